@@ -1,0 +1,1 @@
+"""guardproof: proves the guards of GPU libraries complete, or finds the smallest size that fails."""

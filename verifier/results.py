@@ -1,0 +1,131 @@
+"""What a check returns. Everything here is plain data, so that it can be stored and reported."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+Triple = tuple[int, int, int]
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    ERROR = "error"
+    UNKNOWN = "unknown"
+    VACUOUS = "vacuous"
+
+
+class Kind(StrEnum):
+    DIV_ZERO = "div-zero"
+    OVERFLOW = "overflow"
+    WRAP = "wrap"
+    NARROWING = "narrowing"
+    OUT_OF_BOUNDS = "out-of-bounds"
+    MISALIGNED = "misaligned"
+    LAUNCH = "launch"
+    UNCOVERED = "uncovered"
+    ASSERTION = "assertion"
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+    column: int = 0
+    function: str = ""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """One launch at the witness size."""
+
+    kernel: str
+    number: int  # how many launches ran before it
+    grid: Triple
+    block: Triple
+    shared_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Thread:
+    block: Triple
+    thread: Triple
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """The faulty operation with its numbers filled in: `65536 * 32768 = 2147483648 > INT_MAX`."""
+
+    operator: str  # a C operator, or "convert" with one operand
+    operands: tuple[int, ...]
+    result: int | None = None  # the unbounded result; None where there is none
+    limit: str = ""  # the bound that it passes, such as "> INT_MAX"
+
+
+@dataclass(frozen=True)
+class Access:
+    """The access that fails, or for `uncovered` the one that is missing."""
+
+    buffer: str  # an entry parameter, or a description such as "shared memory 'tile'"
+    mode: str  # "read" or "write"
+    offset: int  # in bytes, as are the next two
+    width: int
+    buffer_bytes: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault, with the smallest size found to show it."""
+
+    kind: Kind
+    file: str
+    line: int
+    column: int
+    message: str
+    witness: Mapping[str, int]  # every integer and bool parameter and every free size
+    function: str = ""
+    stack: tuple[Place, ...] = ()  # innermost first, from the fault out to the entry or guard
+    used_at: Place | None = None  # where a wrapped or narrowed value is used
+    arithmetic: Arithmetic | None = None
+    access: Access | None = None
+    clause: str | None = None  # "ensure", "must_accept" or "guard" when that contract is what fails
+    launch: Launch | None = None
+    thread: Thread | None = None
+    device: Mapping[str, int] = field(default_factory=dict)  # device facts that the code asked for
+    contents: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # buffer, byte offset, value
+    null_buffers: tuple[str, ...] = ()
+    buffer_bytes: Mapping[str, int] = field(default_factory=dict)  # declared buffers at this size
+    memory_bytes: int = 0  # those buffers and the code's own allocations
+    reproduce: str | None = None
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """Something that is neither proved nor refuted."""
+
+    file: str
+    line: int
+    column: int
+    reason: str
+    kind: Kind | None = None  # None when the code there is not modelled
+    function: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome for one instance of one spec."""
+
+    spec: str
+    instance: Mapping[str, int | str]
+    verdict: Verdict
+    findings: tuple[Finding, ...] = ()
+    undecided: tuple[Undecided, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()  # what this check skipped, such as bounds when there is no spec
+    proved: Mapping[str, int] = field(default_factory=dict)  # obligations proved, by kind
+    kernels: tuple[str, ...] = ()
+    accepted: Mapping[str, int] | None = None  # one size that is accepted
+    entry: str = ""
+    target: str = ""
+    expect: tuple[Kind, ...] = ()
+    error: str | None = None
