@@ -1,0 +1,20 @@
+"""Spec files: reading them, checking them, and evaluating their expressions."""
+
+from verifier.spec.evaluation import bind, evaluate
+from verifier.spec.loader import for_source, instances, load
+from verifier.spec.model import Allowance, Buffer, Expression, Instance, Spec
+from verifier.spec.names import check_names
+
+__all__ = [
+    "Allowance",
+    "Buffer",
+    "Expression",
+    "Instance",
+    "Spec",
+    "bind",
+    "check_names",
+    "evaluate",
+    "for_source",
+    "instances",
+    "load",
+]

@@ -67,3 +67,5 @@ class Spec:
     expect: tuple[Kind, ...] = ()
     max_bytes: int = 2**40
     inferred: bool = False  # no spec file: sizes are at least 1, and buffers have no known size
+    files: tuple[Path, ...] = ()  # this spec's file and those that it extends
+    origins: Mapping[str, str] = field(default_factory=dict)  # "file:line" of keys such as "buffers.x"

@@ -1,0 +1,173 @@
+"""Builds a Spec from a file and those that it extends, or from a source file alone."""
+
+import graphlib
+import itertools
+import math
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from verifier.errors import InputError
+from verifier.spec.document import Document, absolute
+from verifier.spec.expressions import error_in, names_in
+from verifier.spec.limits import MAX_EXTENDS, MAX_INSTANCES
+from verifier.spec.model import Buffer, Expression, Instance, Spec
+from verifier.spec.names import check_growth, template_names
+from verifier.spec.schema import choice_problem, macro_problem, missing, read_settings
+from verifier.targets import TARGETS
+
+
+def load(path: str | os.PathLike[str]) -> Spec:
+    """Read a spec file. Raise InputError, naming the file and line, when it is wrong."""
+    path = absolute(Path(path))
+    if not os.path.exists(path):
+        raise InputError(missing("file", path))
+    settings: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    layers = _layers(path)
+    for document, stated in reversed(layers):
+        _inherit(settings, stated)
+        origins |= _origins(document, stated)
+    for key in ("source", "entry"):
+        if key not in settings:
+            raise InputError(f"{path}: the spec needs '{key}', above the first [table]")
+    if not os.path.isfile(settings["source"]):
+        raise InputError(f"{origins['source']}: 'source': {missing('file', settings['source'])}")
+
+    guards = settings.pop("guard", [])
+    settings["guards"] = [guards] if isinstance(guards, str) else guards
+    settings.setdefault("target", default_target(settings["source"]))
+    settings["let"] = _in_dependency_order(settings.get("let", {}))
+    settings["buffers"] = _buffers(settings.get("buffers", {}), origins)
+    settings["matrix"] = _matrix(settings.get("matrix", {}), origins)
+    fields: dict[str, Any] = {k: _distinct(v) if isinstance(v, list) else v for k, v in settings.items()}
+    spec = Spec(path=path, files=tuple(document.path for document, _ in layers), origins=origins, **fields)
+    template_names(spec)
+    check_growth(spec, {})
+    return spec
+
+
+def for_source(
+    source: str | os.PathLike[str],
+    entry: str,
+    *,
+    guards: Iterable[str] = (),
+    target: str | None = None,
+    include: Iterable[str | os.PathLike[str]] = (),
+    defines: Mapping[str, int | str] | None = None,
+) -> Spec:
+    """Return the spec of a function that has none: sizes are at least 1, and buffers have no known size."""
+    path = absolute(Path(source))
+    folders = tuple(absolute(Path(folder)) for folder in include)
+    target = target or default_target(path)
+    problems = (
+        None if os.path.isfile(path) else missing("file", path),
+        choice_problem("target", target, TARGETS),
+        *(missing("folder", folder) for folder in folders if not os.path.isdir(folder)),
+        *(macro_problem(name, value) for name, value in (defines or {}).items()),
+    )
+    if problem := next(filter(None, problems), None):
+        raise InputError(problem)
+    return Spec(
+        path, path, entry, target, tuple(guards), include=folders, defines=defines or {}, inferred=True
+    )
+
+
+def default_target(source: Path) -> str:
+    return "sm_90" if source.suffix == ".cu" else "gfx942"
+
+
+def instances(spec: Spec) -> list[Instance]:
+    """Return every combination of the matrix; with no matrix, the one empty instance."""
+    return [
+        dict(zip(spec.matrix, values, strict=True)) for values in itertools.product(*spec.matrix.values())
+    ]
+
+
+def _layers(path: Path) -> list[tuple[Document, dict[str, Any]]]:
+    """Return each file with its settings, from the spec itself to its furthest base."""
+    layers: list[tuple[Document, dict[str, Any]]] = []
+    while True:
+        document = Document(path)
+        stated = read_settings(document)
+        layers.append((document, stated))
+        if "extends" not in stated:
+            return layers
+        path = stated.pop("extends")
+        if any(path.samefile(earlier.path) for earlier, _ in layers):
+            chain = " -> ".join([*(earlier.path.name for earlier, _ in layers), path.name])
+            raise document.error(("extends",), f"'extends' forms a cycle: {chain}")
+        if len(layers) > MAX_EXTENDS:
+            raise document.error(("extends",), f"'extends' may go at most {MAX_EXTENDS} files deep")
+
+
+def _inherit(settings: dict[str, Any], stated: Mapping[str, Any]) -> None:
+    # A macro is fixed or varied, and a buffer has one size: the later file decides which.
+    for key, rival in (("defines", "matrix"), ("matrix", "defines")):
+        for name in stated.get(key, ()):
+            settings.get(rival, {}).pop(name, None)
+    inherited = settings.get("buffers", {})
+    for name, buffer in stated.get("buffers", {}).items():
+        if name in inherited and isinstance(buffer, dict):
+            replaced = ("size", "bytes") if "size" in buffer or "bytes" in buffer else ()
+            inherited[name] = {k: v for k, v in _as_table(inherited[name]).items() if k not in replaced}
+    if isinstance(settings.get("guard"), str) and isinstance(stated.get("guard"), list):
+        settings["guard"] = [settings["guard"]]
+    _merge(settings, stated)
+
+
+def _merge(base: dict[str, Any], stated: Mapping[str, Any]) -> None:
+    for key, value in stated.items():
+        if isinstance(value, dict) and isinstance(base.get(key), dict):
+            _merge(base[key], value)
+        elif isinstance(value, list) and isinstance(base.get(key), list):
+            base[key] = base[key] + value
+        else:
+            base[key] = value
+
+
+def _origins(document: Document, stated: Mapping[str, Any]) -> dict[str, str]:
+    origins = {key: document.place((key,)) for key in stated}
+    for key in ("positive", "free"):
+        origins |= {f"{key}.{name}": document.place((key, 0), name) for name in stated.get(key, ())}
+    for key in ("let", "buffers", "defines", "matrix"):
+        origins |= {f"{key}.{name}": document.place((key, name)) for name in stated.get(key, ())}
+    return origins
+
+
+def _distinct(values: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(values))
+
+
+def _as_table(buffer: Expression | dict[str, Any]) -> dict[str, Any]:
+    return {"size": buffer} if isinstance(buffer, Expression) else buffer
+
+
+def _buffers(stated: Mapping[str, Any], origins: Mapping[str, str]) -> dict[str, Buffer]:
+    buffers = {name: Buffer(**_as_table(buffer)) for name, buffer in stated.items()}
+    for name, buffer in buffers.items():
+        if buffer.size is None and buffer.bytes is None:
+            raise InputError(f"{origins[f'buffers.{name}']}: 'buffers.{name}' needs 'size' or 'bytes'")
+    return buffers
+
+
+def _matrix(stated: Mapping[str, Any], origins: Mapping[str, str]) -> dict[str, tuple[int | str, ...]]:
+    matrix = {name: _distinct(values) for name, values in stated.items()}
+    for name, values in matrix.items():
+        if not values:
+            raise InputError(
+                f"{origins[f'matrix.{name}']}: 'matrix.{name}' is empty, so nothing would be checked"
+            )
+    if math.prod(map(len, matrix.values())) > MAX_INSTANCES:
+        raise InputError(f"{origins['matrix']}: a matrix may have at most {MAX_INSTANCES} instances")
+    return matrix
+
+
+def _in_dependency_order(lets: Mapping[str, Expression]) -> dict[str, Expression]:
+    needs = {name: [used for used in names_in(let.tree) if used in lets] for name, let in lets.items()}
+    try:
+        return {name: lets[name] for name in graphlib.TopologicalSorter(needs).static_order()}
+    except graphlib.CycleError as error:
+        cycle = error.args[1][::-1]
+        raise error_in(lets[cycle[0]], f"it depends on itself: {' -> '.join(cycle)}") from None
