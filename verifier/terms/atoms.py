@@ -1,0 +1,345 @@
+"""The atoms, and the constructors that simplify terms as they are built.
+
+Division rounds down and is meant only for a positive divisor: a caller must know that, or put the
+result under a choice that does. Elsewhere a Quotient and a Remainder are 0, and a rewritten
+division may be anything.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from math import gcd
+
+from verifier.terms.formulas import (
+    FALSE,
+    TRUE,
+    Choice,
+    Comparison,
+    Formula,
+    at_most,
+    comparison,
+    is_table,
+    table_arms,
+)
+from verifier.terms.polynomial import (
+    ATOMS,
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    Range,
+    as_poly,
+    constant,
+    level_of,
+    polynomial,
+)
+
+_levels = itertools.count(1)
+
+
+def new_level() -> int:
+    """A level above all earlier ones, for the variables of a new launch or loop."""
+    return next(_levels)
+
+
+class Variable(Atom):
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, bounds: Range, level: int = 0) -> None:
+        super().__init__(level, bounds)
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Nature(Enum):
+    INPUT = auto()  # the caller chooses it, as with buffer contents
+    COMPUTED = auto()  # fixed by its arguments, though the solver may know only bounds
+    DETERMINED = auto()  # fixed by facts on the path, as a loop's last iteration is
+    APPROXIMATE = auto()  # stands for something not tracked, so no witness may rest on it
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    range: Range
+    nature: Nature
+    compute: Callable[..., int] | None = None
+    law: Callable[..., Formula] | None = None  # of the result and the arguments; always true
+
+    def __call__(self, *arguments: Poly) -> Poly:
+        if self.compute and all(argument.value is not None for argument in arguments):
+            return constant(self.compute(*(argument.value for argument in arguments)))
+        if self.range[0] == self.range[1]:
+            return constant(self.range[0])
+        return _interned(Application, self, arguments)
+
+
+class Application(Atom):
+    __slots__ = ("arguments", "function")
+
+    def __init__(self, function: Function, arguments: tuple[Poly, ...]) -> None:
+        super().__init__(level_of(max((argument.top for argument in arguments), default=0)), function.range)
+        self.function, self.arguments = function, arguments
+
+    def operands(self) -> tuple[Poly, ...]:
+        return self.arguments
+
+    def law(self) -> Formula:
+        return self.function.law(self.poly, *self.arguments) if self.function.law else TRUE
+
+    def __repr__(self) -> str:
+        shown = () if self.function.nature is Nature.APPROXIMATE else self.arguments
+        return f"{self.function.name}({', '.join(map(repr, shown))})"
+
+
+def quotient_range(dividend: Range, divisor: Range) -> Range:
+    if divisor[1] < 1:
+        return 0, 0
+    corners = [p // q for p in dividend for q in (max(divisor[0], 1), divisor[1])]
+    if divisor[0] < 1:
+        corners.append(0)
+    return min(corners), max(corners)
+
+
+def remainder_range(dividend: Range, divisor: Range) -> Range:
+    high = max(divisor[1] - 1, 0)
+    return 0, min(high, dividend[1]) if dividend[0] >= 0 else high
+
+
+class Division(Atom):
+    __slots__ = ("dividend", "divisor")
+
+    def __init__(self, dividend: Poly, divisor: Poly, bounds: Range) -> None:
+        super().__init__(level_of(max(dividend.top, divisor.top)), bounds)
+        self.dividend, self.divisor = dividend, divisor
+
+    def operands(self) -> tuple[Poly, ...]:
+        return self.dividend, self.divisor
+
+
+class Quotient(Division):
+    __slots__ = ()
+
+    def __init__(self, dividend: Poly, divisor: Poly) -> None:
+        super().__init__(dividend, divisor, quotient_range(dividend.range, divisor.range))
+
+    def __repr__(self) -> str:
+        return f"div({self.dividend}, {self.divisor})"
+
+
+class Remainder(Division):
+    __slots__ = ("quotient",)
+
+    def __init__(self, dividend: Poly, divisor: Poly) -> None:
+        self.quotient = _interned(Quotient, dividend, divisor)  # first, so that it ranks lower
+        super().__init__(dividend, divisor, remainder_range(dividend.range, divisor.range))
+
+    def __repr__(self) -> str:
+        return f"mod({self.dividend}, {self.divisor})"
+
+
+class Extreme(Atom):
+    """The greater (sign 1) or the lesser (sign -1) of two values."""
+
+    __slots__ = ("a", "b", "sign")
+
+    def __init__(self, sign: int, a: Poly, b: Poly) -> None:
+        pick = max if sign > 0 else min
+        bounds = pick(a.range[0], b.range[0]), pick(a.range[1], b.range[1])
+        super().__init__(level_of(max(a.top, b.top)), bounds)
+        self.sign, self.a, self.b = sign, a, b
+
+    def operands(self) -> tuple[Poly, ...]:
+        return self.a, self.b
+
+    def __repr__(self) -> str:
+        return f"{'max' if self.sign > 0 else 'min'}({self.a}, {self.b})"
+
+
+def arms(atom: Atom) -> tuple[Formula, Poly, Poly] | None:
+    """An atom that picks one of two values, as `(condition, then, otherwise)`."""
+    if isinstance(atom, Choice):
+        return atom.condition, atom.then, atom.otherwise
+    if isinstance(atom, Extreme):
+        return at_most(0, (atom.a - atom.b) * atom.sign), atom.a, atom.b
+    return None
+
+
+_atoms: dict[tuple[object, ...], Poly] = {}
+
+
+def _interned(kind: Callable[..., Atom], *parts: object) -> Poly:
+    key = (kind, *parts)
+    found = _atoms.get(key)
+    if found is None:
+        found = _atoms[key] = kind(*parts).poly
+    return found
+
+
+def extreme(sign: int, a: Poly, b: Poly) -> Poly:
+    low, high = ((a - b) * sign).range
+    if low >= 0 or high <= 0:
+        return a if low >= 0 else b
+    return _interned(Extreme, sign, *sorted((a, b), key=hash))
+
+
+def maximum(a: Poly | int, b: Poly | int) -> Poly:
+    return extreme(1, as_poly(a), as_poly(b))
+
+
+def minimum(a: Poly | int, b: Poly | int) -> Poly:
+    return extreme(-1, as_poly(a), as_poly(b))
+
+
+def choose(condition: Formula, then: Poly | int, otherwise: Poly | int) -> Poly:
+    then, otherwise = as_poly(then), as_poly(otherwise)
+    if condition is TRUE or condition is FALSE or then is otherwise:
+        return otherwise if condition is FALSE else then
+    then, otherwise = _arm_given(then, condition), _arm_given(otherwise, ~condition)
+    if then is otherwise:
+        return then
+    if isinstance(condition, Comparison) and condition.relation == ">=":
+        # The arms are equal where the condition turns, so it picks the greater or the lesser.
+        difference = then - otherwise
+        for sign in (1, -1):
+            if condition in (at_most(0, difference * sign), at_most(1, difference * sign)):
+                return extreme(sign, then, otherwise)
+    shared = {m: c for m, c in then.terms.items() if m and otherwise.terms.get(m) == c}
+    if shared:
+        common = polynomial({**shared, (): otherwise.offset} if otherwise.offset else shared)
+        return common + choose(condition, then - common, otherwise - common)
+    if (~condition).serial < condition.serial:
+        condition, then, otherwise = ~condition, otherwise, then
+    return _interned(Choice, condition, then, otherwise)
+
+
+def _arm_given(arm: Poly, condition: Formula) -> Poly:
+    atom = arm.atom
+    if isinstance(atom, Choice) and atom.condition in (condition, ~condition):
+        return atom.then if atom.condition is condition else atom.otherwise
+    return arm
+
+
+def map_table(table: Poly, change: Callable[[int], Poly | int]) -> Poly:
+    """Apply `change` to each constant that a table can pick."""
+    done: dict[Poly, Poly] = {}
+
+    def visit(part: Poly) -> Poly:
+        if part not in done:
+            if part.value is not None:
+                done[part] = as_poly(change(part.value))
+            else:
+                condition, then, otherwise = table_arms(part)
+                done[part] = choose(condition, visit(then), visit(otherwise))
+        return done[part]
+
+    return visit(table)
+
+
+def without_remainders(poly: Poly, modulus: int) -> Poly:
+    """A polynomial congruent to `poly`, with the remainders dropped that make no difference to that."""
+    for atom in poly.atoms():
+        if isinstance(atom, Remainder) and atom.divisor.value is not None:
+            coefficient, degree, rest = poly.split(atom.id)
+            step = gcd(*coefficient.terms.values()) * atom.divisor.value
+            if degree == 1 and step % modulus == 0:
+                return without_remainders(coefficient * atom.dividend + rest, modulus)
+    return poly
+
+
+def _reduce(dividend: Poly, divisor: Poly) -> tuple[Poly, Poly, Poly, Poly, int]:
+    """Return `(whole, p, q, scale, rest)`: `dividend = whole * divisor + scale * p + rest`,
+    `divisor = scale * q` and `0 <= rest < scale`."""
+    whole, remaining = dividend.divide(divisor)
+    if divisor.value is not None:
+        carry = remaining.offset // divisor.value
+        whole, remaining = whole + carry, remaining - carry * divisor.value
+    elif len(remaining.terms) >= len(dividend.terms):
+        whole, remaining = ZERO, dividend
+    factor = gcd(remaining.content(), *divisor.terms.values())
+    rest = remaining.offset % factor
+    remaining, divisor = remaining.floor_scaled(factor), divisor.floor_scaled(factor)
+    scale = constant(factor)
+    for atom_id in divisor.common_factor():
+        atom = ATOMS[atom_id]
+        smaller = remaining.exact_quotient(atom.poly) if atom.range[0] >= 0 else None
+        if smaller is not None:
+            remaining, divisor, scale = smaller, divisor.divide(atom.poly)[0], scale * atom.poly
+    return whole, remaining, divisor, scale, rest
+
+
+def divide(dividend: Poly | int, divisor: Poly | int) -> Poly:
+    dividend, divisor = as_poly(dividend), as_poly(divisor)
+    if divisor.range[1] < 1:
+        return ZERO
+    if divisor.value is not None and is_table(dividend):
+        return map_table(dividend, lambda value: value // divisor.offset)
+    if dividend.value is not None and is_table(divisor):
+        return map_table(divisor, lambda value: dividend.offset // value if value > 0 else 0)
+    whole, p, q, _, _ = _reduce(dividend, divisor)
+    if q is ONE:
+        return whole + p
+    low, high = quotient_range(p.range, (max(q.range[0], 1), q.range[1]))
+    return whole + (low if low == high else _interned(Quotient, p, q))
+
+
+def modulo(dividend: Poly | int, divisor: Poly | int) -> Poly:
+    dividend, divisor = as_poly(dividend), as_poly(divisor)
+    if divisor.range[1] < 1:
+        return ZERO
+    if divisor.value is not None:
+        if is_table(dividend):
+            return map_table(dividend, lambda value: value % divisor.offset)
+        low, high = quotient_range(dividend.range, divisor.range)
+        if low == high:
+            return dividend - divisor * low
+        dividend = without_remainders(dividend, divisor.value)
+    _, p, q, scale, rest = _reduce(dividend, divisor)
+    if q is ONE:
+        return constant(rest)
+    low, high = quotient_range(p.range, (max(q.range[0], 1), q.range[1]))
+    return scale * (p - q * low if low == high else _interned(Remainder, p, q)) + rest
+
+
+def ceiling_divide(dividend: Poly | int, divisor: Poly | int) -> Poly:
+    return divide(as_poly(dividend) + divisor - 1, divisor)
+
+
+def recombine(poly: Poly) -> Poly:
+    """Give one form to the ways of writing a remainder, a dividend and a rounded-up quotient.
+
+    Every division among the factors must have a positive divisor.
+    """
+    if len(poly.terms) < 2:
+        return poly
+    for atom in poly.atoms():
+        if isinstance(atom, Quotient):
+            rewritten = _recombine_quotient(poly, atom)
+            if rewritten is not poly:
+                return recombine(rewritten)
+    return poly
+
+
+def _recombine_quotient(poly: Poly, atom: Quotient) -> Poly:
+    coefficient, degree, rest = poly.split(atom.id)
+    if degree != 1:
+        return poly
+    remainder = _interned(Remainder, atom.dividend, atom.divisor)
+    multiple = coefficient.exact_quotient(atom.divisor)
+    if multiple is not None:
+        rewritten = rest + multiple * (atom.dividend - remainder)
+        if len(rewritten.terms) < len(poly.terms):
+            return rewritten
+    for other in rest.atoms():
+        if isinstance(other, Choice) and {other.then, other.otherwise} == {ZERO, ONE}:
+            is_set = other.condition if other.then is ONE else ~other.condition
+            inexact = is_set in (comparison("!=", remainder), comparison(">=", remainder - 1))
+            if inexact and rest.split(other.id)[:2] == (coefficient, 1):
+                rounded_up = ceiling_divide(atom.dividend, atom.divisor)
+                return rest + coefficient * (rounded_up - other.poly)
+    return poly
