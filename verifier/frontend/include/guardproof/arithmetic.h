@@ -1,0 +1,186 @@
+// The arithmetic that the vendors add to the C library.
+#pragma once
+
+#include <guardproof/keywords.h>
+#include <math.h>
+
+#define GUARDPROOF_MIN_MAX(result, left, right)                                                        \
+  GUARDPROOF_INLINE result min(left a, right b) { return result(a) < result(b) ? result(a) : result(b); } \
+  GUARDPROOF_INLINE result max(left a, right b) { return result(a) < result(b) ? result(b) : result(a); }
+
+#define GUARDPROOF_INTEGER_MIN_MAX(with_sign, without_sign)   \
+  GUARDPROOF_MIN_MAX(with_sign, with_sign, with_sign)         \
+  GUARDPROOF_MIN_MAX(without_sign, without_sign, without_sign) \
+  GUARDPROOF_MIN_MAX(without_sign, with_sign, without_sign)   \
+  GUARDPROOF_MIN_MAX(without_sign, without_sign, with_sign)
+
+using __guardproof_longlong = long long;
+using __guardproof_ulonglong = unsigned long long;
+GUARDPROOF_INTEGER_MIN_MAX(int, uint32_t)
+GUARDPROOF_INTEGER_MIN_MAX(long, uint64_t)
+GUARDPROOF_INTEGER_MIN_MAX(__guardproof_longlong, __guardproof_ulonglong)
+
+#define GUARDPROOF_UNARY(result, name, type, value) \
+  GUARDPROOF_INLINE result name(type a) { return value; }
+#define GUARDPROOF_BINARY(result, name, type, value) \
+  GUARDPROOF_INLINE result name(type a, type b) { return value; }
+
+GUARDPROOF_BINARY(float, min, float, __builtin_fminf(a, b))
+GUARDPROOF_BINARY(float, max, float, __builtin_fmaxf(a, b))
+GUARDPROOF_BINARY(double, min, double, __builtin_fmin(a, b))
+GUARDPROOF_BINARY(double, max, double, __builtin_fmax(a, b))
+GUARDPROOF_INLINE double min(float a, double b) { return __builtin_fmin(a, b); }
+GUARDPROOF_INLINE double min(double a, float b) { return __builtin_fmin(a, b); }
+GUARDPROOF_INLINE double max(float a, double b) { return __builtin_fmax(a, b); }
+GUARDPROOF_INLINE double max(double a, float b) { return __builtin_fmax(a, b); }
+GUARDPROOF_BINARY(unsigned, umin, unsigned, min(a, b))
+GUARDPROOF_BINARY(unsigned, umax, unsigned, max(a, b))
+GUARDPROOF_BINARY(long long, llmin, long long, min(a, b))
+GUARDPROOF_BINARY(long long, llmax, long long, max(a, b))
+GUARDPROOF_BINARY(unsigned long long, ullmin, unsigned long long, min(a, b))
+GUARDPROOF_BINARY(unsigned long long, ullmax, unsigned long long, max(a, b))
+
+// Bits. Unlike the builtins' plain forms, these are defined at zero.
+GUARDPROOF_UNARY(int, __clz, unsigned, __builtin_clzg(a, 32))
+GUARDPROOF_UNARY(int, __clzll, unsigned long long, __builtin_clzg(a, 64))
+GUARDPROOF_UNARY(int, __ffs, unsigned, __builtin_ctzg(a, -1) + 1)
+GUARDPROOF_UNARY(int, __ffsll, unsigned long long, __builtin_ctzg(a, -1) + 1)
+GUARDPROOF_UNARY(int, __popc, unsigned, __builtin_popcount(a))
+GUARDPROOF_UNARY(int, __popcll, unsigned long long, __builtin_popcountll(a))
+GUARDPROOF_UNARY(unsigned, __brev, unsigned, __builtin_bitreverse32(a))
+GUARDPROOF_UNARY(unsigned long long, __brevll, unsigned long long, __builtin_bitreverse64(a))
+
+namespace __guardproof {
+// Conversions, not masks, so that a factor that loses its top bits is a narrowing.
+GUARDPROOF_INLINE int low24(int value) { return static_cast<_BitInt(24)>(value); }
+GUARDPROOF_INLINE unsigned low24(unsigned value) { return static_cast<unsigned _BitInt(24)>(value); }
+GUARDPROOF_INLINE uint64_t joined(unsigned low, unsigned high) { return uint64_t{high} << 32 | low; }
+}  // namespace __guardproof
+
+GUARDPROOF_BINARY(int, __mul24, int, __guardproof::low24(a) * __guardproof::low24(b))
+GUARDPROOF_BINARY(unsigned, __umul24, unsigned, __guardproof::low24(a) * __guardproof::low24(b))
+GUARDPROOF_BINARY(int, __mulhi, int, int64_t{a} * b >> 32)
+GUARDPROOF_BINARY(unsigned, __umulhi, unsigned, uint64_t{a} * b >> 32)
+GUARDPROOF_BINARY(long long, __mul64hi, long long, static_cast<__int128>(a) * b >> 64)
+GUARDPROOF_BINARY(unsigned long long, __umul64hi, unsigned long long, static_cast<unsigned __int128>(a) * b >> 64)
+GUARDPROOF_BINARY(unsigned, __uhadd, unsigned, (uint64_t{a} + b) >> 1)
+GUARDPROOF_BINARY(int, __hadd, int, (int64_t{a} + b) >> 1)
+
+GUARDPROOF_INLINE unsigned __sad(int a, int b, unsigned sum) { return sum + (unsigned(max(a, b)) - min(a, b)); }
+GUARDPROOF_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (max(a, b) - min(a, b)); }
+
+GUARDPROOF_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) {
+  return __builtin_elementwise_fshl(high, low, count);
+}
+GUARDPROOF_INLINE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned count) {
+  return __builtin_elementwise_fshr(high, low, count);
+}
+
+GUARDPROOF_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+  unsigned result = 0;
+  for (int i = 0; i < 4; ++i)
+    result |= (__guardproof::joined(low, high) >> (selector >> 4 * i & 7) * 8 & 0xff) << 8 * i;
+  return result;
+}
+
+GUARDPROOF_INLINE int __dp4a(int a, int b, int sum) {
+  for (int shift = 0; shift < 32; shift += 8) sum += int8_t(a >> shift & 0xff) * int8_t(b >> shift & 0xff);
+  return sum;
+}
+GUARDPROOF_INLINE unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+  for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xff) * (b >> shift & 0xff);
+  return sum;
+}
+
+#define GUARDPROOF_REINTERPRET(result, name, type) GUARDPROOF_UNARY(result, name, type, __builtin_bit_cast(result, a))
+GUARDPROOF_REINTERPRET(int, __float_as_int, float)
+GUARDPROOF_REINTERPRET(unsigned, __float_as_uint, float)
+GUARDPROOF_REINTERPRET(float, __int_as_float, int)
+GUARDPROOF_REINTERPRET(float, __uint_as_float, unsigned)
+GUARDPROOF_REINTERPRET(long long, __double_as_longlong, double)
+GUARDPROOF_REINTERPRET(double, __longlong_as_double, long long)
+GUARDPROOF_UNARY(int, __double2hiint, double, __double_as_longlong(a) >> 32)
+GUARDPROOF_UNARY(int, __double2loint, double, __double_as_longlong(a) & 0xffffffff)
+GUARDPROOF_BINARY(double, __hiloint2double, int, __longlong_as_double(__guardproof::joined(b, a)))
+
+#define GUARDPROOF_TO_INTEGER(result, name, type)                                \
+  GUARDPROOF_UNARY(result, name##_rn, type, __builtin_elementwise_rint(a))       \
+  GUARDPROOF_UNARY(result, name##_rz, type, a)                                   \
+  GUARDPROOF_UNARY(result, name##_ru, type, __builtin_elementwise_ceil(a))       \
+  GUARDPROOF_UNARY(result, name##_rd, type, __builtin_elementwise_floor(a))
+
+// IR rounds to nearest only, so an inexact result in another direction is not modelled.
+#define GUARDPROOF_DIRECTED(result, name, type)                  \
+  GUARDPROOF_INLINE result name(type a) {                        \
+    if (static_cast<type>(result(a)) != a) __guardproof_unmodelled(#name); \
+    return a;                                                    \
+  }
+
+#define GUARDPROOF_TO_FLOAT(result, name, type) \
+  GUARDPROOF_UNARY(result, name##_rn, type, a)  \
+  GUARDPROOF_DIRECTED(result, name##_rz, type)  \
+  GUARDPROOF_DIRECTED(result, name##_ru, type)  \
+  GUARDPROOF_DIRECTED(result, name##_rd, type)
+
+#define GUARDPROOF_CONVERSIONS(name, integer)                \
+  GUARDPROOF_TO_INTEGER(integer, __float2##name, float)      \
+  GUARDPROOF_TO_INTEGER(integer, __double2##name, double)    \
+  GUARDPROOF_TO_FLOAT(float, __##name##2float, integer)      \
+  GUARDPROOF_TO_FLOAT(double, __##name##2double, integer)
+
+GUARDPROOF_CONVERSIONS(int, int)
+GUARDPROOF_CONVERSIONS(uint, unsigned)
+GUARDPROOF_CONVERSIONS(ll, long long)
+GUARDPROOF_CONVERSIONS(ull, unsigned long long)
+GUARDPROOF_TO_FLOAT(float, __double2float, double)
+
+#define GUARDPROOF_ROUNDED_ARITHMETIC(prefix, type)                                   \
+  GUARDPROOF_BINARY(type, prefix##add_rn, type, a + b)                                \
+  GUARDPROOF_BINARY(type, prefix##sub_rn, type, a - b)                                \
+  GUARDPROOF_BINARY(type, prefix##mul_rn, type, a * b)                                \
+  GUARDPROOF_BINARY(type, prefix##div_rn, type, a / b)                                \
+  GUARDPROOF_UNARY(type, prefix##rcp_rn, type, 1 / a)                                 \
+  GUARDPROOF_UNARY(type, prefix##sqrt_rn, type, __builtin_elementwise_sqrt(a))
+
+GUARDPROOF_ROUNDED_ARITHMETIC(__f, float)
+GUARDPROOF_ROUNDED_ARITHMETIC(__d, double)
+GUARDPROOF_INLINE float __fmaf_rn(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+GUARDPROOF_INLINE double __fma_rn(double a, double b, double c) { return __builtin_fma(a, b, c); }
+
+// glibc declares the fast forms as its own aliases, which it does not export.
+#define __expf expf
+#define __exp10f exp10f
+#define __logf logf
+#define __log2f log2f
+#define __log10f log10f
+#define __sinf sinf
+#define __cosf cosf
+#define __tanf tanf
+#define __tanhf tanhf
+#define __powf powf
+#define __sincosf sincosf
+
+GUARDPROOF_BINARY(float, __fdividef, float, a / b)
+GUARDPROOF_BINARY(float, fdividef, float, a / b)
+GUARDPROOF_UNARY(float, __saturatef, float, min(max(a, 0.0f), 1.0f))
+GUARDPROOF_UNARY(float, __frsqrt_rn, float, 1 / __builtin_sqrtf(a))
+GUARDPROOF_UNARY(float, rsqrtf, float, 1 / __builtin_sqrtf(a))
+GUARDPROOF_UNARY(float, rsqrt, float, 1 / __builtin_sqrtf(a))
+GUARDPROOF_UNARY(double, rsqrt, double, 1 / __builtin_sqrt(a))
+GUARDPROOF_UNARY(float, rcbrtf, float, 1 / __builtin_cbrtf(a))
+GUARDPROOF_UNARY(double, rcbrt, double, 1 / __builtin_cbrt(a))
+GUARDPROOF_UNARY(float, sinpif, float, __builtin_sinf(a * float(M_PI)))
+GUARDPROOF_UNARY(double, sinpi, double, __builtin_sin(a * M_PI))
+GUARDPROOF_UNARY(float, cospif, float, __builtin_cosf(a * float(M_PI)))
+GUARDPROOF_UNARY(double, cospi, double, __builtin_cos(a * M_PI))
+GUARDPROOF_UNARY(float, normcdff, float, __builtin_erfcf(-a * float(M_SQRT1_2)) / 2)
+GUARDPROOF_UNARY(double, normcdf, double, __builtin_erfc(-a * M_SQRT1_2) / 2)
+GUARDPROOF_BINARY(float, rhypotf, float, 1 / __builtin_hypotf(a, b))
+GUARDPROOF_BINARY(double, rhypot, double, 1 / __builtin_hypot(a, b))
+
+GUARDPROOF_INLINE void sincospif(float a, float* sine, float* cosine) { *sine = sinpif(a), *cosine = cospif(a); }
+GUARDPROOF_INLINE void sincospi(double a, double* sine, double* cosine) { *sine = sinpi(a), *cosine = cospi(a); }
+
+__device__ inline void __trap() { __builtin_trap(); }
+__device__ inline void __brkpt() { __builtin_trap(); }
+__device__ inline long long clock64() { return __guardproof_any(0, __LONG_LONG_MAX__); }

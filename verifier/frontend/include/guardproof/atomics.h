@@ -1,0 +1,84 @@
+// Atomics, and the loads and stores that carry a cache hint.
+#pragma once
+
+#include <guardproof/keywords.h>
+
+// Plain overloads, not templates: users add their own for other types, and arguments convert.
+#define GUARDPROOF_SCOPED_ATOMIC(name, type, operation) \
+  __device__ inline type name(type* address, type value) { return operation(address, value, __ATOMIC_RELAXED); }
+
+#define GUARDPROOF_ATOMIC(name, type, operation)          \
+  GUARDPROOF_SCOPED_ATOMIC(name, type, operation)         \
+  GUARDPROOF_SCOPED_ATOMIC(name##_block, type, operation) \
+  GUARDPROOF_SCOPED_ATOMIC(name##_system, type, operation)
+
+#define GUARDPROOF_COMPARE_AND_SWAP(name, type)                                                       \
+  __device__ inline type name(type* address, type expected, type value) {                             \
+    return __sync_val_compare_and_swap(address, expected, value);                                     \
+  }
+
+#define GUARDPROOF_INTEGER_ATOMICS(type)                   \
+  GUARDPROOF_ATOMIC(atomicAdd, type, __atomic_fetch_add)   \
+  GUARDPROOF_ATOMIC(atomicSub, type, __atomic_fetch_sub)   \
+  GUARDPROOF_ATOMIC(atomicMin, type, __atomic_fetch_min)   \
+  GUARDPROOF_ATOMIC(atomicMax, type, __atomic_fetch_max)   \
+  GUARDPROOF_ATOMIC(atomicAnd, type, __atomic_fetch_and)   \
+  GUARDPROOF_ATOMIC(atomicOr, type, __atomic_fetch_or)     \
+  GUARDPROOF_ATOMIC(atomicXor, type, __atomic_fetch_xor)   \
+  GUARDPROOF_ATOMIC(atomicExch, type, __atomic_exchange_n) \
+  GUARDPROOF_COMPARE_AND_SWAP(atomicCAS, type)             \
+  GUARDPROOF_COMPARE_AND_SWAP(atomicCAS_block, type)       \
+  GUARDPROOF_COMPARE_AND_SWAP(atomicCAS_system, type)
+
+GUARDPROOF_INTEGER_ATOMICS(int)
+GUARDPROOF_INTEGER_ATOMICS(unsigned)
+GUARDPROOF_INTEGER_ATOMICS(unsigned long long)
+GUARDPROOF_ATOMIC(atomicMin, long long, __atomic_fetch_min)
+GUARDPROOF_ATOMIC(atomicMax, long long, __atomic_fetch_max)
+GUARDPROOF_COMPARE_AND_SWAP(atomicCAS, unsigned short)
+GUARDPROOF_ATOMIC(atomicAdd, float, __atomic_fetch_add)
+GUARDPROOF_ATOMIC(atomicAdd, double, __atomic_fetch_add)
+
+#ifdef __HIP__
+GUARDPROOF_INTEGER_ATOMICS(unsigned long)
+#define GUARDPROOF_FLOAT_ATOMICS(type)                                \
+  GUARDPROOF_ATOMIC(atomicSub, type, __atomic_fetch_sub)              \
+  GUARDPROOF_ATOMIC(atomicMin, type, __atomic_fetch_min)              \
+  GUARDPROOF_ATOMIC(atomicMax, type, __atomic_fetch_max)              \
+  GUARDPROOF_SCOPED_ATOMIC(unsafeAtomicAdd, type, __atomic_fetch_add) \
+  GUARDPROOF_SCOPED_ATOMIC(safeAtomicAdd, type, __atomic_fetch_add)
+GUARDPROOF_FLOAT_ATOMICS(float)
+GUARDPROOF_FLOAT_ATOMICS(double)
+#endif
+
+__device__ inline float atomicExch(float* address, float value) {
+  float old;
+  __atomic_exchange(address, &value, &old, __ATOMIC_RELAXED);
+  return old;
+}
+
+__device__ inline unsigned atomicInc(unsigned* address, unsigned limit) {
+  return __scoped_atomic_uinc_wrap(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
+}
+__device__ inline unsigned atomicDec(unsigned* address, unsigned limit) {
+  return __scoped_atomic_udec_wrap(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
+}
+
+#define GUARDPROOF_HINTED_LOAD(name) \
+  template <class _Type>             \
+  __device__ inline _Type name(const _Type* address) { return *address; }
+
+#define GUARDPROOF_HINTED_STORE(name) \
+  template <class _Type>              \
+  __device__ inline void name(_Type* address, __guardproof::converted<_Type> value) { *address = value; }
+
+GUARDPROOF_HINTED_LOAD(__ldg)
+GUARDPROOF_HINTED_LOAD(__ldca)
+GUARDPROOF_HINTED_LOAD(__ldcg)
+GUARDPROOF_HINTED_LOAD(__ldcs)
+GUARDPROOF_HINTED_LOAD(__ldcv)
+GUARDPROOF_HINTED_LOAD(__ldlu)
+GUARDPROOF_HINTED_STORE(__stcg)
+GUARDPROOF_HINTED_STORE(__stcs)
+GUARDPROOF_HINTED_STORE(__stwb)
+GUARDPROOF_HINTED_STORE(__stwt)

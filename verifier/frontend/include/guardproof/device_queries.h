@@ -1,0 +1,98 @@
+// What the code can learn about its device. What the target does not fix is a range, never a guess.
+#pragma once
+
+#include <guardproof/keywords.h>
+
+// CUDA's name, HIP's name, the value.
+#define GUARDPROOF_DEVICE_ATTRIBUTES(row)                                                                    \
+  row(MaxThreadsPerBlock, MaxThreadsPerBlock, GUARDPROOF_MAX_THREADS)                                        \
+  row(MaxBlockDimX, MaxBlockDimX, GUARDPROOF_MAX_THREADS)                                                    \
+  row(MaxBlockDimY, MaxBlockDimY, GUARDPROOF_MAX_THREADS)                                                    \
+  row(MaxBlockDimZ, MaxBlockDimZ, GUARDPROOF_MAX_BLOCK_Z)                                                    \
+  row(MaxGridDimX, MaxGridDimX, GUARDPROOF_MAX_GRID_X)                                                       \
+  row(MaxGridDimY, MaxGridDimY, GUARDPROOF_MAX_GRID_Y)                                                       \
+  row(MaxGridDimZ, MaxGridDimZ, GUARDPROOF_MAX_GRID_Z)                                                       \
+  row(MaxSharedMemoryPerBlock, MaxSharedMemoryPerBlock, GUARDPROOF_SHARED_BYTES)                             \
+  row(MaxSharedMemoryPerBlockOptin, SharedMemPerBlockOptin, GUARDPROOF_OPT_IN_SHARED_BYTES)                  \
+  row(MaxSharedMemoryPerMultiprocessor, MaxSharedMemoryPerMultiprocessor, __guardproof::shared_a_processor()) \
+  row(ReservedSharedMemoryPerBlock, ReservedSharedMemPerBlock, __guardproof::reserved_shared)                \
+  row(WarpSize, WarpSize, GUARDPROOF_WARP)                                                                   \
+  row(ComputeCapabilityMajor, ComputeCapabilityMajor, GUARDPROOF_MAJOR)                                      \
+  row(ComputeCapabilityMinor, ComputeCapabilityMinor, GUARDPROOF_MINOR)                                      \
+  row(MultiProcessorCount, MultiprocessorCount, __guardproof_device_fact(0))                                 \
+  row(MaxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor, __guardproof::threads_a_processor())         \
+  row(MaxBlocksPerMultiprocessor, MaxBlocksPerMultiProcessor, __guardproof::some_count())                    \
+  row(MaxRegistersPerBlock, MaxRegistersPerBlock, __guardproof::some_count())                                \
+  row(MaxRegistersPerMultiprocessor, MaxRegistersPerMultiprocessor, __guardproof::some_count())              \
+  row(TotalConstantMemory, TotalConstantMemory, __guardproof::some_count())                                  \
+  row(L2CacheSize, L2CacheSize, __guardproof::some_count())                                                  \
+  row(ClockRate, ClockRate, __guardproof::some_count())                                                      \
+  row(MemoryClockRate, MemoryClockRate, __guardproof::some_count())                                          \
+  row(GlobalMemoryBusWidth, MemoryBusWidth, __guardproof::some_count())                                      \
+  row(CooperativeLaunch, CooperativeLaunch, __guardproof_any(0, 1))                                          \
+  row(ManagedMemory, ManagedMemory, __guardproof_any(0, 1))                                                  \
+  row(MemoryPoolsSupported, MemoryPoolsSupported, __guardproof_any(0, 1))                                    \
+  row(Integrated, Integrated, __guardproof_any(0, 1))
+
+namespace __guardproof {
+inline int some_count() { return __guardproof_any(1, __INT_MAX__); }
+inline size_t some_memory() { return __guardproof_any(1, 1ll << 44); }
+
+#ifdef __HIP__
+constexpr int reserved_shared = 0;
+inline int threads_a_processor() { return __guardproof_any(GUARDPROOF_MAX_THREADS, 4096); }
+// Some ROCm releases report the whole card's.
+inline int shared_a_processor() { return __guardproof_any(GUARDPROOF_SHARED_BYTES, __INT_MAX__); }
+#else
+constexpr int reserved_shared = 1024;
+inline int threads_a_processor() { return GUARDPROOF_MINOR == 0 && GUARDPROOF_MAJOR < 12 ? 2048 : 1536; }
+inline int shared_a_processor() { return GUARDPROOF_OPT_IN_SHARED_BYTES + reserved_shared; }
+#endif
+
+struct device_properties {
+  char name[256];
+  char gcnArchName[256];
+  size_t totalGlobalMem, totalConstMem;
+  size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor;
+  size_t maxSharedMemoryPerMultiProcessor, reservedSharedMemPerBlock;
+  int major, minor, warpSize, multiProcessorCount;
+  int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
+  int maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
+  int regsPerBlock, regsPerMultiprocessor, l2CacheSize;
+  int clockRate, memoryClockRate, memoryBusWidth;
+  int cooperativeLaunch, managedMemory, integrated;
+};
+
+inline void describe(device_properties& device) {
+  char unknown_name[sizeof device.name - 1];
+  __builtin_memcpy(device.name, unknown_name, sizeof unknown_name);
+  device.name[sizeof unknown_name] = 0;
+  __builtin_memcpy(device.gcnArchName, GUARDPROOF_TARGET, sizeof GUARDPROOF_TARGET);
+  device.totalGlobalMem = some_memory();
+  device.totalConstMem = some_count();
+  device.sharedMemPerBlock = GUARDPROOF_SHARED_BYTES;
+  device.sharedMemPerBlockOptin = GUARDPROOF_OPT_IN_SHARED_BYTES;
+  device.sharedMemPerMultiprocessor = device.maxSharedMemoryPerMultiProcessor = shared_a_processor();
+  device.reservedSharedMemPerBlock = reserved_shared;
+  device.major = GUARDPROOF_MAJOR;
+  device.minor = GUARDPROOF_MINOR;
+  device.warpSize = GUARDPROOF_WARP;
+  device.multiProcessorCount = __guardproof_device_fact(0);
+  device.maxThreadsPerBlock = device.maxThreadsDim[0] = device.maxThreadsDim[1] = GUARDPROOF_MAX_THREADS;
+  device.maxThreadsDim[2] = GUARDPROOF_MAX_BLOCK_Z;
+  device.maxGridSize[0] = GUARDPROOF_MAX_GRID_X;
+  device.maxGridSize[1] = GUARDPROOF_MAX_GRID_Y;
+  device.maxGridSize[2] = GUARDPROOF_MAX_GRID_Z;
+  device.maxThreadsPerMultiProcessor = threads_a_processor();
+  device.maxBlocksPerMultiProcessor = some_count();
+  device.regsPerBlock = some_count();
+  device.regsPerMultiprocessor = some_count();
+  device.l2CacheSize = some_count();
+  device.clockRate = some_count();
+  device.memoryClockRate = some_count();
+  device.memoryBusWidth = some_count();
+  device.cooperativeLaunch = __guardproof_any(0, 1);
+  device.managedMemory = __guardproof_any(0, 1);
+  device.integrated = __guardproof_any(0, 1);
+}
+}  // namespace __guardproof

@@ -1,0 +1,70 @@
+// What both vendors' runtimes share: streams, the last error, and the path from <<<>>> to the primitive.
+#pragma once
+
+#include <guardproof/arithmetic.h>
+#include <guardproof/atomics.h>
+#include <guardproof/threads.h>
+
+#ifdef __HIP__
+#define GUARDPROOF_NATIVE(name) hip##name
+#define GUARDPROOF_NATIVE_HOOK(name) __hip##name
+using __guardproof_stream = struct ihipStream_t*;
+using __guardproof_event = struct ihipEvent_t*;
+using __guardproof_function = struct ihipModuleSymbol_t*;
+#else
+#define GUARDPROOF_NATIVE(name) cuda##name
+#define GUARDPROOF_NATIVE_HOOK(name) __cuda##name
+using __guardproof_stream = struct CUstream_st*;
+using __guardproof_event = struct CUevent_st*;
+using __guardproof_function = struct CUfunc_st*;
+#endif
+
+namespace __guardproof {
+struct configuration {
+  unsigned gx, gy, gz, bx, by, bz;
+  size_t shared_bytes;
+};
+
+// A stack, because a kernel's arguments are evaluated after its configuration and may launch too.
+inline configuration pending[8];
+inline int pending_count;
+inline int last_error;
+
+inline int remember(int status) noexcept {
+  if (status != 0) last_error = status;
+  return status;
+}
+
+inline int launch(const void* kernel, const dim3& grid, const dim3& block, size_t shared_bytes,
+                  void** args) noexcept {
+  return remember(
+      __guardproof_launch(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, args, 0));
+}
+
+// Converts each argument to its parameter's type, as a call would.
+template <class... _Parameters>
+inline int launch_with(void (*kernel)(_Parameters...), const dim3& grid, const dim3& block, size_t shared_bytes,
+                       converted<_Parameters>... arguments) {
+  void* args[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))..., nullptr};
+  return launch(reinterpret_cast<const void*>(kernel), grid, block, shared_bytes, args);
+}
+}  // namespace __guardproof
+
+// clang calls these two by name. It does so after parsing, so `used` has to keep the second.
+extern "C" inline unsigned GUARDPROOF_NATIVE_HOOK(PushCallConfiguration)(dim3 grid, dim3 block,
+                                                                         size_t shared_bytes = 0,
+                                                                         void* = nullptr) noexcept {
+  __guardproof::pending[__guardproof::pending_count++] = {grid.x,  grid.y,  grid.z,      block.x,
+                                                          block.y, block.z, shared_bytes};
+  return 0;
+}
+
+extern "C" inline __attribute__((used)) int GUARDPROOF_NATIVE_HOOK(PopCallConfiguration)(
+    dim3* grid, dim3* block, size_t* shared_bytes, void** stream) noexcept {
+  const __guardproof::configuration& top = __guardproof::pending[--__guardproof::pending_count];
+  grid->x = top.gx, grid->y = top.gy, grid->z = top.gz;
+  block->x = top.bx, block->y = top.by, block->z = top.bz;
+  *shared_bytes = top.shared_bytes;
+  *stream = nullptr;
+  return 0;
+}

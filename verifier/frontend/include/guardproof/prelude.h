@@ -1,0 +1,38 @@
+// What nvcc and hipcc put before every source file. It is precompiled.
+#pragma once
+
+// Instantiate std::string here, so that its bodies are in the IR and not in a library.
+#define _LIBCPP___STRING_EXTERN_TEMPLATE_LISTS_H
+#define _LIBCPP_STRING_COMMON_EXTERN_TEMPLATE_LIST(function, character)
+#define _LIBCPP_STRING_V1_EXTERN_TEMPLATE_LIST(function, character)
+
+// Device code may call the C library and the standard maths, as it may under the vendors' compilers.
+#pragma clang force_cuda_host_device begin
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <new>
+#include <utility>
+#pragma clang force_cuda_host_device end
+
+#include <algorithm>
+#include <array>
+#include <cfloat>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#else
+#include <cuda_runtime.h>
+#endif

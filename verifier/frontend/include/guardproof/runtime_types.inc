@@ -1,0 +1,119 @@
+// The runtime's types. Included once for each vendor, with GUARDPROOF_API adding its prefix.
+
+enum GUARDPROOF_API(Error) : int {
+  GUARDPROOF_API(Success) = 0,
+  GUARDPROOF_API(ErrorInvalidValue) = 1,
+  GUARDPROOF_API(ErrorMemoryAllocation) = 2,
+  GUARDPROOF_API(ErrorInitializationError) = 3,
+  GUARDPROOF_API(ErrorInvalidConfiguration) = 9,
+  GUARDPROOF_API(ErrorInvalidPitchValue) = 12,
+  GUARDPROOF_API(ErrorInvalidSymbol) = 13,
+  GUARDPROOF_API(ErrorInvalidDevicePointer) = 17,
+  GUARDPROOF_API(ErrorInvalidMemcpyDirection) = 21,
+  GUARDPROOF_API(ErrorInsufficientDriver) = 35,
+  GUARDPROOF_API(ErrorMissingConfiguration) = 52,
+  GUARDPROOF_API(ErrorInvalidDeviceFunction) = 98,
+  GUARDPROOF_API(ErrorNoDevice) = 100,
+  GUARDPROOF_API(ErrorInvalidDevice) = 101,
+  GUARDPROOF_API(ErrorInvalidResourceHandle) = 400,
+  GUARDPROOF_API(ErrorNotReady) = 600,
+  GUARDPROOF_API(ErrorIllegalAddress) = 700,
+  GUARDPROOF_API(ErrorLaunchOutOfResources) = 701,
+  GUARDPROOF_API(ErrorAssert) = 710,
+  GUARDPROOF_API(ErrorMisalignedAddress) = 716,
+  GUARDPROOF_API(ErrorLaunchFailure) = 719,
+  GUARDPROOF_API(ErrorCooperativeLaunchTooLarge) = 720,
+  GUARDPROOF_API(ErrorNotPermitted) = 800,
+  GUARDPROOF_API(ErrorNotSupported) = 801,
+  GUARDPROOF_API(ErrorUnknown) = 999,
+};
+
+using GUARDPROOF_API(Error_t) = GUARDPROOF_API(Error);
+using GUARDPROOF_API(Stream_t) = __guardproof_stream;
+using GUARDPROOF_API(Event_t) = __guardproof_event;
+using GUARDPROOF_API(Function_t) = __guardproof_function;
+
+static constexpr __guardproof_stream GUARDPROOF_API(StreamLegacy) = nullptr;
+static constexpr __guardproof_stream GUARDPROOF_API(StreamPerThread) = nullptr;
+
+enum : unsigned {
+  GUARDPROOF_API(StreamNonBlocking) = 1,
+  GUARDPROOF_API(EventDefault) = 0,
+  GUARDPROOF_API(EventBlockingSync) = 1,
+  GUARDPROOF_API(EventDisableTiming) = 2,
+  GUARDPROOF_API(HostAllocDefault) = 0,
+  GUARDPROOF_API(HostAllocPortable) = 1,
+  GUARDPROOF_API(HostAllocMapped) = 2,
+  GUARDPROOF_API(MemAttachGlobal) = 1,
+  GUARDPROOF_API(MemAttachHost) = 2,
+  GUARDPROOF_API(OccupancyDefault) = 0,
+  GUARDPROOF_API(OccupancyDisableCachingOverride) = 1,
+};
+
+enum GUARDPROOF_API(MemcpyKind) {
+  GUARDPROOF_API(MemcpyHostToHost),
+  GUARDPROOF_API(MemcpyHostToDevice),
+  GUARDPROOF_API(MemcpyDeviceToHost),
+  GUARDPROOF_API(MemcpyDeviceToDevice),
+  GUARDPROOF_API(MemcpyDefault),
+};
+
+enum GUARDPROOF_API(StreamCaptureStatus) {
+  GUARDPROOF_API(StreamCaptureStatusNone),
+  GUARDPROOF_API(StreamCaptureStatusActive),
+  GUARDPROOF_API(StreamCaptureStatusInvalidated),
+};
+
+enum GUARDPROOF_API(FuncAttribute) {
+  GUARDPROOF_API(FuncAttributeMaxDynamicSharedMemorySize) = 8,
+  GUARDPROOF_API(FuncAttributePreferredSharedMemoryCarveout) = 9,
+  GUARDPROOF_API(FuncAttributeNonPortableClusterSizeAllowed) = 14,
+};
+
+enum GUARDPROOF_API(SharedCarveout) {
+  GUARDPROOF_API(SharedmemCarveoutDefault) = -1,
+  GUARDPROOF_API(SharedmemCarveoutMaxL1) = 0,
+  GUARDPROOF_API(SharedmemCarveoutMaxShared) = 100,
+};
+
+enum GUARDPROOF_API(FuncCache) {
+  GUARDPROOF_API(FuncCachePreferNone),
+  GUARDPROOF_API(FuncCachePreferShared),
+  GUARDPROOF_API(FuncCachePreferL1),
+  GUARDPROOF_API(FuncCachePreferEqual),
+};
+
+struct GUARDPROOF_API(FuncAttributes) {
+  size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
+};
+
+enum GUARDPROOF_API(LaunchAttributeID) {
+  GUARDPROOF_API(LaunchAttributeIgnore) = 0,
+  GUARDPROOF_API(LaunchAttributeCooperative) = 2,
+  GUARDPROOF_API(LaunchAttributeClusterDimension) = 4,
+  GUARDPROOF_API(LaunchAttributeProgrammaticStreamSerialization) = 6,
+  GUARDPROOF_API(LaunchAttributePriority) = 8,
+};
+
+union GUARDPROOF_API(LaunchAttributeValue) {
+  int cooperative;
+  struct {
+    unsigned x, y, z;
+  } clusterDim;
+  int programmaticStreamSerializationAllowed;
+  int priority;
+};
+
+struct GUARDPROOF_API(LaunchAttribute) {
+  GUARDPROOF_API(LaunchAttributeID) id;
+  GUARDPROOF_API(LaunchAttributeValue) val;
+};
+
+struct GUARDPROOF_API(LaunchConfig_t) {
+  dim3 gridDim, blockDim;
+  size_t dynamicSmemBytes;
+  __guardproof_stream stream;
+  GUARDPROOF_API(LaunchAttribute)* attrs;
+  unsigned numAttrs;
+};

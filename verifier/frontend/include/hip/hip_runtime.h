@@ -1,0 +1,120 @@
+// The HIP runtime, on AMD and NVIDIA targets alike.
+#pragma once
+
+#include <guardproof/device_queries.h>
+#include <guardproof/launch.h>
+
+#ifndef __HIP__
+#define __HIP_PLATFORM_NVIDIA__ 1
+#endif
+
+#define HIP_VERSION_MAJOR 7
+#define HIP_VERSION_MINOR 0
+#define HIP_VERSION_PATCH 0
+#define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)
+#define hipStreamDefault 0
+#define hipHostMallocDefault 0
+
+#define GUARDPROOF_API(name) hip##name
+#include <guardproof/runtime_types.inc>
+#include <guardproof/runtime_calls.inc>
+GUARDPROOF_ALLOCATOR(HostMalloc, unsigned = 0)
+#undef GUARDPROOF_API
+
+static constexpr hipError_t hipErrorOutOfMemory = hipErrorMemoryAllocation;
+static constexpr hipError_t hipErrorNotInitialized = hipErrorInitializationError;
+static constexpr hipError_t hipErrorInvalidHandle = hipErrorInvalidResourceHandle;
+
+using hipDevice_t = int;
+using hipDeviceptr_t = void*;
+using hipModule_t = struct ihipModule_t*;
+struct hipDeviceProp_t : __guardproof::device_properties {};
+
+enum hipDeviceAttribute_t {
+#define GUARDPROOF_ROW(cuda, hip, value) hipDeviceAttribute##hip,
+  GUARDPROOF_DEVICE_ATTRIBUTES(GUARDPROOF_ROW)
+#undef GUARDPROOF_ROW
+};
+
+inline hipError_t hipDeviceGetAttribute(int* result, hipDeviceAttribute_t attribute, int) noexcept {
+  switch (attribute) {
+#define GUARDPROOF_ROW(cuda, hip, value) case hipDeviceAttribute##hip: *result = value; return hipSuccess;
+    GUARDPROOF_DEVICE_ATTRIBUTES(GUARDPROOF_ROW)
+#undef GUARDPROOF_ROW
+  }
+  *result = __guardproof_unmodelled("this attribute of hipDeviceGetAttribute");
+  return hipSuccess;
+}
+
+inline hipError_t hipHostFree(void* pointer) noexcept { return hipFree(pointer); }
+
+inline hipError_t hipMemcpyWithStream(void* to, const void* from, size_t bytes, hipMemcpyKind, hipStream_t) noexcept {
+  return hipMemcpy(to, from, bytes);
+}
+
+#define GUARDPROOF_DIRECTED_COPY(name)                                                                    \
+  inline hipError_t name(void* to, const void* from, size_t bytes) noexcept {                             \
+    return hipMemcpy(to, from, bytes);                                                                    \
+  }                                                                                                       \
+  inline hipError_t name##Async(void* to, const void* from, size_t bytes, hipStream_t) noexcept {         \
+    return hipMemcpy(to, from, bytes);                                                                    \
+  }
+
+GUARDPROOF_DIRECTED_COPY(hipMemcpyHtoD)
+GUARDPROOF_DIRECTED_COPY(hipMemcpyDtoH)
+GUARDPROOF_DIRECTED_COPY(hipMemcpyDtoD)
+
+#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
+#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)
+#define HIP_LAUNCH_PARAM_END ((void*)3)
+
+namespace __guardproof {
+inline hipError_t launch_function(hipFunction_t kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                                  unsigned by, unsigned bz, size_t shared_bytes, void** args, void** extra,
+                                  int counts_threads) noexcept {
+  if (extra) return hipError_t(__guardproof_unmodelled("kernel arguments packed in `extra`"));
+  return hipError_t(remember(__guardproof_launch(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, counts_threads)));
+}
+}  // namespace __guardproof
+
+inline hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                                        unsigned by, unsigned bz, unsigned shared_bytes, hipStream_t, void** args,
+                                        void** extra) noexcept {
+  return __guardproof::launch_function(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, extra, 0);
+}
+
+inline hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t kernel, int threads,
+                                                                     size_t shared_bytes) noexcept {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);
+}
+
+// Declared only: code that loads a binary compiles, and is reported as not modelled where it runs.
+extern "C" {
+hipError_t hipModuleLoad(hipModule_t* module, const char* file);
+hipError_t hipModuleLoadData(hipModule_t* module, const void* image);
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name);
+hipError_t hipModuleUnload(hipModule_t module);
+}
+
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#define HIP_SYMBOL(symbol) symbol
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+
+#define GUARDPROOF_LAUNCH(kernel, grid, block, shared_bytes, stream, ...)   \
+  do {                                                                      \
+    kernel<<<(grid), (block), (shared_bytes), (stream)>>>(__VA_ARGS__);     \
+  } while (0)
+#define hipLaunchKernelGGL(kernel, ...) GUARDPROOF_LAUNCH((kernel), __VA_ARGS__)
+
+#define hipThreadIdx_x threadIdx.x
+#define hipThreadIdx_y threadIdx.y
+#define hipThreadIdx_z threadIdx.z
+#define hipBlockIdx_x blockIdx.x
+#define hipBlockIdx_y blockIdx.y
+#define hipBlockIdx_z blockIdx.z
+#define hipBlockDim_x blockDim.x
+#define hipBlockDim_y blockDim.y
+#define hipBlockDim_z blockDim.z
+#define hipGridDim_x gridDim.x
+#define hipGridDim_y gridDim.y
+#define hipGridDim_z gridDim.z

@@ -1,0 +1,69 @@
+"""Precompiled preludes, cached for each user.
+
+A file's name holds a digest of all that went into it and a checksum of its own bytes, so a stale
+or damaged one is never used. The cache only saves time: without it the prelude is read as text.
+"""
+
+import contextlib
+import hashlib
+import os
+import subprocess
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from verifier.cache_dir import cache_dir
+from verifier.frontend import toolchain
+
+_MOST_FILES = 32
+
+
+def precompiled(flags: Sequence[str], language: str, prelude: str) -> Path | None:
+    """Return the prelude compiled with these flags, or None when it cannot be built or stored."""
+    key = hashlib.sha256(repr((flags, language, prelude, _fingerprint())).encode()).hexdigest()[:24]
+    folder = cache_dir() / "headers"
+    try:
+        for path in folder.glob(f"{key}-*.pch"):
+            if path.name == _name(key, path):
+                return path
+            path.unlink(missing_ok=True)
+        return _build(folder, key, [*flags, "-x", language, str(toolchain.HEADERS / prelude)])
+    except OSError:
+        return None
+
+
+def _build(folder: Path, key: str, arguments: list[str]) -> Path | None:
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / f"{key}.{os.urandom(6).hex()}.draft"
+    try:
+        draft.touch()
+        options = ["-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp", "-o", str(draft)]
+        if subprocess.run([*toolchain.clang(), *options, *arguments], capture_output=True).returncode:
+            return None
+        path = draft.replace(folder / _name(key, draft))
+    finally:
+        draft.unlink(missing_ok=True)
+    _prune(folder)
+    return path
+
+
+def _name(key: str, path: Path) -> str:
+    return f"{key}-{zlib.crc32(path.read_bytes()):08x}.pch"
+
+
+def _prune(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        for path in sorted(folder.iterdir(), key=os.path.getmtime)[:-_MOST_FILES]:
+            path.unlink()
+
+
+@cache
+def _fingerprint() -> tuple[int, int, bytes]:
+    """Identify the compiler, which comes with its libraries, and the content of our headers."""
+    digest = hashlib.sha256()
+    for path in sorted(toolchain.HEADERS.rglob("*")):
+        if path.is_file():
+            digest.update(path.name.encode() + path.read_bytes())
+    compiler = toolchain.zig().stat()
+    return compiler.st_size, compiler.st_mtime_ns, digest.digest()

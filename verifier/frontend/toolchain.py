@@ -1,0 +1,188 @@
+"""The bundled clang, and the flags that make it read CUDA and HIP with no SDK.
+
+All flags are for `clang -cc1`. To compile a source with the same headers for another purpose:
+
+    [*clang(), "-triple", ..., *language_flags(target, std), *header_flags(target, include),
+     "-include", PRELUDE, *define_flags(defines), "-x", language(target), source]
+
+Add `device_macros(target)` where the triple is not the GPU's own.
+"""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from verifier.errors import InputError
+from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, Target
+
+HEADERS = Path(__file__).resolve().parent / "include"
+PRELUDE = "guardproof/prelude.h"
+LIBRARY_PRELUDE = "guardproof/library_prelude.h"
+
+# Host code is always read as x86-64 Linux, so that a verdict does not depend on who asks.
+HOST_TRIPLE = "x86_64-unknown-linux-gnu"
+
+_SYSTEM_FOLDERS = (
+    "libcxx/include",
+    "libcxxabi/include",
+    "include",
+    "libc/include/x86-linux-gnu",
+    "libc/include/generic-glibc",
+    "libc/include/x86-linux-any",
+    "libc/include/any-linux-any",
+)
+
+# The wheel's libc++ has no __config_site.
+_LIBRARY_SETTINGS = {
+    "_GNU_SOURCE": 1,
+    "__GLIBC_MINOR__": 31,
+    "__NO_INLINE__": 1,
+    "_LIBCPP_ABI_VERSION": 1,
+    "_LIBCPP_ABI_NAMESPACE": "__1",
+    "_LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS": 1,
+    "_LIBCPP_HAS_FILESYSTEM": 1,
+    "_LIBCPP_HAS_LOCALIZATION": 1,
+    "_LIBCPP_HAS_MONOTONIC_CLOCK": 1,
+    "_LIBCPP_HAS_MUSL_LIBC": 0,
+    "_LIBCPP_HAS_RANDOM_DEVICE": 1,
+    "_LIBCPP_HAS_TERMINAL": 1,
+    "_LIBCPP_HAS_THREADS": 1,
+    "_LIBCPP_HAS_TIME_ZONE_DATABASE": 1,
+    "_LIBCPP_HAS_UNICODE": 1,
+    "_LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS": 0,
+    "_LIBCPP_HAS_WIDE_CHARACTERS": 1,
+    "_LIBCPP_PSTL_BACKEND_SERIAL": 1,
+    "_LIBCPP_HARDENING_MODE": "_LIBCPP_HARDENING_MODE_NONE",
+    "_LIBCPP_ASSERTION_SEMANTIC_DEFAULT": "_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
+}
+
+
+@cache
+def _wheel() -> Path:
+    spec = find_spec("ziglang")
+    if spec is None or spec.origin is None:
+        raise InputError("the ziglang package, which holds clang, is not installed")
+    return Path(spec.origin).resolve().parent
+
+
+def zig() -> Path:
+    return _wheel() / ("zig.exe" if sys.platform == "win32" else "zig")
+
+
+def clang() -> list[str]:
+    """The command for clang's front end, without its driver."""
+    return [str(zig()), "clang", "-cc1"]
+
+
+def system_folders() -> list[Path]:
+    """Where the C and C++ libraries' headers are, in search order."""
+    return [_wheel() / "lib" / folder for folder in _SYSTEM_FOLDERS]
+
+
+@cache
+def is_bundled(file: str) -> bool:
+    """Whether a file is one of our headers, clang's, libc++'s or libc's."""
+    return file.startswith((f"{HEADERS}{os.sep}", f"{_wheel()}{os.sep}"))
+
+
+def language(target: Target) -> str:
+    """The target decides the language, not the suffix: hipified projects keep `.cu`."""
+    return "hip" if target.is_amd else "cuda"
+
+
+def device_triple(target: Target) -> str:
+    return "amdgcn-amd-amdhsa" if target.is_amd else "nvptx64-nvidia-cuda"
+
+
+def side_flags(target: Target, device: bool) -> list[str]:
+    """The flags that select the host's or the device's half of a source."""
+    if not device:
+        return ["-triple", HOST_TRIPLE, "-aux-triple", device_triple(target), "-target-cpu", "x86-64"]
+    return [
+        *("-triple", device_triple(target), "-aux-triple", HOST_TRIPLE, "-aux-target-cpu", "x86-64"),
+        *("-target-cpu", target.name, "-fcuda-is-device"),
+        *(() if target.is_amd else ("-target-feature", "+ptx87")),
+    ]
+
+
+def language_flags(target: Target, std: str) -> list[str]:
+    """The dialect that the bundled headers are written for."""
+    return [
+        f"-std={std}",
+        "-fhip-new-launch-api" if target.is_amd else "-target-sdk-version=12.8",
+        "-fgnuc-version=4.2.1",
+        "-fcxx-exceptions",
+        "-fexceptions",
+        "-fdeclspec",
+        "-fcuda-allow-variadic-functions",
+        "-fno-builtin-printf",
+        "-fno-threadsafe-statics",
+        # nvcc only warns of these, and real code relies on that.
+        "-Wno-c++11-narrowing",
+        "-Wno-missing-template-arg-list-after-template-kw",
+        "-w",
+    ]
+
+
+def header_flags(target: Target, include: Iterable[Path] = ()) -> list[str]:
+    """The search path and the macros that the headers need. Ours hide an installed SDK's."""
+    flags = ["-nostdsysteminc", "-nobuiltininc", f"-I{HEADERS}", *(f"-I{folder}" for folder in include)]
+    for folder in system_folders():
+        flags += ["-isystem", str(folder)]
+    return flags + define_flags(_LIBRARY_SETTINGS) + define_flags(_target_macros(target))
+
+
+def define_flags(defines: Mapping[str, int | str]) -> list[str]:
+    return [f"-D{name}={macro_text(value)}" for name, value in defines.items()]
+
+
+def macro_text(value: int | str) -> str:
+    return value if isinstance(value, str) else str(int(value))
+
+
+def device_macros(target: Target) -> list[str]:
+    """What clang defines by itself when it compiles for the GPU."""
+    major, minor = _version(target)
+    if target.is_amd:
+        names = ("__HIP_DEVICE_COMPILE__", f"__{target.name}__", f"__GFX{major}__")
+        return define_flags(dict.fromkeys(names, 1))
+    return ["-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={major}{minor}0"]
+
+
+def _version(target: Target) -> tuple[int, int]:
+    if target.is_amd:
+        return int(target.name[3:-2]), int(target.name[-2])
+    return divmod(int(target.name.removeprefix("sm_")), 10)
+
+
+def _target_macros(target: Target) -> dict[str, int | str]:
+    major, minor = _version(target)
+    vendor: dict[str, int | str]
+    if target.is_amd:
+        vendor = {"__HIP_PLATFORM_AMD__": 1, "__HIPCC__": 1, "__AMDGCN_WAVEFRONT_SIZE": target.warp}
+    else:
+        vendor = {
+            "__CUDACC__": 1,
+            "__CUDACC_VER_MAJOR__": 12,
+            "__CUDACC_VER_MINOR__": 8,
+            "__CUDACC_VER_BUILD__": 0,
+            "__CUDACC_RELAXED_CONSTEXPR__": 1,
+            "__CUDACC_EXTENDED_LAMBDA__": 1,
+            "__CUDA_ARCH_LIST__": f"{major}{minor}0",
+        }
+    return vendor | {
+        "GUARDPROOF_TARGET": f'"{target.name}"',
+        "GUARDPROOF_MAJOR": major,
+        "GUARDPROOF_MINOR": minor,
+        "GUARDPROOF_WARP": target.warp,
+        "GUARDPROOF_SHARED_BYTES": target.shared_bytes,
+        "GUARDPROOF_OPT_IN_SHARED_BYTES": target.opt_in_shared_bytes,
+        "GUARDPROOF_MAX_THREADS": MAX_BLOCK_THREADS,
+        "GUARDPROOF_MAX_BLOCK_Z": target.max_block[2],
+        "GUARDPROOF_MAX_GRID_X": MAX_GRID[0],
+        "GUARDPROOF_MAX_GRID_Y": MAX_GRID[1],
+        "GUARDPROOF_MAX_GRID_Z": MAX_GRID[2],
+    }
