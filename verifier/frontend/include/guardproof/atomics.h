@@ -58,10 +58,10 @@ __device__ inline float atomicExch(float* address, float value) {
 }
 
 __device__ inline unsigned atomicInc(unsigned* address, unsigned limit) {
-  return __scoped_atomic_uinc_wrap(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
+  return __scoped_atomic_fetch_uinc(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
 }
 __device__ inline unsigned atomicDec(unsigned* address, unsigned limit) {
-  return __scoped_atomic_udec_wrap(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
+  return __scoped_atomic_fetch_udec(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
 }
 
 #define GUARDPROOF_HINTED_LOAD(name) \

@@ -6,6 +6,11 @@
 #define _LIBCPP_STRING_COMMON_EXTERN_TEMPLATE_LIST(function, character)
 #define _LIBCPP_STRING_V1_EXTERN_TEMPLATE_LIST(function, character)
 
+// Virtual functions, and the operators that clang declares itself, must stay outside the pragma.
+#include <__exception/exception.h>
+#include <__new/exceptions.h>
+#include <__new/global_new_delete.h>
+
 // Device code may call the C library and the standard maths, as it may under the vendors' compilers.
 #pragma clang force_cuda_host_device begin
 #include <assert.h>
