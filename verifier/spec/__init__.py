@@ -2,7 +2,7 @@
 
 from verifier.spec.evaluation import bind, evaluate
 from verifier.spec.loader import for_source, instances, load
-from verifier.spec.model import Allowance, Buffer, Expression, Instance, Spec
+from verifier.spec.model import Allowance, Buffer, Expression, Instance, Spec, Waiver
 from verifier.spec.names import check_names
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Expression",
     "Instance",
     "Spec",
+    "Waiver",
     "bind",
     "check_names",
     "evaluate",

@@ -43,6 +43,18 @@ class Allowance:
 
 
 @dataclass(frozen=True)
+class Waiver:
+    """Lets one undecided place pass. Every field that is set must match it."""
+
+    reason: str
+    code: str | None = None  # part of the source line; white space is ignored
+    line: int | None = None
+    file: str | None = None  # how its path ends
+    function: str | None = None
+    kind: Kind | None = None
+
+
+@dataclass(frozen=True)
 class Spec:
     path: Path  # the spec file, or the source when there is none
     source: Path
@@ -64,6 +76,7 @@ class Spec:
     buffers: Mapping[str, Buffer] = field(default_factory=dict)
     matrix: Mapping[str, tuple[int | str, ...]] = field(default_factory=dict)
     allow: tuple[Allowance, ...] = ()
+    waive: tuple[Waiver, ...] = ()
     expect: tuple[Kind, ...] = ()
     max_bytes: int = 2**40
     inferred: bool = False  # no spec file: sizes are at least 1, and buffers have no known size

@@ -67,7 +67,8 @@ def _why_unknown(name: str, known: Iterable[str], spec: Spec, macros: Mapping[st
         return f"the macro '{name}' is not an integer"
     if name in spec.buffers:
         return f"'{name}' is a buffer, not an integer"
-    return f"unknown name '{name}'{nearest(name, known) or '; a size that is not a parameter goes in free = [...]'}"
+    advice = nearest(name, known) or "; a size that is not a parameter goes in free = [...]"
+    return f"unknown name '{name}'{advice}"
 
 
 def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:

@@ -12,7 +12,7 @@ from verifier.results import Kind
 from verifier.spec.document import Document, KeyPath, absolute, dotted
 from verifier.spec.evaluation import evaluate
 from verifier.spec.expressions import parse
-from verifier.spec.model import Allowance, Expression
+from verifier.spec.model import Allowance, Expression, Waiver
 from verifier.targets import TARGETS
 
 Reader = Callable[[Document, KeyPath, Any], Any]
@@ -215,6 +215,23 @@ def _complete(build: Callable[..., Any], readers: Mapping[str, Reader]) -> Reade
     return read
 
 
+def _line_number(document: Document, key: KeyPath, value: Any) -> int:
+    _require(document, key, value, int)
+    if value < 1:
+        raise document.error(key, f"'{dotted(key)}' must be at least 1")
+    return int(value)
+
+
+def _waiver(document: Document, key: KeyPath, value: Any) -> Waiver:
+    texts: dict[str, Reader] = dict.fromkeys(("code", "file", "function"), _line)
+    fields = _record(document, key, value, {"reason": _text, "line": _line_number, "kind": _kind, **texts})
+    if "reason" not in fields:
+        raise document.error(key, "[[waive]] needs 'reason'")
+    if "code" not in fields and "line" not in fields:
+        raise document.error(key, "[[waive]] needs 'code' (part of the source line) or 'line'")
+    return Waiver(**fields)
+
+
 SIZE_PLACEHOLDER = "?"
 _condition = _expression(number=False)
 _number = _expression(number=True)
@@ -256,6 +273,7 @@ KEYS: dict[str, Reader] = {
     "buffers": _table(_buffer),
     "matrix": _table(_list(_macro)),
     "allow": _list(_complete(Allowance, {"kind": _kind, "function": _line, "reason": _text})),
+    "waive": _list(_waiver),
 }
 
 

@@ -1,0 +1,45 @@
+"""The options that say how to compile a source that has no spec."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+PANEL = "For a source with no spec"
+
+GuardOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--guard",
+        metavar="FUNCTION",
+        help="A bool function that accepts or rejects a size.",
+        rich_help_panel=PANEL,
+    ),
+]
+TargetOption = Annotated[
+    str | None,
+    typer.Option(
+        "--target", metavar="GPU", help="Default: sm_90 for .cu, else gfx942.", rich_help_panel=PANEL
+    ),
+]
+IncludeOption = Annotated[
+    list[Path] | None,
+    typer.Option("-I", metavar="DIR", help="Search this folder for headers.", rich_help_panel=PANEL),
+]
+DefineOption = Annotated[
+    list[str] | None,
+    typer.Option("-D", metavar="NAME[=VALUE]", help="Define a macro.", rich_help_panel=PANEL),
+]
+
+
+def macros(definitions: Iterable[str] | None) -> dict[str, int | str]:
+    """Read `-D` as a compiler does: with no value, a macro is 1."""
+    values: dict[str, int | str] = {}
+    for definition in definitions or ():
+        name, equals, value = definition.partition("=")
+        values[name] = (
+            1 if not equals else int(value) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value) else value
+        )
+    return values

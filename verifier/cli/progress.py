@@ -1,0 +1,66 @@
+"""Shows on a terminal what a long run is doing."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from verifier.report.wording import printable, title
+from verifier.run.job import Job, Observer
+
+if TYPE_CHECKING:
+    from rich.live import Live
+
+_QUIET_SECONDS = 0.7  # a shorter run shows nothing, and does not pay for importing rich
+_REDRAW_SECONDS = 0.1
+_MOST_ROWS = 8
+
+
+class _Progress(Observer):
+    def __init__(self) -> None:
+        self._total = 0
+        self._started = self._drawn = time.monotonic()
+        self._live: Live | None = None
+
+    def planned(self, count: int) -> None:
+        self._total = count
+
+    def running(self, done: int, statuses: list[tuple[Job, str]]) -> None:
+        now = time.monotonic()
+        if now - self._started < _QUIET_SECONDS or now - self._drawn < _REDRAW_SECONDS:
+            return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.text import Text
+
+        if self._live is None:
+            # No refresh thread: this process forks.
+            self._live = Live(
+                console=Console(stderr=True),
+                auto_refresh=False,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._live.start()
+        rows = [f"{done} of {self._total} checked, {now - self._started:.0f} s"]
+        for job, status in statuses[:_MOST_ROWS]:
+            name = os.path.join(job.spec.path.parent.name, job.spec.path.name)
+            rows.append(printable(f"  {title(name, job.instance)}: {status}"))
+        self._live.update(Text("\n".join(rows), style="dim", no_wrap=True, overflow="ellipsis"), refresh=True)
+        self._drawn = now
+
+    def close(self) -> None:
+        if self._live is not None:
+            self._live.stop()
+
+
+@contextmanager
+def progress() -> Iterator[Observer]:
+    shown = _Progress()
+    try:
+        yield shown if sys.stderr.isatty() else Observer()
+    finally:
+        shown.close()

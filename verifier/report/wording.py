@@ -1,0 +1,203 @@
+"""The sentences that all formats share. They are plain text; each format escapes them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from verifier.report.marking import Mark, mark
+from verifier.results import Access, Kind, Place, Triple, Undecided, Verdict
+from verifier.run.outcome import JudgedFinding, JudgedUndecided, KnownFinding, Outcome, Report, Status
+
+Detail = tuple[str, str]  # a label and its text; an empty label continues the one above
+
+NEVER_CHECKED = (
+    "termination",
+    "races",
+    "barrier divergence",
+    "uninitialised reads",
+    "floating-point results",
+)
+EXCUSES = {"expect": "expected", "baseline": "in the baseline"}
+_MOST_FRAMES = 12
+
+# Controls, line separators, marks that reorder text, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """Return one line that cannot steer a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", "    "))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def title(spec: str, instance: Mapping[str, int | str]) -> str:
+    return f"{spec} [{assignments(instance)}]" if instance else spec or "guardproof"
+
+
+def location(place: Place | JudgedFinding | Undecided) -> str:
+    numbers = (place.line, place.column) if place.line else ()
+    return ":".join([place.file, *(str(number) for number in numbers if number)])
+
+
+def verdict(outcome: Outcome) -> str:
+    """The verdict, with why it passes where that is a surprise."""
+    reasons = [EXCUSES.get(f.excuse, f.excuse) for f in outcome.findings if f.excuse]
+    reasons += ["waived" for place in outcome.undecided if place.waiver]
+    if outcome.exit_status is Status.PASSED and reasons:
+        return f"{outcome.verdict} ({', '.join(dict.fromkeys(reasons))})"
+    if outcome.verdict is Verdict.PROVED and outcome.exit_status is not Status.PASSED:
+        return "proved (unexpected)"
+    return "proved (with limits)" if outcome.verdict is Verdict.PROVED and outcome.limits else outcome.verdict
+
+
+def summary(report: Report) -> str:
+    verdicts = Counter(verdict(outcome) for outcome in report.results)
+    parts = [f"{number} {name}" for name, number in sorted(verdicts.items())]
+    if report.unchanged:
+        parts.append(f"{len(report.unchanged)} unchanged and not checked")
+    ending = "interrupted" if report.interrupted else "passed" if report.passed else "failed"
+    shard = f"shard {report.shard.index}/{report.shard.count} " if report.shard else ""
+    return f"{shard}{ending}: {', '.join(parts) or 'nothing to check'}"
+
+
+def finding_mark(finding: JudgedFinding) -> Mark | None:
+    return mark(finding.source_line, finding.column, target_only=finding.access is not None)
+
+
+def finding_details(finding: JudgedFinding) -> list[Detail]:
+    details = [("smallest size", assignments(finding.witness) or "any")]
+    if arithmetic := _arithmetic(finding):
+        details.append(("arithmetic", arithmetic))
+    if finding.access:
+        details.append(("access", _access(finding.access, finding.kind)))
+    if finding.used_at:
+        details.append(("used at", _frame(finding.used_at)))
+    if launch := finding.launch:
+        shared = f", {launch.shared_bytes} shared bytes" if launch.shared_bytes else ""
+        order = f" (launch {launch.number + 1})" if launch.number else ""
+        shape = f"grid {_triple(launch.grid)}, block {_triple(launch.block)}{shared}"
+        details.append(("launch", f"{launch.kernel}{order}: {shape}"))
+    if thread := finding.thread:
+        details.append(("thread", f"blockIdx {_triple(thread.block)}, threadIdx {_triple(thread.thread)}"))
+    if finding.device:
+        details.append(("device", assignments(finding.device)))
+    contents = [
+        f"{buffer} holds {value} at byte {offset}"
+        for buffer, values in finding.contents.items()
+        for offset, value in values.items()
+    ]
+    details += _listed("contents", contents + [f"{buffer} is null" for buffer in finding.null_buffers])
+    if finding.memory_bytes:
+        details.append(("memory", _bytes(finding.memory_bytes)))
+    frames = [_frame(place) for place in finding.stack]
+    if len(frames) > _MOST_FRAMES:
+        half = _MOST_FRAMES // 2
+        frames[half:-half] = [f"({len(frames) - 2 * half} more frames; the JSON report has all)"]
+    details += _listed("call stack", frames or [finding.function] * bool(finding.function))
+    if finding.reproduce:
+        details.append(("reproduce", finding.reproduce))
+    return details
+
+
+def undecided_text(place: JudgedUndecided) -> str:
+    text = f"{place.kind}: {place.reason}" if place.kind else place.reason
+    return f"{text} (waived: {place.waiver})" if place.waiver else text
+
+
+def fixed_text(entry: KnownFinding) -> str:
+    where = f" in {entry.function}" if entry.function else ""
+    return f"{entry.kind}{where}, at `{entry.code}`; --update-baseline drops it"
+
+
+def outcome_details(outcome: Outcome) -> list[Detail]:
+    """What was proved, under which assumptions, and what was left out."""
+    details: list[Detail] = []
+    subject = " on ".join(filter(None, (outcome.entry, outcome.target)))
+    if outcome.verdict is Verdict.PROVED:
+        scope = "within the limits below, " if outcome.limits else ""
+        details.append(
+            ("claim", f"{scope}{subject} rejects each size or runs it without a fault, in every thread")
+        )
+    elif outcome.verdict is Verdict.VACUOUS:
+        details.append(
+            ("why", f"{subject} accepts no size that the spec allows, so a proof would say nothing")
+        )
+    if outcome.verdict is not Verdict.REFUTED:
+        if total := sum(outcome.proved.values()):
+            kinds = ", ".join(f"{number} {kind}" for kind, number in outcome.proved.items() if number)
+            details.append(("proved", f"{count(total, 'obligation')}: {kinds}"))
+        if outcome.kernels:
+            details.append(("kernels", ", ".join(outcome.kernels)))
+        if outcome.accepted:
+            details.append(("accepts e.g.", assignments(outcome.accepted)))
+    details += _listed("assuming", list(outcome.assumptions))
+    details += _listed("limits", list(outcome.limits))
+    if outcome.verdict is Verdict.PROVED or (
+        outcome.verdict is Verdict.UNKNOWN and outcome.exit_status is Status.PASSED
+    ):
+        details.append(("never checked", ", ".join(NEVER_CHECKED)))
+    details += _listed("fixed", [fixed_text(entry) for entry in outcome.fixed])
+    return details + _listed("note", list(outcome.notes))
+
+
+def flattened(details: list[Detail]) -> list[str]:
+    return [f"{label}: {text}" if label else f"  {text}" for label, text in details]
+
+
+def _listed(label: str, texts: list[str]) -> list[Detail]:
+    return [("" if number else label, text) for number, text in enumerate(texts)]
+
+
+def _frame(place: Place) -> str:
+    return f"{place.function} at {location(place)}" if place.function else location(place)
+
+
+def _triple(values: Triple) -> str:
+    return f"({values[0]}, {values[1]}, {values[2]})"
+
+
+def _bytes(number: int) -> str:
+    for shift, unit in ((40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")):
+        if number >> shift:
+            return f"{(number * 10 >> shift) / 10:g} {unit}" if number < 2**80 else count(number, "byte")
+    return count(number, "byte")
+
+
+def _access(access: Access, kind: Kind) -> str:
+    what = f"{access.mode} of {count(access.width, 'byte')} at byte {access.offset} of {access.buffer}"
+    return f"{'no ' * (kind is Kind.UNCOVERED)}{what}, which has {count(access.buffer_bytes, 'byte')}"
+
+
+def _arithmetic(finding: JudgedFinding) -> str:
+    """Return `row * cols = 65536 * 32768 = 2147483648 > INT_MAX`, or as much of it as is known."""
+    arithmetic = finding.arithmetic
+    if arithmetic is None:
+        return ""
+    numbers = [f"({value})" if value < 0 else str(value) for value in arithmetic.operands]
+    if arithmetic.operator == "convert":
+        steps = [", ".join(map(str, arithmetic.operands))]
+    else:
+        filled = (
+            f" {arithmetic.operator} ".join(numbers)
+            if len(numbers) > 1
+            else arithmetic.operator + "".join(numbers)
+        )
+        steps = [filled] if arithmetic.result is None else [filled, str(arithmetic.result)]
+        marked = finding_mark(finding)
+        if marked and marked.operator.removesuffix("=") == arithmetic.operator:
+            left = finding.source_line[marked.start : marked.point].strip()
+            right = finding.source_line[marked.point + len(marked.operator) : marked.end].strip()
+            if marked.operator != arithmetic.operator and " " in right:
+                right = f"({right})"
+            if left and right:
+                steps.insert(0, f"{left} {arithmetic.operator} {right}")
+    return f"{' = '.join(dict.fromkeys(steps))} {arithmetic.limit}".strip()

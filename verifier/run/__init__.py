@@ -1,0 +1,1 @@
+"""Runs the engine over many specs, and decides whether the run passes."""

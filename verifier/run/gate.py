@@ -1,0 +1,86 @@
+"""Decides what passes, by `expect` and waivers. It never changes a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from verifier.results import Verdict
+from verifier.run.excerpts import squeezed
+from verifier.run.outcome import JudgedUndecided, Outcome, Status
+from verifier.spec import Spec, Waiver
+
+
+def judge(spec: Spec, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Give each instance of one spec its exit status."""
+    outcomes = [_waived(outcome, spec.waive) for outcome in outcomes]
+    if not spec.expect:
+        return [replace(outcome, exit_status=_status(outcome)) for outcome in outcomes]
+    refuted = any(outcome.verdict is Verdict.REFUTED for outcome in outcomes)
+    return [_against_expectation(spec, outcome, refuted) for outcome in outcomes]
+
+
+def _status(outcome: Outcome) -> Status:
+    if outcome.verdict is Verdict.ERROR:
+        return Status.ERROR
+    if any(finding.excuse is None for finding in outcome.findings):
+        return Status.FAILED
+    if _is_open(outcome) or outcome.verdict is Verdict.VACUOUS:
+        return Status.UNDECIDED
+    return Status.PASSED
+
+
+def _is_open(outcome: Outcome) -> bool:
+    if not outcome.finished or any(place.waiver is None for place in outcome.undecided):
+        return True
+    # With no accepted size, the waived place may be all that hides a vacuous proof.
+    return outcome.verdict is Verdict.UNKNOWN and (outcome.accepted is None or not outcome.undecided)
+
+
+def _against_expectation(spec: Spec, outcome: Outcome, spec_is_refuted: bool) -> Outcome:
+    if outcome.verdict is Verdict.ERROR:
+        return replace(outcome, exit_status=Status.ERROR)
+    findings = tuple(replace(f, excuse="expect") if f.kind in spec.expect else f for f in outcome.findings)
+    expected = f"the spec expects {' or '.join(spec.expect)}"
+    notes = []
+    if others := dict.fromkeys(finding.kind for finding in findings if finding.excuse is None):
+        notes.append(f"{expected}, not {' or '.join(others)}")
+    if _is_open(outcome):
+        notes.append(f"{expected} and nothing undecided")
+    elif not spec_is_refuted:
+        notes.append(f"{expected}, but none was found; if the bug is fixed, remove 'expect'")
+    status = Status.FAILED if notes else Status.PASSED
+    return replace(outcome, findings=findings, exit_status=status, notes=(*outcome.notes, *notes))
+
+
+def _waived(outcome: Outcome, waivers: Sequence[Waiver]) -> Outcome:
+    if outcome.verdict is Verdict.ERROR:
+        return outcome
+    undecided, notes = outcome.undecided, list(outcome.notes)
+    for waiver in waivers:
+        lines = sorted({(place.file, place.line) for place in undecided if _matches(waiver, place)})
+        name = f'the waiver "{waiver.reason}"'
+        if len(lines) == 1:
+            undecided = tuple(
+                replace(p, waiver=waiver.reason) if _matches(waiver, p) else p for p in undecided
+            )
+        elif lines:
+            numbers = ", ".join(str(line) for _, line in lines)
+            notes.append(f"{name} matches lines {numbers}, so it waives none; add 'function' or 'line'")
+        elif outcome.finished:
+            notes.append(f"{name} matches nothing undecided")
+    if outcome.verdict is Verdict.UNKNOWN and outcome.accepted is None and any(p.waiver for p in undecided):
+        notes.append("no size was shown to be accepted, and no waiver covers that")
+    return replace(outcome, undecided=undecided, notes=tuple(notes))
+
+
+def _matches(waiver: Waiver, place: JudgedUndecided) -> bool:
+    ending = PurePath(waiver.file).parts if waiver.file else ()
+    function = place.function.split("<")[0].split("(")[0]
+    return (
+        place.line > 0
+        and squeezed(waiver.code or "") in squeezed(place.source_line)
+        and waiver.line in (None, place.line)
+        and waiver.kind in (None, place.kind)
+        and waiver.function in (None, place.function, function, function.split("::")[-1])
+        and (not ending or PurePath(place.file).parts[-len(ending) :] == ending)
+    )

@@ -1,0 +1,60 @@
+"""One instance to check, and what comes back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from verifier.results import Result, Undecided, Verdict
+from verifier.spec import Instance, Spec
+
+
+class Engine(Protocol):
+    def __call__(
+        self,
+        spec: Spec,
+        instance: Instance,
+        *,
+        smt_dir: Path | None = None,
+        on_progress: Callable[[str, Result | None], None] | None = None,
+    ) -> tuple[Result, tuple[Path, ...]]: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    spec: Spec
+    instance: Instance
+    timeout: float | None = None
+    cache: bool = True
+    smt_dir: Path | None = None
+    engine: Engine | None = None  # None for the real one, which is slow to import
+
+    def blank(self, verdict: Verdict) -> Result:
+        spec = self.spec
+        return Result(
+            str(spec.path), self.instance, verdict, entry=spec.entry, target=spec.target, expect=spec.expect
+        )
+
+
+@dataclass(frozen=True)
+class Answer:
+    result: Result
+    finished: bool = True
+
+
+class Observer:
+    """Hears how a run goes. This one ignores it."""
+
+    def planned(self, count: int) -> None:
+        """So many instances have no cached result."""
+
+    def running(self, done: int, statuses: list[tuple[Job, str]]) -> None:
+        """Called several times a second."""
+
+
+def unfinished(job: Job, reason: str, partial: Result | None = None) -> Answer:
+    """Keep what was decided before a check stopped. Whatever that was, it is no proof."""
+    result = partial or job.blank(Verdict.UNKNOWN)
+    verdict = Verdict.REFUTED if result.findings else Verdict.UNKNOWN
+    undecided = (Undecided(str(job.spec.path), 0, 0, reason), *result.undecided)
+    return Answer(replace(result, verdict=verdict, undecided=undecided), finished=False)

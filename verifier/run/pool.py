@@ -1,0 +1,67 @@
+"""Runs jobs side by side on this machine."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+
+from verifier.run.job import Answer, Engine, Job, Observer, unfinished
+from verifier.run.worker import STOP_SIGNALS, Worker
+
+TICK_SECONDS = 0.1
+
+
+def run_locally(
+    jobs: Sequence[Job], width: int | None, observer: Observer, stop: threading.Event
+) -> list[Answer]:
+    """Return an answer for every job. Once `stop` is set, the rest are unfinished."""
+    width = width or _cores()
+    answers: dict[int, Answer] = {}
+    waiting = deque(enumerate(jobs))
+    running: dict[int, Worker] = {}
+    try:
+        while (waiting or running) and not stop.is_set():
+            while waiting and len(running) < width:
+                number, job = waiting.popleft()
+                try:
+                    running[number] = Worker(job, job.engine or _real_engine(), running.values())
+                except OSError as error:
+                    answers[number] = unfinished(job, f"cannot start a process: {error.strerror}")
+            wait([worker.connection for worker in running.values()], TICK_SECONDS)
+            for number, worker in list(running.items()):
+                if answer := worker.poll():
+                    answers[number] = answer
+                    del running[number]
+            observer.running(len(answers), [(worker.job, worker.status) for worker in running.values()])
+    finally:
+        answers |= {number: worker.stop("interrupted") for number, worker in running.items()}
+    answers |= {number: unfinished(job, "interrupted before it started") for number, job in waiting}
+    return [answers[number] for number in range(len(jobs))]
+
+
+@contextmanager
+def stop_on_signals() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and its kin into a flag, so that no exception lands between a fork and its record."""
+    stop = threading.Event()
+    is_main = threading.current_thread() is threading.main_thread()
+    handled = [n for n in STOP_SIGNALS if is_main and signal.getsignal(n) not in (signal.SIG_IGN, None)]
+    previous = {number: signal.signal(number, lambda *_: stop.set()) for number in handled}
+    try:
+        yield stop
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _real_engine() -> Engine:
+    # Imported before the fork, so that all workers share the cost.
+    from verifier.engine import verify
+
+    return verify
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

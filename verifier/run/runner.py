@@ -1,0 +1,171 @@
+"""From paths to a report: load, select, look up, check, judge."""
+
+import hashlib
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from verifier.errors import InputError
+from verifier.run import gate, shards
+from verifier.run.baseline import Baseline
+from verifier.run.cache import ResultCache
+from verifier.run.discovery import is_source, specs_in
+from verifier.run.excerpts import Excerpts
+from verifier.run.job import Answer, Engine, Job, Observer
+from verifier.run.outcome import Outcome, Report, Shard, failure
+from verifier.spec import Instance, Spec, instances, load
+from verifier.spec.document import absolute
+
+Input = Spec | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Options:
+    timeout: float | None = None  # seconds for one instance
+    jobs: int | None = None
+    cache: bool = True
+    smt_dir: Path | None = None
+    since: str | None = None
+    baseline: Path | None = None
+    update_baseline: bool = False
+    shard: Shard | None = None
+    scheduler: str | None = None
+    observer: Observer = field(default_factory=Observer)
+    engine: Engine | None = None
+
+    def __post_init__(self) -> None:
+        if self.timeout is not None and not self.timeout > 0:
+            raise InputError(f"the timeout must be more than 0 seconds, not {self.timeout:g}")
+        if self.jobs is not None and self.jobs < 1:
+            raise InputError(f"the number of jobs must be at least 1, not {self.jobs}")
+        if self.update_baseline and self.baseline is None:
+            raise InputError("--update-baseline needs --baseline FILE")
+
+
+def run(inputs: Iterable[Input], options: Options) -> Report:
+    """Check specs. A wrong spec becomes a result; only wrong options raise InputError."""
+    baseline = _baseline(options)
+    specs, outcomes = _load_all(inputs)
+    specs, unchanged = _affected(specs, options.since, baseline)
+    jobs = [_job(spec, instance, options) for spec in specs for instance in instances(spec)]
+    shard = options.shard
+    if shard:
+        jobs, shard = shards.share(jobs, shard)
+
+    cache = ResultCache()
+    found = [cache.get(job.spec, job.instance) if job.cache and not job.smt_dir else None for job in jobs]
+    missing = [job for job, result in zip(jobs, found, strict=True) if result is None]
+    fresh, interrupted = _execute(missing, options) if missing else ([], False)
+    if missing and options.cache:
+        cache.prune()
+    remaining = iter(fresh)
+    answers = [Answer(result) if result else next(remaining) for result in found]
+
+    outcomes += _judged(jobs, answers, baseline, options.update_baseline)
+    if baseline and options.update_baseline:
+        baseline.write()
+    return Report(tuple(outcomes), unchanged, shard, interrupted, cached=len(jobs) - len(missing))
+
+
+def _baseline(options: Options) -> Baseline | None:
+    if options.baseline is None:
+        return None
+    if options.update_baseline and not os.path.exists(options.baseline):
+        return Baseline(options.baseline)
+    return Baseline.read(options.baseline)
+
+
+def _load_all(inputs: Iterable[Input]) -> tuple[list[Spec], list[Outcome]]:
+    specs: list[Spec] = []
+    errors: list[Outcome] = []
+    seen: set[Path] = set()
+    for given in inputs:
+        if isinstance(given, Spec):
+            specs.append(given)
+            continue
+        try:
+            paths = [path for path in _spec_files(Path(given)) if path not in seen]
+        except InputError as error:
+            errors.append(failure(os.fspath(given), str(error)))
+            continue
+        seen.update(paths)
+        for path in paths:
+            try:
+                specs.append(load(path))
+            except InputError as error:
+                errors.append(failure(str(path), str(error)))
+    if not specs and not errors:
+        raise InputError("name a spec, or a folder of specs")
+    return specs, errors
+
+
+def _spec_files(path: Path) -> list[Path]:
+    if os.path.isdir(path):
+        if found := specs_in(path):
+            return found
+        raise InputError(f"{path}: no specs in this folder; a spec is a .toml file with 'source' and 'entry'")
+    if is_source(path) and os.path.exists(path):
+        raise InputError(f"{path} is a source file: add --entry FUNCTION; 'guardproof init' lists them")
+    return [absolute(path)]
+
+
+def _affected(
+    specs: list[Spec], since: str | None, baseline: Baseline | None
+) -> tuple[list[Spec], tuple[str, ...]]:
+    """Return the specs to check, and the names of the others."""
+    if since is None:
+        return specs, ()
+    from verifier.run.changes import Changes
+
+    changes = Changes(since)
+    affected = [changes.affect(spec, (baseline.path,) if baseline else ()) for spec in specs]
+    unchanged = tuple(str(spec.path) for spec, hit in zip(specs, affected, strict=True) if not hit)
+    return list(itertools.compress(specs, affected)), unchanged
+
+
+def _job(spec: Spec, instance: Instance, options: Options) -> Job:
+    folder = None
+    if options.smt_dir is not None:
+        readable = "-".join(
+            [spec.path.parent.name, spec.path.stem, *(f"{k}={v}" for k, v in instance.items())]
+        )
+        unique = hashlib.sha256(repr((spec.path, instance)).encode()).hexdigest()[:6]
+        folder = absolute(options.smt_dir) / f"{re.sub(r'[^A-Za-z0-9_=-]', '_', readable)[:100]}-{unique}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"--smt: cannot make {folder}: {error.strerror}") from None
+    return Job(spec, instance, options.timeout, options.cache, folder, options.engine)
+
+
+def _execute(jobs: Sequence[Job], options: Options) -> tuple[list[Answer], bool]:
+    """Return the answers, and whether the run was interrupted."""
+    from verifier.run.pool import run_locally, stop_on_signals
+
+    options.observer.planned(len(jobs))
+    with stop_on_signals() as stop:
+        if options.scheduler is None:
+            answers = run_locally(jobs, options.jobs, options.observer, stop)
+        else:
+            from verifier.run.cluster import run_on_cluster
+
+            answers = run_on_cluster(jobs, options.scheduler, options.observer, stop)
+    return answers, stop.is_set()
+
+
+def _judged(
+    jobs: Sequence[Job], answers: Sequence[Answer], baseline: Baseline | None, record: bool
+) -> Iterator[Outcome]:
+    excerpts = Excerpts()
+    for _, group in itertools.groupby(zip(jobs, answers, strict=True), key=lambda pair: id(pair[0].spec)):
+        pairs = list(group)
+        outcomes = [excerpts.outcome(answer) for _, answer in pairs]
+        if baseline:
+            if record:
+                for outcome in outcomes:
+                    baseline.record(outcome)
+            outcomes = [baseline.apply(outcome) for outcome in outcomes]
+        yield from gate.judge(pairs[0][0].spec, outcomes)

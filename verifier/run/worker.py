@@ -1,0 +1,129 @@
+"""A forked process that checks one instance.
+
+It leads a process group, so one signal ends it with its compiler and solver, and it ends that group
+itself if the parent dies.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterable
+from dataclasses import replace
+from multiprocessing.connection import Connection, Pipe
+from typing import NoReturn
+
+from verifier.errors import InputError
+from verifier.results import Result, Verdict
+from verifier.run.cache import ResultCache
+from verifier.run.job import Answer, Engine, Job, unfinished
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Worker:
+    def __init__(self, job: Job, engine: Engine, siblings: Iterable["Worker"]) -> None:
+        self.job = job
+        self.status = "starting"
+        self._partial: Result | None = None
+        self._started = time.monotonic()
+        self._wait_status: int | None = None
+        self.connection, child_end = Pipe()
+        try:
+            self._pid = os.fork()
+            if self._pid == 0:
+                _live(job, engine, child_end, [worker.connection for worker in (self, *siblings)])
+        finally:
+            child_end.close()
+        with contextlib.suppress(OSError):  # both sides do this, so that neither waits for the other
+            os.setpgid(self._pid, self._pid)
+
+    def poll(self) -> Answer | None:
+        """Return the answer once there is one; the process is then gone."""
+        pid, status = os.waitpid(self._pid, os.WNOHANG)
+        if pid:
+            self._wait_status = status
+            self._kill_group()  # its children may hold the pipe open
+        try:
+            while self.connection.poll():
+                message = self.connection.recv()
+                if isinstance(message, Answer):
+                    self.kill()
+                    return message
+                self.status, self._partial = message[0], message[1] or self._partial
+                if self._is_late():
+                    break
+        except (EOFError, OSError):
+            self.kill()
+        if self._wait_status is not None:
+            return self.stop(f"the check {_ending(self._wait_status)}")
+        return self.stop(f"timed out after {self.job.timeout:g} s") if self._is_late() else None
+
+    def stop(self, why: str) -> Answer:
+        self.kill()
+        return unfinished(self.job, f"{why} ({self.status})", self._partial)
+
+    def kill(self) -> None:
+        if self._wait_status is None:
+            self._kill_group()
+            self._wait_status = os.waitpid(self._pid, 0)[1]
+        self.connection.close()
+
+    def _kill_group(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._pid, signal.SIGKILL)
+
+    def _is_late(self) -> bool:
+        return self.job.timeout is not None and time.monotonic() - self._started > self.job.timeout
+
+
+def _ending(wait_status: int) -> str:
+    code = os.waitstatus_to_exitcode(wait_status)
+    return f"died of signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exited with status {code}"
+
+
+def _live(job: Job, engine: Engine, parent: Connection, inherited: Iterable[Connection]) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        for connection in inherited:
+            connection.close()
+        os.dup2(2, 1)  # standard output is the report's alone
+        sys.stdout = sys.stderr
+        threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+        parent.send(_check(job, engine, parent))
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def _die_with(parent: Connection) -> None:
+    parent.poll(None)  # the parent never writes, so this waits for its end to close
+    os.killpg(0, signal.SIGKILL)
+
+
+def _check(job: Job, engine: Engine, parent: Connection) -> Answer:
+    latest: Result | None = None
+
+    def on_progress(status: str, partial: Result | None) -> None:
+        nonlocal latest
+        latest = partial or latest
+        parent.send((status, partial))
+
+    started_ns = time.time_ns()
+    try:
+        result, read = engine(job.spec, job.instance, smt_dir=job.smt_dir, on_progress=on_progress)
+    except InputError as error:
+        return Answer(replace(job.blank(Verdict.ERROR), error=str(error)))
+    except Exception as error:
+        if os.environ.get("GUARDPROOF_DEBUG"):
+            traceback.print_exc()
+        cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]
+        return unfinished(job, f"internal error, {cause} (GUARDPROOF_DEBUG=1 shows where)", latest)
+    if job.cache and result.verdict is not Verdict.ERROR:
+        ResultCache().put(job.spec, job.instance, result, read, started_ns)
+    return Answer(result)
