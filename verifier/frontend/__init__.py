@@ -1,0 +1,21 @@
+"""Compiles CUDA and HIP source, with no SDK, into the IR that the executor reads."""
+
+from verifier.frontend.build import Build
+from verifier.frontend.c_types import CType, Field
+from verifier.frontend.program import Kernel, Program, compile_program
+from verifier.frontend.signatures import Parameter, Signature
+from verifier.frontend.toolchain import is_bundled
+from verifier.ir.module import Module
+
+__all__ = [
+    "Build",
+    "CType",
+    "Field",
+    "Kernel",
+    "Module",
+    "Parameter",
+    "Program",
+    "Signature",
+    "compile_program",
+    "is_bundled",
+]

@@ -48,8 +48,8 @@ _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Compiled:
-    host: str
-    device: str
+    host: tuple[str, ...]  # the IR of each source file
+    device: tuple[str, ...]
     dependencies: tuple[Path, ...]
     kept: tuple[str, ...]  # the function KEEP_PREFIX + str(i) returns the address of kept[i]
 
@@ -75,7 +75,13 @@ def compile_sides(build: Build) -> Compiled:
             raise InputError(_explain(output, build))
     headers = (os.path.abspath(file) for file in (str(build.source), *host.headers, *device.headers))
     dependencies = dict.fromkeys(Path(file) for file in headers if not toolchain.is_bundled(file))
-    return Compiled(host.ir, device.ir, tuple(dependencies), build.keep)
+    return Compiled((host.ir,), (device.ir,), tuple(dependencies), build.keep)
+
+
+def split_overload(name: str) -> tuple[str, str | None]:
+    """Split `f(int, float*)` into the name and its parameter types, which are None if not written."""
+    plain, opened, types = name.strip().partition("(")
+    return (plain.strip(), types[:-1]) if opened and types.endswith(")") else (name.strip(), None)
 
 
 def _checked(build: Build) -> Build:

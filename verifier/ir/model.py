@@ -99,7 +99,14 @@ class UnsupportedConstant:
 
 
 Constant = (
-    IntConstant | FloatConstant | Zero | Undefined | Symbol | AggregateConstant | Assembly | UnsupportedConstant
+    IntConstant
+    | FloatConstant
+    | Zero
+    | Undefined
+    | Symbol
+    | AggregateConstant
+    | Assembly
+    | UnsupportedConstant
 )
 Operand = int | Constant  # an int is the number of a register
 
@@ -114,6 +121,7 @@ class Slot:
 @dataclass(frozen=True, slots=True)
 class Call:
     copied: tuple[tuple[int, int], ...] = ()  # (argument position, bytes) of each `byval` argument
+    alignments: tuple[int, ...] = ()  # what each argument is said to be aligned to; 1 when nothing is said
 
 
 @dataclass(slots=True, eq=False)
@@ -169,6 +177,12 @@ class Function:
     place: Place
     max_threads: int | None = None  # from __launch_bounds__
     irreducible: bool = False  # a goto enters a loop, so `body` is empty
+
+    @property
+    def entry(self) -> Block:
+        block = self.body[0]
+        assert isinstance(block, Block)  # nothing branches to the entry, so it is in no loop
+        return block
 
 
 @dataclass(slots=True, eq=False)

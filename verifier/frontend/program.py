@@ -1,0 +1,183 @@
+"""A compiled program: both sides, and what joins them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from verifier.errors import InputError, nearest
+from verifier.frontend.build import Build
+from verifier.frontend.compiler import KEEP_PREFIX, Compiled, compile_sides, split_overload
+from verifier.frontend.signatures import Signature, read_signature
+from verifier.frontend.toolchain import is_bundled
+from verifier.ir.layout import round_up
+from verifier.ir.model import Function, Instruction, Symbol
+from verifier.ir.module import Module
+from verifier.ir.unit import Unit
+
+_LAUNCH = "__guardproof_launch"
+_REGISTRATION = re.compile(r"__(?:cuda|hip)Register(?:Function|Var|ManagedVar)")
+_STUB = "__device_stub__"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    function: Function
+    host_positions: tuple[int, ...]  # for each IR argument, its index in the launch's `args`
+    static_shared: int  # bytes, those of its callees included
+
+
+def compile_program(build: Build) -> "Program":
+    return Program(compile_sides(build))
+
+
+class Program:
+    def __init__(self, compiled: Compiled) -> None:
+        self.host = Module(*compiled.host)
+        self.device = Module(*compiled.device)
+        self.dependencies: tuple[Path, ...] = compiled.dependencies
+        self._kept = compiled.kept
+        self._kernels: dict[str, Kernel] = {}
+
+    def signature(self, name: str, role: str = "entry") -> Signature:
+        """The host function that a spec means by `name`, such as `ns::f` or `f(int, float*)`."""
+        symbol = self._kept_symbol(name)
+        if symbol is None:
+            symbol = self._search(name, role)
+        if symbol in self._device_names or _STUB in symbol:
+            raise InputError(f"the {role} '{name}' is a kernel; name the host function that launches it")
+        if not self.host.has_function(symbol):
+            raise InputError(f"the {role} '{name}' is declared, but no source file defines it")
+        return read_signature(self.host, symbol)
+
+    def _kept_symbol(self, name: str) -> str | None:
+        """Follow the address that clang's own lookup gave for a name."""
+        if name not in self._kept:
+            return None
+        for unit in self.host.units:
+            keeper = unit.symbol(f"{KEEP_PREFIX}{self._kept.index(name)}")
+            if keeper in unit.functions:
+                named = [symbol for symbol in unit.references(keeper) if symbol != keeper]
+                if named and (named[0] in self._device_names or self.host.variable(named[0]) is None):
+                    return named[0]
+        return None
+
+    def _search(self, name: str, role: str) -> str:
+        plain, types = split_overload(name.removeprefix("::"))
+        names = self._user_functions
+        found = [symbol for symbol in names if _squeezed(names[symbol]) == _squeezed(plain)]
+        found = found or [symbol for symbol in names if _is_short_for(plain, names[symbol])]
+        if not found:
+            if any(
+                _is_short_for(plain, self.device.source_name(each)) for each in self._device_names.values()
+            ):
+                raise InputError(f"the {role} '{name}' is a kernel; name the host function that launches it")
+            known = {*names.values(), *(each.rpartition("::")[2] for each in names.values())}
+            raise InputError(
+                f"the {role} '{name}' is not a host function of the source{nearest(plain, sorted(known))}"
+            )
+        signatures = [read_signature(self.host, symbol) for symbol in found]
+        chosen = [each for each in signatures if types is None or _takes(each, types)]
+        if len(chosen) == 1:
+            return chosen[0].symbol
+        problem = "is ambiguous" if chosen else "matches no overload"
+        raise InputError(
+            f"the {role} '{name}' {problem}; write one of: {'; '.join(map(str, chosen or signatures))}"
+        )
+
+    @cached_property
+    def _user_functions(self) -> dict[str, str]:
+        """The names of the host functions in the user's files that can be called with no object."""
+        names = {}
+        for symbol in self.host.function_symbols():
+            unit = self.host.home(symbol)
+            node = unit.debug_node(symbol)
+            if node is None or _STUB in symbol or symbol.startswith(KEEP_PREFIX):
+                continue
+            if "DIFlagArtificial" in node.word("flags") or is_bundled(unit.metadata.file(node)):
+                continue
+            if not any(
+                each and "DIFlagObjectPointer" in each.word("flags")
+                for each in node.children("retainedNodes")
+            ):
+                names[symbol] = unit.source_name(symbol)
+        return names
+
+    def launchers(self) -> list[Signature]:
+        """The user's host functions that launch a kernel, directly or not, in source order."""
+        users = defaultdict(list)
+        for symbol in self.host.reachable(self._user_functions):
+            for other in self.host.references(symbol):
+                users[other].append(symbol)
+        launching, waiting = set(), [_LAUNCH]
+        while waiting:
+            fresh = [symbol for symbol in users[waiting.pop()] if symbol not in launching]
+            launching.update(fresh)
+            waiting += fresh
+        signatures = [
+            read_signature(self.host, symbol) for symbol in self._user_functions if symbol in launching
+        ]
+        return sorted(signatures, key=lambda each: (each.place.file, each.place.line, each.name))
+
+    def has_kernel(self, host_symbol: str) -> bool:
+        return self.device.has_function(self.device_symbol(host_symbol) or "")
+
+    def kernel(self, host_symbol: str) -> Kernel:
+        """The kernel behind the address that a launch passes. KeyError when it has no source."""
+        if host_symbol not in self._kernels:
+            symbol = self._device_names[host_symbol]
+            function = self.device.function(symbol)
+            # On both vendors each parameter of a kernel is one IR argument, even an empty struct.
+            positions = tuple(range(len(function.arguments)))
+            self._kernels[host_symbol] = Kernel(function, positions, self._static_shared(symbol))
+        return self._kernels[host_symbol]
+
+    def device_symbol(self, host_symbol: str) -> str | None:
+        """The device's name for a kernel, or for a `__device__` or `__constant__` variable."""
+        return self._device_names.get(host_symbol)
+
+    def _static_shared(self, kernel: str) -> int:
+        variables = filter(None, map(self.device.variable, self.device.reachable([kernel])))
+        total = 0
+        for variable in sorted(variables, key=lambda each: -each.align):
+            if variable.shared and variable.initializer is not None:
+                total = round_up(total, variable.align) + variable.type.size
+        return total
+
+    @cached_property
+    def _device_names(self) -> dict[str, str]:
+        names = {}
+        for host, device in zip(self.host.units, self.device.units, strict=True):
+            for call in self._registrations(host):
+                address, name = call.args[2], call.args[4]
+                if isinstance(address, Symbol) and isinstance(name, Symbol):
+                    names[address.name] = device.symbol(host.string(name.name))
+        return names
+
+    def _registrations(self, unit: Unit) -> Iterator[Instruction]:
+        for symbol in map(unit.symbol, ("__cuda_register_globals", "__hip_register_globals")):
+            if symbol in unit.functions:
+                for instruction in unit.function(symbol).entry.instructions:
+                    callee = instruction.args[0] if instruction.op == "call" else None
+                    if isinstance(callee, Symbol) and _REGISTRATION.fullmatch(callee.name):
+                        yield instruction
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _is_short_for(name: str, qualified: str) -> bool:
+    """Whether a name is another without some of its namespaces, or without its template arguments."""
+    name, qualified = f"::{_squeezed(name)}", f"::{_squeezed(qualified)}"
+    return qualified.endswith(name) or (
+        qualified.partition("<")[0].endswith(name) and qualified.endswith(">")
+    )
+
+
+def _takes(signature: Signature, types: str) -> bool:
+    return _squeezed(",".join(parameter.type.spelling for parameter in signature.parameters)) == _squeezed(
+        types
+    )

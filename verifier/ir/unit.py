@@ -1,0 +1,242 @@
+"""The IR of one source file: an index of its text, from which each part is read when it is asked for."""
+
+import re
+from functools import cache, cached_property
+
+from verifier.ir import branches
+from verifier.ir.instructions import read_function
+from verifier.ir.layout import Layout
+from verifier.ir.loops import nest_loops
+from verifier.ir.markers import remove_checks
+from verifier.ir.metadata import NOWHERE, Metadata, Node
+from verifier.ir.model import (
+    AggregateConstant,
+    Block,
+    Constant,
+    Function,
+    Global,
+    Instruction,
+    IntConstant,
+    Loop,
+    Symbol,
+    UnsupportedConstant,
+)
+from verifier.ir.names import readable
+from verifier.ir.ssa import promotable, to_ssa
+from verifier.ir.syntax import NAME, UNREADABLE, VOID, Reader, Scope, plain_name, unescape
+from verifier.ir.types import IntType
+
+LOCATIONS_A_UNIT = 1 << 32
+
+_ENTITY = re.compile(rf"\n(?:(define|declare) ([^@\n]*)@({NAME})\(|@({NAME}) = (\w*)|(%{NAME}) = type )")
+_LAYOUT = re.compile(r'target datalayout = "([^"]*)"')
+_REFERENCE = re.compile(rf'@({NAME})|"[^"]*"')
+_ALIAS = re.compile(rf"[\w() ]* alias .*?@({NAME})")
+_VARIABLE = re.compile(r"((?:\S+ )*?)(global|constant) ")
+_DEBUG = re.compile(r"!dbg !(\d+)")
+_MAX_THREADS = re.compile(r'"nvvm\.maxntid"="(\d+)|"amdgpu-flat-work-group-size"="\d+,(\d+)')
+_LOCAL_LINKAGES = ("internal", "private")
+_WEAK_LINKAGES = ("linkonce", "weak", "available_externally", "common")
+
+
+class Unit:
+    def __init__(self, text: str, number: int = 0) -> None:
+        """Local symbols of every unit but number 0 get a suffix, which keeps them apart."""
+        self._text, self._number = text, number
+        self.functions: dict[str, int] = {}  # these three give where a symbol's line starts
+        self.declarations: dict[str, int] = {}
+        self.variables: dict[str, int] = {}
+        self._symbols: dict[str, str] = {}
+        self._types: dict[str, int] = {}
+        self._attributes = _find(text, "\nattributes #")
+        self.metadata = Metadata(text, _find(text, "\n!0 = ") + 1)
+        layout = _LAYOUT.search(text)
+        self._scope = Scope(Layout(layout[1] if layout else ""), self._type_text, self.symbol)
+        self._index()
+
+    def _index(self) -> None:
+        text, position, aliases = self._text, 0, {}
+        while match := _ENTITY.search(text, position, self._attributes):
+            keyword, linkage, function, variable, variable_linkage, type = match.groups()
+            position = match.end()
+            if type:
+                self._types[type] = position
+                continue
+            name = function or variable
+            symbol = plain_name(name)
+            if self._number and (linkage or variable_linkage or "").startswith(
+                (*_LOCAL_LINKAGES, "appending")
+            ):
+                symbol += f"#{self._number}"
+            self._symbols[name] = symbol
+            if keyword == "define":
+                self.functions[symbol] = match.start() + 1
+                position = text.index("\n}\n", position)
+            elif keyword:
+                self.declarations[symbol] = match.start() + 1
+            elif alias := _ALIAS.match(text, match.start(5)):
+                aliases[name] = alias[1]
+            else:
+                self.variables[symbol] = match.start(5)
+        for name, original in aliases.items():
+            self._symbols[name] = self.symbol(original)
+
+    def symbol(self, name: str) -> str:
+        """The module's symbol for a name as this unit's text spells it."""
+        return self._symbols.get(name) or plain_name(name)
+
+    def _line(self, start: int) -> str:
+        return self._text[start : self._text.index("\n", start)]
+
+    def _type_text(self, name: str) -> str:
+        return self._line(self._types[name])
+
+    def _definition(self, symbol: str) -> str:
+        if symbol not in self.functions:
+            return self._line(self.variables[symbol])
+        start = self.functions[symbol]
+        return self._text[start : self._text.index("\n}\n", start)]
+
+    def strength(self, symbol: str) -> int:
+        """How a linker ranks this unit's claim to a symbol: 0 declared, 1 weak, 2 defined."""
+        start = (
+            self.functions[symbol] + len("define ") if symbol in self.functions else self.variables[symbol]
+        )
+        if self._text.startswith(("external ", "extern_weak "), start):
+            return 0
+        return 1 if self._text.startswith(_WEAK_LINKAGES, start) else 2
+
+    def references(self, symbol: str) -> list[str]:
+        """The symbols that a function's body or a variable's initializer names."""
+        return [
+            self.symbol(name) for name in dict.fromkeys(_REFERENCE.findall(self._definition(symbol))) if name
+        ]
+
+    def debug_node(self, symbol: str) -> Node | None:
+        for table in (self.functions, self.declarations, self.variables):
+            if symbol in table and (match := _DEBUG.search(self._line(table[symbol]))):
+                node = self.metadata.node(int(match[1]))
+                return node.child("var") or node
+        return None
+
+    def source_name(self, symbol: str) -> str:
+        node = self.debug_node(symbol)
+        if node is None or not node.word("name"):
+            return readable(symbol.partition("#")[0])
+        is_local = any(scope.kind == "DISubprogram" for scope in node.scopes()) and symbol in self.variables
+        return node.text("name") if is_local else self.metadata.qualified_name(node)
+
+    def function(self, symbol: str) -> Function:
+        node = self.debug_node(symbol)
+        place = self.metadata.place(node.number) if node else NOWHERE
+        function = Function(
+            symbol, self.source_name(symbol), (), VOID, 0, [], place, self._max_threads(symbol)
+        )
+        try:
+            self._read_body(function)
+        except UNREADABLE:
+            function.registers, function.body = len(function.arguments), _unsupported_body(function.name)
+        return function
+
+    def _read_body(self, function: Function) -> None:
+        draft = read_function(self._scope, self._definition(function.symbol), self._number * LOCATIONS_A_UNIT)
+        function.arguments, function.result = tuple(draft.arguments), draft.result
+        remove_checks(draft, self._checked_type)
+        draft.resolve_copies()
+        draft.order_blocks()
+        variables = promotable(draft)
+        if len(draft.blocks) > 1:
+            branches.join_straight_lines(draft)
+            branches.thread_conditions(draft)
+            branches.thread_cleanups(draft, variables)
+            branches.join_straight_lines(draft)
+        sources = draft.predecessors()
+        body = nest_loops(draft.blocks, sources)
+        if body is None:
+            function.registers, function.irreducible = len(draft.arguments), True
+        else:
+            function.registers, function.body = to_ssa(draft, variables, sources, self._variable_name), body
+
+    def _variable_name(self, number: int) -> str:
+        return self.metadata.node(number).text("name")
+
+    def _checked_type(self, data: str) -> tuple[IntType, bool]:
+        """Read a sanitizer's type descriptor, whose second field is `log2(bits) << 1 | signed`."""
+        descriptor = self._field(data, 1)
+        info = self._field(descriptor.name, 1) if isinstance(descriptor, Symbol) else None
+        if not isinstance(info, IntConstant):
+            raise ValueError("an unknown type descriptor")
+        return self._scope.layout.integer(1 << (info.value >> 1)), bool(info.value & 1)
+
+    def _field(self, symbol: str, index: int) -> Constant | None:
+        initializer = self.variable(symbol).initializer
+        value = initializer() if initializer else None
+        return value.items[index] if isinstance(value, AggregateConstant) else None
+
+    @cached_property
+    def _thread_limits(self) -> dict[str, int]:
+        """The launch bound of each attribute group that has one."""
+        limits, position = {}, self._attributes
+        while self._text.startswith("\nattributes #", position):
+            line = self._line(position + 1)
+            if match := _MAX_THREADS.search(line):
+                limits[line.split()[1]] = int(match[1] or match[2])
+            position += len(line) + 1
+        return limits
+
+    def _max_threads(self, symbol: str) -> int | None:
+        if not self._thread_limits:
+            return None
+        group = re.search(r"\)[\w ]* (#\d+)", self._line(self.functions[symbol]))
+        return self._thread_limits.get(group[1]) if group else None
+
+    def variable(self, symbol: str) -> Global:
+        line = self._line(self.variables[symbol])
+        head = _VARIABLE.match(line)
+        if head is None:  # an ifunc
+            return Global(symbol, self.source_name(symbol), VOID, 1, False, False, None)
+        reader = Reader(self._scope, line[head.end() :])
+        type = reader.type()
+
+        @cache
+        def initializer() -> Constant:
+            try:
+                return reader.constant(type)
+            except UNREADABLE:
+                return UnsupportedConstant(f"the initializer of {self.source_name(symbol)}")
+
+        align = re.search(r", align (\d+)[^\"]*$", line)
+        return Global(
+            symbol,
+            self.source_name(symbol),
+            type,
+            int(align[1]) if align else type.align,
+            constant=head[2] == "constant" and "externally_initialized" not in head[1],
+            shared="addrspace(3)" in head[1],
+            initializer=initializer if self.strength(symbol) else None,
+        )
+
+    def string(self, symbol: str) -> str:
+        """The text of a string constant."""
+        return unescape(self._definition(symbol).split('"')[1]).removesuffix("\0")
+
+    def initializers(self) -> list[tuple[int, str]]:
+        """The priority and symbol of each global constructor."""
+        table = self.symbol("llvm.global_ctors")
+        if table not in self.variables:
+            return []
+        entries = re.findall(rf"i32 (\d+), ptr @({NAME})", self._definition(table))
+        return [(int(priority), self.symbol(name)) for priority, name in entries]
+
+
+def _find(text: str, mark: str) -> int:
+    position = text.find(mark)
+    return len(text) if position < 0 else position
+
+
+def _unsupported_body(name: str) -> list[Block | Loop]:
+    instructions = [
+        Instruction("unsupported", -1, VOID, (), f"the IR of {name}"),
+        Instruction("unreachable", -1, VOID, ()),
+    ]
+    return [Block("entry", instructions=instructions)]
