@@ -4,12 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+DEFAULT_STD = "c++17"
+
 
 @dataclass(frozen=True)
 class Build:
     source: Path
     target: str
-    std: str = "c++17"
+    std: str = DEFAULT_STD  # a `-std` among the flags overrides only the default
     include: tuple[Path, ...] = ()
     defines: Mapping[str, int | str] = field(default_factory=dict)
     keep: tuple[str, ...] = ()  # host functions to emit even if unused; with none, all of them are
+    flags: tuple[str, ...] = ()  # as nvcc, hipcc or clang spells them; paths start at the source's folder
+    more_sources: tuple[Path, ...] = ()  # compiled apart, and linked with `source`
+    compile_commands: Path | None = None  # a database, or its folder, that has flags for each source
+    clang: Path | None = None  # instead of the bundled one
+    host_only: bool = False  # skip the device side, so that no kernel has a body

@@ -1,15 +1,18 @@
-"""Runs clang on both sides of a source, for IR that keeps what C++ knows about its arithmetic."""
+"""Runs clang on both sides of each source, for IR that keeps what C++ knows about its arithmetic."""
 
 import os
 import re
 import subprocess
-import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from verifier.errors import InputError, nearest
 from verifier.frontend import toolchain
-from verifier.frontend.build import Build
+from verifier.frontend.build import DEFAULT_STD, Build
+from verifier.frontend.compile_commands import read_flags
+from verifier.frontend.flags import Flags
 from verifier.frontend.precompiled import precompiled
 from verifier.targets import TARGETS
 
@@ -42,8 +45,9 @@ _SLOW_INCLUDE = re.compile(
     rb"#\s*include\s*<(?:functional|iostream|map|memory|numeric|optional|sstream|stdexcept|string|tuple"
     rb"|unordered_map|vector)>"
 )
-_ERROR = re.compile(r"^(?:(.+?):\d+:\d+: )?(?:fatal )?error: .*", re.MULTILINE)
+_ERROR = re.compile(r"^(?:(.+?):(\d+):\d+: )?(?:fatal )?error: .*", re.MULTILINE)
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
+_MACRO = re.compile(r"[A-Za-z_]\w*(?:\([\w, .]*\))?")
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,18 @@ class Compiled:
     host: tuple[str, ...]  # the IR of each source file
     device: tuple[str, ...]
     dependencies: tuple[Path, ...]
-    kept: tuple[str, ...]  # the function KEEP_PREFIX + str(i) returns the address of kept[i]
+    kept: tuple[str, ...]  # the function KEEP_PREFIX + str(i), if there is one, returns &kept[i]
+
+
+@dataclass(frozen=True)
+class _Job:
+    """One side of one source file."""
+
+    source: Path
+    flags: Flags
+    device: bool
+    keep: dict[int, str]
+    emit_all: bool
 
 
 @dataclass(frozen=True)
@@ -63,19 +78,27 @@ class _Output:
 
 
 def compile_sides(build: Build) -> Compiled:
-    build = _checked(build)
-    host, device = _run_both(build)
-    error = _ERROR.search(host.messages + device.messages)
-    if error and error[1] == _KEPT_NAMES:
+    jobs = _jobs(build)
+    outputs = _run_all(build, jobs)
+    while unresolved := _unresolved_names(outputs, jobs[0].keep):
         # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
-        build = replace(build, keep=())
-        host, device = _run_both(build)
-    for output in (host, device):
+        jobs = [
+            replace(job, emit_all=True, keep={n: name for n, name in job.keep.items() if n not in unresolved})
+            for job in jobs
+        ]
+        outputs = _run_all(build, jobs)
+    read: list[str | Path] = []
+    for job, output in zip(jobs, outputs, strict=True):
         if output.status:
-            raise InputError(_explain(output, build))
-    headers = (os.path.abspath(file) for file in (str(build.source), *host.headers, *device.headers))
-    dependencies = dict.fromkeys(Path(file) for file in headers if not toolchain.is_bundled(file))
-    return Compiled((host.ir,), (device.ir,), tuple(dependencies), build.keep)
+            raise InputError(_explain(output, job.source))
+        read += [job.source, *job.flags.files, *output.headers]
+    files = dict.fromkeys(map(os.path.abspath, read))
+    host, device = (
+        tuple(output.ir for job, output in zip(jobs, outputs, strict=True) if job.device == side)
+        for side in (False, True)
+    )
+    dependencies = tuple(Path(file) for file in files if not toolchain.is_bundled(file))
+    return Compiled(host, device or ("",) * len(host), dependencies, build.keep)
 
 
 def split_overload(name: str) -> tuple[str, str | None]:
@@ -84,61 +107,86 @@ def split_overload(name: str) -> tuple[str, str | None]:
     return (plain.strip(), types[:-1]) if opened and types.endswith(")") else (name.strip(), None)
 
 
-def _checked(build: Build) -> Build:
+def source_flags(build: Build, source: Path) -> Flags:
+    """All that a build says about one source. Of two settings, the one nearer the spec wins."""
+    flags = read_flags(build.compile_commands, source) if build.compile_commands else Flags()
+    flags.read(build.flags, build.source.parent)
+    if flags.unknown:
+        raise InputError(f"the flag '{flags.unknown[0]}' is not supported")
+    flags.include[:0] = [Path(os.path.abspath(folder)) for folder in build.include]
+    flags.macros.update((name, toolchain.macro_text(value)) for name, value in build.defines.items())
+    if flags.std is None or build.std != DEFAULT_STD:
+        flags.std = build.std
+    for name, text in flags.macros.items():
+        if not _MACRO.fullmatch(name):
+            raise InputError(f"the define {name!r} is not a macro name")
+        if re.search(r"[\r\n]|\\\s*$", text or ""):
+            raise InputError(f"the define {name!r} spans several lines")
+    return flags
+
+
+def _jobs(build: Build) -> list[_Job]:
     if build.target not in TARGETS:
         raise InputError(f"unknown target '{build.target}'{nearest(build.target, TARGETS)}")
-    if not build.source.is_file():
-        raise InputError(f"source file not found: {build.source}")
-    if not os.access(build.source, os.R_OK):
-        raise InputError(f"source file cannot be read: {build.source}")
-    for name, value in build.defines.items():
-        if "\n" in f"{name}{value}":
-            raise InputError(f"the define {name!r} spans several lines")
-    return replace(
-        build,
-        source=Path(os.path.abspath(build.source)),
-        include=tuple(Path(os.path.abspath(folder)) for folder in build.include),
-    )
+    keep = {number: name for number, name in enumerate(build.keep) if name.isprintable()}
+    jobs = []
+    for source in dict.fromkeys(Path(os.path.abspath(path)) for path in (build.source, *build.more_sources)):
+        if not source.is_file():
+            raise InputError(f"source file not found: {source}")
+        if not os.access(source, os.R_OK):
+            raise InputError(f"source file cannot be read: {source}")
+        flags = source_flags(build, source)
+        sides = (False,) if build.host_only else (False, True)
+        jobs += [_Job(source, flags, device, keep, emit_all=not build.keep) for device in sides]
+        keep = {}
+    return jobs
 
 
-def _run_both(build: Build) -> tuple[_Output, _Output]:
-    device: list[_Output] = []
-    worker = threading.Thread(target=lambda: device.append(_run_side(build, device=True)), daemon=True)
-    worker.start()
-    host = _run_side(build, device=False)
-    worker.join()
-    return host, device[0]
+def _run_all(build: Build, jobs: Sequence[_Job]) -> list[_Output]:
+    clang = toolchain.clang(build.clang)
+    with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as pool:
+        return list(pool.map(lambda job: _run_job(clang, build, job), jobs))
 
 
-def _run_side(build: Build, device: bool) -> _Output:
+def _unresolved_names(outputs: Sequence[_Output], keep: dict[int, str]) -> set[int]:
+    """The kept names that clang could not look up, if nothing before them was wrong."""
+    errors = list(_ERROR.finditer("".join(output.messages for output in outputs)))
+    if not errors or errors[0][1] != _KEPT_NAMES:
+        return set()
+    return {int(error[2]) - 1 for error in errors if error[1] == _KEPT_NAMES} & set(keep) or set(keep)
+
+
+def _run_job(clang: list[str], build: Build, job: _Job) -> _Output:
     target = TARGETS[build.target]
     language = toolchain.language(target)
-    settings = {name: value for name, value in build.defines.items() if _configures_library(name)}
+    early = {name: text for name, text in job.flags.macros.items() if _configures_library(name)}
     flags = [
-        *toolchain.side_flags(target, device),
-        *toolchain.language_flags(target, build.std),
+        *toolchain.side_flags(target, job.device),
+        *toolchain.language_flags(target, job.flags.std or DEFAULT_STD),
+        *job.flags.dialect,
         *_IR_FLAGS,
         # Only `standalone` tells a struct that is incomplete from one that is merely not used.
-        f"-debug-info-kind={'constructor' if device else 'standalone'}",
+        f"-debug-info-kind={'constructor' if job.device else 'standalone'}",
         *toolchain.header_flags(target),
-        *toolchain.define_flags(settings),
+        *Flags(macros=early).spelled(),
     ]
-    uses_library = _SLOW_INCLUDE.search(build.source.read_bytes())
+    uses_library = _SLOW_INCLUDE.search(job.source.read_bytes())
     prelude = toolchain.LIBRARY_PRELUDE if uses_library else toolchain.PRELUDE
-    image = None if _hides_system_header(build) else precompiled(flags, language, prelude)
+    image = None if _hides_system_header(job.flags) else precompiled(clang, flags, language, prelude)
 
-    flags += [f"-I{folder}" for folder in build.include]
-    if not device and not build.keep:
+    flags += [f"-I{folder}" for folder in job.flags.include]
+    flags += [word for folder in job.flags.system_include for word in ("-isystem", str(folder))]
+    if not job.device and job.emit_all:
         flags.append("-femit-all-decls")
-    if not device and not target.is_amd:
+    if not job.device and not target.is_amd:
         # clang names each stub's kernel only when there is a binary to register.
         flags += ["-fcuda-include-gpubinary", str(toolchain.HEADERS / "cuda_runtime_api.h")]
     flags += ["-emit-llvm", "-H", "-sys-header-deps", "-o", "-", "-x", language, "-"]
     if image is not None:
-        output = _run(["-include-pch", str(image), "-fno-validate-pch", *flags], _main_file(build))
+        output = _run([*clang, "-include-pch", str(image), "-fno-validate-pch", *flags], _main_file(job))
         if output.status == 0 or image.exists():  # another run may have pruned it
             return output
-    return _run(flags, f"#include <{prelude}>\n{_main_file(build)}")
+    return _run([*clang, *flags], f"#include <{prelude}>\n{_main_file(job)}")
 
 
 def _configures_library(name: str) -> bool:
@@ -146,42 +194,46 @@ def _configures_library(name: str) -> bool:
     return name == "NDEBUG" or name.startswith("_")
 
 
-def _hides_system_header(build: Build) -> bool:
+def _hides_system_header(flags: Flags) -> bool:
     """Whether one of the user's folders has a header that the prelude might have read instead."""
-    for folder in filter(Path.is_dir, build.include):
-        for name in os.listdir(folder):
-            if any((system / name).exists() for system in toolchain.system_folders()):
-                return True
+    systems = toolchain.system_folders()
+    for folder in flags.include:
+        names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+        if any((system / name).exists() for name in names for system in systems):
+            return True
     return False
 
 
-def _main_file(build: Build) -> str:
+def _main_file(job: _Job) -> str:
     lines = [f'#line 1 "{_DEFINES}"']
-    for name, value in build.defines.items():
+    for name, text in job.flags.macros.items():
         if not _configures_library(name):
-            lines.append(f"#define {name} {toolchain.macro_text(value)}")
-    quoted = f"<{build.source}>" if '"' in str(build.source) else f'"{build.source}"'
-    lines += [f"#include {quoted}", f'#line 1 "{_KEPT_NAMES}"']
-    for number, name in enumerate(build.keep):
-        lines.append(f'extern "C" void* {KEEP_PREFIX}{number}() {{ return (void*)&{name}; }}')
+            lines.append(f"#undef {name}" if text is None else f"#define {name} {text}")
+    for file in (*job.flags.first_headers, job.source):
+        lines.append(f"#include <{file}>" if '"' in str(file) else f'#include "{file}"')
+    for number, name in job.keep.items():
+        plain, types = split_overload(name)
+        address = f"&{plain}" if types is None else f"::__guardproof::overload<void({types})>::of(&{plain})"
+        lines.append(f'#line {number + 1} "{_KEPT_NAMES}"')
+        lines.append(f'extern "C" void* {KEEP_PREFIX}{number}() {{ return (void*){address}; }}')
     return "\n".join(lines) + "\n"
 
 
-def _run(flags: list[str], main_file: str) -> _Output:
+def _run(command: list[str], main_file: str) -> _Output:
     try:
-        done = subprocess.run([*toolchain.clang(), *flags], input=os.fsencode(main_file), capture_output=True)
-    except OSError as error:
-        return _Output(1, "", f"error: cannot run clang: {error}", [])
+        done = subprocess.run(command, input=os.fsencode(main_file), capture_output=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot run clang: {error}") from None
     messages = os.fsdecode(done.stderr)
     headers = [re.sub(r"\\(.)", r"\1", file) for file in _INCLUDED.findall(messages)]
     return _Output(done.returncode, done.stdout.decode("latin-1"), _INCLUDED.sub("", messages), headers)
 
 
-def _explain(output: _Output, build: Build) -> str:
+def _explain(output: _Output, source: Path) -> str:
     """Put clang's first error on the first line, and all that it said below."""
     messages = re.sub(rf"^In file included from (?:{_DEFINES}|<stdin>).*\n", "", output.messages, flags=re.M)
     error = _ERROR.search(messages)
     if error is None:
-        return f"clang stopped with status {output.status} on {build.source}\n{messages}".rstrip()
+        return f"clang stopped with status {output.status} on {source}\n{messages}".rstrip()
     cause = error[0].replace("fatal error: ", "", 1).replace("error: ", "", 1)
-    return f"{build.source.name} does not compile: {cause}\n{messages}".rstrip()
+    return f"{source.name} does not compile: {cause}\n{messages}".rstrip()

@@ -40,4 +40,14 @@ struct exactly {
 // Keeps a parameter out of template argument deduction, so that its argument converts.
 template <class _Type>
 using converted = typename exactly<_Type>::type;
+
+// Picks the overload whose parameters are those of a function type, whatever it returns.
+template <class _Function>
+struct overload;
+
+template <class... _Parameters>
+struct overload<void(_Parameters...)> {
+  template <class _Result>
+  static constexpr auto of(_Result (*function)(_Parameters...)) { return function; }
+};
 }  // namespace __guardproof
