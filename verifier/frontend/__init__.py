@@ -2,6 +2,7 @@
 
 from verifier.frontend.build import Build
 from verifier.frontend.c_types import CType, Field
+from verifier.frontend.compile_commands import flags_for
 from verifier.frontend.program import Kernel, Program, compile_program
 from verifier.frontend.signatures import Parameter, Signature
 from verifier.frontend.toolchain import is_bundled
@@ -17,5 +18,6 @@ __all__ = [
     "Program",
     "Signature",
     "compile_program",
+    "flags_for",
     "is_bundled",
 ]

@@ -19,27 +19,27 @@ from verifier.frontend import toolchain
 _MOST_FILES = 32
 
 
-def precompiled(flags: Sequence[str], language: str, prelude: str) -> Path | None:
+def precompiled(clang: Sequence[str], flags: Sequence[str], language: str, prelude: str) -> Path | None:
     """Return the prelude compiled with these flags, or None when it cannot be built or stored."""
-    key = hashlib.sha256(repr((flags, language, prelude, _fingerprint())).encode()).hexdigest()[:24]
+    key = hashlib.sha256(repr((flags, language, prelude, _fingerprint(clang[0]))).encode()).hexdigest()[:24]
     folder = cache_dir() / "headers"
     try:
         for path in folder.glob(f"{key}-*.pch"):
             if path.name == _name(key, path):
                 return path
             path.unlink(missing_ok=True)
-        return _build(folder, key, [*flags, "-x", language, str(toolchain.HEADERS / prelude)])
+        return _build(folder, key, [*clang, *flags, "-x", language, str(toolchain.HEADERS / prelude)])
     except OSError:
         return None
 
 
-def _build(folder: Path, key: str, arguments: list[str]) -> Path | None:
+def _build(folder: Path, key: str, command: list[str]) -> Path | None:
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f"{key}.{os.urandom(6).hex()}.draft"
     try:
         draft.touch()
         options = ["-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp", "-o", str(draft)]
-        if subprocess.run([*toolchain.clang(), *options, *arguments], capture_output=True).returncode:
+        if subprocess.run([*command, *options], capture_output=True).returncode:
             return None
         path = draft.replace(folder / _name(key, draft))
     finally:
@@ -59,11 +59,11 @@ def _prune(folder: Path) -> None:
 
 
 @cache
-def _fingerprint() -> tuple[int, int, bytes]:
-    """Identify the compiler, which comes with its libraries, and the content of our headers."""
+def _fingerprint(program: str) -> tuple[str, int, int, bytes]:
+    """Identify the compiler and the content of our headers."""
     digest = hashlib.sha256()
     for path in sorted(toolchain.HEADERS.rglob("*")):
         if path.is_file():
             digest.update(path.name.encode() + path.read_bytes())
-    compiler = toolchain.zig().stat()
-    return compiler.st_size, compiler.st_mtime_ns, digest.digest()
+    compiler = os.stat(program)
+    return program, compiler.st_size, compiler.st_mtime_ns, digest.digest()

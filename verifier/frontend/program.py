@@ -19,6 +19,7 @@ from verifier.ir.unit import Unit
 
 _LAUNCH = "__guardproof_launch"
 _REGISTRATION = re.compile(r"__(?:cuda|hip)Register(?:Function|Var|ManagedVar)")
+_KEEPERS_OWN = (KEEP_PREFIX, "_ZN12__guardproof8overload")
 _STUB = "__device_stub__"
 
 
@@ -59,7 +60,7 @@ class Program:
         for unit in self.host.units:
             keeper = unit.symbol(f"{KEEP_PREFIX}{self._kept.index(name)}")
             if keeper in unit.functions:
-                named = [symbol for symbol in unit.references(keeper) if symbol != keeper]
+                named = [symbol for symbol in unit.references(keeper) if not symbol.startswith(_KEEPERS_OWN)]
                 if named and (named[0] in self._device_names or self.host.variable(named[0]) is None):
                     return named[0]
         return None

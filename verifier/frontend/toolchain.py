@@ -9,6 +9,9 @@ Add `device_macros(target)` where the triple is not the GPU's own.
 """
 
 import os
+import re
+import shutil
+import subprocess
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -21,6 +24,9 @@ from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, Target
 HEADERS = Path(__file__).resolve().parent / "include"
 PRELUDE = "guardproof/prelude.h"
 LIBRARY_PRELUDE = "guardproof/library_prelude.h"
+
+# The bundled libc++ needs it.
+OLDEST_CLANG = 20
 
 # Host code is always read as x86-64 Linux, so that a verdict does not depend on who asks.
 HOST_TRIPLE = "x86_64-unknown-linux-gnu"
@@ -36,7 +42,7 @@ _SYSTEM_FOLDERS = (
 )
 
 # The wheel's libc++ has no __config_site.
-_LIBRARY_SETTINGS = {
+_LIBRARY_SETTINGS: dict[str, int | str] = {
     "_GNU_SOURCE": 1,
     "__GLIBC_MINOR__": 31,
     "__NO_INLINE__": 1,
@@ -72,9 +78,26 @@ def zig() -> Path:
     return _wheel() / ("zig.exe" if sys.platform == "win32" else "zig")
 
 
-def clang() -> list[str]:
-    """The command for clang's front end, without its driver."""
-    return [str(zig()), "clang", "-cc1"]
+def clang(own: Path | None = None) -> list[str]:
+    """The command for clang's front end, without its driver: the bundled one, or the user's own."""
+    return [str(zig()), "clang", "-cc1"] if own is None else [_checked_clang(own), "-cc1"]
+
+
+@cache
+def _checked_clang(own: Path) -> str:
+    program = shutil.which(own)
+    if program is None:
+        raise InputError(f"clang not found: {own}")
+    try:
+        said = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL).stdout
+    except OSError as error:
+        raise InputError(f"cannot run {own}: {error.strerror}") from None
+    version = re.search(rb"clang version (\d+)", said)
+    if version is None:
+        raise InputError(f"{own} is not clang")
+    if int(version[1]) < OLDEST_CLANG:
+        raise InputError(f"{own} is clang {int(version[1])}; version {OLDEST_CLANG} or later is needed")
+    return os.path.abspath(program)
 
 
 def system_folders() -> list[Path]:

@@ -228,7 +228,8 @@ class Reader:
 
 def address_steps(element: Type, indices: Sequence[Operand]) -> tuple[int, list[Operand], list[int]]:
     """Split a `getelementptr` into constant bytes, the other indices, and the bytes a step of each."""
-    offset, variable, strides = 0, [], []
+    offset, strides = 0, []
+    variable: list[Operand] = []
     for depth, index in enumerate(indices):
         if depth and isinstance(element, StructType) and isinstance(index, IntConstant):
             offset += element.offsets[index.value]
