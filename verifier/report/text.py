@@ -1,5 +1,6 @@
 """The report for a terminal, laid out as a compiler would."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -11,6 +12,7 @@ from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report
 
 _PLAIN, _BOLD, _DIM, _RED, _GREEN, _YELLOW = "", "1", "2", "1;31", "1;32", "1;33"
 _COLOURS = {Status.PASSED: _GREEN, Status.FAILED: _RED, Status.ERROR: _RED, Status.UNDECIDED: _YELLOW}
+_CI_COMMAND = re.compile(r"^\s*:(?=:)|##(?=(?:vso)?\[)")  # CI systems obey these in a log
 _LABEL_WIDTH = 13
 _CONTEXT = 100  # characters of a long line to show on each side of the mark
 
@@ -44,7 +46,7 @@ def _joined(lines: list[Line], colour: bool) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and style and text else text
 
     texts = ("".join(painted(printable(text), style) for text, style in line) for line in lines)
-    return "\n".join(text.rstrip() for text in texts).rstrip("\n") + "\n"
+    return "\n".join(_CI_COMMAND.sub(r"\g<0> ", text).rstrip() for text in texts).rstrip("\n") + "\n"
 
 
 def _outcome(outcome: Outcome, brief: bool) -> Iterator[Line]:
@@ -93,7 +95,7 @@ def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[Line]:
 
 def _finding(finding: JudgedFinding) -> Iterator[Line]:
     style = _YELLOW if finding.excuse else _RED
-    excuse = f" ({wording.EXCUSES.get(finding.excuse, finding.excuse)})" if finding.excuse else ""
+    excuse = f" ({wording.excuse(finding)})" if finding.excuse else ""
     heading = [(f"{wording.location(finding)}: ", _BOLD), (finding.kind.value, style)]
     yield [*heading, (f": {finding.message}", _BOLD), (excuse, _DIM)]
     yield from _excerpt(finding.line, finding.source_line, wording.finding_mark(finding), style)

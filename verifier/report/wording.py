@@ -17,7 +17,7 @@ NEVER_CHECKED = (
     "uninitialised reads",
     "floating-point results",
 )
-EXCUSES = {"expect": "expected", "baseline": "in the baseline"}
+_EXCUSES = {"expect": "expected", "baseline": "in the baseline"}
 _MOST_FRAMES = 12
 
 # Controls, line separators, marks that reorder text, and what UTF-8 or XML cannot hold.
@@ -48,9 +48,13 @@ def location(place: Place | JudgedFinding | Undecided) -> str:
     return ":".join([place.file, *(str(number) for number in numbers if number)])
 
 
+def excuse(finding: JudgedFinding) -> str | None:
+    return finding.excuse and _EXCUSES.get(finding.excuse, "excused")
+
+
 def verdict(outcome: Outcome) -> str:
     """The verdict, with why it passes where that is a surprise."""
-    reasons = [EXCUSES.get(f.excuse, f.excuse) for f in outcome.findings if f.excuse]
+    reasons = list(filter(None, map(excuse, outcome.findings)))
     reasons += ["waived" for place in outcome.undecided if place.waiver]
     if outcome.exit_status is Status.PASSED and reasons:
         return f"{outcome.verdict} ({', '.join(dict.fromkeys(reasons))})"
@@ -118,32 +122,33 @@ def fixed_text(entry: KnownFinding) -> str:
     return f"{entry.kind}{where}, at `{entry.code}`; --update-baseline drops it"
 
 
+def why_vacuous(outcome: Outcome) -> str:
+    return f"{_subject(outcome)} accepts no size that the spec allows, so a proof would say nothing"
+
+
+def obligations(outcome: Outcome) -> list[Detail]:
+    kinds = ", ".join(f"{number} {kind}" for kind, number in outcome.proved.items() if number)
+    return [("proved", f"{count(sum(outcome.proved.values()), 'obligation')}: {kinds}")] if kinds else []
+
+
 def outcome_details(outcome: Outcome) -> list[Detail]:
     """What was proved, under which assumptions, and what was left out."""
     details: list[Detail] = []
-    subject = " on ".join(filter(None, (outcome.entry, outcome.target)))
     if outcome.verdict is Verdict.PROVED:
         scope = "within the limits below, " if outcome.limits else ""
-        details.append(
-            ("claim", f"{scope}{subject} rejects each size or runs it without a fault, in every thread")
-        )
+        claim = "rejects each size or runs it without a fault, in every thread"
+        details.append(("claim", f"{scope}{_subject(outcome)} {claim}"))
     elif outcome.verdict is Verdict.VACUOUS:
-        details.append(
-            ("why", f"{subject} accepts no size that the spec allows, so a proof would say nothing")
-        )
-    if outcome.verdict is not Verdict.REFUTED:
-        if total := sum(outcome.proved.values()):
-            kinds = ", ".join(f"{number} {kind}" for kind, number in outcome.proved.items() if number)
-            details.append(("proved", f"{count(total, 'obligation')}: {kinds}"))
+        details.append(("why", why_vacuous(outcome)))
+    if outcome.verdict in (Verdict.PROVED, Verdict.UNKNOWN):
+        details += obligations(outcome)
         if outcome.kernels:
             details.append(("kernels", ", ".join(outcome.kernels)))
         if outcome.accepted:
             details.append(("accepts e.g.", assignments(outcome.accepted)))
     details += _listed("assuming", list(outcome.assumptions))
     details += _listed("limits", list(outcome.limits))
-    if outcome.verdict is Verdict.PROVED or (
-        outcome.verdict is Verdict.UNKNOWN and outcome.exit_status is Status.PASSED
-    ):
+    if outcome.verdict is Verdict.PROVED or (outcome.exit_status is Status.PASSED and not outcome.findings):
         details.append(("never checked", ", ".join(NEVER_CHECKED)))
     details += _listed("fixed", [fixed_text(entry) for entry in outcome.fixed])
     return details + _listed("note", list(outcome.notes))
@@ -151,6 +156,10 @@ def outcome_details(outcome: Outcome) -> list[Detail]:
 
 def flattened(details: list[Detail]) -> list[str]:
     return [f"{label}: {text}" if label else f"  {text}" for label, text in details]
+
+
+def _subject(outcome: Outcome) -> str:
+    return " on ".join(filter(None, (outcome.entry or "the entry", outcome.target)))
 
 
 def _listed(label: str, texts: list[str]) -> list[Detail]:

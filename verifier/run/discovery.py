@@ -21,12 +21,18 @@ def is_source(path: Path) -> bool:
 
 def specs_in(folder: Path) -> list[Path]:
     """Return the specs at any depth. A file that only serves others as a base is none."""
-    files = [path for path in _toml_files(absolute(folder)) if looks_like_spec(path)]
-    bases = {base for path in files for base, _ in _chain(path)[1:]}
+    files = [path for path in _toml_files(absolute(folder)) if _looks_like_spec(path)]
+    chains = (chain for chain in map(_chain, files) if len(chain) <= MAX_EXTENDS)  # a cycle is no base
+    bases = {base for chain in chains for base, _ in chain[1:]}
     return [path for path in files if path not in bases or _is_complete(path)]
 
 
-def looks_like_spec(path: Path) -> bool:
+def is_spec(path: Path) -> bool:
+    """Whether a search of the file's own folder would find it."""
+    return _looks_like_spec(path) and (_is_complete(path) or absolute(path) in specs_in(path.parent))
+
+
+def _looks_like_spec(path: Path) -> bool:
     """Whether a file was meant as a spec. A broken one must be reported, not passed over."""
     chain = _chain(path)
     stated = {key: value for _, table in reversed(chain) for key, value in table.items()}

@@ -16,7 +16,7 @@ class Excerpts:
     """Reads each file once, so it serves one run."""
 
     def __init__(self) -> None:
-        self._lines = cache(_read_lines)
+        self._lines = cache(read_lines)
 
     def outcome(self, answer: Answer) -> Outcome:
         result = answer.result
@@ -34,7 +34,7 @@ class Excerpts:
 
     def _at(self, file: str, line: int) -> str:
         lines = self._lines(file) if line else []
-        return lines[line - 1].decode("utf-8-sig", "surrogateescape") if 0 < line <= len(lines) else ""
+        return lines[line - 1] if 0 < line <= len(lines) else ""
 
 
 def squeezed(code: str) -> str:
@@ -46,11 +46,13 @@ def text_before(line: str, column: int) -> str:
     return line.encode(errors="surrogateescape")[: max(column - 1, 0)].decode(errors="surrogateescape")
 
 
-def _read_lines(file: str) -> list[bytes]:
+def read_lines(file: str) -> list[str]:
+    """Split a file where clang does, which is not at a form feed or a Unicode line separator."""
     try:
-        return Path(file).read_bytes().splitlines() if os.path.isfile(file) else []
+        content = Path(file).read_bytes() if os.path.isfile(file) else b""
     except OSError:
         return []
+    return [line.decode("utf-8-sig", "surrogateescape") for line in content.splitlines()]
 
 
 def _fields(value: Any) -> dict[str, Any]:

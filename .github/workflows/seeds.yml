@@ -1,0 +1,18 @@
+name: seeds
+on:
+  pull_request:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          paths: |
+            specs/seeds
+            specs/field
+          outputs: html=guardproof.html

@@ -1,0 +1,97 @@
+"""`guardproof init`."""
+
+import os
+import re
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from verifier.cli.options import DefineOption, GuardOption, IncludeOption, TargetOption, macros
+from verifier.errors import InputError
+from verifier.report.wording import count, printable
+from verifier.spec import for_source
+from verifier.spec.document import absolute
+
+if TYPE_CHECKING:
+    from verifier.frontend import Signature
+
+
+def init(
+    source: Annotated[Path, typer.Argument(help="A CUDA or HIP source file.", readable=False)],
+    entry: Annotated[
+        str | None, typer.Option(metavar="FUNCTION", help="Needed when several functions launch kernels.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Default: ENTRY.toml beside the source. '-' prints it."
+        ),
+    ] = None,
+    guard: GuardOption = None,
+    target: TargetOption = None,
+    include: IncludeOption = None,
+    define: DefineOption = None,
+) -> None:
+    """List the functions that launch kernels, and draft a spec for one. Never overwrites a file."""
+    from verifier.cli.draft import draft
+    from verifier.frontend import Build, compile_program
+
+    spec = for_source(
+        source, entry or "", guards=guard or (), target=target, include=include or (), defines=macros(define)
+    )
+    keep = (entry, *spec.guards) if entry else ()
+    program = compile_program(
+        Build(spec.source, spec.target, spec.std, spec.include, spec.defines, keep=keep)
+    )
+    for name in spec.guards:
+        program.signature(name, "guard")
+    to_screen = output == Path("-")
+    if entry:
+        signature = program.signature(entry, "entry")
+    else:
+        launchers = program.launchers()
+        if not launchers:
+            raise InputError(
+                f"no function in {source} launches a kernel; name any host function with --entry"
+            )
+        print(_listing(source, launchers), file=sys.stderr if to_screen else sys.stdout)
+        if len(launchers) > 1:
+            print(
+                "To draft a spec for one of them, add --entry FUNCTION.",
+                file=sys.stderr if to_screen else sys.stdout,
+            )
+            return
+        signature = launchers[0]
+        spec = replace(spec, entry=signature.name)
+    if to_screen:
+        print(draft(spec, signature, Path.cwd()), end="")
+        return
+    path = output or source.with_name(re.sub(r"\W+", "_", spec.entry).strip("_")[:100] + ".toml")
+    _create(path, draft(spec, signature, absolute(path).parent))
+    print(printable(f"Wrote {path}. Fill it in, then run: guardproof check {shlex.quote(str(path))}"))
+
+
+def _listing(source: Path, launchers: "list[Signature]") -> str:
+    lines = [f"{source} has {count(len(launchers), 'function')} that can launch a kernel:"]
+    for launcher in launchers:
+        parameters = ", ".join(f"{p.type.spelling} {p.name}" for p in launcher.parameters)
+        lines.append(
+            f"  {os.path.basename(launcher.place.file)}:{launcher.place.line}: {launcher.name}({parameters})"
+        )
+    return "\n".join(map(printable, lines))
+
+
+def _create(path: Path, text: str) -> None:
+    try:
+        content = text.encode()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise InputError(f"{path} exists already; name another file with --output") from None
+    except UnicodeEncodeError:
+        raise InputError("a spec is UTF-8 text, and cannot name a path that is not") from None

@@ -1,0 +1,76 @@
+"""A report as a flat list of located messages, for the formats that annotate source."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verifier.report import wording
+from verifier.report.marking import Mark, mark
+from verifier.results import Place, Verdict
+from verifier.run.excerpts import squeezed
+from verifier.run.outcome import Outcome, Report, Status
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    rule: str  # a kind of fault, or undecided, vacuous, error or note
+    file: str
+    line: int
+    lines: tuple[str, ...]  # the message
+    fails: bool
+    fingerprint: str
+    marked: Mark | None = None
+    excuse: str | None = None
+    stack: tuple[Place, ...] = ()
+
+
+def diagnostics(report: Report) -> Iterator[Diagnostic]:
+    for outcome in report.results:
+        yield from _of_outcome(outcome)
+
+
+def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
+    title = wording.title(outcome.spec, outcome.instance)
+    fails = outcome.exit_status is not Status.PASSED
+
+    def fingerprint(*parts: object) -> str:
+        return hashlib.sha256(ascii((title, *parts)).encode()).hexdigest()[:20]
+
+    def about_spec(rule: str, lines: list[str], fails: bool) -> Diagnostic:
+        return Diagnostic(rule, outcome.spec, 0, tuple(lines), fails, fingerprint(rule, lines[0]))
+
+    for finding in outcome.findings:
+        excuse = wording.excuse(finding)
+        details = [*wording.finding_details(finding), ("spec", f"{title} ({excuse})" if excuse else title)]
+        yield Diagnostic(
+            finding.kind.value,
+            finding.file,
+            finding.line,
+            (finding.message, *wording.flattened(details)),
+            excuse is None,
+            fingerprint(finding.fingerprint),
+            wording.finding_mark(finding),
+            excuse,
+            finding.stack,
+        )
+    for place in outcome.undecided:
+        yield Diagnostic(
+            "undecided",
+            place.file,
+            place.line,
+            (wording.undecided_text(place), f"spec: {title}"),
+            place.waiver is None,
+            fingerprint(place.kind and place.kind.value, place.function, squeezed(place.source_line)),
+            mark(place.source_line, place.column),
+            place.waiver,
+        )
+    if outcome.verdict is Verdict.ERROR:
+        yield about_spec("error", (outcome.error or "").split("\n"), fails=True)
+    if outcome.verdict is Verdict.VACUOUS:
+        yield about_spec("vacuous", [f"{title}: {wording.why_vacuous(outcome)}"], fails)
+    for note in outcome.notes:
+        yield about_spec("note", [f"{title}: {note}"], fails)
+    for limit in outcome.limits:
+        yield about_spec("note", [f"{title}: {limit}"], fails=False)
+    for entry in outcome.fixed:
+        yield about_spec("note", [f"{title}: fixed: {wording.fixed_text(entry)}"], fails=False)

@@ -1,0 +1,122 @@
+"""One page that needs no other file and runs no script."""
+
+import html
+import os
+from collections.abc import Iterator, Mapping
+from importlib.resources import files
+
+from verifier import __version__
+from verifier.report import wording
+from verifier.report.marking import Mark, mark
+from verifier.report.size_map import SizeMap, SizeState
+from verifier.report.wording import Detail
+from verifier.results import Verdict
+from verifier.run.excerpts import read_lines
+from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report, Status
+
+_CONTEXT_LINES = 4
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_GLYPHS = {SizeState.FAILING: "&times;", SizeState.UNKNOWN: "?", SizeState.REJECTED: "&middot;"}
+
+
+def render(report: Report, maps: Mapping[int, SizeMap] | None = None) -> str:
+    """`maps` gives a map of sizes for some results, by their positions in `report.results`."""
+    maps = maps or {}
+    summary = _text(wording.summary(report))
+    ordered = sorted(enumerate(report.results), key=lambda pair: pair[1].exit_status is Status.PASSED)
+    alone = len(ordered) == 1
+    parts = [
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>guardproof {summary}</title>",
+        f"<style>{files('verifier.report').joinpath('page.css').read_text()}</style></head><body>",
+        f'<h1 class="{report.exit_status.name.lower()}">guardproof <span>{summary}</span></h1>',
+        *(part for number, outcome in ordered for part in _outcome(outcome, maps.get(number), alone)),
+        f"<footer>No proof covers {', '.join(wording.NEVER_CHECKED)}. guardproof {__version__}</footer>",
+        "</body></html>\n",
+    ]
+    return "\n".join(parts)
+
+
+def _text(text: object) -> str:
+    return html.escape(wording.printable(str(text)))
+
+
+def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterator[str]:
+    notable = outcome.exit_status is not Status.PASSED or outcome.undecided or outcome.fixed or size_map
+    yield f'<details class="{outcome.exit_status.name.lower()}"{" open" if alone or notable else ""}>'
+    title = wording.title(outcome.spec, outcome.instance)
+    yield f"<summary><b>{_text(wording.verdict(outcome))}</b> <code>{_text(title)}</code></summary>"
+    if outcome.error:
+        yield "<pre>{}</pre>".format("\n".join(map(_text, outcome.error.split("\n"))))
+    for finding in outcome.findings:
+        excuse = wording.excuse(finding)
+        yield _heading(finding, finding.kind, f"{finding.message} ({excuse})" if excuse else finding.message)
+        yield _source(finding, wording.finding_mark(finding))
+        yield _details(wording.finding_details(finding))
+    for place in outcome.undecided:
+        yield _heading(place, "undecided", wording.undecided_text(place))
+        yield _source(place, mark(place.source_line, place.column))
+    details = wording.outcome_details(outcome)
+    if outcome.verdict is Verdict.REFUTED:
+        details = wording.obligations(outcome) + details
+    yield _details(details)
+    if size_map:
+        yield from _size_map(size_map)
+    yield "</details>"
+
+
+def _heading(place: JudgedFinding | JudgedUndecided, kind: str, message: str) -> str:
+    return f"<h2><code>{_text(wording.location(place))}</code> <b>{_text(kind)}</b> {_text(message)}</h2>"
+
+
+def _source(place: JudgedFinding | JudgedUndecided, marked: Mark | None) -> str:
+    line = place.source_line
+    if not line.strip():
+        return ""
+    rows = {number: _text(text) for number, text in _neighbours(place).items()}
+    rows[place.line] = _text(line)
+    if marked:
+        before, inside, after = line[: marked.start], line[marked.start : marked.end], line[marked.end :]
+        rows[place.line] = f"{_text(before)}<mark>{_text(inside)}</mark>{_text(after)}"
+    shown = (
+        f'<span class="{"at" if number == place.line else "near"}"><i>{number}</i>{rows[number]}</span>'
+        for number in sorted(rows)
+    )
+    return f'<pre class="source">{"".join(shown)}</pre>'
+
+
+def _neighbours(place: JudgedFinding | JudgedUndecided) -> dict[int, str]:
+    """The lines around a place, if the file is here and still as it was checked."""
+    lines = read_lines(os.path.abspath(place.file))
+    if lines[place.line - 1 : place.line] != [place.source_line]:
+        return {}
+    first = max(place.line - _CONTEXT_LINES, 1)
+    return dict(enumerate(lines[first - 1 : place.line + _CONTEXT_LINES], first))
+
+
+def _details(details: list[Detail]) -> str:
+    rows = ((f"<dt>{label}</dt>" if label else "") + f"<dd>{_text(text)}</dd>" for label, text in details)
+    return f"<dl>{''.join(rows)}</dl>" if details else ""
+
+
+def _size_map(size_map: SizeMap) -> Iterator[str]:
+    x, y = size_map.x, size_map.y
+    held = f", with {wording.assignments(size_map.held)}" if size_map.held else ""
+    yield f"<h2>{_text(f'Sizes: {x.name} across, {y.name} up{held}')}</h2>"
+    yield '<div class="map"><table>'
+    for y_value, row in reversed(list(zip(y.values, size_map.states, strict=True))):
+        cells = (
+            _cell("td", state, f"{x.name} = {x_value}, {y.name} = {y_value}: {state}")
+            for x_value, state in zip(x.values, row, strict=True)
+        )
+        yield f'<tr><th scope="row">{y_value}</th>{"".join(cells)}</tr>'
+    columns = "".join(f'<th scope="col"><span>{value}</span></th>' for value in x.values)
+    yield f"<tr><th></th>{columns}</tr></table></div>"
+    present = [state for state in SizeState if any(state in row for row in size_map.states)]
+    yield f'<p class="legend">{" ".join(_cell("span", state, state) + state for state in present)}</p>'
+
+
+def _cell(tag: str, state: SizeState, hint: str) -> str:
+    return f'<{tag} class="size-{state}" title="{_text(hint)}">{_GLYPHS.get(state, "")}</{tag}>'

@@ -1,0 +1,45 @@
+"""Markdown for a pull request or a job summary.
+
+A user's text appears only inside code, where it makes no link, mention or markup.
+"""
+
+import re
+
+from verifier.report import wording
+from verifier.report.text import render_outcome
+from verifier.run.outcome import Outcome, Report, Status
+
+_MOST_BYTES = 900_000  # GitHub drops a job summary of more than 1 MiB whole
+
+
+def render(report: Report) -> str:
+    failing = [outcome for outcome in report.results if outcome.exit_status is not Status.PASSED]
+    passing = [outcome for outcome in report.results if outcome.exit_status is Status.PASSED]
+    qualified = [o for o in passing if o.undecided or o.limits or o.fixed or o.notes]
+    plain = [o for o in passing if not (o.undecided or o.limits or o.fixed or o.notes)]
+    sections = [_section(outcome) for outcome in failing + qualified]
+    sections += [_section(outcome, folded=True) for outcome in plain]
+
+    blocks, size = [f"## guardproof {wording.summary(report)}"], 0
+    for shown, section in enumerate(sections):
+        size += len(section.encode())
+        if size > _MOST_BYTES:
+            blocks.append(f"{len(sections) - shown} more results do not fit; the other formats have all.")
+            break
+        blocks.append(section)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _section(outcome: Outcome, *, folded: bool = False) -> str:
+    title = wording.printable(wording.title(outcome.spec, outcome.instance))
+    body = render_outcome(outcome)
+    fence = _fence(body, 3)
+    block = f"{fence}text\n{body}{fence}"
+    heading = f"**{wording.verdict(outcome)}** {_fence(title, 1)} {title} {_fence(title, 1)}"
+    if folded:
+        return f"{heading}\n\n<details><summary>Details</summary>\n\n{block}\n\n</details>"
+    return f"{heading}\n\n{block}"
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
