@@ -59,6 +59,8 @@ def init(
                 f"no function in {source} launches a kernel; name any host function with --entry"
             )
         print(_listing(source, launchers), file=sys.stderr if to_screen else sys.stdout)
+        # A template's instances are mostly the helpers of one plain function.
+        launchers = [launcher for launcher in launchers if "<" not in launcher.name] or launchers
         if len(launchers) > 1:
             print(
                 "To draft a spec for one of them, add --entry FUNCTION.",

@@ -68,7 +68,9 @@ def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterato
 
 
 def _heading(place: JudgedFinding | JudgedUndecided, kind: str, message: str) -> str:
-    return f"<h2><code>{_text(wording.location(place))}</code> <b>{_text(kind)}</b> {_text(message)}</h2>"
+    style = "failed" if isinstance(place, JudgedFinding) else "undecided"
+    where = _text(wording.location(place))
+    return f'<h2 class="{style}"><code>{where}</code> <b>{_text(kind)}</b> {_text(message)}</h2>'
 
 
 def _source(place: JudgedFinding | JudgedUndecided, marked: Mark | None) -> str:
