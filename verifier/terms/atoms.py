@@ -46,11 +46,15 @@ def new_level() -> int:
 
 
 class Variable(Atom):
-    __slots__ = ("name",)
+    __slots__ = ("_likely", "name")
 
-    def __init__(self, name: str, bounds: Range, level: int = 0) -> None:
+    def __init__(self, name: str, bounds: Range, level: int = 0, likely: tuple[int, ...] = ()) -> None:
         super().__init__(level, bounds)
-        self.name = name
+        self.name, self._likely = name, likely
+
+    @property
+    def likely(self) -> tuple[int, ...]:
+        return self._likely
 
     def __repr__(self) -> str:
         return self.name
@@ -70,6 +74,8 @@ class Function:
     nature: Nature
     compute: Callable[..., int] | None = None
     law: Callable[..., Formula] | None = None  # of the result and the arguments; always true
+    likely: tuple[int, ...] = ()
+    is_data: bool = False  # buffer contents, on which arithmetic is not checked
 
     def __call__(self, *arguments: Poly) -> Poly:
         if self.compute and all(argument.value is not None for argument in arguments):
@@ -88,6 +94,10 @@ class Application(Atom):
 
     def operands(self) -> tuple[Poly, ...]:
         return self.arguments
+
+    @property
+    def likely(self) -> tuple[int, ...]:
+        return self.function.likely
 
     def law(self) -> Formula:
         return self.function.law(self.poly, *self.arguments) if self.function.law else TRUE

@@ -37,6 +37,11 @@ class Atom:
     def level(self) -> int:
         return level_of(self.id)
 
+    @property
+    def likely(self) -> tuple[int, ...]:
+        """Values to try first in a witness, such as the bits of ordinary floats."""
+        return ()
+
     def operands(self) -> tuple[Poly, ...]:
         """The polynomials that the atom's value depends on."""
         return ()

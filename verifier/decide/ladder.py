@@ -1,0 +1,184 @@
+"""Decides one obligation, cheapest method first: bounds, probes, cases, then the solver."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from verifier.decide.path import Path
+from verifier.decide.reasoner import Reasoner, Simplifier, alternatives
+from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.decide.search import Problem
+from verifier.decide.solver import Answer
+from verifier.terms.atoms import Variable, arms
+from verifier.terms.formulas import FALSE, TRUE, Choice, Formula, all_of, conjuncts, equal
+from verifier.terms.traversal import Model, atoms_in, contained
+
+_DEEP_STEPS = 1200
+_CASE_STEPS = 400
+_PROBES = 24
+_MAX_CASES = 150
+_MAX_SPLIT_DEPTH = 5
+_SMALL_RANGE = 64
+
+# Each rung: the solver's effort, its way of searching, and whether it is asked once for each case.
+_RUNGS = ((60_000, 0, False), (60_000, 0, True), (400_000, 1, False), (600_000, 2, False), (400_000, 1, True))
+_LAST_RUNGS = ((4_000_000, 0, False), (4_000_000, 1, False))
+
+
+def problem_at(path: Path, *formulas: Formula) -> Problem:
+    """The values that reach a path and meet the formulas."""
+    scope = path.scope
+    for iteration in path.iterations():
+        scope = path.reasoner.assume(scope, iteration.history)
+    return Problem(path.reasoner, scope, path.facts()).restricted(*formulas)
+
+
+def counterexample(path: Path, goal: Formula, thorough: bool = True) -> Model | Answer:
+    """Values that reach the path and break the goal. `Answer.NONE` is a proof that there are none."""
+    reasoner, problem, unknown = path.reasoner, problem_at(path), False
+    for part in conjuncts(goal):
+        if reasoner.proves(problem.scope, part):
+            continue
+        found = _counterexample(problem, part, thorough)
+        if isinstance(found, Model):
+            return found
+        unknown |= found is Answer.UNKNOWN
+    return Answer.UNKNOWN if unknown else Answer.NONE
+
+
+def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | Answer:
+    failing = problem.restricted(~goal)
+    if failing.scope is IMPOSSIBLE:
+        return Answer.NONE
+    if model := failing.probe(_PROBES):
+        return model
+    if problem.reasoner.proves(problem.scope, goal, _DEEP_STEPS):
+        return Answer.NONE
+    cases = _Cases(problem.reasoner, problem.formulas).unproved(problem.scope, goal)
+    if not cases:
+        return Answer.NONE
+    parts = [failing.restricted(*case) for case in cases] if cases != [()] else []
+    for part in parts:
+        if model := part.probe(_PROBES // 3):
+            return model
+    for effort, attempt, by_case in (*_RUNGS, *_LAST_RUNGS) if thorough else _RUNGS[:1]:
+        if not by_case:
+            found = failing.solve(effort, attempt=attempt)
+            if found is not Answer.UNKNOWN:
+                return found
+        elif parts:
+            for part in list(parts):
+                found = _simplified(part).solve(effort, attempt=attempt)
+                if isinstance(found, Model) and failing.is_met(found):
+                    return found
+                if found is not Answer.NONE:
+                    break
+                parts.remove(part)
+            if not parts:
+                return Answer.NONE
+        if attempt == 0 and not by_case and (model := failing.probe(10 * _PROBES)):
+            return model
+    return Answer.UNKNOWN
+
+
+def _simplified(problem: Problem) -> Problem:
+    """The same problem, without the choices that it decides. Conditions that decide them stay."""
+    if problem.scope is IMPOSSIBLE:
+        return problem
+    formulas, scope = [], problem.reasoner.root
+    ordered = sorted(problem.formulas, key=lambda formula: formula.top)
+    for formula in ordered:
+        formulas.append(Simplifier(problem.reasoner, scope).formula(formula))
+        scope = problem.reasoner.assume(scope, formulas[-1])
+        if scope is IMPOSSIBLE:
+            break
+    return Problem(problem.reasoner, scope, formulas)
+
+
+Case = tuple[Formula, ...]
+
+
+class _Cases:
+    """Splits a goal on disjunctions, choices and small ranges, and proves the cases by bounds."""
+
+    def __init__(self, reasoner: Reasoner, facts: Sequence[Formula]) -> None:
+        self._reasoner, self._facts = reasoner, facts
+        self._remaining = _MAX_CASES
+
+    def unproved(self, scope: Scope, goal: Formula, case: Case = (), depth: int = 0) -> list[Case]:
+        reasoner = self._reasoner
+        self._remaining -= 1
+        if case and reasoner.proves(scope, goal, _CASE_STEPS):
+            return []
+        scope, simple = self._simplify(scope, goal)
+        if reasoner.proves(scope, simple, _CASE_STEPS):
+            return []
+        failing = reasoner.assume(scope, ~simple)
+        if failing is IMPOSSIBLE:
+            return []
+        sides = self._split(failing, simple) if self._remaining > 0 and depth < _MAX_SPLIT_DEPTH else ()
+        if not sides:
+            return [case]
+        found: list[Case] = []
+        for side in sides:
+            inner = reasoner.assume(scope, side)
+            if found and len(sides) == 2 and depth:
+                found.append((*case, side))  # the solver is needed anyway
+            elif inner is not IMPOSSIBLE:
+                found += self.unproved(inner, simple, (*case, side), depth + 1)
+        return found
+
+    def _simplify(self, scope: Scope, goal: Formula) -> tuple[Scope, Formula]:
+        """Restate the goal, and the facts too, so that they speak of the same simpler atoms."""
+        simplifier = Simplifier(self._reasoner, scope)
+        restated = [new for fact in self._facts if (new := simplifier.formula(fact)) is not fact]
+        for fact in restated:
+            scope = self._reasoner.assume(scope, fact)
+        return scope, simplifier.formula(goal)
+
+    def _split(self, scope: Scope, goal: Formula) -> Sequence[Formula]:
+        inside = contained(goal)
+        near = set(inside)
+        for atom in sorted(inside, key=hash, reverse=True):
+            for fact in scope.facts.get(atom.id, ()) if atom.level else ():
+                near |= contained(fact)
+        opened = [fact for fact in scope.open if fact.top in {atom.id for atom in near}]
+        if loops := [fact for fact in opened if fact.top in {atom.id for atom in inside if atom.level}]:
+            return alternatives(max(loops, key=lambda fact: fact.top))
+        for atoms in (inside, near):
+            picks = [a for a in sorted(atoms, key=hash) if arms(a) and self._reasoner.resolve(scope, a) is None]
+            if tables := [atom for atom in picks if isinstance(atom, Choice) and atom.is_table]:
+                return _table_cases(tables[-1])
+            if picks:
+                votes = Counter(cases[0] for atom in picks if (cases := arms(atom)))
+                condition = votes.most_common(1)[0][0]
+                return condition, ~condition
+        if opened := opened or [fact for fact in scope.open if contained(fact) & near]:
+            return alternatives(max(opened, key=lambda fact: fact.top))
+        for atom in atoms_in([goal]):
+            low, high = scope.atom_range(atom.id)
+            if isinstance(atom, Variable) and 0 < high - low < _SMALL_RANGE and _multiplies(atom, goal):
+                return [equal(atom.poly, value) for value in range(low, high + 1)]
+        return ()
+
+
+def _table_cases(table: Choice) -> list[Formula]:
+    cases, stack = [], [(TRUE, table.poly)]
+    while stack:
+        condition, poly = stack.pop()
+        atom = next(iter(poly.atoms()), None)
+        if isinstance(atom, Choice) and len(cases) + len(stack) < _SMALL_RANGE:
+            stack += [(condition & ~atom.condition, atom.otherwise), (condition & atom.condition, atom.then)]
+        elif condition is not FALSE:
+            cases.append(condition)
+    return cases
+
+
+def _multiplies(variable: Variable, goal: Formula) -> bool:
+    polys = [operand for atom in contained(goal) for operand in atom.operands()]
+    return any(variable.id in poly.atom_ids() for poly in polys) or not variable.level
+
+
+def satisfiable(path: Path, *formulas: Formula) -> Model | Answer:
+    return counterexample(path, ~all_of(formulas))

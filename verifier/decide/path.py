@@ -1,0 +1,128 @@
+"""The conditions under which a place in the code is reached, in the order in which they arose."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from verifier.decide.reasoner import QUICK, Reasoner
+from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import TRUE, Formula, all_of, either, implies
+from verifier.terms.polynomial import Poly
+
+
+@dataclass(eq=False)
+class Iteration:
+    """Marks the start of an arbitrary pass through a loop. It is filled in once the body is known."""
+
+    counter: Variable
+    steps: list[Path] = field(default_factory=list)  # from this mark round to the next pass
+    history: Formula = TRUE  # what the earlier passes imply
+
+
+class Path:
+    """A step and those before it.
+
+    A branch decides whether the place is reached. Any other step is known to hold once the branches
+    before it are taken: a passed obligation, or something that the spec promises.
+    """
+
+    __slots__ = ("_children", "_scope", "depth", "fact", "is_branch", "iteration", "parent", "reasoner")
+
+    def __init__(
+        self,
+        parent: Path | None = None,
+        fact: Formula = TRUE,
+        is_branch: bool = False,
+        iteration: Iteration | None = None,
+    ) -> None:
+        self.parent, self.fact, self.is_branch, self.iteration = parent, fact, is_branch, iteration
+        self.reasoner: Reasoner = parent.reasoner if parent else Reasoner()
+        self.depth: int = parent.depth + 1 if parent else 0
+        self._scope: Scope | None = None if parent else self.reasoner.root
+        self._children: dict[tuple[Formula, bool], Path] = {}
+
+    def step(self, fact: Formula, is_branch: bool) -> Path:
+        if fact is TRUE:
+            return self
+        found = self._children.get((fact, is_branch))
+        if found is None:
+            found = self._children[fact, is_branch] = Path(self, fact, is_branch)
+        return found
+
+    def branch(self, condition: Formula) -> Path:
+        return self.step(condition, True)
+
+    def given(self, fact: Formula) -> Path:
+        return self.step(fact, False)
+
+    @property
+    def scope(self) -> Scope:
+        waiting, path = [], self
+        while path._scope is None and path.parent:
+            waiting.append(path)
+            path = path.parent
+        scope = path._scope
+        assert scope is not None
+        for path in reversed(waiting):
+            scope = path._scope = self.reasoner.assume(scope, path.fact)
+        return scope
+
+    @property
+    def is_impossible(self) -> bool:
+        return self.scope is IMPOSSIBLE
+
+    def proves(self, formula: Formula, steps: int = QUICK) -> bool:
+        return formula is TRUE or self.reasoner.proves(self.scope, formula, steps)
+
+    def range(self, poly: Poly) -> tuple[int, int]:
+        return self.scope.range(poly)
+
+    def settled(self, poly: Poly) -> Poly:
+        return self.reasoner.settled(self.scope, poly)
+
+    def steps(self, since: Path | None = None) -> list[Path]:
+        """The steps after an ancestor, oldest first."""
+        found, path = [], self
+        while path is not since and path.parent:
+            found.append(path)
+            path = path.parent
+        return found[::-1]
+
+    def facts(self) -> list[Formula]:
+        facts = (step.iteration.history if step.iteration else step.fact for step in self.steps())
+        return [fact for fact in dict.fromkeys(facts) if fact is not TRUE]
+
+    def iterations(self) -> list[Iteration]:
+        return [step.iteration for step in self.steps() if step.iteration]
+
+    def common_ancestor(self, other: Path) -> Path:
+        a, b = self, other
+        while a is not b:
+            if a.depth < b.depth:
+                a, b = b, a
+            assert a.parent
+            a = a.parent
+        return a
+
+
+def branches(steps: list[Path]) -> Formula:
+    return all_of(step.fact for step in steps if step.is_branch)
+
+
+def join(a: Path, b: Path) -> tuple[Path, Formula]:
+    """The path that either of two exclusive paths leads to, and a condition that tells the first."""
+    ancestor = a.common_ancestor(b)
+    sides = a.steps(ancestor), b.steps(ancestor)
+    taken = [branches(side) for side in sides]
+    forks = [next((step.fact for step in side if step.is_branch), TRUE) for side in sides]
+    if forks[0] is ~forks[1]:
+        first = forks[0]
+    else:
+        first = taken[0] if len(sides[0]) <= len(sides[1]) else ~taken[1]
+    path = ancestor.branch(either(*taken))
+    known = [dict.fromkeys(step.fact for step in side if not step.is_branch) for side in sides]
+    for own, other, condition in ((known[0], known[1], first), (known[1], known[0], ~first)):
+        path = path.given(all_of(fact for fact in own if fact in other))
+        path = path.given(implies(condition, all_of(fact for fact in own if fact not in other)))
+    return path, first

@@ -1,0 +1,370 @@
+"""Proves polynomial inequalities by symbolic bounds.
+
+The search takes a goal's highest atom and puts one of that atom's bounds in its place, until
+intervals settle what is left. Every step is an implication, so a search that fails shows nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from math import gcd
+from typing import NamedTuple
+
+from verifier.decide import samples
+from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.terms.atoms import (
+    Application,
+    Division,
+    Extreme,
+    Quotient,
+    Remainder,
+    arms,
+    divide,
+    modulo,
+)
+from verifier.terms.formulas import Choice, Comparison, Connective, Formula, conjuncts, equal
+from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, polynomial
+
+_MAX_TERMS = 400
+_MAX_ESTIMATES = 14
+_GLANCE = 40  # steps for a side question, whose answer only helps
+
+
+class OutOfSteps(Exception):
+    pass
+
+
+class Bound(NamedTuple):
+    """`poly >= 0`, where `poly = coefficient * atom**degree + rest`."""
+
+    poly: Poly
+    coefficient: Poly
+    degree: int
+    rest: Poly
+    sign: int  # of the coefficient: 1 for a lower bound, -1 for an upper one, 0 when not known
+
+
+def lowest_terms(poly: Poly) -> Poly:
+    content = poly.content()
+    return poly.floor_scaled(content) if content > 1 else poly
+
+
+def cofactors(a: Poly, b: Poly) -> tuple[Poly, Poly]:
+    """Small `(u, v)` with `u * a == v * b`."""
+    if (v := a.exact_quotient(b)) is not None:
+        return ONE, v
+    if (u := b.exact_quotient(a)) is not None:
+        return u, ONE
+    shared, others = [], list(b.common_factor())
+    for factor in a.common_factor():
+        if factor in others:
+            others.remove(factor)
+            shared.append(factor)
+    common = polynomial({tuple(shared): gcd(*a.terms.values(), *b.terms.values())})
+    u, v = b.divide(common)[0], a.divide(common)[0]
+    scale = gcd(*u.terms.values())
+    if scale > 1 and (whole := (v * scale).exact_quotient(u)) is not None:
+        return constant(scale), whole
+    return u, v
+
+
+def power(atom: Atom, degree: int) -> Poly:
+    return polynomial({(atom.id,) * degree: 1})
+
+
+class Prover:
+    def __init__(self) -> None:
+        self.root = Scope()
+        self.steps = 0
+        self._limit = 1 << 62
+        self._proved: dict[Poly, list[Scope]] = {}
+
+    def assume(self, scope: Scope, formula: Formula) -> Scope:
+        raise NotImplementedError
+
+    def within(self, steps: int, search: Callable[[], bool]) -> bool:
+        """Run a search, and take running out of steps for a no."""
+        outer = self._limit
+        self._limit = min(outer, self.steps + steps)
+        try:
+            return search()
+        except OutOfSteps:
+            if self.steps > outer:
+                raise
+            return False
+        finally:
+            self._limit = outer
+
+    def glance(self, scope: Scope, poly: Poly) -> bool:
+        return self.within(_GLANCE, lambda: self.nonnegative(scope, poly))
+
+    def holds(self, scope: Scope, formula: Formula) -> bool:
+        if scope is IMPOSSIBLE or scope.states(formula):
+            return True
+        if isinstance(formula, Comparison):
+            poly = formula.poly
+            if formula.relation == ">=":
+                return self.nonnegative(scope, poly)
+            if formula.relation == "==":
+                return self.nonnegative(scope, poly) and self.nonnegative(scope, -poly)
+            return self.nonnegative(scope, poly - 1) or self.nonnegative(scope, -poly - 1)
+        assert isinstance(formula, Connective)
+        if formula.is_and:
+            return all(self.holds(scope, part) for part in formula.parts)
+        if any(self.holds(scope, part) for part in formula.parts):
+            return True
+        bits, valid = samples.truths(scope, formula)
+        if valid & ~bits or not formula.parts:
+            return False
+        *others, last = sorted(formula.parts, key=lambda part: part.top)
+        for part in others:
+            scope = self.assume(scope, ~part)
+        return self.holds(scope, last) or self.assume(scope, ~last) is IMPOSSIBLE
+
+    def nonnegative(self, scope: Scope, goal: Poly) -> bool:
+        low, high = goal.range
+        if low >= 0 or scope is IMPOSSIBLE:
+            return True
+        if high < 0:
+            return False
+        goal = lowest_terms(goal)
+        scope = scope.owner(goal.top)
+        key = ("goal", goal)
+        known: bool | None = scope.cache.get(key)
+        if known is not None:
+            return known
+        low, high = scope.range(goal)
+        if low >= 0 or any(scope.extends(earlier) for earlier in self._proved.get(goal, ())):
+            scope.cache[key] = True
+            return True
+        scope.cache[key] = False  # also ends a search that comes back to this goal
+        if high < 0 or len(goal.terms) > _MAX_TERMS or samples.fails(scope, goal):
+            return False
+        try:
+            self.steps += 1
+            if self.steps > self._limit:
+                raise OutOfSteps
+            proved = self._search(scope, goal)
+        except OutOfSteps:
+            del scope.cache[key]
+            raise
+        if proved:
+            scope.cache[key] = True
+            self._proved.setdefault(goal, []).append(scope)
+        return proved
+
+    def sign(self, scope: Scope, poly: Poly) -> int:
+        """1 when the polynomial is never negative, -1 when it is never positive, else 0."""
+        low, high = scope.range(poly)
+        if low >= 0 or high <= 0:
+            return 1 if low >= 0 else -1
+        return 1 if self.nonnegative(scope, poly) else -1 if self.nonnegative(scope, -poly) else 0
+
+    def _search(self, scope: Scope, goal: Poly) -> bool:
+        for factor in goal.common_factor():
+            if scope.atom_range(factor)[0] >= 0 and self.nonnegative(scope, goal.divide(ATOMS[factor].poly)[0]):
+                return True
+        atom = ATOMS[goal.top]
+        same = self.resolve(scope, atom)
+        if same is not None and self.nonnegative(scope, _put(goal, atom, same)):
+            return True
+        coefficient, degree, rest = goal.split(atom.id)
+        leading = coefficient * power(atom, degree - 1)
+        sign = self.sign(scope, leading)
+        bounds = [b for b in self.bounds(scope, atom) if b.degree <= degree and b.sign * sign >= 0]
+        scaled = []
+        for bound in bounds:
+            u, v = cofactors(coefficient * power(atom, degree - bound.degree), bound.coefficient)
+            if u is not ONE and u is not -ONE:
+                scaled.append((bound, u * bound.sign, v * bound.sign))
+            elif self._subtract(scope, goal, bound, v * u):
+                return True
+        if degree > 1 and any(self._factor(scope, goal, bound) for bound in self.bounds(scope, atom)):
+            return True
+        if sign and self._by_digits(scope, goal, atom, leading, rest if degree == 1 else None, sign):
+            return True
+        for bound, u, v in scaled:
+            if bound.sign and self.nonnegative(scope, u - 1) and self.nonnegative(scope, v):
+                # u * goal > -u is enough, since the goal is an integer.
+                reduced = goal * u - bound.poly * v
+                if self.nonnegative(scope, reduced + u - 1) or (u.top and self.nonnegative(scope, reduced)):
+                    return True
+        if isinstance(atom, Remainder) and self.nonnegative(scope, atom.divisor - 1):
+            return self.nonnegative(scope, _put(goal, atom, atom.dividend - atom.divisor * atom.quotient))
+        if same is None and (cases := arms(atom)):
+            return self._by_cases(scope, goal, atom, *cases)
+        return not sign and degree == 1 and self._at_both_ends(scope, goal, atom)
+
+    def _subtract(self, scope: Scope, goal: Poly, bound: Bound, times: Poly) -> bool:
+        return self.nonnegative(scope, times) and self.nonnegative(scope, goal - bound.poly * times)
+
+    def _factor(self, scope: Scope, goal: Poly, bound: Bound) -> bool:
+        """Take out the whole multiple of a bound, as in a product of padded extents."""
+        if bound.degree > 1:
+            return False
+        multiples = (goal.divide(bound.poly + margin)[0] for margin in (1, 0))
+        return any(times is not ZERO and self._subtract(scope, goal, bound, times) for times in multiples)
+
+    def _by_digits(self, scope: Scope, goal: Poly, atom: Atom, leading: Poly, rest: Poly | None, sign: int) -> bool:
+        """Bound the atom by a whole polynomial, as a digit of a mixed-radix number is."""
+        step = leading * sign
+        if step is ONE and not atom.operands():
+            return False
+        for bound in self.whole_bounds(scope, atom, sign):
+            if self.nonnegative(scope, goal - bound.poly * step):
+                return True
+        if rest is None or step is ONE:
+            return False
+        whole, remainder = rest.divide(step)
+        return any(
+            self.nonnegative(scope, remainder + step * carry)
+            and self.nonnegative(scope, atom.poly * sign + whole - carry)
+            for carry in (0, 1)
+        )
+
+    def _by_cases(self, scope: Scope, goal: Poly, atom: Atom, condition: Formula, a: Poly, b: Poly) -> bool:
+        for side, arm in ((condition, a), (~condition, b)):
+            case = _put(goal, atom, arm)
+            if self.nonnegative(scope, case):
+                continue
+            inner = self.assume(scope, side)
+            if not self.nonnegative(inner, case):
+                if not scope.facts.get(atom.id):
+                    return False
+                if not self.nonnegative(self.assume(inner, equal(atom.poly, arm)), case):
+                    return False
+        return True
+
+    def _at_both_ends(self, scope: Scope, goal: Poly, atom: Atom) -> bool:
+        """A linear goal holds between two values at which it holds."""
+        bounds = [b for b in self.bounds(scope, atom) if b.degree == 1 and b.coefficient.value in (1, -1)]
+        return all(
+            any(self.nonnegative(scope, _put(goal, atom, b.rest * -sign)) for b in bounds if b.sign == sign)
+            for sign in (1, -1)
+        )
+
+    def resolve(self, scope: Scope, atom: Atom) -> Poly | None:
+        """A simpler polynomial that equals the atom here."""
+        scope, key = scope.owner(atom.id), ("resolve", atom.id)
+        if key not in scope.cache:
+            scope.cache[key] = None
+            try:
+                scope.cache[key] = self._resolved(scope, atom)
+            except OutOfSteps:
+                del scope.cache[key]
+                raise
+        found: Poly | None = scope.cache[key]
+        return found
+
+    def _resolved(self, scope: Scope, atom: Atom) -> Poly | None:
+        low, high = scope.atom_range(atom.id)
+        if low == high:
+            return constant(low)
+        if isinstance(atom, Choice):
+            for condition, arm in ((atom.condition, atom.then), (~atom.condition, atom.otherwise)):
+                if self.within(_GLANCE, lambda: self.holds(scope, condition)):  # noqa: B023
+                    return arm
+        elif isinstance(atom, Extreme):
+            for arm, other in ((atom.a, atom.b), (atom.b, atom.a)):
+                if self.glance(scope, (arm - other) * atom.sign):
+                    return arm
+        elif isinstance(atom, Division) and self.nonnegative(scope, atom.divisor - 1):
+            for whole in (0, -1, 1):
+                rest = atom.dividend - atom.divisor * whole
+                if self.glance(scope, rest) and self.glance(scope, atom.divisor - 1 - rest):
+                    return constant(whole) if isinstance(atom, Quotient) else rest
+        return None
+
+    def remainder_by_congruence(self, scope: Scope, atom: Remainder) -> Poly | None:
+        """The remainder as a constant, from the other remainders that the facts fix."""
+        dividend = atom.dividend
+        for atom_id in sorted(scope.facts, reverse=True):
+            other = ATOMS.get(atom_id)
+            if isinstance(other, Remainder) and other is not atom:
+                low, high = scope.atom_range(atom_id)
+                if low == high and self.glance(scope, other.divisor - 1):
+                    same = other.divisor * divide(other.dividend, other.divisor) + low
+                    times, rest = dividend.divide(other.dividend)
+                    dividend = times * same + rest
+                    if (found := modulo(dividend, atom.divisor)).value is not None:
+                        return found
+        return None
+
+    def bounds(self, scope: Scope, atom: Atom) -> list[Bound]:
+        """What the facts, its definition and its interval say of an atom, most specific first."""
+        scope, key = scope.owner(atom.id), ("bounds", atom.id)
+        found: list[Bound] | None = scope.cache.get(key)
+        if found is None:
+            low, high = scope.atom_range(atom.id)
+            stated = [p for p in scope.inequalities(atom.id) if len(p.terms) - (p.offset != 0) > 1 or _is_product(p)]
+            polys = dict.fromkeys((*stated, *self._definition(scope, atom), atom.poly - low, high - atom.poly))
+            found = scope.cache[key] = [self.bound(scope, poly) for poly in polys if poly.top == atom.id]
+        return found
+
+    def bound(self, scope: Scope, poly: Poly) -> Bound:
+        coefficient, degree, rest = poly.split(poly.top)
+        return Bound(poly, coefficient, degree, rest, self.sign(scope, coefficient))
+
+    def _definition(self, scope: Scope, atom: Atom) -> Iterator[Poly]:
+        x = atom.poly
+        if isinstance(atom, Division) and self.nonnegative(scope, atom.divisor - 1):
+            if isinstance(atom, Remainder):
+                difference = x - atom.dividend + atom.divisor * atom.quotient
+                yield from (atom.divisor - 1 - x, difference, -difference)
+            else:
+                remainder = atom.dividend - atom.divisor * x
+                yield from (remainder, atom.divisor - 1 - remainder)
+        elif isinstance(atom, Extreme):
+            yield from ((x - atom.a) * atom.sign, (x - atom.b) * atom.sign)
+        elif isinstance(atom, Application):
+            for part in conjuncts(atom.law()):
+                if isinstance(part, Comparison) and part.relation == ">=":
+                    yield part.poly
+        if arms(atom) and (same := self.resolve(scope, atom)) is not None:
+            yield from (x - same, same - x)
+
+    def whole_bounds(self, scope: Scope, atom: Atom, sign: int) -> list[Bound]:
+        """Bounds with no coefficient, from those with one: `B * x < A * B` gives `x <= A - 1`."""
+        scope, key = scope.owner(atom.id), ("whole", (atom.id, sign))
+        found: list[Bound] | None = scope.cache.get(key)
+        if found is None:
+            polys = {}
+            for bound in self.bounds(scope, atom):
+                step = bound.coefficient * sign
+                if bound.sign != sign or bound.degree > 1 or step is ONE or not self.glance(scope, step - 1):
+                    continue
+                for estimate in islice(self._estimates(scope, bound.rest, 0), _MAX_ESTIMATES):
+                    whole, rest = estimate.divide(step)
+                    for carry in (1, 0) if whole.top else ():
+                        if self.glance(scope, step * (1 - carry) - 1 - rest):
+                            polys[atom.poly * sign + whole - carry] = None
+                            break
+            found = scope.cache[key] = [self.bound(scope, poly) for poly in polys if poly.top == atom.id]
+        return found
+
+    def _estimates(self, scope: Scope, poly: Poly, depth: int) -> Iterator[Poly]:
+        """Polynomials that are no less than this one, over ever lower atoms."""
+        yield poly
+        if not poly.top or depth > 6:
+            return
+        atom = ATOMS[poly.top]
+        coefficient, degree, _ = poly.split(atom.id)
+        sign = -self.sign(scope, coefficient)
+        if degree > 1 or not sign:
+            return
+        bounds = [bound for bound in self.bounds(scope, atom) if bound.sign == sign and bound.degree == 1]
+        for bound in [*bounds[:-1], *self.whole_bounds(scope, atom, sign), *bounds[-1:]]:
+            if not bound.rest.top and not atom.level and sign < 0 and not atom.operands():
+                continue  # the limit of a size's type is no use as a digit
+            times = (-coefficient).exact_quotient(bound.coefficient)
+            if times is not None and self.glance(scope, times):
+                yield from islice(self._estimates(scope, poly + bound.poly * times, depth + 1), _MAX_ESTIMATES // 2)
+
+
+def _put(poly: Poly, atom: Atom, value: Poly) -> Poly:
+    return poly.replace(lambda other: value if other is atom else other.poly)
+
+
+def _is_product(poly: Poly) -> bool:
+    return any(len(monomial) > 1 for monomial in poly.terms)

@@ -1,0 +1,209 @@
+"""Adds facts to scopes, together with what follows from them for lower atoms."""
+
+from __future__ import annotations
+
+from verifier.decide.prover import Bound, Prover, cofactors, lowest_terms, power
+from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.terms.atoms import Division, Remainder, arms, recombine
+from verifier.terms.formulas import (
+    FALSE,
+    TRUE,
+    Choice,
+    Comparison,
+    Connective,
+    Formula,
+    any_of,
+    compare,
+    comparison,
+    conjuncts,
+)
+from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.traversal import Rewriter, contained
+
+QUICK = 150  # search steps for a question that is asked while the code is executed
+_MAX_CONSEQUENCES = 30
+_MAX_PARTNERS = 4
+_MAX_PROJECTED_TERMS = 40
+_SIDE_STEPS = 25
+_MAX_REVISITED = 24
+
+
+class Reasoner(Prover):
+    def proves(self, scope: Scope, formula: Formula, steps: int = QUICK) -> bool:
+        if formula is TRUE or scope is IMPOSSIBLE:
+            return True
+        key = ("tried", formula)
+        if scope.cache.get(key, 0) >= steps:
+            return False
+        proved = self.within(steps, lambda: self.holds(scope, formula))
+        if not proved:
+            scope.cache[key] = steps
+        return proved
+
+    def holds(self, scope: Scope, formula: Formula) -> bool:
+        if super().holds(scope, formula):
+            return True
+        atom = ATOMS.get(formula.top)
+        if isinstance(formula, Comparison) and isinstance(atom, Remainder):
+            value = self.nonnegative(scope, atom.divisor - 1) and self.remainder_by_congruence(scope, atom)
+            if value:
+                poly = formula.poly.replace(lambda other: value if other is atom else other.poly)
+                return self.holds(scope, compare(formula.relation, poly))
+        return False
+
+    def assume(self, scope: Scope, formula: Formula) -> Scope:
+        if formula is TRUE or scope is IMPOSSIBLE:
+            return scope
+        found = scope.children.get(formula)
+        if found is None:
+            found = scope
+            for part in sorted(conjuncts(formula), key=lambda part: part.top):
+                found = self._add(found, part)
+            found = scope.children[formula] = self._revisit(found, formula)
+        return found
+
+    def _refutes(self, scope: Scope, formula: Formula) -> bool:
+        if isinstance(formula, Connective):
+            refuted = (self._refutes(scope, part) for part in formula.parts)
+            return scope.states(~formula) or (any if formula.is_and else all)(refuted)
+        return self.within(_SIDE_STEPS, lambda: self.holds(scope, ~formula))
+
+    def _add(self, scope: Scope, fact: Formula) -> Scope:
+        if scope is IMPOSSIBLE or scope.states(fact):
+            return scope
+        if fact is FALSE or self._refutes(scope, fact):
+            return IMPOSSIBLE
+        if isinstance(fact, Comparison) and fact.relation != "!=":
+            if fact.relation == "==":
+                scope = Scope(scope, fact)
+            for poly in (fact.poly, -fact.poly) if fact.relation == "==" else (fact.poly,):
+                scope = self._add_inequality(scope, poly)
+            return self._settle_choice(scope, fact)
+        scope = Scope(scope, fact)
+        remaining = [case for case in alternatives(fact) if not self._refutes(scope, case)]
+        if len(remaining) < 2:
+            return self.assume(scope, any_of(remaining))
+        scope.open = (*scope.open, fact)
+        return self._settle_choice(scope, fact) if isinstance(fact, Comparison) else scope
+
+    def _settle_choice(self, scope: Scope, fact: Comparison) -> Scope:
+        """When the fact rules out one arm of a choice, learn the condition of the other."""
+        for atom in fact.poly.atoms():
+            if scope is not IMPOSSIBLE and (cases := arms(atom)):
+                condition, *values = cases
+                facts = [
+                    compare(fact.relation, fact.poly.replace(lambda x: arm if x is atom else x.poly))  # noqa: B023
+                    for arm in values
+                ]
+                for side, kept, other in ((condition, *facts), (~condition, *reversed(facts))):
+                    if self._refutes(scope, other):
+                        return self.assume(scope, side & kept)
+                    if isinstance(atom, Choice) and scope.states(side):
+                        return self.assume(scope, kept)
+        return scope
+
+    def _revisit(self, scope: Scope, news: Formula) -> Scope:
+        """Settle the open disjunctions that the new fact bears on."""
+        if scope is IMPOSSIBLE or not scope.open:
+            return scope
+        atom = ATOMS.get(news.top)
+        for fact in [f for f in scope.open if f is not news and atom in contained(f)][-_MAX_REVISITED:]:
+            if fact in scope.open:
+                remaining = [case for case in alternatives(fact) if not self._refutes(scope, case)]
+                if len(remaining) < 2:
+                    scope = Scope(scope, fact)
+                    scope.open = tuple(other for other in scope.open if other is not fact)
+                    scope = self.assume(scope, any_of(remaining))
+        return scope
+
+    def _add_inequality(self, scope: Scope, poly: Poly) -> Scope:
+        """Add the fact, then what its highest atom's opposite bounds leave of it (Fourier-Motzkin)."""
+        queue, allowance = [poly], _MAX_CONSEQUENCES
+        while queue and allowance and scope is not IMPOSSIBLE:
+            fact = lowest_terms(queue.pop(0))
+            if scope.range(fact)[1] < 0:
+                return IMPOSSIBLE
+            if not fact.top or scope.states(comparison(">=", fact)):
+                continue
+            implied = self.within(_SIDE_STEPS, lambda: self.nonnegative(scope, fact))  # noqa: B023
+            if implied and fact is not poly:
+                continue
+            if not implied:
+                queue += self._consequences(scope, fact)
+            scope = Scope(scope, comparison(">=", fact))
+            allowance -= 1
+        return scope
+
+    def _consequences(self, scope: Scope, fact: Poly) -> list[Poly]:
+        found: list[Poly] = []
+
+        def collect() -> bool:
+            atom, new = ATOMS[fact.top], self.bound(scope, fact)
+            opposite = [b for b in self.bounds(scope, atom) if new.sign and b.sign == -new.sign]
+            for partner in dict.fromkeys((*opposite[-1:], *opposite[-2:], *opposite[:_MAX_PARTNERS])):
+                combined = self._eliminate(scope, atom, new, partner)
+                if combined is not None and len(combined.terms) <= _MAX_PROJECTED_TERMS:
+                    found.append(combined)
+            return True
+
+        self.within(4 * _SIDE_STEPS, collect)
+        return found
+
+    def _eliminate(self, scope: Scope, atom: Atom, a: Bound, b: Bound) -> Poly | None:
+        degree = max(a.degree, b.degree)
+        u, v = cofactors(*(x.coefficient * x.sign * power(atom, degree - x.degree) for x in (a, b)))
+        return a.poly * u + b.poly * v if self.glance(scope, u) and self.glance(scope, v) else None
+
+    def settled(self, scope: Scope, poly: Poly) -> Poly:
+        """Replace the factors whose choice, or whose reduction by a power of two, the facts decide."""
+        if scope is IMPOSSIBLE or not any(_may_settle(ATOMS[factor]) for factor in poly.atom_ids()):
+            return poly
+
+        def settle(atom: Atom) -> Poly:
+            same = self.resolve(scope, atom) if _may_settle(atom) else None
+            return atom.poly if same is None else self.settled(scope, same)
+
+        return poly.replace(settle)
+
+
+def _may_settle(atom: Atom) -> bool:
+    return isinstance(atom, Choice) or (isinstance(atom, Remainder) and atom.divisor.offset >= 1 << 16)
+
+
+def alternatives(fact: Formula) -> tuple[Formula, ...]:
+    """The cases of a disjunction or of a `!=`."""
+    if isinstance(fact, Connective):
+        return fact.parts
+    assert isinstance(fact, Comparison)
+    return compare(">=", fact.poly - 1), compare(">=", -fact.poly - 1)
+
+
+class Simplifier(Rewriter):
+    """Rebuilds terms without the choices, clamps and divisions that a scope decides, at any depth."""
+
+    def __init__(self, reasoner: Reasoner, scope: Scope) -> None:
+        super().__init__()
+        self._reasoner, self._scope = reasoner, scope
+
+    def poly(self, poly: Poly) -> Poly:
+        result = super().poly(poly)
+        divisors = (atom.divisor for atom in result.atoms() if isinstance(atom, Division))
+        positive = all(self._reasoner.glance(self._scope, divisor - 1) for divisor in divisors)
+        return recombine(result) if positive else result
+
+    def atom(self, atom: Atom) -> Poly:
+        same = self._resolve(atom)
+        if same is not None:
+            return self.poly(same)
+        if isinstance(atom, Division) and not self._reasoner.glance(self._scope, atom.divisor - 1):
+            return atom.poly  # rebuilding a division is sound only for a positive divisor
+        rebuilt = super().atom(atom)
+        if rebuilt is atom.poly:
+            return rebuilt
+        return rebuilt.replace(lambda new: self._resolve(new) or new.poly)
+
+    def _resolve(self, atom: Atom) -> Poly | None:
+        same = self._reasoner.resolve(self._scope, atom)
+        if same is None and isinstance(atom, Remainder) and self._reasoner.glance(self._scope, atom.divisor - 1):
+            return self._reasoner.remainder_by_congruence(self._scope, atom)
+        return same

@@ -1,0 +1,131 @@
+"""A few concrete points that meet a scope's facts. A goal that fails at one is not worth a search."""
+
+from __future__ import annotations
+
+from operator import add, mul
+from zlib import crc32
+
+from verifier.decide.scope import Scope
+from verifier.terms.atoms import Application
+from verifier.terms.formulas import Choice, Comparison, Connective, Formula
+from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.traversal import apply, is_input
+
+COUNT = 10
+_ALL = (1 << COUNT) - 1
+_ROUND = 3 * 1024  # a multiple of the usual tile and vector sizes
+
+# A value at each point, and a bit for each point that meets the facts which bear on that value.
+Column = tuple[tuple[int, ...], int]
+
+
+def fails(scope: Scope, poly: Poly) -> bool:
+    """Whether the polynomial is negative at some point."""
+    values, valid = column(scope, poly)
+    return any(value < 0 and valid >> point & 1 for point, value in enumerate(values))
+
+
+def column(scope: Scope, poly: Poly) -> Column:
+    result, valid = (0,) * COUNT, _ALL
+    for monomial, coefficient in poly.terms.items():
+        product = (coefficient,) * COUNT
+        for factor in monomial:
+            values, mask = scope.cache.get(("sample", factor)) or _atom_column(scope, factor)
+            product, valid = tuple(map(mul, product, values)), valid & mask
+        result = tuple(map(add, result, product))
+    return result, valid
+
+
+def truths(scope: Scope, formula: Formula) -> tuple[int, int]:
+    """A bit for each point where the formula holds, and one for each point that is valid."""
+    if isinstance(formula, Comparison):
+        values, valid = column(scope, formula.poly)
+        return sum(formula.holds_for(value) << point for point, value in enumerate(values)), valid
+    assert isinstance(formula, Connective)
+    key = ("truths", formula)
+    if key not in scope.cache:
+        result, valid = _ALL if formula.is_and else 0, _ALL
+        for part in formula.parts:
+            bits, mask = truths(scope, part)
+            result, valid = result & bits if formula.is_and else result | bits, valid & mask
+        scope.cache[key] = result, valid
+    found: tuple[int, int] = scope.cache[key]
+    return found
+
+
+def _atom_column(scope: Scope, atom_id: int) -> Column:
+    owner, key = scope.owner(atom_id), ("sample", atom_id)
+    found: Column | None = owner.cache.get(key)
+    if found is None:
+        atom = ATOMS[atom_id]
+        values, valid = owner.cache[key] = _chosen(owner, atom) if is_input(atom) else _computed(owner, atom)
+        for fact in owner.facts.get(atom_id, ()):
+            if isinstance(fact, Comparison):
+                bits, mask = truths(owner, fact)
+                valid &= bits & mask
+        found = owner.cache[key] = values, valid
+    scope.cache[key] = found
+    return found
+
+
+def _computed(scope: Scope, atom: Atom) -> Column:
+    if isinstance(atom, Choice):
+        bits, valid = truths(scope, atom.condition)
+        (a, a_valid), (b, b_valid) = column(scope, atom.then), column(scope, atom.otherwise)
+        values = tuple(a[point] if bits >> point & 1 else b[point] for point in range(COUNT))
+        return values, valid & (bits & a_valid | ~bits & b_valid)
+    valid, operands = _ALL, []
+    for operand in atom.operands():
+        values, mask = column(scope, operand)
+        operands.append(values)
+        valid &= mask
+    return tuple(apply(atom, *point) for point in zip(*operands, strict=True)), valid
+
+
+def _chosen(scope: Scope, atom: Atom) -> Column:
+    low, high = scope.atom_range(atom.id)
+    lows, highs = [low] * COUNT, [high] * COUNT
+    for poly in scope.inequalities(atom.id):
+        coefficient, degree, rest = poly.split(atom.id)
+        if degree == 1:
+            pairs = zip(column(scope, coefficient)[0], column(scope, rest)[0], strict=True)
+            for point, (scale, slack) in enumerate(pairs):
+                if scale > 0:
+                    lows[point] = max(lows[point], -(slack // scale))
+                elif scale < 0:
+                    highs[point] = min(highs[point], slack // -scale)
+    is_size = atom.level == 0 and not isinstance(atom, Application)
+    values = (pick(point, atom.id, is_size, lows[point], highs[point]) for point in range(COUNT))
+    return tuple(min(max(value, low), high) for value in values), _ALL
+
+
+def pick(point: int, seed: int, is_size: bool, low: int, high: int) -> int:
+    """A value in the range. Each point has a style of its own; from the eighth on they are mixed."""
+    noise = crc32(b"%d %d" % (point, seed))
+    styles = _SIZE_STYLES if is_size else _INDEX_STYLES
+    style = styles[point] if point < len(styles) else _MIXED[noise % len(_MIXED)]
+    noise >>= 8
+    least = min(max(low, 0), high)
+    match style:
+        case "least":
+            value = least
+        case "low":
+            value = low
+        case "high":
+            value = high
+        case "small":
+            value = least + 1 + noise % 7
+        case "medium":
+            value = least + 200 + noise % 3000
+        case "round":
+            value = (least // _ROUND + 1) * _ROUND
+            while value > high and value % 2 == 0 and value // 2 >= least and value:
+                value //= 2
+        case _:
+            value = (1 << noise % max(high.bit_length(), 1)) + (noise >> 8) % 3 - 1
+    return min(max(value, low), high)
+
+
+_SIZE_STYLES = ("least", "high", "small", "small", "medium", "round", "low")
+_INDEX_STYLES = ("high", "high", "high", "least", "high", "high", "low")
+_MIXED = ("least", "least", "high", "high", "small", "power")

@@ -1,0 +1,103 @@
+"""A persistent set of facts, filed under their highest atoms, with the intervals that they give."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
+from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula
+from verifier.terms.polynomial import ATOMS, Atom, Poly, Range
+
+
+class Scope:
+    """One fact more than its parent.
+
+    What is known of an atom depends only on facts that rank no higher. So results are cached in
+    `owner(atom)`, where the scopes that differ only above that atom share them.
+    """
+
+    __slots__ = ("_below", "_jump", "cache", "children", "depth", "facts", "open", "parent", "ranges", "top")
+
+    def __init__(self, parent: Scope | None = None, fact: Formula = TRUE) -> None:
+        self.parent = parent
+        self.top = fact.top
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.facts: dict[int, tuple[Formula, ...]] = dict(parent.facts) if parent else {}
+        self.facts[fact.top] = (fact, *self.facts.get(fact.top, ()))
+        self.open: tuple[Formula, ...] = parent.open if parent else ()  # disjunctions, not yet settled
+        self.children: dict[Formula, Scope] = {}
+        self.ranges: dict[int, Range] = {}
+        self.cache: dict[tuple[str, Any], Any] = {}
+        self._below: Scope = parent.owner(fact.top - 1) if parent else self
+        self._jump: Scope = parent or self
+        if parent and parent.depth - parent._jump.depth == parent._jump.depth - parent._jump._jump.depth:
+            self._jump = parent._jump._jump
+
+    def owner(self, top: int) -> Scope:
+        scope = self
+        while scope.top > top and scope.depth:
+            scope = scope._below
+        return scope
+
+    def extends(self, other: Scope) -> bool:
+        scope = self
+        while scope.depth > other.depth and scope.parent:
+            scope = scope._jump if scope._jump.depth >= other.depth else scope.parent
+        return scope is other
+
+    def states(self, formula: Formula) -> bool:
+        """Whether the formula is among the facts, as it stands."""
+        if formula in self.facts.get(formula.top, ()) or formula is TRUE:
+            return True
+        if isinstance(formula, Connective):
+            return (all if formula.is_and else any)(map(self.states, formula.parts))
+        return False
+
+    def inequalities(self, atom_id: int) -> list[Poly]:
+        """The polynomials led by this atom that are at least 0, newest first."""
+        facts = self.facts.get(atom_id, ())
+        return [fact.poly for fact in facts if isinstance(fact, Comparison) and fact.relation == ">="]
+
+    def range(self, poly: Poly) -> Range:
+        return poly.range_given(self.atom_range)
+
+    def atom_range(self, atom_id: int) -> Range:
+        found = self.ranges.get(atom_id)
+        if found is None:
+            owner = self.owner(atom_id)
+            found = owner._narrowed(ATOMS[atom_id]) if owner is self else owner.atom_range(atom_id)
+            self.ranges[atom_id] = found
+        return found
+
+    def _narrowed(self, atom: Atom) -> Range:
+        low, high = self._defined_range(atom)
+        low, high = max(low, atom.range[0]), min(high, atom.range[1])
+        for poly in self.inequalities(atom.id):
+            coefficient, degree, rest = poly.split(atom.id)
+            if degree != 1:
+                continue
+            (least, most), slack = self.range(coefficient), self.range(rest)[1]
+            if least > 0:
+                low = max(low, -(slack // (least if slack >= 0 else most)))
+            elif most < 0:
+                high = min(high, slack // -(most if slack >= 0 else least))
+        return low, max(low, high)  # an empty interval means that no values meet the facts
+
+    def _defined_range(self, atom: Atom) -> Range:
+        if isinstance(atom, Division):
+            rule = quotient_range if isinstance(atom, Quotient) else remainder_range
+            return rule(self.range(atom.dividend), self.range(atom.divisor))
+        if isinstance(atom, Extreme):
+            pick, a, b = max if atom.sign > 0 else min, self.range(atom.a), self.range(atom.b)
+            return pick(a[0], b[0]), pick(a[1], b[1])
+        if isinstance(atom, Choice):
+            if self.states(atom.condition):
+                return self.range(atom.then)
+            if self.states(~atom.condition):
+                return self.range(atom.otherwise)
+            a, b = self.range(atom.then), self.range(atom.otherwise)
+            return min(a[0], b[0]), max(a[1], b[1])
+        return atom.range
+
+
+IMPOSSIBLE = Scope()  # stands for every set of facts that contradict each other

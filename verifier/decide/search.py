@@ -1,0 +1,148 @@
+"""Looks for values that meet a set of formulas: first by probes at the bounds, then with the solver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from verifier.decide.reasoner import Reasoner
+from verifier.decide.samples import pick
+from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.decide.solver import Answer, solve
+from verifier.terms.atoms import Application, Quotient, Remainder, Variable
+from verifier.terms.formulas import Formula, all_of, compare, conjuncts, equal, implies
+from verifier.terms.polynomial import ATOMS, Atom, constant
+from verifier.terms.traversal import Model, Substitution, atoms_in, is_input
+
+_ROUNDS = 8  # of telling the solver a value that it guessed wrong
+_REPAIRS = 40
+_MAX_LEMMAS = 80
+
+
+class Problem:
+    """Formulas to meet, with a scope that holds as many of them as it can."""
+
+    def __init__(self, reasoner: Reasoner, scope: Scope, formulas: Iterable[Formula]) -> None:
+        self.reasoner, self.scope = reasoner, scope
+        self.formulas = list(dict.fromkeys(part for formula in formulas for part in conjuncts(formula)))
+        self._lemmas: list[Formula] | None = None
+
+    def restricted(self, *formulas: Formula) -> Problem:
+        scope = self.reasoner.assume(self.scope, all_of(formulas))
+        return Problem(self.reasoner, scope, [*self.formulas, *formulas])
+
+    def is_met(self, model: Model) -> bool:
+        return all(model.holds(formula) for formula in reversed(self.formulas))
+
+    def probe(self, tries: int, pinned: Mapping[Variable, int] | None = None) -> Model | None:
+        if self.scope is IMPOSSIBLE:
+            return None
+        models = (_Probe(self.scope, point, pinned or {}).model for point in range(tries))
+        return next((model for model in models if self.is_met(model)), None)
+
+    def solve(
+        self, effort: int, extra: Sequence[Formula] = (), pinned: Mapping[Variable, int] | None = None, attempt: int = 0
+    ) -> Model | Answer:
+        if self.scope is IMPOSSIBLE:
+            return Answer.NONE
+        formulas = [*self.formulas, *extra]
+        if pinned:
+            substitution = Substitution({variable: constant(value) for variable, value in pinned.items()})
+            asked = [substitution.formula(formula) for formula in formulas]
+        else:
+            asked = [*formulas, *self.lemmas()]
+        for _ in range(_ROUNDS):
+            values = solve(asked, effort, attempt)
+            if isinstance(values, Answer):
+                return values
+            model = _model_of(values, pinned or {})
+            for candidate in (model, *_with_likely_values(model)):
+                if all(candidate.holds(formula) for formula in formulas):
+                    return candidate
+            corrections = list(_corrections(values, model))
+            if not corrections:
+                break
+            asked += corrections
+        return Answer.UNKNOWN
+
+    def lemmas(self) -> list[Formula]:
+        """Consequences that the solver is slow to find: intervals, and whole bounds on quotients."""
+        if self._lemmas is None:
+            lemmas = self._lemmas = []
+
+            def bound(atom: Atom) -> bool:
+                lemmas.extend(compare(">=", b.poly) for b in self.reasoner.whole_bounds(self.scope, atom, -1)[:2])
+                return True
+
+            for atom in atoms_in(self.formulas):
+                low, high = self.scope.atom_range(atom.id)
+                lemmas += (compare(">=", atom.poly - low), compare(">=", high - atom.poly))
+                if isinstance(atom, Quotient) and atom.divisor.top and len(lemmas) < 4 * _MAX_LEMMAS:
+                    self.reasoner.within(_MAX_LEMMAS, lambda: bound(atom))  # noqa: B023
+        return self._lemmas
+
+
+class _Probe:
+    """Picks each value, lowest atom first, between the bounds that the values before it leave."""
+
+    def __init__(self, scope: Scope, point: int, pinned: Mapping[Variable, int]) -> None:
+        self._scope, self._point = scope, point
+        self.model = Model(pinned, default=self._choose)
+
+    def _choose(self, atom: Atom) -> int:
+        low, high = limits = self._scope.atom_range(atom.id)
+        for poly in self._scope.inequalities(atom.id):
+            coefficient, degree, rest = poly.split(atom.id)
+            if degree == 1:
+                scale, slack = self.model.value(coefficient), self.model.value(rest)
+                if scale > 0:
+                    low = max(low, -(slack // scale))
+                elif scale < 0:
+                    high = min(high, slack // -scale)
+        likely = [value for value in atom.likely if low <= value <= high]
+        if likely:
+            return likely[pick(self._point + 8, atom.id, True, 0, 1 << 20) % len(likely) if self._point else 0]
+        is_size = atom.level == 0 and isinstance(atom, Variable)
+        value = self._aligned(atom, pick(self._point, atom.id, is_size, low, high), high)
+        return min(max(value, limits[0]), limits[1])
+
+    def _aligned(self, atom: Atom, value: int, high: int) -> int:
+        """Move the value to the nearest that leaves a remainder which the facts fix."""
+        for atom_id in self._scope.facts:
+            other = ATOMS.get(atom_id)
+            if isinstance(other, Remainder) and other.dividend is atom.poly and other.divisor.top < atom.id:
+                least, most = self._scope.atom_range(atom_id)
+                modulus = self.model.value(other.divisor)
+                if modulus > 0 and not least <= value % modulus <= most:
+                    value += (least - value) % modulus
+                    value -= modulus if value > high else 0
+        return value
+
+
+def _model_of(values: Mapping[Atom, int], pinned: Mapping[Variable, int]) -> Model:
+    model = Model({**{atom: value for atom, value in values.items() if isinstance(atom, Variable)}, **pinned})
+    for atom in sorted(values, key=hash):
+        if isinstance(atom, Application) and is_input(atom):
+            model.points.setdefault((atom.function, tuple(map(model.value, atom.arguments))), values[atom])
+    return model
+
+
+def _with_likely_values(model: Model) -> Iterator[Model]:
+    """The solver knows nothing of floats, so try ordinary ones in their place."""
+    variables = [variable for variable in model.variables if variable.likely]
+    points = [point for point in model.points if point[0].likely]
+    for attempt in range(_REPAIRS if variables or points else 0):
+
+        def choice(likely: tuple[int, ...], seed: int) -> int:
+            return likely[pick(attempt + 8, seed, True, 0, 1 << 20) % len(likely) if attempt else 0]  # noqa: B023
+
+        yield Model(
+            model.variables | {variable: choice(variable.likely, variable.id) for variable in variables},
+            model.points | {point: choice(point[0].likely, seed) for seed, point in enumerate(points)},
+        )
+
+
+def _corrections(values: Mapping[Atom, int], model: Model) -> Iterator[Formula]:
+    for atom, guess in values.items():
+        if isinstance(atom, Application) and not is_input(atom) and model.value(atom.poly) != guess:
+            here = all_of(equal(argument, model.value(argument)) for argument in atom.arguments)
+            yield implies(here, equal(atom.poly, model.value(atom.poly)))
