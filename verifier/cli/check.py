@@ -22,7 +22,7 @@ def check(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PATH...", help="Specs, folders of specs, or one source with --entry.", readable=False
+            metavar="PATH", help="Specs, folders of specs, or one source with --entry.", readable=False
         ),
     ],
     style: FormatOption = Format.TEXT,
@@ -115,7 +115,7 @@ def check(
 
 
 def merge(
-    reports: Annotated[list[Path], typer.Argument(metavar="REPORT...", help="JSON reports.", readable=False)],
+    reports: Annotated[list[Path], typer.Argument(metavar="REPORT", help="JSON reports.", readable=False)],
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:

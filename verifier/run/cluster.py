@@ -25,9 +25,11 @@ def run_on_cluster(
     """Dask gives a dead worker's jobs to another. One that it gives up on is unfinished."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs Dask: install guardproof with its 'dask' extra") from None
     try:
+        get_address_host_port(address)  # a client that is given a malformed address hangs as it closes
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler: cannot reach {address}: {error}") from None
