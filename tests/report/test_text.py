@@ -37,6 +37,11 @@ def test_a_proof_states_its_assumptions_its_limits_and_what_no_proof_covers(repo
         assert part in shown
 
 
+def test_a_fault_that_instances_share_is_explained_once_and_listed_for_each():
+    shown = text.render(Report((REFUTED, replace(REFUTED, instance={"TILE": 128}))))
+    assert (shown.count("> INT_MAX"), shown.count("src/scale.cu:4:26: overflow")) == (1, 2)
+
+
 def test_colour_adds_nothing_but_colour():
     coloured = text.render(EVERYTHING, colour=True)
     assert "\x1b[1;31m" in coloured

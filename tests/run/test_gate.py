@@ -63,6 +63,11 @@ def test_a_waiver_covers_one_undecided_place_and_nothing_else(spec, source, stat
     assert note in " ".join(result.notes)
 
 
+def test_a_waiver_that_one_instance_needs_is_not_called_idle(spec):
+    report = check(spec("asm(x) UNDECIDED if T=2", f"matrix = {{ T = [1, 2] }}\n{WAIVER}"))
+    assert (report.passed, [result.notes for result in report.results]) == (True, [(), ()])
+
+
 @pytest.mark.parametrize(
     ("key", "status"),
     [

@@ -22,9 +22,17 @@ Line = list[tuple[str, str]]  # pieces of text, each with its style
 def render(report: Report, *, colour: bool = False) -> str:
     lines: list[Line] = []
     crowded = len(report.results) > 1
+    explained: set[tuple[str, str]] = set()
     # What fails comes last, where it is still on the screen.
     for outcome in sorted(report.results, key=lambda outcome: outcome.exit_status is not Status.PASSED):
         brief = crowded and outcome.exit_status is Status.PASSED
+        if not brief and outcome.findings:
+            # The instances of a matrix often share their faults, which need explaining only once.
+            faults = {(outcome.spec, finding.fingerprint) for finding in outcome.findings}
+            brief = faults <= explained
+            explained |= faults
+        if lines and lines[-1] and not brief:
+            lines.append([])
         lines += _outcome(outcome, brief)
         if lines[-1] and not brief:
             lines.append([])
@@ -74,7 +82,7 @@ def _outcome(outcome: Outcome, brief: bool) -> Iterator[Line]:
 
 
 def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[Line]:
-    """One of many that pass: a line for each finding, and all that qualifies the pass."""
+    """One of many: a line for each finding, and all that qualifies the verdict."""
     for finding in outcome.findings:
         yield [
             (f"  {wording.location(finding)}: {finding.kind}", _PLAIN),

@@ -13,6 +13,11 @@ from verifier.spec import Spec, Waiver
 def judge(spec: Spec, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Give each instance of one spec its exit status."""
     outcomes = [_waived(outcome, spec.waive) for outcome in outcomes]
+    if all(outcome.finished and outcome.verdict is not Verdict.ERROR for outcome in outcomes):
+        places = [place for outcome in outcomes for place in outcome.undecided]
+        idle = (waiver for waiver in spec.waive if not any(_matches(waiver, place) for place in places))
+        notes = (f'the waiver "{waiver.reason}" matches nothing undecided' for waiver in idle)
+        outcomes[0] = replace(outcomes[0], notes=(*outcomes[0].notes, *notes))
     if not spec.expect:
         return [replace(outcome, exit_status=_status(outcome)) for outcome in outcomes]
     refuted = any(outcome.verdict is Verdict.REFUTED for outcome in outcomes)
@@ -53,8 +58,6 @@ def _against_expectation(spec: Spec, outcome: Outcome, spec_is_refuted: bool) ->
 
 
 def _waived(outcome: Outcome, waivers: Sequence[Waiver]) -> Outcome:
-    if outcome.verdict is Verdict.ERROR:
-        return outcome
     undecided, notes = outcome.undecided, list(outcome.notes)
     for waiver in waivers:
         lines = sorted({(place.file, place.line) for place in undecided if _matches(waiver, place)})
@@ -66,8 +69,6 @@ def _waived(outcome: Outcome, waivers: Sequence[Waiver]) -> Outcome:
         elif lines:
             numbers = ", ".join(str(line) for _, line in lines)
             notes.append(f"{name} matches lines {numbers}, so it waives none; add 'function' or 'line'")
-        elif outcome.finished:
-            notes.append(f"{name} matches nothing undecided")
     if outcome.verdict is Verdict.UNKNOWN and outcome.accepted is None and any(p.waiver for p in undecided):
         notes.append("no size was shown to be accepted, and no waiver covers that")
     return replace(outcome, undecided=undecided, notes=tuple(notes))
