@@ -5,8 +5,10 @@ import re
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from verifier.errors import InputError, nearest
 from verifier.frontend import toolchain
@@ -14,11 +16,13 @@ from verifier.frontend.build import DEFAULT_STD, Build
 from verifier.frontend.compile_commands import read_flags
 from verifier.frontend.flags import Flags
 from verifier.frontend.precompiled import precompiled
+from verifier.frontend.repairs import Repairs
 from verifier.targets import TARGETS
 
 KEEP_PREFIX = "__guardproof_keep_"
 _KEPT_NAMES = "<kept names>"
 _DEFINES = "<defines>"
+_MOST_TRIES = 16
 
 # verifier.ir.markers reads these checks and removes them.
 _MARKERS = "signed-integer-overflow,shift-base,shift-exponent,integer-divide-by-zero"
@@ -56,6 +60,7 @@ class Compiled:
     device: tuple[str, ...]
     dependencies: tuple[Path, ...]
     kept: tuple[str, ...]  # the function KEEP_PREFIX + str(i), if there is one, returns &kept[i]
+    repairs: Repairs
 
 
 @dataclass(frozen=True)
@@ -78,15 +83,16 @@ class _Output:
 
 
 def compile_sides(build: Build) -> Compiled:
-    jobs = _jobs(build)
-    outputs = _run_all(build, jobs)
-    while unresolved := _unresolved_names(outputs, jobs[0].keep):
-        # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
-        jobs = [
-            replace(job, emit_all=True, keep={n: name for n, name in job.keep.items() if n not in unresolved})
-            for job in jobs
-        ]
-        outputs = _run_all(build, jobs)
+    jobs, repairs = _jobs(build), Repairs()
+    for _ in range(_MOST_TRIES):
+        outputs = _run_all(build, jobs, repairs)
+        messages = "".join(output.messages for output in outputs)
+        if unresolved := _unresolved_names(messages, jobs[0].keep):
+            # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
+            keep = {number: name for number, name in jobs[0].keep.items() if number not in unresolved}
+            jobs = [replace(job, emit_all=True, keep=job.keep and keep) for job in jobs]
+        elif TARGETS[build.target].is_amd or not repairs.learn(messages):
+            break
     read: list[str | Path] = []
     for job, output in zip(jobs, outputs, strict=True):
         if output.status:
@@ -98,7 +104,7 @@ def compile_sides(build: Build) -> Compiled:
         for side in (False, True)
     )
     dependencies = tuple(Path(file) for file in files if not toolchain.is_bundled(file))
-    return Compiled(host, device or ("",) * len(host), dependencies, build.keep)
+    return Compiled(host, device or ("",) * len(host), dependencies, build.keep, repairs)
 
 
 def split_overload(name: str) -> tuple[str, str | None]:
@@ -142,22 +148,23 @@ def _jobs(build: Build) -> list[_Job]:
     return jobs
 
 
-def _run_all(build: Build, jobs: Sequence[_Job]) -> list[_Output]:
-    clang = toolchain.clang(build.clang)
-    with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as pool:
-        return list(pool.map(lambda job: _run_job(clang, build, job), jobs))
+def _run_all(build: Build, jobs: Sequence[_Job], repairs: Repairs) -> list[_Output]:
+    with ExitStack() as stack:
+        mended = repairs.flags(Path(stack.enter_context(TemporaryDirectory()))) if repairs.files else []
+        pool = stack.enter_context(ThreadPoolExecutor(max(2, os.cpu_count() or 1)))
+        return list(pool.map(lambda job: _run_job(build, job, mended), jobs))
 
 
-def _unresolved_names(outputs: Sequence[_Output], keep: dict[int, str]) -> set[int]:
+def _unresolved_names(messages: str, keep: dict[int, str]) -> set[int]:
     """The kept names that clang could not look up, if nothing before them was wrong."""
-    errors = list(_ERROR.finditer("".join(output.messages for output in outputs)))
+    errors = list(_ERROR.finditer(messages))
     if not errors or errors[0][1] != _KEPT_NAMES:
         return set()
     return {int(error[2]) - 1 for error in errors if error[1] == _KEPT_NAMES} & set(keep) or set(keep)
 
 
-def _run_job(clang: list[str], build: Build, job: _Job) -> _Output:
-    target = TARGETS[build.target]
+def _run_job(build: Build, job: _Job, mended: list[str]) -> _Output:
+    clang, target = toolchain.clang(build.clang), TARGETS[build.target]
     language = toolchain.language(target)
     early = {name: text for name, text in job.flags.macros.items() if _configures_library(name)}
     flags = [
@@ -181,7 +188,7 @@ def _run_job(clang: list[str], build: Build, job: _Job) -> _Output:
     if not job.device and not target.is_amd:
         # clang names each stub's kernel only when there is a binary to register.
         flags += ["-fcuda-include-gpubinary", str(toolchain.HEADERS / "cuda_runtime_api.h")]
-    flags += ["-emit-llvm", "-H", "-sys-header-deps", "-o", "-", "-x", language, "-"]
+    flags += [*mended, "-emit-llvm", "-H", "-sys-header-deps", "-o", "-", "-x", language, "-"]
     if image is not None:
         output = _run([*clang, "-include-pch", str(image), "-fno-validate-pch", *flags], _main_file(job))
         if output.status == 0 or image.exists():  # another run may have pruned it

@@ -39,6 +39,7 @@ class Program:
         self.host = Module(*compiled.host)
         self.device = Module(*compiled.device)
         self.dependencies: tuple[Path, ...] = compiled.dependencies
+        self.repairs = compiled.repairs  # which any other build of this source with clang needs too
         self._kept = compiled.kept
         self._kernels: dict[str, Kernel] = {}
 

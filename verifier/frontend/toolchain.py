@@ -146,6 +146,7 @@ def language_flags(target: Target, std: str) -> list[str]:
         # nvcc only warns of these, and real code relies on that.
         "-Wno-c++11-narrowing",
         "-Wno-missing-template-arg-list-after-template-kw",
+        "-Wno-invalid-specialization",
         "-w",
     ]
 

@@ -121,7 +121,7 @@ class Unit:
 
     def source_name(self, symbol: str) -> str:
         node = self.debug_node(symbol)
-        if node is None or not node.word("name"):
+        if node is None or not node.word("name") or not symbol.startswith("_Z"):
             return readable(symbol.partition("#")[0])
         is_local = any(scope.kind == "DISubprogram" for scope in node.scopes()) and symbol in self.variables
         return node.text("name") if is_local else self.metadata.qualified_name(node)

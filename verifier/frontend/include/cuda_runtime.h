@@ -14,6 +14,8 @@
 #include <guardproof/runtime_calls.inc>
 #undef GUARDPROOF_API
 
+enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
+
 struct cudaDeviceProp : __guardproof::device_properties {};
 
 enum cudaDeviceAttr {
@@ -31,6 +33,32 @@ inline cudaError_t cudaDeviceGetAttribute(int* result, cudaDeviceAttr attribute,
   *result = __guardproof_unmodelled("this attribute of cudaDeviceGetAttribute");
   return cudaSuccess;
 }
+
+template <class _Kernel>
+inline cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, _Kernel*, const cudaLaunchConfig_t*)
+    GUARDPROOF_DOES(*blocks = __guardproof_any(1, 16))
+
+template <class _Kernel>
+inline cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, _Kernel*, const cudaLaunchConfig_t*)
+    GUARDPROOF_DOES(*clusters = __guardproof::some_count())
+
+enum cudaDriverEntryPointQueryResult { cudaDriverEntryPointSuccess, cudaDriverEntryPointSymbolNotFound };
+enum : unsigned long long { cudaEnableDefault };
+
+// Declared only, so a call is reported by name.
+extern "C" {
+cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** function, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* status = nullptr);
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function, unsigned version,
+                                             unsigned long long flags, cudaDriverEntryPointQueryResult* status = nullptr);
+}
+
+// An address is the same number in every space.
+#define GUARDPROOF_ADDRESS_SPACE(space)                                                                              \
+  __device__ inline size_t __cvta_generic_to_##space(const void* pointer) { return reinterpret_cast<size_t>(pointer); } \
+  __device__ inline void* __cvta_##space##_to_generic(size_t address) { return reinterpret_cast<void*>(address); }
+GUARDPROOF_ADDRESS_SPACE(shared)
+GUARDPROOF_ADDRESS_SPACE(global)
 
 __device__ inline void cudaGridDependencySynchronize() {}
 __device__ inline void cudaTriggerProgrammaticLaunchCompletion() {}

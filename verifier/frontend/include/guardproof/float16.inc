@@ -139,6 +139,18 @@ GUARDPROOF_INLINE GUARDPROOF_TWO __hfma2(GUARDPROOF_TWO a, GUARDPROOF_TWO b, GUA
   return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
 }
 
+#define GUARDPROOF_SMALL_FMA(suffix, limited)                                                                   \
+  GUARDPROOF_INLINE GUARDPROOF_ONE __hfma##suffix(GUARDPROOF_ONE a, GUARDPROOF_ONE b, GUARDPROOF_ONE c) {      \
+    const float value = __hfma(a, b, c);                                                                        \
+    return limited;                                                                                             \
+  }                                                                                                             \
+  GUARDPROOF_INLINE GUARDPROOF_TWO __hfma2##suffix(GUARDPROOF_TWO a, GUARDPROOF_TWO b, GUARDPROOF_TWO c) {     \
+    return {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)};                                      \
+  }
+
+GUARDPROOF_SMALL_FMA(_relu, __builtin_fmaxf(value, 0))
+GUARDPROOF_SMALL_FMA(_sat, __saturatef(value))
+
 #if GUARDPROOF_OPERATORS
 #define GUARDPROOF_SMALL_OPERATOR(type, op, function)                          \
   GUARDPROOF_BINARY(type, operator op, const type&, function(a, b))            \

@@ -13,7 +13,6 @@
 
 // Device code may call the C library and the standard maths, as it may under the vendors' compilers.
 #pragma clang force_cuda_host_device begin
-#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +26,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cfloat>
 #include <climits>
 #include <cstddef>

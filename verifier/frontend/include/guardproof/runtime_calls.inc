@@ -45,9 +45,12 @@ GUARDPROOF_CALL(LaunchCooperativeKernel)(_Kernel* kernel, dim3 grid, dim3 block,
 
 namespace __guardproof {
 inline void check_attributes(const GUARDPROOF_API(LaunchConfig_t)& config) noexcept {
-  for (unsigned i = 0; i < config.numAttrs; ++i)
-    if (config.attrs[i].id == GUARDPROOF_API(LaunchAttributeClusterDimension))
+  for (unsigned i = 0; i < config.numAttrs; ++i) {
+    const auto& [id, value] = config.attrs[i];
+    if (id != GUARDPROOF_API(LaunchAttributeClusterDimension)) continue;
+    if (value.clusterDim.x != 1 || value.clusterDim.y != 1 || value.clusterDim.z != 1)
       __guardproof_unmodelled("a launch in clusters");
+  }
 }
 }  // namespace __guardproof
 

@@ -92,15 +92,18 @@ enum GUARDPROOF_API(LaunchAttributeID) {
   GUARDPROOF_API(LaunchAttributeIgnore) = 0,
   GUARDPROOF_API(LaunchAttributeCooperative) = 2,
   GUARDPROOF_API(LaunchAttributeClusterDimension) = 4,
+  GUARDPROOF_API(LaunchAttributeClusterSchedulingPolicyPreference) = 5,
   GUARDPROOF_API(LaunchAttributeProgrammaticStreamSerialization) = 6,
   GUARDPROOF_API(LaunchAttributePriority) = 8,
+  GUARDPROOF_API(LaunchAttributePreferredClusterDimension) = 11,
 };
 
 union GUARDPROOF_API(LaunchAttributeValue) {
   int cooperative;
   struct {
     unsigned x, y, z;
-  } clusterDim;
+  } clusterDim, preferredClusterDim;
+  int clusterSchedulingPolicyPreference;
   int programmaticStreamSerializationAllowed;
   int priority;
 };

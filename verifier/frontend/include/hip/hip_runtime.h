@@ -64,6 +64,28 @@ GUARDPROOF_DIRECTED_COPY(hipMemcpyHtoD)
 GUARDPROOF_DIRECTED_COPY(hipMemcpyDtoH)
 GUARDPROOF_DIRECTED_COPY(hipMemcpyDtoD)
 
+// Every multiprocessor is open to every stream.
+inline hipError_t hipExtStreamGetCUMask(hipStream_t, uint32_t words, uint32_t* mask) noexcept {
+  const uint32_t count = __guardproof_device_fact(0);
+  for (uint32_t word = 0; word < words; ++word)
+    mask[word] = count >= 32 * word + 32 ? ~0u : count > 32 * word ? (1u << (count - 32 * word)) - 1 : 0;
+  return hipSuccess;
+}
+
+// Internals of ROCm's headers and device library that libraries use.
+namespace __hip_internal = std;
+#define __hip_assert assert
+#define GUARDPROOF_OCML(name)                                                       \
+  GUARDPROOF_UNARY(_Float16, __ocml_##name##_f16, _Float16, __builtin_##name##f(a)) \
+  GUARDPROOF_UNARY(float, __ocml_##name##_f32, float, __builtin_##name##f(a))       \
+  GUARDPROOF_UNARY(double, __ocml_##name##_f64, double, __builtin_##name(a))
+GUARDPROOF_OCML(exp)
+GUARDPROOF_OCML(exp2)
+GUARDPROOF_OCML(log)
+GUARDPROOF_OCML(log2)
+GUARDPROOF_OCML(sqrt)
+GUARDPROOF_OCML(tanh)
+
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)
 #define HIP_LAUNCH_PARAM_END ((void*)3)

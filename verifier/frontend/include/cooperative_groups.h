@@ -1,0 +1,179 @@
+// Cooperative groups: the grid, the block, its tiles, and their collectives.
+#pragma once
+
+#include <guardproof/collectives.h>
+
+namespace cooperative_groups {
+struct thread_block {
+  static __device__ void sync() { __guardproof_barrier(); }
+  static __device__ unsigned thread_rank() { return __guardproof::thread_rank(); }
+  static __device__ unsigned num_threads() { return __guardproof::block_threads(); }
+  static __device__ unsigned size() { return num_threads(); }
+  static __device__ dim3 group_index() { return blockIdx; }
+  static __device__ dim3 thread_index() { return threadIdx; }
+  static __device__ dim3 dim_threads() { return blockDim; }
+  static __device__ dim3 group_dim() { return blockDim; }
+};
+
+struct grid_group {
+  using count = unsigned long long;
+  static __device__ void sync() { __guardproof_barrier(); }
+  static __device__ bool is_valid() { return true; }
+  static __device__ count num_blocks() { return count{gridDim.x} * gridDim.y * gridDim.z; }
+  static __device__ count block_rank() { return (count{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  static __device__ count num_threads() { return num_blocks() * thread_block::size(); }
+  static __device__ count size() { return num_threads(); }
+  static __device__ count thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  static __device__ dim3 block_index() { return blockIdx; }
+  static __device__ dim3 dim_blocks() { return gridDim; }
+  static __device__ dim3 group_dim() { return gridDim; }
+};
+
+// A launch in clusters is reported as not modelled, so here each block is a cluster of one.
+struct cluster_group : thread_block {
+  static __device__ unsigned block_rank() { return 0; }
+  static __device__ unsigned num_blocks() { return 1; }
+  static __device__ dim3 block_index() { return {0, 0, 0}; }
+  static __device__ dim3 dim_blocks() { return {1, 1, 1}; }
+  static __device__ void barrier_arrive() {}
+  static __device__ void barrier_wait() { sync(); }
+  template <class _Type>
+  static __device__ _Type* map_shared_rank(_Type* address, int rank) {
+    if (rank != 0) __guardproof_unmodelled("another block's shared memory");
+    return address;
+  }
+};
+
+template <unsigned _Size, class _Parent = void>
+struct thread_block_tile {
+  unsigned __parent_rank, __parent_size;
+
+  template <class _Other>
+  __device__ operator thread_block_tile<_Size, _Other>() const { return {__parent_rank, __parent_size}; }
+
+  static constexpr unsigned num_threads() { return _Size; }
+  static constexpr unsigned size() { return _Size; }
+  static __device__ unsigned thread_rank() { return __guardproof::thread_rank() % _Size; }
+  __device__ unsigned meta_group_rank() const { return __parent_rank / _Size; }
+  __device__ unsigned meta_group_size() const { return (__parent_size + _Size - 1) / _Size; }
+  static __device__ void sync() { _Size <= warpSize ? __syncwarp() : __guardproof_barrier(); }
+
+#define GUARDPROOF_TILE_SHUFFLE(name, argument_type, source)                         \
+  template <class _Type>                                                             \
+  static __device__ _Type name(_Type value, argument_type argument) {                \
+    __require_one_warp();                                                            \
+    return __guardproof::from_lane(value, __guardproof::source(argument, _Size));    \
+  }
+  GUARDPROOF_TILE_SHUFFLE(shfl, int, lane_at)
+  GUARDPROOF_TILE_SHUFFLE(shfl_up, unsigned, lane_below)
+  GUARDPROOF_TILE_SHUFFLE(shfl_down, unsigned, lane_above)
+  GUARDPROOF_TILE_SHUFFLE(shfl_xor, int, lane_across)
+
+  static __device__ __guardproof::lane_mask ballot(int predicate) {
+    __require_one_warp();
+    constexpr unsigned long long all = ~0ull >> (_Size < 64 ? 64 - _Size : 0);
+    return __guardproof_ballot(predicate) >> __guardproof::lane() / _Size * _Size & all;
+  }
+  static __device__ int any(int predicate) { return ballot(predicate) != 0; }
+  static __device__ int all(int predicate) { return ballot(!predicate) == 0; }
+
+  static __device__ void __require_one_warp() {
+    if (_Size > warpSize) __guardproof_unmodelled("a collective of a tile that is larger than a warp");
+  }
+};
+
+// The lanes that are active where the group is made.
+struct coalesced_group {
+  unsigned long long __members;
+
+  __device__ unsigned num_threads() const { return __popcll(__members); }
+  __device__ unsigned size() const { return num_threads(); }
+  __device__ unsigned thread_rank() const { return __popcll(__members & ((1ull << __guardproof::lane()) - 1)); }
+  __device__ void sync() const { __syncwarp(); }
+  __device__ int any(int predicate) const { return (__guardproof_ballot(predicate) & __members) != 0; }
+  __device__ int all(int predicate) const { return !any(!predicate); }
+  template <class _Type>
+  __device__ _Type shfl(_Type value, unsigned rank) const {
+    int source = __guardproof::lane();
+    for (int lane = 0; lane < warpSize; ++lane)
+      if ((__members >> lane & 1) && __popcll(__members & ((1ull << lane) - 1)) == rank) source = lane;
+    return __guardproof::from_lane(value, source);
+  }
+};
+
+// A block or a tile of it, with a size that is known only at run time.
+struct thread_group {
+  unsigned __rank, __size;
+
+  __device__ thread_group(unsigned rank, unsigned size) : __rank(rank), __size(size) {}
+  template <class _Group>
+  __device__ thread_group(const _Group& group) : __rank(group.thread_rank()), __size(group.size()) {}
+  __device__ unsigned thread_rank() const { return __rank; }
+  __device__ unsigned num_threads() const { return __size; }
+  __device__ unsigned size() const { return __size; }
+  __device__ void sync() const { __size <= warpSize ? __syncwarp() : __guardproof_barrier(); }
+};
+
+template <unsigned _MostThreads = 1024>
+struct block_tile_memory {};
+
+__device__ inline thread_block this_thread_block() { return {}; }
+template <unsigned _MostThreads>
+__device__ inline thread_block this_thread_block(block_tile_memory<_MostThreads>&) { return {}; }
+__device__ inline grid_group this_grid() { return {}; }
+__device__ inline cluster_group this_cluster() { return {}; }
+__device__ inline coalesced_group coalesced_threads() { return {__guardproof_ballot(1)}; }
+
+template <unsigned _Size, class _Parent>
+__device__ inline thread_block_tile<_Size, _Parent> tiled_partition(const _Parent& parent) {
+  return {parent.thread_rank(), parent.size()};
+}
+__device__ inline thread_group tiled_partition(const thread_group& parent, unsigned size) {
+  return {parent.thread_rank() % size, size};
+}
+
+template <class _Group>
+__device__ inline void sync(const _Group& group) { group.sync(); }
+
+#define GUARDPROOF_GROUP_OPERATION(name, value)                                   \
+  template <class _Type>                                                          \
+  struct name {                                                                   \
+    __device__ _Type operator()(_Type a, _Type b) const { return value; }         \
+  };
+GUARDPROOF_GROUP_OPERATION(plus, a + b)
+GUARDPROOF_GROUP_OPERATION(less, b < a ? b : a)
+GUARDPROOF_GROUP_OPERATION(greater, a < b ? b : a)
+GUARDPROOF_GROUP_OPERATION(bit_and, a & b)
+GUARDPROOF_GROUP_OPERATION(bit_or, a | b)
+GUARDPROOF_GROUP_OPERATION(bit_xor, a ^ b)
+
+template <unsigned _Size, class _Parent, class _Type, class _Operation>
+__device__ inline _Type reduce(const thread_block_tile<_Size, _Parent>& tile, _Type value, _Operation combine) {
+  tile.__require_one_warp();
+  return tile.shfl(__guardproof::reduce_lanes<_Size>(value, combine, tile.thread_rank(), _Size), 0);
+}
+
+template <unsigned _Size, class _Parent, class _Type, class _Operation = plus<_Type>>
+__device__ inline _Type inclusive_scan(const thread_block_tile<_Size, _Parent>& tile, _Type value,
+                                       _Operation combine = {}) {
+  tile.__require_one_warp();
+  return __guardproof::scan_lanes<_Size>(value, combine, tile.thread_rank());
+}
+
+template <unsigned _Size, class _Parent, class _Type, class _Operation = plus<_Type>>
+__device__ inline _Type exclusive_scan(const thread_block_tile<_Size, _Parent>& tile, _Type value,
+                                       _Operation combine = {}) {
+  const _Type before = tile.shfl_up(inclusive_scan(tile, value, combine), 1);
+  return tile.thread_rank() == 0 ? _Type{} : before;
+}
+
+template <class _Group, class _Type>
+__device__ inline void memcpy_async(const _Group& group, _Type* to, const _Type* from, size_t bytes) {
+  if (group.thread_rank() == 0) __builtin_memcpy(to, from, bytes);
+}
+
+template <class _Group>
+__device__ inline void wait(const _Group& group) { group.sync(); }
+template <unsigned _Pending, class _Group>
+__device__ inline void wait_prior(const _Group& group) { group.sync(); }
+}  // namespace cooperative_groups

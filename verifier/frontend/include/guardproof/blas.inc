@@ -1,0 +1,75 @@
+// What cuBLAS and hipBLAS share. Included for each, with GUARDPROOF_BLAS(name) and GUARDPROOF_BLAS_CONSTANT(name)
+// adding its prefixes. Handles work. The routines are only declared, so a call is reported by name.
+
+enum GUARDPROOF_BLAS(Operation_t) {
+  GUARDPROOF_BLAS_CONSTANT(OP_N),
+  GUARDPROOF_BLAS_CONSTANT(OP_T),
+  GUARDPROOF_BLAS_CONSTANT(OP_C),
+};
+
+enum GUARDPROOF_BLAS(Status_t) {
+  GUARDPROOF_BLAS_CONSTANT(STATUS_SUCCESS),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_NOT_INITIALIZED),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_ALLOC_FAILED),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_INVALID_VALUE),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_ARCH_MISMATCH),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_MAPPING_ERROR),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_EXECUTION_FAILED),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_INTERNAL_ERROR),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_NOT_SUPPORTED),
+  GUARDPROOF_BLAS_CONSTANT(STATUS_LICENSE_ERROR),
+};
+
+enum GUARDPROOF_BLAS(ComputeType_t) {
+  GUARDPROOF_BLAS_CONSTANT(COMPUTE_16F),
+  GUARDPROOF_BLAS_CONSTANT(COMPUTE_32F),
+  GUARDPROOF_BLAS_CONSTANT(COMPUTE_32F_FAST_16F),
+  GUARDPROOF_BLAS_CONSTANT(COMPUTE_32F_FAST_16BF),
+  GUARDPROOF_BLAS_CONSTANT(COMPUTE_32F_FAST_TF32),
+  GUARDPROOF_BLAS_CONSTANT(COMPUTE_64F),
+  GUARDPROOF_BLAS_CONSTANT(COMPUTE_32I),
+};
+
+enum GUARDPROOF_BLAS(GemmAlgo_t) {
+  GUARDPROOF_BLAS_CONSTANT(GEMM_DEFAULT),
+  GUARDPROOF_BLAS_CONSTANT(GEMM_DEFAULT_TENSOR_OP),
+};
+
+enum GUARDPROOF_BLAS(Math_t) {
+  GUARDPROOF_BLAS_CONSTANT(DEFAULT_MATH),
+  GUARDPROOF_BLAS_CONSTANT(TENSOR_OP_MATH),
+  GUARDPROOF_BLAS_CONSTANT(TF32_TENSOR_OP_MATH),
+};
+
+using GUARDPROOF_BLAS(Handle_t) = struct GUARDPROOF_BLAS(Context)*;
+
+#define GUARDPROOF_BLAS_CALL(name, ...) GUARDPROOF_BLAS(Status_t) GUARDPROOF_BLAS(name)(GUARDPROOF_BLAS(Handle_t) __VA_ARGS__)
+#define GUARDPROOF_GEMM(name, ...) \
+  extern "C" GUARDPROOF_BLAS_CALL(name, handle, GUARDPROOF_BLAS(Operation_t) transa, GUARDPROOF_BLAS(Operation_t) transb, \
+                                  int m, int n, int k, __VA_ARGS__);
+#define GUARDPROOF_GEMMS(letter, type)                                                                             \
+  GUARDPROOF_GEMM(letter##gemm, const type* alpha, const type* A, int lda, const type* B, int ldb,                 \
+                  const type* beta, type* C, int ldc)                                                              \
+  GUARDPROOF_GEMM(letter##gemmStridedBatched, const type* alpha, const type* A, int lda, long long strideA,        \
+                  const type* B, int ldb, long long strideB, const type* beta, type* C, int ldc, long long strideC, \
+                  int batchCount)
+
+inline GUARDPROOF_BLAS_CALL(Create, *handle) GUARDPROOF_NEW_HANDLE(handle)
+inline GUARDPROOF_BLAS_CALL(Destroy) GUARDPROOF_DOES()
+inline GUARDPROOF_BLAS_CALL(SetStream, , __guardproof_stream) GUARDPROOF_DOES()
+inline GUARDPROOF_BLAS_CALL(SetMathMode, , GUARDPROOF_BLAS(Math_t)) GUARDPROOF_DOES()
+inline const char* GUARDPROOF_BLAS(GetStatusString)(GUARDPROOF_BLAS(Status_t)) noexcept { return "BLAS status"; }
+
+GUARDPROOF_GEMMS(H, __half)
+GUARDPROOF_GEMMS(S, float)
+GUARDPROOF_GEMMS(D, double)
+
+// The enumerations come as `int`, since each library takes more than one kind in these places.
+GUARDPROOF_GEMM(GemmEx, const void* alpha, const void* A, int Atype, int lda, const void* B, int Btype, int ldb,
+                const void* beta, void* C, int Ctype, int ldc, int computeType, int algo)
+GUARDPROOF_GEMM(GemmStridedBatchedEx, const void* alpha, const void* A, int Atype, int lda, long long strideA,
+                const void* B, int Btype, int ldb, long long strideB, const void* beta, void* C, int Ctype, int ldc,
+                long long strideC, int batchCount, int computeType, int algo)
+
+#undef GUARDPROOF_BLAS
+#undef GUARDPROOF_BLAS_CONSTANT

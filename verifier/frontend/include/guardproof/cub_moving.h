@@ -1,0 +1,143 @@
+// cub's loads, stores, exchanges and sorts of a block's items.
+#pragma once
+
+#include <guardproof/cub_common.h>
+
+namespace __guardproof {
+// Where a thread's item lies among those of its block.
+template <int _Threads, int _Count>
+__device__ inline int item_position(bool is_striped, int item) {
+  const int rank = thread_rank();
+  return is_striped ? item * _Threads + rank : rank * _Count + item;
+}
+
+template <class _Type, int _Count>
+struct items {
+  _Type at[_Count];
+};
+}  // namespace __guardproof
+
+namespace cub {
+#define GUARDPROOF_MOVE_ALGORITHMS(name, prefix)                                                           \
+  enum name {                                                                                              \
+    prefix##DIRECT, prefix##STRIPED, prefix##VECTORIZE, prefix##TRANSPOSE, prefix##WARP_TRANSPOSE,         \
+    prefix##WARP_TRANSPOSE_TIMESLICED                                                                      \
+  };
+GUARDPROOF_MOVE_ALGORITHMS(BlockLoadAlgorithm, BLOCK_LOAD_)
+GUARDPROOF_MOVE_ALGORITHMS(BlockStoreAlgorithm, BLOCK_STORE_)
+
+// The transposing algorithms stage a whole tile, which counts towards the limit on shared memory.
+#define GUARDPROOF_STAGING(prefix)                                                                                  \
+  __guardproof::collective<std::conditional_t<_Algorithm == prefix##TRANSPOSE || _Algorithm == prefix##WARP_TRANSPOSE, \
+                                              __guardproof::items<_Type, _X * _Y * _Z * _Count>, NullType>>
+
+template <class _Type, int _X, int _Count, BlockLoadAlgorithm _Algorithm = BLOCK_LOAD_DIRECT, int _Y = 1, int _Z = 1,
+          int = 0>
+struct BlockLoad : GUARDPROOF_STAGING(BLOCK_LOAD_) {
+  using BlockLoad::collective::collective;
+
+  template <class _Iterator>
+  __device__ void Load(_Iterator tile, _Type (&items)[_Count]) {
+    for (int i = 0; i < _Count; ++i) items[i] = tile[__position(i)];
+  }
+  template <class _Iterator>
+  __device__ void Load(_Iterator tile, _Type (&items)[_Count], int valid) {
+    for (int i = 0; i < _Count; ++i)
+      if (__position(i) < valid) items[i] = tile[__position(i)];
+  }
+  template <class _Iterator, class _Filler>
+  __device__ void Load(_Iterator tile, _Type (&items)[_Count], int valid, _Filler filler) {
+    for (_Type& item : items) item = filler;
+    Load(tile, items, valid);
+  }
+  static __device__ int __position(int item) {
+    return __guardproof::item_position<_X * _Y * _Z, _Count>(_Algorithm == BLOCK_LOAD_STRIPED, item);
+  }
+};
+
+template <class _Type, int _X, int _Count, BlockStoreAlgorithm _Algorithm = BLOCK_STORE_DIRECT, int _Y = 1, int _Z = 1,
+          int = 0>
+struct BlockStore : GUARDPROOF_STAGING(BLOCK_STORE_) {
+  using BlockStore::collective::collective;
+
+  template <class _Iterator>
+  __device__ void Store(_Iterator tile, _Type (&items)[_Count]) {
+    for (int i = 0; i < _Count; ++i) tile[__position(i)] = items[i];
+  }
+  template <class _Iterator>
+  __device__ void Store(_Iterator tile, _Type (&items)[_Count], int valid) {
+    for (int i = 0; i < _Count; ++i)
+      if (__position(i) < valid) tile[__position(i)] = items[i];
+  }
+  static __device__ int __position(int item) {
+    return __guardproof::item_position<_X * _Y * _Z, _Count>(_Algorithm == BLOCK_STORE_STRIPED, item);
+  }
+};
+
+template <class _Type, int _X, int _Count, bool = false, int _Y = 1, int _Z = 1, int = 0>
+struct BlockExchange : __guardproof::collective<__guardproof::items<_Type, _X * _Y * _Z * _Count>> {
+  using BlockExchange::collective::collective;
+  using __items = _Type[_Count];
+
+  __device__ void StripedToBlocked(const __items& items, __items& results) { __move(items, results, true); }
+  __device__ void BlockedToStriped(const __items& items, __items& results) { __move(items, results, false); }
+  __device__ void StripedToBlocked(__items& items) { __move(items, items, true); }
+  __device__ void BlockedToStriped(__items& items) { __move(items, items, false); }
+
+  __device__ void __move(const __items& items, __items& results, bool from_striped) {
+    constexpr auto position = __guardproof::item_position<_X * _Y * _Z, _Count>;
+    for (int i = 0; i < _Count; ++i) this->__storage.at[position(from_striped, i)] = items[i];
+    __guardproof_barrier();
+    for (int i = 0; i < _Count; ++i) results[i] = this->__storage.at[position(!from_striped, i)];
+  }
+};
+
+// Stable. Each item's place is the count of those that go before it.
+template <class _Key, int _X, int _Count, class _Value = NullType>
+struct BlockRadixSort
+    : __guardproof::collective<
+          __guardproof::items<std::conditional_t<sizeof(_Key) < sizeof(_Value), _Value, _Key>, _X * _Count>> {
+  using BlockRadixSort::collective::collective;
+
+#define GUARDPROOF_SORT(name, descending, striped)                                                       \
+  __device__ void name(_Key (&keys)[_Count], int first_bit = 0, int end_bit = 8 * sizeof(_Key)) {        \
+    __sort(keys, descending, striped, first_bit, end_bit);                                               \
+  }                                                                                                      \
+  __device__ void name(_Key (&keys)[_Count], _Value (&values)[_Count], int first_bit = 0,                \
+                       int end_bit = 8 * sizeof(_Key)) {                                                 \
+    __sort(keys, descending, striped, first_bit, end_bit, values);                                       \
+  }
+  GUARDPROOF_SORT(Sort, false, false)
+  GUARDPROOF_SORT(SortDescending, true, false)
+  GUARDPROOF_SORT(SortBlockedToStriped, false, true)
+  GUARDPROOF_SORT(SortDescendingBlockedToStriped, true, true)
+
+  template <class... _Values>
+  __device__ void __sort(_Key (&keys)[_Count], bool descending, bool striped, int first_bit, int end_bit,
+                         _Values&... values) {
+    if (first_bit != 0 || end_bit != 8 * sizeof(_Key)) __guardproof_unmodelled("a sort by some of a key's bits");
+    _Key* all = reinterpret_cast<_Key*>(this->__storage.at);
+    for (int i = 0; i < _Count; ++i) all[__guardproof::item_position<_X, _Count>(false, i)] = keys[i];
+    __guardproof_barrier();
+    int places[_Count] = {};
+    for (int i = 0; i < _Count; ++i) {
+      for (int other = 0; other < _X * _Count; ++other) {
+        const bool is_earlier = other < __guardproof::item_position<_X, _Count>(false, i);
+        const bool is_better = descending ? keys[i] < all[other] : all[other] < keys[i];
+        places[i] += is_better || (is_earlier && all[other] == keys[i]);
+      }
+    }
+    __scatter(keys, places, striped);
+    (__scatter(values, places, striped), ...);
+  }
+
+  template <class _Item>
+  __device__ void __scatter(_Item (&items)[_Count], const int (&places)[_Count], bool striped) {
+    _Item* all = reinterpret_cast<_Item*>(this->__storage.at);
+    __guardproof_barrier();
+    for (int i = 0; i < _Count; ++i) all[::min(places[i], _X * _Count - 1)] = items[i];
+    __guardproof_barrier();
+    for (int i = 0; i < _Count; ++i) items[i] = all[__guardproof::item_position<_X, _Count>(striped, i)];
+  }
+};
+}  // namespace cub

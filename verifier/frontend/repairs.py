@@ -1,0 +1,61 @@
+"""Supplies the `template` and `typename` keywords that nvcc lets code leave out, and clang does not.
+
+The user's files are never changed: clang reads a mended copy under the original's name.
+"""
+
+import re
+from pathlib import Path
+
+_LACKS_KEYWORD = re.compile(
+    r"^(.+?):(\d+):(\d+): error: (missing 'typename'|missing 'template' keyword|use 'template' keyword"
+    r"|reference to overloaded function could not be resolved|reference to non-static member function)",
+    re.MULTILINE,
+)
+_MEMBER_TEMPLATE = re.compile(rb"(?:::|\.|->)\s*(\w+)\s*<")
+
+
+class Repairs:
+    def __init__(self) -> None:
+        self.files: dict[Path, bytes] = {}  # the mended text of each file that needed it
+
+    def learn(self, messages: str) -> bool:
+        """Mend what clang's errors point at, and say whether another try is worthwhile."""
+        texts: dict[Path, list[bytes]] = {}
+        insertions = set()
+        for file, line, column, error in _LACKS_KEYWORD.findall(messages):
+            path, row = Path(file).resolve(), int(line) - 1
+            if path not in texts and path.is_file():
+                texts[path] = (self.files.get(path) or path.read_bytes()).splitlines(keepends=True)
+            if row >= len(texts.get(path, ())):
+                continue
+            if "typename" in error:
+                if not texts[path][row].startswith(b"typename ", int(column) - 1):
+                    insertions.add((path, row, int(column) - 1, b"typename "))
+            elif (position := _called_template(texts[path][row], int(column) - 1)) is not None:
+                insertions.add((path, row, position, b"template "))
+        for path, row, position, keyword in sorted(insertions, reverse=True):
+            texts[path][row] = texts[path][row][:position] + keyword + texts[path][row][position:]
+            self.files[path] = b"".join(texts[path])
+        return bool(insertions)
+
+    def flags(self, folder: Path) -> list[str]:
+        """Write the copies into a folder, and return the `-cc1` flags that make clang read them."""
+        flags = []
+        for number, (path, text) in enumerate(self.files.items()):
+            copy = folder / f"mended-{number}{path.suffix}"
+            copy.write_bytes(text)
+            flags += ["-remap-file", f"{path};{copy}"]
+        return flags
+
+
+def _called_template(line: bytes, column: int) -> int | None:
+    """Where the name starts in the first `::name<...>(` that reaches past a column."""
+    for member in _MEMBER_TEMPLATE.finditer(line):
+        depth = 1
+        for bracket in re.finditer(rb"<|>(\s*\()?", line[member.end() :]):
+            depth += 1 if bracket[0] == b"<" else -1
+            if depth == 0:
+                if bracket[1] and member.end() + bracket.end() > column:
+                    return member.start(1)
+                break
+    return None
