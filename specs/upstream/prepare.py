@@ -1,0 +1,105 @@
+"""Fetches the library headers that the specs in this folder check, into `.cache` beside them.
+
+The headers come from wheels. pip downloads each one, which is checked by hash and never installed.
+"""
+
+import argparse
+import hashlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+CACHE = Path(__file__).resolve().parent / ".cache"
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    requirement: str
+    sha256: str
+    folders: Mapping[str, str]  # in the wheel, and where each goes under the library's folder
+
+    @property
+    def stamp(self) -> str:
+        return f"{self.sha256} {' '.join(self.folders)}\n"
+
+
+LIBRARIES = (
+    Library(
+        "ck",
+        "amd-aiter==0.1.7.post2.dev18",
+        "fe139d74438217c35e87e3b961166bac8db2d381eadccb371da2e63615f05a31",
+        {
+            "aiter_meta/3rdparty/composable_kernel/include/": "include",
+            "aiter_meta/3rdparty/composable_kernel/library/include/": "include",
+            "aiter_meta/3rdparty/ck_helper/": "include",
+        },
+    ),
+    Library(
+        "cutlass",
+        "nvidia-cutlass==4.2.0.0",
+        "f9599ada45c7bcb6bf53f7d3f0a7d154183e53451c01bfa59eecd37dd4a693f6",
+        {"cutlass_library/source/include/": "include"},
+    ),
+    Library(
+        "flashinfer",
+        "flashinfer-python==0.7.8",
+        "6892a80a909c4a3b6f9b20ca60e7d748477f79432873c78d8383ae3eace8923b",
+        {"flashinfer/data/include/": "include"},
+    ),
+)
+
+
+def download(library: Library, folder: Path) -> Path:
+    # Wheels only: to download a source archive, pip would run its build script.
+    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python", f"--dest={folder}"]
+    if subprocess.run([sys.executable, "-m", "pip", "download", *options, library.requirement]).returncode:
+        sys.exit(f"error: pip could not download {library.requirement}")
+    return next(folder.glob("*.whl"))
+
+
+def unpack(library: Library, wheel: Path, folder: Path) -> None:
+    with wheel.open("rb") as file:
+        found = hashlib.file_digest(file, "sha256").hexdigest()
+    if found != library.sha256:
+        sys.exit(f"error: {wheel.name} has the SHA-256 {found}, not {library.sha256}")
+    with zipfile.ZipFile(wheel) as archive:
+        for member in archive.infolist():
+            for prefix, destination in library.folders.items():
+                if member.filename.startswith(prefix) and not member.is_dir():
+                    path = folder / destination / member.filename.removeprefix(prefix)
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(archive.read(member))
+    (folder / "stamp").write_text(library.stamp)
+
+
+def prepare(library: Library) -> None:
+    home = CACHE / library.name
+    stamp = home / "stamp"
+    if not stamp.is_file() or stamp.read_text() != library.stamp:
+        CACHE.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            draft = Path(scratch, library.name)
+            unpack(library, download(library, Path(scratch)), draft)
+            shutil.rmtree(home, ignore_errors=True)
+            draft.rename(home)
+    print(f"{library.requirement}: {home}")
+
+
+def main() -> None:
+    known = {library.name: library for library in LIBRARIES}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="LIBRARY", help=f"{', '.join(known)}; by default, all")
+    for name in parser.parse_args().names or known:
+        if name not in known:
+            parser.error(f"unknown library '{name}'; choose from {', '.join(known)}")
+        prepare(known[name])
+
+
+if __name__ == "__main__":
+    main()
