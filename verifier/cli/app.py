@@ -11,6 +11,7 @@ from verifier import __version__
 from verifier.cli.check import check, merge
 from verifier.cli.init import init
 from verifier.cli.output import INTERRUPTED, error_report, finish
+from verifier.cli.replay import replay
 from verifier.errors import InputError
 from verifier.report import Format
 
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, init, merge):
+for command in (check, init, replay, merge):
     app.command()(command)
 
 

@@ -1,0 +1,1 @@
+"""Runs the real source at a size, to show a finding or to test a verdict."""

@@ -1,0 +1,121 @@
+"""Writes one size as the text that harness/main.cpp reads."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from verifier.frontend import Parameter
+from verifier.frontend.c_types import VOID
+from verifier.replay.contents import initial_contents
+from verifier.replay.native.unit import Unrunnable
+from verifier.replay.postfix import postfix
+from verifier.replay.subject import Subject, value_type
+from verifier.results import Finding, Kind
+from verifier.spec import Expression, bind, evaluate
+from verifier.targets import DEVICE_FACTS
+
+_FULL_ALIGNMENT = 256
+_FLOAT_ARGUMENT = 1.0
+_MOST_BYTES = 2**62
+_THREADS_FOR_COVERAGE = 2**32
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: int = 120
+    threads: int = 2**22  # the CPU runs only the corner blocks of a larger grid, and the witness's
+    stop_at_fault: bool = False  # wrap and narrowing never stop a run
+
+
+@dataclass(frozen=True)
+class Case:
+    size: Mapping[str, int]
+    device: Mapping[str, int] = field(default_factory=dict)
+    contents: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # buffer, byte offset, value
+    null_buffers: Collection[str] = ()
+    fully_aligned: bool = False  # otherwise each buffer has just the alignment that the spec promises
+    limits: Limits = Limits()
+    finding: Finding | None = None  # its thread goes first, and its fault ends the run
+
+
+def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Case]:
+    """The runs that may show a finding. It does not say where a weakly aligned buffer lay."""
+    if finding.kind is Kind.UNCOVERED:
+        limits = replace(limits, threads=max(limits.threads, _THREADS_FOR_COVERAGE))
+    case = Case(
+        finding.witness, finding.device, finding.contents, finding.null_buffers, False, limits, finding
+    )
+    is_weak = any(buffer.align < _FULL_ALIGNMENT for buffer in subject.spec.buffers.values())
+    return [case, replace(case, fully_aligned=True)] if is_weak else [case]
+
+
+def case_text(subject: Subject, case: Case, name: str = "0") -> str:
+    spec, limits = subject.spec, case.limits
+    facts = {fact: case.device.get(fact) or case.device.get(f"device.{fact}", 0) for fact in DEVICE_FACTS}
+    # A condition that names a device fact needs it before the device can be asked.
+    stated = [*spec.assume, *spec.let.values(), *spec.ensure, spec.must_accept, spec.rejects]
+    stated += [size for buffer in spec.buffers.values() for size in (buffer.size, buffer.bytes)]
+    if any(expression and "device." in expression.text for expression in stated):
+        facts = _allowed_facts(subject, case.size, facts)
+    names = _names(subject, case.size, facts)
+
+    lines = [f"facts {' '.join(map(str, facts.values()))}"]
+    lines.append(f"limits {limits.threads} {limits.seconds} {int(limits.stop_at_fault)}")
+    must_accept = spec.must_accept is not None and _value(spec.must_accept, names) != 0
+    lines.append(f"contract {int(bool(spec.guards))} {int(must_accept)}")
+    for number, parameter in enumerate(subject.entry.parameters):
+        lines.append(f"argument {case.size.get(parameter.name, 0) % 2**64} {_FLOAT_ARGUMENT}")
+        if parameter.name in spec.buffers and parameter.name not in case.null_buffers:
+            lines += _buffer_lines(subject, case, names, number, parameter)
+    if spec.rejects is not None:
+        lines.append(f"rejects {postfix(spec.rejects, names)}\t")
+    lines += [f"ensure {postfix(condition, names)}\t{condition.text}" for condition in spec.ensure]
+    if finding := case.finding:
+        lines.append(f"seek {finding.kind} {finding.line or -1}")
+        if finding.launch and finding.thread:
+            place = (finding.launch.number, *finding.thread.block, *finding.thread.thread)
+            lines.append(f"witness {' '.join(map(str, place))}")
+    return "\n".join([*lines, f"run {name}", ""])
+
+
+def _names(subject: Subject, size: Mapping[str, int], facts: Mapping[str, int]) -> dict[str, int]:
+    return bind(subject.spec, subject.instance, {**size, **{f"device.{k}": v for k, v in facts.items()}})
+
+
+def _allowed_facts(subject: Subject, size: Mapping[str, int], given: Mapping[str, int]) -> dict[str, int]:
+    (first, first_range), (second, second_range) = (
+        (fact, [given[fact]] if given[fact] else range(low, high + 1))
+        for fact, (low, high) in DEVICE_FACTS.items()
+    )
+    for facts in ({first: a, second: b} for a in first_range for b in second_range):
+        names = _names(subject, size, facts)
+        if all(_value(assumption, names) for assumption in subject.spec.assume):
+            return facts
+    raise Unrunnable("the spec's assumptions allow no device at this size")
+
+
+def _value(expression: Expression, names: Mapping[str, int]) -> int:
+    try:
+        return evaluate(expression, names)
+    except ZeroDivisionError:
+        return 0
+
+
+def _buffer_lines(
+    subject: Subject, case: Case, names: Mapping[str, int], number: int, parameter: Parameter
+) -> Iterator[str]:
+    name, buffer = parameter.name, subject.spec.buffers[parameter.name]
+    element = value_type(parameter).element or VOID
+    extent = buffer.size or buffer.bytes
+    assert extent is not None
+    size = max(_value(extent, names), 0) * (element.size if buffer.size else 1)
+    if size > _MOST_BYTES:
+        raise Unrunnable(f"too little memory: '{name}' has {size} bytes")
+    skew = 0 if case.fully_aligned else buffer.align % _FULL_ALIGNMENT
+    fenced_side = 0
+    finding = case.finding
+    if finding and finding.kind is Kind.OUT_OF_BOUNDS and finding.access and finding.access.buffer == name:
+        fenced_side = -1 if finding.access.offset < 0 else 1
+    owed = f"{int(buffer.written)} {int(buffer.read)}"
+    yield f"buffer {name} {number} {size} {element.size or 1} {skew} {owed} {fenced_side}"
+    for run in initial_contents(buffer, element, size, names, case.contents.get(name, {})):
+        yield f"fill {run.offset} {run.count} {run.width} {run.value % 2**64}"

@@ -1,0 +1,90 @@
+"""What a buffer holds at the start: the witness's values, and elsewhere some that the spec allows."""
+
+import ast
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from verifier.frontend.c_types import CType
+from verifier.replay.native.unit import Unrunnable
+from verifier.replay.subject import integer_range
+from verifier.spec import Buffer, Expression, evaluate
+
+# Ones keep data from dividing by zero. A large buffer stays zero, so that it takes no memory.
+_FLOAT_ONES = {4: 0x3F800000, 8: 0x3FF0000000000000}
+_MOST_BYTES_OF_ONES = 2**16
+
+
+@dataclass(frozen=True)
+class Run:
+    offset: int
+    count: int
+    width: int
+    value: int
+
+
+def initial_contents(
+    buffer: Buffer, element: CType, size: int, names: Mapping[str, int], given: Mapping[int, int]
+) -> list[Run]:
+    """Return what to write over zeros, in order. `given` maps byte offsets to integers."""
+    runs = []
+    if element.kind == "float" and element.size in _FLOAT_ONES and size <= _MOST_BYTES_OF_ONES:
+        runs = [Run(0, size // element.size, element.size, _FLOAT_ONES[element.size])]
+    scalar = _scalar_at(element, 0)
+    if scalar is not None and size >= scalar.size:
+        width, count = scalar.size, size // scalar.size
+        known = dict(given)
+        for offset, end in ((0, buffer.first), ((count - 1) * width, buffer.last)):
+            if end is not None:
+                with suppress(ZeroDivisionError):
+                    known.setdefault(offset, evaluate(end, names))
+        if buffer.sorted and known:
+            runs = _staircase(known, width, count)
+        elif buffer.values is not None:
+            runs = [Run(0, count, width, _allowed_value(buffer.values, scalar, names, known))]
+        given = known
+    runs = [run for run in runs if run.value and run.count]
+    for offset, value in given.items():
+        scalar = _scalar_at(element, offset % max(element.size, 1))
+        width = scalar.size if scalar else 4 if -(2**31) <= value < 2**32 else 8
+        if 0 <= offset <= size - width:
+            runs.append(Run(offset, 1, width, value))
+    return runs
+
+
+def _scalar_at(type_: CType, offset: int) -> CType | None:
+    """The integer that lies at an offset within a type."""
+    if type_.kind == "array" and type_.element and type_.element.size:
+        return _scalar_at(type_.element, offset % type_.element.size)
+    if type_.kind == "struct":
+        holding = [field for field in type_.fields if 0 <= offset - field.offset < field.type.size]
+        return _scalar_at(holding[0].type, offset - holding[0].offset) if holding else None
+    return type_ if type_.kind in ("int", "bool", "enum") and type_.size <= 8 else None
+
+
+def _staircase(known: Mapping[int, int], width: int, count: int) -> list[Run]:
+    """Each known value repeats up to the next, and the first also back to the start."""
+    offsets = sorted(known)
+    starts, ends = [0, *offsets[1:]], [*offsets[1:], count * width]
+    steps = zip(starts, ends, offsets, strict=True)
+    return [Run(start, (end - start) // width, width, known[offset]) for start, end, offset in steps]
+
+
+def _allowed_value(
+    values: Expression, type_: CType, names: Mapping[str, int], known: Mapping[int, int]
+) -> int:
+    """Try zero, then the values next to each quantity that the condition mentions."""
+    bounds = {0, *known.values()}
+    for node in ast.walk(values.tree):
+        if isinstance(node, ast.BinOp | ast.UnaryOp | ast.Constant | ast.IfExp | ast.Call) or (
+            isinstance(node, ast.Name) and node.id in names
+        ):
+            with suppress(ZeroDivisionError):
+                bounds.add(evaluate(replace(values, tree=node), {**names, "value": 0}))
+    for value in sorted(
+        {bound + step for bound in bounds for step in range(-2, 3)}, key=lambda v: (abs(v), -v)
+    ):
+        with suppress(ZeroDivisionError):
+            if value in integer_range(type_) and evaluate(values, {**names, "value": value}):
+                return value
+    raise Unrunnable(f"no value was found for which '{values.text}' holds at this size")

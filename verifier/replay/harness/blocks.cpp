@@ -1,0 +1,167 @@
+// Threads that never meet run one after another. The others each get a stack, and take turns from
+// one barrier or exchange to the next.
+#include "blocks.h"
+
+#include <algorithm>
+#include <cstring>
+
+unsigned __guardproof_indices[12];
+
+// Saves the registers that a call must keep and the stack pointer, then resumes another stack.
+extern "C" void __guardproof_switch(void** save, void* resume);
+asm(R"(
+  .text
+  .globl __guardproof_switch
+__guardproof_switch:
+  .irp register, rbp, rbx, r12, r13, r14, r15
+  push %\register
+  .endr
+  mov %rsp, (%rdi)
+  mov %rsi, %rsp
+  .irp register, r15, r14, r13, r12, rbx, rbp
+  pop %\register
+  .endr
+  ret
+)");
+
+namespace guardproof {
+namespace {
+
+constexpr uint64_t kStackBytes = 1 << 20;
+constexpr int kSavedRegisters = 6;
+
+enum class State { ready, at_barrier, at_exchange, done };
+
+struct Fiber {
+  Triple index;
+  void* stack_pointer;
+  char* stack_top;
+  State state;
+  uint64_t given;
+  int source_lane;  // negative for a vote
+  uint64_t received;
+};
+
+std::vector<Fiber> fibers;
+Fiber* running = nullptr;
+void* scheduler_stack_pointer;
+void (*running_kernel)(void**);
+void** running_arguments;
+
+uint64_t wait_at(State state, uint64_t given, int source_lane = -1) {
+  Fiber& self = *running;
+  const int caller = __guardproof_caller;
+  LocalArray* const locals = __guardproof_locals;
+  self.state = state, self.given = given, self.source_lane = source_lane;
+  __guardproof_switch(&self.stack_pointer, scheduler_stack_pointer);
+  __guardproof_caller = caller;
+  __guardproof_locals = locals;
+  return self.received;
+}
+
+void start_fiber() {
+  __guardproof_locals = nullptr;
+  running_kernel(running_arguments);
+  wait_at(State::done, 0);
+}
+
+void resume(Fiber& fiber) {
+  if (fiber.state != State::ready) return;
+  std::copy_n(fiber.index.begin(), 3, __guardproof_indices);
+  running = &fiber;
+  __guardproof_switch(&scheduler_stack_pointer, fiber.stack_pointer);
+  running = nullptr;
+}
+
+bool release_warp(Fiber* lanes, int count) {
+  uint64_t waiting = 0, votes = 0;
+  for (int lane = 0; lane < count; ++lane) {
+    if (lanes[lane].state != State::at_exchange) continue;
+    waiting |= uint64_t{1} << lane;
+    votes |= uint64_t{lanes[lane].given != 0} << lane;
+  }
+  for (int lane = 0; lane < count; ++lane) {
+    if (!(waiting >> lane & 1)) continue;
+    const int source = lanes[lane].source_lane;
+    lanes[lane].received = source < 0 ? votes : lanes[source < count && waiting >> source & 1 ? source : lane].given;
+    lanes[lane].state = State::ready;
+  }
+  return waiting != 0;
+}
+
+// Every thread now waits or is done. Returns whether any can go on.
+bool release_threads() {
+  bool released = false;
+  for (size_t first = 0; first < fibers.size(); first += program.warp)
+    released |= release_warp(&fibers[first], std::min<size_t>(program.warp, fibers.size() - first));
+  if (released) return true;
+  uint64_t count = 0;
+  for (const Fiber& fiber : fibers) count += fiber.state == State::at_barrier && fiber.given;
+  for (Fiber& fiber : fibers)
+    if (fiber.state == State::at_barrier) fiber.state = State::ready, fiber.received = count, released = true;
+  return released;
+}
+
+void add_fiber(const Triple& index) {
+  static char* const stacks = static_cast<char*>(map_sparse(program.max_threads * kStackBytes));
+  char* const top = stacks + (fibers.size() + 1) * kStackBytes;
+  // As if start_fiber's caller had been switched away from, with the alignment that a call leaves.
+  void** const return_address = reinterpret_cast<void**>(top) - 2;
+  *return_address = reinterpret_cast<void*>(&start_fiber);
+  fibers.push_back({index, return_address - kSavedRegisters, top, State::ready, 0, -1, 0});
+}
+
+template <class Action>
+void for_each_thread(const Triple block, Action action) {
+  for (unsigned z = 0; z < block[2]; ++z)
+    for (unsigned y = 0; y < block[1]; ++y)
+      for (unsigned x = 0; x < block[0]; ++x) action(Triple{x, y, z});
+}
+
+}  // namespace
+
+void run_block(void (*kernel)(void**), const Launch& launch, const Triple* first) {
+  const Triple& block = launch.block;
+  if (first && ((*first)[0] >= block[0] || (*first)[1] >= block[1] || (*first)[2] >= block[2])) first = nullptr;
+  if (!program.kernels[launch.kernel].synchronises) {
+    const auto run_thread = [&](const Triple& index) {
+      __guardproof_indices[0] = index[0], __guardproof_indices[1] = index[1], __guardproof_indices[2] = index[2];
+      kernel(launch.arguments);
+    };
+    if (first) run_thread(*first);
+    for_each_thread(block, [&](const Triple& index) {
+      if (!first || index != *first) run_thread(index);
+    });
+    return;
+  }
+  running_kernel = kernel, running_arguments = launch.arguments;
+  fibers.clear();
+  for_each_thread(block, add_fiber);
+  do {
+    if (first) resume(fibers[((*first)[2] * block[1] + (*first)[1]) * block[0] + (*first)[0]]);
+    for (Fiber& fiber : fibers) resume(fiber);
+  } while (release_threads());
+}
+
+const char* running_stack_top() { return running ? running->stack_top : nullptr; }
+
+}  // namespace guardproof
+
+using guardproof::State;
+using guardproof::wait_at;
+
+extern "C" {
+
+void __guardproof_barrier() { wait_at(State::at_barrier, 0); }
+int __guardproof_barrier_count(int predicate) { return wait_at(State::at_barrier, predicate != 0); }
+uint64_t __guardproof_ballot(int predicate) { return wait_at(State::at_exchange, predicate != 0); }
+uint64_t __guardproof_shuffle(uint64_t bits, int source_lane) { return wait_at(State::at_exchange, bits, source_lane); }
+
+double __guardproof_shuffle_float(double value, int source_lane) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  bits = __guardproof_shuffle(bits, source_lane);
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}
+}

@@ -1,0 +1,250 @@
+// Reports the checks that fail, and keeps the regions that accesses are checked against.
+#include "checked.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cinttypes>
+#include <set>
+#include <sstream>
+#include <tuple>
+
+extern "C" const char __guardproof_program[];
+
+// It lies in the padding before its array.
+struct LocalArray {
+  LocalArray* outer;
+  uint64_t bytes;
+};
+
+int __guardproof_caller;
+LocalArray* __guardproof_locals;
+
+namespace guardproof {
+
+const char* const backend::detector = "checks";
+std::deque<Region> regions;
+
+namespace {
+
+Program read_program() {
+  Program read;
+  std::istringstream lines(__guardproof_program);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream fields(line);
+    const auto text = [&] {
+      std::string field;
+      std::getline(fields, field, '\t');
+      return field;
+    };
+    const auto number = [&] { return uint64_t(std::stoull(text())); };
+    const auto triple = [&] { return Triple{unsigned(number()), unsigned(number()), unsigned(number())}; };
+    const std::string key = text();
+    if (key == "target")
+      read = {text(), number() != 0, unsigned(number()), number(), number(), number(), triple(), triple(), {}, {}, {}, {}};
+    if (key == "site") read.sites.push_back({text(), text(), text(), text(), int(number()), int(number()), number() != 0});
+    if (key == "kernel") read.kernels.push_back({text(), text(), unsigned(number()), number(), number() != 0});
+    if (key == "variable") read.variables.push_back(text());
+    if (key == "shared") read.shared.push_back({text(), number(), number()});
+  }
+  return read;
+}
+
+// A check in a loop fails again and again. Only its first failure for each caller is news.
+bool is_new(int site, int caller, bool misaligned) {
+  static std::vector<int> last_caller(2 * program.sites.size(), -1);
+  static std::set<std::tuple<int, int, bool>> seen;
+  if (program.sites[site].line) caller = 0;
+  if (last_caller[2 * site + misaligned] == caller) return false;
+  last_caller[2 * site + misaligned] = caller;
+  return seen.insert({site, caller, misaligned}).second;
+}
+
+Fault fault_at(int site, int caller, const Thread* thread) {
+  const Site& place = program.sites[program.sites[site].line ? site : caller];
+  Fault fault;
+  fault.file = place.file, fault.function = place.function, fault.line = place.line, fault.column = place.column;
+  fault.certain = program.sites[site].certain;
+  if (thread) {
+    fault.on_device = true;
+    std::copy_n(thread->block, 3, fault.block.begin());
+    std::copy_n(thread->thread, 3, fault.thread.begin());
+  }
+  return fault;
+}
+
+std::string with_numbers(const std::string& pattern, uint64_t a, uint64_t b) {
+  std::string text;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == '%' && (pattern[i + 1] == 'd' || pattern[i + 1] == 'u')) {
+      text += pattern[++i] == 'd' ? std::to_string(int64_t(a)) : std::to_string(a);
+      a = b;
+    } else {
+      text += pattern[i];
+    }
+  }
+  return text;
+}
+
+void mark(uint64_t* bits, uint64_t offset, uint64_t width) {
+  while (width) {
+    const uint64_t count = std::min(width, 64 - offset % 64);
+    bits[offset / 64] |= ~uint64_t{0} >> (64 - count) << offset % 64;
+    offset += count, width -= count;
+  }
+}
+
+void check_covered(const Region& region, const uint64_t* bits, const char* verb) {
+  const Buffer& buffer = *region.buffer;
+  uint64_t missing = 0, first = 0;
+  for (uint64_t offset = 0; offset < buffer.bytes; offset += 64) {
+    const uint64_t absent = ~bits[offset / 64] & ~uint64_t{0} >> (64 - std::min<uint64_t>(64, buffer.bytes - offset));
+    if (absent && !missing) first = offset + __builtin_ctzll(absent);
+    missing += absent ? __builtin_popcountll(absent) : 0;
+  }
+  if (!missing) return;
+  Fault fault = fault_of("uncovered", format("%" PRIu64 " of the %" PRIu64 " bytes of '%s' are never %s, from element %" PRIu64,
+                                             missing, buffer.bytes, buffer.name.c_str(), verb, first / buffer.element));
+  fault.buffer = buffer.name;
+  report(fault);
+}
+
+__attribute__((noinline)) bool refuse(int site, const BadAccess& access) {
+  report_access(site, __guardproof_caller, access, device::running_thread());
+  return false;
+}
+
+constexpr int kLocalRegion = -3;
+
+bool allows_elsewhere(uint64_t address, uint64_t width, unsigned align, int mode, int site) {
+  for (const LocalArray* array = __guardproof_locals; array; array = array->outer) {
+    const uint64_t into_padding = address - uint64_t(array), offset = into_padding - kLocalPadding;
+    if (into_padding < array->bytes + 2 * kLocalPadding && (offset > array->bytes || width > array->bytes - offset))
+      return refuse(site, {kLocalRegion, mode, 0, int64_t(offset), width, array->bytes});
+  }
+  if (!device::owns(address)) return refuse(site, {kNoRegion, mode, 0, int64_t(address), width, 0});
+  return address % align == 0 || refuse(site, {kNoRegion, mode, align, int64_t(address), width, 0});
+}
+
+}  // namespace
+
+Program program = read_program();
+
+Region& add_region(const Extent& extent, const std::string& description) {
+  return regions.emplace_back(Region{extent, description, nullptr, false});
+}
+
+void* map_sparse(uint64_t bytes, uint64_t address) {
+  void* mapped = mmap(reinterpret_cast<void*>(address), bytes + 1, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED || (address && uint64_t(mapped) != address))
+    finish("not run", format("too little memory: %" PRIu64 " bytes could not be mapped", bytes));
+  return mapped;
+}
+
+void report_site(int site, int caller, uint64_t a, uint64_t b, const Thread* thread) {
+  if (!is_new(site, caller, false)) return;
+  Fault fault = fault_at(site, caller, thread);
+  fault.kind = program.sites[site].kind;
+  fault.message = with_numbers(program.sites[site].message, a, b);
+  if (fault.kind == "unmodelled") finish("not run", format("line %d cannot run here: %s", fault.line, fault.message.c_str()));
+  report(fault);
+}
+
+void report_access(int site, int caller, const BadAccess& access, const Thread* thread) {
+  if (!is_new(site, caller, access.align != 0)) return;
+  Fault fault = fault_at(site, caller, thread);
+  fault.kind = access.align ? "misaligned" : "out-of-bounds";
+  fault.message = format("a %s of %" PRIu64 " bytes at ", access.mode & kWrite ? "write" : "read", access.width);
+  if (access.region == kNoRegion) {
+    fault.message += format("address 0x%" PRIx64 "%s", access.offset, access.align ? "" : ", which is in no buffer");
+  } else {
+    const Region* region = access.region >= 0 ? &regions[access.region] : nullptr;
+    const char* what = region ? region->description.c_str() : access.region == kLocalRegion ? "a local array" : "shared memory";
+    fault.message += format("offset %" PRId64 " of %s", access.offset, what);
+    if (region && region->buffer) fault.buffer = region->buffer->name;
+    if (!access.align)
+      fault.message += region && region->is_freed ? ", which was freed" : format(", which has %" PRIu64 " bytes", access.bytes);
+  }
+  if (access.align) fault.message += format(" is not aligned to %u", access.align);
+  report(fault);
+}
+
+void backend::place(Buffer& buffer) {
+  Region& region = add_region(device::allocate(buffer.bytes, buffer.skew), "'" + buffer.name + "'");
+  region.buffer = &buffer;
+  buffer.base = reinterpret_cast<char*>(region.extent.base);
+  if (buffer.read) region.extent.read = static_cast<uint64_t*>(map_sparse(buffer.bytes / 8 + 8));
+  if (buffer.written) region.extent.written = static_cast<uint64_t*>(map_sparse(buffer.bytes / 8 + 8));
+  device::track_coverage(region);
+}
+
+void backend::check_coverage() {
+  for (Region& region : regions) {
+    device::collect_coverage(region);
+    if (region.extent.written) check_covered(region, region.extent.written, "written");
+    if (region.extent.read) check_covered(region, region.extent.read, "read");
+  }
+}
+
+void backend::write(char* to, const void* from, size_t bytes) { device::copy(to, from, bytes); }
+void backend::wait() {}  // Each launch has waited.
+void backend::on_signal(int) {}
+
+}  // namespace guardproof
+
+using namespace guardproof;
+
+extern "C" {
+
+int __guardproof_allows(void* pointer, uint64_t width, unsigned align, int mode, int site) {
+  if (width == 0) return true;
+  const uint64_t address = uint64_t(pointer);
+  const int number = device::region_at(address);
+  if (number == kNoRegion) return allows_elsewhere(address, width, align, mode, site);
+  const Extent& extent = regions[number].extent;
+  const uint64_t offset = address - extent.base;
+  const bool inside = offset <= extent.bytes && width <= extent.bytes - offset, aligned = !(address & (align - 1));
+  if (!aligned) refuse(site, {number, mode, align, int64_t(offset), width, extent.bytes});
+  if (!inside) refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes});
+  if (!inside || !aligned) return false;
+  if (!(mode & kBulk)) device::touch_from_host();
+  if (mode & kRead && extent.read) mark(extent.read, offset, width);
+  if (mode & kWrite && extent.written) mark(extent.written, offset, width);
+  return true;
+}
+
+void __guardproof_report(int site, uint64_t a, uint64_t b) {
+  report_site(site, __guardproof_caller, a, b, device::running_thread());
+}
+
+void __guardproof_halt() { finish("stopped"); }
+
+void __guardproof_enter_local(LocalArray* array, uint64_t bytes) {
+  *array = {__guardproof_locals, bytes};
+  __guardproof_locals = array;
+}
+
+void __guardproof_copy(void* to, const void* from, uint64_t bytes) { device::copy(to, from, bytes); }
+void __guardproof_fill(void* to, int byte, uint64_t bytes) { device::fill(to, byte, bytes); }
+
+void* __guardproof_allocate(uint64_t bytes) {
+  const int line = program.sites[__guardproof_caller].line;
+  return reinterpret_cast<void*>(add_region(device::allocate(bytes, 0), format("the allocation at line %d", line)).extent.base);
+}
+
+void __guardproof_release(void* pointer) {
+  const int number = device::region_at(uint64_t(pointer));
+  if (number == kNoRegion || regions[number].buffer || regions[number].is_freed) return;
+  device::release(regions[number]);
+  regions[number].extent.bytes = 0;
+  regions[number].is_freed = true;
+}
+
+int __guardproof_device_fact(int which) { return device::fact(which); }
+
+// The middle of a range is closer to a real card than either end.
+long long __guardproof_any(long long low, long long high) { return low + (high - low) / 2; }
+
+int __guardproof_unmodelled(const char* what) { finish("not run", format("it uses %s", what)); }
+}

@@ -1,0 +1,95 @@
+// The runtime under code that guardproof compiled with checks. cpu.cpp or gpu.cpp supplies its device.
+#pragma once
+
+#include <deque>
+
+#include "checks.h"
+#include "harness.h"
+
+namespace guardproof {
+
+struct Site {
+  std::string kind, message, file, function;
+  int line, column;
+  bool certain;
+};
+
+struct Kernel {
+  std::string symbol, name;
+  unsigned max_threads;
+  uint64_t static_shared;
+  bool synchronises;
+  uint64_t opted_in_shared = 0;
+};
+
+struct SharedVariable {
+  std::string name;
+  uint64_t address, bytes;
+};
+
+// What the compiler learnt of the source and its target.
+struct Program {
+  std::string target;
+  bool is_amd;
+  unsigned warp;
+  uint64_t shared_bytes, opt_in_shared_bytes, max_threads;
+  Triple max_block, max_grid;
+  std::vector<Site> sites;
+  std::vector<Kernel> kernels;
+  std::vector<std::string> variables;
+  std::vector<SharedVariable> shared;
+};
+
+struct Region {
+  Extent extent;
+  std::string description;
+  const Buffer* buffer;
+  bool is_freed;
+};
+
+struct Launch {
+  long number;
+  size_t kernel;
+  Triple grid, block;
+  uint64_t shared_bytes;
+  void** arguments;
+};
+
+// A thread of a kernel, or the host where it is null.
+struct Thread {
+  const unsigned* block;
+  const unsigned* thread;
+};
+
+extern Program program;
+extern std::deque<Region> regions;
+
+Region& add_region(const Extent& extent, const std::string& description);
+void* map_sparse(uint64_t bytes, uint64_t address = 0);
+void report_site(int site, int caller, uint64_t a, uint64_t b, const Thread* thread);
+void report_access(int site, int caller, const BadAccess& access, const Thread* thread);
+
+namespace device {
+void open();
+Extent allocate(uint64_t bytes, uint64_t skew);
+void release(const Region& region);
+int region_at(uint64_t address);
+// Whether the processor's running code may use an address that is in no region, or one that is.
+bool owns(uint64_t address);
+void touch_from_host();
+const Thread* running_thread();
+void copy(void* to, const void* from, uint64_t bytes);
+void fill(void* to, int byte, uint64_t bytes);
+void* variable(size_t number);
+int fact(int which);
+void run(const Launch& launch);
+// What the card answers to a launch that the target refuses, or nothing if that has to be emulated.
+std::string refusal(const Launch& launch);
+void track_coverage(Region& region);
+void collect_coverage(Region& region);
+}  // namespace device
+
+}  // namespace guardproof
+
+extern "C" int __guardproof_caller;
+extern "C" struct LocalArray* __guardproof_locals;

@@ -1,0 +1,156 @@
+// The CPU as a device: sparse memory with wide gaps, and grids that run a block at a time.
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstring>
+#include <set>
+
+#include "blocks.h"
+#include "checked.h"
+
+extern "C" {
+extern void (*const __guardproof_kernels[])(void**);
+extern void* const __guardproof_variables[];
+extern const char __ehdr_start[], _end[];
+}
+
+namespace guardproof {
+namespace {
+
+// Regions lie between the program and the libraries, each in slots of its own. As in native/retarget.py.
+constexpr uint64_t kArena = uint64_t{1} << 44, kSlotBytes = uint64_t{1} << 33, kSlots = 8192;
+// A 32-bit index, scaled, stays nearer to its own buffer than to any other. Later allocations get less.
+constexpr uint64_t kWideGapSlots = 16, kRegionsWithWideGaps = 64;
+constexpr uint64_t kPage = 4096, kLowestHostAddress = 1 << 16, kMostDynamicShared = 1 << 20;
+constexpr int kDefaultFacts[] = {4, 2};
+
+short slot_owner[kSlots];  // a region's number, plus 1
+uint64_t next_slot = 0;
+const char* launch_frame = nullptr;  // not null while a kernel runs
+
+void add_shared(const std::string& description, uint64_t address, uint64_t bytes) {
+  map_sparse(bytes, address);
+  add_region({address, bytes, 0, 0, nullptr, nullptr}, description);
+  const uint64_t slot = (address - kArena) / kSlotBytes;
+  slot_owner[slot] = regions.size();
+  next_slot = std::max(next_slot, slot + 1);
+}
+
+void run_one_block(const Launch& launch, const Triple& block) {
+  const bool is_witness = launch.number == current.witness_launch && block == current.witness_block;
+  std::copy_n(block.begin(), 3, __guardproof_indices + 3);
+  run_block(__guardproof_kernels[launch.kernel], launch, is_witness ? &current.witness_thread : nullptr);
+}
+
+// The corners of the grid, where sizes go wrong.
+std::set<Triple> corner_blocks(const Triple& grid) {
+  std::set<Triple> corners;
+  for (int ends = 0; ends < 8; ++ends)
+    corners.insert({ends & 1 ? grid[0] - 1 : 0, ends & 2 ? grid[1] - 1 : 0, ends & 4 ? grid[2] - 1 : 0});
+  return corners;
+}
+
+void run_grid(const Launch& launch) {
+  const Triple &grid = launch.grid, &witness = current.witness_block;
+  const bool has_witness =
+      launch.number == current.witness_launch && witness[0] < grid[0] && witness[1] < grid[1] && witness[2] < grid[2];
+  const uint64_t blocks = uint64_t{grid[0]} * grid[1] * grid[2];
+  const bool is_whole = blocks <= current.max_threads / (launch.block[0] * launch.block[1] * launch.block[2]);
+  const auto run_other = [&](const Triple& block) {
+    if (!has_witness || block != witness) run_one_block(launch, block);
+  };
+  if (!is_whole)
+    note("partial", format("of the %" PRIu64 " blocks of %s, only %sthose at the grid's corners were run", blocks,
+                           program.kernels[launch.kernel].name.c_str(), has_witness ? "the witness's and " : ""));
+  if (has_witness) run_one_block(launch, witness);
+  if (!is_whole) {
+    for (const Triple& block : corner_blocks(grid)) run_other(block);
+    return;
+  }
+  for (unsigned z = 0; z < grid[2]; ++z)
+    for (unsigned y = 0; y < grid[1]; ++y)
+      for (unsigned x = 0; x < grid[0]; ++x) run_other({x, y, z});
+}
+
+}  // namespace
+
+void device::open() {
+  note("device", "CPU");
+  add_shared("dynamic shared memory", kArena + kSlotBytes / 2, kMostDynamicShared);
+  for (const SharedVariable& variable : program.shared)
+    add_shared("shared memory '" + variable.name + "'", variable.address, variable.bytes);
+}
+
+Extent device::allocate(uint64_t bytes, uint64_t skew) {
+  const uint64_t gap = regions.size() < kRegionsWithWideGaps ? kWideGapSlots : 1;
+  const uint64_t slots = bytes / kSlotBytes + 2 * gap + 1;
+  if (slots > kSlots - next_slot)
+    finish("not run", format("too little memory: there is no room for %" PRIu64 " more bytes", bytes));
+  const uint64_t start = kArena + (next_slot + gap) * kSlotBytes;
+  map_sparse(bytes + skew, start);
+  std::fill_n(slot_owner + next_slot, slots, regions.size() + 1);
+  next_slot += slots;
+  return {start + skew, bytes, 0, 0, nullptr, nullptr};
+}
+
+void device::release(const Region& region) { munmap(reinterpret_cast<void*>(region.extent.base), region.extent.bytes + 1); }
+
+int device::region_at(uint64_t address) {
+  const uint64_t slot = (address - kArena) / kSlotBytes;
+  return slot < kSlots ? slot_owner[slot] - 1 : kNoRegion;
+}
+
+bool device::owns(uint64_t address) {
+  const char* pointer = reinterpret_cast<const char*>(address);
+  if (pointer >= __ehdr_start && pointer < _end) return true;
+  if (!launch_frame) return address >= kLowestHostAddress && address >> 47 == 0 && (address - kArena) / kSlotBytes >= kSlots;
+  const char* frame = static_cast<const char*>(__builtin_frame_address(0));
+  return pointer >= frame && pointer < (running_stack_top() ? running_stack_top() : launch_frame);
+}
+
+void device::touch_from_host() {}
+
+const Thread* device::running_thread() {
+  static const Thread thread{__guardproof_indices + 3, __guardproof_indices};
+  return launch_frame ? &thread : nullptr;
+}
+
+void device::copy(void* to, const void* from, uint64_t bytes) { memmove(to, from, bytes); }
+
+void device::fill(void* to, int byte, uint64_t bytes) {
+  // Pages that are given back read as zeros, so clearing a huge buffer costs nothing.
+  const bool clears_pages = byte == 0 && uint64_t(to) % kPage == 0 && region_at(uint64_t(to)) != kNoRegion;
+  const uint64_t cleared = clears_pages && madvise(to, bytes / kPage * kPage, MADV_DONTNEED) == 0 ? bytes / kPage * kPage : 0;
+  memset(static_cast<char*>(to) + cleared, byte, bytes - cleared);
+}
+
+void* device::variable(size_t number) { return __guardproof_variables[number]; }
+int device::fact(int which) { return current.facts[which] ? current.facts[which] : kDefaultFacts[which]; }
+
+void device::run(const Launch& launch) {
+  regions[0].extent.bytes = launch.shared_bytes;
+  std::copy_n(launch.block.begin(), 3, __guardproof_indices + 6);
+  std::copy_n(launch.grid.begin(), 3, __guardproof_indices + 9);
+  LocalArray* const host_arrays = __guardproof_locals;
+  __guardproof_locals = nullptr;
+  launch_frame = static_cast<const char*>(__builtin_frame_address(0));
+  run_grid(launch);
+  launch_frame = nullptr;
+  __guardproof_locals = host_arrays;
+}
+
+std::string device::refusal(const Launch&) { return ""; }
+void device::track_coverage(Region&) {}
+void device::collect_coverage(Region&) {}
+
+}  // namespace guardproof
+
+// Older system compilers lack this conversion. A bfloat16 travels in the low half of a float's register.
+extern "C" __attribute__((weak)) float __truncsfbf2(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  bits = value != value ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}

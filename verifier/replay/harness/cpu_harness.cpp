@@ -1,0 +1,6 @@
+// The harness for the CPU, as one unit, so that the check on each access is a single function.
+#include "blocks.cpp"
+#include "checked.cpp"
+#include "cpu.cpp"
+#include "launches.cpp"
+#include "main.cpp"

@@ -1,0 +1,83 @@
+// What every build of the harness shares: the case that is run, and the events that it prints.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "call.h"
+
+namespace guardproof {
+
+using Triple = std::array<unsigned, 3>;
+
+// Equal integers, side by side.
+struct Run {
+  uint64_t offset, count, width, value;
+};
+
+struct Buffer {
+  std::string name;
+  size_t argument;
+  uint64_t bytes, element;
+  uint64_t skew;  // how far its base lies past a multiple of 256
+  bool written, read;
+  int fenced_side;  // 1 or -1: its end or its start must touch unmapped memory
+  std::vector<Run> contents;
+  char* base = nullptr;
+};
+
+// An expression of the spec in postfix form, in which `result` is the only name.
+struct Condition {
+  std::string postfix, text;
+};
+
+struct Case {
+  std::vector<Value> arguments;
+  std::vector<Buffer> buffers;
+  std::array<int, 2> facts{};  // multiprocessors and resident blocks; 0 leaves them to the device
+  long witness_launch = -1;
+  Triple witness_block{}, witness_thread{};
+  std::string sought_kind;  // with a line, the fault that ends the run
+  int sought_line = 0;
+  bool stop_at_fault = false;
+  uint64_t max_threads = 0;  // the CPU runs only some blocks of a larger grid
+  unsigned seconds = 0;
+  bool has_guard = false, must_accept = false;
+  Condition rejects;
+  std::vector<Condition> ensure;
+  bool host_memory = false;  // set on a second try, when host code touched device memory
+};
+
+struct Fault {
+  std::string kind, message, file, function, buffer, clause;
+  int line = 0, column = 0;
+  bool certain = true;
+  bool on_device = false;
+  Triple block{}, thread{};
+};
+
+extern Case current;
+
+std::string format(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
+Fault fault_of(const char* kind, const std::string& message);
+void report(const Fault& fault);
+// "device", "emulated", or "partial" when some of the work was left out.
+void note(const char* event, const std::string& text);
+// "accepted", "rejected", "stopped", "crashed" or "not run".
+[[noreturn]] void finish(const char* status, const std::string& reason = "");
+[[noreturn]] void retry_with_host_memory();
+
+// Each build defines these.
+namespace backend {
+extern const char* const detector;
+void open();
+void place(Buffer& buffer);
+void write(char* to, const void* from, size_t bytes);
+void wait();  // for the device, and report what it found
+void check_coverage();
+void on_signal(int number);  // may end the run; otherwise it has crashed
+}  // namespace backend
+
+}  // namespace guardproof

@@ -1,0 +1,145 @@
+// Launches of checked kernels, held to the limits of the spec's target.
+#include <algorithm>
+#include <cinttypes>
+#include <map>
+
+#include "checked.h"
+
+namespace guardproof {
+namespace {
+
+constexpr int kInvalidValue = 1, kInvalidConfiguration = 9;
+
+struct Variable {
+  void* on_host;
+  std::string symbol;
+  uint64_t bytes;
+};
+
+// The source registers these before main, and perhaps before this file's globals are built.
+struct Registry {
+  std::map<const void*, std::string> kernels;
+  std::vector<Variable> variables;
+};
+
+Registry& registry() {
+  static Registry registered;
+  return registered;
+}
+
+size_t kernel_number(const void* address) {
+  for (size_t number = 0; number < program.kernels.size(); ++number)
+    if (program.kernels[number].symbol == registry().kernels[address]) return number;
+  finish("not run", "it launches a kernel whose source is missing");
+}
+
+// The host works on its own copy of each __device__ and __constant__ variable.
+void exchange_variables(bool to_device) {
+  for (const Variable& variable : registry().variables) {
+    const auto found = std::find(program.variables.begin(), program.variables.end(), variable.symbol);
+    if (found == program.variables.end()) continue;
+    void* on_device = device::variable(found - program.variables.begin());
+    device::copy(to_device ? on_device : variable.on_host, to_device ? variable.on_host : on_device, variable.bytes);
+  }
+}
+
+std::string why_refused(const Launch& launch) {
+  const Kernel& kernel = program.kernels[launch.kernel];
+  uint64_t threads = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const char name = "xyz"[axis];
+    const unsigned grid = launch.grid[axis], block = launch.block[axis];
+    if (grid == 0 || block == 0) return format("%s.%c is 0", block ? "grid" : "block", name);
+    if (block > program.max_block[axis]) return format("block.%c = %u > %u", name, block, program.max_block[axis]);
+    if (grid > program.max_grid[axis]) return format("grid.%c = %u > %u", name, grid, program.max_grid[axis]);
+    if (program.is_amd && uint64_t{grid} * block > UINT32_MAX)
+      return format("grid.%c * block.%c = %u * %u > %u", name, name, grid, block, UINT32_MAX);
+    threads *= block;
+  }
+  const uint64_t most_threads = std::min<uint64_t>(program.max_threads, kernel.max_threads);
+  if (threads > most_threads) return format("a block of %" PRIu64 " threads > %" PRIu64, threads, most_threads);
+  const uint64_t most_shared = std::max(program.shared_bytes, kernel.opted_in_shared + kernel.static_shared);
+  if (launch.shared_bytes > most_shared || launch.shared_bytes + kernel.static_shared > most_shared)
+    return format("%" PRIu64 " bytes of shared memory > %" PRIu64, launch.shared_bytes + kernel.static_shared, most_shared);
+  return "";
+}
+
+void report_launch(const std::string& message) {
+  const Site& call = program.sites[__guardproof_caller];
+  Fault fault = fault_of("launch", message);
+  fault.file = call.file, fault.function = call.function, fault.line = call.line, fault.column = call.column;
+  report(fault);
+}
+
+// Turns a global size into blocks as AMD's runtime does. Returns what is lost, if anything is.
+std::string count_blocks(Launch& launch) {
+  std::string lost;
+  for (int axis = 0; axis < 3; ++axis) {
+    const unsigned global = launch.grid[axis];
+    if (global == 0 || launch.block[axis] == 0) continue;
+    const unsigned block = launch.block[axis] = std::min(launch.block[axis], global);
+    launch.grid[axis] = global / block;
+    if (global % block && lost.empty())
+      lost = format("a global size of %u in blocks of %u loses its last %u threads in %c", global, block, global % block, "xyz"[axis]);
+  }
+  return lost;
+}
+
+}  // namespace
+
+void backend::open() {
+  device::open();
+  exchange_variables(false);
+}
+
+}  // namespace guardproof
+
+using namespace guardproof;
+
+extern "C" {
+
+int __guardproof_launch(const void* kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                        unsigned bz, size_t shared_bytes, void** arguments, int counts_threads) {
+  static long launches = 0;
+  Launch launch{launches++, kernel_number(kernel), {gx, gy, gz}, {bx, by, bz}, shared_bytes, arguments};
+  const std::string& name = program.kernels[launch.kernel].name;
+  const std::string lost = counts_threads ? count_blocks(launch) : "";
+  if (const std::string reason = why_refused(launch); !reason.empty()) {
+    const std::string answer = device::refusal(launch);
+    if (answer.empty()) note("emulated", "the launch limits of " + program.target);
+    report_launch(name + " is refused: " + reason + (answer.empty() ? "" : "; the driver answers " + answer));
+    return kInvalidConfiguration;
+  }
+  if (!lost.empty()) {
+    note("emulated", "AMD's dispatch, which drops a last block that is not full");
+    report_launch(name + " is cut short: " + lost);
+  }
+  const int caller = __guardproof_caller;
+  exchange_variables(true);
+  device::run(launch);
+  exchange_variables(false);
+  __guardproof_caller = caller;
+  return 0;
+}
+
+int __guardproof_allow_shared(const void* address, int bytes) {
+  Kernel& kernel = program.kernels[kernel_number(address)];
+  if (bytes < 0 || bytes + kernel.static_shared > program.opt_in_shared_bytes) return kInvalidValue;
+  kernel.opted_in_shared = bytes;
+  return 0;
+}
+
+// clang calls these for a source with kernels.
+void* __guardproof_RegisterFatBinary(void* binary) { return binary; }
+void __guardproof_RegisterFatBinaryEnd(void*) {}
+void __guardproof_UnregisterFatBinary(void*) {}
+
+int __guardproof_RegisterFunction(void*, const void* address, const char* symbol) {
+  registry().kernels[address] = symbol;
+  return 0;
+}
+
+void __guardproof_RegisterVar(void*, void* address, const char* symbol, const char*, int, uint64_t bytes) {
+  registry().variables.push_back({address, symbol, bytes});
+}
+}

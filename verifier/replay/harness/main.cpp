@@ -1,0 +1,193 @@
+// Reads cases from standard input, and runs each in a process of its own: setup, guard, entry, and
+// then what an accepted size owes.
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+
+#include "conditions.h"
+#include "events.h"
+
+namespace guardproof {
+
+Case current;
+
+namespace {
+
+enum class Stage { harness, setup, guard, entry };
+Stage stage = Stage::harness;
+constexpr int kTicksASecond = 4;
+
+void report_contract(const char* clause, const std::string& message) {
+  Fault fault = fault_of("assertion", message);
+  fault.clause = clause;
+  report(fault);
+}
+
+[[noreturn]] void reject(const std::string& how) {
+  const Stage rejecting = stage;
+  stage = Stage::harness;
+  if (rejecting == Stage::setup) finish("not run", "setup " + how);
+  backend::wait();
+  const std::string reason = (rejecting == Stage::guard ? "the guard " : "the entry ") + how;
+  // After a fault, a failure that the entry passes on is an effect and no second cause.
+  if (rejecting == Stage::entry && current.has_guard && !saw_fault)
+    report_contract("guard", "the guard accepted this size, and " + reason);
+  if (current.must_accept && !saw_fault) report_contract("must_accept", "this size must be accepted, and " + reason);
+  finish("rejected", reason);
+}
+
+void on_tick(int) {
+  static unsigned ticks = 0;
+  if (++ticks > current.seconds * kTicksASecond) finish("not run", format("it took over %u s", current.seconds));
+  rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  if (usage.ru_maxrss > sysconf(_SC_PHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024) / 2)
+    finish("not run", "too little memory: it touched over half of this machine's");
+}
+
+void on_signal(int number) {
+  // A runtime's own thread aborts when the device faults, which is no rejection.
+  if (number == SIGABRT && stage != Stage::harness && syscall(SYS_gettid) == getpid()) reject("aborted");
+  backend::on_signal(number);
+  finish("crashed", strsignal(number));
+}
+
+void watch_process() {
+  static char signal_stack[1 << 18];
+  const stack_t stack{signal_stack, 0, sizeof signal_stack};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action = {};
+  action.sa_flags = SA_ONSTACK | SA_RESTART;
+  action.sa_handler = on_signal;
+  for (const int number : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP}) sigaction(number, &action, nullptr);
+  action.sa_handler = on_tick;
+  sigaction(SIGALRM, &action, nullptr);
+  const timeval tick{0, 1000000 / kTicksASecond};
+  const itimerval timer{tick, tick};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+  // Registered after the runtime's own handlers, so that the device is still there when it runs.
+  atexit([] { reject("exited"); });
+}
+
+void write_run(char* base, const Run& run) {
+  const uint64_t batch = std::min<uint64_t>(run.count, 1 << 20);
+  std::vector<char> bytes(batch * run.width);
+  for (uint64_t i = 0; i < batch; ++i) memcpy(&bytes[i * run.width], &run.value, run.width);
+  for (uint64_t done = 0; done < run.count; done += batch)
+    backend::write(base + run.offset + done * run.width, bytes.data(), std::min(batch, run.count - done) * run.width);
+}
+
+void run_entry() {
+  for (Buffer& buffer : current.buffers) {
+    backend::place(buffer);
+    for (const Run& run : buffer.contents) write_run(buffer.base, run);
+    current.arguments[buffer.argument].bits = reinterpret_cast<uintptr_t>(buffer.base);
+  }
+  stage = Stage::guard;
+  if (!guardproof_guard(current.arguments.data())) reject("refused it");
+
+  stage = Stage::entry;
+  Returned returned{};
+  guardproof_entry(current.arguments.data(), &returned);
+  if (returned.threw) reject("threw an exception");
+  const Wide result = returned.is_signed ? Wide(int64_t(returned.bits)) : Wide(returned.bits);
+  const std::string shown = format(returned.is_signed ? "returned %lld" : "returned %llu", returned.bits);
+  if (current.rejects.postfix.empty() ? returned.failed : holds(current.rejects, result)) reject(shown);
+
+  stage = Stage::harness;
+  backend::wait();
+  for (const Condition& condition : current.ensure)
+    if (!holds(condition, result)) report_contract("ensure", "the entry " + shown + ", so '" + condition.text + "' is false");
+  if (!saw_fault && !ran_in_part) backend::check_coverage();
+}
+
+[[noreturn]] void run_case() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  backend::open();
+  watch_process();
+  stage = Stage::setup;
+  Returned returned{};
+  guardproof_setup(&returned);
+  if (returned.threw) reject("threw an exception");
+  stage = Stage::harness;
+  run_entry();
+  finish("accepted");
+}
+
+void run_in_child() {
+  int status = 0;
+  const pid_t child = fork();
+  if (child == 0) run_case();
+  if (child < 0 || waitpid(child, &status, 0) < 0) {
+    print_event("end", member("status", "not run") + member("reason", "no process could be started"));
+  } else if (WIFEXITED(status) && WEXITSTATUS(status) == kRetry && !current.host_memory) {
+    current.host_memory = true;
+    run_in_child();
+  } else if (!WIFEXITED(status) || WEXITSTATUS(status) != kFinished) {
+    const std::string reason = WIFEXITED(status) ? format("status %d", WEXITSTATUS(status)) : strsignal(WTERMSIG(status));
+    print_event("end", member("status", "crashed") + member("reason", reason));
+  }
+}
+
+std::istream& operator>>(std::istream& words, Triple& triple) { return words >> triple[0] >> triple[1] >> triple[2]; }
+
+std::istream& operator>>(std::istream& words, Condition& condition) {
+  return std::getline(std::getline(words, condition.postfix, '\t'), condition.text);
+}
+
+void read_line(const std::string& line) {
+  std::istringstream words(line);
+  std::string key;
+  words >> key;
+  if (key == "argument") {
+    Value& value = current.arguments.emplace_back();
+    words >> value.bits >> value.real;
+  } else if (key == "buffer") {
+    Buffer& buffer = current.buffers.emplace_back();
+    words >> buffer.name >> buffer.argument >> buffer.bytes >> buffer.element >> buffer.skew >> buffer.written >>
+        buffer.read >> buffer.fenced_side;
+  } else if (key == "fill") {
+    Run& run = current.buffers.back().contents.emplace_back();
+    words >> run.offset >> run.count >> run.width >> run.value;
+  } else if (key == "facts") {
+    words >> current.facts[0] >> current.facts[1];
+  } else if (key == "witness") {
+    words >> current.witness_launch >> current.witness_block >> current.witness_thread;
+  } else if (key == "seek") {
+    words >> current.sought_kind >> current.sought_line;
+  } else if (key == "limits") {
+    words >> current.max_threads >> current.seconds >> current.stop_at_fault;
+  } else if (key == "contract") {
+    words >> current.has_guard >> current.must_accept;
+  } else if (key == "rejects") {
+    words >> current.rejects;
+  } else if (key == "ensure") {
+    words >> current.ensure.emplace_back();
+  } else if (key == "run") {
+    std::string name;
+    words >> name;
+    print_event("start", member("case", name) + member("detector", backend::detector));
+    run_in_child();
+    current = {};
+  }
+}
+
+}  // namespace
+}  // namespace guardproof
+
+int main() {
+  // What the code under test prints must not pass for an event.
+  guardproof::event_stream = dup(STDOUT_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::ios::sync_with_stdio(false);
+  for (std::string line; std::getline(std::cin, line);) guardproof::read_line(line);
+}

@@ -1,0 +1,91 @@
+#!/bin/sh
+# Builds the source in this folder and runs its cases on the GPU. It needs nvcc or hipcc, and nothing else.
+# Afterwards, `guardproof replay FOLDER` reads result.jsonl. Compiler messages go to run.log.
+#
+#   GPU_ARCH=sm_90 sh run.sh    builds for that card instead of this machine's
+set -u
+cd "$(dirname "$0")" || exit 2
+folder=$(pwd)
+arch=${GPU_ARCH:-native}
+build=$(mktemp -d) || exit 2
+trap 'rm -rf "$build"' EXIT
+trap 'exit 130' INT TERM
+exec 3>&2 2>run.log
+
+if [ -e /dev/kfd ] && command -v hipcc >/dev/null; then
+  toolkit=hipcc
+elif command -v nvcc >/dev/null; then
+  toolkit=nvcc
+else
+  toolkit=
+fi
+
+# Compilers pass their arguments through a shell, so they see every path through a link with a plain name.
+ln -s "$folder/harness" "$build/harness"
+
+# The source as it is, built by the vendor's compiler.
+build_hardware() {
+  read -r standard language <instance/dialect.txt
+  set -- "-std=$standard" -O2 -w -I../harness
+  while IFS= read -r include; do
+    ln -s "$(cd instance/ && cd -P "$include" && pwd)" "include$#" && set -- "$@" "-Iinclude$#"
+  done <instance/include.txt
+  if [ "$toolkit" = hipcc ]; then
+    hipcc "$@" "--offload-arch=$arch" -x hip instance/driver.cu ../harness/vendor_harness.cpp -o hardware
+    return
+  fi
+  [ "$language" = hip ] && set -- "$@" -include hip/hip_runtime.h
+  nvcc "$@" -I../harness/hip_on_cuda "-arch=$arch" --expt-relaxed-constexpr --extended-lambda \
+    instance/driver.cu ../vendor_harness.o -ldl -o hardware
+}
+
+# The source as guardproof compiled it, with a check wherever it can fault. 64 registers fit any block.
+build_checks() {
+  set -- "-arch=$arch" -rdc=true -maxrregcount=64 -w -cubin
+  nvcc "$@" instance/device.ptx -o device.cubin &&
+    cat ../harness/device_checks.cu instance/maths.cu >support.cu &&
+    nvcc "$@" -std=c++17 -I../harness support.cu -o support.cubin &&
+    nvcc "-arch=$arch" -dlink -cubin device.cubin support.cubin -o kernels.cubin &&
+    c++ -c instance/host.s -o host.o &&
+    nvcc "-arch=$arch" ../gpu_harness.o host.o -ldl -o checks
+}
+
+# Prints a detector's events, or one that says why there are none.
+run() {
+  if [ -z "$toolkit" ]; then
+    reason="neither nvcc nor hipcc was found"
+  elif [ -x "$1" ]; then
+    GUARDPROOF_KERNELS=kernels.cubin "./$1" <instance/cases.txt
+    return
+  else
+    reason="$toolkit could not build it; see run.log"
+  fi
+  sed -n 's/^run //p' instance/cases.txt | while read -r name; do
+    printf '{"event": "start", "case": "%s", "detector": "%s"}\n' "$name" "$1"
+    printf '{"event": "end", "status": "not run", "reason": "%s"}\n' "$reason"
+  done
+}
+
+if [ "$toolkit" = nvcc ]; then
+  for harness in vendor_harness gpu_harness; do
+    (cd "$build" && nvcc -std=c++17 -O1 -w -c "harness/$harness.cpp" -o "$harness.o") >&2 &
+  done
+  wait
+fi
+
+{
+  cat stamp.json
+  for instance in instance-*/; do
+    mkdir "$build/$instance" && cd "$build/$instance" && ln -s "$folder/$instance" instance || exit 2
+    has_checks=false
+    [ "$toolkit" = nvcc ] && [ -e instance/device.ptx ] && has_checks=true
+    [ -n "$toolkit" ] && build_hardware >&2 &
+    $has_checks && build_checks >&2
+    wait
+    $has_checks && run checks
+    run hardware
+  done
+} >result.jsonl
+
+cd "$folder" && cat result.jsonl
+! grep -q '"status": "not run"' result.jsonl || echo "Some cases did not run: see $folder/run.log" >&3

@@ -1,0 +1,90 @@
+"""Checks for assertions, and what becomes of calls that cannot run as they are."""
+
+import re
+
+from verifier.replay.native.ir_text import GLOBAL, Instruction, operand, split_type, unescape
+from verifier.replay.native.sites import UNMODELLED, Checker, is_users
+from verifier.results import Kind
+
+CALL_DECLARATIONS = "declare void @__guardproof_halt()"
+CALLER_DECLARATION = "@__guardproof_caller = external global i32"
+
+_TRAPS = ("@llvm.trap", "@llvm.debugtrap", "@abort", "@__assert_fail", "@__assertfail")
+_WITHOUT_EFFECT = re.compile(
+    r"@(?:v?printf|puts|llvm\.amdgcn\.(?:sched\.|iglp\.|s\.waitcnt|s\.setprio|s\.sleep).*)$"
+)
+_ASSEMBLY = re.compile(r'call (.*?) asm [a-z ]*"([^"]*)"')
+
+
+def check_assumptions(checker: Checker) -> None:
+    for step in checker.function.body:
+        callee, arguments = step.call()
+        if callee == "@llvm.assume":
+            failed = checker.value(step, f"xor i1 {operand(arguments[0])[1]}, true")
+            checker.check(step, failed, Kind.ASSERTION, "an assumption is false")
+            step.remove()
+        elif step.opcode == "unreachable":
+            _halt(checker, step, Kind.ASSERTION, "code that is marked unreachable is reached")
+
+
+def check_device_calls(checker: Checker, native_prefix: str | None) -> None:
+    """`native_prefix` starts the intrinsics of the GPU that will run the code, if it is the code's own."""
+    for step in checker.function.body:
+        callee, arguments = step.call()
+        if assembly := _ASSEMBLY.match(step.text):
+            if native_prefix is None:
+                if assembly[2].strip() or step.result:
+                    _halt(checker, step, UNMODELLED, "inline assembly")
+                _replace_with_zero(step)
+        elif callee in _TRAPS:
+            condition = _string(checker, arguments[0]) if arguments else ""
+            _halt(checker, step, Kind.ASSERTION, f"assert({condition}) fails" if condition else "a trap")
+            step.remove()
+        elif _WITHOUT_EFFECT.match(callee):
+            _replace_with_zero(step)
+        elif callee == "@__guardproof_unmodelled":
+            _halt(checker, step, UNMODELLED, _string(checker, arguments[0]))
+            _replace_with_zero(step)
+        elif callee.startswith("@llvm.amdgcn.readfirstlane"):  # Its argument is the same in every lane.
+            step.text = "freeze " + " ".join(operand(arguments[0]))
+        elif callee == "@llvm.amdgcn.s.barrier":
+            barrier = "@__guardproof_barrier"
+            checker.module.declarations.setdefault(barrier, f"declare void {barrier}() convergent")
+            step.text = f"call void {barrier}()"
+        elif callee.startswith(("@llvm.amdgcn.", "@llvm.nvvm.")) and not callee.startswith(
+            native_prefix or "\n"
+        ):
+            _halt(checker, step, UNMODELLED, callee[1:])
+            _replace_with_zero(step)
+
+
+def record_callers(checker: Checker) -> None:
+    """Note each call that leaves the user's code, so that a fault in a bundled header gets its line."""
+    if not is_users(checker.file):
+        return
+    for step in checker.function.body:
+        callee = step.call()[0]
+        if not callee or callee.startswith(("@llvm.", "@__guardproof_index")):
+            continue
+        body = checker.module.functions.get(callee)
+        if body is None or not is_users(checker.file_of(body)):
+            step.before.append(f"store i32 {checker.site(step)}, ptr @__guardproof_caller")
+
+
+def _halt(checker: Checker, step: Instruction, kind: str, message: str) -> None:
+    checker.check(step, "true", kind, message.replace("%", "% "))
+    step.before.append("call void @__guardproof_halt()")
+
+
+def _replace_with_zero(step: Instruction) -> None:
+    if step.result:
+        returned = re.sub(r"^call (?:(?:noundef|contract|signext|zeroext|range\(.*?\)) )*", "", step.text)
+        step.text = f"freeze {split_type(returned)[0]} zeroinitializer"
+    else:
+        step.remove()
+
+
+def _string(checker: Checker, argument: str) -> str:
+    names = re.findall(GLOBAL, argument)
+    constant = re.search(r'c"(.*?)\\00', checker.module.globals.get(names[0], "")) if names else None
+    return unescape(constant[1]) if constant else ""

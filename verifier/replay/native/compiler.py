@@ -1,0 +1,156 @@
+"""Compiles both sides of a unit with the bundled clang, and adds the checks."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from verifier.frontend import toolchain
+from verifier.frontend.precompiled import precompiled
+from verifier.replay.native import call_checks, memory_checks, retarget
+from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
+from verifier.replay.native.debug_info import DebugInfo
+from verifier.replay.native.ir_text import Module, string_constant
+from verifier.replay.native.signedness import Signs
+from verifier.replay.native.sites import CHECK_DEFINITION, HARNESS, Checker, Sites
+from verifier.replay.native.unit import Unit, Unrunnable
+from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, TARGETS, Target
+
+_NVIDIA_WARP = 32
+# Every later card takes this PTX, and so does every toolkit since 11.8.
+_PORTABLE_PTX = ("-target-cpu", "sm_80", "-target-feature", "+ptx78")
+
+_UNOPTIMISED_IR = (
+    *("-O1", "-disable-llvm-passes", "-disable-lifetime-markers", "-discard-value-names"),
+    *("-relaxed-aliasing", "-ffp-contract=off", "-debug-info-kind=constructor", "-dwarf-version=5"),
+    *(f"-fsanitize={SANITIZERS}", f"-fsanitize-recover={SANITIZERS}"),
+)
+
+
+@dataclass(frozen=True)
+class CheckedCode:
+    host: str  # IR, as is the next
+    device: str
+    maths: str = ""  # CUDA source that the PTX must be linked with
+    ptx_flags: tuple[str, ...] = _PORTABLE_PTX
+
+
+def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
+    target = TARGETS[unit.target]
+    compiled_for = replace(target, warp=_NVIDIA_WARP) if for_gpu else target
+    with ThreadPoolExecutor(2) as pool:
+        host, device = pool.map(lambda side: Module(_emit_ir(unit, compiled_for, side)), (False, True))
+
+    debug = DebugInfo(device.metadata)
+    names = {name: debug.field(function.subprogram, "name") for name, function in device.functions.items()}
+    kernels = retarget.kernels_of(device, names)
+    sites = Sites(unit.allowed)
+    _add_checks(host, sites, on_host=True, on_processor=True)
+    is_native = for_gpu and not target.is_amd
+    _add_checks(device, sites, False, not for_gpu, "@llvm.nvvm." if is_native else None)
+    host.globals["@__guardproof_program"] = string_constant(_describe(target, device, kernels, sites))
+
+    if not for_gpu:
+        return CheckedCode(retarget.for_host(host), retarget.device_for_cpu(device, kernels))
+    ir, maths = retarget.device_for_ptx(device)
+    needs_own_card = is_native and re.search(r" asm |@llvm\.nvvm\.", ir)
+    flags = ("-target-cpu", target.name, "-target-feature", "+ptx87") if needs_own_card else _PORTABLE_PTX
+    return CheckedCode(retarget.for_host(host), ir, maths, flags)
+
+
+def lower_for_processor(ir: str, output: Path, features: Iterable[str] = ()) -> None:
+    """Write assembly if `output` ends in `.s`, and otherwise an object file."""
+    flags = ["-triple", toolchain.HOST_TRIPLE, "-mrelocation-model", "pic", "-funwind-tables=2"]
+    flags += [word for feature in features for word in ("-target-feature", f"+{feature}")]
+    _lower(ir, output, [*flags, "-S" if output.suffix == ".s" else "-emit-obj"])
+
+
+def lower_to_ptx(code: CheckedCode, output: Path) -> None:
+    _lower(code.device, output, ["-triple", "nvptx64-nvidia-cuda", *code.ptx_flags, "-S"])
+
+
+def _lower(ir: str, output: Path, flags: list[str]) -> None:
+    _run_clang([*flags, "-O1", "-w", "-o", str(output), "-x", "ir", "-"], ir.encode("latin-1"))
+
+
+def _emit_ir(unit: Unit, target: Target, device: bool) -> str:
+    language = toolchain.language(target)
+    flags = [
+        *toolchain.side_flags(target, device),
+        *toolchain.language_flags(target, unit.std),
+        *unit.dialect,
+        *_UNOPTIMISED_IR,
+        *toolchain.header_flags(target),
+        *(f"-U{name}" if text is None else f"-D{name}={text}" for name, text in unit.library_macros.items()),
+    ]
+    image = precompiled(toolchain.clang(), flags, language, toolchain.PRELUDE)
+    flags += ["-include-pch", str(image), "-fno-validate-pch"] if image else ["-include", toolchain.PRELUDE]
+    flags += [f"-I{folder}" for folder in unit.include]
+    if not device:  # clang registers the kernels only when there is a binary to register.
+        flags += ["-fcuda-include-gpubinary", os.devnull]
+    flags += ["-include", str(HARNESS / "call.h"), "-emit-llvm", "-o", "-", "-x", language, "-"]
+    return _run_clang(flags, os.fsencode(unit.driver("")))
+
+
+def _run_clang(flags: Sequence[str], text: bytes) -> str:
+    done = subprocess.run([*toolchain.clang(), *flags], input=text, capture_output=True)
+    if done.returncode:
+        raise Unrunnable(f"clang cannot build it: {first_error(done.stderr)}")
+    return done.stdout.decode("latin-1")
+
+
+def first_error(messages: bytes) -> str:
+    lines = messages.decode(errors="replace").strip().splitlines() or ["no message"]
+    return next(
+        (line for line in lines if re.search(r"error|undefined", line, re.IGNORECASE)), lines[0]
+    ).strip()
+
+
+def _add_checks(
+    module: Module, sites: Sites, on_host: bool, on_processor: bool, native_prefix: str | None = None
+) -> None:
+    checkers = [Checker(module, function, sites) for function in module.functions.values()]
+    # Signs are read from callees too, so all come before any function is changed.
+    signs = [Signs(module, checker.function) for checker in checkers]
+    for checker, its_signs in zip(checkers, signs, strict=True):
+        check_arithmetic(checker, its_signs)
+        memory_checks.check_memory(checker, on_host)
+        call_checks.check_assumptions(checker)
+        if not on_host:
+            call_checks.check_device_calls(checker, native_prefix)
+        if on_processor:
+            memory_checks.pad_local_arrays(checker)
+            call_checks.record_callers(checker)
+    module.other += [CHECK_DEFINITION, memory_checks.MEMORY_DECLARATIONS, call_checks.CALL_DECLARATIONS]
+    if on_processor:
+        module.other += [memory_checks.PROCESSOR_DECLARATIONS, call_checks.CALLER_DECLARATION]
+
+
+def _describe(target: Target, device: Module, kernels: list[retarget.Kernel], sites: Sites) -> str:
+    """The text that harness/checked.cpp reads: one record a line, with tabs between its fields."""
+    limits = (
+        target.shared_bytes,
+        target.opt_in_shared_bytes,
+        MAX_BLOCK_THREADS,
+        *target.max_block,
+        *MAX_GRID,
+    )
+    records: list[tuple[object, ...]] = [("target", target.name, int(target.is_amd), target.warp, *limits)]
+    for site in sites.table:
+        place = (site.place.file, site.place.function, site.place.line, site.place.column)
+        records.append(("site", site.kind, site.message, *place, int(site.certain)))
+    for kernel in kernels:
+        needs = (kernel.max_threads, kernel.shared_bytes, int(kernel.synchronises))
+        records.append(("kernel", kernel.symbol.strip('@"'), kernel.name, *needs))
+    records += [("variable", name.strip('@"')) for name in retarget.variables_of(device)]
+    for name in sorted(device.shared):
+        if size := device.size(device.global_type(name)):
+            records.append(
+                ("shared", memory_checks.source_name(name), retarget.shared_address(device, name), size)
+            )
+    return "".join(
+        "\t".join(re.sub(r"[\0-\x1f]", " ", str(field)) for field in record) + "\n" for record in records
+    )

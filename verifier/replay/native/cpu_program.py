@@ -1,0 +1,116 @@
+"""One native build of a unit, which then runs any number of cases on the CPU."""
+
+import contextlib
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+from verifier.cache_dir import cache_dir
+from verifier.frontend import toolchain
+from verifier.replay.native.compiler import compile_checked, first_error, lower_for_processor
+from verifier.replay.native.observations import Observation, read_observations
+from verifier.replay.native.sites import HARNESS
+from verifier.replay.native.unit import Unit, Unrunnable
+
+
+class CpuProgram:
+    """Each case runs in a fork of one process, so none sees another's memory. Close it after use."""
+
+    def __init__(self, unit: Unit) -> None:
+        if sys.platform != "linux" or platform.machine() != "x86_64":
+            raise Unrunnable("a replay on the CPU needs x86-64 Linux")
+        with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
+            program = _build(unit, Path(folder))
+            try:
+                self._process = subprocess.Popen(
+                    [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+                )
+            except OSError as error:
+                raise Unrunnable(f"the build cannot start: {error.strerror}") from None
+        assert self._process.stdout
+        self._observations = read_observations(line.decode(errors="replace") for line in self._process.stdout)
+
+    def run(self, case: str) -> Observation:
+        assert self._process.stdin
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(case.encode())
+            self._process.stdin.flush()
+        return next(self._observations, Observation(reason="the program ended while its globals were built"))
+
+    def close(self) -> None:
+        self._process.kill()
+        with contextlib.suppress(BrokenPipeError):
+            self._process.__exit__(None, None, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _build(unit: Unit, folder: Path) -> Path:
+    code = compile_checked(unit, for_gpu=False)
+    objects = [folder / "host.o", folder / "device.o"]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lower_for_processor, (code.host, code.device), objects, [_features()] * 2))
+    program, problem = folder / "replay", ""
+    for compiler in _compilers():
+        harness = _harness(compiler, folder)
+        # The harness comes first, so that its globals are built before the source's.
+        done = subprocess.run([*compiler, "-o", program, harness, *objects, "-pthread"], capture_output=True)
+        if done.returncode == 0:
+            return program
+        problem = first_error(done.stderr)
+        # Only the bundled library has libc++'s own functions and every conversion of 16-bit floats.
+        if not re.search(rb"std::|__(?:trunc|extend|float|fix)\w+", done.stderr):
+            break
+    raise Unrunnable(f"it does not link: {problem}")
+
+
+def _features() -> list[str]:
+    with contextlib.suppress(OSError):
+        return ["f16c"] if " f16c " in Path("/proc/cpuinfo").read_text() else []
+    return []
+
+
+def _compilers() -> Iterator[list[str]]:
+    """The system's compiler first: the bundled one spends minutes on its libraries at its first use."""
+    if system := shutil.which("c++") or shutil.which("g++") or shutil.which("clang++"):
+        yield [system]
+    yield [str(toolchain.zig()), "c++", "-w"]
+
+
+def _harness(compiler: list[str], folder: Path) -> Path:
+    """Return the compiled harness. The name of a cached one ends in a digest of its own bytes."""
+    program = os.stat(compiler[0])
+    sources = b"".join(path.read_bytes() for path in sorted(HARNESS.glob("*.[ch]*")))
+    key = _digest(repr((compiler, program.st_size, program.st_mtime_ns)).encode() + sources)
+    cache = cache_dir() / "harness"
+    with contextlib.suppress(OSError):
+        for path in cache.glob(f"{key}-*.o"):
+            if path.stem == f"{key}-{_digest(path.read_bytes())}":
+                return path
+    built = folder / "harness.o"
+    command = [*compiler, "-std=c++17", "-O2", "-c", str(HARNESS / "cpu_harness.cpp"), "-o", str(built)]
+    done = subprocess.run(command, capture_output=True)
+    if done.returncode:
+        raise Unrunnable(f"{compiler[0]} cannot build the harness: {first_error(done.stderr)}")
+    with contextlib.suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+        draft = shutil.copyfile(built, cache / f"{os.urandom(8).hex()}.draft")
+        draft.replace(cache / f"{key}-{_digest(built.read_bytes())}.o")
+    return built
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,183 @@
+"""Checks for out-of-bounds and misaligned accesses.
+
+An address that is derived from a variable in the same function is compared with that variable. Any
+other goes to the harness, which knows the buffers. An access that fails is diverted, so that the
+run goes on and one fault hides no other.
+"""
+
+import re
+from dataclasses import dataclass
+
+from verifier.replay.native.ir_text import Instruction, operand, split_list, split_type
+from verifier.replay.native.sites import Checker
+from verifier.results import Kind
+
+READ, WRITE, BULK = 1, 2, 4  # as in harness/checks.h
+_PADDING = 256  # around a local array; as in harness/checks.h
+
+MEMORY_DECLARATIONS = """
+@__guardproof_scratch = internal global [4096 x i8] zeroinitializer, align 256
+declare i32 @__guardproof_allows(ptr, i64, i32, i32, i32)
+"""
+PROCESSOR_DECLARATIONS = """
+@__guardproof_locals = external global ptr
+declare void @__guardproof_enter_local(ptr, i64)
+declare void @__guardproof_copy(ptr, ptr, i64)
+declare void @__guardproof_fill(ptr, i32, i64)
+"""
+
+_ACCESS = re.compile(r"(load|store|atomicrmw|cmpxchg) (?:atomic |weak |volatile )*")
+_ORDERING = re.compile(r" (?:unordered|monotonic|acquire|release|acq_rel|seq_cst)$")
+_ADDRESS = re.compile(r"getelementptr [a-z ]*?(?:\(|(?=i\d|[%\[{<]|ptr|float|double|half|bfloat))")
+_TRANSFER = re.compile(r"@(?:llvm\.)?mem(cpy|move|set)(?:\.|$)")
+
+
+@dataclass(frozen=True)
+class _Variable:
+    address: str
+    type: str
+    description: str
+
+
+def check_memory(checker: Checker, on_host: bool) -> None:
+    for step in checker.function.body:
+        if step.from_sanitizer:
+            continue
+        if access := _ACCESS.match(step.text):
+            _check_access(checker, step, access[1], split_list(step.text[access.end() :]))
+        elif transfer := _TRANSFER.match(step.call()[0]):
+            _check_transfer(checker, step, transfer[1] == "set", on_host)
+
+
+def _check_access(checker: Checker, step: Instruction, operation: str, operands: list[str]) -> None:
+    is_plain = operation in ("load", "store")
+    pointer = _ORDERING.sub("", operands[is_plain].partition("ptr ")[2])
+    width = checker.module.size(split_type(operands[not is_plain])[0])
+    mode = {"load": READ, "store": WRITE}.get(operation, READ | WRITE)
+    allowed = _allowed(checker, step, pointer, str(width), _alignment(operands[-1]), mode)
+    if allowed != "true":
+        diverted = checker.value(step, f"select i1 {allowed}, ptr {pointer}, ptr @__guardproof_scratch")
+        head, _, tail = (step.text.rpartition if is_plain else step.text.partition)(f"ptr {pointer}")
+        step.text = f"{head}ptr {diverted}{tail}"
+
+
+def _check_transfer(checker: Checker, step: Instruction, fills: bool, on_host: bool) -> None:
+    arguments = step.call()[1]
+    (_, to), (source_type, source), (length_type, length) = map(operand, arguments[:3])
+    if length_type != "i64" or step.opcode != "call":
+        return
+    allowed = _allowed(checker, step, to, length, _alignment(arguments[0]), WRITE | BULK)
+    if not fills:
+        readable = _allowed(checker, step, source, length, _alignment(arguments[1]), READ | BULK)
+        allowed = allowed if readable == "true" else checker.value(step, f"and i1 {allowed}, {readable}")
+    if allowed == "true":
+        return
+    checked_length = checker.value(step, f"select i1 {allowed}, i64 {length}, i64 0")
+    if on_host:  # Either end may be on the device.
+        if fills:
+            byte = checker.value(step, f"zext i8 {source} to i32") if source_type == "i8" else source
+            call = f"call void @__guardproof_fill(ptr {to}, i32 {byte}, i64 {checked_length})"
+        else:
+            call = f"call void @__guardproof_copy(ptr {to}, ptr {source}, i64 {checked_length})"
+    else:
+        if fills and source_type != "i8":
+            source = checker.value(step, f"trunc i32 {source} to i8")
+        name, middle = ("@llvm.memset.p0.i64", "i8") if fills else ("@llvm.memmove.p0.p0.i64", "ptr")
+        checker.module.declarations.setdefault(name, f"declare void {name}(ptr, {middle}, i64, i1)")
+        call = f"call void {name}(ptr {to}, {middle} {source}, i64 {checked_length}, i1 false)"
+    step.before.append(call)
+    step.text = f"bitcast ptr {to} to ptr" if step.result else ""
+
+
+def _alignment(text: str) -> int:
+    match = re.search(r"\balign (\d+)", text)
+    return int(match[1]) if match else 1
+
+
+def _allowed(checker: Checker, step: Instruction, pointer: str, width: str, align: int, mode: int) -> str:
+    """Check an access, and return the i1 value that says whether it may happen."""
+    root, in_a_member = _root(checker, pointer)
+    variable = _variable(checker, root)
+    if variable is None:
+        arguments = f"ptr {pointer}, i64 {width}, i32 {align}, i32 {mode}, i32 {checker.site(step)}"
+        answer = checker.value(step, f"call i32 @__guardproof_allows({arguments})")
+        return checker.value(step, f"icmp ne i32 {answer}, 0")
+    size = checker.module.size(variable.type)
+    if in_a_member and width.isdigit() and int(width) <= size:
+        return "true"
+
+    address = checker.value(step, f"ptrtoint ptr {pointer} to i64")
+    offset = checker.value(step, f"sub i64 {address}, {checker.value(step, f'ptrtoint ptr {root} to i64')}")
+    past = checker.value(step, f"icmp ugt i64 {offset}, {size}")
+    too_wide = checker.value(
+        step, f"icmp ugt i64 {width}, {checker.value(step, f'sub i64 {size}, {offset}')}"
+    )
+    outside = checker.value(step, f"or i1 {past}, {too_wide}")
+    access = f"a {'write' if mode & WRITE else 'read'} of %u bytes at offset %d of {variable.description}"
+    checker.check(step, outside, Kind.OUT_OF_BOUNDS, f"{access}, which has {size} bytes", width, offset)
+    askew = checker.value(step, f"icmp ne i64 {checker.value(step, f'and i64 {address}, {align - 1}')}, 0")
+    checker.check(step, askew, Kind.MISALIGNED, f"{access} is not aligned to {align}", width, offset)
+    return checker.value(step, f"xor i1 {checker.value(step, f'or i1 {outside}, {askew}')}, true")
+
+
+def _root(checker: Checker, pointer: str) -> tuple[str, bool]:
+    """Follow an address back through its offsets. Also say whether they only select struct members."""
+    members_only = True
+    while True:
+        text = checker.definitions[pointer].text if pointer in checker.definitions else pointer
+        if address := _ADDRESS.match(text):
+            type_, base, *indices = split_list(text[address.end() :])
+            members_only &= type_[0] in "%{" and indices[0] == "i32 0" and len(indices) == 2
+            pointer = operand(base)[1]
+        elif cast := re.fullmatch(r"bitcast ptr (\S+) to ptr", text):
+            pointer = cast[1]
+        else:
+            return pointer, members_only
+
+
+def _variable(checker: Checker, address: str) -> _Variable | None:
+    module = checker.module
+    if address in module.globals:
+        if module.globals[address].startswith("external "):
+            return None
+        kind = "shared memory" if address in module.shared else "the global"
+        return _Variable(address, module.global_type(address), f"{kind} '{source_name(address)}'")
+    type_ = _local_type(checker.definitions.get(address))
+    name = checker.debug.field(checker.function.variables.get(address, ""), "name")
+    for parameter in checker.function.parameters:
+        if parameter.endswith(f" {address}") and (copied := re.search(r"\bby(?:val|ref)\((.*)", parameter)):
+            type_ = split_type(copied[1])[0]
+    return _Variable(address, type_, f"the local '{name}'" if name else "a temporary") if type_ else None
+
+
+def source_name(symbol: str) -> str:
+    """Return the last identifier of a mangled name."""
+    name, rest = symbol.strip('@"'), symbol
+    while symbol.startswith("@_Z") and (length := re.search(r"[1-9]\d*(?=[A-Za-z_])", rest)):
+        name, rest = rest[length.end() :][: int(length[0])], rest[length.end() + int(length[0]) :]
+    return name
+
+
+def _local_type(step: Instruction | None) -> str:
+    """Return the type of a local variable of fixed size, or nothing for any other instruction."""
+    operands = split_list(step.text.removeprefix("alloca ")) if step and step.opcode == "alloca" else []
+    return operands[0] if len(operands) == 2 else ""
+
+
+def pad_local_arrays(checker: Checker) -> None:
+    """List each local array with the harness, so that a pointer to it is checked in other functions too."""
+    body, function = checker.function.body, checker.function
+    arrays = [step for step in body if checker.module.has_array(_local_type(step))]
+    if not arrays and not any(step.opcode == "landingpad" for step in body):
+        return
+    innermost = outer = function.define(body[0].before, "load ptr, ptr @__guardproof_locals")
+    for step in arrays:
+        size, align = checker.module.size(_local_type(step)), max(_alignment(step.text), 8)
+        innermost = checker.value(step, f"alloca [{size + 2 * _PADDING} x i8], align {align}")
+        step.before.append(f"call void @__guardproof_enter_local(ptr {innermost}, i64 {size})")
+        step.text = f"getelementptr i8, ptr {innermost}, i64 {_PADDING}"
+    for step in body:
+        if step.opcode == "ret":
+            step.before.append(f"store ptr {outer}, ptr @__guardproof_locals")
+        elif step.opcode == "landingpad":
+            step.after.append(f"store ptr {innermost}, ptr @__guardproof_locals")

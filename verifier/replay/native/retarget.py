@@ -1,0 +1,200 @@
+"""Makes checked IR fit for the processor that will run it."""
+
+import re
+from dataclasses import dataclass
+
+from verifier.replay.native.ir_text import GLOBAL, Function, Module, split_type
+from verifier.targets import MAX_BLOCK_THREADS
+
+DRIVER_PREFIX = "@guardproof_"
+
+# Each shared variable has a fixed address on the CPU, far from all else; as in harness/cpu.cpp.
+_SHARED_BASE, _SHARED_SPACING = 1 << 44, 1 << 33
+
+_LINKAGE = re.compile(
+    r"^(?:(?:internal|private|linkonce_odr|linkonce|weak_odr|weak|available_externally"
+    r"|dso_local|hidden|protected) )*"
+)
+_KERNEL = re.compile(r"\b(?:amdgpu|ptx)_kernel ")
+_COMDAT = re.compile(r',? comdat(?:\(\$(?:"[^"]*"|[^)]*)\))?(?=,| |$)')
+# With these an optimiser may assume that the faults we look for cannot happen.
+_PROMISES = re.compile(
+    r" (?:inbounds|nsw|nuw|nusw|noundef|nonnull|noalias|exact|mustprogress|willreturn"
+    r"|dereferenceable\(\d+\)|syncscope\(\"[^\"]*\"\))(?= )"
+)
+_MATH_INTRINSIC = re.compile(
+    r"@llvm\.(pow|exp|exp2|exp10|log|log2|log10|a?sinh?|a?cosh?|a?tanh?|atan2|ldexp)\.f(32|64)"
+)
+_C_TYPES = {"float": "float", "double": "double", "i32": "int", "i64": "long long", "void": "void"}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    symbol: str
+    name: str
+    max_threads: int
+    shared_bytes: int
+    synchronises: bool
+
+
+def kernels_of(module: Module, names: dict[str, str]) -> list[Kernel]:
+    kernels = []
+    for symbol, function in module.functions.items():
+        if _KERNEL.search(function.header):
+            attributes = module.attributes[re.findall(r" (#\d+)", function.header)[0]]
+            bound = re.search(r'"(?:nvvm.maxntid"="|amdgpu-flat-work-group-size"="\d+,)(\d+)', attributes)
+            used = _reachable(module, symbol)
+            shared = sum(module.size(module.global_type(name)) for name in used & module.shared)
+            meets = any(
+                re.match(r"@(__guardproof_(barrier|shuffle|ballot)|.*s\.barrier)", name) for name in used
+            )
+            threads = int(bound[1]) if bound else MAX_BLOCK_THREADS
+            kernels.append(Kernel(symbol, names[symbol], threads, shared, meets))
+    return kernels
+
+
+def _reachable(module: Module, start: str) -> set[str]:
+    seen, pending = {start}, [start]
+    while pending:
+        name = pending.pop()
+        text = module.functions[name].text() if name in module.functions else module.globals.get(name, "")
+        found = set(re.findall(GLOBAL, text)) - seen
+        seen |= found
+        pending += found
+    return seen
+
+
+def variables_of(module: Module) -> list[str]:
+    """Return the device's variables that the host may read or write."""
+    return [name for name, body in module.globals.items() if "externally_initialized " in body]
+
+
+def shared_address(module: Module, name: str) -> int:
+    """All dynamic shared memory starts at one address, which is the lowest."""
+    is_dynamic = module.globals[name].startswith("external ")
+    slot = 0 if is_dynamic else 1 + sorted(module.shared).index(name)
+    return _SHARED_BASE + slot * _SHARED_SPACING + _SHARED_SPACING // 2
+
+
+def for_host(module: Module) -> str:
+    """Hide all but the driver, so that nothing clashes with a real runtime and unused code is dropped."""
+    for function in module.functions.values():
+        _set_linkage(function, "" if function.name.startswith(DRIVER_PREFIX) else "internal ")
+    text = re.sub(r"@__(?:cuda|hip)((?:Register|Unregister)\w+)", r"@__guardproof_\1", _text(module))
+    return re.sub(r', section "\.(?:nv|hip)[^"]*"', "", text)
+
+
+def device_for_cpu(module: Module, kernels: list[Kernel]) -> str:
+    addresses = {name: f"inttoptr (i64 {shared_address(module, name)} to ptr)" for name in module.shared}
+    variables = variables_of(module)
+    _generalise(module)
+    for name in module.shared:
+        del module.globals[name]
+    for name, body in module.globals.items():
+        if not body.startswith("external "):
+            module.globals[name] = _LINKAGE.sub("internal ", body)
+    for function in module.functions.values():
+        _set_linkage(function, "internal ")
+        function.header = _KERNEL.sub("", function.header)
+    for kernel in kernels:
+        module.other.append(_kernel_caller(module.functions[kernel.symbol]))
+    module.declarations.pop("@__guardproof_index", None)
+    module.other += [
+        _table("@__guardproof_kernels", [_caller_name(kernel.symbol) for kernel in kernels]),
+        _table("@__guardproof_variables", variables),
+        "@__guardproof_indices = external global [12 x i32]",
+        "define internal i32 @__guardproof_index(i32 %which) alwaysinline {",
+        "  %address = getelementptr i32, ptr @__guardproof_indices, i32 %which",
+        "  %index = load i32, ptr %address",
+        "  ret i32 %index\n}",
+    ]
+    renamed = {"@malloc": "@__guardproof_allocate", "@free": "@__guardproof_release"}
+    return _substitute(_text(module), addresses | renamed)
+
+
+def device_for_ptx(module: Module) -> tuple[str, str]:
+    """Return the IR, and CUDA source for the maths that only the toolkit has."""
+    _generalise(module)
+    for function in module.functions.values():
+        _set_linkage(function, "" if _KERNEL.search(function.header) else "internal ")
+        function.header = _KERNEL.sub("ptx_kernel ", function.header)
+    shared = []
+    for name in sorted(module.shared):
+        body = module.globals.pop(name)
+        body = body if body.startswith("external ") else _LINKAGE.sub("internal ", body)
+        shared.append(f"{name} = {body.replace('global ', 'addrspace(3) global ', 1)}\n")
+    renamed = {name: f"addrspacecast (ptr addrspace(3) {name} to ptr)" for name in module.shared}
+    wrappers = ["// The maths that the checked kernels call."]
+    for name, declaration in module.declarations.items():
+        if wrapper := _math_wrapper(name, declaration, len(wrappers)):
+            renamed[name] = f"@__guardproof_math_{len(wrappers)}"
+            module.declarations[name] = re.sub(r" #\d+$", "", declaration)
+            wrappers.append(wrapper)
+    return _substitute(_text(module), renamed) + "".join(shared), "\n".join([*wrappers, ""])
+
+
+def _math_wrapper(symbol: str, declaration: str, number: int) -> str | None:
+    intrinsic = _MATH_INTRINSIC.match(symbol)
+    name = intrinsic[1] + "f" * (intrinsic[2] == "32") if intrinsic else symbol[1:]
+    head, _, tail = _PROMISES.sub("", declaration.replace(" noundef", "")).partition(f" {symbol}(")
+    types = [head.split()[-1], *(part.split()[0] for part in tail.rpartition(")")[0].split(",") if part)]
+    is_maths = re.fullmatch(r"[a-z][a-z0-9]*", name) and {"float", "double"} & set(types)
+    if not is_maths or not set(types) <= _C_TYPES.keys():
+        return None
+    parameters = ", ".join(f"{_C_TYPES[type_]} a{i}" for i, type_ in enumerate(types[1:]))
+    call = f"{name}({', '.join(f'a{i}' for i in range(len(types) - 1))})"
+    heading = f"{_C_TYPES[types[0]]} __guardproof_math_{number}({parameters})"
+    return f'extern "C" __device__ {heading} {{ return {call}; }}'
+
+
+def _generalise(module: Module) -> None:
+    """Drop what ties device code to one GPU."""
+    module.attributes = dict.fromkeys(module.attributes, "{ convergent nounwind }")
+    module.other = [line for line in module.other if not line.startswith("$")]
+    for name, body in module.globals.items():
+        body = body.replace("externally_initialized constant", "externally_initialized global")
+        module.globals[name] = _COMDAT.sub("", body) if 'c"' not in body or ", comdat" in body else body
+    for function in module.functions.values():
+        function.header = function.header.replace(" byref(", " byval(")
+        for step in function.body:
+            step.text = step.text.replace(" byref(", " byval(")
+
+
+def _set_linkage(function: Function, linkage: str) -> None:
+    rest = _LINKAGE.sub(linkage, function.header.removeprefix("define "))
+    function.header = "define " + _COMDAT.sub("", rest)
+
+
+def _text(module: Module) -> str:
+    module.globals.pop("@llvm.compiler.used", None)
+    module.globals.pop("@llvm.used", None)
+    module.globals.pop("@__hip_cuid_", None)
+    lines = module.text().split("\n")
+    return "\n".join(line if line.startswith("@") else _PROMISES.sub("", line) for line in lines)
+
+
+def _substitute(text: str, symbols: dict[str, str]) -> str:
+    return re.sub(rf'c"[^"]*"|{GLOBAL}', lambda match: symbols.get(match[0], match[0]), text)
+
+
+def _table(name: str, symbols: list[str]) -> str:
+    return f"{name} = constant [{len(symbols)} x ptr] [{', '.join(f'ptr {symbol}' for symbol in symbols)}]"
+
+
+def _caller_name(symbol: str) -> str:
+    return '@"call.' + symbol.strip('@"') + '"'
+
+
+def _kernel_caller(kernel: Function) -> str:
+    """A function that takes a launch's array of pointers to the arguments."""
+    lines = [f"define internal void {_caller_name(kernel.name)}(ptr %arguments) {{"]
+    passed = []
+    for number, parameter in enumerate(kernel.parameters):
+        lines.append(f"%slot{number} = getelementptr ptr, ptr %arguments, i64 {number}")
+        lines.append(f"%address{number} = load ptr, ptr %slot{number}")
+        if " byval(" not in parameter:
+            lines.append(f"%value{number} = load {split_type(parameter)[0]}, ptr %address{number}, align 1")
+        passed.append(
+            f"{parameter.rpartition(' ')[0]} %{'address' if ' byval(' in parameter else 'value'}{number}"
+        )
+    return "\n  ".join([*lines, f"call void {kernel.name}({', '.join(passed)})", "ret void\n}"])

@@ -1,0 +1,47 @@
+"""What to build: the user's files, and the driver that calls into them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from verifier.replay.native.sites import DRIVER_FILE
+from verifier.results import Kind
+
+
+class Unrunnable(Exception):
+    """This machine cannot build or run the code. The message says why."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    files: tuple[Path, ...]  # included in this order
+    target: str
+    std: str
+    include: tuple[Path, ...]
+    macros: Mapping[str, str | None]  # None undefines
+    dialect: tuple[str, ...]
+    calls: str  # C++ that defines the functions which harness/call.h declares
+    allowed: tuple[tuple[Kind, str], ...]
+
+    @property
+    def library_macros(self) -> dict[str, str | None]:
+        """Those that must precede the standard headers."""
+        return {name: text for name, text in self.macros.items() if name == "NDEBUG" or name.startswith("_")}
+
+    def driver(self, first_lines: str, spell: Callable[[Path], str] = str) -> str:
+        """Return the main file. `spell` gives the path under which it includes one of the user's."""
+        late = {name: text for name, text in self.macros.items() if name not in self.library_macros}
+        lines = [*_definitions(self.library_macros), first_lines, *_definitions(late)]
+        lines.append("#define main guardproof_unused_main")
+        for path in map(spell, self.files):
+            if "\n" in path or "\r" in path or ('"' in path and ">" in path):
+                raise Unrunnable(f"no #include can name {path!r}")
+            lines.append(f"#include <{path}>" if '"' in path else f'#include "{path}"')
+        return "\n".join([*lines, f'#line 1 "{DRIVER_FILE}"', self.calls])
+
+
+def _definitions(macros: Mapping[str, str | None]) -> list[str]:
+    return [
+        f"#undef {name}" + ("" if text is None else f"\n#define {name} {text}")
+        for name, text in macros.items()
+    ]

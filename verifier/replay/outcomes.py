@@ -1,0 +1,180 @@
+"""Decides what a replay showed, from what its detectors saw."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from verifier.replay.native.observations import Ending, Fault, Observation
+from verifier.results import Finding, Kind
+from verifier.targets import TARGETS
+
+
+class Outcome(StrEnum):
+    REPRODUCED = "reproduced"
+    NOT_REPRODUCED = "not reproduced"
+    NOT_RUN = "not run"
+    # For a size that comes with no finding.
+    REJECTED = "rejected"
+    CLEAN = "clean"
+    FAULT = "fault"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """As much of a finding as a replay must confirm."""
+
+    kind: Kind
+    file: str
+    line: int
+    message: str
+    buffer: str = ""
+    mode: str = ""  # "read" or "write"
+    clause: str = ""
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Claim":
+        buffer, mode = (finding.access.buffer, finding.access.mode) if finding.access else ("", "")
+        return cls(
+            finding.kind, finding.file, finding.line, finding.message, buffer, mode, finding.clause or ""
+        )
+
+    def is_shown_by(self, fault: Fault) -> bool:
+        if fault.kind is not self.kind or fault.clause != self.clause:
+            return False
+        if self.kind is Kind.UNCOVERED:
+            return self.buffer in ("", fault.buffer)
+        same_file = os.path.basename(fault.file) == os.path.basename(self.file)
+        return not fault.line or (fault.line == self.line and same_file)
+
+
+@dataclass(frozen=True)
+class Request:
+    """One size to replay, and the finding that it is the witness of, if any."""
+
+    spec: str
+    instance: Mapping[str, int | str]
+    target: str
+    size: Mapping[str, int]
+    claim: Claim | None = None
+    # The lines where `check` found a wrapped or narrowed value that matters.
+    harmful_changes: Collection[tuple[Kind, int]] = ()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    detector: str
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class Replay:
+    request: Request
+    outcome: Outcome
+    device: str = ""
+    reason: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    also_seen: tuple[Evidence, ...] = ()  # reports that the outcome does not rest on
+    emulated: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+
+def exit_status(replays: Collection[Replay]) -> int:
+    outcomes = {replay.outcome for replay in replays}
+    return (
+        1 if outcomes & {Outcome.NOT_REPRODUCED, Outcome.FAULT} else 3 if Outcome.NOT_RUN in outcomes else 0
+    )
+
+
+def judge(request: Request, observations: Sequence[Observation]) -> Replay:
+    # The checks name a line, so where they have run, the hardware can only bear them out.
+    checked = [
+        seen for seen in observations if seen.detector == "checks" and seen.ending is not Ending.NOT_RUN
+    ]
+    deciding = checked or list(observations)
+    reports = list(
+        dict.fromkeys(Evidence(seen.detector, fault) for seen in observations for fault in seen.reports)
+    )
+    if request.claim is None:
+        evidence = [each for each in reports if _is_fault(request, each, bool(checked))]
+        outcome, reason = (Outcome.FAULT, "") if evidence else _without_fault(deciding)
+    elif any(request.claim.is_shown_by(fault) for seen in deciding for fault in seen.reports):
+        evidence = [each for each in reports if request.claim.is_shown_by(each.fault)]
+        outcome, reason = Outcome.REPRODUCED, ""
+    else:
+        evidence = []
+        outcome, reason = _not_shown(request, request.claim, deciding, bool(checked))
+
+    left_out = [text for seen in observations for text in seen.left_out]
+    if not checked and outcome is Outcome.CLEAN:
+        left_out.append(f"{_no_checks(observations)}; the hardware misses overflows and most stray reads")
+    if checked:
+        unfinished = (seen for seen in observations if seen.ending in (Ending.NOT_RUN, Ending.CRASHED))
+        left_out += [f"the vendor's build: {seen.reason}" for seen in unfinished if seen.detector != "checks"]
+    return Replay(
+        request,
+        outcome,
+        next((seen.device for seen in observations if seen.device), ""),
+        reason,
+        tuple(evidence),
+        tuple(each for each in reports if each not in evidence and each.fault.certain),
+        tuple(dict.fromkeys(text for seen in observations for text in seen.emulated)),
+        tuple(dict.fromkeys(left_out)),
+    )
+
+
+def _is_fault(request: Request, report: Evidence, has_checks: bool) -> bool:
+    kind = report.fault.kind
+    if kind in (Kind.WRAP, Kind.NARROWING):
+        return (kind, report.fault.line) in request.harmful_changes
+    # Poison also stays where a kernel adds zero to it, and this card's limits may not be the target's.
+    is_inexact = report.detector != "checks" and kind in (Kind.UNCOVERED, Kind.LAUNCH)
+    return not (is_inexact and has_checks)
+
+
+def _without_fault(observations: Sequence[Observation]) -> tuple[Outcome, str]:
+    for seen in observations:
+        if seen.ending is Ending.CRASHED:
+            return Outcome.FAULT, f"it crashed: {seen.reason}"
+    for seen in observations:
+        if seen.ending is Ending.REJECTED:
+            return Outcome.REJECTED, seen.reason
+        if seen.ending is Ending.ACCEPTED:
+            return Outcome.CLEAN, ""
+    return Outcome.NOT_RUN, observations[0].reason if observations else "the result has no record of it"
+
+
+def _not_shown(
+    request: Request, claim: Claim, observations: Sequence[Observation], has_checks: bool
+) -> tuple[Outcome, str]:
+    ran = [seen for seen in observations if seen.ending is not Ending.NOT_RUN]
+    if not ran:
+        return _without_fault(observations)
+    seen = ran[0]
+    if not has_checks and not hardware_shows(request.target, claim):
+        return Outcome.NOT_RUN, f"the hardware may not show this fault, and {_no_checks(observations)}"
+    if seen.ending is Ending.CRASHED:
+        return Outcome.NOT_REPRODUCED, f"it crashed for another reason: {seen.reason}"
+    if seen.faults:
+        return Outcome.NOT_REPRODUCED, "another fault was seen"
+    if seen.ending is Ending.REJECTED:
+        return Outcome.NOT_REPRODUCED, seen.reason
+    if seen.left_out and claim.kind is Kind.UNCOVERED:
+        return Outcome.NOT_RUN, "coverage needs the whole grid, which is too large for the CPU"
+    return Outcome.NOT_REPRODUCED, "it ran without this fault"
+
+
+def _no_checks(observations: Sequence[Observation]) -> str:
+    why = next((f" ({seen.reason})" for seen in observations if seen.detector == "checks"), "")
+    return f"the build with checks did not run{why}"
+
+
+def hardware_shows(target: str, claim: Claim) -> bool:
+    """Whether silence from the vendor's build speaks against the claim."""
+    if claim.kind is Kind.LAUNCH:
+        return target in TARGETS and not TARGETS[target].is_amd
+    return (
+        claim.kind is Kind.ASSERTION
+        if claim.clause
+        else (claim.kind, claim.mode) == (Kind.UNCOVERED, "write")
+    )

@@ -1,0 +1,87 @@
+"""Chooses the sizes to replay for a spec, and runs them on the CPU."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import verifier
+from verifier.errors import InputError
+from verifier.replay.cases import Case, Limits, case_text, cases_for
+from verifier.replay.native.cpu_program import CpuProgram
+from verifier.replay.native.observations import Observation
+from verifier.replay.native.sites import VALUE_CHANGES
+from verifier.replay.native.unit import Unrunnable
+from verifier.replay.outcomes import Claim, Outcome, Replay, Request, judge
+from verifier.replay.subject import Subject, load_subject
+from verifier.results import Finding, Result, Verdict
+from verifier.spec import Spec, instances
+
+
+@dataclass
+class Plan:
+    """What to run in one build of one instance."""
+
+    subject: Subject
+    limits: Limits = field(default_factory=Limits)
+    runs: list[tuple[Request, list[Case]]] = field(default_factory=list)
+
+    def add_finding(self, finding: Finding) -> None:
+        request = self._request(finding.witness, Claim.of(finding))
+        self.runs.append((request, cases_for(self.subject, finding, self.limits)))
+
+    def add_size(self, case: Case, findings: Sequence[Finding] = ()) -> None:
+        """`findings` are the instance's own, and say which changes of value matter."""
+        harmful = tuple((finding.kind, finding.line) for finding in findings if finding.kind in VALUE_CHANGES)
+        self.runs.append((replace(self._request(case.size, None), harmful_changes=harmful), [case]))
+
+    def _request(self, size: Mapping[str, int], claim: Claim | None) -> Request:
+        spec = self.subject.spec
+        return Request(str(spec.path), self.subject.instance, spec.target, dict(size), claim)
+
+
+def checked_results(spec: Spec) -> list[Result]:
+    results: list[Result] = list(verifier.check(spec).results)
+    for result in results:
+        if result.verdict is Verdict.ERROR:
+            raise InputError(result.error)
+    return results
+
+
+def plan_findings(spec: Spec, results: Sequence[Result], limits: Limits) -> list[Plan]:
+    plans = []
+    for result in results:
+        if result.findings:
+            plans.append(Plan(load_subject(spec, result.instance), limits))
+            for finding in result.findings:
+                plans[-1].add_finding(finding)
+    return plans
+
+
+def plan_size(
+    spec: Spec, size: Mapping[str, int], limits: Limits, results: Sequence[Result] = ()
+) -> list[Plan]:
+    plans = []
+    for instance in instances(spec):
+        plans.append(Plan(load_subject(spec, instance), limits))
+        plans[-1].subject.check_size(size)
+        findings = [
+            finding for result in results if result.instance == instance for finding in result.findings
+        ]
+        plans[-1].add_size(Case(size, limits=limits), findings)
+    return plans
+
+
+def run_on_cpu(plan: Plan) -> list[Replay]:
+    try:
+        program = CpuProgram(plan.subject.unit)
+    except Unrunnable as problem:
+        return [Replay(request, Outcome.NOT_RUN, reason=str(problem)) for request, _ in plan.runs]
+
+    def observe(cases: list[Case]) -> Iterator[Observation]:
+        for case in cases:
+            try:
+                yield program.run(case_text(plan.subject, case))
+            except Unrunnable as problem:
+                yield Observation(reason=str(problem))
+
+    with program:
+        return [judge(request, list(observe(cases))) for request, cases in plan.runs]

@@ -1,0 +1,52 @@
+"""Replays a spec's findings, or one size, on the CPU or the GPU."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from verifier.replay.cases import Limits
+from verifier.replay.folder import read_folder, write_folder
+from verifier.replay.native.gpu_files import has_gpu, run_folder
+from verifier.replay.native.sites import VALUE_CHANGES
+from verifier.replay.outcomes import Outcome, Replay
+from verifier.replay.plan import Plan, checked_results, plan_findings, plan_size, run_on_cpu
+from verifier.spec import Spec
+
+_NO_GPU = "this machine has no GPU with nvcc or hipcc"
+
+
+def replay_spec(
+    spec: Spec, size: Mapping[str, int] | None, on_gpu: bool, out: Path | None, limits: Limits
+) -> list[Replay]:
+    """With no size, replay each finding. `out` keeps the folder for a GPU, wherever the replay runs now."""
+    if size is None:
+        return _run(plan_findings(spec, checked_results(spec), limits), on_gpu, out)
+    if not on_gpu and out is None:
+        replays = _run(plan_size(spec, size, limits), on_gpu, out)
+        # Only a changed value needs `check`, which knows whether its use makes it a fault.
+        if not any(each.fault.kind in VALUE_CHANGES for replay in replays for each in replay.also_seen):
+            return replays
+    return _run(plan_size(spec, size, limits, checked_results(spec)), on_gpu, out)
+
+
+def _run(plans: Sequence[Plan], on_gpu: bool, out: Path | None) -> list[Replay]:
+    if not plans:
+        return []
+    if out is not None:
+        write_folder(out, plans)
+    if not on_gpu:
+        return [replay for plan in plans for replay in run_on_cpu(plan)]
+    if out is not None:
+        if has_gpu():
+            run_folder(out)
+        return read_folder(out, "" if has_gpu() else _NO_GPU)
+    if not has_gpu():
+        reason = f"{_NO_GPU}; --out DIR writes a folder to run on another"
+        return [Replay(request, Outcome.NOT_RUN, reason=reason) for plan in plans for request, _ in plan.runs]
+    with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
+        replays = _run(plans, on_gpu, Path(folder))
+    return [
+        replace(each, reason=each.reason.replace("see run.log", "--out DIR keeps its log"))
+        for each in replays
+    ]
