@@ -290,6 +290,8 @@ class _FunctionReader(Reader):
             self._emit(op, type, (callee, *arguments), detail)
         elif name.startswith(_IDENTITY_CALLS):
             self.draft.copies[self._result] = arguments[0]
+        elif name.startswith("llvm.is.constant."):  # as it is in a build that is not optimised
+            self.draft.copies[self._result] = IntConstant(1, 0)
         elif not name.startswith(_IGNORED_CALLS):
             self._emit("call", type, (callee, *arguments), detail)
         elif self._result >= 0:

@@ -35,7 +35,8 @@ _ALIAS = re.compile(rf"[\w() ]* alias .*?@({NAME})")
 _VARIABLE = re.compile(r"((?:\S+ )*?)(global|constant) ")
 _DEBUG = re.compile(r"!dbg !(\d+)")
 _MAX_THREADS = re.compile(r'"nvvm\.maxntid"="(\d+)|"amdgpu-flat-work-group-size"="\d+,(\d+)')
-_LOCAL_LINKAGES = ("internal", "private")
+_LOCAL_LINKAGE = re.compile(r"internal|private|appending|.*\b(?:ptx|amdgpu)_kernel ")
+_STATIC_NAME = re.compile(r"_ZL\d|_ZN\d+[a-z_\d]*L\d|.*_GLOBAL__N_")
 _WEAK_LINKAGES = ("linkonce", "weak", "available_externally", "common")
 
 
@@ -64,9 +65,7 @@ class Unit:
                 continue
             name = function or variable
             symbol = plain_name(name)
-            if self._number and (linkage or variable_linkage or "").startswith(
-                (*_LOCAL_LINKAGES, "appending")
-            ):
+            if self._number and _is_local(symbol, linkage or variable_linkage or ""):
                 symbol += f"#{self._number}"
             self._symbols[name] = symbol
             if keyword == "define":
@@ -227,6 +226,11 @@ class Unit:
             return []
         entries = re.findall(rf"i32 (\d+), ptr @({NAME})", self._definition(table))
         return [(int(priority), self.symbol(name)) for priority, name in entries]
+
+
+def _is_local(symbol: str, linkage: str) -> bool:
+    """Kernels and device variables look external even when static, so that the runtime can find them."""
+    return bool(_LOCAL_LINKAGE.match(linkage) or _STATIC_NAME.match(symbol))
 
 
 def _find(text: str, mark: str) -> int:

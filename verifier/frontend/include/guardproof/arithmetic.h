@@ -70,10 +70,10 @@ GUARDPROOF_INLINE unsigned __sad(int a, int b, unsigned sum) { return sum + (uns
 GUARDPROOF_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (max(a, b) - min(a, b)); }
 
 GUARDPROOF_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) {
-  return __builtin_elementwise_fshl(high, low, count);
+  return __guardproof::joined(low, high) >> (32 - (count & 31)) & 0xffffffff;
 }
 GUARDPROOF_INLINE unsigned __funnelshift_r(unsigned low, unsigned high, unsigned count) {
-  return __builtin_elementwise_fshr(high, low, count);
+  return __guardproof::joined(low, high) >> (count & 31) & 0xffffffff;
 }
 
 GUARDPROOF_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {

@@ -57,12 +57,17 @@ __device__ inline float atomicExch(float* address, float value) {
   return old;
 }
 
+#if __has_builtin(__scoped_atomic_fetch_uinc)
 __device__ inline unsigned atomicInc(unsigned* address, unsigned limit) {
   return __scoped_atomic_fetch_uinc(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
 }
 __device__ inline unsigned atomicDec(unsigned* address, unsigned limit) {
   return __scoped_atomic_fetch_udec(address, limit, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM);
 }
+#else
+__device__ inline unsigned atomicInc(unsigned*, unsigned) { return __guardproof_unmodelled("atomicInc before clang 22"); }
+__device__ inline unsigned atomicDec(unsigned*, unsigned) { return __guardproof_unmodelled("atomicDec before clang 22"); }
+#endif
 
 #define GUARDPROOF_HINTED_LOAD(name) \
   template <class _Type>             \
