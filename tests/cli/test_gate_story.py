@@ -1,0 +1,99 @@
+"""The gate as a project meets it: in git, pytest, pre-commit and GitHub Actions."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[2]
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+
+
+def test_a_weakened_guard_turns_the_gate_red_and_its_repair_green(scale, git, guardproof):
+    scale(folder="one"), scale(folder="two")
+    git("add", "."), git("commit", "-m", "start")
+    assert guardproof("check", ".").returncode == 0
+
+    git("switch", "-c", "larger-batches")
+    scale(22, folder="two")
+    git("commit", "-am", "accept more rows")
+    red = guardproof("check", ".", "--since", "main")
+    assert (red.returncode, "two/scale.cu:5" in red.stdout, "rows = " in red.stdout) == (1, True, True)
+    assert "1 unchanged" in red.stdout
+
+    scale(20, folder="two")
+    green = guardproof("check", ".", "--since", "main")
+    assert (green.returncode, "proved: two/scale.toml" in green.stdout) == (0, True)
+
+
+def test_a_baseline_holds_when_lines_move(scale, guardproof):
+    source = scale(22).with_suffix(".cu")
+    assert guardproof("check", ".", "--baseline=known.json", "--update-baseline").returncode == 0
+    source.write_text("// A new first line.\n" + source.read_text())
+    done = guardproof("check", ".", "--baseline=known.json")
+    assert (done.returncode, "scale.cu:6" in done.stdout) == (0, True)
+
+
+def test_unmodelled_code_fails_until_it_is_waived(scale, guardproof):
+    path = scale()
+    source = path.with_suffix(".cu")
+    call = "x[row * cols + col] *= 2.0f;\n    elsewhere(x);"
+    text = source.read_text().replace("x[row * cols + col] *= 2.0f;", call)
+    source.write_text(text.replace("\n\n", "\n__device__ void elsewhere(float*);\n", 1))
+    before = guardproof("check", path)
+    assert (before.returncode, "scale.cu:6" in before.stdout) == (3, True)
+    path.write_text(path.read_text() + '[[waive]]\ncode = "elsewhere(x)"\nreason = "it only logs"\n')
+    after = guardproof("check", path)
+    assert (after.returncode, "waived: it only logs" in after.stdout) == (0, True)
+
+
+def test_shards_pass_only_all_together(scale, guardproof):
+    scale(folder="one"), scale(folder="two")
+    for index in (1, 2):
+        assert guardproof("check", ".", f"--shard={index}/2", f"--output=json={index}.json").returncode == 0
+    assert guardproof("merge", "1.json", "2.json").returncode == 0
+    assert guardproof("merge", "1.json").returncode == 2
+
+
+def test_pytest_collects_specs_only_when_asked(scale, write, tmp_path):
+    scale(folder="good"), scale(22, folder="bad"), write("pyproject.toml", "[tool.pytest.ini_options]")
+
+    def pytest(*arguments):
+        command = [sys.executable, "-m", "pytest", "-q", "-p", "verifier.cli.pytest_plugin", *arguments]
+        environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPROFILEIMPORTTIME": "1"}
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    unasked, asked = pytest(), pytest("--guardproof")
+    assert "no tests ran" in unasked.stdout
+    assert not re.search(r"\b(verifier\.(run|spec)|typer)", unasked.stderr)
+    assert ("1 failed, 1 passed" in asked.stdout, "bad/scale.cu:5" in asked.stdout) == (True, True)
+
+
+def test_the_pre_commit_hook_fails_on_a_finding(scale, tmp_path):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    program, *arguments = shlex.split(hook["entry"]) + hook["args"]
+    assert re.search(hook["files"], scale(22).with_suffix(".cu").name)
+    assert subprocess.run([SCRIPTS / program, *arguments], cwd=tmp_path, capture_output=True).returncode == 1
+
+
+def test_the_action_annotates_summarises_and_takes_its_inputs_as_data(scale, tmp_path):
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    step = action["runs"]["steps"][-1]
+    scale(22, folder="$(touch made); x"), scale(folder="-second")
+    given = {name: declared["default"] for name, declared in action["inputs"].items()}
+    given |= {"paths": "$(touch made); x\n-second\n", "outputs": "sarif=my report.sarif"}
+    environment = {name: given[re.search(r"inputs\.(\w+)", value)[1]] for name, value in step["env"].items()}
+    environment |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+    (tmp_path / "guardproof").mkdir()
+    (tmp_path / "guardproof" / "bin").symlink_to(SCRIPTS)
+
+    command = ["bash", "-e", "-o", "pipefail", "-c", step["run"]]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.startswith("::error file=")) == (1, True)
+    assert "1 proved, 1 refuted" in (tmp_path / "summary").read_text()
+    assert ((tmp_path / "my report.sarif").exists(), (tmp_path / "made").exists()) == (True, False)
