@@ -166,3 +166,8 @@ def test_a_cache_that_cannot_be_written_is_done_without(
     (tmp_path / "file").touch()
     monkeypatch.setenv("GUARDPROOF_CACHE", str(tmp_path / "file"))
     assert returned(compiled(tmp_path, ANSWER, host_only=True)) == 7
+
+
+def test_an_unused_function_that_has_no_host_code_does_not_stop_the_build(tmp_path: Path) -> None:
+    text = "__host__ __device__ inline void wait() { __builtin_amdgcn_s_barrier(); }" + ANSWER
+    assert returned(compiled(tmp_path, text, "gfx942")) == 7

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from ir.support import assert_module_is_well_formed, compiled, instructions_of, named
 
@@ -71,3 +73,8 @@ def test_launchers_are_the_named_functions_that_reach_a_launch(program: Program)
 def test_initializers_are_the_programs_own(program: Program) -> None:
     assert "first" in program.host.reachable(program.host.initializers)
     assert not any("module_ctor" in symbol for symbol in program.host.initializers)
+
+
+def test_a_kernel_that_asks_for_clusters_is_not_taken_for_a_plain_one(tmp_path: Path) -> None:
+    device = compiled(tmp_path, "__global__ void __cluster_dims__(2) paired() {}").device
+    assert [each.op for each in instructions_of(named(device, "paired"))] == ["unsupported", "ret"]

@@ -128,3 +128,9 @@ def test_a_definition_outranks_a_weak_one_and_a_declaration() -> None:
 )
 def test_a_symbol_without_debug_information_still_has_a_readable_name(symbol: str, name: str) -> None:
     assert readable(symbol) == name
+
+
+def test_launch_bounds_are_read_from_an_older_clangs_annotations() -> None:
+    text = "\ndefine ptx_kernel void @k() #0 {\n  ret void\n}\n\nattributes #0 = { nounwind }\n"
+    text += '\n!nvvm.annotations = !{!0}\n\n!0 = !{ptr @k, !"maxntidx", i32 96}\n'
+    assert Module(text).function("k").max_threads == 96

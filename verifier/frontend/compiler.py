@@ -91,7 +91,14 @@ def compile_sides(build: Build) -> Compiled:
             # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
             keep = {number: name for number, name in jobs[0].keep.items() if number not in unresolved}
             jobs = [replace(job, emit_all=True, keep=job.keep and keep) for job in jobs]
-        elif TARGETS[build.target].is_amd or not repairs.learn(messages):
+        elif not TARGETS[build.target].is_amd and repairs.learn(messages):
+            continue
+        elif {
+            job.emit_all and not job.device for job, out in zip(jobs, outputs, strict=True) if out.status
+        } == {True}:
+            # An inline function that only the device uses may have no host code. Do without the unused.
+            jobs = [replace(job, emit_all=False) for job in jobs]
+        else:
             break
     read: list[str | Path] = []
     for job, output in zip(jobs, outputs, strict=True):

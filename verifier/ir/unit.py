@@ -34,7 +34,8 @@ _REFERENCE = re.compile(rf'@({NAME})|"[^"]*"')
 _ALIAS = re.compile(rf"[\w() ]* alias .*?@({NAME})")
 _VARIABLE = re.compile(r"((?:\S+ )*?)(global|constant) ")
 _DEBUG = re.compile(r"!dbg !(\d+)")
-_MAX_THREADS = re.compile(r'"nvvm\.maxntid"="(\d+)|"amdgpu-flat-work-group-size"="\d+,(\d+)')
+_KERNEL = re.compile(rf"define [^@]*_kernel void @({NAME})\(.*\)[\w ]* (#\d+)(.*)")
+_MAX_THREADS = re.compile(r'(?:"nvvm\.maxntid"="|"maxntidx", i32 |"amdgpu-flat-work-group-size"="\d+,)(\d+)')
 _LOCAL_LINKAGE = re.compile(r"internal|private|appending|.*\b(?:ptx|amdgpu)_kernel ")
 _STATIC_NAME = re.compile(r"_ZL\d|_ZN\d+[a-z_\d]*L\d|.*_GLOBAL__N_")
 _WEAK_LINKAGES = ("linkonce", "weak", "available_externally", "common")
@@ -128,13 +129,18 @@ class Unit:
     def function(self, symbol: str) -> Function:
         node = self.debug_node(symbol)
         place = self.metadata.place(node.number) if node else NOWHERE
-        function = Function(
-            symbol, self.source_name(symbol), (), VOID, 0, [], place, self._max_threads(symbol)
-        )
+        function = Function(symbol, self.source_name(symbol), (), VOID, 0, [], place)
+        attributes = self._kernel_attributes(symbol)
+        if bound := _MAX_THREADS.search(attributes):
+            function.max_threads = int(bound[1])
         try:
             self._read_body(function)
         except UNREADABLE:
             function.registers, function.body = len(function.arguments), _unsupported_body(function.name)
+        if 'section "cluster_dims"' in attributes and function.body:
+            location = self._number * LOCATIONS_A_UNIT + node.number if node else -1
+            refusal = Instruction("unsupported", -1, VOID, (), "a launch in clusters", location)
+            function.entry.instructions.insert(0, refusal)
         return function
 
     def _read_body(self, function: Function) -> None:
@@ -173,21 +179,28 @@ class Unit:
         return value.items[index] if isinstance(value, AggregateConstant) else None
 
     @cached_property
-    def _thread_limits(self) -> dict[str, int]:
-        """The launch bound of each attribute group that has one."""
-        limits, position = {}, self._attributes
+    def _attribute_groups(self) -> dict[str, str]:
+        groups, position = {}, self._attributes
         while self._text.startswith("\nattributes #", position):
             line = self._line(position + 1)
-            if match := _MAX_THREADS.search(line):
-                limits[line.split()[1]] = int(match[1] or match[2])
+            groups[line.split()[1]] = line
             position += len(line) + 1
-        return limits
+        return groups
 
-    def _max_threads(self, symbol: str) -> int | None:
-        if not self._thread_limits:
-            return None
-        group = re.search(r"\)[\w ]* (#\d+)", self._line(self.functions[symbol]))
-        return self._thread_limits.get(group[1]) if group else None
+    def _kernel_attributes(self, symbol: str) -> str:
+        line = self._line(self.functions[symbol])
+        head = _KERNEL.match(line)
+        if head is None:
+            return ""
+        # Before clang 21, NVIDIA's are metadata.
+        older = (
+            re.findall(rf"= !{{ptr @{re.escape(head[1])}, (.*)", self._text) if self._has_annotations else []
+        )
+        return " ".join([self._attribute_groups.get(head[2], ""), head[3], *older])
+
+    @cached_property
+    def _has_annotations(self) -> bool:
+        return "\n!nvvm.annotations = " in self._text
 
     def variable(self, symbol: str) -> Global:
         line = self._line(self.variables[symbol])

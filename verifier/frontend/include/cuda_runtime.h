@@ -3,6 +3,9 @@
 
 #include <guardproof/device_queries.h>
 #include <guardproof/launch.h>
+#ifndef __HIP__  // ROCm lacks these, so HIP code defines its own
+#include <guardproof/packed.h>
+#endif
 
 #define CUDART_VERSION 12080
 #define CUDARTAPI
@@ -13,6 +16,8 @@
 #include <guardproof/runtime_types.inc>
 #include <guardproof/runtime_calls.inc>
 #undef GUARDPROOF_API
+
+using cudaKernel_t = struct CUkern_st*;
 
 enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 

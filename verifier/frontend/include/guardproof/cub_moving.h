@@ -92,6 +92,24 @@ struct BlockExchange : __guardproof::collective<__guardproof::items<_Type, _X * 
   }
 };
 
+template <class _Type, int _X, int _Y = 1, int _Z = 1, int = 0>
+struct BlockAdjacentDifference : __guardproof::collective<__guardproof::items<_Type, 2 * _X * _Y * _Z>> {
+  using BlockAdjacentDifference::collective::collective;
+
+  // The block's first item is kept as it is, unless an item to go before it is given.
+  template <int _Count, class _Result, class _Operation, class... _Before>
+  __device__ void SubtractLeft(_Type (&items)[_Count], _Result (&results)[_Count], _Operation subtract,
+                               _Before... before) {
+    const unsigned rank = __guardproof::thread_rank();
+    this->__storage.at[rank] = items[_Count - 1];
+    __guardproof_barrier();
+    for (int i = _Count - 1; i > 0; --i) results[i] = subtract(items[i], items[i - 1]);
+    if (rank > 0) results[0] = subtract(items[0], this->__storage.at[rank - 1]);
+    else if constexpr (sizeof...(before) > 0) results[0] = subtract(items[0], _Type(before)...);
+    else results[0] = items[0];
+  }
+};
+
 // Stable. Each item's place is the count of those that go before it.
 template <class _Key, int _X, int _Count, class _Value = NullType>
 struct BlockRadixSort

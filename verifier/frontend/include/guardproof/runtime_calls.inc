@@ -216,3 +216,17 @@ GUARDPROOF_CALL(EventSynchronize)(__guardproof_event) GUARDPROOF_DOES()
 GUARDPROOF_CALL(EventQuery)(__guardproof_event) GUARDPROOF_DOES()
 GUARDPROOF_CALL(EventElapsedTime)(float* milliseconds, __guardproof_event, __guardproof_event)
     GUARDPROOF_DOES(*milliseconds = __guardproof_any(0, 1 << 24) / 1024.0f)
+GUARDPROOF_CALL(EventRecordWithFlags)(__guardproof_event, GUARDPROOF_STREAM, unsigned = 0) GUARDPROOF_DOES()
+
+// Declared only: code that has them compiles, and a call is reported by name.
+
+#define GUARDPROOF_DECLARED(name) extern "C" GUARDPROOF_STATUS GUARDPROOF_API(name)
+GUARDPROOF_DECLARED(StreamBeginCapture)(__guardproof_stream, GUARDPROOF_API(StreamCaptureMode));
+GUARDPROOF_DECLARED(StreamEndCapture)(__guardproof_stream, GUARDPROOF_API(Graph_t)*);
+GUARDPROOF_DECLARED(GraphInstantiate)(GUARDPROOF_API(GraphExec_t)*, GUARDPROOF_API(Graph_t), ...);
+GUARDPROOF_DECLARED(GraphLaunch)(GUARDPROOF_API(GraphExec_t), __guardproof_stream);
+GUARDPROOF_DECLARED(GraphDestroy)(GUARDPROOF_API(Graph_t));
+GUARDPROOF_DECLARED(GraphExecDestroy)(GUARDPROOF_API(GraphExec_t));
+GUARDPROOF_DECLARED(IpcGetMemHandle)(GUARDPROOF_API(IpcMemHandle_t)*, void*);
+GUARDPROOF_DECLARED(IpcOpenMemHandle)(void**, GUARDPROOF_API(IpcMemHandle_t), unsigned);
+GUARDPROOF_DECLARED(IpcCloseMemHandle)(void*);

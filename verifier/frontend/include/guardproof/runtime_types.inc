@@ -32,6 +32,14 @@ using GUARDPROOF_API(Error_t) = GUARDPROOF_API(Error);
 using GUARDPROOF_API(Stream_t) = __guardproof_stream;
 using GUARDPROOF_API(Event_t) = __guardproof_event;
 using GUARDPROOF_API(Function_t) = __guardproof_function;
+using GUARDPROOF_API(Graph_t) = struct GUARDPROOF_API(GraphState)*;
+using GUARDPROOF_API(GraphNode_t) = struct GUARDPROOF_API(GraphNodeState)*;
+using GUARDPROOF_API(GraphExec_t) = struct GUARDPROOF_API(GraphExecState)*;
+using GUARDPROOF_API(MemPool_t) = struct GUARDPROOF_API(MemPoolState)*;
+
+struct GUARDPROOF_API(IpcMemHandle_t) {
+  char reserved[64];
+};
 
 static constexpr __guardproof_stream GUARDPROOF_API(StreamLegacy) = nullptr;
 static constexpr __guardproof_stream GUARDPROOF_API(StreamPerThread) = nullptr;
@@ -46,6 +54,8 @@ enum : unsigned {
   GUARDPROOF_API(HostAllocMapped) = 2,
   GUARDPROOF_API(MemAttachGlobal) = 1,
   GUARDPROOF_API(MemAttachHost) = 2,
+  GUARDPROOF_API(EventRecordDefault) = 0,
+  GUARDPROOF_API(IpcMemLazyEnablePeerAccess) = 1,
   GUARDPROOF_API(OccupancyDefault) = 0,
   GUARDPROOF_API(OccupancyDisableCachingOverride) = 1,
 };
@@ -62,6 +72,12 @@ enum GUARDPROOF_API(StreamCaptureStatus) {
   GUARDPROOF_API(StreamCaptureStatusNone),
   GUARDPROOF_API(StreamCaptureStatusActive),
   GUARDPROOF_API(StreamCaptureStatusInvalidated),
+};
+
+enum GUARDPROOF_API(StreamCaptureMode) {
+  GUARDPROOF_API(StreamCaptureModeGlobal),
+  GUARDPROOF_API(StreamCaptureModeThreadLocal),
+  GUARDPROOF_API(StreamCaptureModeRelaxed),
 };
 
 enum GUARDPROOF_API(FuncAttribute) {
