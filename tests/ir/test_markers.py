@@ -68,3 +68,12 @@ def test_an_overflow_test_that_the_source_wrote_stays(tmp_path: Path) -> None:
     function = parsed(tmp_path, "host", "__builtin_mul_overflow(a, b, &a)")
     assert len(instructions_of(function, "call")) == 1
     assert not instructions_of(function, "mul")
+
+
+@pytest.mark.parametrize("operator", ["<<", ">>"])
+def test_a_wide_shift_count_is_judged_before_it_is_cut(tmp_path: Path, side: str, operator: str) -> None:
+    function = parsed(tmp_path, side, f"a {operator} l")
+    test, choice, shift = instructions_of(function, "icmp", "select", "shl", "ashr")
+    assert (test.detail, test.args) == ("ule", (4, IntConstant(64, 31)))
+    assert choice.args[::2] == (test.result, IntConstant(32, 32))
+    assert shift.args == (0, choice.result)

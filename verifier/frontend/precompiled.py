@@ -26,6 +26,8 @@ def precompiled(clang: Sequence[str], flags: Sequence[str], language: str, prelu
     try:
         for path in folder.glob(f"{key}-*.pch"):
             if path.name == _name(key, path):
+                with contextlib.suppress(OSError):
+                    os.utime(path)  # the least recently used are pruned
                 return path
             path.unlink(missing_ok=True)
         return _build(folder, key, [*clang, *flags, "-x", language, str(toolchain.HEADERS / prelude)])

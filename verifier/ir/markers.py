@@ -8,10 +8,11 @@ import re
 from collections.abc import Callable
 
 from verifier.ir.draft import Draft
-from verifier.ir.model import Block, Instruction, IntConstant, Symbol
+from verifier.ir.model import Block, Instruction, IntConstant, Operand, Symbol
 from verifier.ir.types import IntType, StructType
 
 _CHECKED = re.compile(r"llvm\.s(add|sub|mul)\.with\.overflow\.")
+_SHIFTS = ("shl", "lshr", "ashr")
 _HANDLER = "__ubsan_handle_"
 
 # Given a handler's static data, the type of its left operand and whether that is signed.
@@ -22,6 +23,7 @@ def remove_checks(draft: Draft, operand_type: OperandType) -> None:
     if not draft.checks:
         return
     _restore_arithmetic(draft)
+    _restore_wide_counts(draft)
     for block in draft.blocks:
         branch = block.instructions[-1]
         if branch in draft.checks and branch.op == "br" and branch.args:
@@ -52,6 +54,29 @@ def _restore_arithmetic(draft: Draft) -> None:
             elif op == "shl" and signed_shift == instruction.location:
                 instruction.detail, signed_shift = True, None
             kept.append(instruction)
+        block.instructions = kept
+
+
+def _restore_wide_counts(draft: Draft) -> None:
+    """clang cuts the count of `int << long` to 32 bits. Keep one that is out of range out of range."""
+    cuts: dict[Operand, Instruction] = {}
+    tests: dict[tuple[Operand, int], Instruction] = {}
+    for block in draft.blocks:
+        kept = []
+        for each in block.instructions:
+            if each in draft.checks:
+                if each.op == "icmp" and each.detail == "ule":
+                    tests[each.args[0], each.location] = each
+            elif each.op == "trunc":
+                cuts[each.result] = each
+            elif each.op in _SHIFTS and (cut := cuts.get(each.args[1])):
+                test = tests.get((cut.args[0], each.location))
+                if test and isinstance(type := each.type, IntType):
+                    count = draft.new_register()
+                    choices = (test.result, cut.result, IntConstant(type.bits, type.bits))
+                    kept.append(Instruction("select", count, type, choices, None, each.location))
+                    each.args = (each.args[0], count)
+            kept.append(each)
         block.instructions = kept
 
 
