@@ -1,6 +1,7 @@
 """Decides what a replay showed, from what its detectors saw."""
 
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -161,6 +162,12 @@ def _not_shown(
         return Outcome.NOT_REPRODUCED, seen.reason
     if seen.left_out and claim.kind is Kind.UNCOVERED:
         return Outcome.NOT_RUN, "coverage needs the whole grid, which is too large for the CPU"
+    if (
+        seen.device != "CPU"
+        and claim.kind is Kind.OUT_OF_BOUNDS
+        and re.search(r"(?:shared|local) ", claim.buffer)
+    ):
+        return Outcome.NOT_RUN, "only the CPU follows a pointer to a local or shared array"
     return Outcome.NOT_REPRODUCED, "it ran without this fault"
 
 

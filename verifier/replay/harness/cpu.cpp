@@ -146,6 +146,21 @@ void device::collect_coverage(Region&) {}
 
 }  // namespace guardproof
 
+using BufferDescriptor = std::pair<char*, uint64_t>;  // AMD's: a base and a size
+
+extern "C" const BufferDescriptor* __guardproof_describe_buffer(char* base, uint64_t bytes) {
+  static std::set<BufferDescriptor> descriptors;
+  return &*descriptors.emplace(base, bytes).first;
+}
+
+// Past the descriptor's size, reads give 0 and writes vanish. The scalar offset is outside that check.
+extern "C" char* __guardproof_buffer_address(const BufferDescriptor* descriptor, uint32_t offset,
+                                             uint32_t scalar_offset, uint64_t width, int is_load) {
+  alignas(64) static char zeros[64], discarded[64];
+  if (offset + width > descriptor->second) return is_load ? zeros : discarded;
+  return descriptor->first + offset + scalar_offset;
+}
+
 // Older system compilers lack this conversion. A bfloat16 travels in the low half of a float's register.
 extern "C" __attribute__((weak)) float __truncsfbf2(float value) {
   uint32_t bits;

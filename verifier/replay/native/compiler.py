@@ -10,7 +10,7 @@ from pathlib import Path
 
 from verifier.frontend import toolchain
 from verifier.frontend.precompiled import precompiled
-from verifier.replay.native import call_checks, memory_checks, retarget
+from verifier.replay.native import amd_buffers, call_checks, memory_checks, retarget
 from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import Module, string_constant
@@ -117,6 +117,8 @@ def _add_checks(
     signs = [Signs(module, checker.function) for checker in checkers]
     for checker, its_signs in zip(checkers, signs, strict=True):
         check_arithmetic(checker, its_signs)
+        if on_processor:
+            amd_buffers.lower_buffer_accesses(checker)
         memory_checks.check_memory(checker, on_host)
         call_checks.check_assumptions(checker)
         if not on_host:
@@ -127,6 +129,7 @@ def _add_checks(
     module.other += [CHECK_DEFINITION, memory_checks.MEMORY_DECLARATIONS, call_checks.CALL_DECLARATIONS]
     if on_processor:
         module.other += [memory_checks.PROCESSOR_DECLARATIONS, call_checks.CALLER_DECLARATION]
+        module.other.append(amd_buffers.BUFFER_DECLARATIONS)
 
 
 def _describe(target: Target, device: Module, kernels: list[retarget.Kernel], sites: Sites) -> str:

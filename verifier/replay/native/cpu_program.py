@@ -1,8 +1,6 @@
 """One native build of a unit, which then runs any number of cases on the CPU."""
 
 import contextlib
-import hashlib
-import os
 import platform
 import re
 import shutil
@@ -14,9 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
-from verifier.cache_dir import cache_dir
 from verifier.frontend import toolchain
 from verifier.replay.native.compiler import compile_checked, first_error, lower_for_processor
+from verifier.replay.native.library import library_objects
+from verifier.replay.native.object_cache import cached_object
 from verifier.replay.native.observations import Observation, read_observations
 from verifier.replay.native.sites import HARNESS
 from verifier.replay.native.unit import Unit, Unrunnable
@@ -65,14 +64,19 @@ def _build(unit: Unit, folder: Path) -> Path:
         list(pool.map(lower_for_processor, (code.host, code.device), objects, [_features()] * 2))
     program, problem = folder / "replay", ""
     for compiler in _compilers():
-        harness = _harness(compiler, folder)
         # The harness comes first, so that its globals are built before the source's.
-        done = subprocess.run([*compiler, "-o", program, harness, *objects, "-pthread"], capture_output=True)
+        support = {"harness.o": _harness(compiler, folder)}
+        support |= library_objects(code.host) if compiler[0] != str(toolchain.zig()) else {}
+        for name, content in support.items():
+            (folder / name).write_bytes(content)
+        inputs = [*(folder / name for name in support), *objects]
+        command = [*compiler, "-o", str(program), *map(str, inputs), "-pthread", "-Wl,--gc-sections"]
+        done = subprocess.run(command, capture_output=True)
         if done.returncode == 0:
             return program
         problem = first_error(done.stderr)
-        # Only the bundled library has libc++'s own functions and every conversion of 16-bit floats.
-        if not re.search(rb"std::|__(?:trunc|extend|float|fix)\w+", done.stderr):
+        # Only the bundled libraries have all of libc++, and every conversion of 16-bit floats.
+        if not re.search(rb"undefined[^\n]*[`' ](?:std::|__(?:trunc|extend|float|fix))", done.stderr):
             break
     raise Unrunnable(f"it does not link: {problem}")
 
@@ -90,27 +94,14 @@ def _compilers() -> Iterator[list[str]]:
     yield [str(toolchain.zig()), "c++", "-w"]
 
 
-def _harness(compiler: list[str], folder: Path) -> Path:
-    """Return the compiled harness. The name of a cached one ends in a digest of its own bytes."""
-    program = os.stat(compiler[0])
-    sources = b"".join(path.read_bytes() for path in sorted(HARNESS.glob("*.[ch]*")))
-    key = _digest(repr((compiler, program.st_size, program.st_mtime_ns)).encode() + sources)
-    cache = cache_dir() / "harness"
-    with contextlib.suppress(OSError):
-        for path in cache.glob(f"{key}-*.o"):
-            if path.stem == f"{key}-{_digest(path.read_bytes())}":
-                return path
-    built = folder / "harness.o"
-    command = [*compiler, "-std=c++17", "-O2", "-c", str(HARNESS / "cpu_harness.cpp"), "-o", str(built)]
-    done = subprocess.run(command, capture_output=True)
-    if done.returncode:
-        raise Unrunnable(f"{compiler[0]} cannot build the harness: {first_error(done.stderr)}")
-    with contextlib.suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
-        draft = shutil.copyfile(built, cache / f"{os.urandom(8).hex()}.draft")
-        draft.replace(cache / f"{key}-{_digest(built.read_bytes())}.o")
-    return built
+def _harness(compiler: list[str], folder: Path) -> bytes:
+    def build() -> bytes:
+        source, built = HARNESS / "cpu_harness.cpp", folder / "harness.o"
+        done = subprocess.run(
+            [*compiler, "-std=c++17", "-O2", "-c", source, "-o", built], capture_output=True
+        )
+        if done.returncode:
+            raise Unrunnable(f"{compiler[0]} cannot build the harness: {first_error(done.stderr)}")
+        return built.read_bytes()
 
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return cached_object(compiler[0], [path.read_bytes() for path in sorted(HARNESS.glob("*.[ch]*"))], build)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from verifier.replay.native.compiler import compile_checked, lower_for_processor, lower_to_ptx
+from verifier.replay.native.library import library_objects
 from verifier.replay.native.sites import HARNESS
 from verifier.replay.native.unit import Unit, Unrunnable
 from verifier.targets import TARGETS
@@ -65,7 +66,7 @@ def checked_files(unit: Unit) -> dict[str, bytes]:
             "host.s": host,
             "device.ptx": (folder / "device.ptx").read_bytes(),
             "maths.cu": code.maths.encode(),
-        }
+        } | library_objects(code.host)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
