@@ -83,7 +83,8 @@ bool release_warp(Fiber* lanes, int count) {
   for (int lane = 0; lane < count; ++lane) {
     if (!(waiting >> lane & 1)) continue;
     const int source = lanes[lane].source_lane;
-    lanes[lane].received = source < 0 ? votes : lanes[source < count && waiting >> source & 1 ? source : lane].given;
+    lanes[lane].received =
+        source < 0 ? votes : lanes[source < count && waiting >> source & 1 ? source : lane].given;
     lanes[lane].state = State::ready;
   }
   return waiting != 0;
@@ -122,10 +123,12 @@ void for_each_thread(const Triple block, Action action) {
 
 void run_block(void (*kernel)(void**), const Launch& launch, const Triple* first) {
   const Triple& block = launch.block;
-  if (first && ((*first)[0] >= block[0] || (*first)[1] >= block[1] || (*first)[2] >= block[2])) first = nullptr;
+  if (first && ((*first)[0] >= block[0] || (*first)[1] >= block[1] || (*first)[2] >= block[2]))
+    first = nullptr;
   if (!program.kernels[launch.kernel].synchronises) {
     const auto run_thread = [&](const Triple& index) {
-      __guardproof_indices[0] = index[0], __guardproof_indices[1] = index[1], __guardproof_indices[2] = index[2];
+      __guardproof_indices[0] = index[0], __guardproof_indices[1] = index[1],
+      __guardproof_indices[2] = index[2];
       kernel(launch.arguments);
     };
     if (first) run_thread(*first);
@@ -155,7 +158,9 @@ extern "C" {
 void __guardproof_barrier() { wait_at(State::at_barrier, 0); }
 int __guardproof_barrier_count(int predicate) { return wait_at(State::at_barrier, predicate != 0); }
 uint64_t __guardproof_ballot(int predicate) { return wait_at(State::at_exchange, predicate != 0); }
-uint64_t __guardproof_shuffle(uint64_t bits, int source_lane) { return wait_at(State::at_exchange, bits, source_lane); }
+uint64_t __guardproof_shuffle(uint64_t bits, int source_lane) {
+  return wait_at(State::at_exchange, bits, source_lane);
+}
 
 double __guardproof_shuffle_float(double value, int source_lane) {
   uint64_t bits;

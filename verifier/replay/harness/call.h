@@ -22,12 +22,9 @@ struct Argument {
   Type value;
 
   explicit Argument(const Value& given) {
-    if constexpr (std::is_pointer_v<Type>)
-      value = reinterpret_cast<Type>(given.bits);
-    else if constexpr (std::is_floating_point_v<Type>)
-      value = static_cast<Type>(given.real);
-    else
-      value = static_cast<Type>(given.bits);
+    if constexpr (std::is_pointer_v<Type>) value = reinterpret_cast<Type>(given.bits);
+    else if constexpr (std::is_floating_point_v<Type>) value = static_cast<Type>(given.real);
+    else value = static_cast<Type>(given.bits);
   }
 
   Type& get() { return value; }
@@ -40,7 +37,8 @@ Returned returned(const Type& value) {
     result.failed = result.bits != 0;
     return result;
   } else if constexpr (std::is_integral_v<Type>) {
-    return {false, std::is_same_v<Type, bool> && !value, std::is_signed_v<Type>, static_cast<unsigned long long>(value)};
+    return {false, std::is_same_v<Type, bool> && !value, std::is_signed_v<Type>,
+            static_cast<unsigned long long>(value)};
   } else {
     return {};
   }

@@ -18,7 +18,8 @@
 #define GUARDPROOF_RUNTIME(name) cuda##name
 // Looked up at run time, so that linking needs no driver. cuda.h renames some functions by macro.
 #define GUARDPROOF_QUOTE(name) #name
-#define GUARDPROOF_LOOK_UP(name) reinterpret_cast<decltype(&name)>(guardproof::card::driver_function(GUARDPROOF_QUOTE(name)))
+#define GUARDPROOF_LOOK_UP(name) \
+  reinterpret_cast<decltype(&name)>(guardproof::card::driver_function(GUARDPROOF_QUOTE(name)))
 #define GUARDPROOF_DRIVER(name) GUARDPROOF_LOOK_UP(cu##name)
 #endif
 
@@ -60,7 +61,8 @@ inline void* driver_function(const char* name) {
 
 template <class AnyStatus>
 void require(AnyStatus status, const char* step) {
-  if (status != 0) finish("not run", format("%s failed with %s", step, GUARDPROOF_RUNTIME(GetErrorName)(Status(status))));
+  if (status != 0)
+    finish("not run", format("%s failed with %s", step, GUARDPROOF_RUNTIME(GetErrorName)(Status(status))));
 }
 
 inline Properties open() {
@@ -76,12 +78,15 @@ inline Extent map_fenced(uint64_t bytes) {
   size_t page = 0, available = 0, total = 0;
   require(GUARDPROOF_RUNTIME(MemGetInfo)(&available, &total), "asking for free memory");
   if (bytes > available)
-    finish("not run", format("too little memory: it needs %" PRIu64 " more bytes, and the GPU has %zu", bytes, available));
+    finish("not run", format("too little memory: it needs %" PRIu64 " more bytes, and the GPU has %zu", bytes,
+                             available));
   MemoryProperties properties = {};
   properties.type = kPinned;
   properties.location.type = current.host_memory ? kOnHost : kOnDevice;
-  require(GUARDPROOF_DRIVER(MemGetAllocationGranularity)(&page, &properties, kSmallest), "asking for the page size");
-  const uint64_t mapped = bytes ? (bytes + page - 1) / page * page : page, reserved = mapped + 2 * kFenceBytes;
+  require(GUARDPROOF_DRIVER(MemGetAllocationGranularity)(&page, &properties, kSmallest),
+          "asking for the page size");
+  const uint64_t mapped = bytes ? (bytes + page - 1) / page * page : page,
+                 reserved = mapped + 2 * kFenceBytes;
 
   Address fence;
   Memory memory;
@@ -93,7 +98,8 @@ inline Extent map_fenced(uint64_t bytes) {
   Access access[2] = {};
   access[0].location.type = kOnDevice, access[1].location.type = kOnHost;
   access[0].flags = access[1].flags = kReadWrite;
-  require(GUARDPROOF_DRIVER(MemSetAccess)(base, mapped, access, current.host_memory ? 2 : 1), "mapping memory");
+  require(GUARDPROOF_DRIVER(MemSetAccess)(base, mapped, access, current.host_memory ? 2 : 1),
+          "mapping memory");
   require(GUARDPROOF_RUNTIME(Memset)(reinterpret_cast<void*>(base), 0, mapped), "clearing memory");
   require(GUARDPROOF_RUNTIME(DeviceSynchronize)(), "clearing memory");
   return {uint64_t(base), mapped, uint64_t(fence), reserved, nullptr, nullptr};
@@ -114,7 +120,9 @@ inline const char* kind_of(Status status) {
     case 700: return "out-of-bounds";
     case 716: return "misaligned";
     case 710: return "assertion";
-    case 1: case 9: case 701: return "launch";
+    case 1:
+    case 9:
+    case 701: return "launch";
     default: return nullptr;
   }
 }

@@ -41,9 +41,22 @@ Program read_program() {
     const auto triple = [&] { return Triple{unsigned(number()), unsigned(number()), unsigned(number())}; };
     const std::string key = text();
     if (key == "target")
-      read = {text(), number() != 0, unsigned(number()), number(), number(), number(), triple(), triple(), {}, {}, {}, {}};
-    if (key == "site") read.sites.push_back({text(), text(), text(), text(), int(number()), int(number()), number() != 0});
-    if (key == "kernel") read.kernels.push_back({text(), text(), unsigned(number()), number(), number() != 0});
+      read = {text(),
+              number() != 0,
+              unsigned(number()),
+              number(),
+              number(),
+              number(),
+              triple(),
+              triple(),
+              {},
+              {},
+              {},
+              {}};
+    if (key == "site")
+      read.sites.push_back({text(), text(), text(), text(), int(number()), int(number()), number() != 0});
+    if (key == "kernel")
+      read.kernels.push_back({text(), text(), unsigned(number()), number(), number() != 0});
     if (key == "variable") read.variables.push_back(text());
     if (key == "shared") read.shared.push_back({text(), number(), number()});
   }
@@ -63,7 +76,8 @@ bool is_new(int site, int caller, bool misaligned) {
 Fault fault_at(int site, int caller, const Thread* thread) {
   const Site& place = program.sites[program.sites[site].line ? site : caller];
   Fault fault;
-  fault.file = place.file, fault.function = place.function, fault.line = place.line, fault.column = place.column;
+  fault.file = place.file, fault.function = place.function, fault.line = place.line,
+  fault.column = place.column;
   fault.certain = program.sites[site].certain;
   if (thread) {
     fault.on_device = true;
@@ -98,13 +112,15 @@ void check_covered(const Region& region, const uint64_t* bits, const char* verb)
   const Buffer& buffer = *region.buffer;
   uint64_t missing = 0, first = 0;
   for (uint64_t offset = 0; offset < buffer.bytes; offset += 64) {
-    const uint64_t absent = ~bits[offset / 64] & ~uint64_t{0} >> (64 - std::min<uint64_t>(64, buffer.bytes - offset));
+    const uint64_t absent =
+        ~bits[offset / 64] & ~uint64_t{0} >> (64 - std::min<uint64_t>(64, buffer.bytes - offset));
     if (absent && !missing) first = offset + __builtin_ctzll(absent);
     missing += absent ? __builtin_popcountll(absent) : 0;
   }
   if (!missing) return;
-  Fault fault = fault_of("uncovered", format("%" PRIu64 " of the %" PRIu64 " bytes of '%s' are never %s, from element %" PRIu64,
-                                             missing, buffer.bytes, buffer.name.c_str(), verb, first / buffer.element));
+  Fault fault = fault_of(
+      "uncovered", format("%" PRIu64 " of the %" PRIu64 " bytes of '%s' are never %s, from element %" PRIu64,
+                          missing, buffer.bytes, buffer.name.c_str(), verb, first / buffer.element));
   fault.buffer = buffer.name;
   report(fault);
 }
@@ -119,7 +135,8 @@ constexpr int kLocalRegion = -3;
 bool allows_elsewhere(uint64_t address, uint64_t width, unsigned align, int mode, int site) {
   for (const LocalArray* array = __guardproof_locals; array; array = array->outer) {
     const uint64_t into_padding = address - uint64_t(array), offset = into_padding - kLocalPadding;
-    if (into_padding < array->bytes + 2 * kLocalPadding && (offset > array->bytes || width > array->bytes - offset))
+    if (into_padding < array->bytes + 2 * kLocalPadding &&
+        (offset > array->bytes || width > array->bytes - offset))
       return refuse(site, {kLocalRegion, mode, 0, int64_t(offset), width, array->bytes});
   }
   if (!device::owns(address)) return refuse(site, {kNoRegion, mode, 0, int64_t(address), width, 0});
@@ -147,7 +164,8 @@ void report_site(int site, int caller, uint64_t a, uint64_t b, const Thread* thr
   Fault fault = fault_at(site, caller, thread);
   fault.kind = program.sites[site].kind;
   fault.message = with_numbers(program.sites[site].message, a, b);
-  if (fault.kind == "unmodelled") finish("not run", format("line %d cannot run here: %s", fault.line, fault.message.c_str()));
+  if (fault.kind == "unmodelled")
+    finish("not run", format("line %d cannot run here: %s", fault.line, fault.message.c_str()));
   report(fault);
 }
 
@@ -155,16 +173,21 @@ void report_access(int site, int caller, const BadAccess& access, const Thread* 
   if (!is_new(site, caller, access.align != 0)) return;
   Fault fault = fault_at(site, caller, thread);
   fault.kind = access.align ? "misaligned" : "out-of-bounds";
-  fault.message = format("a %s of %" PRIu64 " bytes at ", access.mode & kWrite ? "write" : "read", access.width);
+  fault.message =
+      format("a %s of %" PRIu64 " bytes at ", access.mode & kWrite ? "write" : "read", access.width);
   if (access.region == kNoRegion) {
-    fault.message += format("address 0x%" PRIx64 "%s", access.offset, access.align ? "" : ", which is in no buffer");
+    fault.message +=
+        format("address 0x%" PRIx64 "%s", access.offset, access.align ? "" : ", which is in no buffer");
   } else {
     const Region* region = access.region >= 0 ? &regions[access.region] : nullptr;
-    const char* what = region ? region->description.c_str() : access.region == kLocalRegion ? "a local array" : "shared memory";
+    const char* what = region                          ? region->description.c_str()
+                       : access.region == kLocalRegion ? "a local array"
+                                                       : "shared memory";
     fault.message += format("offset %" PRId64 " of %s", access.offset, what);
     if (region && region->buffer) fault.buffer = region->buffer->name;
     if (!access.align)
-      fault.message += region && region->is_freed ? ", which was freed" : format(", which has %" PRIu64 " bytes", access.bytes);
+      fault.message += region && region->is_freed ? ", which was freed"
+                                                  : format(", which has %" PRIu64 " bytes", access.bytes);
   }
   if (access.align) fault.message += format(" is not aligned to %u", access.align);
   report(fault);
@@ -204,7 +227,8 @@ int __guardproof_allows(void* pointer, uint64_t width, unsigned align, int mode,
   if (number == kNoRegion) return allows_elsewhere(address, width, align, mode, site);
   const Extent& extent = regions[number].extent;
   const uint64_t offset = address - extent.base;
-  const bool inside = offset <= extent.bytes && width <= extent.bytes - offset, aligned = !(address & (align - 1));
+  const bool inside = offset <= extent.bytes && width <= extent.bytes - offset,
+             aligned = !(address & (align - 1));
   if (!aligned) refuse(site, {number, mode, align, int64_t(offset), width, extent.bytes});
   if (!inside) refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes});
   if (!inside || !aligned) return false;
@@ -230,7 +254,8 @@ void __guardproof_fill(void* to, int byte, uint64_t bytes) { device::fill(to, by
 
 void* __guardproof_allocate(uint64_t bytes) {
   const int line = program.sites[__guardproof_caller].line;
-  return reinterpret_cast<void*>(add_region(device::allocate(bytes, 0), format("the allocation at line %d", line)).extent.base);
+  return reinterpret_cast<void*>(
+      add_region(device::allocate(bytes, 0), format("the allocation at line %d", line)).extent.base);
 }
 
 void __guardproof_release(void* pointer) {

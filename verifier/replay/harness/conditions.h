@@ -24,7 +24,8 @@ static Number arithmetic(const std::string& operation, Wide a, Wide b) {
   else if (operation == "==") value = a == b;
   else if (operation == "**") {
     if (b < 0) return {};
-    for (b = std::min<Wide>(b, 128 + b % 2); b > 0; --b) overflows |= __builtin_mul_overflow(value, a, &value);
+    for (b = std::min<Wide>(b, 128 + b % 2); b > 0; --b)
+      overflows |= __builtin_mul_overflow(value, a, &value);
   } else {
     if (b == 0) return {};
     const Wide floor = a / b - (a % b != 0 && (a < 0) != (b < 0));

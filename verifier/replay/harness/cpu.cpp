@@ -53,16 +53,17 @@ std::set<Triple> corner_blocks(const Triple& grid) {
 
 void run_grid(const Launch& launch) {
   const Triple &grid = launch.grid, &witness = current.witness_block;
-  const bool has_witness =
-      launch.number == current.witness_launch && witness[0] < grid[0] && witness[1] < grid[1] && witness[2] < grid[2];
+  const bool has_witness = launch.number == current.witness_launch && witness[0] < grid[0] &&
+                           witness[1] < grid[1] && witness[2] < grid[2];
   const uint64_t blocks = uint64_t{grid[0]} * grid[1] * grid[2];
   const bool is_whole = blocks <= current.max_threads / (launch.block[0] * launch.block[1] * launch.block[2]);
   const auto run_other = [&](const Triple& block) {
     if (!has_witness || block != witness) run_one_block(launch, block);
   };
   if (!is_whole)
-    note("partial", format("of the %" PRIu64 " blocks of %s, only %sthose at the grid's corners were run", blocks,
-                           program.kernels[launch.kernel].name.c_str(), has_witness ? "the witness's and " : ""));
+    note("partial",
+         format("of the %" PRIu64 " blocks of %s, only %sthose at the grid's corners were run", blocks,
+                program.kernels[launch.kernel].name.c_str(), has_witness ? "the witness's and " : ""));
   if (has_witness) run_one_block(launch, witness);
   if (!is_whole) {
     for (const Triple& block : corner_blocks(grid)) run_other(block);
@@ -94,7 +95,9 @@ Extent device::allocate(uint64_t bytes, uint64_t skew) {
   return {start + skew, bytes, 0, 0, nullptr, nullptr};
 }
 
-void device::release(const Region& region) { munmap(reinterpret_cast<void*>(region.extent.base), region.extent.bytes + 1); }
+void device::release(const Region& region) {
+  munmap(reinterpret_cast<void*>(region.extent.base), region.extent.bytes + 1);
+}
 
 int device::region_at(uint64_t address) {
   const uint64_t slot = (address - kArena) / kSlotBytes;
@@ -104,7 +107,8 @@ int device::region_at(uint64_t address) {
 bool device::owns(uint64_t address) {
   const char* pointer = reinterpret_cast<const char*>(address);
   if (pointer >= __ehdr_start && pointer < _end) return true;
-  if (!launch_frame) return address >= kLowestHostAddress && address >> 47 == 0 && (address - kArena) / kSlotBytes >= kSlots;
+  if (!launch_frame)
+    return address >= kLowestHostAddress && address >> 47 == 0 && (address - kArena) / kSlotBytes >= kSlots;
   const char* frame = static_cast<const char*>(__builtin_frame_address(0));
   return pointer >= frame && pointer < (running_stack_top() ? running_stack_top() : launch_frame);
 }
@@ -121,7 +125,8 @@ void device::copy(void* to, const void* from, uint64_t bytes) { memmove(to, from
 void device::fill(void* to, int byte, uint64_t bytes) {
   // Pages that are given back read as zeros, so clearing a huge buffer costs nothing.
   const bool clears_pages = byte == 0 && uint64_t(to) % kPage == 0 && region_at(uint64_t(to)) != kNoRegion;
-  const uint64_t cleared = clears_pages && madvise(to, bytes / kPage * kPage, MADV_DONTNEED) == 0 ? bytes / kPage * kPage : 0;
+  const uint64_t cleared =
+      clears_pages && madvise(to, bytes / kPage * kPage, MADV_DONTNEED) == 0 ? bytes / kPage * kPage : 0;
   memset(static_cast<char*>(to) + cleared, byte, bytes - cleared);
 }
 

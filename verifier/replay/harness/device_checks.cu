@@ -45,7 +45,8 @@ __device__ bool allows_shared(const void* pointer, uint64_t width, int mode, int
   unsigned bytes;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
   const int64_t offset = static_cast<const char*>(pointer) - dynamic;
-  return offset + int64_t(width) <= int64_t{bytes} || refuse(site, {kSharedRegion, mode, 0, offset, width, bytes});
+  return offset + int64_t(width) <= int64_t{bytes} ||
+         refuse(site, {kSharedRegion, mode, 0, offset, width, bytes});
 }
 
 }  // namespace
@@ -79,13 +80,20 @@ __device__ void __guardproof_halt() { asm volatile("exit;"); }
 __device__ long long __guardproof_any(long long low, long long high) { return low + (high - low) / 2; }
 
 __device__ unsigned __guardproof_index(int which) {
-  const uint3 all = which < 3 ? threadIdx : which < 6 ? blockIdx : which < 9 ? uint3(blockDim) : uint3(gridDim);
+  const uint3 all = which < 3   ? threadIdx
+                    : which < 6 ? blockIdx
+                    : which < 9 ? uint3(blockDim)
+                                : uint3(gridDim);
   return which % 3 == 0 ? all.x : which % 3 == 1 ? all.y : all.z;
 }
 
 __device__ void __guardproof_barrier() { __syncthreads(); }
 __device__ int __guardproof_barrier_count(int predicate) { return __syncthreads_count(predicate); }
 __device__ uint64_t __guardproof_ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
-__device__ uint64_t __guardproof_shuffle(uint64_t bits, int lane) { return __shfl_sync(__activemask(), bits, lane); }
-__device__ double __guardproof_shuffle_float(double value, int lane) { return __shfl_sync(__activemask(), value, lane); }
+__device__ uint64_t __guardproof_shuffle(uint64_t bits, int lane) {
+  return __shfl_sync(__activemask(), bits, lane);
+}
+__device__ double __guardproof_shuffle_float(double value, int lane) {
+  return __shfl_sync(__activemask(), value, lane);
+}
 }

@@ -28,7 +28,8 @@ std::string format(const char* pattern, ...) {
 
 static std::string member(const char* name, const std::string& text) {
   std::string json = format(", \"%s\": \"", name);
-  for (const unsigned char c : text) json += c < ' ' || c == '"' || c == '\\' ? format("\\u%04x", c) : std::string(1, c);
+  for (const unsigned char c : text)
+    json += c < ' ' || c == '"' || c == '\\' ? format("\\u%04x", c) : std::string(1, c);
   return text.empty() ? "" : json + '"';
 }
 
@@ -49,9 +50,11 @@ Fault fault_of(const char* kind, const std::string& message) {
 }
 
 void report(const Fault& fault) {
-  std::string members = member("kind", fault.kind) + member("message", fault.message) + member("file", fault.file);
+  std::string members =
+      member("kind", fault.kind) + member("message", fault.message) + member("file", fault.file);
   if (fault.line) members += format(", \"line\": %d, \"column\": %d", fault.line, fault.column);
-  members += member("function", fault.function) + member("buffer", fault.buffer) + member("clause", fault.clause);
+  members +=
+      member("function", fault.function) + member("buffer", fault.buffer) + member("clause", fault.clause);
   if (fault.on_device) members += member("block", fault.block) + member("thread", fault.thread);
   print_event("fault", members + (fault.certain ? "" : ", \"certain\": false"));
 

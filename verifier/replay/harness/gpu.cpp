@@ -30,7 +30,8 @@ Type* zeros_on_device(uint64_t count) {
 
 void* global(const std::string& symbol) {
   CUdeviceptr address;
-  card::require(GUARDPROOF_DRIVER(ModuleGetGlobal)(&address, nullptr, module, symbol.c_str()), "finding a variable");
+  card::require(GUARDPROOF_DRIVER(ModuleGetGlobal)(&address, nullptr, module, symbol.c_str()),
+                "finding a variable");
   return reinterpret_cast<void*>(address);
 }
 
@@ -61,13 +62,15 @@ void report_records() {
 CUresult start(const Launch& launch, uint64_t opted_in_shared) {
   const Kernel& kernel = program.kernels[launch.kernel];
   CUfunction function;
-  card::require(GUARDPROOF_DRIVER(ModuleGetFunction)(&function, module, kernel.symbol.c_str()), "finding a kernel");
+  card::require(GUARDPROOF_DRIVER(ModuleGetFunction)(&function, module, kernel.symbol.c_str()),
+                "finding a kernel");
   if (opted_in_shared)
-    GUARDPROOF_DRIVER(FuncSetAttribute)(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, opted_in_shared);
+    GUARDPROOF_DRIVER(FuncSetAttribute)(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                        opted_in_shared);
   const Triple &grid = launch.grid, &block = launch.block;
   const unsigned shared_bytes = std::min<uint64_t>(launch.shared_bytes, INT32_MAX);
-  return GUARDPROOF_DRIVER(LaunchKernel)(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
-                                         nullptr, launch.arguments, nullptr);
+  return GUARDPROOF_DRIVER(LaunchKernel)(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                         shared_bytes, nullptr, launch.arguments, nullptr);
 }
 
 void merge(uint64_t* on_host, const uint64_t* marked, uint64_t words) {
@@ -85,7 +88,9 @@ bool is_variable(const void* pointer) {
          attributes.type == cudaMemoryTypeDevice;
 }
 
-bool is_on_card(const void* pointer) { return device::region_at(uint64_t(pointer)) != kNoRegion || is_variable(pointer); }
+bool is_on_card(const void* pointer) {
+  return device::region_at(uint64_t(pointer)) != kNoRegion || is_variable(pointer);
+}
 
 }  // namespace
 
@@ -96,7 +101,8 @@ void device::open() {
   state.claimed = zeros_on_device<int>(slots);
   // In the host's memory, where they can be read while a kernel runs and after it has failed.
   void* records;
-  card::require(cudaHostAlloc(&records, slots * sizeof(DeviceRecord), cudaHostAllocMapped), "allocating records");
+  card::require(cudaHostAlloc(&records, slots * sizeof(DeviceRecord), cudaHostAllocMapped),
+                "allocating records");
   state.records = static_cast<DeviceRecord*>(memset(records, 0, slots * sizeof(DeviceRecord)));
 }
 
@@ -140,13 +146,16 @@ int device::fact(int which) {
   const int own = which == 0 ? properties.multiProcessorCount : kResidentBlocks;
   const int given = current.facts[which] ? current.facts[which] : own;
   if (which == 1 || given != own)
-    note("emulated", format(which == 0 ? "a device of %d multiprocessors" : "%d resident blocks a multiprocessor", given));
+    note(
+        "emulated",
+        format(which == 0 ? "a device of %d multiprocessors" : "%d resident blocks a multiprocessor", given));
   return given;
 }
 
 void device::run(const Launch& launch) {
   if (program.kernels[launch.kernel].synchronises && program.warp != unsigned(properties.warpSize))
-    note("emulated", format("warps of %d lanes, where %s has %u", properties.warpSize, program.target.c_str(), program.warp));
+    note("emulated", format("warps of %d lanes, where %s has %u", properties.warpSize, program.target.c_str(),
+                            program.warp));
   publish_regions();
   // The target takes this much shared memory, even where this card wants to be asked for it.
   card::require(start(launch, launch.shared_bytes), "a launch that the target takes");

@@ -39,7 +39,8 @@ void exchange_variables(bool to_device) {
     const auto found = std::find(program.variables.begin(), program.variables.end(), variable.symbol);
     if (found == program.variables.end()) continue;
     void* on_device = device::variable(found - program.variables.begin());
-    device::copy(to_device ? on_device : variable.on_host, to_device ? variable.on_host : on_device, variable.bytes);
+    device::copy(to_device ? on_device : variable.on_host, to_device ? variable.on_host : on_device,
+                 variable.bytes);
   }
 }
 
@@ -50,17 +51,20 @@ std::string why_refused(const Launch& launch) {
     const char name = "xyz"[axis];
     const unsigned grid = launch.grid[axis], block = launch.block[axis];
     if (grid == 0 || block == 0) return format("%s.%c is 0", block ? "grid" : "block", name);
-    if (block > program.max_block[axis]) return format("block.%c = %u > %u", name, block, program.max_block[axis]);
+    if (block > program.max_block[axis])
+      return format("block.%c = %u > %u", name, block, program.max_block[axis]);
     if (grid > program.max_grid[axis]) return format("grid.%c = %u > %u", name, grid, program.max_grid[axis]);
     if (program.is_amd && uint64_t{grid} * block > UINT32_MAX)
       return format("grid.%c * block.%c = %u * %u > %u", name, name, grid, block, UINT32_MAX);
     threads *= block;
   }
   const uint64_t most_threads = std::min<uint64_t>(program.max_threads, kernel.max_threads);
-  if (threads > most_threads) return format("a block of %" PRIu64 " threads > %" PRIu64, threads, most_threads);
+  if (threads > most_threads)
+    return format("a block of %" PRIu64 " threads > %" PRIu64, threads, most_threads);
   const uint64_t most_shared = std::max(program.shared_bytes, kernel.opted_in_shared + kernel.static_shared);
   if (launch.shared_bytes > most_shared || launch.shared_bytes + kernel.static_shared > most_shared)
-    return format("%" PRIu64 " bytes of shared memory > %" PRIu64, launch.shared_bytes + kernel.static_shared, most_shared);
+    return format("%" PRIu64 " bytes of shared memory > %" PRIu64, launch.shared_bytes + kernel.static_shared,
+                  most_shared);
   return "";
 }
 
@@ -80,7 +84,8 @@ std::string count_blocks(Launch& launch) {
     const unsigned block = launch.block[axis] = std::min(launch.block[axis], global);
     launch.grid[axis] = global / block;
     if (global % block && lost.empty())
-      lost = format("a global size of %u in blocks of %u loses its last %u threads in %c", global, block, global % block, "xyz"[axis]);
+      lost = format("a global size of %u in blocks of %u loses its last %u threads in %c", global, block,
+                    global % block, "xyz"[axis]);
   }
   return lost;
 }

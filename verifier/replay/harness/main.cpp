@@ -40,13 +40,15 @@ void report_contract(const char* clause, const std::string& message) {
   // After a fault, a failure that the entry passes on is an effect and no second cause.
   if (rejecting == Stage::entry && current.has_guard && !saw_fault)
     report_contract("guard", "the guard accepted this size, and " + reason);
-  if (current.must_accept && !saw_fault) report_contract("must_accept", "this size must be accepted, and " + reason);
+  if (current.must_accept && !saw_fault)
+    report_contract("must_accept", "this size must be accepted, and " + reason);
   finish("rejected", reason);
 }
 
 void on_tick(int) {
   static unsigned ticks = 0;
-  if (++ticks > current.seconds * kTicksASecond) finish("not run", format("it took over %u s", current.seconds));
+  if (++ticks > current.seconds * kTicksASecond)
+    finish("not run", format("it took over %u s", current.seconds));
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   if (usage.ru_maxrss > sysconf(_SC_PHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024) / 2)
@@ -67,7 +69,8 @@ void watch_process() {
   struct sigaction action = {};
   action.sa_flags = SA_ONSTACK | SA_RESTART;
   action.sa_handler = on_signal;
-  for (const int number : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP}) sigaction(number, &action, nullptr);
+  for (const int number : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP})
+    sigaction(number, &action, nullptr);
   action.sa_handler = on_tick;
   sigaction(SIGALRM, &action, nullptr);
   const timeval tick{0, 1000000 / kTicksASecond};
@@ -82,7 +85,8 @@ void write_run(char* base, const Run& run) {
   std::vector<char> bytes(batch * run.width);
   for (uint64_t i = 0; i < batch; ++i) memcpy(&bytes[i * run.width], &run.value, run.width);
   for (uint64_t done = 0; done < run.count; done += batch)
-    backend::write(base + run.offset + done * run.width, bytes.data(), std::min(batch, run.count - done) * run.width);
+    backend::write(base + run.offset + done * run.width, bytes.data(),
+                   std::min(batch, run.count - done) * run.width);
 }
 
 void run_entry() {
@@ -105,7 +109,8 @@ void run_entry() {
   stage = Stage::harness;
   backend::wait();
   for (const Condition& condition : current.ensure)
-    if (!holds(condition, result)) report_contract("ensure", "the entry " + shown + ", so '" + condition.text + "' is false");
+    if (!holds(condition, result))
+      report_contract("ensure", "the entry " + shown + ", so '" + condition.text + "' is false");
   if (!saw_fault && !ran_in_part) backend::check_coverage();
 }
 
@@ -133,12 +138,15 @@ void run_in_child() {
     current.host_memory = true;
     run_in_child();
   } else if (!WIFEXITED(status) || WEXITSTATUS(status) != kFinished) {
-    const std::string reason = WIFEXITED(status) ? format("status %d", WEXITSTATUS(status)) : strsignal(WTERMSIG(status));
+    const std::string reason =
+        WIFEXITED(status) ? format("status %d", WEXITSTATUS(status)) : strsignal(WTERMSIG(status));
     print_event("end", member("status", "crashed") + member("reason", reason));
   }
 }
 
-std::istream& operator>>(std::istream& words, Triple& triple) { return words >> triple[0] >> triple[1] >> triple[2]; }
+std::istream& operator>>(std::istream& words, Triple& triple) {
+  return words >> triple[0] >> triple[1] >> triple[2];
+}
 
 std::istream& operator>>(std::istream& words, Condition& condition) {
   return std::getline(std::getline(words, condition.postfix, '\t'), condition.text);
@@ -153,8 +161,8 @@ void read_line(const std::string& line) {
     words >> value.bits >> value.real;
   } else if (key == "buffer") {
     Buffer& buffer = current.buffers.emplace_back();
-    words >> buffer.name >> buffer.argument >> buffer.bytes >> buffer.element >> buffer.skew >> buffer.written >>
-        buffer.read >> buffer.fenced_side;
+    words >> buffer.name >> buffer.argument >> buffer.bytes >> buffer.element >> buffer.skew >>
+        buffer.written >> buffer.read >> buffer.fenced_side;
   } else if (key == "fill") {
     Run& run = current.buffers.back().contents.emplace_back();
     words >> run.offset >> run.count >> run.width >> run.value;

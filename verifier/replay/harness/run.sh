@@ -47,7 +47,8 @@ build_checks() {
     nvcc "$@" -std=c++17 -I../harness support.cu -o support.cubin &&
     nvcc "-arch=$arch" -dlink -cubin device.cubin support.cubin -o kernels.cubin &&
     c++ -c instance/host.s -o host.o &&
-    nvcc "-arch=$arch" ../gpu_harness.o $(ls instance/libcxx-*.o 2>/dev/null) host.o -Xlinker --gc-sections -ldl -o checks
+    nvcc "-arch=$arch" ../gpu_harness.o $(ls instance/libcxx-*.o 2>/dev/null) host.o \
+      -Xlinker --gc-sections -ldl -o checks
 }
 
 # Prints a detector's events, or one that says why there are none.

@@ -22,11 +22,13 @@ std::vector<unsigned char> download(const char* from, uint64_t bytes) {
 
 void check_canary(const Buffer& buffer, const char* from, const char* to) {
   const std::vector<unsigned char> canary = download(from, to - from);
-  const auto changed = std::find_if(canary.begin(), canary.end(), [](unsigned char byte) { return byte != kPoison; });
+  const auto changed =
+      std::find_if(canary.begin(), canary.end(), [](unsigned char byte) { return byte != kPoison; });
   if (changed == canary.end()) return;
   const int64_t offset = from - buffer.base + (changed - canary.begin());
-  Fault fault = fault_of("out-of-bounds", format("the canary at offset %" PRId64 " of '%s', which has %" PRIu64
-                                                 " bytes, was overwritten", offset, buffer.name.c_str(), buffer.bytes));
+  Fault fault = fault_of("out-of-bounds", format("the canary at offset %" PRId64
+                                                 " of '%s', which has %" PRIu64 " bytes, was overwritten",
+                                                 offset, buffer.name.c_str(), buffer.bytes));
   fault.buffer = buffer.name;
   report(fault);
 }
@@ -36,13 +38,15 @@ void check_poison(const Buffer& buffer) {
   const uint64_t step = kChunkBytes / buffer.element * buffer.element;
   uint64_t kept = 0;
   for (uint64_t first = 0; first < buffer.bytes; first += step) {
-    const std::vector<unsigned char> chunk = download(buffer.base + first, std::min(step, buffer.bytes - first));
+    const std::vector<unsigned char> chunk =
+        download(buffer.base + first, std::min(step, buffer.bytes - first));
     for (uint64_t at = 0; at + buffer.element <= chunk.size(); at += buffer.element)
       kept += chunk[at] == kPoison && memcmp(&chunk[at], poisoned.data(), buffer.element) == 0;
   }
   if (!kept) return;
-  Fault fault = fault_of("uncovered", format("%" PRIu64 " of the %" PRIu64 " elements of '%s' keep their poison", kept,
-                                             buffer.bytes / buffer.element, buffer.name.c_str()));
+  Fault fault =
+      fault_of("uncovered", format("%" PRIu64 " of the %" PRIu64 " elements of '%s' keep their poison", kept,
+                                   buffer.bytes / buffer.element, buffer.name.c_str()));
   fault.buffer = buffer.name;
   report(fault);
 }
@@ -56,8 +60,7 @@ int seen_status(int status) {
     report(fault_of(kind, format("the runtime answers %s", GUARDPROOF_RUNTIME(GetErrorName)(known))));
   else if (known == GUARDPROOF_RUNTIME(ErrorMemoryAllocation))
     finish("not run", "too little memory: an allocation of the source failed");
-  else if (status)
-    card::report_failure(known);
+  else if (status) card::report_failure(known);
   return status;
 }
 

@@ -132,9 +132,9 @@ inline hipError_t hipGetFuncBySymbol(hipFunction_t* function, const void* kernel
   return hipSuccess;
 }
 
-inline hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
-                                        unsigned by, unsigned bz, size_t shared_bytes, hipStream_t stream,
-                                        void** arguments, void** extra) {
+inline hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned gx, unsigned gy, unsigned gz,
+                                        unsigned bx, unsigned by, unsigned bz, size_t shared_bytes,
+                                        hipStream_t stream, void** arguments, void** extra) {
   if (extra) return hipErrorNotSupported;
   return cudaLaunchKernel(kernel, dim3(gx, gy, gz), dim3(bx, by, bz), arguments, shared_bytes, stream);
 }
