@@ -73,6 +73,7 @@ def test_crlf_a_bom_and_comments_in_any_script_change_nothing(loaded, tmp_path):
         ('include = ["nowhere"]', "no such folder"),
         ('extends = "s.toml"', "forms a cycle"),
         ("guard = ", "invalid TOML"),
+        ('guard =\u00a0"g"', "s.toml:3: invalid TOML: Invalid value; column 8 holds a no-break space"),
         ('[let]\na = "b"\nb = "a"', "depends on itself"),
         ('[buffers]\nx = "n"\nassume = ["n > 1"]', "s.toml:5: 'assume' must stand above the first [table]"),
         ('[buffers]\nx = "?"', "with the size of buffer 'x'"),

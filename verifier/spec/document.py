@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -54,9 +55,21 @@ class Document:
         except RecursionError:
             raise InputError(f"{path}: invalid TOML: nested too deeply") from None
         except ValueError as error:
-            at = re.search(r" \(at line (\d+), column \d+\)$", str(error))
-            place, cause = (f"{path}:{at[1]}", str(error)[: at.start()]) if at else (path, error)
-            raise InputError(f"{place}: invalid TOML: {cause}") from None
+            raise self._syntax_error(str(error)) from None
+
+    def _syntax_error(self, message: str) -> InputError:
+        at = re.search(r" \(at line (\d+), column (\d+)\)$", message)
+        if at is None:
+            return InputError(f"{self.path}: invalid TOML: {message}")
+        line, column = int(at[1]), int(at[2])
+        found = self._lines[line - 1][column - 1 : column]
+        # Text pasted from a page has spaces and quotes that look like the right ones.
+        hint = (
+            ""
+            if found.isascii()
+            else f"; column {column} holds a {unicodedata.name(found, 'symbol').lower()}"
+        )
+        return InputError(f"{self.path}:{line}: invalid TOML: {message[: at.start()]}{hint}")
 
     def line(self, key: KeyPath, text: str = "") -> int:
         """Return the line of a key, or of the nearest table around it; in a list, that of the item `text`."""
