@@ -18,6 +18,7 @@ _DEEP_STEPS = 1200
 _CASE_STEPS = 400
 _PROBES = 24
 _MAX_CASES = 150
+_QUICK_CASES = 8
 _MAX_SPLIT_DEPTH = 5
 _SMALL_RANGE = 64
 
@@ -45,6 +46,18 @@ def counterexample(path: Path, goal: Formula, thorough: bool = True) -> Model | 
             return found
         unknown |= found is Answer.UNKNOWN
     return Answer.UNKNOWN if unknown else Answer.NONE
+
+
+def holds_by_cases(path: Path, goal: Formula) -> bool:
+    """A second try with no solver, for a question that is asked while the code is executed."""
+    reasoner, scope, key = path.reasoner, path.scope, ("cases", goal)
+    if key not in scope.cache:
+        problem = Problem(reasoner, scope, path.facts())
+        parts = [part for part in conjuncts(goal) if not reasoner.proves(scope, part)]
+        scope.cache[key] = not any(problem.restricted(~part).probe(_PROBES // 2) for part in parts) and all(
+            not _Cases(reasoner, problem.formulas, _QUICK_CASES).unproved(scope, part) for part in parts
+        )
+    return bool(scope.cache[key])
 
 
 def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | Answer:
@@ -102,9 +115,9 @@ Case = tuple[Formula, ...]
 class _Cases:
     """Splits a goal on disjunctions, choices and small ranges, and proves the cases by bounds."""
 
-    def __init__(self, reasoner: Reasoner, facts: Sequence[Formula]) -> None:
+    def __init__(self, reasoner: Reasoner, facts: Sequence[Formula], limit: int = _MAX_CASES) -> None:
         self._reasoner, self._facts = reasoner, facts
-        self._remaining = _MAX_CASES
+        self._remaining = limit
 
     def unproved(self, scope: Scope, goal: Formula, case: Case = (), depth: int = 0) -> list[Case]:
         reasoner = self._reasoner
@@ -147,7 +160,9 @@ class _Cases:
         if loops := [fact for fact in opened if fact.top in {atom.id for atom in inside if atom.level}]:
             return alternatives(max(loops, key=lambda fact: fact.top))
         for atoms in (inside, near):
-            picks = [a for a in sorted(atoms, key=hash) if arms(a) and self._reasoner.resolve(scope, a) is None]
+            picks = [
+                a for a in sorted(atoms, key=hash) if arms(a) and self._reasoner.resolve(scope, a) is None
+            ]
             if tables := [atom for atom in picks if isinstance(atom, Choice) and atom.is_table]:
                 return _table_cases(tables[-1])
             if picks:

@@ -105,14 +105,18 @@ class _Shrinker:
         self._descend(ask, lambda model: abs(model.value(variable.poly)), floor)
         pinned[variable] = self._best.value(variable.poly)
 
-    def _descend(self, ask: Callable[[int], Model | Answer], measure: Callable[[Model], int], floor: int) -> None:
+    def _descend(
+        self, ask: Callable[[int], Model | Answer], measure: Callable[[Model], int], floor: int
+    ) -> None:
         """Lower a measure. Most witnesses are already least, so the first question is just below."""
         failures, floor = 0, max(floor, 0)
         for question in range(_MAX_QUESTIONS):
             current = measure(self._best)
             if current <= floor or failures >= _MAX_FAILURES:
                 return
-            limit = current - 1 if question % 4 == 0 else floor if question == 1 else _between(floor - 1, current)
+            limit = (
+                current - 1 if question % 4 == 0 else floor if question == 1 else _between(floor - 1, current)
+            )
             found = ask(limit)
             if isinstance(found, Model):
                 self._best = found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, field
 
 from verifier.decide.reasoner import QUICK, Reasoner
@@ -9,6 +10,8 @@ from verifier.decide.scope import IMPOSSIBLE, Scope
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula, all_of, either, implies
 from verifier.terms.polynomial import Poly
+
+_serials = itertools.count()
 
 
 @dataclass(eq=False)
@@ -27,7 +30,17 @@ class Path:
     before it are taken: a passed obligation, or something that the spec promises.
     """
 
-    __slots__ = ("_children", "_scope", "depth", "fact", "is_branch", "iteration", "parent", "reasoner")
+    __slots__ = (
+        "_children",
+        "_scope",
+        "depth",
+        "fact",
+        "is_branch",
+        "iteration",
+        "parent",
+        "reasoner",
+        "serial",
+    )
 
     def __init__(
         self,
@@ -38,6 +51,7 @@ class Path:
     ) -> None:
         self.parent, self.fact, self.is_branch, self.iteration = parent, fact, is_branch, iteration
         self.reasoner: Reasoner = parent.reasoner if parent else Reasoner()
+        self.serial = next(_serials)
         self.depth: int = parent.depth + 1 if parent else 0
         self._scope: Scope | None = None if parent else self.reasoner.root
         self._children: dict[tuple[Formula, bool], Path] = {}

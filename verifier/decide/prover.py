@@ -163,7 +163,9 @@ class Prover:
 
     def _search(self, scope: Scope, goal: Poly) -> bool:
         for factor in goal.common_factor():
-            if scope.atom_range(factor)[0] >= 0 and self.nonnegative(scope, goal.divide(ATOMS[factor].poly)[0]):
+            if scope.atom_range(factor)[0] >= 0 and self.nonnegative(
+                scope, goal.divide(ATOMS[factor].poly)[0]
+            ):
                 return True
         atom = ATOMS[goal.top]
         same = self.resolve(scope, atom)
@@ -206,7 +208,9 @@ class Prover:
         multiples = (goal.divide(bound.poly + margin)[0] for margin in (1, 0))
         return any(times is not ZERO and self._subtract(scope, goal, bound, times) for times in multiples)
 
-    def _by_digits(self, scope: Scope, goal: Poly, atom: Atom, leading: Poly, rest: Poly | None, sign: int) -> bool:
+    def _by_digits(
+        self, scope: Scope, goal: Poly, atom: Atom, leading: Poly, rest: Poly | None, sign: int
+    ) -> bool:
         """Bound the atom by a whole polynomial, as a digit of a mixed-radix number is."""
         step = leading * sign
         if step is ONE and not atom.operands():
@@ -297,8 +301,12 @@ class Prover:
         found: list[Bound] | None = scope.cache.get(key)
         if found is None:
             low, high = scope.atom_range(atom.id)
-            stated = [p for p in scope.inequalities(atom.id) if len(p.terms) - (p.offset != 0) > 1 or _is_product(p)]
-            polys = dict.fromkeys((*stated, *self._definition(scope, atom), atom.poly - low, high - atom.poly))
+            stated = [
+                p for p in scope.inequalities(atom.id) if len(p.terms) - (p.offset != 0) > 1 or _is_product(p)
+            ]
+            polys = dict.fromkeys(
+                (*stated, *self._definition(scope, atom), atom.poly - low, high - atom.poly)
+            )
             found = scope.cache[key] = [self.bound(scope, poly) for poly in polys if poly.top == atom.id]
         return found
 
@@ -318,11 +326,18 @@ class Prover:
         elif isinstance(atom, Extreme):
             yield from ((x - atom.a) * atom.sign, (x - atom.b) * atom.sign)
         elif isinstance(atom, Application):
-            for part in conjuncts(atom.law()):
-                if isinstance(part, Comparison) and part.relation == ">=":
-                    yield part.poly
+            yield from self._stated_by(scope, atom, atom.law())
         if arms(atom) and (same := self.resolve(scope, atom)) is not None:
             yield from (x - same, same - x)
+
+    def _stated_by(self, scope: Scope, atom: Atom, law: Formula) -> Iterator[Poly]:
+        for part in conjuncts(law):
+            if isinstance(part, Connective):
+                left = [case for case in part.parts if case.top == atom.id or not self.holds(scope, ~case)]
+                if len(left) == 1:
+                    yield from self._stated_by(scope, atom, left[0])
+            elif isinstance(part, Comparison) and part.relation != "!=":
+                yield from (part.poly, -part.poly) if part.relation == "==" else (part.poly,)
 
     def whole_bounds(self, scope: Scope, atom: Atom, sign: int) -> list[Bound]:
         """Bounds with no coefficient, from those with one: `B * x < A * B` gives `x <= A - 1`."""
@@ -359,7 +374,9 @@ class Prover:
                 continue  # the limit of a size's type is no use as a digit
             times = (-coefficient).exact_quotient(bound.coefficient)
             if times is not None and self.glance(scope, times):
-                yield from islice(self._estimates(scope, poly + bound.poly * times, depth + 1), _MAX_ESTIMATES // 2)
+                yield from islice(
+                    self._estimates(scope, poly + bound.poly * times, depth + 1), _MAX_ESTIMATES // 2
+                )
 
 
 def _put(poly: Poly, atom: Atom, value: Poly) -> Poly:

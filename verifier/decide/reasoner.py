@@ -204,6 +204,10 @@ class Simplifier(Rewriter):
 
     def _resolve(self, atom: Atom) -> Poly | None:
         same = self._reasoner.resolve(self._scope, atom)
-        if same is None and isinstance(atom, Remainder) and self._reasoner.glance(self._scope, atom.divisor - 1):
+        if (
+            same is None
+            and isinstance(atom, Remainder)
+            and self._reasoner.glance(self._scope, atom.divisor - 1)
+        ):
             return self._reasoner.remainder_by_congruence(self._scope, atom)
         return same

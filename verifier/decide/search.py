@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from verifier.decide.reasoner import Reasoner
 from verifier.decide.samples import pick
@@ -39,8 +40,20 @@ class Problem:
         models = (_Probe(self.scope, point, pinned or {}).model for point in range(tries))
         return next((model for model in models if self.is_met(model)), None)
 
+    def samples(self, count: int) -> list[Model]:
+        """Models of many different styles."""
+        models = (
+            _Probe(self.scope, point, {}).model
+            for point in range(8 * count if self.scope is not IMPOSSIBLE else 0)
+        )
+        return list(islice(filter(self.is_met, models), count))
+
     def solve(
-        self, effort: int, extra: Sequence[Formula] = (), pinned: Mapping[Variable, int] | None = None, attempt: int = 0
+        self,
+        effort: int,
+        extra: Sequence[Formula] = (),
+        pinned: Mapping[Variable, int] | None = None,
+        attempt: int = 0,
     ) -> Model | Answer:
         if self.scope is IMPOSSIBLE:
             return Answer.NONE
@@ -70,7 +83,9 @@ class Problem:
             lemmas = self._lemmas = []
 
             def bound(atom: Atom) -> bool:
-                lemmas.extend(compare(">=", b.poly) for b in self.reasoner.whole_bounds(self.scope, atom, -1)[:2])
+                lemmas.extend(
+                    compare(">=", b.poly) for b in self.reasoner.whole_bounds(self.scope, atom, -1)[:2]
+                )
                 return True
 
             for atom in atoms_in(self.formulas):
@@ -100,7 +115,9 @@ class _Probe:
                     high = min(high, slack // -scale)
         likely = [value for value in atom.likely if low <= value <= high]
         if likely:
-            return likely[pick(self._point + 8, atom.id, True, 0, 1 << 20) % len(likely) if self._point else 0]
+            return likely[
+                pick(self._point + 8, atom.id, True, 0, 1 << 20) % len(likely) if self._point else 0
+            ]
         is_size = atom.level == 0 and isinstance(atom, Variable)
         value = self._aligned(atom, pick(self._point, atom.id, is_size, low, high), high)
         return min(max(value, limits[0]), limits[1])

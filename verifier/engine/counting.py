@@ -1,0 +1,80 @@
+"""Bounds how often an access runs, over all threads and passes."""
+
+from __future__ import annotations
+
+from verifier.execute.memory import Storage
+from verifier.execute.records import Touch
+from verifier.terms.atoms import maximum
+from verifier.terms.formulas import Comparison, at_most, conjuncts
+from verifier.terms.polynomial import ONE, ZERO, Poly
+from verifier.terms.traversal import contained
+
+_MAX_PASSES = 1 << 40
+
+
+def most_visits(touch: Touch) -> Poly | None:
+    """A polynomial in the sizes, or None. For shared memory, the visits of one block."""
+    dispatch, extents = touch.dispatch, dict[Poly, Poly]()
+    variables = list(touch.variables)
+    if dispatch and dispatch.block_index and dispatch.thread_index:
+        extents = dict(
+            zip(
+                (*dispatch.block_index, *dispatch.thread_index),
+                (*dispatch.grid, *dispatch.block),
+                strict=True,
+            )
+        )
+        if touch.region.storage is Storage.SHARED:
+            variables = [
+                each for each in variables if each not in (*dispatch.host_variables, *dispatch.block_index)
+            ]
+    tests = [part for step in touch.path.steps() if step.is_branch for part in conjuncts(step.fact)]
+    bounded = [
+        found
+        for test in tests
+        if isinstance(test, Comparison) and (found := _numbered(touch, test, variables, extents))
+    ]
+    total = ONE
+    for group, count in sorted(bounded, key=lambda each: -len(each[0])):
+        if all(each in variables for each in group):
+            variables, total = [each for each in variables if each not in group], total * count
+    for variable in variables:
+        most = touch.path.range(variable)[1] + 1
+        if most > _MAX_PASSES:
+            return None
+        total *= most
+    return total
+
+
+def _numbered(
+    touch: Touch, test: Comparison, variables: list[Poly], extents: dict[Poly, Poly]
+) -> tuple[list[Poly], Poly] | None:
+    """A test such as `block * size + thread < n` gives each visitor its own number below n."""
+    rest, weights = test.poly, {}
+    for variable in variables:
+        weight, degree, remaining = rest.split(variable.top)
+        if degree == 1:
+            weights[variable], rest = -weight, remaining
+    moving = {each.atom for each in touch.variables}
+    if (
+        test.relation != ">="
+        or not weights
+        or any(contained(each) & moving for each in (rest, *weights.values()))
+    ):
+        return None
+    waiting, reach = dict(weights), ZERO
+    while waiting:
+        fitting = [v for v, weight in waiting.items() if touch.path.proves(at_most(reach + 1, weight))]
+        lowest = [
+            v
+            for v in fitting
+            if all(touch.path.proves(at_most(waiting[v], other)) for other in waiting.values())
+        ]
+        variable = next((v for v in lowest if v in extents or len(waiting) == 1), None)
+        if variable is None:
+            return None
+        reach += waiting.pop(variable) * (extents.get(variable, ONE) - 1)
+    if any(contained(extents[v]) & moving for v in weights if v in extents):
+        return None
+    host = touch.dispatch.path if touch.dispatch else touch.path
+    return list(weights), rest + 1 if host.proves(at_most(0, rest + 1)) else maximum(rest + 1, 0)

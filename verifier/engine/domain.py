@@ -1,0 +1,191 @@
+"""The inputs that a spec allows: sizes, device facts and buffers, as variables and as arguments."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from verifier.decide.path import Path
+from verifier.engine.expressions import Translator
+from verifier.errors import InputError, nearest
+from verifier.execute.buffers import likely_bits
+from verifier.execute.memory import NULL, Elements, Region, Storage
+from verifier.execute.pieces import is_ieee
+from verifier.execute.values import SIGNED, UNSIGNED, Either, Float, Pointer, Value, boolean, limits, number
+from verifier.frontend import CType, Parameter, Signature
+from verifier.spec import Buffer, Expression, Instance, Spec, check_names
+from verifier.spec.evaluation import integer_macros
+from verifier.spec.expressions import names_in
+from verifier.targets import DEVICE_FACTS
+from verifier.terms.atoms import Variable, choose, maximum
+from verifier.terms.formulas import Formula, at_most, equal
+from verifier.terms.polynomial import ZERO, Poly, constant, total
+
+INTEGER_KINDS = ("int", "bool", "enum")
+_FLOAT_NAMES = {4: "float", 8: "double"}
+_FREE_RANGE = limits(64, True)
+
+
+@dataclass(frozen=True)
+class DeclaredBuffer:
+    name: str
+    declaration: Buffer
+    region: Region
+    size: Poly  # in bytes
+    element: CType | None
+    is_null: Variable | None
+
+
+class Domain:
+    def __init__(self, spec: Spec, instance: Instance, entry: Signature) -> None:
+        self.spec, self.entry = spec, entry
+        integers = {each.name: each.type for each in entry.parameters if each.type.kind in INTEGER_KINDS}
+        check_names(spec, integers, instance)
+        self._check_buffers()
+        self.device = {name: Variable(f"device.{name}", bounds) for name, bounds in DEVICE_FACTS.items()}
+        self.sizes = self._size_variables({**integers, **dict.fromkeys(spec.free)})
+        self.names: dict[str, Poly] = {
+            name: constant(value) for name, value in integer_macros(spec, instance).items()
+        }
+        self.names |= {each.name: each.poly for each in (*self.sizes.values(), *self.device.values())}
+        self.floats: dict[str, tuple[Variable, str]] = {}
+        self.handles: list[Variable] = []
+        self.buffers: dict[str, DeclaredBuffer] = {}
+        self.path = Path()
+        for name in (name for name in spec.positive if name not in self.sizes):
+            value, is_defined = (
+                self.translator().number(spec.let[name]) if name in spec.let else (self.names[name], None)
+            )
+            self.path = self.path.given(
+                at_most(1, value) if is_defined is None else is_defined & at_most(1, value)
+            )
+        for assumption in spec.assume:
+            self.path = self.path.given(self.translator().condition(assumption))
+        self.arguments = {each.name: self._argument(each) for each in entry.parameters}
+
+    def translator(self, path: Path | None = None, **local: Poly) -> Translator:
+        return Translator(path or self.path, self.names | local, self.spec.let)
+
+    @property
+    def chosen(self) -> list[Variable]:
+        """What a caller and a device choose, in the order in which a witness keeps them small."""
+        nulls = [buffer.is_null for buffer in self.buffers.values() if buffer.is_null]
+        return [*self.sizes.values(), *self.device.values(), *nulls, *self.handles]
+
+    @property
+    def total_bytes(self) -> Poly:
+        return total(buffer.size for buffer in self.buffers.values())
+
+    def _size_variables(self, types: Mapping[str, CType | None]) -> dict[str, Variable]:
+        """A size that ties many others together ranks lowest, so that each of them gets a bound of its own."""
+        ties = Counter(name for each in self.spec.assume for name in self._related(each))
+        variables = {}
+        for name in sorted(types, key=lambda name: -ties[name]):
+            low, high = _range_of(types[name])
+            is_size = self.spec.inferred and (type := types[name]) is not None and type.kind == "int"
+            variables[name] = Variable(
+                name, (max(low, 1) if is_size or name in self.spec.positive else low, high)
+            )
+        return {name: variables[name] for name in types}
+
+    def _related(self, assumption: Expression) -> set[str]:
+        names = set(names_in(assumption.tree))
+        return names if len(names) > 1 else set()
+
+    def _check_buffers(self) -> None:
+        spec = self.spec
+        pointers = [each.name for each in self.entry.parameters if _is_buffer(each.type)]
+        for name in spec.buffers:
+            if name not in pointers:
+                where = spec.origins.get(f"buffers.{name}", spec.path)
+                raise InputError(
+                    f"{where}: the buffer '{name}' is no pointer parameter of {spec.entry}{nearest(name, pointers)}"
+                )
+        for name in pointers:
+            if name not in spec.buffers and not spec.inferred:
+                raise InputError(
+                    f"{spec.path}: the pointer '{name}' of {spec.entry} has no buffer; give its size in [buffers]"
+                )
+
+    def _argument(self, parameter: Parameter) -> Value:
+        name, type = parameter.name, parameter.type
+        if type.kind == "bool":
+            return boolean(equal(self.names[name], 1))
+        if type.kind in INTEGER_KINDS:
+            if type.enumerators and self.spec.inferred:
+                self.path = self.path.given(_one_of(self.names[name], type))
+            return number(8 * type.size, self.names[name], SIGNED if type.signed else UNSIGNED)
+        if type.kind == "float" and is_ieee(real := _FLOAT_NAMES.get(type.size, "")):
+            bits = Variable(name, limits(8 * type.size, False), likely=likely_bits(real))
+            self.floats[name] = bits, real
+            return Float(real, "input", (lambda: bits.poly,), ())
+        if type.is_handle:
+            self.handles.append(Variable(f"{name} is set", (0, 1)))
+            handle = Region(f"the handle '{name}'", None, 8, Storage.FOREIGN, name)
+            return Either(equal(self.handles[-1].poly, 1), Pointer(handle), Pointer(NULL))
+        if _is_buffer(type):
+            return self._buffer(name, type.element)
+        raise InputError(
+            f"{self.spec.path}: the parameter '{name}' of {self.spec.entry} is a {type.spelling}; "
+            "write a short adapter function that takes integers and pointers"
+        )
+
+    def _buffer(self, name: str, element: CType | None) -> Value:
+        declaration = self.spec.buffers.get(name, Buffer())
+        elements = self._elements(name, declaration, element)
+        region = Region(f"'{name}'", None, declaration.align, Storage.BUFFER, name, elements=elements)
+        if name not in self.spec.buffers:
+            return Pointer(region)
+        expression = declaration.bytes or declaration.size
+        assert expression
+        count, is_defined = self.translator().number(expression)
+        count = choose(is_defined, count, 0)
+        count = count if self.path.proves(at_most(0, count), 2000) else maximum(count, 0)
+        size = count * (1 if declaration.bytes else elements.size)
+        self.path = self.path.given(at_most(size, self.spec.max_bytes))
+        region.size = size if size.value is None else size.value
+        is_null = Variable(f"{name} is null", (0, 1)) if declaration.nullable else None
+        self.buffers[name] = DeclaredBuffer(name, declaration, region, size, element, is_null)
+        return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
+
+    def _elements(self, name: str, declaration: Buffer, element: CType | None) -> Elements:
+        where = self.spec.origins.get(f"buffers.{name}", self.spec.path)
+        if declaration.size and (element is None or not element.size):
+            raise InputError(
+                f"{where}: '{name}' points to no type with a size; give its size as {{ bytes = \"...\" }}"
+            )
+        is_integer = element is not None and element.kind in INTEGER_KINDS
+        elements = Elements(
+            element.size or 1 if element else 1, is_integer, element is not None and element.signed
+        )
+        ends = (declaration.first, declaration.last)
+        if (declaration.values or declaration.sorted or any(ends)) and not is_integer:
+            raise InputError(
+                f"{where}: '{name}' holds no integers, so it takes no values, sorted, first or last"
+            )
+        if values := declaration.values:
+            path = self.path
+            elements.allowed = lambda value: self.translator(path, value=value).condition(values)
+        elif element is not None and element.kind == "bool":
+            elements.allowed = lambda value: at_most(value, 1)
+        elements.is_sorted = declaration.sorted
+        elements.first, elements.last = (end and self.translator().number(end).value for end in ends)
+        return elements
+
+
+def _is_buffer(type: CType) -> bool:
+    return type.kind == "pointer" and not type.is_handle
+
+
+def _range_of(type: CType | None) -> tuple[int, int]:
+    return (
+        _FREE_RANGE if type is None else (0, 1) if type.kind == "bool" else limits(8 * type.size, type.signed)
+    )
+
+
+def _one_of(value: Poly, type: CType) -> Formula:
+    formula = equal(ZERO, 1)
+    for _, each in type.enumerators:
+        formula |= equal(value, each)
+    return formula

@@ -1,0 +1,267 @@
+"""Runs setup, guard and entry on a domain, and adds the obligations that the spec itself makes."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from verifier.decide.path import Path
+from verifier.engine.domain import INTEGER_KINDS, Domain
+from verifier.errors import InputError, nearest
+from verifier.execute.instructions import as_integer
+from verifier.execute.integers import extend, truncate
+from verifier.execute.interpreter import Interpreter
+from verifier.execute.machine import DeadEnd, Environment, Frame, Machine
+from verifier.execute.memory import Region
+from verifier.execute.reading import Use, decide, used
+from verifier.execute.records import Explain, Fault, Rejection, Touch
+from verifier.execute.sites import Site, fixed_site
+from verifier.execute.values import SIGNED, Bool, Pointer, Value, boolean, number
+from verifier.frontend import Build, CType, Program, Signature, compile_program
+from verifier.results import Kind
+from verifier.spec import Expression, Instance, Spec
+from verifier.spec.expressions import error_in, names_in
+from verifier.targets import TARGETS
+from verifier.terms.atoms import choose
+from verifier.terms.formulas import FALSE, TRUE, Formula, equal
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import Model
+
+_STACK_FRAMES = 20_000
+
+
+def build_of(spec: Spec, instance: Instance) -> Build:
+    called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
+    return Build(spec.source, spec.target, spec.std, spec.include, {**spec.defines, **instance}, called)
+
+
+@dataclass
+class Run:
+    domain: Domain
+    machine: Machine
+    accepted: Path | None = None  # where the entry has returned and not refused
+    rejections: list[Rejection] = field(default_factory=list)
+
+
+def compile_spec(spec: Spec, instance: Instance) -> Program:
+    return compile_program(build_of(spec, instance))
+
+
+def run_program(spec: Spec, instance: Instance, program: Program) -> Run:
+    """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    entry, changing = program.signature(spec.entry, "entry"), set[str]()
+    while True:
+        domain, before = Domain(spec, instance, entry), set(changing)
+        run = start(domain, Interpreter(environment_of(domain, program, changing), domain.path))
+        changing |= _overwritten(run.machine)
+        if changing == before:
+            return run
+
+
+def environment_of(domain: Domain, program: Program, changing: set[str]) -> Environment:
+    allowances = [(each.kind, each.function) for each in domain.spec.allow]
+    return Environment(program, TARGETS[domain.spec.target], domain.device, allowances, changing)
+
+
+def _overwritten(m: Machine) -> set[str]:
+    writes: dict[Region, list[Touch]] = {}
+    for touch in m.log.touches:
+        if touch.is_write:
+            writes.setdefault(touch.region, []).append(touch)
+    return {
+        read.region.key
+        for read in m.log.first_reads
+        if any(write.may_precede(read) for write in writes.get(read.region, ()))
+    }
+
+
+def start(domain: Domain, m: Machine) -> Run:
+    run = Run(domain, m)
+    with suppress(DeadEnd):
+        _Caller(run).call_all()
+    for rejection in run.rejections:
+        _check_rejection(run, rejection)
+    return run
+
+
+def _check_rejection(run: Run, rejection: Rejection) -> None:
+    clause = run.domain.spec.must_accept
+    if clause is not None:
+
+        def explain(model: Model) -> Fault:
+            return Fault(
+                f"must_accept holds, yet this size is rejected by {rejection.how}",
+                clause="must_accept",
+                site=rejected_at(run, rejection, model),
+            )
+
+        wanted = run.domain.translator().condition(clause)
+        _oblige_at(run.machine, rejection.path, ~wanted, explain, rejection.site)
+
+
+def rejected_at(run: Run, rejection: Rejection, model: Model) -> Site:
+    """A return says nothing of why, so name the last test that was made before it."""
+    if rejection.site.fixed is None:
+        return rejection.site
+    for path, site in reversed(run.machine.log.tests[: rejection.tests]):
+        if all(model.holds(step.fact) for step in path.steps() if step.is_branch):
+            return site
+    return rejection.site
+
+
+def _oblige_at(m: Machine, path: Path, goal: Formula, explain: Explain, site: Site) -> None:
+    m.state.path = path
+    with suppress(DeadEnd):
+        m.oblige(Kind.ASSERTION, goal, explain, site=site)
+
+
+class _Caller:
+    def __init__(self, run: Run) -> None:
+        self._run, self._m, self._domain = run, run.machine, run.domain
+        self._spec, self._program = run.domain.spec, run.machine.environment.program
+
+    def call_all(self) -> None:
+        spec, m, host = self._spec, self._m, self._program.host
+        guards = [self._checked(self._program.signature(name, "guard"), "guard") for name in spec.guards]
+        setup = spec.setup and self._checked(self._program.signature(spec.setup, "setup"), "setup")
+        self._check_result_names()
+        for symbol in host.initializers:
+            self._initialise(symbol)
+        try:
+            if setup:
+                self._call(setup)
+            for guard in guards:
+                self._reject_unless(self._truth(self._call(guard), guard), guard, f"the guard {guard.name}")
+        finally:
+            self._run.rejections += m.log.rejections
+            m.log.rejections.clear()
+        try:
+            self._call_entry()
+        finally:
+            refusals = list(m.log.rejections)
+            self._run.rejections += () if guards else refusals
+            for refusal in refusals if guards else ():
+                self._blame_guard(refusal)
+
+    def _initialise(self, symbol: str) -> None:
+        host = self._program.host
+        if host.has_function(symbol):
+            self._m.call(host, host.function(symbol), [], None)
+
+    def _checked(self, signature: Signature, role: str) -> Signature:
+        known = [*self._domain.arguments, *self._spec.free]
+        for parameter in signature.parameters:
+            if parameter.name not in known:
+                raise InputError(
+                    f"{self._spec.path}: the {role} {signature.name} takes '{parameter.name}', "
+                    f"which is no parameter of {self._spec.entry}{nearest(parameter.name, known)}"
+                )
+        if role == "guard" and signature.result.kind not in INTEGER_KINDS:
+            raise InputError(
+                f"{self._spec.path}: the guard {signature.name} returns {signature.result.spelling}, not bool"
+            )
+        return signature
+
+    def _check_result_names(self) -> None:
+        result = self._domain.entry.result
+        for expression in (*self._spec.ensure, self._spec.rejects):
+            if expression and "result" in names_in(expression.tree) and result.kind not in INTEGER_KINDS:
+                raise error_in(
+                    expression,
+                    f"{self._spec.entry} returns {result.spelling}, so there is no integer 'result'",
+                )
+
+    def _call(self, signature: Signature) -> Value:
+        m, host = self._m, self._program.host
+        function = host.function(signature.symbol)
+        m.frame = Frame(host, function, None, None)
+        m.frame.location = function.entry.instructions[-1].location
+        arguments: list[Value] = [None] * len(function.arguments)
+        if function.arguments and function.arguments[0].is_result:
+            arguments[0] = Pointer(Region("the result", signature.result.size, 256))
+        for parameter in signature.parameters:
+            arguments[parameter.positions[0]] = self._passed(signature, parameter.name, parameter.type)
+        return m.call(host, function, arguments, None)
+
+    def _passed(self, signature: Signature, name: str, type: CType) -> Value:
+        """An argument, converted as a call from the entry's caller would convert it."""
+        declared = next((each.type for each in self._domain.entry.parameters if each.name == name), None)
+        value = self._domain.arguments[name] if declared else number(64, self._domain.names[name], SIGNED)
+        declared = declared or CType("int", "a free size", 8, True)
+        if (declared.kind, declared.size) == (type.kind, type.size):
+            return value
+        if declared.kind not in INTEGER_KINDS or type.kind not in INTEGER_KINDS:
+            raise InputError(
+                f"{self._spec.path}: '{name}' is {declared.spelling} in {self._spec.entry} but {type.spelling} in {signature.name}"
+            )
+        if type.kind == "bool":
+            return boolean(~equal(self._domain.names[name], 0))
+        bits, wanted = 1 if declared.kind == "bool" else 8 * declared.size, 8 * type.size
+        return (
+            truncate(self._m, value, bits, wanted)
+            if wanted < bits
+            else extend(self._m, value, bits, wanted, declared.signed)
+        )
+
+    def _number(self, value: Value, signature: Signature) -> Poly:
+        type = signature.result
+        if type.kind == "bool":
+            return choose(decide(self._m, as_integer(self._m, value, 1), Use.RESULT), 1, 0)
+        return used(
+            self._m, as_integer(self._m, value, 8 * type.size), 8 * type.size, type.signed, Use.RESULT
+        )
+
+    def _truth(self, value: Value, signature: Signature) -> Formula:
+        """A status, such as CUTLASS's `can_implement` returns, is success when it is zero."""
+        if isinstance(value, Bool):
+            return decide(self._m, value, Use.RESULT)
+        is_zero = equal(self._number(value, signature), 0)
+        return is_zero if signature.result.kind == "enum" else ~is_zero
+
+    def _reject_unless(self, accepts: Formula, signature: Signature, how: str) -> None:
+        m = self._m
+        if not m.path.proves(accepts):
+            site = fixed_site(signature.place)
+            m.log.rejections.append(Rejection(site, m.path.branch(~accepts), how, len(m.log.tests)))
+            m.state.path = m.path.branch(accepts)
+        if accepts is FALSE:
+            raise DeadEnd
+
+    def _call_entry(self) -> None:
+        spec, m, entry = self._spec, self._m, self._domain.entry
+        value = self._call(entry)
+        if spec.rejects:
+            accepts = ~self._holds(spec.rejects, value)[0]
+        else:
+            accepts = self._truth(value, entry) if entry.result.kind in ("bool", "enum") else TRUE
+        self._reject_unless(accepts, entry, f"what {entry.name} returns")
+        self._run.accepted = m.path
+        for clause in spec.ensure:
+            self._ensure(clause, value)
+            self._run.accepted = m.path
+
+    def _holds(self, expression: Expression, value: Value) -> tuple[Formula, Poly | None]:
+        local = (
+            {"result": self._number(value, self._domain.entry)}
+            if "result" in names_in(expression.tree)
+            else {}
+        )
+        return self._domain.translator(self._m.path, **local).condition(expression), local.get("result")
+
+    def _ensure(self, clause: Expression, value: Value) -> None:
+        goal, result = self._holds(clause, value)
+
+        def explain(model: Model) -> Fault:
+            returned = "" if result is None else f": the result is {model.value(result)}"
+            return Fault(f"ensure '{clause.text}' fails{returned}", clause="ensure")
+
+        self._m.oblige(Kind.ASSERTION, goal, explain, site=fixed_site(self._domain.entry.place))
+
+    def _blame_guard(self, refusal: Rejection) -> None:
+        def explain(model: Model) -> Fault:
+            message = f"the guard accepts this size, yet the entry refuses it by {refusal.how}"
+            return Fault(message, clause="guard", site=rejected_at(self._run, refusal, model))
+
+        _oblige_at(self._m, refusal.path, FALSE, explain, refusal.site)

@@ -1,0 +1,61 @@
+"""What a result assumes, and what it leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verifier.engine.program_run import Run
+from verifier.targets import DEVICE_FACTS
+
+
+def assumptions(run: Run) -> Iterator[str]:
+    domain, m = run.domain, run.machine
+    spec = domain.spec
+    positive = (
+        [name for name, size in domain.sizes.items() if size.range[0] == 1]
+        if spec.inferred
+        else spec.positive
+    )
+    if positive:
+        yield f"{', '.join(positive)} >= 1"
+    yield from (each.text for each in spec.assume)
+    for name, buffer in spec.buffers.items():
+        extent = (
+            f"{buffer.bytes.text} bytes"
+            if buffer.bytes
+            else f"{buffer.size.text if buffer.size else 0} elements"
+        )
+        details = [
+            f"{name} holds {extent}",
+            *([f"each with {buffer.values.text}"] if buffer.values else []),
+            *(["sorted"] if buffer.sorted else []),
+            *(
+                f"the {end} is {each.text}"
+                for end, each in (("first", buffer.first), ("last", buffer.last))
+                if each
+            ),
+            *([f"aligned to {buffer.align} bytes"] if buffer.align != 256 else []),
+            *(["or is null"] if buffer.nullable else []),
+        ]
+        yield ", ".join(details)
+    if spec.buffers:
+        limit = f"2^{spec.max_bytes.bit_length() - 1}" if spec.max_bytes.bit_count() == 1 else spec.max_bytes
+        yield f"buffers do not overlap, hold at most {limit} bytes each, and are aligned to 256 bytes unless stated"
+    for name in sorted(m.asked_facts):
+        yield "device.{} is from {} to {}".format(name, *DEVICE_FACTS[name])
+    yield from (f"{each.kind} in {each.function} is intended: {each.reason}" for each in spec.allow)
+    if m.mutable_globals:
+        start = f"as {spec.setup} leaves them" if spec.setup else "at their initial values"
+        yield f"globals and static locals start {start}: {', '.join(sorted(filter(None, m.mutable_globals))[:8])}"
+    yield from m.assumptions
+    if m.log.dispatches:
+        yield f"the target is {spec.target}, and runtime calls succeed within its limits"
+
+
+def limits(run: Run) -> Iterator[str]:
+    m = run.machine
+    if run.domain.spec.inferred:
+        yield "buffer bounds were not checked, since no spec gives the buffers' sizes"
+    elif m.unchecked:
+        yield f"bounds were not checked for what has no known size: {', '.join(m.unchecked)}"
+    yield from m.limits

@@ -1,0 +1,187 @@
+"""What the stores of a run say about a value that was loaded from memory that threads share.
+
+A load gives a value that some store left there, in some thread, or what the caller put there. The
+first fault of a run has only clean threads before it, so those threads' paths may be assumed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from verifier.decide.path import Path, branches
+from verifier.engine.counting import most_visits
+from verifier.execute.buffers import promised, reader
+from verifier.execute.machine import Machine
+from verifier.execute.memory import Storage
+from verifier.execute.records import Touch
+from verifier.execute.values import SIGNED, UNSIGNED, Int, Packed, Value, fitting, wrapped
+from verifier.terms.atoms import Application, Function, Nature
+from verifier.terms.formulas import (
+    FALSE,
+    TRUE,
+    Formula,
+    all_of,
+    any_of,
+    at_most,
+    equal,
+    implies,
+    less,
+    within,
+)
+from verifier.terms.polynomial import ZERO, Atom, Poly, constant
+from verifier.terms.traversal import Substitution, Term, atoms_in
+
+_MAX_DEPTH = 3
+_MAX_LOADS = 24
+_MAX_STORES = 40
+
+
+class Stores:
+    def __init__(self, m: Machine) -> None:
+        self._m = m
+        self._facts: dict[Application, Formula] = {}
+
+    def loads_in(self, terms: Iterable[Term]) -> list[Application]:
+        loads = self._m.meanings.loads
+        return (
+            [a for a in atoms_in(terms) if isinstance(a, Application) and a.function in loads]
+            if loads
+            else []
+        )
+
+    def informed(self, path: Path, goal: Formula) -> Path:
+        """The path, with what is known of the loads that it and the goal depend on."""
+        known = set(path.facts())
+        waiting, done = [*self.loads_in([goal]), *self.loads_in(known)], set[Application]()
+        for _ in range(_MAX_DEPTH):
+            facts = []
+            for load in waiting:
+                if load not in done and len(done) < _MAX_LOADS:
+                    done.add(load)
+                    facts.append(self._fact(load, known))
+            for fact in facts:
+                path = path.given(fact)
+            waiting = self.loads_in(facts)
+        return path
+
+    def _fact(self, load: Application, known: set[Formula]) -> Formula:
+        touch = self._m.meanings.loads[load.function]
+        here = Substitution(
+            {v.atom: value for v, value in zip(touch.variables, load.arguments, strict=True) if v.atom}
+        )
+        if load not in self._facts:
+            self._facts[load] = _Origins(self._m, touch, load, here).fact()
+        taken = (here.formula(step.fact) for step in touch.path.steps() if step.is_branch)
+        return implies(all_of(fact for fact in taken if fact not in known), self._facts[load])
+
+
+class _Origins:
+    def __init__(self, m: Machine, touch: Touch, load: Application, here: Substitution) -> None:
+        self._touch, self._load, self._here = touch, load, here
+        self._offset, self._width = here.poly(touch.offset), touch.width.offset
+        self._signed = load.range[0] < 0
+        self._stores = [
+            t for t in m.log.touches if t.is_write and t.region is touch.region and t.may_precede(touch)
+        ]
+        self._is_open = bool(m.log.gaps) or len(self._stores) > _MAX_STORES
+
+    def fact(self) -> Formula:
+        region = self._touch.region
+        if self._is_open or region.storage is Storage.FOREIGN or region.initial is not None:
+            return TRUE
+        adds = [store for store in self._stores if store.atomic == "add" and store.width is self._touch.width]
+        others = [store for store in self._stores if store not in adds]
+        if adds and (counted := self._counted(adds, others)) is not None:
+            return counted
+        return self._left_by(self._stores, self._load.poly)
+
+    def _fresh(self, name: str, bounds: tuple[int, int]) -> Poly:
+        return Function(name, bounds, Nature.APPROXIMATE, is_data=True)(*self._load.arguments)
+
+    def _left_by(self, stores: list[Touch], value: Poly) -> Formula:
+        region = self._touch.region
+        cases = [self._stored(store, value) for store in stores]
+        if region.storage is Storage.BUFFER:
+            first = reader(region, self._width)(self._offset)
+            cases.append(equal(value, first) & promised(region, self._offset, first, True))
+        return any_of(cases) if cases else TRUE
+
+    def _elsewhere(self, store: Touch) -> Substitution:
+        """The storing thread's variables. Shared memory is written only by the block that reads it."""
+        dispatch, own = store.dispatch, dict[Atom, Poly]()
+        same: tuple[Poly, ...] = ()
+        if dispatch and dispatch.block_index and store.region.storage is Storage.SHARED:
+            same = (*dispatch.host_variables, *dispatch.block_index)
+        for variable in store.variables:
+            assert variable.atom
+            is_same = variable in same
+            own[variable.atom] = (
+                self._here.poly(variable)
+                if is_same
+                else self._fresh("which thread stored a value", variable.range)
+            )
+        return Substitution(own)
+
+    def _stored(self, store: Touch, value: Poly) -> Formula:
+        there = self._elsewhere(store)
+        offset, width = there.poly(store.offset), there.poly(store.width)
+        reaches = all_of(moved for fact in store.path.facts() if (moved := there.formula(fact)) is not fact)
+        reaches &= (
+            branches(store.path.steps(store.path.common_ancestor(self._touch.path)))
+            if not store.variables
+            else TRUE
+        )
+        overlaps = less(offset, self._offset + self._width) & less(self._offset, offset + width)
+        if isinstance(store.value, int) and store.value in (0, -1) and store.width is not self._touch.width:
+            covers = within(offset, self._offset, offset + width - self._width)
+            filled = wrapped(constant(store.value), 8 * self._width, self._signed)
+            return reaches & overlaps & implies(covers, equal(value, filled))
+        pieces = list(self._pieces(store))
+        if not pieces:
+            return reaches & overlaps
+        return reaches & any_of(
+            equal(self._offset, offset + at) & equal(value, there.poly(term)) for at, term in pieces
+        )
+
+    def _pieces(self, store: Touch) -> Iterator[tuple[int, Poly]]:
+        """The integers that a store writes, when they line up with the load."""
+        width = self._width
+        parts = (
+            store.value.pieces if isinstance(store.value, Packed) else ((0, store.width.value, store.value),)
+        )
+        is_whole = len(parts) * width == store.width.value
+        if is_whole and all(size == width and isinstance(part, Int | int) for _, size, part in parts):
+            for at, _, part in parts:
+                yield at, self._number(part, store.path)
+
+    def _number(self, value: Value, path: Path) -> Poly:
+        term, bits = value.term if isinstance(value, Int) else constant(value), 8 * self._width
+        fits = isinstance(value, Int) and value.fits & (SIGNED if self._signed else UNSIGNED)
+        return (
+            term
+            if fits or path.proves(fitting(term, bits, self._signed))
+            else wrapped(term, bits, self._signed)
+        )
+
+    def _counted(self, adds: list[Touch], others: list[Touch]) -> Formula | None:
+        """A counter has grown from its last plain value by no more than all the additions together."""
+        most = ZERO
+        for add in adds:
+            if not isinstance(add.operand, Int | int):
+                return None
+            low, high = add.path.range(self._number(add.operand, add.path))
+            visits = most_visits(add)
+            if low < 0 or visits is None:
+                return None
+            most += visits * high
+        touch, base = self._touch, self._fresh("where a counter started", self._load.range)
+        own = ZERO
+        if touch.atomic == "add" and isinstance(touch.operand, Int | int):
+            own = self._here.poly(self._number(touch.operand, touch.path))
+        started = self._left_by(others, base)
+        is_unwrapped = at_most(base + most - own, self._load.range[1])
+        return (
+            FALSE
+            if started is FALSE
+            else started & implies(is_unwrapped, within(base, self._load.poly, base + most - own))
+        )

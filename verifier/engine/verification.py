@@ -1,0 +1,275 @@
+"""From a spec to its result."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path as File
+
+from verifier.decide.ladder import counterexample, problem_at
+from verifier.decide.minimise import minimise
+from verifier.decide.path import Path
+from verifier.decide.smtlib import standalone
+from verifier.decide.solver import Answer
+from verifier.engine import statements
+from verifier.engine.confirming import doubt_about
+from verifier.engine.coverage import Coverage
+from verifier.engine.findings import finding_at, memory_cost, witness_of
+from verifier.engine.program_run import Run, compile_spec, run_program
+from verifier.engine.stores import Stores
+from verifier.engine.uncovered import Refuter
+from verifier.errors import InputError
+from verifier.execute.records import Fault, Obligation
+from verifier.execute.sites import Site, fixed_site
+from verifier.frontend import Program
+from verifier.results import Access, Finding, Kind, Result, Undecided, Verdict
+from verifier.spec import Instance, Spec
+from verifier.terms.formulas import FALSE, TRUE, Formula, less
+from verifier.terms.traversal import Model
+
+Progress = Callable[[str, Result | None], None]
+_Key = tuple[Kind | None, str, int, int]
+_PROBES = 12
+_UNSOLVED = "the solver could neither prove this nor find a size that breaks it"
+
+
+def verify(
+    spec: Spec, instance: Instance, *, smt_dir: File | None = None, on_progress: Progress | None = None
+) -> tuple[Result, tuple[File, ...]]:
+    """The result, and the source files that it depends on."""
+    report = on_progress or (lambda text, result: None)
+    report("compiling", None)
+    program = compile_spec(spec, instance)
+    report("executing", None)
+    verification = Verification(run_program(spec, instance, program), instance, program, report)
+    if smt_dir:
+        verification.write_obligations(smt_dir)
+    return verification.decide(), program.dependencies
+
+
+class Verification:
+    def __init__(
+        self, run: Run, instance: Instance, program: Program, report: Progress = lambda *_: None
+    ) -> None:
+        self._run, self._instance, self._program, self._report = run, instance, program, report
+        self._log, self._stores = run.machine.log, Stores(run.machine)
+        self._findings: dict[_Key, Finding] = {}
+        self._undecided: dict[_Key, Undecided] = {}
+        self._proved = Counter(str(each.kind) for each in self._log.obligations if each.is_proved)
+        self._waiting = [each for each in self._log.obligations if not each.is_proved]
+        self._failing: list[Obligation] = []
+        self._accepted: dict[str, int] | None = None
+        self._is_vacuous = False
+        self._smt_dir: File | None = None
+        self._written = 0
+
+    def decide(self) -> Result:
+        for gap in self._log.gaps:
+            if counterexample(gap.path, FALSE, thorough=False) is not Answer.NONE:
+                self._leave_open(gap.site, None, f"not modelled: {gap.reason}")
+        has_gaps, count = bool(self._undecided), len(self._waiting)
+        while self._waiting:
+            self._report(f"deciding {count - len(self._waiting) + 1} of {count}", self.result(is_final=False))
+            self._decide(self._waiting[0])
+            del self._waiting[0]
+        for name, buffer in self._run.domain.buffers.items() if self._run.accepted else ():
+            for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
+                self._report(f"deciding the coverage of {name}", self.result(is_final=False))
+                self._cover(Coverage(self._run, buffer, is_write), has_gaps)
+        if not self._findings:
+            self._find_accepted()
+        return self.result(is_final=True)
+
+    def _decide(self, obligation: Obligation) -> None:
+        path, goal = obligation.path, obligation.goal
+        if obligation.easier and counterexample(path, obligation.easier, thorough=False) is Answer.NONE:
+            found: Model | Answer = Answer.NONE
+        else:
+            is_known = _key(obligation.kind, obligation.site) in self._findings
+            has_loads = bool(self._stores.loads_in([goal, *path.facts()]))
+            found = counterexample(path, goal, thorough=not is_known and not has_loads)
+            if found is not Answer.NONE and has_loads:
+                path = self._stores.informed(path, goal)
+                found = counterexample(path, goal, thorough=not is_known)
+        if found is Answer.NONE:
+            self._proved[str(obligation.kind)] += 1
+            return
+        self._failing.append(obligation)
+        if isinstance(found, Model):
+            self._report_fault(obligation, path, found)
+        else:
+            self._leave_open(obligation.site, obligation.kind, _UNSOLVED)
+
+    def _report_fault(self, obligation: Obligation, path: Path, model: Model) -> None:
+        run, bad = self._run, ~obligation.goal
+        problem, cost = problem_at(path, bad), memory_cost(run, path)
+        fault = obligation.explain(model)
+        earlier = self._findings.get(_key(fault.kind or obligation.kind, fault.site or obligation.site))
+        if earlier:  # the same cause again: worth a search only if it may have a smaller witness
+            problem = problem.restricted(less(cost, earlier.memory_bytes))
+            smaller = problem.probe(_PROBES)
+            if smaller is None:
+                return
+            model = smaller
+        smallest = minimise(problem, model, cost, run.domain.chosen)
+        reason = None
+        for candidate in (smallest, model, *problem.samples(_PROBES // 4)):
+            doubt = doubt_about(path, bad, candidate, run.machine.meanings)
+            if doubt is None:
+                fault = obligation.explain(candidate)
+                finding = finding_at(
+                    run,
+                    self._instance,
+                    obligation.kind,
+                    obligation.site,
+                    fault,
+                    candidate,
+                    obligation.dispatch,
+                    cost,
+                )
+                self._add(finding)
+                return
+            reason = reason or doubt
+        sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
+        self._leave_open(
+            obligation.site, obligation.kind, f"this may fail{sizes and ' at '}{sizes}, but {reason}"
+        )
+
+    def _add(self, finding: Finding) -> None:
+        key = (finding.kind, finding.file, finding.line, finding.column)
+        if finding.access and finding.kind is Kind.UNCOVERED:
+            key = (finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
+        if key not in self._findings or finding.memory_bytes < self._findings[key].memory_bytes:
+            self._findings[key] = finding
+
+    def _leave_open(self, site: Site, kind: Kind | None, reason: str) -> None:
+        place = site.user_frames()[0]
+        undecided = Undecided(place.file, place.line, place.column, reason, kind, place.function)
+        self._undecided.setdefault(_key(kind, site), undecided)
+
+    def _cover(self, coverage: Coverage, has_gaps: bool) -> None:
+        name, verb = coverage.buffer.name, "written" if coverage.is_write else "read"
+        site = coverage.touches[0].site if coverage.touches else fixed_site(self._run.domain.entry.place)
+        path, goal = coverage.obligation()
+        self._write(Kind.UNCOVERED, site, path, goal)
+        found = counterexample(path, goal)
+        refuter = Refuter(coverage, self._failing)
+        model = None
+        if found is not Answer.NONE and not has_gaps:
+            model = refuter.witness(path, goal, found if isinstance(found, Model) else None)
+        if found is Answer.NONE or refuter.is_excused:
+            self._proved[str(Kind.UNCOVERED)] += 1
+        elif model is None:
+            self._leave_open(
+                site,
+                Kind.UNCOVERED,
+                f"no proof was found that every element of '{name}' is {verb}, and no size at which one is not",
+            )
+        else:
+            step = coverage.buffer.region.elements.size if coverage.buffer.region.elements else 1
+            offset, size = model.value(coverage.start), model.value(coverage.buffer.size)
+            access = Access(name, "write" if coverage.is_write else "read", offset, coverage.unit, size)
+            fault = Fault(
+                f"element {offset // step} of '{name}', which has {size // step}, is never {verb}",
+                access=access,
+            )
+            taken = (
+                t
+                for t in coverage.touches
+                if t.dispatch and all(model.holds(s.fact) for s in t.dispatch.path.steps() if s.is_branch)
+            )
+            touch = next(taken, None)
+            cost = memory_cost(self._run, path)
+            self._add(
+                finding_at(
+                    self._run,
+                    self._instance,
+                    Kind.UNCOVERED,
+                    touch.site if touch else site,
+                    fault,
+                    model,
+                    touch and touch.dispatch,
+                    cost,
+                )
+            )
+
+    def _find_accepted(self) -> None:
+        run, entry = self._run, fixed_site(self._run.domain.entry.place)
+        found = counterexample(run.accepted, FALSE) if run.accepted else Answer.NONE
+        if found is Answer.NONE or run.accepted is None:
+            self._is_vacuous = True
+            return
+        problem, reason = problem_at(run.accepted), _UNSOLVED
+        launching = [problem.restricted(*each.path.facts()).probe(1) for each in self._log.dispatches[:4]]
+        for model in filter(
+            None, (*launching, found if isinstance(found, Model) else None, *problem.samples(4))
+        ):
+            if (doubt := doubt_about(run.accepted, TRUE, model, run.machine.meanings)) is None:
+                self._accepted = witness_of(run, model)
+                return
+            reason = doubt
+        if not self._undecided:
+            self._leave_open(entry, None, f"no size was found that is surely accepted: {reason}")
+
+    def result(self, is_final: bool) -> Result:
+        run, spec = self._run, self._run.domain.spec
+        undecided = [each for key, each in self._undecided.items() if key not in self._findings]
+        if not is_final:
+            undecided += self._still_open()
+        findings = sorted(
+            self._findings.values(), key=lambda each: (each.memory_bytes, each.file, each.line, each.column)
+        )
+        verdict = Verdict.VACUOUS if self._is_vacuous else Verdict.PROVED
+        return Result(
+            str(spec.path),
+            self._instance,
+            Verdict.REFUTED if findings else Verdict.UNKNOWN if undecided else verdict,
+            tuple(findings),
+            tuple(undecided),
+            tuple(statements.assumptions(run)),
+            tuple(statements.limits(run)),
+            {str(kind): self._proved[kind] for kind in Kind if self._proved[kind]},
+            tuple(dict.fromkeys(each.kernel for each in self._log.dispatches)),
+            self._accepted,
+            spec.entry,
+            spec.target,
+            spec.expect,
+        )
+
+    def _still_open(self) -> Iterator[Undecided]:
+        waiting = [(each.kind, each.site) for each in self._waiting[:20]]
+        for kind, site in waiting or [(None, fixed_site(self._run.domain.entry.place))]:
+            place = site.user_frames()[0]
+            yield Undecided(
+                place.file,
+                place.line,
+                place.column,
+                "the check was stopped before this was decided",
+                kind,
+                place.function,
+            )
+
+    def write_obligations(self, folder: File) -> None:
+        self._smt_dir = folder
+        for each in self._log.obligations:
+            self._write(each.kind, each.site, self._stores.informed(each.path, each.goal), each.goal)
+
+    def _write(self, kind: Kind, site: Site, path: Path, goal: Formula) -> None:
+        if self._smt_dir is None or goal is TRUE:
+            return
+        place = site.user_frames()[0]
+        self._written += 1
+        stem = re.sub(r"[^\w.-]", "_", File(place.file).name)
+        title = f"{kind} at {place.file}:{place.line}:{place.column}\nunsat means that it holds"
+        try:
+            self._smt_dir.mkdir(parents=True, exist_ok=True)
+            target = self._smt_dir / f"{self._written:04}-{kind}-{stem}-{place.line}.smt2"
+            target.write_text(standalone(path.facts(), goal, title), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"cannot write to {self._smt_dir}: {error.strerror}") from None
+
+
+def _key(kind: Kind | None, site: Site) -> _Key:
+    place = site.user_frames()[0]
+    return kind, place.file, place.line, place.column

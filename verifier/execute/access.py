@@ -1,0 +1,342 @@
+"""Loads, stores and copies, with the obligations on their addresses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from math import gcd
+
+from verifier.execute.buffers import check_stored, contents_at
+from verifier.execute.machine import DeadEnd, Machine
+from verifier.execute.memory import NULL, Region, Storage
+from verifier.execute.merging import Edge, merge_bytes, merge_edges
+from verifier.execute.pieces import UNTRACKED, pack, place, pointer, scalars, take, typed
+from verifier.execute.reading import Reading, Use, judge, read
+from verifier.execute.records import Fault, Touch
+from verifier.execute.values import (
+    SIGNED,
+    Either,
+    Float,
+    Int,
+    Pointer,
+    Unknown,
+    Value,
+    as_int,
+    union,
+)
+from verifier.ir.types import FloatType, Type, VoidType
+from verifier.results import Access, Kind
+from verifier.terms.atoms import modulo, recombine
+from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, within
+from verifier.terms.polynomial import ZERO, Poly, as_poly
+from verifier.terms.traversal import Model
+
+_MAX_SLOTS = 64
+_MAX_FILL = 4096
+
+
+def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]) -> Value:
+    """A pointer moved by some bytes, and by each index times its stride."""
+    if not isinstance(base, Pointer):
+        base = pointer(m, base)
+        if isinstance(base, Either):
+            return Either(
+                base.condition, *(offset_by(m, arm, step, indices) for arm in (base.then, base.otherwise))
+            )
+    if not indices and type(base.offset) is int:
+        return Pointer(base.region, base.offset + step)
+    start = as_int(base.offset, 64)
+    actual, ideal, doubts = start.term + step, start.ideal + step, start.doubts
+    for index, stride in indices:
+        reading = read(m, index, index.bits, True)
+        actual, ideal = actual.plus(reading.actual, stride), ideal.plus(reading.ideal, stride)
+        doubts = union(doubts, reading.doubts)
+    if not doubts and actual.value is not None:
+        return Pointer(base.region, actual.value)
+    actual = recombine(actual)
+    return Pointer(
+        base.region, Int(64, actual, recombine(ideal) if doubts else actual, SIGNED, doubts=doubts)
+    )
+
+
+def targets(value: Pointer | Either) -> Iterator[Pointer]:
+    if isinstance(value, Either):
+        yield from targets(value.then)
+        yield from targets(value.otherwise)
+    elif isinstance(value, Pointer):
+        yield value
+
+
+def by_cases(m: Machine, condition: Formula, cases: tuple[Callable[[], Value], ...], type: Type) -> Value:
+    """Do one thing where the condition holds and another where it does not, then join."""
+    for side, case in zip((condition, ~condition), cases, strict=True):
+        if m.path.proves(side):
+            return case()
+    start, edges = m.state, list[Edge]()
+    for side, case in zip((condition, ~condition), cases, strict=True):
+        m.state = start.fork(start.path.branch(side))
+        try:
+            value = case()
+            edges.append((m.state, [value]))
+        except DeadEnd:
+            pass
+    if not edges:
+        raise DeadEnd
+    m.state, (value,) = merge_edges(m, edges, [type])
+    return value
+
+
+def through(m: Machine, address: Value, act: Callable[[Pointer], Value], type: Type) -> Value:
+    """Act on each object that a pointer may point into."""
+    if not isinstance(address, Pointer):
+        address = pointer(m, address)
+    if isinstance(address, Pointer):
+        return act(address)
+    cases = (lambda: through(m, address.then, act, type), lambda: through(m, address.otherwise, act, type))
+    return by_cases(m, address.condition, cases, type)
+
+
+def load(m: Machine, address: Value, type: Type, align: int) -> Value:
+    if isinstance(address, Pointer):
+        return typed(m, read_bytes(m, address, type.size, align, type), type)
+    return through(m, address, lambda each: load(m, each, type, align), type)
+
+
+def store(m: Machine, address: Value, value: Value, type: Type, align: int) -> None:
+    if isinstance(value, Int | int | Pointer | Float):
+        cell = value
+    else:
+        cell = pack(list(scalars(value, type)), type.size)
+    is_float = isinstance(getattr(type, "element", type), FloatType)
+    through(m, address, lambda each: write_bytes(m, each, type.size, align, cell, is_float), VoidType())
+
+
+def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type | None = None) -> Value:
+    region, offset = address.region, locate(m, address, size, align, False)
+    if region.storage is not Storage.CELLS:
+        return contents_at(m, touch(m, region, False, as_poly(offset), as_poly(size)))
+    contents = m.state.contents(region)
+    if isinstance(offset, int):
+        return take(m, contents, offset, size)
+    slots = _slots(m, region, offset, size, align)
+    if not isinstance(getattr(type, "element", type), FloatType):
+        m.log.blurs.append(m.site())
+    if slots is None or not slots:
+        return Unknown(f"an element of {region.name}")
+    value = take(m, contents, slots[-1], size)
+    for slot in reversed(slots[:-1]):
+        value = merge_bytes(m, at_most(offset, slot), take(m, contents, slot, size), value, size)
+    return value
+
+
+def write_bytes(
+    m: Machine, address: Pointer, size: int, align: int, value: Value, is_float: bool = False
+) -> None:
+    region, offset = address.region, locate(m, address, size, align, True)
+    if region.storage is not Storage.CELLS:
+        check_stored(m, touch(m, region, True, as_poly(offset), as_poly(size), value), value, size)
+        return
+    _note_sharing(m, region)
+    contents = m.state.writable(region)
+    if isinstance(offset, int):
+        place(m, contents, offset, size, value)
+        return
+    slots = None if is_float else _slots(m, region, offset, size, align)
+    if not is_float:
+        m.log.blurs.append(m.site())
+    if slots is None:
+        forget(m, region, offset, as_poly(size))
+        return
+    for slot in slots:
+        place(
+            m,
+            contents,
+            slot,
+            size,
+            merge_bytes(m, equal(offset, slot), value, take(m, contents, slot, size), size),
+        )
+
+
+def _note_sharing(m: Machine, region: Region) -> None:
+    """Other threads see this store, so the next run must not track the object's cells."""
+    if m.dispatch and region.serial < m.dispatch.first_local:
+        m.environment.changing.add(region.key)
+
+
+def _slots(m: Machine, region: Region, offset: Poly, size: int, align: int) -> range | None:
+    """Where an access at a symbolic offset can start, unless there are too many places."""
+    low, high = m.path.range(offset)
+    stride = offset.content()
+    first = offset.offset % stride
+    if stride % align and region.align % align == 0:
+        stride, first = align, 0
+    low = max(low, 0)
+    if isinstance(region.size, int):
+        high = min(high, region.size - size)
+    low += (first - low) % stride
+    return range(low, high + 1, stride) if (high - low) // stride < _MAX_SLOTS else None
+
+
+def forget(m: Machine, region: Region, offset: Poly, size: Poly) -> None:
+    low, high = max(m.path.range(offset)[0], 0), m.path.range(offset + size)[1]
+    if region.size is not None:
+        high = min(high, as_poly(region.size).range[1])
+    if low < high:
+        place(m, m.state.writable(region), low, high - low, Unknown(f"an element of {region.name}"))
+
+
+def touch(
+    m: Machine, region: Region, is_write: bool, offset: Poly, width: Poly, value: Value = None
+) -> Touch:
+    record = Touch(region, is_write, offset, width, m.path, m.site(), m.dispatch, m.variables, value)
+    m.log.touches.append(record)
+    if is_write and m.guessing_from is None:
+        m.written.add(region)
+    return record
+
+
+def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write: bool) -> Poly | int:
+    """Oblige an access to lie in its object and to be aligned, and return its offset."""
+    region, offset = address.region, address.offset
+    freed = m.state.contents(region).freed
+    if type(offset) is int and type(size) is int and type(region.size) is int and freed is FALSE:
+        if 0 <= offset <= region.size - size and region.storage is Storage.CELLS:
+            if not m.dispatch or gcd(offset, region.align) % align == 0:
+                return offset
+    if region is UNTRACKED:
+        m.gap("an access through a pointer that is not tracked")
+    index = as_int(offset, 64)
+    actual = m.path.settled(index.term)
+    doubts = tuple(doubt for doubt in index.doubts if not m.path.proves(doubt.fine))
+    reading = Reading(actual, m.path.settled(index.ideal) if doubts else actual, doubts)
+    _check_bounds(m, region, reading, as_poly(size), is_write, freed)
+    settled = judge(m, reading, Use.ADDRESS)
+    if align > 1 and m.dispatch and region.storage is not Storage.FOREIGN:
+        _check_alignment(m, region, settled, as_poly(size), align, is_write)
+    return settled if settled.value is None else settled.value
+
+
+def _access(model: Model, region: Region, offset: Poly, size: Poly, is_write: bool) -> Access:
+    name = region.key if region.storage is Storage.BUFFER else region.name
+    extent = model.value(as_poly(region.size or 0))
+    return Access(name, "write" if is_write else "read", model.value(offset), model.value(size), extent)
+
+
+def _check_bounds(
+    m: Machine, region: Region, offset: Reading, size: Poly, is_write: bool, freed: Formula
+) -> None:
+    if region.size is None:
+        if region is not UNTRACKED:
+            m.unchecked[region.name] = None
+        return
+    extent = m.path.settled(as_poly(region.size))
+    inside = [within(0, each, extent - size) & ~freed for each in (offset.ideal, offset.actual)]
+    if size.value is None:
+        inside = [each | equal(size, 0) for each in inside]
+
+    def explain(model: Model) -> Fault:
+        access = _access(model, region, offset.actual, size, is_write)
+        verb = f"a {access.mode} of {access.width} byte{'s' * (access.width != 1)}"
+        if region is NULL or model.holds(freed):
+            return Fault(
+                f"{verb} through a null pointer"
+                if region is NULL
+                else f"{verb} after {region.name} is freed",
+                access=access,
+            )
+        step = region.elements.size if region.elements else access.width
+        if step > 1 and not access.offset % step and not access.buffer_bytes % step:
+            where = (
+                f"element {access.offset // step} of {region.name}, which has {access.buffer_bytes // step}"
+            )
+        else:
+            where = f"byte {access.offset} of {region.name}, which has {access.buffer_bytes}"
+        return Fault(f"{verb} at {where}", access=access)
+
+    if offset.doubts:  # an address that is wrong only because it wrapped is the wrap's fault
+        m.oblige(Kind.OUT_OF_BOUNDS, inside[0] | inside[1], explain, easier=inside[0])
+    else:
+        m.oblige(Kind.OUT_OF_BOUNDS, inside[0], explain)
+
+
+def _check_alignment(
+    m: Machine, region: Region, offset: Poly, size: Poly, align: int, is_write: bool
+) -> None:
+    address = offset if region.align % align == 0 else offset + region.address()
+    goal = equal(modulo(address, align), 0)
+    if goal is TRUE and region.storage is Storage.CELLS:
+        return
+
+    def explain(model: Model) -> Fault:
+        access = _access(model, region, offset, size, is_write)
+        base = "" if address is offset else f", whose base is aligned only to {region.align}"
+        needs = f"a {access.mode} that needs {align}-byte alignment"
+        return Fault(f"{needs} at byte {access.offset} of {region.name}{base}", access=access)
+
+    m.oblige(Kind.MISALIGNED, goal | equal(size, 0), explain)
+
+
+def copy(m: Machine, to: Value, source: Value, size: Poly, alignments: tuple[int, int] = (1, 1)) -> None:
+    if size is ZERO:
+        return
+
+    def between(target: Pointer, origin: Pointer) -> None:
+        if size.value is not None:
+            write_bytes(
+                m, target, size.value, alignments[0], read_bytes(m, origin, size.value, alignments[1])
+            )
+            return
+        offset = as_poly(locate(m, origin, size, alignments[1], False))
+        if origin.region.storage is not Storage.CELLS:
+            touch(m, origin.region, False, offset, size)
+        _write_span(m, target, size, alignments[0], Unknown(f"a copy of {origin.region.name}"))
+
+    through(
+        m,
+        to,
+        lambda target: through(m, source, lambda origin: between(target, origin), VoidType()),
+        VoidType(),
+    )
+
+
+def fill(m: Machine, to: Value, byte: Value, size: Poly, align: int = 1) -> None:
+    def into(target: Pointer) -> None:
+        if size.value is not None and (byte == 0 or (isinstance(byte, int) and size.value <= _MAX_FILL)):
+            pattern = int.from_bytes(bytes([byte & 0xFF]) * size.value, "little", signed=True) if byte else 0
+            write_bytes(m, target, size.value, align, pattern)
+        else:
+            _write_span(m, target, size, align, byte if byte in (0, -1) else Unknown("bytes that were set"))
+
+    if size is not ZERO:
+        through(m, to, into, VoidType())
+
+
+def _write_span(m: Machine, target: Pointer, size: Poly, align: int, value: Value) -> None:
+    region, offset = target.region, as_poly(locate(m, target, size, align, True))
+    if region.storage is Storage.CELLS:
+        _note_sharing(m, region)
+        forget(m, region, offset, size)
+    else:
+        check_stored(m, touch(m, region, True, offset, size, value), value, None)
+
+
+def atomic(
+    m: Machine, address: Value, type: Type, operation: str, operand: Value, update: Callable[[Value], Value]
+) -> Value:
+    """Store `update(old)` and return the old value."""
+
+    def at(target: Pointer) -> Value:
+        if target.region.storage is Storage.CELLS:
+            old = load(m, target, type, type.size)
+            store(m, target, update(old), type, type.size)
+            return old
+        offset, width = as_poly(locate(m, target, type.size, type.size, True)), as_poly(type.size)
+        reading = touch(m, target.region, False, offset, width)
+        reading.atomic, reading.operand = operation, operand
+        old = typed(m, contents_at(m, reading), type)
+        new = update(old)
+        writing = touch(m, target.region, True, offset, width, new)
+        writing.atomic, writing.operand = operation, operand
+        check_stored(m, writing, new, type.size)
+        return old
+
+    return through(m, address, at, type)

@@ -1,0 +1,247 @@
+"""Shifts and bitwise operations, as exact arithmetic wherever there is such a form."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from verifier.execute.integers import Integer, suspected
+from verifier.execute.machine import Machine, is_data
+from verifier.execute.reading import overflows, passed_limit, read, read_bits
+from verifier.execute.records import Fault
+from verifier.execute.values import (
+    SIGNED,
+    UNSIGNED,
+    Bool,
+    Doubt,
+    Int,
+    Suspect,
+    as_bool,
+    as_int,
+    boolean,
+    canonical,
+    number,
+    union,
+)
+from verifier.results import Arithmetic, Kind
+from verifier.terms.atoms import Function, Nature, Quotient, choose, divide, map_table, modulo
+from verifier.terms.formulas import TRUE, Formula, any_of, at_most, equal, implies, is_table, select, within
+from verifier.terms.polynomial import ONE, ZERO, Poly, constant
+
+_CONCRETE = {"and": operator.and_, "or": operator.or_, "xor": operator.xor}
+_MAX_RUNS = 4
+
+
+def staircase(m: Machine, poly: Poly, steps: list[tuple[int, int]]) -> Poly:
+    """The value of the last `(threshold, value)` step that the polynomial reaches, or of the first."""
+    low, high = m.path.range(poly)
+    first = max((i for i, (threshold, _) in enumerate(steps) if threshold <= low), default=0)
+    steps = [step for step in steps[first:] if step[0] <= high] or steps[first : first + 1]
+    if is_table(poly):
+        return map_table(poly, lambda x: next((v for t, v in reversed(steps) if t <= x), steps[0][1]))
+    result = constant(steps[-1][1])
+    for (_, value), (threshold, _) in zip(reversed(steps[:-1]), reversed(steps[1:]), strict=True):
+        result = choose(at_most(threshold, poly), result, value)
+    return result
+
+
+def by_bit_length(m: Machine, poly: Poly, bits: int, value: Callable[[int], int]) -> Poly:
+    return staircase(m, poly, [(1 << length >> 1, value(length)) for length in range(bits + 1)])
+
+
+def _power_of_two(
+    m: Machine, value: Integer, amount: Integer, bits: int, symbol: str
+) -> tuple[Poly, tuple[Doubt, ...]]:
+    if type(amount) is int and 0 <= amount < bits:
+        return constant(1 << amount), ()
+    count, _, doubts = read_bits(m, amount, bits, True)
+    in_range, shifted = within(0, count, bits - 1), as_int(value, bits).term
+    if is_data(count):
+        if not m.path.proves(in_range):
+            suspect = Suspect(
+                Kind.OVERFLOW, m.site(), symbol, (shifted, count), count + (1 << 2 * bits), bits
+            )
+            doubts = (*doubts, Doubt(in_range, m.site(), count, bits, True, (suspect,), is_hard=True))
+    else:
+
+        def explain(model: Any) -> Fault:
+            shown = Arithmetic(symbol, (model.value(shifted), model.value(count)))
+            return Fault(f"a {bits}-bit value is shifted by {model.value(count)}", shown)
+
+        m.oblige(Kind.OVERFLOW, in_range, explain)
+    return staircase(m, count, [(each, 1 << each) for each in range(bits)]), doubts
+
+
+def shift_left(m: Machine, value: Integer, amount: Integer, bits: int, signed: bool) -> Integer:
+    if type(value) is int and type(amount) is int and 0 <= amount < bits:
+        if not signed or 0 <= value << amount < 1 << bits:
+            return canonical(value << amount, bits)
+    factor, doubts = _power_of_two(m, value, amount, bits, "<<")
+    count = as_int(amount, bits).term
+    if not signed:
+        base = as_int(value, bits)
+        term = m.path.settled(base.term) * factor
+        if base.loose is TRUE or type(value) is int:
+            return number(bits, term, 0, doubts=union(overflows(base.doubts), doubts), raw=True)
+        suspect = Suspect(Kind.WRAP, m.site(), "<<", (base.term, count), term, bits)
+        ideal = base.ideal * factor if base.doubts else term
+        return suspected(m, suspect, ideal, base.suspects, union(base.doubts, doubts))
+    actual, ideal, earlier = read(m, value, bits, True)
+    term, doubts = actual * factor, union(earlier, doubts)
+    suspect = Suspect(Kind.OVERFLOW, m.site(), "<<", (actual, count), term, bits)
+    if not is_data(term):
+
+        def explain(model: Any) -> Fault:
+            result, operands = model.value(term), (model.value(actual), model.value(count))
+            if result < 0:
+                return Fault("a negative value is shifted left", Arithmetic("<<", operands))
+            shown = Arithmetic("<<", operands, result, passed_limit(result, bits, True))
+            return Fault(f"a signed {bits}-bit shift overflows", shown)
+
+        m.oblige(Kind.OVERFLOW, within(0, term, (1 << bits) - 1), explain)  # the sign bit may be set
+    result = suspected(m, suspect, ideal * factor, (), doubts)
+    return (
+        replace(result, suspects=(suspect,))
+        if isinstance(result, Int) and result.fits == UNSIGNED
+        else result
+    )
+
+
+def shift_right(m: Machine, value: Integer, amount: Integer, bits: int, signed: bool) -> Integer:
+    if type(value) is int and type(amount) is int and 0 <= amount < bits:
+        return canonical((value if signed else value & (1 << bits) - 1) >> amount, bits)
+    factor, doubts = _power_of_two(m, value, amount, bits, ">>")
+    actual, _, earlier = read_bits(m, value, bits, signed)
+    if isinstance(value, Int) and type(amount) is int:
+        m.halves.add((m.path.settled(value.term), amount))
+    return number(bits, divide(actual, factor), SIGNED if signed else UNSIGNED, doubts=union(earlier, doubts))
+
+
+def logical(op: str, a: Bool | int, b: Bool | int) -> Bool | int:
+    left, right = as_bool(a), as_bool(b)
+
+    def combine(x: Formula, y: Formula) -> Formula:
+        return x & y if op == "and" else x | y if op == "or" else select(x, ~y, y)
+
+    doubts = union(left.doubts, right.doubts)
+    return boolean(combine(left.formula, right.formula), combine(left.ideal, right.ideal), doubts)
+
+
+def bitwise(m: Machine, op: str, a: Integer, b: Integer, bits: int) -> Integer:
+    if type(a) is int and type(b) is int:
+        return int(_CONCRETE[op](a, b))
+    left, right = as_int(a, bits), as_int(b, bits)
+    doubts = overflows(
+        union(*(read(m, x, bits, True).doubts if _overflows(x) else x.doubts for x in (left, right)))
+    )
+    x, y = m.path.settled(left.term), m.path.settled(right.term)
+    both, fits = _masked(m, x, y, bits) or _masked(m, y, x, bits), left.fits & right.fits
+    if both is None:
+        x, y = (read_bits(m, value, bits, False).actual for value in (left, right))
+        smeared = op == "or" and (_smear(m, x, y, bits) or _smear(m, y, x, bits))
+        if smeared:
+            return number(bits, smeared, UNSIGNED, doubts=doubts, raw=True)
+        both, fits = _conjunction(m, x, y), UNSIGNED
+    result = both if op == "and" else x + y - both * (1 if op == "or" else 2)
+    if op == "or" and len(result.terms) > 1 and (pair := _first_smear(m, x, y)):
+        m.smears[result] = pair
+    return number(bits, result, fits, doubts=doubts, raw=True)
+
+
+def _overflows(value: Int) -> bool:
+    return any(suspect.kind is Kind.OVERFLOW for suspect in value.suspects)
+
+
+def _masked(m: Machine, value: Poly, mask: Poly, bits: int) -> Poly | None:
+    """`value & mask` over unbounded integers, where the mask is a constant or picks among some."""
+    if mask.value is not None:
+        return _masked_by_constant(value, mask.value, bits)
+    if not is_table(mask):
+        return None
+    for size, keeps_low in ((mask + 1, True), (-mask, False)):
+        if map_table(size, lambda each: int(each > 0 and each.bit_count() == 1)) is ONE:
+            return modulo(value, size) if keeps_low else value - modulo(value, size)
+    if map_table(mask, lambda each: int(each >= 0 and each.bit_count() <= 1)) is ONE:
+        return modulo(divide(value, map_table(mask, lambda each: each or 1)), 2) * mask
+    return None
+
+
+def _masked_by_constant(value: Poly, mask: int, bits: int) -> Poly | None:
+    if is_table(value):
+        return map_table(value, lambda each: each & mask)
+    if mask < 0:
+        cleared = _masked_by_constant(value, ~mask, bits)
+        return None if cleared is None else value - cleared
+    runs = list(re.finditer("1+", f"{mask:b}"[::-1]))
+    if len(runs) > _MAX_RUNS:
+        return None
+    parts = (modulo(divide(value, 1 << run.start()), 1 << len(run[0])) * (1 << run.start()) for run in runs)
+    return sum(parts, ZERO)
+
+
+def _conjunction(m: Machine, x: Poly, y: Poly) -> Poly:
+    """`x & y` for two values that are not negative."""
+    if x is y:
+        return x
+    lengths = [m.path.range(poly)[1].bit_length() for poly in (x, y)]
+    if modulo(x, 1 << lengths[1]) is ZERO or modulo(y, 1 << lengths[0]) is ZERO:
+        return ZERO
+    if max(lengths) == 1:
+        return choose(equal(x, 1) & equal(y, 1), 1, 0)
+    if (x - y).value in (1, -1):
+        return _without_lowest_bit(max(lengths))(x if (x - y).value == 1 else y)
+    return _and(max(lengths))(*sorted((x, y), key=hash))
+
+
+@cache
+def _and(length: int) -> Function:
+    top = (1 << length) - 1
+
+    def law(result: Poly, x: Poly, y: Poly) -> Formula:
+        return _law_of_and(result, x, y, top)
+
+    return Function(
+        "and", (0, top), Nature.COMPUTED, lambda x, y: min(max(x, 0), top) & min(max(y, 0), top), law
+    )
+
+
+def _law_of_and(result: Poly, x: Poly, y: Poly, top: int) -> Formula:
+    return implies(within(0, x, top) & within(0, y, top), within(x + y - top, result, x) & at_most(result, y))
+
+
+@cache
+def _without_lowest_bit(length: int) -> Function:
+    top = (1 << length) - 1
+
+    def law(result: Poly, x: Poly) -> Formula:
+        is_power = any_of(equal(x, 1 << each) for each in range(length))
+        return implies(
+            within(1, x, top), at_most(result, x - 1) & select(is_power, equal(result, 0), at_most(1, result))
+        )
+
+    return Function("and", (0, top), Nature.COMPUTED, lambda x: x & x - 1 & top, law)
+
+
+def _first_smear(m: Machine, x: Poly, y: Poly) -> tuple[Poly, int] | None:
+    for whole, shifted in ((x, y), (y, x)):
+        source, span = m.smears.get(whole, (whole, 1))
+        if isinstance(next(iter(shifted.atoms()), None), Quotient) and divide(whole, 1 << span) is shifted:
+            return source, 2 * span
+    return None
+
+
+def _smear(m: Machine, whole: Poly, shifted: Poly, bits: int) -> Poly | None:
+    """The last step of `x |= x >> 1; x |= x >> 2; ...`, which sets every bit below the highest."""
+    found = _first_smear(m, whole, shifted)
+    if found is None or m.path.range(found[0])[1].bit_length() > found[1]:
+        return None
+    return by_bit_length(m, found[0], bits, lambda length: (1 << length) - 1)
+
+
+@cache
+def bit_function(name: str, bits: int, low: int, high: int, compute: Callable[[int, int], int]) -> Function:
+    return Function(name, (low, high), Nature.COMPUTED, lambda x: compute(x & (1 << bits) - 1, bits))

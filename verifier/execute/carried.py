@@ -1,0 +1,233 @@
+"""A value that one pass of a loop hands to the next, and the form that it takes in an arbitrary pass."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from verifier.execute.access import targets
+from verifier.execute.machine import Machine, is_data
+from verifier.execute.memory import Region
+from verifier.execute.merging import is_same
+from verifier.execute.pieces import UNTRACKED, typed
+from verifier.execute.reading import overflows
+from verifier.execute.renaming import Renaming
+from verifier.execute.values import (
+    SIGNED,
+    UNDEFINED,
+    UNSIGNED,
+    Doubt,
+    Either,
+    Int,
+    Pointer,
+    Suspect,
+    Unknown,
+    Value,
+    as_int,
+    fitting,
+    limits,
+    union,
+)
+from verifier.ir.types import Type
+from verifier.results import Kind
+from verifier.terms.atoms import Function, Nature, Variable, without_remainders
+from verifier.terms.formulas import FALSE, TRUE, at_most, equal
+from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.traversal import contained
+
+Cell = tuple[Region, int, int]  # offset and size
+_WIDE = (-(1 << 200), 1 << 200)
+
+
+@dataclass(eq=False)
+class Carried:
+    """Its form is a guess, which the pass that uses it has to confirm."""
+
+    name: str
+    initial: Value
+    type: Type | None  # of a phi; a cell has none
+    bits: int
+    placeholder: Variable | None = None
+    step: Poly | None = None  # set when it grows by the same amount in each pass
+    function: Function | None = None  # else its value in each pass, known only by invariants
+    fits: int = 0
+    suspects: tuple[Suspect, ...] = ()
+    doubt: Doubt | None = None  # one that some pass may leave on it
+    regions: list[Region] = field(default_factory=list)  # where it may point
+    is_tracked: bool = True
+    is_raw: bool = False  # a bitwise operation makes it
+    term: Poly = ZERO
+
+    def __post_init__(self) -> None:
+        if isinstance(self.initial, Pointer | Either):
+            self.regions = list(dict.fromkeys(each.region for each in targets(self.initial)))
+        is_number = isinstance(self.initial, Int | int) and 1 < self.bits <= 128
+        self.is_tracked = self.is_tracked and (is_number or bool(self.regions))
+
+    @property
+    def start(self) -> Int | None:
+        """The first value, or the first offset. None when that is not one number."""
+        if isinstance(self.initial, Either):
+            return None
+        number = as_int(self.initial.offset if isinstance(self.initial, Pointer) else self.initial, self.bits)
+        if (
+            isinstance(self.initial, int)
+            and self.initial < 0
+            and (self.fits == UNSIGNED or (self.initial < -(1 << 16) and not self.fits & SIGNED))
+        ):
+            term = number.term + (1 << self.bits)
+            return replace(number, term=term, ideal=term, fits=UNSIGNED)
+        return number
+
+    def number_in(self, value: Value) -> Int | None:
+        """The integer, or the offset, that a later value of it holds."""
+        if self.regions:
+            return as_int(value.offset, 64) if isinstance(value, Pointer) else None
+        if isinstance(value, int) and value < 0 and self.fits == UNSIGNED:
+            return replace(as_int(value + (1 << self.bits), self.bits), fits=UNSIGNED)
+        return as_int(value, self.bits) if isinstance(value, Int | int) else None
+
+    def stand_in(self, m: Machine, level: int) -> Value:
+        if not self.is_tracked:
+            return self.untracked(m)
+        self.placeholder = self.placeholder or Variable(self.name, _WIDE, level)
+        return self._around(m, Int(self.bits, self.placeholder.poly, self.placeholder.poly))
+
+    def untracked(self, m: Machine) -> Value:
+        unknown = Unknown(f"{self.name}, which a loop changes")
+        return typed(m, unknown, self.type) if self.type else unknown
+
+    def _around(self, m: Machine, number: Int) -> Value:
+        if not self.regions:
+            return number
+        value: Value = Pointer(self.regions[0], number)
+        for region in self.regions[1:]:
+            value = Either(
+                equal(m.unknown((0, 1), f"where {self.name} points"), 1), Pointer(region, number), value
+            )
+        return value
+
+    def learn(self, m: Machine, after: Value, level: int) -> None:
+        """Choose a form, from what one pass made of the placeholder."""
+        self.admit(after)
+        if not self.is_tracked or self.placeholder is None:
+            return
+        number, start = self.number_in(after), self.start
+        self.fits = SIGNED if self.regions else number.fits if number else 0
+        if number is None or start is None:
+            return
+        if self.placeholder in contained(number.term) and not number.fits and not number.suspects:
+            self.fits = start.fits  # it only passed through
+        start = self.start
+        assert start
+        self.fits &= start.fits | self._proved_fits(m, start.term)
+        self.suspects = number.suspects
+        step = without_remainders(number.term, 1 << self.bits) - self.placeholder.poly
+        if len(self.regions) < 2 and all(atom.level < level for atom in step.atoms()):
+            self.step = step
+
+    def _proved_fits(self, m: Machine, term: Poly) -> int:
+        flags = ((SIGNED, True), (UNSIGNED, False))
+        return sum(
+            flag
+            for flag, signed in flags
+            if self.fits & flag and m.path.proves(fitting(term, self.bits, signed))
+        )
+
+    def admit(self, after: Value) -> bool:
+        """Widen the form to the kind of value that a pass left. Whether it was wide enough already."""
+        if not self.is_tracked or after is UNDEFINED:
+            return True
+        if not self.regions:
+            self.is_tracked = isinstance(after, Int | int)
+            return self.is_tracked
+        found = (
+            [each.region for each in targets(after)] if isinstance(after, Pointer | Either) else [UNTRACKED]
+        )
+        fresh = [region for region in dict.fromkeys(found) if region not in self.regions]
+        self.regions += fresh
+        self.step = None if fresh else self.step
+        self.is_tracked = len(self.regions) < 8
+        return not fresh
+
+    def shape(self, m: Machine, counter: Variable, is_data_like: bool) -> None:
+        """Fix the term that stands for it in pass number `counter`."""
+        start = self.start
+        if self.step is not None and start:
+            self.term = start.term + self.step * counter.poly
+        else:
+            bounds = limits(self.bits, bool(self.fits & SIGNED)) if self.fits and not self.regions else _WIDE
+            self.function = Function(
+                f"{self.name}, which a loop changes", bounds, Nature.APPROXIMATE, is_data=is_data_like
+            )
+            self.term = self.function(*m.variables)
+
+    def value(self, m: Machine, counter: Variable, earlier: Renaming) -> Value:
+        if not self.is_tracked:
+            return self.untracked(m)
+        start = self.start
+        if start and self.step is ZERO and len(self.regions) < 2 and self.doubt is None:
+            return self.initial
+        doubts, ideal = start.doubts if start else (), self.term
+        if start and self.step is not None:
+            ideal = start.ideal + self.step * counter.poly
+        else:
+            doubts = tuple(replace(doubt, is_hard=True) for doubt in doubts)
+        if self.doubt:
+            fine = equal(counter.poly, 0) | equal(
+                m.unknown((0, 1), f"whether {self.name} has wrapped", is_data(self.term)), 0
+            )
+            doubts = (
+                *doubts,
+                replace(self.doubt, fine=fine, is_hard=True, causes=(), number=self.term, suspects=()),
+            )
+        suspects = (
+            [] if self.fits and not is_data(self.term) else [earlier.suspect(each) for each in self.suspects]
+        )
+        suspects = [replace(each, when=each.when & at_most(1, counter.poly)) for each in suspects]
+        site = suspects[-1].site if suspects and suspects[-1].kind is not Kind.OVERFLOW else None
+        loose = TRUE if self.is_raw else FALSE
+        all_suspects = union(start.suspects if start else (), tuple(suspects))
+        return self._around(m, Int(self.bits, self.term, ideal, self.fits, loose, all_suspects, doubts, site))
+
+    def confirm(self, m: Machine, before: Value, after: Value) -> bool:
+        """Whether the pass, which ends on the machine's path, keeps the form. If not, the form is widened."""
+        if not self.admit(after):
+            return False
+        if not self.is_tracked or after is UNDEFINED or (self.step is ZERO and is_same(before, after)):
+            return True
+        number = self.number_in(after)
+        if number is None:
+            was_affine, self.step = self.step is not None, None
+            return not was_affine and self._keeps_doubts([as_int(p.offset, 64) for p in targets(after)])
+        term = m.path.settled(number.term)
+        if self.step is not None:
+            expected = self.term + self.step
+            if term is not expected and not m.shows(equal(term, expected)):
+                if without_remainders(term, 1 << self.bits) is not expected or self.regions:
+                    self.step = None
+                    return False
+                number = replace(number, fits=0)
+                term = expected
+        if (number.loose is TRUE) and not self.is_raw and self.step is None and not self.regions:
+            self.is_raw = True
+            return False
+        for flag, signed in ((SIGNED, True), (UNSIGNED, False)):
+            if self.fits & flag & ~number.fits and not m.shows(fitting(term, self.bits, signed)):
+                self.fits &= ~flag
+                self.suspects = self.suspects or number.suspects
+                return False
+        return self._keeps_doubts([number], m if self.step is not None else None)
+
+    def _keeps_doubts(self, numbers: list[Int], m: Machine | None = None) -> bool:
+        """With a closed form, reading the value again raises the doubts that reading it raised before."""
+        start = self.start
+        known = [doubt.fine for doubt in start.doubts] if start else []
+        fresh = [doubt for number in numbers for doubt in number.doubts if doubt.fine not in known]
+        if m is not None:
+            fresh = [
+                doubt for doubt in fresh if doubt.number is not self.term and not m.path.proves(doubt.fine)
+            ]
+        if self.doubt or not fresh:
+            return True
+        self.doubt = (overflows(tuple(fresh)) or fresh)[0]
+        return False

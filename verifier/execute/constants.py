@@ -1,0 +1,96 @@
+"""Constant operands, and the globals that they name."""
+
+from __future__ import annotations
+
+from functools import cache, partial
+
+from verifier.execute.machine import Machine
+from verifier.execute.memory import NULL, Contents, Region, Storage
+from verifier.execute.pieces import members, scalars
+from verifier.execute.values import UNDEFINED, Pointer, Unknown, Value
+from verifier.frontend import Module
+from verifier.ir import model as ir
+from verifier.ir.types import FloatType, IntType, PointerType, Type
+
+
+def constant_value(m: Machine, module: Module, operand: ir.Constant) -> Value:
+    match operand:
+        case ir.IntConstant(_, value):
+            return value
+        case ir.Symbol(name, offset):
+            return Pointer(global_region(m, module, name), offset)
+        case ir.FloatConstant(_, number):
+            return number
+        case ir.Zero(type):
+            return _filled(type, 0, 0.0, Pointer(NULL))
+        case ir.Undefined(type):
+            return _filled(type, UNDEFINED, UNDEFINED, UNDEFINED)
+        case ir.AggregateConstant(_, items):
+            return tuple(constant_value(m, module, item) for item in items)
+    return Unknown("a constant that is not modelled")
+
+
+def _filled(type: Type, integer: Value, real: Value, address: Value) -> Value:
+    if isinstance(type, IntType | FloatType | PointerType):
+        return integer if isinstance(type, IntType) else real if isinstance(type, FloatType) else address
+    return tuple(_filled(member, integer, real, address) for _, member in members(type))
+
+
+def global_region(m: Machine, module: Module, symbol: str) -> Region:
+    program = m.environment.program
+    on_device = module is program.device
+    region = m.globals.get((on_device, symbol))
+    if region is None:
+        twin = None if on_device else program.device_symbol(symbol)
+        if twin and program.device.variable(twin):
+            region = global_region(m, program.device, twin)
+        else:
+            region = _new_region(m, module, symbol, bool(twin))
+        m.globals[on_device, symbol] = region
+    return region
+
+
+def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Region:
+    variable = module.variable(symbol)
+    if variable is None or is_kernel:
+        return Region(symbol, 0, 1, Storage.CODE, symbol)
+    name, size = f"'{variable.name}'" if variable.name else "a constant", variable.type.size
+    if variable.shared:
+        if variable.initializer is None and m.dispatch:
+            return dynamic_shared(m)
+        return Region(f"shared memory {name}", size, max(variable.align, 1), Storage.SHARED, symbol)
+    if variable.initializer is None:
+        return Region(name, None, max(variable.align, 1), Storage.FOREIGN, symbol)
+    storage = Storage.WORKSPACE if symbol in m.environment.changing else Storage.CELLS
+    initial = cache(partial(_initial_contents, m, module, variable))
+    if not variable.constant and not symbol.startswith(("_ZN12__guardproof", "_ZGV")):
+        m.mutable_globals.add(variable.name)
+    return Region(name, size, max(variable.align, 1), storage, symbol, initial, serial=-1)
+
+
+def dynamic_shared(m: Machine) -> Region:
+    """Every `extern __shared__` array of a launch starts at the same address."""
+    assert m.dispatch
+    key = (True, "extern __shared__")
+    if key not in m.globals:
+        m.globals[key] = Region("dynamic shared memory", m.dispatch.shared_bytes, 16, Storage.SHARED, key[1])
+    return m.globals[key]
+
+
+def _initial_contents(m: Machine, module: Module, variable: ir.Global) -> Contents:
+    contents = Contents()
+
+    def fill(value: ir.Constant, type: Type, offset: int) -> None:
+        if isinstance(value, ir.Zero | ir.Undefined):  # what a `__device__` variable leaves out is zero too
+            if type.size:
+                contents.put(offset, type.size, 0)
+        elif isinstance(value, ir.AggregateConstant):
+            for item, (start, member) in zip(value.items, members(value.type), strict=True):
+                fill(item, member, offset + start)
+        else:
+            for cell in scalars(constant_value(m, module, value), type, offset):
+                contents.put(*cell)
+
+    assert variable.initializer
+    fill(variable.initializer(), variable.type, 0)
+    return contents

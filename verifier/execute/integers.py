@@ -1,0 +1,302 @@
+"""Integer arithmetic, conversions and comparisons."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from verifier.execute.machine import Machine, is_data
+from verifier.execute.reading import Reading, Use, agreement, judge, overflows, passed_limit, read
+from verifier.execute.records import Fault
+from verifier.execute.values import (
+    SIGNED,
+    UNSIGNED,
+    Bool,
+    Doubt,
+    Int,
+    Suspect,
+    as_int,
+    boolean,
+    canonical,
+    fitting,
+    limits,
+    number,
+    static_fits,
+    union,
+)
+from verifier.frontend import is_bundled
+from verifier.results import Arithmetic, Kind
+from verifier.terms.atoms import choose, divide, modulo, recombine, without_remainders
+from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
+from verifier.terms.polynomial import Poly, constant
+
+Integer = Int | int
+_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_SMALL = 1 << 16  # a constant in [-_SMALL, 0) is taken for a negative number, not for a huge one
+_MAX_SUSPECTS = 12
+_MAX_DATA_TERMS = 24
+_MAX_TERMS = 3000
+
+
+def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int) -> Integer:
+    compute = _OPERATIONS[symbol]
+    if type(a) is int and type(b) is int and (result := compute(a, b)) == canonical(result, bits):
+        return int(result)
+    left, right = read(m, a, bits, True), read(m, b, bits, True)
+    if blurred := _too_large(m, symbol, left.actual, right.actual, bits):
+        return blurred
+    doubts = union(left.doubts, right.doubts)
+    actual = recombine(compute(left.actual, right.actual))
+    ideal = recombine(compute(left.ideal, right.ideal)) if doubts else actual
+    operands, in_range, site = (left.actual, right.actual), fitting(actual, bits, True), m.site()
+    if in_range is not TRUE and m.allows(Kind.OVERFLOW, site):
+        return number(bits, actual, 0, raw=True)
+    if is_data(actual) and m.guessing_from is None and not m.path.proves(in_range):
+        suspect = Suspect(Kind.OVERFLOW, site, symbol, operands, actual, bits)
+        return Int(bits, actual, ideal, 0, FALSE, (suspect,), doubts, site)
+
+    def explain(model: Any) -> Fault:
+        value = model.value(actual)
+        shown = Arithmetic(symbol, tuple(map(model.value, operands)), value, passed_limit(value, bits, True))
+        return Fault(f"signed {bits}-bit arithmetic overflows", shown)
+
+    m.oblige(Kind.OVERFLOW, in_range, explain, site=site)
+    if m.guessing_from is not None:  # the loop's closed form keeps this, in case the value is data
+        suspect = Suspect(Kind.OVERFLOW, site, symbol, operands, actual, bits)
+        return (
+            Int(bits, actual, actual, SIGNED, FALSE, (suspect,))
+            if actual.top
+            else number(bits, actual, SIGNED)
+        )
+    return number(bits, actual, SIGNED, ideal, doubts)
+
+
+def _too_large(m: Machine, symbol: str, a: Poly, b: Poly, bits: int) -> Integer | None:
+    """Stop tracking a term that has grown past any use."""
+    size = len(a.terms) * len(b.terms) if symbol == "*" else len(a.terms) + len(b.terms)
+    huge = symbol == "*" and max(map(abs, (*a.range, *b.range))).bit_length() > 16 * bits + 512
+    if size <= _MAX_DATA_TERMS and not huge:
+        return None
+    if is_data(a) or is_data(b):
+        poly = m.unknown(
+            (-(1 << 2 * bits), 1 << 2 * bits), "a long computation on buffer contents", data=True
+        )
+        return Int(bits, poly, poly, site=m.site())
+    if size > _MAX_TERMS:
+        m.give_up("this expression is too large to follow")
+    return None
+
+
+def _unsigned_operand(m: Machine, value: Integer, bits: int, may_be_negative: bool) -> Int:
+    if not isinstance(value, Int):
+        poly = constant(value if may_be_negative and value >= -_SMALL else value & (1 << bits) - 1)
+        return Int(bits, poly, poly)
+    if value.loose is TRUE and not value.fits & SIGNED:
+        actual, _, doubts = read(m, value, bits, False)
+        return Int(bits, actual, actual, doubts=doubts)
+    term = m.path.settled(value.term)
+    ideal = term if value.ideal is value.term else m.path.settled(value.ideal)
+    return value if term is value.term and ideal is value.ideal else replace(value, term=term, ideal=ideal)
+
+
+def unsigned_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int) -> Integer:
+    compute = _OPERATIONS[symbol]
+    if type(a) is int and type(b) is int:
+        result = compute(a, b)
+        if (a >= 0 and b >= 0 and 0 <= result < 1 << bits) or is_bundled(m.site().place.file):
+            return canonical(result, bits)
+    left, right = _unsigned_operand(m, a, bits, symbol != "-"), _unsigned_operand(m, b, bits, True)
+    if blurred := _too_large(m, symbol, left.term, right.term, bits):
+        return blurred
+    doubts = union(left.doubts, right.doubts)
+    term = recombine(compute(left.term, right.term))
+    ideal = recombine(compute(left.ideal, right.ideal)) if doubts else term
+    suspect = Suspect(Kind.WRAP, m.site(), symbol, (left.term, right.term), term, bits)
+    return suspected(m, suspect, ideal, union(left.suspects, right.suspects), doubts)
+
+
+def suspected(
+    m: Machine, suspect: Suspect, ideal: Poly, earlier: tuple[Suspect, ...], doubts: tuple[Doubt, ...]
+) -> Integer:
+    """The result of an operation that is judged only where it is used."""
+    term, bits = suspect.result, suspect.bits
+    fits = static_fits(term, bits)
+    if term.value is not None and ideal is term and not doubts and fits & UNSIGNED:
+        return canonical(term.value, bits)
+    if fits & UNSIGNED:
+        return Int(bits, term, ideal, fits, FALSE, (), doubts, suspect.site)
+    if m.allows(suspect.kind, suspect.site):
+        return number(bits, term, 0, doubts=overflows(doubts), raw=True)
+    suspects = (
+        *earlier[: _MAX_SUSPECTS // 2],
+        *earlier[_MAX_SUSPECTS // 2 :][-_MAX_SUSPECTS // 2 :],
+        suspect,
+    )
+    return Int(bits, term, ideal, fits, FALSE, suspects, doubts, suspect.site)
+
+
+def division(m: Machine, a: Integer, b: Integer, bits: int, signed: bool, is_remainder: bool) -> Integer:
+    if type(a) is int and type(b) is int and a >= 0 and b > 0:
+        return a % b if is_remainder else a // b
+    symbol, dividend = "%" if is_remainder else "/", read(m, a, bits, signed)
+    divisor = judge(m, read(m, b, bits, signed), Use.DIVISOR)
+
+    def shown(model: Any, result: int | None = None, limit: str = "") -> Arithmetic:
+        return Arithmetic(symbol, (model.value(dividend.actual), model.value(divisor)), result, limit)
+
+    m.oblige(Kind.DIV_ZERO, ~equal(divisor, 0), lambda model: Fault("the divisor is zero", shown(model)))
+    positive = at_most(1, divisor)
+    if divisor.range[0] < 1 and (m.shows(positive) or (not signed and m.guessing_from is not None)):
+        positive = TRUE
+    if signed and positive is not TRUE:
+        least = limits(bits, True)[0]
+        safe = ~equal(divisor, -1) | less(least, dividend.actual)
+        limit = passed_limit(-least, bits, True)
+        m.oblige(
+            Kind.OVERFLOW, safe, lambda model: Fault("the quotient overflows", shown(model, -least, limit))
+        )
+    compute = modulo if is_remainder else divide
+    if not signed:
+        actual, ideal = (compute(poly, divisor) for poly in dividend[:2])
+        return number(bits, actual, UNSIGNED, ideal, dividend.doubts)
+
+    def truncating(poly: Poly) -> Poly:
+        is_plain = at_most(0, poly)
+        is_plain = TRUE if m.shows(is_plain) else FALSE if m.path.proves(at_most(poly, 0)) else is_plain
+
+        def by(magnitude: Poly) -> Poly:
+            if is_plain is TRUE:
+                return compute(poly, magnitude)
+            return choose(is_plain, compute(poly, magnitude), -compute(-poly, magnitude))
+
+        if positive is TRUE:
+            return by(divisor)
+        return choose(positive, by(divisor), by(-divisor) * (1 if is_remainder else -1))
+
+    actual = truncating(dividend.actual)
+    ideal = actual if dividend.ideal is dividend.actual else truncating(dividend.ideal)
+    return number(bits, actual, SIGNED, ideal, dividend.doubts)
+
+
+def exact_division(m: Machine, a: Integer, b: Integer, bits: int) -> Integer:
+    """A difference of pointers, in elements."""
+    actual, ideal, doubts = read(m, a, bits, True)
+    assert type(b) is int
+    return number(bits, divide(actual, b), SIGNED, divide(ideal, b), doubts)
+
+
+def extend(m: Machine, value: Integer | Bool, bits: int, wider: int, signed: bool) -> Integer:
+    if bits == 1:
+        one = -1 if signed else 1
+        if not isinstance(value, Bool):
+            return one if value else 0
+        return number(wider, choose(value.formula, one, 0), SIGNED, choose(value.ideal, one, 0), value.doubts)
+    assert not isinstance(value, Bool)
+    if not isinstance(value, Int):
+        return value if signed else value & (1 << bits) - 1
+    actual, ideal, doubts = read(m, value, bits, signed)
+    return number(wider, actual, SIGNED if signed else SIGNED | UNSIGNED, ideal, doubts)
+
+
+def truncate(m: Machine, value: Integer, bits: int, narrower: int) -> Integer | Bool:
+    if narrower == 1:
+        if not isinstance(value, Int):
+            return value & 1
+        formulas = (equal(modulo(m.path.settled(poly), 2), 1) for poly in (value.term, value.ideal))
+        return boolean(next(formulas), next(formulas), overflows(value.doubts))
+    if not isinstance(value, Int):
+        low, high = limits(narrower, True)
+        if low <= value <= 2 * high + 1 or is_bundled(m.site().place.file):
+            return canonical(value, narrower)
+        value = replace(as_int(value, bits), loose=FALSE)
+    term = m.path.settled(value.term)
+    if value.loose is TRUE:
+        return number(narrower, without_remainders(term, 1 << narrower), 0, doubts=value.doubts, raw=True)
+    ideal = term if value.ideal is value.term else value.ideal
+    suspect = Suspect(Kind.NARROWING, m.site(), "convert", (term,), term, narrower)
+    return suspected(m, suspect, ideal, value.suspects, value.doubts)
+
+
+_CONCRETE = {"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "le": operator.le}
+_CONCRETE |= {"gt": operator.gt, "ge": operator.ge}
+
+
+def relation(name: str, a: Poly, b: Poly) -> Formula:
+    match name:
+        case "eq":
+            return equal(a, b)
+        case "ne":
+            return ~equal(a, b)
+        case "lt" | "gt":
+            return less(a, b) if name == "lt" else less(b, a)
+    return at_most(a, b) if name == "le" else at_most(b, a)
+
+
+def comparison(m: Machine, predicate: str, a: Integer, b: Integer) -> Bool | int:
+    name = predicate[-2:]
+    if not isinstance(a, Int) and not isinstance(b, Int):
+        if predicate[0] == "u" and (a < 0) != (b < 0):
+            a, b = b, a
+        return int(_CONCRETE[name](a, b))
+    bits = a.bits if isinstance(a, Int) else b.bits  # type: ignore[union-attr]
+    signed = predicate[0] == "s" if len(predicate) == 3 else _equality_is_signed(m, a, b, bits)
+    left, right = read(m, a, bits, signed), read(m, b, bits, signed)
+    formula = relation(name, left.actual, right.actual)
+    if not left.doubts and not right.doubts:
+        return boolean(formula)
+    hard = overflows(union(left.doubts, right.doubts))
+    if name in ("eq", "ne") and left.ideal is right.ideal:  # a test for the very loss, as in `(int)x == x`
+        return boolean(formula, formula, hard)
+    ideal, goals = relation(name, left.ideal, right.ideal), [agreement(left), agreement(right)]
+    for side, (index, bound) in enumerate(((left, right), (right, left))):
+        if predicate[0] == "u" and goals[side] is not TRUE and _may_be_excluded(index, side, name):
+            is_above = name in (("gt", "ge") if side == 0 else ("lt", "le"))
+            negative = less(index.ideal, 0)
+            plain = index.actual is _wrapped_ideal(index, bits)
+            beyond = index.ideal + (1 << bits) if plain else index.actual
+            outcome = relation(name, *((beyond, bound.ideal) if side == 0 else (bound.ideal, beyond)))
+            excluded = outcome if is_above else ~outcome
+            if plain:
+                goals[side] = less(index.ideal, 1 << bits) & (~negative | excluded)
+            else:
+                goals[side] |= negative & excluded
+            ideal = ideal | negative if is_above else ideal & ~negative
+            break
+    checks = tuple(
+        _check(goal, side) for goal, side in zip(goals, (left, right), strict=True) if goal is not TRUE
+    )
+    return Bool(formula, ideal, (*hard, *checks)) if hard or checks else boolean(ideal)
+
+
+def _wrapped_ideal(reading: Reading, bits: int) -> Poly:
+    return modulo(reading.ideal, 1 << bits)
+
+
+def _may_be_excluded(index: Reading, side: int, name: str) -> bool:
+    """Whether an unsigned comparison reads as an upper bound on an index that may be negative."""
+    if index.ideal.range[0] >= 0:
+        return False
+    has_wrapped = any(suspect.kind is Kind.WRAP for doubt in index.doubts for suspect in doubt.suspects)
+    return side == 0 or (name in ("gt", "le") and not has_wrapped)
+
+
+def _check(goal: Formula, reading: Reading) -> Doubt:
+    soft = tuple(doubt for doubt in reading.doubts if not doubt.is_hard)
+    return replace(soft[0], fine=goal, is_hard=True, causes=soft)
+
+
+def _equality_is_signed(m: Machine, a: Integer, b: Integer, bits: int) -> bool:
+    """Equality has no sign, so take the reading that the operands suit."""
+    values = [value for value in (a, b) if isinstance(value, Int)]
+    for signed, flag in ((True, SIGNED), (False, UNSIGNED)):
+        if all(value.fits & flag for value in values):
+            return signed
+    for signed, flag in ((True, SIGNED), (False, UNSIGNED)):
+        if all(value.fits & flag or m.path.proves(fitting(value.term, bits, signed)) for value in values):
+            return signed
+    if any(value.fits == UNSIGNED for value in values):
+        return False
+    is_wrap = any(suspect.kind is Kind.WRAP for value in values for suspect in value.suspects[-1:])
+    return not is_wrap or any(m.path.range(value.term)[0] < 0 for value in values)

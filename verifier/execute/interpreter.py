@@ -1,0 +1,187 @@
+"""Walks a function's blocks in order, with one merged state for each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.execute import access, calls
+from verifier.execute.constants import constant_value
+from verifier.execute.instructions import as_integer, execute, new_local
+from verifier.execute.integers import comparison
+from verifier.execute.loops import run_loop
+from verifier.execute.machine import DeadEnd, Frame, Machine
+from verifier.execute.memory import State
+from verifier.execute.merging import Edge, merge_edges
+from verifier.execute.reading import Use, decide
+from verifier.execute.records import Fault
+from verifier.execute.sites import Site
+from verifier.execute.summary import Pending
+from verifier.execute.values import UNDEFINED, Pointer, Value
+from verifier.frontend import Module
+from verifier.ir.model import Block, Function, Instruction, IntConstant, Loop, Operand
+from verifier.results import Kind
+from verifier.terms.formulas import FALSE, TRUE, Formula, any_of
+from verifier.terms.polynomial import constant
+
+_MAX_DEPTH = 400
+_MAX_SYMBOLIC_RECURSION = 24
+
+
+class Interpreter(Machine):
+    def call(
+        self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
+    ) -> Value:
+        """Run a function from the current state. Raises DeadEnd when no path returns."""
+        parent: Frame | None = getattr(self, "frame", None)
+        frame = Frame(module, function, parent, caller)
+        self._check_depth(frame)
+        self.frame = frame
+        try:
+            if function.irreducible:
+                self.give_up(f"a goto into a loop in {function.name}")
+            for position, (formal, value) in enumerate(zip(function.arguments, arguments, strict=False)):
+                if formal.by_value is not None:
+                    own = Pointer(new_local(self, "an argument", formal.by_value, 256))
+                    access.copy(self, own, value, constant(formal.by_value))
+                    value = own
+                frame.registers[position] = value
+            self._run(function.body, {function.entry: [(self.state, [])]})
+            if not frame.returns:
+                raise DeadEnd
+            self.state, (result,) = merge_edges(self, frame.returns, [function.result])
+            for region in frame.locals:
+                self.state.memory.pop(region, None)
+            return result
+        finally:
+            if parent:
+                self.frame = parent
+
+    def _check_depth(self, frame: Frame) -> None:
+        frame.depth, frame.entry = frame.parent.depth + 1 if frame.parent else 0, self.path
+        if frame.depth < _MAX_SYMBOLIC_RECURSION:
+            return
+        entries, each = set(), frame.parent
+        while each:
+            if each.function is frame.function:
+                entries.add(each.entry)
+            each = each.parent
+        if frame.depth > _MAX_DEPTH or len(entries) >= _MAX_SYMBOLIC_RECURSION:
+            self.give_up(f"recursion in {frame.function.name} to a depth that depends on the sizes")
+
+    def _run(self, body: Sequence[Block | Loop], pending: Pending) -> None:
+        for node in body:
+            block = node if isinstance(node, Block) else node.header
+            edges = pending.pop(block, None)
+            if not edges:
+                continue
+            edge = edges[0] if len(edges) == 1 else merge_edges(self, edges, [phi.type for phi in block.phis])
+            self.state = edge[0]
+            if isinstance(node, Block):
+                try:
+                    self._run_block(node, edge[1], pending)
+                except DeadEnd:
+                    continue
+            else:
+                self.frame.location = node.location
+                for target, exits in run_loop(
+                    self, node, edge, lambda start: self._run_pass(node, start)
+                ).items():
+                    pending.setdefault(target, []).extend(exits)
+
+    def _run_pass(self, loop: Loop, start: Edge) -> Pending:
+        pending = {loop.header: [start]}
+        self._run(loop.body, pending)
+        self.frame.location = loop.location
+        return pending
+
+    def operand(self, operand: Operand) -> Value:
+        if isinstance(operand, int):
+            return self.frame.registers[operand]
+        return constant_value(self, self.frame.module, operand)
+
+    def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
+        frame = self.frame
+        registers, module = frame.registers, frame.module
+        for phi, value in zip(block.phis, phis, strict=True):
+            registers[phi.result] = value
+        last = block.instructions[-1]
+        for instruction in block.instructions:
+            if instruction.location >= 0:
+                frame.location = instruction.location
+            operands = [
+                registers[a]
+                if type(a) is int
+                else a.value
+                if type(a) is IntConstant
+                else constant_value(self, module, a)  # type: ignore[arg-type]
+                for a in instruction.args
+            ]
+            if instruction.op == "call" or instruction.op == "invoke":
+                frame.unwind = block.targets[1] if instruction is last else None
+                result = calls.call(self, instruction, operands)
+            elif instruction is last:
+                return self._branch(block, instruction, operands, pending)
+            else:
+                result = execute(self, instruction, operands)
+            if instruction.result >= 0:
+                registers[instruction.result] = result
+        return self._go(block, block.targets[0], self.state, pending)
+
+    def _go(self, source: Block, target: Block, state: State, pending: Pending) -> None:
+        values = [
+            self.operand(phi.incoming[source]) if source in phi.incoming else UNDEFINED for phi in target.phis
+        ]
+        pending.setdefault(target, []).append((state, values))
+
+    def _branch(
+        self, block: Block, instruction: Instruction, operands: list[Value], pending: Pending
+    ) -> None:
+        op, loop = instruction.op, block.loop
+        if op == "ret":
+            self.frame.returns.append((self.state, operands or [None]))
+        elif op == "br" and not operands:
+            self._go(block, block.targets[0], self.state, pending)
+        elif op in ("br", "switch"):
+            is_exit = loop is not None and any(target not in loop.blocks for target in block.targets)
+            cases = self._cases(block, instruction, operands[0], Use.LOOP if is_exit else Use.CONDITION)
+            if is_exit and TRUE in cases.values():
+                self.notes["decided", loop] = True
+            self._fork(block, cases, pending)
+        elif op == "unreachable":
+            self.oblige(Kind.ASSERTION, FALSE, lambda _: Fault("code that is marked unreachable is reached"))
+        elif op != "resume":
+            self.gap(str(instruction.detail or f"the instruction '{op}'"))
+
+    def _cases(self, block: Block, instruction: Instruction, value: Value, use: Use) -> dict[Block, Formula]:
+        if instruction.op == "br":
+            taken = decide(self, as_integer(self, value, 1), use)
+            return (
+                {block.targets[0]: TRUE}
+                if block.targets[0] is block.targets[1]
+                else dict(zip(block.targets, (taken, ~taken), strict=True))
+            )
+        value = as_integer(self, value, getattr(value, "bits", 32))
+        tests = [decide(self, comparison(self, "eq", value, case), use) for case in instruction.detail]
+        cases = {block.targets[0]: ~any_of(tests)}
+        for target, test in zip(block.targets[1:], tests, strict=True):
+            cases[target] = cases.get(target, FALSE) | test
+        return cases
+
+    def _fork(self, block: Block, cases: dict[Block, Formula], pending: Pending) -> None:
+        state, path = self.state, self.path
+        for target, condition in cases.items():
+            if condition is TRUE or (
+                condition is not FALSE and TRUE not in cases.values() and path.proves(condition)
+            ):
+                return self._go(block, target, state, pending)
+        live = [(t, c) for t, c in cases.items() if c is not FALSE and not path.branch(c).is_impossible]
+        onward = [target for target, _ in live if not (self.dispatch and _faults(target))]
+        for target, condition in live:
+            # Where every other way is a fault, this one is what a thread that runs clean takes.
+            is_only_way = len(live) == 1 or onward == [target]
+            self._go(block, target, state.fork(path.step(condition, not is_only_way)), pending)
+        return None
+
+
+def _faults(block: Block) -> bool:
+    return block.instructions[-1].op == "unreachable"

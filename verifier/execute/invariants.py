@@ -1,0 +1,115 @@
+"""Guesses what holds in every pass of a loop, and keeps the guesses that one pass preserves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from verifier.decide.path import Path
+from verifier.execute.carried import Carried
+from verifier.terms.atoms import Variable, arms
+from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, comparisons_in
+from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.traversal import Substitution, contained
+
+_MAX_PAIRED = 4
+_STEPS = 120
+
+
+class Recurrence:
+    """A loop's untamed values, each with its term in the next pass."""
+
+    def __init__(self, counter: Variable, following: dict[Carried, Poly]) -> None:
+        self.counter, self.following = counter, following
+        atoms = {each: each.term.atom for each in following}
+        starts = {atoms[each]: start.term for each in following if (start := each.start)}
+        self.first = Substitution({counter: ZERO, **starts})  # type: ignore[dict-item]
+        self.next = Substitution(
+            {counter: counter.poly + 1, **{atoms[c]: term for c, term in following.items()}}
+        )  # type: ignore[dict-item]
+
+    def preserved(self, path: Path, guesses: Sequence[Formula]) -> list[Formula]:
+        return [guess for guess in guesses if path.proves(self.next.formula(guess), _STEPS)]
+
+    def invariants(
+        self, entry: Path, steps: Sequence[tuple[Formula, bool]], others: Sequence[Poly]
+    ) -> list[Formula]:
+        """`steps` lead round the loop. `others` are the terms of the values that have a closed form."""
+        guesses = [
+            g for g in dict.fromkeys(self._guesses(entry, steps, others)) if g is not TRUE and g is not FALSE
+        ]
+        guesses = [guess for guess in guesses if entry.proves(self.first.formula(guess), _STEPS)]
+        while guesses:
+            path = entry.given(all_of(guesses))
+            for fact, is_branch in steps:
+                path = path.step(fact, is_branch)
+            kept = self.preserved(path, guesses)
+            if len(kept) == len(guesses):
+                break
+            guesses = kept
+        return guesses
+
+    def _guesses(
+        self, entry: Path, steps: Sequence[tuple[Formula, bool]], others: Sequence[Poly]
+    ) -> Iterator[Formula]:
+        k, level = self.counter.poly, self.counter.level
+        tracked = {each: start.term for each in self.following if (start := each.start)}
+        for each, start in tracked.items():
+            value, after = each.term, self.following[each]
+            yield from (at_most(start, value), at_most(value, start), at_most(0, value), at_most(1, value))
+            yield at_most(-1, value)
+            for low, high in (after.range, entry.range(after)):
+                if high - low < 1 << 31:
+                    yield from (
+                        at_most(min(low, start.range[0]), value),
+                        at_most(value, max(high, start.range[1])),
+                    )
+            low, high = entry.range(after - value)
+            if high - low < 1 << 31:
+                yield from (at_most(start + k * low, value), at_most(value, start + k * high))
+            for arm in _outcomes(after):
+                if _is_fixed(arm - value, level) and arm is not value:
+                    yield from (
+                        at_most(value, start + k * (arm - value)),
+                        at_most(start + k * (arm - value), value),
+                    )
+                elif arm in others or any((arm - other).value is not None for other in others):
+                    yield at_most(value, arm)
+            for atom in after.atoms():
+                for operand in atom.operands()[1:2]:
+                    if _is_fixed(operand, level):
+                        yield at_most(value, operand - 1)
+        if len(tracked) <= _MAX_PAIRED:
+            for a, b in permutations(tracked, 2):
+                yield from (at_most(a.term, b.term), at_most(a.term, b.term + 1), at_most(a.term + 1, b.term))
+                yield at_most(a.term, tracked[b])
+        yield from self._from_tests([fact for fact, is_branch in steps if is_branch])
+
+    def _from_tests(self, tests: list[Formula]) -> Iterator[Formula]:
+        """A value that a test holds back stays on its side of that test, or passes it by one step."""
+        level, own = self.counter.level, {each.term.atom for each in self.following}
+        for after in self.following.values():
+            tests += [cases[0] for atom in contained(after) if atom.level >= level and (cases := arms(atom))]
+        for test in tests:
+            for part in comparisons_in(test):
+                moving = {atom for atom in part.poly.atoms() if atom.level >= level}
+                if not moving or not moving <= {self.counter, *own}:
+                    continue
+                if part.relation != ">=":
+                    yield from (at_most(0, part.poly), at_most(part.poly, 0))
+                elif moving & own:
+                    yield from (part, ~part, at_most(-1, part.poly), at_most(part.poly, 0))
+
+
+def _is_fixed(poly: Poly, level: int) -> bool:
+    return all(atom.level < level for atom in poly.atoms())
+
+
+def _outcomes(poly: Poly, depth: int = 3) -> Iterator[Poly]:
+    atom = next((atom for atom in poly.atoms() if arms(atom)), None)
+    cases = arms(atom) if atom else None
+    if cases is None or not depth:
+        yield poly
+        return
+    for arm in cases[1:]:
+        yield from _outcomes(poly.replace(lambda x: arm if x is atom else x.poly), depth - 1)  # noqa: B023

@@ -1,0 +1,177 @@
+"""Checks a launch against its target, then runs one arbitrary thread of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from verifier.execute import access
+from verifier.execute.choosing import choose_int
+from verifier.execute.machine import DeadEnd, Machine
+from verifier.execute.memory import Contents, Region, Storage, next_serial
+from verifier.execute.reading import read_bits
+from verifier.execute.records import Dimensions, Dispatch, Fault
+from verifier.execute.values import SIGNED, Pointer, Value, number
+from verifier.frontend import Kernel
+from verifier.ir.types import IntType, PointerType
+from verifier.results import Kind
+from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_BLOCK_THREADS, MAX_GRID
+from verifier.terms.atoms import Variable, choose, divide, minimum, modulo, new_level
+from verifier.terms.formulas import Formula, at_most, equal, less, within
+from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.traversal import Model
+
+_AXES = "xyz"
+_WORD = IntType(64, 8, 8)
+
+
+@dataclass(frozen=True)
+class Request:
+    grid: Dimensions
+    block: Dimensions
+    shared_bytes: Poly
+    counts_threads: bool = False  # `grid` is a global size
+
+
+def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
+    """`arguments` points to an array of pointers, one to each argument."""
+    program = m.environment.program
+    if m.dispatch:
+        m.gap("a launch from a kernel")
+        return
+    kernel = program.kernel(symbol) if program.has_kernel(symbol) else None
+    name = kernel.function.name if kernel else program.host.source_name(symbol).replace("__device_stub__", "")
+    dispatch = configure(m, name, request, kernel, _shared_limit(m, symbol))
+    if kernel is None:
+        m.gap(f"the kernel {name} has no source")
+        return
+    values = []
+    for formal, position in zip(kernel.function.arguments, kernel.host_positions, strict=True):
+        address = access.load(m, access.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
+        values.append(address if formal.by_value is not None else access.load(m, address, formal.type, 1))
+    run_thread(m, dispatch, lambda: m.call(program.device, kernel.function, values, dispatch.site))
+
+
+def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, shared_limit: Poly) -> Dispatch:
+    """Oblige the launch to be one that the target runs in full."""
+    target, site = m.environment.target, m.site()
+    dispatch = Dispatch(name, site, m.path, request.grid, request.block, request.shared_bytes, m.variables)
+
+    def require(goal: Formula, message: str, *numbers: Poly) -> None:
+        def explain(model: Model) -> Fault:
+            return Fault(message.format(*map(model.value, numbers)))
+
+        m.oblige(Kind.LAUNCH, goal, explain, dispatch=dispatch)
+
+    grid, block = list(request.grid), list(request.block)
+    for axis, letter in enumerate(_AXES):
+        what = "global size" if request.counts_threads else "grid"
+        require(at_most(1, grid[axis]), f"the {what} is empty: its {letter} is 0")
+        require(at_most(1, block[axis]), f"the block is empty: its {letter} is 0")
+        if request.counts_threads:
+            size = grid[axis]
+            if not m.shows(at_most(block[axis], size)):
+                block[axis] = minimum(block[axis], size)
+            grid[axis] = divide(size, block[axis])
+            dispatch.grid, dispatch.block = (grid[0], grid[1], grid[2]), (block[0], block[1], block[2])
+            message = (
+                f"the global size {letter} = {{}} is no multiple of the block's {{}}, so its tail may be lost"
+            )
+            require(
+                less(size, request.block[axis]) | equal(modulo(size, request.block[axis]), 0),
+                message,
+                size,
+                block[axis],
+            )
+    for axis, letter in enumerate(_AXES):
+        for what, size, limit in (
+            ("block", block[axis], target.max_block[axis]),
+            ("grid", grid[axis], MAX_GRID[axis]),
+        ):
+            require(
+                at_most(size, limit),
+                f"{what} {letter} = {{}} is over the limit of {limit} on {target.name}",
+                size,
+            )
+    threads = block[0] * block[1] * block[2]
+    require(
+        at_most(threads, MAX_BLOCK_THREADS),
+        f"a block of {{}} threads is over the limit of {MAX_BLOCK_THREADS}",
+        threads,
+    )
+    if kernel and (bound := kernel.function.max_threads):
+        require(
+            at_most(threads, bound),
+            f"a block of {{}} threads is over the kernel's __launch_bounds__ of {bound}",
+            threads,
+        )
+    for axis, letter in enumerate(_AXES if target.is_amd else ""):
+        total = grid[axis] * block[axis]
+        message = f"grid * block = {{}} threads along {letter} is over the limit of 2^32 - 1 on {target.name}"
+        require(at_most(total, MAX_AMD_GLOBAL_SIZE), message, total)
+    static = kernel.static_shared if kernel else 0
+    message = f"{{}} bytes of shared memory are over the limit of {{}} for this kernel on {target.name}"
+    shared = request.shared_bytes
+    require(at_most(shared, shared_limit), message, shared + static, shared_limit + static)
+    dispatch.path = m.path
+    m.log.dispatches.append(dispatch)
+    return dispatch
+
+
+def run_thread(m: Machine, dispatch: Dispatch, body: Callable[[], Value]) -> None:
+    host, outer, level = m.state, m.variables, new_level()
+    path, indices = host.path, []
+    for name, sizes in (("blockIdx", dispatch.grid), ("threadIdx", dispatch.block)):
+        for letter, size in reversed(list(zip(_AXES, sizes, strict=True))):
+            most = min(host.path.range(size)[1], 1 << 31) - 1
+            index = Variable(f"{name}.{letter}", (0, most), level).poly if most > 0 else ZERO
+            path = path.branch(less(index, size))
+            indices.append(index)
+    dispatch.block_index, dispatch.thread_index = (
+        (indices[2], indices[1], indices[0]),
+        (indices[5], indices[4], indices[3]),
+    )
+    dispatch.first_local = next_serial()
+    m.globals = {key: region for key, region in m.globals.items() if region.storage is not Storage.SHARED}
+    m.state, m.dispatch = host.fork(path), dispatch
+    m.variables = (*outer, *(index for index in indices if index is not ZERO))
+    try:
+        body()
+    except DeadEnd:
+        pass  # every thread faults, which has been recorded
+    finally:
+        m.state, m.dispatch, m.variables = host, None, outer
+
+
+def _static_shared(m: Machine, symbol: str) -> int:
+    program = m.environment.program
+    return program.kernel(symbol).static_shared if program.has_kernel(symbol) else 0
+
+
+def _limit_cell(m: Machine, symbol: str) -> Pointer:
+    """A kernel's opt-in depends on the path, so it lives in memory."""
+    key = (False, f"shared memory limit of {symbol}")
+    if key not in m.globals:
+
+        @cache
+        def initial() -> Contents:
+            contents = Contents()
+            contents.put(0, 8, m.environment.target.shared_bytes - _static_shared(m, symbol))
+            return contents
+
+        m.globals[key] = Region("a kernel's shared memory limit", 8, 8, initial=initial)
+    return Pointer(m.globals[key])
+
+
+def _shared_limit(m: Machine, symbol: str) -> Poly:
+    return read_bits(m, access.load(m, _limit_cell(m, symbol), _WORD, 8), 64, True).actual
+
+
+def allow_shared(m: Machine, symbol: str, size: Poly) -> Value:
+    target, cell = m.environment.target, _limit_cell(m, symbol)
+    fits = within(0, size, target.opt_in_shared_bytes - _static_shared(m, symbol))
+    if not target.is_amd:
+        old = access.load(m, cell, _WORD, 8)
+        access.store(m, cell, choose_int(fits, number(64, size, SIGNED), old, 64), _WORD, 8)
+    return number(32, choose(fits, 0, 1), SIGNED)

@@ -1,0 +1,181 @@
+"""The state of a run, and the few things that every kind of instruction does with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from verifier.decide import samples
+from verifier.decide.ladder import holds_by_cases
+from verifier.decide.path import Path
+from verifier.execute.memory import Region, State
+from verifier.execute.records import Dispatch, Explain, Gap, Log, Meanings, Obligation, Rejection
+from verifier.execute.sites import Site
+from verifier.execute.values import Value
+from verifier.frontend import Module, Program
+from verifier.ir import model as ir
+from verifier.results import Kind
+from verifier.targets import Target
+from verifier.terms.atoms import Application, Function, Nature, Variable
+from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, comparisons_in, conjuncts
+from verifier.terms.polynomial import Atom, Poly, Range
+
+
+class DeadEnd(Exception):
+    """The current path goes no further."""
+
+
+@dataclass
+class Environment:
+    program: Program
+    target: Target
+    device_facts: Mapping[str, Variable]
+    allowances: Sequence[tuple[Kind, str]] = ()
+    changing: set[str] = field(default_factory=set)  # keys of regions that an earlier run saw kernels write
+
+
+class Frame:
+    def __init__(
+        self, module: Module, function: ir.Function, parent: Frame | None, caller: Site | None
+    ) -> None:
+        self.module, self.function, self.parent, self.caller = module, function, parent, caller
+        self.depth = 0
+        self.entry: Path | None = None
+        self.registers: list[Value] = [None] * function.registers
+        self.location = -1
+        self.locals: list[Region] = []
+        self.returns: list[tuple[State, list[Value]]] = []
+        self.unwind: ir.Block | None = None  # where an exception from the current call would land
+
+
+_data: dict[Atom, bool] = {}
+
+
+def is_data(term: Poly | Formula) -> bool:
+    """Whether the term depends on what a buffer holds."""
+    polys = (term,) if isinstance(term, Poly) else (part.poly for part in comparisons_in(term))
+    return any(_is_data_atom(atom) for poly in polys for atom in poly.atoms())
+
+
+def _is_data_atom(atom: Atom) -> bool:
+    if atom not in _data:
+        if isinstance(atom, Application) and not atom.function.compute:
+            _data[atom] = atom.function.is_data
+        else:
+            _data[atom] = any(map(is_data, atom.operands()))
+    return _data[atom]
+
+
+class Machine:
+    frame: Frame
+
+    def __init__(self, environment: Environment, path: Path) -> None:
+        self.environment = environment
+        self.state = State(path, {})
+        self.log, self.meanings = Log(), Meanings()
+        self.dispatch: Dispatch | None = None
+        self.variables: tuple[Poly, ...] = ()  # the thread and the counters of the loops around here
+        self.guessing_from: int | None = None  # while a loop is only studied: the level of its placeholders
+        self.globals: dict[tuple[bool, str], Region] = {}
+        self.addresses: dict[Atom, Region] = {}
+        self.written: set[Region] = set()
+        self.halves: set[tuple[Poly, int]] = set()  # values whose bits from this one up were taken apart
+        self.smears: dict[Poly, tuple[Poly, int]] = {}  # `x | x >> 1 | ...`: x, and how many shifts of it
+        self.notes: dict[object, Any] = {}  # what is remembered of loops, kernels and library objects
+        self.asked_facts: set[str] = set()
+        self.mutable_globals: set[str] = set()
+        self.unchecked: dict[str, None] = {}  # regions whose size is not known
+        self.assumptions: dict[str, None] = {}
+        self.limits: dict[str, None] = {}  # what the run had to leave out, for the report
+
+    def call(
+        self, module: Module, function: ir.Function, arguments: Sequence[Value], caller: Site | None
+    ) -> Value:
+        raise NotImplementedError
+
+    @property
+    def path(self) -> Path:
+        return self.state.path
+
+    def site(self) -> Site:
+        frame = self.frame
+        return Site(frame.module, frame.location, frame.caller)
+
+    def assume(self, fact: Formula) -> None:
+        if fact is FALSE:
+            raise DeadEnd
+        self.state.path = self.path.given(fact)
+
+    def shows(self, formula: Formula) -> bool:
+        """Try harder than for an obligation, which can wait: a no here makes later terms harder."""
+        path = self.path
+        if path.proves(formula):
+            return True
+        if formula is FALSE or self.guessing_from is not None or is_data(formula):
+            return False
+        bits, valid = samples.truths(path.scope, formula)
+        return not (valid & ~bits and not path.scope.open) and holds_by_cases(path, formula)
+
+    def oblige(
+        self,
+        kind: Kind,
+        goal: Formula,
+        explain: Explain,
+        easier: Formula | None = None,
+        site: Site | None = None,
+        dispatch: Dispatch | None = None,
+    ) -> None:
+        """Record that the goal must hold here, and go on where it does."""
+        if self.guessing_from is not None:
+            return
+        site, path = site or self.site(), self.path
+        if goal is not TRUE and self.allows(kind, site):
+            return
+        unproved = (
+            [] if easier and path.proves(easier) else [p for p in conjuncts(goal) if not path.proves(p)]
+        )
+        self.log.obligations.append(
+            Obligation(kind, site, path, goal, explain, easier, dispatch or self.dispatch, not unproved)
+        )
+        self.assume(all_of(unproved))
+
+    def allows(self, kind: Kind, site: Site) -> bool:
+        names = [name for allowed, name in self.environment.allowances if allowed is kind]
+        return bool(names) and any(names_function(name, p.function) for p in site.frames() for name in names)
+
+    def gap(self, reason: str) -> None:
+        self.log.gaps.append(Gap(self.site(), self.path, reason))
+
+    def give_up(self, reason: str) -> NoReturn:
+        self.gap(reason)
+        raise DeadEnd
+
+    def reject(self, how: str) -> NoReturn:
+        self.log.rejections.append(Rejection(self.site(), self.path, how))
+        raise DeadEnd
+
+    def unknown(self, bounds: Range, reason: str, data: bool = False) -> Poly:
+        """A new value in each thread and each pass of a loop, on which no witness may rest."""
+        return Function(reason, bounds, Nature.APPROXIMATE, is_data=data)(*self.variables)
+
+    @contextmanager
+    def iterating(self, counter: Variable) -> Iterator[None]:
+        outer = self.variables
+        self.variables = (*outer, counter.poly)
+        try:
+            yield
+        finally:
+            self.variables = outer
+
+
+def names_function(name: str, qualified: str) -> bool:
+    """Whether a spec's name means this function, whatever its namespaces and template arguments."""
+    plain, depth = [], 0
+    for character in qualified:
+        depth += character == "<"
+        if not depth:
+            plain.append(character)
+        depth -= character == ">" and depth > 0
+    return any(f"::{each}".endswith(f"::{name}") for each in (qualified, "".join(plain)))

@@ -1,0 +1,138 @@
+"""Joins the states of paths that meet, so that their number does not multiply."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise
+
+from verifier.decide.path import Path, join
+from verifier.execute.choosing import choose_bool, choose_int
+from verifier.execute.machine import Machine
+from verifier.execute.memory import Contents, State, Storage
+from verifier.execute.pieces import cut, members, opaque_float, pack, take, typed
+from verifier.execute.values import (
+    UNDEFINED,
+    Bool,
+    Either,
+    Float,
+    Int,
+    Packed,
+    Pointer,
+    Unknown,
+    Value,
+    as_int,
+)
+from verifier.ir.types import FloatType, IntType, Type
+from verifier.terms.formulas import FALSE, TRUE, Formula, select
+
+Edge = tuple[State, list[Value]]  # a state on its way to a block, with the values of that block's phis
+MAX_FLOAT_NODES = 24
+
+
+def is_same(a: Value, b: Value) -> bool:
+    if a is b:
+        return True
+    if isinstance(a, Int) and isinstance(b, Int):
+        return a.term is b.term and a.ideal is b.ideal and a.doubts == b.doubts and a.loose is b.loose
+    if isinstance(a, Pointer) and isinstance(b, Pointer):
+        return a.region is b.region and is_same(a.offset, b.offset)
+    return type(a) is type(b) and isinstance(a, int | float | Unknown) and a == b
+
+
+def merge(m: Machine, condition: Formula, a: Value, b: Value, type: Type) -> Value:
+    """Two registers."""
+    if is_same(a, b) or b is UNDEFINED or condition is TRUE:
+        return a
+    if a is UNDEFINED or condition is FALSE:
+        return b
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return tuple(
+            merge(m, condition, x, y, each) for x, y, (_, each) in zip(a, b, members(type), strict=True)
+        )
+    if isinstance(type, IntType) and isinstance(a, Int | Bool | int) and isinstance(b, Int | Bool | int):
+        return choose_bool(condition, a, b) if type.bits == 1 else choose_int(condition, a, b, type.bits)  # type: ignore[arg-type]
+    if isinstance(type, FloatType) and isinstance(a, Float | float) and isinstance(b, Float | float):
+        return _choose_float(m, condition, a, b, type.name)
+    return typed(m, merge_bytes(m, condition, a, b, type.size), type)
+
+
+def _choose_float(m: Machine, condition: Formula, a: Value, b: Value, name: str) -> Float:
+    size = 1 + getattr(a, "size", 1) + getattr(b, "size", 1)
+    if size > MAX_FLOAT_NODES:
+        return opaque_float(m, name)
+    return Float(name, "choice", (condition, a, b), m.variables, size)
+
+
+def merge_bytes(m: Machine, condition: Formula, a: Value, b: Value, size: int) -> Value:
+    """Two cells, whose type is not known."""
+    if is_same(a, b) or b is UNDEFINED:
+        return a
+    if a is UNDEFINED:
+        return b
+    if isinstance(a, Int | int) and isinstance(b, Int | int) and size <= 16:
+        return choose_int(condition, a, b, next((x.bits for x in (a, b) if isinstance(x, Int)), 8 * size))
+    if isinstance(a, Pointer) and isinstance(b, Pointer) and a.region is b.region:
+        return Pointer(a.region, choose_int(condition, as_int(a.offset, 64), as_int(b.offset, 64), 64))
+    if isinstance(a, Float) and isinstance(b, Float) and a.type == b.type:
+        return _choose_float(m, condition, a, b, a.type)
+    if isinstance(a, Packed) or isinstance(b, Packed):
+        cuts = {0, size}
+        for pieces in (side.pieces for side in (a, b) if isinstance(side, Packed)):
+            cuts.update(edge for start, width, _ in pieces for edge in (start, start + width))
+        merged = []
+        for low, high in pairwise(sorted(cuts)):
+            x, y = (cut(m, side, size, low, high - low) for side in (a, b))
+            if (piece := merge_bytes(m, condition, x, y, high - low)) is not UNDEFINED:
+                merged.append((low, high - low, piece))
+        return pack(merged, size)
+    for side in (a, b):
+        if isinstance(side, Unknown) and not any(isinstance(x, Pointer | Either) for x in (a, b)):
+            return side
+    return Either(condition, a, b)
+
+
+def _merge_contents(m: Machine, condition: Formula, a: Contents, b: Contents, owner: object) -> Contents:
+    merged = Contents(owner)
+    merged.freed = select(condition, a.freed, b.freed)
+    if a.cells.keys() == b.cells.keys() and all(b.cells[at][0] == size for at, (size, _) in a.cells.items()):
+        for offset, (size, value) in a.cells.items():
+            merged.put(offset, size, merge_bytes(m, condition, value, b.cells[offset][1], size))
+        return merged
+    cuts = {
+        edge for side in (a, b) for start, (size, _) in side.cells.items() for edge in (start, start + size)
+    }
+    for low, high in pairwise(sorted(cuts)):
+        size = high - low
+        merged.put(low, size, merge_bytes(m, condition, take(m, a, low, size), take(m, b, low, size), size))
+    return merged
+
+
+def merge_edges(m: Machine, edges: list[Edge], types: Sequence[Type]) -> Edge:
+    """Paths that parted last meet first, which keeps each condition short."""
+    if len(edges) == 1:
+        return edges[0]
+    top = reduce(Path.common_ancestor, (state.path for state, _ in edges))
+    edges = sorted(edges, key=lambda edge: [step.serial for step in edge[0].path.steps(top)])
+    depths = [a[0].path.common_ancestor(b[0].path).depth for a, b in pairwise(edges)]
+    while depths:
+        at = depths.index(max(depths))
+        edges[at : at + 2] = [_merge_two(m, edges[at], edges[at + 1], types)]
+        del depths[at]
+    return edges[0]
+
+
+def _merge_two(m: Machine, first: Edge, second: Edge, types: Sequence[Type]) -> Edge:
+    (a, a_values), (b, b_values) = first, second
+    path, condition = join(a.path, b.path)
+    state = m.state = State(path, {})
+    for region in {**a.memory, **b.memory}:
+        is_new = region.initial is None and region.storage is Storage.CELLS
+        if is_new and (region not in a.memory or region not in b.memory):
+            state.memory[region] = a.memory.get(region) or b.memory[region]
+        else:
+            x, y = a.contents(region), b.contents(region)
+            state.memory[region] = x if x is y else _merge_contents(m, condition, x, y, state.token)
+    return state, [
+        merge(m, condition, x, y, type) for x, y, type in zip(a_values, b_values, types, strict=True)
+    ]

@@ -1,0 +1,146 @@
+"""The C library: the heap, strings whose bytes are known, and output."""
+
+from __future__ import annotations
+
+from verifier.execute import access
+from verifier.execute.machine import Machine
+from verifier.execute.memory import NULL, Contents, Region, Storage
+from verifier.execute.models.registry import Call, models
+from verifier.execute.pieces import pointer
+from verifier.execute.records import Allocation
+from verifier.execute.values import Pointer, Value, number
+from verifier.ir.types import IntType, VoidType
+from verifier.terms.formulas import TRUE
+from verifier.terms.polynomial import Poly
+
+_BYTE = IntType(8, 1, 1)
+_MAX_STRING = 1 << 16
+
+
+def allocate(m: Machine, name: str, size: Poly, align: int, storage: Storage) -> Pointer:
+    place = m.site().user_frames()[0] if storage is not Storage.CELLS or size.top else None
+    name = f"{name} from line {place.line}" if place else name
+    key = f"{name}:{m.frame.function.symbol}:{m.frame.location}"
+    storage = Storage.WORKSPACE if key in m.environment.changing else storage
+    region = Region(name, size if size.value is None else size.value, align, storage, key)
+    if storage is Storage.CELLS:
+        m.state.memory[region] = Contents(m.state.token)
+    if storage is not Storage.CELLS or size.top:
+        m.log.allocations.append(Allocation(m.path, size))
+    return Pointer(region)
+
+
+@models(r"malloc|_Zn[wa]m(St11align_val_t)?(RKSt9nothrow_t)?|__cxa_allocate_exception")
+def _malloc(call: Call) -> Value:
+    align = call.arguments[1] if "align_val" in call.symbol and isinstance(call.arguments[1], int) else 16
+    return allocate(call.m, "the heap block", call.size(0), align, Storage.CELLS)
+
+
+@models(r"aligned_alloc")
+def _aligned_alloc(call: Call) -> Value:
+    align = call.arguments[0] if isinstance(call.arguments[0], int) else 16
+    return allocate(call.m, "the heap block", call.size(1), align, Storage.CELLS)
+
+
+@models(r"calloc")
+def _calloc(call: Call) -> Value:
+    size = call.size(0) * call.size(1)
+    block = allocate(call.m, "the heap block", size, 16, Storage.CELLS)
+    access.fill(call.m, block, 0, size)
+    return block
+
+
+@models(r"free|_Zd[la]Pv.*|__cxa_free_exception|__guardproof_release")
+def _free(call: Call) -> Value:
+    m = call.m
+
+    def release(address: Pointer) -> None:
+        if address.region is not NULL and address.region.storage is not Storage.FOREIGN:
+            contents = m.state.writable(address.region)
+            contents.freed = TRUE
+
+    access.through(m, call.arguments[0], release, VoidType())
+    return None
+
+
+def known_bytes(m: Machine, address: Value, count: int | None = None) -> bytes | None:
+    """So many bytes, or those before a terminating zero. None unless all of them are concrete."""
+    start, found = pointer(m, address), bytearray()
+    if (
+        not isinstance(start, Pointer)
+        or start.region.storage is not Storage.CELLS
+        or not isinstance(start.offset, int)
+    ):
+        return None
+    while len(found) < (_MAX_STRING if count is None else count):
+        byte = access.load(m, Pointer(start.region, start.offset + len(found)), _BYTE, 1)
+        if not isinstance(byte, int):
+            return None
+        if byte == 0 and count is None:
+            break
+        found.append(byte & 0xFF)
+    return bytes(found)
+
+
+@models(r"strlen")
+def _length(call: Call) -> Value:
+    text = known_bytes(call.m, call.arguments[0])
+    return (
+        number(64, call.m.unknown((0, 1 << 30), "the length of a string"), 0) if text is None else len(text)
+    )
+
+
+@models(r"strcmp|strncmp|memcmp|bcmp")
+def _compare(call: Call) -> Value:
+    count = call.arguments[2] if len(call.arguments) > 2 else None
+    if count is None or isinstance(count, int):
+        exact = None if call.symbol.startswith("str") else count
+        a, b = (known_bytes(call.m, each, exact) for each in call.arguments[:2])
+        if a is not None and b is not None:
+            return (a[:count] > b[:count]) - (a[:count] < b[:count])
+    elif not call.symbol.startswith("str"):
+        for address in call.arguments[:2]:
+            size = call.size(2)
+            access.through(
+                call.m, address, lambda each: access.locate(call.m, each, size, 1, False) and None, VoidType()
+            )
+    return call.anything("a comparison of strings")
+
+
+@models(r"memchr|strchr")
+def _search(call: Call) -> Value:
+    address, wanted, *count = call.arguments
+    text = known_bytes(call.m, address, *count) if all(isinstance(x, int) for x in (wanted, *count)) else None
+    if text is None:
+        return call.anything("a search in a string")
+    at = text.find(wanted & 0xFF)
+    return Pointer(NULL) if at < 0 else access.offset_by(call.m, address, at, [])
+
+
+@models(r"v?f?printf|f?puts|putchar|f?putc|fwrite|fflush|perror|usleep|__ockl_printf.*|__cxa_atexit|atexit")
+def _output(call: Call) -> Value:
+    return 0 if call.type.size else None
+
+
+@models(r"v?snprintf")
+def _format(call: Call) -> Value:
+    access.fill(call.m, call.arguments[0], call.anything("formatted text", _BYTE), call.size(1))
+    return call.anything("the length of formatted text")
+
+
+@models(r"(secure_)?getenv")
+def _environment(call: Call) -> Value:
+    name = known_bytes(call.m, call.arguments[0])
+    shown = name.decode(errors="replace") if name else "that the code reads"
+    call.m.assumptions[f"the environment variable {shown} is not set"] = None
+    return Pointer(NULL)
+
+
+@models(r"rand|random")
+def _random(call: Call) -> Value:
+    return number(call.type.bits, call.m.unknown((0, (1 << 31) - 1), "a random number", data=True), 0)
+
+
+@models(r"time|clock|_ZNSt3__\w+6chrono\w+clock3nowEv")
+def _clock(call: Call) -> Value:
+    return call.anything("the time")

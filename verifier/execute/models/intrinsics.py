@@ -1,0 +1,288 @@
+"""LLVM's intrinsics, and the C math library that shares their meaning."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from verifier.execute import access, floats
+from verifier.execute.bitwise import bit_function, by_bit_length
+from verifier.execute.float_math import OPERATIONS
+from verifier.execute.instructions import by_lane, integer_operation
+from verifier.execute.integers import signed_arithmetic
+from verifier.execute.machine import DeadEnd
+from verifier.execute.models.registry import Call, Model, models
+from verifier.execute.reading import decide, read, read_bits
+from verifier.execute.records import Fault
+from verifier.execute.values import SIGNED, UNSIGNED, Value, boolean, fitting, limits, number, union
+from verifier.ir.types import FloatType, IntType, VectorType
+from verifier.results import Kind
+from verifier.terms.atoms import choose, extreme, maximum, minimum, modulo
+from verifier.terms.formulas import FALSE, at_most, equal
+from verifier.terms.polynomial import Poly, constant
+
+_REAL_NAMES = {"minnum": "fmin", "maxnum": "fmax", "nearbyint": "rint", "roundeven": "rint", "fmod": "frem"}
+_PURE_MATH = (
+    "a?(?:sin|cos|tan)h?|atan2|exp(?:2|10|m1)?|log(?:2|10|1p|b)?|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|fabs|floor|ceil"
+    "|trunc|round|roundeven|rint|nearbyint|fmin|fmax|fdim|fmod|remainder|fma|copysign|ldexp|scalbn|nextafter|[jy][01n]"
+)
+
+
+def lanewise(model: Model) -> Model:
+    def run(call: Call) -> Value:
+        if not isinstance(call.type, VectorType):
+            return model(call)
+        return by_lane(
+            lambda *lane: model(Call(call.m, call.symbol, call.type.element, list(lane))),
+            call.type.count,
+            call.arguments,
+        )
+
+    return run
+
+
+def _operation(call: Call) -> str:
+    return call.symbol.split(".")[1]
+
+
+@models(
+    r"llvm\.(lifetime|dbg|invariant|prefetch|donothing|sideeffect|experimental\.noalias|stackrestore|va_end|var\.annotation).*"
+)
+def _nothing(call: Call) -> Value:
+    return None
+
+
+@models(
+    r"llvm\.(expect|launder|strip|threadlocal|ptr\.annotation|annotation|arithmetic\.fence|canonicalize|ssa\.copy).*"
+)
+def _first_argument(call: Call) -> Value:
+    return call.arguments[0]
+
+
+@models(r"llvm\.(is\.constant|stacksave).*")
+def _zero(call: Call) -> Value:
+    return 0
+
+
+@models(r"llvm\.objectsize.*")
+def _unknown_size(call: Call) -> Value:
+    return 0 if call.arguments[1] else -1
+
+
+@models(r"llvm\.(memcpy|memmove).*|memcpy|memmove")
+def _copy(call: Call) -> Value:
+    to, source = (*call.alignments, 1, 1)[:2]
+    access.copy(call.m, call.arguments[0], call.arguments[1], call.size(2), (to, source))
+    return call.arguments[0]
+
+
+@models(r"llvm\.memset.*|memset")
+def _fill(call: Call) -> Value:
+    access.fill(call.m, call.arguments[0], call.arguments[1], call.size(2), (*call.alignments, 1)[0])
+    return call.arguments[0]
+
+
+@models(r"llvm\.assume")
+def _assume(call: Call) -> Value:
+    condition = decide(call.m, call.integer(0, 1))
+    call.m.oblige(Kind.ASSERTION, condition, lambda _: Fault("what __builtin_assume is told is false"))
+    return None
+
+
+@models(r"llvm\.(u|s)(min|max)\..*")
+@lanewise
+def _extreme(call: Call) -> Value:
+    name, bits = _operation(call), call.type.bits
+    a, b = (read(call.m, call.integer(position, bits), bits, name[0] == "s") for position in (0, 1))
+    sign, fits = 1 if name.endswith("max") else -1, SIGNED if name[0] == "s" else UNSIGNED
+    actual, ideal = extreme(sign, a.actual, b.actual), extreme(sign, a.ideal, b.ideal)
+    return number(bits, actual, fits, ideal, union(a.doubts, b.doubts))
+
+
+@models(r"llvm\.abs\..*|abs|labs|llabs")
+@lanewise
+def _absolute(call: Call) -> Value:
+    m, bits = call.m, call.type.bits
+    value = call.integer(0, bits)
+    actual, ideal, doubts = read(m, value, bits, True)
+    signed_arithmetic(m, "-", 0, value, bits)  # the least value has no negation
+    return number(bits, maximum(actual, -actual), 0, maximum(ideal, -ideal), doubts)
+
+
+@models(r"llvm\.(u|s)(add|sub|mul)\.with\.overflow\..*")
+def _checked(call: Call) -> Value:
+    name, bits = _operation(call), call.type.fields[0].bits
+    a, b = (read(call.m, call.integer(position, bits), bits, name[0] == "s") for position in (0, 1))
+    result = (
+        a.actual * b.actual
+        if name.endswith("mul")
+        else a.actual.plus(b.actual, 1 if name.endswith("add") else -1)
+    )
+    return number(bits, result, 0, raw=True), boolean(~fitting(result, bits, name[0] == "s"))
+
+
+@models(r"llvm\.(u|s)(add|sub)\.sat\..*")
+@lanewise
+def _saturating(call: Call) -> Value:
+    name, bits = _operation(call), call.type.bits
+    a, b = (
+        read_bits(call.m, call.integer(position, bits), bits, name[0] == "s").actual for position in (0, 1)
+    )
+    low, high = limits(bits, name[0] == "s")
+    return number(
+        bits, minimum(maximum(a.plus(b, 1 if name.endswith("add") else -1), low), high), 0, raw=True
+    )
+
+
+def _bits_of(call: Call) -> Poly:
+    return read_bits(call.m, call.integer(0, call.type.bits), call.type.bits, False).actual
+
+
+def _check_not_zero(call: Call, value: Poly) -> None:
+    if call.arguments[1]:
+        call.m.oblige(Kind.ASSERTION, ~equal(value, 0), lambda _: Fault("this bit count is undefined for 0"))
+
+
+@models(r"llvm\.ctlz\..*")
+@lanewise
+def _leading_zeros(call: Call) -> Value:
+    bits, value = call.type.bits, _bits_of(call)
+    _check_not_zero(call, value)
+    return number(bits, by_bit_length(call.m, value, bits, lambda length: bits - length), 0)
+
+
+@models(r"llvm\.cttz\..*")
+@lanewise
+def _trailing_zeros(call: Call) -> Value:
+    bits, value = call.type.bits, _bits_of(call)
+    _check_not_zero(call, value)
+    length = call.m.path.range(value)[1].bit_length()
+    result = constant(length - 1 if call.m.path.proves(at_most(1, value)) else bits)
+    for count in reversed(range(length)):
+        result = choose(equal(modulo(value, 2 << count), 0), result, count)
+    return number(bits, result, 0)
+
+
+def _count(value: int, bits: int) -> int:
+    return value.bit_count()
+
+
+def _reversed(value: int, bits: int) -> int:
+    return int(f"{value:0{bits}b}"[::-1], 2)
+
+
+def _swapped(value: int, bits: int) -> int:
+    return int.from_bytes(value.to_bytes(bits // 8, "little"), "big")
+
+
+_BIT_FUNCTIONS: dict[str, Callable[[int, int], int]] = {
+    "ctpop": _count,
+    "bitreverse": _reversed,
+    "bswap": _swapped,
+}
+
+
+@models(r"llvm\.(ctpop|bitreverse|bswap)\..*")
+@lanewise
+def _of_bits(call: Call) -> Value:
+    name, bits, value = _operation(call), call.type.bits, _bits_of(call)
+    if name == "ctpop":
+        length = max(call.m.path.range(value)[1].bit_length(), 1)
+        return number(bits, bit_function(name, length, 0, length, _count)(value), 0)
+    return number(
+        bits, bit_function(name, bits, 0, (1 << bits) - 1, _BIT_FUNCTIONS[name])(value), 0, raw=True
+    )
+
+
+@models(r"llvm\.fsh(l|r)\..*")
+@lanewise
+def _funnel(call: Call) -> Value:
+    m, bits = call.m, call.type.bits
+    high, low, count = (
+        read_bits(m, call.integer(position, bits), bits, False).actual for position in range(3)
+    )
+    count = modulo(count, bits)
+    both = number(2 * bits, high * (1 << bits) + low, UNSIGNED)
+    shift = number(2 * bits, count if _operation(call) == "fshr" else bits - count, UNSIGNED)
+    return number(
+        bits,
+        read_bits(m, integer_operation(m, "lshr", both, shift, 2 * bits), 2 * bits, False).actual,
+        0,
+        raw=True,
+    )
+
+
+@models(r"llvm\.(fmuladd|fma)\..*|fmaf?")
+@lanewise
+def _multiply_add(call: Call) -> Value:
+    a, b, c = call.arguments
+    return floats.operate(
+        call.m, "fadd", call.type.name, floats.operate(call.m, "fmul", call.type.name, a, b), c
+    )
+
+
+@cache
+def _real_name(symbol: str) -> str:
+    name = symbol.split(".")[1] if "." in symbol else symbol
+    name = name if re.fullmatch(_PURE_MATH, name) or "." in symbol else name[:-1]
+    return _REAL_NAMES.get(name, name)
+
+
+@models(rf"llvm\.({_PURE_MATH}|powi|m(in|ax)(num|imum|imumnum)|vector\.reduce\.f\w+)\..*|({_PURE_MATH})[fl]?")
+@lanewise
+def _real(call: Call) -> Value:
+    name = _real_name(call.symbol)
+    if not isinstance(call.type, FloatType):
+        return call.anything(name)
+    return floats.operate(call.m, name if name in OPERATIONS else "opaque", call.type.name, *call.arguments)
+
+
+@models(r"llvm\.ll?(round|rint)\..*|ll?(round|rint)[fl]?")
+def _to_long(call: Call) -> Value:
+    value = call.arguments[0]
+    whole = floats.operate(
+        call.m, "round" if "round" in call.symbol else "rint", getattr(value, "type", "double"), value
+    )
+    return floats.to_integer(call.m, whole, call.type.bits, True)
+
+
+@models(r"llvm\.is\.fpclass\..*")
+@lanewise
+def _classify(call: Call) -> Value:
+    value, mask = call.arguments
+    if mask == 3:
+        return floats.comparison(call.m, "uno", value, value)
+    size = floats.operate(call.m, "fabs", getattr(value, "type", "double"), value)
+    tests = {516: "oeq", 504: "one", 519: "ueq"}
+    return (
+        floats.comparison(call.m, tests[mask], size, float("inf"))
+        if mask in tests
+        else call.anything("a float's class")
+    )
+
+
+@models(r"llvm\.(frexp|modf|sincos)\..*|ilogbf?")
+def _parts_of_a_float(call: Call) -> Value:
+    return call.anything("part of a float")
+
+
+@models(r"sincosf?|frexpf?|modff?")
+def _parts_by_pointer(call: Call) -> Value:
+    size = 4 if (call.symbol.endswith("f") and call.symbol != "modf") or call.symbol.startswith("frexp") else 8
+    type = IntType(8 * size, size, size)
+    for address in call.arguments[1:]:
+        access.store(call.m, address, call.anything("part of a float", type), type, size)
+    return call.anything("part of a float")
+
+
+@models(
+    r"llvm\.(trap|debugtrap|ubsantrap)|__assert_fail|__assertfail|abort|exit|_exit|_Exit|quick_exit|_ZSt9terminatev"
+)
+def _stop(call: Call) -> Value:
+    is_assert = "assert" in call.symbol
+    if call.m.dispatch:
+        message = "an assert fails on the device" if is_assert else "the kernel traps"
+        call.m.oblige(Kind.ASSERTION, FALSE, lambda _: Fault(message))
+        raise DeadEnd
+    call.m.reject("a failed assert" if is_assert else "an exit" if "xit" in call.symbol else "an abort")

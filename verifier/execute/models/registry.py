@@ -1,0 +1,61 @@
+"""Finds the model of a function by its symbol."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from verifier.execute.instructions import as_integer
+from verifier.execute.machine import Machine
+from verifier.execute.pieces import typed
+from verifier.execute.reading import Use, used
+from verifier.execute.values import Unknown, Value
+from verifier.ir.types import Type
+from verifier.terms.polynomial import Poly
+
+
+@dataclass
+class Call:
+    m: Machine
+    symbol: str
+    type: Any  # of the result
+    arguments: list[Value]
+    alignments: tuple[int, ...] = ()
+
+    def integer(self, position: int, bits: int) -> Any:
+        return as_integer(self.m, self.arguments[position], getattr(self.arguments[position], "bits", bits))
+
+    def size(self, position: int, use: Use = Use.ALLOCATION, bits: int = 64, signed: bool = False) -> Poly:
+        value = self.integer(position, bits)
+        return used(self.m, value, getattr(value, "bits", bits), signed, use)
+
+    def anything(self, reason: str, type: Type | None = None) -> Value:
+        type = type or self.type
+        return typed(self.m, Unknown(reason), type) if type.size else None
+
+
+Model = Callable[[Call], Value]
+_models: list[tuple[re.Pattern[str], Model, bool]] = []
+
+
+def models(pattern: str, overrides: bool = False) -> Callable[[Model], Model]:
+    """Model the symbols that match. With `overrides`, even those that have a body."""
+
+    def register(model: Model) -> Model:
+        _models.append((re.compile(pattern), model, overrides))
+        return model
+
+    return register
+
+
+@cache
+def find(symbol: str, has_body: bool) -> Model | None:
+    matching = (
+        model
+        for pattern, model, overrides in _models
+        if (overrides or not has_body) and pattern.fullmatch(symbol)
+    )
+    return next(matching, None)

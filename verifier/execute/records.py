@@ -1,0 +1,136 @@
+"""What a run of the program leaves behind for the engine to decide."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+
+from verifier.decide.path import Iteration, Path
+from verifier.execute.memory import Region
+from verifier.execute.sites import Site
+from verifier.execute.values import Value
+from verifier.results import Access, Arithmetic, Kind
+from verifier.terms.atoms import Function
+from verifier.terms.formulas import Formula
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import Model
+
+_order = itertools.count()
+Dimensions = tuple[Poly, Poly, Poly]
+
+
+@dataclass(eq=False)
+class Dispatch:
+    """One launch in the source, with the arbitrary thread that stands for all of its threads."""
+
+    kernel: str
+    site: Site
+    path: Path  # on the host
+    grid: Dimensions
+    block: Dimensions
+    shared_bytes: Poly
+    host_variables: tuple[Poly, ...] = ()  # the counters of the host loops around it
+    block_index: Dimensions | None = None
+    thread_index: Dimensions | None = None
+    first_local: int = 0  # regions from this serial on belong to the thread
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What went wrong at one witness."""
+
+    message: str
+    arithmetic: Arithmetic | None = None
+    access: Access | None = None
+    kind: Kind | None = None  # these two are set where the cause lies before the obligation
+    site: Site | None = None
+    clause: str | None = None
+
+
+Explain = Callable[[Model], Fault]
+
+
+@dataclass(eq=False)
+class Obligation:
+    kind: Kind
+    site: Site
+    path: Path
+    goal: Formula
+    explain: Explain
+    easier: Formula | None = None  # implies the goal
+    dispatch: Dispatch | None = None
+    is_proved: bool = False
+
+
+@dataclass(eq=False)
+class Touch:
+    """An access to memory that many threads can reach."""
+
+    region: Region
+    is_write: bool
+    offset: Poly
+    width: Poly
+    path: Path
+    site: Site
+    dispatch: Dispatch | None
+    variables: tuple[Poly, ...]
+    value: Value = None  # what a write stores, when that is known
+    atomic: str = ""  # the operation, such as "add"
+    operand: Value = None
+    order: int = field(default_factory=lambda: next(_order))
+
+    def may_precede(self, other: Touch) -> bool:
+        """Threads of one launch run in any order, and a loop brings what is later round again."""
+        return self.order < other.order or self.variables[:1] == other.variables[:1] != ()
+
+
+@dataclass(eq=False)
+class Gap:
+    """Code that is not modelled."""
+
+    site: Site
+    path: Path
+    reason: str
+
+
+@dataclass(eq=False)
+class Rejection:
+    site: Site
+    path: Path
+    how: str
+    tests: int = 0  # how many tests had been made by then
+
+
+@dataclass(eq=False)
+class Allocation:
+    path: Path
+    size: Poly
+
+
+@dataclass
+class Log:
+    obligations: list[Obligation] = field(default_factory=list)
+    touches: list[Touch] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    dispatches: list[Dispatch] = field(default_factory=list)
+    allocations: list[Allocation] = field(default_factory=list)
+    tests: list[tuple[Path, Site]] = field(default_factory=list)  # comparisons of sizes on the host
+    blurs: list[Site] = field(default_factory=list)  # where a tracked integer was reached by a symbolic index
+    first_reads: list[Touch] = field(default_factory=list)  # taken to see what the caller passed
+
+    def mark(self) -> dict[str, int]:
+        return {each.name: len(getattr(self, each.name)) for each in fields(self)}
+
+    def roll_back(self, mark: dict[str, int]) -> None:
+        for name, length in mark.items():
+            del getattr(self, name)[length:]
+
+
+@dataclass
+class Meanings:
+    """What the functions that the run introduced stand for."""
+
+    loads: dict[Function, Touch] = field(default_factory=dict)  # a value that some store may have left
+    exits: dict[Function, tuple[Iteration, tuple[Poly, ...]]] = field(default_factory=dict)  # a last pass

@@ -1,0 +1,97 @@
+"""Substitutes into values, as when a loop's counter becomes its trip count."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from verifier.execute.machine import Machine
+from verifier.execute.pieces import opaque_float
+from verifier.execute.values import (
+    Bool,
+    Doubt,
+    Either,
+    Float,
+    Int,
+    Packed,
+    Pointer,
+    Slice,
+    Suspect,
+    Unknown,
+    Value,
+    boolean,
+    canonical,
+)
+from verifier.terms.formulas import FALSE, TRUE
+from verifier.terms.polynomial import Atom, Poly
+from verifier.terms.traversal import Substitution
+
+
+class Renaming(Substitution):
+    def __init__(self, m: Machine, values: Mapping[Atom, Poly]) -> None:
+        super().__init__(values)
+        self._m = m
+        self._replaced: Collection[Poly] = {atom.poly for atom in values}
+        self.has_changed = False
+
+    def value(self, value: Value) -> Value:
+        new = self._value(value)
+        self.has_changed |= new is not value and not isinstance(new, Float | Unknown)
+        return new
+
+    def _value(self, value: Value) -> Value:
+        match value:
+            case Int(bits, term, ideal, fits, loose, suspects, doubts, site):
+                parts = (self.poly(term), self.poly(ideal), fits, self.formula(loose))
+                new_suspects, new_doubts = tuple(map(self.suspect, suspects)), self.doubts(doubts)
+                if parts == (term, ideal, fits, loose) and (new_suspects, new_doubts) == (suspects, doubts):
+                    return value
+                if parts[0].value is not None and fits and not new_doubts:
+                    return canonical(parts[0].value, bits)
+                return Int(bits, *parts, new_suspects, new_doubts, site)
+            case Bool(formula, exact, doubts):
+                new = self.formula(formula), self.formula(exact), self.doubts(doubts)
+                return value if new == (formula, exact, doubts) else boolean(*new)
+            case Pointer(region, offset):
+                return value if (moved := self._value(offset)) is offset else Pointer(region, moved)
+            case Either(condition, a, b):
+                arms = self.formula(condition), self._value(a), self._value(b)
+                if arms[0] is TRUE or arms[0] is FALSE:
+                    return arms[1 if arms[0] is TRUE else 2]
+                return value if arms[0] is condition and arms[1] is a and arms[2] is b else Either(*arms)
+            case Packed(pieces):
+                items = self._value(tuple(piece for _, _, piece in pieces))
+                if all(item is piece[2] for item, piece in zip(items, pieces, strict=True)):
+                    return value
+                return Packed(tuple((*piece[:2], item) for piece, item in zip(pieces, items, strict=True)))
+            case tuple():
+                items = tuple(map(self._value, value))
+                return value if all(a is b for a, b in zip(items, value, strict=True)) else items
+            case Float() | Slice() if any(variable in self._replaced for variable in value.variables):
+                if isinstance(value, Float):
+                    return opaque_float(self._m, value.type)
+                return Unknown("a value that was loaded in a loop")
+        return value
+
+    def suspect(self, old: Suspect) -> Suspect:
+        operands, result, when = (
+            tuple(map(self.poly, old.operands)),
+            self.poly(old.result),
+            self.formula(old.when),
+        )
+        if (operands, result, when) == (old.operands, old.result, old.when):
+            return old
+        return replace(old, operands=operands, result=result, when=when)
+
+    def doubts(self, doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
+        found = []
+        for old in doubts:
+            fine, number = self.formula(old.fine), self.poly(old.number)
+            if fine is old.fine and number is old.number:
+                found.append(old)
+            elif fine is not TRUE:
+                suspects = tuple(map(self.suspect, old.suspects))
+                found.append(
+                    replace(old, fine=fine, number=number, suspects=suspects, causes=self.doubts(old.causes))
+                )
+        return tuple(found)

@@ -1,0 +1,39 @@
+"""Places in the running program, with the calls that led to them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from verifier.frontend import Module, is_bundled
+from verifier.results import Place
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    module: Module | None
+    location: int
+    caller: Site | None = None
+    fixed: Place | None = None  # for what stands in the spec, or at a function's head
+
+    @property
+    def place(self) -> Place:
+        return self.fixed or (self.module.place(self.location) if self.module else Place("", 0))
+
+    def frames(self) -> list[Place]:
+        """Innermost first."""
+        found, site = [], self
+        while True:
+            found.append(site.place)
+            if site.caller is None:
+                return found
+            site = site.caller
+
+    def user_frames(self) -> tuple[Place, ...]:
+        """Without the runtime, the standard library and the stubs that the compiler writes."""
+        frames = self.frames()
+        own = (p for p in frames if p.line and not is_bundled(p.file) and "__device_stub__" not in p.function)
+        return tuple(own) or (frames[0],)
+
+
+def fixed_site(place: Place) -> Site:
+    return Site(None, -1, fixed=place)

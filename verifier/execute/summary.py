@@ -1,0 +1,273 @@
+"""Runs one arbitrary pass of a loop in place of all of them.
+
+A first pass on placeholders suggests a form for each carried value. The real pass starts from those
+forms and must end in them again, which is the induction. Where it does not, they are widened and it is
+run again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from verifier.decide.path import Iteration, Path, branches
+from verifier.execute.carried import Carried, Cell
+from verifier.execute.invariants import Recurrence
+from verifier.execute.leaving import Pass, leave
+from verifier.execute.machine import Machine, is_data
+from verifier.execute.memory import State
+from verifier.execute.merging import Edge, is_same, merge_edges
+from verifier.execute.pieces import place, take
+from verifier.execute.renaming import Renaming
+from verifier.execute.values import UNDEFINED, Float, Int, Pointer, Unknown, Value
+from verifier.ir.model import Block, Loop
+from verifier.ir.types import FloatType, IntType
+from verifier.terms.atoms import Variable, new_level
+from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
+from verifier.terms.polynomial import ZERO, Atom, Poly
+from verifier.terms.traversal import Substitution, contained
+
+Pending = dict[Block, list[Edge]]
+RunBody = Callable[[Edge], Pending]
+_MAX_PASSES = 1 << 66
+_MAX_CELLS = 48
+_MAX_ROUNDS = 24
+
+
+class Summary:
+    def __init__(self, m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> None:
+        self._m, self._loop, self._run_body = m, loop, run_body
+        self._entry = entry[0]
+        self._level = new_level()
+        self.counter = Variable("iteration", (0, _MAX_PASSES), self._level)
+        self._phis = [
+            Carried(
+                phi.name or "a value", value, phi.type, phi.type.bits if isinstance(phi.type, IntType) else 64
+            )
+            for phi, value in zip(loop.header.phis, entry[1], strict=True)
+        ]
+        for each in self._phis:
+            each.is_tracked &= not isinstance(each.type, FloatType)
+        self._cells: dict[Cell, Carried] = {}
+        self._after: dict[Carried, Value] = {}
+        self._steps: list[Path] = []
+        self._guesses: list[Formula] = []
+        self.is_exact = True  # nothing is lost against unrolling
+        self.is_concrete = False  # its tests depend on nothing but the counter
+        self.most_passes = _MAX_PASSES
+
+    def _carried(self) -> Iterator[Carried]:
+        return chain(self._phis, self._cells.values())
+
+    def _tracked(self) -> list[Carried]:
+        return [each for each in self._carried() if each.is_tracked and each.placeholder]
+
+    def _run(
+        self, path: Path, value: Callable[[Carried], Value]
+    ) -> tuple[State, dict[Carried, Value], Pending]:
+        m = self._m
+        m.state = state = self._entry.fork(path)
+        before = {each: value(each) for each in self._carried()}
+        for (region, offset, size), each in self._cells.items():
+            place(m, state.writable(region), offset, size, before[each])
+        start = state.fork()
+        return start, before, self._run_body((state, [before[each] for each in self._phis]))
+
+    def _go_round(self, pending: Pending) -> State | None:
+        edges = pending.pop(self._loop.header, None)
+        if not edges:
+            return None
+        back, values = merge_edges(self._m, edges, [phi.type for phi in self._loop.header.phis])
+        self._m.state = back
+        self._after = dict(zip(self._phis, values, strict=True))
+        return back
+
+    def _read_cells(self, back: State) -> None:
+        for (region, offset, size), each in self._cells.items():
+            self._after[each] = take(self._m, back.contents(region), offset, size)
+
+    def study(self) -> None:
+        m, outer, mark = self._m, self._m.guessing_from, self._m.log.mark()
+        m.guessing_from = self._level if outer is None else outer
+        try:
+            with m.iterating(self.counter):
+                for _ in range(_MAX_ROUNDS):
+                    m.log.roll_back(mark)
+                    start, _, pending = self._run(
+                        self._entry.path, lambda each: each.stand_in(m, self._level)
+                    )
+                    back = self._go_round(pending)
+                    if back is None or not any(each.is_tracked for each in self._add_cells(start, back)):
+                        break
+                self.is_exact = len(m.log.blurs) == mark["blurs"] and len(pending) < 2
+                self.is_exact &= len(m.log.rejections) == mark["rejections"]
+                if back is not None:
+                    self._read_cells(back)
+                    self._steps = back.path.steps(self._entry.path)
+                m.state = self._entry
+                for each, after in self._after.items():
+                    each.learn(m, after, self._level)
+                self._shape()
+        finally:
+            m.guessing_from = outer
+            m.log.roll_back(mark)
+
+    def _add_cells(self, start: State, back: State) -> list[Carried]:
+        """Carry the cells that the pass changed."""
+        added = []
+        for region, now in back.memory.items():
+            if region not in start.memory and region.initial is None:
+                continue
+            then = start.contents(region)
+            if now is then:
+                continue
+            if now.freed is not then.freed:
+                self._m.gap(f"{region.name} is freed in a loop")
+            changed = [
+                (offset, size)
+                for offset, (size, value) in now.cells.items()
+                if (region, offset, size) not in self._cells
+                and not is_same(value, take(self._m, then, offset, size))
+            ]
+            if len(changed) > _MAX_CELLS:
+                low = min(offset for offset, _ in changed)
+                changed = [(low, max(offset + size for offset, size in changed) - low)]
+            for offset, size in changed:
+                if each := self._add_cell(region, offset, offset + size):
+                    added.append(each)
+        return added
+
+    def _add_cell(self, region: object, low: int, high: int) -> Carried | None:
+        overlapping = [c for c in self._cells if c[0] is region and c[1] < high and low < c[1] + c[2]]
+        if any(c[1] <= low and high <= c[1] + c[2] and not self._cells[c].is_tracked for c in overlapping):
+            return None
+        for cell in overlapping:
+            low, high = min(low, cell[1]), max(high, cell[1] + cell[2])
+            self._after.pop(self._cells.pop(cell), None)
+        cell = (region, low, high - low)  # type: ignore[assignment]
+        initial = take(self._m, self._entry.contents(cell[0]), low, high - low)
+        each = self._cells[cell] = Carried(
+            cell[0].name, initial, None, 8 * (high - low), is_tracked=not overlapping
+        )
+        return each
+
+    def _shape(self) -> None:
+        """Give each value its term in an arbitrary pass, and guess at invariants."""
+        m, tracked = self._m, self._tracked()
+        numbers = {each: each.number_in(self._after.get(each, each.initial)) for each in tracked}
+        for each, number in numbers.items():
+            start = each.start
+            each.shape(m, self.counter, any(is_data(x.term) for x in (number, start) if x))
+        closed = Substitution(self._closed_forms())
+        steps = [(closed.formula(step.fact), step.is_branch) for step in self._steps]
+        following = {
+            e: closed.poly(n.term) for e, n in numbers.items() if n and e.step is None and e.term.atom
+        }
+        others = [each.term for each in tracked if each.step is not None]
+        self._guesses = Recurrence(self.counter, following).invariants(self._entry.path, steps, others)
+        path = self._entry.path.given(all_of(self._guesses))
+        for fact, is_branch in steps:
+            path = path.step(fact, is_branch)
+        self.most_passes = (
+            0 if path.is_impossible or not self._after else path.range(self.counter.poly)[1] + 1
+        )
+        self.is_concrete = all(contained(fact) <= {self.counter} for fact, is_branch in steps if is_branch)
+        self.is_exact &= all(each.step is not None or is_data(each.term) for each in tracked)
+        self.is_exact &= not any(self._loses(each) for each in self._carried() if not each.is_tracked)
+
+    def _loses(self, each: Carried) -> bool:
+        after = self._after.get(each)
+        if each.type is not None:
+            return not isinstance(getattr(each.type, "element", each.type), FloatType)
+        return (
+            each.initial is not UNDEFINED
+            and isinstance(after, Int | Pointer)
+            and not isinstance(each.initial, Float | Unknown)
+        )
+
+    def _closed_forms(self) -> dict[Atom, Poly]:
+        return {each.placeholder: each.term for each in self._carried() if each.placeholder}
+
+    def run(self) -> Pending:
+        """The edges that leave the loop."""
+        m, mark = self._m, self._m.log.mark()
+        with m.iterating(self.counter):
+            for _ in range(_MAX_ROUNDS):
+                if (result := self._try_pass(mark)) is not None:
+                    break
+                m.log.roll_back(mark)
+            else:
+                m.state = self._entry
+                m.gap("no summary of this loop was found")
+                return {}
+        return leave(m, self._entry, result)
+
+    def _try_pass(self, mark: dict[str, int]) -> Pass | None:
+        m, k = self._m, self.counter
+        iteration = Iteration(k)
+        head = Path(self._entry.path, iteration=iteration)
+        previous = Substitution({k: k.poly - 1})
+        earlier = Renaming(m, {atom: previous.poly(term) for atom, term in self._closed_forms().items()})
+        inside = head.given(all_of(self._guesses))
+        start, before, pending = self._run(inside, lambda each: each.value(m, k, earlier))
+        back, following = self._go_round(pending), {}
+        if back is not None:
+            added = self._add_cells(start, back)
+            for each in added:
+                each.is_tracked = False
+            self._read_cells(back)
+            forms = {each: (each.step, each.fits) for each in self._tracked()}
+            is_checked = m.guessing_from is None
+            kept = [
+                each.confirm(m, before[each], self._after[each])
+                for each in before
+                if is_checked and each in self._after
+            ]
+            if is_checked and (added or not all(kept)):
+                m.state = self._entry
+                if any((each.step, each.fits) != form for each, form in forms.items()):
+                    self._reshape(forms)
+                return None
+            for each in self._tracked():
+                if each.step is None and each.term.atom and (number := each.number_in(self._after[each])):
+                    following[each] = m.path.settled(number.term)
+            recurrence = Recurrence(k, following)
+            preserved = recurrence.preserved(back.path, self._guesses) if is_checked else self._guesses
+            if len(preserved) < len(self._guesses):
+                self._guesses = preserved
+                return None
+            iteration.steps = back.path.steps(head)
+        iteration.history = self._history(iteration, following, back is not None)
+        ends_early = any(len(getattr(m.log, name)) > mark[name] for name in ("rejections", "gaps"))
+        return Pass(iteration, head, inside, back, pending, following, ends_early)
+
+    def _reshape(self, forms: dict[Carried, tuple[Poly | None, int]]) -> None:
+        renamed: dict[Atom, Poly] = {}
+        for each, (step, fits) in forms.items():
+            if each.step is None and (step is not None or each.fits != fits):
+                old = each.term
+                each.shape(self._m, self.counter, is_data(old))
+                if step is None and old.atom:
+                    renamed[old.atom] = each.term
+        self._guesses = list(map(Substitution(renamed).formula, self._guesses))
+
+    def _history(self, iteration: Iteration, following: dict[Carried, Poly], repeats: bool) -> Formula:
+        """This is the first pass, or the first and the one before this both went round."""
+        k = self.counter
+        if not repeats:
+            return equal(k.poly, 0)
+        first, previous = Substitution({k: ZERO}), Substitution({k: k.poly - 1})
+        starts = [
+            (each.term, start.term) for each in self._tracked() if each.step is None and (start := each.start)
+        ]
+        is_first = all_of([at_most(k.poly, 0), *(equal(term, start) for term, start in starts)])
+        went_round = all_of(
+            [
+                at_most(1, k.poly),
+                *(previous.formula(step.fact) for step in iteration.steps),
+                *(equal(each.term, previous.poly(term)) for each, term in following.items()),
+                *(equal(first.poly(term), start) for term, start in starts),
+                first.formula(branches(iteration.steps)) if iteration.steps else TRUE,
+            ]
+        )
+        return is_first | went_round

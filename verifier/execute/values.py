@@ -1,0 +1,198 @@
+"""What a register or a memory cell holds.
+
+A concrete integer is a Python int, sign-extended as in LLVM (an i1 is 0 or 1). A concrete float is a
+Python float. A struct, an array or a vector is a tuple.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from verifier.execute.sites import Site
+from verifier.results import Kind
+from verifier.terms.atoms import modulo
+from verifier.terms.formulas import FALSE, TRUE, Formula, within
+from verifier.terms.polynomial import Poly, constant
+
+if TYPE_CHECKING:
+    from verifier.execute.memory import Region
+
+Value = Any  # one of the classes below, or a concrete value
+SIGNED, UNSIGNED = 1, 2
+
+
+def limits(bits: int, signed: bool) -> tuple[int, int]:
+    return (-(1 << bits - 1), (1 << bits - 1) - 1) if signed else (0, (1 << bits) - 1)
+
+
+def fitting(poly: Poly, bits: int, signed: bool) -> Formula:
+    low, high = limits(bits, signed)
+    return within(low, poly, high)
+
+
+def wrapped(poly: Poly, bits: int, signed: bool) -> Poly:
+    low = limits(bits, signed)[0]
+    return modulo(poly - low, 1 << bits) + low
+
+
+def canonical(value: int, bits: int) -> int:
+    half = 1 << bits - 1
+    return value & 1 if bits == 1 else (value + half & 2 * half - 1) - half
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Suspect:
+    """An operation whose unbounded result may not fit its type."""
+
+    kind: Kind
+    site: Site
+    operator: str
+    operands: tuple[Poly, ...]
+    result: Poly
+    bits: int
+    when: Formula = TRUE
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Doubt:
+    """A value was read as a number where it may not have been the unbounded one.
+
+    A soft doubt is a fault only if it changes what is used. A hard one is a fault whenever the value
+    is used; it may stand for the soft ones, `causes`, that fed a comparison.
+    """
+
+    fine: Formula
+    site: Site
+    number: Poly  # the unbounded value that was read
+    bits: int
+    signed: bool
+    suspects: tuple[Suspect, ...] = ()
+    is_hard: bool = False
+    causes: tuple[Doubt, ...] = ()
+    is_float: bool = False  # the conversion is to a float with `bits` significant bits
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Int:
+    """The machine holds `term` modulo 2**bits. With unbounded arithmetic it would hold `ideal`.
+
+    IR does not say whether a value is signed, so that is settled by each operation that reads it.
+    """
+
+    bits: int
+    term: Poly
+    ideal: Poly
+    fits: int = 0  # the readings, SIGNED and UNSIGNED, for which `term` is known to be in range
+    loose: Formula = FALSE  # where it is just bits, which any reading takes as they are
+    suspects: tuple[Suspect, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    site: Site | None = None  # the unsigned operation that made it
+
+
+def static_fits(poly: Poly, bits: int) -> int:
+    low, high = poly.range
+    half = 1 << bits - 1
+    return (SIGNED if -half <= low and high < half else 0) | (UNSIGNED if low >= 0 and high < 2 * half else 0)
+
+
+def number(
+    bits: int,
+    term: Poly,
+    fits: int,
+    ideal: Poly | None = None,
+    doubts: tuple[Doubt, ...] = (),
+    raw: bool = False,
+) -> Int | int:
+    """A value that is known to be in range for the given readings, or that is just bits."""
+    if ideal is None or ideal is term:
+        ideal, doubts = term, tuple(doubt for doubt in doubts if doubt.is_hard)
+        if term.value is not None and not doubts:
+            return canonical(term.value, bits)
+    return Int(bits, term, ideal, fits | static_fits(term, bits), TRUE if raw else FALSE, (), doubts)
+
+
+def as_int(value: Int | int, bits: int) -> Int:
+    if isinstance(value, Int):
+        return value
+    poly = constant(value)
+    return Int(bits, poly, poly, static_fits(poly, bits), TRUE if value < 0 else FALSE)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Bool:
+    formula: Formula
+    ideal: Formula  # the same, wherever the doubts are fine
+    doubts: tuple[Doubt, ...] = ()
+
+
+def boolean(formula: Formula, ideal: Formula | None = None, doubts: tuple[Doubt, ...] = ()) -> Bool | int:
+    if not doubts and (formula is TRUE or formula is FALSE):
+        return int(formula is TRUE)
+    return Bool(formula, ideal if doubts and ideal else formula, doubts)
+
+
+def as_bool(value: Bool | int) -> Bool:
+    return value if isinstance(value, Bool) else Bool(TRUE, TRUE) if value else Bool(FALSE, FALSE)
+
+
+@dataclass(slots=True, eq=False)
+class Float:
+    """A small expression tree, in case an integer or a branch comes to depend on it."""
+
+    type: str
+    op: str  # an operation, or "int", "input", "choice" or "opaque"
+    operands: tuple[Any, ...]
+    variables: tuple[Poly, ...]  # the thread and the loop counters when it was made
+    size: int = 1
+    known: dict[str, Poly] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    region: Region
+    offset: Int | int = 0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Either:
+    """One of two values that have no common form, such as pointers into different objects."""
+
+    condition: Formula
+    then: Value
+    otherwise: Value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Packed:
+    """Values side by side, as when a small struct travels in one integer. Gaps are undefined."""
+
+    pieces: tuple[tuple[int, int, Value], ...]  # offset, size, value
+    bits: int = 64  # of the integer, where that is less than 64
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Slice:
+    """Bytes copied out of a buffer, which take their meaning when they are loaded."""
+
+    fetch: Callable[[int, Any], Value]  # given an offset and a type
+    start: int
+    variables: tuple[Poly, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """Bytes that are not tracked."""
+
+    reason: str
+
+
+UNDEFINED = Unknown("memory that was never written")
+
+
+def union(*groups: tuple[Any, ...]) -> tuple[Any, ...]:
+    filled = [group for group in groups if group]
+    if len(filled) < 2:
+        return filled[0] if filled else ()
+    return tuple(dict.fromkeys(item for group in filled for item in group))
