@@ -67,6 +67,7 @@ def test_colour_adds_nothing_but_colour():
         "/* größe 尺寸 */\tint i = «a @* b»;",
         "    «@* cols» + col;",
         "f(«a @*» ",
+        "void f(int n) «@{»",
     ],
 )
 def test_the_whole_expression_at_a_column_is_marked(line):

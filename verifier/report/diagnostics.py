@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from verifier.report import wording
-from verifier.report.marking import Mark, mark
+from verifier.report.marking import Mark
 from verifier.results import Place, Verdict
 from verifier.run.excerpts import squeezed
 from verifier.run.outcome import Outcome, Report, Status
@@ -61,7 +61,7 @@ def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
             (wording.undecided_text(place), f"spec: {title}"),
             place.waiver is None,
             fingerprint(place.kind and place.kind.value, place.function, squeezed(place.source_line)),
-            mark(place.source_line, place.column),
+            wording.undecided_mark(place),
             place.waiver,
         )
     if outcome.verdict is Verdict.ERROR:

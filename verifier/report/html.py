@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from verifier import __version__
 from verifier.report import wording
-from verifier.report.marking import Mark, mark
+from verifier.report.marking import Mark
 from verifier.report.size_map import SizeMap, SizeState
 from verifier.report.wording import Detail
 from verifier.results import Verdict
@@ -57,7 +57,7 @@ def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterato
         yield _details(wording.finding_details(finding))
     for place in outcome.undecided:
         yield _heading(place, "undecided", wording.undecided_text(place))
-        yield _source(place, mark(place.source_line, place.column))
+        yield _source(place, wording.undecided_mark(place))
     details = wording.outcome_details(outcome)
     if outcome.verdict is Verdict.REFUTED:
         details = wording.obligations(outcome) + details

@@ -59,7 +59,7 @@ def mark(line: str, column: int, *, target_only: bool = False) -> Mark | None:
     tokens = [token[0] for token in spans]
     level = _binary_level(tokens, at)
     if level is None:
-        if tokens[at] in _STATEMENTS:
+        if tokens[at] in (*_STATEMENTS, "{", "}"):
             return Mark(spans[at].start(), point, spans[at].end())
         first, last = _extend(tokens, at, -1, _TIGHTEST), _extend(tokens, at, 1, _TIGHTEST)
         if tokens[at][0].isalpha() and at and tokens[at - 1] not in (".", "->", "::"):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from verifier.report import wording
-from verifier.report.marking import Mark, mark
+from verifier.report.marking import Mark
 from verifier.report.wording import Detail, printable
 from verifier.results import Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report, Status
@@ -113,7 +113,7 @@ def _finding(finding: JudgedFinding) -> Iterator[Line]:
 def _undecided(place: JudgedUndecided) -> Iterator[Line]:
     heading = [(f"{wording.location(place)}: ", _BOLD), ("undecided", _YELLOW)]
     yield [*heading, (f": {wording.undecided_text(place)}", _PLAIN)]
-    yield from _excerpt(place.line, place.source_line, mark(place.source_line, place.column), _YELLOW)
+    yield from _excerpt(place.line, place.source_line, wording.undecided_mark(place), _YELLOW)
 
 
 def _excerpt(number: int, line: str, marked: Mark | None, style: str) -> Iterator[Line]:

@@ -77,6 +77,11 @@ def finding_mark(finding: JudgedFinding) -> Mark | None:
     return mark(finding.source_line, finding.column, target_only=finding.access is not None)
 
 
+def undecided_mark(place: JudgedUndecided) -> Mark | None:
+    is_access = place.kind in (Kind.OUT_OF_BOUNDS, Kind.MISALIGNED, Kind.UNCOVERED)
+    return mark(place.source_line, place.column, target_only=is_access)
+
+
 def finding_details(finding: JudgedFinding) -> list[Detail]:
     details = [("smallest size", assignments(finding.witness) or "any")]
     if arithmetic := _arithmetic(finding):
@@ -92,6 +97,8 @@ def finding_details(finding: JudgedFinding) -> list[Detail]:
         details.append(("launch", f"{launch.kernel}{order}: {shape}"))
     if thread := finding.thread:
         details.append(("thread", f"blockIdx {_triple(thread.block)}, threadIdx {_triple(thread.thread)}"))
+    if finding.floats:
+        details.append(("with", assignments(finding.floats)))
     if finding.device:
         details.append(("device", assignments(finding.device)))
     contents = [
