@@ -20,3 +20,5 @@ class Build:
     compile_commands: Path | None = None  # a database, or its folder, that has flags for each source
     clang: Path | None = None  # instead of the bundled one
     host_only: bool = False  # skip the device side, so that no kernel has a body
+    appended: str = ""  # generated C++ that follows `source`
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # a kept name, and the adapter to call for it

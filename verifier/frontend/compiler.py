@@ -47,7 +47,7 @@ _IR_FLAGS = (
 
 _SLOW_INCLUDE = re.compile(
     rb"#\s*include\s*<(?:functional|iostream|map|memory|numeric|optional|sstream|stdexcept|string|tuple"
-    rb"|unordered_map|vector)>"
+    rb"|unordered_map|vector)>|#\s*include\s*[<\"](?:torch|ATen|c10)/"
 )
 _ERROR = re.compile(r"^(?:(.+?):(\d+):\d+: )?(?:fatal )?error: .*", re.MULTILINE)
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
@@ -72,6 +72,7 @@ class _Job:
     device: bool
     keep: dict[int, str]
     emit_all: bool
+    appended: str = ""
 
 
 @dataclass(frozen=True)
@@ -141,8 +142,9 @@ def source_flags(build: Build, source: Path) -> Flags:
 def _jobs(build: Build) -> list[_Job]:
     if build.target not in TARGETS:
         raise InputError(f"unknown target '{build.target}'{nearest(build.target, TARGETS)}")
-    keep = {number: name for number, name in enumerate(build.keep) if name.isprintable()}
-    jobs = []
+    names = (build.stand_ins.get(name, name) for name in build.keep)
+    keep = {number: name for number, name in enumerate(names) if name.isprintable()}
+    jobs, appended = [], build.appended
     for source in dict.fromkeys(Path(os.path.abspath(path)) for path in (build.source, *build.more_sources)):
         if not source.is_file():
             raise InputError(f"source file not found: {source}")
@@ -150,8 +152,8 @@ def _jobs(build: Build) -> list[_Job]:
             raise InputError(f"source file cannot be read: {source}")
         flags = source_flags(build, source)
         sides = (False,) if build.host_only else (False, True)
-        jobs += [_Job(source, flags, device, keep, emit_all=not build.keep) for device in sides]
-        keep = {}
+        jobs += [_Job(source, flags, device, keep, not build.keep, appended) for device in sides]
+        keep, appended = {}, ""
     return jobs
 
 
@@ -225,6 +227,7 @@ def _main_file(job: _Job) -> str:
             lines.append(f"#undef {name}" if text is None else f"#define {name} {text}")
     for file in (*job.flags.first_headers, job.source):
         lines.append(f"#include <{file}>" if '"' in str(file) else f'#include "{file}"')
+    lines.append(job.appended)
     for number, name in job.keep.items():
         plain, types = split_overload(name)
         address = f"&{plain}" if types is None else f"::__guardproof::overload<void({types})>::of(&{plain})"

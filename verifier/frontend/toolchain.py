@@ -22,6 +22,7 @@ from verifier.errors import InputError
 from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, Target
 
 HEADERS = Path(__file__).resolve().parent / "include"
+TORCH_HEADERS = HEADERS.parent.parent / "tensors" / "include"
 PRELUDE = "guardproof/prelude.h"
 LIBRARY_PRELUDE = "guardproof/library_prelude.h"
 
@@ -108,7 +109,7 @@ def system_folders() -> list[Path]:
 @cache
 def is_bundled(file: str) -> bool:
     """Whether a file is one of our headers, clang's, libc++'s or libc's."""
-    return file.startswith((f"{HEADERS}{os.sep}", f"{_wheel()}{os.sep}"))
+    return file.startswith(tuple(f"{folder}{os.sep}" for folder in (HEADERS, TORCH_HEADERS, _wheel())))
 
 
 def language(target: Target) -> str:
@@ -153,7 +154,8 @@ def language_flags(target: Target, std: str) -> list[str]:
 
 def header_flags(target: Target, include: Iterable[Path] = ()) -> list[str]:
     """The search path and the macros that the headers need. Ours hide an installed SDK's."""
-    flags = ["-nostdsysteminc", "-nobuiltininc", f"-I{HEADERS}", *(f"-I{folder}" for folder in include)]
+    flags = ["-nostdsysteminc", "-nobuiltininc"]
+    flags += [f"-I{folder}" for folder in (HEADERS, TORCH_HEADERS, *include)]
     for folder in system_folders():
         flags += ["-isystem", str(folder)]
     return flags + define_flags(_LIBRARY_SETTINGS) + define_flags(_target_macros(target))
