@@ -12,6 +12,7 @@ from verifier.cli.check import check, merge
 from verifier.cli.init import init
 from verifier.cli.output import INTERRUPTED, error_report, finish
 from verifier.cli.replay import replay
+from verifier.cli.tests import tests
 from verifier.errors import InputError
 from verifier.report import Format
 
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, init, replay, merge):
+for command in (check, init, replay, tests, merge):
     app.command()(command)
 
 

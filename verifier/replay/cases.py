@@ -14,7 +14,6 @@ from verifier.spec import Expression, bind, evaluate
 from verifier.targets import DEVICE_FACTS
 
 _FULL_ALIGNMENT = 256
-_FLOAT_ARGUMENT = 1.0
 _MOST_BYTES = 2**62
 _THREADS_FOR_COVERAGE = 2**32
 
@@ -32,6 +31,7 @@ class Case:
     device: Mapping[str, int] = field(default_factory=dict)
     contents: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # buffer, byte offset, value
     null_buffers: Collection[str] = ()
+    floats: Mapping[str, float] = field(default_factory=dict)
     fully_aligned: bool = False  # otherwise each buffer has just the alignment that the spec promises
     limits: Limits = Limits()
     finding: Finding | None = None  # its thread goes first, and its fault ends the run
@@ -41,9 +41,9 @@ def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Case]:
     """The runs that may show a finding. It does not say where a weakly aligned buffer lay."""
     if finding.kind is Kind.UNCOVERED:
         limits = replace(limits, threads=max(limits.threads, _THREADS_FOR_COVERAGE))
-    case = Case(
-        finding.witness, finding.device, finding.contents, finding.null_buffers, False, limits, finding
-    )
+    floats = {name: float(text) for name, text in finding.floats.items()}
+    inputs = Case(finding.witness, finding.device, finding.contents, finding.null_buffers, floats)
+    case = replace(inputs, limits=limits, finding=finding)
     is_weak = any(buffer.align < _FULL_ALIGNMENT for buffer in subject.spec.buffers.values())
     return [case, replace(case, fully_aligned=True)] if is_weak else [case]
 
@@ -63,7 +63,8 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     must_accept = spec.must_accept is not None and _value(spec.must_accept, names) != 0
     lines.append(f"contract {int(bool(spec.guards))} {int(must_accept)}")
     for number, parameter in enumerate(subject.entry.parameters):
-        lines.append(f"argument {case.size.get(parameter.name, 0) % 2**64} {_FLOAT_ARGUMENT}")
+        bits, real = case.size.get(parameter.name, 0) % 2**64, case.floats.get(parameter.name, 1.0)
+        lines.append(f"argument {bits} {real!r}")
         if parameter.name in spec.buffers and parameter.name not in case.null_buffers:
             lines += _buffer_lines(subject, case, names, number, parameter)
     if spec.rejects is not None:

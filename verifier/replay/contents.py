@@ -33,7 +33,7 @@ def initial_contents(
     scalar = _scalar_at(element, 0)
     if scalar is not None and size >= scalar.size:
         width, count = scalar.size, size // scalar.size
-        known = dict(given)
+        known = _whole_elements(given, scalar) if element is scalar else dict(given)
         for offset, end in ((0, buffer.first), ((count - 1) * width, buffer.last)):
             if end is not None:
                 with suppress(ZeroDivisionError):
@@ -50,6 +50,16 @@ def initial_contents(
         if 0 <= offset <= size - width:
             runs.append(Run(offset, 1, width, value))
     return runs
+
+
+def _whole_elements(given: Mapping[int, int], element: CType) -> dict[int, int]:
+    """A witness gives an element byte by byte where the code reads it at another width."""
+    width = element.size
+    whole = {offset: value for offset, value in given.items() if offset % width == 0}
+    for start in {offset - offset % width for offset in given if offset % width}:
+        data = bytes(given.get(start + byte, 0) % 256 for byte in range(width))
+        whole[start] = int.from_bytes(data, "little", signed=element.signed)
+    return whole
 
 
 def _scalar_at(type_: CType, offset: int) -> CType | None:

@@ -10,6 +10,9 @@ from verifier.replay.native.observations import Ending, Fault, Observation
 from verifier.results import Finding, Kind
 from verifier.targets import TARGETS
 
+# How a finding names a local or a static shared variable.
+_VARIABLE = re.compile(r"'|a temporary|shared memory")
+
 
 class Outcome(StrEnum):
     REPRODUCED = "reproduced"
@@ -162,11 +165,7 @@ def _not_shown(
         return Outcome.NOT_REPRODUCED, seen.reason
     if seen.left_out and claim.kind is Kind.UNCOVERED:
         return Outcome.NOT_RUN, "coverage needs the whole grid, which is too large for the CPU"
-    if (
-        seen.device != "CPU"
-        and claim.kind is Kind.OUT_OF_BOUNDS
-        and re.search(r"(?:shared|local) ", claim.buffer)
-    ):
+    if seen.device != "CPU" and claim.kind is Kind.OUT_OF_BOUNDS and _VARIABLE.match(claim.buffer):
         return Outcome.NOT_RUN, "only the CPU follows a pointer to a local or shared array"
     return Outcome.NOT_REPRODUCED, "it ran without this fault"
 

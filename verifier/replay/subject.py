@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from verifier.engine.program_run import build_of
 from verifier.errors import InputError, nearest
-from verifier.frontend import Build, Parameter, Signature, compile_program
+from verifier.frontend import Parameter, Signature, compile_program
 from verifier.frontend.c_types import CType
 from verifier.frontend.compiler import source_flags, split_overload
 from verifier.replay.native.unit import Unit
@@ -66,9 +67,7 @@ def integer_range(type_: CType) -> range:
 
 
 def load_subject(spec: Spec, instance: Instance) -> Subject:
-    called = (spec.entry, *spec.guards, *filter(None, [spec.setup]))
-    defines = {**spec.defines, **instance}
-    build = Build(spec.source, spec.target, spec.std, spec.include, defines, keep=called)
+    build = build_of(spec, instance)
     program = compile_program(build)
     entry = program.signature(spec.entry, "entry")
     _check_parameters(spec, entry)

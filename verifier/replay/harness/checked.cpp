@@ -245,6 +245,7 @@ void __guardproof_report(int site, uint64_t a, uint64_t b) {
 void __guardproof_halt() { finish("stopped"); }
 
 void __guardproof_enter_local(LocalArray* array, uint64_t bytes) {
+  device::expect_local_arrays();
   *array = {__guardproof_locals, bytes};
   __guardproof_locals = array;
 }

@@ -77,6 +77,7 @@ int region_at(uint64_t address);
 // Whether the processor's running code may use an address that is in no region, or one that is.
 bool owns(uint64_t address);
 void touch_from_host();
+void expect_local_arrays();
 const Thread* running_thread();
 void copy(void* to, const void* from, uint64_t bytes);
 void fill(void* to, int byte, uint64_t bytes);

@@ -23,7 +23,20 @@ constexpr uint64_t kArena = uint64_t{1} << 44, kSlotBytes = uint64_t{1} << 33, k
 // A 32-bit index, scaled, stays nearer to its own buffer than to any other. Later allocations get less.
 constexpr uint64_t kWideGapSlots = 16, kRegionsWithWideGaps = 64;
 constexpr uint64_t kPage = 4096, kLowestHostAddress = 1 << 16, kMostDynamicShared = 1 << 20;
+constexpr uint64_t kOpenStackBytes = 1 << 16;
 constexpr int kDefaultFacts[] = {4, 2};
+
+}  // namespace
+
+// For each slot, the memory that kernels may use without asking: its region, unless that owes coverage.
+struct Window {
+  uint64_t base, bytes;
+};
+extern "C" {
+Window __guardproof_windows[kSlots];
+}
+
+namespace {
 
 short slot_owner[kSlots];  // a region's number, plus 1
 uint64_t next_slot = 0;
@@ -35,6 +48,19 @@ void add_shared(const std::string& description, uint64_t address, uint64_t bytes
   const uint64_t slot = (address - kArena) / kSlotBytes;
   slot_owner[slot] = regions.size();
   next_slot = std::max(next_slot, slot + 1);
+}
+
+Window& window_at(uint64_t address) { return __guardproof_windows[address / kSlotBytes % kSlots]; }
+
+void open_windows() {
+  for (uint64_t slot = 0; slot < next_slot; ++slot) {
+    if (!slot_owner[slot]) continue;
+    const Extent& extent = regions[slot_owner[slot] - 1].extent;
+    const bool is_tracked = extent.read || extent.written;
+    window_at(kArena + slot * kSlotBytes) = {extent.base, is_tracked ? 0 : extent.bytes};
+  }
+  // The stack is open too, until a kernel puts an array on it.
+  window_at(uint64_t(launch_frame)) = {uint64_t(launch_frame) - kOpenStackBytes, kOpenStackBytes};
 }
 
 void run_one_block(const Launch& launch, const Triple& block) {
@@ -96,6 +122,7 @@ Extent device::allocate(uint64_t bytes, uint64_t skew) {
 }
 
 void device::release(const Region& region) {
+  window_at(region.extent.base) = {};
   munmap(reinterpret_cast<void*>(region.extent.base), region.extent.bytes + 1);
 }
 
@@ -114,6 +141,7 @@ bool device::owns(uint64_t address) {
 }
 
 void device::touch_from_host() {}
+void device::expect_local_arrays() { window_at(uint64_t(launch_frame)) = {}; }
 
 const Thread* device::running_thread() {
   static const Thread thread{__guardproof_indices + 3, __guardproof_indices};
@@ -140,6 +168,7 @@ void device::run(const Launch& launch) {
   LocalArray* const host_arrays = __guardproof_locals;
   __guardproof_locals = nullptr;
   launch_frame = static_cast<const char*>(__builtin_frame_address(0));
+  open_windows();
   run_grid(launch);
   launch_frame = nullptr;
   __guardproof_locals = host_arrays;

@@ -128,6 +128,7 @@ void device::touch_from_host() {
   if (!current.host_memory) retry_with_host_memory();
 }
 
+void device::expect_local_arrays() {}
 const Thread* device::running_thread() { return nullptr; }
 
 void device::copy(void* to, const void* from, uint64_t bytes) {

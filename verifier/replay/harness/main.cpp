@@ -158,7 +158,9 @@ void read_line(const std::string& line) {
   words >> key;
   if (key == "argument") {
     Value& value = current.arguments.emplace_back();
-    words >> value.bits >> value.real;
+    std::string real;
+    words >> value.bits >> real;
+    value.real = strtod(real.c_str(), nullptr);  // A stream would refuse inf and nan.
   } else if (key == "buffer") {
     Buffer& buffer = current.buffers.emplace_back();
     words >> buffer.name >> buffer.argument >> buffer.bytes >> buffer.element >> buffer.skew >>

@@ -14,9 +14,10 @@ from verifier.results import Kind
 
 READ, WRITE, BULK = 1, 2, 4  # as in harness/checks.h
 _PADDING = 256  # around a local array; as in harness/checks.h
+_SCRATCH_BYTES = 4096
 
-MEMORY_DECLARATIONS = """
-@__guardproof_scratch = internal global [4096 x i8] zeroinitializer, align 256
+MEMORY_DECLARATIONS = f"""
+@__guardproof_scratch = internal global [{_SCRATCH_BYTES} x i8] zeroinitializer, align 256
 declare i32 @__guardproof_allows(ptr, i64, i32, i32, i32)
 """
 PROCESSOR_DECLARATIONS = """
@@ -56,7 +57,7 @@ def _check_access(checker: Checker, step: Instruction, operation: str, operands:
     mode = {"load": READ, "store": WRITE}.get(operation, READ | WRITE)
     allowed = _allowed(checker, step, pointer, str(width), _alignment(operands[-1]), mode)
     if allowed != "true":
-        diverted = checker.value(step, f"select i1 {allowed}, ptr {pointer}, ptr @__guardproof_scratch")
+        diverted = _diverted(checker, step, allowed, pointer)
         head, _, tail = (step.text.rpartition if is_plain else step.text.partition)(f"ptr {pointer}")
         step.text = f"{head}ptr {diverted}{tail}"
 
@@ -66,13 +67,20 @@ def _check_transfer(checker: Checker, step: Instruction, fills: bool, on_host: b
     (_, to), (source_type, source), (length_type, length) = map(operand, arguments[:3])
     if length_type != "i64" or step.opcode != "call":
         return
-    allowed = _allowed(checker, step, to, length, _alignment(arguments[0]), WRITE | BULK)
-    if not fills:
-        readable = _allowed(checker, step, source, length, _alignment(arguments[1]), READ | BULK)
-        allowed = allowed if readable == "true" else checker.value(step, f"and i1 {allowed}, {readable}")
-    if allowed == "true":
+    writable = _allowed(checker, step, to, length, _alignment(arguments[0]), WRITE | BULK)
+    readable = (
+        "true" if fills else _allowed(checker, step, source, length, _alignment(arguments[1]), READ | BULK)
+    )
+    if writable == readable == "true":
         return
-    checked_length = checker.value(step, f"select i1 {allowed}, i64 {length}, i64 0")
+    checked_length = length
+    if not on_host and length.isdigit() and int(length) <= _SCRATCH_BYTES:
+        # A struct is copied this way. With its length still constant, that is a plain load and store.
+        to = to if writable == "true" else _diverted(checker, step, writable, to)
+        source = source if readable == "true" else _diverted(checker, step, readable, source)
+    else:
+        allowed = checker.value(step, f"and i1 {writable}, {readable}")
+        checked_length = checker.value(step, f"select i1 {allowed}, i64 {length}, i64 0")
     if on_host:  # Either end may be on the device.
         if fills:
             byte = checker.value(step, f"zext i8 {source} to i32") if source_type == "i8" else source
@@ -87,6 +95,10 @@ def _check_transfer(checker: Checker, step: Instruction, fills: bool, on_host: b
         call = f"call void {name}(ptr {to}, {middle} {source}, i64 {checked_length}, i1 false)"
     step.before.append(call)
     step.text = f"bitcast ptr {to} to ptr" if step.result else ""
+
+
+def _diverted(checker: Checker, step: Instruction, allowed: str, pointer: str) -> str:
+    return checker.value(step, f"select i1 {allowed}, ptr {pointer}, ptr @__guardproof_scratch")
 
 
 def _alignment(text: str) -> int:

@@ -9,7 +9,36 @@ from verifier.targets import MAX_BLOCK_THREADS
 DRIVER_PREFIX = "@guardproof_"
 
 # Each shared variable has a fixed address on the CPU, far from all else; as in harness/cpu.cpp.
-_SHARED_BASE, _SHARED_SPACING = 1 << 44, 1 << 33
+_SHARED_BASE, _SHARED_SPACING, _SLOTS = 1 << 44, 1 << 33, 8192
+
+# An aligned access within a window of harness/cpu.cpp needs no call.
+_QUICK_ALLOWS = f"""
+@__guardproof_windows = external global [{_SLOTS} x {{i64, i64}}]
+define internal i32 @quick.allows(ptr %pointer, i64 %width, i32 %align, i32 %mode, i32 %site) alwaysinline {{
+  %address = ptrtoint ptr %pointer to i64
+  %number = udiv i64 %address, {_SHARED_SPACING}
+  %slot = urem i64 %number, {_SLOTS}
+  %window = getelementptr {{i64, i64}}, ptr @__guardproof_windows, i64 %slot
+  %bounds = load {{i64, i64}}, ptr %window
+  %base = extractvalue {{i64, i64}} %bounds, 0
+  %bytes = extractvalue {{i64, i64}} %bounds, 1
+  %offset = sub i64 %address, %base
+  %starts_within = icmp ult i64 %offset, %bytes
+  %rest = sub i64 %bytes, %offset
+  %ends_within = icmp ule i64 %width, %rest
+  %within = and i1 %starts_within, %ends_within
+  %wide_align = zext i32 %align to i64
+  %excess = urem i64 %address, %wide_align
+  %aligned = icmp eq i64 %excess, 0
+  %plain = and i1 %within, %aligned
+  br i1 %plain, label %allow, label %ask
+allow:
+  ret i32 1
+ask:
+  %answer = call i32 @__guardproof_allows(ptr %pointer, i64 %width, i32 %align, i32 %mode, i32 %site)
+  ret i32 %answer
+}}
+"""
 
 _LINKAGE = re.compile(
     r"^(?:(?:internal|private|linkonce_odr|linkonce|weak_odr|weak|available_externally"
@@ -109,7 +138,8 @@ def device_for_cpu(module: Module, kernels: list[Kernel]) -> str:
         "  ret i32 %index\n}",
     ]
     renamed = {"@malloc": "@__guardproof_allocate", "@free": "@__guardproof_release"}
-    return _substitute(_text(module), addresses | renamed)
+    text = _text(module).replace("call i32 @__guardproof_allows(", "call i32 @quick.allows(")
+    return _substitute(text, addresses | renamed) + _QUICK_ALLOWS
 
 
 def device_for_ptx(module: Module) -> tuple[str, str]:

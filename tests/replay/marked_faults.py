@@ -1,0 +1,27 @@
+"""Reads the marks in sources/faults.cu as findings, each with a size nearby that is safe."""
+
+import re
+from pathlib import Path
+
+from verifier.results import Access, Finding, Kind
+
+SPEC = Path(__file__).resolve().parent / "sources" / "faults.toml"
+SOURCE = SPEC.with_suffix(".cu")
+
+# The vendor's build needs to know which end of a buffer to fence.
+_ACCESSES = {
+    10: Access("x", "write", 32, 4, 32),
+    11: Access("x", "read", -4, 4, 32),
+    14: Access("'local'", "read", 16, 4, 16),
+    15: Access("shared memory 'tile'", "read", 128, 4, 128),
+}
+
+
+def marked_faults() -> list[tuple[Finding, dict[str, int]]]:
+    marked = []
+    for line, text in enumerate(SOURCE.read_text().splitlines(), start=1):
+        for which, kind, bad, good in re.findall(r"(\d+) ([a-z-]+) (\d+) (\d+)", text.partition("//")[2]):
+            witness = {"which": int(which), "n": int(bad)}
+            finding = Finding(Kind(kind), str(SOURCE), line, 0, "", witness, access=_ACCESSES.get(int(which)))
+            marked.append((finding, witness | {"n": int(good)}))
+    return sorted(marked, key=lambda pair: pair[1]["which"])

@@ -1,0 +1,180 @@
+"""What accepts a size, what rejects it, and what an accepted size owes."""
+
+import itertools
+
+import pytest
+
+from verifier.errors import InputError
+from verifier.replay.cases import Case, Limits
+from verifier.replay.native.unit import Unrunnable
+from verifier.spec import evaluate
+
+REFUSALS = """
+    #include <cassert>
+    #include <stdexcept>
+    #include <vector>
+    int limit;
+    void start() { limit = 6; }
+    bool small(int n) { return n < limit; }
+    cudaError_t run(int n) {
+      if (n == 1) throw std::runtime_error("one");
+      if (n == 2) exit(0);
+      assert(n != 3);
+      printf("{\\"event\\": \\"end\\", \\"status\\": \\"crashed\\"}\\n");
+      fflush(stdout);
+      return std::vector<int>(n).size() == 4 ? cudaErrorInvalidValue : cudaSuccess;
+    }
+"""
+
+
+def test_an_entry_rejects_by_throwing_exiting_aborting_or_failing(oracle_of):
+    oracle = oracle_of(REFUSALS, 'must_accept = "n == 4"')
+    seen = [oracle.run({"n": n}) for n in (1, 2, 3, 5)]
+    assert [(each.ending, each.reason, each.faults) for each in seen] == [
+        ("rejected", "the entry threw an exception", []),
+        ("rejected", "the entry exited", []),
+        ("rejected", "the entry aborted", []),
+        ("accepted", "", []),
+    ]
+    assert [fault.clause for fault in oracle.run({"n": 4}).faults] == ["must_accept"]
+
+
+def test_an_entry_may_not_refuse_what_its_guard_accepted(oracle_of):
+    oracle = oracle_of(REFUSALS, 'guard = "small"\nsetup = "start"')
+    assert [fault.clause for fault in oracle.run({"n": 1}).faults] == ["guard"]
+    assert [oracle.run({"n": n}).ending for n in (5, 6)] == ["accepted", "rejected"]
+
+
+def test_conditions_on_the_result_agree_with_the_spec_language(oracle_of):
+    conditions = [
+        "result // b == -2 or result % b == 1",
+        "b == 0 or cdiv(result, b) >= 1",
+        "-3 < result <= b != 2",
+        "abs(result) ** 2 > max(b, 3, -result) and not min(result, b) == -1",
+        "(result if result > b else 2**70 * b) * 3 - 1 >= +result",
+    ]
+    oracle = oracle_of(
+        "long run(long a, long b) { return a; }", f"ensure = {conditions}\nrejects = 'result > 3'"
+    )
+    for a, b in itertools.product(range(-4, 4), repeat=2):
+        expected = []
+        for condition in oracle.subject.spec.ensure:
+            try:
+                expected += [] if evaluate(condition, {"result": a, "b": b}) else [condition.text]
+            except ZeroDivisionError:
+                expected.append(condition.text)
+        assert [
+            fault.message.split("'")[1] for fault in oracle.run_case(Case({"a": a, "b": b})).faults
+        ] == expected
+    assert oracle.run({"a": 4, "b": 0}).ending == "rejected"
+
+
+def test_buffers_hold_what_the_spec_and_the_witness_say(oracle_of):
+    source = (
+        "long run(const short* ids, const long* starts, int n, int i) { return ids[i] * 100 + starts[i]; }"
+    )
+    settings = """ensure = ["result == 0"]
+        [buffers]
+        ids = { size = "n", values = "n <= value < 2 * n" }
+        starts = { size = "n", sorted = true, first = "1", last = "9" }"""
+    oracle = oracle_of(source, settings)
+    contents = {"ids": {2: 7}, "starts": {8: 5}}
+    seen = [oracle.run_case(Case({"n": 4, "i": i}, contents=contents)).faults[0] for i in range(4)]
+    assert [fault.message.split()[3] for fault in seen] == ["401,", "705,", "405,", "409,"]
+
+
+def test_null_buffers_weak_alignment_and_device_facts_reach_the_code(oracle_of):
+    source = """
+        __global__ void load(const float4* view, const float* bias, float* out) {
+          *out = float4(*view).x + *bias;
+        }
+        void run(const float* view, const float* bias, float* out) {
+          int count;
+          cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0);
+          load<<<count - 7, 1>>>(reinterpret_cast<const float4*>(view), bias, out);
+        }
+    """
+    oracle = oracle_of(source, "[buffers]\nview = { size = '8', align = 4 }\nbias = '1'\nout = '1'")
+
+    def kinds(count, **choices):
+        return [
+            fault.kind for fault in oracle.run_case(Case({}, {"multiprocessors": count}, **choices)).faults
+        ]
+
+    assert kinds(7) == ["launch"]
+    assert kinds(8) == ["misaligned"]
+    assert kinds(8, fully_aligned=True) == []
+    assert kinds(8, fully_aligned=True, null_buffers=["bias"]) == ["out-of-bounds"]
+
+
+def test_a_huge_grid_runs_its_corners_and_owes_no_coverage(oracle_of):
+    source = """
+        __global__ void fill(char* out, long n) { out[blockIdx.x * 1024L + threadIdx.x] = 1; }
+        void run(char* out, long n) { fill<<<(n + 1023) / 1024, 1024>>>(out, n); }
+    """
+    oracle = oracle_of(source, "[buffers]\nout = { size = 'n', written = true }")
+    whole, ragged = (oracle.run({"n": n}) for n in (2**40, 2**40 - 1))
+    assert (whole.ending, whole.faults, len(whole.left_out)) == ("accepted", [], 1)
+    assert ragged.faults[0].thread.block == (2**30 - 1, 0, 0)
+    assert oracle.run({"n": 2**60}).reason.startswith("too little memory")
+
+
+def test_amd_has_its_own_launch_limits_and_warps(oracle_of):
+    source = """
+        #include <hip/hip_ext.h>
+        __global__ void vote(int* out) { out[__popcll(__ballot(1))] = 1; }
+        void run(int* out, unsigned global) {
+          void* arguments[] = {&out};
+          hipExtModuleLaunchKernel((hipFunction_t)vote, global, 1, 1, 64, 1, 1, 0, 0, arguments, nullptr);
+        }
+    """
+    oracle = oracle_of(source, "[buffers]\nout = '64'", suffix="hip")
+    assert oracle.run({"global": 63}).faults == []
+    assert "offset 256 of 'out'" in oracle.run({"global": 64}).faults[0].message
+    cut = oracle.run({"global": 65})
+    assert (cut.faults[0].kind, "AMD's dispatch" in cut.emulated[0]) == ("launch", True)
+
+
+def test_an_allowance_silences_its_function_only(oracle_of):
+    source = """
+        namespace mix { template <class T> T hash(T n) { return n * 65536; } }
+        int run(int n) { return mix::hash(n) + n * 32768; }
+    """
+    oracle = oracle_of(source, "[[allow]]\nkind = 'overflow'\nfunction = 'mix::hash'\nreason = 'a hash'")
+    assert oracle.run({"n": 32768}).faults == []
+    assert [fault.function for fault in oracle.run({"n": 65536}).faults] == ["run"]
+
+
+def test_what_cannot_run_is_never_clean(oracle_of):
+    source = """
+        __global__ void kernel(int n) { if (n == 1) asm volatile("membar.gl;"); while (n == 2) {} }
+        void run(int n) { kernel<<<1, 1>>>(n); if (n == 3) *(volatile int*)0x70000000 = 1; }
+    """
+    oracle = oracle_of(source)
+    seen = [oracle.run_case(Case({"n": n}, limits=Limits(seconds=0 if n == 2 else 60))) for n in range(4)]
+    assert [each.ending for each in seen] == ["accepted", "not run", "not run", "crashed"]
+    assert "inline assembly" in seen[1].reason
+
+
+def test_a_function_with_no_source_is_named(oracle_of):
+    with pytest.raises(Unrunnable, match=r"does not link.*elsewhere"):
+        oracle_of("int elsewhere(int); int run(int n) { return elsewhere(n); }")
+
+
+def test_a_pointer_needs_a_buffer(oracle_of):
+    with pytest.raises(InputError, match="'x' has no buffer"):
+        oracle_of("void run(float* x, cudaStream_t stream) {}")
+
+
+def test_amd_buffer_accesses_are_dropped_past_the_descriptor_only(oracle_of):
+    source = """
+        __global__ void shift(int* x, int bytes) {
+          const auto buffer = __builtin_amdgcn_make_buffer_rsrc(x, 0, bytes, 0);
+          const int next = __builtin_amdgcn_raw_buffer_load_b32(buffer, threadIdx.x * 4 + 4, 0, 0);
+          __builtin_amdgcn_raw_buffer_store_b32(next, buffer, threadIdx.x * 4, 0, 0);
+        }
+        void run(int* x, int bytes) { shift<<<1, 64>>>(x, bytes); }
+    """
+    oracle = oracle_of(source, "[buffers]\nx = { size = '8', written = true }", suffix="hip")
+    kinds = [[fault.kind for fault in oracle.run({"bytes": size}).faults] for size in (28, 32, 36)]
+    assert kinds == [["uncovered"], [], ["out-of-bounds"]]

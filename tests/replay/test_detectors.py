@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import pytest
+from replay.marked_faults import SPEC, marked_faults
+
+from verifier.replay.cases import Limits, cases_for
+from verifier.replay.oracle import Oracle
+from verifier.replay.outcomes import Claim, Outcome, Request, judge
+from verifier.results import Kind
+from verifier.spec import load
+
+MARKED = marked_faults()
+
+
+@pytest.fixture(scope="module")
+def oracle():
+    with Oracle(load(SPEC)) as built:
+        yield built
+
+
+def replayed(oracle, finding):
+    seen = [oracle.run_case(case) for case in cases_for(oracle.subject, finding, Limits())]
+    return judge(Request("", {}, "sm_90", finding.witness, Claim.of(finding)), seen)
+
+
+def test_every_kind_has_a_marked_fault():
+    assert {finding.kind for finding, _ in MARKED} == set(Kind)
+
+
+def test_each_fault_is_reproduced_on_its_line(oracle):
+    outcomes = {finding.witness["which"]: replayed(oracle, finding).outcome for finding, _ in MARKED}
+    assert outcomes == dict.fromkeys(range(1, len(MARKED) + 1), Outcome.REPRODUCED)
+
+
+def test_the_size_next_to_each_fault_is_clean(oracle):
+    for _, size in MARKED:
+        seen = oracle.run(size)
+        assert (seen.ending, seen.faults, seen.value_changes) == ("accepted", [], []), size
+
+
+@pytest.mark.parametrize("change", [{"line": 1}, {"kind": Kind.MISALIGNED}, {"file": "other.cu"}])
+def test_a_fault_elsewhere_or_of_another_kind_does_not_count(oracle, change):
+    finding = next(finding for finding, _ in MARKED if finding.kind is Kind.OUT_OF_BOUNDS)
+    replay = replayed(oracle, replace(finding, **change))
+    assert (replay.outcome, replay.reason) == (Outcome.NOT_REPRODUCED, "another fault was seen")
+    assert replay.also_seen[0].fault.kind is Kind.OUT_OF_BOUNDS
+
+
+def test_evidence_has_the_numbers_and_the_thread(oracle):
+    (fault,) = oracle.run({"which": 2, "n": 32768}).faults
+    assert fault.message == "32768 * 65536 does not fit 'int'"
+    assert (fault.function, fault.thread.thread) == ("one_thread", (0, 0, 0))
+
+
+def test_changed_values_are_kept_apart_from_faults(oracle):
+    seen = oracle.run({"which": 6, "n": 65536})
+    assert (seen.faults, [change.kind for change in seen.value_changes]) == ([], [Kind.WRAP])

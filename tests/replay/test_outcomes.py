@@ -1,0 +1,45 @@
+import pytest
+
+from verifier.replay.native.observations import Ending, Fault, Observation
+from verifier.replay.outcomes import Claim, Request, judge
+from verifier.results import Kind
+
+STRAY = Claim(Kind.OUT_OF_BOUNDS, "k.cu", 3, "", "x", "read")
+ILLEGAL_ADDRESS = Fault(Kind.OUT_OF_BOUNDS, "the runtime answers cudaErrorIllegalAddress")
+
+
+def checks(*faults, ending=Ending.ACCEPTED, **more):
+    return Observation("0", "checks", "GPU", ending, "why", list(faults), **more)
+
+
+def hardware(*faults, ending=Ending.ACCEPTED):
+    return Observation("0", "hardware", "GPU", ending, "why", list(faults))
+
+
+@pytest.mark.parametrize(
+    ("claim", "seen", "outcome"),
+    [
+        (STRAY, [hardware(ILLEGAL_ADDRESS)], "reproduced"),
+        (
+            STRAY,
+            [checks(Fault(Kind.OUT_OF_BOUNDS, "", "k.cu", 9)), hardware(ILLEGAL_ADDRESS)],
+            "not reproduced",
+        ),
+        (STRAY, [checks(ending=Ending.CRASHED)], "not reproduced"),
+        (STRAY, [checks(ending=Ending.NOT_RUN)], "not run"),
+        (Claim(Kind.OVERFLOW, "k.cu", 3, ""), [hardware(ILLEGAL_ADDRESS)], "not run"),
+        (Claim(Kind.OUT_OF_BOUNDS, "k.cu", 3, "", "shared memory 'tile'"), [checks()], "not run"),
+        (Claim(Kind.UNCOVERED, "", 0, "", "y"), [checks(left_out=["most blocks"])], "not run"),
+        (
+            Claim(Kind.UNCOVERED, "", 0, "", "y"),
+            [checks(Fault(Kind.UNCOVERED, "", buffer="z"))],
+            "not reproduced",
+        ),
+        (None, [checks(), hardware(Fault(Kind.UNCOVERED, "poison"))], "clean"),
+        (None, [checks(), hardware(ILLEGAL_ADDRESS)], "fault"),
+        (None, [checks(ending=Ending.CRASHED)], "fault"),
+        (None, [], "not run"),
+    ],
+)
+def test_the_outcome_rests_on_the_most_exact_detector_that_ran(claim, seen, outcome):
+    assert judge(Request("", {}, "sm_90", {}, claim), seen).outcome == outcome

@@ -1,0 +1,28 @@
+"""The table of docs/replay.md, on the CPU."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from verifier.replay.cases import Case, Limits
+from verifier.replay.outcomes import Outcome
+from verifier.replay.plan import Plan, checked_results, plan_findings, run_on_cpu
+from verifier.replay.subject import load_subject
+from verifier.spec import load
+
+SEEDS = Path(__file__).parents[2] / "specs" / "seeds"
+REFUTED = sorted(path for path in SEEDS.glob("*/*.toml") if path.stem in ("before", "partial"))
+
+
+@pytest.mark.parametrize("path", REFUTED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_seed_bug_is_reproduced_and_its_fix_rejects_the_size_or_runs_clean(path):
+    spec, fixed = load(path), load(path.with_stem("after"))
+    plans = plan_findings(spec, checked_results(spec), Limits())
+    assert plans
+    for plan in plans:
+        assert [replay.outcome for replay in run_on_cpu(plan)] == [Outcome.REPRODUCED] * len(plan.runs)
+        after = Plan(load_subject(fixed, plan.subject.instance))
+        for _, (case, *_) in plan.runs:
+            after.add_size(replace(Case(case.size), device=case.device, contents=case.contents))
+        assert {replay.outcome for replay in run_on_cpu(after)} <= {Outcome.REJECTED, Outcome.CLEAN}

@@ -1,0 +1,48 @@
+"""`guardproof tests`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verifier.errors import InputError
+from verifier.report.wording import count, printable
+
+
+class FrameworkName(StrEnum):
+    PYTEST = "pytest"
+    GTEST = "gtest"
+
+
+def tests(
+    path: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file.", readable=False)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to add the tests to.")],
+    framework: Annotated[FrameworkName, typer.Option(help="pytest, or GoogleTest.")] = FrameworkName.PYTEST,
+) -> None:
+    """Write a regression test for each finding, or for the boundary of a proved guard.
+
+    Exits with 0 if there are tests, 2 on wrong input, and 3 if the check gave no size to test.
+    """
+    from verifier.regression.frameworks import FRAMEWORKS
+    from verifier.regression.selection import tests_for
+    from verifier.regression.writing import write_tests
+    from verifier.replay.native.unit import Unrunnable
+    from verifier.replay.plan import checked_results
+    from verifier.spec import load
+
+    spec = load(path)
+    results = checked_results(spec)
+    try:
+        chosen = tests_for(spec, results)
+    except Unrunnable as problem:
+        raise InputError(f"no test can be written: {problem}") from None
+    if not chosen:
+        verdicts = " and ".join(dict.fromkeys(result.verdict for result in results))
+        print(f"No tests: the spec is {verdicts}, with no finding and no boundary.")
+        raise SystemExit(3)
+    written = write_tests(out, spec, chosen, FRAMEWORKS[framework])
+    present = f", {len(written.present)} already there" if written.present else ""
+    print(printable(f"{written.file}: {count(len(written.added), 'test')} added{present}"))
+    for name in written.added:
+        print(f"  {name}")

@@ -1,0 +1,109 @@
+"""Runs one generated test. It travels with the tests, so it needs nothing else of guardproof's."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from verifier.replay.native import gpu_files
+from verifier.replay.native.cpu_program import CpuProgram
+from verifier.replay.native.observations import Ending, Fault, Observation, read_observations
+from verifier.replay.native.unit import Unit, Unrunnable
+from verifier.replay.outcomes import Outcome, Request, judge
+from verifier.results import Kind
+
+PASSED, FAILED, SKIPPED = 0, 1, 77
+
+_SHORTAGES = ("too little memory", "it took over")
+
+
+def run_test(file: Path) -> tuple[int, str]:
+    """Return the status of the test that `file` describes, and why."""
+    test = json.loads(file.read_bytes())
+    unit = _unit(test["build"], file.absolute().parent)
+    where = os.environ.get("GUARDPROOF_ON") or ("gpu" if gpu_files.has_gpu() else "cpu")
+    if where not in ("cpu", "gpu"):
+        return FAILED, f"GUARDPROOF_ON is cpu or gpu, not {where!r}"
+    try:
+        observations = (_run_on_gpu if where == "gpu" else _run_on_cpu)(unit, test["cases"])
+    except Unrunnable as problem:
+        return FAILED, str(problem)
+
+    reports = [fault for seen in observations for fault in seen.reports]
+    harmful = [(fault.kind, fault.line) for fault in reports if _is_watched(fault, test["watched"])]
+    replay = judge(Request("", {}, unit.target, test["size"], harmful_changes=harmful), observations)
+    if replay.outcome is Outcome.FAULT:
+        lines = [_sentence(each.fault) for each in replay.evidence] or [replay.reason]
+        return FAILED, "\n".join([*lines, f"on {replay.device}"])
+    if replay.outcome is Outcome.NOT_RUN:
+        return (SKIPPED if replay.reason.startswith(_SHORTAGES) else FAILED), replay.reason
+    has_checks = any(seen.detector == "checks" and seen.ending is not Ending.NOT_RUN for seen in observations)
+    if replay.outcome is Outcome.CLEAN and not has_checks and not test["hardware_shows"]:
+        return SKIPPED, replay.left_out[-1]
+    return PASSED, f"{replay.outcome} on {replay.device}"
+
+
+def _unit(build: dict[str, Any], folder: Path) -> Unit:
+    def paths(names: Iterable[str]) -> tuple[Path, ...]:
+        return tuple((folder / name).resolve() for name in names)
+
+    return Unit(
+        paths(build["files"]),
+        build["target"],
+        build["std"],
+        paths(build["include"]),
+        build["macros"],
+        tuple(build["dialect"]),
+        build["calls"],
+        tuple((Kind(kind), function) for kind, function in build["allowed"]),
+    )
+
+
+def _run_on_cpu(unit: Unit, cases: Sequence[str]) -> list[Observation]:
+    if find_spec("ziglang") is None:
+        raise Unrunnable("on the CPU these tests need clang: pip install 'ziglang>=0.17.1,<0.18'")
+    with CpuProgram(unit) as program:
+        return [program.run(case) for case in cases]
+
+
+def _run_on_gpu(unit: Unit, cases: Sequence[str]) -> list[Observation]:
+    files = gpu_files.vendor_files(unit, "".join(cases), str)
+    if find_spec("ziglang") is not None:
+        files |= gpu_files.checked_files(unit)
+    files = {f"instance-0/{name}": content for name, content in files.items()}
+    with tempfile.TemporaryDirectory(prefix="guardproof-") as name:
+        folder = Path(name)
+        gpu_files.write_files(folder, files | gpu_files.harness_files() | {"stamp.json": b""})
+        gpu_files.run_folder(folder)
+        observations = list(read_observations((folder / gpu_files.RESULT_FILE).read_text().splitlines()))
+        if all(gpu_files.LOG_FILE in seen.reason for seen in observations):
+            raise Unrunnable((folder / gpu_files.LOG_FILE).read_text(errors="replace"))
+    return observations
+
+
+def _is_watched(fault: Fault, watched: Iterable[dict[str, Any]]) -> bool:
+    """Whether a value changes as it did in a finding. Lines move, so the code or the numbers decide."""
+    for change in watched:
+        if fault.kind == change["kind"]:
+            numbers = set(map(int, re.findall(r"-?\d+", fault.message)))
+            same_numbers = change["operands"] and numbers >= set(change["operands"])
+            if (same_numbers and fault.certain) or code_at(fault.file, fault.line) == change["code"] != "":
+                return True
+    return False
+
+
+def code_at(file: str, line: int) -> str:
+    """Return a line of source without its white space, or nothing if there is none."""
+    try:
+        lines = Path(file).read_bytes().splitlines()
+    except OSError:
+        return ""
+    return "".join(lines[line - 1].decode(errors="replace").split()) if 0 < line <= len(lines) else ""
+
+
+def _sentence(fault: Fault) -> str:
+    return f"{f'{fault.file}:{fault.line}: ' if fault.line else ''}{fault.kind}: {fault.message}"

@@ -1,0 +1,80 @@
+"""Chooses the sizes that become tests: each finding's witness, or the boundary of a proved guard."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from verifier import engine
+from verifier.regression.runner import code_at
+from verifier.replay.cases import Case, Limits, case_text, cases_for
+from verifier.replay.native.sites import VALUE_CHANGES
+from verifier.replay.outcomes import Claim, hardware_shows
+from verifier.replay.subject import Subject, load_subject
+from verifier.results import Finding, Result, Verdict
+from verifier.spec import Spec
+
+_LIMITS = Limits(stop_at_fault=True)
+_LONGEST_NAME = 100
+
+
+@dataclass
+class RegressionTest:
+    name: str
+    subject: Subject
+    size: Mapping[str, int]
+    cases: list[str] = field(default_factory=list)
+    watched: list[dict[str, Any]] = field(default_factory=list)  # wraps and narrowings that were faults
+    hardware_shows: bool = True  # whether a pass without the checks says anything
+
+
+def tests_for(spec: Spec, results: Iterable[Result]) -> list[RegressionTest]:
+    tests: list[RegressionTest] = []
+    for result in results:
+        if result.findings:
+            tests += _from_findings(load_subject(spec, result.instance), result.findings)
+        elif result.verdict is Verdict.PROVED:
+            tests += _from_boundary(load_subject(spec, result.instance))
+    return tests
+
+
+def _from_findings(subject: Subject, findings: Sequence[Finding]) -> Iterable[RegressionTest]:
+    tests: dict[str, RegressionTest] = {}
+    for finding in findings:
+        name = _name(finding.kind, subject, finding.witness)
+        test = tests.setdefault(name, RegressionTest(name, subject, finding.witness))
+        # A line number would go stale, so no line ends the run.
+        for case in cases_for(subject, replace(finding, line=0), _LIMITS):
+            if (text := case_text(subject, case)) not in test.cases:
+                test.cases.append(text)
+        test.hardware_shows &= hardware_shows(subject.spec.target, Claim.of(finding))
+        if finding.kind in VALUE_CHANGES:
+            operands = list(finding.arithmetic.operands) if finding.arithmetic else []
+            code = code_at(finding.file, finding.line)
+            test.watched.append({"kind": finding.kind, "code": code, "operands": operands})
+    return tests.values()
+
+
+def _from_boundary(subject: Subject) -> Iterator[RegressionTest]:
+    named = {
+        _name("accepted" if accepted else "rejected", subject, size): size
+        for size, accepted in engine.boundary_sizes(subject.spec, subject.instance)
+    }
+    for name, size in named.items():
+        yield RegressionTest(name, subject, size, [case_text(subject, Case(size, limits=_LIMITS))])
+
+
+def _name(label: str, subject: Subject, size: Mapping[str, int]) -> str:
+    """Depends only on the kind, the instance and the size, so that it survives edits to the source."""
+    values = [*sorted(subject.instance.items()), *size.items()]
+    words = (f"{name}_{value}".replace("-", "minus") for name, value in values)
+    return identifier("_".join([label.replace("-", "_"), *words]))
+
+
+def identifier(text: str) -> str:
+    """Return a name that is safe in Python, C++ and a path, and differs for different texts."""
+    if re.fullmatch(rf"[A-Za-z][A-Za-z0-9_]{{0,{_LONGEST_NAME}}}", text):
+        return text
+    plain = re.sub(r"^[^A-Za-z]+", "", re.sub(r"[^A-Za-z0-9_]+", "_", text)) or "x"
+    return f"{plain[:_LONGEST_NAME]}_{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}"
