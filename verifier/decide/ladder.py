@@ -14,8 +14,8 @@ from verifier.terms.atoms import Variable, arms
 from verifier.terms.formulas import FALSE, TRUE, Choice, Formula, all_of, conjuncts, equal
 from verifier.terms.traversal import Model, atoms_in, contained
 
-_DEEP_STEPS = 1200
-_CASE_STEPS = 400
+_DEEP_STEPS = 400
+_CASE_STEPS = 200
 _PROBES = 24
 _MAX_CASES = 150
 _QUICK_CASES = 8
@@ -54,20 +54,22 @@ def holds_by_cases(path: Path, goal: Formula) -> bool:
     if key not in scope.cache:
         problem = Problem(reasoner, scope, path.facts())
         parts = [part for part in conjuncts(goal) if not reasoner.proves(scope, part)]
-        scope.cache[key] = not any(problem.restricted(~part).probe(_PROBES // 2) for part in parts) and all(
+        scope.cache[key] = not any(problem.narrowed(~part).probe(_PROBES // 2) for part in parts) and all(
             not _Cases(reasoner, problem.formulas, _QUICK_CASES).unproved(scope, part) for part in parts
         )
     return bool(scope.cache[key])
 
 
 def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | Answer:
+    if model := problem.narrowed(~goal).probe(_PROBES // 2):
+        return model
+    if problem.reasoner.proves(problem.scope, goal, _DEEP_STEPS):
+        return Answer.NONE
     failing = problem.restricted(~goal)
     if failing.scope is IMPOSSIBLE:
         return Answer.NONE
     if model := failing.probe(_PROBES):
         return model
-    if problem.reasoner.proves(problem.scope, goal, _DEEP_STEPS):
-        return Answer.NONE
     cases = _Cases(problem.reasoner, problem.formulas).unproved(problem.scope, goal)
     if not cases:
         return Answer.NONE

@@ -7,6 +7,7 @@ intervals settle what is left. Every step is an implication, so a search that fa
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from math import gcd
 from typing import NamedTuple
@@ -31,6 +32,11 @@ _MAX_ESTIMATES = 14
 _GLANCE = 40  # steps for a side question, whose answer only helps
 
 
+_LEAST_SHARE = 6
+
+Move = Callable[[], bool]
+
+
 class OutOfSteps(Exception):
     pass
 
@@ -44,12 +50,17 @@ class Bound(NamedTuple):
     rest: Poly
     sign: int  # of the coefficient: 1 for a lower bound, -1 for an upper one, 0 when not known
 
+    @property
+    def is_constant(self) -> bool:
+        return not self.rest.top and not self.coefficient.top and self.degree == 1
+
 
 def lowest_terms(poly: Poly) -> Poly:
     content = poly.content()
     return poly.floor_scaled(content) if content > 1 else poly
 
 
+@cache
 def cofactors(a: Poly, b: Poly) -> tuple[Poly, Poly]:
     """Small `(u, v)` with `u * a == v * b`."""
     if (v := a.exact_quotient(b)) is not None:
@@ -69,6 +80,7 @@ def cofactors(a: Poly, b: Poly) -> tuple[Poly, Poly]:
     return u, v
 
 
+@cache
 def power(atom: Atom, degree: int) -> Poly:
     return polynomial({(atom.id,) * degree: 1})
 
@@ -76,6 +88,7 @@ def power(atom: Atom, degree: int) -> Poly:
 class Prover:
     def __init__(self) -> None:
         self.root = Scope()
+        self.root.shows = self._regardless
         self.steps = 0
         self._limit = 1 << 62
         self._proved: dict[Poly, list[Scope]] = {}
@@ -85,6 +98,9 @@ class Prover:
 
     def within(self, steps: int, search: Callable[[], bool]) -> bool:
         """Run a search, and take running out of steps for a no."""
+        return bool(self._attempt(steps, search))
+
+    def _attempt(self, steps: int, search: Move) -> bool | None:
         outer = self._limit
         self._limit = min(outer, self.steps + steps)
         try:
@@ -92,12 +108,23 @@ class Prover:
         except OutOfSteps:
             if self.steps > outer:
                 raise
-            return False
+            return None
         finally:
             self._limit = outer
 
     def glance(self, scope: Scope, poly: Poly) -> bool:
         return self.within(_GLANCE, lambda: self.nonnegative(scope, poly))
+
+    def _regardless(self, scope: Scope, poly: Poly) -> bool:
+        """A glance whose answer is kept for good, so it gets its steps however few the search has left."""
+        outer, before = self._limit, self.steps
+        self._limit = before + _GLANCE
+        try:
+            return self.nonnegative(scope, poly)
+        except OutOfSteps:
+            return False
+        finally:
+            self._limit = outer + self.steps - before
 
     def holds(self, scope: Scope, formula: Formula) -> bool:
         if scope is IMPOSSIBLE or scope.states(formula):
@@ -162,70 +189,72 @@ class Prover:
         return 1 if self.nonnegative(scope, poly) else -1 if self.nonnegative(scope, -poly) else 0
 
     def _search(self, scope: Scope, goal: Poly) -> bool:
-        for factor in goal.common_factor():
-            if scope.atom_range(factor)[0] >= 0 and self.nonnegative(
-                scope, goal.divide(ATOMS[factor].poly)[0]
-            ):
+        """Each move first gets a share of the steps, so that a poor one cannot use them all up."""
+        unfinished = []
+        for move in self._moves(scope, goal):
+            outcome = self._attempt(max((self._limit - self.steps) * 2 // 3, _LEAST_SHARE), move)
+            if outcome:
                 return True
+            if outcome is None:
+                unfinished.append(move)
+        return any(move() for move in unfinished)
+
+    def _moves(self, scope: Scope, goal: Poly) -> Iterator[Move]:
+        """Ways to prove the goal, the most promising first."""
+
+        def showing(*polys: Poly) -> Move:
+            return lambda: all(self.nonnegative(scope, poly) for poly in polys)
+
+        for factor in goal.common_factor()[:1]:
+            if scope.atom_range(factor)[0] >= 0:
+                yield showing(goal.divide(ATOMS[factor].poly)[0])
         atom = ATOMS[goal.top]
         same = self.resolve(scope, atom)
-        if same is not None and self.nonnegative(scope, _put(goal, atom, same)):
-            return True
+        if same is not None:
+            yield showing(_put(goal, atom, same))
         coefficient, degree, rest = goal.split(atom.id)
         leading = coefficient * power(atom, degree - 1)
         sign = self.sign(scope, leading)
-        bounds = [b for b in self.bounds(scope, atom) if b.degree <= degree and b.sign * sign >= 0]
-        scaled = []
-        for bound in bounds:
-            u, v = cofactors(coefficient * power(atom, degree - bound.degree), bound.coefficient)
-            if u is not ONE and u is not -ONE:
-                scaled.append((bound, u * bound.sign, v * bound.sign))
-            elif self._subtract(scope, goal, bound, v * u):
-                return True
-        if degree > 1 and any(self._factor(scope, goal, bound) for bound in self.bounds(scope, atom)):
-            return True
-        if sign and self._by_digits(scope, goal, atom, leading, rest if degree == 1 else None, sign):
-            return True
-        for bound, u, v in scaled:
-            if bound.sign and self.nonnegative(scope, u - 1) and self.nonnegative(scope, v):
-                # u * goal > -u is enough, since the goal is an integer.
-                reduced = goal * u - bound.poly * v
-                if self.nonnegative(scope, reduced + u - 1) or (u.top and self.nonnegative(scope, reduced)):
-                    return True
-        if isinstance(atom, Remainder) and self.nonnegative(scope, atom.divisor - 1):
-            return self.nonnegative(scope, _put(goal, atom, atom.dividend - atom.divisor * atom.quotient))
-        if same is None and (cases := arms(atom)):
-            return self._by_cases(scope, goal, atom, *cases)
-        return not sign and degree == 1 and self._at_both_ends(scope, goal, atom)
-
-    def _subtract(self, scope: Scope, goal: Poly, bound: Bound, times: Poly) -> bool:
-        return self.nonnegative(scope, times) and self.nonnegative(scope, goal - bound.poly * times)
-
-    def _factor(self, scope: Scope, goal: Poly, bound: Bound) -> bool:
-        """Take out the whole multiple of a bound, as in a product of padded extents."""
-        if bound.degree > 1:
-            return False
-        multiples = (goal.divide(bound.poly + margin)[0] for margin in (1, 0))
-        return any(times is not ZERO and self._subtract(scope, goal, bound, times) for times in multiples)
-
-    def _by_digits(
-        self, scope: Scope, goal: Poly, atom: Atom, leading: Poly, rest: Poly | None, sign: int
-    ) -> bool:
-        """Bound the atom by a whole polynomial, as a digit of a mixed-radix number is."""
+        exact, ends, scaled = [], [], []
+        for bound in self.bounds(scope, atom):
+            if bound.degree <= degree and bound.sign * sign >= 0:
+                facing = bound.sign or 1
+                u, v = cofactors(coefficient * power(atom, degree - bound.degree) * facing, bound.coefficient * facing)
+                if u.value in (1, -1):
+                    (ends if bound.is_constant else exact).append((v * u, goal - bound.poly * (v * u)))
+                elif bound.sign:
+                    scaled.append((bound, u, v))
+        exact.sort(key=lambda each: len(each[1].terms))
+        is_digit = isinstance(atom, Quotient) and bool(atom.divisor.top)
+        if isinstance(atom, Remainder):  # its definition comes after its own interval
+            ends += [each for each in exact if atom.quotient.top in each[1].atom_ids() - goal.atom_ids()]
+            exact = [each for each in exact if each not in ends]
+        if any(scope.range(reduced)[0] >= 0 and scope.range(times)[0] >= 0 for times, reduced in exact + ends):
+            yield showing()
+        yield from (showing(*each) for each in exact[: 1 if is_digit else None])
         step = leading * sign
-        if step is ONE and not atom.operands():
-            return False
-        for bound in self.whole_bounds(scope, atom, sign):
-            if self.nonnegative(scope, goal - bound.poly * step):
-                return True
-        if rest is None or step is ONE:
-            return False
-        whole, remainder = rest.divide(step)
-        return any(
-            self.nonnegative(scope, remainder + step * carry)
-            and self.nonnegative(scope, atom.poly * sign + whole - carry)
-            for carry in (0, 1)
-        )
+        if sign and (step is not ONE or atom.operands()):
+            for bound in self.whole_bounds(scope, atom, sign):
+                yield showing(goal - bound.poly * step)
+        yield from (showing(*each) for each in (*exact[1 if is_digit else len(exact) :], *ends))
+        for bound in self.bounds(scope, atom) if degree > 1 else ():
+            for margin in (1, 0) if bound.degree == 1 else ():  # as in a product of padded extents
+                if (times := goal.divide(bound.poly + margin)[0]) is not ZERO:
+                    yield showing(times, goal - bound.poly * times)
+        if sign and degree == 1 and step is not ONE:  # as one digit of a mixed-radix number, and the rest
+            whole, remainder = rest.divide(step)
+            yield from (showing(remainder + step * carry, atom.poly * sign + whole - carry) for carry in (0, 1))
+        for bound, u, v in sorted(scaled, key=lambda each: len(each[1].terms) * len(each[0].poly.terms)):
+            reduced = goal * u - bound.poly * v
+            yield showing(u - 1, v, reduced + u - 1)  # u * goal > -u is enough, since the goal is an integer
+            if u.top:
+                yield showing(u - 1, v, reduced)
+        if isinstance(atom, Remainder):
+            yield showing(atom.divisor - 1, _put(goal, atom, atom.dividend - atom.divisor * atom.quotient))
+        elif same is None and (cases := arms(atom)):
+            yield lambda: self._by_cases(scope, goal, atom, *cases)
+        elif not sign and degree == 1:
+            yield lambda: self._at_both_ends(scope, goal, atom)
 
     def _by_cases(self, scope: Scope, goal: Poly, atom: Atom, condition: Formula, a: Poly, b: Poly) -> bool:
         for side, arm in ((condition, a), (~condition, b)):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from verifier.decide.prover import Bound, Prover, cofactors, lowest_terms, power
 from verifier.decide.scope import IMPOSSIBLE, Scope
 from verifier.terms.atoms import Division, Remainder, arms, recombine
@@ -17,18 +19,26 @@ from verifier.terms.formulas import (
     comparison,
     conjuncts,
 )
-from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.polynomial import ATOMS, Atom, Poly, level_of
 from verifier.terms.traversal import Rewriter, contained
 
-QUICK = 150  # search steps for a question that is asked while the code is executed
-_MAX_CONSEQUENCES = 30
-_MAX_PARTNERS = 4
-_MAX_PROJECTED_TERMS = 40
-_SIDE_STEPS = 25
+QUICK = 80  # search steps for a question that is asked while the code is executed
+_MAX_CONSEQUENCES = 16
+_TYPE_LIMIT = 2**31 - 2**16  # that an index fits its type says little of anything else
+_MAX_PARTNERS = 3
+_MAX_GROWTH = 3  # a consequence with more new terms than this is seldom of use
+_ASSUMING_STEPS = 40  # for all the side questions of one new fact
+_SIDE_STEPS = 12
 _MAX_REVISITED = 24
 
 
 class Reasoner(Prover):
+    _side_limit: int | None = None
+
+    def _aside(self, search: Callable[[], bool]) -> bool:
+        left = _SIDE_STEPS if self._side_limit is None else max(self._side_limit - self.steps, 0)
+        return self.within(min(left, _SIDE_STEPS), search)
+
     def proves(self, scope: Scope, formula: Formula, steps: int = QUICK) -> bool:
         if formula is TRUE or scope is IMPOSSIBLE:
             return True
@@ -56,17 +66,21 @@ class Reasoner(Prover):
             return scope
         found = scope.children.get(formula)
         if found is None:
-            found = scope
-            for part in sorted(conjuncts(formula), key=lambda part: part.top):
-                found = self._add(found, part)
-            found = scope.children[formula] = self._revisit(found, formula)
+            outer, found = self._side_limit, scope
+            self._side_limit = outer or self.steps + _ASSUMING_STEPS
+            try:
+                for part in sorted(conjuncts(formula), key=lambda part: part.top):
+                    found = self._add(found, part)
+                found = scope.children[formula] = self._revisit(found, formula)
+            finally:
+                self._side_limit = outer
         return found
 
     def _refutes(self, scope: Scope, formula: Formula) -> bool:
         if isinstance(formula, Connective):
             refuted = (self._refutes(scope, part) for part in formula.parts)
             return scope.states(~formula) or (any if formula.is_and else all)(refuted)
-        return self.within(_SIDE_STEPS, lambda: self.holds(scope, ~formula))
+        return self._aside(lambda: self.holds(scope, ~formula))
 
     def _add(self, scope: Scope, fact: Formula) -> Scope:
         if scope is IMPOSSIBLE or scope.states(fact):
@@ -118,36 +132,46 @@ class Reasoner(Prover):
 
     def _add_inequality(self, scope: Scope, poly: Poly) -> Scope:
         """Add the fact, then what its highest atom's opposite bounds leave of it (Fourier-Motzkin)."""
-        queue, allowance = [poly], _MAX_CONSEQUENCES
-        while queue and allowance and scope is not IMPOSSIBLE:
+        is_type_limit = level_of(poly.top) > 0 and abs(poly.offset) >= _TYPE_LIMIT
+        queue, allowance = [poly], 0 if is_type_limit else _MAX_CONSEQUENCES
+        while queue and scope is not IMPOSSIBLE:
             fact = lowest_terms(queue.pop(0))
             if scope.range(fact)[1] < 0:
                 return IMPOSSIBLE
             if not fact.top or scope.states(comparison(">=", fact)):
                 continue
-            implied = self.within(_SIDE_STEPS, lambda: self.nonnegative(scope, fact))  # noqa: B023
+            implied = self._aside(lambda: self.nonnegative(scope, fact))  # noqa: B023
             if implied and fact is not poly:
                 continue
             if not implied:
-                queue += self._consequences(scope, fact)
+                at_limit, others = self._consequences(scope, fact)
+                queue = [*at_limit, *queue, *others[: max(allowance, 0)]]
+                allowance -= len(others)
             scope = Scope(scope, comparison(">=", fact))
-            allowance -= 1
         return scope
 
-    def _consequences(self, scope: Scope, fact: Poly) -> list[Poly]:
-        found: list[Poly] = []
+    def _consequences(self, scope: Scope, fact: Poly) -> tuple[list[Poly], list[Poly]]:
+        """Those from the end of the atom's interval, which always shrink, and those from its other bounds."""
+        at_limit: list[Poly] = []
+        others: list[Poly] = []
 
         def collect() -> bool:
             atom, new = ATOMS[fact.top], self.bound(scope, fact)
             opposite = [b for b in self.bounds(scope, atom) if new.sign and b.sign == -new.sign]
-            for partner in dict.fromkeys((*opposite[-1:], *opposite[-2:], *opposite[:_MAX_PARTNERS])):
+            ends = [b for b in opposite if b.is_constant]
+            related = [b for b in opposite if b not in ends]
+            for partner in dict.fromkeys((*ends[-1:], *related[-1:], *related[:_MAX_PARTNERS])):
                 combined = self._eliminate(scope, atom, new, partner)
-                if combined is not None and len(combined.terms) <= _MAX_PROJECTED_TERMS:
-                    found.append(combined)
+                if combined is None or combined.split(atom.id)[1] >= new.degree:
+                    continue
+                if partner in ends:
+                    at_limit.append(combined)
+                elif len(combined.terms) <= max(len(fact.terms), len(partner.poly.terms)) + _MAX_GROWTH:
+                    others.append(combined)
             return True
 
-        self.within(4 * _SIDE_STEPS, collect)
-        return found
+        self.within(2 * _SIDE_STEPS, collect)
+        return at_limit, others
 
     def _eliminate(self, scope: Scope, atom: Atom, a: Bound, b: Bound) -> Poly | None:
         degree = max(a.degree, b.degree)

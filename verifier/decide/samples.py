@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from operator import add, mul
+from collections.abc import Sequence
+from operator import mul
 from zlib import crc32
 
 from verifier.decide.scope import Scope
 from verifier.terms.atoms import Application
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula
-from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly
 from verifier.terms.traversal import apply, is_input
 
 COUNT = 10
@@ -16,7 +17,7 @@ _ALL = (1 << COUNT) - 1
 _ROUND = 3 * 1024  # a multiple of the usual tile and vector sizes
 
 # A value at each point, and a bit for each point that meets the facts which bear on that value.
-Column = tuple[tuple[int, ...], int]
+Column = tuple[Sequence[int], int]
 
 
 def fails(scope: Scope, poly: Poly) -> bool:
@@ -26,14 +27,24 @@ def fails(scope: Scope, poly: Poly) -> bool:
 
 
 def column(scope: Scope, poly: Poly) -> Column:
-    result, valid = (0,) * COUNT, _ALL
+    result, valid = [poly.offset] * COUNT, _ALL
     for monomial, coefficient in poly.terms.items():
-        product = (coefficient,) * COUNT
-        for factor in monomial:
-            values, mask = scope.cache.get(("sample", factor)) or _atom_column(scope, factor)
-            product, valid = tuple(map(mul, product, values)), valid & mask
-        result = tuple(map(add, result, product))
+        if monomial:
+            values, mask = scope.cache.get(("product", monomial)) or _product_column(scope, monomial)
+            result, valid = [a + coefficient * b for a, b in zip(result, values, strict=False)], valid & mask
     return result, valid
+
+
+def _product_column(scope: Scope, monomial: Monomial) -> Column:
+    owner, key = scope.owner(monomial[0]), ("product", monomial)
+    found: Column | None = owner.cache.get(key)
+    if found is None:
+        found = _atom_column(owner, monomial[0])
+        if len(monomial) > 1:
+            values, valid = _product_column(owner, monomial[1:])
+            found = tuple(map(mul, found[0], values)), found[1] & valid
+    owner.cache[key] = scope.cache[key] = found
+    return found
 
 
 def truths(scope: Scope, formula: Formula) -> tuple[int, int]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula
-from verifier.terms.polynomial import ATOMS, Atom, Poly, Range
+from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly, Range, divide_monomial, product_range
 
 
 class Scope:
@@ -16,17 +18,18 @@ class Scope:
     `owner(atom)`, where the scopes that differ only above that atom share them.
     """
 
-    __slots__ = ("_below", "_jump", "cache", "children", "depth", "facts", "open", "parent", "ranges", "top")
+    __slots__ = ("_below", "_jump", "cache", "children", "depth", "facts", "open", "parent", "ranges", "shows", "top")
 
     def __init__(self, parent: Scope | None = None, fact: Formula = TRUE) -> None:
         self.parent = parent
+        self.shows: Callable[[Scope, Poly], bool] = parent.shows if parent else lambda *_: False  # that it is >= 0
         self.top = fact.top
         self.depth: int = parent.depth + 1 if parent else 0
         self.facts: dict[int, tuple[Formula, ...]] = dict(parent.facts) if parent else {}
         self.facts[fact.top] = (fact, *self.facts.get(fact.top, ()))
         self.open: tuple[Formula, ...] = parent.open if parent else ()  # disjunctions, not yet settled
         self.children: dict[Formula, Scope] = {}
-        self.ranges: dict[int, Range] = {}
+        self.ranges: dict[int | Monomial, Range] = {}
         self.cache: dict[tuple[str, Any], Any] = {}
         self._below: Scope = parent.owner(fact.top - 1) if parent else self
         self._jump: Scope = parent or self
@@ -59,7 +62,41 @@ class Scope:
         return [fact.poly for fact in facts if isinstance(fact, Comparison) and fact.relation == ">="]
 
     def range(self, poly: Poly) -> Range:
-        return poly.range_given(self.atom_range)
+        return poly.range_given(self._monomial_range)
+
+    def _monomial_range(self, monomial: Monomial) -> Range:
+        found = self.ranges.get(monomial)
+        if found is None:
+            owner = self.owner(monomial[0])
+            if len(monomial) == 1:
+                found = self.atom_range(monomial[0])
+            else:
+                found = owner._product_range(monomial) if owner is self else owner._monomial_range(monomial)
+            self.ranges[monomial] = found
+        return found
+
+    def _product_range(self, monomial: Monomial) -> Range:
+        """A product is no larger than a bounded product that has the same factors and more."""
+        low, high = product_range(self.atom_range(monomial[0]), self._monomial_range(monomial[1:]))
+        for larger, ceiling in self._ceilings(monomial[0]) if low >= 0 else ():
+            others = divide_monomial(larger, monomial)
+            if others is not None and (least := self._plain_range(others)[0]) > 0:
+                high = min(high, ceiling // least)
+        return low, max(low, high)
+
+    def _plain_range(self, monomial: Monomial) -> Range:
+        return reduce(product_range, map(self.atom_range, monomial), (1, 1))
+
+    def _ceilings(self, atom_id: int) -> list[tuple[Monomial, int]]:
+        found: list[tuple[Monomial, int]] | None = self.cache.get(("ceilings", atom_id))
+        if found is None:
+            found = self.cache["ceilings", atom_id] = []
+            for poly in self.inequalities(atom_id):
+                slack = poly.range_given(self._plain_range)[1]
+                for monomial, coefficient in poly.terms.items():
+                    if coefficient < 0 and len(monomial) > 1 and monomial[0] == atom_id:
+                        found.append((monomial, slack // -coefficient + self._plain_range(monomial)[0]))
+        return found
 
     def atom_range(self, atom_id: int) -> Range:
         found = self.ranges.get(atom_id)
@@ -83,12 +120,19 @@ class Scope:
                 high = min(high, slack // -(most if slack >= 0 else least))
         return low, max(low, high)  # an empty interval means that no values meet the facts
 
+    def _signed_range(self, poly: Poly, floor: int) -> Range:
+        """Intervals lose the sign of a difference, such as a padded extent less its window."""
+        low, high = self.range(poly)
+        if low < floor <= high and len(poly.terms) > 1 + (poly.offset != 0):
+            low = next((each for each in range(floor, max(low, -1), -1) if self.shows(self, poly - each)), low)
+        return low, high
+
     def _defined_range(self, atom: Atom) -> Range:
         if isinstance(atom, Division):
             rule = quotient_range if isinstance(atom, Quotient) else remainder_range
-            return rule(self.range(atom.dividend), self.range(atom.divisor))
+            return rule(self._signed_range(atom.dividend, 0), self._signed_range(atom.divisor, 1))
         if isinstance(atom, Extreme):
-            pick, a, b = max if atom.sign > 0 else min, self.range(atom.a), self.range(atom.b)
+            pick, a, b = max if atom.sign > 0 else min, self._signed_range(atom.a, 1), self._signed_range(atom.b, 1)
             return pick(a[0], b[0]), pick(a[1], b[1])
         if isinstance(atom, Choice):
             if self.states(atom.condition):

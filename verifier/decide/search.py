@@ -31,6 +31,13 @@ class Problem:
         scope = self.reasoner.assume(self.scope, all_of(formulas))
         return Problem(self.reasoner, scope, [*self.formulas, *formulas])
 
+    def narrowed(self, formula: Formula) -> Problem:
+        """Like `restricted`, without the cost of drawing consequences."""
+        scope = self.scope
+        for part in conjuncts(formula) if scope is not IMPOSSIBLE else ():
+            scope = Scope(scope, part)
+        return Problem(self.reasoner, scope, [*self.formulas, formula])
+
     def is_met(self, model: Model) -> bool:
         return all(model.holds(formula) for formula in reversed(self.formulas))
 

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
 
-from verifier.execute.machine import Machine
+from verifier.execute import calls
+from verifier.execute.constants import constant_value
+from verifier.execute.instructions import execute
+from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.merging import Edge, merge_edges
 from verifier.execute.summary import Pending, RunBody, Summary
+from verifier.execute.values import Int, Pointer
 from verifier.ir.model import Instruction, IntConstant, Loop, Operand, Phi
 
 _MAX_SYMBOLIC_PASSES = 66  # enough to halve or double any 64-bit value
 _MAX_DEVICE_PASSES = 4  # beyond this, a summary is tried first
 _MAX_HOST_PASSES = 5000
 _MAX_HOST_LAUNCHES = 16
+_NO_PLACEHOLDERS = 1 << 30  # a level above any
 _SCALING = ("mul", "shl", "lshr", "ashr", "sdiv", "udiv")
 
 
@@ -26,6 +32,9 @@ class _Habit(Enum):
 def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
     """The edges that leave the loop."""
     habit = m.notes.get(loop)
+    if habit is not _Habit.UNROLL and (passes := _expected_passes(m, loop, entry)) is not None:
+        is_short = passes <= (_MAX_DEVICE_PASSES if m.dispatch else _MAX_HOST_PASSES)
+        habit = None if is_short else _Habit.SUMMARISE
     if habit is not _Habit.SUMMARISE:
         if (exits := _unroll(m, loop, entry, run_body, habit is _Habit.UNROLL)) is not None:
             return exits
@@ -39,6 +48,44 @@ def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
                 m.notes[loop] = _Habit.UNROLL if summary.is_concrete else _Habit.SUMMARISE
             return exits
     return summary.run()
+
+
+def _expected_passes(m: Machine, loop: Loop, entry: Edge) -> float | None:
+    """For a plain counting loop, a guess from its first test. It only picks the method, so it may be wrong."""
+    header = loop.header
+    last = header.instructions[-1]
+    made = {each.result: each for block in loop.blocks for each in block.instructions}
+    test = made.get(last.args[0]) if last.op == "br" and last.args and isinstance(last.args[0], int) else None
+    if test is None or test.op != "icmp" or all(each in loop.blocks for each in header.targets):
+        return None
+    if _is_geometric(loop):
+        return None
+    mark, outer, registers = m.log.mark(), m.guessing_from, m.frame.registers
+    m.state, m.guessing_from = entry[0].fork(), outer or _NO_PLACEHOLDERS
+    try:
+        for phi, value in zip(header.phis, entry[1], strict=True):
+            registers[phi.result] = value
+        for instruction in header.instructions[:-1]:
+            operands = [registers[x] if isinstance(x, int) else constant_value(m, m.frame.module, x) for x in instruction.args]
+            result = (calls.call if instruction.op == "call" else execute)(m, instruction, operands)
+            if instruction.result >= 0:
+                registers[instruction.result] = result
+    except DeadEnd:
+        return None
+    finally:
+        m.guessing_from = outer
+        m.log.roll_back(mark)
+    a, b = (registers[x] if isinstance(x, int) else getattr(x, "value", None) for x in test.args)
+    if isinstance(a, Pointer) and isinstance(b, Pointer):
+        return math.inf if isinstance(a.offset, Int) or isinstance(b.offset, Int) else None
+    if isinstance(a, Int) or isinstance(b, Int):
+        return math.inf
+    for phi in (each for each in header.phis if each.result in test.args):
+        for update in (made.get(x) for x in phi.incoming.values() if isinstance(x, int)):
+            step = update.args[1] if update and update.op in ("add", "sub") else None
+            if isinstance(step, IntConstant) and step.value and isinstance(a, int) and isinstance(b, int):
+                return abs(a - b) / abs(step.value)
+    return None
 
 
 def _unroll(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, is_wanted: bool) -> Pending | None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable
+from functools import cache
 from math import gcd
 from operator import itemgetter
 
@@ -73,8 +74,14 @@ def divide_monomial(a: Monomial, b: Monomial) -> Monomial | None:
     return tuple(rest)
 
 
+@cache
+def _static_range(monomial: Monomial) -> Range:
+    first = ATOMS[monomial[0]].range
+    return product_range(first, _static_range(monomial[1:])) if len(monomial) > 1 else first
+
+
 class Poly:
-    __slots__ = ("_range", "serial", "terms", "top", "value")
+    __slots__ = ("_content", "_range", "_splits", "serial", "terms", "top", "value")
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
         self.terms = terms
@@ -83,6 +90,8 @@ class Poly:
         self.top = leading[0] if leading else 0  # the id of the highest atom
         self.value = None if leading else terms.get((), 0)  # set when it is a constant
         self._range: Range | None = None
+        self._content: int | None = None
+        self._splits: tuple[Poly, int, Poly] | None = None  # by its highest atom
 
     def __hash__(self) -> int:
         return self.serial
@@ -148,7 +157,9 @@ class Poly:
 
     def content(self) -> int:
         """The greatest common divisor of the coefficients, the constant term aside."""
-        return gcd(*(coefficient for monomial, coefficient in self.terms.items() if monomial))
+        if self._content is None:
+            self._content = gcd(*[coefficient for monomial, coefficient in self.terms.items() if monomial])
+        return self._content
 
     def floor_scaled(self, divisor: int) -> Poly:
         """Divide by a divisor of the content, rounding the constant term down."""
@@ -172,7 +183,13 @@ class Poly:
 
     def split(self, atom_id: int) -> tuple[Poly, int, Poly]:
         """Return `(a, d, b)` with `self = a * x**d + b`, where d is the atom's highest power."""
-        degree = max(monomial.count(atom_id) for monomial in self.terms) if self.terms else 0
+        if atom_id != self.top:
+            return self._split(atom_id)
+        self._splits = self._splits or self._split(atom_id)
+        return self._splits
+
+    def _split(self, atom_id: int) -> tuple[Poly, int, Poly]:
+        degree = max([monomial.count(atom_id) for monomial in self.terms], default=0)
         if not degree:
             return ZERO, 0, self
         leading, rest = {}, {}
@@ -186,6 +203,14 @@ class Poly:
 
     def divide(self, divisor: Poly) -> tuple[Poly, Poly]:
         """Return `(q, r)` with `self = q * divisor + r`, taking out only whole multiples."""
+        found = _divisions.get((self.serial, divisor.serial))
+        if found is None:
+            found = _divisions[self.serial, divisor.serial] = self._divide(divisor)
+        return found
+
+    def _divide(self, divisor: Poly) -> tuple[Poly, Poly]:
+        if divisor.top > self.top:
+            return ZERO, self
         lead, lead_coefficient = max(divisor.terms.items(), key=itemgetter(0))
         quotient, remainder = {}, {}
         rest = self.terms.copy()
@@ -225,26 +250,21 @@ class Poly:
             parts.append(part)
         return total(parts)
 
-    def range_given(self, atom_range: Callable[[int], Range]) -> Range:
+    def range_given(self, monomial_range: Callable[[Monomial], Range]) -> Range:
         low = high = 0
         for monomial, coefficient in self.terms.items():
-            if not monomial:
-                low, high = low + coefficient, high + coefficient
-                continue
-            bounds = atom_range(monomial[0])
-            for factor in monomial[1:]:
-                bounds = product_range(bounds, atom_range(factor))
+            least, most = monomial_range(monomial) if monomial else (1, 1)
             if coefficient > 0:
-                low, high = low + coefficient * bounds[0], high + coefficient * bounds[1]
+                low, high = low + coefficient * least, high + coefficient * most
             else:
-                low, high = low + coefficient * bounds[1], high + coefficient * bounds[0]
+                low, high = low + coefficient * most, high + coefficient * least
         return low, high
 
     @property
     def range(self) -> Range:
         """Bounds that hold whatever else is known."""
         if self._range is None:
-            self._range = self.range_given(lambda factor: ATOMS[factor].range)
+            self._range = self.range_given(_static_range)
         return self._range
 
     def __repr__(self) -> str:
@@ -257,6 +277,7 @@ class Poly:
         return " ".join(parts).removeprefix("+ ") or "0"
 
 
+_divisions: dict[tuple[int, int], tuple[Poly, Poly]] = {}
 _polynomials: dict[frozenset[tuple[Monomial, int]], Poly] = {}
 
 
