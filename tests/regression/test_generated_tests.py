@@ -84,6 +84,14 @@ def test_a_narrowing_fails_though_nothing_crashes(write, guardproof, tmp_path):
     assert "1 passed" in run_pytest(tmp_path).stdout
 
 
+def test_a_proved_spec_gets_both_sides_of_its_guard(project, guardproof):
+    edit(project / "fill.cu", "/* guard */", "if (i < n)")
+    said = guardproof("tests", "spec.toml", "--out", "tests").stdout
+    assert {"accepted_n_1000", "rejected_n_1001"} <= set(said.split())
+    done = run_pytest(project)
+    assert (done.returncode, "skipped" in done.stdout) == (0, False)
+
+
 def test_a_rerun_adds_no_duplicate_and_keeps_edits(project, guardproof):
     guardproof("tests", "spec.toml", "--out", "tests")
     (description,) = (project / "tests" / "fill_spec").glob("*.json")

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.engine.program_run import build_of
 from verifier.errors import InputError, nearest
-from verifier.frontend import Parameter, Signature, compile_program
+from verifier.frontend import Build, Parameter, Signature, compile_program
 from verifier.frontend.c_types import CType
 from verifier.frontend.compiler import source_flags, split_overload
 from verifier.replay.native.unit import Unit
@@ -67,7 +66,8 @@ def integer_range(type_: CType) -> range:
 
 
 def load_subject(spec: Spec, instance: Instance) -> Subject:
-    build = build_of(spec, instance)
+    called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
+    build = Build(spec.source, spec.target, spec.std, spec.include, {**spec.defines, **instance}, called)
     program = compile_program(build)
     entry = program.signature(spec.entry, "entry")
     _check_parameters(spec, entry)
