@@ -4,26 +4,29 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verifier.decide.path import Path
 from verifier.engine.expressions import Translator
+from verifier.engine.fixed import fixed_values
 from verifier.errors import InputError, nearest
 from verifier.execute.buffers import likely_bits
 from verifier.execute.memory import NULL, Elements, Region, Storage
-from verifier.execute.pieces import is_ieee
+from verifier.execute.passing import float_name
+from verifier.execute.pieces import bits_of_float, float_of_bits, is_ieee
 from verifier.execute.values import SIGNED, UNSIGNED, Either, Float, Pointer, Value, boolean, limits, number
 from verifier.frontend import CType, Parameter, Signature
+from verifier.frontend.leaves import flattened
 from verifier.spec import Buffer, Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
 from verifier.spec.expressions import names_in
+from verifier.spec.names import opened_parameters
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, maximum
 from verifier.terms.formulas import Formula, at_most, equal
 from verifier.terms.polynomial import ZERO, Poly, constant, total
 
 INTEGER_KINDS = ("int", "bool", "enum")
-_FLOAT_NAMES = {4: "float", 8: "double"}
 _FREE_RANGE = limits(64, True)
 
 
@@ -35,20 +38,25 @@ class DeclaredBuffer:
     size: Poly  # in bytes
     element: CType | None
     is_null: Variable | None
+    view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
 
 
 class Domain:
     def __init__(self, spec: Spec, instance: Instance, entry: Signature) -> None:
-        self.spec, self.entry = spec, entry
+        self.spec, self.opened = spec, opened_parameters(spec)
+        self.declared = entry
+        self.entry = entry = flattened(entry, self.opened)
+        self.fixed = fixed_values(spec, entry)
         integers = {each.name: each.type for each in entry.parameters if each.type.kind in INTEGER_KINDS}
+        integers = {name: type for name, type in integers.items() if name not in spec.derived}
         check_names(spec, integers, instance)
         self._check_buffers()
         self.device = {name: Variable(f"device.{name}", bounds) for name, bounds in DEVICE_FACTS.items()}
         self.sizes = self._size_variables({**integers, **dict.fromkeys(spec.free)})
-        self.names: dict[str, Poly] = {
-            name: constant(value) for name, value in integer_macros(spec, instance).items()
-        }
+        self.macros = {name: constant(value) for name, value in integer_macros(spec, instance).items()}
+        self.names: dict[str, Poly] = dict(self.macros)
         self.names |= {each.name: each.poly for each in (*self.sizes.values(), *self.device.values())}
+        self.names |= {name: constant(int(value)) for name, value in self.fixed.items() if name in self.sizes}
         self.floats: dict[str, tuple[Variable, str]] = {}
         self.handles: list[Variable] = []
         self.buffers: dict[str, DeclaredBuffer] = {}
@@ -84,8 +92,9 @@ class Domain:
         for name in sorted(types, key=lambda name: -ties[name]):
             low, high = _range_of(types[name])
             is_size = self.spec.inferred and (type := types[name]) is not None and type.kind == "int"
+            low = max(low, 1) if is_size or name in self.spec.positive else low
             variables[name] = Variable(
-                name, (max(low, 1) if is_size or name in self.spec.positive else low, high)
+                name, (int(self.fixed.get(name, low)), int(self.fixed.get(name, high)))
             )
         return {name: variables[name] for name in types}
 
@@ -103,20 +112,26 @@ class Domain:
                     f"{where}: the buffer '{name}' is no pointer parameter of {spec.entry}{nearest(name, pointers)}"
                 )
         for name in pointers:
-            if name not in spec.buffers and not spec.inferred:
+            if name not in spec.buffers and name not in self.fixed and not spec.inferred:
                 raise InputError(
                     f"{spec.path}: the pointer '{name}' of {spec.entry} has no buffer; give its size in [buffers]"
                 )
 
     def _argument(self, parameter: Parameter) -> Value:
         name, type = parameter.name, parameter.type
+        if name in self.spec.derived:
+            return self._derived(self.spec.derived[name])
+        if name in self.fixed and type.kind not in INTEGER_KINDS:
+            if type.kind == "pointer":
+                return Pointer(NULL)
+            return float_of_bits(bits_of_float(self.fixed[name], float_name(type)), float_name(type))
         if type.kind == "bool":
             return boolean(equal(self.names[name], 1))
         if type.kind in INTEGER_KINDS:
             if type.enumerators and self.spec.inferred:
                 self.path = self.path.given(_one_of(self.names[name], type))
             return number(8 * type.size, self.names[name], SIGNED if type.signed else UNSIGNED)
-        if type.kind == "float" and is_ieee(real := _FLOAT_NAMES.get(type.size, "")):
+        if type.kind == "float" and is_ieee(real := float_name(type)):
             bits = Variable(name, limits(8 * type.size, False), likely=likely_bits(real))
             self.floats[name] = bits, real
             return Float(real, "input", (lambda: bits.poly,), ())
@@ -131,8 +146,18 @@ class Domain:
             "write a short adapter function that takes integers and pointers"
         )
 
+    def _derived(self, expression: Expression) -> Value:
+        """A size or a stride of a tensor, which cannot exist unless that fits 64 bits."""
+        value, is_defined = self.translator().number(expression)
+        fits = is_defined & at_most(_FREE_RANGE[0], value) & at_most(value, _FREE_RANGE[1])
+        if not self.path.proves(fits, 2000):
+            self.path = self.path.given(fits)
+        return number(64, value, SIGNED)
+
     def _buffer(self, name: str, element: CType | None) -> Value:
         declaration = self.spec.buffers.get(name, Buffer())
+        if self.spec.host_only:  # what the kernels owe cannot be judged
+            declaration = replace(declaration, written=False, read=False)
         elements = self._elements(name, declaration, element)
         region = Region(f"'{name}'", None, declaration.align, Storage.BUFFER, name, elements=elements)
         if name not in self.spec.buffers:
@@ -146,7 +171,12 @@ class Domain:
         self.path = self.path.given(at_most(size, self.spec.max_bytes))
         region.size = size if size.value is None else size.value
         is_null = Variable(f"{name} is null", (0, 1)) if declaration.nullable else None
-        self.buffers[name] = DeclaredBuffer(name, declaration, region, size, element, is_null)
+        extents, strides = (
+            [self.translator().number(each).value for each in part]
+            for part in (declaration.shape, declaration.strides)
+        )
+        view = tuple(zip(extents, strides, strict=True))
+        self.buffers[name] = DeclaredBuffer(name, declaration, region, size, element, is_null, view)
         return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
 
     def _elements(self, name: str, declaration: Buffer, element: CType | None) -> Elements:

@@ -5,24 +5,31 @@ from __future__ import annotations
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from verifier.decide.path import Path
+from verifier.engine import contracts, instances
 from verifier.engine.domain import INTEGER_KINDS, Domain
 from verifier.errors import InputError, nearest
 from verifier.execute.instructions import as_integer
 from verifier.execute.integers import extend, truncate
 from verifier.execute.interpreter import Interpreter
+from verifier.execute.jit.splitting import call_in_cases
 from verifier.execute.machine import DeadEnd, Environment, Frame, Machine
 from verifier.execute.memory import Region
+from verifier.execute.passing import passed
 from verifier.execute.reading import Use, decide, used
 from verifier.execute.records import Explain, Fault, Rejection, Touch
 from verifier.execute.sites import Site, fixed_site
 from verifier.execute.values import SIGNED, Bool, Pointer, Value, boolean, number
 from verifier.frontend import Build, CType, Program, Signature, compile_program
+from verifier.frontend.leaves import Leaf, flattened
 from verifier.results import Kind
 from verifier.spec import Expression, Instance, Spec
 from verifier.spec.expressions import error_in, names_in
+from verifier.spec.model import INSTANCE
 from verifier.targets import TARGETS
+from verifier.tensors.adapter import adapted
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, equal
 from verifier.terms.polynomial import Poly
@@ -33,7 +40,21 @@ _STACK_FRAMES = 20_000
 
 def build_of(spec: Spec, instance: Instance) -> Build:
     called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
-    return Build(spec.source, spec.target, spec.std, spec.include, {**spec.defines, **instance}, called)
+    build = Build(
+        spec.source,
+        spec.target,
+        spec.std,
+        spec.include,
+        {**spec.defines, **instance},
+        called,
+        flags=spec.flags,
+        more_sources=spec.sources,
+        compile_commands=spec.compile_commands,
+        clang=spec.clang,
+        host_only=spec.host_only,
+        instances=spec.instances,
+    )
+    return adapted(build, spec, instance)
 
 
 @dataclass
@@ -51,6 +72,12 @@ def compile_spec(spec: Spec, instance: Instance) -> Program:
 def run_program(spec: Spec, instance: Instance, program: Program) -> Run:
     """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    if spec.instances and INSTANCE not in spec.fixed:
+        raise InputError(
+            f"{spec.path}: this works on one of the instances; choose it with [fixed] {INSTANCE} = 0"
+        )
+    if spec.instances:
+        program = program.of_instance(instances.chosen(spec, len(program.instances(spec.entry)))[0])
     entry, changing = program.signature(spec.entry, "entry"), set[str]()
     while True:
         domain, before = Domain(spec, instance, entry), set(changing)
@@ -62,7 +89,16 @@ def run_program(spec: Spec, instance: Instance, program: Program) -> Run:
 
 def environment_of(domain: Domain, program: Program, changing: set[str]) -> Environment:
     allowances = [(each.kind, each.function) for each in domain.spec.allow]
-    return Environment(program, TARGETS[domain.spec.target], domain.device, allowances, changing)
+    stated = [(each.function, partial(contracts.apply, each, domain.macros)) for each in domain.spec.contract]
+    return Environment(
+        program,
+        TARGETS[domain.spec.target],
+        domain.device,
+        allowances,
+        changing,
+        contracts=stated,
+        matrix=domain.spec.matrix,
+    )
 
 
 def _overwritten(m: Machine) -> set[str]:
@@ -152,7 +188,7 @@ class _Caller:
 
     def _checked(self, signature: Signature, role: str) -> Signature:
         known = [*self._domain.arguments, *self._spec.free]
-        for parameter in signature.parameters:
+        for parameter in flattened(signature, self._domain.opened).parameters:
             if parameter.name not in known:
                 raise InputError(
                     f"{self._spec.path}: the {role} {signature.name} takes '{parameter.name}', "
@@ -182,11 +218,14 @@ class _Caller:
         if function.arguments and function.arguments[0].is_result:
             arguments[0] = Pointer(Region("the result", signature.result.size, 256))
         for parameter in signature.parameters:
-            arguments[parameter.positions[0]] = self._passed(signature, parameter.name, parameter.type)
-        return m.call(host, function, arguments, None)
+            values = passed(m, function, parameter, self._domain.opened, partial(self._passed, signature))
+            for position, value in zip(parameter.positions, values, strict=True):
+                arguments[position] = value
+        return call_in_cases(m, lambda: m.call(host, function, arguments, None), function.result)
 
-    def _passed(self, signature: Signature, name: str, type: CType) -> Value:
+    def _passed(self, signature: Signature, leaf: Leaf) -> Value:
         """An argument, converted as a call from the entry's caller would convert it."""
+        name, type = leaf.name, leaf.type
         declared = next((each.type for each in self._domain.entry.parameters if each.name == name), None)
         value = self._domain.arguments[name] if declared else number(64, self._domain.names[name], SIGNED)
         declared = declared or CType("int", "a free size", 8, True)
@@ -231,7 +270,7 @@ class _Caller:
 
     def _call_entry(self) -> None:
         spec, m, entry = self._spec, self._m, self._domain.entry
-        value = self._call(entry)
+        value = self._call(self._domain.declared)
         if spec.rejects:
             accepts = ~self._holds(spec.rejects, value)[0]
         else:

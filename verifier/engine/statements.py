@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from verifier.engine.program_run import Run
 from verifier.targets import DEVICE_FACTS
+from verifier.tensors import lowering
 
 
 def assumptions(run: Run) -> Iterator[str]:
@@ -18,13 +19,20 @@ def assumptions(run: Run) -> Iterator[str]:
     )
     if positive:
         yield f"{', '.join(positive)} >= 1"
-    yield from (each.text for each in spec.assume)
+    yield from (f"{name} is {value}" for name, value in spec.fixed.items())
+    yield from (each.text for each in spec.assume if each.key != lowering.IMPLIED)
+    yield from lowering.assumptions(spec)
     for name, buffer in spec.buffers.items():
         extent = (
             f"{buffer.bytes.text} bytes"
             if buffer.bytes
             else f"{buffer.size.text if buffer.size else 0} elements"
         )
+        if buffer.shape:
+            shape, strides = (
+                ", ".join(each.text for each in part) for part in (buffer.shape, buffer.strides)
+            )
+            extent = f"the span of shape ({shape}) at strides ({strides})"
         details = [
             f"{name} holds {extent}",
             *([f"each with {buffer.values.text}"] if buffer.values else []),
@@ -54,6 +62,9 @@ def assumptions(run: Run) -> Iterator[str]:
 
 def limits(run: Run) -> Iterator[str]:
     m = run.machine
+    if run.domain.spec.host_only:
+        yield "only the host side was checked: no kernel was run, so nothing is known of what kernels compute, read or write"
+        yield "launches were judged without the kernels' __launch_bounds__ and static shared memory"
     if run.domain.spec.inferred:
         yield "buffer bounds were not checked, since no spec gives the buffers' sizes"
     elif m.unchecked:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path as File
 
 from verifier.decide.ladder import counterexample, problem_at
@@ -12,12 +12,13 @@ from verifier.decide.minimise import minimise
 from verifier.decide.path import Path
 from verifier.decide.smtlib import standalone
 from verifier.decide.solver import Answer
-from verifier.engine import statements
+from verifier.engine import instances, statements
 from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
 from verifier.engine.findings import finding_at, memory_cost, witness_of
 from verifier.engine.program_run import Run, compile_spec, run_program
 from verifier.engine.stores import Stores
+from verifier.engine.trials import trials
 from verifier.engine.uncovered import Refuter
 from verifier.errors import InputError
 from verifier.execute.records import Fault, Obligation
@@ -31,6 +32,7 @@ from verifier.terms.traversal import Model
 Progress = Callable[[str, Result | None], None]
 _Key = tuple[Kind | None, str, int, int]
 _PROBES = 12
+_TRIED_SAMPLES = 4
 _UNSOLVED = "the solver could neither prove this nor find a size that breaks it"
 
 
@@ -41,11 +43,18 @@ def verify(
     report = on_progress or (lambda text, result: None)
     report("compiling", None)
     program = compile_spec(spec, instance)
-    report("executing", None)
-    verification = Verification(run_program(spec, instance, program), instance, program, report)
-    if smt_dir:
-        verification.write_obligations(smt_dir)
-    return verification.decide(), program.dependencies
+
+    def decide(spec: Spec, report: Progress) -> Result:
+        report("executing", None)
+        verification = Verification(run_program(spec, instance, program), instance, program, report)
+        if smt_dir:
+            verification.write_obligations(smt_dir / instances.label(spec))
+        return verification.decide()
+
+    if spec.instances:
+        count = len(program.instances(spec.entry))
+        return instances.verify_each(spec, count, decide, report), program.dependencies
+    return decide(spec, report), program.dependencies
 
 
 class Verification:
@@ -131,10 +140,26 @@ class Verification:
                 self._add(finding)
                 return
             reason = reason or doubt
+        if self._confirm_by_running(obligation, (smallest, *problem.samples(_TRIED_SAMPLES))):
+            return
         sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
         self._leave_open(
             obligation.site, obligation.kind, f"this may fail{sizes and ' at '}{sizes}, but {reason}"
         )
+
+    def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
+        wanted = _key(obligation.kind, obligation.site)
+
+        def is_wanted(failed: Obligation, _: Model) -> bool:
+            return _key(failed.kind, failed.site) == wanted
+
+        for candidate in {tuple(witness_of(self._run, each).values()): each for each in candidates}.values():
+            for trial in trials(self._run, self._instance, candidate, is_wanted):
+                if (failed := trial.wanted) is not None:
+                    fault, cost = failed.explain(trial.model), memory_cost(trial.run, failed.path)
+                    self._add(finding_at(trial.run, self._instance, failed.kind, failed.site, fault, trial.model, failed.dispatch, cost))
+                    return True
+        return False
 
     def _add(self, finding: Finding) -> None:
         key = (finding.kind, finding.file, finding.line, finding.column)

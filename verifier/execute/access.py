@@ -10,7 +10,7 @@ from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import NULL, Region, Storage
 from verifier.execute.merging import Edge, merge_bytes, merge_edges
 from verifier.execute.pieces import UNTRACKED, pack, place, pointer, scalars, take, typed
-from verifier.execute.reading import Reading, Use, judge, read
+from verifier.execute.reading import Reading, Use, judge, read, used
 from verifier.execute.records import Fault, Touch
 from verifier.execute.values import (
     SIGNED,
@@ -113,7 +113,8 @@ def store(m: Machine, address: Value, value: Value, type: Type, align: int) -> N
 def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type | None = None) -> Value:
     region, offset = address.region, locate(m, address, size, align, False)
     if region.storage is not Storage.CELLS:
-        return contents_at(m, touch(m, region, False, as_poly(offset), as_poly(size)))
+        reading = touch(m, region, False, as_poly(offset), as_poly(size))
+        return Unknown("what a kernel that was not checked left") if m.skipped else contents_at(m, reading)
     contents = m.state.contents(region)
     if isinstance(offset, int):
         return take(m, contents, offset, size)
@@ -285,10 +286,8 @@ def copy(m: Machine, to: Value, source: Value, size: Poly, alignments: tuple[int
                 m, target, size.value, alignments[0], read_bytes(m, origin, size.value, alignments[1])
             )
             return
-        offset = as_poly(locate(m, origin, size, alignments[1], False))
-        if origin.region.storage is not Storage.CELLS:
-            touch(m, origin.region, False, offset, size)
-        _write_span(m, target, size, alignments[0], Unknown(f"a copy of {origin.region.name}"))
+        read_span(m, origin, size, alignments[1])
+        write_span(m, target, size, alignments[0], Unknown(f"a copy of {origin.region.name}"))
 
     through(
         m,
@@ -304,13 +303,38 @@ def fill(m: Machine, to: Value, byte: Value, size: Poly, align: int = 1) -> None
             pattern = int.from_bytes(bytes([byte & 0xFF]) * size.value, "little", signed=True) if byte else 0
             write_bytes(m, target, size.value, align, pattern)
         else:
-            _write_span(m, target, size, align, byte if byte in (0, -1) else Unknown("bytes that were set"))
+            write_span(m, target, size, align, byte if byte in (0, -1) else Unknown("bytes that were set"))
 
     if size is not ZERO:
         through(m, to, into, VoidType())
 
 
-def _write_span(m: Machine, target: Pointer, size: Poly, align: int, value: Value) -> None:
+def read_span(m: Machine, source: Value, size: Poly, align: int = 1) -> None:
+    """Read bytes whose values are not needed."""
+
+    def at(origin: Pointer) -> None:
+        offset = as_poly(locate(m, origin, size, align, False))
+        if origin.region.storage is not Storage.CELLS:
+            touch(m, origin.region, False, offset, size)
+
+    through(m, source, at, VoidType())
+
+
+def check_described(m: Machine, base: Pointer, size: Poly) -> None:
+    """Oblige a range that the hardware will let accesses reach to lie in its object."""
+    region, start = base.region, used(m, base.offset, 64, True, Use.ADDRESS)
+    if region.size is None:
+        return
+    extent = as_poly(region.size)
+
+    def explain(model: Model) -> Fault:
+        low, count, most = map(model.value, (start, size, extent))
+        return Fault(f"a buffer resource of {count} bytes at byte {low} of {region.name}, which has {most}")
+
+    m.oblige(Kind.OUT_OF_BOUNDS, within(0, start, extent - size) | equal(size, 0), explain)
+
+
+def write_span(m: Machine, target: Pointer, size: Poly, align: int, value: Value) -> None:
     region, offset = target.region, as_poly(locate(m, target, size, align, True))
     if region.storage is Storage.CELLS:
         _note_sharing(m, region)

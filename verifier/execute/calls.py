@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from verifier.execute import access, models
+from verifier.execute import access, launches, models, pure
+from verifier.execute.invocation import Invocation
+from verifier.execute.jit.calls import intercept
 from verifier.execute.machine import Machine
 from verifier.execute.memory import Storage
 from verifier.execute.models.assembly import inline_assembly
 from verifier.execute.values import Either, Pointer, Value
+from verifier.frontend import Signature
+from verifier.frontend.program import STUB
+from verifier.frontend.signatures import read_signature
 from verifier.ir.model import Assembly, Instruction, Symbol
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import ZERO, as_poly
@@ -30,11 +35,23 @@ def call(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
 def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: list[Value]) -> Value:
     module = m.frame.module
     has_body = module.has_function(symbol)
-    model = models.find(symbol, has_body)
+    is_stub = STUB in symbol
+    if is_stub and not has_body:
+        return launches.launch_declared(m, symbol, _invocation(None, instruction, arguments))
+    if m.environment.contracts and not is_stub:
+        contract = m.environment.contract_for(module.source_name(symbol).partition(" (_Z")[0])
+        if contract:
+            signature = read_signature(module, symbol) if has_body else None
+            return contract(m, _invocation(signature, instruction, arguments))
+    model = m.overrides.get(symbol) or models.find(symbol, has_body)
     if model is None and has_body:
-        return m.call(module, module.function(symbol), arguments, m.site())
+        return pure.call(m, module, module.function(symbol), arguments)
     request = models.Call(m, symbol, instruction.type, arguments, instruction.detail.alignments)
     return model(request) if model else unmodelled(request, f"{module.source_name(symbol)} has no source")
+
+
+def _invocation(signature: Signature | None, instruction: Instruction, arguments: list[Value]) -> Invocation:
+    return Invocation(signature, instruction.type, arguments, list(instruction.detail.types))
 
 
 def unmodelled(request: models.Call, reason: str) -> Value:

@@ -38,12 +38,17 @@ def _filled(type: Type, integer: Value, real: Value, address: Value) -> Value:
 
 def global_region(m: Machine, module: Module, symbol: str) -> Region:
     program = m.environment.program
-    on_device = module is program.device
+    # A kernel that is compiled at run time has a module, and so globals, of its own.
+    on_device = module is program.device or (module is not program.host and module)
     region = m.globals.get((on_device, symbol))
     if region is None:
         twin = None if on_device else program.device_symbol(symbol)
         if twin and program.device.variable(twin):
             region = global_region(m, program.device, twin)
+        elif twin and symbol in program.device_variables and (shadow := module.variable(symbol)):
+            region = Region(
+                f"'{shadow.name}'", shadow.type.size, max(shadow.align, 1), Storage.FOREIGN, symbol
+            )
         else:
             region = _new_region(m, module, symbol, bool(twin))
         m.globals[on_device, symbol] = region
@@ -52,7 +57,7 @@ def global_region(m: Machine, module: Module, symbol: str) -> Region:
 
 def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Region:
     variable = module.variable(symbol)
-    if variable is None or is_kernel:
+    if variable is None or is_kernel or symbol in m.environment.program.declared_kernels:
         return Region(symbol, 0, 1, Storage.CODE, symbol)
     name, size = f"'{variable.name}'" if variable.name else "a constant", variable.type.size
     if variable.shared:

@@ -12,9 +12,10 @@ from verifier.execute.loops import run_loop
 from verifier.execute.machine import DeadEnd, Frame, Machine
 from verifier.execute.memory import State
 from verifier.execute.merging import Edge, merge_edges
+from verifier.execute.models import exceptions
 from verifier.execute.reading import Use, decide
-from verifier.execute.records import Fault
-from verifier.execute.sites import Site
+from verifier.execute.records import Fault, Rejection
+from verifier.execute.sites import Site, fixed_site
 from verifier.execute.summary import Pending
 from verifier.execute.values import UNDEFINED, Pointer, Value
 from verifier.frontend import Module
@@ -23,6 +24,7 @@ from verifier.results import Kind
 from verifier.terms.formulas import FALSE, TRUE, Formula, any_of
 from verifier.terms.polynomial import constant
 
+_UNWOUND = Block("unwound")  # where an exception leaves its function
 _MAX_DEPTH = 400
 _MAX_SYMBOLIC_RECURSION = 24
 
@@ -45,7 +47,10 @@ class Interpreter(Machine):
                     access.copy(self, own, value, constant(formal.by_value))
                     value = own
                 frame.registers[position] = value
-            self._run(function.body, {function.entry: [(self.state, [])]})
+            pending = {function.entry: [(self.state, list[Value]())]}
+            self._run(function.body, pending)
+            if _UNWOUND in pending:
+                self._unwind(frame, pending[_UNWOUND])
             if not frame.returns:
                 raise DeadEnd
             self.state, (result,) = merge_edges(self, frame.returns, [function.result])
@@ -55,6 +60,18 @@ class Interpreter(Machine):
         finally:
             if parent:
                 self.frame = parent
+
+    def _unwind(self, frame: Frame, edges: list[Edge]) -> None:
+        state = merge_edges(self, edges, [])[0]
+        if frame.parent and frame.caller:
+            frame.parent.raised.append(state)
+        else:
+            self.log.rejections.append(Rejection(fixed_site(frame.function.place), state.path, "a throw"))
+
+    def _pass_on_raised(self, block: Block, pending: Pending) -> None:
+        frame = self.frame
+        while frame.raised:
+            self._go(block, frame.unwind or _UNWOUND, frame.raised.pop(), pending)
 
     def _check_depth(self, frame: Frame) -> None:
         frame.depth, frame.entry = frame.parent.depth + 1 if frame.parent else 0, self.path
@@ -118,7 +135,13 @@ class Interpreter(Machine):
             ]
             if instruction.op == "call" or instruction.op == "invoke":
                 frame.unwind = block.targets[1] if instruction is last else None
-                result = calls.call(self, instruction, operands)
+                try:
+                    result = calls.call(self, instruction, operands)
+                finally:
+                    if frame.raised:
+                        self._pass_on_raised(block, pending)
+            elif instruction.op == "landingpad":
+                result = exceptions.land(self, instruction.detail)
             elif instruction is last:
                 return self._branch(block, instruction, operands, pending)
             else:
@@ -149,7 +172,11 @@ class Interpreter(Machine):
             self._fork(block, cases, pending)
         elif op == "unreachable":
             self.oblige(Kind.ASSERTION, FALSE, lambda _: Fault("code that is marked unreachable is reached"))
-        elif op != "resume":
+        elif op == "resume":
+            self.frame.unwind = None
+            exceptions.resume(self, operands[0][0])
+            self._pass_on_raised(block, pending)
+        else:
             self.gap(str(instruction.detail or f"the instruction '{op}'"))
 
     def _cases(self, block: Block, instruction: Instruction, value: Value, use: Use) -> dict[Block, Formula]:

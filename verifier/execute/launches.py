@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from verifier.execute import access
 from verifier.execute.choosing import choose_int
+from verifier.execute.invocation import Invocation
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import Contents, Region, Storage, next_serial
-from verifier.execute.reading import read_bits
+from verifier.execute.passing import scratch
+from verifier.execute.reading import Use, read_bits, used
 from verifier.execute.records import Dimensions, Dispatch, Fault
 from verifier.execute.values import SIGNED, Pointer, Value, number
 from verifier.frontend import Kernel
-from verifier.ir.types import IntType, PointerType
+from verifier.ir.types import IntType, PointerType, VoidType
 from verifier.results import Kind
 from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_BLOCK_THREADS, MAX_GRID
 from verifier.terms.atoms import Variable, choose, divide, minimum, modulo, new_level
@@ -23,7 +25,8 @@ from verifier.terms.polynomial import ZERO, Poly
 from verifier.terms.traversal import Model
 
 _AXES = "xyz"
-_WORD = IntType(64, 8, 8)
+_WORD, _HALF_WORD = IntType(64, 8, 8), IntType(32, 4, 4)
+_POP_CONFIGURATION = ("__cudaPopCallConfiguration", "__hipPopCallConfiguration")
 
 
 @dataclass(frozen=True)
@@ -41,16 +44,50 @@ def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
         m.gap("a launch from a kernel")
         return
     kernel = program.kernel(symbol) if program.has_kernel(symbol) else None
-    name = kernel.function.name if kernel else program.host.source_name(symbol).replace("__device_stub__", "")
-    dispatch = configure(m, name, request, kernel, _shared_limit(m, symbol))
-    if kernel is None:
-        m.gap(f"the kernel {name} has no source")
+    name = kernel.function.name if kernel else program.kernel_name(symbol)
+    dispatch = configure(m, name, request, kernel, shared_limit_of(m, symbol))
+    if kernel is None or m.environment.contract_for(name):
+        signature = program.kernel_signature(symbol) if m.environment.contracts else None
+        stand_in(m, Invocation(signature, VoidType(), table=arguments, dispatch=dispatch))
         return
     values = []
     for formal, position in zip(kernel.function.arguments, kernel.host_positions, strict=True):
         address = access.load(m, access.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
         values.append(address if formal.by_value is not None else access.load(m, address, formal.type, 1))
     run_thread(m, dispatch, lambda: m.call(program.device, kernel.function, values, dispatch.site))
+
+
+def launch_declared(m: Machine, stub: str, call: Invocation) -> None:
+    """A launch with <<<>>> of a kernel that is only declared, so that its stub has no body either."""
+    host = m.frame.module
+    pop = host.function(next(filter(host.has_function, _POP_CONFIGURATION)))
+    slots = [scratch(m, "a launch's configuration", 16) for _ in pop.arguments]
+    m.call(host, pop, slots, m.site())
+
+    def size(slot: int, offset: int, type: IntType) -> Poly:
+        return used(
+            m, access.load(m, Pointer(slots[slot].region, offset), type, 1), type.bits, False, Use.LAUNCH
+        )
+
+    grid, block = (
+        (size(at, 0, _HALF_WORD), size(at, 4, _HALF_WORD), size(at, 8, _HALF_WORD)) for at in (0, 1)
+    )
+    request, program = Request(grid, block, size(2, 0, _WORD)), m.environment.program
+    handle = program.kernel_handle(stub)
+    dispatch = configure(m, program.kernel_name(stub), request, None, shared_limit_of(m, handle))
+    stand_in(m, replace(call, dispatch=dispatch))
+
+
+def stand_in(m: Machine, call: Invocation) -> None:
+    """For a kernel that is not run: its contract, or the limit of a host-only check, or else a gap."""
+    assert call.dispatch
+    name = call.dispatch.kernel
+    if contract := m.environment.contract_for(name):
+        contract(m, call)
+    elif m.environment.program.host_only:
+        m.skipped[name] = None
+    else:
+        m.gap(f"the kernel {name} has no source")
 
 
 def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, shared_limit: Poly) -> Dispatch:
@@ -164,7 +201,7 @@ def _limit_cell(m: Machine, symbol: str) -> Pointer:
     return Pointer(m.globals[key])
 
 
-def _shared_limit(m: Machine, symbol: str) -> Poly:
+def shared_limit_of(m: Machine, symbol: str) -> Poly:
     return read_bits(m, access.load(m, _limit_cell(m, symbol), _WORD, 8), 64, True).actual
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from verifier.decide import samples
 from verifier.decide.ladder import holds_by_cases
 from verifier.decide.path import Path
+from verifier.execute.invocation import Invocation
 from verifier.execute.memory import Region, State
 from verifier.execute.records import Dispatch, Explain, Gap, Log, Meanings, Obligation, Rejection
 from verifier.execute.sites import Site
@@ -34,6 +35,11 @@ class Environment:
     device_facts: Mapping[str, Variable]
     allowances: Sequence[tuple[Kind, str]] = ()
     changing: set[str] = field(default_factory=set)  # keys of regions that an earlier run saw kernels write
+    contracts: Sequence[tuple[str, Callable[[Machine, Invocation], Value]]] = ()  # each with its function
+    matrix: Collection[str] = ()  # the macros that the spec lists values for
+
+    def contract_for(self, name: str) -> Callable[[Machine, Invocation], Value] | None:
+        return next((contract for stated, contract in self.contracts if names_function(stated, name)), None)
 
 
 class Frame:
@@ -47,6 +53,7 @@ class Frame:
         self.location = -1
         self.locals: list[Region] = []
         self.returns: list[tuple[State, list[Value]]] = []
+        self.raised: list[State] = []  # the paths on which the current call has thrown
         self.unwind: ir.Block | None = None  # where an exception from the current call would land
 
 
@@ -78,7 +85,7 @@ class Machine:
         self.dispatch: Dispatch | None = None
         self.variables: tuple[Poly, ...] = ()  # the thread and the counters of the loops around here
         self.guessing_from: int | None = None  # while a loop is only studied: the level of its placeholders
-        self.globals: dict[tuple[bool, str], Region] = {}
+        self.globals: dict[tuple[bool | Module, str], Region] = {}
         self.addresses: dict[Atom, Region] = {}
         self.written: set[Region] = set()
         self.halves: set[tuple[Poly, int]] = set()  # values whose bits from this one up were taken apart
@@ -88,6 +95,9 @@ class Machine:
         self.mutable_globals: set[str] = set()
         self.unchecked: dict[str, None] = {}  # regions whose size is not known
         self.assumptions: dict[str, None] = {}
+        self.skipped: dict[str, None] = {}  # kernels that were launched in a check of the host alone
+        self.overrides: dict[str, Callable[[Any], Value]] = {}  # models that take the place of the usual ones
+        self.shared_memory: Any = None  # set when every thread is run, so that what they share has contents
         self.limits: dict[str, None] = {}  # what the run had to leave out, for the report
 
     def call(

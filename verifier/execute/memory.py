@@ -15,6 +15,7 @@ from verifier.terms.polynomial import Poly
 
 _serials = itertools.count()
 _ADDRESS_SPACE = 1 << 56
+_SHARED_SPACE = 1 << 24  # PTX keeps such addresses in 32 bits
 
 
 class Storage(Enum):
@@ -55,7 +56,8 @@ class Region:
 
     def address(self) -> Poly:
         if self.base is None:
-            self.base = Variable(f"address of {self.name}", (1, _ADDRESS_SPACE // self.align))
+            space = _SHARED_SPACE if self.storage is Storage.SHARED else _ADDRESS_SPACE
+            self.base = Variable(f"address of {self.name}", (1, space // self.align))
         return self.base.poly * self.align
 
 

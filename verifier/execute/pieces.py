@@ -113,6 +113,11 @@ def cut(m: Machine, value: Value, size: int, start: int, length: int) -> Value:
             term = divide(read_bits(m, value, bits, False).actual, 1 << 8 * start) if start else value.term
             term = without_remainders(term, 1 << 8 * length)
             return number(8 * length, term, 0, doubts=overflows(value.doubts), raw=True)
+        case Pointer() if size == 2 * length:  # as when it is put in a buffer resource
+            half = cut(m, integer(m, value, 64), size, start, length)
+            if isinstance(half, Int):
+                m.notes["half", start, half.term] = value
+            return half
     return _FLOAT_BITS if isinstance(value, Float) else Unknown("part of a pointer")
 
 
@@ -214,6 +219,8 @@ def pointer(m: Machine, value: Value) -> Pointer | Either:
         return value if a is value.then and b is value.otherwise else Either(value.condition, a, b)
     if isinstance(value, Unknown | Float):
         return Pointer(UNTRACKED)
+    if isinstance(value, Packed) and (whole := _rejoined(m, value)):
+        return whole
     address = integer(m, value, 64)
     if isinstance(address, int):
         return Pointer(NULL, address)
@@ -225,6 +232,15 @@ def pointer(m: Machine, value: Value) -> Pointer | Either:
             offset, ideal = term - region.address(), address.ideal - region.address()
             return Pointer(region, number(64, offset, 0, ideal if address.doubts else None, address.doubts))
     return Pointer(UNTRACKED)
+
+
+def _rejoined(m: Machine, value: Packed) -> Pointer | None:
+    """The pointer that these are the two halves of."""
+    if [(start, type(piece)) for start, _, piece in value.pieces] != [(0, Int), (4, Int)]:
+        return None
+    low, high = (piece.term for _, _, piece in value.pieces)
+    whole: Pointer | None = m.notes.get(("half", 0, low))
+    return whole if whole and getattr(cut(m, whole, 8, 4, 4), "term", None) is high else None
 
 
 def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:

@@ -22,3 +22,4 @@ class Build:
     host_only: bool = False  # skip the device side, so that no kernel has a body
     appended: str = ""  # generated C++ that follows `source`
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # a kept name, and the adapter to call for it
+    instances: str = ""  # a list of types; a kept name that mentions `Instance` is kept for each of them

@@ -21,6 +21,8 @@ from verifier.targets import TARGETS
 
 KEEP_PREFIX = "__guardproof_keep_"
 _KEPT_NAMES = "<kept names>"
+_INSTANCES = "<instances>"
+INSTANCE_WORD = re.compile(r"\bInstance\b")
 _DEFINES = "<defines>"
 _MOST_TRIES = 16
 
@@ -44,10 +46,11 @@ _IR_FLAGS = (
     f"-fsanitize-recover={_MARKERS}",
     "-fsanitize-undefined-strip-path-components=-1",
 )
+DEVICE_IR_FLAGS = (*_IR_FLAGS, "-debug-info-kind=constructor")
 
 _SLOW_INCLUDE = re.compile(
     rb"#\s*include\s*<(?:functional|iostream|map|memory|numeric|optional|sstream|stdexcept|string|tuple"
-    rb"|unordered_map|vector)>|#\s*include\s*[<\"](?:torch|ATen|c10)/"
+    rb"|unordered_map|vector|guardproof/jit.h|hip/hiprtc.h|nvrtc.h)>|#\s*include\s*[<\"](?:torch|ATen|c10)/"
 )
 _ERROR = re.compile(r"^(?:(.+?):(\d+):\d+: )?(?:fatal )?error: .*", re.MULTILINE)
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
@@ -61,6 +64,8 @@ class Compiled:
     dependencies: tuple[Path, ...]
     kept: tuple[str, ...]  # the function KEEP_PREFIX + str(i), if there is one, returns &kept[i]
     repairs: Repairs
+    host_only: bool = False
+    has_instances: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,7 @@ class _Job:
     keep: dict[int, str]
     emit_all: bool
     appended: str = ""
+    instances: str = ""
 
 
 @dataclass(frozen=True)
@@ -106,13 +112,15 @@ def compile_sides(build: Build) -> Compiled:
         if output.status:
             raise InputError(_explain(output, job.source))
         read += [job.source, *job.flags.files, *output.headers]
+    read += toolchain.clang(build.clang)[:1] if build.clang else []
     files = dict.fromkeys(map(os.path.abspath, read))
     host, device = (
         tuple(output.ir for job, output in zip(jobs, outputs, strict=True) if job.device == side)
         for side in (False, True)
     )
     dependencies = tuple(Path(file) for file in files if not toolchain.is_bundled(file))
-    return Compiled(host, device or ("",) * len(host), dependencies, build.keep, repairs)
+    device = device or ("",) * len(host)
+    return Compiled(host, device, dependencies, build.keep, repairs, build.host_only, bool(build.instances))
 
 
 def split_overload(name: str) -> tuple[str, str | None]:
@@ -152,7 +160,9 @@ def _jobs(build: Build) -> list[_Job]:
             raise InputError(f"source file cannot be read: {source}")
         flags = source_flags(build, source)
         sides = (False,) if build.host_only else (False, True)
-        jobs += [_Job(source, flags, device, keep, not build.keep, appended) for device in sides]
+        jobs += [
+            _Job(source, flags, device, keep, not build.keep, appended, build.instances) for device in sides
+        ]
         keep, appended = {}, ""
     return jobs
 
@@ -231,9 +241,23 @@ def _main_file(job: _Job) -> str:
     for number, name in job.keep.items():
         plain, types = split_overload(name)
         address = f"&{plain}" if types is None else f"::__guardproof::overload<void({types})>::of(&{plain})"
-        lines.append(f'#line {number + 1} "{_KEPT_NAMES}"')
+        if job.instances and INSTANCE_WORD.search(name):
+            lines += [f'#line 1 "{_INSTANCES}"', _table(number, address)]
+            address = f"__guardproof_table_{number}(static_cast<{job.instances}*>(nullptr))"
+        else:
+            lines.append(f'#line {number + 1} "{_KEPT_NAMES}"')
         lines.append(f'extern "C" void* {KEEP_PREFIX}{number}() {{ return (void*){address}; }}')
     return "\n".join(lines) + "\n"
+
+
+def _table(number: int, address: str) -> str:
+    """A function that lists the address for each `Instance` of a list of types."""
+    return (
+        "template <template <class...> class __List, class... Instance>\n"
+        f"void* const* __guardproof_table_{number}(__List<Instance...>*) {{\n"
+        f"  static void* const table[] = {{(void*){address}..., nullptr}};\n"
+        "  return table;\n}"
+    )
 
 
 def _run(command: list[str], main_file: str) -> _Output:

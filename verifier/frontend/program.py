@@ -1,5 +1,6 @@
 """A compiled program: both sides, and what joins them."""
 
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,18 +10,18 @@ from pathlib import Path
 
 from verifier.errors import InputError, nearest
 from verifier.frontend.build import Build
-from verifier.frontend.compiler import KEEP_PREFIX, Compiled, compile_sides, split_overload
+from verifier.frontend.compiler import INSTANCE_WORD, KEEP_PREFIX, Compiled, compile_sides, split_overload
 from verifier.frontend.signatures import Signature, read_signature
 from verifier.frontend.toolchain import is_bundled
 from verifier.ir.layout import round_up
-from verifier.ir.model import Function, Instruction, Symbol
+from verifier.ir.model import AggregateConstant, Function, Instruction, Symbol
 from verifier.ir.module import Module
 from verifier.ir.unit import Unit
 
 _LAUNCH = "__guardproof_launch"
 _REGISTRATION = re.compile(r"__(?:cuda|hip)Register(?:Function|Var|ManagedVar)")
 _KEEPERS_OWN = (KEEP_PREFIX, "_ZN12__guardproof8overload")
-_STUB = "__device_stub__"
+STUB = "__device_stub__"
 
 
 @dataclass(frozen=True)
@@ -30,25 +31,55 @@ class Kernel:
     static_shared: int  # bytes, those of its callees included
 
 
+def kernel_in(module: Module, symbol: str) -> Kernel:
+    function, shared = module.function(symbol), 0
+    for variable in sorted(filter(None, map(module.variable, module.reachable([symbol]))), key=lambda v: -v.align):
+        if variable.shared and variable.initializer is not None:
+            shared = round_up(shared, variable.align) + variable.type.size
+    # On both vendors each parameter of a kernel is one IR argument, even an empty struct.
+    return Kernel(function, tuple(range(len(function.arguments))), shared)
+
+
 def compile_program(build: Build) -> "Program":
-    return Program(compile_sides(build))
+    return Program(build, compile_sides(build))
 
 
 class Program:
-    def __init__(self, compiled: Compiled) -> None:
+    def __init__(self, build: Build, compiled: Compiled) -> None:
+        self.build = build
         self.host = Module(*compiled.host)
         self.device = Module(*compiled.device)
         self.dependencies: tuple[Path, ...] = compiled.dependencies
         self.repairs = compiled.repairs  # which any other build of this source with clang needs too
-        self._kept = compiled.kept
+        self.host_only = compiled.host_only
+        self._kept, self._has_instances = compiled.kept, compiled.has_instances
+        self._instance = 0
         self._kernels: dict[str, Kernel] = {}
+
+    def of_instance(self, number: int) -> "Program":
+        """The same program, in which `Instance` stands for the type at this position in its list."""
+        chosen = copy.copy(self)
+        chosen._instance = number
+        return chosen
+
+    def instances(self, name: str) -> list[str]:
+        """The symbol that a kept name has for each type in the list, if it mentions `Instance`."""
+        if not (self._has_instances and name in self._kept and INSTANCE_WORD.search(name)):
+            return []
+        keeper = self.host.units[0].symbol(f"{KEEP_PREFIX}{self._kept.index(name)}")
+        for lister in self.host.references(keeper):
+            for table in filter(None, map(self.host.variable, self.host.references(lister))):
+                if table.initializer and isinstance(listed := table.initializer(), AggregateConstant):
+                    return [each.name for each in listed.items if isinstance(each, Symbol)]
+        raise InputError("the list of instances is empty, so nothing would be checked")
 
     def signature(self, name: str, role: str = "entry") -> Signature:
         """The host function that a spec means by `name`, such as `ns::f` or `f(int, float*)`."""
-        symbol = self._kept_symbol(name)
+        listed = self.instances(name)
+        symbol = listed[self._instance] if listed else self._kept_symbol(name)
         if symbol is None:
             symbol = self._search(name, role)
-        if symbol in self._device_names or _STUB in symbol:
+        if symbol in self._device_names or STUB in symbol:
             raise InputError(f"the {role} '{name}' is a kernel; name the host function that launches it")
         if not self.host.has_function(symbol):
             raise InputError(f"the {role} '{name}' is declared, but no source file defines it")
@@ -96,7 +127,7 @@ class Program:
         for symbol in self.host.function_symbols():
             unit = self.host.home(symbol)
             node = unit.debug_node(symbol)
-            if node is None or _STUB in symbol or symbol.startswith(KEEP_PREFIX):
+            if node is None or STUB in symbol or symbol.startswith(KEEP_PREFIX):
                 continue
             if "DIFlagArtificial" in node.word("flags") or is_bundled(unit.metadata.file(node)):
                 continue
@@ -129,24 +160,49 @@ class Program:
     def kernel(self, host_symbol: str) -> Kernel:
         """The kernel behind the address that a launch passes. KeyError when it has no source."""
         if host_symbol not in self._kernels:
-            symbol = self._device_names[host_symbol]
-            function = self.device.function(symbol)
-            # On both vendors each parameter of a kernel is one IR argument, even an empty struct.
-            positions = tuple(range(len(function.arguments)))
-            self._kernels[host_symbol] = Kernel(function, positions, self._static_shared(symbol))
+            self._kernels[host_symbol] = kernel_in(self.device, self._device_names[host_symbol])
         return self._kernels[host_symbol]
+
+    def _stub(self, host_symbol: str) -> str:
+        """HIP launches a handle, which points to the stub. CUDA launches the stub itself."""
+        return (
+            host_symbol if STUB in host_symbol else next(iter(self.host.references(host_symbol)), host_symbol)
+        )
+
+    def kernel_name(self, host_symbol: str) -> str:
+        return self.host.source_name(self._stub(host_symbol)).partition(" (_Z")[0].replace(STUB, "")
+
+    def kernel_signature(self, host_symbol: str) -> Signature | None:
+        stub = self._stub(host_symbol)
+        return read_signature(self.host, stub) if self.host.has_function(stub) else None
+
+    def kernel_handle(self, stub: str) -> str:
+        """The address by which the runtime knows a kernel that is only declared."""
+        return next((handle for handle, each in self.declared_kernels.items() if each == stub), stub)
+
+    @cached_property
+    def declared_kernels(self) -> dict[str, str]:
+        """HIP's handles of the kernels that are only declared, each with its stub."""
+        handles = {}
+        for stub in (name for unit in self.host.units for name in unit.declarations if STUB in name):
+            handle = re.sub(rf"(\d*){STUB}", lambda x: str(int(x[1]) - len(STUB)) if x[1] else "", stub)
+            if self.host.variable(handle):
+                handles[handle] = stub
+        return handles
+
+    @cached_property
+    def device_variables(self) -> set[str]:
+        """The host's names for `__device__` and `__constant__` variables."""
+        calls = (call.args for unit in self.host.units for call in self._registrations(unit))
+        return {
+            args[2].name
+            for args in calls
+            if isinstance(args[0], Symbol) and args[0].name.endswith("Var") and isinstance(args[2], Symbol)
+        }
 
     def device_symbol(self, host_symbol: str) -> str | None:
         """The device's name for a kernel, or for a `__device__` or `__constant__` variable."""
         return self._device_names.get(host_symbol)
-
-    def _static_shared(self, kernel: str) -> int:
-        variables = filter(None, map(self.device.variable, self.device.reachable([kernel])))
-        total = 0
-        for variable in sorted(variables, key=lambda each: -each.align):
-            if variable.shared and variable.initializer is not None:
-                total = round_up(total, variable.align) + variable.type.size
-        return total
 
     @cached_property
     def _device_names(self) -> dict[str, str]:

@@ -67,7 +67,7 @@ class _FunctionReader(Reader):
         while not self.accept(")") and not self.accept("..."):
             type, attributes = self.type(), self.attributes()
             by_value = attributes.get("byval", attributes.get("byref"))
-            self.draft.arguments.append(Argument(type, by_value, "sret" in attributes))
+            self.draft.arguments.append(Argument(type, by_value, "sret" in attributes, attributes.get("align", 1)))
             self._register(self.take())
             self.accept(",")
         # An entry block without a label takes the number after those of the arguments.
@@ -305,7 +305,7 @@ class _FunctionReader(Reader):
 
     def _arguments(self) -> tuple[list[Operand], Call]:
         values: list[Operand] = []
-        copied, alignments = [], []
+        copied, alignments, types = [], [], []
         self.expect("(")
         while not self.accept(")"):
             type, attributes = self.type(), self.attributes()
@@ -313,8 +313,9 @@ class _FunctionReader(Reader):
                 copied.append((len(values), attributes["byval"]))
             alignments.append(attributes.get("align", 1))
             values.append(self._value(type))
+            types.append(type)
             self.accept(",")
-        return values, Call(tuple(copied), tuple(alignments))
+        return values, Call(tuple(copied), tuple(alignments), tuple(types))
 
     def landing_pad(self, op: str) -> None:
         type, caught = self.type(), []

@@ -32,7 +32,7 @@ class Layout:
     def integer(self, bits: int) -> IntType:
         listed = min((width for width in self._integers if width >= bits), default=max(self._integers))
         align = self._integers[listed]
-        return IntType(bits, round_up(-(-bits // 8), align), align)
+        return IntType(bits, -(-bits // 8), align)  # an i24 is stored in 3 bytes, and padded where it lies
 
     def pointer(self, address_space: int) -> PointerType:
         return self._pointers.get(address_space, self._pointers[0])
@@ -44,13 +44,13 @@ class Layout:
         return VectorType(element, count, round_up(size, align), align)
 
     def array(self, element: Type, count: int) -> ArrayType:
-        return ArrayType(element, count, count * element.size, element.align)
+        return ArrayType(element, count, count * round_up(element.size, element.align), element.align)
 
     def struct(self, fields: Sequence[Type], packed: bool = False) -> StructType:
         offsets, size = [], 0
         for field in fields:
             size = size if packed else round_up(size, field.align)
             offsets.append(size)
-            size += field.size
+            size += round_up(field.size, field.align)
         align = 1 if packed else max((field.align for field in fields), default=1)
         return StructType(tuple(fields), tuple(offsets), round_up(size, align), align)

@@ -122,6 +122,7 @@ class Slot:
 class Call:
     copied: tuple[tuple[int, int], ...] = ()  # (argument position, bytes) of each `byval` argument
     alignments: tuple[int, ...] = ()  # what each argument is said to be aligned to; 1 when nothing is said
+    types: tuple[Type, ...] = ()  # of the arguments
 
 
 @dataclass(slots=True, eq=False)
@@ -164,6 +165,7 @@ class Argument:
     type: Type
     by_value: int | None = None  # the bytes behind a `byval` or `byref` pointer
     is_result: bool = False  # `sret`
+    align: int = 1  # of the bytes behind the pointer
 
 
 @dataclass(slots=True, eq=False)

@@ -2,12 +2,13 @@
 
 from verifier.spec.evaluation import bind, evaluate
 from verifier.spec.loader import for_source, instances, load
-from verifier.spec.model import Allowance, Buffer, Expression, Instance, Spec, Waiver
+from verifier.spec.model import Allowance, Buffer, Contract, Expression, Instance, Spec, Waiver
 from verifier.spec.names import check_names
 
 __all__ = [
     "Allowance",
     "Buffer",
+    "Contract",
     "Expression",
     "Instance",
     "Spec",

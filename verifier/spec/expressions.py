@@ -13,6 +13,7 @@ from verifier.targets import DEVICE_FACTS
 DEVICE_NAMES = tuple(f"device.{fact}" for fact in DEVICE_FACTS)
 FUNCTIONS = {"min": (2, None), "max": (2, None), "abs": (1, 1), "cdiv": (2, 2)}  # fewest and most arguments
 
+_MEMBER = re.compile(r"(?!\d)\w+(\.(?!\d)\w+|\[(0|[1-9][0-9]*)\])*")
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow)
 _COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _OPERATOR_ADVICE: dict[type[ast.AST], str] = {
@@ -45,12 +46,32 @@ class _Refusal(Exception):
     pass
 
 
+class _Members(ast.NodeTransformer):
+    """Makes one name of `problem.lengths[2]`."""
+
+    def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> ast.expr:
+        text = ast.unparse(node)
+        return node if text in DEVICE_NAMES else ast.Name(text, ast.Load())
+
+    visit_Subscript = visit_Attribute
+
+
+def is_member(text: str) -> bool:
+    """Whether this names a parameter, or a field or an element of one."""
+    return bool(_MEMBER.fullmatch(text))
+
+
+def root_of(name: str) -> str:
+    return re.split(r"[.\[]", name)[0]
+
+
 def parse(text: str, key: str = "", file: str = "", line: int = 0, *, number: bool = False) -> Expression:
     """Parse `text`, which must yield a `number` or else may be a condition. True and False become 1 and 0."""
     text = " ".join(text.split())
     try:
         tree = _syntax_tree(text)
         _check(tree, 1, number)
+        tree = _Members().visit(tree)
     except _Refusal as refusal:
         raise error_in(Expression(text, ast.Constant(0), key, file, line), str(refusal)) from None
     return Expression(text, tree, key, file, line)
@@ -120,6 +141,10 @@ def _check(node: ast.expr, depth: int, number: bool) -> None:
         case ast.Attribute(value=ast.Name(id="device")):
             if (name := name_of(node)) not in DEVICE_NAMES:
                 raise _Refusal(f"unknown name '{name}'{nearest(name, DEVICE_NAMES)}")
+        case ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as whole) | ast.Subscript(
+            ast.Name() | ast.Attribute() | ast.Subscript() as whole, ast.Constant(value=int())
+        ):
+            numbers = [whole]
         case ast.BinOp(left, operator, right):
             _check_operator(operator, _ARITHMETIC)
             numbers = [left, right]

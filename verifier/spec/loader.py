@@ -4,18 +4,20 @@ import graphlib
 import itertools
 import math
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from verifier.errors import InputError
 from verifier.spec.document import Document, absolute
-from verifier.spec.expressions import error_in, names_in
+from verifier.spec.expressions import error_in, names_in, parse
 from verifier.spec.limits import MAX_EXTENDS, MAX_INSTANCES
-from verifier.spec.model import Buffer, Expression, Instance, Spec
+from verifier.spec.model import INSTANCE, Buffer, Expression, Instance, Spec
 from verifier.spec.names import check_growth, template_names
-from verifier.spec.schema import choice_problem, macro_problem, missing, read_settings
+from verifier.spec.schema import EXTENTS, TYPE_TEXT, choice_problem, macro_problem, missing, read_settings
 from verifier.targets import TARGETS
+from verifier.tensors import lowering
 
 
 def load(path: str | os.PathLike[str]) -> Spec:
@@ -38,9 +40,15 @@ def load(path: str | os.PathLike[str]) -> Spec:
     guards = settings.pop("guard", [])
     settings["guards"] = [guards] if isinstance(guards, str) else guards
     settings.setdefault("target", default_target(settings["source"]))
+    lowering.lower(settings, origins)
     settings["let"] = _in_dependency_order(settings.get("let", {}))
     settings["buffers"] = _buffers(settings.get("buffers", {}), origins)
     settings["matrix"] = _matrix(settings.get("matrix", {}), origins)
+    if "instances" in settings:
+        _check_instances(settings, origins)
+        settings["free"] = [*settings.get("free", ()), INSTANCE]
+    settings["flags"] = tuple(settings.get("flags", ()))  # a word may recur, as `-include` does
+    settings["contract"] = tuple({each.function: each for each in settings.get("contract", ())}.values())
     fields: dict[str, Any] = {k: _distinct(v) if isinstance(v, list) else v for k, v in settings.items()}
     spec = Spec(path=path, files=tuple(document.path for document, _ in layers), origins=origins, **fields)
     template_names(spec)
@@ -56,6 +64,7 @@ def for_source(
     target: str | None = None,
     include: Iterable[str | os.PathLike[str]] = (),
     defines: Mapping[str, int | str] | None = None,
+    compile_commands: str | os.PathLike[str] | None = None,
 ) -> Spec:
     """Return the spec of a function that has none: sizes are at least 1, and buffers have no known size."""
     path = absolute(Path(source))
@@ -69,8 +78,17 @@ def for_source(
     )
     if problem := next(filter(None, problems), None):
         raise InputError(problem)
+    database = absolute(Path(compile_commands)) if compile_commands else None
     return Spec(
-        path, path, entry, target, tuple(guards), include=folders, defines=defines or {}, inferred=True
+        path,
+        path,
+        entry,
+        target,
+        tuple(guards),
+        include=folders,
+        defines=defines or {},
+        compile_commands=database,
+        inferred=True,
     )
 
 
@@ -110,7 +128,8 @@ def _inherit(settings: dict[str, Any], stated: Mapping[str, Any]) -> None:
     inherited = settings.get("buffers", {})
     for name, buffer in stated.get("buffers", {}).items():
         if name in inherited and isinstance(buffer, dict):
-            replaced = ("size", "bytes") if "size" in buffer or "bytes" in buffer else ()
+            replaced = [*EXTENTS, "strides"] if any(each in buffer for each in EXTENTS) else []
+            replaced += ["strides"] * ("strides" in buffer)
             inherited[name] = {k: v for k, v in _as_table(inherited[name]).items() if k not in replaced}
     if isinstance(settings.get("guard"), str) and isinstance(stated.get("guard"), list):
         settings["guard"] = [settings["guard"]]
@@ -131,7 +150,7 @@ def _origins(document: Document, stated: Mapping[str, Any]) -> dict[str, str]:
     origins = {key: document.place((key,)) for key in stated}
     for key in ("positive", "free"):
         origins |= {f"{key}.{name}": document.place((key, 0), name) for name in stated.get(key, ())}
-    for key in ("let", "buffers", "defines", "matrix"):
+    for key in ("let", "buffers", "tensors", "objects", "defines", "matrix", "fixed", "names"):
         origins |= {f"{key}.{name}": document.place((key, name)) for name in stated.get(key, ())}
     return origins
 
@@ -145,11 +164,42 @@ def _as_table(buffer: Expression | dict[str, Any]) -> dict[str, Any]:
 
 
 def _buffers(stated: Mapping[str, Any], origins: Mapping[str, str]) -> dict[str, Buffer]:
-    buffers = {name: Buffer(**_as_table(buffer)) for name, buffer in stated.items()}
+    buffers = {name: Buffer(**_with_span(name, _as_table(each), origins)) for name, each in stated.items()}
     for name, buffer in buffers.items():
         if buffer.size is None and buffer.bytes is None:
-            raise InputError(f"{origins[f'buffers.{name}']}: 'buffers.{name}' needs 'size' or 'bytes'")
+            raise InputError(
+                f"{origins[f'buffers.{name}']}: 'buffers.{name}' needs 'size' or 'bytes', or 'shape' and 'strides'"
+            )
     return buffers
+
+
+def _with_span(name: str, buffer: dict[str, Any], origins: Mapping[str, str]) -> dict[str, Any]:
+    """A strided view reaches from its first element to its last."""
+    shape, strides = (tuple(buffer.get(key, ())) for key in ("shape", "strides"))
+    if "shape" not in buffer and "strides" not in buffer:
+        return buffer
+    if not shape or len(shape) != len(strides):
+        problem = "needs one item in 'strides' for each in 'shape', and at least one"
+        raise InputError(f"{origins[f'buffers.{name}']}: 'buffers.{name}' {problem}")
+    return buffer | {"shape": shape, "strides": strides, "size": span_of(shape, strides)}
+
+
+def span_of(shape: Sequence[Expression], strides: Sequence[Expression]) -> Expression:
+    last = " + ".join(
+        f"(({extent.text}) - 1) * ({step.text})" for extent, step in zip(shape, strides, strict=True)
+    )
+    is_filled = " and ".join(f"({extent.text}) >= 1" for extent in shape)
+    first = shape[0]
+    return parse(f"{last} + 1 if {is_filled} else 0", first.key, first.file, first.line, number=True)
+
+
+def _check_instances(settings: Mapping[str, Any], origins: Mapping[str, str]) -> None:
+    if not re.search(r"\bInstance\b", settings["entry"]):
+        advice = f"with 'instances', write entry = \"{settings['entry'].partition('<')[0]}<Instance>\""
+        raise InputError(f"{origins['entry']}: {advice}")
+    for name in (settings["entry"], *settings["guards"]):
+        if "Instance" in name and not TYPE_TEXT.fullmatch(name):
+            raise InputError(f"{origins['instances']}: '{name}' must be a plain name with template arguments")
 
 
 def _matrix(stated: Mapping[str, Any], origins: Mapping[str, str]) -> dict[str, tuple[int | str, ...]]:

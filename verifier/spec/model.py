@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.results import Kind
+from verifier.spec.declarations import Declared
+from verifier.tensors.declarations import DEFAULT_MAX_DIM, Choice, Items, Tensor
 
 Instance = Mapping[str, int | str]  # one combination of the matrix
+INSTANCE = "instance"  # the size that holds a position in the list that `instances` names
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,28 @@ class Buffer:
     last: Expression | None = None
     align: int = 256
     nullable: bool = False
+    shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
+    strides: tuple[Expression, ...] = ()  # in elements
+
+
+@dataclass(frozen=True)
+class Contract:
+    """What a function or a kernel needs and does, in terms of its own parameters."""
+
+    function: str
+    reason: str
+    parameters: tuple[Declared, ...] | None = None  # for one that has no source
+    requires: tuple[Expression, ...] = ()
+    reads: tuple[tuple[str, Expression], ...] = ()  # pointers, each with a count of elements
+    writes: tuple[tuple[str, Expression], ...] = ()
+    returns: Expression | None = None
+    ensure: tuple[Expression, ...] = ()
+    origin: str = ""  # "file:line"
+
+    @property
+    def expressions(self) -> tuple[Expression, ...]:
+        sizes = (size for _, size in (*self.reads, *self.writes))
+        return (*self.requires, *sizes, *self.ensure, *filter(None, [self.returns]))
 
 
 @dataclass(frozen=True)
@@ -79,6 +104,21 @@ class Spec:
     waive: tuple[Waiver, ...] = ()
     expect: tuple[Kind, ...] = ()
     max_bytes: int = 2**40
+    max_dim: int = DEFAULT_MAX_DIM
+    tensors: Mapping[str, Tensor] = field(default_factory=dict)  # each is among the buffers too
+    objects: Mapping[str, Choice | Items] = field(default_factory=dict)
+    derived: Mapping[str, Expression] = field(default_factory=dict)  # 64-bit parameters of an adapter
+    flags: tuple[str, ...] = ()
+    sources: tuple[Path, ...] = ()  # compiled apart, and linked with `source`
+    compile_commands: Path | None = None
+    clang: Path | None = None  # from the command line only: a spec never names a program to run
+    host_only: bool = False
+    instances: str = ""  # a list of C++ types, for each of which `Instance` stands in turn
+    fixed: Mapping[str, int | float | str] = field(
+        default_factory=dict
+    )  # a string is "null" or an enumerator
+    contract: tuple[Contract, ...] = ()
+    names: Mapping[str, str] = field(default_factory=dict)  # how the user's guard spells each size
     inferred: bool = False  # no spec file: sizes are at least 1, and buffers have no known size
     files: tuple[Path, ...] = ()  # this spec's file and those that it extends
     origins: Mapping[str, str] = field(default_factory=dict)  # "file:line" of keys such as "buffers.x"

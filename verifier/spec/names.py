@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from verifier.errors import InputError, nearest
 from verifier.spec.evaluation import Growth, integer_macros
-from verifier.spec.expressions import DEVICE_NAMES, error_in, names_in
+from verifier.spec.expressions import DEVICE_NAMES, error_in, names_in, root_of
 from verifier.spec.model import Expression, Instance, Spec
 
 _LOCAL_NAMES = {"value": "a buffer's 'values'", "result": "'ensure' and 'rejects'"}
@@ -13,7 +13,7 @@ _LOCAL_NAMES = {"value": "a buffer's 'values'", "result": "'ensure' and 'rejects
 
 def check_names(spec: Spec, parameters: Iterable[str], instance: Instance) -> None:
     """Raise InputError for an unknown or ambiguous name. `parameters` are the entry's integers and bools."""
-    macros = {**spec.defines, **instance}
+    macros, parameters = {**spec.defines, **instance}, list(parameters)
     meanings = dict.fromkeys(parameters, f"a parameter of {spec.entry}")
     tables = (("free", spec.free), ("let", spec.let), ("defines", spec.defines), ("matrix", instance))
     for key, names in tables:
@@ -27,6 +27,9 @@ def check_names(spec: Spec, parameters: Iterable[str], instance: Instance) -> No
         if name not in integers:
             problem = f"unknown name '{name}' in 'positive'{nearest(name, integers)}"
             raise _error(spec, f"positive.{name}", problem)
+    for name in spec.names:
+        if name not in (sizes := [*parameters, *spec.free]):
+            raise _error(spec, f"names.{name}", f"unknown name '{name}' in 'names'{nearest(name, sizes)}")
     for name in template_names(spec):
         if name not in meanings:
             raise _error(spec, "reproduce", f"unknown name '{name}' in 'reproduce'{nearest(name, meanings)}")
@@ -46,6 +49,15 @@ def check_growth(spec: Spec, instance: Instance) -> None:
         growth.define(name, expression)
     for expression, _ in _expressions(spec):
         growth.check(expression)
+    for expression in (each for contract in spec.contract for each in contract.expressions):
+        growth.check(expression)
+
+
+def opened_parameters(spec: Spec) -> set[str]:
+    """The parameters whose fields the spec names. A pointer among them points to one struct."""
+    names = [*spec.positive, *spec.buffers, *spec.fixed]
+    names += [name for expression, _ in _expressions(spec) for name in names_in(expression.tree)]
+    return {root_of(name) for name in names if name != root_of(name)}
 
 
 def template_names(spec: Spec) -> list[str]:
@@ -74,6 +86,7 @@ def _why_unknown(name: str, known: Iterable[str], spec: Spec, macros: Mapping[st
 def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:
     """Yield every expression with the name that only it may use, if any."""
     groups: list[tuple[Iterable[Expression | None], str]] = [
+        (spec.derived.values(), ""),
         ((*spec.let.values(), *spec.assume, spec.must_accept), ""),
         ((*spec.ensure, spec.rejects), "result"),
     ]

@@ -9,11 +9,13 @@ from typing import Any
 
 from verifier.errors import InputError, nearest
 from verifier.results import Kind
+from verifier.spec.declarations import TYPES, Declared, read_declaration
 from verifier.spec.document import Document, KeyPath, absolute, dotted
 from verifier.spec.evaluation import evaluate
-from verifier.spec.expressions import parse
-from verifier.spec.model import Allowance, Expression, Waiver
+from verifier.spec.expressions import is_member, parse
+from verifier.spec.model import Allowance, Contract, Expression, Waiver
 from verifier.targets import TARGETS
+from verifier.tensors.declarations import ABSENT, MAX_ALLOCATION
 
 Reader = Callable[[Document, KeyPath, Any], Any]
 
@@ -68,6 +70,13 @@ def _line(document: Document, key: KeyPath, value: Any) -> str:
 def _name(document: Document, key: KeyPath, value: Any) -> str:
     name = _text(document, key, value)
     if not name.isidentifier():
+        raise document.error(key, f"{name!r} in '{key[0]}' is not a name")
+    return name
+
+
+def _member(document: Document, key: KeyPath, value: Any) -> str:
+    name = _text(document, key, value)
+    if not is_member(name):
         raise document.error(key, f"{name!r} in '{key[0]}' is not a name")
     return name
 
@@ -188,8 +197,14 @@ def _buffer(document: Document, key: KeyPath, value: Any) -> Expression | dict[s
         _require(document, key, value, str, int, dict)
         size: Expression = _buffer_size(document, (*key, "size"), value)
         return size
-    if "size" in value and "bytes" in value:
-        raise document.error(key, f"'{dotted(key)}' has both 'size' and 'bytes'; keep one")
+    if len(extents := [each for each in EXTENTS if each in value]) > 1:
+        raise document.error(key, f"'{dotted(key)}' has both '{extents[0]}' and '{extents[1]}'; keep one")
+    if unknown := [each for each in value if each not in _BUFFER_KEYS and not nearest(each, _BUFFER_KEYS)]:
+        if unknown[0] not in KEYS and not extents:
+            advice = f'a field of a struct goes in quotes: "{key[-1]}.{unknown[0]}"'
+            raise document.error(
+                (*key, unknown[0]), f"unknown key {unknown[0]!r} in '{dotted(key)}'; {advice}"
+            )
     return _record(document, key, value, _BUFFER_KEYS)
 
 
@@ -198,6 +213,44 @@ def _buffer_size(document: Document, key: KeyPath, value: Any) -> Any:
         unit = "bytes" if key[-1] == "bytes" else "elements"
         raise document.error(key, f"replace \"{value}\" with the size of buffer '{key[1]}' in {unit}")
     return _number(document, key, value)
+
+
+def _whole(item: Reader) -> Reader:
+    """A list that replaces an inherited one."""
+    return lambda document, key, value: tuple(_list(item)(document, key, value))
+
+
+def _filled(reader: Reader) -> Reader:
+    def read(document: Document, key: KeyPath, value: Any) -> Any:
+        if value in (SIZE_PLACEHOLDER, [SIZE_PLACEHOLDER]):
+            raise document.error(key, f"replace \"{SIZE_PLACEHOLDER}\" in '{dotted(key)}'")
+        return reader(document, key, value)
+
+    return read
+
+
+def _words(document: Document, key: KeyPath, value: Any) -> Any:
+    _require(document, key, value, str, list)
+    words = [value] if isinstance(value, str) else value
+    if not words:
+        raise document.error(key, f"'{dotted(key)}' is empty, so nothing would be checked")
+    return _whole(_filled(lambda *item: item[2] if item[2] == "" else _line(*item)))(document, key, words)
+
+
+def _allocation(document: Document, key: KeyPath, value: Any) -> int:
+    if _line_number(document, key, value) > MAX_ALLOCATION:
+        raise document.error(key, f"'{dotted(key)}' may be at most {MAX_ALLOCATION}")
+    return int(value)
+
+
+def _tensor(document: Document, key: KeyPath, value: Any) -> Any:
+    return value if value == ABSENT else _record(document, key, value, _TENSOR_KEYS)
+
+
+def _object(document: Document, key: KeyPath, value: Any) -> Any:
+    if isinstance(value, dict):
+        return _record(document, key, value, {"items": _TENSOR_KEYS["shape"]})
+    return _words(document, key, value)
 
 
 def _guards(document: Document, key: KeyPath, value: Any) -> Any:
@@ -232,7 +285,56 @@ def _waiver(document: Document, key: KeyPath, value: Any) -> Waiver:
     return Waiver(**fields)
 
 
+def _fixed(document: Document, key: KeyPath, value: Any) -> Any:
+    if isinstance(value, dict):
+        raise document.error(
+            key, f'a field of a struct goes in quotes: "{key[-1]}.{next(iter(value), "field")}"'
+        )
+    if not isinstance(value, float):
+        _require(document, key, value, int, bool, str)
+    return (
+        _line(document, key, value)
+        if isinstance(value, str)
+        else int(value)
+        if value is True or value is False
+        else value
+    )
+
+
+def _type_list(document: Document, key: KeyPath, value: Any) -> str:
+    text = _line(document, key, value)
+    if not TYPE_TEXT.fullmatch(text):
+        raise document.error(
+            key, f"'{dotted(key)}' must name a C++ type, such as \"ns::instances<2, float>\""
+        )
+    return text
+
+
+def _declaration(document: Document, key: KeyPath, value: Any) -> Declared:
+    declared = read_declaration(_line(document, key, value))
+    if declared is None:
+        problem = f'{value!r} is not a declaration such as "const float* x" or "int n"'
+        raise document.error(key, f"{problem}; the types are {', '.join(TYPES)}")
+    return declared
+
+
+def _contract(document: Document, key: KeyPath, value: Any) -> Contract:
+    readers = {"function": _line, "reason": _text, "parameters": _list(_declaration), "returns": _number}
+    readers |= dict.fromkeys(("requires", "ensure"), _list(_condition))
+    readers |= dict.fromkeys(("reads", "writes"), _table(_number, _member))
+    fields = _record(document, key, value, readers)
+    if absent := [name for name in ("function", "reason") if name not in fields]:
+        raise document.error(key, f"[[contract]] needs '{absent[0]}'")
+    for name, each in fields.items():
+        fields[name] = (
+            tuple(each.items() if isinstance(each, dict) else each) if isinstance(each, list | dict) else each
+        )
+    return Contract(**fields, origin=document.place(key))
+
+
 SIZE_PLACEHOLDER = "?"
+EXTENTS = ("size", "bytes", "shape")
+TYPE_TEXT = re.compile(r"[\w:<>,*&+\- ]+", re.ASCII)
 _condition = _expression(number=False)
 _number = _expression(number=True)
 _kind = _choice("kind", [kind.value for kind in Kind], Kind)
@@ -240,6 +342,8 @@ _kind = _choice("kind", [kind.value for kind in Kind], Kind)
 _BUFFER_KEYS: dict[str, Reader] = {
     "size": _buffer_size,
     "bytes": _buffer_size,
+    "shape": _list(_number),
+    "strides": _list(_number),
     "written": _flag,
     "read": _flag,
     "values": _condition,
@@ -249,7 +353,16 @@ _BUFFER_KEYS: dict[str, Reader] = {
     "align": _alignment,
     "nullable": _flag,
 }
-_LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect")
+_TENSOR_KEYS: dict[str, Reader] = {
+    "shape": _whole(_filled(_number)),
+    "strides": _whole(_number),
+    "dtype": _words,
+    "device": _choice("device", ("cuda", "cpu")),
+    "optional": _flag,
+    "allocation": _allocation,
+    **{key: _BUFFER_KEYS[key] for key in ("written", "read", "values", "sorted", "first", "last", "align")},
+}
+_LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect", "flags", "sources")
 KEYS: dict[str, Reader] = {
     "extends": _path("file", os.path.isfile),
     "source": _source,
@@ -260,7 +373,12 @@ KEYS: dict[str, Reader] = {
     "std": _choice("standard", STANDARDS),
     "include": _list(_path("folder", os.path.isdir)),
     "defines": _table(_macro),
-    "positive": _list(_name),
+    "flags": _list(_line),
+    "sources": _list(_path("file", os.path.isfile)),
+    "compile_commands": _path("file or folder", os.path.exists),
+    "host_only": _flag,
+    "instances": _type_list,
+    "positive": _list(_member),
     "free": _list(_new_name),
     "assume": _list(_condition),
     "must_accept": _condition,
@@ -268,9 +386,15 @@ KEYS: dict[str, Reader] = {
     "rejects": _condition,
     "reproduce": _line,
     "max_bytes": _byte_count,
+    "max_dim": _byte_count,
+    "tensors": _table(_tensor),
+    "objects": _table(_object),
     "expect": _list(_kind),
     "let": _table(_condition, _new_name),
-    "buffers": _table(_buffer),
+    "buffers": _table(_buffer, _member),
+    "fixed": _table(_fixed, _member),
+    "names": _table(_line, _member),
+    "contract": _list(_contract),
     "matrix": _table(_list(_macro)),
     "allow": _list(_complete(Allowance, {"kind": _kind, "function": _line, "reason": _text})),
     "waive": _list(_waiver),

@@ -1,6 +1,16 @@
 """Functions that are modelled and not run: intrinsics, the runtime's primitives and the C++ library."""
 
-from verifier.execute.models import c_library, cpp_library, intrinsics, runtime
+from verifier.execute.models import builtins, c_library, cpp_library, exceptions, intrinsics, lanes, runtime
 from verifier.execute.models.registry import Call, find
 
-__all__ = ["Call", "c_library", "cpp_library", "find", "intrinsics", "runtime"]
+__all__ = [
+    "Call",
+    "builtins",
+    "c_library",
+    "cpp_library",
+    "exceptions",
+    "find",
+    "intrinsics",
+    "lanes",
+    "runtime",
+]

@@ -1,13 +1,67 @@
-"""Inline assembly."""
+"""Inline assembly: binds its operands, and runs what is known of its text."""
 
 from __future__ import annotations
 
+import re
+
+from verifier.execute.models.ptx import RESULT, Ptx, Unmodelled
 from verifier.execute.models.registry import Call
-from verifier.execute.values import Value
+from verifier.execute.pieces import bits_of_float, typed
+from verifier.execute.values import Value, canonical
 from verifier.ir.model import Assembly
+from verifier.ir.types import StructType
+
+_PTX_FLOATS = {"f": ("float", 32), "d": ("double", 64)}
+_WAITS = re.compile(r"s_(wait\w*|barrier\w*|nop|setprio|sleep|sched\w*|delay_alu)|pause|nop|[lms]fence")
+_VECTOR_ARITHMETIC = re.compile(r"v_(?!cmpx|movrel|swap)\w+")
 
 
 def inline_assembly(call: Call, assembly: Assembly) -> Value:
-    if assembly.text.strip():
-        call.m.gap(f"inline assembly '{assembly.text.split()[0]}'")
-    return call.anything("a result of inline assembly")
+    m = call.m
+    constraints = [each for each in assembly.constraints.split(",") if each and not each.startswith("~")]
+    outputs = sum(each.startswith("=") for each in constraints)
+    text = re.sub(r"\$\{(\d+)(?::\w+)?\}", r"$\1", assembly.text).replace("$(", "{").replace("$)", "}")
+    text = text.replace("$|", "|")
+    try:
+        if any("*" in each for each in constraints):
+            raise Unmodelled("with an operand in memory")
+        registers, sizes = _bind(constraints, outputs, call.arguments), dict[str, int]()
+        if m.dispatch and not m.environment.target.is_amd:
+            Ptx(m, registers, sizes).run(text)
+        else:  # a semicolon starts a comment for AMD, and the next instruction on the host
+            _run_opaque(text if m.dispatch else text.replace(";", "\n"), registers, outputs)
+    except Unmodelled as instruction:
+        m.gap(f"inline assembly '{instruction}'")
+        return call.anything(RESULT.reason)
+    types = call.type.fields if outputs > 1 and isinstance(call.type, StructType) else [call.type] * outputs
+    results = tuple(
+        typed(
+            m, registers.get(f"${at}", RESULT) if sizes.get(f"${at}") in (None, type.size) else RESULT, type
+        )
+        for at, type in enumerate(types)
+    )
+    return results if outputs > 1 else results[0] if outputs else None
+
+
+def _bind(constraints: list[str], outputs: int, arguments: list[Value]) -> dict[str, Value]:
+    """An input whose constraint is a number shares that output's register."""
+    registers = {}
+    for position, (constraint, value) in enumerate(
+        zip(constraints[outputs:], arguments, strict=True), outputs
+    ):
+        shared = int(constraint) if constraint.isdigit() else position
+        if isinstance(value, float) and (real := _PTX_FLOATS.get(constraints[shared][-1])):
+            value = canonical(bits_of_float(value, real[0]), real[1])
+        registers[f"${shared}"] = registers[f"${position}"] = value
+    return registers
+
+
+def _run_opaque(text: str, registers: dict[str, Value], outputs: int) -> None:
+    """AMD's and the host's assembly may wait, or compute in registers."""
+    for line in text.splitlines():
+        words = re.sub(r"(;|//).*", "", line).split()
+        if not words or _WAITS.fullmatch(words[0]):
+            continue
+        if not _VECTOR_ARITHMETIC.fullmatch(words[0]):
+            raise Unmodelled(words[0])
+        registers.update((f"${position}", RESULT) for position in range(outputs))

@@ -4,37 +4,14 @@ from __future__ import annotations
 
 from verifier.execute import access
 from verifier.execute.divisors import greatest_divisor
-from verifier.execute.machine import Frame
 from verifier.execute.models.registry import Call, models
 from verifier.execute.reading import Use, used
 from verifier.execute.values import Value, number
-from verifier.frontend import is_bundled
-from verifier.ir.model import Block, Symbol
 from verifier.ir.types import IntType, PointerType
 from verifier.terms.atoms import maximum
 
 _BYTE = IntType(8, 1, 1)
 _STD = r"St3__\d\w*?"  # libc++'s inline namespace
-
-
-@models(
-    r"__cxa_(throw|rethrow|bad_cast|bad_typeid|throw_bad_array_new_length)|_ZN?K?St.*\d+__throw_.*",
-    overrides=True,
-)
-def _throw(call: Call) -> Value:
-    frame: Frame | None = call.m.frame
-    while frame:
-        if frame.unwind and _catches(frame.unwind) and not is_bundled(frame.function.place.file):
-            call.m.give_up(f"an exception that {frame.function.name} may catch")
-        frame = frame.parent
-    call.m.reject("a throw")
-
-
-def _catches(block: Block) -> bool:
-    callees = [each.args[0] for each in block.instructions if each.op == "call"]
-    if any(isinstance(callee, Symbol) and "terminate" in callee.name for callee in callees):
-        return False
-    return any(each.op == "landingpad" and each.detail for each in block.instructions)
 
 
 @models(rf"__clang_call_terminate|__cxa_pure_virtual|_ZN{_STD}__libcpp_verbose_abort.*", overrides=True)
@@ -53,7 +30,7 @@ def _initialised(call: Call) -> Value:
     return None
 
 
-@models(r"_ZN?K?St\d+(\w+_error|invalid_argument|out_of_range|exception|bad_\w+)[CD]\d.*|__cxa_guard_abort")
+@models("__cxa_guard_abort")
 @models(rf"_ZN{_STD}(mutex|ios_base4Init).*|pthread_mutex_\w+")
 def _harmless(call: Call) -> Value:
     return 0 if call.type.size else None

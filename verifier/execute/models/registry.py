@@ -13,7 +13,7 @@ from verifier.execute.machine import Machine
 from verifier.execute.pieces import typed
 from verifier.execute.reading import Use, used
 from verifier.execute.values import Unknown, Value
-from verifier.ir.types import Type
+from verifier.ir.types import FloatType, IntType, Type, VectorType
 from verifier.terms.polynomial import Poly
 
 
@@ -31,6 +31,16 @@ class Call:
     def size(self, position: int, use: Use = Use.ALLOCATION, bits: int = 64, signed: bool = False) -> Poly:
         value = self.integer(position, bits)
         return used(self.m, value, getattr(value, "bits", bits), signed, use)
+
+    @staticmethod
+    def type_named(suffix: str) -> Type:
+        """The type that ends an intrinsic's name, such as `v4f32`."""
+        found = re.fullmatch(r"(?:v(\d+))?(i|f|bf)(\d+)", suffix)
+        assert found
+        count, bits = int(found[1] or 0), int(found[3])
+        name = "bfloat" if found[2] == "bf" else {16: "half", 32: "float"}.get(bits, "double")
+        element = IntType(bits, bits // 8, 1) if found[2] == "i" else FloatType(name, bits // 8, 1)
+        return VectorType(element, count, count * element.size, 1) if count else element
 
     def anything(self, reason: str, type: Type | None = None) -> Value:
         type = type or self.type

@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 from verifier.execute import access, launches
-from verifier.execute.choosing import choose_int
-from verifier.execute.machine import Machine
 from verifier.execute.memory import Storage
 from verifier.execute.models.c_library import allocate, known_bytes
 from verifier.execute.models.registry import Call, models
-from verifier.execute.pieces import opaque_float
 from verifier.execute.reading import Use, read_bits
-from verifier.execute.renaming import Renaming
-from verifier.execute.values import SIGNED, UNSIGNED, Int, Pointer, Value, number
+from verifier.execute.values import SIGNED, UNSIGNED, Pointer, Value, number
 from verifier.targets import DEVICE_FACTS
-from verifier.terms.atoms import divide, modulo
-from verifier.terms.formulas import all_of, within
-from verifier.terms.polynomial import ONE, Poly
-from verifier.terms.traversal import contained
-
-_MAX_SHUFFLED_ATOMS = 24
+from verifier.terms.formulas import within
 
 
 @models("__guardproof_launch")
@@ -105,44 +96,3 @@ def _ballot(call: Call) -> Value:
     return number(
         64, call.m.unknown((0, (1 << lanes) - 1), "a vote of the warp", data=True), UNSIGNED, raw=True
     )
-
-
-@models("__guardproof_shuffle_float")
-def _shuffle_float(call: Call) -> Value:
-    return opaque_float(call.m, "double")
-
-
-@models("__guardproof_shuffle")
-def _shuffle(call: Call) -> Value:
-    """The same expression in the source lane, where that lane gets here; else anything."""
-    m, value = call.m, call.integer(0, 64)
-    assert m.dispatch and m.dispatch.thread_index
-    threads = [index.atom for index in m.dispatch.thread_index if index.atom]
-    if not isinstance(value, Int) or not any(thread in contained(value.term) for thread in threads):
-        return value
-    anything = number(
-        64, m.unknown((-(1 << 63), (1 << 63) - 1), "a value from another lane", data=True), 0, raw=True
-    )
-    if len(contained(value.term)) > _MAX_SHUFFLED_ATOMS:
-        return anything
-    source = _source_thread(m, read_bits(m, call.integer(1, 32), 32, True).actual)
-    indices = dict(zip(m.dispatch.thread_index, source, strict=True))
-    renaming = Renaming(m, {index.atom: new for index, new in indices.items() if index.atom})
-    steps = m.path.steps(m.dispatch.path)
-    exists = all_of(within(0, new, size - 1) for new, size in zip(source, m.dispatch.block, strict=True))
-    gets_here = exists & all_of(renaming.formula(step.fact) for step in steps if step.is_branch)
-    m.assume(~gets_here | all_of(renaming.formula(step.fact) for step in steps if not step.is_branch))
-    theirs = renaming.value(value)
-    return theirs if m.shows(gets_here) else choose_int(gets_here, theirs, anything, 64)
-
-
-def _source_thread(m: Machine, lane: Poly) -> tuple[Poly, Poly, Poly]:
-    assert m.dispatch and m.dispatch.thread_index
-    (x, y, z), (width, height, depth) = m.dispatch.thread_index, m.dispatch.block
-    warp = m.environment.target.warp
-    rank = divide((z * height + y) * width + x, warp) * warp + lane
-    if height is ONE and depth is ONE:
-        return rank, y, z
-    if modulo(width, warp).value == 0:
-        return divide(x, warp) * warp + lane, y, z
-    return modulo(rank, width), modulo(divide(rank, width), height), divide(rank, width * height)

@@ -1,0 +1,125 @@
+"""The vendors' builtins that wait or compute in registers, and AMD's range-checked buffer accesses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from verifier.execute import access
+from verifier.execute.instructions import HANDLERS, as_integer
+from verifier.execute.machine import Machine
+from verifier.execute.memory import Region, Storage
+from verifier.execute.models.lanes import lane_of
+from verifier.execute.models.registry import Call, models
+from verifier.execute.pieces import UNTRACKED, pointer, typed
+from verifier.execute.reading import Use, read_bits, used
+from verifier.execute.values import SIGNED, Either, Packed, Pointer, Value, as_int, number
+from verifier.ir.types import Type, VoidType
+from verifier.terms.atoms import maximum, minimum
+from verifier.terms.formulas import at_most, less
+from verifier.terms.polynomial import Poly
+
+_WORD = 4
+_NO_RANGE = (1 << 31) - 1  # a constant byte count from here up turns the check off, and describes nothing
+
+
+@models(
+    r"llvm\.amdgcn\.(s\.(barrier|wait|setprio|sleep|nop|sched)|sched\.|wave\.barrier|iglp\.opt).*"
+    r"|llvm\.nvvm\.(bar\.(warp\.)?sync|barrier0|barrier(\.cta)?\.sync.*|membar\..*|fence\..*|nanosleep"
+    r"|griddepcontrol\..*|cp\.async\.(commit|wait)\..*)"
+)
+def _wait(call: Call) -> Value:
+    return call.anything("the state of a barrier")
+
+
+@models(
+    r"llvm\.amdgcn\.(mfma|smfmac|wmma|swmmac|[fsu]+dot\d|cvt|rcp|rsq|sqrt|exp2|log|sin|cos|tanh|fmed3|fract|ldexp"
+    r"|frexp|class|fmul|perm|alignbyte|[su]bfe|sad|ds\.(b?permute|swizzle)|(update|mov)\.dpp|ballot|[if]cmp"
+    r"|prng|s\.mem(real)?time|s\.getreg).*"
+    r"|llvm\.nvvm\.((ex2|lg2|rcp|rsqrt|sqrt|sin|cos|fma|fmin|fmax|fabs|saturate|mma|shfl|vote|match|redux)\..*"
+    r"|prmt|activemask|f+2\w+\..*)|llvm\.readcyclecounter"
+)
+def _in_registers(call: Call) -> Value:
+    return call.anything(f"the result of {call.symbol}")
+
+
+@models(r"llvm\.amdgcn\.mbcnt\.(lo|hi)")
+def _lanes_below(call: Call) -> Value:
+    if call.arguments[0] != -1:
+        return call.anything("a count of lanes")
+    lane = lane_of(call.m)
+    count = minimum(lane, 32) if call.symbol.endswith("lo") else maximum(lane - 32, 0)
+    return number(32, count + read_bits(call.m, call.integer(1, 32), 32, False).actual, 0, raw=True)
+
+
+@models(r"llvm\.amdgcn\.make\.buffer\.rsrc.*")
+def _describe(call: Call) -> Value:
+    base, stride, count = call.arguments[:3]
+    if stride != 0:
+        call.m.give_up("a buffer resource with a stride")
+    region = Region("a buffer resource", 0, 1, Storage.CODE)
+    call.m.notes[region] = base, count
+    return Pointer(region)
+
+
+def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
+    """The base and the byte count, from four words or from what `make_buffer_rsrc` gave."""
+    if isinstance(descriptor, tuple):
+        base, count = pointer(m, Packed(((0, 4, descriptor[0]), (4, 4, descriptor[1])))), descriptor[2]
+    elif isinstance(descriptor, Pointer) and descriptor.region in m.notes:
+        base, count = m.notes[descriptor.region]
+    else:
+        base, count = Pointer(UNTRACKED), 0
+    if isinstance(base, Pointer | Either) and any(each.region is UNTRACKED for each in access.targets(base)):
+        m.give_up("a buffer resource that is not tracked")
+    size = used(m, as_integer(m, count, getattr(count, "bits", 32)), 32, False, Use.ALLOCATION)
+    if size.value is None or size.value < _NO_RANGE:
+        access.through(m, base, lambda each: access.check_described(m, each, size), VoidType())
+    return base, size
+
+
+@models(
+    r"llvm\.amdgcn\.raw\.(ptr\.)?buffer\.(load|store|atomic\.(f?add|sub|[suf]m(in|ax)))\.(v\d+)?b?[if]\d+"
+)
+def _buffer_access(call: Call) -> Value:
+    """Past the byte count a read gives 0 and a write vanishes. The scalar offset is outside that check."""
+    m, (*_, operation, suffix) = call.m, call.symbol.split(".")
+    first = int(operation != "load")
+    type: Type = call.type if call.type.size else call.type_named(suffix)
+    base, size = _resource(m, call.arguments[first])
+    checked, scalar = (read_bits(m, call.integer(first + at, 32), 32, False).actual for at in (1, 2))
+
+    def address(each: Pointer) -> Pointer:
+        return Pointer(each.region, number(64, as_int(each.offset, 64).term + checked + scalar, SIGNED))
+
+    def whole(each: Pointer) -> Value:
+        if operation == "load":
+            return access.load(m, address(each), type, 1)
+        if operation == "store":
+            return access.store(m, address(each), call.arguments[0], type, 1)
+        name = operation.removeprefix("s") if operation != "sub" else operation
+        return HANDLERS["atomicrmw"](m, type, name, address(each), call.arguments[0])
+
+    def part(each: Pointer) -> Value:
+        """Each word is checked by itself."""
+        inside = size - checked
+        if operation == "load":
+            access.read_span(m, address(each), inside)
+        else:
+            access.write_span(m, address(each), inside, 1, call.anything("part of a buffer access", type))
+        return call.anything("part of a buffer access")
+
+    def dropped() -> Value:
+        return typed(m, 0, call.type) if call.type.size else None
+
+    def at_base(act: Callable[[Pointer], Value]) -> Callable[[], Value]:
+        return lambda: access.through(m, base, act, call.type)
+
+    def beyond() -> Value:
+        if type.size <= _WORD or (
+            (size - checked).content() % type.size,
+            (size - checked).offset % type.size,
+        ) == (0, 0):
+            return dropped()
+        return access.by_cases(m, less(checked, size), (at_base(part), dropped), call.type)
+
+    return access.by_cases(m, at_most(checked + type.size, size), (at_base(whole), beyond), call.type)

@@ -1,0 +1,175 @@
+"""C++ exceptions. One that nothing can catch rejects the size at once; any other unwinds."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterator
+from functools import cache
+
+from verifier.execute import access
+from verifier.execute.constants import global_region
+from verifier.execute.machine import DeadEnd, Frame, Machine
+from verifier.execute.memory import Contents, Region
+from verifier.execute.models.registry import Call, models
+from verifier.execute.values import Pointer, Value
+from verifier.frontend import is_bundled
+from verifier.ir.model import Block, Symbol
+from verifier.ir.types import IntType, PointerType
+
+_POINTER, _SELECTOR = PointerType(), IntType(32, 4, 4)
+_MOST_NESTED_HANDLERS = 8
+_STANDARD_BASES = {
+    **dict.fromkeys(("invalid_argument", "domain_error", "length_error", "out_of_range"), "logic_error"),
+    **dict.fromkeys(("range_error", "overflow_error", "underflow_error"), "runtime_error"),
+    "bad_array_new_length": "bad_alloc",
+}
+_STANDARD = r"St\d+(\w+_error|invalid_argument|out_of_range|exception|bad_[a-z_]+)"
+
+
+def _standard_type(name: str) -> str:
+    return f"_ZTISt{len(name)}{name}"
+
+
+def _global(m: Machine, name: str, *pointers: Pointer, size: int = 0) -> Pointer:
+    if (False, name) not in m.globals:
+
+        @cache
+        def initial() -> Contents:
+            contents = Contents()
+            for at, each in enumerate(pointers):
+                contents.put(8 * at, 8, each)
+            if size:
+                contents.put(0, size, 0)
+            return contents
+
+        m.globals[False, name] = Region(name, size or 8 * len(pointers), 8, initial=initial, serial=-1)
+    return Pointer(m.globals[False, name])
+
+
+def _slot(m: Machine, number: int) -> Pointer:
+    """Slot 0 holds the exception in flight, and the others those being handled, the latest first."""
+    return Pointer(_global(m, "the exceptions", size=8 * (_MOST_NESTED_HANDLERS + 1)).region, 8 * number)
+
+
+def throw(m: Machine, exception: Value) -> None:
+    """Leave the current path with the frame, which takes it to a landing pad or to its own caller."""
+    frame: Frame | None = m.frame
+    while frame and not (
+        frame.unwind and _catches(frame.unwind) and not is_bundled(frame.function.place.file)
+    ):
+        frame = frame.parent
+    if frame is None:
+        m.reject("a throw")
+    resume(m, exception)
+    raise DeadEnd
+
+
+def resume(m: Machine, exception: Value) -> None:
+    access.store(m, _slot(m, 0), exception, _POINTER, 8)
+    m.frame.raised.append(m.state)
+
+
+def _catches(block: Block) -> bool:
+    callees = [each.args[0] for each in block.instructions if each.op == "call"]
+    if any(isinstance(callee, Symbol) and "terminate" in callee.name for callee in callees):
+        return False
+    return any(each.op == "landingpad" and each.detail for each in block.instructions)
+
+
+@models(r"__cxa_throw")
+def _throw_object(call: Call) -> Value:
+    exception, type, _ = call.arguments
+    call.m.notes["thrown", exception.region] = type.region.key
+    return throw(call.m, exception)
+
+
+@models(r"__cxa_(bad_cast|bad_typeid|throw_bad_array_new_length)|_ZN?K?St.*\d+__throw_.*", overrides=True)
+def _throw_standard(call: Call) -> Value:
+    m, found = call.m, re.search(r"(\d+)(__throw_.*)", call.symbol)
+    name = found[2][: int(found[1])] if found else call.symbol
+    exception = Region("an exception", 16, 16)
+    m.state.memory[exception] = Contents(m.state.token)
+    m.notes["thrown", exception] = _standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
+    access.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
+    return throw(m, Pointer(exception))
+
+
+@models(r"__cxa_rethrow")
+def _rethrow(call: Call) -> Value:
+    return throw(call.m, access.load(call.m, _slot(call.m, 1), _POINTER, 8))
+
+
+def _with_bases(m: Machine, type: str) -> Iterator[str]:
+    yield type
+    if standard := re.fullmatch(rf"_ZTI{_STANDARD}", type):
+        if standard[1] != "exception":
+            yield from _with_bases(m, _standard_type(_STANDARD_BASES.get(standard[1], "exception")))
+        return
+    named = m.frame.module.references(type)
+    if not any(re.search("__(si_)?class_type_info", each) for each in named) and not re.fullmatch(
+        "_ZTI.", type
+    ):
+        m.give_up("a caught exception that is a pointer, or whose class has no source or several bases")
+    for base in named:
+        if base.startswith("_ZTI"):
+            yield from _with_bases(m, base)
+
+
+def _selector(type: str) -> int:
+    return zlib.crc32(type.encode()) >> 1 | 1
+
+
+def land(m: Machine, caught: tuple[str, ...]) -> Value:
+    """What a landing pad gives: the exception, and which of its clauses matches first."""
+
+    def match(exception: Pointer) -> int:
+        types = {"", *_with_bases(m, m.notes["thrown", exception.region])} if any(caught) else {""}
+        return next((_selector(each) for each in caught if each in types), 0)
+
+    exception = access.load(m, _slot(m, 0), _POINTER, 8)
+    if any(("thrown", each.region) not in m.notes for each in access.targets(exception)):
+        m.give_up("an exception that is not tracked")
+    return exception, access.through(m, exception, match, _SELECTOR)
+
+
+@models(r"llvm\.eh\.typeid\.for.*")
+def _type_number(call: Call) -> Value:
+    return _selector(call.arguments[0].region.key)
+
+
+def _shift_handled(m: Machine, to: int, source: int) -> None:
+    size = 8 * (_MOST_NESTED_HANDLERS - 1)
+    access.write_bytes(m, _slot(m, to), size, 8, access.read_bytes(m, _slot(m, source), size, 8))
+
+
+@models(r"__cxa_(begin_catch|get_exception_ptr)")
+def _begin_catch(call: Call) -> Value:
+    if "begin" in call.symbol:
+        _shift_handled(call.m, 2, 1)
+        access.store(call.m, _slot(call.m, 1), call.arguments[0], _POINTER, 8)
+    return call.arguments[0]
+
+
+@models(r"__cxa_end_catch")
+def _end_catch(call: Call) -> Value:
+    return _shift_handled(call.m, 1, 2)
+
+
+def _virtual_table(m: Machine) -> Pointer:
+    symbols = ("_ZNSt9exceptionD1Ev", "_ZNSt9exceptionD0Ev", "_ZNKSt9exception4whatEv")
+    functions = (Pointer(global_region(m, m.frame.module, each)) for each in symbols)
+    return _global(m, "the virtual functions of a standard exception", *functions)
+
+
+@models(rf"_ZN{_STANDARD}[CD]\d.*")
+def _construct(call: Call) -> Value:
+    if not re.search(r"D\dEv$", call.symbol):
+        access.store(call.m, call.arguments[0], _virtual_table(call.m), _POINTER, 8)
+    return None
+
+
+@models(rf"_ZNK{_STANDARD}4whatEv")
+def _what(call: Call) -> Value:
+    call.m.assumptions["the text of a standard exception decides nothing"] = None
+    return _global(call.m, "the text of an exception", size=1)

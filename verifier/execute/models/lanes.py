@@ -1,0 +1,103 @@
+"""A thread's place in its warp, and the values that it takes from other lanes."""
+
+from __future__ import annotations
+
+from verifier.execute.choosing import choose_int
+from verifier.execute.machine import Machine
+from verifier.execute.models.registry import Call, models
+from verifier.execute.pieces import opaque_float
+from verifier.execute.reading import read_bits
+from verifier.execute.renaming import Renaming
+from verifier.execute.values import Int, Pointer, Value, limits, number
+from verifier.ir.types import IntType
+from verifier.terms.atoms import divide, modulo
+from verifier.terms.formulas import all_of, within
+from verifier.terms.polynomial import ONE, ZERO, Poly, constant
+from verifier.terms.traversal import contained
+
+_MAX_SHUFFLED_ATOMS = 24
+_OTHER_LANE = "a value from another lane"
+
+
+def _rank(m: Machine) -> Poly:
+    assert m.dispatch and m.dispatch.thread_index
+    (x, y, z), (width, height, _) = m.dispatch.thread_index, m.dispatch.block
+    return (z * height + y) * width + x
+
+
+def lane_of(m: Machine) -> Poly:
+    return modulo(_rank(m), m.environment.target.warp)
+
+
+def special_register(m: Machine, name: str) -> Poly | None:
+    """By its name in PTX or in an AMD intrinsic, such as `tid.x`. None for one that is not tracked."""
+    dispatch, (group, _, axis) = m.dispatch, name.partition(".")
+    assert dispatch
+    if name in ("laneid", "warpsize", "wavefrontsize"):
+        return lane_of(m) if name == "laneid" else constant(m.environment.target.warp)
+    groups = {"tid": dispatch.thread_index, "ctaid": dispatch.block_index}
+    groups |= {"workitem": groups["tid"], "workgroup": groups["ctaid"]}
+    found = (groups | {"ntid": dispatch.block, "nctaid": dispatch.grid}).get(group)
+    axis = axis.removeprefix("id.")
+    return found["xyz".index(axis)] if found and axis in ("x", "y", "z") else None
+
+
+@models(r"llvm\.nvvm\.read\.ptx\.sreg\..*|llvm\.amdgcn\.(work(item|group)\.id\..|wavefrontsize)")
+def _register(call: Call) -> Value:
+    name = call.symbol.removeprefix("llvm.nvvm.read.ptx.sreg.").removeprefix("llvm.amdgcn.")
+    value = special_register(call.m, name)
+    return call.anything(f"the register {name}") if value is None else number(call.type.bits, value, 0)
+
+
+@models("__guardproof_shuffle_float")
+def _shuffle_float(call: Call) -> Value:
+    return opaque_float(call.m, "double")
+
+
+@models("__guardproof_shuffle")
+def _shuffle(call: Call) -> Value:
+    return _from_lane(call.m, call.integer(0, 64), read_bits(call.m, call.integer(1, 32), 32, True).actual)
+
+
+@models(r"llvm\.amdgcn\.read(first)?lane(\..*)?")
+def _read_lane(call: Call) -> Value:
+    """The first lane that is active is lane 0, whenever that one gets here."""
+    m, value = call.m, call.arguments[0]
+    lane = ZERO if "first" in call.symbol else read_bits(m, call.integer(1, 32), 32, False).actual
+    if isinstance(value, Pointer):
+        return Pointer(value.region, _from_lane(m, value.offset, lane))
+    if not isinstance(call.type, IntType):
+        return call.anything(_OTHER_LANE)
+    return _from_lane(m, call.integer(0, call.type.bits), lane)
+
+
+def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
+    """The same expression in the source lane, where that lane gets here; else anything."""
+    assert m.dispatch and m.dispatch.thread_index
+    threads = [index.atom for index in m.dispatch.thread_index if index.atom]
+    if not isinstance(value, Int) or not any(thread in contained(value.term) for thread in threads):
+        return value
+    anything = number(value.bits, m.unknown(limits(value.bits, True), _OTHER_LANE, data=True), 0, raw=True)
+    if len(contained(value.term)) > _MAX_SHUFFLED_ATOMS:
+        return anything
+    source = _source_thread(m, lane)
+    indices = dict(zip(m.dispatch.thread_index, source, strict=True))
+    renaming = Renaming(m, {index.atom: new for index, new in indices.items() if index.atom})
+    steps = m.path.steps(m.dispatch.path)
+    exists = all_of(within(0, new, size - 1) for new, size in zip(source, m.dispatch.block, strict=True))
+    gets_here = exists & all_of(renaming.formula(step.fact) for step in steps if step.is_branch)
+    m.assume(~gets_here | all_of(renaming.formula(step.fact) for step in steps if not step.is_branch))
+    theirs = renaming.value(value)
+    return theirs if m.shows(gets_here) else choose_int(gets_here, theirs, anything, value.bits)
+
+
+def _source_thread(m: Machine, lane: Poly) -> tuple[Poly, Poly, Poly]:
+    assert m.dispatch and m.dispatch.thread_index
+    (x, y, z), (width, height, depth) = m.dispatch.thread_index, m.dispatch.block
+    warp = m.environment.target.warp
+    rank = divide(_rank(m), warp) * warp + lane
+    if height is ONE and depth is ONE:
+        return rank, y, z
+    if modulo(width, warp).value == 0:
+        return divide(x, warp) * warp + lane, y, z
+    return modulo(rank, width), modulo(divide(rank, width), height), divide(rank, width * height)

@@ -1,0 +1,281 @@
+"""Straight-line PTX, as inline assembly has it. Integer arithmetic and accesses are exact."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from verifier.execute import access
+from verifier.execute.instructions import as_integer, integer_operation
+from verifier.execute.integers import relation
+from verifier.execute.machine import Machine
+from verifier.execute.merging import merge_bytes
+from verifier.execute.models.lanes import lane_of, special_register
+from verifier.execute.pieces import cut, pack, pointer, typed
+from verifier.execute.reading import Use, read_bits, used
+from verifier.execute.values import Bool, Either, Pointer, Unknown, Value, as_bool, boolean, canonical, number
+from verifier.ir.types import IntType, VoidType
+from verifier.terms.atoms import divide
+from verifier.terms.formulas import TRUE, Formula, equal, less
+from verifier.terms.polynomial import Poly, constant
+
+RESULT = Unknown("a result of inline assembly")
+
+_STATEMENT = re.compile(r"(?:@(!?)\s*(\S+)\s+)?([a-z][\w.:]*)\s*(.*)", re.DOTALL)
+_OPERAND = re.compile(r"\{[^}]*\}|\[[^\]]*\]|[^,\s][^,]*")
+_INTEGER = re.compile(r"(-?(?:0[xX][\da-fA-F]+|0|[1-9]\d*))U?")
+_TYPE = re.compile(r"(?:[bsuf]|bf|tf)(\d+)(x2)?")
+_HARMLESS = re.compile(
+    r"(bar|barrier)(\.(cta|warp|cluster))?\.(sync|arrive|wait).*|(membar|fence|griddepcontrol|nanosleep|prefetchu?"
+    r"|setmaxnreg|pmevent)\b.*|(cp\.async(\.bulk)?|wgmma)\.(commit_group|wait_group|wait_all|fence).*"
+)
+# These touch nothing but their first operand, so any result is a safe account of them.
+_PURE = frozenset(
+    """abs activemask add addc and bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt dp2a dp4a elect ex2
+    fma fns lg2 lop3 mad mad24 madc match max min mma movmatrix mul mul24 neg not or popc prmt rcp redux rsqrt
+    sad selp set setp shf shfl shl shr sin slct sqrt sub subc szext tanh testp vote xor""".split()  # noqa: SIM905
+)
+_RELATIONS = {"lo": "lt", "ls": "le", "hi": "gt", "hs": "ge"}
+_RELATIONS |= {name: name for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+_MATRIX_ROW = 16  # bytes
+
+
+class Unmodelled(Exception):
+    """The argument is the instruction."""
+
+
+@dataclass(frozen=True)
+class _Statement:
+    name: str
+    operands: list[str]
+
+    @property
+    def parts(self) -> list[str]:
+        return self.name.split(".")
+
+    @property
+    def size(self) -> int:
+        """Of one element, in bytes."""
+        found = _TYPE.fullmatch(self.parts[-1])
+        if not found:
+            raise Unmodelled(self.name)
+        return int(found[1]) // 8 * (2 if found[2] else 1)
+
+    @property
+    def is_integer(self) -> bool:
+        return bool(re.fullmatch(r"[bsu](16|32|64)", self.parts[-1])) and "sat" not in self.parts
+
+
+def _statements(text: str) -> Iterator[str]:
+    for piece in re.sub(r"//.*|/\*(?s:.*?)\*/", "", text).split(";"):
+        piece = piece.lstrip("{} \t\r\n").rstrip()
+        if piece and not piece.startswith((".reg", ".pragma")):
+            yield piece
+
+
+def _items(operand: str) -> list[str]:
+    return [item.strip() for item in re.split(r"[,|]", operand.strip("{} "))]
+
+
+class Ptx:
+    """Registers hold bytes, as memory cells do, or a predicate."""
+
+    def __init__(self, m: Machine, registers: dict[str, Value], sizes: dict[str, int]) -> None:
+        self._m, self.registers = m, registers
+        self.sizes = sizes  # of what was last put in each register
+        self._when: Formula = TRUE
+
+    def run(self, text: str) -> None:
+        declared = re.findall(r"\.reg\s*(?:\.\w+\s*)+?\s([^;.]+);", text)
+        if len(declared) > len(set(declared)):
+            raise Unmodelled("a register that is declared twice")
+        for line in _statements(text):
+            found = _STATEMENT.fullmatch(line)
+            if not found:
+                raise Unmodelled(line.split()[0])
+            negated, predicate, name, operands = found.groups()
+            self._when = self._predicate(negated + predicate) if predicate else TRUE
+            self._execute(_Statement(name, [each.strip() for each in _OPERAND.findall(operands)]))
+
+    def _execute(self, statement: _Statement) -> None:
+        head = statement.parts[0]
+        if _HARMLESS.fullmatch(statement.name):
+            return
+        if not statement.operands:
+            raise Unmodelled(statement.name)
+        if head in _MOVES:
+            _MOVES[head](self, statement)
+        elif head not in _PURE and not (head == "div" and statement.parts[-1][0] == "f"):
+            raise Unmodelled(statement.name)
+        elif statement.is_integer and (value := self._compute(statement)) is not None:
+            self._set(statement.operands[0], value, statement.size * (2 if "wide" in statement.parts else 1))
+        else:
+            self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
+
+    def _value(self, operand: str, size: int) -> Value:
+        if operand.startswith("{"):
+            items = _items(operand)
+            each = size // len(items)
+            return pack([(at * each, each, self._value(x, each)) for at, x in enumerate(items)], size)
+        if operand in self.registers:
+            return self.registers[operand] if self.sizes.get(operand, size) == size else RESULT
+        if found := _INTEGER.fullmatch(operand):
+            return canonical(int(found[1], 0), 8 * size)
+        known = special_register(self._m, operand.lstrip("%")) if operand.startswith("%") else None
+        return RESULT if known is None else number(8 * size, known, 0)
+
+    def _integer(self, operand: str, size: int) -> Any:
+        return as_integer(self._m, self._value(operand, size), 8 * size)
+
+    def _predicate(self, operand: str) -> Formula:
+        name = operand.removeprefix("!")
+        if not isinstance(self.registers.get(name), Bool):
+            self.registers[name] = as_bool(boolean(equal(self._m.unknown((0, 1), RESULT.reason, True), 1)))
+        formula: Formula = self.registers[name].formula
+        return formula if name == operand else ~formula
+
+    def _set(self, operand: str, value: Value, size: int) -> None:
+        items = _items(operand)
+        each = size // len(items)
+        for at, name in enumerate(items):
+            piece = cut(self._m, value, size, at * each, each)
+            if self._when is not TRUE:
+                old = self.registers.get(name, RESULT)
+                is_predicate = isinstance(piece, Bool)
+                piece = RESULT if is_predicate else merge_bytes(self._m, self._when, piece, old, each)
+            self.registers[name], self.sizes[name] = piece, each
+
+    def _compute(self, statement: _Statement) -> Value:
+        """None where the result is not tracked."""
+        m, (head, *modes, type), size = self._m, statement.parts, statement.size
+        bits, signed, sources = 8 * size, type[0] == "s", statement.operands[1:]
+        if len(sources) < 2 or len(_items(statement.operands[0])) > 1:
+            return None
+        if head == "selp" and len(sources) == 3:
+            arms = (self._value(each, size) for each in sources[:2])
+            return merge_bytes(m, self._predicate(sources[2]), next(arms), next(arms), size)
+        if head not in ("setp", "and", "or", "xor", "add", "sub", "mul", "mad"):
+            return None
+        x, y = (self._integer(each, size) for each in sources[:2])
+        if head in ("and", "or", "xor"):
+            return integer_operation(m, head, x, y, bits)
+        a, b = (read_bits(m, each, bits, signed).actual for each in (x, y))
+        if head == "setp":
+            is_plain = len(modes) == 1 and modes[0] in _RELATIONS
+            return as_bool(boolean(relation(_RELATIONS[modes[0]], a, b))) if is_plain else None
+        result = a + b if head == "add" else a - b if head == "sub" else a * b
+        result = divide(result, 1 << bits) if "hi" in modes else result
+        bits *= 2 if "wide" in modes else 1
+        if head == "mad":
+            result += read_bits(m, self._integer(sources[-1], bits // 8), bits, signed).actual
+        return number(bits, result, 0, raw=True)
+
+    def _address(self, statement: _Statement, position: int) -> Value:
+        operand = statement.operands[position] if position < len(statement.operands) else ""
+        found = re.fullmatch(r"\[\s*([$%\w]+)\s*(?:\+\s*(\S+)\s*)?\]", operand)
+        step = self._value(found[2], 8) if found and found[2] else 0
+        if not found or not isinstance(step, int):
+            raise Unmodelled(statement.name)
+        return access.offset_by(self._m, pointer(self._m, self.registers.get(found[1], RESULT)), step, [])
+
+    def _guarded(self, act: Callable[[], Value], size: int = 0, when: Formula = TRUE) -> Value:
+        """Access memory, in the threads where the instruction runs."""
+        results = []
+        cases = (lambda: results.append(act()), lambda: None)
+        access.by_cases(self._m, self._when & when, cases, VoidType())
+        return results[0] if results and size else RESULT
+
+    def _read(self, address: Value, size: int) -> Value:
+        m = self._m
+        if isinstance(address, Pointer):
+            return access.read_bytes(m, address, size, size)
+        access.through(m, address, lambda each: self._read(each, size) and None, VoidType())
+        return RESULT
+
+    def _write(self, address: Value, size: int, value: Value) -> None:
+        m = self._m
+        access.through(m, address, lambda each: access.write_bytes(m, each, size, size, value), VoidType())
+
+    def move(self, statement: _Statement) -> None:
+        size = 1 if statement.parts[-1] == "pred" else statement.size
+        value = self._value(statement.operands[-1], size)
+        if statement.parts[-1] == "pred" and not isinstance(value, Bool):
+            value = as_bool(value) if isinstance(value, int) else RESULT
+        if statement.parts[0] == "cvta" and not isinstance(value, Pointer | Either):
+            value = pointer(self._m, value)
+        self._set(statement.operands[0], value, size)
+
+    def load(self, statement: _Statement) -> None:
+        address, each = self._address(statement, 1), statement.size
+        names = _items(statement.operands[0])
+        size = each * len(names)
+        value = self._guarded(lambda: self._read(address, size), size)
+        for at, name in enumerate(names):
+            self._set(name, cut(self._m, value, size, at * each, each) if each >= 4 else RESULT, each)
+
+    def store(self, statement: _Statement) -> None:
+        if len(statement.operands) < 2 or {"async", "bulk"} & set(statement.parts):
+            raise Unmodelled(statement.name)
+        address, source = self._address(statement, 0), statement.operands[1]
+        size = statement.size * len(_items(source))
+        value = self._value(source, size) if statement.size >= 4 else RESULT
+        self._guarded(lambda: self._write(address, size, value))
+
+    def atomic(self, statement: _Statement) -> None:
+        m, returns = self._m, statement.parts[0] == "atom"
+        if "async" in statement.parts or len(statement.operands) < 2 + returns:
+            raise Unmodelled(statement.name)
+        address = self._address(statement, int(returns))
+        size = statement.size * len(_items(statement.operands[1 + returns]))
+        type = IntType(8 * size, size, size)
+        self._guarded(
+            lambda: access.atomic(m, address, type, "other", None, lambda _: typed(m, RESULT, type))
+        )
+        if returns:
+            self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
+
+    def copy(self, statement: _Statement) -> None:
+        """`cp.async` reads as many bytes as its fourth operand says, and fills the rest with zeros."""
+        m, operands = self._m, statement.operands[: -1 if "L2::cache_hint" in statement.parts else None]
+        size = self._value(operands[2], 4) if len(operands) > 2 else None
+        if statement.parts[1:3] not in (["async", "ca"], ["async", "cg"]) or not isinstance(size, int):
+            raise Unmodelled(statement.name)
+        to, source = self._address(statement, 0), self._address(statement, 1)
+
+        def act() -> None:
+            count: Poly = constant(size)
+            if len(operands) > 3:
+                if isinstance(self.registers.get(operands[3]), Bool):
+                    raise Unmodelled(statement.name)
+                count = used(m, self._integer(operands[3], 4), 32, False, Use.ALLOCATION)
+            if count.value == size:
+                return self._write(to, size, self._read(source, size))
+            access.read_span(m, source, count, size)
+            return self._write(to, size, RESULT)
+
+        self._guarded(act)
+
+    def matrix(self, statement: _Statement) -> None:
+        """Each of the first lanes gives the address of one row."""
+        counts = [int(part[1]) for part in statement.parts if part in ("x1", "x2", "x4")]
+        if "m8n8" not in statement.parts or not counts:
+            raise Unmodelled(statement.name)
+        is_load, gives_row = statement.parts[0] == "ldmatrix", less(lane_of(self._m), 8 * counts[0])
+        address = self._address(statement, int(is_load))
+        if is_load:
+            self._guarded(lambda: self._read(address, _MATRIX_ROW), when=gives_row)
+            self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
+        else:
+            self._guarded(lambda: self._write(address, _MATRIX_ROW, RESULT), when=gives_row)
+
+
+_MOVES: dict[str, Callable[[Ptx, _Statement], None]] = {
+    **dict.fromkeys(("mov", "cvta"), Ptx.move),
+    **dict.fromkeys(("ld", "ldu"), Ptx.load),
+    **dict.fromkeys(("atom", "red"), Ptx.atomic),
+    **dict.fromkeys(("ldmatrix", "stmatrix"), Ptx.matrix),
+    "st": Ptx.store,
+    "cp": Ptx.copy,
+}
