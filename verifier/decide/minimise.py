@@ -32,8 +32,12 @@ class _Shrinker:
     def run(self) -> Model:
         self._offer(self._problem.probe(1))
         self._shrink_by_probes()
+        for size in self._sizes:
+            self._shrink_alone(size)
+        before = self._best
         self._shrink_cost()
-        self._shrink_by_probes()
+        if self._best is not before:
+            self._shrink_by_probes()
         pinned: dict[Variable, int] = {}
         ceiling = at_most(self._cost, self._best.value(self._cost))
         for size in self._sizes:
@@ -87,6 +91,16 @@ class _Shrinker:
             middle = _between(low, high)
             low, high = (low, middle) if accepts(middle) else (middle, high)
 
+    def _shrink_alone(self, size: Variable) -> None:
+        """With the other sizes fixed the problem is nearly linear, so the solver is quick and sure."""
+        others = {other: self._best.value(other.poly) for other in self._sizes if other is not size}
+        ceiling = at_most(self._cost, self._best.value(self._cost))
+
+        def ask(limit: int) -> Model | Answer:
+            return self._problem.solve(_EFFORT, [ceiling, within(-limit, size.poly, limit)], others)
+
+        self._descend(ask, lambda model: abs(model.value(size.poly)), self._floor(size))
+
     def _shrink_cost(self) -> None:
         def ask(limit: int) -> Model | Answer:
             return self._problem.solve(_EFFORT, [at_most(self._cost, limit)])
@@ -99,9 +113,8 @@ class _Shrinker:
 
         floor = self._floor(variable)
         moved = Model(self._best.variables | {variable: floor}, self._best.points)
-        if floor in range(variable.range[0], variable.range[1] + 1):
-            if self._problem.is_met(moved) and moved.holds(ceiling):
-                self._best = moved
+        if variable.range[0] <= floor <= variable.range[1] and self._problem.is_met(moved) and moved.holds(ceiling):
+            self._best = moved
         self._descend(ask, lambda model: abs(model.value(variable.poly)), floor)
         pinned[variable] = self._best.value(variable.poly)
 

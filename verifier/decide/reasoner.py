@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from verifier.decide.prover import Bound, Prover, cofactors, lowest_terms, power
 from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.terms.atoms import Division, Remainder, arms, recombine
+from verifier.terms.atoms import Division, Extreme, Remainder, arms, recombine
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -33,6 +33,7 @@ _MAX_REVISITED = 24
 
 
 class Reasoner(Prover):
+    pinned: Rewriter | None = None  # set when the inputs are concrete
     _side_limit: int | None = None
 
     def _aside(self, search: Callable[[], bool]) -> bool:
@@ -180,6 +181,8 @@ class Reasoner(Prover):
 
     def settled(self, scope: Scope, poly: Poly) -> Poly:
         """Replace the factors whose choice, or whose reduction by a power of two, the facts decide."""
+        if self.pinned:
+            return self.pinned.poly(poly)
         if scope is IMPOSSIBLE or not any(_may_settle(ATOMS[factor]) for factor in poly.atom_ids()):
             return poly
 
@@ -191,7 +194,9 @@ class Reasoner(Prover):
 
 
 def _may_settle(atom: Atom) -> bool:
-    return isinstance(atom, Choice) or (isinstance(atom, Remainder) and atom.divisor.offset >= 1 << 16)
+    if isinstance(atom, Remainder):
+        return atom.divisor.offset >= 1 << 16
+    return isinstance(atom, Choice) or (isinstance(atom, Extreme) and atom.level > 0)
 
 
 def alternatives(fact: Formula) -> tuple[Formula, ...]:

@@ -9,7 +9,7 @@ from verifier.decide.reasoner import Reasoner
 from verifier.decide.samples import pick
 from verifier.decide.scope import IMPOSSIBLE, Scope
 from verifier.decide.solver import Answer, solve
-from verifier.terms.atoms import Application, Quotient, Remainder, Variable
+from verifier.terms.atoms import Application, Quotient, Remainder, Variable, from_residues
 from verifier.terms.formulas import Formula, all_of, compare, conjuncts, equal, implies
 from verifier.terms.polynomial import ATOMS, Atom, constant
 from verifier.terms.traversal import Model, Substitution, atoms_in, is_input
@@ -17,6 +17,7 @@ from verifier.terms.traversal import Model, Substitution, atoms_in, is_input
 _ROUNDS = 8  # of telling the solver a value that it guessed wrong
 _REPAIRS = 40
 _MAX_LEMMAS = 80
+_SMALL_MODULUS = 256
 
 
 class Problem:
@@ -98,6 +99,8 @@ class Problem:
             for atom in atoms_in(self.formulas):
                 low, high = self.scope.atom_range(atom.id)
                 lemmas += (compare(">=", atom.poly - low), compare(">=", high - atom.poly))
+                if isinstance(atom, Remainder) and 0 < (atom.divisor.value or 0) <= _SMALL_MODULUS:
+                    lemmas.append(equal(atom.poly, from_residues(atom)))
                 if isinstance(atom, Quotient) and atom.divisor.top and len(lemmas) < 4 * _MAX_LEMMAS:
                     self.reasoner.within(_MAX_LEMMAS, lambda: bound(atom))  # noqa: B023
         return self._lemmas

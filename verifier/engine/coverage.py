@@ -22,7 +22,7 @@ from verifier.execute.buffers import reader
 from verifier.execute.machine import is_data
 from verifier.execute.records import Touch
 from verifier.frontend import CType
-from verifier.terms.atoms import Function, Variable, divide, modulo, new_level
+from verifier.terms.atoms import Function, Remainder, Variable, divide, modulo, new_level
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -120,9 +120,10 @@ class Coverage:
         guesses = list(islice(inverter.guesses(index, target, equations), _MAX_GUESSES))
         checks = [self.overlap(touch), *(test for test in tests if not is_data(test))]
         for guess in self._best(guesses, variables, checks, on_host):
-            cover = _Prover(self.path, {variable: guess[variable] for variable in variables}).cover(
-                steps, self.overlap(touch), inverter.facts
-            )
+            digits = [within(0, value, atom.divisor - 1) for atom, value in guess.items() if isinstance(atom, Remainder) and not contained(atom.divisor) & set(variables)]
+            prover = _Prover(self.path.given(inverter.facts), {variable: guess[variable] for variable in variables}, all_of(digits))
+            cover = prover.cover(steps, self.overlap(touch))
+            cover.known.append(inverter.facts)
             if FALSE not in cover.conditions:
                 yield cover
 
@@ -159,13 +160,12 @@ class Coverage:
 class _Prover:
     """Follows an access's path as one guessed thread would."""
 
-    def __init__(self, path: Path, values: dict[Variable, Poly]) -> None:
-        self._path, self._cover = path, Cover()
+    def __init__(self, path: Path, values: dict[Variable, Poly], digits: Formula) -> None:
+        self._path, self._cover, self._digits = path, Cover(), digits
         self._values = values
         self._substitution = Substitution(values)
 
-    def cover(self, steps: list[Path], overlap: Formula, facts: Formula) -> Cover:
-        self._know(facts)
+    def cover(self, steps: list[Path], overlap: Formula) -> Cover:
         for position, step in enumerate(steps):
             for variable in [
                 v
@@ -188,6 +188,8 @@ class _Prover:
 
     def _introduce(self, variable: Variable) -> None:
         """Terms were simplified with the variable's range, so its value has to lie there."""
+        self._require(self._digits)
+        self._digits = TRUE
         self._require(within(variable.range[0], self._values.pop(variable), variable.range[1]))
 
     def _simplified(self, formula: Formula, path: Path) -> Formula:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from math import gcd
 
 from verifier.terms.atoms import (
     Application,
@@ -14,13 +15,14 @@ from verifier.terms.atoms import (
     Function,
     Nature,
     Quotient,
+    Remainder,
     Variable,
     arms,
     divide,
     modulo,
 )
 from verifier.terms.formulas import TRUE, Comparison, Formula, at_most, implies, less, within
-from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, polynomial
+from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, polynomial
 from verifier.terms.traversal import Substitution, contained
 
 Digits = dict[Atom, Poly]
@@ -48,7 +50,10 @@ class Inverter:
         self.facts: Formula = TRUE  # about the segments that the guesses name
 
     def guesses(self, index: Poly, target: Poly, equations: Sequence[Comparison]) -> Iterator[Digits]:
-        """Values of the variables for which `index` may be `target`, and each equation may hold."""
+        """Values of the variables for which `index` may be `target`, and each equation may hold.
+
+        A guess also gives the value that it means each remainder in the index to have.
+        """
         fixed = {
             atom: -each.poly.offset * ONE
             for each in equations
@@ -65,7 +70,19 @@ class Inverter:
                         else {}
                     )
                     values = {**{v: value for v, value in more.items() if value is not ZERO}, **values}
-                yield {variable: values.get(variable, ZERO) for variable in self._variables}
+                values = self._repaired(index, target, values)
+                remainders = {atom: value for atom, value in digits.items() if isinstance(atom, Remainder)}
+                yield remainders | {variable: values.get(variable, ZERO) for variable in self._variables}
+
+    def _repaired(self, index: Poly, target: Poly, values: Digits) -> Digits:
+        """A guess takes one arm of a clamp. With the clamp's variables fixed, the others can be exact."""
+        inside = {v for atom in index.atoms() if arms(atom) for v in contained(atom) & self._variables}
+        if not inside or inside >= contained(index) & self._variables:
+            return values
+        fixed: Digits = {variable: values.get(variable, ZERO) for variable in inside}
+        others = Inverter(sorted(self._variables - inside, key=hash), self._tables)
+        exact = next(others.guesses(Substitution(fixed).poly(index), target, ()), {})
+        return values | {v: value for v, value in exact.items() if v in contained(index)}
 
     def _is_unknown(self, atom: Atom) -> bool:
         return not self._variables.isdisjoint(contained(atom))
@@ -108,13 +125,17 @@ class Inverter:
                 return
         if len(weights) == 1:
             ((atom, weight),) = weights.items()
+            if weight.value and weight.value > 1 and known.value:
+                yield {atom: divide(value, weight) - known.value // weight.value}
             yield {atom: divide(value - known, weight)}
             return
         has_split = False
         for radix, high in _radices(weights):
             low = {atom: weight for atom, weight in weights.items() if atom not in high}
             has_split = True
-            if not low:
+            if not low:  # a constant that is left over tells apart the copies of an unrolled loop
+                if radix.value is not None and known.value is not None:
+                    yield from self._split(high, constant(known.value // radix.value), divide(value, radix))
                 yield from self._split(high, ZERO, divide(value - known, radix))
                 return
             whole, rest = known.divide(radix)
@@ -130,6 +151,8 @@ class Inverter:
                     (ZERO, ZERO, value - known),
                     (whole + 1, rest - radix, value),
                 ]
+                if all(weight.range[1] <= 0 for weight in low.values()):
+                    shares.insert(0, shares.pop(1))
             for upper, lower, number in shares:
                 parts = (
                     self._split(high, upper, divide(number, radix)),
@@ -184,8 +207,13 @@ def _place_of(atom: Division) -> tuple[Poly, Poly]:
 def _radices(weights: dict[Atom, Poly]) -> list[tuple[Poly, dict[Atom, Poly]]]:
     """Each weight that divides some of them, with those divided. Sizes and low digits come first."""
     found = []
-    for radix in dict.fromkeys(w if w.range[1] > 0 else -w for w in weights.values()):
+    sizes = [w if w.range[1] > 0 else -w for w in weights.values()]
+    for radix in dict.fromkeys((*(w.floor_scaled(gcd(*w.terms.values())) for w in sizes), *sizes)):
         if radix is not ONE:
             quotients = {atom: weight.exact_quotient(radix) for atom, weight in weights.items()}
             found.append((radix, {atom: each for atom, each in quotients.items() if each is not None}))
+    for radix, high in list(found):  # a loop may stride by as much as a block does, within the low digits
+        threads = {atom: each for atom, each in high.items() if atom.level == min(a.level for a in high)}
+        if len(threads) < len(high) < len(weights) and len(set(high.values())) < len(high):
+            found.append((radix, threads))
     return sorted(found, key=lambda each: (len(each[1]) < len(weights), not each[0].top, -len(each[1])))

@@ -83,7 +83,23 @@ class _Origins:
         self._stores = [
             t for t in m.log.touches if t.is_write and t.region is touch.region and t.may_precede(touch)
         ]
+        hiding = next((store for store in reversed(self._stores) if self._overwrites(store)), None)
+        self._is_fresh = hiding is None
+        self._stores = [store for store in self._stores if hiding is None or store is hiding or hiding.may_precede(store)]
         self._is_open = bool(m.log.gaps) or len(self._stores) > _MAX_STORES
+
+    def _overwrites(self, store: Touch) -> bool:
+        """Whether the host, or the first thread of an earlier launch, surely writes what is loaded."""
+        touch, dispatch = self._touch, store.dispatch
+        start = dispatch.path if dispatch else store.path
+        if store.atomic or touch.may_precede(store) or start.common_ancestor(touch.path) is not start:
+            return False
+        if (dispatch.host_variables if dispatch else store.variables) or store.path.iterations():
+            return False
+        first = Substitution({variable.atom: ZERO for variable in store.variables if variable.atom})
+        offset, width = first.poly(store.offset), first.poly(store.width)
+        reaches = first.formula(branches(store.path.steps(start)))
+        return touch.path.proves(reaches & within(offset, touch.offset, offset + width - self._width))
 
     def fact(self) -> Formula:
         region = self._touch.region
@@ -101,7 +117,7 @@ class _Origins:
     def _left_by(self, stores: list[Touch], value: Poly) -> Formula:
         region = self._touch.region
         cases = [self._stored(store, value) for store in stores]
-        if region.storage is Storage.BUFFER:
+        if region.storage is Storage.BUFFER and self._is_fresh:
             first = reader(region, self._width)(self._offset)
             cases.append(equal(value, first) & promised(region, self._offset, first, True))
         return any_of(cases) if cases else TRUE

@@ -26,8 +26,10 @@ def likely_bits(name: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(bits_of_float(value, name) for value in LIKELY_FLOATS))
 
 
-def contents_at(m: Machine, touch: Touch) -> Slice:
+def contents_at(m: Machine, touch: Touch) -> Value:
     """The bytes that a read gives. They are fixed now, though given a type only when they are used."""
+    if m.shared_memory:
+        return m.shared_memory.read(m, touch)
     region = touch.region
     is_first = (
         region.storage is Storage.BUFFER
@@ -112,6 +114,8 @@ def promised(region: Region, offset: Poly, value: Poly, is_first: bool) -> Formu
 
 def check_stored(m: Machine, touch: Touch, value: Value, size: int | None) -> None:
     """A store must keep its buffer's `values`, since loads rely on them."""
+    if m.shared_memory:
+        m.shared_memory.write(m, touch, value)
     elements = touch.region.elements
     if elements is None or elements.allowed is None:
         return

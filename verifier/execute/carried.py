@@ -32,7 +32,7 @@ from verifier.results import Kind
 from verifier.terms.atoms import Function, Nature, Variable, without_remainders
 from verifier.terms.formulas import FALSE, TRUE, at_most, equal
 from verifier.terms.polynomial import ZERO, Poly
-from verifier.terms.traversal import contained
+from verifier.terms.traversal import Substitution
 
 Cell = tuple[Region, int, int]  # offset and size
 _WIDE = (-(1 << 200), 1 << 200)
@@ -48,6 +48,8 @@ class Carried:
     bits: int
     placeholder: Variable | None = None
     step: Poly | None = None  # set when it grows by the same amount in each pass
+    change: Poly | None = None  # what one pass added to the placeholder
+    progress: Poly | None = None  # how many steps it has taken, where that is not the count of passes
     function: Function | None = None  # else its value in each pass, known only by invariants
     fits: int = 0
     suspects: tuple[Suspect, ...] = ()
@@ -56,6 +58,7 @@ class Carried:
     is_tracked: bool = True
     is_raw: bool = False  # a bitwise operation makes it
     term: Poly = ZERO
+    _following: Poly = ZERO
 
     def __post_init__(self) -> None:
         if isinstance(self.initial, Pointer | Either):
@@ -115,13 +118,14 @@ class Carried:
         self.fits = SIGNED if self.regions else number.fits if number else 0
         if number is None or start is None:
             return
-        if self.placeholder in contained(number.term) and not number.fits and not number.suspects:
+        if not number.fits and not number.suspects and number.loose is not TRUE:
             self.fits = start.fits  # it only passed through
         start = self.start
         assert start
         self.fits &= start.fits | self._proved_fits(m, start.term)
         self.suspects = number.suspects
         step = without_remainders(number.term, 1 << self.bits) - self.placeholder.poly
+        self.change = step
         if len(self.regions) < 2 and all(atom.level < level for atom in step.atoms()):
             self.step = step
 
@@ -153,7 +157,8 @@ class Carried:
         """Fix the term that stands for it in pass number `counter`."""
         start = self.start
         if self.step is not None and start:
-            self.term = start.term + self.step * counter.poly
+            self.term = start.term + self.step * (self.progress or counter.poly)
+            self._following = Substitution({counter: counter.poly + 1}).poly(self.term)
         else:
             bounds = limits(self.bits, bool(self.fits & SIGNED)) if self.fits and not self.regions else _WIDE
             self.function = Function(
@@ -169,7 +174,7 @@ class Carried:
             return self.initial
         doubts, ideal = start.doubts if start else (), self.term
         if start and self.step is not None:
-            ideal = start.ideal + self.step * counter.poly
+            ideal = start.ideal + self.term - start.term
         else:
             doubts = tuple(replace(doubt, is_hard=True) for doubt in doubts)
         if self.doubt:
@@ -201,7 +206,7 @@ class Carried:
             return not was_affine and self._keeps_doubts([as_int(p.offset, 64) for p in targets(after)])
         term = m.path.settled(number.term)
         if self.step is not None:
-            expected = self.term + self.step
+            expected = self._following
             if term is not expected and not m.shows(equal(term, expected)):
                 if without_remainders(term, 1 << self.bits) is not expected or self.regions:
                     self.step = None

@@ -83,7 +83,8 @@ class Integers:
             return table
         if mode in ("ceil", "trunc"):
             floor = self.whole(x, "floor")
-            up = self._measure(x, "inexact", (0, 1))
+            square = self._exact_square(x)
+            up = choose(less(floor * floor, square), 1, 0) if square else self._measure(x, "inexact", (0, 1))
             result = floor + (up if mode == "ceil" else choose(less(floor, 0), up, 0))
             if mode == "trunc" and self._m.path.proves(at_most(0, floor)):
                 return floor
@@ -130,15 +131,25 @@ class Integers:
             return Enclosure(dividend, dividend, divisor)
         return None
 
+    def _exact_square(self, x: Float) -> Poly | None:
+        """The integer under a root, where it is too small for the root to round to a whole number."""
+        box = self.enclosure(x.operands[0]) if x.op == "sqrt" else _ANYTHING
+        limit = 1 << PRECISION.get(x.type, 2) - 2
+        is_small = box.is_exact and box.low and box.scale is ONE and self._m.shows(within(0, box.low, limit))
+        return box.low if is_small else None
+
     def _root(self, x: Float, result: Poly, mode: str) -> Formula:
         if x.op != "sqrt" or mode != "floor":
             return TRUE
-        box, limit = self.enclosure(x.operands[0]), 1 << min(PRECISION.get(x.type, 0), 52)
-        if not box.is_exact or box.scale is not ONE or box.low is None:
+        if square := self._exact_square(x):
+            most = math.isqrt(self._m.path.range(square)[1])
+            return within(0, result, most) & within(result * result, square, result * (result + 2))
+        low, high, scale = self.enclosure(x.operands[0])
+        if low is None or high is None or not self._m.path.proves(at_most(0, low)):
             return TRUE
-        exact = at_most(0, result) & within(result * result, box.low, result * (result + 2))
-        near = at_most(0, result) & at_most(result * result, box.low * 2)
-        return implies(within(0, box.low, limit), exact) & implies(at_most(0, box.low), near)
+        unit = 1 << PRECISION[x.type] - 2
+        is_above = at_most(low * (unit - 1), (result + 1) * (result + 1) * scale * unit)
+        return at_most(result * result * scale * unit, high * (unit + 1)) & is_above
 
     def _bounds_on(self, result: Poly, box: Enclosure, mode: str) -> Formula:
         low, high, scale = box
@@ -174,6 +185,12 @@ class Integers:
                 if self._m.path.proves(within(1 - HUGE, value, HUGE - 1))
                 else _ANYTHING
             )
+        if x.op == "sqrt":
+            low, high, scale = self.enclosure(x.operands[0])
+            if low is None or high is None or not self._m.path.proves(at_most(0, low)):
+                return _ANYTHING
+            most = self._m.path.range(high)[1] // max(self._m.path.range(scale)[0], 1)
+            return Enclosure(constant(0), constant(2 * math.isqrt(most + 1) + 2))
         if x.op in ("fmin", "fmax", "choice"):
             return self._one_of(x)
         if x.op not in ("fadd", "fsub", "fmul", "fdiv", "fneg", "convert", "fabs"):

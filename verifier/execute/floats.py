@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from verifier.decide.ladder import holds_by_cases
 from verifier.execute import float_bounds
 from verifier.execute.float_bounds import Integers, Real, rounding
 from verifier.execute.float_math import OPERATIONS, PRECISION, compares, compute, nearest, rounded_integer
@@ -66,7 +67,7 @@ def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str)
     stored, site = rounding(precision, bits)(actual), m.site()
     if m.allows(Kind.NARROWING, site):
         return Float(name, "int", (reading._replace(ideal=stored), stored), m.variables)
-    doubt = Doubt(is_small | equal(stored, actual), site, actual, precision, signed, is_float=True)
+    doubt = Doubt(equal(stored, actual), site, actual, precision, signed, is_float=True)
     return Float(name, "int", (reading._replace(doubts=(*reading.doubts, doubt)), stored), m.variables)
 
 
@@ -93,7 +94,9 @@ def to_integer(m: Machine, x: Real, bits: int, signed: bool) -> Integer:
     actual, is_nan = exact.whole(x, "trunc"), exact.is_nan(x)
     ideal = actual
     if doubts:
-        ideal = choose(all_fine(doubts), actual, Integers(m, ideal=True).whole(x, "trunc"))
+        ideal, lossless = Integers(m, ideal=True).whole(x, "trunc"), m.path.given(all_fine(doubts))
+        if not holds_by_cases(lossless, equal(actual, ideal)):  # other roundings are no conversion's fault
+            ideal = choose(all_fine(doubts), actual, ideal)
         if ideal is actual:  # it has no unbounded form to compare with, so any loss counts
             doubts = tuple(replace(doubt, is_hard=True) for doubt in doubts)
     fits = fitting(actual, bits, signed) & ~is_nan

@@ -197,7 +197,9 @@ def extend(m: Machine, value: Integer | Bool, bits: int, wider: int, signed: boo
     if not isinstance(value, Int):
         return value if signed else value & (1 << bits) - 1
     actual, ideal, doubts = read(m, value, bits, signed)
-    return number(wider, actual, SIGNED if signed else SIGNED | UNSIGNED, ideal, doubts)
+    result = number(wider, actual, SIGNED if signed else SIGNED | UNSIGNED, ideal, doubts)
+    # If it is later read as unsigned, this is where it was converted.
+    return replace(result, site=m.site()) if isinstance(result, Int) and actual.range[0] < 0 else result
 
 
 def truncate(m: Machine, value: Integer, bits: int, narrower: int) -> Integer | Bool:

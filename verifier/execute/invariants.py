@@ -7,8 +7,8 @@ from itertools import permutations
 
 from verifier.decide.path import Path
 from verifier.execute.carried import Carried
-from verifier.terms.atoms import Variable, arms
-from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, comparisons_in
+from verifier.terms.atoms import Variable, arms, common_multiple, modulo
+from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, comparisons_in, equal
 from verifier.terms.polynomial import ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
 
@@ -58,6 +58,8 @@ class Recurrence:
             value, after = each.term, self.following[each]
             yield from (at_most(start, value), at_most(value, start), at_most(0, value), at_most(1, value))
             yield at_most(-1, value)
+            if (stride := common_multiple(after - value)) > 1:
+                yield equal(modulo(value - start, stride), 0)
             for low, high in (after.range, entry.range(after)):
                 if high - low < 1 << 31:
                     yield from (
@@ -75,6 +77,9 @@ class Recurrence:
                     )
                 elif arm in others or any((arm - other).value is not None for other in others):
                     yield at_most(value, arm)
+                    for test in (fact for fact, is_branch in steps if is_branch):
+                        for part in comparisons_in(test):  # it remembers a counter, which its test bounds
+                            yield from (at_most(value * sign, end) for sign in (1, -1) if _is_fixed(end := arm * sign + part.poly, level))
             for atom in after.atoms():
                 for operand in atom.operands()[1:2]:
                     if _is_fixed(operand, level):

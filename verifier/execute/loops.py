@@ -31,6 +31,8 @@ class _Habit(Enum):
 
 def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
     """The edges that leave the loop."""
+    if m.shared_memory:
+        return _run_concretely(m, loop, entry, run_body)
     habit = m.notes.get(loop)
     if habit is not _Habit.UNROLL and (passes := _expected_passes(m, loop, entry)) is not None:
         is_short = passes <= (_MAX_DEVICE_PASSES if m.dispatch else _MAX_HOST_PASSES)
@@ -48,6 +50,12 @@ def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
                 m.notes[loop] = _Habit.UNROLL if summary.is_concrete else _Habit.SUMMARISE
             return exits
     return summary.run()
+
+
+def _run_concretely(m: Machine, loop: Loop, edge: Edge, run_body: RunBody) -> Pending:
+    while loop.header in (pending := run_body(edge)):
+        (edge,) = pending[loop.header]
+    return pending
 
 
 def _expected_passes(m: Machine, loop: Loop, entry: Edge) -> float | None:

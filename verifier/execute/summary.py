@@ -22,7 +22,7 @@ from verifier.execute.renaming import Renaming
 from verifier.execute.values import UNDEFINED, Float, Int, Pointer, Unknown, Value
 from verifier.ir.model import Block, Loop
 from verifier.ir.types import FloatType, IntType
-from verifier.terms.atoms import Variable, new_level
+from verifier.terms.atoms import Extreme, Variable, maximum, minimum, new_level
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution, contained
@@ -107,6 +107,7 @@ class Summary:
                 m.state = self._entry
                 for each, after in self._after.items():
                     each.learn(m, after, self._level)
+                self._follow_clamps()
                 self._shape()
         finally:
             m.guessing_from = outer
@@ -150,6 +151,25 @@ class Summary:
             cell[0].name, initial, None, 8 * (high - low), is_tracked=not overlapping
         )
         return each
+
+    def _follow_clamps(self) -> None:
+        """Steps of `min(chunk, left)`, where `left` falls by each step, add up to `min(k * chunk, left)`."""
+        loose = [each for each in self._tracked() if each.step is None and each.change and each.start]
+        for clamp in {atom for each in loose if each.change for atom in each.change.atoms()}:
+            if not isinstance(clamp, Extreme) or clamp.sign > 0:
+                continue
+            rates = {e: rate for e in loose if e.change and (rate := e.change.exact_quotient(clamp.poly))}
+            rates = {each: rate for each, rate in rates.items() if self._is_fixed(rate) and len(each.regions) < 2}
+            starts = Substitution({e.placeholder: e.start.term for e in rates if e.placeholder and e.start})
+            moved = Substitution({e.placeholder: e.placeholder.poly + rates[e] for e in rates if e.placeholder})
+            for chunk, left in ((clamp.a, clamp.b), (clamp.b, clamp.a)):
+                if self._is_fixed(chunk) and moved.poly(left) is left - 1 and self._is_fixed(starts.poly(left)):
+                    progress = minimum(self.counter.poly * chunk, maximum(starts.poly(left), 0))
+                    for each, rate in rates.items():
+                        each.step, each.progress = rate, progress
+
+    def _is_fixed(self, poly: Poly) -> bool:
+        return all(atom.level < self._level for atom in poly.atoms())
 
     def _shape(self) -> None:
         """Give each value its term in an arbitrary pass, and guess at invariants."""

@@ -11,7 +11,8 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import gcd
+from functools import cache
+from math import gcd, prod
 
 from verifier.terms.formulas import (
     FALSE,
@@ -262,6 +263,23 @@ def without_remainders(poly: Poly, modulus: int) -> Poly:
     return poly
 
 
+@cache
+def multiple_in(atom: Atom) -> int:
+    """A number that divides every value of the atom."""
+    cases = arms(atom)
+    return gcd(*map(common_multiple, cases[1:])) if cases else 1
+
+
+def common_multiple(poly: Poly) -> int:
+    """A number that divides every value of the polynomial; 0 for zero."""
+    return gcd(*(c * prod(multiple_in(ATOMS[factor]) for factor in m) for m, c in poly.terms.items()))
+
+
+def _without_multiples(poly: Poly, modulus: int) -> Poly:
+    kept = {m: c for m, c in poly.terms.items() if c * prod(multiple_in(ATOMS[f]) for f in m) % modulus}
+    return poly if len(kept) == len(poly.terms) else polynomial(kept)
+
+
 def _reduce(dividend: Poly, divisor: Poly) -> tuple[Poly, Poly, Poly, Poly, int]:
     """Return `(whole, p, q, scale, rest)`: `dividend = whole * divisor + scale * p + rest`,
     `divisor = scale * q` and `0 <= rest < scale`."""
@@ -308,12 +326,19 @@ def modulo(dividend: Poly | int, divisor: Poly | int) -> Poly:
         low, high = quotient_range(dividend.range, divisor.range)
         if low == high:
             return dividend - divisor * low
-        dividend = without_remainders(dividend, divisor.value)
+        dividend = _without_multiples(without_remainders(dividend, divisor.value), divisor.value)
     _, p, q, scale, rest = _reduce(dividend, divisor)
     if q is ONE:
         return constant(rest)
     low, high = quotient_range(p.range, (max(q.range[0], 1), q.range[1]))
     return scale * (p - q * low if low == high else _interned(Remainder, p, q)) + rest
+
+
+def from_residues(atom: Remainder) -> Poly:
+    """The same remainder by a constant, with each factor of a product first reduced by it."""
+    products = {factor for monomial in atom.dividend.terms if len(monomial) > 1 for factor in monomial}
+    small = atom.dividend.replace(lambda x: modulo(x.poly, atom.divisor) if x.id in products else x.poly)
+    return _interned(Remainder, small, atom.divisor)
 
 
 def ceiling_divide(dividend: Poly | int, divisor: Poly | int) -> Poly:

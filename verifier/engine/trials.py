@@ -1,0 +1,77 @@
+"""Tries a candidate witness by running the whole program at its sizes, with a few fillings of the buffers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from verifier.engine.domain import Domain
+from verifier.engine.program_run import Run, environment_of, start
+from verifier.execute.memory import Region
+from verifier.execute.pieces import bits_of_float
+from verifier.execute.real_memory import RealMemory
+from verifier.execute.records import Obligation
+from verifier.execute.simulation import Abandoned, Simulator, Stopped
+from verifier.spec import Instance
+from verifier.terms.atoms import Function
+from verifier.terms.formulas import all_of, equal
+from verifier.terms.traversal import Model
+
+_FILLINGS = ((1.0, 0), (-100.0, 1), (0.0, -1))  # a float, and which way an integer leans
+_FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
+
+
+@dataclass
+class Trial:
+    run: Run
+    model: Model
+    wanted: Obligation | None  # the fault that was looked for, where it happened
+
+
+def trials(original: Run, instance: Instance, model: Model, is_wanted: Callable[[Obligation, Model], bool]) -> Iterator[Trial]:
+    """The runs that could be carried through."""
+    for real, leaning in _FILLINGS:
+        trial = _try(original, instance, model, is_wanted, real, leaning)
+        if trial is None:
+            return
+        yield trial
+        if not trial.model.points:
+            return
+
+
+def _try(original: Run, instance: Instance, given: Model, is_wanted: Callable[[Obligation, Model], bool], real: float, leaning: int) -> Trial | None:
+    old = original.domain
+    domain = Domain(old.spec, instance, old.entry)
+    values = {new: given.value(variable.poly) for new, variable in zip(domain.chosen, old.chosen, strict=True)}
+    for name, (variable, _) in domain.floats.items():
+        values[variable] = given.variables.get(old.floats[name][0], variable.likely[0])
+    model = Model(values)
+    for name, buffer in old.buffers.items():
+        _copy_contents(buffer.region, domain.buffers[name].region, given, model)
+
+    def filler(region: Region) -> Iterator[int]:
+        buffer = domain.buffers.get(region.key)
+        element = buffer.element if buffer else None
+        if element and element.kind == "float" and element.size in _FLOAT_NAMES:
+            return iter([bits_of_float(real, _FLOAT_NAMES[element.size])])
+        sizes = sorted({value + step for value in values.values() for step in (0, -1) if 0 <= value < 1 << 31})
+        near = [value for (function, _), value in reversed(model.points.items()) if function.name == region.key]
+        return iter({0: [0, *near, *sizes], 1: [*reversed(sizes), *near, 1, 0], -1: [-1, *near, 0, *sizes]}[leaning])
+
+    domain.path = domain.path.given(all_of(equal(each.poly, values[each]) for each in domain.chosen))
+    earlier = original.machine.environment
+    environment = environment_of(domain, earlier.program, set(earlier.changing))
+    m = Simulator(environment, domain.path, RealMemory(model, filler), lambda failed: is_wanted(failed, model))
+    try:
+        return Trial(start(domain, m), model, None)
+    except Stopped:
+        return Trial(Run(domain, m), model, m.log.obligations[-1])
+    except Abandoned:
+        return None
+
+
+def _copy_contents(old: Region, new: Region, given: Model, model: Model) -> None:
+    assert old.elements and new.elements
+    for width, function in old.elements.readers.items():
+        twin = new.elements.readers[width] = Function(**vars(function))
+        model.points |= {(twin, at): value for (each, at), value in given.points.items() if each is function}

@@ -1,0 +1,66 @@
+"""The contents of buffers, workspaces and shared memory while every thread is run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from verifier.execute.buffers import promised, reader
+from verifier.execute.machine import Machine
+from verifier.execute.memory import Contents, Region, Storage
+from verifier.execute.pieces import place, take
+from verifier.execute.records import Touch
+from verifier.execute.values import UNDEFINED, Packed, Unknown, Value, canonical
+from verifier.terms.formulas import TRUE
+from verifier.terms.polynomial import constant
+from verifier.terms.traversal import Model
+
+_MAX_FILLED = 1 << 16
+Filler = Callable[[Region], Iterator[int]]  # values to try for an element that the witness leaves open
+
+
+class RealMemory:
+    """What the caller put in a buffer comes from the model, and is added to it where it has nothing."""
+
+    def __init__(self, model: Model, filler: Filler) -> None:
+        self.model, self._filler = model, filler
+        self._contents: dict[Region, Contents] = {}
+
+    def _of(self, region: Region) -> Contents:
+        if region not in self._contents:
+            self._contents[region] = region.initial().copy(None) if region.initial else Contents()
+        return self._contents[region]
+
+    def read(self, m: Machine, touch: Touch) -> Value:
+        offset, width = m.path.settled(touch.offset).value, touch.width.value
+        if offset is None or width is None:
+            return Unknown("a value at an address that is not known")
+        region, contents = touch.region, self._of(touch.region)
+        if region.storage is Storage.BUFFER and region.elements and width < _MAX_FILLED:
+            size = region.elements.size if region.elements.size in (2, 4, 8) else 1
+            for start in range(offset - offset % size, offset + width, size):
+                if take(m, contents, start, size) is UNDEFINED:
+                    place(m, contents, start, size, self._first_value(region, start, size))
+        value = take(m, contents, offset, width)
+        return value if not isinstance(value, Packed) or value.pieces else UNDEFINED
+
+    def _first_value(self, region: Region, offset: int, size: int) -> Value:
+        function = reader(region, size)
+        if (function, (offset,)) in self.model.points:
+            candidates = iter([self.model.points[function, (offset,)]])
+        else:
+            candidates = self._filler(region)
+        for value in candidates:
+            trial = Model(self.model.variables, self.model.points | {(function, (offset,)): value})
+            is_element = region.elements is not None and region.elements.size == size
+            promise = promised(region, constant(offset), constant(value), True) if is_element else TRUE
+            if trial.holds(promise):
+                self.model.points[function, (offset,)] = value
+                return canonical(value, 8 * size)
+        return Unknown(f"what {region.name} holds")
+
+    def write(self, m: Machine, touch: Touch, value: Value) -> None:
+        offset, width = (m.path.settled(each).value for each in (touch.offset, touch.width))
+        if offset is None or width is None:
+            m.gap("a store at an address that is not known")
+        elif width:
+            place(m, self._of(touch.region), offset, width, value)
