@@ -1,0 +1,4 @@
+#pragma once
+
+#include <ATen/cuda/CUDAContext.h>
+#include <hip/hip_runtime.h>

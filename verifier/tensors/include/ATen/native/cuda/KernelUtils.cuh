@@ -1,0 +1,10 @@
+#pragma once
+
+#include <ATen/cuda/Atomic.cuh>
+
+namespace at::native {
+template <class Element, class Index>
+__device__ void fastAtomicAdd(Element* tensor, Index index, Index, Element value, bool) {
+  gpuAtomicAdd(tensor + index, value);
+}
+}  // namespace at::native

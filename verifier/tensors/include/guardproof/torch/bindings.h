@@ -1,0 +1,99 @@
+// PYBIND11_MODULE and TORCH_LIBRARY. Each block becomes a template that is parsed and never run.
+#pragma once
+
+#include <guardproof/torch/operations.h>
+
+#ifndef TORCH_EXTENSION_NAME
+#define TORCH_EXTENSION_NAME extension
+#endif
+
+#define GUARDPROOF_TORCH_BLOCK(variable) \
+  template <class Registry>              \
+  static void C10_ANONYMOUS_VARIABLE(guardproof_registration_)(Registry & variable)
+#define PYBIND11_MODULE(name, variable, ...) GUARDPROOF_TORCH_BLOCK(variable)
+#define TORCH_LIBRARY(name, variable) GUARDPROOF_TORCH_BLOCK(variable)
+#define TORCH_LIBRARY_FRAGMENT(name, variable) GUARDPROOF_TORCH_BLOCK(variable)
+#define TORCH_LIBRARY_IMPL(name, key, variable) GUARDPROOF_TORCH_BLOCK(variable)
+#define TORCH_FN(...) (__VA_ARGS__)
+#define TORCH_SELECTIVE_NAME(name) name
+#define TORCH_SELECTIVE_SCHEMA(schema) schema
+
+namespace __guardproof::torch {
+// Takes whatever is registered, wherever a module is passed by its type.
+struct Registry {
+  Registry(GUARDPROOF_TORCH_ARGUMENTS) {}
+  Registry& operator=(Any) { return *this; }
+  Registry& operator=(const char*) { return *this; }
+#define GUARDPROOF_ROW(name)           \
+  template <class... Arguments>        \
+  Registry& name(Arguments&&...) {     \
+    return *this;                      \
+  }
+  GUARDPROOF_ROW(attr) GUARDPROOF_ROW(def) GUARDPROOF_ROW(def_property) GUARDPROOF_ROW(def_property_readonly)
+  GUARDPROOF_ROW(def_readonly) GUARDPROOF_ROW(def_readwrite) GUARDPROOF_ROW(def_static) GUARDPROOF_ROW(def_submodule)
+  GUARDPROOF_ROW(doc) GUARDPROOF_ROW(export_values) GUARDPROOF_ROW(impl) GUARDPROOF_ROW(noconvert)
+  GUARDPROOF_ROW(none) GUARDPROOF_ROW(value)
+#undef GUARDPROOF_ROW
+};
+
+template <class...>
+struct RegistryOf : Registry {
+  using Registry::Registry;
+};
+}  // namespace __guardproof::torch
+
+namespace pybind11 {
+using module_ = __guardproof::torch::Registry;
+using module = module_;
+using object = module_;
+using none = module_;
+using kw_only = module_;
+using module_local = module_;
+using gil_scoped_acquire = module_;
+using gil_scoped_release = module_;
+
+struct arg {
+  explicit arg(const char*) {}
+  template <class Default>
+  arg operator=(const Default&) const { return *this; }
+  arg noconvert(bool = true) const { return *this; }
+  arg none(bool = true) const { return *this; }
+};
+
+template <class... Types>
+using class_ = __guardproof::torch::RegistryOf<Types...>;
+template <class... Types>
+using enum_ = class_<Types...>;
+template <class... Types>
+using call_guard = class_<Types...>;
+template <class... Types>
+using init = class_<Types...>;
+
+template <class... Parameters, class Result>
+constexpr auto overload_cast(Result (*function)(Parameters...)) {
+  return function;
+}
+
+enum class return_value_policy { automatic, copy, move, reference, reference_internal, take_ownership };
+
+namespace literals {
+inline arg operator""_a(const char* name, size_t) { return arg(name); }
+}  // namespace literals
+}  // namespace pybind11
+
+namespace py = pybind11;
+
+namespace c10 {
+enum class DispatchKey { CPU, CUDA, HIP, Meta, Autograd, AutogradCUDA, CompositeExplicitAutograd };
+}
+
+namespace at {
+enum class Tag { flexible_layout, needs_exact_strides, needs_fixed_stride_order, pt2_compliant_tag };
+}
+
+namespace torch {
+using Library = __guardproof::torch::Registry;
+using RegisterOperators = Library;
+using dispatch = Library;
+using wrap_pybind_function = Library;
+}  // namespace torch

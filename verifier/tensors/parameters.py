@@ -1,0 +1,60 @@
+"""Tells apart the types that an extension's functions take."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from verifier.frontend import CType
+
+
+class Role(Enum):
+    TENSOR = auto()
+    NUMBER = auto()
+    TEXT = auto()
+    DTYPE = auto()
+    SCALAR = auto()  # at::Scalar
+    ITEMS = auto()  # a list of integers
+    TENSORS = auto()  # a list of tensors
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Taken:
+    role: Role
+    is_optional: bool
+    type: CType  # without the reference and the std::optional
+
+
+def taken_as(type: CType) -> Taken:
+    """Types are known by their members, since a typedef may give them any name."""
+    if type.kind == "reference" and type.element:
+        type = type.element
+    members = _members(type)
+    if "__engaged_" in members and "__val_" in members:
+        return Taken(_role(members["__val_"]), True, members["__val_"])
+    return Taken(_role(type), False, type)
+
+
+def _role(type: CType) -> Role:
+    members = _members(type)
+    if type.kind == "enum" and {"Half", "BFloat16", "NumOptions"} <= dict(type.enumerators).keys():
+        return Role.DTYPE
+    if type.kind in ("int", "bool", "float", "enum"):
+        return Role.NUMBER
+    if "__tensor" in members:
+        return Role.TENSOR
+    if "__scalar_is_integer" in members:
+        return Role.SCALAR
+    if "__rep_" in members or {"__data_", "__size_"} == members.keys():
+        return Role.TEXT
+    items = members.get("__items") or members.get("__begin_")
+    if items and items.element:
+        return {Role.NUMBER: Role.ITEMS, Role.TENSOR: Role.TENSORS}.get(_role(items.element), Role.OTHER)
+    return Role.OTHER
+
+
+def _members(type: CType) -> dict[str, CType]:
+    """Those of unnamed unions too."""
+    found = {}
+    for field in type.fields:
+        found |= {field.name: field.type} if field.name else _members(field.type)
+    return found
