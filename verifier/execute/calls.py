@@ -43,7 +43,7 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
         if contract:
             signature = read_signature(module, symbol) if has_body else None
             return contract(m, _invocation(signature, instruction, arguments))
-    model = m.overrides.get(symbol) or models.find(symbol, has_body)
+    model = m.overrides.get(symbol) or intercept(m, symbol, arguments) or models.find(symbol, has_body)
     if model is None and has_body:
         return pure.call(m, module, module.function(symbol), arguments)
     request = models.Call(m, symbol, instruction.type, arguments, instruction.detail.alignments)

@@ -33,7 +33,9 @@ class Kernel:
 
 def kernel_in(module: Module, symbol: str) -> Kernel:
     function, shared = module.function(symbol), 0
-    for variable in sorted(filter(None, map(module.variable, module.reachable([symbol]))), key=lambda v: -v.align):
+    for variable in sorted(
+        filter(None, map(module.variable, module.reachable([symbol]))), key=lambda v: -v.align
+    ):
         if variable.shared and variable.initializer is not None:
             shared = round_up(shared, variable.align) + variable.type.size
     # On both vendors each parameter of a kernel is one IR argument, even an empty struct.

@@ -67,7 +67,9 @@ class _FunctionReader(Reader):
         while not self.accept(")") and not self.accept("..."):
             type, attributes = self.type(), self.attributes()
             by_value = attributes.get("byval", attributes.get("byref"))
-            self.draft.arguments.append(Argument(type, by_value, "sret" in attributes, attributes.get("align", 1)))
+            self.draft.arguments.append(
+                Argument(type, by_value, "sret" in attributes, attributes.get("align", 1))
+            )
             self._register(self.take())
             self.accept(",")
         # An entry block without a label takes the number after those of the arguments.

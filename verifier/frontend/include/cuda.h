@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <guardproof/modules.h>
 
 #define CUDA_VERSION CUDART_VERSION
 #define CUDAAPI
@@ -73,15 +74,14 @@ enum CUtensorMapFloatOOBfill { CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE, CU_TENSOR_MAP_
 GUARDPROOF_TENSOR_MAP(cuTensorMapEncodeTiled, const cuuint32_t*)
 GUARDPROOF_TENSOR_MAP(cuTensorMapEncodeIm2col, const int*, const int*, cuuint32_t, cuuint32_t)
 
-extern "C" {
-CUresult cuModuleLoad(CUmodule* module, const char* file);
-CUresult cuModuleLoadData(CUmodule* module, const void* image);
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
-CUresult cuModuleUnload(CUmodule module);
-}
+GUARDPROOF_MODULES(cu, CUresult, CUmodule, CUfunction, CUjit_option)
+
+#define CU_LAUNCH_PARAM_END ((void*)0)
+#define CU_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
+#define CU_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)
 
 inline CUresult cuLaunchKernel(CUfunction kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                                unsigned bz, unsigned shared_bytes, CUstream, void** args, void** extra) noexcept {
-  if (extra) return CUresult(__guardproof_unmodelled("kernel arguments packed in `extra`"));
+  if (extra) return CUresult(__guardproof::launch_packed(kernel, gx, gy, gz, bx, by, bz, shared_bytes, extra, 0));
   return __guardproof_launch(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, 0) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }

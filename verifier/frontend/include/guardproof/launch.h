@@ -41,6 +41,18 @@ inline int launch(const void* kernel, const dim3& grid, const dim3& block, size_
       __guardproof_launch(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, args, 0));
 }
 
+// `extra` lists keys and values up to an end mark: 1 for the packed arguments, and 2 for their size.
+inline int launch_packed(const void* kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                         unsigned bz, size_t shared_bytes, void** extra, int counts_threads) noexcept {
+  void* packed = nullptr;
+  size_t bytes = 0;
+  for (; extra[0] == (void*)1 || extra[0] == (void*)2; extra += 2) {
+    if (extra[0] == (void*)1) packed = extra[1];
+    else bytes = *static_cast<size_t*>(extra[1]);
+  }
+  return remember(__guardproof_launch_with(kernel, gx, gy, gz, bx, by, bz, shared_bytes, packed, counts_threads, 1, bytes));
+}
+
 // Converts each argument to its parameter's type, as a call would.
 template <class... _Parameters>
 inline int launch_with(void (*kernel)(_Parameters...), const dim3& grid, const dim3& block, size_t shared_bytes,

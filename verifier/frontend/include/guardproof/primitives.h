@@ -17,6 +17,15 @@ int __guardproof_launch(const void* __kernel, unsigned __gx, unsigned __gy, unsi
                         unsigned __by, unsigned __bz, __SIZE_TYPE__ __shared_bytes, void** __args,
                         int __counts_threads) noexcept;
 
+// The same with sizes that are not narrowed. With is_packed, the arguments lie side by side in so many bytes.
+int __guardproof_launch_with(const void* __kernel, __SIZE_TYPE__ __gx, __SIZE_TYPE__ __gy, __SIZE_TYPE__ __gz,
+                             __SIZE_TYPE__ __bx, __SIZE_TYPE__ __by, __SIZE_TYPE__ __bz,
+                             __SIZE_TYPE__ __shared_bytes, void* __args, int __counts_threads, int __is_packed,
+                             __SIZE_TYPE__ __packed_bytes) noexcept;
+
+// A kernel that is compiled at run time. The words are keys and values, as verifier/jit/recipe.py reads them.
+const void* __guardproof_compile(const char* const* __words, int __count) noexcept;
+
 // Opts a kernel in to more dynamic shared memory. Non-zero past the target's limit.
 int __guardproof_allow_shared(const void* __kernel, int __bytes) noexcept;
 

@@ -3,6 +3,7 @@
 
 #include <guardproof/device_queries.h>
 #include <guardproof/launch.h>
+#include <guardproof/modules.h>
 
 #ifndef __HIP__
 #define __HIP_PLATFORM_NVIDIA__ 1
@@ -79,7 +80,11 @@ namespace __hip_internal = std;
   GUARDPROOF_UNARY(_Float16, __ocml_##name##_f16, _Float16, __builtin_##name##f(a)) \
   GUARDPROOF_UNARY(float, __ocml_##name##_f32, float, __builtin_##name##f(a))       \
   GUARDPROOF_UNARY(double, __ocml_##name##_f64, double, __builtin_##name(a))
+GUARDPROOF_OCML(ceil)
+GUARDPROOF_OCML(cos)
 GUARDPROOF_OCML(exp)
+GUARDPROOF_OCML(floor)
+GUARDPROOF_OCML(sin)
 GUARDPROOF_OCML(exp2)
 GUARDPROOF_OCML(log)
 GUARDPROOF_OCML(log2)
@@ -94,7 +99,7 @@ namespace __guardproof {
 inline hipError_t launch_function(hipFunction_t kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
                                   unsigned by, unsigned bz, size_t shared_bytes, void** args, void** extra,
                                   int counts_threads) noexcept {
-  if (extra) return hipError_t(__guardproof_unmodelled("kernel arguments packed in `extra`"));
+  if (extra) return hipError_t(launch_packed(kernel, gx, gy, gz, bx, by, bz, shared_bytes, extra, counts_threads));
   return hipError_t(remember(__guardproof_launch(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, counts_threads)));
 }
 }  // namespace __guardproof
@@ -110,13 +115,7 @@ inline hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);
 }
 
-// Declared only: code that loads a binary compiles, and is reported as not modelled where it runs.
-extern "C" {
-hipError_t hipModuleLoad(hipModule_t* module, const char* file);
-hipError_t hipModuleLoadData(hipModule_t* module, const void* image);
-hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name);
-hipError_t hipModuleUnload(hipModule_t module);
-}
+GUARDPROOF_MODULES(hip, hipError_t, hipModule_t, hipFunction_t, hipJitOption)
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(symbol) symbol

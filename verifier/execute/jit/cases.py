@@ -1,0 +1,308 @@
+"""Splits a launch into the cases that compile to different code.
+
+A number is first given to clang as an expression. Where clang then wants a constant, it stops with an
+error, so that no number is ever misread; the launch is split on that `#if`, or on that number's values.
+Last, it is split on the C type that each number's digits give it.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NoReturn
+
+from verifier.decide.ladder import counterexample
+from verifier.decide.solver import Answer
+from verifier.errors import InputError
+from verifier.execute.jit.conditions import Operand, Unreadable, parse_condition
+from verifier.execute.machine import DeadEnd, Machine
+from verifier.execute.merging import Edge, merge_edges
+from verifier.execute.reading import Reading
+from verifier.execute.records import Fault
+from verifier.execute.sites import Site
+from verifier.execute.values import SIGNED, Value, number
+from verifier.jit import directives
+from verifier.jit.case import Case, Line, integer_types
+from verifier.jit.compiler import Error
+from verifier.jit.kernels import Built, build_case, holes_read, source_of
+from verifier.jit.recipe import Recipe, shown
+from verifier.results import Kind, Place
+from verifier.terms.formulas import FALSE, Formula, any_of, equal, within
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import Model
+
+MOST_VALUES = 64
+MOST_CASES = 128
+_LARGEST = 2**63 - 1
+
+
+class Splitter:
+    def __init__(
+        self,
+        m: Machine,
+        recipe: Recipe,
+        numbers: Mapping[int, Reading | None],
+        run: Callable[[Built], None],
+        skip: Callable[[], object],
+    ) -> None:
+        """`run` is called on the path of each case, and `skip` on that of each one that is left open."""
+        self._m, self._recipe, self._numbers = m, recipe, numbers
+        self._run, self._skip, self._program = run, skip, m.environment.program
+        self._holes, self._remaining = recipe.holes, MOST_CASES
+
+    def launch(self) -> None:
+        case = Case()
+        for index, hole in self._holes.items():
+            is_float = self._numbers[index] is None or hole.suffix[:1] in (".", "f", "F")
+            if is_float:
+                case = case.with_type(index, "float" if hole.suffix[-1:] in ("f", "F") else "double")
+            elif hole.suffix:
+                case = case.with_type(index, integer_types(hole.suffix)[0][0])
+            if (listed := self._listed_value(index)) is not None:
+                case = case.with_value(index, listed)
+        self._explore(case, frozenset())
+
+    def _listed_value(self, index: int) -> int | None:
+        """An instance of the matrix speaks only of the sizes that give the macro its value."""
+        m, hole = self._m, self._holes[index]
+        value = self._program.build.defines.get(hole.macro) if hole.macro in m.environment.matrix else None
+        if not hole.is_whole_macro or not isinstance(value, int) or self._numbers[index] is None:
+            return None
+        m.assumptions[
+            f"only sizes that give the kernel's macro {hole.macro} the value {value}, as [matrix] lists"
+        ] = None
+        m.state.path = m.path.branch(equal(self._term(index), value))
+        if not self._is_feasible():
+            raise DeadEnd
+        return value
+
+    def _term(self, index: int) -> Poly:
+        reading = self._numbers[index]
+        assert reading
+        return reading.actual
+
+    def _is_feasible(self, *conditions: Formula) -> bool:
+        path = self._m.path
+        for condition in conditions:
+            path = path.branch(condition)
+        return not path.is_impossible and counterexample(path, FALSE, thorough=False) is not Answer.NONE
+
+    def _split(self, sides: Sequence[tuple[Formula, Callable[[], None]]]) -> None:
+        """The conditions exclude each other, and one of them holds."""
+        m, edges = self._m, list[Edge]()
+        possible = [side for side in sides if self._is_feasible(side[0])]
+        if len(possible) == 1:
+            m.assume(possible[0][0])
+            return possible[0][1]()
+        self._remaining -= len(possible) - 1
+        if self._remaining <= 0:
+            return self._leave_open(
+                f"a kernel with more than {MOST_CASES} cases; list some of its macros in [matrix]"
+            )
+        start = m.state
+        for condition, explore in possible:
+            m.state = start.fork(start.path.branch(condition))
+            with suppress(DeadEnd):
+                explore()
+                edges.append((m.state, []))
+        if not edges:
+            raise DeadEnd
+        m.state = merge_edges(m, edges, [])[0]
+        return None
+
+    def _explore(self, case: Case, typed: frozenset[int]) -> None:
+        for index, hole in self._holes.items():
+            if hole.needs_digits and index not in case.values:
+                return self._split_on_values(case, typed, index, None)
+        for index in self._untyped(case, typed):
+            if self._m.path.proves(self._type_cases(index)[0][1]):
+                typed |= {index}
+        built = build_case(self._program, self._recipe, case)
+        if isinstance(built, Error) and built.line and self._rewrite(case, typed, built.line):
+            return None
+        if isinstance(built, Error) and built.holes:
+            return self._split_on_values(case, typed, built.holes[0], built)
+        if untyped := list(self._untyped(case, typed)):
+            read = holes_read(self._program, self._recipe, case)
+            if wanted := [index for index in untyped if index in read]:
+                return self._split_on_types(case, typed, wanted)
+        if isinstance(built, Error):
+            return self._trace_error(case, typed, built)
+        entered = Counter(built.files)
+        if twice := [line for line in case.decided if entered[line.file] > 1]:
+            return self._leave_open("a symbolic #if in a file that is included twice", case, twice[0])
+        return self._run(built)
+
+    def _untyped(self, case: Case, typed: frozenset[int]) -> Iterator[int]:
+        for index in self._holes:
+            if (
+                index not in typed
+                and index not in case.values
+                and case.types.get(index) not in ("float", "double")
+            ):
+                yield index
+
+    def _type_cases(self, index: int) -> list[tuple[str, Formula]]:
+        """A minus sign is no part of a literal, so the magnitude decides."""
+        term, cases, smaller = self._term(index), [], FALSE
+        for type, largest in integer_types(self._holes[index].suffix):
+            fits = within(-largest, term, largest)
+            cases.append((type, fits & ~smaller))
+            smaller = fits
+        return cases
+
+    def _split_on_types(self, case: Case, typed: frozenset[int], holes: list[int]) -> None:
+        if not holes:
+            return self._explore(case, typed)
+        index, first = holes[0], self._type_cases(holes[0])[0][0]
+        return self._split(
+            [
+                (
+                    fits,
+                    partial(
+                        self._split_on_types,
+                        case if type == first else case.with_type(index, type),
+                        typed | {index},
+                        holes[1:],
+                    ),
+                )
+                for type, fits in self._type_cases(index)
+            ]
+        )
+
+    def _line_text(self, case: Case, line: Line) -> tuple[Line, str]:
+        if not os.path.isabs(line.file):
+            return line, ""
+        span, text = directives.logical_line(
+            source_of(self._program, self._recipe, case).lines(line.file), line.number
+        )
+        return Line(line.file, span.start + 1), text
+
+    def _rewrite(self, case: Case, typed: frozenset[int], at: Line) -> bool:
+        """Explore the cases of a directive. False if the line is none that can be split on."""
+        line, text = self._line_text(case, at)
+        if line in case.lines:
+            return False
+        if directives.is_hint(text):
+            self._explore(case.with_line(line, ""), typed)
+            return True
+        if (condition := directives.condition_in(text)) is None:
+            return False
+        probe = source_of(self._program, self._recipe, case.with_line(line, directives.probe(*condition)))
+        expanded, read = directives.probed(probe.preprocess().text), list[int]()
+        try:
+            truth = parse_condition(
+                self._m, expanded[0] if len(expanded) == 1 else "", partial(self._operand, read)
+            )
+        except Unreadable:
+            return False
+        if not read or any(
+            self._is_feasible(~within(-_LARGEST, self._term(each), _LARGEST)) for each in read
+        ):
+            return False
+        holds = truth()
+        sides = ((holds, True), (~holds, False))
+        self._split(
+            [
+                (side, partial(self._explore, case.deciding(line, condition[0], taken), typed))
+                for side, taken in sides
+            ]
+        )
+        return True
+
+    def _operand(self, read: list[int], index: int) -> Operand:
+        reading, suffix = self._numbers[index], self._holes[index].suffix.lower()
+        if reading is None or suffix.strip("ul"):
+            raise Unreadable
+        read.append(index)
+        value: Value = number(64, reading.actual, SIGNED, reading.ideal, reading.doubts)
+        return Operand(lambda: value, "u" not in suffix)
+
+    def _values(self, index: int) -> list[int] | None:
+        """None unless it is proved that there are no others."""
+        found: list[int] = []
+        while self._numbers[index] and len(found) <= MOST_VALUES:
+            term = self._term(index)
+            other = counterexample(self._m.path, any_of(equal(term, value) for value in found))
+            if not isinstance(other, Model):
+                return sorted(found) if other is Answer.NONE else None
+            found.append(other.value(term))
+        return None
+
+    def _split_on_values(self, case: Case, typed: frozenset[int], index: int, error: Error | None) -> None:
+        if (values := self._values(index)) is not None:
+            term = self._term(index)
+            return self._split(
+                [
+                    (equal(term, value), partial(self._explore, case.with_value(index, value), typed))
+                    for value in values
+                ]
+            )
+        if error and error.line and (relaxed := self._relaxed(case, error.line)):
+            return self._explore(relaxed, typed)
+        hole = self._holes[index]
+        if hole.is_whole_macro and self._numbers[index]:
+            advice = f"the macro {hole.macro} must be a constant here", f"; list {hole.macro} in [matrix]"
+        else:
+            what = (
+                f"a number in the macro {hole.macro}"
+                if hole.macro
+                else "a number in the kernel's text or name"
+            )
+            advice = f"{what} must be a constant here", "; bound it in the guard or in 'assume'"
+        reason = f"{advice[0]}, and may have more than {MOST_VALUES} values{advice[1]}"
+        return self._leave_open(reason, case, error.line if error else None)
+
+    def _relaxed(self, case: Case, at: Line) -> Case | None:
+        """A local `constexpr` means the same at run time, wherever the code still compiles without it."""
+        line, text = self._line_text(case, at)
+        relaxed = None if line in case.lines else directives.without_constexpr(text)
+        return None if relaxed is None else case.with_line(line, relaxed)
+
+    def _trace_error(self, case: Case, typed: frozenset[int], error: Error) -> None:
+        """The error points at no number. It may still come from one, as through a variable."""
+        found = counterexample(self._m.path, FALSE)
+        if found is Answer.NONE:
+            raise DeadEnd
+        symbolic = [each for each in self._holes if each not in case.values and self._numbers[each]]
+        for index in symbolic if isinstance(found, Model) else ():
+            assert isinstance(found, Model)
+            case_tried = case
+            for each in symbolic[: symbolic.index(index) + 1]:
+                case_tried = case_tried.with_value(each, found.value(self._term(each)))
+            outcome = build_case(self._program, self._recipe, case_tried)
+            if not isinstance(outcome, Error) or (outcome.line, outcome.message) != (
+                error.line,
+                error.message,
+            ):
+                return self._split_on_values(case, typed, index, error)
+        return self._refuse(case, error)
+
+    def _refuse(self, case: Case, error: Error) -> None:
+        m, site = self._m, self._site(case, error.line)
+        text = self._line_text(case, error.line)[1] if error.line else ""
+        if directives.is_refusal(text, error.message):
+            fault = Fault(f"the kernel refuses to compile at this size: {error.message}")
+            m.oblige(Kind.ASSERTION, FALSE, lambda _: fault, site=site)
+        if self._remaining == MOST_CASES and not case.values and not case.lines:
+            self._reject_source(site.place, error)
+        self._leave_open(f"a kernel that does not compile at some sizes: {error.message}", case, error.line)
+
+    def _reject_source(self, place: Place, error: Error) -> NoReturn:
+        name = os.path.basename(shown(self._recipe.file)) or "the kernel"
+        raise InputError(f"{name} does not compile: {place.file}:{place.line}: {error.message}")
+
+    def _site(self, case: Case, line: Line | None) -> Site:
+        launch = self._m.site()
+        if line is None:
+            return Site(None, -1, launch, launch.user_frames()[0])
+        return Site(None, -1, launch, Place(*source_of(self._program, self._recipe, case).place(line)))
+
+    def _leave_open(self, reason: str, case: Case | None = None, line: Line | None = None) -> None:
+        self._m.gap(reason)
+        if case and line:
+            self._m.log.gaps[-1].site = self._site(case, line)
+        self._skip()

@@ -1,0 +1,103 @@
+"""How `std::to_string` and the printf family write numbers."""
+
+from __future__ import annotations
+
+import re
+
+from verifier.execute.instructions import as_integer
+from verifier.execute.jit import text
+from verifier.execute.jit.text import Blank, Letter, Number, Text
+from verifier.execute.machine import Machine
+from verifier.execute.models.registry import Call
+from verifier.execute.reading import read
+from verifier.execute.values import UNSIGNED, Value, number
+
+# How the Itanium ABI spells them.
+INTEGER_TYPES = {
+    letter: (bits, signed)
+    for letters, bits in (("st", 16), ("ij", 32), ("lm", 64), ("xy", 64))
+    for letter, signed in zip(letters, (True, False), strict=True)
+}
+_CONVERSION = re.compile(rb"%([-+ #0]*\d*(?:\.\d*)?)(hh|h|ll|l|z|j|t|L)?(.?)", re.DOTALL)
+_LONGEST_FLOAT = 320
+
+
+def integer_text(m: Machine, value: Value, bits: int, signed: bool) -> Text:
+    reading = read(m, as_integer(m, value, bits), bits, signed)
+    if reading.actual.value is None or reading.doubts:
+        return [Number(reading)]
+    return str(reading.actual.value).encode()
+
+
+def float_text(value: Value, pattern: str) -> Text:
+    return (pattern % value).encode() if isinstance(value, float) else [Number(None)]
+
+
+def to_string(call: Call) -> Value:
+    m, kind, (result, value) = call.m, call.symbol[-1], call.arguments
+    written = (
+        integer_text(m, value, *INTEGER_TYPES[kind]) if kind in INTEGER_TYPES else float_text(value, "%f")
+    )
+    text.construct_string(m, result, written)
+    return None
+
+
+def print_to_buffer(call: Call) -> Value:
+    """`snprintf` and `sprintf`."""
+    m, has_size = call.m, call.symbol == "snprintf"
+    size = call.size(1).value if has_size else None
+    pattern, *values = call.arguments[1 + has_size :]
+    written = _formatted(m, text.letters_at(m, pattern), values)
+    longest = _longest(m, written)
+    if text.is_plain(written):
+        if has_size and size is None:
+            m.gap("formatted text in a buffer of symbolic size")
+        elif size != 0:
+            text.write_letters(m, call.arguments[0], written[: size - 1] if size else written)
+        return len(written)
+    if not has_size:
+        m.gap("sprintf of a symbolic value, whose length is not known; snprintf is modelled")
+    elif size is None or longest is None or longest >= size:
+        written = [Blank("formatted text that may be cut short")]
+    if size != 0:
+        text.write_letters(m, call.arguments[0], written[: size - 1] if size else written, veil=True)
+    bounds = (0, 1 << 30) if longest is None else (len(written), longest)
+    return number(32, m.unknown(bounds, "the length of formatted text"), UNSIGNED)
+
+
+def _formatted(m: Machine, pattern: Text | None, values: list[Value]) -> Text:
+    if pattern is None or not text.is_plain(pattern):
+        return [Blank("text from a format that is not known")]
+    parts = _CONVERSION.split(bytes(letter for letter in pattern if isinstance(letter, int)))
+    written = list[Letter](parts[0])
+    for flags, length, kind, following in zip(*(parts[first::4] for first in range(1, 5)), strict=True):
+        if kind != b"%" and (not values or kind not in b"diuscfFeEgG" or not kind):
+            return [*written, Blank("text from this format")]
+        written += (
+            b"%" if kind == b"%" else _converted(m, flags.decode(), length, kind.decode(), values.pop(0))
+        )
+        written += following
+    return written
+
+
+def _converted(m: Machine, flags: str, length: bytes | None, kind: str, value: Value) -> Text:
+    if kind in "fFeEgG":
+        return float_text(value, f"%{flags}{kind}")
+    if kind in "diu" and not flags and length not in (b"h", b"hh"):
+        return integer_text(m, value, 64 if length else 32, kind != "u")
+    if kind == "c" and isinstance(value, int) and not flags:
+        return [value & 0xFF]
+    letters = text.letters_at(m, value) if kind == "s" and not flags and not length else None
+    return [Blank(f"text from %{flags}{kind}")] if letters is None else letters
+
+
+def _longest(m: Machine, written: Text) -> int | None:
+    total = 0
+    for letter in written:
+        if isinstance(letter, Blank):
+            return None
+        if isinstance(letter, Number) and letter.reading:
+            total += max(len(str(end)) for end in m.path.range(letter.reading.actual))
+        else:
+            total += 1 if isinstance(letter, int) else _LONGEST_FLOAT
+    return total

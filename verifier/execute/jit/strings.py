@@ -1,0 +1,120 @@
+"""Watches the calls of `std::string` and `std::vector`, whose bodies then run as they are.
+
+To build and copy text is exact, although a symbolic number takes a single byte. Any other use of such
+text would see the wrong length, and is reported as not modelled.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache
+
+from verifier.execute.jit import text
+from verifier.execute.jit.splitting import is_splitting, keep_apart
+from verifier.execute.machine import Frame, Machine
+from verifier.execute.models.registry import Model
+from verifier.execute.pieces import take
+from verifier.execute.values import Either, Pointer, Value
+
+_TAG = r"(?:B\d+\w\w\w\d{6})?"  # libc++'s ABI tag
+_STRING = r"_ZNK?St3__112basic_stringIcNS_11char_traitsIcEENS_9allocatorIcEEE"
+_WHOLE = r"(?:ILi0EE)?E(?:v|c|PKc|RK?S5_|OS5_|RKS4_|RKS5_RKS4_|OS5_RKS4_|PKcRKS4_)"
+_SUM = rf"_ZNSt3__1pl{_TAG}I.*12basic_string.*"
+STRING_CALL = rf"{_STRING}.*|{_SUM}"
+VECTOR_CALL = r"_ZNK?St3__16vectorI.*"
+_LIBRARY = ("_ZNSt", "_ZNKSt", "_ZSt", "_ZZNSt", "_ZZNKSt")
+
+
+class _Role(Enum):
+    IGNORES = auto()  # the old text, or the place of anything in it
+    BUILDS = auto()
+    APPENDS = auto()  # a part of its arguments, which it may inspect
+    EXPOSES = auto()
+    INSPECTS = auto()
+
+
+_ROLES = {
+    _Role.IGNORES: rf"{_STRING}(?:D[12]|5clear|5empty|4swap|7reserve|13shrink_to_fit).*",
+    _Role.BUILDS: rf"{_STRING}(?:C[12]|aS|pL|6append|6assign|9push_back){_TAG}{_WHOLE}|{_SUM}",
+    _Role.APPENDS: rf"{_STRING}(?:pL|6append).*",
+    _Role.EXPOSES: rf"{_STRING}(?:5c_str|4data).*",
+    _Role.INSPECTS: rf"{_STRING}.*",
+}
+
+
+@cache
+def _role(symbol: str) -> _Role | None:
+    plain = symbol.partition("#")[0]
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, plain)), None)
+
+
+def _library_callers(m: Machine) -> Iterator[Frame]:
+    frame: Frame | None = m.frame
+    while frame and frame.function.symbol.startswith(_LIBRARY):
+        yield frame
+        frame = frame.parent
+
+
+def _is_building(m: Machine, string: Value = None) -> bool:
+    """Whether this call only serves one that is exact."""
+    for frame in _library_callers(m):
+        role = _role(frame.function.symbol)
+        if (
+            role
+            and role is not _Role.INSPECTS
+            and (role is not _Role.APPENDS or frame.registers[0] == string)
+        ):
+            return True
+    return False
+
+
+def watch_string(m: Machine, symbol: str, arguments: list[Value]) -> None:
+    role, has_numbers = _role(symbol), text.numbers_are_in_use(m)
+    if role is _Role.IGNORES or not (has_numbers or is_splitting(m)) or _is_building(m, arguments[0]):
+        return
+    pointers = [each for each in arguments if isinstance(each, Pointer | Either)]
+    for each in pointers if is_splitting(m) else ():
+        text.string_extent(m, each)
+    if not has_numbers or role is _Role.BUILDS:
+        return
+    function = m.frame.module.function(symbol)
+    own = arguments[function.arguments[0].is_result]
+    if role is _Role.EXPOSES:
+        _veil(m, own)
+        return
+    inspected = []
+    if role is _Role.INSPECTS and not re.match(rf"{_STRING}(?:C[12]|6__init)", symbol):
+        is_new = any(
+            re.match(rf"{_STRING}C[12]", each.function.symbol) and each.registers[0] == own
+            for each in _library_callers(m)
+        )
+        inspected += [] if is_new else [text.string_letters(m, own)]
+    if re.search(r"EPKcmm?$", symbol) and isinstance(arguments[2], int):
+        inspected.append(text.letters_at(m, arguments[1], arguments[2]) or [])
+    if not all(each is not None and text.is_plain(each) for each in inspected):
+        m.gap(text.INSPECTED)
+
+
+def _veil(m: Machine, string: Value) -> None:
+    extent, letters = text.string_extent(m, string), text.string_letters(m, string)
+    if extent and letters and not text.is_plain(letters):
+        text.write_letters(m, extent[0], letters, veil=True)
+
+
+def watch_vector(m: Machine, symbol: str, arguments: list[Value]) -> None:
+    if is_splitting(m) and not any(_library_callers(m)) and not re.search(rf"E[CD][12]{_TAG}Ev$", symbol):
+        for each in arguments[:2]:
+            if isinstance(each, Pointer) and isinstance(each.offset, int):
+                contents = m.state.contents(each.region)
+                ends = [take(m, contents, each.offset + field, 8) for field in (0, 8)]
+                keep_apart(m, (end for end in ends if isinstance(end, Pointer | Either)))
+
+
+def length_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+    """`strlen`, where its result only says how much to copy."""
+    letters = text.letters_at(m, arguments[0]) if is_splitting(m) or text.numbers_are_in_use(m) else None
+    if letters is None or not (text.is_plain(letters) or _is_building(m)):
+        return None
+    return lambda call: len(letters)

@@ -1,0 +1,76 @@
+"""The compiled cases of a program's recipes, each built once."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from verifier.errors import nearest
+from verifier.frontend import Kernel, Module, Program
+from verifier.frontend.program import kernel_in
+from verifier.ir.syntax import NAME, plain_name
+from verifier.jit.case import NUMBER_CALL, Case
+from verifier.jit.compiler import KEEPER, Error, KernelSource, Output, is_on_disk
+from verifier.jit.recipe import Recipe, Unsupported
+
+_KERNEL = re.compile(rf"^define [^@\n]*_kernel void @({NAME})\((.*)", re.MULTILINE)
+_built: WeakKeyDictionary[Program, dict[object, "Built | Error"]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Built:
+    module: Module
+    kernel: Kernel
+    required_block: tuple[int, ...]  # OpenCL's reqd_work_group_size, or nothing
+    files: tuple[str, ...]
+
+
+def source_of(program: Program, recipe: Recipe, case: Case) -> KernelSource:
+    return KernelSource(program.build, recipe, case, program.dependencies)
+
+
+def build_case(program: Program, recipe: Recipe, case: Case) -> Built | Error:
+    known, key = _built.setdefault(program, {}), (recipe, case.key)
+    if key not in known:
+        source = source_of(program, recipe, case)
+        output = source.compile()
+        read = (Path(file) for file in output.files if is_on_disk(file))
+        program.dependencies = tuple(dict.fromkeys((*program.dependencies, *read)))
+        known[key] = output.error or _read(output, source.kernel)
+    return known[key]
+
+
+def holes_read(program: Program, recipe: Recipe, case: Case) -> set[int]:
+    """The holes that reach the compiler proper, if only for their type."""
+    return set(map(int, NUMBER_CALL.findall(source_of(program, recipe, case).preprocess().text)))
+
+
+def kernel_symbol(ir: str, module: Module, name: str) -> str | Error:
+    """The kernel that a symbol, a plain name or a C++ expression names."""
+    symbols = [plain_name(symbol) for symbol, _ in _KERNEL.findall(ir)]
+    found = [each for each in symbols if each == name or each in module.references(KEEPER)]
+    found = found or [each for each in symbols if module.source_name(each) == name]
+    if len(found) == 1:
+        return found[0]
+    hint = nearest(name, map(module.source_name, symbols))
+    return Error(f"there is no single kernel named '{name}'{hint}", None, ())
+
+
+def _read(output: Output, name: str) -> Built | Error:
+    module = Module(output.text)
+    symbol = kernel_symbol(output.text, module, name)
+    if isinstance(symbol, Error):
+        return symbol
+    if "ptr addrspace(3)" in _head(output.text, symbol):
+        raise Unsupported("a __local pointer among a kernel's parameters")
+    return Built(module, kernel_in(module, symbol), required_block(output.text, symbol), output.files)
+
+
+def _head(ir: str, symbol: str) -> str:
+    return str(next(rest for name, rest in _KERNEL.findall(ir) if plain_name(name) == symbol))
+
+
+def required_block(ir: str, symbol: str) -> tuple[int, ...]:
+    node = re.search(r"!reqd_work_group_size (!\d+)", _head(ir, symbol))
+    sizes = node and re.search(rf"^{node[1]} = !{{i\d+ (\d+), i\d+ (\d+), i\d+ (\d+)}}", ir, re.MULTILINE)
+    return tuple(map(int, sizes.groups())) if sizes else ()
