@@ -111,6 +111,8 @@ class Machine:
 
     def site(self) -> Site:
         frame = self.frame
+        if frame.caller and "__device_stub__" in frame.function.symbol:  # the compiler wrote it
+            return frame.caller
         return Site(frame.module, frame.location, frame.caller)
 
     def assume(self, fact: Formula) -> None:

@@ -29,9 +29,9 @@ class Site:
             site = site.caller
 
     def user_frames(self) -> tuple[Place, ...]:
-        """Without the runtime, the standard library and the stubs that the compiler writes."""
+        """Without the runtime and the standard library."""
         frames = self.frames()
-        own = (p for p in frames if p.line and not is_bundled(p.file) and "__device_stub__" not in p.function)
+        own = (p for p in frames if p.line and not is_bundled(p.file))
         return tuple(own) or (frames[0],)
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterator
 from functools import cache
 
 from verifier.execute import access
 from verifier.execute.constants import global_region
 from verifier.execute.machine import DeadEnd, Frame, Machine
 from verifier.execute.memory import Contents, Region
+from verifier.execute.models.classes import STANDARD_EXCEPTION, standard_type, with_bases
 from verifier.execute.models.registry import Call, models
 from verifier.execute.values import Pointer, Value
 from verifier.frontend import is_bundled
@@ -19,16 +19,6 @@ from verifier.ir.types import IntType, PointerType
 
 _POINTER, _SELECTOR = PointerType(), IntType(32, 4, 4)
 _MOST_NESTED_HANDLERS = 8
-_STANDARD_BASES = {
-    **dict.fromkeys(("invalid_argument", "domain_error", "length_error", "out_of_range"), "logic_error"),
-    **dict.fromkeys(("range_error", "overflow_error", "underflow_error"), "runtime_error"),
-    "bad_array_new_length": "bad_alloc",
-}
-_STANDARD = r"St\d+(\w+_error|invalid_argument|out_of_range|exception|bad_[a-z_]+)"
-
-
-def _standard_type(name: str) -> str:
-    return f"_ZTISt{len(name)}{name}"
 
 
 def _global(m: Machine, name: str, *pointers: Pointer, size: int = 0) -> Pointer:
@@ -90,7 +80,7 @@ def _throw_standard(call: Call) -> Value:
     name = found[2][: int(found[1])] if found else call.symbol
     exception = Region("an exception", 16, 16)
     m.state.memory[exception] = Contents(m.state.token)
-    m.notes["thrown", exception] = _standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
+    m.notes["thrown", exception] = standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
     access.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
     return throw(m, Pointer(exception))
 
@@ -98,22 +88,6 @@ def _throw_standard(call: Call) -> Value:
 @models(r"__cxa_rethrow")
 def _rethrow(call: Call) -> Value:
     return throw(call.m, access.load(call.m, _slot(call.m, 1), _POINTER, 8))
-
-
-def _with_bases(m: Machine, type: str) -> Iterator[str]:
-    yield type
-    if standard := re.fullmatch(rf"_ZTI{_STANDARD}", type):
-        if standard[1] != "exception":
-            yield from _with_bases(m, _standard_type(_STANDARD_BASES.get(standard[1], "exception")))
-        return
-    named = m.frame.module.references(type)
-    if not any(re.search("__(si_)?class_type_info", each) for each in named) and not re.fullmatch(
-        "_ZTI.", type
-    ):
-        m.give_up("a caught exception that is a pointer, or whose class has no source or several bases")
-    for base in named:
-        if base.startswith("_ZTI"):
-            yield from _with_bases(m, base)
 
 
 def _selector(type: str) -> int:
@@ -124,8 +98,11 @@ def land(m: Machine, caught: tuple[str, ...]) -> Value:
     """What a landing pad gives: the exception, and which of its clauses matches first."""
 
     def match(exception: Pointer) -> int:
-        types = {"", *_with_bases(m, m.notes["thrown", exception.region])} if any(caught) else {""}
-        return next((_selector(each) for each in caught if each in types), 0)
+        types = dict(with_bases(m, m.notes["thrown", exception.region])) if any(caught) else {}
+        chosen = next((each for each in caught if not each or each in types), None)
+        if chosen and types[chosen]:
+            m.give_up("a catch of a base that is not the exception's first")
+        return 0 if chosen is None else _selector(chosen)
 
     exception = access.load(m, _slot(m, 0), _POINTER, 8)
     if any(("thrown", each.region) not in m.notes for each in access.targets(exception)):
@@ -162,14 +139,14 @@ def _virtual_table(m: Machine) -> Pointer:
     return _global(m, "the virtual functions of a standard exception", *functions)
 
 
-@models(rf"_ZN{_STANDARD}[CD]\d.*")
+@models(rf"_ZN{STANDARD_EXCEPTION}[CD]\d.*")
 def _construct(call: Call) -> Value:
     if not re.search(r"D\dEv$", call.symbol):
         access.store(call.m, call.arguments[0], _virtual_table(call.m), _POINTER, 8)
     return None
 
 
-@models(rf"_ZNK{_STANDARD}4whatEv")
+@models(rf"_ZNK{STANDARD_EXCEPTION}4whatEv")
 def _what(call: Call) -> Value:
     call.m.assumptions["the text of a standard exception decides nothing"] = None
     return _global(call.m, "the text of an exception", size=1)
