@@ -73,8 +73,8 @@ def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | 
     cases = _Cases(problem.reasoner, problem.formulas).unproved(problem.scope, goal)
     if not cases:
         return Answer.NONE
-    parts = [failing.restricted(*case) for case in cases] if cases != [()] else []
-    for part in parts:
+    parts = [failing.restricted(*case) for case in cases]
+    for part in parts if cases != [()] else ():
         if model := part.probe(_PROBES // 3):
             return model
     for effort, attempt, by_case in (*_RUNGS, *_LAST_RUNGS) if thorough else _RUNGS[:1]:
@@ -82,7 +82,7 @@ def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | 
             found = failing.solve(effort, attempt=attempt)
             if found is not Answer.UNKNOWN:
                 return found
-        elif parts:
+        else:
             for part in list(parts):
                 found = _simplified(part).solve(effort, attempt=attempt)
                 if isinstance(found, Model) and failing.is_met(found):

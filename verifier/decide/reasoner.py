@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from verifier.decide.prover import Bound, Prover, cofactors, lowest_terms, power
 from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.terms.atoms import Division, Extreme, Remainder, arms, recombine
+from verifier.terms.atoms import Division, Extreme, Remainder, arms, divide, modulo, recombine
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -228,8 +228,23 @@ class Simplifier(Rewriter):
             return atom.poly  # rebuilding a division is sound only for a positive divisor
         rebuilt = super().atom(atom)
         if rebuilt is atom.poly:
-            return rebuilt
-        return rebuilt.replace(lambda new: self._resolve(new) or new.poly)
+            return self._without_low_digits(atom) or rebuilt
+        return rebuilt.replace(lambda new: self._resolve(new) or self._without_low_digits(new) or new.poly)
+
+    def _without_low_digits(self, atom: Atom) -> Poly | None:
+        """`(a * q + r) / (a * c)` is `q / c` where `0 <= r < a`."""
+        if not isinstance(atom, Division) or not atom.divisor.top:
+            return None
+        glance, scope = self._reasoner.glance, self._scope
+        for radix in dict.fromkeys(atom.dividend.split(each.id)[0] for each in atom.dividend.atoms()):
+            upper = atom.divisor.exact_quotient(radix) if radix.top and radix is not atom.divisor else None
+            if upper is None or not glance(scope, radix - 1) or not glance(scope, upper - 1):
+                continue
+            whole, rest = atom.dividend.divide(radix)
+            for q, r in ((whole, rest), (whole - 1, rest + radix)):
+                if glance(scope, r) and glance(scope, radix - 1 - r):
+                    return self.poly(modulo(q, upper) * radix + r if isinstance(atom, Remainder) else divide(q, upper))
+        return None
 
     def _resolve(self, atom: Atom) -> Poly | None:
         same = self._reasoner.resolve(self._scope, atom)

@@ -5,9 +5,10 @@ A guess is only ever a candidate. Whoever uses it proves that this thread gets t
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from math import gcd
+from typing import NamedTuple
 
 from verifier.terms.atoms import (
     Application,
@@ -23,10 +24,12 @@ from verifier.terms.atoms import (
 )
 from verifier.terms.formulas import TRUE, Comparison, Formula, at_most, implies, less, within
 from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, polynomial
-from verifier.terms.traversal import Substitution, contained
+from verifier.terms.traversal import Model, Substitution, contained
 
 Digits = dict[Atom, Poly]
-_MAX_BRANCHING = 12
+Weights = dict[Atom, Poly]
+_MAX_SPLITS = 1500
+_MAX_BRANCHING = 6
 
 
 class SortedTable:
@@ -44,9 +47,24 @@ class SortedTable:
         return segment, implies(is_spanned, inside & at_most(self.first, start) & at_most(end, self.last))
 
 
+class _Guess(NamedTuple):
+    digits: Digits
+    samples: list[Model]  # those at which it has not gone wrong
+
+
 class Inverter:
-    def __init__(self, variables: Sequence[Variable], tables: dict[Function, SortedTable]) -> None:
-        self._variables, self._tables = frozenset(variables), tables
+    """Follows up only the guesses that stay right at `quorum` of the samples."""
+
+    def __init__(
+        self,
+        extents: Mapping[Variable, Poly],
+        tables: Mapping[Function, SortedTable],
+        samples: list[Model],
+        quorum: int,
+    ) -> None:
+        self._extents, self._tables, self._samples, self._quorum = extents, tables, samples, quorum
+        self._variables = frozenset(extents)
+        self._splits = 0
         self.facts: Formula = TRUE  # about the segments that the guesses name
 
     def guesses(self, index: Poly, target: Poly, equations: Sequence[Comparison]) -> Iterator[Digits]:
@@ -55,146 +73,134 @@ class Inverter:
         A guess also gives the value that it means each remainder in the index to have.
         """
         fixed = {
-            atom: -each.poly.offset * ONE
+            atom: constant(-each.poly.offset)
             for each in equations
             if (atom := (each.poly - each.poly.offset).atom) and self._is_unknown(atom)
         }
-        for digits in self._solve(index, target):
-            for values in islice(self._variables_of(fixed | digits), _MAX_BRANCHING):
+        for digits, samples in self._solve(index, target, self._samples):
+            remainders = {atom: value for atom, value in digits.items() if isinstance(atom, Remainder)}
+            for values in islice(self._variables_of(fixed | digits, samples), _MAX_BRANCHING):
                 for equation in equations:
-                    rest = Substitution(values).poly(equation.poly)
-                    open_variables = Inverter([v for v in self._variables if v not in values], {})
-                    more = (
-                        next(open_variables.guesses(rest, ZERO, ()), {})
-                        if open_variables._groups(rest)
-                        else {}
-                    )
-                    values = {**{v: value for v, value in more.items() if value is not ZERO}, **values}
-                values = self._repaired(index, target, values)
-                remainders = {atom: value for atom, value in digits.items() if isinstance(atom, Remainder)}
-                yield remainders | {variable: values.get(variable, ZERO) for variable in self._variables}
+                    values = self._completed(values, equation.poly, ZERO)
+                # A guess takes one arm of a clamp. With the clamp's variables fixed, the rest can be exact.
+                inside = {v for atom in index.atoms() if arms(atom) for v in contained(atom) & self._variables}
+                if inside and not inside >= contained(index) & self._variables:
+                    kept = {v: values.get(v, ZERO) for v in self._variables if v in inside or v not in contained(index)}
+                    values = self._completed(kept, index, target)
+                yield remainders | values
 
-    def _repaired(self, index: Poly, target: Poly, values: Digits) -> Digits:
-        """A guess takes one arm of a clamp. With the clamp's variables fixed, the others can be exact."""
-        inside = {v for atom in index.atoms() if arms(atom) for v in contained(atom) & self._variables}
-        if not inside or inside >= contained(index) & self._variables:
-            return values
-        fixed: Digits = {variable: values.get(variable, ZERO) for variable in inside}
-        others = Inverter(sorted(self._variables - inside, key=hash), self._tables)
-        exact = next(others.guesses(Substitution(fixed).poly(index), target, ()), {})
-        return values | {v: value for v, value in exact.items() if v in contained(index)}
+    def _completed(self, values: Digits, poly: Poly, target: Poly) -> Digits:
+        rest = Substitution(values).poly(poly)
+        extents = {v: extent for v, extent in self._extents.items() if v not in values and v in contained(rest)}
+        more = next(Inverter(extents, self._tables, [], 0).guesses(rest, target, ()), {}) if extents else {}
+        return {atom: value for atom, value in more.items() if isinstance(atom, Variable)} | values
+
+    def _is_negative(self, weight: Poly) -> bool:
+        values = [each.value(weight) for each in self._samples[:4]] or [weight.range[1]]
+        return max(values) <= 0 and min(values) < 0
 
     def _is_unknown(self, atom: Atom) -> bool:
         return not self._variables.isdisjoint(contained(atom))
 
-    def _groups(self, poly: Poly) -> tuple[dict[Atom, Poly], Poly] | None:
-        """The weight of each unknown atom and the known rest, unless unknowns multiply each other."""
-        weights: dict[Atom, Poly] = {}
-        known = ZERO
+    def _solve(self, poly: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+        for atom in poly.atoms():
+            if self._is_unknown(atom) and (cases := arms(atom)):
+                for arm in sorted(cases[1:], key=lambda each: self._variables.isdisjoint(contained(each))):
+                    yield from self._solve(poly.put(atom, arm), value, samples)
+                return
+        weights, known = Weights(), ZERO
         for monomial, coefficient in poly.terms.items():
             unknown = [factor for factor in monomial if self._is_unknown(ATOMS[factor])]
             rest = polynomial({tuple(factor for factor in monomial if factor not in unknown): coefficient})
             if len(unknown) > 1:
-                return None
+                return
             if unknown:
                 weights[ATOMS[unknown[0]]] = weights.get(ATOMS[unknown[0]], ZERO) + rest
             else:
                 known += rest
-        return weights, known
+        yield from self._split(weights, known, value, samples)
 
-    def _solve(self, poly: Poly, value: Poly) -> Iterator[Digits]:
-        for atom in poly.atoms():
-            if self._is_unknown(atom) and (cases := arms(atom)):
-                for arm in sorted(cases[1:], key=lambda each: self._variables.isdisjoint(contained(each))):
-                    yield from self._solve(poly.replace(lambda x: arm if x is atom else x.poly), value)  # noqa: B023
-                return
-        if groups := self._groups(poly):
-            yield from self._split(*groups, value)
-        else:
-            yield {}
-
-    def _split(self, weights: dict[Atom, Poly], known: Poly, value: Poly) -> Iterator[Digits]:
-        if not weights:
-            yield {}
+    def _split(self, weights: Weights, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+        """Solve `sum(weight * atom) + known == value`."""
+        self._splits += 1
+        if not weights or self._splits > _MAX_SPLITS:
+            yield from [_Guess({}, samples)] * (not weights)
             return
-        if all(weight.range[1] <= 0 for weight in weights.values()):
+        if all(map(self._is_negative, weights.values())):
             weights, known, value = {atom: -weight for atom, weight in weights.items()}, -known, -value
-        for atom, weight in weights.items():
-            if isinstance(atom, Application) and atom.function in self._tables:
-                yield from self._in_segment(atom, weight, weights, known, value)
-                return
-        if len(weights) == 1:
-            ((atom, weight),) = weights.items()
-            if weight.value and weight.value > 1 and known.value:
-                yield {atom: divide(value, weight) - known.value // weight.value}
-            yield {atom: divide(value - known, weight)}
-            return
-        has_split = False
-        for radix, high in _radices(weights):
-            low = {atom: weight for atom, weight in weights.items() if atom not in high}
-            has_split = True
-            if not low:  # a constant that is left over tells apart the copies of an unrolled loop
-                if radix.value is not None and known.value is not None:
-                    yield from self._split(high, constant(known.value // radix.value), divide(value, radix))
-                yield from self._split(high, ZERO, divide(value - known, radix))
-                return
-            whole, rest = known.divide(radix)
-            if radix.value is not None:
-                whole, rest = (
-                    whole + rest.offset // radix.value,
-                    rest - rest.offset // radix.value * radix.value,
-                )
-            shares = [(whole, rest, value)]
-            if known is not ZERO:
-                shares += [
-                    (whole - 1, rest + radix, value),
-                    (ZERO, ZERO, value - known),
-                    (whole + 1, rest - radix, value),
-                ]
-                if all(weight.range[1] <= 0 for weight in low.values()):
-                    shares.insert(0, shares.pop(1))
-            for upper, lower, number in shares:
-                parts = (
-                    self._split(high, upper, divide(number, radix)),
-                    self._split(low, lower, modulo(number, radix)),
-                )
-                for a, b in islice(
-                    product(*(islice(part, _MAX_BRANCHING) for part in parts)), _MAX_BRANCHING
-                ):
-                    yield a | b
-        for atom, weight in () if has_split else sorted(weights.items(), key=lambda item: -item[0].id):
-            yield from self._split({atom: weight}, known, value)  # the others stay at zero
+        table = next((a for a in weights if isinstance(a, Application) and a.function in self._tables), None)
+        if table:
+            yield from self._in_segment(table, weights, known, value, samples)
+        elif len(weights) == 1:
+            yield from self._digit(*next(iter(weights.items())), known, value, samples)
+        else:
+            for radix, high in _radices(weights, self._is_negative):
+                yield from self._at_radix(weights, radix, high, known, value, samples)
+            for atom in sorted(weights, key=hash):  # it may be redundant, and can then stay at zero
+                yield from self._split({a: w for a, w in weights.items() if a is not atom}, known, value, samples)
 
-    def _in_segment(
-        self, atom: Application, weight: Poly, weights: dict[Atom, Poly], known: Poly, value: Poly
-    ) -> Iterator[Digits]:
-        table = self._tables[atom.function]
+    def _digit(self, atom: Atom, weight: Poly, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+        extent = atom.divisor if isinstance(atom, Remainder) else self._extents.get(atom)  # type: ignore[call-overload]
+        if extent is not None and not self._variables.isdisjoint(contained(extent)):
+            extent = None
+        digits = [divide(value - known, weight)]
+        if weight.value and known.value:  # the copies of an unrolled loop then share their terms
+            digits.insert(0, divide(value, weight) - known.value // weight.value)
+        for digit in dict.fromkeys(digits):
+            error, is_opaque = digit * weight + known - value, any(isinstance(a, Application) for a in contained(digit))
+            right = [
+                each
+                for each in samples
+                if is_opaque
+                or (not each.value(error) and 0 <= each.value(digit) and (extent is None or each.value(extent - digit) > 0))
+            ]
+            if len(right) >= self._quorum:
+                yield _Guess({atom: digit}, right)
+
+    def _at_radix(self, weights: Weights, radix: Poly, high: Weights, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+        low = {atom: weight for atom, weight in weights.items() if atom not in high}
+        whole, rest = known.divide(radix)
+        if radix.value is not None:
+            carry = rest.offset // radix.value
+            whole, rest = whole + carry, rest - carry * radix.value
+        shares = [(whole, rest, value)]
+        if known is not ZERO:
+            shares += [(whole - 1, rest + radix, value), (ZERO, ZERO, value - known), (whole + 1, rest - radix, value)]
+        splits = [(upper, lower, divide(number, radix), modulo(number, radix)) for upper, lower, number in shares]
+        if radix.top and (parts := value.divide(radix))[0] is not ZERO:  # an element of a strided view
+            splits.insert(0, (whole, rest, *parts))
+        for upper, lower, quotient, remainder in dict.fromkeys(splits):
+            if low:
+                lows = islice(self._split(low, lower, remainder, samples), _MAX_BRANCHING)
+            else:
+                right = [each for each in samples if each.value(remainder - lower) == 0]
+                lows = islice([_Guess({}, right)], int(len(right) >= self._quorum))
+            for a in lows:
+                for b in islice(self._split(high, upper, quotient, a.samples), _MAX_BRANCHING):
+                    yield _Guess(a.digits | b.digits, b.samples)
+
+    def _in_segment(self, atom: Application, weights: Weights, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+        table, weight = self._tables[atom.function], weights[atom]
         segment, fact = table.segment_of(divide(value, weight))
         self.facts &= fact
         rest = {other: each for other, each in weights.items() if other is not atom}
         start = table.reader(segment * table.width) * weight
-        for a in islice(self._solve(atom.arguments[0], segment * table.width), _MAX_BRANCHING):
-            for b in islice(self._split(rest, known + start, value), _MAX_BRANCHING):
-                yield a | b
+        for a in islice(self._solve(atom.arguments[0], segment * table.width, samples), _MAX_BRANCHING):
+            for b in islice(self._split(rest, known + start, value, a.samples), _MAX_BRANCHING):
+                yield _Guess(a.digits | b.digits, b.samples)
 
-    def _variables_of(self, digits: Digits) -> Iterator[Digits]:
+    def _variables_of(self, digits: Digits, samples: list[Model]) -> Iterator[Digits]:
         """Put quotients and remainders back together into what they were taken from."""
-        values = {atom: value for atom, value in digits.items() if isinstance(atom, Variable)}
-        roots: dict[Poly, Poly] = {}
-        for atom, value in digits.items():
-            if isinstance(atom, Division):
-                root, weight = _place_of(atom)
-                roots[root] = roots.get(root, ZERO) + value * weight
-        if not roots:
-            yield values
+        divisions = [atom for atom in digits if isinstance(atom, Division)]
+        if not divisions:
+            yield {atom: value for atom, value in digits.items() if isinstance(atom, Variable)}
             return
-        solved = (islice(self._solve(root, value), _MAX_BRANCHING) for root, value in roots.items())
-        for parts in islice(product(*solved), _MAX_BRANCHING):
-            merged: Digits = {}
-            for part in parts:
-                merged |= part
-            for more in self._variables_of(merged):
-                yield more | values
+        root = max((_place_of(atom)[0] for atom in divisions), key=lambda each: each.top)
+        own = {atom: _place_of(atom)[1] for atom in divisions if _place_of(atom)[0] is root}
+        number = sum((digits[atom] * weight for atom, weight in own.items()), ZERO)
+        others = {atom: value for atom, value in digits.items() if atom not in own}
+        for guess in islice(self._solve(root, number, samples), _MAX_BRANCHING):
+            yield from self._variables_of(guess.digits | others, guess.samples)
 
 
 def _place_of(atom: Division) -> tuple[Poly, Poly]:
@@ -204,16 +210,17 @@ def _place_of(atom: Division) -> tuple[Poly, Poly]:
     return root, weight * atom.divisor if isinstance(atom, Quotient) else weight
 
 
-def _radices(weights: dict[Atom, Poly]) -> list[tuple[Poly, dict[Atom, Poly]]]:
+def _radices(weights: Weights, is_negative: Callable[[Poly], bool]) -> list[tuple[Poly, Weights]]:
     """Each weight that divides some of them, with those divided. Sizes and low digits come first."""
     found = []
-    sizes = [w if w.range[1] > 0 else -w for w in weights.values()]
-    for radix in dict.fromkeys((*(w.floor_scaled(gcd(*w.terms.values())) for w in sizes), *sizes)):
+    sizes = [-each if is_negative(each) else each for each in weights.values()]
+    for radix in dict.fromkeys((*(each.floor_scaled(gcd(*each.terms.values())) for each in sizes), *sizes)):
         if radix is not ONE:
             quotients = {atom: weight.exact_quotient(radix) for atom, weight in weights.items()}
             found.append((radix, {atom: each for atom, each in quotients.items() if each is not None}))
+    found.sort(key=lambda each: (len(each[1]) < len(weights), not each[0].top, -len(each[1])))
     for radix, high in list(found):  # a loop may stride by as much as a block does, within the low digits
         threads = {atom: each for atom, each in high.items() if atom.level == min(a.level for a in high)}
-        if len(threads) < len(high) < len(weights) and len(set(high.values())) < len(high):
+        if len(threads) < len(high) and len(set(high.values())) < len(high):
             found.append((radix, threads))
-    return sorted(found, key=lambda each: (len(each[1]) < len(weights), not each[0].top, -len(each[1])))
+    return found

@@ -26,7 +26,7 @@ _SAMPLES = 24
 class Refuter:
     def __init__(self, coverage: Coverage, failing: Sequence[Obligation]) -> None:
         self._coverage, self._failing = coverage, failing
-        self._chosen = [*coverage.run.domain.chosen, coverage.element]
+        self._chosen = [*coverage.run.domain.chosen, *coverage.coordinates]
         self._cost = memory_cost(coverage.run, coverage.path)
         self.is_excused = False  # every size that may be uncovered has another fault
         self._is_sound = True  # only such sizes have been excluded

@@ -20,6 +20,7 @@ from verifier.engine.program_run import Run, compile_spec, run_program
 from verifier.engine.stores import Stores
 from verifier.engine.trials import trials
 from verifier.engine.uncovered import Refuter
+from verifier.engine.unwrapping import without_idle_wraps
 from verifier.errors import InputError
 from verifier.execute.records import Fault, Obligation
 from verifier.execute.sites import Site, fixed_site
@@ -68,6 +69,7 @@ class Verification:
         self._proved = Counter(str(each.kind) for each in self._log.obligations if each.is_proved)
         self._waiting = [each for each in self._log.obligations if not each.is_proved]
         self._failing: list[Obligation] = []
+        self._causes: list[tuple[Path, Formula]] = []
         self._accepted: dict[str, int] | None = None
         self._is_vacuous = False
         self._smt_dir: File | None = None
@@ -91,26 +93,43 @@ class Verification:
         return self.result(is_final=True)
 
     def _decide(self, obligation: Obligation) -> None:
-        path, goal = obligation.path, obligation.goal
-        if obligation.easier and counterexample(path, obligation.easier, thorough=False) is Answer.NONE:
-            found: Model | Answer = Answer.NONE
-        else:
-            is_known = _key(obligation.kind, obligation.site) in self._findings
-            has_loads = bool(self._stores.loads_in([goal, *path.facts()]))
-            found = counterexample(path, goal, thorough=not is_known and not has_loads)
-            if found is not Answer.NONE and has_loads:
-                path = self._stores.informed(path, goal)
-                found = counterexample(path, goal, thorough=not is_known)
+        path, easier = self._past_causes(obligation.path), obligation.easier
+        if easier and counterexample(path, easier, thorough=False) is Answer.NONE:
+            self._proved[str(obligation.kind)] += 1
+            return
+        goal = without_idle_wraps(path, obligation.goal)
+        is_new = _key(obligation.kind, obligation.site) not in self._findings
+        has_loads = bool(self._stores.loads_in([goal, *path.facts()]))
+        found = first = counterexample(path, goal, thorough=is_new and not has_loads)
+        if found is not Answer.NONE and has_loads:
+            plain, path = path, self._stores.informed(path, goal)
+            found = counterexample(path, goal, thorough=False)
+            if found is Answer.UNKNOWN and is_new:
+                undecided = dict(self._undecided)
+                if isinstance(first, Model) and self._report_fault(obligation, plain, first):
+                    self._failing.append(obligation)
+                    return
+                self._undecided = undecided
+                found = counterexample(path, goal)
         if found is Answer.NONE:
             self._proved[str(obligation.kind)] += 1
             return
         self._failing.append(obligation)
-        if isinstance(found, Model):
-            self._report_fault(obligation, path, found)
-        else:
+        if not isinstance(found, Model):
             self._leave_open(obligation.site, obligation.kind, _UNSOLVED)
+        elif self._report_fault(obligation, path, found) and easier and obligation.kind is not Kind.OUT_OF_BOUNDS:
+            self._causes.append((obligation.path, easier))
 
-    def _report_fault(self, obligation: Obligation, path: Path, model: Model) -> None:
+    def _past_causes(self, path: Path) -> Path:
+        """Once a wrap is a finding, what comes after it is judged where that wrap does not happen."""
+        result = path
+        for place, is_absent in self._causes:
+            if place.common_ancestor(path) is place:
+                result = result.given(is_absent)
+        return result
+
+    def _report_fault(self, obligation: Obligation, path: Path, model: Model) -> bool:
+        """Whether the fault is confirmed. Otherwise it is left open."""
         run, bad = self._run, ~obligation.goal
         problem, cost = problem_at(path, bad), memory_cost(run, path)
         fault = obligation.explain(model)
@@ -119,7 +138,7 @@ class Verification:
             problem = problem.restricted(less(cost, earlier.memory_bytes))
             smaller = problem.probe(_PROBES)
             if smaller is None:
-                return
+                return True
             model = smaller
         smallest = minimise(problem, model, cost, run.domain.chosen)
         reason = None
@@ -138,14 +157,14 @@ class Verification:
                     cost,
                 )
                 self._add(finding)
-                return
+                return True
             reason = reason or doubt
         if self._confirm_by_running(obligation, (smallest, *problem.samples(_TRIED_SAMPLES))):
-            return
+            return True
         sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
         self._leave_open(
-            obligation.site, obligation.kind, f"this may fail{sizes and ' at '}{sizes}, but {reason}"
-        )
+            obligation.site, obligation.kind, f"this may fail{sizes and ' at '}{sizes}, but {reason}")
+        return False
 
     def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
         wanted = _key(obligation.kind, obligation.site)

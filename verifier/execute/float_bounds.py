@@ -202,7 +202,9 @@ class Integers:
         if x.op == "fneg" or (x.op == "convert" and _widens(x)):
             return boxes[0]
         box = self._combined(x.op, boxes) if all(each.low and each.high for each in boxes) else _ANYTHING
-        return self._rounded(box, PRECISION[x.type])
+        factors = x.operands[1:] if x.op == "fdiv" else x.operands if x.op == "fmul" else ()
+        only_scales = any(isinstance(each, float) and abs(math.frexp(each)[0]) == 0.5 for each in factors)
+        return self._rounded(box, PRECISION[x.type], only_scales)
 
     def _one_of(self, x: Float) -> Enclosure:
         a, b = map(self.enclosure, x.operands[-2:])
@@ -246,14 +248,14 @@ class Integers:
                 return Enclosure(p.low * q.low, p.high * q.high, p.scale * q.scale)
         return _ANYTHING
 
-    def _rounded(self, box: Enclosure, precision: int) -> Enclosure:
+    def _rounded(self, box: Enclosure, precision: int, only_scales: bool) -> Enclosure:
         low, high, scale = box
         proves, unit = self._m.path.proves, 1 << precision
         if low is None or high is None or len(low.terms) > 40:
             return _ANYTHING
         if box.is_exact and (scale.value or 0).bit_count() == 1 and scale.offset < 1 << 100:
             significand = low.floor_scaled(_power_of_two_in(low))
-            if self._ideal or proves(within(-unit, significand, unit)):
+            if self._ideal or only_scales or proves(within(-unit, significand, unit)):
                 return box if proves(within(-scale * (1 << 126), low, scale * (1 << 126))) else _ANYTHING
         if not proves(within(-scale * (1 << 120), low, high) & at_most(high, scale * (1 << 120))):
             return _ANYTHING

@@ -160,7 +160,8 @@ def division(m: Machine, a: Integer, b: Integer, bits: int, signed: bool, is_rem
     compute = modulo if is_remainder else divide
     if not signed:
         actual, ideal = (compute(poly, divisor) for poly in dividend[:2])
-        return number(bits, actual, UNSIGNED, ideal, dividend.doubts)
+        result = number(bits, actual, UNSIGNED, ideal, dividend.doubts)
+        return replace(result, site=m.site()) if isinstance(result, Int) else result
 
     def truncating(poly: Poly) -> Poly:
         is_plain = at_most(0, poly)

@@ -104,6 +104,8 @@ class Recurrence:
                     yield from (at_most(0, part.poly), at_most(part.poly, 0))
                 elif moving & own:
                     yield from (part, ~part, at_most(-1, part.poly), at_most(part.poly, 0))
+                elif part is test:  # it held in the pass before, and may hold just before the first
+                    yield at_most(0, part.poly.put(self.counter, self.counter.poly - 1))
 
 
 def _is_fixed(poly: Poly, level: int) -> bool:

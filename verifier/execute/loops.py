@@ -17,7 +17,7 @@ from verifier.execute.values import Int, Pointer
 from verifier.ir.model import Instruction, IntConstant, Loop, Operand, Phi
 
 _MAX_SYMBOLIC_PASSES = 66  # enough to halve or double any 64-bit value
-_MAX_DEVICE_PASSES = 4  # beyond this, a summary is tried first
+_MAX_DEVICE_PASSES = 1  # beyond this, a summary is tried first
 _MAX_HOST_PASSES = 5000
 _MAX_HOST_LAUNCHES = 16
 _NO_PLACEHOLDERS = 1 << 30  # a level above any

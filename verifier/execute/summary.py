@@ -18,6 +18,7 @@ from verifier.execute.machine import Machine, is_data
 from verifier.execute.memory import State
 from verifier.execute.merging import Edge, is_same, merge_edges
 from verifier.execute.pieces import place, take
+from verifier.execute.records import Touch
 from verifier.execute.renaming import Renaming
 from verifier.execute.values import UNDEFINED, Float, Int, Pointer, Unknown, Value
 from verifier.ir.model import Block, Loop
@@ -25,7 +26,7 @@ from verifier.ir.types import FloatType, IntType
 from verifier.terms.atoms import Extreme, Variable, maximum, minimum, new_level
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
 from verifier.terms.polynomial import ZERO, Atom, Poly
-from verifier.terms.traversal import Substitution, contained
+from verifier.terms.traversal import Substitution, atoms_in, contained
 
 Pending = dict[Block, list[Edge]]
 RunBody = Callable[[Edge], Pending]
@@ -52,6 +53,7 @@ class Summary:
         self._after: dict[Carried, Value] = {}
         self._steps: list[Path] = []
         self._guesses: list[Formula] = []
+        self._live: set[Atom] = set()
         self.is_exact = True  # nothing is lost against unrolling
         self.is_concrete = False  # its tests depend on nothing but the counter
         self.most_passes = _MAX_PASSES
@@ -104,6 +106,7 @@ class Summary:
                 if back is not None:
                     self._read_cells(back)
                     self._steps = back.path.steps(self._entry.path)
+                self._live = self._read_placeholders(pending, m.log.touches[mark["touches"] :])
                 m.state = self._entry
                 for each, after in self._after.items():
                     each.learn(m, after, self._level)
@@ -112,6 +115,13 @@ class Summary:
         finally:
             m.guessing_from = outer
             m.log.roll_back(mark)
+
+    def _read_placeholders(self, exits: Pending, touches: list[Touch]) -> set[Atom]:
+        """A value that each pass sets before it reads it, as a temporary, carries nothing."""
+        values = [*self._after.values(), *(v for edges in exits.values() for _, phis in edges for v in phis)]
+        numbers = (value.offset if isinstance(value, Pointer) else value for value in values)
+        terms = [number.term for number in numbers if isinstance(number, Int)] + [t.offset for t in touches]
+        return set(atoms_in([*terms, *(step.fact for step in self._steps)]))
 
     def _add_cells(self, start: State, back: State) -> list[Carried]:
         """Carry the cells that the pass changed."""
@@ -184,6 +194,7 @@ class Summary:
             e: closed.poly(n.term) for e, n in numbers.items() if n and e.step is None and e.term.atom
         }
         others = [each.term for each in tracked if each.step is not None]
+        following = {e: term for e, term in following.items() if e.type or e.placeholder in self._live}
         self._guesses = Recurrence(self.counter, following).invariants(self._entry.path, steps, others)
         path = self._entry.path.given(all_of(self._guesses))
         for fact, is_branch in steps:
@@ -192,7 +203,7 @@ class Summary:
             0 if path.is_impossible or not self._after else path.range(self.counter.poly)[1] + 1
         )
         self.is_concrete = all(contained(fact) <= {self.counter} for fact, is_branch in steps if is_branch)
-        self.is_exact &= all(each.step is not None or is_data(each.term) for each in tracked)
+        self.is_exact &= all(e.step is not None or is_data(e.term) or e.placeholder not in self._live for e in tracked)
         self.is_exact &= not any(self._loses(each) for each in self._carried() if not each.is_tracked)
 
     def _loses(self, each: Carried) -> bool:

@@ -368,7 +368,7 @@ def _recombine_quotient(poly: Poly, atom: Quotient) -> Poly:
     multiple = coefficient.exact_quotient(atom.divisor)
     if multiple is not None:
         rewritten = rest + multiple * (atom.dividend - remainder)
-        if len(rewritten.terms) < len(poly.terms):
+        if len(rewritten.terms) < len(poly.terms) or rest.split(remainder.top)[:2] == (multiple, 1):
             return rewritten
     for other in rest.atoms():
         if isinstance(other, Choice) and {other.then, other.otherwise} == {ZERO, ONE}:

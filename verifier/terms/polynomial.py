@@ -250,6 +250,10 @@ class Poly:
             parts.append(part)
         return total(parts)
 
+    def put(self, atom: Atom, value: Poly) -> Poly:
+        """Put a value for one factor."""
+        return self.replace(lambda other: value if other is atom else other.poly)
+
     def range_given(self, monomial_range: Callable[[Monomial], Range]) -> Range:
         low = high = 0
         for monomial, coefficient in self.terms.items():

@@ -10,7 +10,7 @@ __global__ void permute(const float* x, float* y, int b, int c, int d, int e, in
     const int64_t q3 = q4 / d, i3 = q4 - q3 * d;
     const int64_t q2 = q3 / c, i2 = q3 - q2 * c;
     const int64_t i0 = q2 / b, i1 = q2 - i0 * b;
-    y[(((i4 * c + i2) * a + i0) * d + i3) * (BUG ? a : b) + i1] = x[i];
+    y[(((i4 * c + i2) * a + i0) * d + i3) * b + i1 + BUG] = x[i];
   }
 }
 
