@@ -9,9 +9,12 @@ import typer
 
 from verifier import __version__
 from verifier.cli.check import check, merge
+from verifier.cli.diff import diff
+from verifier.cli.explain import explain
 from verifier.cli.init import init
 from verifier.cli.output import INTERRUPTED, error_report, finish
 from verifier.cli.replay import replay
+from verifier.cli.suggest import suggest
 from verifier.cli.tests import tests
 from verifier.errors import InputError
 from verifier.report import Format
@@ -21,8 +24,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, init, replay, tests, merge):
+for command in (check, init, replay, tests, suggest, diff, merge):
     app.command()(command)
+# A pasted command has flags of its own, and -h may be one of them.
+app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(explain)
 
 
 def _show_version(wanted: bool) -> None:

@@ -5,9 +5,19 @@ from typing import Annotated
 
 import typer
 
-from verifier.cli.options import PANEL, DefineOption, GuardOption, IncludeOption, TargetOption, macros
+from verifier.cli.options import (
+    PANEL,
+    ClangOption,
+    CompileCommandsOption,
+    DefineOption,
+    GuardOption,
+    IncludeOption,
+    TargetOption,
+    macros,
+)
 from verifier.cli.output import FormatOption, OutputFile, OutputOption, error_report, finish, output_files
 from verifier.cli.progress import progress
+from verifier.cli.size_maps import MapOption, MapRequest, size_maps
 from verifier.errors import InputError
 from verifier.report import Format
 from verifier.report.json import read
@@ -41,6 +51,8 @@ def check(
     smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the obligations here as SMT-LIB.")
     ] = None,
+    clang: ClangOption = None,
+    axes: MapOption = None,
     entry: Annotated[
         str | None,
         typer.Option(metavar="FUNCTION", help="The host function to check.", rich_help_panel=PANEL),
@@ -49,6 +61,7 @@ def check(
     target: TargetOption = None,
     include: IncludeOption = None,
     define: DefineOption = None,
+    compile_commands: CompileCommandsOption = None,
     since: Annotated[
         str | None,
         typer.Option(
@@ -77,8 +90,10 @@ def check(
     Exits with 0 if proved, 1 if refuted, 2 on wrong input, and 3 if unknown or vacuous.
     """
     files: list[OutputFile] = []
+    maps = None
     try:
         files = output_files(output)
+        request = None if axes is None else MapRequest.parse(axes, [style, *(file.style for file in files)])
         inputs: list[Input] = list(paths)
         if entry is not None:
             if len(paths) > 1 or paths[0].suffix == ".toml":
@@ -91,10 +106,13 @@ def check(
                     target=target,
                     include=include or (),
                     defines=macros(define),
+                    compile_commands=compile_commands,
                 )
             ]
-        elif guard or target or include or define:
-            raise InputError("--guard, --target, -I and -D go with --entry; a spec has keys for them")
+        elif guard or target or include or define or compile_commands:
+            raise InputError(
+                "--guard, --target, -I, -D and --compile-commands go with --entry; a spec has keys for them"
+            )
         with progress() as observer:
             options = Options(
                 timeout=timeout,
@@ -107,11 +125,14 @@ def check(
                 shard=None if shard is None else shards.parse_shard(shard),
                 scheduler=scheduler,
                 observer=observer,
+                clang=clang,
             )
             report = run(inputs, options)
+            if request:
+                report, maps = size_maps(report, inputs, request, options)
     except InputError as error:
         report = error_report(error)
-    finish(report, style, files)
+    finish(report, style, files, maps)
 
 
 def merge(

@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from verifier.frontend import Parameter, Signature
+from verifier.frontend.leaves import flattened
 from verifier.spec import Spec
 from verifier.spec.schema import SIZE_PLACEHOLDER
 
 
 def draft(spec: Spec, signature: Signature, folder: Path) -> str:
     """Return a spec to be saved in `folder`. It loads once each buffer has been given its size."""
+    signature = flattened(signature, ())
     sizes = [p.name for p in signature.parameters if p.type.kind == "int" and not keyword.iskeyword(p.name)]
     buffers = [p for p in signature.parameters if p.type.kind == "pointer" and not p.type.is_handle]
     lines = [f"source = {_path(spec.source, folder)}", f"entry = {_value(spec.entry)}"]
@@ -24,6 +26,8 @@ def draft(spec: Spec, signature: Signature, folder: Path) -> str:
     lines.append(f"target = {_value(spec.target)}")
     if spec.include:
         lines.append(f"include = {_list(_path(include, folder) for include in spec.include)}")
+    if spec.compile_commands:
+        lines.append(f"compile_commands = {_path(spec.compile_commands, folder)}")
     if spec.defines:
         lines.append(f"defines = {{ {', '.join(f'{k} = {_value(v)}' for k, v in spec.defines.items())} }}")
     if sizes:

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from verifier.cli.options import DefineOption, GuardOption, IncludeOption, TargetOption, macros
+from verifier.cli.options import (
+    CompileCommandsOption,
+    DefineOption,
+    GuardOption,
+    IncludeOption,
+    TargetOption,
+    macros,
+)
 from verifier.errors import InputError
 from verifier.report.wording import count, printable
 from verifier.spec import for_source
@@ -35,17 +42,32 @@ def init(
     target: TargetOption = None,
     include: IncludeOption = None,
     define: DefineOption = None,
+    compile_commands: CompileCommandsOption = None,
 ) -> None:
     """List the functions that launch kernels, and draft a spec for one. Never overwrites a file."""
     from verifier.cli.draft import draft
     from verifier.frontend import Build, compile_program
 
     spec = for_source(
-        source, entry or "", guards=guard or (), target=target, include=include or (), defines=macros(define)
+        source,
+        entry or "",
+        guards=guard or (),
+        target=target,
+        include=include or (),
+        defines=macros(define),
+        compile_commands=compile_commands,
     )
     keep = (entry, *spec.guards) if entry else ()
     program = compile_program(
-        Build(spec.source, spec.target, spec.std, spec.include, spec.defines, keep=keep)
+        Build(
+            spec.source,
+            spec.target,
+            spec.std,
+            spec.include,
+            spec.defines,
+            keep=keep,
+            compile_commands=spec.compile_commands,
+        )
     )
     for name in spec.guards:
         program.signature(name, "guard")

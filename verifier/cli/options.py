@@ -1,4 +1,4 @@
-"""The options that say how to compile a source that has no spec."""
+"""The options that say how to compile a source."""
 
 import re
 from collections.abc import Iterable
@@ -31,6 +31,17 @@ IncludeOption = Annotated[
 DefineOption = Annotated[
     list[str] | None,
     typer.Option("-D", metavar="NAME[=VALUE]", help="Define a macro.", rich_help_panel=PANEL),
+]
+
+
+CompileCommandsOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--compile-commands", metavar="FILE", help="Take its flags from this database.", rich_help_panel=PANEL
+    ),
+]
+ClangOption = Annotated[
+    Path | None, typer.Option("--clang", metavar="PATH", help="Use this clang instead of the bundled one.")
 ]
 
 

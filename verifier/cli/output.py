@@ -12,6 +12,7 @@ import typer
 from verifier.errors import InputError, nearest
 from verifier.report import Format, render, text
 from verifier.report.paths import relative_to
+from verifier.report.size_map import Maps
 from verifier.run.outcome import Report, failure
 
 INTERRUPTED = 130
@@ -53,18 +54,20 @@ def error_report(error: Exception | str) -> Report:
     return Report((failure("", str(error)),))
 
 
-def finish(report: Report, style: Format, files: Iterable[OutputFile] = ()) -> NoReturn:
+def finish(
+    report: Report, style: Format, files: Iterable[OutputFile] = (), maps: Maps | None = None
+) -> NoReturn:
     """Write the report everywhere that it was asked for, and exit with its status."""
     report = relative_to(Path.cwd(), report)
     status = INTERRUPTED if report.interrupted else report.exit_status.value
     for file in files:
         try:
             file.path.parent.mkdir(parents=True, exist_ok=True)
-            file.path.write_text(render(report, file.style), encoding="utf-8")
+            file.path.write_text(render(report, file.style, maps), encoding="utf-8")
         except OSError as error:
             _show(error_report(f"cannot write {file.path}: {error.strerror}"), Format.TEXT)
             status = 2
-    _show(report, style)
+    _show(report, style, maps)
     raise SystemExit(status)
 
 
@@ -74,13 +77,18 @@ def wants_colour(stream: TextIO) -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
 
 
-def _show(report: Report, style: Format) -> None:
+def _show(report: Report, style: Format, maps: Maps | None = None) -> None:
     only_errors = bool(report.results) and all(result.error for result in report.results)
     stream = sys.stderr if style is Format.TEXT and only_errors else sys.stdout
     content = (
-        text.render(report, colour=wants_colour(stream)) if style is Format.TEXT else render(report, style)
+        text.render(report, colour=wants_colour(stream))
+        if style is Format.TEXT
+        else render(report, style, maps)
     )
-    encoding = stream.encoding if style is Format.TEXT else "utf-8"
+    write(stream, content, stream.encoding if style is Format.TEXT else "utf-8")
+
+
+def write(stream: TextIO, content: str, encoding: str) -> None:
     try:
         stream.buffer.write(content.encode(encoding, "backslashreplace"))
         stream.flush()

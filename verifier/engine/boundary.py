@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from verifier.decide.path import branches
 from verifier.engine.findings import witness_of
@@ -11,6 +11,7 @@ from verifier.engine.sizes import (
     Pinned,
     Size,
     depends_only_on,
+    first_change,
     is_accepted,
     pin,
     rejection_of,
@@ -65,7 +66,7 @@ class _Edge:
         outside = pin(self._run, witness_of(self._run, model))
         for variable in self._variables:
             for direction in (-1, 1):
-                inside = _first_change(outside, variable, direction, self._holds)
+                inside = first_change(outside, variable, direction, self._holds)
                 if inside and (pair := self._crossing(inside, variable, -direction)):
                     return pair
         return [(outside, False)] if rejection_of(self._run, outside) else []
@@ -74,7 +75,7 @@ class _Edge:
         return Model(pinned).holds(self._clause)
 
     def _crossing(self, inside: Pinned, variable: Variable, direction: int) -> list[tuple[Pinned, bool]]:
-        first = _first_change(inside, variable, direction, self._holds)
+        first = first_change(inside, variable, direction, self._holds)
         if first is None:
             return []
         run = self._run
@@ -98,23 +99,3 @@ def _steps(start: Pinned, variable: Variable, direction: int) -> Iterator[Pinned
         value = start[variable] + direction * distance
         if variable.range[0] <= value <= variable.range[1]:
             yield {**start, variable: value}
-
-
-def _first_change(
-    start: Pinned, variable: Variable, direction: int, test: Callable[[Pinned], bool]
-) -> Pinned | None:
-    """Where the test's answer changes along one size, by doubling and then halving the distance."""
-
-    def at(distance: int) -> Pinned:
-        return {**start, variable: start[variable] + direction * distance}
-
-    answer, room = test(start), abs(variable.range[direction > 0] - start[variable])
-    same, other = 0, min(1, room)
-    while test(at(other)) == answer:
-        if other == room:
-            return None
-        same, other = other, min(2 * other + 1, room)
-    while same + 1 < other:
-        middle = (same + other) // 2
-        same, other = (middle, other) if test(at(middle)) == answer else (same, middle)
-    return at(other)

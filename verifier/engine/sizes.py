@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from verifier.decide.ladder import problem_at
+from verifier.decide.ladder import problem_at, satisfiable
 from verifier.decide.minimise import minimise
 from verifier.decide.path import Path
 from verifier.decide.search import Problem
@@ -12,7 +12,7 @@ from verifier.decide.solver import Answer
 from verifier.engine.program_run import Run
 from verifier.execute.records import Rejection
 from verifier.terms.atoms import Variable
-from verifier.terms.formulas import TRUE, Formula, all_of, equal
+from verifier.terms.formulas import TRUE, Formula
 from verifier.terms.traversal import Model, Term, contained, is_input
 
 Size = Mapping[str, int]
@@ -24,10 +24,6 @@ _EFFORT = 300_000
 
 def pin(run: Run, size: Size) -> dict[Variable, int]:
     return {run.domain.sizes[name]: value for name, value in size.items()}
-
-
-def exactly(pinned: Pinned) -> Formula:
-    return all_of(equal(variable.poly, value) for variable, value in pinned.items())
 
 
 def depends_only_on(term: Term, variables: Iterable[Variable]) -> bool:
@@ -74,6 +70,12 @@ def smallest(run: Run, path: Path, *formulas: Formula) -> Model | None:
     return shrunk(run, problem, found) if isinstance(found, Model) else None
 
 
+def shrunk_at(run: Run, path: Path) -> Model | None:
+    """Like `smallest`, with all the effort that a check spends on finding one."""
+    found = satisfiable(path)
+    return shrunk(run, problem_at(path), found) if isinstance(found, Model) else None
+
+
 def smallest_working(run: Run) -> Model | None:
     """The smallest accepted size, and one that launches something where there is such a size."""
     if run.accepted is None:
@@ -82,3 +84,23 @@ def smallest_working(run: Run) -> Model | None:
         if found := smallest(run, run.accepted, *dispatch.path.facts()):
             return found
     return smallest(run, run.accepted)
+
+
+def first_change(
+    start: Pinned, variable: Variable, direction: int, test: Callable[[Pinned], bool]
+) -> Pinned | None:
+    """Where the test's answer changes along one size, by doubling and then halving the distance."""
+
+    def at(distance: int) -> Pinned:
+        return {**start, variable: start[variable] + direction * distance}
+
+    answer, room = test(start), abs(variable.range[direction > 0] - start[variable])
+    same, other = 0, min(1, room)
+    while test(at(other)) == answer:
+        if other == room:
+            return None
+        same, other = other, min(2 * other + 1, room)
+    while same + 1 < other:
+        middle = (same + other) // 2
+        same, other = (middle, other) if test(at(middle)) == answer else (same, middle)
+    return at(other)

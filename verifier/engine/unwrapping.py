@@ -20,7 +20,11 @@ def without_idle_wraps(path: Path, goal: Formula) -> Formula:
             if isinstance(atom, Remainder) and atom.divisor.value in _TYPE_MODULI:
                 factor, degree, rest = poly.split(atom.id)
                 is_idle = within(0, atom.dividend, atom.divisor - 1) | equal(factor, 0)
-                if degree == 1 and factor.top and counterexample(path, is_idle, thorough=False) is Answer.NONE:
+                if (
+                    degree == 1
+                    and factor.top
+                    and counterexample(path, is_idle, thorough=False) is Answer.NONE
+                ):
                     poly = factor * atom.dividend + rest
         return compare(comparison.relation, poly)
 

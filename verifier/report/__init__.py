@@ -4,6 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from importlib import import_module
 
+from verifier.report.size_map import Maps
 from verifier.run.outcome import Report
 
 
@@ -17,7 +18,7 @@ class Format(StrEnum):
     HTML = "html"
 
 
-def render(report: Report, style: Format) -> str:
+def render(report: Report, style: Format, maps: Maps | None = None) -> str:
     """Each format is the module of its name, imported only when it is asked for."""
-    renderer: Callable[[Report], str] = import_module(f"{__name__}.{style.value}").render
-    return renderer(report)
+    renderer: Callable[..., str] = import_module(f"{__name__}.{style.value}").render
+    return renderer(report, maps) if style is Format.HTML else renderer(report)

@@ -25,3 +25,6 @@ class SizeMap:
     y: Axis
     states: tuple[tuple[SizeState, ...], ...]  # states[j][i] is at y.values[j] and x.values[i]
     held: Mapping[str, int] = field(default_factory=dict)  # the other sizes
+
+
+Maps = Mapping[int, SizeMap]  # by position among a report's results

@@ -60,6 +60,8 @@ def verdict(outcome: Outcome) -> str:
         return f"{outcome.verdict} ({', '.join(dict.fromkeys(reasons))})"
     if outcome.verdict is Verdict.PROVED and outcome.exit_status is not Status.PASSED:
         return "proved (unexpected)"
+    if outcome.verdict is Verdict.PROVED and _is_host_only(outcome):
+        return "proved (host only)"
     return "proved (with limits)" if outcome.verdict is Verdict.PROVED and outcome.limits else outcome.verdict
 
 
@@ -143,7 +145,8 @@ def outcome_details(outcome: Outcome) -> list[Detail]:
     details: list[Detail] = []
     if outcome.verdict is Verdict.PROVED:
         scope = "within the limits below, " if outcome.limits else ""
-        claim = "rejects each size or runs it without a fault, in every thread"
+        where = "on the host" if _is_host_only(outcome) else "in every thread"
+        claim = f"rejects each size or runs it without a fault, {where}"
         details.append(("claim", f"{scope}{_subject(outcome)} {claim}"))
     elif outcome.verdict is Verdict.VACUOUS:
         details.append(("why", why_vacuous(outcome)))
@@ -163,6 +166,10 @@ def outcome_details(outcome: Outcome) -> list[Detail]:
 
 def flattened(details: list[Detail]) -> list[str]:
     return [f"{label}: {text}" if label else f"  {text}" for label, text in details]
+
+
+def _is_host_only(outcome: Outcome) -> bool:
+    return any(limit.startswith("only the host side was checked") for limit in outcome.limits)
 
 
 def _subject(outcome: Outcome) -> str:

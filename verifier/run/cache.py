@@ -16,6 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from verifier.cache_dir import cache_dir
+from verifier.errors import InputError
 from verifier.results import Result
 from verifier.run import includes
 from verifier.run.codec import decode, encode
@@ -61,13 +62,14 @@ class ResultCache:
         self, spec: Spec, instance: Instance, result: Result, read: Sequence[Path], started_ns: int
     ) -> None:
         """Keep a result, unless a file has changed since the check of it started."""
-        files = [str(file) for file in dict.fromkeys((spec.source, *read))]
-        with contextlib.suppress(OSError):
+        files = [str(file) for file in dict.fromkeys((spec.source, *spec.sources, *read))]
+        with contextlib.suppress(OSError, InputError):
+            folders = includes.search_of(spec).folders
             entry = _Entry(
                 result,
                 {file: file_digest(file) for file in files},
-                {path: os.path.isfile(path) for path in sorted(includes.rivals(files, spec.include))},
-                {str(folder): _header_listing(str(folder)) for folder in spec.include},
+                {path: os.path.isfile(path) for path in sorted(includes.rivals(files, folders))},
+                {str(folder): _header_listing(str(folder)) for folder in folders if folder.is_dir()},
             )
             seen = [*files, *(path for path, present in entry.present.items() if present)]
             if all(look(file).st_ctime_ns < started_ns for file in seen for look in (os.stat, os.lstat)):

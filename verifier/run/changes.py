@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 from verifier.errors import InputError
-from verifier.run.includes import reachable_from
+from verifier.run.includes import reachable_from, search_of
 from verifier.spec import Spec
 
 
@@ -14,50 +15,57 @@ class Changes:
     """Files outside the spec's repository, such as an SDK's headers, count as unchanged."""
 
     def __init__(self, revision: str) -> None:
-        self._root = cache(_repository_root)
+        self._root = cache(lambda folder: repository_root(folder, "--since"))
         self._changed = cache(lambda root: _changed_paths(root, revision))
         self._includes = cache(reachable_from)
 
     def affect(self, spec: Spec, also: tuple[Path, ...] = ()) -> bool:
         root = self._root(spec.path.parent)
         changed = self._changed(root)
-        includes = self._includes(spec.source, spec.include)
-        if includes.computed or not spec.source.is_relative_to(root):
+        try:
+            search = search_of(spec)
+        except InputError:
+            return True  # the check will say what is wrong
+        includes = [self._includes(file, search.folders) for file in search.roots]
+        if any(each.computed for each in includes) or not spec.source.is_relative_to(root):
             return True
+        read = (Path(path) for each in includes for path in each.paths)
         return any(
             not changed.isdisjoint((path, *path.parents))  # git names a submodule or a new folder whole
-            for file in (*spec.files, *also, *map(Path, includes.paths))
+            for file in (*spec.files, *also, *search.settings, *read)
             for path in (file, Path(os.path.realpath(file)))
         )
 
 
-def _repository_root(folder: Path) -> Path:
-    problem = f"--since needs a git repository, and {folder} is in none"
-    return Path(_git(folder, "rev-parse", "--show-toplevel", problem=problem).removesuffix("\n"))
+def repository_root(folder: Path, asker: str) -> Path:
+    problem = f"{asker} needs a git repository, and {folder} is in none"
+    return Path(git(folder, "rev-parse", "--show-toplevel", problem=problem).removesuffix("\n"))
+
+
+def commit_named(root: Path, revision: str, option: str) -> str:
+    problem = f"{option}: git knows no revision {revision!r}; a shallow clone may need to fetch it"
+    return git(
+        root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}", problem=problem
+    ).strip()
 
 
 def _changed_paths(root: Path, revision: str) -> set[Path]:
     """What differs in the work tree, and all that git does not track: a generated header may be new."""
-    problem = f"--since: git knows no revision {revision!r}; a shallow clone may need to fetch it"
-    commit = _git(
-        root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}", problem=problem
-    )
-    names = _git(
-        root, "diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit.strip(), "--"
-    )
-    names += _git(root, "ls-files", "--others", "--directory", "-z")
+    commit = commit_named(root, revision, "--since")
+    names = git(root, "diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--")
+    names += git(root, "ls-files", "--others", "--directory", "-z")
     return {root / name for name in names.split("\0") if name}
 
 
-def _git(folder: Path, *arguments: str, problem: str = "") -> str:
+def git(folder: Path, *arguments: str, problem: str = "", settings: Mapping[str, str] | None = None) -> str:
     # Inside a hook these name the repository relative to another folder.
     environment = {
         k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
-    }
+    } | dict(settings or {})
     try:
         done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
     except OSError as error:
-        raise InputError(f"--since needs git: {error.strerror}") from None
+        raise InputError(f"cannot run git: {error.strerror}") from None
     if done.returncode:
         said = os.fsdecode(done.stderr).strip()
         raise InputError(f"{problem or f'git {arguments[0]} failed'}\n{said}")

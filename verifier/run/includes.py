@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from verifier.spec import Spec
+
 _GAP = rb"(?:[ \t]|/\*.*?\*/)*"
 _NAME = rb"""(?:"([^"\r\n\0]+)"|<([^>\r\n\0]+)>|([A-Za-z_]))"""
 _DIRECTIVE = re.compile(
@@ -23,6 +25,38 @@ _QUERY = re.compile(rb"__has_include(?:_next)?\s*\(\s*" + _NAME)
 class Includes:
     paths: frozenset[str]
     computed: bool  # some header is named by a macro, so `paths` may lack it
+
+
+@dataclass(frozen=True)
+class Search:
+    """Where a spec's compilation starts, with what its flags and its compile database add."""
+
+    roots: tuple[Path, ...]  # sources, and headers that are included first
+    folders: tuple[Path, ...]
+    settings: tuple[Path, ...] = ()  # files that hold flags
+
+
+def search_of(spec: Spec) -> Search:
+    """Raises InputError for wrong flags."""
+    sources = (spec.source, *spec.sources)
+    if not spec.flags and not spec.compile_commands:
+        return Search(sources, spec.include)
+    from verifier.frontend.build import Build  # late: a cached run has no other use for the front end
+    from verifier.frontend.compiler import source_flags
+
+    build = Build(
+        spec.source,
+        spec.target,
+        include=spec.include,
+        flags=spec.flags,
+        compile_commands=spec.compile_commands,
+    )
+    flags = [source_flags(build, source) for source in sources]
+    return Search(
+        tuple(dict.fromkeys((*sources, *(header for each in flags for header in each.first_headers)))),
+        tuple(dict.fromkeys(folder for each in flags for folder in (*each.include, *each.system_include))),
+        tuple(dict.fromkeys(file for each in flags for file in each.files)),
+    )
 
 
 def named_in(file: str, folders: Sequence[Path]) -> Includes:

@@ -4,8 +4,9 @@ import hashlib
 import itertools
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from verifier.errors import InputError
@@ -35,6 +36,7 @@ class Options:
     scheduler: str | None = None
     observer: Observer = field(default_factory=Observer)
     engine: Engine | None = None
+    clang: Path | None = None
 
     def __post_init__(self) -> None:
         if self.timeout is not None and not self.timeout > 0:
@@ -49,6 +51,7 @@ def run(inputs: Iterable[Input], options: Options) -> Report:
     """Check specs. A wrong spec becomes a result; only wrong options raise InputError."""
     baseline = _baseline(options)
     specs, outcomes = _load_all(inputs)
+    specs = [with_clang(spec, options.clang) for spec in specs]
     specs, unchanged = _affected(specs, options.since, baseline)
     jobs = [_job(spec, instance, options) for spec in specs for instance in instances(spec)]
     shard = options.shard
@@ -68,6 +71,15 @@ def run(inputs: Iterable[Input], options: Options) -> Report:
     if baseline and options.update_baseline:
         baseline.write()
     return Report(tuple(outcomes), unchanged, shard, interrupted, cached=len(jobs) - len(missing))
+
+
+def with_clang(spec: Spec, clang: Path | None) -> Spec:
+    if clang is None:
+        return spec
+    found = shutil.which(clang)
+    if found is None:
+        raise InputError(f"--clang: {clang} is no program that can be run")
+    return replace(spec, clang=Path(os.path.abspath(found)))
 
 
 def _baseline(options: Options) -> Baseline | None:

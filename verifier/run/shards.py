@@ -31,7 +31,7 @@ def share(jobs: Sequence[Job], shard: Shard) -> tuple[list[Job], Shard]:
     for number, job in enumerate(jobs):
         spec = job.spec
         if spec.path not in digests:
-            digests[spec.path] = [file_digest(file) for file in (*spec.files, spec.source)]
+            digests[spec.path] = [file_digest(file) for file in (*spec.files, spec.source, *spec.sources)]
         plan.update(json.dumps([digests[spec.path], dict(job.instance)]).encode())
         turn = turns.setdefault(spec.path if spec.expect else number, len(turns))
         if turn % shard.count == shard.index - 1:

@@ -1,0 +1,154 @@
+"""What a change does to the sizes that are accepted, and to the findings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from verifier.decide.ladder import problem_at, satisfiable
+from verifier.decide.path import branches
+from verifier.decide.solver import Answer
+from verifier.engine.confirming import doubt_about
+from verifier.engine.findings import witness_of
+from verifier.engine.program_run import Run, rejected_at
+from verifier.engine.sizes import Size, reaches, shrunk
+from verifier.engine.verification import Progress
+from verifier.errors import InputError
+from verifier.execute.records import Gap
+from verifier.questions.hazards import Survey, survey
+from verifier.questions.revisions import Revision
+from verifier.results import Place, Verdict
+from verifier.run.excerpts import Excerpts, read_lines
+from verifier.run.job import Answer as Finished
+from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
+from verifier.spec import Instance, Spec
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import TRUE, all_of, any_of, within
+from verifier.terms.traversal import Model, Substitution
+
+_CANDIDATES = 4
+
+
+@dataclass(frozen=True)
+class Move:
+    """A size that one revision rejects and the other does not. With none, `is_decided` means a proof."""
+
+    size: Size | None = None
+    is_decided: bool = True
+    rejected_at: Place | None = None
+    source_line: str = ""
+    fails: bool = False  # in the revision that does not reject it
+
+
+@dataclass(frozen=True)
+class Difference:
+    before: Verdict | None  # None for an instance that is new
+    after: Verdict
+    gained: tuple[JudgedFinding, ...]
+    lost: tuple[JudgedFinding, ...] = ()
+    undecided: tuple[JudgedUndecided, ...] = ()  # now
+    newly_accepted: Move | None = None
+    newly_rejected: Move | None = None
+    notes: tuple[str, ...] = ()
+
+
+def difference(
+    spec: Spec, instance: Instance, report: Progress, base: Revision, earlier: tuple[Spec, Instance] | None
+) -> Difference:
+    new = survey(spec, instance, report)
+    after = _outcome(new)
+    if earlier is None:
+        return Difference(None, after.verdict, after.findings, undecided=after.undecided)
+    try:
+        old = survey(*earlier, lambda status, _: report(f"at {base.name}: {status}", None))
+    except InputError as error:
+        raise InputError(f"at {base.name}: {base.as_in_work_tree(str(error))}") from None
+    report("comparing", None)
+    before, accepted = _outcome(old), moved(old, new)
+    gained, lost = _only_in(after, before), _only_in(before, after)
+    place = accepted.rejected_at and replace(
+        accepted.rejected_at, file=base.as_in_work_tree(accepted.rejected_at.file)
+    )
+    return Difference(
+        before.verdict,
+        after.verdict,
+        gained,
+        tuple(replace(each, file=base.as_in_work_tree(each.file), stack=(), used_at=None) for each in lost),
+        after.undecided,
+        replace(accepted, rejected_at=place),
+        moved(new, old),
+        tuple(_notes(old, new, base)),
+    )
+
+
+def _outcome(checked: Survey) -> Outcome:
+    return Excerpts().outcome(Finished(checked.outcome))
+
+
+def _only_in(one: Outcome, other: Outcome) -> tuple[JudgedFinding, ...]:
+    known = {finding.fingerprint for finding in other.findings}
+    return tuple(finding for finding in one.findings if finding.fingerprint not in known)
+
+
+def _notes(old: Survey, new: Survey, base: Revision) -> Iterator[str]:
+    if _allows_more(old.run, new.run) or _allows_more(new.run, old.run):
+        yield "the two revisions allow different sizes; only those that both allow are compared"
+    if names := sorted(old.run.domain.sizes.keys() ^ new.run.domain.sizes.keys()):
+        yield f"only one revision has {', '.join(names)}"
+    if old.outcome.undecided:
+        yield f"not all was decided at {base.name}, so a finding that is gained may be older"
+    if new.outcome.undecided and old.outcome.findings:
+        yield "not all is decided now, so a finding that is lost may still be there"
+    for name in base.stale:
+        yield f"the submodule {name} has changed, and both revisions were read with today's"
+
+
+def shared_inputs(run: Run, other: Run) -> dict[Variable, Variable]:
+    """For each input of the other run, the one of this run that has its name."""
+    own = {variable.name: variable for variable in run.domain.chosen}
+    return {variable: own[variable.name] for variable in other.domain.chosen if variable.name in own}
+
+
+def _allows_more(run: Run, other: Run) -> bool:
+    shared = shared_inputs(run, other)
+    renaming = Substitution({theirs: ours.poly for theirs, ours in shared.items()})
+    in_range = all_of(within(theirs.range[0], ours.poly, theirs.range[1]) for theirs, ours in shared.items())
+    allowed = in_range & renaming.formula(all_of(other.domain.path.facts()))
+    return isinstance(satisfiable(run.domain.path, ~allowed), Model)
+
+
+def moved(rejecting: Survey, accepting: Survey) -> Move:
+    """A size that the first rejects and the second does not."""
+    run, other = rejecting.run, accepting.run
+    shared = shared_inputs(run, other)
+    renaming = Substitution({theirs: ours.poly for theirs, ours in shared.items()})
+    is_rejected = any_of(branches(each.path.steps()) for each in other.rejections)
+    passes = all_of(
+        (
+            *(within(theirs.range[0], ours.poly, theirs.range[1]) for theirs, ours in shared.items()),
+            *map(renaming.formula, (*other.domain.path.facts(), ~is_rejected)),
+        )
+    )
+    # Code that is not modelled may reject a size too.
+    is_decided = all(satisfiable(gap.path, passes) is Answer.NONE for gap in _host_gaps(run))
+    for rejection in run.rejections:
+        found = satisfiable(rejection.path, passes)
+        is_decided &= found is Answer.NONE
+        if not isinstance(found, Model):
+            continue
+        problem = problem_at(rejection.path, passes)
+        for model in (shrunk(run, problem, found), found, *problem.samples(_CANDIDATES)):
+            theirs = {each: model.value(shared.get(each, each).poly) for each in other.domain.chosen}
+            ways_out = [*(each.path for each in other.rejections), *(gap.path for gap in _host_gaps(other))]
+            is_sure = not doubt_about(rejection.path, TRUE, model, run.machine.meanings)
+            if is_sure and all(reaches(path, theirs) is Answer.NONE for path in ways_out):
+                place = rejected_at(run, rejection, model).user_frames()[0]
+                size = witness_of(run, model) | witness_of(other, Model(theirs))
+                line = "".join(read_lines(place.file)[place.line - 1 : place.line])
+                return Move(size, True, place, line, not isinstance(accepting.failure_at(theirs), Answer))
+    return Move(is_decided=is_decided)
+
+
+def _host_gaps(run: Run) -> list[Gap]:
+    device = run.machine.environment.program.device
+    return [gap for gap in run.machine.log.gaps if gap.site.module is not device]

@@ -1,0 +1,211 @@
+"""What happens at one size: whether it is accepted, where it is rejected, what runs, and if that is safe."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from verifier.decide.ladder import satisfiable
+from verifier.decide.path import branches
+from verifier.decide.solver import Answer
+from verifier.engine import statements
+from verifier.engine.confirming import Dependence, doubt_about
+from verifier.engine.findings import witness_of
+from verifier.engine.program_run import Run, compile_spec, rejected_at, run_program
+from verifier.engine.sizes import Size, shrunk_at
+from verifier.engine.verification import Progress, Verification
+from verifier.errors import InputError, nearest
+from verifier.execute.records import Dispatch
+from verifier.frontend import Program
+from verifier.results import Place, Result, Triple, Verdict
+from verifier.spec import Instance, Spec
+from verifier.spec.expressions import parse
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
+from verifier.terms.traversal import Model, contained
+
+_WORTH_A_WHOLE_CHECK = 8  # sizes
+
+
+class Fate(StrEnum):
+    SAFE = "safe"  # accepted, and runs without a fault
+    REJECTED = "rejected"
+    FAILS = "fails"
+    UNKNOWN = "unknown"
+    EXCLUDED = "excluded"  # outside what the spec assumes
+
+
+@dataclass(frozen=True)
+class Refusal:
+    place: Place
+    how: str
+    size: Size
+
+
+@dataclass(frozen=True)
+class Dispatched:
+    kernel: str
+    place: Place
+    grid: Triple | None  # None where the shape is not tracked
+    block: Triple | None
+    shared_bytes: int
+    in_loop: bool  # then this is its first pass
+
+
+@dataclass(frozen=True)
+class Explanation:
+    fate: Fate
+    open: tuple[str, ...] = ()  # sizes that were not given; the fate covers all their values
+    accepted: Size | None = None  # a size that the code does not reject, and that `launches` are for
+    refusal: Refusal | None = None
+    launches: tuple[Dispatched, ...] = ()
+    device: Mapping[str, int] = field(default_factory=dict)  # facts that the launches depend on
+    result: Result | None = None  # the findings, and what is undecided
+    limits: tuple[str, ...] = ()  # what the check leaves out
+    reason: str = ""  # why it is excluded
+
+
+def explain(
+    spec: Spec, instance: Instance, report: Progress, sizes: Sequence[Mapping[str, int]]
+) -> list[Explanation]:
+    report("compiling", None)
+    program = compile_spec(spec, instance)
+    report("executing", None)
+    run = run_program(spec, instance, program)
+    explainer = _Explainer(run, instance, program)
+    conditions = [explainer.condition(size) for size in sizes]
+    if len(sizes) >= _WORTH_A_WHOLE_CHECK:
+        explainer.is_proved = Verification(run, instance, program, report).decide().verdict is Verdict.PROVED
+    explanations = []
+    for number, (size, condition) in enumerate(zip(sizes, conditions, strict=True), start=1):
+        report(f"size {number} of {len(sizes)}", None)
+        explanations.append(explainer.explained(size, condition))
+    return explanations
+
+
+class _Explainer:
+    def __init__(self, run: Run, instance: Instance, program: Program) -> None:
+        self._run, self._domain, self._instance, self._program = run, run.domain, instance, program
+        self.is_proved = False
+
+    def condition(self, size: Mapping[str, int]) -> Formula:
+        domain, spec = self._domain, self._domain.spec
+        known = [*domain.sizes, *spec.let, *(each.name for each in domain.device.values())]
+        for name in size:
+            if name not in known:
+                advice = nearest(name, known) or f"; it has {', '.join(domain.sizes) or 'none'}"
+                raise InputError(f"'{name}' is no size of {spec.entry}{advice}")
+        translator = domain.translator()
+        terms = (translator.number(spec.let[n]) if n in spec.let else (domain.names[n], TRUE) for n in size)
+        pairs = zip(terms, size.values(), strict=True)
+        return all_of(is_defined & equal(term, value) for (term, is_defined), value in pairs)
+
+    def explained(self, size: Mapping[str, int], condition: Formula) -> Explanation:
+        run, domain = self._run, self._domain
+        if satisfiable(domain.path, condition) is Answer.NONE:
+            return Explanation(Fate.EXCLUDED, reason=self._why_excluded(size))
+        result = None if self.is_proved else self._checked(condition)
+        refusal = next(self._refusals(condition), None)
+        model = self._not_rejected(condition)
+        if result and result.findings:
+            fate, witness = Fate.FAILS, result.findings[0]
+            values = {domain.sizes[name]: value for name, value in witness.witness.items()}
+            model = Model(values | {domain.device[name]: value for name, value in witness.device.items()})
+            model = (
+                None if any(model.holds(branches(each.path.steps())) for each in run.rejections) else model
+            )
+        elif (result and result.undecided) or not (model or refusal):
+            fate = Fate.UNKNOWN
+        else:
+            fate = Fate.SAFE if model else Fate.REJECTED
+        taken = [each for each in run.machine.log.dispatches if model and _is_launched(each, model)]
+        shapes = [part for each in taken for part in (*each.grid, *each.block, *each.path.facts())]
+        facts = {name: v for name, v in domain.device.items() if any(v in contained(part) for part in shapes)}
+        return Explanation(
+            fate,
+            tuple(name for name in domain.sizes if name not in size and name not in domain.fixed),
+            model and witness_of(run, model),
+            refusal,
+            tuple(_dispatched(each, model) for each in taken if model),
+            {name: model.value(variable.poly) for name, variable in facts.items() if model},
+            result if fate in (Fate.FAILS, Fate.UNKNOWN) else None,
+            tuple(statements.limits(run)) if fate is Fate.SAFE else (),
+        )
+
+    def _checked(self, condition: Formula) -> Result:
+        """The usual check, of the paths as they are under the condition."""
+        run, machine = self._run, copy.copy(self._run.machine)
+        machine.log = replace(
+            machine.log,
+            obligations=[
+                replace(each, path=each.path.branch(condition))
+                for each in machine.log.obligations
+                if not each.is_proved
+            ],
+            gaps=[replace(gap, path=gap.path.branch(condition)) for gap in machine.log.gaps],
+        )
+        accepted = run.accepted and run.accepted.branch(condition)
+        if accepted and satisfiable(accepted) is Answer.NONE:
+            accepted = None
+        narrowed = replace(run, machine=machine, accepted=accepted)
+        return Verification(narrowed, self._instance, self._program).decide()
+
+    def _refusals(self, condition: Formula) -> Iterator[Refusal]:
+        run = self._run
+        for rejection in run.rejections:
+            model = shrunk_at(run, rejection.path.branch(condition))
+            if model and not doubt_about(rejection.path, TRUE, model, run.machine.meanings):
+                place = rejected_at(run, rejection, model).user_frames()[0]
+                yield Refusal(place, rejection.how, witness_of(run, model))
+
+    def _not_rejected(self, condition: Formula) -> Model | None:
+        run = self._run
+        model = run.accepted and shrunk_at(run, run.accepted.branch(condition))
+        is_sure = run.accepted and model and not doubt_about(run.accepted, TRUE, model, run.machine.meanings)
+        return model if is_sure else None
+
+    def _why_excluded(self, size: Mapping[str, int]) -> str:
+        domain, spec = self._domain, self._domain.spec
+        variables = {each.name: each for each in (*domain.sizes.values(), *domain.device.values())}
+        pinned: dict[Variable, int] = {variables[name]: size[name] for name in size if name in variables}
+        for variable, value in pinned.items():
+            if not variable.range[0] <= value <= variable.range[1]:
+                return f"{variable.name} ranges from {variable.range[0]} to {variable.range[1]}"
+        path, model = domain.path, Model(pinned)
+        while path.parent:
+            path = path.parent
+        claims = [
+            (domain.translator(path).condition(each), f"it assumes {each.text}") for each in spec.assume
+        ]
+        claims += [
+            (domain.translator(path).condition(parse(f"{name} >= 1")), f"{name} must be positive")
+            for name in spec.positive
+            if name in spec.let
+        ]
+        claims += [
+            (at_most(each.size, spec.max_bytes), f"'{name}' would be larger than max_bytes, {spec.max_bytes}")
+            for name, each in domain.buffers.items()
+        ]
+        broken = (text for claim, text in claims if not model.holds(claim))
+        return next(broken, "no size that the spec allows has these values")
+
+
+def _is_launched(dispatch: Dispatch, model: Model) -> bool:
+    first_pass = Model(
+        model.variables | {each.counter: 0 for each in dispatch.path.iterations()}, model.points
+    )
+    return all(map(first_pass.holds, dispatch.path.facts()))
+
+
+def _dispatched(dispatch: Dispatch, at: Model) -> Dispatched:
+    loops = dispatch.path.iterations()
+    model = Model(at.variables | {each.counter: 0 for each in loops}, at.points)
+    is_tracked = not any(map(Dependence(model).of_poly, (*dispatch.grid, *dispatch.block)))
+    grid, block = (
+        (model.value(x), model.value(y), model.value(z)) if is_tracked else None
+        for x, y, z in (dispatch.grid, dispatch.block)
+    )
+    place = dispatch.site.user_frames()[0]
+    return Dispatched(dispatch.kernel, place, grid, block, model.value(dispatch.shared_bytes), bool(loops))

@@ -1,0 +1,102 @@
+"""What a check could not prove, kept as terms so that it can be asked about at any size."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from verifier.decide.ladder import counterexample
+from verifier.decide.path import Path
+from verifier.decide.solver import Answer
+from verifier.engine.confirming import doubt_about
+from verifier.engine.coverage import Coverage
+from verifier.engine.program_run import Run, compile_spec, run_program
+from verifier.engine.sizes import Pinned, reaches
+from verifier.engine.verification import Progress, Verification
+from verifier.execute.records import Dispatch
+from verifier.frontend import Program
+from verifier.results import Kind
+from verifier.spec import Instance, Spec
+from verifier.terms.formulas import FALSE, Formula
+from verifier.terms.traversal import Model
+
+
+@dataclass(eq=False)
+class Hazard:
+    """The code is safe at a size unless some hazard's path is taken with its goal false."""
+
+    path: Path
+    goal: Formula
+    dispatch: Dispatch | None = None
+    coverage: Coverage | None = None  # then a false goal says only that the element may be missed
+    is_gap: bool = False  # code that is not modelled
+
+
+@dataclass(frozen=True)
+class Failure:
+    hazard: Hazard
+    model: Model
+
+
+class Survey(Verification):
+    """A finished check of one instance."""
+
+    def __init__(self, run: Run, instance: Instance, program: Program, report: Progress) -> None:
+        super().__init__(run, instance, program, report)
+        self.run, self.instance, self.program = run, instance, run.machine.environment.program
+        self.outcome = self.decide()
+
+    @cached_property
+    def hazards(self) -> list[Hazard]:
+        hazards = [
+            Hazard(self._stores.informed(each.path, each.goal), each.goal, each.dispatch)
+            for each in self._failing
+        ]
+        hazards += self._coverage_hazards()
+        if any(place.kind is None for place in self.outcome.undecided):
+            hazards += (Hazard(gap.path, FALSE, is_gap=True) for gap in self.run.machine.log.gaps)
+        return hazards
+
+    def _coverage_hazards(self) -> Iterator[Hazard]:
+        kinds = [each.kind for each in self.outcome.findings] + [each.kind for each in self.outcome.undecided]
+        for buffer in self.run.domain.buffers.values() if Kind.UNCOVERED in kinds else ():
+            for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
+                coverage = Coverage(self.run, buffer, is_write)
+                path, goal = coverage.obligation()
+                if counterexample(path, goal, thorough=False) is not Answer.NONE:
+                    dispatch = next((touch.dispatch for touch in coverage.touches if touch.dispatch), None)
+                    yield Hazard(path, goal, dispatch, coverage)
+
+    def failure_at(self, pinned: Pinned) -> Failure | Answer:
+        """A confirmed fault at this size. `Answer.NONE` is a proof that there is none."""
+        answer = Answer.NONE
+        for hazard in self.hazards:
+            found = reaches(hazard.path, pinned, ~hazard.goal)
+            if isinstance(found, Model) and self.confirms(hazard, found):
+                return Failure(hazard, found)
+            if found is not Answer.NONE:
+                answer = Answer.UNKNOWN
+        return answer
+
+    def confirms(self, hazard: Hazard, model: Model) -> bool:
+        if hazard.is_gap or doubt_about(hazard.path, ~hazard.goal, model, self.run.machine.meanings):
+            return False
+        coverage = hazard.coverage
+        if coverage is None:
+            return True
+        pinned = {each: model.value(each.poly) for each in (*self.run.domain.chosen, coverage.element)}
+        return not self.has_gaps and all(
+            reaches(touch.path, pinned, coverage.overlap(touch)) is Answer.NONE for touch in coverage.touches
+        )
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(hazard.is_gap for hazard in self.hazards)
+
+
+def survey(spec: Spec, instance: Instance, report: Progress = lambda *_: None) -> Survey:
+    report("compiling", None)
+    program = compile_spec(spec, instance)
+    report("executing", None)
+    return Survey(run_program(spec, instance, program), instance, program, report)

@@ -1,0 +1,214 @@
+"""From a spec to the clauses that its guard lacks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from verifier.decide.ladder import counterexample
+from verifier.decide.path import Path, branches
+from verifier.decide.solver import Answer
+from verifier.engine.findings import witness_of
+from verifier.engine.sizes import Size, depends_only_on, pin, smallest
+from verifier.engine.verification import Progress
+from verifier.questions.hazards import Survey, survey
+from verifier.repair.advice import Advice, advice_on
+from verifier.repair.cpp import Integer, Unwritable, write_clauses
+from verifier.repair.search import Proposal, Search
+from verifier.repair.separation import formula_of
+from verifier.repair.trial import conjunction, rejects_no_more, stand_in_names, try_clauses
+from verifier.results import Place, Result, Verdict
+from verifier.spec import Instance, Spec
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import FALSE, at_most, conjuncts
+from verifier.terms.traversal import Model, contained
+
+_TRIALS = 3
+
+
+class Cure(StrEnum):
+    NOT_NEEDED = "not-needed"
+    GUARD = "guard"
+    NOT_A_GUARD = "not-a-guard"
+    NOT_FOUND = "not-found"
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Clauses under which the code has been compiled and proved."""
+
+    clauses: tuple[str, ...]  # C++; a size is accepted only if all hold
+    function: Place  # where they belong
+    goes_first: bool  # before all else in that function
+    needs: tuple[str, ...]  # sizes that they read and that the guard does not take
+    relies_on_buffers: bool  # they could overflow at sizes whose buffers cannot exist
+    is_exact: bool  # proved to reject only sizes that fail
+    loses: Size | None = None  # a safe size that they reject
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    result: Result
+    cure: Cure
+    repair: Repair | None = None
+    reason: str = ""  # why there is no repair
+    size: Size | None = None  # that the reason speaks of
+    advice: Sequence[Advice] = field(default_factory=tuple)
+
+
+def suggest(spec: Spec, instance: Instance, report: Progress) -> Suggestion:
+    return suggest_for(survey(spec, instance, report), report)[0]
+
+
+def suggest_for(before: Survey, report: Progress) -> tuple[Suggestion, Survey | None]:
+    """Also the check of the repaired code, if there is a repair."""
+    result = before.outcome
+    if result.verdict is Verdict.PROVED:
+        return Suggestion(result, Cure.NOT_NEEDED), None
+    if result.verdict is Verdict.VACUOUS:
+        return Suggestion(result, Cure.NOT_FOUND, reason="no size is accepted as it is"), None
+    repairer = _Repairer(before, lambda status, _: report(status, result))
+    suggestion = repairer.hopeless() or repairer.repaired()
+    return replace(suggestion, advice=tuple(advice_on(before))), repairer.proof
+
+
+def _parameter_of(size: str) -> str:
+    return re.split(r"[.\[]", size)[0]
+
+
+class _Repairer:
+    def __init__(self, before: Survey, report: Progress) -> None:
+        self._before, self._report = before, report
+        self._run, self._domain, self._spec = before.run, before.run.domain, before.run.domain.spec
+        self._guards = [before.program.signature(name, "guard") for name in self._spec.guards]
+        self._types = self._visible_sizes()
+        self.proof: Survey | None = None
+
+    def _visible_sizes(self) -> dict[Variable, Integer]:
+        """The entry's parameters, and the free sizes that a guard takes or that the spec can spell."""
+        declared = {each.name: each.type for each in self._domain.entry.parameters}
+        readable = {*declared, *self._spec.names, *(p.name for g in self._guards for p in g.parameters)}
+        return {
+            variable: Integer(8 * type.size, not type.signed)
+            if (type := declared.get(name))
+            else Integer(64, False)
+            for name, variable in self._domain.sizes.items()
+            if name in readable and name not in self._domain.fixed
+        }
+
+    def _refusal(self, cure: Cure, reason: str, size: Size | None = None) -> Suggestion:
+        return Suggestion(self._before.outcome, cure, reason=reason, size=size)
+
+    def hopeless(self) -> Suggestion | None:
+        for finding in self._before.outcome.findings:
+            if finding.clause == "must_accept":
+                reason = "the guard rejects a size that must_accept names, and no further clause undoes that"
+                return self._refusal(Cure.NOT_A_GUARD, reason, finding.witness)
+        clause = self._spec.must_accept
+        required = self._domain.translator().condition(clause) if clause else FALSE
+        for hazard in self._before.hazards if clause else ():
+            if counterexample(hazard.path.branch(required), hazard.goal, thorough=False) is Answer.NONE:
+                continue
+            model = smallest(self._run, hazard.path, required, ~hazard.goal)
+            if model and self._before.confirms(hazard, model):
+                reason = "the code fails at a size that must_accept names, so no guard may reject it"
+                return self._refusal(Cure.NOT_A_GUARD, reason, witness_of(self._run, model))
+        if self._run.accepted is None and self._before.outcome.findings:
+            return self._refusal(Cure.NOT_A_GUARD, "the code fails at every size that it does not reject")
+        return None
+
+    def repaired(self) -> Suggestion:
+        reason = "no short clause was found that rejects every failing size"
+        if self._run.accepted is None or not self._before.outcome.findings:
+            return self._refusal(
+                Cure.NOT_FOUND, "no size is known to fail; see what `check` leaves undecided"
+            )
+        self._report("searching for clauses", None)
+        search = Search(self._before, self._run.accepted, self._types)
+        for _ in range(_TRIALS):
+            proposal = search.exact() or search.lossy()
+            if proposal is None or not proposal.clauses:
+                break
+            if trivial := self._triviality(self._run.accepted, proposal):
+                return trivial
+            self._report("proving the code under the clauses", None)
+            trial = None
+            for repair, trial in self._trials(self._run.accepted, proposal):
+                if trial.outcome.verdict is Verdict.PROVED:
+                    lost = None if repair.is_exact else search.lost_by(proposal.clauses)
+                    self.proof, loses = trial, lost and {each.name: value for each, value in lost.items()}
+                    return Suggestion(self._before.outcome, Cure.GUARD, replace(repair, loses=loses or None))
+            if trial is None:
+                break
+            reason = "clauses were found, but the code could not be proved under them"
+            reason += "".join(f": {place.reason}" for place in trial.outcome.undecided[:1])
+            sizes = [pin(self._run, finding.witness) for finding in trial.outcome.findings]
+            if not [size for size in sizes if search.examine({each: size[each] for each in self._types})]:
+                break
+        return self._refusal(Cure.NOT_FOUND, reason)
+
+    def _triviality(self, accepted: Path, proposal: Proposal) -> Suggestion | None:
+        """`n <= 1` cures most faults, and is no repair."""
+        left = accepted.branch(formula_of(proposal.clauses))
+        cure = Cure.NOT_A_GUARD if proposal.is_exact else Cure.NOT_FOUND
+        if counterexample(left, FALSE, thorough=False) is Answer.NONE:
+            return self._refusal(cure, "a guard would have to reject every size")
+        for variable in self._types:
+            is_tiny = at_most(variable.poly, 1)
+            is_extent = variable in contained(self._domain.total_bytes) or len(self._types) == 1
+            if (
+                is_extent
+                and counterexample(left, is_tiny, thorough=False) is Answer.NONE
+                and isinstance(counterexample(accepted, is_tiny, thorough=False), Model)
+            ):
+                return self._refusal(
+                    cure, f"a guard would leave only {variable.name} <= 1, which is no repair"
+                )
+        return None
+
+    def _trials(self, accepted: Path, proposal: Proposal) -> Iterator[tuple[Repair, Survey]]:
+        """First written to be safe for any values; then, more simply, for those whose buffers can exist."""
+        clauses, guard = proposal.clauses, formula_of(proposal.clauses)
+        goes_first, tried = not self._guards or self._guard_faults(), set()
+        home = self._guards[0 if goes_first else -1] if self._guards else self._domain.entry
+        taken = {*self._spec.names, *(each.name for each in home.parameters)}
+        needs = tuple(
+            each.name
+            for each in self._types
+            if each in contained(guard) and _parameter_of(each.name) not in taken and each.name not in taken
+        )
+        for root in (self._assumed(), self._domain.path):
+            known = root if goes_first else self._past_guards(root)
+            try:
+                condition = conjunction(
+                    write_clauses(clauses, known, self._types, stand_in_names(self._types))
+                )
+            except Unwritable:
+                continue
+            if condition not in tried:
+                tried.add(condition)
+                trial = try_clauses(self._before, condition, self._types, goes_first, self._report)
+                is_exact = proposal.is_exact and rejects_no_more(trial, self._before, accepted, guard)
+                texts = tuple(write_clauses(clauses, known, self._types, self._spec.names))
+                yield Repair(texts, home.place, goes_first, needs, root is self._domain.path, is_exact), trial
+
+    def _guard_faults(self) -> bool:
+        """Whether some fault comes before the guard's answer."""
+        names = {guard.place.function for guard in self._guards}
+        findings = self._before.outcome.findings
+        return any(place.function in names for finding in findings for place in finding.stack[-1:])
+
+    def _assumed(self) -> Path:
+        """The domain, but with buffers of any size."""
+        path = Path()
+        for assumption in self._spec.assume:
+            path = path.given(self._domain.translator(path).condition(assumption))
+        return path
+
+    def _past_guards(self, path: Path) -> Path:
+        for rejection in self._run.rejections:
+            for test in conjuncts(~branches(rejection.path.steps())):
+                path = path.branch(test) if depends_only_on(test, self._types) else path
+        return path

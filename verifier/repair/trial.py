@@ -1,0 +1,87 @@
+"""Compiles clauses into the user's program and checks all of it again. No file of the user's changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from verifier.decide.ladder import counterexample
+from verifier.decide.path import Path, branches
+from verifier.decide.solver import Answer
+from verifier.engine.program_run import build_of, run_program
+from verifier.engine.verification import Progress
+from verifier.frontend import Program, Signature
+from verifier.frontend.compiler import compile_sides
+from verifier.questions.hazards import Survey
+from verifier.repair.cpp import Integer
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import Formula
+from verifier.terms.traversal import Substitution
+
+_FUNCTION = "guardproof_repair"
+_FILE = "<repair>"
+
+
+def conjunction(clauses: Sequence[str]) -> str:
+    return " && ".join(f"({text})" if "||" in text and len(clauses) > 1 else text for text in clauses)
+
+
+def stand_in_names(types: Iterable[Variable]) -> dict[str, str]:
+    """A size such as `shape.rows` cannot name a parameter, so the compiled clauses use these."""
+    return {variable.name: f"guardproof_size_{number}" for number, variable in enumerate(types)}
+
+
+class _Repaired(Program):
+    """Tells the engine which size each stand-in name means."""
+
+    sizes: Mapping[str, str]
+
+    def signature(self, name: str, role: str = "entry") -> Signature:
+        found = super().signature(name, role)
+        renamed = (replace(each, name=self.sizes.get(each.name, each.name)) for each in found.parameters)
+        return replace(found, parameters=tuple(renamed))
+
+
+def try_clauses(
+    survey: Survey, condition: str, types: Mapping[Variable, Integer], goes_first: bool, report: Progress
+) -> Survey:
+    spec, instance, names = survey.run.domain.spec, survey.instance, stand_in_names(types)
+    parameters = [f"{type} {names[variable.name]}" for variable, type in types.items()]
+    if spec.guards:
+        guards = (_FUNCTION, *spec.guards) if goes_first else (*spec.guards, _FUNCTION)
+        result, body, changed = "bool", f"return {condition};", replace(spec, guards=guards)
+    else:
+        # A guard would make each of the entry's own refusals a fault, and a setup function does not.
+        result, body, changed = "void", f"if (!({condition})) exit(1);", replace(spec, setup=_FUNCTION)
+        if spec.setup:
+            setup = survey.program.signature(spec.setup, "setup")
+            parameters += (f"{each.type.spelling} {each.name}" for each in setup.parameters)
+            body = f"{setup.name}({', '.join(each.name for each in setup.parameters)}); {body}"
+    build = build_of(spec, instance)
+    lines = (
+        build.appended,
+        "#include <stdint.h>",
+        "#include <stdlib.h>",
+        f'#line 1 "{_FILE}"',
+        f"{result} {_FUNCTION}({', '.join(parameters)}) {{ {body} }}",
+    )
+    build = replace(build, appended="\n".join(lines), keep=(*build.keep, _FUNCTION))
+    program = _Repaired(build, compile_sides(build))
+    program.sizes = {stand_in: name for name, stand_in in names.items()}
+    return Survey(run_program(changed, instance, program), instance, program, report)
+
+
+def rejects_no_more(trial: Survey, survey: Survey, accepted: Path, guard: Formula) -> bool:
+    """Whether the compiled clauses accept all that was accepted and that the formula accepts."""
+    old, new = survey.run.domain, trial.run.domain
+    renaming = Substitution({a: b.poly for a, b in zip(new.chosen, old.chosen, strict=True)})
+    return all(
+        counterexample(accepted.branch(guard), ~renaming.formula(rejected)) is Answer.NONE
+        for rejected in rejected_by_clauses(trial)
+    )
+
+
+def rejected_by_clauses(trial: Survey) -> Iterator[Formula]:
+    for rejection in trial.run.rejections:
+        if any(place.file.endswith(_FILE) for place in rejection.site.frames()):
+            yield branches(rejection.path.steps())
