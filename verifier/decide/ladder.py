@@ -1,4 +1,4 @@
-"""Decides one obligation, cheapest method first: bounds, probes, cases, then the solver."""
+"""Decides one obligation, cheapest method first: bounds, probes, the solver, and cases of each."""
 
 from __future__ import annotations
 
@@ -23,7 +23,8 @@ _MAX_SPLIT_DEPTH = 5
 _SMALL_RANGE = 64
 
 # Each rung: the solver's effort, its way of searching, and whether it is asked once for each case.
-_RUNGS = ((60_000, 0, False), (60_000, 0, True), (400_000, 1, False), (600_000, 2, False), (400_000, 1, True))
+_QUICK_EFFORT = 50_000
+_RUNGS = ((60_000, 0, True), (400_000, 1, False), (600_000, 2, False), (400_000, 1, True))
 _LAST_RUNGS = ((4_000_000, 0, False), (4_000_000, 1, False))
 
 
@@ -70,6 +71,8 @@ def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | 
         return Answer.NONE
     if model := failing.probe(_PROBES):
         return model
+    if (found := failing.solve(_QUICK_EFFORT)) is not Answer.UNKNOWN:
+        return found
     cases = _Cases(problem.reasoner, problem.formulas).unproved(problem.scope, goal)
     if not cases:
         return Answer.NONE
@@ -92,7 +95,7 @@ def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | 
                 parts.remove(part)
             if not parts:
                 return Answer.NONE
-        if attempt == 0 and not by_case and (model := failing.probe(10 * _PROBES)):
+        if effort == _RUNGS[0][0] and (model := failing.probe(10 * _PROBES)):
             return model
     return Answer.UNKNOWN
 
@@ -181,7 +184,7 @@ class _Cases:
 
 
 def _table_cases(table: Choice) -> list[Formula]:
-    cases, stack = [], [(TRUE, table.poly)]
+    cases, stack = list[Formula](), [(TRUE, table.poly)]
     while stack:
         condition, poly = stack.pop()
         atom = next(iter(poly.atoms()), None)

@@ -113,7 +113,11 @@ class _Shrinker:
 
         floor = self._floor(variable)
         moved = Model(self._best.variables | {variable: floor}, self._best.points)
-        if variable.range[0] <= floor <= variable.range[1] and self._problem.is_met(moved) and moved.holds(ceiling):
+        if (
+            variable.range[0] <= floor <= variable.range[1]
+            and self._problem.is_met(moved)
+            and moved.holds(ceiling)
+        ):
             self._best = moved
         self._descend(ask, lambda model: abs(model.value(variable.poly)), floor)
         pinned[variable] = self._best.value(variable.poly)

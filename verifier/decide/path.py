@@ -130,10 +130,8 @@ def join(a: Path, b: Path) -> tuple[Path, Formula]:
     sides = a.steps(ancestor), b.steps(ancestor)
     taken = [branches(side) for side in sides]
     forks = [next((step.fact for step in side if step.is_branch), TRUE) for side in sides]
-    if forks[0] is ~forks[1]:
-        first = forks[0]
-    else:
-        first = taken[0] if len(sides[0]) <= len(sides[1]) else ~taken[1]
+    shorter = taken[0] if len(sides[0]) <= len(sides[1]) else ~taken[1]
+    first = forks[0] if forks[0] is ~forks[1] else shorter
     path = ancestor.branch(either(*taken))
     known = [dict.fromkeys(step.fact for step in side if not step.is_branch) for side in sides]
     for own, other, condition in ((known[0], known[1], first), (known[1], known[0], ~first)):

@@ -32,6 +32,7 @@ _MAX_ESTIMATES = 14
 _GLANCE = 40  # steps for a side question, whose answer only helps
 
 
+_WHOLE_STEPS = 120
 _LEAST_SHARE = 6
 
 Move = Callable[[], bool]
@@ -91,6 +92,7 @@ class Prover:
         self.root.shows = self._regardless
         self.steps = 0
         self._limit = 1 << 62
+        self._side_limit: int | None = None  # while a fact is added
         self._proved: dict[Poly, list[Scope]] = {}
 
     def assume(self, scope: Scope, formula: Formula) -> Scope:
@@ -116,15 +118,19 @@ class Prover:
         return self.within(_GLANCE, lambda: self.nonnegative(scope, poly))
 
     def _regardless(self, scope: Scope, poly: Poly) -> bool:
-        """A glance whose answer is kept for good, so it gets its steps however few the search has left."""
+        return self._apart(_GLANCE, lambda: self.nonnegative(scope, poly))
+
+    def _apart(self, steps: int, search: Move) -> bool:
+        """For an answer that is kept for good: it gets its steps, however few the search has left."""
         outer, before = self._limit, self.steps
-        self._limit = before + _GLANCE
+        self._limit = before + steps
         try:
-            return self.nonnegative(scope, poly)
+            return search()
         except OutOfSteps:
             return False
         finally:
             self._limit = outer + self.steps - before
+            self._side_limit = self._side_limit and self._side_limit + self.steps - before
 
     def holds(self, scope: Scope, formula: Formula) -> bool:
         if scope is IMPOSSIBLE or scope.states(formula):
@@ -211,15 +217,17 @@ class Prover:
         atom = ATOMS[goal.top]
         same = self.resolve(scope, atom)
         if same is not None:
-            yield showing(_put(goal, atom, same))
+            yield showing(goal.put(atom, same))
         coefficient, degree, rest = goal.split(atom.id)
         leading = coefficient * power(atom, degree - 1)
         sign = self.sign(scope, leading)
-        exact, ends, scaled = [], [], []
+        exact, ends, scaled = list[tuple[Poly, Poly]](), list[tuple[Poly, Poly]](), []
         for bound in self.bounds(scope, atom):
             if bound.degree <= degree and bound.sign * sign >= 0:
                 facing = bound.sign or 1
-                u, v = cofactors(coefficient * power(atom, degree - bound.degree) * facing, bound.coefficient * facing)
+                u, v = cofactors(
+                    coefficient * power(atom, degree - bound.degree) * facing, bound.coefficient * facing
+                )
                 if u.value in (1, -1):
                     (ends if bound.is_constant else exact).append((v * u, goal - bound.poly * (v * u)))
                 elif bound.sign:
@@ -229,28 +237,33 @@ class Prover:
         if isinstance(atom, Remainder):  # its definition comes after its own interval
             ends += [each for each in exact if atom.quotient.top in each[1].atom_ids() - goal.atom_ids()]
             exact = [each for each in exact if each not in ends]
-        if any(scope.range(reduced)[0] >= 0 and scope.range(times)[0] >= 0 for times, reduced in exact + ends):
+        if any(
+            scope.range(reduced)[0] >= 0 and scope.range(times)[0] >= 0 for times, reduced in exact + ends
+        ):
             yield showing()
-        yield from (showing(*each) for each in exact[: 1 if is_digit else None])
+        first, later = ([], exact) if is_digit else (exact, [])
+        yield from (showing(*each) for each in first)
         step = leading * sign
         if sign and (step is not ONE or atom.operands()):
             for bound in self.whole_bounds(scope, atom, sign):
                 yield showing(goal - bound.poly * step)
-        yield from (showing(*each) for each in (*exact[1 if is_digit else len(exact) :], *ends))
+        yield from (showing(*each) for each in (*later, *ends))
         for bound in self.bounds(scope, atom) if degree > 1 else ():
             for margin in (1, 0) if bound.degree == 1 else ():  # as in a product of padded extents
                 if (times := goal.divide(bound.poly + margin)[0]) is not ZERO:
                     yield showing(times, goal - bound.poly * times)
         if sign and degree == 1 and step is not ONE:  # as one digit of a mixed-radix number, and the rest
             whole, remainder = rest.divide(step)
-            yield from (showing(remainder + step * carry, atom.poly * sign + whole - carry) for carry in (0, 1))
+            yield from (
+                showing(remainder + step * carry, atom.poly * sign + whole - carry) for carry in (0, 1)
+            )
         for bound, u, v in sorted(scaled, key=lambda each: len(each[1].terms) * len(each[0].poly.terms)):
             reduced = goal * u - bound.poly * v
             yield showing(u - 1, v, reduced + u - 1)  # u * goal > -u is enough, since the goal is an integer
             if u.top:
                 yield showing(u - 1, v, reduced)
         if isinstance(atom, Remainder):
-            yield showing(atom.divisor - 1, _put(goal, atom, atom.dividend - atom.divisor * atom.quotient))
+            yield showing(atom.divisor - 1, goal.put(atom, atom.dividend - atom.divisor * atom.quotient))
         elif same is None and (cases := arms(atom)):
             yield lambda: self._by_cases(scope, goal, atom, *cases)
         elif not sign and degree == 1:
@@ -258,7 +271,7 @@ class Prover:
 
     def _by_cases(self, scope: Scope, goal: Poly, atom: Atom, condition: Formula, a: Poly, b: Poly) -> bool:
         for side, arm in ((condition, a), (~condition, b)):
-            case = _put(goal, atom, arm)
+            case = goal.put(atom, arm)
             if self.nonnegative(scope, case):
                 continue
             inner = self.assume(scope, side)
@@ -273,7 +286,7 @@ class Prover:
         """A linear goal holds between two values at which it holds."""
         bounds = [b for b in self.bounds(scope, atom) if b.degree == 1 and b.coefficient.value in (1, -1)]
         return all(
-            any(self.nonnegative(scope, _put(goal, atom, b.rest * -sign)) for b in bounds if b.sign == sign)
+            any(self.nonnegative(scope, goal.put(atom, b.rest * -sign)) for b in bounds if b.sign == sign)
             for sign in (1, -1)
         )
 
@@ -373,19 +386,26 @@ class Prover:
         scope, key = scope.owner(atom.id), ("whole", (atom.id, sign))
         found: list[Bound] | None = scope.cache.get(key)
         if found is None:
-            polys = {}
-            for bound in self.bounds(scope, atom):
-                step = bound.coefficient * sign
-                if bound.sign != sign or bound.degree > 1 or step is ONE or not self.glance(scope, step - 1):
-                    continue
-                for estimate in islice(self._estimates(scope, bound.rest, 0), _MAX_ESTIMATES):
-                    whole, rest = estimate.divide(step)
-                    for carry in (1, 0) if whole.top else ():
-                        if self.glance(scope, step * (1 - carry) - 1 - rest):
-                            polys[atom.poly * sign + whole - carry] = None
-                            break
-            found = scope.cache[key] = [self.bound(scope, poly) for poly in polys if poly.top == atom.id]
+            found = scope.cache[key] = []
+            self._apart(_WHOLE_STEPS, lambda: self._find_whole_bounds(scope, atom, sign, found))
         return found
+
+    def _find_whole_bounds(self, scope: Scope, atom: Atom, sign: int, found: list[Bound]) -> bool:
+        for bound in self.bounds(scope, atom):
+            step = bound.coefficient * sign
+            if bound.sign != sign or bound.degree > 1 or step is ONE or not self.glance(scope, step - 1):
+                continue
+            for estimate in islice(self._estimates(scope, bound.rest, 0), _MAX_ESTIMATES):
+                whole, rest = estimate.divide(step)
+                for carry in (1, 0) if whole.top else ():
+                    poly = atom.poly * sign + whole - carry
+                    if any(each.poly is poly for each in found):
+                        break
+                    if poly.top == atom.id and self.glance(scope, step * (1 - carry) - 1 - rest):
+                        found.append(self.bound(scope, poly))
+                        found.sort(key=lambda each: len(each.poly.terms))
+                        break
+        return True
 
     def _estimates(self, scope: Scope, poly: Poly, depth: int) -> Iterator[Poly]:
         """Polynomials that are no less than this one, over ever lower atoms."""
@@ -406,10 +426,6 @@ class Prover:
                 yield from islice(
                     self._estimates(scope, poly + bound.poly * times, depth + 1), _MAX_ESTIMATES // 2
                 )
-
-
-def _put(poly: Poly, atom: Atom, value: Poly) -> Poly:
-    return poly.replace(lambda other: value if other is atom else other.poly)
 
 
 def _is_product(poly: Poly) -> bool:

@@ -34,7 +34,6 @@ _MAX_REVISITED = 24
 
 class Reasoner(Prover):
     pinned: Rewriter | None = None  # set when the inputs are concrete
-    _side_limit: int | None = None
 
     def _aside(self, search: Callable[[], bool]) -> bool:
         left = _SIDE_STEPS if self._side_limit is None else max(self._side_limit - self.steps, 0)
@@ -243,7 +242,9 @@ class Simplifier(Rewriter):
             whole, rest = atom.dividend.divide(radix)
             for q, r in ((whole, rest), (whole - 1, rest + radix)):
                 if glance(scope, r) and glance(scope, radix - 1 - r):
-                    return self.poly(modulo(q, upper) * radix + r if isinstance(atom, Remainder) else divide(q, upper))
+                    return self.poly(
+                        modulo(q, upper) * radix + r if isinstance(atom, Remainder) else divide(q, upper)
+                    )
         return None
 
     def _resolve(self, atom: Atom) -> Poly | None:

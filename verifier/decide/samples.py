@@ -87,8 +87,8 @@ def _computed(scope: Scope, atom: Atom) -> Column:
         return values, valid & (bits & a_valid | ~bits & b_valid)
     valid, operands = _ALL, []
     for operand in atom.operands():
-        values, mask = column(scope, operand)
-        operands.append(values)
+        numbers, mask = column(scope, operand)
+        operands.append(numbers)
         valid &= mask
     return tuple(apply(atom, *point) for point in zip(*operands, strict=True)), valid
 

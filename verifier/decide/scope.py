@@ -18,11 +18,25 @@ class Scope:
     `owner(atom)`, where the scopes that differ only above that atom share them.
     """
 
-    __slots__ = ("_below", "_jump", "cache", "children", "depth", "facts", "open", "parent", "ranges", "shows", "top")
+    __slots__ = (
+        "_below",
+        "_jump",
+        "cache",
+        "children",
+        "depth",
+        "facts",
+        "open",
+        "parent",
+        "ranges",
+        "shows",
+        "top",
+    )
 
     def __init__(self, parent: Scope | None = None, fact: Formula = TRUE) -> None:
         self.parent = parent
-        self.shows: Callable[[Scope, Poly], bool] = parent.shows if parent else lambda *_: False  # that it is >= 0
+        self.shows: Callable[[Scope, Poly], bool] = (
+            parent.shows if parent else lambda *_: False
+        )  # that it is >= 0
         self.top = fact.top
         self.depth: int = parent.depth + 1 if parent else 0
         self.facts: dict[int, tuple[Formula, ...]] = dict(parent.facts) if parent else {}
@@ -124,7 +138,9 @@ class Scope:
         """Intervals lose the sign of a difference, such as a padded extent less its window."""
         low, high = self.range(poly)
         if low < floor <= high and len(poly.terms) > 1 + (poly.offset != 0):
-            low = next((each for each in range(floor, max(low, -1), -1) if self.shows(self, poly - each)), low)
+            low = next(
+                (each for each in range(floor, max(low, -1), -1) if self.shows(self, poly - each)), low
+            )
         return low, high
 
     def _defined_range(self, atom: Atom) -> Range:
@@ -132,7 +148,11 @@ class Scope:
             rule = quotient_range if isinstance(atom, Quotient) else remainder_range
             return rule(self._signed_range(atom.dividend, 0), self._signed_range(atom.divisor, 1))
         if isinstance(atom, Extreme):
-            pick, a, b = max if atom.sign > 0 else min, self._signed_range(atom.a, 1), self._signed_range(atom.b, 1)
+            pick, a, b = (
+                max if atom.sign > 0 else min,
+                self._signed_range(atom.a, 1),
+                self._signed_range(atom.b, 1),
+            )
             return pick(a[0], b[0]), pick(a[1], b[1])
         if isinstance(atom, Choice):
             if self.states(atom.condition):

@@ -70,10 +70,10 @@ def _numbered(
             for v in fitting
             if all(touch.path.proves(at_most(waiting[v], other)) for other in waiting.values())
         ]
-        variable = next((v for v in lowest if v in extents or len(waiting) == 1), None)
-        if variable is None:
+        digit = next((v for v in lowest if v in extents or len(waiting) == 1), None)
+        if digit is None:
             return None
-        reach += waiting.pop(variable) * (extents.get(variable, ONE) - 1)
+        reach += waiting.pop(digit) * (extents.get(digit, ONE) - 1)
     if any(contained(extents[v]) & moving for v in weights if v in extents):
         return None
     host = touch.dispatch.path if touch.dispatch else touch.path

@@ -49,6 +49,7 @@ class Coverage:
     def __init__(self, run: Run, buffer: DeclaredBuffer, is_write: bool) -> None:
         assert run.accepted and buffer.region.elements
         self.run, self.buffer, self.is_write = run, buffer, is_write
+        self.verb = "written" if is_write else "read"
         self.touches = [
             t for t in run.machine.log.touches if t.region is buffer.region and t.is_write == is_write
         ]
@@ -57,8 +58,12 @@ class Coverage:
         )
         self._level, size = new_level(), buffer.region.elements.size
         axes = [(extent, stride * size) for extent, stride in buffer.view]
-        axes += [(constant(size // self.unit) if axes else divide(buffer.size, self.unit), constant(self.unit))]
-        self.coordinates = [Variable("element", (0, max(extent.range[1] - 1, 0)), self._level) for extent, _ in axes]
+        axes += [
+            (constant(size // self.unit) if axes else divide(buffer.size, self.unit), constant(self.unit))
+        ]
+        self.coordinates = [
+            Variable("element", (0, max(extent.range[1] - 1, 0)), self._level) for extent, _ in axes
+        ]
         self.start, path = ZERO, run.accepted
         for coordinate, (extent, stride) in zip(self.coordinates, axes, strict=True):
             self.start += coordinate.poly * stride if coordinate.range[1] else ZERO
@@ -66,6 +71,7 @@ class Coverage:
         path = path.branch(less(self.start, buffer.size))
         path = path.branch(~equal(buffer.is_null.poly, 1) if buffer.is_null else TRUE)
         self.path = path.branch(self._holds_data())
+        self.has_padding = self.path is not path
         self._tables = dict(self._sorted_tables())
         self._samples: dict[Formula, list[Model]] = {}
 
@@ -85,14 +91,14 @@ class Coverage:
                 function, count = reader(each.region, elements.size), divide(each.size, elements.size)
                 yield function, SortedTable(function, elements.size, count, elements.first, elements.last)
 
-    def overlap(self, touch: Touch) -> Formula:
-        return within(touch.offset, self.start, touch.offset + touch.width - self.unit)
+    def overlap(self, touch: Touch, start: Poly | None = None) -> Formula:
+        return within(touch.offset, start or self.start, touch.offset + touch.width - self.unit)
 
-    def obligation(self) -> tuple[Path, Formula]:
-        """A path and a goal that imply coverage."""
+    def obligation(self, overruns: bool = False) -> tuple[Path, Formula]:
+        """A path and a goal that imply coverage. Where it `overruns`, a size may have that fault instead."""
         covers = []
-        for touch in self.touches:
-            for cover in self._covers(touch):
+        for start in (self.start, self.buffer.size, constant(-self.unit))[: 3 if overruns else 1]:
+            for cover in (cover for touch in self.touches for cover in self._covers(touch, start)):
                 if not cover.conditions:
                     return self.path, TRUE
                 covers.append(cover)
@@ -101,38 +107,47 @@ class Coverage:
             path = path.given(all_of(cover.known))
         return path, any_of(all_of(cover.conditions) for cover in covers)
 
-    def _covers(self, touch: Touch) -> Iterator[Cover]:
+    def _covers(self, touch: Touch, start: Poly) -> Iterator[Cover]:
         steps = touch.path.steps(touch.path.common_ancestor(self.path))
         variables = [v.atom for v in touch.variables if isinstance(v.atom, Variable)]
         tests = [part for step in steps if step.is_branch for part in conjuncts(step.fact)]
         on_host = all_of(test for test in tests if not contained(test) & set(variables) and not is_data(test))
         if self.path.branch(on_host).is_impossible:
             return
-        index, target = touch.offset.exact_quotient(constant(self.unit)), divide(self.start, self.unit)
+        index, target = touch.offset.exact_quotient(constant(self.unit)), divide(start, self.unit)
         lanes = touch.width.range[1] // self.unit
         if index is None:
-            index, target, lanes = touch.offset, self.start, touch.width.range[1] - self.unit + 1
+            index, target, lanes = touch.offset, start, touch.width.range[1] - self.unit + 1
         extents = {variable: constant(variable.range[1] + 1) for variable in variables}
         if (dispatch := touch.dispatch) and dispatch.block_index and dispatch.thread_index:
-            sizes = zip((*dispatch.block_index, *dispatch.thread_index), (*dispatch.grid, *dispatch.block), strict=True)
+            sizes = zip(
+                (*dispatch.block_index, *dispatch.thread_index),
+                (*dispatch.grid, *dispatch.block),
+                strict=True,
+            )
             extents |= {index.atom: size for index, size in sizes if isinstance(index.atom, Variable)}
         index = Simplifier(touch.path.reasoner, touch.path.scope).poly(index)
         if lanes > 1 and variables:
             lane = Variable("lane", (0, lanes - 1), self._level)
             extents[lane], index = constant(lanes), index + lane.poly
         equations = [test for test in tests if isinstance(test, Comparison) and test.relation == "=="]
-        checks = [self.overlap(touch), *(test for test in tests if not is_data(test))]
+        checks = [self.overlap(touch, start), *(test for test in tests if not is_data(test))]
         samples = self._samples_where(on_host)
         least: Digits = {variable: constant(touch.path.range(variable.poly)[0]) for variable in variables}
         idle = least | {variable: ZERO for variable in variables if variable in contained(index)}
-        guesses = ((idle | digits, facts) for digits, facts in self._guesses(extents, index, target, equations, samples))
+        guesses = (
+            (idle | digits, facts)
+            for digits, facts in self._guesses(extents, index, target, equations, samples)
+        )
         for guess, facts in _best(guesses, variables, checks, samples):
             remainders = ((atom, value) for atom, value in guess.items() if isinstance(atom, Remainder))
             digits = all_of(
-                within(0, value, atom.divisor - 1) for atom, value in remainders if contained(atom.divisor).isdisjoint(variables)
+                within(0, value, atom.divisor - 1)
+                for atom, value in remainders
+                if contained(atom.divisor).isdisjoint(variables)
             )
             values = {variable: guess[variable] for variable in variables}
-            cover = Follower(self.path.given(facts), values, samples).cover(steps, digits, self.overlap(touch))
+            cover = Follower(self.path.given(facts), values, samples).cover(steps, digits, checks[0])
             cover.known.append(facts)
             if FALSE not in cover.conditions:
                 yield cover
@@ -143,7 +158,12 @@ class Coverage:
         return self._samples[condition]
 
     def _guesses(
-        self, extents: dict[Variable, Poly], index: Poly, target: Poly, equations: list[Comparison], samples: list[Model]
+        self,
+        extents: dict[Variable, Poly],
+        index: Poly,
+        target: Poly,
+        equations: list[Comparison],
+        samples: list[Model],
     ) -> Iterator[_Guess]:
         """First those that may do for every element, then those that may do for some."""
         for quorum in dict.fromkeys((len(samples), min(len(samples), 1), 0)):
@@ -152,7 +172,9 @@ class Coverage:
                 yield digits, inverter.facts
 
 
-def _best(guesses: Iterator[_Guess], variables: Sequence[Variable], checks: list[Formula], samples: list[Model]) -> list[_Guess]:
+def _best(
+    guesses: Iterator[_Guess], variables: Sequence[Variable], checks: list[Formula], samples: list[Model]
+) -> list[_Guess]:
     """The fewest guesses that are right at the most samples."""
 
     def is_right(digits: Digits, sample: Model) -> bool:

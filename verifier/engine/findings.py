@@ -60,7 +60,7 @@ def finding_at(
         arithmetic=fault.arithmetic,
         access=fault.access,
         clause=fault.clause,
-        launch=dispatch and _launch(run, dispatch, model),
+        launch=_launch(run, dispatch, model) if dispatch else None,
         thread=None if kind in (Kind.LAUNCH, Kind.UNCOVERED) else _thread(dispatch, model),
         device=device,
         contents={name: found for name in domain.buffers if (found := dict(_contents(run, name, model)))},

@@ -72,7 +72,9 @@ class Follower:
     def _require(self, formula: Formula) -> None:
         for part in conjuncts(formula):
             meeting = [each for each in self._samples if each.holds(part)]
-            may_hold = len(meeting) == len(self._samples) or any(isinstance(a, Application) for a in contained(part))
+            may_hold = len(meeting) == len(self._samples) or any(
+                isinstance(a, Application) for a in contained(part)
+            )
             if may_hold and self._path.proves(part):
                 continue
             simple = _simplified(part, self._path)

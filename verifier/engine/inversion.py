@@ -28,6 +28,7 @@ from verifier.terms.traversal import Model, Substitution, contained
 
 Digits = dict[Atom, Poly]
 Weights = dict[Atom, Poly]
+_SEGMENT = "segment"
 _MAX_SPLITS = 1500
 _MAX_BRANCHING = 6
 
@@ -37,7 +38,7 @@ class SortedTable:
 
     def __init__(self, reader: Function, width: int, count: Poly, first: Poly, last: Poly) -> None:
         self.reader, self.width, self.count, self.first, self.last = reader, width, count, first, last
-        self._segment = Function("segment", (0, 1 << 62), Nature.DETERMINED)
+        self._segment = Function(_SEGMENT, (0, 1 << 62), Nature.DETERMINED)
 
     def segment_of(self, position: Poly) -> tuple[Poly, Formula]:
         segment = self._segment(position)
@@ -83,15 +84,23 @@ class Inverter:
                 for equation in equations:
                     values = self._completed(values, equation.poly, ZERO)
                 # A guess takes one arm of a clamp. With the clamp's variables fixed, the rest can be exact.
-                inside = {v for atom in index.atoms() if arms(atom) for v in contained(atom) & self._variables}
+                inside = {
+                    v for atom in index.atoms() if arms(atom) for v in contained(atom) & self._variables
+                }
                 if inside and not inside >= contained(index) & self._variables:
-                    kept = {v: values.get(v, ZERO) for v in self._variables if v in inside or v not in contained(index)}
+                    kept: Digits = {
+                        v: values.get(v, ZERO)
+                        for v in self._variables
+                        if v in inside or v not in contained(index)
+                    }
                     values = self._completed(kept, index, target)
                 yield remainders | values
 
     def _completed(self, values: Digits, poly: Poly, target: Poly) -> Digits:
         rest = Substitution(values).poly(poly)
-        extents = {v: extent for v, extent in self._extents.items() if v not in values and v in contained(rest)}
+        extents = {
+            v: extent for v, extent in self._extents.items() if v not in values and v in contained(rest)
+        }
         more = next(Inverter(extents, self._tables, [], 0).guesses(rest, target, ()), {}) if extents else {}
         return {atom: value for atom, value in more.items() if isinstance(atom, Variable)} | values
 
@@ -137,9 +146,13 @@ class Inverter:
             for radix, high in _radices(weights, self._is_negative):
                 yield from self._at_radix(weights, radix, high, known, value, samples)
             for atom in sorted(weights, key=hash):  # it may be redundant, and can then stay at zero
-                yield from self._split({a: w for a, w in weights.items() if a is not atom}, known, value, samples)
+                yield from self._split(
+                    {a: w for a, w in weights.items() if a is not atom}, known, value, samples
+                )
 
-    def _digit(self, atom: Atom, weight: Poly, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+    def _digit(
+        self, atom: Atom, weight: Poly, known: Poly, value: Poly, samples: list[Model]
+    ) -> Iterator[_Guess]:
         extent = atom.divisor if isinstance(atom, Remainder) else self._extents.get(atom)  # type: ignore[call-overload]
         if extent is not None and not self._variables.isdisjoint(contained(extent)):
             extent = None
@@ -147,17 +160,23 @@ class Inverter:
         if weight.value and known.value:  # the copies of an unrolled loop then share their terms
             digits.insert(0, divide(value, weight) - known.value // weight.value)
         for digit in dict.fromkeys(digits):
-            error, is_opaque = digit * weight + known - value, any(isinstance(a, Application) for a in contained(digit))
+            error, is_opaque = digit * weight + known - value, _is_opaque(digit)
             right = [
                 each
                 for each in samples
                 if is_opaque
-                or (not each.value(error) and 0 <= each.value(digit) and (extent is None or each.value(extent - digit) > 0))
+                or (
+                    not each.value(error)
+                    and each.value(digit) >= 0
+                    and (extent is None or each.value(extent - digit) > 0)
+                )
             ]
             if len(right) >= self._quorum:
                 yield _Guess({atom: digit}, right)
 
-    def _at_radix(self, weights: Weights, radix: Poly, high: Weights, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+    def _at_radix(
+        self, weights: Weights, radix: Poly, high: Weights, known: Poly, value: Poly, samples: list[Model]
+    ) -> Iterator[_Guess]:
         low = {atom: weight for atom, weight in weights.items() if atom not in high}
         whole, rest = known.divide(radix)
         if radix.value is not None:
@@ -165,9 +184,16 @@ class Inverter:
             whole, rest = whole + carry, rest - carry * radix.value
         shares = [(whole, rest, value)]
         if known is not ZERO:
-            shares += [(whole - 1, rest + radix, value), (ZERO, ZERO, value - known), (whole + 1, rest - radix, value)]
-        splits = [(upper, lower, divide(number, radix), modulo(number, radix)) for upper, lower, number in shares]
-        if radix.top and (parts := value.divide(radix))[0] is not ZERO:  # an element of a strided view
+            shares += [
+                (whole - 1, rest + radix, value),
+                (ZERO, ZERO, value - known),
+                (whole + 1, rest - radix, value),
+            ]
+        splits = [
+            (upper, lower, divide(number, radix), modulo(number, radix)) for upper, lower, number in shares
+        ]
+        parts = value.divide(radix)
+        if radix.top and parts[0] is not ZERO and not _is_opaque(parts[0]):  # as in a strided view
             splits.insert(0, (whole, rest, *parts))
         for upper, lower, quotient, remainder in dict.fromkeys(splits):
             if low:
@@ -179,14 +205,16 @@ class Inverter:
                 for b in islice(self._split(high, upper, quotient, a.samples), _MAX_BRANCHING):
                     yield _Guess(a.digits | b.digits, b.samples)
 
-    def _in_segment(self, atom: Application, weights: Weights, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
+    def _in_segment(
+        self, atom: Application, weights: Weights, known: Poly, value: Poly, samples: list[Model]
+    ) -> Iterator[_Guess]:
         table, weight = self._tables[atom.function], weights[atom]
         segment, fact = table.segment_of(divide(value, weight))
         self.facts &= fact
         rest = {other: each for other, each in weights.items() if other is not atom}
         start = table.reader(segment * table.width) * weight
         for a in islice(self._solve(atom.arguments[0], segment * table.width, samples), _MAX_BRANCHING):
-            for b in islice(self._split(rest, known + start, value, a.samples), _MAX_BRANCHING):
+            for b in islice(self._split(rest, known, value - start, a.samples), _MAX_BRANCHING):
                 yield _Guess(a.digits | b.digits, b.samples)
 
     def _variables_of(self, digits: Digits, samples: list[Model]) -> Iterator[Digits]:
@@ -201,6 +229,11 @@ class Inverter:
         others = {atom: value for atom, value in digits.items() if atom not in own}
         for guess in islice(self._solve(root, number, samples), _MAX_BRANCHING):
             yield from self._variables_of(guess.digits | others, guess.samples)
+
+
+def _is_opaque(poly: Poly) -> bool:
+    """Samples say nothing of what depends on an offset table."""
+    return any(isinstance(atom, Application) and atom.function.name == _SEGMENT for atom in contained(poly))
 
 
 def _place_of(atom: Division) -> tuple[Poly, Poly]:

@@ -85,7 +85,9 @@ class _Origins:
         ]
         hiding = next((store for store in reversed(self._stores) if self._overwrites(store)), None)
         self._is_fresh = hiding is None
-        self._stores = [store for store in self._stores if hiding is None or store is hiding or hiding.may_precede(store)]
+        self._stores = [
+            store for store in self._stores if hiding is None or store is hiding or hiding.may_precede(store)
+        ]
         self._is_open = bool(m.log.gaps) or len(self._stores) > _MAX_STORES
 
     def _overwrites(self, store: Touch) -> bool:

@@ -28,7 +28,9 @@ class Trial:
     wanted: Obligation | None  # the fault that was looked for, where it happened
 
 
-def trials(original: Run, instance: Instance, model: Model, is_wanted: Callable[[Obligation, Model], bool]) -> Iterator[Trial]:
+def trials(
+    original: Run, instance: Instance, model: Model, is_wanted: Callable[[Obligation, Model], bool]
+) -> Iterator[Trial]:
     """The runs that could be carried through."""
     for real, leaning in _FILLINGS:
         trial = _try(original, instance, model, is_wanted, real, leaning)
@@ -39,10 +41,19 @@ def trials(original: Run, instance: Instance, model: Model, is_wanted: Callable[
             return
 
 
-def _try(original: Run, instance: Instance, given: Model, is_wanted: Callable[[Obligation, Model], bool], real: float, leaning: int) -> Trial | None:
+def _try(
+    original: Run,
+    instance: Instance,
+    given: Model,
+    is_wanted: Callable[[Obligation, Model], bool],
+    real: float,
+    leaning: int,
+) -> Trial | None:
     old = original.domain
     domain = Domain(old.spec, instance, old.entry)
-    values = {new: given.value(variable.poly) for new, variable in zip(domain.chosen, old.chosen, strict=True)}
+    values = {
+        new: given.value(variable.poly) for new, variable in zip(domain.chosen, old.chosen, strict=True)
+    }
     for name, (variable, _) in domain.floats.items():
         values[variable] = given.variables.get(old.floats[name][0], variable.likely[0])
     model = Model(values)
@@ -54,14 +65,22 @@ def _try(original: Run, instance: Instance, given: Model, is_wanted: Callable[[O
         element = buffer.element if buffer else None
         if element and element.kind == "float" and element.size in _FLOAT_NAMES:
             return iter([bits_of_float(real, _FLOAT_NAMES[element.size])])
-        sizes = sorted({value + step for value in values.values() for step in (0, -1) if 0 <= value < 1 << 31})
-        near = [value for (function, _), value in reversed(model.points.items()) if function.name == region.key]
-        return iter({0: [0, *near, *sizes], 1: [*reversed(sizes), *near, 1, 0], -1: [-1, *near, 0, *sizes]}[leaning])
+        sizes = sorted(
+            {value + step for value in values.values() for step in (0, -1) if 0 <= value < 1 << 31}
+        )
+        near = [
+            value for (function, _), value in reversed(model.points.items()) if function.name == region.key
+        ]
+        return iter(
+            {0: [0, *near, *sizes], 1: [*reversed(sizes), *near, 1, 0], -1: [-1, *near, 0, *sizes]}[leaning]
+        )
 
     domain.path = domain.path.given(all_of(equal(each.poly, values[each]) for each in domain.chosen))
     earlier = original.machine.environment
     environment = environment_of(domain, earlier.program, set(earlier.changing))
-    m = Simulator(environment, domain.path, RealMemory(model, filler), lambda failed: is_wanted(failed, model))
+    m = Simulator(
+        environment, domain.path, RealMemory(model, filler), lambda failed: is_wanted(failed, model)
+    )
     try:
         return Trial(start(domain, m), model, None)
     except Stopped:

@@ -11,16 +11,24 @@ from verifier.decide.search import Problem
 from verifier.decide.solver import Answer
 from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
-from verifier.engine.findings import memory_cost
-from verifier.execute.records import Obligation
-from verifier.terms.atoms import Application, Nature, Variable, choose
-from verifier.terms.formulas import TRUE, Formula, all_of, equal
+from verifier.engine.domain import DeclaredBuffer
+from verifier.engine.findings import finding_at, memory_cost
+from verifier.engine.program_run import Run
+from verifier.engine.trials import trials
+from verifier.execute.records import Fault, Obligation, Touch
+from verifier.execute.sites import Site
+from verifier.results import Access, Finding, Kind
+from verifier.spec import Instance
+from verifier.terms.atoms import Application, Function, Nature, Variable, choose
+from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Model, Substitution, atoms_in
 
 _ROUNDS = 10
 _EFFORT = 600_000
 _SAMPLES = 24
+_TRIED_SIZES = 4
+_MAX_LISTED = 64
 
 
 class Refuter:
@@ -90,23 +98,92 @@ class Refuter:
             if not isinstance(atom, Application) or atom.function.nature is not Nature.INPUT:
                 continue
             buffer = buffers.get(atom.function.name)
-            points = {
-                at[0]: value for (function, at), value in model.points.items() if function is atom.function
-            }
-            if buffer is None or not points or (elements := buffer.region.elements) is None:
-                continue
-            size = model.value(buffer.size)
-            if len(points) * elements.size < size and (elements.is_sorted or elements.first or elements.last):
-                continue
-            filler = points[min(points)]
-            if elements.allowed and not model.holds(elements.allowed(constant(filler))):
-                continue
-            value = constant(filler)
-            for offset, each in points.items():
-                value = choose(equal(atom.arguments[0], offset), each, value)
-            for offset in range(0, min(size, 64 * elements.size), elements.size):
-                model.points.setdefault((atom.function, (offset,)), filler)
-            yield equal(atom.poly, value)
+            if buffer and (filling := _filling(buffer, atom.function, model)):
+                value = constant(filling[0][1])
+                for offset, each in filling[1:]:
+                    value = choose(at_most(offset, atom.arguments[0]), each, value)
+                yield equal(atom.poly, value)
+
+
+def uncovered_finding(coverage: Coverage, instance: Instance, model: Model, site: Site) -> Finding:
+    """It points at an access that runs at this size, where there is one."""
+    launched = (t for t in coverage.touches if t.dispatch and model.holds(branches(t.dispatch.path.steps())))
+    return _finding(
+        coverage, coverage.run, instance, model, model.value(coverage.start), next(launched, None), site
+    )
+
+
+def seen_uncovered(coverage: Coverage, instance: Instance, site: Site) -> Finding | None:
+    """Run every thread at a few small sizes. That needs no guess at which thread touches what."""
+    if coverage.buffer.view or coverage.has_padding:
+        return None
+    cost = memory_cost(coverage.run, coverage.path)
+    samples = sorted(problem_at(coverage.path).samples(_SAMPLES), key=lambda each: each.value(cost))
+    for sample in list({each.value(cost): each for each in reversed(samples)}.values())[::-1][:_TRIED_SIZES]:
+        for trial in trials(coverage.run, instance, sample, lambda *_: True):
+            if trial.wanted or trial.run.accepted is None:
+                break
+            buffer, value = trial.run.domain.buffers[coverage.buffer.name], trial.model.value
+            touches = [
+                t
+                for t in trial.run.machine.log.touches
+                if t.region is buffer.region and t.is_write == coverage.is_write
+            ]
+            reached = 0
+            for offset, width in sorted((value(each.offset), value(each.width)) for each in touches):
+                reached = max(reached, offset + width) if offset <= reached else reached
+            if reached < value(buffer.size):
+                return _finding(
+                    coverage, trial.run, instance, trial.model, reached, next(iter(touches), None), site
+                )
+    return None
+
+
+def _finding(
+    coverage: Coverage,
+    run: Run,
+    instance: Instance,
+    model: Model,
+    offset: int,
+    touch: Touch | None,
+    site: Site,
+) -> Finding:
+    buffer = run.domain.buffers[coverage.buffer.name]
+    assert buffer.region.elements and run.accepted
+    step, size = buffer.region.elements.size, model.value(buffer.size)
+    access = Access(buffer.name, "write" if coverage.is_write else "read", offset, coverage.unit, size)
+    message = (
+        f"element {offset // step} of '{buffer.name}', which has {size // step}, is never {coverage.verb}"
+    )
+    site, dispatch = (touch.site, touch.dispatch) if touch else (site, None)
+    cost = memory_cost(run, run.accepted)
+    return finding_at(
+        run, instance, Kind.UNCOVERED, site, Fault(message, access=access), model, dispatch, cost
+    )
+
+
+def _filling(buffer: DeclaredBuffer, function: Function, model: Model) -> list[tuple[int, int]]:
+    """Offsets with the value that lasts from each on. Empty unless the spec allows those contents."""
+    elements, size = buffer.region.elements, model.value(buffer.size)
+    assert elements
+    points = {
+        at[0]: value for (each, at), value in model.points.items() if each is function and 0 <= at[0] < size
+    }
+    for end, offset in ((elements.first, 0), (elements.last, size - elements.size)):
+        if end is not None and points.setdefault(offset, model.value(end)) != model.value(end):
+            return []
+    filling = sorted(points.items())
+    values = [value for _, value in filling]
+    if elements.is_sorted and values != sorted(values):
+        return []
+    if not filling or (
+        elements.allowed and not all(model.holds(elements.allowed(constant(v))) for v in values)
+    ):
+        return []
+    for offset in range(0, min(size, _MAX_LISTED * elements.size), elements.size):
+        value = next((value for start, value in reversed(filling) if start <= offset), values[0])
+        model.points[function, (offset,)] = value
+    return filling
 
 
 def _instance(path: Path, event: Formula, model: Model, pinned: dict[Variable, int]) -> Formula | None:

@@ -19,13 +19,13 @@ from verifier.engine.findings import finding_at, memory_cost, witness_of
 from verifier.engine.program_run import Run, compile_spec, run_program
 from verifier.engine.stores import Stores
 from verifier.engine.trials import trials
-from verifier.engine.uncovered import Refuter
+from verifier.engine.uncovered import Refuter, seen_uncovered, uncovered_finding
 from verifier.engine.unwrapping import without_idle_wraps
 from verifier.errors import InputError
-from verifier.execute.records import Fault, Obligation
+from verifier.execute.records import Obligation
 from verifier.execute.sites import Site, fixed_site
 from verifier.frontend import Program
-from verifier.results import Access, Finding, Kind, Result, Undecided, Verdict
+from verifier.results import Finding, Kind, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec
 from verifier.terms.formulas import FALSE, TRUE, Formula, less
 from verifier.terms.traversal import Model
@@ -117,7 +117,11 @@ class Verification:
         self._failing.append(obligation)
         if not isinstance(found, Model):
             self._leave_open(obligation.site, obligation.kind, _UNSOLVED)
-        elif self._report_fault(obligation, path, found) and easier and obligation.kind is not Kind.OUT_OF_BOUNDS:
+        elif (
+            self._report_fault(obligation, path, found)
+            and easier
+            and obligation.kind is not Kind.OUT_OF_BOUNDS
+        ):
             self._causes.append((obligation.path, easier))
 
     def _past_causes(self, path: Path) -> Path:
@@ -163,7 +167,8 @@ class Verification:
             return True
         sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
         self._leave_open(
-            obligation.site, obligation.kind, f"this may fail{sizes and ' at '}{sizes}, but {reason}")
+            obligation.site, obligation.kind, f"this may fail{sizes and ' at '}{sizes}, but {reason}"
+        )
         return False
 
     def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
@@ -176,7 +181,18 @@ class Verification:
             for trial in trials(self._run, self._instance, candidate, is_wanted):
                 if (failed := trial.wanted) is not None:
                     fault, cost = failed.explain(trial.model), memory_cost(trial.run, failed.path)
-                    self._add(finding_at(trial.run, self._instance, failed.kind, failed.site, fault, trial.model, failed.dispatch, cost))
+                    self._add(
+                        finding_at(
+                            trial.run,
+                            self._instance,
+                            failed.kind,
+                            failed.site,
+                            fault,
+                            trial.model,
+                            failed.dispatch,
+                            cost,
+                        )
+                    )
                     return True
         return False
 
@@ -193,49 +209,25 @@ class Verification:
         self._undecided.setdefault(_key(kind, site), undecided)
 
     def _cover(self, coverage: Coverage, has_gaps: bool) -> None:
-        name, verb = coverage.buffer.name, "written" if coverage.is_write else "read"
         site = coverage.touches[0].site if coverage.touches else fixed_site(self._run.domain.entry.place)
-        path, goal = coverage.obligation()
+        path, goal = coverage.obligation(
+            any(each.kind is Kind.OUT_OF_BOUNDS for each in self._findings.values())
+        )
         self._write(Kind.UNCOVERED, site, path, goal)
-        found = counterexample(path, goal)
-        refuter = Refuter(coverage, self._failing)
-        model = None
+        found, refuter = counterexample(path, goal), Refuter(coverage, self._failing)
         if found is not Answer.NONE and not has_gaps:
-            model = refuter.witness(path, goal, found if isinstance(found, Model) else None)
+            if model := refuter.witness(path, goal, found if isinstance(found, Model) else None):
+                self._add(uncovered_finding(coverage, self._instance, model, site))
+                return
+            if not refuter.is_excused and (finding := seen_uncovered(coverage, self._instance, site)):
+                self._add(finding)
+                return
         if found is Answer.NONE or refuter.is_excused:
             self._proved[str(Kind.UNCOVERED)] += 1
-        elif model is None:
-            self._leave_open(
-                site,
-                Kind.UNCOVERED,
-                f"no proof was found that every element of '{name}' is {verb}, and no size at which one is not",
-            )
         else:
-            step = coverage.buffer.region.elements.size if coverage.buffer.region.elements else 1
-            offset, size = model.value(coverage.start), model.value(coverage.buffer.size)
-            access = Access(name, "write" if coverage.is_write else "read", offset, coverage.unit, size)
-            fault = Fault(
-                f"element {offset // step} of '{name}', which has {size // step}, is never {verb}",
-                access=access,
-            )
-            taken = (
-                t
-                for t in coverage.touches
-                if t.dispatch and all(model.holds(s.fact) for s in t.dispatch.path.steps() if s.is_branch)
-            )
-            touch = next(taken, None)
-            cost = memory_cost(self._run, path)
-            self._add(
-                finding_at(
-                    self._run,
-                    self._instance,
-                    Kind.UNCOVERED,
-                    touch.site if touch else site,
-                    fault,
-                    model,
-                    touch and touch.dispatch,
-                    cost,
-                )
+            claim = f"every element of '{coverage.buffer.name}' is {coverage.verb}"
+            self._leave_open(
+                site, Kind.UNCOVERED, f"no proof was found that {claim}, and no size at which one is not"
             )
 
     def _find_accepted(self) -> None:
@@ -282,7 +274,7 @@ class Verification:
         )
 
     def _still_open(self) -> Iterator[Undecided]:
-        waiting = [(each.kind, each.site) for each in self._waiting[:20]]
+        waiting: list[tuple[Kind | None, Site]] = [(each.kind, each.site) for each in self._waiting[:20]]
         for kind, site in waiting or [(None, fixed_site(self._run.domain.entry.place))]:
             place = site.user_frames()[0]
             yield Undecided(

@@ -77,9 +77,9 @@ def _power_of_two(
 
 
 def shift_left(m: Machine, value: Integer, amount: Integer, bits: int, signed: bool) -> Integer:
-    if type(value) is int and type(amount) is int and 0 <= amount < bits:
-        if not signed or 0 <= value << amount < 1 << bits:
-            return canonical(value << amount, bits)
+    shifted = value << amount if type(value) is int and type(amount) is int and 0 <= amount < bits else None
+    if shifted is not None and (not signed or 0 <= shifted < 1 << bits):
+        return canonical(shifted, bits)
     factor, doubts = _power_of_two(m, value, amount, bits, "<<")
     count = as_int(amount, bits).term
     if not signed:

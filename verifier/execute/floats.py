@@ -34,6 +34,7 @@ from verifier.terms.formulas import FALSE, Formula, equal, implies, within
 from verifier.terms.polynomial import ONE
 from verifier.terms.traversal import Model
 
+_KEPT_NODES = 7
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
@@ -44,13 +45,10 @@ def operate(m: Machine, op: str, name: str, *operands: Real) -> Real:
     if size == 1:
         return compute(op, name, *operands)  # type: ignore[arg-type]
     if size > MAX_FLOAT_NODES:  # the operation still tells something, as a clamp does
-        return Float(
-            name,
-            op,
-            tuple(x if getattr(x, "size", 0) < 8 else opaque_float(m, x.type) for x in operands),
-            m.variables,
-            16,
-        )  # type: ignore[union-attr]
+        kept = [
+            opaque_float(m, x.type) if isinstance(x, Float) and x.size > _KEPT_NODES else x for x in operands
+        ]
+        return Float(name, op, tuple(kept), m.variables, 1 + len(kept) * _KEPT_NODES)
     return Float(name, op, operands, m.variables, size)
 
 

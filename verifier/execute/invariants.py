@@ -9,7 +9,7 @@ from verifier.decide.path import Path
 from verifier.execute.carried import Carried
 from verifier.terms.atoms import Variable, arms, common_multiple, modulo
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, comparisons_in, equal
-from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.polynomial import ATOMS, ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
 
 _MAX_PAIRED = 4
@@ -21,12 +21,12 @@ class Recurrence:
 
     def __init__(self, counter: Variable, following: dict[Carried, Poly]) -> None:
         self.counter, self.following = counter, following
-        atoms = {each: each.term.atom for each in following}
-        starts = {atoms[each]: start.term for each in following if (start := each.start)}
-        self.first = Substitution({counter: ZERO, **starts})  # type: ignore[dict-item]
+        self.first = Substitution(
+            {counter: ZERO} | {ATOMS[e.term.top]: e.start.term for e in following if e.start}
+        )
         self.next = Substitution(
-            {counter: counter.poly + 1, **{atoms[c]: term for c, term in following.items()}}
-        )  # type: ignore[dict-item]
+            {counter: counter.poly + 1} | {ATOMS[e.term.top]: term for e, term in following.items()}
+        )
 
     def preserved(self, path: Path, guesses: Sequence[Formula]) -> list[Formula]:
         return [guess for guess in guesses if path.proves(self.next.formula(guess), _STEPS)]
@@ -53,7 +53,7 @@ class Recurrence:
         self, entry: Path, steps: Sequence[tuple[Formula, bool]], others: Sequence[Poly]
     ) -> Iterator[Formula]:
         k, level = self.counter.poly, self.counter.level
-        tracked = {each: start.term for each in self.following if (start := each.start)}
+        tracked = {each: each.start.term for each in self.following if each.start}
         for each, start in tracked.items():
             value, after = each.term, self.following[each]
             yield from (at_most(start, value), at_most(value, start), at_most(0, value), at_most(1, value))
@@ -79,7 +79,11 @@ class Recurrence:
                     yield at_most(value, arm)
                     for test in (fact for fact, is_branch in steps if is_branch):
                         for part in comparisons_in(test):  # it remembers a counter, which its test bounds
-                            yield from (at_most(value * sign, end) for sign in (1, -1) if _is_fixed(end := arm * sign + part.poly, level))
+                            yield from (
+                                at_most(value * sign, end)
+                                for sign in (1, -1)
+                                if _is_fixed(end := arm * sign + part.poly, level)
+                            )
             for atom in after.atoms():
                 for operand in atom.operands()[1:2]:
                     if _is_fixed(operand, level):

@@ -44,12 +44,12 @@ def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
     summary = Summary(m, loop, entry, run_body)
     summary.study()
     limit = _MAX_SYMBOLIC_PASSES if m.dispatch or not summary.is_concrete else _MAX_HOST_PASSES
-    if (not summary.is_exact or summary.most_passes < 2) and summary.most_passes < limit:
-        if (exits := _unroll(m, loop, entry, run_body, True)) is not None:
-            if summary.most_passes >= 2:
-                m.notes[loop] = _Habit.UNROLL if summary.is_concrete else _Habit.SUMMARISE
-            return exits
-    return summary.run()
+    is_better_unrolled = summary.most_passes < (2 if summary.is_exact else limit)
+    if not is_better_unrolled or (exits := _unroll(m, loop, entry, run_body, True)) is None:
+        return summary.run()
+    if summary.most_passes >= 2 and summary.is_concrete:
+        m.notes[loop] = _Habit.UNROLL
+    return exits
 
 
 def _run_concretely(m: Machine, loop: Loop, edge: Edge, run_body: RunBody) -> Pending:
@@ -59,7 +59,7 @@ def _run_concretely(m: Machine, loop: Loop, edge: Edge, run_body: RunBody) -> Pe
 
 
 def _expected_passes(m: Machine, loop: Loop, entry: Edge) -> float | None:
-    """For a plain counting loop, a guess from its first test. It only picks the method, so it may be wrong."""
+    """A guess from the first test of a plain counting loop. It only picks the method."""
     header = loop.header
     last = header.instructions[-1]
     made = {each.result: each for block in loop.blocks for each in block.instructions}
@@ -74,7 +74,10 @@ def _expected_passes(m: Machine, loop: Loop, entry: Edge) -> float | None:
         for phi, value in zip(header.phis, entry[1], strict=True):
             registers[phi.result] = value
         for instruction in header.instructions[:-1]:
-            operands = [registers[x] if isinstance(x, int) else constant_value(m, m.frame.module, x) for x in instruction.args]
+            operands = [
+                registers[x] if isinstance(x, int) else constant_value(m, m.frame.module, x)
+                for x in instruction.args
+            ]
             result = (calls.call if instruction.op == "call" else execute)(m, instruction, operands)
             if instruction.result >= 0:
                 registers[instruction.result] = result
@@ -129,9 +132,8 @@ def _unroll(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, is_wanted: b
 @cache
 def _is_geometric(loop: Loop) -> bool:
     """Whether an exit depends on a value that each pass scales, so that few passes are possible."""
-    made: dict[Operand, Instruction | Phi] = {
-        item.result: item for block in loop.blocks for item in (*block.phis, *block.instructions)
-    }
+    made: dict[Operand, Instruction | Phi] = {phi.result: phi for block in loop.blocks for phi in block.phis}
+    made |= {each.result: each for block in loop.blocks for each in block.instructions}
 
     def sources(operands: list[Operand], through_header: bool) -> Iterator[Instruction | Phi]:
         seen = set()

@@ -168,9 +168,9 @@ def _blame(model: Model, doubts: tuple[Doubt, ...], use: Use) -> Fault:
     doubt = next(_failed(model, doubts), doubts[0])
     for suspect in doubt.suspects:
         signed = doubt.signed if suspect.kind is Kind.NARROWING else suspect.kind is Kind.OVERFLOW
-        if model.holds(suspect.when) and not model.holds(fitting(suspect.result, suspect.bits, signed)):
-            if suspect.kind is not Kind.WRAP or not _only_changes_sign(model, suspect, doubt):
-                return _suspect_fault(model, suspect, signed, use)
+        is_outside = model.holds(suspect.when & ~fitting(suspect.result, suspect.bits, signed))
+        if is_outside and (suspect.kind is not Kind.WRAP or not _only_changes_sign(model, suspect, doubt)):
+            return _suspect_fault(model, suspect, signed, use)
     value = model.value(doubt.number)
     if doubt.is_float:
         message = f"{value} is rounded on its way to a float, and is then used as {use}"

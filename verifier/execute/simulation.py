@@ -58,7 +58,11 @@ class Simulator(Interpreter):
     """The log gets only the obligations that fail."""
 
     def __init__(
-        self, environment: Environment, path: Path, memory: RealMemory, is_wanted: Callable[[Obligation], bool]
+        self,
+        environment: Environment,
+        path: Path,
+        memory: RealMemory,
+        is_wanted: Callable[[Obligation], bool],
     ) -> None:
         super().__init__(environment, path)
         self._pinned = path.reasoner.pinned = _Pinned(memory.model)
@@ -105,11 +109,15 @@ class Simulator(Interpreter):
             raise Abandoned
         super()._run_block(block, phis, pending)
 
-    def call(self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None) -> Value:
+    def call(
+        self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
+    ) -> Value:
         dispatch = self.dispatch
         if dispatch is None or self.meet:
             return super().call(module, function, arguments, caller)
-        grid, block = ([self._pinned.poly(each).offset for each in sizes] for sizes in (dispatch.grid, dispatch.block))
+        grid, block = (
+            [self._pinned.poly(each).offset for each in sizes] for sizes in (dispatch.grid, dispatch.block)
+        )
         if prod(grid) * prod(block) > _MAX_THREADS:
             raise Abandoned
         host = dispatch.path
@@ -219,7 +227,9 @@ def _shuffle(call: Call) -> Value:
 _MEETINGS: dict[str, Callable[[Call], Value]] = {
     "__guardproof_barrier": lambda call: _meeting(call, True) and None,
     "__guardproof_barrier_count": lambda call: sum(_votes(call, True)),
-    "__guardproof_ballot": lambda call: canonical(sum(vote << lane for lane, vote in enumerate(_votes(call, False))), 64),
+    "__guardproof_ballot": lambda call: canonical(
+        sum(vote << lane for lane, vote in enumerate(_votes(call, False))), 64
+    ),
     "__guardproof_shuffle": _shuffle,
     "__guardproof_shuffle_float": _shuffle,
 }

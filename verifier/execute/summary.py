@@ -169,11 +169,19 @@ class Summary:
             if not isinstance(clamp, Extreme) or clamp.sign > 0:
                 continue
             rates = {e: rate for e in loose if e.change and (rate := e.change.exact_quotient(clamp.poly))}
-            rates = {each: rate for each, rate in rates.items() if self._is_fixed(rate) and len(each.regions) < 2}
+            rates = {
+                each: rate for each, rate in rates.items() if self._is_fixed(rate) and len(each.regions) < 2
+            }
             starts = Substitution({e.placeholder: e.start.term for e in rates if e.placeholder and e.start})
-            moved = Substitution({e.placeholder: e.placeholder.poly + rates[e] for e in rates if e.placeholder})
+            moved = Substitution(
+                {e.placeholder: e.placeholder.poly + rates[e] for e in rates if e.placeholder}
+            )
             for chunk, left in ((clamp.a, clamp.b), (clamp.b, clamp.a)):
-                if self._is_fixed(chunk) and moved.poly(left) is left - 1 and self._is_fixed(starts.poly(left)):
+                if (
+                    self._is_fixed(chunk)
+                    and moved.poly(left) is left - 1
+                    and self._is_fixed(starts.poly(left))
+                ):
                     progress = minimum(self.counter.poly * chunk, maximum(starts.poly(left), 0))
                     for each, rate in rates.items():
                         each.step, each.progress = rate, progress
@@ -203,7 +211,9 @@ class Summary:
             0 if path.is_impossible or not self._after else path.range(self.counter.poly)[1] + 1
         )
         self.is_concrete = all(contained(fact) <= {self.counter} for fact, is_branch in steps if is_branch)
-        self.is_exact &= all(e.step is not None or is_data(e.term) or e.placeholder not in self._live for e in tracked)
+        self.is_exact &= all(
+            e.step is not None or is_data(e.term) or e.placeholder not in self._live for e in tracked
+        )
         self.is_exact &= not any(self._loses(each) for each in self._carried() if not each.is_tracked)
 
     def _loses(self, each: Carried) -> bool:

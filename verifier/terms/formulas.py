@@ -40,11 +40,11 @@ class Formula:
 class Comparison(Formula):
     """`poly >= 0`, `poly == 0` or `poly != 0`."""
 
-    __slots__ = ("poly", "relation")
+    __slots__ = ("poly", "relation", "varying")
 
     def __init__(self, relation: str, poly: Poly) -> None:
         super().__init__(poly.top)
-        self.relation, self.poly = relation, poly
+        self.relation, self.poly, self.varying = relation, poly, poly - poly.offset
 
     def _negate(self) -> Formula:
         if self.relation == ">=":
@@ -155,6 +155,14 @@ def _combine(is_and: bool, formulas: Iterable[Formula]) -> Formula:
         return absorbing
     if len(parts) < 2:
         return _connective(is_and, tuple(parts))
+    thresholds: dict[Poly, Comparison] = {}  # of two on one polynomial, one implies the other
+    for part in list(parts):
+        if isinstance(part, Comparison) and part.relation == ">=":
+            other = thresholds.setdefault(part.varying, part)
+            if other is not part:
+                keeps_new = (part.poly.offset < other.poly.offset) == is_and
+                del parts[other if keeps_new else part]
+                thresholds[part.varying] = part if keeps_new else other
     # A part's siblings decide whatever it shares with them: a or (not a and b) is a or b.
     reduced = []
     for part in parts:
