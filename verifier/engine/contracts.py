@@ -66,6 +66,9 @@ class _Application:
     def _error(self, problem: str) -> InputError:
         return InputError(f"{self._contract.origin}: the contract of {self._contract.function} {problem}")
 
+    def _advice(self, name: str, known: list[str]) -> str:
+        return nearest(name, known) if self._leaves else '; name them with parameters = ["float* x", "int n"]'
+
     def _parameters(self) -> list[tuple[Parameter, Value]]:
         """Each with the address of its value."""
         m, call, stated = self._m, self._call, self._contract.parameters
@@ -73,8 +76,6 @@ class _Application:
             parameters = [Parameter(each.name, _type_of(each), (at,), (0,)) for at, each in enumerate(stated)]
         elif call.signature:
             parameters = list(call.signature.parameters)
-        elif self._contract.expressions and not call.dispatch:
-            raise self._error('needs parameters = ["float* x", "int n", ...], since it has no source')
         else:
             parameters = []
         if call.table is not None:
@@ -113,7 +114,9 @@ class _Application:
                 value = as_integer(m, self._load(name), 8 * type.size)
                 self._names[name] = used(m, value, 8 * type.size, type.signed, Use.CONDITION)
             elif name not in self._names:
-                raise error_in(expression, f"unknown name '{name}'{nearest(name, [*integers, *self._names])}")
+                raise error_in(
+                    expression, f"unknown name '{name}'{self._advice(name, [*integers, *self._names])}"
+                )
         return Translator(m.path, self._names, {})
 
     def run(self) -> Value:
@@ -138,7 +141,7 @@ class _Application:
         pointers = [each for each, (leaf, _) in self._leaves.items() if leaf.type.kind == "pointer"]
         if name not in pointers:
             raise error_in(
-                size, f"'{name}' is no pointer of {self._contract.function}{nearest(name, pointers)}"
+                size, f"'{name}' is no pointer of {self._contract.function}{self._advice(name, pointers)}"
             )
         count = self._number(size)
         count = count if self._m.path.range(count)[0] >= 0 else maximum(count, 0)

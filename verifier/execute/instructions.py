@@ -38,8 +38,15 @@ def as_integer(m: Machine, value: Value, bits: int) -> Any:
     return value if type(value) is int or type(value) is Int else integer(m, value, bits)
 
 
+def _clears_one_field(mask: int) -> bool:
+    field = ~mask
+    return field != 0 and (field + (field & -field)) & field == 0
+
+
 def _binary(op: str) -> Handler:
     def run(m: Machine, type: IntType, detail: Any, a: Value, b: Value) -> Value:
+        if a is UNDEFINED and op == "and" and isinstance(b, int) and _clears_one_field(b):
+            return 0  # the first store to a bit-field keeps neighbours that hold nothing yet
         return integer_operation(
             m, op, as_integer(m, a, type.bits), as_integer(m, b, type.bits), type.bits, bool(detail)
         )

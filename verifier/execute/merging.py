@@ -80,6 +80,9 @@ def merge_bytes(m: Machine, condition: Formula, a: Value, b: Value, size: int) -
         cuts = {0, size}
         for pieces in (side.pieces for side in (a, b) if isinstance(side, Packed)):
             cuts.update(edge for start, width, _ in pieces for edge in (start, start + width))
+        if len(cuts) == 2:  # one piece that only carries its width
+            x, y = (side.pieces[0][2] if isinstance(side, Packed) else side for side in (a, b))
+            return merge_bytes(m, condition, x, y, size)
         merged = []
         for low, high in pairwise(sorted(cuts)):
             x, y = (cut(m, side, size, low, high - low) for side in (a, b))

@@ -175,7 +175,9 @@ class Program:
         return self.host.source_name(self._stub(host_symbol)).partition(" (_Z")[0].replace(STUB, "")
 
     def kernel_signature(self, host_symbol: str) -> Signature | None:
-        stub = self._stub(host_symbol)
+        if self.has_kernel(host_symbol):
+            return read_signature(self.device, self._device_names[host_symbol])
+        stub = self._stub(host_symbol)  # HIP's has no names for its parameters
         return read_signature(self.host, stub) if self.host.has_function(stub) else None
 
     def kernel_handle(self, stub: str) -> str:

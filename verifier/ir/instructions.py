@@ -195,6 +195,8 @@ class _FunctionReader(Reader):
     def plain(self, op: str) -> None:
         self.skip_to_type()
         types, values = self._typed_values()
+        if op == "select":
+            _allow_guarded_zero(self._block.instructions[-3:], values)
         self._emit(op, types[op == "select"], tuple(values))
 
     def alloca(self, op: str) -> None:
@@ -357,6 +359,18 @@ class _FunctionReader(Reader):
 
     def fence(self, op: str) -> None:
         """Ordering matters only to races, which no proof covers."""
+
+
+def _allow_guarded_zero(before: list[Instruction], select: list[Operand]) -> None:
+    """`__builtin_clzg(x, fallback)` counts bits as if x were never 0, and then selects the fallback."""
+    test = before[-1] if before else None
+    if test is None or (test.op, test.detail, test.result) != ("icmp", "eq", select[0]):
+        return
+    for count in before[:-1]:
+        callee = count.args[0] if count.op == "call" else None
+        if isinstance(callee, Symbol) and callee.name.startswith(("llvm.ctlz.", "llvm.cttz.")):
+            if count.args[1] == test.args[0] and getattr(test.args[1], "value", None) == 0:
+                count.args = (*count.args[:2], IntConstant(1, 0))
 
 
 def _element(type: Type) -> Type:

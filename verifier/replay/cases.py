@@ -64,6 +64,7 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     lines.append(f"contract {int(bool(spec.guards))} {int(must_accept)}")
     for number, parameter in enumerate(subject.entry.parameters):
         bits, real = case.size.get(parameter.name, 0) % 2**64, case.floats.get(parameter.name, 1.0)
+        real = float(subject.fixed.get(parameter.name, real))
         lines.append(f"argument {bits} {real!r}")
         if parameter.name in spec.buffers and parameter.name not in case.null_buffers:
             lines += _buffer_lines(subject, case, names, number, parameter)

@@ -1,19 +1,23 @@
 """One instance of a spec, joined with the signatures in its source."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from verifier.engine.fixed import fixed_values
+from verifier.engine.program_run import build_of
 from verifier.errors import InputError, nearest
-from verifier.frontend import Build, Parameter, Signature, compile_program
+from verifier.frontend import Parameter, Signature, compile_program
 from verifier.frontend.c_types import CType
-from verifier.frontend.compiler import source_flags, split_overload
+from verifier.frontend.compiler import source_flags
+from verifier.frontend.leaves import flattened
+from verifier.replay.calling import Calls
 from verifier.replay.native.unit import Unit
 from verifier.spec import Instance, Spec, bind, check_names, evaluate
+from verifier.spec.model import INSTANCE
+from verifier.spec.names import opened_parameters
 
 _SIZE_KINDS = ("int", "bool", "enum")
-_FUNCTION_NAME = re.compile(r"[\w:<>,*&+\- ]+")
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,10 @@ class Subject:
     dependencies: tuple[Path, ...]
 
     @property
+    def fixed(self) -> dict[str, int | float]:
+        return fixed_values(self.spec, self.entry)
+
+    @property
     def size_ranges(self) -> dict[str, range]:
         """What each integer parameter and each free size can hold."""
         types = {parameter.name: value_type(parameter) for parameter in self.entry.parameters}
@@ -34,6 +42,7 @@ class Subject:
     def check_size(self, size: Mapping[str, int]) -> None:
         """Raise InputError unless `size` gives every size a value that the spec allows."""
         ranges = self.size_ranges
+        ranges |= {name: range(int(one), int(one) + 1) for name, one in self.fixed.items() if name in ranges}
         for name, value in size.items():
             if name not in ranges:
                 raise InputError(f"'{name}' is not a size of {self.entry.name}{nearest(name, ranges)}")
@@ -66,24 +75,33 @@ def integer_range(type_: CType) -> range:
 
 
 def load_subject(spec: Spec, instance: Instance) -> Subject:
-    called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
-    build = Build(spec.source, spec.target, spec.std, spec.include, {**spec.defines, **instance}, called)
+    build = build_of(spec, instance)
     program = compile_program(build)
-    entry = program.signature(spec.entry, "entry")
+    declared = program.signature(spec.entry, "entry")
+    entry = flattened(declared, opened_parameters(spec))
     _check_parameters(spec, entry)
 
-    positions = {parameter.name: number for number, parameter in enumerate(entry.parameters)}
-    guards = [_call(name, program.signature(name, "guard"), positions) for name in spec.guards]
-    setup = _call(spec.setup, program.signature(spec.setup, "setup"), {}) if spec.setup else "{}"
+    names = [parameter.name for parameter in entry.parameters if value_type(parameter).kind in _SIZE_KINDS]
+    check_names(spec, names, instance)
+    if spec.instances:  # the position in the list travels as one more argument
+        entry = replace(
+            entry, parameters=(*entry.parameters, Parameter(INSTANCE, CType("int", "int", 8, True)))
+        )
+
+    writer = Calls(spec, entry)
+    guards = [writer.call(name, program.signature(name, "guard")) for name in spec.guards]
+    setup = writer.call(spec.setup, program.signature(spec.setup, "setup"), False) if spec.setup else "{}"
+    called = writer.call(spec.entry, declared)
     values = "const guardproof::Value* guardproof_values"
     result = "guardproof::Returned* guardproof_result"
     calls = f"""\
+{writer.definitions}\
 extern "C" void guardproof_setup({result}) {{ *guardproof_result = {setup}; }}
 extern "C" bool guardproof_guard({values}) {{
   return {" && ".join(f"!{guard}.failed" for guard in guards) or "true"};
 }}
 extern "C" void guardproof_entry({values}, {result}) {{
-  *guardproof_result = {_call(spec.entry, entry, positions)};
+  *guardproof_result = {called};
 }}
 """
     flags = source_flags(build, build.source)
@@ -97,9 +115,7 @@ extern "C" void guardproof_entry({values}, {result}) {{
         calls,
         tuple((allowance.kind, allowance.function) for allowance in spec.allow),
     )
-    subject = Subject(spec, instance, entry, unit, program.dependencies)
-    check_names(spec, [name for name in subject.size_ranges if name in positions], instance)
-    return subject
+    return Subject(spec, instance, entry, unit, program.dependencies)
 
 
 def _check_parameters(spec: Spec, entry: Signature) -> None:
@@ -111,21 +127,9 @@ def _check_parameters(spec: Spec, entry: Signature) -> None:
         type_ = value_type(parameter)
         if type_.kind not in (*_SIZE_KINDS, "float", "pointer"):
             raise InputError(f"a replay cannot pass '{parameter.name}', whose type is {type_.spelling}")
-        if type_.kind == "pointer" and not type_.is_handle and parameter.name not in spec.buffers:
+        if (
+            type_.kind == "pointer"
+            and not type_.is_handle
+            and parameter.name not in (*spec.buffers, *spec.fixed)
+        ):
             raise InputError(f"the pointer '{parameter.name}' has no buffer in the spec")
-
-
-def _call(spelled: str, signature: Signature, positions: Mapping[str, int]) -> str:
-    """C++ that calls a function. Its names come from the compiler, and none from the spec's text."""
-    types = ", ".join(parameter.type.spelling for parameter in signature.parameters)
-    if not _FUNCTION_NAME.fullmatch(signature.name):
-        raise InputError(f"a replay cannot call '{signature.name}'")
-    function = f"&::{signature.name}"
-    if split_overload(spelled)[1] is not None:
-        function = f"guardproof::Overload<{types}>::of({function})"
-    for parameter in signature.parameters:
-        if parameter.name not in positions:
-            hint = nearest(parameter.name, positions)
-            raise InputError(f"{signature.name} takes '{parameter.name}', which the entry does not{hint}")
-    arguments = "".join(f", guardproof_values[{positions[each.name]}]" for each in signature.parameters)
-    return f"guardproof::call({function}{arguments})"

@@ -9,10 +9,9 @@ using Operation = DeviceGroupedConvBwdDataMultipleD_Xdl_CShuffle_v1<
     S<4, 16, 1>, S<1, 0, 2>, S<1, 0, 2>, 2, 1, 8, 1,
     S<4, 8, 1>, S<0, 2, 1>, S<0, 2, 1>, 1, 1, 8, 1, 1, 1, S<1, 16, 1, 4>, 1>;
 
-bool conv2d_bwd_data(F16* dx, const F16* weight, const F16* dy, int g, int n, int c, int k, int h, int w, int fh,
-                     int fw, int stride, int dilation, int pad) {
-  const Convolution<2> p(g, n, c, k, {h, w}, {fh, fw}, stride, dilation, pad);
+bool conv2d_bwd_data(F16* x, const F16* weight, const F16* y, const Convolution<2>& p) {
+  const auto in = p.x(), filter = p.weight(), out = p.y();
   return run_if_supported<Operation>(Operation::MakeArgument(
-      dy, weight, {}, dx, p.output.lengths, p.output.strides, p.weight.lengths, p.weight.strides, {}, {},
-      p.input.lengths, p.input.strides, p.strides, p.dilations, p.pads, p.pads, {}, {}, {}));
+      y, weight, {}, x, out.lengths, out.strides, filter.lengths, filter.strides, {}, {}, in.lengths, in.strides,
+      p.stride, p.dilation, p.pad, p.pad, {}, {}, {}));
 }

@@ -9,10 +9,9 @@ using Operation = DeviceGroupedConvFwdMultipleABD_Xdl_CShuffle<
     S<4, 16, 1>, S<1, 0, 2>, S<1, 0, 2>, 2, 1, 8, 1,
     S<4, 16, 1>, S<1, 0, 2>, S<1, 0, 2>, 2, 1, 8, 1, 1, 1, S<1, 16, 1, 4>, 1>;
 
-bool conv2d_fwd(const F16* x, const F16* weight, F16* y, int g, int n, int c, int k, int h, int w, int fh, int fw,
-                int stride, int dilation, int pad) {
-  const Convolution<2> p(g, n, c, k, {h, w}, {fh, fw}, stride, dilation, pad);
+bool conv2d_fwd(const F16* x, const F16* weight, F16* y, const Convolution<2>& p) {
+  const auto in = p.x(), filter = p.weight(), out = p.y();
   return run_if_supported<Operation>(Operation::MakeArgument(
-      x, weight, {}, y, p.input.lengths, p.input.strides, p.weight.lengths, p.weight.strides, {}, {},
-      p.output.lengths, p.output.strides, p.strides, p.dilations, p.pads, p.pads, {}, {}, {}));
+      x, weight, {}, y, in.lengths, in.strides, filter.lengths, filter.strides, {}, {}, out.lengths, out.strides,
+      p.stride, p.dilation, p.pad, p.pad, {}, {}, {}));
 }

@@ -17,26 +17,24 @@ template <int Rank>
 struct Convolution {
   using Spatial = std::array<int, Rank>;
 
+  int g, n, c, k;
+  Spatial input, filter, output, stride, dilation, pad;
+
   // CK lists both arrays as: groups, images or filters, channels, then the spatial dimensions.
   struct Tensor {
     std::array<int, Rank + 3> lengths, strides;
   };
 
-  Tensor input, weight, output;
-  Spatial strides, dilations, pads;
-
-  Convolution(int g, int n, int c, int k, Spatial in, Spatial filter, int stride, int dilation, int pad) {
-    Spatial out;
-    for (int i = 0; i < Rank; ++i) out[i] = (in[i] + 2 * pad - dilation * (filter[i] - 1) - 1) / stride + 1;
-    input = packed(g, n, c, in, g * c);
-    output = packed(g, n, k, out, g * k);
-    weight = packed(g, k, c, filter, c);
-    weight.strides[0] = k * weight.strides[1];
-    strides.fill(stride), dilations.fill(dilation), pads.fill(pad);
+  Tensor x() const { return packed(n, c, input, g * c); }
+  Tensor y() const { return packed(n, k, output, g * k); }
+  Tensor weight() const {
+    Tensor tensor = packed(k, c, filter, c);
+    tensor.strides[0] = k * tensor.strides[1];
+    return tensor;
   }
 
-  static Tensor packed(int groups, int count, int channels, Spatial sides, int pixel_stride) {
-    Tensor tensor{{groups, count, channels}, {channels, pixel_stride, 1}};
+  Tensor packed(int count, int channels, const Spatial& sides, int pixel_stride) const {
+    Tensor tensor{{g, count, channels}, {channels, pixel_stride, 1}};
     for (int i = Rank - 1; i >= 0; --i) {
       tensor.lengths[3 + i] = sides[i];
       tensor.strides[3 + i] = tensor.strides[1];

@@ -117,6 +117,27 @@ def _search(call: Call) -> Value:
     return Pointer(NULL) if at < 0 else access.offset_by(call.m, address, at, [])
 
 
+@models(r"strstr")
+def _find(call: Call) -> Value:
+    text, wanted = (known_bytes(call.m, each) for each in call.arguments)
+    if text is None or wanted is None:
+        return call.anything("a search in a string")
+    return (
+        access.offset_by(call.m, call.arguments[0], text.find(wanted), [])
+        if wanted in text
+        else Pointer(NULL)
+    )
+
+
+@models(r"to(lower|upper)|is(alnum|alpha|digit|lower|space|upper)")
+def _character(call: Call) -> Value:
+    code = call.arguments[0]
+    if not isinstance(code, int) or not 0 <= code < 128:
+        return call.anything("the class of a character")
+    result = getattr(bytes([code]), call.symbol.removeprefix("to"))()
+    return result[0] if isinstance(result, bytes) else int(result)
+
+
 @models(r"v?f?printf|f?puts|putchar|f?putc|fwrite|fflush|perror|usleep|__ockl_printf.*|__cxa_atexit|atexit")
 def _output(call: Call) -> Value:
     return 0 if call.type.size else None

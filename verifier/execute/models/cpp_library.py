@@ -1,9 +1,14 @@
-"""The C++ runtime and library: exceptions, static locals, streams and locks."""
+"""The C++ runtime and library: static locals, streams, locks and hash tables."""
 
 from __future__ import annotations
 
+import zlib
+from itertools import count
+from math import isqrt
+
 from verifier.execute import access
 from verifier.execute.divisors import greatest_divisor
+from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
 from verifier.execute.reading import Use, used
 from verifier.execute.values import Value, number
@@ -31,9 +36,39 @@ def _initialised(call: Call) -> Value:
 
 
 @models("__cxa_guard_abort")
-@models(rf"_ZN{_STD}(mutex|ios_base4Init).*|pthread_mutex_\w+")
+@models(
+    rf"_ZN{_STD}(mutex|mutex_base|ios_base4Init)(C|D|\d+(un)?lock).*|pthread_mutex_\w+|__cxa_thread_atexit"
+)
+@models(rf"_ZN{_STD}__shared_(weak_)?count(D\dEv|14__release_weakEv)")  # the block is only never freed
 def _harmless(call: Call) -> Value:
     return 0 if call.type.size else None
+
+
+@models(rf"_ZN{_STD}11__call_onceERVm.*")
+def _call_once(call: Call) -> Value:
+    m, (flag, argument, function) = call.m, call.arguments
+    module = m.frame.module
+    m.call(
+        module, module.function(function.region.key), [argument], m.site()
+    )  # the caller saw the flag clear
+    return access.store(m, flag, -1, IntType(64, 8, 8), 8)
+
+
+@models(rf"_ZN{_STD}12__next_primeEm")
+def _next_prime(call: Call) -> Value:
+    least = call.arguments[0]
+    if not isinstance(least, int) or not 0 <= least < 1 << 32:
+        call.m.give_up("a hash table whose number of buckets depends on the sizes")
+    candidates = count(max(least, 2))
+    return least and next(n for n in candidates if all(n % d for d in range(2, isqrt(n) + 1)))
+
+
+@models(rf"_ZN{_STD}13__hash_memoryEPKvm")
+def _hash(call: Call) -> Value:
+    """Any hash will do, since the standard fixes none."""
+    address, size = call.arguments
+    text = known_bytes(call.m, address, size) if isinstance(size, int) else None
+    return call.anything("a hash of bytes that are not known") if text is None else zlib.crc32(text)
 
 
 @models(

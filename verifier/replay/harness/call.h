@@ -17,8 +17,35 @@ struct Returned {
   unsigned long long bits;
 };
 
-template <class Type>
+// The bytes of a struct or an array, filled in one scalar at a time.
+template <unsigned long long Size>
+struct Object {
+  alignas(256) unsigned char bytes[Size] = {};
+
+  template <class Scalar>
+  Object& put(unsigned long long offset, const Value& given) {
+    const Scalar value = std::is_floating_point_v<Scalar> ? Scalar(given.real) : Scalar(given.bits);
+    __builtin_memcpy(bytes + offset, &value, sizeof value);
+    return *this;
+  }
+
+  Value address() { return {reinterpret_cast<unsigned long long>(bytes), 0}; }
+};
+
+template <class Type, bool IsObject = std::is_class_v<Type> || std::is_array_v<Type>>
 struct Argument {
+  Type* object;
+
+  explicit Argument(const Value& given) : object(reinterpret_cast<Type*>(given.bits)) {}
+
+  Type& get() { return *object; }
+};
+
+template <class Type>
+using ArgumentFor = Argument<std::remove_cv_t<std::remove_reference_t<Type>>>;
+
+template <class Type>
+struct Argument<Type, false> {
   Type value;
 
   explicit Argument(const Value& given) {
@@ -48,10 +75,10 @@ template <class Result, class... Parameters, class... Values>
 Returned call(Result (*function)(Parameters...), const Values&... values) {
   try {
     if constexpr (std::is_void_v<Result>) {
-      function(static_cast<Parameters>(Argument<std::decay_t<Parameters>>(values).get())...);
+      function(static_cast<Parameters>(ArgumentFor<Parameters>(values).get())...);
       return {};
     } else {
-      return returned(function(static_cast<Parameters>(Argument<std::decay_t<Parameters>>(values).get())...));
+      return returned(function(static_cast<Parameters>(ArgumentFor<Parameters>(values).get())...));
     }
   } catch (...) {
     return {true, true, false, 0};

@@ -164,6 +164,7 @@ void report_site(int site, int caller, uint64_t a, uint64_t b, const Thread* thr
   Fault fault = fault_at(site, caller, thread);
   fault.kind = program.sites[site].kind;
   fault.message = with_numbers(program.sites[site].message, a, b);
+  if (fault.kind == "emulated") return note("emulated", fault.message);
   if (fault.kind == "unmodelled")
     finish("not run", format("line %d cannot run here: %s", fault.line, fault.message.c_str()));
   report(fault);

@@ -14,6 +14,8 @@ _WITHOUT_EFFECT = re.compile(
     r"@(?:v?printf|puts|llvm\.amdgcn\.(?:sched\.|iglp\.|s\.waitcnt|s\.setprio|s\.sleep).*)$"
 )
 _ASSEMBLY = re.compile(r'call (.*?) asm [a-z ]*"([^"]*)"')
+_WAITING_ASSEMBLY = re.compile(r"\s*((griddepcontrol|membar|fence|s_waitcnt|s_nop|s_setprio)[\w.() ]*;?)?\s*")
+_FLOAT_ASSEMBLY = re.compile(r"\s*(ex2|lg2|rcp|rsqrt|sqrt|tanh|sin|cos|shfl)\.[^;]*;\s*")
 
 
 def check_assumptions(checker: Checker) -> None:
@@ -33,7 +35,9 @@ def check_device_calls(checker: Checker, native_prefix: str | None) -> None:
         callee, arguments = step.call()
         if assembly := _ASSEMBLY.match(step.text):
             if native_prefix is None:
-                if assembly[2].strip() or step.result:
+                if _FLOAT_ASSEMBLY.fullmatch(assembly[2]) and re.search(r"\b(float|double)$", assembly[1]):
+                    checker.check(step, "true", "emulated", "floats from inline assembly, taken as 0")
+                elif step.result or not _WAITING_ASSEMBLY.fullmatch(assembly[2]):
                     _halt(checker, step, UNMODELLED, "inline assembly")
                 _replace_with_zero(step)
         elif callee in _TRAPS:

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from verifier.frontend import toolchain
 from verifier.frontend.precompiled import precompiled
+from verifier.frontend.repairs import Repairs
 from verifier.replay.native import amd_buffers, call_checks, memory_checks, retarget
 from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
 from verifier.replay.native.debug_info import DebugInfo
@@ -92,11 +94,20 @@ def _emit_ir(unit: Unit, target: Target, device: bool) -> str:
     if not device:  # clang registers the kernels only when there is a binary to register.
         flags += ["-fcuda-include-gpubinary", os.devnull]
     flags += ["-include", str(HARNESS / "call.h"), "-emit-llvm", "-o", "-", "-x", language, "-"]
-    return _run_clang(flags, os.fsencode(unit.driver("")))
+    text, repairs = os.fsencode(unit.driver("")), Repairs()
+    while True:  # nvcc lets code leave out keywords that clang needs
+        with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
+            command = [*toolchain.clang(), *repairs.flags(Path(folder)), *flags]
+            done = subprocess.run(command, input=text, capture_output=True)
+        if not done.returncode or target.is_amd or not repairs.learn(os.fsdecode(done.stderr)):
+            return _output(done)
 
 
 def _run_clang(flags: Sequence[str], text: bytes) -> str:
-    done = subprocess.run([*toolchain.clang(), *flags], input=text, capture_output=True)
+    return _output(subprocess.run([*toolchain.clang(), *flags], input=text, capture_output=True))
+
+
+def _output(done: subprocess.CompletedProcess[bytes]) -> str:
     if done.returncode:
         raise Unrunnable(f"clang cannot build it: {first_error(done.stderr)}")
     return done.stdout.decode("latin-1")

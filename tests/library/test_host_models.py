@@ -1,0 +1,83 @@
+import pytest
+
+HEADERS = "".join(
+    f"#include <{name}>\n"
+    for name in "functional iomanip iostream map memory mutex stdexcept string unordered_map vector".split()  # noqa: SIM905
+)
+
+# Each divides by zero at n = 5 and nowhere else, so that a wrong model gives another answer.
+SNIPPETS = {
+    "a catch by a base, through a cleanup and a loop": """
+        struct Base { int code; };
+        struct Derived : Base {};
+        void test(int n) { std::vector<int> kept(3); for (int i = 0; i < 2; ++i) if (n == 4 + i) throw Derived{{i}}; }
+        int run(int n) {
+          try { test(n); } catch (const std::exception&) { return 0; } catch (const Base& e) { return 1 / (e.code - 1); }
+          return 1;
+        }""",
+    "a standard exception that is thrown again": """
+        void test(int n) { try { if (n < 6) throw std::invalid_argument("n"); } catch (...) { if (n != 4) throw; } }
+        int run(int n) {
+          if (n == 3) try { throw 1; } catch (const std::exception&) { return 1 / (n - 3); }
+          try { test(n); } catch (const std::logic_error& e) { std::cerr << e.what(); return 1 / ((n - 5) * (n - 4) * (n - 6)); }
+          return 0;
+        }""",
+    "logging, the environment and static locals": """
+        bool verbose() { static const bool on = std::getenv("VERBOSE") != nullptr; return on; }
+        int run(int n) {
+          static std::mutex mutex;
+          static std::once_flag once;
+          static int pole;
+          std::lock_guard<std::mutex> lock(mutex);
+          std::call_once(once, [] { pole = 5; });
+          std::cout << "n: " << std::setw(4) << std::hex << n << ' ' << 1.5 << std::string("x") << std::endl;
+          return verbose() ? 0 : 1 / (n - pole);
+        }""",
+    "maps": """
+        const std::map<std::string, int> poles = {{"gfx90a", 4}, {"gfx942", 5}, {"a name that is too long to be short", 6}};
+        int run(int n) {
+          static std::unordered_map<std::string, int> seen;
+          std::unordered_map<int, int> squares;
+          for (int i = 0; i < 7; ++i) squares[i] = i * i;
+          seen["gfx942"] = poles.at(std::string("gfx") + "942");
+          return 1 / (n - seen["gfx942"] + squares[3] - 9);
+        }""",
+    "a cache by size": """
+        int run(int n) {
+          static std::map<int, int> known;
+          if (!known.count(n)) known[n] = n - 5;
+          return 1 / known[n];
+        }""",
+    "virtual calls, casts and shared pointers": """
+        struct A { virtual ~A() = default; };
+        struct B { virtual ~B() = default; int b = 2; };
+        struct C : A, B { int c = 3; };
+        struct D : A {};
+        int run(int n) {
+          std::shared_ptr<A> a = std::make_shared<C>();
+          std::function<int(int)> less = [&](int x) { return x - dynamic_cast<B*>(a.get())->b - dynamic_cast<C&>(*a).c; };
+          return dynamic_cast<D*>(a.get()) ? 0 : 1 / less(n);
+        }""",
+    "bit-fields": """
+        struct Packed { unsigned a : 3, b : 9; int c : 4; };
+        int run(int n) { Packed p; p.a = 5; p.b = n; p.c = -1; return 1 / (p.b + p.c * p.a); }""",
+    "a helper with a loop that is called often": """
+        int bits(unsigned x) { int s = 0; while (s < 32 && (1u << s) < x) ++s; return s; }
+        int run(int n) { return 1 / (bits(n + 100) + bits(n + 200) < 0 || bits(n) != 3 || bits(n - 1) != 2); }""",
+    "a helper with a loop and a memory": """
+        int calls;
+        int count(int x) { for (int i = 0; i < 2; ++i) ++calls; return x - calls; }
+        int run(int n) { count(n), count(n), count(n); return 1 / (count(n) + 3); }""",
+    "bit counts of zero": """
+        int run(int n) { return 1 / (__builtin_clzg(unsigned(n - 5), 32) - 32); }""",
+}
+
+
+@pytest.mark.parametrize("name", SNIPPETS)
+def test_everyday_host_code_runs_exactly(check, faults, name):
+    assert faults(check(HEADERS + SNIPPETS[name], 'assume = ["1 <= n <= 99"]')) == [("div-zero", {"n": 5})]
+
+
+def test_an_exception_that_no_handler_takes_rejects_the_size(check, faults):
+    code = HEADERS + "void run(int n) { try { if (n > 7) throw 1; } catch (const std::exception&) {} }"
+    assert faults(check(code, 'must_accept = "n < 100"')) == [("assertion", {"n": 8})]

@@ -1,0 +1,74 @@
+"""Writes the C++ that calls one function of the source with the values of a case."""
+
+from verifier.errors import InputError, nearest
+from verifier.frontend import CType, Parameter, Signature
+from verifier.frontend.compiler import INSTANCE_WORD, split_overload
+from verifier.frontend.leaves import leaves, object_of
+from verifier.spec import Spec
+from verifier.spec.model import INSTANCE
+from verifier.spec.names import opened_parameters
+from verifier.spec.schema import TYPE_TEXT
+
+_INTEGERS = {1: "unsigned char", 2: "unsigned short", 4: "unsigned", 8: "unsigned long long"}
+_FLOATS = {4: "float", 8: "double"}
+
+
+class Calls:
+    def __init__(self, spec: Spec, entry: Signature) -> None:
+        """`entry` is flattened, so that each of its parameters has one value."""
+        self._spec, self._opened = spec, opened_parameters(spec)
+        self._positions = {parameter.name: number for number, parameter in enumerate(entry.parameters)}
+        self.definitions = ""  # which must precede the calls
+
+    def call(self, spelled: str, signature: Signature, has_values: bool = True) -> str:
+        """A name comes from the compiler, but for a template's arguments, and holds nothing but a name."""
+        plain, overload = split_overload(spelled)
+        name = (
+            plain
+            if "<" in plain and plain != signature.name and "<" in signature.name
+            else f"::{signature.name}"
+        )
+        if not TYPE_TEXT.fullmatch(name):
+            raise InputError(f"a replay cannot call '{name}'")
+        function = f"&{name}"
+        if overload is not None:
+            types = ", ".join(parameter.type.spelling for parameter in signature.parameters)
+            function = f"guardproof::Overload<{types}>::of({function})"
+        known = self._positions if has_values else {}
+        for leaf in (leaf for each in signature.parameters for leaf in leaves(each, self._opened)):
+            if leaf.name not in known:
+                hint = nearest(leaf.name, known)
+                raise InputError(f"{signature.name} takes '{leaf.name}', which the entry does not{hint}")
+        call = f"guardproof::call({', '.join([function, *map(self._argument, signature.parameters)])})"
+        return self._for_instance(call) if self._spec.instances and INSTANCE_WORD.search(name) else call
+
+    def _value(self, name: str) -> str:
+        return f"guardproof_values[{self._positions[name]}]"
+
+    def _argument(self, parameter: Parameter) -> str:
+        whole = object_of(parameter, self._opened)
+        if whole is None or whole.kind not in ("struct", "array"):
+            return self._value(parameter.name)
+        puts = (
+            f".put<{_held_as(leaf.type)}>({leaf.offset}, {self._value(leaf.name)})"
+            for leaf in leaves(parameter, self._opened)
+        )
+        return f"guardproof::Object<{max(whole.size, 1)}>(){''.join(puts)}.address()"
+
+    def _for_instance(self, call: str) -> str:
+        name = f"guardproof_each_{len(self.definitions)}"
+        self.definitions += f"""\
+template <template <class...> class GuardproofList, class... Instance>
+guardproof::Returned {name}(GuardproofList<Instance...>*, const guardproof::Value* guardproof_values) {{
+  guardproof::Returned result{{}};
+  unsigned long long position = 0;
+  ((position++ == {self._value(INSTANCE)}.bits ? void(result = {call}) : void()), ...);
+  return result;
+}}
+"""
+        return f"{name}(static_cast<{self._spec.instances}*>(nullptr), guardproof_values)"
+
+
+def _held_as(type: CType) -> str:
+    """A 16-bit float has no type that every compiler knows, so it is left at zero."""
+    return (_FLOATS.get(type.size) if type.kind == "float" else None) or _INTEGERS[type.size]
