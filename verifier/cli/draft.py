@@ -10,6 +10,7 @@ from verifier.frontend import Parameter, Signature
 from verifier.frontend.leaves import flattened
 from verifier.spec import Spec
 from verifier.spec.schema import SIZE_PLACEHOLDER
+from verifier.tensors import drafting
 
 
 def draft(spec: Spec, signature: Signature, folder: Path) -> str:
@@ -30,6 +31,10 @@ def draft(spec: Spec, signature: Signature, folder: Path) -> str:
         lines.append(f"compile_commands = {_path(spec.compile_commands, folder)}")
     if spec.defines:
         lines.append(f"defines = {{ {', '.join(f'{k} = {_value(v)}' for k, v in spec.defines.items())} }}")
+    if drafting.takes_tensors(signature):
+        free = drafting.draft_sizes(signature)
+        lines += ["", f"free = {_list(map(_value, free))}  # the sizes that the shapes below name"]
+        sizes += free
     if sizes:
         lines += [
             "",
@@ -46,7 +51,7 @@ def draft(spec: Spec, signature: Signature, folder: Path) -> str:
             "[buffers]",
             *map(_buffer, buffers),
         ]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, *drafting.draft_tables(signature)]) + "\n"
 
 
 def _buffer(parameter: Parameter) -> str:
