@@ -1,5 +1,6 @@
 """The gate as a project meets it: in git, pytest, pre-commit and GitHub Actions."""
 
+import json
 import os
 import re
 import shlex
@@ -14,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 
 
-def test_a_weakened_guard_turns_the_gate_red_and_its_repair_green(scale, git, guardproof):
+def test_a_weakened_guard_turns_the_gate_red_and_its_repair_green(scale, git, guardproof, tmp_path):
     scale(folder="one"), scale(folder="two")
     git("add", "."), git("commit", "-m", "start")
     assert guardproof("check", ".").returncode == 0
@@ -26,7 +27,14 @@ def test_a_weakened_guard_turns_the_gate_red_and_its_repair_green(scale, git, gu
     assert (red.returncode, "two/scale.cu:5" in red.stdout, "rows = " in red.stdout) == (1, True, True)
     assert "1 unchanged" in red.stdout
 
-    scale(20, folder="two")
+    changed = guardproof("diff", "two/scale.toml", "--base", "main")
+    assert (changed.returncode, "newly accepts  rows = 2097153, cols = 1\n" in changed.stdout) == (1, True)
+
+    (suggestion,) = json.loads(guardproof("suggest", "two/scale.toml", "--format=json").stdout)["results"]
+    (clause,) = suggestion["repair"]["clauses"]
+    source = tmp_path / "two" / "scale.cu"
+    source.write_text(source.read_text().replace("1 << 22;", f"1 << 22 && {clause};"))
+    git("commit", "-am", "reject what overflows")
     green = guardproof("check", ".", "--since", "main")
     assert (green.returncode, "proved: two/scale.toml" in green.stdout) == (0, True)
 

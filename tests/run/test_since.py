@@ -63,3 +63,13 @@ def test_a_header_named_by_a_macro_is_always_checked(spec, git, tmp_path):
 def test_an_unknown_revision_is_an_error(checked, tmp_path, revision):
     with pytest.raises(InputError, match="git knows no revision"):
         check(tmp_path, since=revision)
+
+
+@pytest.mark.parametrize("file", ["flagged/inner.h", "first.h", "second.cu"])
+def test_flags_and_further_sources_are_followed(spec, write, git, tmp_path, file):
+    write("flagged/inner.h"), write("first.h"), write("second.cu")
+    spec('#include "inner.h"', 'flags = ["-Iflagged", "-include", "first.h"]\nsources = ["second.cu"]')
+    git("add", "."), git("commit", "-m", "start")
+    assert not check(tmp_path, since="main").results
+    write(file, "// changed")
+    assert check(tmp_path, since="main").results

@@ -85,7 +85,7 @@ class Survey(Verification):
         coverage = hazard.coverage
         if coverage is None:
             return True
-        pinned = {each: model.value(each.poly) for each in (*self.run.domain.chosen, coverage.element)}
+        pinned = {each: model.value(each.poly) for each in (*self.run.domain.chosen, *coverage.coordinates)}
         return not self.has_gaps and all(
             reaches(touch.path, pinned, coverage.overlap(touch)) is Answer.NONE for touch in coverage.touches
         )

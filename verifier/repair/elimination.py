@@ -46,7 +46,7 @@ class _Partial:
     conditions: Sequence[Formula]  # for reaching the place
     fault: Formula
     carried: Formula  # also needed, but no source of bounds
-    element: Poly  # for coverage
+    element: Poly  # for coverage: its offset
 
     def with_value(self, variable: Variable, value: Poly, needs: Formula) -> _Partial:
         put = Substitution({variable: value})
@@ -73,7 +73,7 @@ class _Eliminator:
     def region(self) -> Region | None:
         hazard = self._hazard
         conditions = list(true_literals(all_of(self._needed_facts()), self._model))
-        element = hazard.coverage.element.poly if hazard.coverage else ZERO
+        element = hazard.coverage.start if hazard.coverage else ZERO
         fill = Substitution(self._fillings([*conditions, ~hazard.goal]))
         start = _Partial(
             [fill.formula(each) for each in conditions],
@@ -203,10 +203,8 @@ class _Eliminator:
         coverage = self._hazard.coverage
         if coverage is None:
             return True
-        put = Substitution({coverage.element: element})
         return not self._survey.has_gaps and all(
-            _never(touch.path.branch(region), put.formula(coverage.overlap(touch)))
-            for touch in coverage.touches
+            _never(touch.path.branch(region), coverage.overlap(touch, element)) for touch in coverage.touches
         )
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from verifier.report.marking import Mark, mark
-from verifier.results import Access, Kind, Place, Triple, Undecided, Verdict
+from verifier.results import Access, Finding, Kind, Place, Triple, Undecided, Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, KnownFinding, Outcome, Report, Status
 
 Detail = tuple[str, str]  # a label and its text; an empty label continues the one above
@@ -43,7 +43,7 @@ def title(spec: str, instance: Mapping[str, int | str]) -> str:
     return f"{spec} [{assignments(instance)}]" if instance else spec or "guardproof"
 
 
-def location(place: Place | JudgedFinding | Undecided) -> str:
+def location(place: Place | Finding | Undecided) -> str:
     numbers = (place.line, place.column) if place.line else ()
     return ":".join([place.file, *(str(number) for number in numbers if number)])
 
