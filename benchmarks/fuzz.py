@@ -9,6 +9,7 @@ import itertools
 import os
 import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,13 +17,16 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from soundness.fuzzing.campaign import check_batch
-from soundness.fuzzing.generator import BATCH, family_of, generate
+from soundness.fuzzing.draft import Program
+from soundness.fuzzing.generator import BATCH, family_of, generate, generate_tangle
 from soundness.judging import Judgement
 from soundness.tally import tally
 
 
-def check_seeds(seeds: list[int], folder: Path, is_open: bool, seconds: int) -> list[Judgement]:
-    programs = sorted((generate(seed, is_open) for seed in seeds), key=lambda each: Path(each.file).suffix)
+def check_seeds(
+    seeds: list[int], folder: Path, write: Callable[[int], Program], seconds: int
+) -> list[Judgement]:
+    programs = sorted(map(write, seeds), key=lambda each: Path(each.file).suffix)
     batches = itertools.groupby(programs, lambda each: Path(each.file).suffix)
     return [each for _, batch in batches for each in check_batch(list(batch), folder, seconds)]
 
@@ -34,6 +38,7 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, nargs="+", help="just these")
     parser.add_argument("--family", default="", help="skip the programs whose family lacks this word")
     parser.add_argument("--open", action="store_true", help="verify for all sizes, not only the windows")
+    parser.add_argument("--tangles", action="store_true", help="wilder programs that all fail, if only just")
     parser.add_argument("--keep", type=Path, help="a folder for the programs and their specs")
     parser.add_argument("--timeout", type=int, default=30, help="seconds of CPU for one verdict")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -45,7 +50,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(options.jobs) as pool:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        check = partial(check_seeds, folder=folder, is_open=options.open, seconds=options.timeout)
+        write = generate_tangle if options.tangles else partial(generate, is_open=options.open)
+        check = partial(check_seeds, folder=folder, write=write, seconds=options.timeout)
         return tally(itertools.chain.from_iterable(pool.map(check, batches)), "family")
 
 

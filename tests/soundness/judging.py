@@ -17,7 +17,7 @@ from verifier.results import Finding
 from verifier.spec import Spec, bind, evaluate
 
 Runner = Callable[[Case], Observation]
-_REPLAY = Limits(seconds=60, threads=2**18)
+_REPLAY = Limits(seconds=20, threads=2**12)
 
 
 class Agreement(StrEnum):

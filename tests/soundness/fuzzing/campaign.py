@@ -1,10 +1,13 @@
 """Checks a batch of random programs, with one build for the verifier and one for the native runs."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from soundness.fuzzing.draft import ALLOWANCES, BUFFER_TYPES, MAY_WRAP, SIZE_NAMES, Program, points
+from soundness.fuzzing.draft import ALLOWANCES, BUFFER_TYPES, INT_MAX, MAY_WRAP, SIZE_NAMES, Program, points
+from soundness.fuzzing.tangles import EDGE
 from soundness.judging import Agreement, Judgement, can_exist, describe, isolated, replayed, sweep
 from verifier.engine.program_run import build_of, run_program
 from verifier.engine.verification import Verification
@@ -12,9 +15,10 @@ from verifier.frontend import compile_program
 from verifier.replay.cases import Case, Limits
 from verifier.replay.native.observations import Observation
 from verifier.replay.oracle import Oracle
-from verifier.results import Result, Verdict
+from verifier.results import Kind, Result, Verdict
 from verifier.spec import Spec, load
 
+_MOST_RESULT = 1024
 _WHOLE_GRID = Limits(seconds=60, threads=2**22, stop_at_fault=True)
 
 
@@ -36,6 +40,10 @@ def check_batch(programs: Sequence[Program], folder: Path, seconds: int = 20) ->
         subject = oracle.subject
         for number, (program, spec) in enumerate(zip(programs, specs, strict=True)):
             oracle.subject = replace(subject, spec=spec)
+            if program.family == "tangle":
+                program = _Comparison(oracle, number, program).at_the_edge()
+                spec.path.write_text(program.spec)
+                spec = load(spec.path)
             result = isolated(lambda: verify(spec), seconds)  # noqa: B023
             yield Judgement(program.name, program.family, *_Comparison(oracle, number, program).judge(result))
 
@@ -78,6 +86,21 @@ class _Comparison:
                     largest = size["m"] - (self._program.largest_id != "m")
                     ids = {4 * index: largest for index in range(size["n"])}
                     yield Case(size, contents={"ids": ids}, limits=_WHOLE_GRID)
+
+    def at_the_edge(self) -> Program:
+        """The program, with the largest bound that its assertion does not meet."""
+        program, edge = self._program, -INT_MAX
+
+        def holds(size: dict[str, int], bound: int) -> bool:
+            seen = self._run(Case(size | {EDGE: bound}, limits=_WHOLE_GRID))
+            return not any(fault.kind is Kind.ASSERTION for fault in seen.faults)
+
+        for size in reversed(list(points(program.windows))):
+            if not holds(size, edge):
+                low = max(edge, -_MOST_RESULT)
+                edge = low + bisect_left(range(low, _MOST_RESULT), True, key=partial(holds, size))
+        spec = program.spec.replace(f"0 <= {EDGE} <= 0", f"{EDGE} == {edge - 1}")
+        return replace(program, spec=spec, windows=program.windows | {EDGE: [(edge - 1, edge - 1)]})
 
     def judge(self, result: Result | str) -> tuple[Agreement, str]:
         if isinstance(result, str):

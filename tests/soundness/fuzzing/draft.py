@@ -169,6 +169,7 @@ class Draft:
             "hip/hip_runtime.h" if is_amd else "cuda_runtime.h",
             "algorithm",
             "cassert",
+            "cmath",
             "climits",
             "cstdint",
         )

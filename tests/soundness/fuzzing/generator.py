@@ -2,7 +2,7 @@
 
 from random import Random
 
-from soundness.fuzzing import cooperating, formulas
+from soundness.fuzzing import cooperating, formulas, tangles
 from soundness.fuzzing.bodies import BODIES
 from soundness.fuzzing.draft import INDEX_TYPES, INT_MAX, TOP, Draft, Program
 from soundness.fuzzing.schedules import SCHEDULES
@@ -53,3 +53,9 @@ def generate(seed: int, is_open: bool = False) -> Program:
         family(draft)
     label = f"{family.__name__}: {detail}" if detail else family.__name__
     return draft.finish(f"p{seed}", label, seed // BATCH % 4 == 3, is_open)
+
+
+def generate_tangle(seed: int) -> Program:
+    draft = Draft(seed)
+    tangles.tangle(draft)
+    return draft.finish(f"t{seed}", "tangle", is_amd=False, is_open=False)

@@ -1,0 +1,144 @@
+"""Verifies the mutants of a proved spec, and holds each verdict against native runs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from soundness.judging import Agreement, Judgement, can_exist, isolated, replayed, sweep
+from soundness.mutations import Mutation, mutations
+from verifier.engine.boundary import boundary_of
+from verifier.engine.program_run import compile_spec, run_program
+from verifier.engine.verification import Verification
+from verifier.errors import InputError
+from verifier.frontend import Program
+from verifier.replay.cases import Case, Limits
+from verifier.replay.native.observations import Ending, Observation
+from verifier.replay.native.unit import Unrunnable
+from verifier.replay.oracle import Oracle
+from verifier.results import Result, Verdict
+from verifier.spec import Instance, Spec, instances, load
+
+SPECS = Path(__file__).resolve().parents[2] / "specs"
+_LIMITS = (2**15, 46341, 2**16, 2**24, 2**30, 2**31, 2**32)
+_SWEPT = 80
+_MOST_SLOW_RUNS = 2
+_SWEEP = Limits(seconds=1, threads=2**14, stop_at_fault=True)
+Size = dict[str, int]
+
+
+def proved_specs() -> list[Path]:
+    """The shipped specs that expect no fault. A file that others extend is not one."""
+    paths = sorted(path for group in ("seeds", "field", "idioms") for path in (SPECS / group).rglob("*.toml"))
+    return [path for path in paths if path.stem != "common" and not load(path).expect]
+
+
+def check_mutants(path: Path, folder: Path, each: int | None, seconds: int = 30) -> Iterator[Judgement]:
+    """At most `each` mutants that compile for every operator, in a seeded instance of the spec."""
+    spec, name = load(path), f"{path.parent.name}/{path.stem}"
+    random = Random(name)
+    instance = random.choice(instances(spec))
+    entry = compile_spec(spec, instance).signature(spec.entry)
+    sizes = [parameter.name for parameter in entry.parameters if parameter.type.kind == "int"]
+    by_operator = defaultdict(list)
+    for mutation in mutations(spec.source.read_text(), {**spec.defines, **instance}, sizes):
+        by_operator[mutation.operator].append(mutation)
+    for operator, group in by_operator.items():
+        checked = 0
+        for number, mutation in random.sample(list(enumerate(group)), len(group)):
+            if checked == each:
+                break
+            label = re.sub(r"\W+", "_", f"{name} {operator} {number}")
+            mutant = _write(spec, mutation, folder / f"{label}{spec.source.suffix}")
+            with suppress(InputError):  # it does not compile, or no longer fits the spec
+                agreement, detail = _judge(mutant, instance, seconds)
+                checked += 1
+                place = f"line {mutation.line} is `{mutation.changed}`{dict(instance) or ''}"
+                yield Judgement(label, operator, agreement, detail and f"{place}: {detail}")
+
+
+def _write(spec: Spec, mutation: Mutation, source: Path) -> Spec:
+    source.write_text(mutation.source)
+    source.with_suffix(".toml").write_text(f'extends = "{spec.path}"\nsource = "{source.name}"\n')
+    return replace(spec, source=source, include=(*spec.include, spec.source.parent))
+
+
+def _verify(spec: Spec, instance: Instance, program: Program) -> Result | InputError:
+    try:
+        return Verification(run_program(spec, instance, program), instance, program).decide()
+    except InputError as error:
+        return error
+
+
+def _judge(spec: Spec, instance: Instance, seconds: int) -> tuple[Agreement, str]:
+    program = compile_spec(spec, instance)
+    result = isolated(lambda: _verify(spec, instance, program), seconds)
+    if isinstance(result, InputError):
+        raise result
+    if isinstance(result, str):
+        return Agreement.UNKNOWN, result
+    if result.verdict is Verdict.UNKNOWN:
+        first = result.undecided[0]
+        return Agreement.UNKNOWN, f"{first.kind} at line {first.line}: {first.reason}"
+    try:
+        oracle = Oracle(spec, instance)
+    except Unrunnable as problem:
+        return Agreement.NOT_RUN, f"{result.verdict}, but {problem}"
+    with oracle:
+        if result.verdict is Verdict.REFUTED:
+            return replayed(oracle.subject, oracle.run_case, result.findings)
+        edges = isolated(lambda: boundary_of(run_program(spec, instance, program)), 2)
+        known = [] if isinstance(edges, str) else [dict(size) for size, _ in edges]
+        return _Sweeper(oracle, [dict(result.accepted or {}), *known]).judge(result.verdict)
+
+
+class _Sweeper:
+    """Runs sizes on either side of the guard's clauses, the source's constants and the types' limits."""
+
+    def __init__(self, oracle: Oracle, known: list[Size]) -> None:
+        self._oracle, self._known, self._slow_runs = oracle, [size for size in known if size], 0
+        text = oracle.subject.spec.source.read_text()
+        self._constants = sorted({32, 256, *map(int, re.findall(r"\b[1-9]\d{0,9}\b", text))})
+        self._random = Random(text)
+
+    def _candidate(self, is_large: bool) -> Size:
+        random, names = self._random, list(self._oracle.subject.size_ranges)
+        size = dict(random.choice(self._known[:2])) if self._known else dict.fromkeys(names, 1)
+        for name in random.sample(names, random.randint(1, len(names))):
+            size[name] = random.choice(
+                (size[name], size[name] * 2, random.randint(-1, 9), random.randint(1, 4))
+            )
+        for name in random.sample(names, min(random.randint(0, 2), len(names))):
+            size[name] = random.choice(_LIMITS if is_large else self._constants) + random.randint(-1, 1)
+        return size
+
+    def _is_allowed(self, size: Size) -> bool:
+        try:
+            self._oracle.subject.check_size(size)
+        except InputError:
+            return False
+        return can_exist(self._oracle.subject, size)
+
+    def _cases(self) -> Iterator[Case]:
+        candidates = (*self._known, *(self._candidate(number % 4 == 3) for number in range(10 * _SWEPT)))
+        distinct = {tuple(sorted(size.items())): size for size in candidates}
+        sizes = list(filter(self._is_allowed, distinct.values()))[:_SWEPT]
+        for size in sorted(sizes, key=lambda size: sum(abs(value).bit_length() for value in size.values())):
+            if self._slow_runs < _MOST_SLOW_RUNS:
+                yield Case(size, limits=_SWEEP)
+
+    def _run(self, case: Case) -> Observation:
+        seen = self._oracle.run_case(case)
+        self._slow_runs += seen.ending is Ending.NOT_RUN and "memory" not in seen.reason
+        return seen
+
+    def judge(self, verdict: Verdict) -> tuple[Agreement, str]:
+        seen = sweep(self._run, self._cases(), None)
+        if seen.fault:
+            return Agreement.DISAGREES, f"false proof? {seen.fault}"
+        if verdict is Verdict.VACUOUS:
+            return (Agreement.DISAGREES, "a size is accepted") if seen.accepted else (Agreement.VACUOUS, "")
+        return (Agreement.PROVED, "") if seen.accepted else (Agreement.NOT_RUN, f"proved, but {seen.not_run}")

@@ -1,0 +1,94 @@
+"""Small changes to a source, of the kinds that real bugs are. Each keeps the line numbers."""
+
+import re
+import subprocess
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from verifier.frontend import toolchain
+
+_COMMENT_OR_TEXT = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_LEAVES = re.compile(r"\s*\{?\s*(?:return|throw|continue|break)\b")
+_WIDE = re.compile(r"\b(?:std::)?(?:u?int64_t|size_t|ptrdiff_t)\b|\b(?:unsigned )?long long\b")
+_ROUND_UP = re.compile(
+    r" \+ (?:([\w.:]+) - 1|\(([\w.:]+) - 1\)|\d+)(?=\) (?:/|>>|&) )|(?<=[\w)]) \+ 1(?=;| \?)"
+)
+_DECLARED = re.compile(r"(?:\b(?:int|unsigned|long|bool|auto|\w+_t)\s+|[.>])$")
+Edit = tuple[int, int, str]  # start, end and the new text
+
+
+@dataclass(frozen=True)
+class Mutation:
+    operator: str
+    line: int
+    changed: str  # the new line
+    source: str
+
+
+def mutations(source: str, macros: Mapping[str, object], sizes: Sequence[str]) -> list[Mutation]:
+    code = _COMMENT_OR_TEXT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), source)
+    active = _active_lines(code, macros)
+    operators = {
+        "drop a clause": _dropped_clauses(code),
+        "< to <=": (
+            (*m.span(), {"<": "<=", ">=": ">"}[m[0]]) for m in re.finditer(r"(?<= )(?:<|>=)(?= )", code)
+        ),
+        "round down": _rounded_down(code),
+        "64 to 32 bits": ((*match.span(), "int") for match in _WIDE.finditer(code)),
+        "swap two sizes": _swapped_sizes(code, sizes),
+    }
+    found = []
+    for operator, edits in operators.items():
+        for start, end, text in edits:
+            line = source.count("\n", 0, start) + 1
+            if line in active:
+                mutant = source[:start] + text + "\n" * source.count("\n", start, end) + source[end:]
+                found.append(Mutation(operator, line, mutant.splitlines()[line - 1].strip(), mutant))
+    return found
+
+
+def _active_lines(code: str, macros: Mapping[str, object]) -> Collection[int]:
+    """The lines of code that the preprocessor keeps."""
+    lines = []
+    for number, line in enumerate(code.splitlines(), 1):
+        if re.match(r"\s*#\s*(?:if|el|endif|define|undef)", line):
+            lines.append(line.removesuffix("\\"))
+        elif not re.match(r"\s*(?:#|using std::|static_assert)", line):
+            lines.append(str(number))
+    command = [*toolchain.clang(), "-E", "-P", *(f"-D{name}={value}" for name, value in macros.items()), "-"]
+    done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True, check=True)
+    return set(map(int, done.stdout.split()))
+
+
+def _operand_end(code: str, start: int) -> int:
+    """Where the operand of `&&` or `||` that begins here ends."""
+    depth = 0
+    for position in range(start, len(code)):
+        depth += (code[position] in "([{") - (code[position] in ")]}")
+        if depth < 0 or (depth == 0 and code.startswith(("&&", "||", ";", "?"), position)):
+            return position
+    return len(code)
+
+
+def _dropped_clauses(code: str) -> Iterator[Edit]:
+    for match in re.finditer(r"(?<=\s)(?:&&|\|\|)(?=\s)", code):
+        yield match.start(), _operand_end(code, match.end()), ""
+    for match in re.finditer(r"\breturn |\bif \(", code):
+        end = _operand_end(code, match.end())
+        if code.startswith(("&&", "||"), end):
+            yield match.end(), end + 2, ""
+        elif match[0] != "return " and not code.startswith("?", end):
+            yield match.end(), end, "false" if _LEAVES.match(code, end + 1) else "true"
+
+
+def _rounded_down(code: str) -> Iterator[Edit]:
+    yield from ((*match.span(), "") for match in _ROUND_UP.finditer(code))
+    yield from ((*match.span(), "floor") for match in re.finditer(r"\bceil(?=f?\()", code))
+
+
+def _swapped_sizes(code: str, sizes: Sequence[str]) -> Iterator[Edit]:
+    """Put the next size in the place of each use of one."""
+    for size, other in zip(sizes, (*sizes[1:], *sizes[:1]), strict=True):
+        for match in re.finditer(rf"\b{size}\b", code) if size != other else ():
+            if not _DECLARED.search(code[max(match.start() - 20, 0) : match.start()]):
+                yield (*match.span(), other)
