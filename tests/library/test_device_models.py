@@ -47,7 +47,8 @@ def test_predicated_ptx_accesses_are_checked_and_cover(kinds):
 COPY = r"""
 __shared__ float tile[TILE];
 unsigned to = static_cast<unsigned>(__cvta_generic_to_shared(tile + threadIdx.x));
-asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" :: "r"(to), "l"(x + i), "n"(4), "r"(i < n ? 4 : 0));
+asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
+             :: "r"(to), "l"(x + i), "n"(4), "r"(i < n ? 4 : 0));
 asm volatile("cp.async.commit_group;\n cp.async.wait_group 0;");
 if (i < n) y[i] = tile[0];
 """

@@ -10,16 +10,21 @@ SNIPPETS = {
     "a catch by a base, through a cleanup and a loop": """
         struct Base { int code; };
         struct Derived : Base {};
-        void test(int n) { std::vector<int> kept(3); for (int i = 0; i < 2; ++i) if (n == 4 + i) throw Derived{{i}}; }
+        void test(int n) { std::vector<int> kept(3);
+          for (int i = 0; i < 2; ++i) if (n == 4 + i) throw Derived{{i}}; }
         int run(int n) {
-          try { test(n); } catch (const std::exception&) { return 0; } catch (const Base& e) { return 1 / (e.code - 1); }
+          try { test(n); } catch (const std::exception&) { return 0; }
+          catch (const Base& e) { return 1 / (e.code - 1); }
           return 1;
         }""",
     "a standard exception that is thrown again": """
-        void test(int n) { try { if (n < 6) throw std::invalid_argument("n"); } catch (...) { if (n != 4) throw; } }
+        void test(int n) { try { if (n < 6) throw std::invalid_argument("n"); }
+          catch (...) { if (n != 4) throw; } }
         int run(int n) {
           if (n == 3) try { throw 1; } catch (const std::exception&) { return 1 / (n - 3); }
-          try { test(n); } catch (const std::logic_error& e) { std::cerr << e.what(); return 1 / ((n - 5) * (n - 4) * (n - 6)); }
+          try { test(n); }
+          catch (const std::logic_error& e) { std::cerr << e.what();
+            return 1 / ((n - 5) * (n - 4) * (n - 6)); }
           return 0;
         }""",
     "logging, the environment and static locals": """
@@ -34,7 +39,8 @@ SNIPPETS = {
           return verbose() ? 0 : 1 / (n - pole);
         }""",
     "maps": """
-        const std::map<std::string, int> poles = {{"gfx90a", 4}, {"gfx942", 5}, {"a name that is too long to be short", 6}};
+        const std::map<std::string, int> poles = {{"gfx90a", 4}, {"gfx942", 5},
+                                                  {"a name that is too long to be short", 6}};
         int run(int n) {
           static std::unordered_map<std::string, int> seen;
           std::unordered_map<int, int> squares;
@@ -55,7 +61,8 @@ SNIPPETS = {
         struct D : A {};
         int run(int n) {
           std::shared_ptr<A> a = std::make_shared<C>();
-          std::function<int(int)> less = [&](int x) { return x - dynamic_cast<B*>(a.get())->b - dynamic_cast<C&>(*a).c; };
+          std::function<int(int)> less = [&](int x) {
+            return x - dynamic_cast<B*>(a.get())->b - dynamic_cast<C&>(*a).c; };
           return dynamic_cast<D*>(a.get()) ? 0 : 1 / less(n);
         }""",
     "bit-fields": """
@@ -63,7 +70,8 @@ SNIPPETS = {
         int run(int n) { Packed p; p.a = 5; p.b = n; p.c = -1; return 1 / (p.b + p.c * p.a); }""",
     "a helper with a loop that is called often": """
         int bits(unsigned x) { int s = 0; while (s < 32 && (1u << s) < x) ++s; return s; }
-        int run(int n) { return 1 / (bits(n + 100) + bits(n + 200) < 0 || bits(n) != 3 || bits(n - 1) != 2); }""",
+        int run(int n) {
+          return 1 / (bits(n + 100) + bits(n + 200) < 0 || bits(n) != 3 || bits(n - 1) != 2); }""",
     "a helper with a loop and a memory": """
         int calls;
         int count(int x) { for (int i = 0; i < 2; ++i) ++calls; return x - calls; }

@@ -114,7 +114,8 @@ def test_more_sources_are_linked_and_a_database_gives_their_flags(check, faults,
 
 INSTANCES = """
 template <class...> struct List {};
-template <int Tile> struct Op { static bool takes(int n) { return n <= 1000; } static constexpr int tile = Tile; };
+template <int Tile> struct Op { static bool takes(int n) { return n <= 1000; }
+                                static constexpr int tile = Tile; };
 template <int Last> using Ops = List<Op<64>, Op<2048>, Op<128>, Op<Last>>;
 __global__ void nothing() {}
 template <class T> void run(int n) { nothing<<<n, T::tile>>>(); }

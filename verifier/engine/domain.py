@@ -22,6 +22,7 @@ from verifier.spec.evaluation import integer_macros
 from verifier.spec.expressions import names_in
 from verifier.spec.names import opened_parameters
 from verifier.targets import DEVICE_FACTS
+from verifier.tensors.parameters import Role, taken_as
 from verifier.terms.atoms import Variable, choose, maximum
 from verifier.terms.formulas import Formula, at_most, equal
 from verifier.terms.polynomial import ZERO, Poly, constant, total
@@ -86,7 +87,8 @@ class Domain:
         return total(buffer.size for buffer in self.buffers.values())
 
     def _size_variables(self, types: Mapping[str, CType | None]) -> dict[str, Variable]:
-        """A size that ties many others together ranks lowest, so that each of them gets a bound of its own."""
+        """A size that ties many others together ranks lowest, so that "
+        "each of them gets a bound of its own."""
         ties = Counter(name for each in self.spec.assume for name in self._related(each))
         variables = {}
         for name in sorted(types, key=lambda name: -ties[name]):
@@ -109,12 +111,14 @@ class Domain:
             if name not in pointers:
                 where = spec.origins.get(f"buffers.{name}", spec.path)
                 raise InputError(
-                    f"{where}: the buffer '{name}' is no pointer parameter of {spec.entry}{nearest(name, pointers)}"
+                    f"{where}: the buffer '{name}' is no pointer parameter of "
+                    f"{spec.entry}{nearest(name, pointers)}"
                 )
         for name in pointers:
             if name not in spec.buffers and name not in self.fixed and not spec.inferred:
                 raise InputError(
-                    f"{spec.path}: the pointer '{name}' of {spec.entry} has no buffer; give its size in [buffers]"
+                    f"{spec.path}: the pointer '{name}' of {spec.entry} has no "
+                    "buffer; give its size in [buffers]"
                 )
 
     def _argument(self, parameter: Parameter) -> Value:
@@ -141,9 +145,11 @@ class Domain:
             return Either(equal(self.handles[-1].poly, 1), Pointer(handle), Pointer(NULL))
         if _is_buffer(type):
             return self._buffer(name, type.element)
+        advice = "write a short adapter function that takes integers and pointers"
+        if taken_as(type).role is Role.TENSOR:
+            advice = "give its shape and dtype in a spec's [tensors], which `guardproof init` drafts"
         raise InputError(
-            f"{self.spec.path}: the parameter '{name}' of {self.spec.entry} is a {type.spelling}; "
-            "write a short adapter function that takes integers and pointers"
+            f"{self.spec.path}: the parameter '{name}' of {self.spec.entry} is a {type.spelling}; {advice}"
         )
 
     def _derived(self, expression: Expression) -> Value:
@@ -200,7 +206,7 @@ class Domain:
         elif element is not None and element.kind == "bool":
             elements.allowed = lambda value: at_most(value, 1)
         elements.is_sorted = declaration.sorted
-        elements.first, elements.last = (end and self.translator().number(end).value for end in ends)
+        elements.first, elements.last = (self.translator().number(end).value if end else None for end in ends)
         return elements
 
 

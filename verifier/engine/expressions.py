@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ from verifier.terms.polynomial import ONE, Poly, constant
 
 _MAX_SYMBOLIC_EXPONENT = 128
 _MAX_TERMS = 5000
-_COMPARISONS = {
+_COMPARISONS: dict[type[ast.cmpop], Callable[[Poly, Poly], Formula]] = {
     ast.Eq: equal,
     ast.NotEq: lambda a, b: ~equal(a, b),
     ast.Lt: less,
@@ -88,8 +88,8 @@ class Translator:
 
     def _number(self, node: ast.expr) -> Number:
         match node:
-            case ast.Constant(value=int(value)):
-                return Number(constant(value))
+            case ast.Constant(value=int(literal)):
+                return Number(constant(literal))
             case ast.Name() | ast.Attribute():
                 return self._name(name_of(node))
             case ast.UnaryOp(ast.USub() | ast.UAdd() as op, operand):

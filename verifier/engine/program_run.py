@@ -24,6 +24,7 @@ from verifier.execute.sites import Site, fixed_site
 from verifier.execute.values import SIGNED, Bool, Pointer, Value, boolean, number
 from verifier.frontend import Build, CType, Program, Signature, compile_program
 from verifier.frontend.leaves import Leaf, flattened
+from verifier.jit.declared import declared
 from verifier.results import Kind
 from verifier.spec import Expression, Instance, Spec
 from verifier.spec.expressions import error_in, names_in
@@ -54,7 +55,7 @@ def build_of(spec: Spec, instance: Instance) -> Build:
         host_only=spec.host_only,
         instances=spec.instances,
     )
-    return adapted(build, spec, instance)
+    return adapted(declared(build, spec, instance), spec, instance)
 
 
 @dataclass
@@ -233,7 +234,8 @@ class _Caller:
             return value
         if declared.kind not in INTEGER_KINDS or type.kind not in INTEGER_KINDS:
             raise InputError(
-                f"{self._spec.path}: '{name}' is {declared.spelling} in {self._spec.entry} but {type.spelling} in {signature.name}"
+                f"{self._spec.path}: '{name}' is {declared.spelling} in {self._spec.entry} "
+                f"but {type.spelling} in {signature.name}"
             )
         if type.kind == "bool":
             return boolean(~equal(self._domain.names[name], 0))

@@ -17,6 +17,8 @@ def assumptions(run: Run) -> Iterator[str]:
         if spec.inferred
         else spec.positive
     )
+    if spec.launch:
+        yield "the guard and the launch come from the spec, and were not read from host code"
     if positive:
         yield f"{', '.join(positive)} >= 1"
     yield from (f"{name} is {value}" for name, value in spec.fixed.items())
@@ -48,13 +50,19 @@ def assumptions(run: Run) -> Iterator[str]:
         yield ", ".join(details)
     if spec.buffers:
         limit = f"2^{spec.max_bytes.bit_length() - 1}" if spec.max_bytes.bit_count() == 1 else spec.max_bytes
-        yield f"buffers do not overlap, hold at most {limit} bytes each, and are aligned to 256 bytes unless stated"
+        yield (
+            f"buffers do not overlap, hold at most {limit} bytes each, and "
+            "are aligned to 256 bytes unless stated"
+        )
     for name in sorted(m.asked_facts):
         yield "device.{} is from {} to {}".format(name, *DEVICE_FACTS[name])
     yield from (f"{each.kind} in {each.function} is intended: {each.reason}" for each in spec.allow)
     if m.mutable_globals:
         start = f"as {spec.setup} leaves them" if spec.setup else "at their initial values"
-        yield f"globals and static locals start {start}: {', '.join(sorted(filter(None, m.mutable_globals))[:8])}"
+        yield (
+            f"globals and static locals start {start}: "
+            f"{', '.join(sorted(filter(None, m.mutable_globals))[:8])}"
+        )
     yield from m.assumptions
     if m.log.dispatches:
         yield f"the target is {spec.target}, and runtime calls succeed within its limits"
@@ -63,7 +71,10 @@ def assumptions(run: Run) -> Iterator[str]:
 def limits(run: Run) -> Iterator[str]:
     m = run.machine
     if run.domain.spec.host_only:
-        yield "only the host side was checked: no kernel was run, so nothing is known of what kernels compute, read or write"
+        yield (
+            "only the host side was checked: no kernel was run, so nothing is "
+            "known of what kernels compute, read or write"
+        )
         yield "launches were judged without the kernels' __launch_bounds__ and static shared memory"
     if run.domain.spec.inferred:
         yield "buffer bounds were not checked, since no spec gives the buffers' sizes"

@@ -111,6 +111,8 @@ def store(m: Machine, address: Value, value: Value, type: Type, align: int) -> N
 
 
 def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type | None = None) -> Value:
+    if address.region.storage is Storage.CODE and address.region.initial and address.offset == 0:
+        return take(m, address.region.initial(), 0, size)
     region, offset = address.region, locate(m, address, size, align, False)
     if region.storage is not Storage.CELLS:
         reading = touch(m, region, False, as_poly(offset), as_poly(size))
@@ -159,7 +161,7 @@ def write_bytes(
 
 def _note_sharing(m: Machine, region: Region) -> None:
     """Other threads see this store, so the next run must not track the object's cells."""
-    if m.dispatch and region.serial < m.dispatch.first_local:
+    if m.dispatch and region.serial < m.dispatch.first_local and region is not NULL:
         m.environment.changing.add(region.key)
 
 
@@ -199,10 +201,16 @@ def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write:
     """Oblige an access to lie in its object and to be aligned, and return its offset."""
     region, offset = address.region, address.offset
     freed = m.state.contents(region).freed
-    if type(offset) is int and type(size) is int and type(region.size) is int and freed is FALSE:
-        if 0 <= offset <= region.size - size and region.storage is Storage.CELLS:
-            if not m.dispatch or gcd(offset, region.align) % align == 0:
-                return offset
+    if (
+        type(offset) is int
+        and type(size) is int
+        and type(region.size) is int
+        and freed is FALSE
+        and 0 <= offset <= region.size - size
+        and region.storage is Storage.CELLS
+        and (not m.dispatch or gcd(offset, region.align) % align == 0)
+    ):
+        return offset
     if region is UNTRACKED:
         m.gap("an access through a pointer that is not tracked")
     index = as_int(offset, 64)

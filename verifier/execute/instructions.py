@@ -77,9 +77,8 @@ def _width(value: Value) -> int | None:
 
 
 def _icmp(m: Machine, _: Type, predicate: str, a: Value, b: Value) -> Value:
-    if isinstance(a, Pointer | Either) or isinstance(b, Pointer | Either):
-        if all(_points(each) for each in (a, b)):
-            return compare_pointers(m, predicate, pointer(m, a), pointer(m, b))
+    if (isinstance(a, Pointer | Either) or isinstance(b, Pointer | Either)) and _points(a) and _points(b):
+        return compare_pointers(m, predicate, pointer(m, a), pointer(m, b))
     bits = _width(a) or _width(b) or 64
     a, b = as_integer(m, a, bits), as_integer(m, b, bits)
     if bits == 1:

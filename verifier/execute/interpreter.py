@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from verifier.execute import access, calls
 from verifier.execute.constants import constant_value
@@ -100,9 +101,7 @@ class Interpreter(Machine):
                     continue
             else:
                 self.frame.location = node.location
-                for target, exits in run_loop(
-                    self, node, edge, lambda start: self._run_pass(node, start)
-                ).items():
+                for target, exits in run_loop(self, node, edge, partial(self._run_pass, node)).items():
                     pending.setdefault(target, []).extend(exits)
 
     def _run_pass(self, loop: Loop, start: Edge) -> Pending:

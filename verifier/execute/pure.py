@@ -77,7 +77,7 @@ def _template(m: Machine, module: Module, function: Function) -> _Template | Non
         return None
     log = apart.log
     variables = (module.variable(symbol) for _, symbol in apart.globals if not module.has_function(symbol))
-    if apart.assumptions or not all(each and each.constant for each in variables):
+    if apart.assumptions or apart.limits or not all(each and each.constant for each in variables):
         return None
     if log.gaps or log.rejections or log.touches or not all(each.is_proved for each in log.obligations):
         return None

@@ -368,9 +368,9 @@ def _allow_guarded_zero(before: list[Instruction], select: list[Operand]) -> Non
         return
     for count in before[:-1]:
         callee = count.args[0] if count.op == "call" else None
-        if isinstance(callee, Symbol) and callee.name.startswith(("llvm.ctlz.", "llvm.cttz.")):
-            if count.args[1] == test.args[0] and getattr(test.args[1], "value", None) == 0:
-                count.args = (*count.args[:2], IntConstant(1, 0))
+        is_count = isinstance(callee, Symbol) and callee.name.startswith(("llvm.ctlz.", "llvm.cttz."))
+        if is_count and count.args[1] == test.args[0] and getattr(test.args[1], "value", None) == 0:
+            count.args = (*count.args[:2], IntConstant(1, 0))
 
 
 def _element(type: Type) -> Type:

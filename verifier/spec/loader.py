@@ -12,6 +12,7 @@ from typing import Any
 from verifier.errors import InputError
 from verifier.spec.document import Document, absolute
 from verifier.spec.expressions import error_in, names_in, parse
+from verifier.spec.launch import lower_launch
 from verifier.spec.limits import MAX_EXTENDS, MAX_INSTANCES
 from verifier.spec.model import INSTANCE, Buffer, Expression, Instance, Spec
 from verifier.spec.names import check_growth, template_names
@@ -40,6 +41,7 @@ def load(path: str | os.PathLike[str]) -> Spec:
     guards = settings.pop("guard", [])
     settings["guards"] = [guards] if isinstance(guards, str) else guards
     settings.setdefault("target", default_target(settings["source"]))
+    lower_launch(settings, origins)
     lowering.lower(settings, origins)
     settings["let"] = _in_dependency_order(settings.get("let", {}))
     settings["buffers"] = _buffers(settings.get("buffers", {}), origins)
@@ -133,6 +135,10 @@ def _inherit(settings: dict[str, Any], stated: Mapping[str, Any]) -> None:
             inherited[name] = {k: v for k, v in _as_table(inherited[name]).items() if k not in replaced}
     if isinstance(settings.get("guard"), str) and isinstance(stated.get("guard"), list):
         settings["guard"] = [settings["guard"]]
+    if {"grid", "global"} & stated.get("launch", {}).keys():
+        settings["launch"] = {
+            k: v for k, v in settings.get("launch", {}).items() if k not in ("grid", "global")
+        }
     _merge(settings, stated)
 
 
@@ -168,7 +174,8 @@ def _buffers(stated: Mapping[str, Any], origins: Mapping[str, str]) -> dict[str,
     for name, buffer in buffers.items():
         if buffer.size is None and buffer.bytes is None:
             raise InputError(
-                f"{origins[f'buffers.{name}']}: 'buffers.{name}' needs 'size' or 'bytes', or 'shape' and 'strides'"
+                f"{origins[f'buffers.{name}']}: 'buffers.{name}' needs 'size' "
+                "or 'bytes', or 'shape' and 'strides'"
             )
     return buffers
 

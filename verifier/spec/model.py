@@ -80,6 +80,33 @@ class Waiver:
 
 
 @dataclass(frozen=True)
+class LaunchArgument:
+    type: str  # as NumPy names it
+    name: str = ""  # of a buffer or a float
+    is_buffer: bool = False
+    value: Expression | None = None  # of an integer
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Stands in for host code. The spec's `source` and `entry` are then the kernel's."""
+
+    sizes: tuple[str, ...]
+    grid: tuple[Expression, ...]
+    block: tuple[Expression, ...]
+    arguments: tuple[LaunchArgument, ...]
+    counts_threads: bool = False  # `grid` is a global size
+    guard: Expression | None = None
+    shared_bytes: Expression | None = None
+    macros: Mapping[str, Expression] = field(default_factory=dict)
+
+    @property
+    def expressions(self) -> list[Expression | None]:
+        values = (*(each.value for each in self.arguments), *self.macros.values())
+        return [self.guard, *self.grid, *self.block, self.shared_bytes, *values]
+
+
+@dataclass(frozen=True)
 class Spec:
     path: Path  # the spec file, or the source when there is none
     source: Path
@@ -118,6 +145,7 @@ class Spec:
         default_factory=dict
     )  # a string is "null" or an enumerator
     contract: tuple[Contract, ...] = ()
+    launch: Launch | None = None
     names: Mapping[str, str] = field(default_factory=dict)  # how the user's guard spells each size
     inferred: bool = False  # no spec file: sizes are at least 1, and buffers have no known size
     files: tuple[Path, ...] = ()  # this spec's file and those that it extends

@@ -87,6 +87,7 @@ def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:
     """Yield every expression with the name that only it may use, if any."""
     groups: list[tuple[Iterable[Expression | None], str]] = [
         (spec.derived.values(), ""),
+        (spec.launch.expressions if spec.launch else (), ""),
         ((*spec.let.values(), *spec.assume, spec.must_accept), ""),
         ((*spec.ensure, spec.rejects), "result"),
     ]

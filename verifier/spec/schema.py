@@ -13,6 +13,7 @@ from verifier.spec.declarations import TYPES, Declared, read_declaration
 from verifier.spec.document import Document, KeyPath, absolute, dotted
 from verifier.spec.evaluation import evaluate
 from verifier.spec.expressions import is_member, parse
+from verifier.spec.launch import Stated, read_argument
 from verifier.spec.model import Allowance, Contract, Expression, Waiver
 from verifier.targets import TARGETS
 from verifier.tensors.declarations import ABSENT, MAX_ALLOCATION
@@ -199,12 +200,12 @@ def _buffer(document: Document, key: KeyPath, value: Any) -> Expression | dict[s
         return size
     if len(extents := [each for each in EXTENTS if each in value]) > 1:
         raise document.error(key, f"'{dotted(key)}' has both '{extents[0]}' and '{extents[1]}'; keep one")
-    if unknown := [each for each in value if each not in _BUFFER_KEYS and not nearest(each, _BUFFER_KEYS)]:
-        if unknown[0] not in KEYS and not extents:
-            advice = f'a field of a struct goes in quotes: "{key[-1]}.{unknown[0]}"'
-            raise document.error(
-                (*key, unknown[0]), f"unknown key {unknown[0]!r} in '{dotted(key)}'; {advice}"
-            )
+    unknown = [
+        each for each in value if each not in {*_BUFFER_KEYS, *KEYS} and not nearest(each, _BUFFER_KEYS)
+    ]
+    if unknown and not extents:
+        advice = f'a field of a struct goes in quotes: "{key[-1]}.{unknown[0]}"'
+        raise document.error((*key, unknown[0]), f"unknown key {unknown[0]!r} in '{dotted(key)}'; {advice}")
     return _record(document, key, value, _BUFFER_KEYS)
 
 
@@ -332,6 +333,28 @@ def _contract(document: Document, key: KeyPath, value: Any) -> Contract:
     return Contract(**fields, origin=document.place(key))
 
 
+def _launch(document: Document, key: KeyPath, value: Any) -> dict[str, Any]:
+    """Its lists become tuples, which a spec that extends it replaces and does not append to."""
+
+    def axes(document: Document, key: KeyPath, value: Any) -> tuple[Expression, ...]:
+        sizes = (
+            _list(_number)(document, key, value)
+            if isinstance(value, list)
+            else [_number(document, key, value)]
+        )
+        if not 1 <= len(sizes) <= 3:
+            raise document.error(key, f"'{dotted(key)}' must have one to three dimensions")
+        return tuple(sizes)
+
+    def arguments(document: Document, key: KeyPath, value: Any) -> tuple[Any, ...]:
+        texts = _list(_line)(document, key, value)
+        return tuple(read_argument(Stated(t, str(document.path), document.line(key, t))) for t in texts)
+
+    readers: dict[str, Reader] = {"guard": _condition, "shared_bytes": _number, "macros": _table(_number)}
+    readers |= {"grid": axes, "global": axes, "block": axes, "arguments": arguments}
+    return _record(document, key, value, readers)
+
+
 SIZE_PLACEHOLDER = "?"
 EXTENTS = ("size", "bytes", "shape")
 TYPE_TEXT = re.compile(r"[\w:<>,*&+\- ]+", re.ASCII)
@@ -395,6 +418,7 @@ KEYS: dict[str, Reader] = {
     "fixed": _table(_fixed, _member),
     "names": _table(_line, _member),
     "contract": _list(_contract),
+    "launch": _launch,
     "matrix": _table(_list(_macro)),
     "allow": _list(_complete(Allowance, {"kind": _kind, "function": _line, "reason": _text})),
     "waive": _list(_waiver),

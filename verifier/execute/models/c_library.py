@@ -100,10 +100,7 @@ def _compare(call: Call) -> Value:
             return (a[:count] > b[:count]) - (a[:count] < b[:count])
     elif not call.symbol.startswith("str"):
         for address in call.arguments[:2]:
-            size = call.size(2)
-            access.through(
-                call.m, address, lambda each: access.locate(call.m, each, size, 1, False) and None, VoidType()
-            )
+            access.read_span(call.m, address, call.size(2))
     return call.anything("a comparison of strings")
 
 

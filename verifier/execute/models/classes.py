@@ -43,8 +43,8 @@ def _bases(m: Machine, type: str) -> Iterator[tuple[str, int]]:
     match record.items if isinstance(record, AggregateConstant) else ():
         case (Symbol(), _):
             return
-        case (Symbol(), _, Symbol(base)):
-            yield base, 0
+        case (Symbol(), _, Symbol(only)):
+            yield only, 0
         case (Symbol(kind), _, _, _, *listed) if "vmi_class" in kind:
             for base, flags in zip(listed[::2], listed[1::2], strict=True):
                 assert isinstance(base, Symbol) and isinstance(flags, IntConstant)

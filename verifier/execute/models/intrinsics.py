@@ -269,7 +269,7 @@ def _parts_of_a_float(call: Call) -> Value:
 
 @models(r"sincosf?|frexpf?|modff?")
 def _parts_by_pointer(call: Call) -> Value:
-    size = 4 if (call.symbol.endswith("f") and call.symbol != "modf") or call.symbol.startswith("frexp") else 8
+    size = 8 if call.symbol in ("sincos", "modf") else 4
     type = IntType(8 * size, size, size)
     for address in call.arguments[1:]:
         access.store(call.m, address, call.anything("part of a float", type), type, size)

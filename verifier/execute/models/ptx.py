@@ -33,9 +33,10 @@ _HARMLESS = re.compile(
 )
 # These touch nothing but their first operand, so any result is a safe account of them.
 _PURE = frozenset(
-    """abs activemask add addc and bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt dp2a dp4a elect ex2
-    fma fns lg2 lop3 mad mad24 madc match max min mma movmatrix mul mul24 neg not or popc prmt rcp redux rsqrt
-    sad selp set setp shf shfl shl shr sin slct sqrt sub subc szext tanh testp vote xor""".split()  # noqa: SIM905
+    """abs activemask add addc and bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt dp2a dp4a
+    elect ex2 fma fns lg2 lop3 mad mad24 madc match max min mma movmatrix mul mul24 neg not or popc prmt rcp
+    redux rsqrt sad selp set setp shf shfl shl shr sin slct sqrt sub subc szext
+    tanh testp vote xor""".split()  # noqa: SIM905
 )
 _RELATIONS = {"lo": "lt", "ls": "le", "hi": "gt", "hs": "ge"}
 _RELATIONS |= {name: name for name in ("eq", "ne", "lt", "le", "gt", "ge")}
