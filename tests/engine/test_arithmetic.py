@@ -1,5 +1,7 @@
 """Which integer operations are faults, and where."""
 
+# ruff: noqa: E501
+
 import pytest
 
 USED = 'ensure = ["result == result"]'

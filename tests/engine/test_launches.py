@@ -99,7 +99,9 @@ def test_what_another_thread_stores_is_not_taken_for_the_callers(check):
     }
     void run(int* ids, float* y) { kernel<<<1, 2>>>(ids, y); }
     """
-    assert [each.kind for each in check(source, '[buffers]; ids = "1"; y = "1"').findings] == ["out-of-bounds"]
+    assert [each.kind for each in check(source, '[buffers]; ids = "1"; y = "1"').findings] == [
+        "out-of-bounds"
+    ]
 
 
 def test_an_overwritten_value_is_no_finding(check):
@@ -134,7 +136,7 @@ COVERAGE = {
     "only where data allows": "if (i < n && x[i] > 0) y[i] = 1;  // uncovered",
     "either way": "if (i >= n) return;\n if (x[i] > 0) y[i] = 1; else y[i] = 0;",
     "by an atomic": "if (i < n) atomicAdd(y + i, 1.f);",
-    "up to a zero": "if (i == 0) for (int j = 0; j < n; ++j) { y[j] = 0; if (x[j] == 0) break; }  // uncovered",
+    "a zero": "if (!i) for (int j = 0; j < n; ++j) { y[j] = 0; if (x[j] == 0) break; }  // uncovered",
     "one far element": "if (i < n && i != 123456789) y[i] = 0;  // uncovered",
     "odd and even apart": "if (2 * i < n) y[2 * i] = 0;\n if (2 * i + 1 < n) y[2 * i + 1] = 0;",
     "from both ends": "if (i < (n + 1LL) / 2) { y[i] = 0; y[n - 1 - i] = 0; }",

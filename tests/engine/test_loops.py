@@ -1,5 +1,7 @@
 """Loops are proved for every trip count, and a witness never skips an exit."""
 
+# ruff: noqa: E501
+
 import pytest
 
 N = 'positive = ["n"]; [buffers]; x = "n"; y = "n"'

@@ -19,6 +19,7 @@ _CASE_STEPS = 200
 _PROBES = 24
 _MAX_CASES = 150
 _QUICK_CASES = 8
+_STEPS_A_CASE = 50
 _MAX_SPLIT_DEPTH = 5
 _SMALL_RANGE = 64
 
@@ -122,11 +123,13 @@ class _Cases:
 
     def __init__(self, reasoner: Reasoner, facts: Sequence[Formula], limit: int = _MAX_CASES) -> None:
         self._reasoner, self._facts = reasoner, facts
-        self._remaining = limit
+        self._remaining, self._last_step = limit, reasoner.steps + limit * _STEPS_A_CASE
 
     def unproved(self, scope: Scope, goal: Formula, case: Case = (), depth: int = 0) -> list[Case]:
         reasoner = self._reasoner
         self._remaining -= 1
+        if reasoner.steps > self._last_step:
+            return [case]
         if case and reasoner.proves(scope, goal, _CASE_STEPS):
             return []
         scope, simple = self._simplify(scope, goal)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from verifier.decide.path import Iteration, Path, branches
 from verifier.decide.search import Problem
@@ -22,8 +23,8 @@ from verifier.terms.formulas import (
     implies,
     less,
 )
-from verifier.terms.polynomial import Atom, Poly
-from verifier.terms.traversal import Model, atoms_in, contained
+from verifier.terms.polynomial import Atom, Poly, constant
+from verifier.terms.traversal import Model, Substitution, atoms_in, contained
 
 _MAX_WALKED_PASSES = 3000
 _EFFORT = 400_000
@@ -62,15 +63,31 @@ class Dependence:
         return self._atoms[atom]
 
 
-def doubt_about(path: Path, bad: Formula, model: Model, meanings: Meanings) -> str | None:
+class Objection(NamedTuple):
+    reason: str
+    lesson: Formula | None = None  # true on the path, and false at the model
+
+
+def doubt_about(path: Path, bad: Formula, model: Model, meanings: Meanings) -> Objection | None:
     """Why the model does not show that the path is taken with `bad` true. None when it does."""
     dependence = Dependence(model)
     loose = dependence.of_formula(bad) or dependence.of_formula(branches(path.steps()))
     if loose and not _holds_whatever(path, bad, model):
-        return f"it depends on {loose.function.name}"
+        return Objection(f"it depends on {loose.function.name}")
     for iteration, variables, count in _loops(path, bad, model, meanings):
-        if not _goes_round(iteration, Model(model.variables | variables, model.points), count, path, model):
-            return "it depends on a loop that may end earlier"
+        at = Model(model.variables | variables, model.points)
+        if not _goes_round(iteration, at, count, path, model):
+            lesson = _first_exit(iteration, at, count) if iteration in path.iterations() else None
+            return Objection("it depends on a loop that may end earlier", lesson)
+    return None
+
+
+def _first_exit(iteration: Iteration, at: Model, count: int) -> Formula | None:
+    """That a later pass is reached only if the one that leaves at this model goes round."""
+    counter, tests = iteration.counter, branches(iteration.steps)
+    for number in range(min(count, _MAX_WALKED_PASSES)):
+        if not Model(at.variables | {counter: number}, at.points).holds(tests):
+            return at_most(counter.poly, number) | Substitution({counter: constant(number)}).formula(tests)
     return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from verifier.decide.path import Path
 from verifier.engine.program_run import Run
@@ -30,52 +31,55 @@ def witness_of(run: Run, model: Model) -> dict[str, int]:
     return {name: model.value(variable.poly) for name, variable in run.domain.sizes.items()}
 
 
-def finding_at(
-    run: Run,
-    instance: Instance,
-    kind: Kind,
-    site: Site,
-    fault: Fault,
-    model: Model,
-    dispatch: Dispatch | None,
-    cost: Poly,
-) -> Finding:
-    domain, frames = run.domain, (fault.site or site).user_frames()
-    place, use = frames[0], site.user_frames()[0]
-    witness = witness_of(run, model)
-    mentioned = {name.removeprefix("device.") for each in _expressions(run) for name in names_in(each.tree)}
-    asked = run.machine.asked_facts | mentioned
-    device = {name: model.value(variable.poly) for name, variable in domain.device.items() if name in asked}
-    is_deferred = fault.kind is not None and (use.file, use.line) != (place.file, place.line)
-    return Finding(
-        fault.kind or kind,
-        place.file,
-        place.line,
-        place.column,
-        fault.message,
-        witness,
-        function=place.function,
-        stack=frames,
-        used_at=use if is_deferred else None,
-        arithmetic=fault.arithmetic,
-        access=fault.access,
-        clause=fault.clause,
-        launch=_launch(run, dispatch, model) if dispatch else None,
-        thread=None if kind in (Kind.LAUNCH, Kind.UNCOVERED) else _thread(dispatch, model),
-        device=device,
-        contents={name: found for name in domain.buffers if (found := dict(_contents(run, name, model)))},
-        null_buffers=tuple(n for n, b in domain.buffers.items() if b.is_null and model.value(b.is_null.poly)),
-        floats={
-            n: repr(float_of_bits(model.variables[v], t))
-            for n, (v, t) in domain.floats.items()
-            if v in model.variables
-        },
-        buffer_bytes={name: model.value(buffer.size) for name, buffer in domain.buffers.items()},
-        memory_bytes=model.value(cost),
-        reproduce=_reproduce(
-            run, instance, witness | {f"device.{name}": value for name, value in device.items()}
-        ),
-    )
+class Scene(NamedTuple):
+    run: Run
+    instance: Instance
+    model: Model
+
+    def finding(self, kind: Kind, site: Site, fault: Fault, path: Path, dispatch: Dispatch | None) -> Finding:
+        run, instance, model = self
+        domain, frames = run.domain, (fault.site or site).user_frames()
+        place, use = frames[0], site.user_frames()[0]
+        witness = witness_of(run, model)
+        mentioned = {
+            name.removeprefix("device.") for each in _expressions(run) for name in names_in(each.tree)
+        }
+        asked = run.machine.asked_facts | mentioned
+        device = {
+            name: model.value(variable.poly) for name, variable in domain.device.items() if name in asked
+        }
+        is_deferred = fault.kind is not None and (use.file, use.line) != (place.file, place.line)
+        return Finding(
+            fault.kind or kind,
+            place.file,
+            place.line,
+            place.column,
+            fault.message,
+            witness,
+            function=place.function,
+            stack=frames,
+            used_at=use if is_deferred else None,
+            arithmetic=fault.arithmetic,
+            access=fault.access,
+            clause=fault.clause,
+            launch=_launch(run, dispatch, model) if dispatch else None,
+            thread=None if kind in (Kind.LAUNCH, Kind.UNCOVERED) else _thread(dispatch, model),
+            device=device,
+            contents={name: found for name in domain.buffers if (found := dict(_contents(run, name, model)))},
+            null_buffers=tuple(
+                n for n, b in domain.buffers.items() if b.is_null and model.value(b.is_null.poly)
+            ),
+            floats={
+                n: repr(float_of_bits(model.variables[v], t))
+                for n, (v, t) in domain.floats.items()
+                if v in model.variables
+            },
+            buffer_bytes={name: model.value(buffer.size) for name, buffer in domain.buffers.items()},
+            memory_bytes=model.value(memory_cost(run, path)),
+            reproduce=_reproduce(
+                run, instance, witness | {f"device.{name}": value for name, value in device.items()}
+            ),
+        )
 
 
 def _expressions(run: Run) -> Iterator[Expression]:

@@ -83,18 +83,18 @@ class Inverter:
             for values in islice(self._variables_of(fixed | digits, samples), _MAX_BRANCHING):
                 for equation in equations:
                     values = self._completed(values, equation.poly, ZERO)
-                # A guess takes one arm of a clamp. With the clamp's variables fixed, the rest can be exact.
+                if not any(map(arms, index.atoms())):
+                    yield remainders | values
+                # A guess takes one arm of a clamp, or drops a rounding. The variables outside can mend that.
                 inside = {
-                    v for atom in index.atoms() if arms(atom) for v in contained(atom) & self._variables
-                }
+                    v for atom in index.atoms() if atom.operands() for v in contained(atom)
+                } & self._variables
                 if inside and not inside >= contained(index) & self._variables:
-                    kept: Digits = {
-                        v: values.get(v, ZERO)
-                        for v in self._variables
-                        if v in inside or v not in contained(index)
-                    }
-                    values = self._completed(kept, index, target)
-                yield remainders | values
+                    kept: Digits = {v: values.get(v, ZERO) for v in inside}
+                    kept |= {v: value for v, value in values.items() if v not in contained(index)}
+                    yield remainders | self._completed(kept, index, target)
+                elif any(map(arms, index.atoms())):
+                    yield remainders | values
 
     def _completed(self, values: Digits, poly: Poly, target: Poly) -> Digits:
         rest = Substitution(values).poly(poly)
@@ -189,6 +189,8 @@ class Inverter:
                 (ZERO, ZERO, value - known),
                 (whole + 1, rest - radix, value),
             ]
+        if rest.top and not radix.top:
+            shares.insert(0, shares.pop(2))
         splits = [
             (upper, lower, divide(number, radix), modulo(number, radix)) for upper, lower, number in shares
         ]
@@ -226,9 +228,15 @@ class Inverter:
         root = max((_place_of(atom)[0] for atom in divisions), key=lambda each: each.top)
         own = {atom: _place_of(atom)[1] for atom in divisions if _place_of(atom)[0] is root}
         number = sum((digits[atom] * weight for atom, weight in own.items()), ZERO)
+        number = Substitution({atom: digits[atom] for atom in own}).poly(number)  # one may size the others
         others = {atom: value for atom, value in digits.items() if atom not in own}
-        for guess in islice(self._solve(root, number, samples), _MAX_BRANCHING):
-            yield from self._variables_of(guess.digits | others, guess.samples)
+        numbers = [number]
+        if len(own) == 1 and isinstance(only := next(iter(own)), Remainder) and only.dividend is root:
+            shift = root.replace(lambda atom: ZERO if self._is_unknown(atom) else atom.poly)
+            numbers.append(modulo(number - shift, only.divisor) + shift)  # a rotation
+        for each in dict.fromkeys(numbers):
+            for guess in islice(self._solve(root, each, samples), _MAX_BRANCHING // 2):
+                yield from self._variables_of(guess.digits | others, guess.samples)
 
 
 def _is_opaque(poly: Poly) -> bool:

@@ -14,8 +14,19 @@ from verifier.execute.buffers import promised, reader
 from verifier.execute.machine import Machine
 from verifier.execute.memory import Storage
 from verifier.execute.records import Touch
-from verifier.execute.values import SIGNED, UNSIGNED, Int, Packed, Value, fitting, wrapped
-from verifier.terms.atoms import Application, Function, Nature
+from verifier.execute.values import (
+    SIGNED,
+    UNSIGNED,
+    Int,
+    Packed,
+    Suspect,
+    Value,
+    fitting,
+    is_content,
+    limits,
+    wrapped,
+)
+from verifier.terms.atoms import Application, Function, Nature, choose
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -39,7 +50,7 @@ _MAX_STORES = 40
 class Stores:
     def __init__(self, m: Machine) -> None:
         self._m = m
-        self._facts: dict[Application, Formula] = {}
+        self._origins: dict[Application, _Origins] = {}
 
     def loads_in(self, terms: Iterable[Term]) -> list[Application]:
         loads = self._m.meanings.loads
@@ -64,20 +75,47 @@ class Stores:
             waiting = self.loads_in(facts)
         return path
 
+    def doubtful_origins(self, load: Application) -> list[tuple[Suspect, Formula]]:
+        """Each operation that may have wrapped on the way to the load, with a goal that says it has not."""
+        return self._origins_of(load).suspects
+
+    def _origins_of(self, load: Application) -> _Origins:
+        if load not in self._origins:
+            self._origins[load] = _Origins(self._m, self._m.meanings.loads[load.function], load)
+        return self._origins[load]
+
     def _fact(self, load: Application, known: set[Formula]) -> Formula:
-        touch = self._m.meanings.loads[load.function]
-        here = Substitution(
-            {v.atom: value for v, value in zip(touch.variables, load.arguments, strict=True) if v.atom}
+        origins = self._origins_of(load)
+        taken = (origins.here.formula(step.fact) for step in origins.touch.path.steps() if step.is_branch)
+        return implies(all_of(fact for fact in taken if fact not in known), origins.fact)
+
+
+def doubts_on(store: Touch) -> list[tuple[Suspect, Formula]]:
+    """What may have changed a stored size, each with the condition that it has not. Either sign will do."""
+    value = store.value
+    if not isinstance(value, Int) or store.atomic not in ("", "xchg") or is_content(value.term):
+        return []
+    fits = within(limits(value.bits, True)[0], value.term, limits(value.bits, False)[1]) | value.loose
+    groups = [(doubt.suspects, doubt.fine | equal(value.term, value.ideal)) for doubt in value.doubts]
+    groups += [] if value.fits else [(value.suspects, fits)]
+    return [
+        (
+            each,
+            is_fine
+            | ~each.when
+            | within(limits(each.bits, True)[0], each.result, limits(each.bits, False)[1]),
         )
-        if load not in self._facts:
-            self._facts[load] = _Origins(self._m, touch, load, here).fact()
-        taken = (here.formula(step.fact) for step in touch.path.steps() if step.is_branch)
-        return implies(all_of(fact for fact in taken if fact not in known), self._facts[load])
+        for suspects, is_fine in groups
+        if not store.path.proves(is_fine)
+        for each in suspects
+    ]
 
 
 class _Origins:
-    def __init__(self, m: Machine, touch: Touch, load: Application, here: Substitution) -> None:
-        self._touch, self._load, self._here = touch, load, here
+    def __init__(self, m: Machine, touch: Touch, load: Application) -> None:
+        pairs = zip(touch.variables, load.arguments, strict=True)
+        here = Substitution({variable.atom: value for variable, value in pairs if variable.atom})
+        self.touch, self._load, self.here = touch, load, here
         self._offset, self._width = here.poly(touch.offset), touch.width.offset
         self._signed = load.range[0] < 0
         self._stores = [
@@ -89,10 +127,14 @@ class _Origins:
             store for store in self._stores if hiding is None or store is hiding or hiding.may_precede(store)
         ]
         self._is_open = bool(m.log.gaps) or len(self._stores) > _MAX_STORES
+        self.suspects: list[tuple[Suspect, Formula]] = []
+        culprit = Function("which wrapped value was stored", (0, _MAX_STORES << 8), Nature.APPROXIMATE)
+        self._culprit = culprit(load.poly, *load.arguments)  # 0 for none
+        self.fact = self._fact()
 
     def _overwrites(self, store: Touch) -> bool:
         """Whether the host, or the first thread of an earlier launch, surely writes what is loaded."""
-        touch, dispatch = self._touch, store.dispatch
+        touch, dispatch = self.touch, store.dispatch
         start = dispatch.path if dispatch else store.path
         if store.atomic or touch.may_precede(store) or start.common_ancestor(touch.path) is not start:
             return False
@@ -103,11 +145,11 @@ class _Origins:
         reaches = first.formula(branches(store.path.steps(start)))
         return touch.path.proves(reaches & within(offset, touch.offset, offset + width - self._width))
 
-    def fact(self) -> Formula:
-        region = self._touch.region
+    def _fact(self) -> Formula:
+        region = self.touch.region
         if self._is_open or region.storage is Storage.FOREIGN or region.initial is not None:
             return TRUE
-        adds = [store for store in self._stores if store.atomic == "add" and store.width is self._touch.width]
+        adds = [store for store in self._stores if store.atomic == "add" and store.width is self.touch.width]
         others = [store for store in self._stores if store not in adds]
         if adds and (counted := self._counted(adds, others)) is not None:
             return counted
@@ -117,11 +159,15 @@ class _Origins:
         return Function(name, bounds, Nature.APPROXIMATE, is_data=True)(*self._load.arguments)
 
     def _left_by(self, stores: list[Touch], value: Poly) -> Formula:
-        region = self._touch.region
+        region = self.touch.region
         cases = [self._stored(store, value) for store in stores]
+        is_exact = equal(self._culprit, 0) if self.suspects else TRUE
+        cases = [
+            case if doubts_on(store) else case & is_exact for store, case in zip(stores, cases, strict=True)
+        ]
         if region.storage is Storage.BUFFER and self._is_fresh:
             first = reader(region, self._width)(self._offset)
-            cases.append(equal(value, first) & promised(region, self._offset, first, True))
+            cases.append(equal(value, first) & promised(region, self._offset, first, True) & is_exact)
         return any_of(cases) if cases else TRUE
 
     def _elsewhere(self, store: Touch) -> Substitution:
@@ -134,7 +180,7 @@ class _Origins:
             assert variable.atom
             is_same = variable in same
             own[variable.atom] = (
-                self._here.poly(variable)
+                self.here.poly(variable)
                 if is_same
                 else self._fresh("which thread stored a value", variable.range)
             )
@@ -145,12 +191,18 @@ class _Origins:
         offset, width = there.poly(store.offset), there.poly(store.width)
         reaches = all_of(moved for fact in store.path.facts() if (moved := there.formula(fact)) is not fact)
         reaches &= (
-            branches(store.path.steps(store.path.common_ancestor(self._touch.path)))
+            branches(store.path.steps(store.path.common_ancestor(self.touch.path)))
             if not store.variables
             else TRUE
         )
+        culprit = ZERO
+        for suspect, is_fine in reversed(doubts_on(store)):
+            number = len(self.suspects) + 1
+            self.suspects.append((suspect, ~equal(self._culprit, number)))
+            culprit = choose(there.formula(is_fine), culprit, number)
+        reaches &= equal(self._culprit, culprit) if culprit is not ZERO else TRUE
         overlaps = less(offset, self._offset + self._width) & less(self._offset, offset + width)
-        if isinstance(store.value, int) and store.value in (0, -1) and store.width is not self._touch.width:
+        if isinstance(store.value, int) and store.value in (0, -1) and store.width is not self.touch.width:
             covers = within(offset, self._offset, offset + width - self._width)
             filled = wrapped(constant(store.value), 8 * self._width, self._signed)
             return reaches & overlaps & implies(covers, equal(value, filled))
@@ -192,10 +244,10 @@ class _Origins:
             if low < 0 or visits is None:
                 return None
             most += visits * high
-        touch, base = self._touch, self._fresh("where a counter started", self._load.range)
+        touch, base = self.touch, self._fresh("where a counter started", self._load.range)
         own = ZERO
         if touch.atomic == "add" and isinstance(touch.operand, Int | int):
-            own = self._here.poly(self._number(touch.operand, touch.path))
+            own = self.here.poly(self._number(touch.operand, touch.path))
         started = self._left_by(others, base)
         is_unwrapped = at_most(base + most - own, self._load.range[1])
         return (

@@ -18,6 +18,8 @@ from verifier.terms.formulas import all_of, equal
 from verifier.terms.traversal import Model
 
 _FILLINGS = ((1.0, 0), (-100.0, 1), (0.0, -1))  # a float, and which way an integer leans
+_SPENT = "instructions run in trials"
+_MAX_INSTRUCTIONS = 180_000  # for one spec
 _FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
 
 
@@ -29,10 +31,12 @@ class Trial:
 
 
 def trials(
-    original: Run, instance: Instance, model: Model, is_wanted: Callable[[Obligation, Model], bool]
+    original: Run, instance: Instance, model: Model, is_wanted: Callable[[Obligation], bool]
 ) -> Iterator[Trial]:
     """The runs that could be carried through."""
     for real, leaning in _FILLINGS:
+        if original.machine.notes.get(_SPENT, 0) > _MAX_INSTRUCTIONS:
+            return
         trial = _try(original, instance, model, is_wanted, real, leaning)
         if trial is None:
             return
@@ -45,7 +49,7 @@ def _try(
     original: Run,
     instance: Instance,
     given: Model,
-    is_wanted: Callable[[Obligation, Model], bool],
+    is_wanted: Callable[[Obligation], bool],
     real: float,
     leaning: int,
 ) -> Trial | None:
@@ -78,15 +82,16 @@ def _try(
     domain.path = domain.path.given(all_of(equal(each.poly, values[each]) for each in domain.chosen))
     earlier = original.machine.environment
     environment = environment_of(domain, earlier.program, set(earlier.changing))
-    m = Simulator(
-        environment, domain.path, RealMemory(model, filler), lambda failed: is_wanted(failed, model)
-    )
+    m = Simulator(environment, domain.path, RealMemory(model, filler), is_wanted)
+    allowance, notes = m.budget[0], original.machine.notes
     try:
         return Trial(start(domain, m), model, None)
     except Stopped:
         return Trial(Run(domain, m), model, m.log.obligations[-1])
     except Abandoned:
         return None
+    finally:
+        notes[_SPENT] = notes.get(_SPENT, 0) + allowance - m.budget[0]
 
 
 def _copy_contents(old: Region, new: Region, given: Model, model: Model) -> None:

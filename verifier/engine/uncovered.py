@@ -12,7 +12,7 @@ from verifier.decide.solver import Answer
 from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
 from verifier.engine.domain import DeclaredBuffer
-from verifier.engine.findings import finding_at, memory_cost
+from verifier.engine.findings import Scene, memory_cost
 from verifier.engine.program_run import Run
 from verifier.engine.trials import trials
 from verifier.execute.records import Fault, Obligation, Touch
@@ -27,7 +27,7 @@ from verifier.terms.traversal import Model, Substitution, atoms_in
 _ROUNDS = 10
 _EFFORT = 600_000
 _SAMPLES = 24
-_TRIED_SIZES = 4
+_TRIED_SIZES = 6
 _MAX_LISTED = 64
 
 
@@ -118,9 +118,13 @@ def seen_uncovered(coverage: Coverage, instance: Instance, site: Site) -> Findin
     if coverage.buffer.view or coverage.has_padding:
         return None
     cost = memory_cost(coverage.run, coverage.path)
-    samples = sorted(problem_at(coverage.path).samples(_SAMPLES), key=lambda each: each.value(cost))
-    for sample in list({each.value(cost): each for each in reversed(samples)}.values())[::-1][:_TRIED_SIZES]:
-        for trial in trials(coverage.run, instance, sample, lambda *_: True):
+    problem, sizes = problem_at(coverage.path), coverage.run.domain.sizes.values()
+    tiny = (
+        problem.probe(1, {v: value for v in sizes if v.range[0] <= value <= v.range[1]}) for value in (2, 3)
+    )
+    by_cost = {each.value(cost): each for each in reversed([*problem.samples(_SAMPLES), *filter(None, tiny)])}
+    for _, sample in sorted(by_cost.items())[:_TRIED_SIZES]:
+        for trial in trials(coverage.run, instance, sample, lambda _: True):
             if trial.wanted or trial.run.accepted is None:
                 break
             buffer, value = trial.run.domain.buffers[coverage.buffer.name], trial.model.value
@@ -156,10 +160,8 @@ def _finding(
         f"element {offset // step} of '{buffer.name}', which has {size // step}, is never {coverage.verb}"
     )
     site, dispatch = (touch.site, touch.dispatch) if touch else (site, None)
-    cost = memory_cost(run, run.accepted)
-    return finding_at(
-        run, instance, Kind.UNCOVERED, site, Fault(message, access=access), model, dispatch, cost
-    )
+    fault = Fault(message, access=access)
+    return Scene(run, instance, model).finding(Kind.UNCOVERED, site, fault, run.accepted, dispatch)
 
 
 def _filling(buffer: DeclaredBuffer, function: Function, model: Model) -> list[tuple[int, int]]:

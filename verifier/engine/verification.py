@@ -4,36 +4,36 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path as File
 
 from verifier.decide.ladder import counterexample, problem_at
-from verifier.decide.minimise import minimise
 from verifier.decide.path import Path
 from verifier.decide.smtlib import standalone
 from verifier.decide.solver import Answer
 from verifier.engine import instances, statements
 from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
-from verifier.engine.findings import finding_at, memory_cost, witness_of
+from verifier.engine.findings import witness_of
 from verifier.engine.program_run import Run, compile_spec, run_program
+from verifier.engine.stored_wraps import stored_wraps
 from verifier.engine.stores import Stores
 from verifier.engine.trials import trials
 from verifier.engine.uncovered import Refuter, seen_uncovered, uncovered_finding
 from verifier.engine.unwrapping import without_idle_wraps
+from verifier.engine.witnesses import Key, Witnesses, key_of
 from verifier.errors import InputError
 from verifier.execute.records import Obligation
 from verifier.execute.sites import Site, fixed_site
 from verifier.frontend import Program
-from verifier.results import Finding, Kind, Result, Undecided, Verdict
+from verifier.results import Kind, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec
-from verifier.terms.formulas import FALSE, TRUE, Formula, less
+from verifier.terms.formulas import FALSE, TRUE, Formula
 from verifier.terms.traversal import Model
 
 Progress = Callable[[str, Result | None], None]
-_Key = tuple[Kind | None, str, int, int]
-_PROBES = 12
-_TRIED_SAMPLES = 4
+_LESSONS = 4
+_PROVED, _REFUTED = "proved", "refuted"
 _UNSOLVED = "the solver could neither prove this nor find a size that breaks it"
 
 
@@ -64,10 +64,12 @@ class Verification:
     ) -> None:
         self._run, self._instance, self._program, self._report = run, instance, program, report
         self._log, self._stores = run.machine.log, Stores(run.machine)
-        self._findings: dict[_Key, Finding] = {}
-        self._undecided: dict[_Key, Undecided] = {}
+        self._witnesses = Witnesses(run, instance)
+        self._findings = self._witnesses.findings
+        self._undecided: dict[Key, Undecided] = {}
         self._proved = Counter(str(each.kind) for each in self._log.obligations if each.is_proved)
         self._waiting = [each for each in self._log.obligations if not each.is_proved]
+        self._waiting += stored_wraps(run.machine, self._stores)
         self._failing: list[Obligation] = []
         self._causes: list[tuple[Path, Formula]] = []
         self._accepted: dict[str, int] | None = None
@@ -93,36 +95,48 @@ class Verification:
         return self.result(is_final=True)
 
     def _decide(self, obligation: Obligation) -> None:
-        path, easier = self._past_causes(obligation.path), obligation.easier
-        if easier and counterexample(path, easier, thorough=False) is Answer.NONE:
-            self._proved[str(obligation.kind)] += 1
-            return
-        goal = without_idle_wraps(path, obligation.goal)
-        is_new = _key(obligation.kind, obligation.site) not in self._findings
-        has_loads = bool(self._stores.loads_in([goal, *path.facts()]))
-        found = first = counterexample(path, goal, thorough=is_new and not has_loads)
-        if found is not Answer.NONE and has_loads:
-            plain, path = path, self._stores.informed(path, goal)
-            found = counterexample(path, goal, thorough=False)
-            if found is Answer.UNKNOWN and is_new:
-                undecided = dict(self._undecided)
-                if isinstance(first, Model) and self._report_fault(obligation, plain, first):
-                    self._failing.append(obligation)
-                    return
-                self._undecided = undecided
-                found = counterexample(path, goal)
-        if found is Answer.NONE:
+        reason = self._settle(obligation)
+        if reason is _PROVED:
             self._proved[str(obligation.kind)] += 1
             return
         self._failing.append(obligation)
-        if not isinstance(found, Model):
-            self._leave_open(obligation.site, obligation.kind, _UNSOLVED)
-        elif (
-            self._report_fault(obligation, path, found)
-            and easier
-            and obligation.kind is not Kind.OUT_OF_BOUNDS
-        ):
-            self._causes.append((obligation.path, easier))
+        if reason is not _REFUTED:
+            self._leave_open(obligation.site, obligation.kind, reason)
+        elif obligation.easier and obligation.kind is not Kind.OUT_OF_BOUNDS:
+            self._causes.append((obligation.path, obligation.easier))
+
+    def _settle(self, obligation: Obligation) -> str:
+        """`_PROVED`, `_REFUTED`, or why it is neither."""
+        path, easier = self._past_causes(obligation.path), obligation.easier
+        if easier and counterexample(path, easier, thorough=False) is Answer.NONE:
+            return _PROVED
+        goal = without_idle_wraps(path, obligation.goal)
+        is_new = key_of(obligation.kind, obligation.site) not in self._witnesses.findings
+        if (informed := self._stores.informed(path, goal)) is not path:
+            rough = counterexample(path, goal, thorough=False)
+            exact = rough if rough is Answer.NONE else counterexample(informed, goal, thorough=False)
+            if exact is Answer.NONE:
+                return _PROVED
+            if (
+                exact is Answer.UNKNOWN
+                and isinstance(rough, Model)
+                and not self._witnesses.confirm(obligation, path, rough)
+            ):
+                return _REFUTED
+            path = informed
+        reason = _UNSOLVED
+        for _ in range(_LESSONS):
+            found = counterexample(path, goal, thorough=is_new)
+            if not isinstance(found, Model):
+                return _PROVED if found is Answer.NONE else reason
+            objection = self._witnesses.confirm(obligation, path, found)
+            if objection is None:
+                return _REFUTED
+            reason = objection.reason
+            if objection.lesson is None:
+                break
+            path = path.given(objection.lesson)
+        return reason
 
     def _past_causes(self, path: Path) -> Path:
         """Once a wrap is a finding, what comes after it is judged where that wrap does not happen."""
@@ -132,81 +146,10 @@ class Verification:
                 result = result.given(is_absent)
         return result
 
-    def _report_fault(self, obligation: Obligation, path: Path, model: Model) -> bool:
-        """Whether the fault is confirmed. Otherwise it is left open."""
-        run, bad = self._run, ~obligation.goal
-        problem, cost = problem_at(path, bad), memory_cost(run, path)
-        fault = obligation.explain(model)
-        earlier = self._findings.get(_key(fault.kind or obligation.kind, fault.site or obligation.site))
-        if earlier:  # the same cause again: worth a search only if it may have a smaller witness
-            problem = problem.restricted(less(cost, earlier.memory_bytes))
-            smaller = problem.probe(_PROBES)
-            if smaller is None:
-                return True
-            model = smaller
-        smallest = minimise(problem, model, cost, run.domain.chosen)
-        reason = None
-        for candidate in (smallest, model, *problem.samples(_PROBES // 4)):
-            doubt = doubt_about(path, bad, candidate, run.machine.meanings)
-            if doubt is None:
-                fault = obligation.explain(candidate)
-                finding = finding_at(
-                    run,
-                    self._instance,
-                    obligation.kind,
-                    obligation.site,
-                    fault,
-                    candidate,
-                    obligation.dispatch,
-                    cost,
-                )
-                self._add(finding)
-                return True
-            reason = reason or doubt
-        if self._confirm_by_running(obligation, (smallest, *problem.samples(_TRIED_SAMPLES))):
-            return True
-        sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
-        self._leave_open(
-            obligation.site, obligation.kind, f"this may fail{sizes and ' at '}{sizes}, but {reason}"
-        )
-        return False
-
-    def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
-        wanted = _key(obligation.kind, obligation.site)
-
-        def is_wanted(failed: Obligation, _: Model) -> bool:
-            return _key(failed.kind, failed.site) == wanted
-
-        for candidate in {tuple(witness_of(self._run, each).values()): each for each in candidates}.values():
-            for trial in trials(self._run, self._instance, candidate, is_wanted):
-                if (failed := trial.wanted) is not None:
-                    fault, cost = failed.explain(trial.model), memory_cost(trial.run, failed.path)
-                    self._add(
-                        finding_at(
-                            trial.run,
-                            self._instance,
-                            failed.kind,
-                            failed.site,
-                            fault,
-                            trial.model,
-                            failed.dispatch,
-                            cost,
-                        )
-                    )
-                    return True
-        return False
-
-    def _add(self, finding: Finding) -> None:
-        key = (finding.kind, finding.file, finding.line, finding.column)
-        if finding.access and finding.kind is Kind.UNCOVERED:
-            key = (finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
-        if key not in self._findings or finding.memory_bytes < self._findings[key].memory_bytes:
-            self._findings[key] = finding
-
     def _leave_open(self, site: Site, kind: Kind | None, reason: str) -> None:
         place = site.user_frames()[0]
         undecided = Undecided(place.file, place.line, place.column, reason, kind, place.function)
-        self._undecided.setdefault(_key(kind, site), undecided)
+        self._undecided.setdefault(key_of(kind, site), undecided)
 
     def _cover(self, coverage: Coverage, has_gaps: bool) -> None:
         site = coverage.touches[0].site if coverage.touches else fixed_site(self._run.domain.entry.place)
@@ -217,10 +160,10 @@ class Verification:
         found, refuter = counterexample(path, goal), Refuter(coverage, self._failing)
         if found is not Answer.NONE and not has_gaps:
             if model := refuter.witness(path, goal, found if isinstance(found, Model) else None):
-                self._add(uncovered_finding(coverage, self._instance, model, site))
+                self._witnesses.add(uncovered_finding(coverage, self._instance, model, site))
                 return
             if not refuter.is_excused and (finding := seen_uncovered(coverage, self._instance, site)):
-                self._add(finding)
+                self._witnesses.add(finding)
                 return
         if found is Answer.NONE or refuter.is_excused:
             self._proved[str(Kind.UNCOVERED)] += 1
@@ -241,10 +184,13 @@ class Verification:
         for model in filter(
             None, (*launching, found if isinstance(found, Model) else None, *problem.samples(4))
         ):
-            if (doubt := doubt_about(run.accepted, TRUE, model, run.machine.meanings)) is None:
+            if (objection := doubt_about(run.accepted, TRUE, model, run.machine.meanings)) is None:
                 self._accepted = witness_of(run, model)
                 return
-            reason = doubt
+            reason = objection.reason
+            if any(trial.run.accepted for trial in trials(run, self._instance, model, lambda _: True)):
+                self._accepted = witness_of(run, model)
+                return
         if not self._undecided:
             self._leave_open(entry, None, f"no size was found that is surely accepted: {reason}")
 
@@ -304,8 +250,3 @@ class Verification:
             target.write_text(standalone(path.facts(), goal, title), encoding="utf-8")
         except OSError as error:
             raise InputError(f"cannot write to {self._smt_dir}: {error.strerror}") from None
-
-
-def _key(kind: Kind | None, site: Site) -> _Key:
-    place = site.user_frames()[0]
-    return kind, place.file, place.line, place.column

@@ -28,8 +28,29 @@ from verifier.execute.values import (
     union,
 )
 from verifier.results import Arithmetic, Kind
-from verifier.terms.atoms import Function, Nature, Quotient, choose, divide, map_table, modulo
-from verifier.terms.formulas import TRUE, Formula, any_of, at_most, equal, implies, is_table, select, within
+from verifier.terms.atoms import (
+    Application,
+    Function,
+    Nature,
+    Quotient,
+    choose,
+    divide,
+    map_table,
+    maximum,
+    modulo,
+)
+from verifier.terms.formulas import (
+    TRUE,
+    Formula,
+    all_of,
+    any_of,
+    at_most,
+    equal,
+    implies,
+    is_table,
+    select,
+    within,
+)
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant
 
 _CONCRETE = {"and": operator.and_, "or": operator.or_, "xor": operator.xor}
@@ -146,10 +167,25 @@ def bitwise(m: Machine, op: str, a: Integer, b: Integer, bits: int) -> Integer:
         if smeared:
             return number(bits, smeared, UNSIGNED, doubts=doubts, raw=True)
         both, fits = _conjunction(m, x, y), UNSIGNED
+    if op == "and" and y.value is not None and y.value > 0:
+        both = low_bits(m, x, y + 1) or both
     result = both if op == "and" else x + y - both * (1 if op == "or" else 2)
     if op == "or" and len(result.terms) > 1 and (pair := _first_smear(m, x, y)):
         m.smears[result] = pair
+    if op == "or":
+        m.notes["or", result] = (*m.notes.get(("or", x), (x,)), *m.notes.get(("or", y), (y,)))
     return number(bits, result, fits, doubts=doubts, raw=True)
+
+
+def low_bits(m: Machine, value: Poly, modulus: Poly) -> Poly | None:
+    """Of `a | b`, in a form that shows them to be zero just when those of both are."""
+    parts = m.notes.get(("or", value))
+    if parts is None or modulus.top or modulus.offset.bit_count() != 1 or m.path.range(value)[1] < 1 << 16:
+        return None
+    if not any(isinstance(atom, Application) and atom.function.name == "and" for atom in value.atoms()):
+        return None
+    are_zero = all_of(equal(modulo(part, modulus), 0) for part in parts)
+    return choose(are_zero, 0, maximum(modulo(value, modulus), 1))
 
 
 def _overflows(value: Int) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from verifier.execute.access import targets
+from verifier.execute.choosing import choose_int
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.memory import Region
 from verifier.execute.merging import is_same
@@ -38,6 +39,13 @@ Cell = tuple[Region, int, int]  # offset and size
 _WIDE = (-(1 << 200), 1 << 200)
 
 
+def _offset_of(value: Value) -> Int | None:
+    if isinstance(value, Either):
+        a, b = _offset_of(value.then), _offset_of(value.otherwise)
+        return choose_int(value.condition, a, b, 64) if a and b else None
+    return as_int(value.offset, 64) if isinstance(value, Pointer) else None
+
+
 @dataclass(eq=False)
 class Carried:
     """Its form is a guess, which the pass that uses it has to confirm."""
@@ -69,9 +77,9 @@ class Carried:
     @property
     def start(self) -> Int | None:
         """The first value, or the first offset. None when that is not one number."""
-        if isinstance(self.initial, Either):
-            return None
-        number = as_int(self.initial.offset if isinstance(self.initial, Pointer) else self.initial, self.bits)
+        if self.regions:
+            return _offset_of(self.initial)
+        number = as_int(self.initial, self.bits)
         if (
             isinstance(self.initial, int)
             and self.initial < 0
@@ -84,7 +92,7 @@ class Carried:
     def number_in(self, value: Value) -> Int | None:
         """The integer, or the offset, that a later value of it holds."""
         if self.regions:
-            return as_int(value.offset, 64) if isinstance(value, Pointer) else None
+            return _offset_of(value)
         if isinstance(value, int) and value < 0 and self.fits == UNSIGNED:
             return replace(as_int(value + (1 << self.bits), self.bits), fits=UNSIGNED)
         return as_int(value, self.bits) if isinstance(value, Int | int) else None

@@ -21,6 +21,7 @@ from verifier.execute.values import (
     boolean,
     canonical,
     fitting,
+    is_content,
     limits,
     number,
     static_fits,
@@ -30,7 +31,7 @@ from verifier.frontend import is_bundled
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import choose, divide, modulo, recombine, without_remainders
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
-from verifier.terms.polynomial import Poly, constant
+from verifier.terms.polynomial import Poly, constant, level_of
 
 Integer = Int | int
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
@@ -53,7 +54,7 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
     operands, in_range, site = (left.actual, right.actual), fitting(actual, bits, True), m.site()
     if in_range is not TRUE and m.allows(Kind.OVERFLOW, site):
         return number(bits, actual, 0, raw=True)
-    if is_data(actual) and m.guessing_from is None and not m.path.proves(in_range):
+    if is_content(actual) and m.guessing_from is None and not m.path.proves(in_range):
         suspect = Suspect(Kind.OVERFLOW, site, symbol, operands, actual, bits)
         return Int(bits, actual, ideal, 0, FALSE, (suspect,), doubts, site)
 
@@ -254,7 +255,7 @@ def comparison(m: Machine, predicate: str, a: Integer, b: Integer) -> Bool | int
         return boolean(formula, formula, hard)
     ideal, goals = relation(name, left.ideal, right.ideal), [agreement(left), agreement(right)]
     for side, (index, bound) in enumerate(((left, right), (right, left))):
-        if predicate[0] == "u" and goals[side] is not TRUE and _may_be_excluded(index, side, name):
+        if predicate[0] == "u" and goals[side] is not TRUE and _may_be_excluded(index, bound, side, name):
             is_above = name in (("gt", "ge") if side == 0 else ("lt", "le"))
             negative = less(index.ideal, 0)
             plain = index.actual is _wrapped_ideal(index, bits)
@@ -277,10 +278,12 @@ def _wrapped_ideal(reading: Reading, bits: int) -> Poly:
     return modulo(reading.ideal, 1 << bits)
 
 
-def _may_be_excluded(index: Reading, side: int, name: str) -> bool:
+def _may_be_excluded(index: Reading, bound: Reading, side: int, name: str) -> bool:
     """Whether an unsigned comparison reads as an upper bound on an index that may be negative."""
     if index.ideal.range[0] >= 0:
         return False
+    if (depth := level_of(index.ideal.top) - level_of(bound.ideal.top)) != 0:
+        return depth > 0  # an index varies with the thread or the pass, more than its bound does
     has_wrapped = any(suspect.kind is Kind.WRAP for doubt in index.doubts for suspect in doubt.suspects)
     return side == 0 or (name in ("gt", "le") and not has_wrapped)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import permutations
 
 from verifier.decide.path import Path
 from verifier.execute.carried import Carried
 from verifier.terms.atoms import Variable, arms, common_multiple, modulo
-from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, comparisons_in, equal
-from verifier.terms.polynomial import ATOMS, ZERO, Poly
+from verifier.terms.formulas import FALSE, TRUE, Comparison, Formula, all_of, at_most, comparisons_in, equal
+from verifier.terms.polynomial import ATOMS, ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution, contained
 
 _MAX_PAIRED = 4
@@ -92,7 +93,31 @@ class Recurrence:
             for a, b in permutations(tracked, 2):
                 yield from (at_most(a.term, b.term), at_most(a.term, b.term + 1), at_most(a.term + 1, b.term))
                 yield at_most(a.term, tracked[b])
+                yield from self._balance(a, b, tracked)
         yield from self._from_tests([fact for fact, is_branch in steps if is_branch])
+
+    def _balance(self, a: Carried, b: Carried, starts: dict[Carried, Poly]) -> Iterator[Formula]:
+        """A weighted sum that grows evenly though its parts do not, as `row * width + column` does."""
+        changes = [self.following[each] - each.term for each in (a, b)]
+        cases = next(filter(None, map(arms, changes[0].atoms())), None)
+        if cases is None:
+            return
+        sides = []
+        for side in (cases[0], ~cases[0]):
+            taken = [change.replace(partial(_arm_given, side)) for change in changes]
+            turning = side if isinstance(side, Comparison) and side.relation != "!=" else None
+            slope, _, rest = turning.poly.split(b.term.top) if turning else (ZERO, 0, ZERO)
+            at_turn = [change.put(ATOMS[b.term.top], -rest * slope) for change in taken]
+            sides.append(at_turn if slope.value in (1, -1) else taken)
+        (a1, b1), (a2, b2) = sides
+        weight = (b2 - b1).exact_quotient(a1 - a2) if a1 is not a2 else None
+        if (
+            weight is not None
+            and _is_fixed(weight, self.counter.level)
+            and _is_fixed(weight * a1 + b1, self.counter.level)
+        ):
+            total = weight * (a.term - starts[a]) + b.term - starts[b]
+            yield equal(total, (weight * a1 + b1) * self.counter.poly)
 
     def _from_tests(self, tests: list[Formula]) -> Iterator[Formula]:
         """A value that a test holds back stays on its side of that test, or passes it by one step."""
@@ -110,6 +135,13 @@ class Recurrence:
                     yield from (part, ~part, at_most(-1, part.poly), at_most(part.poly, 0))
                 elif part is test:  # it held in the pass before, and may hold just before the first
                     yield at_most(0, part.poly.put(self.counter, self.counter.poly - 1))
+
+
+def _arm_given(condition: Formula, atom: Atom) -> Poly:
+    cases = arms(atom)
+    if not cases or condition not in (cases[0], ~cases[0]):
+        return atom.poly
+    return cases[1] if condition is cases[0] else cases[2]
 
 
 def _is_fixed(poly: Poly, level: int) -> bool:

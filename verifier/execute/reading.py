@@ -61,7 +61,7 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
     if m.path.proves(in_range) if value.loose is TRUE else m.shows(in_range):
         return Reading(term, ideal if doubts else term, doubts)
     actual, site = wrapped(term, bits, signed), value.site or m.site()
-    if value.loose is TRUE or _is_intended(m, value):
+    if value.loose is TRUE or _is_intended(m, value, signed):
         return Reading(actual, actual, overflows(doubts))
     is_overflow = any(
         suspect.kind is Kind.OVERFLOW and suspect.operator != "<<" for suspect in value.suspects
@@ -70,11 +70,11 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
     return Reading(actual, choose(value.loose, actual, ideal), (*doubts, doubt))
 
 
-def _is_intended(m: Machine, value: Int) -> bool:
+def _is_intended(m: Machine, value: Int, signed: bool) -> bool:
     """Whether the value is the low half of a split, or a change of sign that the spec allows."""
     last = value.suspects[-1] if value.suspects else None
     if last and last.kind is Kind.NARROWING and last.result is value.term:
-        return (last.result, last.bits) in m.halves
+        return not signed and (last.result, last.bits) in m.halves
     return not last and any(m.allows(Kind.NARROWING, site) for site in (value.site, m.site()) if site)
 
 

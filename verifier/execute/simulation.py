@@ -28,7 +28,7 @@ from verifier.terms.polynomial import Atom, Poly, constant
 from verifier.terms.traversal import Model, Rewriter, contained, is_input
 
 _MAX_THREADS = 8192
-_MAX_BLOCKS = 60_000  # basic blocks, over all threads
+_MAX_INSTRUCTIONS = 100_000  # over all threads
 
 
 class Abandoned(Exception):
@@ -67,7 +67,7 @@ class Simulator(Interpreter):
         super().__init__(environment, path)
         self._pinned = path.reasoner.pinned = _Pinned(memory.model)
         self.shared_memory = memory
-        self._is_wanted, self._budget = is_wanted, [_MAX_BLOCKS]
+        self._is_wanted, self.budget = is_wanted, [_MAX_INSTRUCTIONS]
         self.meet: Callable[[bool, Value], list[Value]] | None = None
         self.overrides |= _MEETINGS
 
@@ -104,8 +104,8 @@ class Simulator(Interpreter):
         self._go(block, target, self.state, pending)
 
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
-        self._budget[0] -= 1
-        if self._budget[0] < 0:
+        self.budget[0] -= len(block.instructions)
+        if self.budget[0] < 0:
             raise Abandoned
         super()._run_block(block, phis, pending)
 

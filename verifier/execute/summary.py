@@ -23,9 +23,9 @@ from verifier.execute.renaming import Renaming
 from verifier.execute.values import UNDEFINED, Float, Int, Pointer, Unknown, Value
 from verifier.ir.model import Block, Loop
 from verifier.ir.types import FloatType, IntType
-from verifier.terms.atoms import Extreme, Variable, maximum, minimum, new_level
+from verifier.terms.atoms import Extreme, Variable, choose, divide, maximum, minimum, new_level
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
-from verifier.terms.polynomial import ZERO, Atom, Poly
+from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution, atoms_in, contained
 
 Pending = dict[Block, list[Edge]]
@@ -111,6 +111,7 @@ class Summary:
                 for each, after in self._after.items():
                     each.learn(m, after, self._level)
                 self._follow_clamps()
+                self._sum_counters()
                 self._shape()
         finally:
             m.guessing_from = outer
@@ -185,6 +186,22 @@ class Summary:
                     progress = minimum(self.counter.poly * chunk, maximum(starts.poly(left), 0))
                     for each, rate in rates.items():
                         each.step, each.progress = rate, progress
+
+    def _sum_counters(self) -> None:
+        """Steps of `a * k + b` add up to `a * k * (k - 1) / 2 + b * k`."""
+        k, tracked = self.counter.poly, self._tracked()
+        affine = [each for each in tracked if each.step is not None and each.progress is None]
+        now = Substitution(
+            {e.placeholder: e.start.term + k * e.step for e in affine if e.placeholder and e.start and e.step}
+        )
+        for each in (each for each in tracked if each.step is None and len(each.regions) < 2):
+            slope, degree, rest = now.poly(each.change or ZERO).split(self.counter.id)
+            if degree == 1 and self._is_fixed(slope) and self._is_fixed(rest):
+                each.step, each.progress = ONE, slope * divide(k * (k - 1), 2) + rest * k
+            elif each.change and each.placeholder and each.start and self._is_fixed(slope):
+                first = rest + each.placeholder.poly - each.start.term  # it copies a counter
+                if degree == 1 and self._is_fixed(first):
+                    each.step, each.progress = ONE, k * slope + choose(at_most(1, k), first - slope, 0)
 
     def _is_fixed(self, poly: Poly) -> bool:
         return all(atom.level < self._level for atom in poly.atoms())

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from verifier.execute.sites import Site
 from verifier.results import Kind
-from verifier.terms.atoms import modulo
-from verifier.terms.formulas import FALSE, TRUE, Formula, within
-from verifier.terms.polynomial import Poly, constant
+from verifier.terms.atoms import Application, modulo
+from verifier.terms.formulas import FALSE, TRUE, Choice, Formula, within
+from verifier.terms.polynomial import Atom, Poly, constant
 
 if TYPE_CHECKING:
     from verifier.execute.memory import Region
@@ -189,6 +190,19 @@ class Unknown:
 
 
 UNDEFINED = Unknown("memory that was never written")
+
+
+def is_content(poly: Poly) -> bool:
+    """Whether a value is made of what a buffer holds. One size or another, picked by contents, is not."""
+    return any(map(_is_content, poly.atoms()))
+
+
+@cache
+def _is_content(atom: Atom) -> bool:
+    if isinstance(atom, Application) and not atom.function.compute:
+        return atom.function.is_data
+    is_pick = isinstance(atom, Choice) and not atom.is_table
+    return any(map(is_content, atom.operands()[: 2 if is_pick else None]))
 
 
 def union(*groups: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -1,0 +1,43 @@
+"""Obligations for wrapped values that pass through memory which threads share, and are then used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verifier.decide.path import Path
+from verifier.engine.stores import Stores, doubts_on
+from verifier.execute.machine import Machine
+from verifier.execute.records import Dispatch, Explain, Fault, Obligation
+from verifier.execute.sites import Site
+from verifier.results import Kind
+from verifier.terms.formulas import Formula
+
+_USES = {Kind.OUT_OF_BOUNDS: "an address", Kind.DIV_ZERO: "a divisor", Kind.LAUNCH: "a launch parameter"}
+
+
+def stored_wraps(m: Machine, stores: Stores) -> Iterator[Obligation]:
+    if not any(touch.is_write and doubts_on(touch) for touch in m.log.touches):
+        return
+    seen = set()
+    for path, formula, site, dispatch, use in _uses(m):
+        for load in stores.loads_in([formula]):
+            for origin, is_exact in stores.doubtful_origins(load):
+                if (origin, site.location, load) not in seen:
+                    seen.add((origin, site.location, load))
+                    message = f"a value that is not the unbounded one is stored, loaded and used as {use}"
+                    fault = Fault(message, kind=origin.kind, site=origin.site)
+                    yield Obligation(origin.kind, site, path, is_exact, _always(fault), None, dispatch)
+
+
+def _always(fault: Fault) -> Explain:
+    return lambda _: fault
+
+
+def _uses(m: Machine) -> Iterator[tuple[Path, Formula, Site, Dispatch | None, str]]:
+    for each in m.log.obligations:
+        if each.kind in _USES:
+            yield each.path, each.goal, each.site, each.dispatch, _USES[each.kind]
+        for iteration in each.path.iterations():
+            for step in iteration.steps:
+                if step.is_branch and step.parent:
+                    yield step.parent, step.fact, each.site, each.dispatch, "a loop's condition"

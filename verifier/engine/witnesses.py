@@ -1,0 +1,95 @@
+"""Turns a model that breaks an obligation into a finding with a small, confirmed witness."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.decide.ladder import problem_at
+from verifier.decide.minimise import minimise
+from verifier.decide.path import Path
+from verifier.engine.confirming import Objection, doubt_about
+from verifier.engine.findings import Scene, memory_cost, witness_of
+from verifier.engine.program_run import Run
+from verifier.engine.trials import trials
+from verifier.execute.records import Obligation
+from verifier.execute.sites import Site
+from verifier.results import Finding, Kind
+from verifier.spec import Instance
+from verifier.terms.formulas import at_most
+from verifier.terms.traversal import Model
+
+Key = tuple[Kind | None, str, int, int]
+_PROBES = 12
+_OTHER_CANDIDATES = 4
+
+
+def key_of(kind: Kind | None, site: Site) -> Key:
+    place = site.user_frames()[0]
+    return kind, place.file, place.line, place.column
+
+
+def size_of(memory_bytes: int, witness: Sequence[int]) -> tuple[int, ...]:
+    return memory_bytes, *(2 * abs(value) + (value < 0) for value in witness)
+
+
+class Witnesses:
+    """Keeps the smallest finding at each place."""
+
+    def __init__(self, run: Run, instance: Instance) -> None:
+        self._run, self._instance = run, instance
+        self.findings: dict[Key, Finding] = {}
+
+    def add(self, finding: Finding) -> None:
+        key: Key = (finding.kind, finding.file, finding.line, finding.column)
+        if finding.access and finding.kind is Kind.UNCOVERED:
+            key = (finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
+        self.findings[key] = min(self.findings.get(key, finding), finding, key=_size)
+
+    def confirm(self, obligation: Obligation, path: Path, model: Model) -> Objection | None:
+        """Add the finding, or say why the model shows none."""
+        run, bad = self._run, ~obligation.goal
+        problem, cost, fault = problem_at(path, bad), memory_cost(run, path), obligation.explain(model)
+        if earlier := self.findings.get(key_of(fault.kind or obligation.kind, fault.site or obligation.site)):
+            problem = problem.restricted(at_most(cost, earlier.memory_bytes))
+            other = problem.probe(_PROBES)  # the same cause again is worth a search only if it looks smaller
+            if other is None or size_of(other.value(cost), [*witness_of(run, other).values()]) >= _size(
+                earlier
+            ):
+                return None
+            model = other
+        smallest = minimise(problem, model, cost, run.domain.chosen)
+        first = doubt_about(path, bad, smallest, run.machine.meanings)
+        if first is None:
+            self.add(_finding(Scene(run, self._instance, smallest), obligation))
+            return None
+        others = problem.samples(_OTHER_CANDIDATES)
+        if self._confirm_by_running(obligation, [smallest]):
+            return None
+        for candidate in sorted((model, *others), key=lambda each: each.value(cost)):
+            if doubt_about(path, bad, candidate, run.machine.meanings) is None:
+                self.add(_finding(Scene(run, self._instance, candidate), obligation))
+                return None
+        if self._confirm_by_running(obligation, others):
+            return None
+        sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
+        return first._replace(reason=f"this may fail{sizes and ' at '}{sizes}, but {first.reason}")
+
+    def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
+        wanted = key_of(obligation.kind, obligation.site)
+        for candidate in {tuple(witness_of(self._run, each).values()): each for each in candidates}.values():
+            for trial in trials(
+                self._run, self._instance, candidate, lambda x: key_of(x.kind, x.site) == wanted
+            ):
+                if trial.wanted:
+                    self.add(_finding(Scene(trial.run, self._instance, trial.model), trial.wanted))
+                    return True
+        return False
+
+
+def _size(finding: Finding) -> tuple[int, ...]:
+    return size_of(finding.memory_bytes, [*finding.witness.values()])
+
+
+def _finding(scene: Scene, obligation: Obligation) -> Finding:
+    fault = obligation.explain(scene.model)
+    return scene.finding(obligation.kind, obligation.site, fault, obligation.path, obligation.dispatch)
