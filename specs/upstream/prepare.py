@@ -41,6 +41,17 @@ LIBRARIES = (
         },
     ),
     Library(
+        "aiter",
+        "amd-aiter==0.1.7.post2.dev18",
+        "fe139d74438217c35e87e3b961166bac8db2d381eadccb371da2e63615f05a31",
+        {
+            "aiter_meta/csrc/kernels/": "kernels",
+            "aiter_meta/csrc/include/": "include",
+            "aiter_meta/3rdparty/composable_kernel/include/": "ck",
+            "aiter_meta/3rdparty/ck_helper/": "ck",
+        },
+    ),
+    Library(
         "cutlass",
         "nvidia-cutlass==4.2.0.0",
         "f9599ada45c7bcb6bf53f7d3f0a7d154183e53451c01bfa59eecd37dd4a693f6",

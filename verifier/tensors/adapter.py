@@ -11,7 +11,7 @@ from dataclasses import replace
 from verifier.errors import InputError, nearest
 from verifier.frontend import Build, Parameter, Signature, compile_program
 from verifier.frontend.compiler import split_overload
-from verifier.frontend.toolchain import TORCH_HEADERS
+from verifier.frontend.toolchain import HEADERS, LIBRARY_PRELUDE, TORCH_HEADERS
 from verifier.spec import Instance, Spec
 from verifier.targets import TARGETS
 from verifier.tensors.declarations import ABSENT, DTYPES, Choice, Items, Tensor, canonical_dtype, derived_name
@@ -37,7 +37,8 @@ def adapted(build: Build, spec: Spec, instance: Instance) -> Build:
     defines = {name: value for name, value in build.defines.items() if name not in choices}
     if TARGETS[spec.target].is_amd:  # as PyTorch's own build of an extension does
         defines.setdefault("USE_ROCM", 1)
-    build = replace(build, defines=defines)
+    # Extensions lean on the standard headers that PyTorch's bring in.
+    build = replace(build, defines=defines, flags=("-include", str(HEADERS / LIBRARY_PRELUDE), *build.flags))
     program = compile_program(replace(build, host_only=True))
     signatures = {name: program.signature(name, "guard") for name in spec.guards}
     signatures[spec.entry] = entry = program.signature(spec.entry, "entry")

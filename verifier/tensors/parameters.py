@@ -1,5 +1,6 @@
 """Tells apart the types that an extension's functions take."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -17,6 +18,14 @@ class Role(Enum):
     OTHER = auto()
 
 
+_NAMES = {
+    Role.TENSOR: r"(const )?at::Tensor",
+    Role.NUMBER: r"bool|float|double|(unsigned )?(int|long|long long)",
+    Role.TEXT: r"std::(\w+::)?basic_string.*",
+    Role.DTYPE: r"c10::ScalarType",
+}
+
+
 @dataclass(frozen=True)
 class Taken:
     role: Role
@@ -31,6 +40,10 @@ def taken_as(type: CType) -> Taken:
     members = _members(type)
     if "__engaged_" in members and "__val_" in members:
         return Taken(_role(members["__val_"]), True, members["__val_"])
+    # A template that the function never touches is not instantiated, and has only its name.
+    if type.kind == "other" and (inner := re.fullmatch(r"(?:const )?std::optional<(.*)>", type.spelling)):
+        role = next((role for role, name in _NAMES.items() if re.fullmatch(name, inner[1].strip())), Role.OTHER)
+        return Taken(role, True, type)
     return Taken(_role(type), False, type)
 
 
@@ -40,13 +53,13 @@ def _role(type: CType) -> Role:
         return Role.DTYPE
     if type.kind in ("int", "bool", "float", "enum"):
         return Role.NUMBER
-    if "__tensor" in members:
+    if "__tensor_" in members:
         return Role.TENSOR
-    if "__scalar_is_integer" in members:
+    if "__scalar_is_integer_" in members:
         return Role.SCALAR
     if "__rep_" in members or {"__data_", "__size_"} == members.keys():
         return Role.TEXT
-    items = members.get("__items") or members.get("__begin_")
+    items = members.get("__items_") or members.get("__begin_")
     if items and items.element:
         return {Role.NUMBER: Role.ITEMS, Role.TENSOR: Role.TENSORS}.get(_role(items.element), Role.OTHER)
     return Role.OTHER

@@ -90,6 +90,7 @@ GUARDPROOF_OCML(log)
 GUARDPROOF_OCML(log2)
 GUARDPROOF_OCML(sqrt)
 GUARDPROOF_OCML(tanh)
+GUARDPROOF_INLINE float __ocml_fma_f32(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)

@@ -72,26 +72,26 @@ class ArrayRef {
   using const_iterator = const Item*;
 
   constexpr ArrayRef() = default;
-  constexpr ArrayRef(const Item& only) : __items(&only), size_(1) {}
-  constexpr ArrayRef(const Item* items, size_t size) : __items(items), size_(size) {}
-  constexpr ArrayRef(const Item* begin, const Item* end) : __items(begin), size_(end - begin) {}
+  constexpr ArrayRef(const Item& only) : __items_(&only), size_(1) {}
+  constexpr ArrayRef(const Item* items, size_t size) : __items_(items), size_(size) {}
+  constexpr ArrayRef(const Item* begin, const Item* end) : __items_(begin), size_(end - begin) {}
   constexpr ArrayRef(const std::initializer_list<Item>& items) : ArrayRef(items.begin(), items.size()) {}
   ArrayRef(const std::vector<Item>& items) : ArrayRef(items.data(), items.size()) {}
   template <size_t count>
   constexpr ArrayRef(const std::array<Item, count>& items) : ArrayRef(items.data(), count) {}
   template <size_t count>
-  constexpr ArrayRef(const Item (&items)[count]) : __items(items), size_(count) {}
+  constexpr ArrayRef(const Item (&items)[count]) : __items_(items), size_(count) {}
 
   constexpr size_t size() const { return size_; }
   constexpr bool empty() const { return size_ == 0; }
-  constexpr const Item* data() const { return __items; }
-  constexpr iterator begin() const { return __items; }
-  constexpr iterator end() const { return __items + size_; }
+  constexpr const Item* data() const { return __items_; }
+  constexpr iterator begin() const { return __items_; }
+  constexpr iterator end() const { return __items_ + size_; }
   constexpr iterator cbegin() const { return begin(); }
   constexpr iterator cend() const { return end(); }
   constexpr auto rbegin() const { return std::make_reverse_iterator(end()); }
   constexpr auto rend() const { return std::make_reverse_iterator(begin()); }
-  constexpr const Item& operator[](size_t index) const { return __items[index]; }
+  constexpr const Item& operator[](size_t index) const { return __items_[index]; }
   const Item& front() const { return at(0); }
   const Item& back() const { return empty() ? at(0) : at(size_ - 1); }
   ArrayRef slice(size_t start) const { return slice(start, start <= size_ ? size_ - start : 0); }
@@ -99,18 +99,18 @@ class ArrayRef {
 
   const Item& at(size_t index) const {
     TORCH_CHECK(index < size_);
-    return __items[index];
+    return __items_[index];
   }
 
   ArrayRef slice(size_t start, size_t count) const {
     TORCH_CHECK(start <= size_ && count <= size_ - start);
-    return {__items + start, count};
+    return {__items_ + start, count};
   }
 
   bool equals(ArrayRef other) const {
     if (size_ != other.size_) return false;
     bool same = true;
-    for (size_t index = 0; index < size_; ++index) same = same && __items[index] == other[index];
+    for (size_t index = 0; index < size_; ++index) same = same && __items_[index] == other[index];
     return same;
   }
 
@@ -119,7 +119,7 @@ class ArrayRef {
   friend std::ostream& operator<<(std::ostream& stream, ArrayRef) { return stream; }
 
  private:
-  const Item* __items = nullptr;
+  const Item* __items_ = nullptr;
   size_t size_ = 0;
 };
 
@@ -127,6 +127,16 @@ using IntArrayRef = ArrayRef<int64_t>;
 using SymInt = int64_t;
 using SymIntArrayRef = IntArrayRef;
 using OptionalIntArrayRef = optional<IntArrayRef>;
+
+// It always holds a copy, since what it is used for is a handle.
+template <class Handle>
+struct MaybeOwned {
+  Handle handle;
+  static MaybeOwned borrowed(const Handle& handle) { return {handle}; }
+  static MaybeOwned owned(const Handle& handle) { return {handle}; }
+  const Handle& operator*() const { return handle; }
+  const Handle* operator->() const { return &handle; }
+};
 
 template <class Integer>
 struct integer_range {

@@ -143,4 +143,9 @@ GUARDPROOF_TORCH_LIMITS(Float8_e5m2fnuz, 3, 0x04, 0x7f, 0x34, 0, 0x80)
 
 C10_DEVICE inline c10::Half __ldg(const c10::Half* address) { return *address; }
 C10_DEVICE inline c10::BFloat16 __ldg(const c10::BFloat16* address) { return *address; }
+
+namespace __guardproof {
+C10_DEVICE inline float shuffle(lanes all, c10::Half value, int source) { return shuffle(all, float(value), source); }
+C10_DEVICE inline float shuffle(lanes all, c10::BFloat16 value, int source) { return shuffle(all, float(value), source); }
+}  // namespace __guardproof
 #endif

@@ -129,16 +129,16 @@ class Scalar {
  public:
   Scalar() = default;
   template <class Number, class = decltype(CppTypeToScalarType<Number>::value), class = decltype(double(Number()))>
-  Scalar(Number number) : __scalar_is_integer(std::is_integral_v<Number>), real_(static_cast<double>(number)) {
+  Scalar(Number number) : __scalar_is_integer_(std::is_integral_v<Number>), real_(static_cast<double>(number)) {
     is_bool_ = std::is_same_v<Number, bool>;
     if constexpr (std::is_integral_v<Number>) integer_ = static_cast<int64_t>(number);
   }
   Scalar(long long number) : Scalar(static_cast<int64_t>(number)) {}
 
-  bool isIntegral(bool counts_bool = true) const { return __scalar_is_integer && (counts_bool || !is_bool_); }
+  bool isIntegral(bool counts_bool = true) const { return __scalar_is_integer_ && (counts_bool || !is_bool_); }
   // The dtype that torch::full infers.
-  ScalarType inferred_dtype() const { return is_bool_ ? kBool : __scalar_is_integer ? kLong : kFloat; }
-  bool isFloatingPoint() const { return !__scalar_is_integer; }
+  ScalarType inferred_dtype() const { return is_bool_ ? kBool : __scalar_is_integer_ ? kLong : kFloat; }
+  bool isFloatingPoint() const { return !__scalar_is_integer_; }
   double toDouble() const { return real_; }
   float toFloat() const { return to<float>(); }
   int64_t toLong() const { return to<int64_t>(); }
@@ -149,10 +149,10 @@ class Scalar {
   template <class Number>
   Number to() const {
     if constexpr (std::is_same_v<Number, bool>) {
-      return __scalar_is_integer ? integer_ != 0 : real_ != 0;
+      return __scalar_is_integer_ ? integer_ != 0 : real_ != 0;
     } else if constexpr (std::is_integral_v<Number>) {
       using limits = std::numeric_limits<Number>;
-      if (!__scalar_is_integer) __guardproof::torch::unmodelled("a Scalar that holds a float, read as an integer");
+      if (!__scalar_is_integer_) __guardproof::torch::unmodelled("a Scalar that holds a float, read as an integer");
       if (!limits::is_signed && integer_ < 0) __guardproof::torch::unmodelled("a negative Scalar, read as unsigned");
       if constexpr (sizeof(Number) < 8) TORCH_CHECK(limits::min() <= integer_ && integer_ <= limits::max());
       return static_cast<Number>(integer_);
@@ -162,7 +162,7 @@ class Scalar {
   }
 
  private:
-  bool __scalar_is_integer = true, is_bool_ = false;
+  bool __scalar_is_integer_ = true, is_bool_ = false;
   double real_ = 0;
   int64_t integer_ = 0;
 };

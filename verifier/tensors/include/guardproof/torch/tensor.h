@@ -25,7 +25,7 @@ class Tensor {
 
  public:
   Tensor() = default;
-  explicit Tensor(Body* body) : __tensor(body) {}
+  explicit Tensor(Body* body) : __tensor_(body) {}
   Tensor(const Tensor&) = default;
   Tensor& operator=(const Tensor&) & = default;
   // `x[0] = y` stores elements.
@@ -34,14 +34,14 @@ class Tensor {
 
   Body& body() const {
     TORCH_CHECK(defined());
-    return *__tensor;
+    return *__tensor_;
   }
 
   // Sizes
 
-  bool defined() const { return __tensor != nullptr; }
-  void reset() { __tensor = nullptr; }
-  bool is_same(const Tensor& other) const { return __tensor == other.__tensor; }
+  bool defined() const { return __tensor_ != nullptr; }
+  void reset() { __tensor_ = nullptr; }
+  bool is_same(const Tensor& other) const { return __tensor_ == other.__tensor_; }
   int64_t dim() const { return defined() ? shape().rank : 1; }
   int64_t ndimension() const { return dim(); }
   int64_t numel() const { return defined() ? shape().count : 0; }
@@ -164,6 +164,7 @@ class Tensor {
   // Copies and new tensors, which factories.h defines
 
   Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
+  MaybeOwned<Tensor> expect_contiguous() const { return {contiguous()}; }
   Tensor clone(optional<MemoryFormat> format = {}) const { return to(options(), false, true, format); }
   Tensor to(TensorOptions options, bool = false, bool copies = false, optional<MemoryFormat> format = {}) const;
   Tensor to(Device device, ScalarType dtype, bool = false, bool copies = false) const {
@@ -213,6 +214,12 @@ class Tensor {
   GUARDPROOF_ROW(*=, __guardproof::torch::Any) GUARDPROOF_ROW(/=, __guardproof::torch::Any)
   GUARDPROOF_ROW(-) GUARDPROOF_ROW(~) GUARDPROOF_ROW([], const Tensor&)
 #undef GUARDPROOF_ROW
+  struct Storage {
+    void* data() const GUARDPROOF_TORCH_UNMODELLED(storage)
+    void* data_ptr() const { return data(); }
+    size_t nbytes() const GUARDPROOF_TORCH_UNMODELLED(storage)
+  };
+  Storage storage() const { return {}; }
   bool equal(const Tensor&) const GUARDPROOF_TORCH_UNMODELLED(equal)
   bool is_alias_of(const Tensor&) const GUARDPROOF_TORCH_UNMODELLED(is_alias_of)
   friend std::ostream& operator<<(std::ostream& stream, const Tensor&) { return stream; }
@@ -222,11 +229,13 @@ class Tensor {
   Shape& shape() const { return body().shape; }
   Tensor& self() const { return const_cast<Tensor&>(*this); }
 
-  Body* __tensor = nullptr;
+  Body* __tensor_ = nullptr;
 };
 
 using TensorBase = Tensor;
 using TensorList = ArrayRef<Tensor>;
+
+inline MaybeOwned<Tensor> borrow_from_optional_tensor(const optional<Tensor>& tensor) { return {tensor.value_or(Tensor())}; }
 
 inline optional<Device> device_of(const Tensor& tensor) {
   return tensor.defined() ? optional<Device>(tensor.device()) : nullopt;

@@ -4,10 +4,11 @@
 #include <guardproof/torch/basics.h>
 
 // The counter is 64-bit, so that its last step cannot overflow.
-#define CUDA_KERNEL_LOOP_TYPE(index, count, Index)                                       \
-  int64_t guardproof_##index = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x; \
-  for (Index index = guardproof_##index; guardproof_##index < (count);                   \
-       guardproof_##index += blockDim.x * gridDim.x, index = guardproof_##index)
+#define CUDA_KERNEL_LOOP_TYPE(index, count, Index)                                               \
+  for (int64_t guardproof_##index = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x; \
+       guardproof_##index < (count); guardproof_##index += blockDim.x * gridDim.x)               \
+    if (Index index = guardproof_##index; false) {                                               \
+    } else
 #define CUDA_KERNEL_LOOP(index, count) CUDA_KERNEL_LOOP_TYPE(index, count, int)
 
 namespace at::cuda::detail {

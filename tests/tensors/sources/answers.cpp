@@ -1,0 +1,160 @@
+// Prints what tensors answer after random chains of operations. It is built with PyTorch's headers
+// and with ours, and one line is printed for each chain.
+#include <ATen/ATen.h>
+#include <ATen/AccumulateType.h>
+#include <ATen/Dispatch.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <string>
+#include <vector>
+
+using at::Tensor;
+using Sizes = std::vector<int64_t>;
+
+static bool is_unmodelled;
+extern "C" void* __guardproof_allocate(size_t bytes) noexcept { return calloc(bytes + 1, 1); }
+extern "C" long long __guardproof_any(long long low, long long) noexcept { return low; }
+extern "C" int __guardproof_unmodelled(const char*) noexcept { return is_unmodelled = true; }
+
+#ifdef GUARDPROOF_BOTH  // the bundled compiler's runtime lacks this rounding
+extern "C" __bf16 __truncsfbf2(float value) {
+  const unsigned wide = __builtin_bit_cast(unsigned, value);
+  return __builtin_bit_cast(__bf16, static_cast<uint16_t>((wide + 0x7fff + (wide >> 16 & 1)) >> 16));
+}
+#endif
+
+static std::mt19937 bits;
+static std::string line;
+static const at::ScalarType dtypes[] = {at::kByte, at::kChar,  at::kShort,  at::kInt,  at::kLong,
+                                        at::kHalf, at::kFloat, at::kDouble, at::kBool, at::kBFloat16};
+static const at::MemoryFormat formats[] = {at::MemoryFormat::Contiguous, at::MemoryFormat::ChannelsLast,
+                                           at::MemoryFormat::ChannelsLast3d};
+
+static void say(int64_t number) { line += " " + std::to_string(number); }
+
+static int64_t pick(int low, int high) {
+  const int64_t number = low + static_cast<int64_t>(bits() % (high - low + 1));
+  return say(number), number;
+}
+
+static Sizes some_sizes() {
+  Sizes sizes(pick(0, 5));
+  for (auto& size : sizes) size = bits() % 16 ? pick(1, 4) : pick(0, 0);
+  return sizes;
+}
+
+// The same count of elements, mostly.
+static Sizes regrouped(const Tensor& x) {
+  Sizes sizes;
+  int64_t rest = x.numel();
+  for (int tries = pick(0, 4); tries > 0; --tries)
+    if (const int64_t size = pick(1, 6); rest % size == 0) sizes.push_back(size), rest /= size;
+  const int64_t last = pick(0, 1) ? -1 : rest + (pick(0, 9) == 0);
+  sizes.insert(sizes.begin() + pick(0, sizes.size()), last);
+  return sizes;
+}
+
+static Sizes reordered(const Tensor& x) {
+  Sizes dims;
+  for (int dim = 0; dim < x.dim(); ++dim) dims.insert(dims.begin() + pick(0, dim), dim);
+  return dims;
+}
+
+static Sizes widened(const Tensor& x) {
+  Sizes sizes(pick(0, 2));
+  for (auto& size : sizes) size = pick(1, 2);
+  for (int64_t size : x.sizes()) sizes.push_back(size == 1 ? pick(-1, 3) : size);
+  return sizes;
+}
+
+static Tensor changed(const Tensor& x) {
+  const int rank = x.dim();
+  const int64_t dim = bits() % 12 ? pick(-rank, std::max(rank - 1, 0)) : pick(-rank - 1, rank);
+  const int64_t other = pick(-rank, std::max(rank - 1, 0)), a = pick(-2, 2), b = pick(-1, 3), step = pick(1, 2);
+  const at::ScalarType dtype = dtypes[pick(0, 9)];
+#define ROW(number, operation) case number: return line += " " #operation, operation;
+  switch (bits() % 22) {
+    ROW(0, x.view(regrouped(x)))
+    ROW(1, x.reshape(regrouped(x)))
+    ROW(2, x.permute(reordered(x)))
+    ROW(3, x.transpose(dim, other))
+    ROW(4, x.unsqueeze(dim))
+    ROW(5, x.squeeze(dim))
+    ROW(6, x.squeeze())
+    ROW(7, x.select(dim, a))
+    ROW(8, x.slice(dim, a, b, step))
+    ROW(9, x.narrow(dim, a, b))
+    ROW(10, x.expand(widened(x)))
+    ROW(11, x.flatten(dim, other))
+    ROW(12, x.contiguous())
+    ROW(13, x.contiguous(formats[pick(0, 2)]))
+    ROW(14, x.clone())
+    ROW(15, x.to(dtype))
+    ROW(16, x.view(dtype))
+    ROW(17, at::empty_like(x))
+    ROW(18, at::zeros_like(x, x.options().dtype(dtype)))
+    ROW(19, x.new_zeros(some_sizes()))
+    ROW(20, x.slice(-1, 0, step))
+    default: return line += " t", x.t();
+  }
+}
+
+static void describe(const Tensor& x) {
+  line += " =>";
+  for (int dim = 0; dim < x.dim(); ++dim) say(x.size(dim)), say(x.stride(dim - x.dim()));
+  line += " |";
+  for (int64_t answer : Sizes{x.numel(), x.storage_offset(), x.element_size(), int64_t(x.scalar_type()),
+                              x.is_floating_point(), x.data_ptr() == nullptr, x.is_non_overlapping_and_dense()})
+    say(answer);
+  for (auto format : formats) say(x.is_contiguous(format));
+  line += ";";
+}
+
+template <class Chain>
+static void print(Chain chain) {
+  line.clear(), is_unmodelled = false;
+  try {
+    chain();
+  } catch (const std::exception&) {
+    line += is_unmodelled ? " unmodelled" : " rejected";
+  }
+  puts(line.c_str());
+}
+
+#define SIZES [&] { say(sizeof(scalar_t)), say(sizeof(at::acc_type<scalar_t, true>)); }
+
+int main(int, char** arguments) {
+  for (int seed = 0; seed < atoi(arguments[1]); ++seed) {
+    bits.seed(seed);
+    print([] {
+      const Sizes sizes = some_sizes();
+      Tensor x = at::empty(sizes, at::dtype(dtypes[pick(0, 9)]));
+      for (int step = 0; step < 5; ++step) describe(x), x = changed(x);
+    });
+  }
+  for (auto dtype : dtypes) {
+    const Tensor x = at::ones({1}, dtype);
+    print([&] { AT_DISPATCH_FLOATING_TYPES(dtype, "", SIZES); });
+    print([&] { AT_DISPATCH_FLOATING_TYPES_AND_HALF(dtype, "", SIZES); });
+    print([&] { AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, dtype, "", SIZES); });
+    print([&] { AT_DISPATCH_REDUCED_FLOATING_TYPES(dtype, "", SIZES); });
+    print([&] { AT_DISPATCH_INTEGRAL_TYPES(dtype, "", SIZES); });
+    print([&] { AT_DISPATCH_ALL_TYPES_AND(at::kBool, dtype, "", SIZES); });
+    print([&] { AT_DISPATCH_INDEX_TYPES(dtype, "", [&] { say(sizeof(index_t)); }); });
+    print([&] { x.data_ptr<float>(), x.data_ptr<int>(); });
+    print([&] { x.data_ptr<at::Half>(), say(x.dtype() == at::kHalf); });
+  }
+  for (float value : {0.1f, -3.7f, 65504.f, 1e-7f, 1e30f}) {
+    print([&] { say(at::Half(value).x), say((at::Half(value) * 3).x), say(at::Half(value) < 1); });
+    print([&] { say(at::BFloat16(value).x), say((at::BFloat16(value) + at::BFloat16(1)).x); });
+  }
+  print([] { say(std::numeric_limits<at::Half>::lowest().x), say(std::numeric_limits<at::BFloat16>::epsilon().x); });
+  print([] { say(at::full({2, 3}, 7)[1][-1].item<int>()), describe(at::full({2}, 0.5)), describe(at::full({}, true)); });
+  print([] { say(at::full({1}, int64_t(1) << 40).item<int>()); });
+  print([] { at::empty({1ll << 40, 1ll << 40}); });
+  print([] { at::empty({2, -1}); });
+  print([] { say(Tensor().defined()), say(Tensor().numel()), say(Tensor().dim()), say(Tensor().size(0)); });
+  print([] { Tensor().data_ptr(); });
+}
