@@ -87,8 +87,7 @@ class Domain:
         return total(buffer.size for buffer in self.buffers.values())
 
     def _size_variables(self, types: Mapping[str, CType | None]) -> dict[str, Variable]:
-        """A size that ties many others together ranks lowest, so that "
-        "each of them gets a bound of its own."""
+        """A size that ties many others together ranks lowest, so that each of them gets its own bound."""
         ties = Counter(name for each in self.spec.assume for name in self._related(each))
         variables = {}
         for name in sorted(types, key=lambda name: -ties[name]):
