@@ -17,8 +17,13 @@ from verifier.replay.plan import Plan, checked_results, plan_findings
 from verifier.replay.subject import load_subject
 from verifier.spec import load
 
-SEEDS = Path(__file__).resolve().parent.parent / "specs" / "seeds"
-REFUTED = sorted(path for path in SEEDS.glob("*/*.toml") if path.stem in ("before", "partial"))
+SPECS = Path(__file__).resolve().parent.parent / "specs"
+REFUTED = [
+    path
+    for group in ("seeds", "jit")
+    for path in sorted(SPECS.glob(f"{group}/*/*.toml"))
+    if path.stem in ("before", "partial")
+]
 
 
 def folders(root: Path, spec: Path) -> tuple[Path, Path]:

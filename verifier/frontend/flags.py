@@ -35,7 +35,8 @@ _PATHS = ("-I", "-isystem", "-include")
 # These change the language, and clang's front end takes them under the same names.
 _DIALECT = re.compile(
     r"-f(?:short-enums|short-wchar|ms-extensions|no-signed-char|no-operator-names|(?:no-)?char8_t"
-    r"|delayed-template-parsing|(?:constexpr-steps|constexpr-depth|pack-struct)=\d+)"
+    r"|delayed-template-parsing|(?:constexpr-steps|constexpr-depth|pack-struct)=\d+"
+    r"|experimental-max-bitint-width=\d+)"
 )
 # These change only warnings, code generation or linking. -fwrapv is among them: to wrap is a fault too.
 _HARMLESS = re.compile(

@@ -13,8 +13,9 @@ _CONTENTS = (
     "errors.py",
     "results.py",
     "targets.py",
-    "frontend/toolchain.py",
-    "frontend/precompiled.py",
+    "ir/*.py",
+    "jit/*.py",
+    "frontend/*.py",
     "frontend/include/**/*",
     "replay/outcomes.py",
     "replay/native/*.py",
@@ -25,7 +26,7 @@ _CONTENTS = (
 
 def runner_archive() -> bytes:
     """The same release always gives the same bytes."""
-    files = {f"verifier/{folder}__init__.py": b"" for folder in ("", "frontend/", "replay/", "regression/")}
+    files = {f"verifier/{folder}__init__.py": b"" for folder in ("", "replay/", "regression/")}
     files["__main__.py"] = (_PACKAGE / "regression" / "launcher.py").read_bytes()
     for path in (path for pattern in _CONTENTS for path in _PACKAGE.glob(pattern) if path.is_file()):
         files[f"verifier/{path.relative_to(_PACKAGE).as_posix()}"] = path.read_bytes()

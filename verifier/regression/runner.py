@@ -73,7 +73,7 @@ def _run_on_cpu(unit: Unit, cases: Sequence[str]) -> list[Observation]:
 def _run_on_gpu(unit: Unit, cases: Sequence[str]) -> list[Observation]:
     files = gpu_files.vendor_files(unit, "".join(cases), str)
     if find_spec("ziglang") is not None:
-        files |= gpu_files.checked_files(unit)
+        files |= gpu_files.checked_files(unit, cases)
     files = {f"instance-0/{name}": content for name, content in files.items()}
     with tempfile.TemporaryDirectory(prefix="guardproof-") as name:
         folder = Path(name)

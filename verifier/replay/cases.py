@@ -65,6 +65,8 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     for number, parameter in enumerate(subject.entry.parameters):
         bits, real = case.size.get(parameter.name, 0) % 2**64, case.floats.get(parameter.name, 1.0)
         real = float(subject.fixed.get(parameter.name, real))
+        if parameter.name in spec.derived:
+            bits = _value(spec.derived[parameter.name], names) % 2**64
         lines.append(f"argument {bits} {real!r}")
         if parameter.name in spec.buffers and parameter.name not in case.null_buffers:
             lines += _buffer_lines(subject, case, names, number, parameter)

@@ -70,19 +70,19 @@ def _instance_files(plan: Plan, entries: list[dict[str, Any]]) -> dict[str, byte
 
     files = {os.path.normpath(spell(folder / ".keep")): b"" for folder in subject.unit.include}
     files |= {spell(path): path.read_bytes() for path in subject.dependencies}
-    unchecked = ""
-    try:
-        files |= gpu_files.checked_files(subject.unit)
-    except Unrunnable as problem:
-        unchecked = str(problem)
-    texts = []
+    texts, first = [], len(entries)
     for request, cases in plan.runs:
         names = [f"{len(entries)}.{attempt}" for attempt in range(len(cases))]
-        entries.append(asdict(request) | {"cases": names, "problem": unchecked})
+        entries.append(asdict(request) | {"cases": names, "problem": ""})
         try:
             texts += [case_text(subject, case, name) for case, name in zip(cases, names, strict=True)]
         except Unrunnable as problem:
             entries[-1]["problem"] = str(problem)
+    try:
+        files |= gpu_files.checked_files(subject.unit, texts)
+    except Unrunnable as problem:
+        for entry in entries[first:]:
+            entry["problem"] = entry["problem"] or str(problem)
     return files | gpu_files.vendor_files(subject.unit, "".join(texts), spell)
 
 

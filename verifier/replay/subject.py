@@ -7,11 +7,12 @@ from pathlib import Path
 from verifier.engine.fixed import fixed_values
 from verifier.engine.program_run import build_of
 from verifier.errors import InputError, nearest
-from verifier.frontend import Parameter, Signature, compile_program
+from verifier.frontend import Parameter, Signature, compile_program, is_bundled
 from verifier.frontend.c_types import CType
 from verifier.frontend.compiler import source_flags
 from verifier.frontend.leaves import flattened
 from verifier.replay.calling import Calls
+from verifier.replay.native.sites import DRIVER_FILE
 from verifier.replay.native.unit import Unit
 from verifier.spec import Instance, Spec, bind, check_names, evaluate
 from verifier.spec.model import INSTANCE
@@ -36,6 +37,7 @@ class Subject:
     def size_ranges(self) -> dict[str, range]:
         """What each integer parameter and each free size can hold."""
         types = {parameter.name: value_type(parameter) for parameter in self.entry.parameters}
+        types = {name: type_ for name, type_ in types.items() if name not in self.spec.derived}
         ranges = {name: integer_range(type_) for name, type_ in types.items() if type_.kind in _SIZE_KINDS}
         return ranges | dict.fromkeys(self.spec.free, range(-(2**63), 2**63))
 
@@ -106,13 +108,13 @@ extern "C" void guardproof_entry({values}, {result}) {{
 """
     flags = source_flags(build, build.source)
     unit = Unit(
-        (*flags.first_headers, build.source, *build.more_sources),
+        tuple(f for f in (*flags.first_headers, build.source, *build.more_sources) if not is_bundled(str(f))),
         spec.target,
         flags.std or spec.std,
         (*flags.include, *flags.system_include),
         flags.macros,
         tuple(flags.dialect),
-        calls,
+        f'{build.appended}#line 1 "{DRIVER_FILE}"\n{calls}',
         tuple((allowance.kind, allowance.function) for allowance in spec.allow),
     )
     return Subject(spec, instance, entry, unit, program.dependencies)

@@ -21,6 +21,7 @@ def _always(model: Model) -> Watcher:
 
 
 _WATCHERS: dict[str, Watcher] = {
+    strings.PREFIXING_CALL: _always(strings.prefixed),
     strings.STRING_CALL: strings.watch_string,
     strings.VECTOR_CALL: strings.watch_vector,
     "strlen": strings.length_model,

@@ -14,7 +14,7 @@ from functools import cache
 from verifier.execute.jit import text
 from verifier.execute.jit.splitting import is_splitting, keep_apart
 from verifier.execute.machine import Frame, Machine
-from verifier.execute.models.registry import Model
+from verifier.execute.models.registry import Call, Model
 from verifier.execute.pieces import take
 from verifier.execute.values import Either, Pointer, Value
 
@@ -23,6 +23,7 @@ _STRING = r"_ZNK?St3__112basic_stringIcNS_11char_traitsIcEENS_9allocatorIcEEE"
 _WHOLE = r"(?:ILi0EE)?E(?:v|c|PKc|RK?S5_|OS5_|RKS4_|RKS5_RKS4_|OS5_RKS4_|PKcRKS4_)"
 _SUM = rf"_ZNSt3__1pl{_TAG}I.*12basic_string.*"
 STRING_CALL = rf"{_STRING}.*|{_SUM}"
+PREFIXING_CALL = r"_ZNSt3__1plIcNS_11char_traitsIcEENS_9allocatorIcEEEENS_12basic_stringI\w+EEPKS6_RKS9_"
 VECTOR_CALL = r"_ZNK?St3__16vectorI.*"
 _LIBRARY = ("_ZNSt", "_ZNKSt", "_ZSt", "_ZZNSt", "_ZZNKSt")
 
@@ -40,7 +41,7 @@ _ROLES = {
     _Role.BUILDS: rf"{_STRING}(?:C[12]|aS|pL|6append|6assign|9push_back){_TAG}{_WHOLE}|{_SUM}",
     _Role.APPENDS: rf"{_STRING}(?:pL|6append).*",
     _Role.EXPOSES: rf"{_STRING}(?:5c_str|4data).*",
-    _Role.INSPECTS: rf"{_STRING}.*",
+    _Role.INSPECTS: rf"{_STRING}(?!\d+__).*",  # the private members serve these
 }
 
 
@@ -57,44 +58,46 @@ def _library_callers(m: Machine) -> Iterator[Frame]:
         frame = frame.parent
 
 
-def _is_building(m: Machine, string: Value = None) -> bool:
-    """Whether this call only serves one that is exact."""
+def _is_nested(m: Machine, string: Value = None) -> bool:
+    """Whether this call serves one that is exact, or one on the same string that has been judged."""
     for frame in _library_callers(m):
         role = _role(frame.function.symbol)
-        if (
-            role
-            and role is not _Role.INSPECTS
-            and (role is not _Role.APPENDS or frame.registers[0] == string)
-        ):
+        if role in (_Role.IGNORES, _Role.BUILDS, _Role.EXPOSES) or (role and frame.registers[0] == string):
             return True
     return False
 
 
 def watch_string(m: Machine, symbol: str, arguments: list[Value]) -> None:
     role, has_numbers = _role(symbol), text.numbers_are_in_use(m)
-    if role is _Role.IGNORES or not (has_numbers or is_splitting(m)) or _is_building(m, arguments[0]):
+    if role in (None, _Role.IGNORES) or not arguments or not (has_numbers or is_splitting(m)):
         return
-    pointers = [each for each in arguments if isinstance(each, Pointer | Either)]
-    for each in pointers if is_splitting(m) else ():
-        text.string_extent(m, each)
+    if not m.frame.module.has_function(symbol) or _is_nested(m, arguments[0]):
+        return
+    for each in arguments if is_splitting(m) else ():
+        if isinstance(each, Pointer | Either):
+            text.string_extent(m, each)
     if not has_numbers or role is _Role.BUILDS:
         return
-    function = m.frame.module.function(symbol)
-    own = arguments[function.arguments[0].is_result]
+    own = arguments[m.frame.module.function(symbol).arguments[0].is_result]
     if role is _Role.EXPOSES:
         _veil(m, own)
         return
     inspected = []
-    if role is _Role.INSPECTS and not re.match(rf"{_STRING}(?:C[12]|6__init)", symbol):
-        is_new = any(
-            re.match(rf"{_STRING}C[12]", each.function.symbol) and each.registers[0] == own
-            for each in _library_callers(m)
-        )
-        inspected += [] if is_new else [text.string_letters(m, own)]
-    if re.search(r"EPKcmm?$", symbol) and isinstance(arguments[2], int):
-        inspected.append(text.letters_at(m, arguments[1], arguments[2]) or [])
-    if not all(each is not None and text.is_plain(each) for each in inspected):
+    if role is _Role.INSPECTS and not re.match(rf"{_STRING}C[12]", symbol):
+        inspected.append(text.string_extent(m, own))
+    if re.search(r"EPKcm$", symbol) and isinstance(arguments[2], int):
+        inspected.append((arguments[1], arguments[2]))
+    if any(extent is None or text.may_hold_number(m, *extent) for extent in inspected):
         m.gap(text.INSPECTED)
+
+
+def prefixed(call: Call) -> Value:
+    """`"text" + string`, whose body is only in the compiled library."""
+    m, (result, prefix, string) = call.m, call.arguments
+    parts = text.letters_at(m, prefix), text.string_letters(m, string)
+    letters = [*parts[0], *parts[1]] if parts[0] is not None and parts[1] is not None else None
+    text.construct_string(m, result, [text.Blank("text that is not tracked")] if letters is None else letters)
+    return None
 
 
 def _veil(m: Machine, string: Value) -> None:
@@ -115,6 +118,6 @@ def watch_vector(m: Machine, symbol: str, arguments: list[Value]) -> None:
 def length_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
     """`strlen`, where its result only says how much to copy."""
     letters = text.letters_at(m, arguments[0]) if is_splitting(m) or text.numbers_are_in_use(m) else None
-    if letters is None or not (text.is_plain(letters) or _is_building(m)):
+    if letters is None or not (text.is_plain(letters) or _is_nested(m)):
         return None
     return lambda call: len(letters)

@@ -15,7 +15,7 @@ from verifier.execute.machine import Machine
 from verifier.execute.memory import Contents, Region, Storage
 from verifier.execute.pieces import pack, pointer, take, typed
 from verifier.execute.reading import Reading
-from verifier.execute.values import Packed, Pointer, Slice, Unknown, Value, canonical
+from verifier.execute.values import Either, Packed, Pointer, Slice, Unknown, Value, canonical
 from verifier.ir.types import Type, VoidType
 
 INSPECTED = "a look at the digits or the length of text that holds a symbolic number"
@@ -99,6 +99,13 @@ def letters_at(m: Machine, address: Value, count: int | None = None) -> list[Let
             break
         found.append(letter)
     return found
+
+
+def may_hold_number(m: Machine, address: Value, count: int) -> bool:
+    if (start := _start(m, address)) is None:
+        return True
+    cells = m.state.contents(start[0]).overlapping(start[1], count)
+    return any(isinstance(cell, Slice | Either | Unknown) for _, _, cell in cells)
 
 
 def string_extent(m: Machine, string: Value) -> tuple[Value, int] | None:

@@ -55,8 +55,11 @@ Program read_program() {
               {}};
     if (key == "site")
       read.sites.push_back({text(), text(), text(), text(), int(number()), int(number()), number() != 0});
-    if (key == "kernel")
-      read.kernels.push_back({text(), text(), unsigned(number()), number(), number() != 0});
+    if (key == "kernel") {
+      read.kernels.push_back({text(), text(), unsigned(number()), number(), number() != 0, {}});
+      while (!fields.eof()) read.kernels.back().layout.push_back(number());
+    }
+    if (key == "compiled") read.compiled.push_back({text(), text(), int(number()), triple()});
     if (key == "variable") read.variables.push_back(text());
     if (key == "shared") read.shared.push_back({text(), number(), number()});
   }

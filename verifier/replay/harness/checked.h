@@ -19,7 +19,15 @@ struct Kernel {
   unsigned max_threads;
   uint64_t static_shared;
   bool synchronises;
+  std::vector<uint64_t> layout;  // where each argument starts when they are packed, and where the last ends
   uint64_t opted_in_shared = 0;
+};
+
+// A kernel that the host compiles at run time.
+struct Compiled {
+  std::string request, symbol;
+  int failure;            // the site of its error, if it does not compile
+  Triple required_block;  // or zeros
 };
 
 struct SharedVariable {
@@ -38,6 +46,7 @@ struct Program {
   std::vector<Kernel> kernels;
   std::vector<std::string> variables;
   std::vector<SharedVariable> shared;
+  std::vector<Compiled> compiled;
 };
 
 struct Region {

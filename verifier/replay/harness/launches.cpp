@@ -1,7 +1,9 @@
 // Launches of checked kernels, held to the limits of the spec's target.
 #include <algorithm>
 #include <cinttypes>
+#include <cstdlib>
 #include <map>
+#include <set>
 
 #include "checked.h"
 
@@ -20,6 +22,7 @@ struct Variable {
 struct Registry {
   std::map<const void*, std::string> kernels;
   std::vector<Variable> variables;
+  std::set<std::string> requests;  // to compile a kernel; the address of each is its handle
 };
 
 Registry& registry() {
@@ -27,7 +30,30 @@ Registry& registry() {
   return registered;
 }
 
+// Null for a kernel of the source itself.
+const Compiled* compiled_kernel(const void* handle) {
+  for (const std::string& request : registry().requests) {
+    if (&request != handle) continue;
+    for (const Compiled& kernel : program.compiled) {
+      if (kernel.request != request) continue;
+      if (!kernel.failure) return &kernel;
+      report_site(kernel.failure, __guardproof_caller, 0, 0, nullptr);
+      finish("stopped");
+    }
+    note("compile", request);
+    finish("not run", "it compiles a kernel at run time that this build does not hold");
+  }
+  return nullptr;
+}
+
+// A run that only looks for the kernels that are compiled sets this to 0.
+bool runs_kernels() {
+  const char* const setting = getenv("GUARDPROOF_RUNS_KERNELS");
+  return !setting || *setting != '0';
+}
+
 size_t kernel_number(const void* address) {
+  if (const Compiled* compiled = compiled_kernel(address)) registry().kernels[address] = compiled->symbol;
   for (size_t number = 0; number < program.kernels.size(); ++number)
     if (program.kernels[number].symbol == registry().kernels[address]) return number;
   finish("not run", "it launches a kernel whose source is missing");
@@ -108,6 +134,12 @@ int __guardproof_launch(const void* kernel, unsigned gx, unsigned gy, unsigned g
   static long launches = 0;
   Launch launch{launches++, kernel_number(kernel), {gx, gy, gz}, {bx, by, bz}, shared_bytes, arguments};
   const std::string& name = program.kernels[launch.kernel].name;
+  if (!runs_kernels()) return 0;
+  const Compiled* const compiled = compiled_kernel(kernel);
+  if (compiled && compiled->required_block[0] && compiled->required_block != launch.block) {
+    report_launch(name + " is refused: its block is not its reqd_work_group_size");
+    return kInvalidConfiguration;
+  }
   const std::string lost = counts_threads ? count_blocks(launch) : "";
   if (const std::string reason = why_refused(launch); !reason.empty()) {
     const std::string answer = device::refusal(launch);
@@ -125,6 +157,34 @@ int __guardproof_launch(const void* kernel, unsigned gx, unsigned gy, unsigned g
   exchange_variables(false);
   __guardproof_caller = caller;
   return 0;
+}
+
+int __guardproof_launch_with(const void* kernel, size_t gx, size_t gy, size_t gz, size_t bx, size_t by, size_t bz,
+                             size_t shared_bytes, void* arguments, int counts_threads, int is_packed,
+                             size_t packed_bytes) {
+  const Kernel& found = program.kernels[kernel_number(kernel)];
+  std::string problem;
+  if (const size_t largest = std::max({gx, gy, gz, bx, by, bz}); largest > UINT32_MAX)
+    problem = format("a size of %zu > %u", largest, UINT32_MAX);
+  else if (is_packed && packed_bytes < found.layout.back())
+    problem = format("it takes %" PRIu64 " bytes of arguments, but is given %zu", found.layout.back(), packed_bytes);
+  if (!problem.empty()) {
+    report_launch(found.name + " is refused: " + problem);
+    return kInvalidConfiguration;
+  }
+  std::vector<void*> addresses;
+  for (const uint64_t start : found.layout) addresses.push_back(static_cast<char*>(arguments) + start);
+  return __guardproof_launch(kernel, gx, gy, gz, bx, by, bz, shared_bytes,
+                             is_packed ? addresses.data() : static_cast<void**>(arguments), counts_threads);
+}
+
+const void* __guardproof_compile(const char* const* words, int count) {
+  std::string request;
+  for (int word = 0; word < count; ++word) {
+    for (const char* letter = words[word]; *letter; ++letter) request += format("%02x", *letter & 0xff);
+    request += "00";
+  }
+  return &*registry().requests.insert(request).first;
 }
 
 int __guardproof_allow_shared(const void* address, int bytes) {

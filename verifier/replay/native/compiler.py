@@ -14,6 +14,7 @@ from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
 from verifier.replay.native import amd_buffers, call_checks, memory_checks, retarget
 from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
+from verifier.replay.native.compiled_kernels import CompiledKernel, compile_requests
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import Module, string_constant
 from verifier.replay.native.signedness import Signs
@@ -44,7 +45,10 @@ def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
     target = TARGETS[unit.target]
     compiled_for = replace(target, warp=_NVIDIA_WARP) if for_gpu else target
     with ThreadPoolExecutor(2) as pool:
-        host, device = pool.map(lambda side: Module(_emit_ir(unit, compiled_for, side)), (False, True))
+        host_ir, device_ir = pool.map(lambda side: _emit_ir(unit, compiled_for, side), (False, True))
+    host = Module(host_ir)
+    compiled = list(compile_requests(unit, host, _UNOPTIMISED_IR, compiled_for.warp))
+    device = Module("\n".join([device_ir, *(each.ir for each in compiled)]))
 
     debug = DebugInfo(device.metadata)
     names = {name: debug.field(function.subprogram, "name") for name, function in device.functions.items()}
@@ -53,7 +57,9 @@ def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
     _add_checks(host, sites, on_host=True, on_processor=True)
     is_native = for_gpu and not target.is_amd
     _add_checks(device, sites, False, not for_gpu, "@llvm.nvvm." if is_native else None)
-    host.globals["@__guardproof_program"] = string_constant(_describe(target, device, kernels, sites))
+    host.globals["@__guardproof_program"] = string_constant(
+        _describe(target, device, kernels, sites, compiled)
+    )
 
     if not for_gpu:
         return CheckedCode(retarget.for_host(host), retarget.device_for_cpu(device, kernels))
@@ -143,7 +149,13 @@ def _add_checks(
         module.other.append(amd_buffers.BUFFER_DECLARATIONS)
 
 
-def _describe(target: Target, device: Module, kernels: list[retarget.Kernel], sites: Sites) -> str:
+def _describe(
+    target: Target,
+    device: Module,
+    kernels: list[retarget.Kernel],
+    sites: Sites,
+    compiled: list[CompiledKernel],
+) -> str:
     """The text that harness/checked.cpp reads: one record a line, with tabs between its fields."""
     limits = (
         target.shared_bytes,
@@ -153,12 +165,15 @@ def _describe(target: Target, device: Module, kernels: list[retarget.Kernel], si
         *MAX_GRID,
     )
     records: list[tuple[object, ...]] = [("target", target.name, int(target.is_amd), target.warp, *limits)]
+    for each in compiled:
+        failure = sites.add(each.failure) if each.failure else 0
+        records.append(("compiled", each.request, each.symbol, failure, *(each.required_block or (0, 0, 0))))
     for site in sites.table:
         place = (site.place.file, site.place.function, site.place.line, site.place.column)
         records.append(("site", site.kind, site.message, *place, int(site.certain)))
     for kernel in kernels:
         needs = (kernel.max_threads, kernel.shared_bytes, int(kernel.synchronises))
-        records.append(("kernel", kernel.symbol.strip('@"'), kernel.name, *needs))
+        records.append(("kernel", kernel.symbol.strip('@"'), kernel.name, *needs, *kernel.layout))
     records += [("variable", name.strip('@"')) for name in retarget.variables_of(device)]
     for name in sorted(device.shared):
         if size := device.size(device.global_type(name)):

@@ -1,6 +1,7 @@
 """One native build of a unit, which then runs any number of cases on the CPU."""
 
 import contextlib
+import os
 import platform
 import re
 import shutil
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -20,18 +22,29 @@ from verifier.replay.native.observations import Observation, read_observations
 from verifier.replay.native.sites import HARNESS
 from verifier.replay.native.unit import Unit, Unrunnable
 
+_MOST_COMPILED_KERNELS = 32
+
 
 class CpuProgram:
     """Each case runs in a fork of one process, so none sees another's memory. Close it after use."""
 
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, runs_kernels: bool = True) -> None:
         if sys.platform != "linux" or platform.machine() != "x86_64":
             raise Unrunnable("a replay on the CPU needs x86-64 Linux")
+        self._environment = os.environ | {"GUARDPROOF_RUNS_KERNELS": str(int(runs_kernels))}
+        self._start(unit)
+
+    def _start(self, unit: Unit) -> None:
+        self.unit = unit
         with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
             program = _build(unit, Path(folder))
             try:
                 self._process = subprocess.Popen(
-                    [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+                    [program],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    env=self._environment,
                 )
             except OSError as error:
                 raise Unrunnable(f"the build cannot start: {error.strerror}") from None
@@ -39,6 +52,15 @@ class CpuProgram:
         self._observations = read_observations(line.decode(errors="replace") for line in self._process.stdout)
 
     def run(self, case: str) -> Observation:
+        """A case that compiles kernels is built anew with each that it asks for."""
+        requests: list[str] = []
+        while (seen := self._run(case)).kernel_request and len(requests) < _MOST_COMPILED_KERNELS:
+            requests.append(seen.kernel_request)
+            self.close()
+            self._start(replace(self.unit, kernel_requests=tuple(requests)))
+        return seen
+
+    def _run(self, case: str) -> Observation:
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(case.encode())

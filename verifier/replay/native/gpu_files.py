@@ -5,10 +5,13 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from verifier.replay.native.compiled_kernels import COMPILE
 from verifier.replay.native.compiler import compile_checked, lower_for_processor, lower_to_ptx
+from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.library import library_objects
 from verifier.replay.native.sites import HARNESS
 from verifier.replay.native.unit import Unit, Unrunnable
@@ -53,9 +56,11 @@ def vendor_files(unit: Unit, cases: str, spell: Callable[[Path], str]) -> dict[s
     return {name: os.fsencode(text) for name, text in texts.items()}
 
 
-def checked_files(unit: Unit) -> dict[str, bytes]:
+def checked_files(unit: Unit, cases: Sequence[str] = ()) -> dict[str, bytes]:
     """The same source with its checks, as assembly for the host and PTX for the device."""
     code = compile_checked(unit, for_gpu=True)
+    if f"{COMPILE}(" in code.host and cases:
+        code = compile_checked(_with_kernels(unit, cases), for_gpu=True)
     with tempfile.TemporaryDirectory(prefix="guardproof-") as name:
         folder = Path(name)
         lower_for_processor(code.host, folder / "host.s")
@@ -67,6 +72,16 @@ def checked_files(unit: Unit) -> dict[str, bytes]:
             "device.ptx": (folder / "device.ptx").read_bytes(),
             "maths.cu": code.maths.encode(),
         } | library_objects(code.host)
+
+
+def _with_kernels(unit: Unit, cases: Sequence[str]) -> Unit:
+    """Run the host here, to learn which kernels it compiles: the GPU's machine may have no clang."""
+    requests: dict[str, None] = {}
+    with CpuProgram(unit, runs_kernels=False) as program:
+        for case in cases:
+            program.run(case)
+            requests |= dict.fromkeys(program.unit.kernel_requests)
+    return replace(unit, kernel_requests=tuple(requests))
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

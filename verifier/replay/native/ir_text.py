@@ -117,6 +117,14 @@ class Module:
     def size(self, type_: str) -> int:
         return self._layout(type_)[0]
 
+    def stored_size(self, type_: str) -> int:
+        """What a load or a store touches: an i40 takes 5 bytes, though it is given 8."""
+        bits = integer_bits(type_)
+        return (bits + 7) // 8 if bits else self.size(type_)
+
+    def alignment(self, type_: str) -> int:
+        return self._layout(type_)[1]
+
     def has_array(self, type_: str) -> bool:
         body = self.types.get(type_, type_)
         return "[" in body or any(self.has_array(inner) for inner in re.findall(LOCAL, body))

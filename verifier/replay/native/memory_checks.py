@@ -53,7 +53,7 @@ def check_memory(checker: Checker, on_host: bool) -> None:
 def _check_access(checker: Checker, step: Instruction, operation: str, operands: list[str]) -> None:
     is_plain = operation in ("load", "store")
     pointer = _ORDERING.sub("", operands[is_plain].partition("ptr ")[2])
-    width = checker.module.size(split_type(operands[not is_plain])[0])
+    width = checker.module.stored_size(split_type(operands[not is_plain])[0])
     mode = {"load": READ, "store": WRITE}.get(operation, READ | WRITE)
     allowed = _allowed(checker, step, pointer, str(width), _alignment(operands[-1]), mode)
     if allowed != "true":

@@ -42,6 +42,7 @@ class Observation:
     reports: list[Fault] = field(default_factory=list)  # in the order seen
     emulated: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # blocks that were not run; coverage is then not judged
+    kernel_request: str = ""  # it stopped for want of this kernel, which the host compiles at run time
 
     @property
     def faults(self) -> list[Fault]:
@@ -77,6 +78,8 @@ def _record(seen: Observation, event: dict[str, Any]) -> bool:
             seen.device = event["text"]
         case "emulated" if event["text"] not in seen.emulated:
             seen.emulated.append(event["text"])
+        case "compile":
+            seen.kernel_request = event["text"]
         case "partial":
             seen.left_out.append(event["text"])
         case "fault":

@@ -64,6 +64,7 @@ class Kernel:
     max_threads: int
     shared_bytes: int
     synchronises: bool
+    layout: tuple[int, ...]  # where each argument starts when they are packed, and where the last ends
 
 
 def kernels_of(module: Module, names: dict[str, str]) -> list[Kernel]:
@@ -78,8 +79,18 @@ def kernels_of(module: Module, names: dict[str, str]) -> list[Kernel]:
                 re.match(r"@(__guardproof_(barrier|shuffle|ballot)|.*s\.barrier)", name) for name in used
             )
             threads = int(bound[1]) if bound else MAX_BLOCK_THREADS
-            kernels.append(Kernel(symbol, names[symbol], threads, shared, meets))
+            kernels.append(Kernel(symbol, names[symbol], threads, shared, meets, _layout(module, function)))
     return kernels
+
+
+def _layout(module: Module, kernel: Function) -> tuple[int, ...]:
+    starts, end = [], 0
+    for parameter in kernel.parameters:
+        copied = re.search(r" by(?:val|ref)\((.*)\) align (\d+)", parameter)
+        type_ = copied[1] if copied else split_type(parameter)[0]
+        starts.append(end + -end % (int(copied[2]) if copied else module.alignment(type_)))
+        end = starts[-1] + module.size(type_)
+    return (*starts, end)
 
 
 def _reachable(module: Module, start: str) -> set[str]:

@@ -22,6 +22,7 @@ class Unit:
     dialect: tuple[str, ...]
     calls: str  # C++ that defines the functions which harness/call.h declares
     allowed: tuple[tuple[Kind, str], ...]
+    kernel_requests: tuple[str, ...] = ()  # the kernels that a run has asked to compile
 
     @property
     def library_macros(self) -> dict[str, str | None]:

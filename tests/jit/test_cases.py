@@ -1,0 +1,126 @@
+"""A symbolic macro has the type of its digits, and is split wherever a constant is needed."""
+
+import pytest
+
+from verifier.errors import InputError
+
+SIZES = 'options = "-DN=" + to_string(n) + " -DM=" + to_string(m);'
+
+
+def kernel(body: str, before: str = "//") -> str:
+    return f'{before}\nextern "C" __global__ void k(float* x) {{\n{body}\n}}\n'
+
+
+def found(result):
+    assert not result.undecided
+    return [(each.kind, each.line, *each.witness.values()) for each in result.findings]
+
+
+def test_a_size_t_becomes_an_int_up_to_int_max(check):
+    assert found(check(SIZES, kernel("x[(N + 1) / 2 - 1] = 0;"))) == [("overflow", 3, 2**31 - 1, 1)]
+
+
+def test_a_larger_one_is_a_long(check):
+    result = check(SIZES, kernel("if (sizeof(N) == 8) x[N] = 0;"))
+    assert found(result) == [("out-of-bounds", 3, 2**31, 1)]
+
+
+def test_a_suffix_gives_its_own_type(check):
+    host = 'options = "-DN=" + to_string(n) + "ULL -DF=" + to_string(n) + ".0f";'
+    assert check(host, kernel("x[(N + 1) / 2 - 1] = 1 / F;")).verdict == "proved"
+
+
+def test_a_condition_on_an_unbounded_macro_is_two_cases(check):
+    body = """\
+#if defined(N) && N % 4 == 0 && \\
+    !UNDEFINED  // a comment
+    x[N / 4 * 4 - 1] = 0;
+#elif HALF > 50
+    x[N] = 0;
+#endif"""
+    assert found(check(SIZES, kernel(body, "#define HALF (N / 2)"))) == [("out-of-bounds", 7, 102, 1)]
+
+
+def test_a_condition_in_a_file_that_is_included_twice_is_left_open(check, write):
+    write("part.h", "#if N > LIMIT\nx[LIMIT + 9 * (LIMIT < 5)] = 0;\n#endif\n")
+    body = '#define LIMIT 9\n#include "part.h"\n#undef LIMIT\n#define LIMIT 1\n#include "part.h"'
+    assert check(SIZES, kernel(body)).verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("before", "body"),
+    [
+        ("", "float a[M]; a[0] = 0; x[sizeof a / 4 / 3] = a[0];"),
+        ("template <int I> constexpr int third = I / 3;", "x[third<M>] = 0;"),
+        ("template <int I> constexpr int third = I / 3;", "const int size = M; x[third<size>] = 0;"),
+        ("#define J2(a, b) a##b\n#define J(a, b) J2(a, b)", "x[sizeof(J(float, M)) == 12] = 0;"),
+        (
+            "template <class T> __device__ auto f(T, int)"
+            " -> std::enable_if_t<sizeof(T) - 1 == M, int> { return 1; }\n"
+            "template <class T> __device__ int f(T, long) { return 0; }",
+            "x[f(0, 0)] = 0;",
+        ),
+    ],
+    ids=["array", "template", "variable", "pasting", "substitution"],
+)
+def test_a_constant_is_compiled_for_each_value(check, before, body):
+    result = check(f"if (m > 3 || n > 9) return; {SIZES}", kernel(body, before))
+    assert [(kind, *size) for kind, _, *size in found(result)] == [("out-of-bounds", 1, 3)]
+
+
+def test_a_number_in_a_kernels_name_is_split_too(check):
+    source = "template <int I> __global__ void k(float* x) { x[I - 1] = 0; }"
+    result = check('if (m > 2) return; name = "k<" + to_string(m) + ">";', source)
+    assert found(result) == [("out-of-bounds", 1, 1, 2)]
+
+
+def test_hints_and_local_constants_need_no_cases(check):
+    body = "constexpr long size = N;\n#pragma unroll N\nfor (long i = 0; i < size; ++i) x[i] = 0;"
+    assert check(SIZES, kernel(body)).verdict == "proved"
+
+
+def test_unbounded_cases_name_the_macro_and_the_matrix_settles_them(solver, check_spec):
+    source = kernel("__shared__ float a[M];\na[7] = x[N - 1];")
+    (result,) = check_spec(solver(SIZES, source))
+    (undecided,) = result.undecided
+    assert (result.verdict, undecided.line) == ("unknown", 3)
+    assert "list M in [matrix]" in undecided.reason
+
+    small, large = check_spec(solver(SIZES, source, tables="[matrix]\nM = [7, 8]"))
+    assert found(small) == [("out-of-bounds", 4, 1, 7)]
+    assert large.verdict == "proved"
+    assert any("macro M the value 8" in each for each in large.assumptions)
+
+
+def test_an_error_directive_that_an_accepted_size_reaches_is_a_fault(check):
+    result = check(SIZES, kernel("", "#if N > 1000\n#error too wide\n#endif"))
+    assert found(result) == [("assertion", 2, 1001, 1)]
+
+
+def test_a_kernel_that_never_compiles_is_wrong_input(check):
+    with pytest.raises(InputError, match=r"k\.hip:3: use of undeclared identifier 'y'"):
+        check(SIZES, kernel("y[N] = 0;"), top='assume = ["n < 9", "m < 9"]')
+
+
+def test_opencl_has_its_builtins_and_its_required_block(check):
+    source = """\
+    __attribute__((reqd_work_group_size(64, 1, 1)))
+    kernel void k(global float* x) {
+        local float tile[64];
+        const uint i = mad24((uint)get_group_id(0), 64u, (uint)get_local_id(0));
+        tile[get_local_id(0)] = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i < (N + 2) / 4) vstore4(fmax(vload4(i, x), (float4)(tile[0])), i, x);
+    }"""
+    host = f"if (n > 9999) return; {SIZES} global = {{(n + 63) / 64 * 64}}; local = {{m == 5 ? 32u : 64u}};"
+    assert sorted(found(check(host, source, file="k.cl"))) == [
+        ("launch", 10, 1, 5),
+        ("out-of-bounds", 7, 2, 1),
+    ]
+
+
+def test_too_few_arguments_are_a_launch_fault(check):
+    result = check("", 'extern "C" __global__ void k(float* x, int n) {}')
+    assert [each.message for each in result.findings] == [
+        "the kernel takes 12 bytes of arguments, but is given 8"
+    ]

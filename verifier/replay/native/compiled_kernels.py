@@ -1,0 +1,105 @@
+"""Kernels that the host compiles at run time. A run asks for each, and the next build then holds it."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from verifier.errors import InputError
+from verifier.frontend.build import Build
+from verifier.ir.module import Module as ReadModule
+from verifier.jit.case import Case
+from verifier.jit.compiler import Error, KernelSource
+from verifier.jit.directives import is_refusal
+from verifier.jit.kernels import kernel_symbol, required_block
+from verifier.jit.recipe import Recipe, Unsupported
+from verifier.replay.native.debug_info import DebugInfo
+from verifier.replay.native.ir_text import GLOBAL, LOCAL, Module
+from verifier.replay.native.sites import UNMODELLED, Site, is_users
+from verifier.replay.native.unit import Unit
+from verifier.results import Kind, Place
+
+COMPILE = "@__guardproof_compile"
+
+_NUMBERS_A_KERNEL = 10**7
+_DEFINED = re.compile(rf"^(?:define [^@\n]*({GLOBAL})\(|({GLOBAL}) = (?!external )|({LOCAL}) = type )", re.M)
+_NAME = re.compile(rf'{GLOBAL}|{LOCAL}|"[^"]*"|[!#]\d+')
+_KNOWN_BY_NAME = re.compile(r"@(?:llvm\..*|__assert.*|__guardproof_.*|abort|v?printf|malloc|free)")
+_HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
+
+
+@dataclass(frozen=True)
+class CompiledKernel:
+    request: str  # the words of its recipe, as the harness spells them
+    ir: str = ""
+    symbol: str = ""
+    required_block: tuple[int, ...] = ()
+    failure: Site | None = None
+
+
+def compile_requests(
+    unit: Unit, host: Module, ir_flags: Sequence[str], warp: int
+) -> Iterator[CompiledKernel]:
+    source = next((each for each in unit.files if each.suffix not in _HEADER_SUFFIXES), Path.cwd() / "host")
+    build = Build(source, unit.target, include=(*(each.parent for each in unit.files), *unit.include))
+    for number, request in enumerate(unit.kernel_requests, 1):
+        try:
+            recipe = Recipe.from_words(
+                [os.fsdecode(word) for word in bytes.fromhex(request).split(b"\0")[:-1]]
+            )
+            if recipe.is_binary:
+                raise Unsupported(f"the kernel {recipe.kernel} has no source")
+            yield _compiled(
+                request, KernelSource(build, recipe, Case(), _files_of(host)), number, ir_flags, warp
+            )
+        except (Unsupported, InputError) as problem:
+            yield CompiledKernel(request, failure=Site(Place("", 0), UNMODELLED, _plain(str(problem))))
+
+
+def _compiled(
+    request: str, source: KernelSource, number: int, ir_flags: Sequence[str], warp: int
+) -> CompiledKernel:
+    output = source.compile(ir_flags, warp)
+    found = output.error or kernel_symbol(output.text, ReadModule(output.text), source.kernel)
+    if isinstance(found, Error):
+        text = source.lines(found.line.file)[found.line.number - 1] if found.line else ""
+        kind = Kind.ASSERTION if is_refusal(text, found.message) else UNMODELLED
+        place = Place(*source.place(found.line)) if found.line else Place("", 0)
+        return CompiledKernel(
+            request, failure=Site(place, kind, _plain(f"it does not compile: {found.message}"))
+        )
+    ir = _set_apart(output.text, number)
+    return CompiledKernel(request, ir, f"{found}_{number}jit", required_block(output.text, found))
+
+
+def _plain(message: str) -> str:
+    return message.partition("\n")[0].replace("%", "% ")
+
+
+def _files_of(host: Module) -> list[Path]:
+    debug = DebugInfo(host.metadata)
+    nodes = (node for node, text in host.metadata.items() if text.startswith("!DIFile("))
+    paths = (os.path.join(debug.field(node, "directory"), debug.field(node, "filename")) for node in nodes)
+    return [
+        Path(path)
+        for path in dict.fromkeys(map(os.path.abspath, paths))
+        if is_users(path) and os.path.isfile(path)
+    ]
+
+
+def _set_apart(ir: str, number: int) -> str:
+    """Rename all that a module defines, so that its text can follow another's."""
+    own = {"".join(names) for names in _DEFINED.findall(ir)}
+
+    def renamed(match: re.Match[str]) -> str:
+        name = match[0]
+        if name[0] in "!#":
+            return f"{name[0]}{int(name[1:]) + number * _NUMBERS_A_KERNEL}"
+        if name not in own or _KNOWN_BY_NAME.fullmatch(name):
+            return name
+        if name[1:].isdigit():
+            return f"{name[0]}unnamed_{name[1:]}_{number}jit"
+        return f'{name[:-1]}_{number}jit"' if name.endswith('"') else f"{name}_{number}jit"
+
+    return _NAME.sub(renamed, ir)
