@@ -77,3 +77,15 @@ def test_a_wrong_revision_or_a_new_source_is_wrong_input(scale, write, git, guar
     unknown, new = (guardproof("diff", "scale.toml", "--base", name) for name in ("nowhere", "main"))
     assert (unknown.returncode, "knows no revision 'nowhere'" in unknown.stderr) == (2, True)
     assert (new.returncode, "scale.cu does not exist at main" in new.stderr) == (2, True)
+
+
+def test_a_compile_database_leads_to_the_headers_of_each_revision(scale, write, git, diff, tmp_path):
+    spec = scale()
+    source = spec.with_suffix(".cu")
+    source.write_text("#include <limit.h>\n" + source.read_text().replace("> 1024", "> LIMIT"))
+    spec.write_text('compile_commands = "build"\n' + spec.read_text())
+    command = {"directory": str(tmp_path), "file": str(source), "command": f"nvcc -I{tmp_path}/inc scale.cu"}
+    write("build/compile_commands.json", json.dumps([command])), write(".gitignore", "build")
+    write("inc/limit.h", "#define LIMIT 1024"), commit(git), write("inc/limit.h", "#define LIMIT 512")
+    status, found = diff()
+    assert (status, found["newly_rejected"]["size"], found["notes"]) == (0, {"rows": 1, "cols": 516}, [])

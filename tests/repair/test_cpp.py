@@ -33,6 +33,7 @@ LITERALS = [
     at_most(divide(e + 255, 256) * a, 65535),
     ~equal(b * e, 6),
     at_most(2**63, d),
+    at_most(2, c * d * (divide(e, a) + 1)),
 ]
 
 
@@ -44,10 +45,8 @@ def edges(variable):
 @pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
 def test_clauses_agree_with_their_formulas_under_the_sanitizer(tmp_path):
     texts = [write_clauses([(literal,)], Path(), TYPES, {})[0] for literal in LITERALS]
-    loops = "".join(
-        f"for (__int128 {v.name}_ : std::initializer_list<__int128>{{{', '.join(f'{x}ULL' if x > 0 else str(x) for x in edges(v))}}}) "
-        for v in TYPES
-    )
+    lists = {v.name: ", ".join(f"{x}ULL" if x > 0 else str(x) for x in edges(v)) for v in TYPES}
+    loops = "".join(f"for (auto {x}_ : std::initializer_list<__int128>{{{lists[x]}}}) " for x in lists)
     values = " ".join(f"{type} {v.name} = {v.name}_;" for v, type in TYPES.items())
     body = " ".join(f"putchar('0' + ({text}));" for text in texts)
     headers = "#include <stdint.h>\n#include <stdio.h>\n#include <initializer_list>\n"

@@ -61,7 +61,10 @@ def test_no_clause_may_reject_what_must_be_accepted():
 
 
 def test_leaving_one_element_is_no_repair(host):
-    source = "__global__ void k(float* x, int n) { x[2 * n - 2] = 0; }\nvoid f(float* x, int n) { k<<<1, 1>>>(x, n); }"
+    source = """
+__global__ void k(float* x, int n) { x[2 * n - 2] = 0; }
+void f(float* x, int n) { k<<<1, 1>>>(x, n); }
+"""
     found = host(source, 'positive = ["n"]\nassume = ["n < 1000"]\n[buffers]\nx = "n"')
     assert (found.cure, found.repair, "n <= 1" in found.reason) == (Cure.NOT_A_GUARD, None, True)
 
@@ -82,6 +85,20 @@ def test_fields_of_a_struct_can_be_named(host):
     source = "struct S { int rows, cols; };\nint f(S s) { return s.rows * s.cols; }"
     repair = host(source, 'positive = ["s.rows", "s.cols"]').repair
     assert (repair.clauses, repair.is_exact) == (("int64_t(s.rows) * s.cols <= INT32_MAX",), True)
+
+
+def test_a_free_size_is_read_only_where_the_spec_says_how(host):
+    source = (
+        "__global__ void k(float* x, int n) { x[n] = 0; }\nvoid f(float* x, int n) { k<<<1, 1>>>(x, n); }"
+    )
+    spec = 'free = ["length"]\npositive = ["n", "length"]\n[buffers]\nx = "length"\n'
+    assert host(source, spec).repair is None
+    assert host(source, spec + '[names]\nlength = "v.size()"').repair.clauses == ("v.size() > n",)
+
+
+def test_a_clause_may_have_two_sides_where_the_grid_is_clamped():
+    repair = suggestion_for(SPECS / "jit/raw_kernel/before.toml").repair
+    assert (len(repair.clauses), repair.clauses[0].count("||"), repair.is_exact) == (1, 1, True)
 
 
 def test_the_users_setup_still_runs_under_the_repair(host):

@@ -21,7 +21,7 @@ from verifier.report.wording import Detail, assignments, location
 from verifier.results import Place
 from verifier.run.outcome import Status
 from verifier.run.runner import with_clang
-from verifier.spec import instances, load
+from verifier.spec import Spec, instances, load
 
 if TYPE_CHECKING:
     from verifier.questions.asking import Reply
@@ -66,7 +66,7 @@ def _lines(reply: "Reply[Suggestion]", suggestion: "Suggestion") -> Iterator[Lin
     result, repair = suggestion.result, suggestion.repair
     details: list[Detail] = []
     if repair:
-        yield from ([], *_clause_lines(repair, bool(reply.spec.guards)), [])
+        yield from ([], *_clause_lines(repair, reply.spec), [])
         details += _claims(repair, reply.spec.must_accept is not None)
     elif suggestion.reason:
         details.append(("why", suggestion.reason))
@@ -91,10 +91,12 @@ def _lines(reply: "Reply[Suggestion]", suggestion: "Suggestion") -> Iterator[Lin
         yield from place_lines(advice.place, advice.text)
 
 
-def _clause_lines(repair: "Repair", has_guard: bool) -> Iterator[Line]:
+def _clause_lines(repair: "Repair", spec: Spec) -> Iterator[Line]:
     function = repair.function
     where = f"{function.function} ({location(Place(function.file, function.line))})"
-    if has_guard:
+    if spec.launch:
+        yield [("Make the code that launches this kernel require:", "")]
+    elif spec.guards:
         order = "before anything else" if repair.goes_first else "after its other clauses"
         yield [(f"Make {where} require, {order}:", "")]
     else:

@@ -99,6 +99,8 @@ def _notes(old: Survey, new: Survey, base: Revision) -> Iterator[str]:
         yield f"not all was decided at {base.name}, so a finding that is gained may be older"
     if new.outcome.undecided and old.outcome.findings:
         yield "not all is decided now, so a finding that is lost may still be there"
+    if shared := [file for file in old.program.dependencies if file.is_relative_to(base.root)]:
+        yield f"{shared[0]} is named by its absolute path, so both revisions were read with today's"
     for name in base.stale:
         yield f"the submodule {name} has changed, and both revisions were read with today's"
 

@@ -14,12 +14,12 @@ from verifier.engine import statements
 from verifier.engine.confirming import Dependence, doubt_about
 from verifier.engine.findings import witness_of
 from verifier.engine.program_run import Run, compile_spec, rejected_at, run_program
-from verifier.engine.sizes import Size, shrunk_at
+from verifier.engine.sizes import Size, pin, reaches, shrunk_at
 from verifier.engine.verification import Progress, Verification
 from verifier.errors import InputError, nearest
 from verifier.execute.records import Dispatch
 from verifier.frontend import Program
-from verifier.results import Place, Result, Triple, Verdict
+from verifier.results import Place, Result, Triple, Undecided, Verdict
 from verifier.spec import Instance, Spec
 from verifier.spec.expressions import parse
 from verifier.terms.atoms import Variable
@@ -85,6 +85,35 @@ def explain(
     return explanations
 
 
+class _Narrowed(Verification):
+    """The usual check, of the paths as they are under a condition on the sizes."""
+
+    def __init__(self, run: Run, instance: Instance, program: Program, condition: Formula) -> None:
+        machine, accepted = copy.copy(run.machine), run.accepted and run.accepted.branch(condition)
+        gaps = [replace(gap, path=gap.path.branch(condition)) for gap in machine.log.gaps]
+        machine.log = replace(machine.log, gaps=gaps)
+        if accepted and satisfiable(accepted) is Answer.NONE:
+            accepted = None
+        super().__init__(replace(run, machine=machine, accepted=accepted), instance, program)
+        self._waiting = [replace(each, path=each.path.branch(condition)) for each in self._waiting]
+        self._condition = condition
+
+    def decided(self) -> Result:
+        """A search for a witness may stray to another size, which says nothing of these."""
+        result, domain = self.decide(), self._run.domain
+        kept, undecided = [], list(result.undecided)
+        for each in result.findings:
+            device = {domain.device[name]: value for name, value in each.device.items()}
+            if reaches(domain.path, pin(self._run, each.witness) | device, self._condition) is Answer.NONE:
+                reason = "this fails at another size, and was not decided at this one"
+                undecided.append(
+                    Undecided(each.file, each.line, each.column, reason, each.kind, each.function)
+                )
+            else:
+                kept.append(each)
+        return replace(result, findings=tuple(kept), undecided=tuple(undecided))
+
+
 class _Explainer:
     def __init__(self, run: Run, instance: Instance, program: Program) -> None:
         self._run, self._domain, self._instance, self._program = run, run.domain, instance, program
@@ -106,7 +135,9 @@ class _Explainer:
         run, domain = self._run, self._domain
         if satisfiable(domain.path, condition) is Answer.NONE:
             return Explanation(Fate.EXCLUDED, reason=self._why_excluded(size))
-        result = None if self.is_proved else self._checked(condition)
+        result = (
+            None if self.is_proved else _Narrowed(run, self._instance, self._program, condition).decided()
+        )
         refusal = next(self._refusals(condition), None)
         model = self._not_rejected(condition)
         if result and result.findings:
@@ -133,24 +164,6 @@ class _Explainer:
             result if fate in (Fate.FAILS, Fate.UNKNOWN) else None,
             tuple(statements.limits(run)) if fate is Fate.SAFE else (),
         )
-
-    def _checked(self, condition: Formula) -> Result:
-        """The usual check, of the paths as they are under the condition."""
-        run, machine = self._run, copy.copy(self._run.machine)
-        machine.log = replace(
-            machine.log,
-            obligations=[
-                replace(each, path=each.path.branch(condition))
-                for each in machine.log.obligations
-                if not each.is_proved
-            ],
-            gaps=[replace(gap, path=gap.path.branch(condition)) for gap in machine.log.gaps],
-        )
-        accepted = run.accepted and run.accepted.branch(condition)
-        if accepted and satisfiable(accepted) is Answer.NONE:
-            accepted = None
-        narrowed = replace(run, machine=machine, accepted=accepted)
-        return Verification(narrowed, self._instance, self._program).decide()
 
     def _refusals(self, condition: Formula) -> Iterator[Refusal]:
         run = self._run

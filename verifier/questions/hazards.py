@@ -13,8 +13,9 @@ from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
 from verifier.engine.program_run import Run, compile_spec, run_program
 from verifier.engine.sizes import Pinned, reaches
+from verifier.engine.unwrapping import without_idle_wraps
 from verifier.engine.verification import Progress, Verification
-from verifier.execute.records import Dispatch
+from verifier.execute.records import Dispatch, Obligation
 from verifier.frontend import Program
 from verifier.results import Kind
 from verifier.spec import Instance, Spec
@@ -45,18 +46,27 @@ class Survey(Verification):
     def __init__(self, run: Run, instance: Instance, program: Program, report: Progress) -> None:
         super().__init__(run, instance, program, report)
         self.run, self.instance, self.program = run, instance, run.machine.environment.program
+        self._asked = list(self._waiting)
         self.outcome = self.decide()
 
     @cached_property
     def hazards(self) -> list[Hazard]:
         hazards = [
             Hazard(self._stores.informed(each.path, each.goal), each.goal, each.dispatch)
-            for each in self._failing
+            for each in self._asked
+            if each in self._failing or self._was_excused(each)
         ]
         hazards += self._coverage_hazards()
         if any(place.kind is None for place in self.outcome.undecided):
             hazards += (Hazard(gap.path, FALSE, is_gap=True) for gap in self.run.machine.log.gaps)
         return hazards
+
+    def _was_excused(self, obligation: Obligation) -> bool:
+        """After a wrap that is a finding, the check looks only at sizes where it does not happen."""
+        if not any(each.easier for each in self._failing):
+            return False
+        goal = without_idle_wraps(obligation.path, obligation.goal)
+        return counterexample(obligation.path, goal, thorough=False) is not Answer.NONE
 
     def _coverage_hazards(self) -> Iterator[Hazard]:
         kinds = [each.kind for each in self.outcome.findings] + [each.kind for each in self.outcome.undecided]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
@@ -22,6 +23,7 @@ class Revision:
     name: str
     root: Path  # of the work tree
     copy: Path
+    scratch: Path
     stale: tuple[str, ...]  # submodules that were at another commit, and are read as they are now
 
     def version_of(self, spec: Spec) -> Spec:
@@ -38,12 +40,27 @@ class Revision:
         found = replace(
             found, **{each.name: self._moved(getattr(found, each.name)) for each in fields(found)}
         )
+        if found.compile_commands:
+            found = replace(found, compile_commands=self._database(found.compile_commands))
         if not found.source.is_file():
             raise InputError(f"{self.as_in_work_tree(str(found.source))} does not exist at {self.name}")
         return found
 
     def as_in_work_tree(self, text: str) -> str:
         return text.replace(str(self.copy), str(self.root))
+
+    def _database(self, path: Path) -> Path:
+        """A compile database names the work tree by its absolute path."""
+        file = path / "compile_commands.json" if path.is_dir() else path
+        text = file.read_text(encoding="utf-8-sig", errors="surrogateescape")
+        if str(self.root) not in text:
+            return path
+        moved = self.scratch / "compile_commands.json"
+        moved.write_text(self._as_in_copy(text), encoding="utf-8", errors="surrogateescape")
+        return moved
+
+    def _as_in_copy(self, text: str) -> str:
+        return re.sub(rf"{re.escape(str(self.root))}(?![\w.-])", lambda _: str(self.copy), text)
 
     def _moved(self, value: Any) -> Any:
         if isinstance(value, tuple):
@@ -66,7 +83,7 @@ def revision(name: str, spec: Spec) -> Iterator[Revision]:
         git(root, *plain, "checkout-index", "--all", f"--prefix={copy}/", settings=settings)
         stale = tuple(_link_submodules(root, commit, copy))
         _link_generated(root, copy)
-        yield Revision(name, root, copy, stale)
+        yield Revision(name, root, copy, Path(scratch), stale)
 
 
 def _among_links(root: Path, scratch: Path) -> Path:

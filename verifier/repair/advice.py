@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from verifier.decide.path import branches
 from verifier.decide.solver import Answer
 from verifier.engine.sizes import pin, reaches
 from verifier.execute.records import Dispatch
 from verifier.questions.hazards import Survey
-from verifier.results import Finding, Kind, Launch, Place
+from verifier.results import Finding, Kind, Launch, Place, Thread
 from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_GRID, TARGETS
-from verifier.terms.atoms import Quotient
-from verifier.terms.formulas import equal
+from verifier.terms.atoms import Quotient, Variable
+from verifier.terms.formulas import Comparison, all_of, conjuncts, equal
+from verifier.terms.polynomial import ATOMS, Poly
 from verifier.terms.traversal import Model
 
 _WIDTH_FAULTS = (Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING)
@@ -38,21 +40,13 @@ def _advice(survey: Survey, finding: Finding) -> Iterator[Advice]:
     place = Place(finding.file, finding.line, finding.column, finding.function)
     pinned, arithmetic = pin(survey.run, finding.witness), finding.arithmetic
     if finding.kind in _WIDTH_FAULTS and arithmetic and arithmetic.limit.endswith(_LIMITS_OF_32_BITS):
-        yield Advice(
-            "widen", place, "this should be 64-bit: the value is valid, and only its type is too narrow"
-        )
+        yield Advice("widen", place, "this passes 32 bits; it should be 64-bit if such sizes are to run")
     elif finding.kind in _WIDTH_FAULTS and arithmetic and arithmetic.limit == "> 2^24":
         yield Advice("widen", place, "a float holds sizes only up to 2^24; compute this in integers")
     elif finding.kind is Kind.DIV_ZERO and finding.device:
         yield Advice("clamp", place, "this divisor depends on the device; clamp it to at least 1")
     elif finding.kind is Kind.OUT_OF_BOUNDS and finding.thread and finding.launch:
-        thread, grid = finding.thread, finding.launch.grid
-        for axis, letter in enumerate("xyz"):
-            is_in_tail = thread.thread[axis] > 0 and thread.block[axis] == grid[axis] - 1
-            if is_in_tail and _first_threads_are_clean(survey, finding, axis):
-                text = f"the spare threads of the last block along {letter} get here"
-                yield Advice("bounds-check", place, f"{text}; an `if (i < n)` is missing before this")
-                break
+        yield from _spare_threads(survey, finding, finding.thread, finding.launch, place)
     elif finding.kind is Kind.LAUNCH and finding.launch and _has_too_many_blocks(finding.launch, survey):
         yield Advice(
             "grid-stride", place, "cap the grid, and let each block loop over several parts of the work"
@@ -72,13 +66,32 @@ def _has_too_many_blocks(launch: Launch, survey: Survey) -> bool:
     )
 
 
-def _first_threads_are_clean(survey: Survey, finding: Finding, axis: int) -> bool:
-    pinned = pin(survey.run, finding.witness)
-    return all(
-        reaches(each.path, pinned, ~each.goal & equal(each.dispatch.thread_index[axis], 0)) is Answer.NONE
-        for each in survey.hazards
-        if each.dispatch and each.dispatch.thread_index and not each.coverage
-    )
+def _spare_threads(
+    survey: Survey, finding: Finding, thread: Thread, launch: Launch, place: Place
+) -> Iterator[Advice]:
+    """Where the thread is late in the last block, and the first thread of every block is clean."""
+    axes = [n for n in range(3) if thread.thread[n] > 0 and thread.block[n] == launch.grid[n] - 1]
+    pinned, is_tested = pin(survey.run, finding.witness), False
+    for hazard in survey.hazards if axes else ():
+        indices = hazard.dispatch.thread_index if hazard.dispatch and not hazard.coverage else None
+        if indices is None or reaches(hazard.path, pinned, ~hazard.goal) is Answer.NONE:
+            continue
+        is_first = all_of(equal(index, 0) for index in indices)
+        if reaches(hazard.path, pinned, ~hazard.goal & is_first) is not Answer.NONE:
+            return
+        tests = (test for test in conjuncts(branches(hazard.path.steps())) if isinstance(test, Comparison))
+        is_tested |= any(_limits_position(test, indices[axes[0]]) for test in tests)
+    if axes:
+        text = f"spare threads of the last block along {'xyz'[axes[0]]} get here"
+        cause = "the test of their index lets too many through" if is_tested else "an `if (i < n)` is missing"
+        yield Advice("bounds-check", place, f"{text}: {cause}")
+
+
+def _limits_position(test: Comparison, thread_index: Poly) -> bool:
+    """Whether the test bounds the block's and the thread's index together."""
+    falls = [ATOMS[monomial[0]] for monomial, factor in test.poly.terms.items() if monomial and factor < 0]
+    has_block = any(isinstance(atom, Variable) and atom.name.startswith("blockIdx") for atom in falls)
+    return has_block and thread_index.atom in falls
 
 
 def _rounded_down(dispatch: Dispatch, model: Model) -> Iterator[Advice]:

@@ -11,6 +11,7 @@ from functools import reduce
 from verifier.decide.path import Path
 from verifier.execute.values import limits
 from verifier.repair.algebra import Product, Shape, Sum, shape_of
+from verifier.repair.literals import without_quotient
 from verifier.repair.separation import Clause
 from verifier.terms.atoms import Division, Quotient, Variable, divide, modulo
 from verifier.terms.formulas import Comparison, any_of, at_most
@@ -82,7 +83,10 @@ class _Writer:
 
     def literal(self, literal: Comparison, has_siblings: bool) -> str:
         tests = [*self._divisor_tests(literal), self._comparison(literal)]
-        return f"({' && '.join(tests)})" if len(tests) > 1 and has_siblings else " && ".join(tests)
+        if len(tests) == 1:
+            return tests[0]
+        both = " && ".join(f"({test})" if "||" in test else test for test in tests)
+        return f"({both})" if has_siblings else both
 
     def _divisor_tests(self, literal: Comparison) -> Iterator[str]:
         for atom in atoms_in([literal]):
@@ -97,9 +101,24 @@ class _Writer:
         with suppress(Unwritable):
             return self._compare(self._poly(left), operator, self._poly(right))
         with suppress(Unwritable):
+            return self._by_factors(left, operator, right)
+        with suppress(Unwritable):
             return self._by_division(left, operator, right)
         self._widths.append(_INT128)
         return self._compare(self._poly(left), operator, self._poly(right))
+
+    def _by_factors(self, left: Poly, operator: str, right: Poly) -> str:
+        """A product of positive factors is over 1 where one of them is."""
+        shape = shape_of(left)
+        if (operator, right.value) != (">", 1) or not isinstance(shape, Product):
+            raise Unwritable
+        factors = [self._shape(factor) for factor in shape.factors]
+        tests = [at_most(2, factor.value) for factor in factors]
+        tests = [without_quotient(test) if isinstance(test, Comparison) else test for test in tests]
+        plain = [test for test in tests if isinstance(test, Comparison)]
+        if len(plain) < len(tests) or any(factor.range[0] < 1 for factor in factors):
+            raise Unwritable
+        return " || ".join(map(self._comparison, plain))
 
     def _by_division(self, left: Poly, operator: str, right: Poly) -> str:
         """`a * b <= limit` as `a <= limit / b`, which is the same for a positive b."""

@@ -51,9 +51,10 @@ def without_quotient(literal: Comparison) -> Formula:
 class _AsInModel(Rewriter):
     """Takes the arm of each choice that the model takes and undoes wrapping, and keeps the conditions."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, is_contrary: bool) -> None:
+        """One that is contrary takes the other arms, which bound the region elsewhere."""
         super().__init__()
-        self._model = model
+        self._model, self._is_contrary = model, is_contrary
         self.conditions: list[Formula] = []
 
     def atom(self, atom: Atom) -> Poly:
@@ -65,7 +66,7 @@ class _AsInModel(Rewriter):
         if cases is None:
             return super().atom(atom)
         condition, then, otherwise = cases
-        is_taken = self._model.holds(condition)
+        is_taken = self._model.holds(condition) != self._is_contrary
         self.conditions.append(self.formula(condition if is_taken else ~condition))
         return self.poly(then if is_taken else otherwise)
 
@@ -76,9 +77,11 @@ def _is_wrap(atom: Division) -> bool:
 
 def suggested_by(region: Formula, model: Model) -> Iterator[Formula]:
     """Comparisons that may bound a region near one of its sizes."""
-    resolver = _AsInModel(model)
+    resolver, contrary = _AsInModel(model, False), _AsInModel(model, True)
     literals = dict.fromkeys((*true_literals(region, model), *islice(comparisons_in(region), _MAX_TERMS)))
-    formulas = [resolver.formula(literal) for literal in literals]
+    formulas = list(
+        dict.fromkeys(each.formula(literal) for each in (resolver, contrary) for literal in literals)
+    )
     for formula in (*formulas, *resolver.conditions):
         for literal in comparisons_in(formula):
             for variant in dict.fromkeys((literal, _with_remainders_fixed(literal, model))):

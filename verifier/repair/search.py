@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from verifier.decide.ladder import counterexample, problem_at
 from verifier.decide.path import Path, branches
 from verifier.decide.solver import Answer
-from verifier.engine.sizes import Pinned, depends_only_on, is_accepted, shrunk, smallest
+from verifier.engine.sizes import Pinned, depends_only_on, is_accepted, pin, shrunk, smallest
 from verifier.questions.hazards import Failure, Survey
 from verifier.repair.elimination import failing_region
 from verifier.repair.literals import can_be_written, divisibilities, round_limits, suggested_by
@@ -41,13 +41,15 @@ class Search:
         self._examples = Examples()
         self._regions: list[Formula] = []  # every size in these fails
         self._unexplained = 0  # failing sizes that gave no such region
+        self._offers_edges = True
         clause = domain.spec.must_accept
         self._required = domain.translator().condition(clause) if clause else FALSE
         tests = conjuncts(branches(accepted.steps()))
         self._context = domain.path
         for test in tests:
             self._context = self._context.branch(test) if depends_only_on(test, visible) else self._context
-        for model in problem_at(accepted).samples(_SAMPLES):
+        witnesses = (Model(pin(survey.run, each.witness)) for each in survey.outcome.findings)
+        for model in (*problem_at(accepted).samples(_SAMPLES), *witnesses):
             self.examine(self._pinned(model))
 
     def exact(self) -> Proposal | None:
@@ -73,6 +75,12 @@ class Search:
             if self._unexplained > _MAX_UNEXPLAINED:
                 break
         return best
+
+    def by_limits(self) -> Proposal | None:
+        """The last resort, and the easiest to prove: nothing but round limits."""
+        self._examples.literals.clear()
+        self._offers_edges = False
+        return self.lossy()
 
     def lossy(self) -> Proposal | None:
         for model in self._examples.failing:
@@ -159,7 +167,7 @@ class Search:
         self._examples.failing.append(size)
         has_room = len(self._regions) < _MAX_REGIONS and self._unexplained < _MAX_REGIONS
         region = failing_region(self._survey, failure, self._visible) if has_room else None
-        if region:
+        if region and self._offers_edges:
             dispatch = failure.hazard.dispatch
             self._offer(
                 (*suggested_by(region.formula, size), *divisibilities(dispatch.grid if dispatch else ()))

@@ -25,7 +25,7 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import FALSE, at_most, conjuncts
 from verifier.terms.traversal import Model, contained
 
-_TRIALS = 3
+_TRIALS = 2
 
 
 class Cure(StrEnum):
@@ -74,6 +74,17 @@ def suggest_for(before: Survey, report: Progress) -> tuple[Suggestion, Survey | 
     return replace(suggestion, advice=tuple(advice_on(before))), repairer.proof
 
 
+def _tensor_spellings(spec: Spec) -> dict[str, str]:
+    """A free size that is some tensor's dimension or stride can be read from that tensor."""
+    spellings: dict[str, str] = {}
+    for name, tensor in spec.tensors.items():
+        for method, values in (("size", tensor.shape), ("stride", tensor.strides or ())):
+            for axis, value in enumerate(values):
+                if value.text in spec.free and not tensor.optional and tensor.allocation is None:
+                    spellings.setdefault(value.text, f"{name}.{method}({axis})")
+    return spellings
+
+
 def _parameter_of(size: str) -> str:
     return re.split(r"[.\[]", size)[0]
 
@@ -83,13 +94,15 @@ class _Repairer:
         self._before, self._report = before, report
         self._run, self._domain, self._spec = before.run, before.run.domain, before.run.domain.spec
         self._guards = [before.program.signature(name, "guard") for name in self._spec.guards]
+        self._names = {**_tensor_spellings(self._spec), **self._spec.names}
         self._types = self._visible_sizes()
+        self._has_learnt = False
         self.proof: Survey | None = None
 
     def _visible_sizes(self) -> dict[Variable, Integer]:
         """The entry's parameters, and the free sizes that a guard takes or that the spec can spell."""
         declared = {each.name: each.type for each in self._domain.entry.parameters}
-        readable = {*declared, *self._spec.names, *(p.name for g in self._guards for p in g.parameters)}
+        readable = {*declared, *self._names, *(p.name for g in self._guards for p in g.parameters)}
         return {
             variable: Integer(8 * type.size, not type.signed)
             if (type := declared.get(name))
@@ -120,52 +133,63 @@ class _Repairer:
         return None
 
     def repaired(self) -> Suggestion:
-        reason = "no short clause was found that rejects every failing size"
-        if self._run.accepted is None or not self._before.outcome.findings:
-            return self._refusal(
-                Cure.NOT_FOUND, "no size is known to fail; see what `check` leaves undecided"
-            )
+        accepted = self._run.accepted
+        if accepted is None or not self._before.outcome.findings:
+            return self._refusal(Cure.NOT_FOUND, "no size is known to fail; see what is undecided")
         self._report("searching for clauses", None)
-        search = Search(self._before, self._run.accepted, self._types)
-        for _ in range(_TRIALS):
-            proposal = search.exact() or search.lossy()
-            if proposal is None or not proposal.clauses:
-                break
-            if trivial := self._triviality(self._run.accepted, proposal):
-                return trivial
-            self._report("proving the code under the clauses", None)
-            trial = None
-            for repair, trial in self._trials(self._run.accepted, proposal):
-                if trial.outcome.verdict is Verdict.PROVED:
-                    lost = None if repair.is_exact else search.lost_by(proposal.clauses)
-                    self.proof, loses = trial, lost and {each.name: value for each, value in lost.items()}
-                    return Suggestion(self._before.outcome, Cure.GUARD, replace(repair, loses=loses or None))
-            if trial is None:
-                break
+        search, tried = Search(self._before, accepted, self._types), []
+        reason = "no short clause was found that rejects every failing size"
+        if hidden := [name for name in self._spec.free if self._domain.sizes[name] not in self._types]:
+            reason += f"; a clause can read {', '.join(hidden)} only if [names] says how"
+        failure = self._refusal(Cure.NOT_FOUND, reason)
+        for strategy in (search.exact, search.lossy, search.by_limits):
+            for _ in range(_TRIALS):
+                proposal = strategy()
+                if proposal is None or not proposal.clauses or proposal.clauses in tried:
+                    break
+                tried.append(proposal.clauses)
+                found = self._triviality(accepted, proposal) or self._attempt(accepted, search, proposal)
+                if found.cure is not Cure.NOT_FOUND:
+                    return found
+                failure = found
+                if not self._has_learnt:
+                    break
+        return failure
+
+    def _attempt(self, accepted: Path, search: Search, proposal: Proposal) -> Suggestion:
+        """A fault that the compiled clauses let through becomes an example for the search."""
+        self._report("proving the code under the clauses", None)
+        reason, self._has_learnt = "the clauses that were found cannot be written without overflow", False
+        for repair, trial in self._trials(accepted, proposal):
+            if trial.outcome.verdict is Verdict.PROVED:
+                lost = None if repair.is_exact else search.lost_by(proposal.clauses)
+                loses = None if lost is None else {each.name: value for each, value in lost.items()}
+                self.proof = trial
+                return Suggestion(self._before.outcome, Cure.GUARD, replace(repair, loses=loses))
             reason = "clauses were found, but the code could not be proved under them"
             reason += "".join(f": {place.reason}" for place in trial.outcome.undecided[:1])
-            sizes = [pin(self._run, finding.witness) for finding in trial.outcome.findings]
-            if not [size for size in sizes if search.examine({each: size[each] for each in self._types})]:
-                break
+            for size in (pin(self._run, finding.witness) for finding in trial.outcome.findings):
+                self._has_learnt |= search.examine({each: size[each] for each in self._types})
         return self._refusal(Cure.NOT_FOUND, reason)
 
     def _triviality(self, accepted: Path, proposal: Proposal) -> Suggestion | None:
         """`n <= 1` cures most faults, and is no repair."""
         left = accepted.branch(formula_of(proposal.clauses))
         cure = Cure.NOT_A_GUARD if proposal.is_exact else Cure.NOT_FOUND
+        subject = "a guard would have to reject" if proposal.is_exact else "the only clauses found reject"
         if counterexample(left, FALSE, thorough=False) is Answer.NONE:
-            return self._refusal(cure, "a guard would have to reject every size")
+            return self._refusal(cure, f"{subject} every size")
         for variable in self._types:
             is_tiny = at_most(variable.poly, 1)
-            is_extent = variable in contained(self._domain.total_bytes) or len(self._types) == 1
+            # `dilation == 1` is a fair demand, where it is exact.
+            is_extent = variable in contained(self._domain.total_bytes) or not self._domain.buffers
             if (
-                is_extent
+                (is_extent or not proposal.is_exact)
+                and variable.range[1] > 1
                 and counterexample(left, is_tiny, thorough=False) is Answer.NONE
                 and isinstance(counterexample(accepted, is_tiny, thorough=False), Model)
             ):
-                return self._refusal(
-                    cure, f"a guard would leave only {variable.name} <= 1, which is no repair"
-                )
+                return self._refusal(cure, f"{subject} all but {variable.name} <= 1, which is no repair")
         return None
 
     def _trials(self, accepted: Path, proposal: Proposal) -> Iterator[tuple[Repair, Survey]]:
@@ -173,7 +197,7 @@ class _Repairer:
         clauses, guard = proposal.clauses, formula_of(proposal.clauses)
         goes_first, tried = not self._guards or self._guard_faults(), set()
         home = self._guards[0 if goes_first else -1] if self._guards else self._domain.entry
-        taken = {*self._spec.names, *(each.name for each in home.parameters)}
+        taken = {*self._names, *(each.name for each in home.parameters)}
         needs = tuple(
             each.name
             for each in self._types
@@ -191,7 +215,7 @@ class _Repairer:
                 tried.add(condition)
                 trial = try_clauses(self._before, condition, self._types, goes_first, self._report)
                 is_exact = proposal.is_exact and rejects_no_more(trial, self._before, accepted, guard)
-                texts = tuple(write_clauses(clauses, known, self._types, self._spec.names))
+                texts = tuple(write_clauses(clauses, known, self._types, self._names))
                 yield Repair(texts, home.place, goes_first, needs, root is self._domain.path, is_exact), trial
 
     def _guard_faults(self) -> bool:

@@ -19,12 +19,13 @@ _DIRECTIVE = re.compile(
     re.MULTILINE,
 )
 _QUERY = re.compile(rb"__has_include(?:_next)?\s*\(\s*" + _NAME)
+_COMPILES_AT_RUN_TIME = {b"guardproof/jit.h", b"hip/hiprtc.h", b"nvrtc.h"}  # kernels are named by strings
 
 
 @dataclass(frozen=True)
 class Includes:
     paths: frozenset[str]
-    computed: bool  # some header is named by a macro, so `paths` may lack it
+    computed: bool  # some file is named by a macro or at run time, so `paths` may lack it
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,10 @@ def named_in(file: str, folders: Sequence[Path]) -> Includes:
         if name := os.fsdecode(quoted or angled):
             searched = [Path(file).parent, *folders] if quoted else folders
             paths |= {_tidy(os.path.join(folder, name)) for folder in searched}
-    return Includes(frozenset(paths), any(macro for _, _, macro in names))
+    return Includes(
+        frozenset(paths),
+        any(macro or (quoted or angled) in _COMPILES_AT_RUN_TIME for quoted, angled, macro in names),
+    )
 
 
 def reachable_from(source: Path, folders: Sequence[Path]) -> Includes:
