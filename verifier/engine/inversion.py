@@ -228,7 +228,8 @@ class Inverter:
         root = max((_place_of(atom)[0] for atom in divisions), key=lambda each: each.top)
         own = {atom: _place_of(atom)[1] for atom in divisions if _place_of(atom)[0] is root}
         number = sum((digits[atom] * weight for atom, weight in own.items()), ZERO)
-        number = Substitution({atom: digits[atom] for atom in own}).poly(number)  # one may size the others
+        known: Digits = {atom: digits[atom] for atom in own}
+        number = Substitution(known).poly(number)  # one digit may size the others
         others = {atom: value for atom, value in digits.items() if atom not in own}
         numbers = [number]
         if len(own) == 1 and isinstance(only := next(iter(own)), Remainder) and only.dividend is root:

@@ -246,7 +246,10 @@ class _Origins:
             most += visits * high
         touch, base = self.touch, self._fresh("where a counter started", self._load.range)
         own = ZERO
-        if touch.atomic == "add" and isinstance(touch.operand, Int | int):
+        if (
+            any(add.order == touch.order + 1 and add.site.location == touch.site.location for add in adds)
+            and touch.atomic
+        ):
             own = self.here.poly(self._number(touch.operand, touch.path))
         started = self._left_by(others, base)
         is_unwrapped = at_most(base + most - own, self._load.range[1])

@@ -29,6 +29,9 @@ class Recurrence:
             {counter: counter.poly + 1} | {ATOMS[e.term.top]: term for e, term in following.items()}
         )
 
+    def true_at_first(self, entry: Path, guesses: Sequence[Formula]) -> list[Formula]:
+        return [guess for guess in guesses if entry.proves(self.first.formula(guess), _STEPS)]
+
     def preserved(self, path: Path, guesses: Sequence[Formula]) -> list[Formula]:
         return [guess for guess in guesses if path.proves(self.next.formula(guess), _STEPS)]
 
@@ -39,7 +42,7 @@ class Recurrence:
         guesses = [
             g for g in dict.fromkeys(self._guesses(entry, steps, others)) if g is not TRUE and g is not FALSE
         ]
-        guesses = [guess for guess in guesses if entry.proves(self.first.formula(guess), _STEPS)]
+        guesses = self.true_at_first(entry, guesses)
         while guesses:
             path = entry.given(all_of(guesses))
             for fact, is_branch in steps:

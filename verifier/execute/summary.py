@@ -290,7 +290,11 @@ class Summary:
                 if each.step is None and each.term.atom and (number := each.number_in(self._after[each])):
                     following[each] = m.path.settled(number.term)
             recurrence = Recurrence(k, following)
-            preserved = recurrence.preserved(back.path, self._guesses) if is_checked else self._guesses
+            preserved = self._guesses
+            if is_checked:
+                preserved = recurrence.preserved(
+                    back.path, recurrence.true_at_first(self._entry.path, preserved)
+                )
             if len(preserved) < len(self._guesses):
                 self._guesses = preserved
                 return None
