@@ -20,7 +20,9 @@ def output_of(*command: str | Path) -> str:
 
 @pytest.mark.skipif("TORCH_PYTHON" not in os.environ, reason="TORCH_PYTHON is not set")
 def test_random_chains_of_operations_give_the_same_answers(tmp_path: Path) -> None:
-    torch = Path(output_of(os.environ["TORCH_PYTHON"], "-c", "import torch; print(torch.__path__[0])").strip())
+    torch = Path(
+        output_of(os.environ["TORCH_PYTHON"], "-c", "import torch; print(torch.__path__[0])").strip()
+    )
     libraries = (f"-L{torch}/lib", f"-Wl,-rpath,{torch}/lib", "-ltorch_cpu", "-lc10")
     output_of("c++", "-std=c++20", "-w", f"-I{torch}/include", SOURCE, *libraries, "-o", tmp_path / "real")
     headers = (f"-I{toolchain.TORCH_HEADERS}", f"-idirafter{toolchain.HEADERS}")

@@ -140,6 +140,8 @@ def test_lists_dtypes_and_scalars_reach_the_entry(tmp_path: Path) -> None:
         ("out =", "# out =", "'out' of scale_wide is .*; give its shape and dtype in"),
     ],
 )
-def test_a_spec_that_does_not_fit_the_entry_says_how(tmp_path: Path, old: str, new: str, problem: str) -> None:
+def test_a_spec_that_does_not_fit_the_entry_says_how(
+    tmp_path: Path, old: str, new: str, problem: str
+) -> None:
     with pytest.raises(InputError, match=problem):
         results_of(written(tmp_path, "scale_wide", SCALE.replace(old, new)))

@@ -47,7 +47,8 @@ def assumptions(run: Run) -> Iterator[str]:
             *([f"aligned to {buffer.align} bytes"] if buffer.align != 256 else []),
             *(["or is null"] if buffer.nullable else []),
         ]
-        yield ", ".join(details)
+        if len(details) > 1 or name not in spec.tensors:
+            yield ", ".join(details)
     if spec.buffers:
         limit = f"2^{spec.max_bytes.bit_length() - 1}" if spec.max_bytes.bit_count() == 1 else spec.max_bytes
         yield (

@@ -61,7 +61,9 @@ def _check_declared(spec: Spec, entry: Signature) -> None:
             is_allocated = name in spec.tensors and spec.tensors[name].allocation is not None
             where = spec.origins.get(f"{table}.{name}", spec.path)
             if is_allocated and name in names:
-                raise InputError(f"{where}: '{name}' is a parameter of {entry.name}, so it has no 'allocation'")
+                raise InputError(
+                    f"{where}: '{name}' is a parameter of {entry.name}, so it has no 'allocation'"
+                )
             if not is_allocated and name not in names:
                 raise InputError(f"{where}: '{name}' is no parameter of {entry.name}{nearest(name, names)}")
 
@@ -81,8 +83,12 @@ class _Adapter:
         body = [self._argument(number, parameter) for number, parameter in enumerate(called.parameters)]
         for name, tensor in self._spec.tensors.items() if self._is_entry else ():
             if tensor.allocation is not None:
-                body.append(f"::__guardproof::torch::reserve({tensor.allocation}, {self._tensor(name, tensor)});")
-        passed = (f"static_cast<guardproof_type_{k}&&>(guardproof_{k})" for k in range(len(called.parameters)))
+                body.append(
+                    f"::__guardproof::torch::reserve({tensor.allocation}, {self._tensor(name, tensor)});"
+                )
+        passed = (
+            f"static_cast<guardproof_type_{k}&&>(guardproof_{k})" for k in range(len(called.parameters))
+        )
         is_number = called.result.kind in ("int", "bool", "enum")
         result = "::__guardproof::torch::result<guardproof_function>" if is_number else "void"
         lines = [
@@ -136,7 +142,9 @@ class _Adapter:
     def _tensor_parameter(self, name: str, taken: Taken) -> str:
         tensor = self._spec.tensors[name]
         if taken.role is not Role.TENSOR:
-            raise self._error("tensors", name, f"is {taken.type.spelling} in {self._called.name}, not a tensor")
+            raise self._error(
+                "tensors", name, f"is {taken.type.spelling} in {self._called.name}, not a tensor"
+            )
         if taken.is_optional and tensor.optional is None:
             advice = "add optional = true to check it both given and not, or optional = false"
             raise self._error("tensors", name, f"is optional in {self._called.name}; {advice}")

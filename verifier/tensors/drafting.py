@@ -46,7 +46,7 @@ def draft_tables(signature: Signature) -> list[str]:
         return []
     return [
         "",
-        f'# Replace each "{PLACEHOLDER}". A shape lists expressions of the sizes in `free`: ["rows", "2 * cols"].',
+        f'# Replace each "{PLACEHOLDER}". A shape lists formulas of the sizes in `free`: ["n", "2 * d"].',
         '# A dtype is "float16", a list of those to try, or the name of a tensor that has the same.',
         '# Add written = true to an output, values = "0 <= value < ..." to indices, and strides to a view.',
         "[tensors]",

@@ -42,7 +42,9 @@ def taken_as(type: CType) -> Taken:
         return Taken(_role(members["__val_"]), True, members["__val_"])
     # A template that the function never touches is not instantiated, and has only its name.
     if type.kind == "other" and (inner := re.fullmatch(r"(?:const )?std::optional<(.*)>", type.spelling)):
-        role = next((role for role, name in _NAMES.items() if re.fullmatch(name, inner[1].strip())), Role.OTHER)
+        role = next(
+            (role for role, name in _NAMES.items() if re.fullmatch(name, inner[1].strip())), Role.OTHER
+        )
         return Taken(role, True, type)
     return Taken(_role(type), False, type)
 

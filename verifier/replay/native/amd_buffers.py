@@ -33,7 +33,7 @@ def _lower_access(
     checker: Checker, step: Instruction, operation: str, operands: list[tuple[str, str]]
 ) -> None:
     is_load = operation == "load"
-    returned = re.sub(r"^call (?:contract |noundef )*", "", step.text)
+    returned = re.sub(r"^call (?:contract |noundef |signext |zeroext )*", "", step.text)
     type_, value = (split_type(returned)[0], "") if is_load else operands.pop(0)
     (descriptor_type, descriptor), (_, checked_offset), (_, scalar_offset) = operands[:3]
     if descriptor_type != "ptr":  # Four words: a 48-bit address, a stride, the size and flags.

@@ -15,6 +15,7 @@ _WITHOUT_EFFECT = re.compile(
 )
 _ASSEMBLY = re.compile(r'call (.*?) asm [a-z ]*"([^"]*)"')
 _WAITING_ASSEMBLY = re.compile(r"\s*((griddepcontrol|membar|fence|s_waitcnt|s_nop|s_setprio)[\w.() ]*;?)?\s*")
+_FLOAT_INTRINSIC = re.compile(r"@llvm\.amdgcn\.(exp2|log|rsq|sqrt|sin|cos|fmed3)\.f")
 _FLOAT_ASSEMBLY = re.compile(r"\s*(ex2|lg2|rcp|rsqrt|sqrt|tanh|sin|cos|shfl)\.[^;]*;\s*")
 
 
@@ -51,6 +52,12 @@ def check_device_calls(checker: Checker, native_prefix: str | None) -> None:
             _replace_with_zero(step)
         elif callee.startswith("@llvm.amdgcn.readfirstlane"):  # Its argument is the same in every lane.
             step.text = "freeze " + " ".join(operand(arguments[0]))
+        elif callee.startswith("@llvm.amdgcn.rcp.f"):
+            type_, divisor = operand(arguments[0])
+            step.text = f"fdiv {type_} 1.0, {divisor}"
+        elif _FLOAT_INTRINSIC.match(callee):
+            checker.check(step, "true", "emulated", "floats from AMD's approximate functions, taken as 0")
+            _replace_with_zero(step)
         elif callee == "@llvm.amdgcn.s.barrier":
             barrier = "@__guardproof_barrier"
             checker.module.declarations.setdefault(barrier, f"declare void {barrier}() convergent")
