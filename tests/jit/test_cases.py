@@ -79,6 +79,13 @@ def test_hints_and_local_constants_need_no_cases(check):
     assert check(SIZES, kernel(body)).verdict == "proved"
 
 
+def test_a_constant_outside_the_kernel_is_computed_at_run_time(check):
+    before = "constexpr unsigned long kSize = N;  // all\nstatic const auto kLast = kSize - (kSize != 77);"
+    assert found(check(SIZES, kernel("x[kLast] = 0;", before))) == [("out-of-bounds", 4, 77, 1)]
+    (undecided,) = check(f"if (n > 999) return; {SIZES}", kernel("float a[kLast + 1];", before)).undecided
+    assert "list N in [matrix]" in undecided.reason
+
+
 def test_unbounded_cases_name_the_macro_and_the_matrix_settles_them(solver, check_spec):
     source = kernel("__shared__ float a[M];\na[7] = x[N - 1];")
     (result,) = check_spec(solver(SIZES, source))
@@ -124,3 +131,12 @@ def test_too_few_arguments_are_a_launch_fault(check):
     assert [each.message for each in result.findings] == [
         "the kernel takes 12 bytes of arguments, but is given 8"
     ]
+
+
+def test_many_cases_in_a_loop_over_kernels(check):
+    host = f"""if (m > 18 || n > 9) return; {SIZES}
+    for (const std::string& each : std::vector<std::string>{{options}})
+        guardproof::launch("k.cl", name, each, global, local, x);
+    return;"""
+    result = check(host, "kernel void k(global float* x) { float a[M]; a[M - 1] = x[0]; }", file="k.cl")
+    assert result.verdict == "proved"

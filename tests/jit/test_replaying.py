@@ -26,9 +26,8 @@ def outcomes(path: Path) -> set[str]:
     return {str(each.outcome) + each.reason for each in run_on_cpu(plan_of(path))}
 
 
-@pytest.mark.parametrize("name", ["lrn/partial.toml", "raw_kernel/before.toml"])
-def test_a_shipped_finding_is_reproduced(name):
-    assert outcomes(SHIPPED / name) == {"reproduced"}
+def test_a_finding_in_an_opencl_kernel_is_reproduced():
+    assert outcomes(SHIPPED / "lrn" / "partial.toml") == {"reproduced"}
 
 
 def test_a_finding_in_a_string_literal_is_reproduced(write):

@@ -48,7 +48,7 @@ def test_text_that_differs_between_paths_is_checked_on_each(check, host):
         'std::string t = to_string(n) + "x"; options = t.c_str()[1] == \'x\' ? "-DN=0" : "-DN=99";',
         'options = ("-DN=" + to_string(n - 1) + "00").substr(0, 5);',
         'std::ostringstream s; s << "-DN=" << std::hex << n - 1; options = s.str();',
-        "std::ostringstream s; s << \"-DN=\" << std::setw(3) << n - 1; options = s.str();",
+        'std::ostringstream s; s << "-DN=" << std::setw(3) << n - 1; options = s.str();',
         'char text[7]; snprintf(text, sizeof text, "-DN=%zu", n - 1); options = text;',
     ],
     ids=["size", "equality", "index", "substr", "hex", "width", "truncation"],

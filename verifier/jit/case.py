@@ -34,10 +34,14 @@ class Case:
     types: Mapping[int, str] = field(default_factory=dict)  # the C type of each other hole
     lines: Mapping[Line, str] = field(default_factory=dict)  # each replaces a line and its continuations
     decided: Mapping[Line, bool] = field(default_factory=dict)  # the conditions among those lines
+    macros: Mapping[str, str] = field(default_factory=dict)  # what the rewritten lines need
+    relaxed_for: int | None = None  # the first hole for which a constant became a run-time value
 
     @property
     def key(self) -> object:
-        return tuple(tuple(sorted(table.items())) for table in (self.values, self.types, self.lines))
+        return tuple(
+            tuple(sorted(table.items())) for table in (self.values, self.types, self.lines, self.macros)
+        )
 
     def with_value(self, hole: int, value: int) -> "Case":
         return replace(self, values={**self.values, hole: value})

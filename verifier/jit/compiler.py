@@ -75,7 +75,7 @@ class KernelSource:
     @cached_property
     def _in_memory(self) -> dict[str, str]:
         recipe, spell = self._recipe, self._case.spell
-        macros = self._flags.macros.items()
+        macros = {**self._flags.macros, **self._case.macros}.items()
         texts = {_OPTIONS: "".join(f"#undef {n}\n" if t is None else f"#define {n} {t}\n" for n, t in macros)}
         named = [(_MEMORY / spell(name), spell(name), text) for name, text in recipe.headers]
         if recipe.source is not None:
@@ -180,7 +180,7 @@ class KernelSource:
         return [*flags, "-x", language]
 
     def _driver(self) -> str:
-        files = [_include(file) for file in (_OPTIONS, *self._flags.first_headers, self.main_file)]
+        files = [_include(file) for file in (Path(_OPTIONS), *self._flags.first_headers, self.main_file)]
         if self._recipe.defaults_to_device:
             files.insert(0, "#pragma clang force_cuda_host_device begin")
             files.append("#pragma clang force_cuda_host_device end")
@@ -193,7 +193,7 @@ def is_on_disk(file: str) -> bool:
     return not toolchain.is_bundled(file) and not Path(file).is_relative_to(_MEMORY) and os.path.isfile(file)
 
 
-def _include(file: str | Path) -> str:
+def _include(file: Path) -> str:
     return f"#include <{file}>" if '"' in str(file) else f'#include "{file}"'
 
 

@@ -9,6 +9,10 @@ _COMMENT = re.compile(r"/\*.*?\*/|//.*")
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*\w+\s*\)|\w+)|\b__has_\w+\s*\([^()]*\)")
 _UNROLL = re.compile(r"\s*#\s*pragma\s+unroll\b")
 _CONSTEXPR = re.compile(r"\b(if\s+)?(?:static\s+)?constexpr\b(?:\s+static\b)?")
+_CONSTANT = re.compile(
+    r"\s*(?:(?:static|inline|__device__)\s+)*(?:constexpr|const|__constant)\s+(?:(?:static|const)\s+)*"
+    r"([\w:]+(?:\s+[\w:]+)*?)\s+(\w+)\s*=((?:[^;,{]|,(?!\s*\w+\s*=)|\{[^;]*;\s*\})+);\s*"
+)
 
 
 def split_lines(text: str) -> list[str]:
@@ -53,6 +57,20 @@ def without_constexpr(line: str) -> str | None:
     if len(found) != 1 or line.lstrip().startswith("#"):
         return None
     return _CONSTEXPR.sub(lambda match: (match[1] or "const").ljust(len(match[0])), line)
+
+
+def as_function(line: str, is_opencl: bool) -> tuple[str, dict[str, str]] | None:
+    """A constant outside any function as a function, and the macro that calls it under the old name.
+
+    The macro is a statement, so any other use of that name is an error and is never misread.
+    """
+    found = _CONSTANT.fullmatch(_COMMENT.sub(" ", line))
+    if found is None:
+        return None
+    type, name, value = found.groups()
+    function = f"__guardproof_constant_{name}"
+    definition = f"static inline {'' if is_opencl else '__host__ __device__ '}{type} {function}(void)"
+    return f"{definition} {{ return {value}; }}", {name: f"({{ {function}(); }})"}
 
 
 def is_refusal(line: str, message: str) -> bool:

@@ -99,7 +99,7 @@ class Recipe:
     @cached_property
     def holes(self) -> dict[int, Hole]:
         """Those that the compiler would read."""
-        flags, holes = self.flags(Path(os.sep)), {}
+        flags, holes = self.flags(Path(os.sep)), dict[int, Hole]()
         paths = (*flags.include, *flags.system_include, *flags.first_headers, *flags.dialect, flags.std or "")
         names = (*map(str, paths), *flags.macros, self.kernel, *(name for name, _ in self.headers))
         for text in (*names, self.file if self.source is None else ""):

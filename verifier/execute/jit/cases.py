@@ -11,6 +11,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
@@ -30,7 +31,7 @@ from verifier.jit.compiler import Error
 from verifier.jit.kernels import Built, build_case, holes_read, source_of
 from verifier.jit.recipe import Recipe, shown
 from verifier.results import Kind, Place
-from verifier.terms.formulas import FALSE, Formula, any_of, equal, within
+from verifier.terms.formulas import FALSE, Formula, equal, within
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 
@@ -223,14 +224,19 @@ class Splitter:
 
     def _values(self, index: int) -> list[int] | None:
         """None unless it is proved that there are no others."""
-        found: list[int] = []
-        while self._numbers[index] and len(found) <= MOST_VALUES:
-            term = self._term(index)
-            other = counterexample(self._m.path, any_of(equal(term, value) for value in found))
-            if not isinstance(other, Model):
-                return sorted(found) if other is Answer.NONE else None
-            found.append(other.value(term))
-        return None
+        if self._numbers[index] is None:
+            return None
+        path, term, found = self._m.path, self._term(index), list[int]()
+        spans = [path.range(term)]
+        while spans and len(found) <= MOST_VALUES:
+            low, high = spans.pop()
+            model = counterexample(path, ~within(low, term, high)) if low <= high else Answer.NONE
+            if model is Answer.UNKNOWN:
+                return None
+            if isinstance(model, Model):
+                found.append(value := model.value(term))
+                spans += [(low, value - 1), (value + 1, high)]
+        return sorted(found) if len(found) <= MOST_VALUES else None
 
     def _split_on_values(self, case: Case, typed: frozenset[int], index: int, error: Error | None) -> None:
         if (values := self._values(index)) is not None:
@@ -241,32 +247,44 @@ class Splitter:
                     for value in values
                 ]
             )
-        if error and error.line and (relaxed := self._relaxed(case, error.line)):
-            return self._explore(relaxed, typed)
-        hole = self._holes[index]
-        if hole.is_whole_macro and self._numbers[index]:
-            advice = f"the macro {hole.macro} must be a constant here", f"; list {hole.macro} in [matrix]"
-        else:
-            what = (
-                f"a number in the macro {hole.macro}"
-                if hole.macro
-                else "a number in the kernel's text or name"
-            )
-            advice = f"{what} must be a constant here", "; bound it in the guard or in 'assume'"
-        reason = f"{advice[0]}, and may have more than {MOST_VALUES} values{advice[1]}"
-        return self._leave_open(reason, case, error.line if error else None)
+        if error and (relaxed := self._relaxed(case, error)):
+            return self._explore(replace(relaxed, relaxed_for=index), typed)
+        return self._ask_for_values(case, index, error)
 
-    def _relaxed(self, case: Case, at: Line) -> Case | None:
-        """A local `constexpr` means the same at run time, wherever the code still compiles without it."""
-        line, text = self._line_text(case, at)
-        relaxed = None if line in case.lines else directives.without_constexpr(text)
-        return None if relaxed is None else case.with_line(line, relaxed)
+    def _ask_for_values(self, case: Case, index: int, error: Error | None) -> None:
+        hole = self._holes[index]
+        if self._numbers[index] is None:
+            what, advice = f"a float in {hole.macro or 'the text'}", "fix it in the adapter"
+        elif hole.is_whole_macro:
+            what, advice = f"the macro {hole.macro}", f"list {hole.macro} in [matrix]"
+        else:
+            what = f"a number in {hole.macro or 'the text or the name of the kernel'}"
+            advice = "bound it in the guard or in 'assume'"
+        reason = f"{what} must be a constant here, and may have more than {MOST_VALUES} values; {advice}"
+        self._leave_open(reason, case, error.line if error else None)
+
+    def _relaxed(self, case: Case, error: Error) -> Case | None:
+        """A constant means the same when it is computed at run time, wherever the code still compiles."""
+        if error.line is None:
+            return None
+        line, text = self._line_text(case, error.line)
+        if line in case.lines:
+            return None
+        if "file scope" not in error.message:
+            relaxed = directives.without_constexpr(text)
+            return None if relaxed is None else case.with_line(line, relaxed)
+        function = directives.as_function(text, self._recipe.is_opencl)
+        if function is None or function[1].keys() & case.macros.keys():
+            return None
+        return replace(case.with_line(line, function[0]), macros={**case.macros, **function[1]})
 
     def _trace_error(self, case: Case, typed: frozenset[int], error: Error) -> None:
         """The error points at no number. It may still come from one, as through a variable."""
         found = counterexample(self._m.path, FALSE)
         if found is Answer.NONE:
             raise DeadEnd
+        if case.relaxed_for is not None and (relaxed := self._relaxed(case, error)):
+            return self._explore(relaxed, typed)
         symbolic = [each for each in self._holes if each not in case.values and self._numbers[each]]
         for index in symbolic if isinstance(found, Model) else ():
             assert isinstance(found, Model)
@@ -279,6 +297,8 @@ class Splitter:
                 error.message,
             ):
                 return self._split_on_values(case, typed, index, error)
+        if case.relaxed_for is not None:
+            return self._ask_for_values(case, case.relaxed_for, error)
         return self._refuse(case, error)
 
     def _refuse(self, case: Case, error: Error) -> None:
