@@ -153,3 +153,19 @@ def test_the_python_api_checks_a_loaded_spec(scale):
     assert refuted.findings[0].kind is verifier.Kind.OVERFLOW
     with pytest.raises(verifier.InputError):
         verifier.load("missing.toml")
+
+
+def test_a_compile_database_gives_a_bare_source_its_flags(scale, write, guardproof, tmp_path):
+    source = scale().with_suffix(".cu")
+    source.write_text(source.read_text().replace("<= 1024", "<= WIDTH"))
+    command = {"directory": str(tmp_path), "file": "scale.cu", "command": "nvcc -DWIDTH=1024 scale.cu"}
+    database = write("compile_commands.json", json.dumps([command]))
+    arguments = (source, "--entry=scale", "--guard=is_supported", "--compile-commands", database)
+    assert guardproof("check", *arguments).returncode == 0
+    drafted = guardproof("init", *arguments, "--output=-").stdout
+    assert 'compile_commands = "compile_commands.json"' in drafted
+
+
+def test_a_clang_that_is_not_there_is_wrong_input(scale, guardproof):
+    done = guardproof("check", scale(), "--clang", "no/such/clang")
+    assert (done.returncode, "is no program" in done.stderr) == (2, True)

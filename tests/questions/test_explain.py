@@ -66,6 +66,7 @@ def test_coverage_and_unmodelled_code_are_judged_at_the_size(write):
     [
         ["rows=3", "cols=2**3"],
         ["rows = 3, cols = 8"],
+        ["Driver\N{NO-BREAK SPACE}scale -n\N{NO-BREAK SPACE}3 -h 8 -m fast"],
         ["Driver", "scale", "-m", "fast", "-h", "8", "-n", "3"],
         ["$ LOG=1 ./bin/Driver scale -h=8 \\\n -n 3 -m fast 2>&1 | tee log"],
         ["Lib(HIP): Command [Log] it's `/opt/bin/Driver scale -n 3 -h 8 -m fast`"],

@@ -76,7 +76,7 @@ def lines_of(log: str) -> Iterator[tuple[int, str]]:
 
 
 def _split(text: str) -> list[str]:
-    text = text.replace("`", " ")  # from Markdown
+    text = " ".join(text.replace("`", " ").split())  # a web page has backticks and no-break spaces
     try:
         return shlex.split(text.replace("\\", "/"))
     except ValueError:  # prose has lone apostrophes

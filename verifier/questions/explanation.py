@@ -30,7 +30,7 @@ _WORTH_A_WHOLE_CHECK = 8  # sizes
 
 
 class Fate(StrEnum):
-    SAFE = "safe"  # accepted, and runs without a fault
+    SAFE = "safe"  # it runs without a fault, unless there is a refusal too and that applies
     REJECTED = "rejected"
     FAILS = "fails"
     UNKNOWN = "unknown"
@@ -147,10 +147,12 @@ class _Explainer:
             model = (
                 None if any(model.holds(branches(each.path.steps())) for each in run.rejections) else model
             )
-        elif (result and result.undecided) or not (model or refusal):
+        elif result and result.undecided:
             fate = Fate.UNKNOWN
+        elif model or (run.accepted and satisfiable(run.accepted, condition) is not Answer.NONE):
+            fate = Fate.SAFE if model or refusal else Fate.UNKNOWN
         else:
-            fate = Fate.SAFE if model else Fate.REJECTED
+            fate = Fate.REJECTED
         taken = [each for each in run.machine.log.dispatches if model and _is_launched(each, model)]
         shapes = [part for each in taken for part in (*each.grid, *each.block, *each.path.facts())]
         facts = {name: v for name, v in domain.device.items() if any(v in contained(part) for part in shapes)}
@@ -168,8 +170,7 @@ class _Explainer:
     def _refusals(self, condition: Formula) -> Iterator[Refusal]:
         run = self._run
         for rejection in run.rejections:
-            model = shrunk_at(run, rejection.path.branch(condition))
-            if model and not doubt_about(rejection.path, TRUE, model, run.machine.meanings):
+            if model := shrunk_at(run, rejection.path.branch(condition)):
                 place = rejected_at(run, rejection, model).user_frames()[0]
                 yield Refusal(place, rejection.how, witness_of(run, model))
 

@@ -197,6 +197,8 @@ class _Repairer:
         clauses, guard = proposal.clauses, formula_of(proposal.clauses)
         goes_first, tried = not self._guards or self._guard_faults(), set()
         home = self._guards[0 if goes_first else -1] if self._guards else self._domain.entry
+        name = self._spec.guards[0 if goes_first else -1] if self._guards else self._spec.entry
+        place = replace(home.place, function=name)  # an adapter stands at the user's function
         taken = {*self._names, *(each.name for each in home.parameters)}
         needs = tuple(
             each.name
@@ -216,7 +218,7 @@ class _Repairer:
                 trial = try_clauses(self._before, condition, self._types, goes_first, self._report)
                 is_exact = proposal.is_exact and rejects_no_more(trial, self._before, accepted, guard)
                 texts = tuple(write_clauses(clauses, known, self._types, self._names))
-                yield Repair(texts, home.place, goes_first, needs, root is self._domain.path, is_exact), trial
+                yield Repair(texts, place, goes_first, needs, root is self._domain.path, is_exact), trial
 
     def _guard_faults(self) -> bool:
         """Whether some fault comes before the guard's answer."""
