@@ -102,11 +102,20 @@ def test_a_returned_tensor_that_is_not_all_written_is_found_and_replayed(tmp_pat
     assert outcomes(spec, down) == [Outcome.REPRODUCED]
 
 
-def test_an_allocation_of_another_size_is_unknown(tmp_path: Path) -> None:
-    text = SUMS.replace('["up", "down"]', '"up"').replace('shape = ["rows"]', 'shape = ["cols"]')
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ('["rows"]', '["cols"]', "not what the spec gives it"),
+        ("allocation = 1", "allocation = 2", "a return"),
+    ],
+)
+def test_an_allocation_unlike_the_declared_one_is_unknown(
+    tmp_path: Path, old: str, new: str, reason: str
+) -> None:
+    text = SUMS.replace('["up", "down"]', '"up"').replace(old, new)
     (result,) = results_of(written(tmp_path, "row_sums", text))
     assert result.verdict is Verdict.UNKNOWN
-    assert "not what the spec gives it" in result.undecided[0].reason
+    assert reason in result.undecided[0].reason
 
 
 def test_an_optional_integer_is_tried_both_ways_behind_a_guard(tmp_path: Path) -> None:

@@ -103,7 +103,9 @@ class _Adapter:
             _line(1, _HIDDEN),
             "{",
             *body,
-            f"{'return' if is_number else '(void)'} ({self._address()})({', '.join(passed)});",
+            f"{'auto guardproof_result =' if is_number else ''} ({self._address()})({', '.join(passed)});",
+            "::__guardproof::torch::check_reserved();",
+            f"return {'guardproof_result' if is_number else ''};",
             "}}",
         ]
         return "\n".join(lines) + "\n"

@@ -74,4 +74,8 @@ inline void reserve(int number, at::Tensor tensor) {
   reserved[number - 1] = &tensor.body();
   allocations = 0, last_reserved = std::max(last_reserved, number);
 }
+
+inline void check_reserved() {
+  if (allocations < last_reserved) unmodelled("a return before an allocation that the spec declares");
+}
 }  // namespace __guardproof::torch
