@@ -106,7 +106,7 @@ def test_an_error_directive_that_an_accepted_size_reaches_is_a_fault(check):
 
 def test_a_kernel_that_never_compiles_is_wrong_input(check):
     with pytest.raises(InputError, match=r"k\.hip:3: use of undeclared identifier 'y'"):
-        check(SIZES, kernel("y[N] = 0;"), top='assume = ["n < 9", "m < 9"]')
+        check(SIZES, kernel("y[N] = 0;"))
 
 
 def test_opencl_has_its_builtins_and_its_required_block(check):
@@ -124,6 +124,16 @@ def test_opencl_has_its_builtins_and_its_required_block(check):
         ("launch", 10, 1, 5),
         ("out-of-bounds", 7, 2, 1),
     ]
+
+
+def test_a_narrowed_number_is_judged_where_the_kernel_uses_it(check):
+    host = 'options = "-DN=" + to_string(int(n)) + " -DM=" + to_string(unsigned(m));'
+    result = check(
+        host, kernel("const int64_t i = N; if (i > 0) x[i - 1] = M;", "typedef long long int64_t;")
+    )
+    ((kind, line, n, m),) = found(result)
+    assert (kind, line, m) == ("narrowing", 9, 1)
+    assert n >= 2**31
 
 
 def test_too_few_arguments_are_a_launch_fault(check):

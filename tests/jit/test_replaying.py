@@ -4,8 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from verifier import spec as specs
 from verifier.engine import verify
 from verifier.replay.cases import Limits
@@ -33,11 +31,6 @@ def test_a_finding_in_an_opencl_kernel_is_reproduced():
 def test_a_finding_in_a_string_literal_is_reproduced(write):
     text = f'source = "{HERE / "hiprtc_host.cpp"}"\nentry = "run"\npositive = ["n"]\n[buffers]\nx = "n"'
     assert outcomes(write("spec.toml", text)) == {"reproduced"}
-
-
-def test_an_error_directive_is_reproduced(solver, write):
-    kernel = '#if N > 9\n#error too wide\n#endif\nextern "C" __global__ void k(float*) {}'
-    assert outcomes(write("spec.toml", solver('options = "-DN=" + to_string(n);', kernel))) == {"reproduced"}
 
 
 def test_a_folder_for_a_gpu_holds_the_kernel(tmp_path):

@@ -28,6 +28,9 @@ _NUMBERS, _OPENCL = "guardproof/numbers.h", "guardproof/opencl.h"
 _DIAGNOSTIC = re.compile(r"^(?:(.+?):(\d+):(\d+): )?(?:fatal )?(error|note): (.*)", re.MULTILINE)
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 _OPENCL_STD = re.compile(r"CL[123]\.[012]", re.IGNORECASE)
+# Run-time compilers have no <stdint.h>, so kernels define its 64-bit types. Ours have the same width.
+_LONG = r"(?:(?:un)?signed +)?long +long(?: +(?:un)?signed)?(?: +int)?"
+_OWN_INTEGER = re.compile(rf"\b(?:typedef +{_LONG} +u?int64_t|using +u?int64_t *= *{_LONG}) *;")
 _SHORTEST_TELLING_LINE = 20
 
 
@@ -120,6 +123,11 @@ class KernelSource:
                     span, _ = logical_line(lines, line.number)
                     lines[span.start : span.stop] = [text, *[""] * (len(span) - 1)]
             texts[file] = "\n".join(lines)
+        if not self._recipe.is_opencl:
+            main = str(self.main_file)
+            for file, text in {main: texts.get(main) or _read(self.main_file), **texts}.items():
+                if _OWN_INTEGER.search(text):
+                    texts[file] = _OWN_INTEGER.sub(lambda match: " " * len(match[0]), text)
         return texts
 
     def compile(self, ir_flags: Sequence[str] = DEVICE_IR_FLAGS, warp: int | None = None) -> Output:

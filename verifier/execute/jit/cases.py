@@ -53,6 +53,7 @@ class Splitter:
         self._m, self._recipe, self._numbers = m, recipe, numbers
         self._run, self._skip, self._program = run, skip, m.environment.program
         self._holes, self._remaining = recipe.holes, MOST_CASES
+        self._plainest = Case()  # before any split, so that its errors do not depend on the sizes
 
     def launch(self) -> None:
         case = Case()
@@ -64,6 +65,7 @@ class Splitter:
                 case = case.with_type(index, integer_types(hole.suffix)[0][0])
             if (listed := self._listed_value(index)) is not None:
                 case = case.with_value(index, listed)
+        self._plainest = case
         self._explore(case, frozenset())
 
     def _listed_value(self, index: int) -> int | None:
@@ -307,7 +309,7 @@ class Splitter:
         if directives.is_refusal(text, error.message):
             fault = Fault(f"the kernel refuses to compile at this size: {error.message}")
             m.oblige(Kind.ASSERTION, FALSE, lambda _: fault, site=site)
-        if self._remaining == MOST_CASES and not case.values and not case.lines:
+        if case == self._plainest:
             self._reject_source(site.place, error)
         self._leave_open(f"a kernel that does not compile at some sizes: {error.message}", case, error.line)
 
