@@ -69,7 +69,7 @@ def _role(type: CType) -> Role:
 
 def _members(type: CType) -> dict[str, CType]:
     """Those of unnamed unions too."""
-    found = {}
+    found: dict[str, CType] = {}
     for field in type.fields:
         found |= {field.name: field.type} if field.name else _members(field.type)
     return found
