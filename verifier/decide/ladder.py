@@ -37,13 +37,15 @@ def problem_at(path: Path, *formulas: Formula) -> Problem:
     return Problem(path.reasoner, scope, path.facts()).restricted(*formulas)
 
 
-def counterexample(path: Path, goal: Formula, thorough: bool = True) -> Model | Answer:
+def counterexample(path: Path, goal: Formula, thorough: bool = True, patient: bool = True) -> Model | Answer:
     """Values that reach the path and break the goal. `Answer.NONE` is a proof that there are none."""
     reasoner, problem, unknown = path.reasoner, problem_at(path), False
     for part in conjuncts(goal):
         if reasoner.proves(problem.scope, part):
             continue
-        found = _counterexample(problem, part, thorough)
+        found = _counterexample(
+            problem, part, (*_RUNGS, *_LAST_RUNGS[: 2 * patient]) if thorough else _RUNGS[:1]
+        )
         if isinstance(found, Model):
             return found
         unknown |= found is Answer.UNKNOWN
@@ -56,13 +58,16 @@ def holds_by_cases(path: Path, goal: Formula) -> bool:
     if key not in scope.cache:
         problem = Problem(reasoner, scope, path.facts())
         parts = [part for part in conjuncts(goal) if not reasoner.proves(scope, part)]
+        limit = _QUICK_CASES + sum(isinstance(atom, Choice) and atom.is_table for atom in contained(goal))
         scope.cache[key] = not any(problem.narrowed(~part).probe(_PROBES // 2) for part in parts) and all(
-            not _Cases(reasoner, problem.formulas, _QUICK_CASES).unproved(scope, part) for part in parts
+            not _Cases(reasoner, problem.formulas, limit).unproved(scope, part) for part in parts
         )
     return bool(scope.cache[key])
 
 
-def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | Answer:
+def _counterexample(
+    problem: Problem, goal: Formula, rungs: Sequence[tuple[int, int, bool]]
+) -> Model | Answer:
     if model := problem.narrowed(~goal).probe(_PROBES // 2):
         return model
     if problem.reasoner.proves(problem.scope, goal, _DEEP_STEPS):
@@ -81,7 +86,7 @@ def _counterexample(problem: Problem, goal: Formula, thorough: bool) -> Model | 
     for part in parts if cases != [()] else ():
         if model := part.probe(_PROBES // 3):
             return model
-    for effort, attempt, by_case in (*_RUNGS, *_LAST_RUNGS) if thorough else _RUNGS[:1]:
+    for effort, attempt, by_case in rungs:
         if not by_case:
             found = failing.solve(effort, attempt=attempt)
             if found is not Answer.UNKNOWN:

@@ -7,7 +7,7 @@ intervals settle what is left. Every step is an implication, so a search that fa
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from math import gcd
 from typing import NamedTuple
@@ -24,10 +24,13 @@ from verifier.terms.atoms import (
     divide,
     modulo,
 )
-from verifier.terms.formulas import Choice, Comparison, Connective, Formula, conjuncts, equal
+from verifier.terms.formulas import Choice, Comparison, Connective, Formula, conjuncts, equal, is_table
 from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, polynomial
+from verifier.terms.positional import Positional, form_of, form_within
 
-_MAX_TERMS = 400
+_MAX_TERMS = 2000
+_MANY_TERMS = 6
+_DIGIT_STEPS = 150
 _MAX_ESTIMATES = 14
 _GLANCE = 40  # steps for a side question, whose answer only helps
 
@@ -214,6 +217,10 @@ class Prover:
         for factor in goal.common_factor()[:1]:
             if scope.atom_range(factor)[0] >= 0:
                 yield showing(goal.divide(ATOMS[factor].poly)[0])
+        if len(goal.terms) > _MANY_TERMS and (found := form_within(goal)):
+            yield lambda: self._by_positions(scope, goal, *found)
+        if len(goal.terms) > _MANY_TERMS and (rough := _without_tables(scope, goal)) is not goal:
+            yield showing(rough)
         atom = ATOMS[goal.top]
         same = self.resolve(scope, atom)
         if same is not None:
@@ -268,6 +275,25 @@ class Prover:
             yield lambda: self._by_cases(scope, goal, atom, *cases)
         elif not sign and degree == 1:
             yield lambda: self._at_both_ends(scope, goal, atom)
+
+    def _by_positions(self, scope: Scope, goal: Poly, form: Positional, factor: int) -> bool:
+        """Bound each digit of an index as it was written, before they were multiplied out and mixed."""
+        rest, weight, high = goal - form.number * factor, ONE, form.number
+        current: Positional | None = form
+        while current and current.number is high:
+            room = current.low if factor > 0 else current.radix - 1 - current.low
+            if not self._apart(_DIGIT_STEPS, partial(self._all_nonnegative, scope, current.radix - 1, room)):
+                break
+            weight, high, current = weight * current.radix, current.high, form_of(current.high)
+        bound = high * weight if factor > 0 else (high + 1) * weight - 1
+        return weight is not ONE and self.nonnegative(scope, rest + bound * factor)
+
+    def _all_nonnegative(self, scope: Scope, *polys: Poly) -> bool:
+        key = ("all", polys)
+        if key not in scope.cache:
+            scope.cache[key] = False  # stays so if the steps run out
+            scope.cache[key] = all(self.nonnegative(scope, poly) for poly in polys)
+        return bool(scope.cache[key])
 
     def _by_cases(self, scope: Scope, goal: Poly, atom: Atom, condition: Formula, a: Poly, b: Poly) -> bool:
         for side, arm in ((condition, a), (~condition, b)):
@@ -426,6 +452,12 @@ class Prover:
                 yield from islice(
                     self._estimates(scope, poly + bound.poly * times, depth + 1), _MAX_ESTIMATES // 2
                 )
+
+
+def _without_tables(scope: Scope, poly: Poly) -> Poly:
+    """No more than the polynomial: each term that picks among constants is at its least."""
+    terms = {m: c for m, c in poly.terms.items() if len(m) == 1 and is_table(ATOMS[m[0]].poly)}
+    return poly - polynomial(terms) + scope.range(polynomial(terms))[0]
 
 
 def _is_product(poly: Poly) -> bool:

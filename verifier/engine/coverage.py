@@ -174,8 +174,8 @@ class Coverage:
 
 def _best(
     guesses: Iterator[_Guess], variables: Sequence[Variable], checks: list[Formula], samples: list[Model]
-) -> list[_Guess]:
-    """The fewest guesses that are right at the most samples."""
+) -> Iterator[_Guess]:
+    """Guesses that are right at every sample, or else a few that are right at most of them together."""
 
     def is_right(digits: Digits, sample: Model) -> bool:
         values = {variable: sample.value(digits[variable]) for variable in variables}
@@ -185,19 +185,27 @@ def _best(
         return all(trial.holds(check) for check in checks if not is_data(check))
 
     scored: list[tuple[_Guess, set[int]]] = []
+    perfect = 0
     for guess in guesses:
         score = {number for number, sample in enumerate(samples) if is_right(guess[0], sample)}
         if len(score) == len(samples) or guess[1] is not TRUE:
-            return [guess]
+            yield guess
+            perfect += 1
+            if perfect == _MAX_KEPT:
+                break
         scored.append((guess, score))
-    kept, covered = list[_Guess](), set[int]()
+    if perfect:
+        return
+    # The first is the plainest, and so the likeliest to fit together with other accesses.
+    kept = [guess for guess, score in scored if score][:1]
+    covered = next((score for _, score in scored if score), set[int]())
     while scored and len(kept) < _MAX_KEPT:
         guess, score = max(scored, key=lambda each: len(each[1] - covered))
         if not score - covered:
             break
         kept.append(guess)
         covered |= score
-    return kept or [guess for guess, _ in scored[:1]]
+    yield from kept or [guess for guess, _ in scored[:1]]
 
 
 def _data_bytes(type: CType, start: int = 0) -> Iterator[int]:

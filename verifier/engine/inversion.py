@@ -83,7 +83,8 @@ class Inverter:
             for values in islice(self._variables_of(fixed | digits, samples), _MAX_BRANCHING):
                 for equation in equations:
                     values = self._completed(values, equation.poly, ZERO)
-                if not any(map(arms, index.atoms())):
+                is_clamped = any(arms(atom) and self._is_unknown(atom) for atom in index.atoms())
+                if not is_clamped:
                     yield remainders | values
                 # A guess takes one arm of a clamp, or drops a rounding. The variables outside can mend that.
                 inside = {
@@ -93,7 +94,7 @@ class Inverter:
                     kept: Digits = {v: values.get(v, ZERO) for v in inside}
                     kept |= {v: value for v, value in values.items() if v not in contained(index)}
                     yield remainders | self._completed(kept, index, target)
-                elif any(map(arms, index.atoms())):
+                elif is_clamped:
                     yield remainders | values
 
     def _completed(self, values: Digits, poly: Poly, target: Poly) -> Digits:
@@ -117,7 +118,7 @@ class Inverter:
                 for arm in sorted(cases[1:], key=lambda each: self._variables.isdisjoint(contained(each))):
                     yield from self._solve(poly.put(atom, arm), value, samples)
                 return
-        weights, known = Weights(), ZERO
+        poly, weights, known = self._in_digits(poly), Weights(), ZERO
         for monomial, coefficient in poly.terms.items():
             unknown = [factor for factor in monomial if self._is_unknown(ATOMS[factor])]
             rest = polynomial({tuple(factor for factor in monomial if factor not in unknown): coefficient})
@@ -128,6 +129,23 @@ class Inverter:
             else:
                 known += rest
         yield from self._split(weights, known, value, samples)
+
+    def _in_digits(self, poly: Poly) -> Poly:
+        """Where a number stands beside its own quotient or remainder, write it as those two."""
+        for atom in poly.atoms():
+            if (
+                isinstance(atom, Division)
+                and self._is_unknown(atom)
+                and not self._is_unknown_poly(atom.divisor)
+            ):
+                times, rest = poly.divide(atom.dividend)
+                if times is not ZERO and not self._is_unknown_poly(times):
+                    p, q = atom.dividend, atom.divisor
+                    poly = rest + times * (divide(p, q) * q + modulo(p, q))
+        return poly
+
+    def _is_unknown_poly(self, poly: Poly) -> bool:
+        return any(map(self._is_unknown, poly.atoms()))
 
     def _split(self, weights: Weights, known: Poly, value: Poly, samples: list[Model]) -> Iterator[_Guess]:
         """Solve `sum(weight * atom) + known == value`."""

@@ -90,6 +90,18 @@ class Stores:
         return implies(all_of(fact for fact in taken if fact not in known), origins.fact)
 
 
+def _moves_within(m: Machine, store: Touch) -> bool:
+    """Whether a store writes back what was loaded from the same object, as a sort does."""
+    atom = store.value.term.atom if isinstance(store.value, Int) else None
+    load = m.meanings.loads.get(atom.function) if isinstance(atom, Application) else None
+    if load is None or load.region is not store.region or store.atomic:
+        return False
+    key = "widths read", store.region
+    if key not in m.notes:
+        m.notes[key] = {t.width for t in m.log.touches if t.region is store.region and not t.is_write}
+    return bool(m.notes[key] == {store.width})
+
+
 def doubts_on(store: Touch) -> list[tuple[Suspect, Formula]]:
     """What may have changed a stored size, each with the condition that it has not. Either sign will do."""
     value = store.value
@@ -121,12 +133,18 @@ class _Origins:
         self._stores = [
             t for t in m.log.touches if t.is_write and t.region is touch.region and t.may_precede(touch)
         ]
-        hiding = next((store for store in reversed(self._stores) if self._overwrites(store)), None)
+        can_hide = not any(_moves_within(m, store) for store in self._stores)
+        hiding = next((s for s in reversed(self._stores) if can_hide and self._overwrites(s)), None)
         self._is_fresh = hiding is None
         self._stores = [
             store for store in self._stores if hiding is None or store is hiding or hiding.may_precede(store)
         ]
+        moves = [store for store in self._stores if _moves_within(m, store)]
+        self._is_shuffled = bool(moves)  # a value may then be anywhere, but it first came from another store
+        self._stores = [store for store in self._stores if store not in moves]
         self._is_open = bool(m.log.gaps) or len(self._stores) > _MAX_STORES
+        if self._is_shuffled:
+            self._offset = self._fresh("where a value first stood", (0, 1 << 62)) * self._width
         self.suspects: list[tuple[Suspect, Formula]] = []
         culprit = Function("which wrapped value was stored", (0, _MAX_STORES << 8), Nature.APPROXIMATE)
         self._culprit = culprit(load.poly, *load.arguments)  # 0 for none
@@ -151,6 +169,8 @@ class _Origins:
             return TRUE
         adds = [store for store in self._stores if store.atomic == "add" and store.width is self.touch.width]
         others = [store for store in self._stores if store not in adds]
+        if adds and self._is_shuffled:
+            return TRUE
         if adds and (counted := self._counted(adds, others)) is not None:
             return counted
         return self._left_by(self._stores, self._load.poly)

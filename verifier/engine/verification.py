@@ -126,7 +126,7 @@ class Verification:
             path = informed
         reason = _UNSOLVED
         for _ in range(_LESSONS):
-            found = counterexample(path, goal, thorough=is_new)
+            found = counterexample(path, goal, thorough=is_new, patient=not self._findings)
             if not isinstance(found, Model):
                 return _PROVED if found is Answer.NONE else reason
             objection = self._witnesses.confirm(obligation, path, found)
@@ -157,7 +157,10 @@ class Verification:
             any(each.kind is Kind.OUT_OF_BOUNDS for each in self._findings.values())
         )
         self._write(Kind.UNCOVERED, site, path, goal)
-        found, refuter = counterexample(path, goal), Refuter(coverage, self._failing)
+        found, refuter = (
+            counterexample(path, goal, patient=not self._findings),
+            Refuter(coverage, self._failing),
+        )
         if found is not Answer.NONE and not has_gaps:
             if model := refuter.witness(path, goal, found if isinstance(found, Model) else None):
                 self._witnesses.add(uncovered_finding(coverage, self._instance, model, site))

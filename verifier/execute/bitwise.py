@@ -11,6 +11,7 @@ from typing import Any
 
 from verifier.execute.integers import Integer, suspected
 from verifier.execute.machine import Machine, is_data
+from verifier.execute.magic import plain_quotient
 from verifier.execute.reading import overflows, passed_limit, read, read_bits
 from verifier.execute.records import Fault
 from verifier.execute.values import (
@@ -139,7 +140,8 @@ def shift_right(m: Machine, value: Integer, amount: Integer, bits: int, signed: 
     actual, _, earlier = read_bits(m, value, bits, signed)
     if isinstance(value, Int) and type(amount) is int:
         m.halves.add((m.path.settled(value.term), amount))
-    return number(bits, divide(actual, factor), SIGNED if signed else UNSIGNED, doubts=union(earlier, doubts))
+    quotient = (factor.top and plain_quotient(m, actual, factor)) or divide(actual, factor)
+    return number(bits, quotient, SIGNED if signed else UNSIGNED, doubts=union(earlier, doubts))
 
 
 def logical(op: str, a: Bool | int, b: Bool | int) -> Bool | int:
@@ -228,6 +230,12 @@ def _conjunction(m: Machine, x: Poly, y: Poly) -> Poly:
         return ZERO
     if max(lengths) == 1:
         return choose(equal(x, 1) & equal(y, 1), 1, 0)
+    if max(lengths) > min(lengths) and (x - y).top:  # only the low bits of the longer one matter
+        x, y = (
+            modulo(each, 1 << min(lengths)) if n > min(lengths) else each
+            for each, n in zip((x, y), lengths, strict=True)
+        )
+        lengths = [min(lengths)]
     if (x - y).value in (1, -1):
         return _without_lowest_bit(max(lengths))(x if (x - y).value == 1 else y)
     return _and(max(lengths))(*sorted((x, y), key=hash))

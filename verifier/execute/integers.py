@@ -32,6 +32,7 @@ from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import choose, divide, modulo, recombine, without_remainders
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
 from verifier.terms.polynomial import Poly, constant, level_of
+from verifier.terms.positional import note_product, note_sum
 
 Integer = Int | int
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
@@ -49,7 +50,7 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
     if blurred := _too_large(m, symbol, left.actual, right.actual, bits):
         return blurred
     doubts = union(left.doubts, right.doubts)
-    actual = recombine(compute(left.actual, right.actual))
+    actual = _computed(symbol, left.actual, right.actual)
     ideal = recombine(compute(left.ideal, right.ideal)) if doubts else actual
     operands, in_range, site = (left.actual, right.actual), fitting(actual, bits, True), m.site()
     if in_range is not TRUE and m.allows(Kind.OVERFLOW, site):
@@ -74,11 +75,18 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
     return number(bits, actual, SIGNED, ideal, doubts)
 
 
+def _computed(symbol: str, a: Poly, b: Poly) -> Poly:
+    if symbol != "-":
+        (note_product if symbol == "*" else note_sum)(a, b)
+    return recombine(_OPERATIONS[symbol](a, b))
+
+
 def _too_large(m: Machine, symbol: str, a: Poly, b: Poly, bits: int) -> Integer | None:
     """Stop tracking a term that has grown past any use."""
     size = len(a.terms) * len(b.terms) if symbol == "*" else len(a.terms) + len(b.terms)
     huge = symbol == "*" and max(map(abs, (*a.range, *b.range))).bit_length() > 16 * bits + 512
-    if size <= _MAX_DATA_TERMS and not huge:
+    is_count = symbol != "*" and max(map(abs, (*a.range, *b.range))) < _SMALL
+    if (size <= _MAX_DATA_TERMS or is_count) and not huge:
         return None
     if is_data(a) or is_data(b):
         poly = m.unknown(
@@ -112,7 +120,7 @@ def unsigned_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: i
     if blurred := _too_large(m, symbol, left.term, right.term, bits):
         return blurred
     doubts = union(left.doubts, right.doubts)
-    term = recombine(compute(left.term, right.term))
+    term = _computed(symbol, left.term, right.term)
     ideal = recombine(compute(left.ideal, right.ideal)) if doubts else term
     suspect = Suspect(Kind.WRAP, m.site(), symbol, (left.term, right.term), term, bits)
     return suspected(m, suspect, ideal, union(left.suspects, right.suspects), doubts)

@@ -102,10 +102,10 @@ def _expected_passes(m: Machine, loop: Loop, entry: Edge) -> float | None:
 def _unroll(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, is_wanted: bool) -> Pending | None:
     """None, with nothing recorded, unless every path leaves the loop within the limit."""
     mark, types = m.log.mark(), [phi.type for phi in loop.header.phis]
-    edge, exits, symbolic = (entry[0].fork(), entry[1]), Pending(), 0
+    edge, exits, symbolic, launching = (entry[0].fork(), entry[1]), Pending(), 0, 0
     for passes in range(1, _MAX_HOST_PASSES):
         m.notes["decided", loop] = False
-        rejections = len(m.log.rejections)
+        rejections, dispatches = len(m.log.rejections), len(m.log.dispatches)
         pending = run_body(edge)
         backs = pending.pop(loop.header, None)
         for block, edges in pending.items():
@@ -114,11 +114,9 @@ def _unroll(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, is_wanted: b
             return exits
         edge = merge_edges(m, backs, types)
         symbolic += bool(pending) or len(m.log.rejections) > rejections
+        launching += len(m.log.dispatches) > dispatches
         is_counted = m.notes["decided", loop]
-        if (
-            symbolic >= _MAX_SYMBOLIC_PASSES
-            or len(m.log.dispatches) - mark["dispatches"] > _MAX_HOST_LAUNCHES
-        ):
+        if symbolic >= _MAX_SYMBOLIC_PASSES or launching > _MAX_HOST_LAUNCHES:
             break
         if is_wanted or _is_geometric(loop):
             if passes > (_MAX_SYMBOLIC_PASSES if m.dispatch or not is_counted else _MAX_HOST_PASSES):

@@ -1,0 +1,32 @@
+"""Sees a division in a multiplication by its scaled reciprocal and a shift."""
+
+from __future__ import annotations
+
+from verifier.execute.machine import Machine
+from verifier.terms.atoms import Quotient, divide
+from verifier.terms.formulas import at_most, less, within
+from verifier.terms.polynomial import Poly
+
+_STEPS = 1500  # a shift that is one of 32 takes as many cases
+
+
+def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
+    """`value / factor` as `n / d`, where the value is about `n * (scale / d)`.
+
+    With `0 <= multiplier * d - scale <= d` and `n * d < scale`, the error in `n * multiplier / scale` is
+    below `1 / d`, too little to reach the next integer.
+    """
+    high = next((a for a in value.atoms() if isinstance(a, Quotient) and not a.divisor.top), None)
+    product, scale = value, factor
+    if high and value.split(high.id)[0].value == 1:
+        product, scale = high.dividend + (value - high.poly) * high.divisor, factor * high.divisor
+    for reciprocal in (a for a in product.atoms() if isinstance(a, Quotient) and a.divisor.top):
+        n, d = product.split(reciprocal.id)[0], reciprocal.divisor
+        multiplier = product.exact_quotient(n) if n.top else None
+        if multiplier is None or not m.path.proves(at_most(1, d) & at_most(0, n)):
+            continue
+        if m.path.proves(within(0, multiplier * d - scale, d), _STEPS):
+            most = m.path.range(n)[1]
+            if m.path.proves(less(d * most, scale), _STEPS):
+                return divide(n, d)
+    return None
