@@ -10,8 +10,8 @@ from statistics import median
 from typing import NamedTuple
 
 from soundness.judging import isolated
-
 from timing.rows import Row
+
 from verifier.engine.program_run import compile_spec, run_program
 from verifier.engine.verification import Verification
 from verifier.spec import Spec, instances, load
@@ -143,8 +143,10 @@ def scaling_rows(scratch: Path, clock: str) -> Iterator[Row]:
         memory = large.megabytes / small.megabytes
         yield Row(
             f"{10 * _BASE} {name} against {_BASE}",
-            f"{after:.2f} s against {before:.2f} s; the engine alone {engine[1]:.2f} s against {engine[0]:.2f} s",
-            f"{after / before:.1f} times the time (the engine {engine[1] / engine[0]:.1f}); {memory:.1f} times the memory",
+            f"{after:.2f} s against {before:.2f} s; "
+            f"the engine alone {engine[1]:.2f} s against {engine[0]:.2f} s",
+            f"{after / before:.1f} times the time (the engine {engine[1] / engine[0]:.1f}); "
+            f"{memory:.1f} times the memory",
             "15 times; 10 times",
             after <= 15 * before and memory <= 10,
         )

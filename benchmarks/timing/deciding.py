@@ -12,8 +12,8 @@ from typing import NamedTuple
 import z3
 from soundness.bit_vectors import bit_vector_script
 from soundness.judging import isolated
-
 from timing.rows import Row
+
 from verifier.decide.ladder import counterexample
 from verifier.decide.path import Path
 from verifier.decide.smtlib import Script

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import compress
 
 from terms.worlds import Condition, Number, World, worlds
+
 from verifier.decide.path import Path
 from verifier.terms import formulas
 from verifier.terms.formulas import Formula

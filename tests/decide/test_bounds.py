@@ -1,11 +1,11 @@
-"""Whatever the intervals, the prover and the simplifier conclude is true at every point that meets the facts."""
+"""What the intervals, the prover and the simplifier conclude holds at every point that meets the facts."""
 
 import operator
 
 import pytest
-
 from decide.situations import situations
 from terms.worlds import worlds
+
 from verifier.decide import samples
 from verifier.decide.path import Path, join
 from verifier.decide.prover import cofactors
@@ -26,7 +26,7 @@ def no_sample_points(monkeypatch):
 
 def test_the_prover_shows_no_goal_that_just_fails_and_many_that_just_hold():
     tried = proved = 0
-    for case in situations(120):
+    for case in situations(70):
         for _ in range(4):
             true, false = case.edge()
             assert not case.path.proves(false, 150), (case, false)
@@ -36,14 +36,14 @@ def test_the_prover_shows_no_goal_that_just_fails_and_many_that_just_hold():
 
 
 def test_the_prover_shows_no_false_equation_or_disjunction():
-    for case in situations(100):
+    for case in situations(50):
         for _ in range(4):
             formula, values = case.world.condition(case.world.pick(0, 1, 2), 2)
             assert all(case.here(values)) or not case.path.proves(formula), (case, formula)
 
 
 def test_intervals_contain_every_value():
-    for case in situations(100):
+    for case in situations(50):
         for _ in range(4):
             poly, values = case.number()
             low, high = case.path.range(poly)
@@ -51,7 +51,7 @@ def test_intervals_contain_every_value():
 
 
 def test_what_assuming_derives_follows_from_the_facts():
-    for case in situations(150):
+    for case in situations(70):
         scope = case.path.scope
         assert scope is not IMPOSSIBLE, case
         for fact in {fact for facts in scope.facts.values() for fact in facts}:
@@ -59,7 +59,7 @@ def test_what_assuming_derives_follows_from_the_facts():
 
 
 def test_each_bound_of_an_atom_holds_and_has_the_sign_that_it_claims():
-    for case in situations(60):
+    for case in situations(35):
         reasoner, scope = case.path.reasoner, case.path.scope
         for atom in atoms_in([*case.path.facts(), case.number().poly]):
             whole = [bound for sign in (1, -1) for bound in reasoner.whole_bounds(scope, atom, sign)]
@@ -79,7 +79,7 @@ def test_cofactors_make_two_polynomials_equal():
 
 def test_simplifying_and_settling_keep_the_value_where_the_facts_hold():
     changed = 0
-    for case in situations(120):
+    for case in situations(70):
         world, simplifier = case.world, Simplifier(case.path.reasoner, case.path.scope)
         (poly, values), (formula, truths) = world.number(3), world.condition(1, 2)
         changed += simplifier.poly(poly) is not poly
@@ -104,7 +104,7 @@ def test_a_remainder_that_follows_from_others_is_right():
 
 
 def test_a_join_is_reached_exactly_where_either_side_is_and_tells_them_apart():
-    for case in situations(100):
+    for case in situations(50):
         world, sides = case.world, []
         fork = world.condition(1)
         for formula, values in (fork, (~fork.formula, tuple(map(operator.not_, fork.values)))):

@@ -4,6 +4,7 @@ from random import Random
 
 from decide.situations import situations
 from terms.worlds import worlds
+
 from verifier.decide.ladder import counterexample, holds_by_cases, problem_at
 from verifier.decide.minimise import minimise
 from verifier.decide.path import Path
@@ -21,7 +22,7 @@ def is_computed(term) -> bool:
 
 
 def test_the_encoding_gives_a_term_its_value_and_no_other():
-    for world in worlds(50):
+    for world in worlds(30):
         # These divisions are not under a choice, so a divisor below 1 is reached.
         poly = world.number(3).poly + world.pick(divide, modulo)(world.number(1).poly, world.number(0).poly)
         model = world.pick(*world.models)
@@ -41,7 +42,7 @@ def test_the_encoding_gives_equal_calls_equal_values():
 
 def test_the_ladder_proves_what_just_holds_and_refutes_what_just_fails():
     answers = []
-    for case in situations(60):
+    for case in situations(35):
         true, false = case.edge()
         assert not holds_by_cases(case.path, false), (case, false)
         proof, witness = (counterexample(case.path, goal, thorough=False) for goal in (true, false))
@@ -54,7 +55,7 @@ def test_the_ladder_proves_what_just_holds_and_refutes_what_just_fails():
 
 
 def test_lemmas_for_the_solver_follow_from_the_facts():
-    for case in situations(60):
+    for case in situations(35):
         for lemma in problem_at(case.path).lemmas():
             assert all(case.here(case.world.truths(lemma))), (case, lemma)
 

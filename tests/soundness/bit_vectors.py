@@ -1,4 +1,4 @@
-"""Writes formulas as SMT-LIB over bit-vectors, to compare against. Each term is as narrow as its range allows."""
+"""Writes formulas as SMT-LIB over bit-vectors, each term as narrow as its range allows."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -8,13 +8,13 @@ The verdict `fails` is for a wrong program on which `unknown` is acceptable too.
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from verifier.engine.program_run import build_of, run_program
+from verifier.engine.program_run import run_program
 from verifier.engine.verification import Verification
-from verifier.frontend import Program, compile_program
+from verifier.frontend import Build, Program, compile_program
 from verifier.results import Result
 from verifier.spec import load
 
@@ -33,7 +33,7 @@ class Example:
         path = folder / f"{self.name}.toml"
         path.write_text(f'source = "{self.source}"\nentry = "{self.name}::run"\n{self.settings}')
         spec = load(path)
-        program = _compiled(self.source, path) if self.source not in _programs else _programs[self.source]
+        program = compiled(self.source)
         return Verification(run_program(spec, {}, program), {}, program).decide()
 
     def is_met_by(self, result: Result) -> bool:
@@ -51,10 +51,7 @@ def examples_in(source: Path) -> list[Example]:
     ]
 
 
-_programs: dict[Path, Program] = {}
-
-
-def _compiled(source: Path, spec: Path) -> Program:
+@cache
+def compiled(source: Path) -> Program:
     entries = tuple(f"{example.name}::run" for example in examples_in(source))
-    _programs[source] = compile_program(replace(build_of(load(spec), {}), keep=entries))
-    return _programs[source]
+    return compile_program(Build(source, "sm_90", keep=entries))

@@ -1,5 +1,6 @@
 """Holds a verdict against native runs of the same source."""
 
+import gc
 import os
 import pickle
 import signal
@@ -8,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from verifier.decide.solver import solve
 from verifier.replay.cases import Case, Limits, cases_for
 from verifier.replay.native.observations import Ending, Fault, Observation
 from verifier.replay.native.sites import VALUE_CHANGES
@@ -38,10 +40,12 @@ class Judgement:
 
 
 def isolated(work, seconds: int):
-    """Run in a fork, since terms are interned for good. Return the value, or a text that says what went wrong."""
+    """Run in a fork, since terms are interned for good. Return the value, or what went wrong as text."""
+    solve([], 1)  # loads Z3 once, and not in each fork
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
+            gc.freeze()
             signal.signal(signal.SIGPROF, signal.SIG_DFL)
             signal.setitimer(signal.ITIMER_PROF, seconds)
             try:

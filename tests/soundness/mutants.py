@@ -10,6 +10,7 @@ from random import Random
 
 from soundness.judging import Agreement, Judgement, can_exist, isolated, replayed, sweep
 from soundness.mutations import Mutation, mutations
+
 from verifier.engine.boundary import boundary_of
 from verifier.engine.program_run import compile_spec, run_program
 from verifier.engine.verification import Verification

@@ -1,9 +1,9 @@
 """The benchmark's bit-vector encoding means what the terms mean."""
 
 import z3
-
 from soundness.bit_vectors import bit_vector_script
 from terms.worlds import worlds
+
 from verifier.terms.atoms import Application
 from verifier.terms.formulas import at_most, equal
 from verifier.terms.traversal import atoms_in

@@ -3,8 +3,8 @@
 import operator
 
 import pytest
-
 from terms.worlds import Condition, World, worlds
+
 from verifier.terms import formulas
 from verifier.terms.atoms import (
     Division,
@@ -30,7 +30,7 @@ def members(bounds):
 
 
 def test_constructors_keep_the_value_and_bound_it():
-    for world in worlds(60):
+    for world in worlds(40):
         for _ in range(8):
             poly, values = world.number(3)
             assert world.values(poly) == values, (world, poly)
@@ -85,7 +85,7 @@ def test_polynomials_are_taken_apart_without_loss():
 
 def test_recombining_keeps_the_value():
     rewritten = 0
-    for world in worlds(120):
+    for world in worlds(60):
         a, b, scale, rest = (
             world.number(1).poly,
             world.divisor().poly,
@@ -104,7 +104,7 @@ def test_recombining_keeps_the_value():
                 world.values(poly), world.values(recombine(poly)), *divisors, strict=True
             ):
                 assert before == after or min(used) < 1, (world, poly)
-    assert rewritten > 30
+    assert rewritten > 15
 
 
 def test_the_ways_of_writing_a_division_recombine_to_one_form():

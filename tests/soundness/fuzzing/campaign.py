@@ -9,6 +9,7 @@ from pathlib import Path
 from soundness.fuzzing.draft import ALLOWANCES, BUFFER_TYPES, INT_MAX, MAY_WRAP, SIZE_NAMES, Program, points
 from soundness.fuzzing.tangles import EDGE
 from soundness.judging import Agreement, Judgement, can_exist, describe, isolated, replayed, sweep
+
 from verifier.engine.program_run import build_of, run_program
 from verifier.engine.verification import Verification
 from verifier.frontend import compile_program
@@ -23,7 +24,7 @@ _WHOLE_GRID = Limits(seconds=60, threads=2**22, stop_at_fault=True)
 
 
 def check_batch(programs: Sequence[Program], folder: Path, seconds: int = 20) -> Iterator[Judgement]:
-    """The programs share a target. Each is left in the folder with its own spec, to be checked again alone."""
+    """The programs share a target. Each is left in the folder with its own spec, for a check alone."""
     specs = []
     for program in programs:
         (folder / program.file).write_text(program.source)

@@ -9,7 +9,7 @@ from random import Random
 
 INT_MAX = 2**31 - 1
 Window = tuple[int, int]  # inclusive
-ROOT, SHORT, TOP = (46340, 46342), (65535, 65537), (INT_MAX - 2, INT_MAX)
+ROOT, SHORT, TOP = (46340, 46341), (65535, 65536), (INT_MAX - 1, INT_MAX)
 INDEX_TYPES = ("int", "int", "unsigned", "int64_t", "size_t")
 SIGNED_OF = {"int": "int", "unsigned": "int", "int64_t": "int64_t", "size_t": "int64_t"}
 BUFFER_TYPES = {"x": "const float*", "y": "float*", "ids": "const int*"}
@@ -20,7 +20,7 @@ ALLOWANCES = "".join(
     f'[[allow]]\nkind = "{kind}"\nfunction = "{EXACT_FUNCTION}"\nreason = "the bits are meant"\n'
     for kind in ("wrap", "narrowing")
 )
-_MOST_SIZES = 200
+_MOST_SIZES = 120
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Draft:
         forms = [f"({a} + {b} - 1) / {b}", f"({a} - 1) / {b} + 1", f"{a} / {b} + ({a} % {b} != 0)"]
         forms += [f"({a} + ({b} - 1)) / {b}", f"{a} / {b} + ({a} % {b} ? 1 : 0)"]
         if isinstance(b, int) and b & (b - 1) == 0:
-            forms += [f"({a} + {b - 1}) >> {b.bit_length() - 1}", f"((({a} - 1) | {b - 1}) + 1) / {b}"]
+            forms += [f"({a} + {b - 1}) >> {b.bit_length() - 1}", f"(({a} + {b - 1}) | {b - 1}) / {b}"]
         right = self.pick(*forms)
         return f"({self.slip(right, f'{a} / {b}', f'{a} / {b} + 1', f'({a} + {b} - 2) / {b}')})"
 

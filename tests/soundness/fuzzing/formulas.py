@@ -62,8 +62,9 @@ def _common(a: Code, b: Code) -> str:
 def binary(symbol: str, a: Code, b: Code) -> Code:
     type_ = a.type if symbol in ("<<", ">>") else _common(a, b)
     compute = {
-        **_OPERATORS, **_BITWISE, **_RELATIONS, "min": min, "max": max, "<<": operator.lshift, ">>": operator.rshift,
-        "/": _truncated, "%": lambda x, y: x - y * _truncated(x, y),
+        **_OPERATORS, **_BITWISE, **_RELATIONS, "min": min, "max": max,
+        "<<": operator.lshift, ">>": operator.rshift, "/": _truncated,
+        "%": lambda x, y: x - y * _truncated(x, y),
     }[symbol]  # fmt: skip
 
     def value(names: Names) -> int:

@@ -1,0 +1,37 @@
+"""A seeded sample of what benchmarks/mutate.py runs."""
+
+import pytest
+from soundness.judging import Agreement
+from soundness.mutants import SPECS, check_mutants
+from soundness.mutations import mutations
+
+SOURCE = """\
+// n < m
+bool fits(int n, int m) { return n < 9 && m > 0; }
+#if OLD
+int old(int n) { return (n + 3) / 4; }
+#endif
+int64_t blocks(int n) { return (n + TILE - 1) / TILE; }
+"""
+
+
+def test_each_operator_changes_only_code_that_is_compiled():
+    assert [
+        (each.operator, each.line, each.changed) for each in mutations(SOURCE, {"OLD": 0}, ["n", "m"])
+    ] == [
+        ("drop a clause", 2, "bool fits(int n, int m) { return n < 9 ; }"),
+        ("drop a clause", 2, "bool fits(int n, int m) { return  m > 0; }"),
+        ("< to <=", 2, "bool fits(int n, int m) { return n <= 9 && m > 0; }"),
+        ("round down", 6, "int64_t blocks(int n) { return (n) / TILE; }"),
+        ("64 to 32 bits", 6, "int blocks(int n) { return (n + TILE - 1) / TILE; }"),
+        ("swap two sizes", 2, "bool fits(int n, int m) { return m < 9 && m > 0; }"),
+        ("swap two sizes", 6, "int64_t blocks(int n) { return (m + TILE - 1) / TILE; }"),
+        ("swap two sizes", 2, "bool fits(int n, int m) { return n < 9 && n > 0; }"),
+    ]
+
+
+@pytest.mark.parametrize("spec", ["field/layernorm_floor_grid/after.toml"])
+def test_a_mutant_is_refuted_and_replays_or_is_proved_and_survives(spec, tmp_path):
+    judgements = list(check_mutants(SPECS / spec, tmp_path, each=1))
+    assert [each for each in judgements if each.agreement not in (Agreement.PROVED, Agreement.REFUTED)] == []
+    assert any(each.agreement is Agreement.REFUTED for each in judgements)
