@@ -15,6 +15,7 @@ __device__ Value warp_shuffle_op(const Value& value, Move&& move) {
   return moved;
 }
 
+#ifdef __HIP__
 template <class Value, int control, int row_mask = 0xf, int bank_mask = 0xf, bool bounded = false>
 __device__ Value warp_move_dpp(const Value& value) {
   return warp_shuffle_op(value, [](int word) {
@@ -26,6 +27,7 @@ template <class Value, int pattern>
 __device__ Value warp_swizzle(const Value& value) {
   return warp_shuffle_op(value, [](int word) { return __builtin_amdgcn_ds_swizzle(word, pattern); });
 }
+#endif
 }  // namespace detail
 
 #define GUARDPROOF_ROW(suffix)                                                                      \
