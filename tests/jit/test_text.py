@@ -50,8 +50,9 @@ def test_text_that_differs_between_paths_is_checked_on_each(check, host):
         'std::ostringstream s; s << "-DN=" << std::hex << n - 1; options = s.str();',
         'std::ostringstream s; s << "-DN=" << std::setw(3) << n - 1; options = s.str();',
         'char text[7]; snprintf(text, sizeof text, "-DN=%zu", n - 1); options = text;',
+        'options = "-DN=0"; for (size_t i = 1; i < m; ++i) options += "1";',
     ],
-    ids=["size", "equality", "index", "substr", "hex", "width", "truncation"],
+    ids=["size", "equality", "index", "substr", "hex", "width", "truncation", "loop"],
 )
 def test_what_depends_on_the_digits_is_never_proved(check, host):
     result = check(host, LAST)

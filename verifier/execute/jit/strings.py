@@ -67,7 +67,19 @@ def _is_nested(m: Machine, string: Value = None) -> bool:
     return False
 
 
-def watch_string(m: Machine, symbol: str, arguments: list[Value]) -> None:
+def watch_string(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+    _watch(m, symbol, arguments)
+    is_appending = is_splitting(m) and re.match(rf"{_STRING}(?:pL|6append|9push_back)", symbol)
+    return _lose_text if is_appending and text.string_extent(m, arguments[0]) is None else None
+
+
+def _lose_text(call: Call) -> Value:
+    """The body would spend long on a string whose length is not known, and learn nothing."""
+    text.construct_string(call.m, call.arguments[0], [text.Blank("text that is not tracked")])
+    return call.arguments[0] if call.type.size else None
+
+
+def _watch(m: Machine, symbol: str, arguments: list[Value]) -> None:
     role, has_numbers = _role(symbol), text.numbers_are_in_use(m)
     if role in (None, _Role.IGNORES) or not arguments or not (has_numbers or is_splitting(m)):
         return
