@@ -11,7 +11,8 @@ from verifier.decide.scope import IMPOSSIBLE, Scope
 from verifier.decide.search import Problem
 from verifier.decide.solver import Answer
 from verifier.terms.atoms import Variable, arms
-from verifier.terms.formulas import FALSE, TRUE, Choice, Formula, all_of, conjuncts, equal
+from verifier.terms.formulas import Choice, Formula, all_of, conjuncts, equal, table_rows
+from verifier.terms.polynomial import level_of
 from verifier.terms.traversal import Model, atoms_in, contained
 
 _DEEP_STEPS = 400
@@ -31,7 +32,7 @@ _LAST_RUNGS = ((4_000_000, 0, False), (4_000_000, 1, False))
 
 def problem_at(path: Path, *formulas: Formula) -> Problem:
     """The values that reach a path and meet the formulas."""
-    scope = path.scope
+    scope = path.scope if level_of(max(path.scope.facts)) else path.reasoner.refreshed(path.scope)
     for iteration in path.iterations():
         scope = path.reasoner.assume(scope, iteration.history)
     return Problem(path.reasoner, scope, path.facts()).restricted(*formulas)
@@ -58,7 +59,7 @@ def holds_by_cases(path: Path, goal: Formula) -> bool:
     if key not in scope.cache:
         problem = Problem(reasoner, scope, path.facts())
         parts = [part for part in conjuncts(goal) if not reasoner.proves(scope, part)]
-        limit = _QUICK_CASES + sum(isinstance(atom, Choice) and atom.is_table for atom in contained(goal))
+        limit = _QUICK_CASES + 3 * sum(isinstance(atom, Choice) and atom.is_table for atom in contained(goal))
         scope.cache[key] = not any(problem.narrowed(~part).probe(_PROBES // 2) for part in parts) and all(
             not _Cases(reasoner, problem.formulas, limit).unproved(scope, part) for part in parts
         )
@@ -177,7 +178,7 @@ class _Cases:
                 a for a in sorted(atoms, key=hash) if arms(a) and self._reasoner.resolve(scope, a) is None
             ]
             if tables := [atom for atom in picks if isinstance(atom, Choice) and atom.is_table]:
-                return _table_cases(tables[-1])
+                return [condition for condition, _ in table_rows(tables[-1])]
             if picks:
                 votes = Counter(cases[0] for atom in picks if (cases := arms(atom)))
                 condition = votes.most_common(1)[0][0]
@@ -189,18 +190,6 @@ class _Cases:
             if isinstance(atom, Variable) and 0 < high - low < _SMALL_RANGE and _multiplies(atom, goal):
                 return [equal(atom.poly, value) for value in range(low, high + 1)]
         return ()
-
-
-def _table_cases(table: Choice) -> list[Formula]:
-    cases, stack = list[Formula](), [(TRUE, table.poly)]
-    while stack:
-        condition, poly = stack.pop()
-        atom = next(iter(poly.atoms()), None)
-        if isinstance(atom, Choice) and len(cases) + len(stack) < _SMALL_RANGE:
-            stack += [(condition & ~atom.condition, atom.otherwise), (condition & atom.condition, atom.then)]
-        elif condition is not FALSE:
-            cases.append(condition)
-    return cases
 
 
 def _multiplies(variable: Variable, goal: Formula) -> bool:

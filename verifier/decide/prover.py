@@ -24,8 +24,17 @@ from verifier.terms.atoms import (
     divide,
     modulo,
 )
-from verifier.terms.formulas import Choice, Comparison, Connective, Formula, conjuncts, equal, is_table
-from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, polynomial
+from verifier.terms.formulas import (
+    Choice,
+    Comparison,
+    Connective,
+    Formula,
+    conjuncts,
+    equal,
+    is_table,
+    table_rows,
+)
+from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, level_of, polynomial
 from verifier.terms.positional import Positional, form_of, form_within
 
 _MAX_TERMS = 2000
@@ -272,21 +281,26 @@ class Prover:
         if isinstance(atom, Remainder):
             yield showing(atom.divisor - 1, goal.put(atom, atom.dividend - atom.divisor * atom.quotient))
         elif same is None and (cases := arms(atom)):
+            if isinstance(atom, Choice) and atom.is_table:
+                yield lambda: all(
+                    self.nonnegative(scope.with_only(condition), goal.put(atom, value))
+                    for condition, value in table_rows(atom)
+                )
             yield lambda: self._by_cases(scope, goal, atom, *cases)
         elif not sign and degree == 1:
             yield lambda: self._at_both_ends(scope, goal, atom)
 
     def _by_positions(self, scope: Scope, goal: Poly, form: Positional, factor: int) -> bool:
         """Bound each digit of an index as it was written, before they were multiplied out and mixed."""
-        rest, weight, high = goal - form.number * factor, ONE, form.number
-        current: Positional | None = form
-        while current and current.number is high:
+        weight, reduced, current = constant(factor), goal, form_of(form.number)
+        while current:
             room = current.low if factor > 0 else current.radix - 1 - current.low
             if not self._apart(_DIGIT_STEPS, partial(self._all_nonnegative, scope, current.radix - 1, room)):
                 break
-            weight, high, current = weight * current.radix, current.high, form_of(current.high)
-        bound = high * weight if factor > 0 else (high + 1) * weight - 1
-        return weight is not ONE and self.nonnegative(scope, rest + bound * factor)
+            if level_of(current.low.top):
+                reduced -= room * weight * (1 if factor > 0 else -1)
+            weight, current = weight * current.radix, form_of(current.high)
+        return len(reduced.terms) < len(goal.terms) and self.nonnegative(scope, reduced)
 
     def _all_nonnegative(self, scope: Scope, *polys: Poly) -> bool:
         key = ("all", polys)
@@ -456,8 +470,10 @@ class Prover:
 
 def _without_tables(scope: Scope, poly: Poly) -> Poly:
     """No more than the polynomial: each term that picks among constants is at its least."""
-    terms = {m: c for m, c in poly.terms.items() if len(m) == 1 and is_table(ATOMS[m[0]].poly)}
-    return poly - polynomial(terms) + scope.range(polynomial(terms))[0]
+    tables = polynomial(
+        {m: c for m, c in poly.terms.items() if len(m) < 2 and m and is_table(ATOMS[m[0]].poly)}
+    )
+    return poly - tables + scope.range(tables)[0]
 
 
 def _is_product(poly: Poly) -> bool:

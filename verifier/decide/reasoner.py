@@ -66,7 +66,8 @@ class Reasoner(Prover):
             return scope
         found = scope.children.get(formula)
         if found is None:
-            outer, found = self._side_limit, scope
+            starts_threads = level_of(formula.top) > 0 and not level_of(max(scope.facts))
+            outer, found = self._side_limit, self.refreshed(scope) if starts_threads else scope
             self._side_limit = outer or self.steps + _ASSUMING_STEPS
             try:
                 for part in sorted(conjuncts(formula), key=lambda part: part.top):
@@ -75,6 +76,25 @@ class Reasoner(Prover):
             finally:
                 self._side_limit = outer
         return found
+
+    def refreshed(self, scope: Scope) -> Scope:
+        """Draw consequences from the bounds on products again, now that their factors' signs are known.
+
+        A buffer's size is bounded before the guard has shown that, say, an output extent is positive.
+        """
+        if scope is not IMPOSSIBLE and ("refreshed", None) not in scope.cache:
+            found = scope.cache["refreshed", None] = scope
+            tops = sorted((top for top in scope.facts if not level_of(top)), reverse=True)
+            products = [
+                p for top in tops for p in scope.inequalities(top) if p.offset > 0 and p.split(top)[0].top
+            ]
+            for fact in products[:_MAX_REVISITED]:
+                for poly in self._consequences(found, fact)[0] if found is not IMPOSSIBLE else ():
+                    if not self._regardless(found, poly):
+                        found = self._add_inequality(found, poly)
+            scope.cache["refreshed", None] = found.cache["refreshed", None] = found
+        result: Scope = scope.cache.get(("refreshed", None), scope)
+        return result
 
     def _refutes(self, scope: Scope, formula: Formula) -> bool:
         if isinstance(formula, Connective):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from hashlib import blake2b
 from operator import mul
-from zlib import crc32
 
 from verifier.decide.scope import Scope
 from verifier.terms.atoms import Application
@@ -110,12 +110,16 @@ def _chosen(scope: Scope, atom: Atom) -> Column:
     return tuple(min(max(value, low), high) for value in values), _ALL
 
 
+def noise(point: int, seed: int) -> int:
+    return int.from_bytes(blake2b(b"%d %d" % (point, seed), digest_size=6).digest())
+
+
 def pick(point: int, seed: int, is_size: bool, low: int, high: int) -> int:
     """A value in the range. Each point has a style of its own; from the eighth on they are mixed."""
-    noise = crc32(b"%d %d" % (point, seed))
+    bits = noise(point, seed)
     styles = _SIZE_STYLES if is_size else _INDEX_STYLES
-    style = styles[point] if point < len(styles) else _MIXED[noise % len(_MIXED)]
-    noise >>= 8
+    style = styles[point] if point < len(styles) else _MIXED[bits % len(_MIXED)]
+    bits >>= 8
     least = min(max(low, 0), high)
     match style:
         case "least":
@@ -125,18 +129,20 @@ def pick(point: int, seed: int, is_size: bool, low: int, high: int) -> int:
         case "high":
             value = high
         case "small":
-            value = least + 1 + noise % 7
+            value = least + 1 + bits % 7
         case "medium":
-            value = least + 200 + noise % 3000
+            value = least + 200 + bits % 3000
+        case "any":
+            value = least + bits % max(high - least + 1, 1)
         case "round":
             value = (least // _ROUND + 1) * _ROUND
             while value > high and value % 2 == 0 and value // 2 >= least and value:
                 value //= 2
         case _:
-            value = (1 << noise % max(high.bit_length(), 1)) + (noise >> 8) % 3 - 1
+            value = (1 << bits % max(high.bit_length(), 1)) + (bits >> 8) % 3 - 1
     return min(max(value, low), high)
 
 
 _SIZE_STYLES = ("least", "high", "small", "small", "medium", "round", "low")
 _INDEX_STYLES = ("high", "high", "high", "least", "high", "high", "low")
-_MIXED = ("least", "least", "high", "high", "small", "power")
+_MIXED = ("least", "least", "high", "high", "small", "small", "any", "power")

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
-from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula
+from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts, is_table
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly, Range, divide_monomial, product_range
 
 
@@ -49,6 +49,15 @@ class Scope:
         self._jump: Scope = parent or self
         if parent and parent.depth - parent._jump.depth == parent._jump.depth - parent._jump._jump.depth:
             self._jump = parent._jump._jump
+
+    def with_only(self, formula: Formula) -> Scope:
+        """One more fact, without the cost of drawing its consequences."""
+        found: Scope | None = self.cache.get(("with", formula))
+        if found is None:
+            found = self.cache["with", formula] = (
+                self if self is IMPOSSIBLE else reduce(Scope, conjuncts(formula), self)
+            )
+        return found
 
     def owner(self, top: int) -> Scope:
         scope = self
@@ -143,6 +152,18 @@ class Scope:
             )
         return low, high
 
+    def _arm_range(self, arm: Poly, condition: Formula) -> Range:
+        """The condition often is what keeps the arm from being negative."""
+        low, high = self.range(arm)
+        if (
+            low < 0 <= high
+            and isinstance(condition, Comparison)
+            and condition.relation == ">="
+            and not is_table(arm)
+        ):
+            return self.with_only(condition)._signed_range(arm, 0)[0], high
+        return low, high
+
     def _defined_range(self, atom: Atom) -> Range:
         if isinstance(atom, Division):
             rule = quotient_range if isinstance(atom, Quotient) else remainder_range
@@ -159,7 +180,10 @@ class Scope:
                 return self.range(atom.then)
             if self.states(~atom.condition):
                 return self.range(atom.otherwise)
-            a, b = self.range(atom.then), self.range(atom.otherwise)
+            a, b = (
+                self._arm_range(atom.then, atom.condition),
+                self._arm_range(atom.otherwise, ~atom.condition),
+            )
             return min(a[0], b[0]), max(a[1], b[1])
         return atom.range
 

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 
 from verifier.decide.reasoner import Reasoner
-from verifier.decide.samples import pick
+from verifier.decide.samples import noise, pick
 from verifier.decide.scope import IMPOSSIBLE, Scope
 from verifier.decide.solver import Answer, solve
 from verifier.terms.atoms import Application, Quotient, Remainder, Variable, from_residues
-from verifier.terms.formulas import Formula, all_of, compare, conjuncts, equal, implies
-from verifier.terms.polynomial import ATOMS, Atom, constant
+from verifier.terms.formulas import (
+    Comparison,
+    Connective,
+    Formula,
+    all_of,
+    compare,
+    conjuncts,
+    equal,
+    implies,
+)
+from verifier.terms.polynomial import ATOMS, Atom, Poly, constant
 from verifier.terms.traversal import Model, Substitution, atoms_in, is_input
 
 _ROUNDS = 8  # of telling the solver a value that it guessed wrong
@@ -34,10 +42,7 @@ class Problem:
 
     def narrowed(self, formula: Formula) -> Problem:
         """Like `restricted`, without the cost of drawing consequences."""
-        scope = self.scope
-        for part in conjuncts(formula) if scope is not IMPOSSIBLE else ():
-            scope = Scope(scope, part)
-        return Problem(self.reasoner, scope, [*self.formulas, formula])
+        return Problem(self.reasoner, self.scope.with_only(formula), [*self.formulas, formula])
 
     def is_met(self, model: Model) -> bool:
         return all(model.holds(formula) for formula in reversed(self.formulas))
@@ -54,7 +59,12 @@ class Problem:
             _Probe(self.scope, point, {}).model
             for point in range(8 * count if self.scope is not IMPOSSIBLE else 0)
         )
-        return list(islice(filter(self.is_met, models), count))
+        distinct: dict[tuple[int, ...], Model] = {}
+        for model in filter(self.is_met, models):
+            distinct.setdefault(tuple(model.variables.values()), model)
+            if len(distinct) == count:
+                break
+        return list(distinct.values())
 
     def solve(
         self,
@@ -115,7 +125,7 @@ class _Probe:
 
     def _choose(self, atom: Atom) -> int:
         low, high = limits = self._scope.atom_range(atom.id)
-        for poly in self._scope.inequalities(atom.id):
+        for poly in (*self._scope.inequalities(atom.id), *self._one_window(atom)):
             coefficient, degree, rest = poly.split(atom.id)
             if degree == 1:
                 scale, slack = self.model.value(coefficient), self.model.value(rest)
@@ -125,12 +135,19 @@ class _Probe:
                     high = min(high, slack // -scale)
         likely = [value for value in atom.likely if low <= value <= high]
         if likely:
-            return likely[
-                pick(self._point + 8, atom.id, True, 0, 1 << 20) % len(likely) if self._point else 0
-            ]
+            return likely[noise(self._point, atom.id) % len(likely) if self._point else 0]
         is_size = atom.level == 0 and isinstance(atom, Variable)
         value = self._aligned(atom, pick(self._point, atom.id, is_size, low, high), high)
         return min(max(value, limits[0]), limits[1])
+
+    def _one_window(self, atom: Atom) -> Iterator[Poly]:
+        """The bounds in one case of each disjunction that the atom leads."""
+        for fact in self._scope.facts.get(atom.id, ()):
+            if isinstance(fact, Connective) and not fact.is_and:
+                case = fact.parts[noise(self._point, fact.serial) % len(fact.parts) if self._point else 0]
+                for part in conjuncts(case):
+                    if isinstance(part, Comparison) and part.top == atom.id and part.relation != "!=":
+                        yield from (part.poly, -part.poly) if part.relation == "==" else (part.poly,)
 
     def _aligned(self, atom: Atom, value: int, high: int) -> int:
         """Move the value to the nearest that leaves a remainder which the facts fix."""
@@ -160,7 +177,7 @@ def _with_likely_values(model: Model) -> Iterator[Model]:
     for attempt in range(_REPAIRS if variables or points else 0):
 
         def choice(likely: tuple[int, ...], seed: int) -> int:
-            return likely[pick(attempt + 8, seed, True, 0, 1 << 20) % len(likely) if attempt else 0]  # noqa: B023
+            return likely[noise(attempt, seed) % len(likely) if attempt else 0]  # noqa: B023
 
         yield Model(
             model.variables | {variable: choice(variable.likely, variable.id) for variable in variables},

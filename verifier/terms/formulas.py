@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from verifier.terms.polynomial import ATOMS, Atom, Poly, as_poly, level_of
 
 _serials = itertools.count(1)
 _TAUTOLOGY_LITERALS = 12
+_MAX_ROWS = 70
 
 
 class Formula:
@@ -104,6 +106,20 @@ def table_arms(table: Poly) -> tuple[Formula, Poly, Poly]:
     atom = ATOMS[table.top]
     assert isinstance(atom, Choice)
     return atom.condition, table.replace(lambda _: atom.then), table.replace(lambda _: atom.otherwise)
+
+
+@cache
+def table_rows(table: Choice) -> list[tuple[Formula, Poly]]:
+    """Each constant that a table can pick, with when it does. A long table ends in rows that are tables."""
+    rows, waiting = list[tuple[Formula, Poly]](), [(TRUE, table.poly)]
+    while waiting:
+        condition, value = waiting.pop()
+        if value.top and len(rows) + len(waiting) < _MAX_ROWS:
+            test, then, otherwise = table_arms(value)
+            waiting += [(condition & ~test, otherwise), (condition & test, then)]
+        elif condition is not FALSE:
+            rows.append((condition, value))
+    return rows
 
 
 _comparisons: dict[tuple[str, Poly], Comparison] = {}
