@@ -101,7 +101,7 @@ __device__ Words describe(const float* base, int count) {
         ("n - 1", 0, [("uncovered", 1)]),
     ],
 )
-def test_a_buffer_resource_must_fit_and_drops_what_lies_past_it(kinds, count, scalar, expected):
+def test_a_buffer_resource_drops_what_lies_past_it_and_the_rest_must_fit(kinds, count, scalar, expected):
     body = f"""
     int wave = __builtin_amdgcn_readfirstlane(i / 64), at = 4 * (64 * wave + threadIdx.x);
     asm volatile("s_waitcnt lgkmcnt(0) \\n s_barrier");
@@ -118,3 +118,7 @@ def test_a_resource_from_the_builtin_is_checked_too(kinds):
     """
     assert kinds(body.replace("EXTRA", "0"), suffix="hip") == []
     assert kinds(body.replace("EXTRA", "1"), suffix="hip") == [("out-of-bounds", 1)]
+
+
+def test_a_resource_that_is_too_long_is_no_fault_while_no_access_gets_that_far(kinds):
+    assert kinds("if (i < n) store(0, describe(y, n + 64), 4 * i, 0, 0);", RESOURCE, "hip") == []

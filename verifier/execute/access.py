@@ -10,7 +10,7 @@ from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import NULL, Region, Storage
 from verifier.execute.merging import Edge, merge_bytes, merge_edges
 from verifier.execute.pieces import UNTRACKED, pack, place, pointer, scalars, take, typed
-from verifier.execute.reading import Reading, Use, judge, read, used
+from verifier.execute.reading import Reading, Use, judge, read
 from verifier.execute.records import Fault, Touch
 from verifier.execute.values import (
     SIGNED,
@@ -326,20 +326,6 @@ def read_span(m: Machine, source: Value, size: Poly, align: int = 1) -> None:
             touch(m, origin.region, False, offset, size)
 
     through(m, source, at, VoidType())
-
-
-def check_described(m: Machine, base: Pointer, size: Poly) -> None:
-    """Oblige a range that the hardware will let accesses reach to lie in its object."""
-    region, start = base.region, used(m, base.offset, 64, True, Use.ADDRESS)
-    if region.size is None:
-        return
-    extent = as_poly(region.size)
-
-    def explain(model: Model) -> Fault:
-        low, count, most = map(model.value, (start, size, extent))
-        return Fault(f"a buffer resource of {count} bytes at byte {low} of {region.name}, which has {most}")
-
-    m.oblige(Kind.OUT_OF_BOUNDS, within(0, start, extent - size) | equal(size, 0), explain)
 
 
 def write_span(m: Machine, target: Pointer, size: Poly, align: int, value: Value) -> None:

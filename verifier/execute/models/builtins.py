@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from verifier.execute import access
 from verifier.execute.instructions import HANDLERS, as_integer
@@ -12,14 +13,13 @@ from verifier.execute.models.lanes import lane_of
 from verifier.execute.models.registry import Call, models
 from verifier.execute.pieces import UNTRACKED, pointer, typed
 from verifier.execute.reading import Use, read_bits, used
-from verifier.execute.values import SIGNED, Either, Packed, Pointer, Value, as_int, number
-from verifier.ir.types import Type, VoidType
-from verifier.terms.atoms import maximum, minimum
-from verifier.terms.formulas import at_most, less
+from verifier.execute.values import SIGNED, Either, Int, Packed, Pointer, Value, as_int, number
+from verifier.ir.types import Type
+from verifier.terms.atoms import divide, maximum, minimum
+from verifier.terms.formulas import TRUE, at_most, less
 from verifier.terms.polynomial import Poly
 
 _WORD = 4
-_NO_RANGE = (1 << 31) - 1  # a constant byte count from here up turns the check off, and describes nothing
 
 
 @models(
@@ -61,6 +61,11 @@ def _describe(call: Call) -> Value:
     return Pointer(region)
 
 
+def _offset(m: Machine, value: Int | int) -> Poly:
+    """Code pushes an offset out of range on purpose, so no effort goes into showing that it cannot wrap."""
+    return read_bits(m, replace(value, loose=TRUE) if isinstance(value, Int) else value, 32, False).actual
+
+
 def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
     """The base and the byte count, from four words or from what `make_buffer_rsrc` gave."""
     if isinstance(descriptor, tuple):
@@ -72,8 +77,6 @@ def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
     if isinstance(base, Pointer | Either) and any(each.region is UNTRACKED for each in access.targets(base)):
         m.give_up("a buffer resource that is not tracked")
     size = used(m, as_integer(m, count, getattr(count, "bits", 32)), 32, False, Use.ALLOCATION)
-    if size.value is None or size.value < _NO_RANGE:
-        access.through(m, base, lambda each: access.check_described(m, each, size), VoidType())
     return base, size
 
 
@@ -81,12 +84,15 @@ def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
     r"llvm\.amdgcn\.raw\.(ptr\.)?buffer\.(load|store|atomic\.(f?add|sub|[suf]m(in|ax)))\.(v\d+)?b?[if]\d+"
 )
 def _buffer_access(call: Call) -> Value:
-    """Past the byte count a read gives 0 and a write vanishes. The scalar offset is outside that check."""
+    """Past the byte count a read gives 0 and a write vanishes. The scalar offset is outside that check.
+
+    A count that is larger than the buffer is a fault only where an access gets that far.
+    """
     m, (*_, operation, suffix) = call.m, call.symbol.split(".")
     first = int(operation != "load")
     type: Type = call.type if call.type.size else call.type_named(suffix)
     base, size = _resource(m, call.arguments[first])
-    checked, scalar = (read_bits(m, call.integer(first + at, 32), 32, False).actual for at in (1, 2))
+    checked, scalar = (_offset(m, call.integer(first + at, 32)) for at in (1, 2))
 
     def address(each: Pointer) -> Pointer:
         return Pointer(each.region, number(64, as_int(each.offset, 64).term + checked + scalar, SIGNED))
@@ -101,7 +107,7 @@ def _buffer_access(call: Call) -> Value:
 
     def part(each: Pointer) -> Value:
         """Each word is checked by itself."""
-        inside = size - checked
+        inside = divide(size - checked, _WORD) * _WORD
         if operation == "load":
             access.read_span(m, address(each), inside)
         else:
