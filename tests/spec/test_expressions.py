@@ -40,7 +40,7 @@ def test_expressions_mean_what_they_do_in_python(text, value):
         ("n ≤ 4", "in ASCII"),
         ("ceil(n)", "unknown function 'ceil'"),
         ("__import__('os').getpid()", "only integers, names"),
-        ("n.real", "only integers, names"),
+        ("(n + 1).real", "only integers, names"),
         pytest.param("-" * 200 + "n", "nest at most 100 deep", id="depth"),
         pytest.param("(" * 4000 + "n" + ")" * 4000, "nest at most 100 deep", id="parentheses"),
         pytest.param("n + " * 3000 + "n", "at most 10000 characters", id="length"),
