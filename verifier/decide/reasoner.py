@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from verifier.decide.prover import Bound, Prover, cofactors, lowest_terms, power
 from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.terms.atoms import Division, Extreme, Remainder, arms, divide, modulo, recombine
+from verifier.terms.atoms import Division, Extreme, Remainder, Variable, arms, divide, modulo, recombine
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -152,6 +152,8 @@ class Reasoner(Prover):
 
     def _add_inequality(self, scope: Scope, poly: Poly) -> Scope:
         """Add the fact, then what its highest atom's opposite bounds leave of it (Fourier-Motzkin)."""
+        if any(_is_placeholder(atom) for atom in contained(poly)):
+            return Scope(scope, comparison(">=", lowest_terms(poly)))
         is_type_limit = level_of(poly.top) > 0 and abs(poly.offset) >= _TYPE_LIMIT
         queue, allowance = [poly], 0 if is_type_limit else _MAX_CONSEQUENCES
         while queue and scope is not IMPOSSIBLE:
@@ -210,6 +212,11 @@ class Reasoner(Prover):
             return atom.poly if same is None else self.settled(scope, same)
 
         return poly.replace(settle)
+
+
+def _is_placeholder(atom: Atom) -> bool:
+    """A variable with no real range stands in while a loop is studied. Nothing is proved from it."""
+    return isinstance(atom, Variable) and atom.range[0] < -(1 << 128)
 
 
 def _may_settle(atom: Atom) -> bool:

@@ -74,6 +74,9 @@ def _atom_column(scope: Scope, atom_id: int) -> Column:
             if isinstance(fact, Comparison):
                 bits, mask = truths(owner, fact)
                 valid &= bits & mask
+                for monomial in (each for each in fact.poly.terms if each[:1] == (atom_id,)):
+                    for start in range(monomial.count(atom_id)):  # cached before the facts were checked
+                        owner.cache.pop(("product", monomial[start:]), None)
         found = owner.cache[key] = values, valid
     scope.cache[key] = found
     return found

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
-from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts, is_table
+from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly, Range, divide_monomial, product_range
 
 
@@ -153,16 +153,18 @@ class Scope:
         return low, high
 
     def _arm_range(self, arm: Poly, condition: Formula) -> Range:
-        """The condition often is what keeps the arm from being negative."""
-        low, high = self.range(arm)
-        if (
-            low < 0 <= high
-            and isinstance(condition, Comparison)
-            and condition.relation == ">="
-            and not is_table(arm)
-        ):
-            return self.with_only(condition)._signed_range(arm, 0)[0], high
-        return low, high
+        """The condition often is what keeps a quotient in the arm from being negative."""
+        if not isinstance(condition, Comparison) or condition.relation != ">=":
+            return self.range(arm)
+
+        def factor_range(monomial: Monomial) -> Range:
+            atom, (low, high) = ATOMS[monomial[0]], self._monomial_range(monomial)
+            is_quotient = len(monomial) == 1 and isinstance(atom, Quotient)
+            if is_quotient and low < 0 and self.range(atom.operands()[0] - condition.poly)[0] >= 0:
+                return 0, max(high, 0)
+            return low, high
+
+        return arm.range_given(factor_range)
 
     def _defined_range(self, atom: Atom) -> Range:
         if isinstance(atom, Division):

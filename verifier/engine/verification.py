@@ -70,6 +70,9 @@ class Verification:
         self._proved = Counter(str(each.kind) for each in self._log.obligations if each.is_proved)
         self._waiting = [each for each in self._log.obligations if not each.is_proved]
         self._waiting += stored_wraps(run.machine, self._stores)
+        self._waiting.sort(
+            key=lambda each: each.dispatch is not None and each.kind is not Kind.LAUNCH
+        )  # host first
         self._failing: list[Obligation] = []
         self._causes: list[tuple[Path, Formula]] = []
         self._accepted: dict[str, int] | None = None

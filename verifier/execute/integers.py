@@ -173,7 +173,8 @@ def division(m: Machine, a: Integer, b: Integer, bits: int, signed: bool, is_rem
         return replace(result, site=m.site()) if isinstance(result, Int) else result
 
     def truncating(poly: Poly) -> Poly:
-        is_plain = at_most(0, poly)
+        is_guess = m.guessing_from is not None and level_of(poly.top) >= m.guessing_from
+        is_plain = TRUE if is_guess else at_most(0, poly)
         is_plain = TRUE if m.shows(is_plain) else FALSE if m.path.proves(at_most(poly, 0)) else is_plain
 
         def by(magnitude: Poly) -> Poly:
