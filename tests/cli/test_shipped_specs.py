@@ -9,7 +9,7 @@ from verifier.report import text
 from verifier.run.discovery import specs_in
 
 ROOT = Path(__file__).parents[2]
-SPECS = [path for group in ("seeds", "field") for path in specs_in(ROOT / "specs" / group)]
+SPECS = [path for group in ("seeds", "field", "jit") for path in specs_in(ROOT / "specs" / group)]
 
 
 @pytest.mark.parametrize("path", SPECS, ids=lambda path: f"{path.parent.name}/{path.stem}")

@@ -104,6 +104,7 @@ class Prover:
         self.root.shows = self._regardless
         self.steps = 0
         self._limit = 1 << 62
+        self._detours = 0  # searches that run apart, one inside the other
         self._side_limit: int | None = None  # while a fact is added
         self._proved: dict[Poly, list[Scope]] = {}
 
@@ -135,12 +136,14 @@ class Prover:
     def _apart(self, steps: int, search: Move) -> bool:
         """For an answer that is kept for good: it gets its steps, however few the search has left."""
         outer, before = self._limit, self.steps
-        self._limit = before + steps
+        self._limit = before + (steps >> 2 * self._detours)
+        self._detours += 1
         try:
             return search()
         except OutOfSteps:
             return False
         finally:
+            self._detours -= 1
             self._limit = outer + self.steps - before
             self._side_limit = self._side_limit and self._side_limit + self.steps - before
 
@@ -314,9 +317,10 @@ class Prover:
             case = goal.put(atom, arm)
             if self.nonnegative(scope, case):
                 continue
-            inner = self.assume(scope, side)
+            is_side_question = self._detours or self._side_limit is not None
+            inner = scope.with_only(side) if is_side_question else self.assume(scope, side)
             if not self.nonnegative(inner, case):
-                if not scope.facts.get(atom.id):
+                if is_side_question or not scope.facts.get(atom.id):
                     return False
                 if not self.nonnegative(self.assume(inner, equal(atom.poly, arm)), case):
                     return False
