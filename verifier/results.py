@@ -94,7 +94,7 @@ class Finding:
     device: Mapping[str, int] = field(default_factory=dict)  # device facts that the code asked for
     contents: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # buffer, byte offset, value
     null_buffers: tuple[str, ...] = ()
-    floats: Mapping[str, str] = field(default_factory=dict)  # float parameters that it depends on, as decimals
+    floats: Mapping[str, str] = field(default_factory=dict)  # float parameters that it needs
     buffer_bytes: Mapping[str, int] = field(default_factory=dict)  # declared buffers at this size
     memory_bytes: int = 0  # those buffers and the code's own allocations
     reproduce: str | None = None

@@ -114,3 +114,18 @@ def test_an_allowed_wrap_is_modelled_exactly(as_marked):
     """
     result = as_marked(source, N + '; [[allow]]; kind = "wrap"; function = "mix"; reason = "a hash"')
     assert result.findings[0].access.offset == 2654435761 // 2 * 4
+
+
+def test_sizes_in_a_large_local_array_are_not_taken_for_data(check):
+    body = "int a[100]; for (int i = 0; i < 100; ++i) a[i] = n;\n y[0] = a[threadIdx.x] * a[blockIdx.x];"
+    assert check(kernel(body), N).verdict != "proved"
+
+
+def test_data_in_a_large_local_array_is_not_checked(as_marked):
+    body = "int a[100] = {}; for (int i = 0; i < 100; ++i) a[i] += y[0] * 3;\n y[0] = a[threadIdx.x] * a[1];"
+    as_marked(kernel(body), N)
+
+
+def test_a_large_constant_table_bounds_its_elements(as_marked):
+    table = ", ".join(str(number * 7 % 13) for number in range(256))
+    as_marked(kernel(f"static const int at[256] = {{{table}}}; int a[13]; a[at[y[0] & 255]] = 0;"), N)

@@ -18,6 +18,7 @@ from verifier.terms.polynomial import Poly, total
 from verifier.terms.traversal import Model, contained
 
 _MAX_COUNTED_PASSES = 100_000
+_FILLED_WITH_ONES = 2**16  # bytes: a replay fills a buffer of floats with 1.0 up to this size
 
 
 def memory_cost(run: Run, path: Path) -> Poly:
@@ -145,7 +146,7 @@ def _contents(run: Run, name: str, model: Model) -> Iterator[tuple[int, int]]:
             if elements.is_integer and widths[function] != elements.size:
                 data = (value & (1 << 8 * widths[function]) - 1).to_bytes(widths[function], "little")
                 yield from enumerate(data, arguments[0])
-            else:
+            elif not (function.likely and value == function.likely[0] and size <= _FILLED_WITH_ONES):
                 yield arguments[0], value
 
 

@@ -21,11 +21,14 @@ from verifier.execute.values import (
     Unknown,
     Value,
     as_int,
+    is_content,
+    is_from_sizes,
+    number,
     union,
 )
 from verifier.ir.types import FloatType, Type, VoidType
 from verifier.results import Access, Kind
-from verifier.terms.atoms import modulo, recombine
+from verifier.terms.atoms import common_multiple, modulo, recombine
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, within
 from verifier.terms.polynomial import ZERO, Poly, as_poly
 from verifier.terms.traversal import Model
@@ -124,11 +127,22 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     if not isinstance(getattr(type, "element", type), FloatType):
         m.log.blurs.append(m.site())
     if slots is None or not slots:
-        return Unknown(f"an element of {region.name}")
+        return _any_element(m, region, offset, size)
     value = take(m, contents, slots[-1], size)
     for slot in reversed(slots[:-1]):
         value = merge_bytes(m, at_most(offset, slot), take(m, contents, slot, size), value, size)
     return value
+
+
+def _any_element(m: Machine, region: Region, offset: Poly, size: int) -> Value:
+    """An element of an object that is too large to pick among. A table of constants still bounds it."""
+    cells, name = m.state.contents(region).cells, f"an element of {region.name}"
+    values = [value for _, value in cells.values()]
+    is_data = is_content(offset) or not all(map(is_from_sizes, values))
+    is_table = all(type(value) is int and (width == size or not value) for width, value in cells.values())
+    if values and is_table and size <= 8 and common_multiple(offset) % size == 0:
+        return number(8 * size, m.unknown((min(values), max(values)), name, is_data), 0, raw=True)
+    return Unknown(name, is_data)
 
 
 def write_bytes(
@@ -147,7 +161,7 @@ def write_bytes(
     if not is_float:
         m.log.blurs.append(m.site())
     if slots is None:
-        forget(m, region, offset, as_poly(size))
+        forget(m, region, offset, as_poly(size), is_from_sizes(value) and not is_float)
         return
     for slot in slots:
         place(
@@ -179,12 +193,14 @@ def _slots(m: Machine, region: Region, offset: Poly, size: int, align: int) -> r
     return range(low, high + 1, stride) if (high - low) // stride < _MAX_SLOTS else None
 
 
-def forget(m: Machine, region: Region, offset: Poly, size: Poly) -> None:
+def forget(m: Machine, region: Region, offset: Poly, size: Poly, stores_sizes: bool = False) -> None:
     low, high = max(m.path.range(offset)[0], 0), m.path.range(offset + size)[1]
     if region.size is not None:
         high = min(high, as_poly(region.size).range[1])
     if low < high:
-        place(m, m.state.writable(region), low, high - low, Unknown(f"an element of {region.name}"))
+        contents = m.state.writable(region)
+        is_data = not (stores_sizes and is_from_sizes(take(m, contents, low, high - low)))
+        place(m, contents, low, high - low, Unknown(f"an element of {region.name}", is_data))
 
 
 def touch(

@@ -25,6 +25,7 @@ from verifier.execute.values import (
     Value,
     as_int,
     fitting,
+    is_from_sizes,
     limits,
     union,
 )
@@ -64,6 +65,7 @@ class Carried:
     doubt: Doubt | None = None  # one that some pass may leave on it
     regions: list[Region] = field(default_factory=list)  # where it may point
     is_tracked: bool = True
+    is_from_sizes: bool = True  # in every pass that was seen
     is_raw: bool = False  # a bitwise operation makes it
     term: Poly = ZERO
     _following: Poly = ZERO
@@ -104,7 +106,7 @@ class Carried:
         return self._around(m, Int(self.bits, self.placeholder.poly, self.placeholder.poly))
 
     def untracked(self, m: Machine) -> Value:
-        unknown = Unknown(f"{self.name}, which a loop changes")
+        unknown = Unknown(f"{self.name}, which a loop changes", not self.is_from_sizes)
         return typed(m, unknown, self.type) if self.type else unknown
 
     def _around(self, m: Machine, number: Int) -> Value:
@@ -147,6 +149,7 @@ class Carried:
 
     def admit(self, after: Value) -> bool:
         """Widen the form to the kind of value that a pass left. Whether it was wide enough already."""
+        self.is_from_sizes &= is_from_sizes(after) and is_from_sizes(self.initial)
         if not self.is_tracked or after is UNDEFINED:
             return True
         if not self.regions:

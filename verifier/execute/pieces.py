@@ -272,9 +272,10 @@ def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
         case Float(_, "input", (source,)):
             return number(bits, source(), 0, raw=True)
     reason = value.reason if isinstance(value, Unknown) else _FLOAT_BITS.reason
+    is_data = not isinstance(value, Unknown) or value.is_data
     if bits == 1:
-        return boolean(equal(m.unknown((0, 1), reason, data=True), 1))
-    return number(bits, m.unknown((0, (1 << bits) - 1), reason, data=True), 0, raw=True)
+        return boolean(equal(m.unknown((0, 1), reason, is_data), 1))
+    return number(bits, m.unknown((0, (1 << bits) - 1), reason, is_data), 0, raw=True)
 
 
 def _joined(m: Machine, pieces: tuple[tuple[int, int, Value], ...], bits: int) -> Int | int:

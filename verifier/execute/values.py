@@ -187,9 +187,18 @@ class Unknown:
     """Bytes that are not tracked."""
 
     reason: str
+    is_data: bool = True  # else they come from sizes alone, so arithmetic on them is checked
 
 
 UNDEFINED = Unknown("memory that was never written")
+
+
+def is_from_sizes(value: Value) -> bool:
+    if isinstance(value, Packed):
+        return all(is_from_sizes(piece) for _, _, piece in value.pieces)
+    if isinstance(value, Unknown):
+        return value is UNDEFINED or not value.is_data
+    return isinstance(value, int) or (isinstance(value, Int) and not is_content(value.term))
 
 
 def is_content(poly: Poly) -> bool:

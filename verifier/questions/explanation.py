@@ -24,6 +24,7 @@ from verifier.spec import Instance, Spec
 from verifier.spec.expressions import parse
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
+from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model, contained
 
 _WORTH_A_WHOLE_CHECK = 8  # sizes
@@ -154,12 +155,13 @@ class _Explainer:
         else:
             fate = Fate.REJECTED
         taken = [each for each in run.machine.log.dispatches if model and _is_launched(each, model)]
-        shapes = [part for each in taken for part in (*each.grid, *each.block, *each.path.facts())]
+        shapes: list[Poly | Formula] = [size for each in taken for size in (*each.grid, *each.block)]
+        shapes += [part for each in taken for part in each.path.facts()]
         facts = {name: v for name, v in domain.device.items() if any(v in contained(part) for part in shapes)}
         return Explanation(
             fate,
             tuple(name for name in domain.sizes if name not in size and name not in domain.fixed),
-            model and witness_of(run, model),
+            witness_of(run, model) if model else None,
             refusal,
             tuple(_dispatched(each, model) for each in taken if model),
             {name: model.value(variable.poly) for name, variable in facts.items() if model},
@@ -176,7 +178,7 @@ class _Explainer:
 
     def _not_rejected(self, condition: Formula) -> Model | None:
         run = self._run
-        model = run.accepted and shrunk_at(run, run.accepted.branch(condition))
+        model = shrunk_at(run, run.accepted.branch(condition)) if run.accepted else None
         is_sure = run.accepted and model and not doubt_about(run.accepted, TRUE, model, run.machine.meanings)
         return model if is_sure else None
 

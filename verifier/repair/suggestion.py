@@ -104,8 +104,8 @@ class _Repairer:
         declared = {each.name: each.type for each in self._domain.entry.parameters}
         readable = {*declared, *self._names, *(p.name for g in self._guards for p in g.parameters)}
         return {
-            variable: Integer(8 * type.size, not type.signed)
-            if (type := declared.get(name))
+            variable: Integer(8 * declared[name].size, not declared[name].signed)
+            if name in declared
             else Integer(64, False)
             for name, variable in self._domain.sizes.items()
             if name in readable and name not in self._domain.fixed
