@@ -118,7 +118,7 @@ class Coverage:
         lanes = touch.width.range[1] // self.unit
         if index is None:
             index, target, lanes = touch.offset, start, touch.width.range[1] - self.unit + 1
-        extents = {variable: constant(variable.range[1] + 1) for variable in variables}
+        extents = {variable: constant(touch.path.range(variable.poly)[1] + 1) for variable in variables}
         if (dispatch := touch.dispatch) and dispatch.block_index and dispatch.thread_index:
             sizes = zip(
                 (*dispatch.block_index, *dispatch.thread_index),

@@ -102,7 +102,11 @@ class Inverter:
         extents = {
             v: extent for v, extent in self._extents.items() if v not in values and v in contained(rest)
         }
-        more = next(Inverter(extents, self._tables, [], 0).guesses(rest, target, ()), {}) if extents else {}
+        more = (
+            next(Inverter(extents, self._tables, self._samples[:2], 0).guesses(rest, target, ()), {})
+            if extents
+            else {}
+        )
         return {atom: value for atom, value in more.items() if isinstance(atom, Variable)} | values
 
     def _is_negative(self, weight: Poly) -> bool:

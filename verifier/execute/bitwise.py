@@ -12,7 +12,7 @@ from typing import Any
 from verifier.execute.integers import Integer, suspected
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.magic import plain_quotient
-from verifier.execute.reading import overflows, passed_limit, read, read_bits
+from verifier.execute.reading import overflows, passed_limit, past_overflow, read, read_bits
 from verifier.execute.records import Fault
 from verifier.execute.values import (
     SIGNED,
@@ -105,7 +105,7 @@ def shift_left(m: Machine, value: Integer, amount: Integer, bits: int, signed: b
     factor, doubts = _power_of_two(m, value, amount, bits, "<<")
     count = as_int(amount, bits).term
     if not signed:
-        base = as_int(value, bits)
+        base = past_overflow(m, as_int(value, bits))
         term = m.path.settled(base.term) * factor
         if base.loose is TRUE or type(value) is int:
             return number(bits, term, 0, doubts=union(overflows(base.doubts), doubts), raw=True)

@@ -8,7 +8,16 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.execute.machine import Machine, is_data
-from verifier.execute.reading import Reading, Use, agreement, judge, overflows, passed_limit, read
+from verifier.execute.reading import (
+    Reading,
+    Use,
+    agreement,
+    judge,
+    overflows,
+    passed_limit,
+    past_overflow,
+    read,
+)
 from verifier.execute.records import Fault
 from verifier.execute.values import (
     SIGNED,
@@ -102,6 +111,7 @@ def _unsigned_operand(m: Machine, value: Integer, bits: int, may_be_negative: bo
     if not isinstance(value, Int):
         poly = constant(value if may_be_negative and value >= -_SMALL else value & (1 << bits) - 1)
         return Int(bits, poly, poly)
+    value = past_overflow(m, value)
     if value.loose is TRUE and not value.fits & SIGNED:
         actual, _, doubts = read(m, value, bits, False)
         return Int(bits, actual, actual, doubts=doubts)
@@ -224,6 +234,7 @@ def truncate(m: Machine, value: Integer, bits: int, narrower: int) -> Integer | 
         if low <= value <= 2 * high + 1 or is_bundled(m.site().place.file):
             return canonical(value, narrower)
         value = replace(as_int(value, bits), loose=FALSE)
+    value = past_overflow(m, value)
     term = m.path.settled(value.term)
     if value.loose is TRUE:
         return number(narrower, without_remainders(term, 1 << narrower), 0, doubts=value.doubts, raw=True)

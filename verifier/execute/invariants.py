@@ -58,6 +58,7 @@ class Recurrence:
     ) -> Iterator[Formula]:
         k, level = self.counter.poly, self.counter.level
         tracked = {each: each.start.term for each in self.following if each.start}
+        yield from (at_most(0, term) for term in others if term.range[0] < 0)
         for each, start in tracked.items():
             value, after = each.term, self.following[each]
             yield from (at_most(start, value), at_most(value, start), at_most(0, value), at_most(1, value))

@@ -48,6 +48,8 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
     if not isinstance(value, Int):
         poly = constant(value if signed else value & (1 << bits) - 1)
         return Reading(poly, poly)
+    if not signed:
+        value = past_overflow(m, value)
     term = m.path.settled(value.term)
     ideal = term if value.ideal is value.term else m.path.settled(value.ideal)
     doubts = value.doubts
@@ -63,11 +65,24 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
     actual, site = wrapped(term, bits, signed), value.site or m.site()
     if value.loose is TRUE or _is_intended(m, value, signed):
         return Reading(actual, actual, overflows(doubts))
-    is_overflow = any(
-        suspect.kind is Kind.OVERFLOW and suspect.operator != "<<" for suspect in value.suspects
+
+    doubt = Doubt(
+        in_range | value.loose, site, term, bits, signed, value.suspects, _may_have_overflowed(value)
     )
-    doubt = Doubt(in_range | value.loose, site, term, bits, signed, value.suspects, is_overflow and signed)
     return Reading(actual, choose(value.loose, actual, ideal), (*doubts, doubt))
+
+
+def _may_have_overflowed(value: Int) -> bool:
+    """Signed arithmetic on data is not obliged where it happens. A shift may set the sign bit."""
+    return any(each.kind is Kind.OVERFLOW and each.operator != "<<" for each in value.suspects)
+
+
+def past_overflow(m: Machine, value: Int) -> Int:
+    """The same value, with a signed overflow as a doubt that no unsigned reading can excuse."""
+    if value.fits & SIGNED or m.guessing_from is not None or not _may_have_overflowed(value):
+        return value
+    actual, ideal, doubts = read(m, value, value.bits, True)
+    return Int(value.bits, actual, ideal, SIGNED, doubts=doubts)
 
 
 def _is_intended(m: Machine, value: Int, signed: bool) -> bool:
