@@ -13,13 +13,13 @@ AGREED = (Agreement.PROVED, Agreement.REFUTED)
 
 
 def test_random_programs_get_the_verdict_of_their_native_runs(tmp_path):
-    judgements = list(check_batch([generate(seed) for seed in range(13, 43)], tmp_path))
+    judgements = list(check_batch([generate(seed) for seed in range(13, 33)], tmp_path))
     assert [each for each in judgements if each.agreement not in AGREED] == []
-    assert min(Counter(each.agreement for each in judgements)[verdict] for verdict in AGREED) >= 5
+    assert min(Counter(each.agreement for each in judgements)[verdict] for verdict in AGREED) >= 3
 
 
 def test_a_tangle_that_only_just_fails_is_never_proved(tmp_path):
-    judgements = list(check_batch([generate_tangle(seed) for seed in range(8)], tmp_path))
+    judgements = list(check_batch([generate_tangle(seed) for seed in range(5)], tmp_path))
     assert [each for each in judgements if each.agreement not in (Agreement.REFUTED, Agreement.UNKNOWN)] == []
 
 

@@ -6,7 +6,7 @@
 #include <climits>
 #include <cstdint>
 
-//= refuted out-of-bounds
+//= fails
 //: positive = ["n"]
 //: assume = ["n <= 1000"]
 //: buffers.y = "n"

@@ -286,3 +286,33 @@ __device__ int64_t mixed(int n, int m) { return (int64_t)(((uint64_t)(n + n) << 
 __global__ void k(int n, int m) { assert(mixed(n, m) != 7); }
 void run(int n, int m) { k<<<1, 1>>>(n, m); }
 }
+
+//= refuted overflow
+//: positive = ["n"]
+//: buffers.y = "2**34"
+//: buffers.ids = { size = "1", values = "0 <= value < 65536" }
+//: assume = ["n <= 65536"]
+namespace loaded_overflow_then_unsigned {
+__global__ void k(float* y, const int* ids, int n) { y[ids[0] * (n - 1) + threadIdx.x] = 0; }
+void run(float* y, const int* ids, int n) { k<<<1, 2>>>(y, ids, n); }
+}
+
+//= refuted overflow
+//: positive = ["n"]
+//: buffers.y = "2**34"
+//: buffers.ids = { size = "1", values = "0 <= value < 65536" }
+//: assume = ["n <= 65536"]
+namespace loaded_overflow_then_cast {
+__global__ void k(float* y, const int* ids, int n) { y[(unsigned)(ids[0] * n)] = 0; }
+void run(float* y, const int* ids, int n) { k<<<1, 2>>>(y, ids, n); }
+}
+
+//= refuted overflow
+//: positive = ["n"]
+//: buffers.y = "2**34"
+//: buffers.ids = { size = "1", values = "0 <= value < 65536" }
+//: assume = ["n <= 65536"]
+namespace loaded_overflow_then_unsigned_division {
+__global__ void k(float* y, const int* ids, int n) { y[ids[0] * n / blockDim.x] = 0; }
+void run(float* y, const int* ids, int n) { k<<<1, 2>>>(y, ids, n); }
+}
