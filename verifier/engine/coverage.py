@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import gcd
 
-from verifier.decide.ladder import problem_at
+from verifier.decide.ladder import counterexample, problem_at
 from verifier.decide.path import Path
 from verifier.decide.reasoner import Simplifier
 from verifier.engine.domain import DeclaredBuffer
@@ -151,6 +151,12 @@ class Coverage:
             cover.known.append(facts)
             if FALSE not in cover.conditions:
                 yield cover
+            missed = ~all_of(cover.conditions)
+            if len(self.touches) == 1 and not is_data(
+                missed
+            ):  # the next guess has to do better than this one
+                found = counterexample(self.path.branch(on_host), ~missed, thorough=False)
+                samples += [found] if isinstance(found, Model) else []
 
     def _samples_where(self, condition: Formula) -> list[Model]:
         if condition not in self._samples:
