@@ -38,7 +38,7 @@ def with_body(*lines: str) -> Module:
     ("type", "size", "align"),
     [
         ("i1", 1, 1),
-        ("i24", 4, 4),
+        ("i24", 3, 4),
         ("i128", 16, 16),
         ("%pair", 16, 8),
         ("<{ i8, i64 }>", 9, 1),
@@ -87,7 +87,7 @@ def test_an_unknown_constant_is_kept_as_unsupported() -> None:
 
 def test_an_address_is_constant_bytes_and_a_stride_for_each_index() -> None:
     function = with_body("%3 = getelementptr [4 x %pair], ptr %0, i64 1, i64 %1, i32 1").function("f")
-    assert function.arguments[0] == Argument(PointerType(), by_value=16)
+    assert function.arguments[0] == Argument(PointerType(), by_value=16, align=8)
     assert [(each.args, each.detail) for each in instructions_of(function, "gep")] == [((0, 1), (72, 16))]
 
 

@@ -102,10 +102,8 @@ class Inverter:
         extents = {
             v: extent for v, extent in self._extents.items() if v not in values and v in contained(rest)
         }
-        more = (
-            next(Inverter(extents, self._tables, self._samples[:2], 0).guesses(rest, target, ()), {})
-            if extents
-            else {}
+        inverters = (Inverter(extents, self._tables, self._samples[:4], quorum) for quorum in (1, 0) if extents)
+        more = next((guess for each in inverters for guess in each.guesses(rest, target, ())), {})
         )
         return {atom: value for atom, value in more.items() if isinstance(atom, Variable)} | values
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from verifier.decide.ladder import problem_at
 from verifier.decide.minimise import minimise
@@ -27,6 +28,7 @@ from verifier.terms.traversal import Model, Substitution, atoms_in
 _ROUNDS = 10
 _EFFORT = 600_000
 _SAMPLES = 24
+_MANY_THREADS = 1 << 24
 _TRIED_SIZES = 6
 _MAX_LISTED = 64
 
@@ -45,7 +47,7 @@ class Refuter:
         for _ in range(_ROUNDS):
             if model is None:
                 break
-            model = minimise(problem, model, self._cost, self._chosen)
+            model = self._with_fewer_threads(problem, minimise(problem, model, self._cost, self._chosen))
             lesson = self._objection(model)
             if lesson is None:
                 return model
@@ -57,6 +59,23 @@ class Refuter:
             return None
         samples = sorted(problem.samples(_SAMPLES), key=lambda each: each.value(self._cost))
         return next((sample for sample in samples if self._objection(sample) is None), None)
+
+    def _with_fewer_threads(self, problem: Problem, model: Model) -> Model:
+        """A replay of coverage runs the whole grid, so a huge one is worth a little more memory."""
+        ceiling = at_most(self._cost, model.value(self._cost) * 65 // 64)
+        for size in self._coverage.run.domain.sizes.values():
+            least = max(problem.scope.atom_range(size.id)[0], 0)
+            if self._threads(model) > _MANY_THREADS and model.value(size.poly) > least:
+                narrower = problem.restricted(equal(size.poly, least), ceiling)
+                found = narrower.probe(_SAMPLES) or narrower.solve(_EFFORT // 4)
+                if isinstance(found, Model):
+                    model = min(model, minimise(narrower, found, self._cost, self._chosen), key=self._threads)
+        return model
+
+    def _threads(self, model: Model) -> int:
+        dispatches = self._coverage.run.machine.log.dispatches
+        launched = (each for each in dispatches if model.holds(branches(each.path.steps())))
+        return sum(prod(map(model.value, (*each.grid, *each.block))) for each in launched)
 
     def _objection(self, model: Model) -> Formula | None:
         """None when the model is a witness. Otherwise a formula that excludes it."""

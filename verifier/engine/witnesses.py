@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from verifier.decide.ladder import problem_at
 from verifier.decide.minimise import minimise
 from verifier.decide.path import Path
+from verifier.decide.solver import Answer
 from verifier.engine.confirming import Objection, doubt_about
 from verifier.engine.findings import Scene, memory_cost, witness_of
 from verifier.engine.program_run import Run
@@ -15,11 +16,13 @@ from verifier.execute.records import Obligation
 from verifier.execute.sites import Site
 from verifier.results import Finding, Kind
 from verifier.spec import Instance
-from verifier.terms.formulas import at_most
+from verifier.terms.formulas import at_most, less
+from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 
 Key = tuple[Kind | None, str, int, int]
 _PROBES = 12
+_EFFORT = 25_000
 _OTHER_CANDIDATES = 4
 
 
@@ -51,10 +54,11 @@ class Witnesses:
         problem, cost, fault = problem_at(path, bad), memory_cost(run, path), obligation.explain(model)
         if earlier := self.findings.get(key_of(fault.kind or obligation.kind, fault.site or obligation.site)):
             problem = problem.restricted(at_most(cost, earlier.memory_bytes))
-            other = problem.probe(_PROBES)  # the same cause again is worth a search only if it looks smaller
-            if other is None or size_of(other.value(cost), [*witness_of(run, other).values()]) >= _size(
-                earlier
-            ):
+            # The same cause again is worth shrinking only if it has a smaller witness.
+            other: Model | Answer | None = problem.probe(_PROBES)
+            if not isinstance(other, Model) or self._size_at(other, cost) >= _size(earlier):
+                other = problem.solve(_EFFORT, [less(cost, earlier.memory_bytes)])
+            if not isinstance(other, Model):
                 return None
             model = other
         smallest = minimise(problem, model, cost, run.domain.chosen)
@@ -73,6 +77,9 @@ class Witnesses:
             return None
         sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
         return first._replace(reason=f"this may fail{sizes and ' at '}{sizes}, but {first.reason}")
+
+    def _size_at(self, model: Model, cost: Poly) -> tuple[int, ...]:
+        return size_of(model.value(cost), [*witness_of(self._run, model).values()])
 
     def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
         wanted = key_of(obligation.kind, obligation.site)
