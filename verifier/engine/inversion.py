@@ -102,9 +102,10 @@ class Inverter:
         extents = {
             v: extent for v, extent in self._extents.items() if v not in values and v in contained(rest)
         }
-        inverters = (Inverter(extents, self._tables, self._samples[:4], quorum) for quorum in (1, 0) if extents)
-        more = next((guess for each in inverters for guess in each.guesses(rest, target, ())), {})
+        inverters = (
+            Inverter(extents, self._tables, self._samples[:4], quorum) for quorum in (1, 0) if extents
         )
+        more = next((guess for each in inverters for guess in each.guesses(rest, target, ())), {})
         return {atom: value for atom, value in more.items() if isinstance(atom, Variable)} | values
 
     def _is_negative(self, weight: Poly) -> bool:
