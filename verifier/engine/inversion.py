@@ -258,7 +258,11 @@ class Inverter:
             numbers.append(modulo(number - shift, only.divisor) + shift)  # a rotation
         for each in dict.fromkeys(numbers):
             for guess in islice(self._solve(root, each, samples), _MAX_BRANCHING // 2):
-                yield from self._variables_of(guess.digits | others, guess.samples)
+                clamps = [atom for atom in root.atoms() if arms(atom) and self._is_unknown(atom)]
+                inside = {v for atom in clamps for v in contained(atom) & self._variables}
+                fixed: Digits = {v: guess.digits.get(v, ZERO) for v in inside}
+                exact = self._completed(fixed, root, each) if clamps else guess.digits
+                yield from self._variables_of(exact | others, guess.samples)
 
 
 def _is_opaque(poly: Poly) -> bool:

@@ -35,6 +35,7 @@ from verifier.terms.atoms import (
     Nature,
     Quotient,
     choose,
+    common_multiple,
     divide,
     map_table,
     maximum,
@@ -228,6 +229,9 @@ def _conjunction(m: Machine, x: Poly, y: Poly) -> Poly:
     lengths = [m.path.range(poly)[1].bit_length() for poly in (x, y)]
     if modulo(x, 1 << lengths[1]) is ZERO or modulo(y, 1 << lengths[0]) is ZERO:
         return ZERO
+    for a, b in ((x, y), (y, x)):
+        if (step := common_multiple(b) & -common_multiple(b)) > 1:  # low zeros in one are zeros in both
+            return _conjunction(m, divide(a, step), divide(b, step)) * step
     if max(lengths) == 1:
         return choose(equal(x, 1) & equal(y, 1), 1, 0)
     if max(lengths) > min(lengths) and (x - y).top:  # only the low bits of the longer one matter
@@ -235,7 +239,7 @@ def _conjunction(m: Machine, x: Poly, y: Poly) -> Poly:
             modulo(each, 1 << min(lengths)) if n > min(lengths) else each
             for each, n in zip((x, y), lengths, strict=True)
         )
-        lengths = [min(lengths)]
+        return _conjunction(m, x, y)
     if (x - y).value in (1, -1):
         return _without_lowest_bit(max(lengths))(x if (x - y).value == 1 else y)
     return _and(max(lengths))(*sorted((x, y), key=hash))
