@@ -16,13 +16,14 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
+from soundness.journal import Journal
 from soundness.judging import Judgement
 from soundness.mutants import check_mutants, proved_specs
 from soundness.tally import tally
 
 
-def check_spec(path: Path, folder: Path, each: int | None, seconds: int) -> list[Judgement]:
-    return list(check_mutants(path.resolve(), folder, each, seconds))
+def check_spec(path: Path, folder: Path, each: int | None, seconds: int, journal: Journal) -> list[Judgement]:
+    return list(check_mutants(path.resolve(), folder, each, seconds, journal))
 
 
 def main() -> int:
@@ -30,6 +31,7 @@ def main() -> int:
     parser.add_argument("specs", type=Path, nargs="*")
     parser.add_argument("--each", type=int, help="a seeded sample of this many for each spec and operator")
     parser.add_argument("--keep", type=Path, help="a folder for the mutants and their specs")
+    parser.add_argument("--journal", type=Path, help="a file of judgements, which a later run goes on from")
     parser.add_argument("--timeout", type=int, default=30, help="seconds of CPU for one verdict")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
@@ -38,7 +40,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(options.jobs) as pool:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        check = partial(check_spec, folder=folder, each=options.each, seconds=options.timeout)
+        journal = Journal(options.journal)
+        check = partial(
+            check_spec, folder=folder, each=options.each, seconds=options.timeout, journal=journal
+        )
         return tally(itertools.chain.from_iterable(pool.map(check, specs)), "mutation")
 
 

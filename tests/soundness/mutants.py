@@ -2,13 +2,15 @@
 
 import json
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 
+from soundness.journal import Journal
 from soundness.judging import Agreement, Judgement, can_exist, isolated, replayed, sweep
 from soundness.mutations import Mutation, mutations
 
@@ -41,12 +43,24 @@ def proved_specs() -> list[Path]:
     return [path for path in paths if path.stem != "common" and not load(path).expect]
 
 
-def check_mutants(path: Path, folder: Path, each: int | None, seconds: int = 30) -> Iterator[Judgement]:
+def check_mutants(
+    path: Path, folder: Path, each: int | None, seconds: int = 30, journal: Journal | None = None
+) -> Iterator[Judgement]:
     """At most `each` mutants that compile for every operator, in a seeded instance of the spec."""
-    spec, name = load(path), f"{path.parent.name}/{path.stem}"
+    spec, name, journal = load(path), f"{path.parent.name}/{path.stem}", journal or Journal()
     random = Random(name)
     instance = random.choice(instances(spec))
     files = _own_files(spec.source)
+
+    def judge(label: str, file: str, mutation: Mutation) -> Judgement | None:
+        mutant = _write(spec, {**files, file: mutation.source}, folder / label)
+        try:
+            agreement, detail = _judge(mutant, instance, seconds)
+        except InputError:  # it does not compile, or no longer fits the spec
+            return None
+        place = f"{file}:{mutation.line} is `{mutation.changed}`{dict(instance) or ''}"
+        return Judgement(label, mutation.operator, agreement, detail and f"{place}: {detail}")
+
     by_operator = defaultdict(list)
     for file, mutation in _mutations_of(spec, instance, files):
         by_operator[mutation.operator].append((file, mutation))
@@ -56,12 +70,10 @@ def check_mutants(path: Path, folder: Path, each: int | None, seconds: int = 30)
             if checked == each:
                 break
             label = re.sub(r"\W+", "_", f"{name} {operator} {number}")
-            mutant = _write(spec, {**files, file: mutation.source}, folder / label)
-            with suppress(InputError):  # it does not compile, or no longer fits the spec
-                agreement, detail = _judge(mutant, instance, seconds)
+            key = f"{label} {zlib.crc32(mutation.source.encode()):08x}"
+            if judgement := journal.recall(key, partial(judge, label, file, mutation)):
                 checked += 1
-                place = f"{file}:{mutation.line} is `{mutation.changed}`{dict(instance) or ''}"
-                yield Judgement(label, operator, agreement, detail and f"{place}: {detail}")
+                yield judgement
 
 
 def _own_files(source: Path) -> dict[str, str]:

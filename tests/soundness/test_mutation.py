@@ -3,7 +3,8 @@
 from types import SimpleNamespace
 
 import pytest
-from soundness.judging import Agreement
+from soundness.journal import Journal
+from soundness.judging import Agreement, Judgement
 from soundness.mutants import SPECS, _Sweeper, check_mutants
 from soundness.mutations import mutations
 
@@ -53,3 +54,16 @@ def test_a_mutant_is_refuted_and_replays_or_is_proved_and_survives(spec, tmp_pat
     judgements = list(check_mutants(SPECS / spec, tmp_path, each=1))
     assert [each for each in judgements if each.agreement not in (Agreement.PROVED, Agreement.REFUTED)] == []
     assert any(each.agreement is Agreement.REFUTED for each in judgements)
+
+
+def test_a_run_goes_on_from_a_journal_that_was_cut_off(tmp_path):
+    path, first = tmp_path / "journal", Judgement("a", "round down", Agreement.REFUTED, "a note")
+    second = Judgement("c", "round down", Agreement.PROVED)
+    journal = Journal(path)
+    journal.recall("a", lambda: first)
+    journal.recall("does not compile", lambda: None)
+    journal.recall("c", lambda: first)
+    path.write_text(path.read_text()[:-9])
+    assert Journal(path).recall("c", lambda: second) == second
+    recalled = [Journal(path).recall(key, pytest.fail) for key in ("a", "does not compile", "c")]
+    assert recalled == [first, None, second]
