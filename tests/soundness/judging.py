@@ -19,7 +19,7 @@ from verifier.results import Finding
 from verifier.spec import Spec, bind, evaluate
 
 Runner = Callable[[Case], Observation]
-_REPLAY = Limits(seconds=20, threads=2**12)
+REPLAY = Limits(seconds=20, threads=2**12)
 
 
 class Agreement(StrEnum):
@@ -83,7 +83,7 @@ def describe(fault: Fault | Finding) -> str:
 
 
 def replayed(
-    subject: Subject, run: Runner, findings: Iterable[Finding], limits: Limits = _REPLAY
+    subject: Subject, run: Runner, findings: Iterable[Finding], limits: Limits = REPLAY
 ) -> tuple[Agreement, str]:
     """Every finding has to show at its witness. One that cannot run counts only if none can."""
     shown, reason, note = False, "", ""

@@ -1,6 +1,5 @@
 """Verifies the mutants of a proved spec, and holds each verdict against native runs."""
 
-import json
 import re
 import zlib
 from collections import defaultdict
@@ -11,16 +10,19 @@ from pathlib import Path
 from random import Random
 
 from soundness.journal import Journal
-from soundness.judging import Agreement, Judgement, can_exist, isolated, replayed, sweep
-from soundness.mutations import Mutation, mutations
+from soundness.judging import REPLAY, Agreement, Judgement, isolated, replayed
+from soundness.mutated_code import code_of, mutations_of, with_one_type, write_mutant
+from soundness.mutations import Mutation
+from soundness.sweeping import Size, Sweeper
 
+from verifier.decide.ladder import problem_at
 from verifier.engine.boundary import boundary_of
+from verifier.engine.findings import witness_of
 from verifier.engine.program_run import compile_spec, run_program
 from verifier.engine.verification import Verification
 from verifier.errors import InputError
 from verifier.frontend import Program
-from verifier.replay.cases import Case, Limits
-from verifier.replay.native.observations import Ending, Observation
+from verifier.replay.cases import Limits
 from verifier.replay.native.unit import Unrunnable
 from verifier.replay.oracle import Oracle
 from verifier.results import Result, Verdict
@@ -28,13 +30,9 @@ from verifier.spec import Instance, Spec, instances, load
 
 SPECS = Path(__file__).resolve().parents[2] / "specs"
 _GROUPS = ("seeds", "field", "idioms", "jit")
-_LIMITS = (2**15, 46341, 2**16, 2**24, 2**30, 2**31, 2**32)
-_SWEPT = 80
-_SWEPT_WITH_A_BUILD_EACH = 16
-_MOST_SLOW_RUNS = 2
 _SWEEP = Limits(seconds=1, threads=2**14, stop_at_fault=True)
 _LONG_REPLAY = Limits(seconds=900, threads=2**12)  # one thread may need 2^31 passes to get to a fault
-Size = dict[str, int]
+_SAMPLED_SIZES = 30
 
 
 def proved_specs() -> list[Path]:
@@ -50,19 +48,20 @@ def check_mutants(
     spec, name, journal = load(path), f"{path.parent.name}/{path.stem}", journal or Journal()
     random = Random(name)
     instance = random.choice(instances(spec))
-    files = _own_files(spec.source)
+    spec = with_one_type(spec, instance, zlib.crc32(name.encode()))
+    code = code_of(spec, instance)
 
     def judge(label: str, file: str, mutation: Mutation) -> Judgement | None:
-        mutant = _write(spec, {**files, file: mutation.source}, folder / label)
+        mutant = write_mutant(code, spec, {file: mutation.source}, folder / label)
         try:
-            agreement, detail = _judge(mutant, instance, seconds)
+            agreement, detail = _judge(mutant, instance, code.changeable_text, seconds)
         except InputError:  # it does not compile, or no longer fits the spec
             return None
         place = f"{file}:{mutation.line} is `{mutation.changed}`{dict(instance) or ''}"
         return Judgement(label, mutation.operator, agreement, detail and f"{place}: {detail}")
 
     by_operator = defaultdict(list)
-    for file, mutation in _mutations_of(spec, instance, files):
+    for file, mutation in mutations_of(code, spec, instance):
         by_operator[mutation.operator].append((file, mutation))
     for operator, group in by_operator.items():
         checked = 0
@@ -76,38 +75,6 @@ def check_mutants(
                 yield judgement
 
 
-def _own_files(source: Path) -> dict[str, str]:
-    """The source, and the neighbours that it names in quotes: a solver that it includes, or a kernel file."""
-    files, pending = {}, [source]
-    while pending:
-        file = pending.pop()
-        files[file.name] = file.read_text()
-        named = set(re.findall(r'"(\w+\.\w+)"', files[file.name])) - set(files)
-        pending += filter(Path.is_file, (source.with_name(name) for name in sorted(named)))
-    return files
-
-
-def _mutations_of(spec: Spec, instance: Instance, files: dict[str, str]) -> Iterator[tuple[str, Mutation]]:
-    entry = compile_spec(spec, instance).signature(spec.entry)
-    sizes = [parameter.name for parameter in entry.parameters if parameter.type.kind == "int"]
-    options = re.findall(r'[" ]-D(\w+)(="?)?', "".join(files.values()))
-    passed_sizes = [name for name, value in options if value == '="']  # the value is computed
-    macros = {**{name: 1 for name, _ in options}, **spec.defines, **instance}
-    for file, text in files.items():
-        yield from ((file, mutation) for mutation in mutations(text, macros, sizes, passed_sizes))
-
-
-def _write(spec: Spec, files: dict[str, str], folder: Path) -> Spec:
-    folder.mkdir(exist_ok=True)
-    for name, text in files.items():
-        (folder / name).write_text(text)
-    include = (*spec.include, spec.source.parent)
-    keys = {"extends": spec.path, "source": spec.source.name, "include": include}
-    lines = (f"{key} = {json.dumps(value, default=str)}\n" for key, value in keys.items())
-    (folder / "mutant.toml").write_text("".join(lines))
-    return replace(spec, source=folder / spec.source.name, include=include)
-
-
 def _verify(spec: Spec, instance: Instance, program: Program) -> Result | InputError:
     try:
         return Verification(run_program(spec, instance, program), instance).decide()
@@ -115,7 +82,7 @@ def _verify(spec: Spec, instance: Instance, program: Program) -> Result | InputE
         return error
 
 
-def _judge(spec: Spec, instance: Instance, seconds: int) -> tuple[Agreement, str]:
+def _judge(spec: Spec, instance: Instance, text: str, seconds: int) -> tuple[Agreement, str]:
     program = compile_spec(spec, instance)
     result = isolated(lambda: _verify(spec, instance, program), seconds)
     if isinstance(result, InputError):
@@ -129,62 +96,23 @@ def _judge(spec: Spec, instance: Instance, seconds: int) -> tuple[Agreement, str
         oracle = Oracle(spec, instance)
     except Unrunnable as problem:
         return Agreement.NOT_RUN, f"{result.verdict}, but {problem}"
+    quick, long, sweep = (
+        replace(each, threads=0) if spec.host_only else each for each in (REPLAY, _LONG_REPLAY, _SWEEP)
+    )
     with oracle:
         if result.verdict is Verdict.REFUTED:
-            quick = replayed(oracle.subject, oracle.run_case, result.findings)
-            if quick[0] is not Agreement.NOT_RUN:
-                return quick
-            return replayed(oracle.subject, oracle.run_case, result.findings[:1], _LONG_REPLAY)
-        edges = isolated(lambda: boundary_of(run_program(spec, instance, program)), 2)
-        known = [] if isinstance(edges, str) else [dict(size) for size, _ in edges]
-        return _Sweeper(oracle, [dict(result.accepted or {}), *known]).judge(result.verdict)
+            first_try = replayed(oracle.subject, oracle.run_case, result.findings, quick)
+            if first_try[0] is not Agreement.NOT_RUN:
+                return first_try
+            return replayed(oracle.subject, oracle.run_case, result.findings[:1], long)
+        known = isolated(lambda: _telling_sizes(spec, instance, program), seconds)
+        sizes = [dict(result.accepted or {}), *([] if isinstance(known, str) else known)]
+        return Sweeper(oracle, text, sizes, sweep).judge(result.verdict)
 
 
-class _Sweeper:
-    """Runs sizes on either side of the guard's clauses, the source's constants and the types' limits."""
-
-    def __init__(self, oracle: Oracle, known: list[Size]) -> None:
-        self._oracle, self._known, self._slow_runs = oracle, [size for size in known if size], 0
-        text = "".join(_own_files(oracle.subject.spec.source).values())
-        self._constants = sorted({32, 256, *map(int, re.findall(r"\b[1-9]\d{0,9}\b", text))})
-        self._random = Random(text)
-        self._count = _SWEPT_WITH_A_BUILD_EACH if "guardproof/jit.h" in text else _SWEPT
-
-    def _candidate(self, is_large: bool) -> Size:
-        random, names = self._random, list(self._oracle.subject.size_ranges)
-        size = dict(random.choice(self._known[:2])) if self._known else dict.fromkeys(names, 1)
-        for name in random.sample(names, random.randint(1, len(names))):
-            size[name] = random.choice(
-                (size[name], size[name] * 2, random.randint(-1, 9), random.randint(1, 4))
-            )
-        for name in random.sample(names, min(random.randint(0, 2), len(names))):
-            size[name] = random.choice(_LIMITS if is_large else self._constants) + random.randint(-1, 1)
-        return size
-
-    def _is_allowed(self, size: Size) -> bool:
-        try:
-            self._oracle.subject.check_size(size)
-        except InputError:
-            return False
-        return can_exist(self._oracle.subject, size)
-
-    def _cases(self) -> Iterator[Case]:
-        candidates = (*self._known, *(self._candidate(number % 4 == 3) for number in range(10 * _SWEPT)))
-        distinct = {tuple(sorted(size.items())): size for size in candidates}
-        sizes = list(filter(self._is_allowed, distinct.values()))[: self._count]
-        for size in sorted(sizes, key=lambda size: sum(abs(value).bit_length() for value in size.values())):
-            if self._slow_runs < _MOST_SLOW_RUNS:
-                yield Case(size, limits=_SWEEP)
-
-    def _run(self, case: Case) -> Observation:
-        seen = self._oracle.run_case(case)
-        self._slow_runs += seen.ending is Ending.NOT_RUN and "memory" not in seen.reason
-        return seen
-
-    def judge(self, verdict: Verdict) -> tuple[Agreement, str]:
-        seen = sweep(self._run, self._cases(), None)
-        if seen.fault:
-            return Agreement.DISAGREES, f"false proof? {seen.fault}"
-        if verdict is Verdict.VACUOUS:
-            return (Agreement.DISAGREES, "a size is accepted") if seen.accepted else (Agreement.VACUOUS, "")
-        return (Agreement.PROVED, "") if seen.accepted else (Agreement.NOT_RUN, f"proved, but {seen.not_run}")
+def _telling_sizes(spec: Spec, instance: Instance, program: Program) -> list[Size]:
+    """The guard's edges, and sizes that meet the spec's assumptions, as random ones seldom do."""
+    run = run_program(spec, instance, program)
+    edges = [dict(size) for size, _ in boundary_of(run)]
+    models = problem_at(run.domain.path).samples(_SAMPLED_SIZES) if spec.assume else []
+    return [*edges, *(witness_of(run, model) for model in models)]

@@ -9,11 +9,12 @@ from verifier.frontend import toolchain
 
 _COMMENT_OR_TEXT = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 _LEAVES = re.compile(r"\s*\{?\s*(?:return|throw|continue|break)\b")
-_WIDE = re.compile(r"\b(?:std::)?(?:u?int64_t|size_t|ptrdiff_t)\b|\b(?:unsigned )?long long\b")
+_WIDE = re.compile(r"\b(?:std::)?(?:u?int64_t|size_t|ptrdiff_t|long_index_t)\b|\b(?:unsigned )?long long\b")
 _ROUND_UP = re.compile(
     r" \+ (?:([\w.:]+) - 1|\(([\w.:]+) - 1\)|\d+)(?=\) (?:/|>>|&) )|(?<=[\w)]) \+ 1(?=;| \?)"
 )
 _DECLARED = re.compile(r"(?:\b(?:int|unsigned|long|bool|auto|\w+_t)\s+|[.>])$")
+_INTEGER = re.compile(r"\b(?:int|unsigned|u?int(?:32|64)_t|size_t|\w*index_t)\s+(?:const\s+)?(\w+)\s*[,)=;]")
 Edit = tuple[int, int, str]  # start, end and the new text
 
 
@@ -27,8 +28,22 @@ class Mutation:
 
 def mutations(source: str, macros: Mapping[str, object], *sizes: Sequence[str]) -> list[Mutation]:
     """Sizes are swapped within each group of `sizes`."""
-    code = _COMMENT_OR_TEXT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), source)
-    active = _active_lines(code, macros)
+    code = _code_in(source)
+    swaps = (edit for group in sizes for edit in _swapped_sizes(code, group))
+    return _mutations(source, code, _active_lines(code, macros), swaps)
+
+
+def library_mutations(source: str, lines: Collection[int]) -> list[Mutation]:
+    """A library names the sizes anew in each function, so its integers are swapped."""
+    code = _code_in(source)
+    return _mutations(source, code, lines, _swapped_integers(code))
+
+
+def _code_in(source: str) -> str:
+    return _COMMENT_OR_TEXT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), source)
+
+
+def _mutations(source: str, code: str, active: Collection[int], swaps: Iterator[Edit]) -> list[Mutation]:
     operators = {
         "drop a clause": _dropped_clauses(code),
         "< to <=": (
@@ -36,7 +51,7 @@ def mutations(source: str, macros: Mapping[str, object], *sizes: Sequence[str]) 
         ),
         "round down": _rounded_down(code),
         "64 to 32 bits": ((*match.span(), "int") for match in _WIDE.finditer(code)),
-        "swap two sizes": (edit for group in sizes for edit in _swapped_sizes(code, group)),
+        "swap two sizes": swaps,
     }
     found = []
     for operator, edits in operators.items():
@@ -74,7 +89,7 @@ def _operand_end(code: str, start: int) -> int:
 def _dropped_clauses(code: str) -> Iterator[Edit]:
     for match in re.finditer(r"(?<=\s)(?:&&|\|\|)(?=\s)", code):
         yield match.start(), _operand_end(code, match.end()), ""
-    for match in re.finditer(r"\breturn |\bif \(", code):
+    for match in re.finditer(r"\breturn |\bif ?\(", code):
         end = _operand_end(code, match.end())
         if code.startswith(("&&", "||"), end):
             yield match.end(), end + 2, ""
@@ -87,7 +102,7 @@ def _dropped_clauses(code: str) -> Iterator[Edit]:
 
 def _rounded_down(code: str) -> Iterator[Edit]:
     yield from ((*match.span(), "") for match in _ROUND_UP.finditer(code))
-    yield from ((*match.span(), "floor") for match in re.finditer(r"\bceil(?=f?\()", code))
+    yield from ((*match.span(), "floor") for match in re.finditer(r"(?:\b|(?<=_))ceil(?=f?\()", code))
 
 
 def _swapped_sizes(code: str, sizes: Sequence[str]) -> Iterator[Edit]:
@@ -96,3 +111,15 @@ def _swapped_sizes(code: str, sizes: Sequence[str]) -> Iterator[Edit]:
         for match in re.finditer(rf"\b{size}\b", code) if size != other else ():
             if not _DECLARED.search(code[max(match.start() - 20, 0) : match.start()]):
                 yield (*match.span(), other)
+
+
+def _swapped_integers(code: str) -> Iterator[Edit]:
+    """Put the integer that is declared just before another in the place of each use of that."""
+    declarations = {match.start(1) for match in _INTEGER.finditer(code)}
+    neighbours, last = {}, ""
+    for match in re.finditer(r"(?<![\w.])\w+", code):
+        name = match[0]
+        if match.start() in declarations:
+            neighbours[name], last = last, name
+        elif neighbours.get(name) not in (None, "", name):
+            yield (*match.span(), neighbours[name])

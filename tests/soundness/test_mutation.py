@@ -1,12 +1,11 @@
 """A seeded sample of what benchmarks/mutate.py runs."""
 
-from types import SimpleNamespace
-
 import pytest
 from soundness.journal import Journal
 from soundness.judging import Agreement, Judgement
-from soundness.mutants import SPECS, _Sweeper, check_mutants
-from soundness.mutations import mutations
+from soundness.mutants import SPECS, check_mutants
+from soundness.mutated_code import own_code
+from soundness.mutations import library_mutations, mutations
 
 SOURCE = """\
 // n < m
@@ -45,8 +44,45 @@ def test_the_sweep_takes_constants_from_every_file_that_is_mutated(tmp_path):
     (tmp_path / "adapter.cpp").write_text('#include "solver.cpp"\n')
     (tmp_path / "solver.cpp").write_text('int most = 65535; const char* file = "kernel.cl";\n')
     (tmp_path / "kernel.cl").write_text("int tile = 48;\n")
-    oracle = SimpleNamespace(subject=SimpleNamespace(spec=SimpleNamespace(source=tmp_path / "adapter.cpp")))
-    assert _Sweeper(oracle, [])._constants == [32, 48, 256, 65535]
+    text = own_code(tmp_path / "adapter.cpp").changeable_text
+    assert "65535" in text and "48" in text
+
+
+def test_a_library_has_its_integers_swapped_on_the_given_lines():
+    source = "int f(index_t rows, index_t cols) {\n  if(cols) return p.cols;\n  return cols;\n}\n"
+    assert [each.changed for each in library_mutations(source, {2})] == [
+        "if(false) return p.cols;",
+        "if(rows) return p.cols;",
+    ]
+
+
+LIBRARY = """\
+inline int unused(int n) { return n < 3; }
+__global__ void fill(float* x, int n) {
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  if (i < n) x[i] = 1;
+}
+inline void launch(float* x, int n) {
+  if (n > 9999) return;
+  fill<<<(n + 63) / 64, 64>>>(x, n);
+}
+"""
+
+
+@pytest.mark.parametrize(("host_only", "in_the_kernel"), [("false", [Agreement.REFUTED]), ("true", [])])
+def test_a_library_is_mutated_in_a_copy_and_only_where_it_runs(tmp_path, host_only, in_the_kernel):
+    header = tmp_path / "vendor/fill.cuh"
+    header.parent.mkdir()
+    header.write_text(LIBRARY)
+    (tmp_path / "run.cu").write_text("#include <fill.cuh>\nvoid run(float* x, int n) { launch(x, n); }\n")
+    (tmp_path / "run.toml").write_text(
+        f'source = "run.cu"\nentry = "run"\ninclude = ["vendor"]\npositive = ["n"]\nhost_only = {host_only}\n'
+        'buffers.x = "n"\n'
+    )
+    judgements = list(check_mutants(tmp_path / "run.toml", tmp_path / "mutants", each=1))
+    assert [each.agreement for each in judgements if each.group == "< to <="] == in_the_kernel
+    assert [each.agreement for each in judgements if each.group == "round down"] == [Agreement.REFUTED]
+    assert header.read_text() == LIBRARY
 
 
 @pytest.mark.parametrize("spec", ["field/layernorm_floor_grid/after.toml"])

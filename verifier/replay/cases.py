@@ -21,7 +21,8 @@ _THREADS_FOR_COVERAGE = 2**32
 @dataclass(frozen=True)
 class Limits:
     seconds: int = 120
-    threads: int = 2**22  # the CPU runs only the corner blocks of a larger grid, and the witness's
+    # The CPU runs only the corner blocks of a larger grid, and the witness's. With 0 it runs the host alone.
+    threads: int = 2**22
     stop_at_fault: bool = False  # wrap and narrowing never stop a run
 
 

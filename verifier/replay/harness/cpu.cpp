@@ -78,6 +78,7 @@ std::set<Triple> corner_blocks(const Triple& grid) {
 }
 
 void run_grid(const Launch& launch) {
+  if (!current.max_threads) return note("partial", "no block of " + program.kernels[launch.kernel].name + " was run");
   const Triple &grid = launch.grid, &witness = current.witness_block;
   const bool has_witness = launch.number == current.witness_launch && witness[0] < grid[0] &&
                            witness[1] < grid[1] && witness[2] < grid[2];
