@@ -11,6 +11,7 @@ from verifier.results import Finding, Kind
 from verifier.targets import TARGETS
 
 # How a finding names a local or a static shared variable.
+_UNCHECKED_CLAUSES = ("requires", "values")
 _VARIABLE = re.compile(r"'|a temporary|shared memory")
 
 
@@ -155,6 +156,8 @@ def _not_shown(
     if not ran:
         return _without_fault(observations)
     seen = ran[0]
+    if claim.clause in _UNCHECKED_CLAUSES:
+        return Outcome.NOT_RUN, f"a replay does not check the spec's '{claim.clause}'"
     if not has_checks and not hardware_shows(request.target, claim):
         return Outcome.NOT_RUN, f"the hardware may not show this fault, and {_no_checks(observations)}"
     if seen.ending is Ending.CRASHED:

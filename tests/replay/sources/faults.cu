@@ -42,6 +42,7 @@ __global__ void one_thread(int which, int n, float* x, int* out) {
     case 20: __builtin_assume(n < 5); break;  // 20 assertion 5 4
     case 21: if (n == 5) __builtin_unreachable(); break;  // 21 assertion 5 4
     case 22: x[table[n]] = 1; break;  // 22 out-of-bounds 3 2
+    case 34: out[0] = __builtin_clz(bits) + __clz(n / 2) + __builtin_ffs(n / 2); break;  // 34 assertion 0 1
   }
 }
 
@@ -80,6 +81,7 @@ void run(int which, int n, float* x, int* out, const float* source, float* targe
     case 30: copy<<<1 + 8 / n, 1>>>(source, x, 1); break;  // 30 div-zero 0 1
     case 31: copy<<<1, 1>>>(source, x, sides[n] > 0); break;  // 31 out-of-bounds 4 3
     case 33: copy<<<1, 1>>>(source, x, out[n]); break;  // 33 out-of-bounds 1 0
+    case 35: copy<<<1, 1>>>(source, x, __builtin_ctzll(n)); break;  // 35 assertion 0 2
     default: one_thread<<<1, 1, 64>>>(which, n, x, out);
   }
 }

@@ -15,6 +15,7 @@ _WITHOUT_EFFECT = re.compile(
 )
 _ASSEMBLY = re.compile(r'call (.*?) asm [a-z ]*"([^"]*)"')
 _WAITING_ASSEMBLY = re.compile(r"\s*((griddepcontrol|membar|fence|s_waitcnt|s_nop|s_setprio)[\w.() ]*;?)?\s*")
+_BIT_COUNT = re.compile(r"@llvm\.ct[lt]z\.i\d+\((i\d+) (\S+), i1 true\)")
 _FLOAT_INTRINSIC = re.compile(r"@llvm\.amdgcn\.(exp2|log|rsq|sqrt|sin|cos|fmed3)\.f")
 _FLOAT_ASSEMBLY = re.compile(r"\s*(ex2|lg2|rcp|rsqrt|sqrt|tanh|sin|cos|shfl)\.[^;]*;\s*")
 
@@ -28,6 +29,18 @@ def check_assumptions(checker: Checker) -> None:
             step.remove()
         elif step.opcode == "unreachable":
             _halt(checker, step, Kind.ASSERTION, "code that is marked unreachable is reached")
+
+
+def check_bit_counts(checker: Checker) -> None:
+    body = checker.function.body
+    for position, step in enumerate(body):
+        if count := _BIT_COUNT.search(step.text):
+            is_zero = f"icmp eq {count[1]} {count[2]}, 0"
+            # `__builtin_clzg` and `ffs` count first, and then select their answer for 0.
+            if all(later.text != is_zero for later in body[position + 1 : position + 5]):
+                failed = checker.value(step, is_zero)
+                checker.check(step, failed, Kind.ASSERTION, "this bit count is undefined for 0")
+                step.text = step.text.replace("i1 true)", "i1 false)")
 
 
 def check_device_calls(checker: Checker, native_prefix: str | None) -> None:

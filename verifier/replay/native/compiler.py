@@ -139,6 +139,7 @@ def _add_checks(
             amd_buffers.lower_buffer_accesses(checker)
         memory_checks.check_memory(checker, on_host)
         call_checks.check_assumptions(checker)
+        call_checks.check_bit_counts(checker)
         if not on_host:
             call_checks.check_device_calls(checker, native_prefix)
         if on_processor:
