@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from soundness.judging import isolated
@@ -16,7 +16,7 @@ from verifier.engine.domain import Domain
 from verifier.engine.program_run import compile_spec, environment_of, run_program, start
 from verifier.execute.interpreter import Interpreter
 from verifier.frontend import Program, is_bundled
-from verifier.spec import Instance, Spec
+from verifier.spec import Instance, Spec, load
 from verifier.spec.model import INSTANCE
 
 _TRACING_SECONDS = 600
@@ -54,7 +54,9 @@ def own_code(source: Path) -> Code:
 
 def _library_code(spec: Spec, instance: Instance) -> Code:
     program = compile_spec(spec, instance)
-    paths = sorted({_absolute(path) for path in program.dependencies if not is_bundled(str(path))})
+    # The spec is copied too, since one that extends it could only add to its `include`.
+    read = (*program.dependencies, *spec.files)
+    paths = sorted({_absolute(path) for path in read if not is_bundled(str(path))})
     root = Path(os.path.commonpath([*(path.parent for path in paths), *map(_absolute, spec.include)]))
     traced = isolated(lambda: _reached_lines(spec, instance, program), _TRACING_SECONDS)
     if isinstance(traced, str):
@@ -109,17 +111,14 @@ def mutations_of(code: Code, spec: Spec, instance: Instance) -> Iterator[tuple[s
 
 
 def write_mutant(code: Code, spec: Spec, changed: Mapping[str, str], folder: Path) -> Spec:
-    """The folder also gets a spec, for a look at the mutant with `guardproof check`."""
     for name, text in {**code.files, **changed}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    source, *include = (
-        folder / _absolute(path).relative_to(_absolute(code.root)) for path in (spec.source, *spec.include)
-    )
-    # A header that is not copied is found from the source's own folder.
-    include += [] if code.reached else [spec.source.parent]
-    keys = {"extends": spec.path, "source": source, "include": include}
-    lines = [f"{key} = {json.dumps(value, default=str)}\n" for key, value in keys.items()]
-    lines += [f"fixed.{INSTANCE} = {spec.fixed[INSTANCE]}\n"] if spec.instances else []
+    if code.reached:
+        keys = {"extends": _absolute(spec.path).relative_to(code.root)}
+    else:
+        keys = {"extends": spec.path, "source": spec.source.name, "include": [spec.source.parent]}
+    keys |= {f"fixed.{INSTANCE}": spec.fixed[INSTANCE]} if spec.instances else {}
+    lines = (f"{key} = {json.dumps(value, default=str)}\n" for key, value in keys.items())
     (folder / "mutant.toml").write_text("".join(lines))
-    return replace(spec, source=source, include=tuple(include))
+    return load(folder / "mutant.toml")
