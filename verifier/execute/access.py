@@ -12,6 +12,7 @@ from verifier.execute.merging import Edge, merge_bytes, merge_edges
 from verifier.execute.pieces import UNTRACKED, pack, place, pointer, scalars, take, typed
 from verifier.execute.reading import Reading, Use, judge, read
 from verifier.execute.records import Fault, Touch
+from verifier.execute.subscripts import check_subscripts
 from verifier.execute.values import (
     SIGNED,
     Either,
@@ -227,6 +228,8 @@ def touch(
 def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write: bool) -> Poly | int:
     """Oblige an access to lie in its object and to be aligned, and return its offset."""
     region, offset = address.region, address.offset
+    if address.subscripts:
+        check_subscripts(m, address, is_write)
     freed = m.state.contents(region).freed
     if (
         type(offset) is int

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from verifier.execute import access, bitwise, floats, integers
@@ -12,6 +13,7 @@ from verifier.execute.memory import NULL, Contents, Region, Storage
 from verifier.execute.merging import merge
 from verifier.execute.pieces import UNTRACKED, cut, integer, pack, pointer, scalars, typed
 from verifier.execute.reading import Use, decide, read_bits, used
+from verifier.execute.subscripts import with_subscript
 from verifier.execute.values import (
     UNDEFINED,
     Bool,
@@ -184,7 +186,23 @@ def _gep(m: Machine, _: Type, strides: tuple[int, ...], base: Value, *indices: V
             step += index * stride
         else:
             symbolic.append((index, stride))
-    return access.offset_by(m, base, step, symbolic)
+    moved = access.offset_by(m, base, step, symbolic)
+    if type(base) is Pointer and base.subscripts and not symbolic:  # a member of the element
+        return replace(moved, subscripts=tuple(each for each in base.subscripts if 0 <= step < each.stride))
+    return moved
+
+
+def _subscript(m: Machine, _: Type, shape: tuple[int, int | None], base: Value, index: Value) -> Value:
+    (stride, count), index = shape, as_integer(m, index, 64)
+
+    def element_of(array: Value) -> Value:
+        array = pointer(m, array)
+        if isinstance(array, Either):
+            return Either(array.condition, element_of(array.then), element_of(array.otherwise))
+        element = replace(_gep(m, _, (0, stride), array, index), subscripts=array.subscripts)
+        return with_subscript(m, element, index, stride, count) if count else element
+
+    return element_of(base)
 
 
 def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: Value) -> Value:
@@ -299,6 +317,7 @@ HANDLERS: dict[str, Handler] = {
     "load": lambda m, type, align, address: access.load(m, address, type, align),
     "store": lambda m, type, align, value, address: access.store(m, address, value, type, align),
     "gep": _gep,
+    "subscript": _subscript,
     "atomicrmw": _atomicrmw,
     "cmpxchg": _cmpxchg,
     "extractvalue": lambda m, _, path, value: _extract(value, path),

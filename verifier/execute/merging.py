@@ -11,6 +11,7 @@ from verifier.execute.choosing import choose_bool, choose_int
 from verifier.execute.machine import Machine
 from verifier.execute.memory import Contents, State, Storage
 from verifier.execute.pieces import cut, members, opaque_float, pack, take, typed
+from verifier.execute.subscripts import only_if
 from verifier.execute.values import (
     UNDEFINED,
     Bool,
@@ -36,7 +37,7 @@ def is_same(a: Value, b: Value) -> bool:
     if isinstance(a, Int) and isinstance(b, Int):
         return a.term is b.term and a.ideal is b.ideal and a.doubts == b.doubts and a.loose is b.loose
     if isinstance(a, Pointer) and isinstance(b, Pointer):
-        return a.region is b.region and is_same(a.offset, b.offset)
+        return a.region is b.region and is_same(a.offset, b.offset) and a.subscripts == b.subscripts
     return type(a) is type(b) and isinstance(a, int | float | Unknown) and a == b
 
 
@@ -73,7 +74,8 @@ def merge_bytes(m: Machine, condition: Formula, a: Value, b: Value, size: int) -
     if isinstance(a, Int | int) and isinstance(b, Int | int) and size <= 16:
         return choose_int(condition, a, b, next((x.bits for x in (a, b) if isinstance(x, Int)), 8 * size))
     if isinstance(a, Pointer) and isinstance(b, Pointer) and a.region is b.region:
-        return Pointer(a.region, choose_int(condition, as_int(a.offset, 64), as_int(b.offset, 64), 64))
+        offset = choose_int(condition, as_int(a.offset, 64), as_int(b.offset, 64), 64)
+        return Pointer(a.region, offset, (*only_if(condition, a), *only_if(~condition, b)))
     if isinstance(a, Float) and isinstance(b, Float) and a.type == b.type:
         return _choose_float(m, condition, a, b, a.type)
     if isinstance(a, Packed) or isinstance(b, Packed):

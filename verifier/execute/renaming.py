@@ -53,7 +53,8 @@ class Renaming(Substitution):
                 new = self.formula(formula), self.formula(exact), self.doubts(doubts)
                 return value if new == (formula, exact, doubts) else boolean(*new)
             case Pointer(region, offset):
-                return value if (moved := self._value(offset)) is offset else Pointer(region, moved)
+                moved = self._value(offset)
+                return value if moved is offset and not value.subscripts else Pointer(region, moved)
             case Either(condition, a, b):
                 arms = self.formula(condition), self._value(a), self._value(b)
                 if arms[0] is TRUE or arms[0] is FALSE:

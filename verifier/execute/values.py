@@ -154,10 +154,22 @@ class Float:
     known: dict[str, Poly] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Subscript:
+    """An index into an array inside a struct, which may be past that array."""
+
+    inside: Formula
+    index: Poly
+    stride: int
+    count: int
+    site: Site
+
+
 @dataclass(frozen=True, slots=True)
 class Pointer:
     region: Region
     offset: Int | int = 0
+    subscripts: tuple[Subscript, ...] = ()  # those that led here; arithmetic on the pointer drops them
 
 
 @dataclass(frozen=True, slots=True, eq=False)

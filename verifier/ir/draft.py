@@ -17,6 +17,8 @@ class Draft:
     locals: dict[int, Type] = field(default_factory=dict)  # the type behind each single `alloca`
     declared: dict[int, int] = field(default_factory=dict)  # an address, and its variable's metadata
     checks: set[Instruction | Phi] = field(default_factory=set)  # what the sanitizers added
+    # Each `gep`, with the type and all the indices that clang wrote.
+    addresses: dict[Instruction, tuple[Type, list[Operand]]] = field(default_factory=dict)
 
     def new_register(self) -> int:
         self.registers += 1

@@ -236,6 +236,7 @@ class _FunctionReader(Reader):
             raise ValueError("a vector of addresses")
         offset, indices, strides = address_steps(element, values[1:])
         self._emit("gep", self.scope.pointer, (values[0], *indices), (offset, *strides))
+        self.draft.addresses[self._block.instructions[-1]] = element, values[1:]
 
     def atomic(self, op: str) -> None:
         words = self.skip_to_type()

@@ -17,6 +17,7 @@ register, and a value that leaves its loop goes through a phi in the exit block.
 | load                             | pointer                | the alignment                             |
 | store                            | value, pointer         | the alignment; `type` is the value's      |
 | gep                              | pointer, indices...    | (constant bytes, bytes per index...)      |
+| subscript                        | array, index           | (bytes an element, their count or None)   |
 | atomicrmw                        | pointer, value         | the operation, such as "add"              |
 | cmpxchg                          | pointer, expected, new |                                           |
 | extractvalue, insertvalue        | aggregate[, value]     | the indices                               |

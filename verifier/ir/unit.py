@@ -23,9 +23,10 @@ from verifier.ir.model import (
 )
 from verifier.ir.names import readable
 from verifier.ir.ssa import promotable, to_ssa
+from verifier.ir.subscripts import mark_subscripts
 from verifier.ir.syntax import NAME, UNREADABLE, VOID, Reader, Scope, plain_name, unescape
 from verifier.ir.tail_calls import loop_tail_calls
-from verifier.ir.types import IntType
+from verifier.ir.types import IntType, Type
 
 LOCATIONS_A_UNIT = 1 << 32
 
@@ -149,6 +150,7 @@ class Unit:
         function.arguments, function.result = tuple(draft.arguments), draft.result
         remove_checks(draft, self._checked_type)
         draft.resolve_copies()
+        mark_subscripts(draft, self._type_of)
         draft.order_blocks()
         variables = promotable(draft)
         loop_tail_calls(draft, function.symbol, variables)
@@ -163,6 +165,9 @@ class Unit:
             function.registers, function.irreducible = len(draft.arguments), True
         else:
             function.registers, function.body = to_ssa(draft, variables, sources, self._variable_name), body
+
+    def _type_of(self, symbol: str) -> Type | None:
+        return self.variable(symbol).type if symbol in self.variables else None
 
     def _variable_name(self, number: int) -> str:
         return self.metadata.node(number).text("name")

@@ -9,7 +9,7 @@ from typing import Any
 from verifier import engine
 from verifier.regression.runner import code_at
 from verifier.replay.cases import Case, Limits, case_text, cases_for
-from verifier.replay.native.sites import VALUE_CHANGES
+from verifier.replay.native.sites import JUDGED_BY_USE
 from verifier.replay.outcomes import Claim, hardware_shows
 from verifier.replay.subject import Subject, load_subject
 from verifier.results import Finding, Result, Verdict
@@ -25,7 +25,7 @@ class RegressionTest:
     subject: Subject
     size: Mapping[str, int]
     cases: list[str] = field(default_factory=list)
-    watched: list[dict[str, Any]] = field(default_factory=list)  # wraps and narrowings that were faults
+    watched: list[dict[str, Any]] = field(default_factory=list)  # reports that count only as a finding's
     hardware_shows: bool = True  # whether a pass without the checks says anything
 
 
@@ -49,7 +49,7 @@ def _from_findings(subject: Subject, findings: Sequence[Finding]) -> Iterable[Re
             if (text := case_text(subject, case)) not in test.cases:
                 test.cases.append(text)
         test.hardware_shows &= hardware_shows(subject.spec.target, Claim.of(finding))
-        if finding.kind in VALUE_CHANGES:
+        if finding.kind in JUDGED_BY_USE:
             operands = list(finding.arithmetic.operands) if finding.arithmetic else []
             code = code_at(finding.file, finding.line)
             test.watched.append({"kind": finding.kind, "code": code, "operands": operands})

@@ -10,8 +10,8 @@ from verifier.replay.native.observations import Ending, Fault, Observation
 from verifier.results import Finding, Kind
 from verifier.targets import TARGETS
 
-# How a finding names a local or a static shared variable.
 _UNCHECKED_CLAUSES = ("requires", "values")
+# How a finding names a local or a static shared variable.
 _VARIABLE = re.compile(r"'|a temporary|shared memory")
 
 
@@ -62,7 +62,7 @@ class Request:
     target: str
     size: Mapping[str, int]
     claim: Claim | None = None
-    # The lines where `check` found a wrapped or narrowed value that matters.
+    # The lines where `check` found a wrapped or narrowed value, or a stray address, that matters.
     harmful_changes: Collection[tuple[Kind, int]] = ()
 
 
@@ -130,7 +130,7 @@ def judge(request: Request, observations: Sequence[Observation]) -> Replay:
 
 def _is_fault(request: Request, report: Evidence, has_checks: bool) -> bool:
     kind = report.fault.kind
-    if kind in (Kind.WRAP, Kind.NARROWING):
+    if kind in (Kind.WRAP, Kind.NARROWING) or not report.fault.certain:
         return (kind, report.fault.line) in request.harmful_changes
     # Poison also stays where a kernel adds zero to it, and this card's limits may not be the target's.
     is_inexact = report.detector != "checks" and kind in (Kind.UNCOVERED, Kind.LAUNCH)

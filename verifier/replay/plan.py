@@ -8,7 +8,7 @@ from verifier.errors import InputError
 from verifier.replay.cases import Case, Limits, case_text, cases_for
 from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.observations import Observation
-from verifier.replay.native.sites import VALUE_CHANGES
+from verifier.replay.native.sites import JUDGED_BY_USE
 from verifier.replay.native.unit import Unrunnable
 from verifier.replay.outcomes import Claim, Outcome, Replay, Request, judge
 from verifier.replay.subject import Subject, load_subject
@@ -30,7 +30,7 @@ class Plan:
 
     def add_size(self, case: Case, findings: Sequence[Finding] = ()) -> None:
         """`findings` are the instance's own, and say which changes of value matter."""
-        harmful = tuple((finding.kind, finding.line) for finding in findings if finding.kind in VALUE_CHANGES)
+        harmful = tuple((finding.kind, finding.line) for finding in findings if finding.kind in JUDGED_BY_USE)
         self.runs.append((replace(self._request(case.size, None), harmful_changes=harmful), [case]))
 
     def _request(self, size: Mapping[str, int], claim: Claim | None) -> Request:

@@ -7,6 +7,12 @@
 #include <cmath>
 #include <cstdint>
 
+struct Shape {
+  int sizes[4], rank;
+  std::array<int, 2> pads;
+  int groups;
+};
+
 __constant__ int table[4] = {0, 1, 2, 3};
 
 __device__ float read_at(const float* values, int i) {
@@ -18,6 +24,7 @@ __global__ void one_thread(int which, int n, float* x, int* out) {
   const unsigned bits = n;
   float local[4] = {1, 2, 3, 4};
   __shared__ float tile[32];
+  __shared__ struct { float a[8], b[8]; } pair;
   extern __shared__ float dynamic[];
   switch (which) {
     case 1: out[0] = 7 / (n - 1); break;  // 1 div-zero 1 2
@@ -43,6 +50,7 @@ __global__ void one_thread(int which, int n, float* x, int* out) {
     case 21: if (n == 5) __builtin_unreachable(); break;  // 21 assertion 5 4
     case 22: x[table[n]] = 1; break;  // 22 out-of-bounds 3 2
     case 34: out[0] = __builtin_clz(bits) + __clz(n / 2) + __builtin_ffs(n / 2); break;  // 34 assertion 0 1
+    case 36: pair.a[n] = 1; break;  // 36 out-of-bounds 8 7
   }
 }
 
@@ -62,6 +70,7 @@ __global__ void copy(const float* from, float* to, int count) {
 
 void run(int which, int n, float* x, int* out, const float* source, float* target) {
   const std::array<int, 4> sides{1, 2, 3, 4};
+  const Shape shape{};
   const int last = 8;
   float* workspace;
   cudaMemcpyToSymbol(table, &last, sizeof last, 3 * sizeof last);
@@ -82,6 +91,9 @@ void run(int which, int n, float* x, int* out, const float* source, float* targe
     case 31: copy<<<1, 1>>>(source, x, sides[n] > 0); break;  // 31 out-of-bounds 4 3
     case 33: copy<<<1, 1>>>(source, x, out[n]); break;  // 33 out-of-bounds 1 0
     case 35: copy<<<1, 1>>>(source, x, __builtin_ctzll(n)); break;  // 35 assertion 0 2
+    case 37: copy<<<1, 1>>>(source, x, shape.sizes[n]); break;  // 37 out-of-bounds 4 3
+    case 38: copy<<<1, 1>>>(source, x, shape.pads[n]); break;  // 38 out-of-bounds 2 1
+    case 39: copy<<<1, 1>>>(source, x, *(&shape.sizes[n] - 1) + *(&shape.pads[2] - 1) + 4 / n); break;  // 39 div-zero 0 4
     default: one_thread<<<1, 1, 64>>>(which, n, x, out);
   }
 }

@@ -58,10 +58,10 @@ void report(const Fault& fault) {
   if (fault.on_device) members += member("block", fault.block) + member("thread", fault.thread);
   print_event("fault", members + (fault.certain ? "" : ", \"certain\": false"));
 
-  const bool changes_value = fault.kind == "wrap" || fault.kind == "narrowing";
-  saw_fault |= !changes_value;
+  const bool may_be_harmless = !fault.certain || fault.kind == "wrap" || fault.kind == "narrowing";
+  saw_fault |= !may_be_harmless;
   if (fault.kind == current.sought_kind && fault.line == current.sought_line) finish("stopped");
-  if (current.stop_at_fault && !changes_value) finish("stopped");
+  if (current.stop_at_fault && !may_be_harmless) finish("stopped");
 }
 
 void note(const char* event, const std::string& text) {

@@ -19,6 +19,7 @@ from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import Module, string_constant
 from verifier.replay.native.signedness import Signs
 from verifier.replay.native.sites import CHECK_DEFINITION, HARNESS, Checker, Sites
+from verifier.replay.native.subscript_checks import check_subscripts
 from verifier.replay.native.unit import Unit, Unrunnable
 from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, TARGETS, Target
 
@@ -137,6 +138,7 @@ def _add_checks(
         check_arithmetic(checker, its_signs)
         if on_processor:
             amd_buffers.lower_buffer_accesses(checker)
+        check_subscripts(checker)
         memory_checks.check_memory(checker, on_host)
         call_checks.check_assumptions(checker)
         call_checks.check_bit_counts(checker)

@@ -28,9 +28,9 @@ declare void @__guardproof_copy(ptr, ptr, i64)
 declare void @__guardproof_fill(ptr, i32, i64)
 """
 
-_ACCESS = re.compile(r"(load|store|atomicrmw|cmpxchg) (?:atomic |weak |volatile )*")
+ACCESS = re.compile(r"(load|store|atomicrmw|cmpxchg) (?:atomic |weak |volatile )*")
 _ORDERING = re.compile(r" (?:unordered|monotonic|acquire|release|acq_rel|seq_cst)$")
-_ADDRESS = re.compile(r"getelementptr [a-z ]*?(?:\(|(?=i\d|[%\[{<]|ptr|float|double|half|bfloat))")
+ADDRESS = re.compile(r"getelementptr [a-z ]*?(?:\(|(?=i\d|[%\[{<]|ptr|float|double|half|bfloat))")
 _TRANSFER = re.compile(r"@(?:llvm\.)?mem(cpy|move|set)(?:\.|$)")
 
 
@@ -45,7 +45,7 @@ def check_memory(checker: Checker, on_host: bool) -> None:
     for step in checker.function.body:
         if step.from_sanitizer:
             continue
-        if access := _ACCESS.match(step.text):
+        if access := ACCESS.match(step.text):
             _check_access(checker, step, access[1], split_list(step.text[access.end() :]))
         elif transfer := _TRANSFER.match(step.call()[0]):
             _check_transfer(checker, step, transfer[1] == "set", on_host)
@@ -138,7 +138,7 @@ def _root(checker: Checker, pointer: str) -> tuple[str, bool]:
     members_only = True
     while True:
         text = checker.definitions[pointer].text if pointer in checker.definitions else pointer
-        if address := _ADDRESS.match(text):
+        if address := ADDRESS.match(text):
             type_, base, *indices = split_list(text[address.end() :])
             members_only &= type_[0] in "%{" and indices[0] == "i32 0" and len(indices) == 2
             pointer = operand(base)[1]

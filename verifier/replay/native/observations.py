@@ -29,7 +29,7 @@ class Fault:
     buffer: str = ""
     clause: str = ""
     thread: Thread | None = None
-    certain: bool = True  # False for a change of value that depends on a sign which the IR does not show
+    certain: bool = True  # False where that depends on a sign that the IR does not show, or on a later access
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Observation:
     @property
     def faults(self) -> list[Fault]:
         """The reports that are faults wherever they occur: all but wrap and narrowing."""
-        return [fault for fault in self.reports if fault.kind not in VALUE_CHANGES]
+        return [fault for fault in self.reports if fault.kind not in VALUE_CHANGES and fault.certain]
 
     @property
     def value_changes(self) -> list[Fault]:

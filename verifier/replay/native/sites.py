@@ -12,6 +12,7 @@ from verifier.results import Kind, Place
 HARNESS = Path(__file__).resolve().parent.parent / "harness"
 DRIVER_FILE = "<driver>"
 VALUE_CHANGES = (Kind.WRAP, Kind.NARROWING)
+JUDGED_BY_USE = (*VALUE_CHANGES, Kind.OUT_OF_BOUNDS)  # a report of these may be harmless
 UNMODELLED = "unmodelled"
 
 # Inlined, so that code without a fault pays for one branch.
@@ -33,7 +34,7 @@ class Site:
     place: Place  # with line 0 in a bundled header: the user's call is reported instead
     kind: str = ""  # empty for a call or an access, where the harness names the fault
     message: str = ""  # %d and %u stand for the two numbers that the check passes
-    certain: bool = True  # False where the IR does not say if the value was meant as signed
+    certain: bool = True  # False where the IR does not say if a value is signed, or an address is accessed
 
 
 @dataclass

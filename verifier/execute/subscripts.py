@@ -1,0 +1,40 @@
+"""Keeps an index into a struct's array with the pointer, until an access makes it matter."""
+
+from dataclasses import replace
+
+from verifier.execute.machine import Machine
+from verifier.execute.reading import read
+from verifier.execute.records import Fault
+from verifier.execute.values import Int, Pointer, Subscript
+from verifier.results import Access, Kind
+from verifier.terms.formulas import Formula, within
+from verifier.terms.traversal import Model
+
+
+def with_subscript(m: Machine, element: Pointer, index: Int | int, stride: int, count: int) -> Pointer:
+    if m.guessing_from is not None or element.region.size == stride * count:
+        return element
+    actual, ideal, _ = read(m, index, index.bits if isinstance(index, Int) else 64, True)
+    # An index that is wrong only because it wrapped is the wrap's fault.
+    inside = within(0, ideal, count - 1) | within(0, actual, count - 1)
+    if m.path.proves(inside):
+        return element
+    return replace(
+        element, subscripts=(*element.subscripts, Subscript(inside, actual, stride, count, m.site()))
+    )
+
+
+def only_if(condition: Formula, address: Pointer) -> tuple[Subscript, ...]:
+    return tuple(replace(each, inside=~condition | each.inside) for each in address.subscripts)
+
+
+def check_subscripts(m: Machine, address: Pointer, is_write: bool) -> None:
+    mode, name = "write" if is_write else "read", f"an array inside {address.region.name}"
+    for each in address.subscripts:
+
+        def explain(model: Model, each: Subscript = each) -> Fault:
+            index = model.value(each.index)
+            access = Access(name, mode, index * each.stride, each.stride, each.count * each.stride)
+            return Fault(f"a {mode} at element {index} of {name}, which has {each.count}", access=access)
+
+        m.oblige(Kind.OUT_OF_BOUNDS, each.inside, explain, site=each.site)

@@ -1,0 +1,59 @@
+"""Finds the subscripts of arrays that are members of a struct.
+
+An index past such an array lands in the next member, so the bounds of the whole object miss it. A row of
+a plain array is not one of these: kernels walk `tile[0][i]` across rows on purpose.
+"""
+
+from collections.abc import Callable, Sequence
+
+from verifier.ir.draft import Draft
+from verifier.ir.model import IntConstant, Operand, Symbol
+from verifier.ir.types import ArrayType, StructType, Type
+
+
+def mark_subscripts(draft: Draft, type_of: Callable[[str], Type | None]) -> None:
+    """`type_of` gives the type of a global."""
+    members: dict[Operand, Type] = {}
+    elements: set[Operand] = set()
+    for instruction, (type, indices) in draft.addresses.items():
+        base = instruction.args[0]
+        if isinstance(type, StructType) and len(indices) == 2 and isinstance(indices[1], IntConstant):
+            members[instruction.result] = _bounded_field(type, indices[1].value)
+        if isinstance(type, ArrayType) and _is_subscript(indices):
+            whole = type_of(base.name) if isinstance(base, Symbol) else None
+            is_member = members.get(base) == type or (
+                isinstance(base, Symbol) and _has_member(whole, base.offset, type)
+            )
+            index = instruction.args[1] if len(instruction.args) > 1 else indices[1]
+            if base in elements or (is_member and not _is_within(index, type)):
+                instruction.op, instruction.args = "subscript", (base, index)
+                instruction.detail = (type.element.size, type.count if is_member else None)
+        if instruction.op == "subscript" or base in elements:
+            elements.add(instruction.result)
+
+
+def _is_subscript(indices: Sequence[Operand]) -> bool:
+    return len(indices) == 2 and isinstance(indices[0], IntConstant) and indices[0].value == 0
+
+
+def _is_within(index: Operand, array: ArrayType) -> bool:
+    return isinstance(index, IntConstant) and 0 <= index.value < array.count
+
+
+def _bounded_field(struct: StructType, number: int) -> Type:
+    """An array of at most one element may stand for as many as were allocated after the struct."""
+    field = struct.fields[number]
+    return field.element if isinstance(field, ArrayType) and field.count <= 1 else field
+
+
+def _has_member(whole: Type | None, offset: int, array: ArrayType) -> bool:
+    if isinstance(whole, ArrayType) and whole.element.size:
+        return _has_member(whole.element, offset % whole.element.size, array)
+    if not isinstance(whole, StructType):
+        return False
+    return any(
+        (start == offset and _bounded_field(whole, number) == array)
+        or _has_member(field, offset - start, array)
+        for number, (start, field) in enumerate(zip(whole.offsets, whole.fields, strict=True))
+        if start <= offset < start + field.size
+    )
