@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,6 +26,7 @@ from verifier.replay.cases import Limits
 from verifier.replay.native.unit import Unrunnable
 from verifier.replay.oracle import Oracle
 from verifier.results import Result, Verdict
+from verifier.run.discovery import specs_in
 from verifier.spec import Instance, Spec, instances, load
 
 SPECS = Path(__file__).resolve().parents[2] / "specs"
@@ -35,10 +36,11 @@ _LONG_REPLAY = Limits(seconds=900, threads=2**12)  # one thread may need 2^31 pa
 _SAMPLED_SIZES = 30
 
 
-def proved_specs() -> list[Path]:
-    """The shipped specs that expect no fault. A file that others extend is not one."""
-    paths = sorted(path for group in _GROUPS for path in (SPECS / group).rglob("*.toml"))
-    return [path for path in paths if path.stem != "common" and not load(path).expect]
+def proved_specs(roots: Iterable[Path] = ()) -> list[Path]:
+    """The specs in these files and folders that expect no fault; by default, those that need no download."""
+    roots = list(roots) or [SPECS / group for group in _GROUPS]
+    paths = sorted(path for root in roots for path in (specs_in(root) if root.is_dir() else [root]))
+    return [path for path in paths if not load(path).expect]
 
 
 def check_mutants(
