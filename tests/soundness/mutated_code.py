@@ -115,6 +115,8 @@ def write_mutant(code: Code, spec: Spec, changed: Mapping[str, str], folder: Pat
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     if code.reached:
+        for include in spec.include:  # the spec may read no header from it
+            (folder / _absolute(include).relative_to(code.root)).mkdir(parents=True, exist_ok=True)
         keys = {"extends": _absolute(spec.path).relative_to(code.root)}
     else:
         keys = {"extends": spec.path, "source": spec.source.name, "include": [spec.source.parent]}

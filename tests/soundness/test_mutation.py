@@ -74,10 +74,11 @@ def test_a_library_is_mutated_in_a_copy_and_only_where_it_runs(tmp_path, host_on
     header = tmp_path / "vendor/fill.cuh"
     header.parent.mkdir()
     header.write_text(LIBRARY)
+    (tmp_path / "unread").mkdir()
     (tmp_path / "run.cu").write_text("#include <fill.cuh>\nvoid run(float* x, int n) { launch(x, n); }\n")
     (tmp_path / "run.toml").write_text(
-        f'source = "run.cu"\nentry = "run"\ninclude = ["vendor"]\npositive = ["n"]\nhost_only = {host_only}\n'
-        'buffers.x = "n"\n'
+        'source = "run.cu"\nentry = "run"\ninclude = ["vendor", "unread"]\npositive = ["n"]\n'
+        f'host_only = {host_only}\nbuffers.x = "n"\n'
     )
     judgements = list(check_mutants(tmp_path / "run.toml", tmp_path / "mutants", each=1))
     assert [each.agreement for each in judgements if each.group == "< to <="] == in_the_kernel
