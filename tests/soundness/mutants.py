@@ -72,7 +72,8 @@ def check_mutants(
                 break
             label = re.sub(r"\W+", "_", f"{name} {operator} {number}")
             key = f"{label} {zlib.crc32(mutation.source.encode()):08x}"
-            if judgement := journal.recall(key, partial(judge, label, file, mutation)):
+            judgement = mutation.is_defined and journal.recall(key, partial(judge, label, file, mutation))
+            if judgement:
                 checked += 1
                 yield judgement
 

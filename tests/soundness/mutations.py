@@ -24,6 +24,7 @@ class Mutation:
     line: int
     changed: str  # the new line
     source: str
+    is_defined: bool = True  # False if a variable is read in its own initialiser, which no run can judge
 
 
 def mutations(source: str, macros: Mapping[str, object], *sizes: Sequence[str]) -> list[Mutation]:
@@ -59,8 +60,17 @@ def _mutations(source: str, code: str, active: Collection[int], swaps: Iterator[
             line = source.count("\n", 0, start) + 1
             if line in active:
                 mutant = source[:start] + text + "\n" * source.count("\n", start, end) + source[end:]
-                found.append(Mutation(operator, line, mutant.splitlines()[line - 1].strip(), mutant))
+                changed = mutant.splitlines()[line - 1].strip()
+                found.append(Mutation(operator, line, changed, mutant, text != _initialised_at(code, start)))
     return found
+
+
+def _initialised_at(code: str, position: int) -> str | None:
+    """The integer whose initialiser names a variable here."""
+    statement = code[max(code.rfind(mark, 0, position) for mark in ";{}") + 1 : position]
+    declared = _INTEGER.search(statement)
+    is_member = statement.endswith((".", "->", "::"))
+    return declared[1] if declared and declared[0].endswith("=") and not is_member else None
 
 
 def _active_lines(code: str, macros: Mapping[str, object]) -> Collection[int]:

@@ -56,6 +56,14 @@ def test_a_library_has_its_integers_swapped_on_the_given_lines():
     ]
 
 
+def test_a_swap_that_reads_a_variable_in_its_own_initialiser_is_marked():
+    source = "void e(int rows, int tile);\nvoid f() {\n  int rows = 2 * tile;\n  g(tile);\n}\n"
+    assert [(each.changed, each.is_defined) for each in library_mutations(source, {3, 4})] == [
+        ("int rows = 2 * rows;", False),
+        ("g(rows);", True),
+    ]
+
+
 LIBRARY = """\
 inline int unused(int n) { return n < 3; }
 __global__ void fill(float* x, int n) {
