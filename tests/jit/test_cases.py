@@ -99,6 +99,46 @@ def test_unbounded_cases_name_the_macro_and_the_matrix_settles_them(solver, chec
     assert any("macro M the value 8" in each for each in large.assumptions)
 
 
+def bounded(bound: str, name: str = "k") -> str:
+    return f'extern "C" __global__ __launch_bounds__({bound}) void {name}(float* x) {{ x[N - 1] = 0; }}\n'
+
+
+def blocks_of(threads: str, most: int = 256) -> str:
+    return f"if (m > {most} || n > 4) return; {SIZES} global = local = {{{threads}}};"
+
+
+@pytest.mark.parametrize(
+    ("bound", "threads"), [("M", "m"), ("(M), 2", "m"), ("2 * (M)", "2 * m"), ("BOTH", "n * m")]
+)
+def test_launch_bounds_need_no_cases(check, bound, threads):
+    source = f"#define BOTH (N * M)\n{bounded(bound)}"
+    assert check(blocks_of(threads), source).verdict == "proved"
+    result = check(blocks_of(f"{threads} + (m == 99)"), source)
+    assert [(kind, *size) for kind, _, *size in found(result)] == [("launch", 1, 99)]
+
+
+def test_a_kernel_is_held_to_its_own_launch_bounds(check):
+    source = bounded("M", "narrow") + bounded("4 * M") + bounded("2 * M", "wide")
+    assert check(blocks_of("4 * m"), source).verdict == "proved"
+    (finding,) = check(blocks_of("5 * m", most=200), source).findings
+    assert finding.message == "a block of 5 threads is over the kernel's __launch_bounds__ of 4"
+
+
+@pytest.mark.parametrize(
+    ("bound", "most", "reason"),
+    [
+        ("M", 1025, "outside 1 to 1024"),
+        ("M - 1", 256, "list M in [matrix]"),
+        ("(unsigned char)M", 256, "list M in [matrix]"),
+        ("010 * M", 100, "list M in [matrix]"),
+    ],
+)
+def test_other_launch_bounds_are_left_open(check, bound, most, reason):
+    result = check(blocks_of("1", most), bounded(bound))
+    assert result.verdict == "unknown"
+    assert reason in result.undecided[0].reason
+
+
 def test_an_error_directive_that_an_accepted_size_reaches_is_a_fault(check):
     result = check(SIZES, kernel("", "#if N > 1000\n#error too wide\n#endif"))
     assert found(result) == [("assertion", 2, 1001, 1)]

@@ -24,6 +24,7 @@ from verifier.terms.formulas import Formula, at_most, equal, less, within
 from verifier.terms.polynomial import ZERO, Poly
 from verifier.terms.traversal import Model
 
+OVER_BOUND = "a block of {} threads is over the kernel's __launch_bounds__ of {}"
 _AXES = "xyz"
 _WORD, _HALF_WORD = IntType(64, 8, 8), IntType(32, 4, 4)
 _POP_CONFIGURATION = ("__cudaPopCallConfiguration", "__hipPopCallConfiguration")
@@ -138,11 +139,7 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
         threads,
     )
     if kernel and (bound := kernel.function.max_threads):
-        require(
-            at_most(threads, bound),
-            f"a block of {{}} threads is over the kernel's __launch_bounds__ of {bound}",
-            threads,
-        )
+        require(at_most(threads, bound), OVER_BOUND.format("{}", bound), threads)
     for axis, letter in enumerate(_AXES if target.is_amd else ""):
         total = grid[axis] * block[axis]
         message = f"grid * block = {{}} threads along {letter} is over the limit of 2^32 - 1 on {target.name}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from verifier.jit.recipe import HOLE, hole_number
+from verifier.terms.polynomial import Poly
 
 NUMBER = "__guardproof_number_"
 NUMBER_CALL = re.compile(rf"{NUMBER}\w+\s*\(\s*(\d+)\s*\)")
@@ -35,6 +36,7 @@ class Case:
     lines: Mapping[Line, str] = field(default_factory=dict)  # each replaces a line and its continuations
     decided: Mapping[Line, bool] = field(default_factory=dict)  # the conditions among those lines
     macros: Mapping[str, str] = field(default_factory=dict)  # what the rewritten lines need
+    bounds: Mapping[int, Poly] = field(default_factory=dict)  # what each mark in a __launch_bounds__ means
     relaxed_for: int | None = None  # the first hole for which a constant became a run-time value
 
     @property

@@ -40,7 +40,12 @@ def condition_in(line: str) -> tuple[str, str] | None:
 def probe(keyword: str, expression: str) -> str:
     """Text that makes the preprocessor print a condition with its macros expanded."""
     asked = _DEFINED.sub(lambda query: f"\n#if {query[0]}\n1\n#else\n0\n#endif\n", expression)
-    return f"#{keyword} 1\n{_START} {asked} {_END}"
+    return f"#{keyword} 1\n{marked(asked)}"
+
+
+def marked(expression: str) -> str:
+    """For `probed` to find in the preprocessor's output."""
+    return f"{_START} {expression} {_END}"
 
 
 def probed(output: str) -> list[str]:

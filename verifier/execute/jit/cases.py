@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from math import prod
 from typing import NoReturn
 
 from verifier.decide.ladder import counterexample
@@ -25,14 +26,15 @@ from verifier.execute.reading import Reading
 from verifier.execute.records import Fault
 from verifier.execute.sites import Site
 from verifier.execute.values import SIGNED, Value, number
-from verifier.jit import directives
+from verifier.jit import directives, launch_bounds
 from verifier.jit.case import Case, Line, integer_types
 from verifier.jit.compiler import Error
 from verifier.jit.kernels import Built, build_case, holes_read, source_of
 from verifier.jit.recipe import Recipe, shown
 from verifier.results import Kind, Place
-from verifier.terms.formulas import FALSE, Formula, equal, within
-from verifier.terms.polynomial import Poly
+from verifier.targets import MAX_BLOCK_THREADS
+from verifier.terms.formulas import FALSE, Formula, all_of, equal, within
+from verifier.terms.polynomial import ONE, Poly
 from verifier.terms.traversal import Model
 
 MOST_VALUES = 64
@@ -47,10 +49,11 @@ class Splitter:
         m: Machine,
         recipe: Recipe,
         numbers: Mapping[int, Reading | None],
-        run: Callable[[Built], None],
+        run: Callable[[Built, Poly | None], None],
         skip: Callable[[], object],
     ) -> None:
-        """`run` is called on the path of each case, and `skip` on that of each one that is left open."""
+        """`run` is called on the path of each case, with the kernel's `__launch_bounds__` if that is
+        symbolic, and `skip` on the path of each one that is left open."""
         self._m, self._recipe, self._numbers = m, recipe, numbers
         self._run, self._skip, self._program = run, skip, m.environment.program
         self._holes, self._remaining = recipe.holes, MOST_CASES
@@ -138,7 +141,7 @@ class Splitter:
         entered = Counter(built.files)
         if twice := [line for line in case.decided if entered[line.file] > 1]:
             return self._leave_open("a symbolic #if in a file that is included twice", case, twice[0])
-        return self._run(built)
+        return self._run(built, case.bounds.get(built.kernel.function.max_threads or 0))
 
     def _untyped(self, case: Case, typed: frozenset[int]) -> Iterator[int]:
         for index in self._holes:
@@ -260,7 +263,33 @@ class Splitter:
             )
         if error and (relaxed := self._relaxed(case, error)):
             return self._explore(replace(relaxed, relaxed_for=index), typed)
+        if error and error.line and self._mark_bound(case, typed, error.line):
+            return None
         return self._ask_for_values(case, index, error)
+
+    def _mark_bound(self, case: Case, typed: frozenset[int], at: Line) -> bool:
+        """Explore with a mark for a `__launch_bounds__`. False if the line has none that can be read."""
+        line, text = self._line_text(case, at)
+        if line in case.lines or (parts := launch_bounds.around_bound(text)) is None:
+            return False
+        before, written, after = parts
+        probe = case.with_line(line, f"{before}{directives.marked(written)}{after}")
+        expanded = set(directives.probed(source_of(self._program, self._recipe, probe).preprocess().text))
+        product = launch_bounds.product_in(expanded.pop()) if len(expanded) == 1 else None
+        if product is None:
+            return False
+        factors = [self._term(index) for index in product.holes]
+        bound, mark = prod(factors, start=ONE) * product.constant, launch_bounds.FIRST_MARK + len(case.bounds)
+        is_valid = all_of(within(1, each, MAX_BLOCK_THREADS) for each in (*factors, bound))
+        marked = replace(case.with_line(line, f"{before}{mark}{after}"), bounds={**case.bounds, mark: bound})
+        reason = f"a __launch_bounds__ outside 1 to {MAX_BLOCK_THREADS}"
+        self._split(
+            [
+                (is_valid, partial(self._explore, marked, typed)),
+                (~is_valid, partial(self._leave_open, reason, case, line)),
+            ]
+        )
+        return True
 
     def _ask_for_values(self, case: Case, index: int, error: Error | None) -> None:
         hole = self._holes[index]

@@ -169,11 +169,15 @@ def _launch_compiled(
         launches.stand_in(m, arguments.invocation(None, skip()))
         return
 
-    def run(built: Built) -> None:
+    def run(built: Built, bound: Poly | None) -> None:
         static = built.kernel.static_shared
         opted_in = minimum(asked, target.opt_in_shared_bytes - static)
         limit = choose(equal(asked, target.shared_bytes), target.shared_bytes - static, opted_in)
         dispatch = launches.configure(m, built.kernel.function.name, request, built.kernel, limit)
+        if bound is not None:
+            threads = dispatch.block[0] * dispatch.block[1] * dispatch.block[2]
+            explain = _explaining(launches.OVER_BOUND, threads, bound)
+            m.oblige(Kind.LAUNCH, at_most(threads, bound), explain, dispatch=dispatch)
         if required := built.required_block:
             message = "the kernel's reqd_work_group_size is {} x {} x {}, but its block is {} x {} x {}"
             explain = _explaining(message, *required, *request.block)
