@@ -94,10 +94,11 @@ def _judge(spec: Spec, instance: Instance, text: str, seconds: int) -> tuple[Agr
         return Agreement.UNKNOWN, result
     if result.verdict is Verdict.UNKNOWN:
         first = result.undecided[0]
-        return Agreement.UNKNOWN, f"{first.kind} at line {first.line}: {first.reason}"
+        return Agreement.UNKNOWN, f"{first.kind or 'a gap'} at line {first.line}: {first.reason}"
     try:
         oracle = Oracle(spec, instance)
     except Unrunnable as problem:
+        compile_spec(replace(spec, host_only=False), instance)  # raises if only a kernel does not compile
         return Agreement.NOT_RUN, f"{result.verdict}, but {problem}"
     quick, long, sweep = (
         replace(each, threads=0) if spec.host_only else each for each in (REPLAY, _LONG_REPLAY, _SWEEP)

@@ -94,6 +94,19 @@ def test_a_library_is_mutated_in_a_copy_and_only_where_it_runs(tmp_path, host_on
     assert header.read_text() == LIBRARY
 
 
+def test_a_host_only_mutant_whose_kernel_does_not_compile_is_left_out(tmp_path):
+    (tmp_path / "run.cu").write_text(
+        "constexpr int kWidth = 4;\nconstexpr bool kNarrow = kWidth < 4;\n"
+        "__global__ void kernel(float* x) {\n#ifdef __CUDA_ARCH__\n  static_assert(!kNarrow);\n#endif\n}\n"
+        "void run(float* x, int n) { if (n < 9) kernel<<<n, 1>>>(x); }\n"
+    )
+    (tmp_path / "run.toml").write_text(
+        'source = "run.cu"\nentry = "run"\npositive = ["n"]\nhost_only = true\nbuffers.x = "n"\n'
+    )
+    judgements = list(check_mutants(tmp_path / "run.toml", tmp_path / "mutants", each=None))
+    assert {each.agreement for each in judgements} == {Agreement.PROVED}
+
+
 @pytest.mark.parametrize("spec", ["field/layernorm_floor_grid/after.toml"])
 def test_a_mutant_is_refuted_and_replays_or_is_proved_and_survives(spec, tmp_path):
     judgements = list(check_mutants(SPECS / spec, tmp_path, each=1))
