@@ -139,6 +139,32 @@ def test_other_launch_bounds_are_left_open(check, bound, most, reason):
     assert reason in result.undecided[0].reason
 
 
+def required(sizes: str) -> str:
+    head = f"__attribute__((reqd_work_group_size({sizes}))) kernel void k(global float* x)"
+    return f"{head} {{ x[get_local_size(0) <= 2 * M ? 0 : N] = 0; }}\n"
+
+
+@pytest.mark.parametrize(
+    ("sizes", "block"),
+    [("M, 1, 1", "m"), ("2 * (M), 2, 1", "2 * m, 2"), ("M, N, 1", "m, n"), ("1, 1, N * M", "1, 1, n * m")],
+)
+def test_a_required_block_needs_no_cases(check, sizes, block):
+    assert check(blocks_of(block), required(sizes), file="k.cl").verdict == "proved"
+    result = check(blocks_of(f"{block} + (m == 99)"), required(sizes), file="k.cl")
+    assert [(kind, *size) for kind, _, *size in found(result)] == [("launch", 1, 99)]
+
+
+def test_a_required_block_is_reported_with_its_values(check):
+    (finding,) = check(blocks_of("m, 1"), required("M, M, 1"), file="k.cl").findings
+    assert finding.message == "the kernel's reqd_work_group_size is 2 x 2 x 1, but its block is 2 x 1 x 1"
+
+
+def test_a_required_block_that_is_no_product_is_left_open(check):
+    result = check(blocks_of("m, 1"), required("M, M - M + 1, 1"), file="k.cl")
+    assert result.verdict == "unknown"
+    assert "list M in [matrix]" in result.undecided[0].reason
+
+
 def test_an_error_directive_that_an_accepted_size_reaches_is_a_fault(check):
     result = check(SIZES, kernel("", "#if N > 1000\n#error too wide\n#endif"))
     assert found(result) == [("assertion", 2, 1001, 1)]

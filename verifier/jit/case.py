@@ -36,7 +36,7 @@ class Case:
     lines: Mapping[Line, str] = field(default_factory=dict)  # each replaces a line and its continuations
     decided: Mapping[Line, bool] = field(default_factory=dict)  # the conditions among those lines
     macros: Mapping[str, str] = field(default_factory=dict)  # what the rewritten lines need
-    bounds: Mapping[int, Poly] = field(default_factory=dict)  # what each mark in a __launch_bounds__ means
+    bounds: Mapping[int, Poly] = field(default_factory=dict)  # what each of launch_bounds.mark means
     relaxed_for: int | None = None  # the first hole for which a constant became a run-time value
 
     @property

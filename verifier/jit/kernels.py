@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -63,7 +64,10 @@ def _read(output: Output, name: str) -> Built | Error:
         return symbol
     if "ptr addrspace(3)" in _head(output.text, symbol):
         raise Unsupported("a __local pointer among a kernel's parameters")
-    return Built(module, kernel_in(module, symbol), required_block(output.text, symbol), output.files)
+    kernel, required = kernel_in(module, symbol), required_block(output.text, symbol)
+    if required and kernel.function.max_threads == prod(required) % 2**32:
+        kernel.function.max_threads = None  # clang's own product, which is meaningless for marks
+    return Built(module, kernel, required, output.files)
 
 
 def _head(ir: str, symbol: str) -> str:

@@ -1,13 +1,12 @@
-"""Reads a `__launch_bounds__` that is a product of symbolic numbers, so that it needs no constant."""
+"""Reads products of symbolic numbers in an attribute that limits a block, so that it needs no constant."""
 
 import re
 from dataclasses import dataclass
 
 from verifier.jit.case import NUMBER
 
-FIRST_MARK = 0x6A09E600  # stands for such a bound in the compiled kernel, and limits no block
-
-_ATTRIBUTE = re.compile(r"\b__launch_bounds__\s*\(")
+_SIZES = {"__launch_bounds__": 1, "reqd_work_group_size": 3}
+_ATTRIBUTE = re.compile(rf"\b({'|'.join(_SIZES)})\s*\(")
 _HOLE = re.compile(rf"\(\{{ \([a-z ]+\){NUMBER}(?!double)\w+\((\d+)\); \}}\)")
 _FACTOR = re.compile(r"@(\d+)|([1-9]\d*)[uUlL]*")
 
@@ -18,16 +17,26 @@ class Product:
     constant: int
 
 
-def around_bound(line: str) -> tuple[str, str, str] | None:
-    """The text before the attribute's first argument, that argument, and the rest."""
+def mark(number: int) -> int:
+    """Stands for a size in the compiled kernel. It is odd, since clang takes a product of 0 for no limit."""
+    return 0x6A09E601 + 2 * number
+
+
+def sizes_in(line: str) -> tuple[str, list[slice]] | None:
+    """The line's one such attribute, and where its arguments that limit the block are."""
     found = list(_ATTRIBUTE.finditer(line))
     if len(found) != 1:
         return None
-    start, depth = found[0].end(), 0
+    name, start, depth, arguments = found[0][1], found[0].end(), 0, list[slice]()
     for end in range(start, len(line)):
         if depth == 0 and line[end] in ",)":
-            return line[:start], line[start:end], line[end:]
+            arguments.append(slice(start, end))
+            start = end + 1
+            if len(arguments) == _SIZES[name]:
+                return name, arguments
         depth += (line[end] == "(") - (line[end] == ")")
+        if depth < 0:
+            break
     return None
 
 

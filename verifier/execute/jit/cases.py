@@ -27,7 +27,7 @@ from verifier.execute.records import Fault
 from verifier.execute.sites import Site
 from verifier.execute.values import SIGNED, Value, number
 from verifier.jit import directives, launch_bounds
-from verifier.jit.case import Case, Line, integer_types
+from verifier.jit.case import NUMBER_CALL, Case, Line, integer_types
 from verifier.jit.compiler import Error
 from verifier.jit.kernels import Built, build_case, holes_read, source_of
 from verifier.jit.recipe import Recipe, shown
@@ -49,11 +49,11 @@ class Splitter:
         m: Machine,
         recipe: Recipe,
         numbers: Mapping[int, Reading | None],
-        run: Callable[[Built, Poly | None], None],
+        run: Callable[[Built, Mapping[int, Poly]], None],
         skip: Callable[[], object],
     ) -> None:
-        """`run` is called on the path of each case, with the kernel's `__launch_bounds__` if that is
-        symbolic, and `skip` on the path of each one that is left open."""
+        """`run` is called on the path of each case, with the meaning of the marks in its attributes,
+        and `skip` on the path of each one that is left open."""
         self._m, self._recipe, self._numbers = m, recipe, numbers
         self._run, self._skip, self._program = run, skip, m.environment.program
         self._holes, self._remaining = recipe.holes, MOST_CASES
@@ -141,7 +141,7 @@ class Splitter:
         entered = Counter(built.files)
         if twice := [line for line in case.decided if entered[line.file] > 1]:
             return self._leave_open("a symbolic #if in a file that is included twice", case, twice[0])
-        return self._run(built, case.bounds.get(built.kernel.function.max_threads or 0))
+        return self._run(built, case.bounds)
 
     def _untyped(self, case: Case, typed: frozenset[int]) -> Iterator[int]:
         for index in self._holes:
@@ -263,26 +263,33 @@ class Splitter:
             )
         if error and (relaxed := self._relaxed(case, error)):
             return self._explore(replace(relaxed, relaxed_for=index), typed)
-        if error and error.line and self._mark_bound(case, typed, error.line):
+        if error and error.line and self._mark_bounds(case, typed, error.line):
             return None
         return self._ask_for_values(case, index, error)
 
-    def _mark_bound(self, case: Case, typed: frozenset[int], at: Line) -> bool:
-        """Explore with a mark for a `__launch_bounds__`. False if the line has none that can be read."""
+    def _mark_bounds(self, case: Case, typed: frozenset[int], at: Line) -> bool:
+        """Explore with marks for an attribute's block sizes. False if the line has none that can be read."""
         line, text = self._line_text(case, at)
-        if line in case.lines or (parts := launch_bounds.around_bound(text)) is None:
+        if line in case.lines or (found := launch_bounds.sizes_in(text)) is None:
             return False
-        before, written, after = parts
-        probe = case.with_line(line, f"{before}{directives.marked(written)}{after}")
-        expanded = set(directives.probed(source_of(self._program, self._recipe, probe).preprocess().text))
-        product = launch_bounds.product_in(expanded.pop()) if len(expanded) == 1 else None
-        if product is None:
+        (attribute, places), bounds, terms = found, dict(case.bounds), list[Poly]()
+        for place in reversed(places):
+            before, after = text[: place.start], text[place.stop :]
+            probe = case.with_line(line, f"{before}{directives.marked(text[place])}{after}")
+            expanded = set(directives.probed(source_of(self._program, self._recipe, probe).preprocess().text))
+            if not any(map(NUMBER_CALL.search, expanded)):
+                continue
+            if len(expanded) > 1 or not (product := launch_bounds.product_in(*expanded)):
+                return False
+            factors, mark = list(map(self._term, product.holes)), launch_bounds.mark(len(bounds))
+            bounds[mark] = prod(factors, start=ONE) * product.constant
+            terms += [*factors, bounds[mark]]
+            text = f"{before}{mark}{after}"
+        if not terms:
             return False
-        factors = [self._term(index) for index in product.holes]
-        bound, mark = prod(factors, start=ONE) * product.constant, launch_bounds.FIRST_MARK + len(case.bounds)
-        is_valid = all_of(within(1, each, MAX_BLOCK_THREADS) for each in (*factors, bound))
-        marked = replace(case.with_line(line, f"{before}{mark}{after}"), bounds={**case.bounds, mark: bound})
-        reason = f"a __launch_bounds__ outside 1 to {MAX_BLOCK_THREADS}"
+        is_valid = all_of(within(1, each, MAX_BLOCK_THREADS) for each in terms)
+        marked = replace(case.with_line(line, text), bounds=bounds)
+        reason = f"a {attribute} outside 1 to {MAX_BLOCK_THREADS}"
         self._split(
             [
                 (is_valid, partial(self._explore, marked, typed)),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -169,16 +169,16 @@ def _launch_compiled(
         launches.stand_in(m, arguments.invocation(None, skip()))
         return
 
-    def run(built: Built, bound: Poly | None) -> None:
+    def run(built: Built, marks: Mapping[int, Poly]) -> None:
         static = built.kernel.static_shared
         opted_in = minimum(asked, target.opt_in_shared_bytes - static)
         limit = choose(equal(asked, target.shared_bytes), target.shared_bytes - static, opted_in)
         dispatch = launches.configure(m, built.kernel.function.name, request, built.kernel, limit)
-        if bound is not None:
+        if (bound := marks.get(built.kernel.function.max_threads or 0)) is not None:
             threads = dispatch.block[0] * dispatch.block[1] * dispatch.block[2]
             explain = _explaining(launches.OVER_BOUND, threads, bound)
             m.oblige(Kind.LAUNCH, at_most(threads, bound), explain, dispatch=dispatch)
-        if required := built.required_block:
+        if required := [marks.get(size, size) for size in built.required_block]:
             message = "the kernel's reqd_work_group_size is {} x {} x {}, but its block is {} x {} x {}"
             explain = _explaining(message, *required, *request.block)
             m.oblige(Kind.LAUNCH, all_of(map(equal, request.block, required)), explain, dispatch=dispatch)
