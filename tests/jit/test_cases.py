@@ -170,6 +170,34 @@ def test_an_error_directive_that_an_accepted_size_reaches_is_a_fault(check):
     assert found(result) == [("assertion", 2, 1001, 1)]
 
 
+OPENCL_KERNEL = "kernel void k(global float* x) {{\n{}\n}}"
+
+
+@pytest.mark.parametrize(
+    ("source", "file"),
+    [
+        (OPENCL_KERNEL.format("x[min(N - 1, 0)] = 0;"), "k.cl"),
+        (kernel("f(N, 0);", "__device__ void f(int, int) {} __device__ void f(long, long) {}"), "k.hip"),
+    ],
+    ids=["built-in", "own"],
+)
+def test_a_call_that_a_long_literal_makes_ambiguous_is_a_fault(check, source, file):
+    assert [(kind, *size) for kind, _, *size in found(check(SIZES, source, file))] == [
+        ("assertion", 2**31, 1)
+    ]
+    assert check(f"if (n >> 31) return; {SIZES}", source, file).verdict == "proved"
+
+
+def test_an_ambiguity_that_a_vendor_may_not_have_is_left_open(check):
+    result = check(SIZES, OPENCL_KERNEL.format("x[0] = abs_diff(N, N);"), "k.cl")
+    assert result.verdict == "unknown"
+
+
+def test_a_call_that_is_ambiguous_at_every_size_is_wrong_input(check):
+    with pytest.raises(InputError, match="call to 'min' is ambiguous"):
+        check(SIZES, OPENCL_KERNEL.format("x[min(0L, 0)] = N;"), "k.cl")
+
+
 def test_a_kernel_that_never_compiles_is_wrong_input(check):
     with pytest.raises(InputError, match=r"k\.hip:3: use of undeclared identifier 'y'"):
         check(SIZES, kernel("y[N] = 0;"))

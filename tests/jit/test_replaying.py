@@ -33,6 +33,12 @@ def test_a_finding_in_a_string_literal_is_reproduced(write):
     assert outcomes(write("spec.toml", text)) == {"reproduced"}
 
 
+def test_a_call_that_the_digits_make_ambiguous_is_reproduced(solver, write):
+    kernel = "kernel void k(global float* x) { x[min(N - 1, 0)] = 0; }"
+    text = solver('options = "-DN=" + to_string(n);', kernel, "k.cl")
+    assert outcomes(write("spec.toml", text)) == {"reproduced"}
+
+
 def test_a_folder_for_a_gpu_holds_the_kernel(tmp_path):
     write_folder(tmp_path / "out", [plan_of(SHIPPED / "raw_kernel" / "before.toml")])
     assert ".entry scale_rows" in (tmp_path / "out" / "instance-0" / "device.ptx").read_text()

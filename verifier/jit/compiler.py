@@ -32,6 +32,9 @@ _OPENCL_STD = re.compile(r"CL[123]\.[012]", re.IGNORECASE)
 _LONG = r"(?:(?:un)?signed +)?long +long(?: +(?:un)?signed)?(?: +int)?"
 _OWN_INTEGER = re.compile(rf"\b(?:typedef +{_LONG} +u?int64_t|using +u?int64_t *= *{_LONG}) *;")
 _SHORTEST_TELLING_LINE = 20
+_AMBIGUOUS = re.compile(r"call to (?:member function )?'(\w+)' is ambiguous")
+# Elsewhere a vendor may have an overload that ours lack, which would settle the call.
+FULLY_OVERLOADED_IN_OPENCL = ("min", "max", "clamp", "mul24", "mad24")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Error:
     message: str
     line: Line | None
     holes: tuple[int, ...]  # those that it points at
+    is_ambiguity: bool = False  # of a call, and with the vendor's headers too
 
 
 @dataclass(frozen=True)
@@ -161,7 +165,7 @@ class KernelSource:
                 raise InputError(f"cannot run clang: {error}") from None
         messages = os.fsdecode(done.stderr)
         files = [os.path.abspath(re.sub(r"\\(.)", r"\1", file)) for file in _INCLUDED.findall(messages)]
-        error_found = _first_error(messages, texts) if done.returncode else None
+        error_found = _first_error(messages, texts, self._recipe.is_opencl) if done.returncode else None
         return Output(done.stdout.decode("latin-1"), error_found, tuple(files))
 
     def _language_flags(self, clang: list[str], ir_flags: Sequence[str], warp: int | None) -> list[str]:
@@ -212,7 +216,7 @@ def _read(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _first_error(messages: str, texts: dict[str, str]) -> Error:
+def _first_error(messages: str, texts: dict[str, str], is_opencl: bool) -> Error:
     group: list[re.Match[str]] = []
     for each in _DIAGNOSTIC.finditer(messages):
         if group and each[4] == "error":
@@ -230,4 +234,14 @@ def _first_error(messages: str, texts: dict[str, str]) -> Error:
         if line.rfind("({", 0, call.start()) < column <= line.find("})", call.end()) + 2
     ]
     is_placed = group[0][1] and not group[0][1].startswith("<")
-    return Error(group[0][5], Line(*places[0][:2]) if is_placed else None, tuple(dict.fromkeys(holes)))
+    message, line = group[0][5], Line(*places[0][:2]) if is_placed else None
+    is_ambiguity = _is_ambiguity(message, [toolchain.is_bundled(file) for file, *_ in places], is_opencl)
+    return Error(message, line, tuple(dict.fromkeys(holes)), is_ambiguity)
+
+
+def _is_ambiguity(message: str, bundled: Sequence[bool], is_opencl: bool) -> bool:
+    """`bundled` speaks of the call's place, then of each candidate's."""
+    call = _AMBIGUOUS.fullmatch(message)
+    if call is None or not bundled or bundled[0]:
+        return False
+    return not any(bundled) or (is_opencl and call[1] in FULLY_OVERLOADED_IN_OPENCL)

@@ -351,7 +351,7 @@ class Splitter:
     def _refuse(self, case: Case, error: Error) -> None:
         m, site = self._m, self._site(case, error.line)
         text = self._line_text(case, error.line)[1] if error.line else ""
-        if directives.is_refusal(text, error.message):
+        if directives.is_refusal(text, error.message) or (error.is_ambiguity and case != self._plainest):
             fault = Fault(f"the kernel refuses to compile at this size: {error.message}")
             m.oblige(Kind.ASSERTION, FALSE, lambda _: fault, site=site)
         if case == self._plainest:

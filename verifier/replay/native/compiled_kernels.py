@@ -64,7 +64,7 @@ def _compiled(
     found = output.error or kernel_symbol(output.text, ReadModule(output.text), source.kernel)
     if isinstance(found, Error):
         text = source.lines(found.line.file)[found.line.number - 1] if found.line else ""
-        kind = Kind.ASSERTION if is_refusal(text, found.message) else UNMODELLED
+        kind = Kind.ASSERTION if found.is_ambiguity or is_refusal(text, found.message) else UNMODELLED
         place = Place(*source.place(found.line)) if found.line else Place("", 0)
         return CompiledKernel(
             request, failure=Site(place, kind, _plain(f"it does not compile: {found.message}"))
