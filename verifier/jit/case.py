@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from verifier.jit.recipe import HOLE, hole_number
-from verifier.terms.polynomial import Poly
 
 NUMBER = "__guardproof_number_"
 NUMBER_CALL = re.compile(rf"{NUMBER}\w+\s*\(\s*(\d+)\s*\)")
@@ -30,13 +29,19 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Product:
+    holes: tuple[int, ...]
+    constant: int
+
+
+@dataclass(frozen=True)
 class Case:
     values: Mapping[int, int] = field(default_factory=dict)  # the holes that hold digits
     types: Mapping[int, str] = field(default_factory=dict)  # the C type of each other hole
     lines: Mapping[Line, str] = field(default_factory=dict)  # each replaces a line and its continuations
     decided: Mapping[Line, bool] = field(default_factory=dict)  # the conditions among those lines
     macros: Mapping[str, str] = field(default_factory=dict)  # what the rewritten lines need
-    bounds: Mapping[int, Poly] = field(default_factory=dict)  # what each of launch_bounds.mark means
+    bounds: Mapping[int, Product] = field(default_factory=dict)  # what each of launch_bounds.mark means
     relaxed_for: int | None = None  # the first hole for which a constant became a run-time value
 
     @property

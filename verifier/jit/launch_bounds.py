@@ -1,20 +1,13 @@
 """Reads products of symbolic numbers in an attribute that limits a block, so that it needs no constant."""
 
 import re
-from dataclasses import dataclass
 
-from verifier.jit.case import NUMBER
+from verifier.jit.case import NUMBER, Product
 
 _SIZES = {"__launch_bounds__": 1, "reqd_work_group_size": 3}
 _ATTRIBUTE = re.compile(rf"\b({'|'.join(_SIZES)})\s*\(")
 _HOLE = re.compile(rf"\(\{{ \([a-z ]+\){NUMBER}(?!double)\w+\((\d+)\); \}}\)")
 _FACTOR = re.compile(r"@(\d+)|([1-9]\d*)[uUlL]*")
-
-
-@dataclass(frozen=True)
-class Product:
-    holes: tuple[int, ...]
-    constant: int
 
 
 def mark(number: int) -> int:

@@ -27,7 +27,7 @@ from verifier.execute.records import Fault
 from verifier.execute.sites import Site
 from verifier.execute.values import SIGNED, Value, number
 from verifier.jit import directives, launch_bounds
-from verifier.jit.case import NUMBER_CALL, Case, Line, integer_types
+from verifier.jit.case import NUMBER_CALL, Case, Line, Product, integer_types
 from verifier.jit.compiler import Error
 from verifier.jit.kernels import Built, build_case, holes_read, source_of
 from verifier.jit.recipe import Recipe, shown
@@ -91,6 +91,9 @@ class Splitter:
         assert reading
         return reading.actual
 
+    def _product(self, product: Product) -> Poly:
+        return prod(map(self._term, product.holes), start=ONE) * product.constant
+
     def _is_feasible(self, *conditions: Formula) -> bool:
         path = self._m.path
         for condition in conditions:
@@ -141,7 +144,7 @@ class Splitter:
         entered = Counter(built.files)
         if twice := [line for line in case.decided if entered[line.file] > 1]:
             return self._leave_open("a symbolic #if in a file that is included twice", case, twice[0])
-        return self._run(built, case.bounds)
+        return self._run(built, {mark: self._product(each) for mark, each in case.bounds.items()})
 
     def _untyped(self, case: Case, typed: frozenset[int]) -> Iterator[int]:
         for index in self._holes:
@@ -281,9 +284,9 @@ class Splitter:
                 continue
             if len(expanded) > 1 or not (product := launch_bounds.product_in(*expanded)):
                 return False
-            factors, mark = list(map(self._term, product.holes)), launch_bounds.mark(len(bounds))
-            bounds[mark] = prod(factors, start=ONE) * product.constant
-            terms += [*factors, bounds[mark]]
+            mark = launch_bounds.mark(len(bounds))
+            bounds[mark] = product
+            terms += [*map(self._term, product.holes), self._product(product)]
             text = f"{before}{mark}{after}"
         if not terms:
             return False
