@@ -1,5 +1,7 @@
 """Every seed and field case: the bug is found, and its fix is proved."""
 
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
@@ -12,9 +14,16 @@ ROOT = Path(__file__).parents[2]
 SPECS = [path for group in ("seeds", "field", "jit") for path in specs_in(ROOT / "specs" / group)]
 
 
+@pytest.fixture(scope="module")
+def fresh_process():
+    """As a user's is. Other tests leave terms in this one, and their numbering steers the search."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        yield pool
+
+
 @pytest.mark.parametrize("path", SPECS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_the_verdict_is_the_one_that_the_name_says(path):
-    report = verifier.check(path, timeout=300)
+def test_the_verdict_is_the_one_that_the_name_says(path, fresh_process):
+    report = fresh_process.submit(verifier.check, path, timeout=300).result()
     verdict = {"before": "refuted", "partial": "refuted", "after": "proved", "safe": "proved"}[path.stem]
     assert (report.passed, {result.verdict for result in report.results}) == (True, {verdict}), text.render(
         report
