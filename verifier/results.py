@@ -25,6 +25,8 @@ class Kind(StrEnum):
     LAUNCH = "launch"
     UNCOVERED = "uncovered"
     ASSERTION = "assertion"
+    UNINITIALISED = "uninitialised"
+    INVALID_CALL = "invalid-call"
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class Finding:
     reproduce: str | None = None
     system_frames: int = 0  # how many frames of `stack` lie in system includes, below the user's line
     inside: tuple[Place, ...] = ()  # the standard library's frames below `stack`, innermost first
+    rule: str = ""  # which of several limits at this place is broken, in words that no size changes
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ class Target:
     shared_bytes: int
     opt_in_shared_bytes: int
     warp: int
+    memory_gib: int  # of the largest card
 
     @property
     def is_amd(self) -> bool:
@@ -37,16 +38,16 @@ class Target:
 TARGETS = {
     target.name: target
     for target in (
-        Target("sm_80", 49152, 166912, 32),
-        Target("sm_86", 49152, 101376, 32),
-        Target("sm_89", 49152, 101376, 32),
-        Target("sm_90", 49152, 232448, 32),
-        Target("sm_100", 49152, 232448, 32),
-        Target("sm_120", 49152, 101376, 32),
-        Target("gfx90a", 65536, 65536, 64),
-        Target("gfx942", 65536, 65536, 64),
-        Target("gfx950", 163840, 163840, 64),
-        Target("gfx1100", 65536, 65536, 32),
-        Target("gfx1250", 327680, 327680, 32),
+        Target("sm_80", 49152, 166912, 32, 80),
+        Target("sm_86", 49152, 101376, 32, 48),
+        Target("sm_89", 49152, 101376, 32, 48),
+        Target("sm_90", 49152, 232448, 32, 144),
+        Target("sm_100", 49152, 232448, 32, 192),
+        Target("sm_120", 49152, 101376, 32, 96),
+        Target("gfx90a", 65536, 65536, 64, 64),
+        Target("gfx942", 65536, 65536, 64, 256),
+        Target("gfx950", 163840, 163840, 64, 288),
+        Target("gfx1100", 65536, 65536, 32, 48),
+        Target("gfx1250", 327680, 327680, 32, 432),
     )
 }

@@ -83,6 +83,7 @@ class Scene(NamedTuple):
             ),
             system_frames=next((n for n, frame in enumerate(frames) if not is_system(frame.file)), 0),
             inside=(fault.site or site).standard_frames(),
+            rule=fault.rule,
         )
 
 

@@ -30,9 +30,17 @@ Progress = Callable[[str, Result | None], None]
 
 
 def verify(
-    spec: Spec, instance: Instance, *, smt_dir: File | None = None, on_progress: Progress | None = None
+    spec: Spec,
+    instance: Instance,
+    *,
+    smt_dir: File | None = None,
+    on_progress: Progress | None = None,
+    exhaustive: bool = False,
 ) -> tuple[Result, tuple[File, ...]]:
-    """The result, and the source files that it depends on."""
+    """The result, and the source files that it depends on.
+
+    With `exhaustive`, no failed obligation is assumed, and each call stack has a finding of its own.
+    """
     report = on_progress or (lambda text, result: None)
     report("compiling", None)
     program = compile_spec(spec, instance)

@@ -98,7 +98,7 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
 
     def require(goal: Formula, message: str, *numbers: Poly) -> None:
         def explain(model: Model) -> Fault:
-            return Fault(message.format(*map(model.value, numbers)))
+            return Fault(message.format(*map(model.value, numbers)), rule=message)
 
         m.oblige(Kind.LAUNCH, goal, explain, dispatch=dispatch)
 

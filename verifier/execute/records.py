@@ -46,6 +46,7 @@ class Fault:
     kind: Kind | None = None  # these two are set where the cause lies before the obligation
     site: Site | None = None
     clause: str | None = None
+    rule: str = ""  # which of several limits at one place; faults with different rules are reported apart
 
 
 Explain = Callable[[Model], Fault]

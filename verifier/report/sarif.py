@@ -27,6 +27,8 @@ _RULES: dict[str, tuple[str, tuple[int, ...]]] = {
     Kind.LAUNCH: ("A launch that the target refuses or cuts short", (1284,)),
     Kind.UNCOVERED: ("An element that must be written or read is not", (682,)),
     Kind.ASSERTION: ("An assertion, 'ensure' or 'must_accept' fails", (617,)),
+    Kind.UNINITIALISED: ("A value is used before anything wrote it", (457, 908)),
+    Kind.INVALID_CALL: ("A runtime call that is refused", (628,)),
     "undecided": ("Neither proved nor refuted", ()),
     "vacuous": ("No size is accepted, so a proof would say nothing", ()),
     "error": ("The spec, the command line or the source is wrong", ()),

@@ -57,7 +57,7 @@ def _calloc(call: Call) -> Value:
     return block
 
 
-@models(r"free|_Zd[la]Pv.*|__cxa_free_exception|__guardproof_release")
+@models(r"free|_Zd[la]Pv.*|__cxa_free_exception|__guardproof_free")
 def _free(call: Call) -> Value:
     m = call.m
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from verifier.execute import access, launches
-from verifier.execute.memory import Storage
-from verifier.execute.models.c_library import allocate, known_bytes
+from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
 from verifier.execute.reading import Use, read_bits
 from verifier.execute.values import SIGNED, UNSIGNED, Pointer, Value, number
@@ -36,11 +35,6 @@ def _allow_shared(call: Call) -> Value:
         lambda kernel: launches.allow_shared(call.m, kernel.region.key, size),
         call.type,
     )
-
-
-@models("__guardproof_allocate")
-def _allocate(call: Call) -> Value:
-    return allocate(call.m, "the workspace", call.size(0), 256, Storage.WORKSPACE)
 
 
 @models("__guardproof_device_fact")

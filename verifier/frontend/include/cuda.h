@@ -38,9 +38,13 @@ inline CUresult cuCtxDestroy(CUcontext) { return CUDA_SUCCESS; }
 inline CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
 inline CUresult cuStreamSynchronize(CUstream) { return CUDA_SUCCESS; }
 inline CUresult cuMemAlloc(CUdeviceptr* to, size_t bytes) {
-  return *to = reinterpret_cast<CUdeviceptr>(__guardproof_allocate(bytes)), CUDA_SUCCESS;
+  void* block;
+  const int status = __guardproof_try_allocate(&block, bytes, __guardproof_device_memory);
+  return *to = reinterpret_cast<CUdeviceptr>(block), CUresult(status);
 }
-inline CUresult cuMemFree(CUdeviceptr block) { return __guardproof_release(reinterpret_cast<void*>(block)), CUDA_SUCCESS; }
+inline CUresult cuMemFree(CUdeviceptr block) {
+  return __guardproof_free(reinterpret_cast<void*>(block), __guardproof_device_memory), CUDA_SUCCESS;
+}
 inline CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
   return __builtin_memcpy(reinterpret_cast<void*>(to), from, bytes), CUDA_SUCCESS;
 }

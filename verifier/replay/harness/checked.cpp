@@ -271,6 +271,13 @@ void __guardproof_release(void* pointer) {
   regions[number].is_freed = true;
 }
 
+int __guardproof_try_allocate(void** pointer, uint64_t bytes, int) {
+  *pointer = __guardproof_allocate(bytes);
+  return 0;
+}
+
+void __guardproof_free(void* pointer, int) { __guardproof_release(pointer); }
+
 int __guardproof_device_fact(int which) { return device::fact(which); }
 
 // The middle of a range is closer to a real card than either end.

@@ -29,9 +29,20 @@ const void* __guardproof_compile(const char* const* __words, int __count) noexce
 // Opts a kernel in to more dynamic shared memory. Non-zero past the target's limit.
 int __guardproof_allow_shared(const void* __kernel, int __bytes) noexcept;
 
-// Device, managed or pinned memory, aligned to 256 bytes.
+// Memory that both sides may touch, aligned to 256 bytes, from an allocator that throws when it has none.
 void* __guardproof_allocate(__SIZE_TYPE__ __bytes) noexcept;
-void __guardproof_release(void* __pointer) noexcept;
+
+// Only kernels and the runtime's own calls may touch device memory. Both sides may touch the others.
+enum { __guardproof_device_memory, __guardproof_managed_memory, __guardproof_pinned_memory };
+
+// Stores a block aligned to 256 bytes, or null for no bytes. Returns 2 and stores null if the card has no room.
+int __guardproof_try_allocate(void** __pointer, __SIZE_TYPE__ __bytes, int __memory) noexcept;
+
+// An invalid-call unless the pointer is null, or the start of a live block. Device memory's call frees managed too.
+void __guardproof_free(void* __pointer, int __memory) noexcept;
+
+// An invalid-call unless it holds. The rule is a literal that says what is wrong otherwise.
+GUARDPROOF_BOTH void __guardproof_require(bool __holds, const char* __rule) noexcept;
 
 // 0: multiprocessors. 1: resident blocks a multiprocessor.
 int __guardproof_device_fact(int __which) noexcept;

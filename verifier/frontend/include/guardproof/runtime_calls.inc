@@ -143,29 +143,8 @@ GUARDPROOF_CALL(MemGetInfo)(size_t* free_bytes, size_t* total_bytes) noexcept {
 
 // Memory
 
-#define GUARDPROOF_ALLOCATOR(name, ...)                                 \
-  template <class _Type>                                                \
-  GUARDPROOF_CALL(name)(_Type** pointer, size_t bytes, ##__VA_ARGS__)   \
-      GUARDPROOF_DOES(*pointer = static_cast<_Type*>(__guardproof_allocate(bytes)))
+#include <guardproof/allocation.inc>
 
-GUARDPROOF_ALLOCATOR(Malloc)
-GUARDPROOF_ALLOCATOR(MallocAsync, __guardproof_stream)
-GUARDPROOF_ALLOCATOR(MallocManaged, unsigned = 1)
-GUARDPROOF_ALLOCATOR(MallocHost, unsigned = 0)
-GUARDPROOF_ALLOCATOR(HostAlloc, unsigned = 0)
-
-template <class _Type>
-GUARDPROOF_CALL(MallocPitch)(_Type** pointer, size_t* pitch, size_t row_bytes, size_t rows) noexcept {
-  // Cards pad a row to 128, 256 or 512 bytes.
-  const long long choice = __guardproof_any(0, 2);
-  *pitch = choice == 0 ? (row_bytes + 127) / 128 * 128
-                       : choice == 1 ? (row_bytes + 255) / 256 * 256 : (row_bytes + 511) / 512 * 512;
-  return GUARDPROOF_API(Malloc)(pointer, *pitch * rows);
-}
-
-GUARDPROOF_CALL(Free)(void* pointer) GUARDPROOF_DOES(__guardproof_release(pointer))
-GUARDPROOF_CALL(FreeAsync)(void* pointer, __guardproof_stream) GUARDPROOF_DOES(__guardproof_release(pointer))
-GUARDPROOF_CALL(FreeHost)(void* pointer) GUARDPROOF_DOES(__guardproof_release(pointer))
 GUARDPROOF_CALL(HostRegister)(void*, size_t, unsigned) GUARDPROOF_DOES()
 GUARDPROOF_CALL(HostUnregister)(void*) GUARDPROOF_DOES()
 GUARDPROOF_CALL(MemPrefetchAsync)(const void*, size_t, int, GUARDPROOF_STREAM) GUARDPROOF_DOES()

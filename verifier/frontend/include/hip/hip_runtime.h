@@ -22,7 +22,7 @@
 #define GUARDPROOF_API(name) hip##name
 #include <guardproof/runtime_types.inc>
 #include <guardproof/runtime_calls.inc>
-GUARDPROOF_ALLOCATOR(HostMalloc, unsigned = 0)
+GUARDPROOF_ALLOCATOR(HostMalloc, pinned, unsigned = 0)
 GUARDPROOF_ALLOCATOR(ExtMallocWithFlags, unsigned)
 #undef GUARDPROOF_API
 
@@ -55,7 +55,7 @@ using hipPointerAttribute_t = hipPointerAttributes;
 enum hipPointer_attribute { HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11, HIP_POINTER_ATTRIBUTE_RANGE_SIZE };
 extern "C" hipError_t hipPointerGetAttribute(void* data, hipPointer_attribute attribute, hipDeviceptr_t pointer);
 
-inline hipError_t hipHostFree(void* pointer) noexcept { return hipFree(pointer); }
+inline hipError_t hipHostFree(void* pointer) noexcept { return hipFreeHost(pointer); }
 
 inline hipError_t hipMemcpyWithStream(void* to, const void* from, size_t bytes, hipMemcpyKind, hipStream_t) noexcept {
   return hipMemcpy(to, from, bytes);
