@@ -103,6 +103,8 @@ class Finding:
     system_frames: int = 0  # how many frames of `stack` lie in system includes, below the user's line
     inside: tuple[Place, ...] = ()  # the standard library's frames below `stack`, innermost first
     rule: str = ""  # which of several limits at this place is broken, in words that no size changes
+    earlier_call: Mapping[str, int] | None = None  # the sizes of a call that runs first and leaves statics
+    filled: Mapping[str, int] = field(default_factory=dict)  # buffer, the value wherever `contents` has none
 
 
 @dataclass(frozen=True)
