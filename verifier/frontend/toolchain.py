@@ -76,6 +76,15 @@ def _wheel() -> Path:
     return Path(spec.origin).resolve().parent
 
 
+@cache
+def cccl_folders() -> tuple[Path, ...]:
+    """NVIDIA's cub and libcu++, on the systems for which it has a wheel."""
+    spec = find_spec("nvidia")
+    roots = (spec and spec.submodule_search_locations) or ()
+    folders = (Path(root, "cu13", "include", "cccl").resolve() for root in roots)
+    return tuple(folder for folder in folders if folder.is_dir())[:1]
+
+
 def zig() -> Path:
     return _wheel() / ("zig.exe" if sys.platform == "win32" else "zig")
 
@@ -109,13 +118,15 @@ def system_folders() -> list[Path]:
 
 @cache
 def is_bundled(file: str) -> bool:
-    """Whether a file is one of our headers, clang's, libc++'s or libc's."""
-    return file.startswith(tuple(f"{folder}{os.sep}" for folder in (HEADERS, TORCH_HEADERS, _wheel())))
+    """Whether a file is one of our headers, CCCL's, clang's, libc++'s or libc's."""
+    folders = (HEADERS, TORCH_HEADERS, *cccl_folders(), _wheel())
+    return file.startswith(tuple(f"{folder}{os.sep}" for folder in folders))
 
 
 def standard_header(file: str) -> str | None:
-    """A header of the C or C++ library as `<name>`, which is the same on every machine."""
-    folder = next((folder for folder in system_folders() if Path(file).is_relative_to(folder)), None)
+    """A header of CCCL or of the C or C++ library as `<name>`, which is the same on every machine."""
+    folders = (*system_folders(), *cccl_folders())
+    folder = next((folder for folder in folders if Path(file).is_relative_to(folder)), None)
     return f"<{Path(file).relative_to(folder).as_posix()}>" if folder else None
 
 
@@ -162,7 +173,8 @@ def language_flags(target: Target, std: str) -> list[str]:
 def header_flags(target: Target, include: Iterable[Path] = ()) -> list[str]:
     """The search path and the macros that the headers need. Ours hide an installed SDK's."""
     flags = ["-nostdsysteminc", "-nobuiltininc"]
-    flags += [f"-I{folder}" for folder in (HEADERS, TORCH_HEADERS, *include)]
+    vendor = HEADERS / "guardproof" / ("amd" if target.is_amd else "nvidia")
+    flags += [f"-I{folder}" for folder in (HEADERS, vendor, TORCH_HEADERS, *cccl_folders(), *include)]
     for folder in system_folders():
         flags += ["-isystem", str(folder)]
     return flags + define_flags({**_LIBRARY_SETTINGS, **DEFAULT_VERSIONS, **_target_macros(target)})
@@ -207,6 +219,10 @@ def _target_macros(target: Target) -> dict[str, int | str]:
     else:
         vendor = {
             "__CUDACC__": 1,
+            "__NVCC__": 1,
+            "__NVCC_DIAG_PRAGMA_SUPPORT__": 1,
+            "__CUDA_API_VER_MAJOR__": "__GUARDPROOF_CUDA_MAJOR",
+            "__CUDA_API_VER_MINOR__": "__GUARDPROOF_CUDA_MINOR",
             "__CUDACC_VER_MAJOR__": "__GUARDPROOF_CUDA_MAJOR",
             "__CUDACC_VER_MINOR__": "__GUARDPROOF_CUDA_MINOR",
             "__CUDACC_VER_BUILD__": 0,

@@ -27,6 +27,9 @@ GUARDPROOF_INLINE unsigned char __nv_cvt_float_to_e8m0(float value, __nv_saturat
   const unsigned char exponent = __float_as_uint(value) >> 23 & 0xff;
   return rounding == cudaRoundZero ? exponent : __guardproof::e8m0::encode(value, mode == __NV_SATFINITE);
 }
+GUARDPROOF_INLINE unsigned char __nv_cvt_double_to_e8m0(double value, __nv_saturation_t mode, cudaRoundMode rounding) {
+  return __nv_cvt_float_to_e8m0(value, mode, rounding);
+}
 GUARDPROOF_INLINE unsigned char __nv_cvt_bfloat16raw_to_e8m0(__nv_bfloat16_raw raw, __nv_saturation_t mode,
                                                              cudaRoundMode rounding) {
   return __nv_cvt_float_to_e8m0(__nv_bfloat16(raw), mode, rounding);

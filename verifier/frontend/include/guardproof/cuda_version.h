@@ -3,6 +3,12 @@
 
 #define CUDART_VERSION __GUARDPROOF_CUDART
 
+// nvcc's tests for the lambdas that it wraps. clang wraps none.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __CUDA_ARCH_HAS_FEATURE__(feature) __CUDA_ARCH_FEAT_##feature
+
 // For a build that names the target with an `a`, as in sm_90a.
 #if __CUDA_ARCH__ == 900 && defined(__GUARDPROOF_SM_90A)
 #define __CUDA_ARCH_FEAT_SM90_ALL 1

@@ -40,4 +40,5 @@
 #include <hip/hip_runtime.h>
 #else
 #include <cuda_runtime.h>
+#undef __CUDA__  // by which code tells clang from nvcc
 #endif

@@ -2,7 +2,7 @@
 // CPU replay implements them natively. Everything else in these headers is ordinary C++.
 #pragma once
 
-#if defined(__CUDA__) || defined(__HIP__)
+#if defined(__CUDACC__) || defined(__HIP__)
 #define GUARDPROOF_DEVICE __attribute__((device))
 #define GUARDPROOF_BOTH __attribute__((host, device))
 #else

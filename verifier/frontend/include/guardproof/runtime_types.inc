@@ -124,6 +124,12 @@ enum GUARDPROOF_API(FuncCache) {
   GUARDPROOF_API(FuncCachePreferEqual),
 };
 
+enum GUARDPROOF_API(SharedMemConfig) {
+  GUARDPROOF_API(SharedMemBankSizeDefault),
+  GUARDPROOF_API(SharedMemBankSizeFourByte),
+  GUARDPROOF_API(SharedMemBankSizeEightByte),
+};
+
 struct GUARDPROOF_API(FuncAttributes) {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
   int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;

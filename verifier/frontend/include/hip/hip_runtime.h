@@ -23,7 +23,7 @@
 #include <guardproof/runtime_types.inc>
 #include <guardproof/runtime_calls.inc>
 GUARDPROOF_ALLOCATOR(HostMalloc, pinned, unsigned = 0)
-GUARDPROOF_ALLOCATOR(ExtMallocWithFlags, unsigned)
+GUARDPROOF_ALLOCATOR(ExtMallocWithFlags, device, unsigned)
 #undef GUARDPROOF_API
 
 static constexpr hipError_t hipErrorOutOfMemory = hipErrorMemoryAllocation;

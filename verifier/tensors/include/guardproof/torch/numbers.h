@@ -3,7 +3,7 @@
 
 #include <guardproof/torch/basics.h>
 
-#if defined(__CUDA__) || defined(__HIP__)
+#if defined(__CUDACC__) || defined(__HIP__)
 #define GUARDPROOF_TORCH_ON_GPU 1
 #include <guardproof/small_floats.h>
 #endif

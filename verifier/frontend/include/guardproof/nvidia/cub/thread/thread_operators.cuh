@@ -1,0 +1,15 @@
+// The real header, and what CUDA 13 dropped from it.
+#pragma once
+
+#include_next <cub/thread/thread_operators.cuh>
+
+#if CUDART_VERSION < 13000
+#include <guardproof/cub_operators.h>
+
+#define CUB_PTX_WARP_THREADS 32
+
+namespace cub {
+template <class _Type>
+using FpLimits = Traits<_Type>;
+}
+#endif
