@@ -43,24 +43,29 @@ def _spans(numbers: Iterable[int]) -> str:
     return f"instance{'' if text.isdigit() else 's'} {text}"
 
 
-def _by_cause(items: Mapping[int, Iterable[_Item]], rank: Callable[[_Item], int]) -> list[tuple[_Item, str]]:
+def _by_cause(
+    items: Mapping[int, Iterable[_Item]], rank: Callable[[_Item], int], by_stack: bool = False
+) -> list[tuple[_Item, str]]:
     groups: dict[Hashable, list[tuple[int, _Item]]] = {}
     for number, found in items.items():
         for item in found:
-            groups.setdefault((item.kind, item.file, item.line, item.column), []).append((number, item))
+            cause = item.kind, item.file, item.line, item.column, getattr(item, "rule", "")
+            stack = item.stack if by_stack and isinstance(item, Finding) else ()
+            callers = tuple((each.file, each.line, each.column) for each in stack)
+            groups.setdefault((cause, callers), []).append((number, item))
     return [
         (min((item for _, item in group), key=rank), _spans(number for number, _ in group))
         for group in groups.values()
     ]
 
 
-def joined(spec: Spec, results: Mapping[int, Result], count: int) -> Result:
-    """`results` has those decided so far, by position."""
+def joined(spec: Spec, results: Mapping[int, Result], count: int, by_stack: bool) -> Result:
+    """`results` has those decided so far, by position. `by_stack` keeps call stacks apart."""
     every = list(results.values())
     findings = [
         replace(each, message=f"{each.message} ({where} of {count})")
         for each, where in _by_cause(
-            {n: r.findings for n, r in results.items()}, lambda each: each.memory_bytes
+            {n: r.findings for n, r in results.items()}, lambda each: each.memory_bytes, by_stack
         )
     ]
     undecided = [
@@ -91,14 +96,14 @@ def joined(spec: Spec, results: Mapping[int, Result], count: int) -> Result:
 
 
 def verify_each(
-    spec: Spec, count: int, verify: Callable[[Spec, Progress], Result], report: Progress
+    spec: Spec, count: int, verify: Callable[[Spec, Progress], Result], report: Progress, by_stack: bool
 ) -> Result:
     results: dict[int, Result] = {}
     for number in chosen(spec, count):
 
         def tell(status: str, partial: Result | None, number: int = number) -> None:
-            so_far = joined(spec, results | {number: partial}, count) if partial else None
+            so_far = joined(spec, results | {number: partial}, count, by_stack) if partial else None
             report(f"instance {number} of {count}: {status}", so_far)
 
         results[number] = verify(narrowed(spec, number), tell)
-    return joined(spec, results, count)
+    return joined(spec, results, count, by_stack)

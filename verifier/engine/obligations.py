@@ -24,7 +24,7 @@ from verifier.engine.stored_wraps import stored_wraps
 from verifier.engine.stores import Stores
 from verifier.engine.trials import renew_allowance
 from verifier.engine.unwrapping import without_idle_wraps
-from verifier.engine.witnesses import Key, Witnesses, key_of
+from verifier.engine.witnesses import Cause, Witnesses
 from verifier.execute.records import Obligation
 from verifier.results import Kind, Verdict
 from verifier.terms.formulas import Formula
@@ -54,7 +54,7 @@ class Obligations:
         self.waiting += stored_wraps(run.machine, self.stores)
         self.waiting.sort(key=lambda each: each.dispatch is not None and each.kind is not Kind.LAUNCH)
         self.failing: list[Obligation] = []  # refuted or undecided
-        self.undecided: dict[Key, tuple[Obligation, Objection]] = {}
+        self.undecided: dict[Cause, tuple[Obligation, Objection]] = {}
         self._causes: list[Obligation] = []
         self._setbacks = 0  # attempts that decided nothing
         self._failures = 0  # of the cheap methods, since the first finding
@@ -81,16 +81,16 @@ class Obligations:
                 if self._setbacks >= _SETBACKS_BEFORE_RUNNING and not self._findings and not has_run:
                     report("running small sizes")
                     has_run = True
-                    self._run_small_sizes(key_of(each.kind, each.site) for each in self.waiting)
+                    self._run_small_sizes(map(self._witnesses.cause_of, self.waiting))
         if self.undecided.keys() - self._findings.keys():
             report("running small sizes")
             self._run_small_sizes(self.undecided)
 
     def _attempt(self, obligation: Obligation, effort: _Effort) -> None:
         earlier = self.waiting[: self.waiting.index(obligation)]
-        pending = [each for each in earlier if _may_cause(each, obligation)]
+        pending = [each for each in earlier if self._may_cause(each, obligation)]
         path = obligation.path
-        for cause in (*(each for each in self._causes if _may_cause(each, obligation)), *pending):
+        for cause in (*(each for each in self._causes if self._may_cause(each, obligation)), *pending):
             assert cause.easier
             path = path.given(cause.easier)
         if effort is not _Effort.EASY and self.is_hopeless:
@@ -112,7 +112,7 @@ class Obligations:
             return
         self.failing.append(obligation)
         if isinstance(outcome, Objection):
-            self.undecided.setdefault(key_of(obligation.kind, obligation.site), (obligation, outcome))
+            self.undecided.setdefault(self._witnesses.cause_of(obligation), (obligation, outcome))
         else:
             self._causes.append(obligation)
 
@@ -155,7 +155,7 @@ class Obligations:
 
     def _methods(self, obligation: Obligation, effort: _Effort) -> tuple[_Method, _Method]:
         """For the side questions, and for the goal."""
-        if key_of(obligation.kind, obligation.site) in self._findings:  # it can only add a smaller witness
+        if self._witnesses.cause_of(obligation) in self._findings:  # it can only add a smaller witness
             return chance_counterexample, chance_counterexample
         if effort is _Effort.EASY and self._failures >= _FAILURES_AFTER_A_FINDING:
             return probed_counterexample, probed_counterexample
@@ -176,7 +176,7 @@ class Obligations:
         found = chance_counterexample(short, goal)
         return isinstance(found, Model) and not self._witnesses.confirm(obligation, short, found)
 
-    def _run_small_sizes(self, places: Iterable[Key]) -> None:
+    def _run_small_sizes(self, places: Iterable[Cause]) -> None:
         wanted = [key for key in dict.fromkeys(places) if key not in self._findings]
         sizes = small_sizes(self._run, self._run.accepted or self._run.domain.path)
         sizes = sizes[:_SIZES_AFTER_A_FINDING] if self._findings else sizes
@@ -185,8 +185,8 @@ class Obligations:
             left = [key for key in wanted if key not in self._findings]
             wanted = left if left != wanted else []  # a wrap is filed under its origin
 
-
-def _may_cause(earlier: Obligation, later: Obligation) -> bool:
-    """Once a wrap is a finding, what comes after it is judged where that wrap does not happen."""
-    is_wrap = earlier.easier is not None and earlier.kind is not Kind.OUT_OF_BOUNDS
-    return is_wrap and earlier.path.common_ancestor(later.path) is earlier.path
+    def _may_cause(self, earlier: Obligation, later: Obligation) -> bool:
+        """Once a wrap is a finding, what comes after it is judged where that wrap does not happen."""
+        is_wrap = earlier.easier is not None and earlier.kind is not Kind.OUT_OF_BOUNDS
+        is_assumed = self._run.machine.environment.assumes(earlier.kind, earlier.site)
+        return is_wrap and is_assumed and earlier.path.common_ancestor(later.path) is earlier.path

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from verifier.decide.path import Path
 from verifier.engine import contracts, instances
@@ -15,7 +17,7 @@ from verifier.execute.instructions import as_integer
 from verifier.execute.integers import extend, truncate
 from verifier.execute.interpreter import Interpreter
 from verifier.execute.jit.splitting import call_in_cases
-from verifier.execute.machine import DeadEnd, Environment, Frame, Machine, Restart
+from verifier.execute.machine import Check, DeadEnd, Environment, Frame, Machine, Restart
 from verifier.execute.memory import Region
 from verifier.execute.passing import passed
 from verifier.execute.reading import Use, decide, used
@@ -66,11 +68,19 @@ class Run:
     rejections: list[Rejection] = field(default_factory=list)
 
 
+class Options(NamedTuple):
+    unassumed: frozenset[Check] | None = None  # as in Environment
+    on_progress: Callable[[str], None] = lambda function: None
+
+
+_PLAIN = Options()
+
+
 def compile_spec(spec: Spec, instance: Instance) -> Program:
     return compile_program(build_of(spec, instance))
 
 
-def run_program(spec: Spec, instance: Instance, program: Program) -> Run:
+def run_program(spec: Spec, instance: Instance, program: Program, options: Options = _PLAIN) -> Run:
     """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
     if spec.instances and INSTANCE not in spec.fixed:
@@ -83,13 +93,15 @@ def run_program(spec: Spec, instance: Instance, program: Program) -> Run:
     while True:
         domain, before = Domain(spec, instance, entry), set(changing)
         with suppress(Restart):
-            run = start(domain, Interpreter(environment_of(domain, program, changing), domain.path))
+            run = start(domain, Interpreter(environment_of(domain, program, changing, options), domain.path))
             changing |= _overwritten(run.machine)
             if changing == before:
                 return run
 
 
-def environment_of(domain: Domain, program: Program, changing: set[str]) -> Environment:
+def environment_of(
+    domain: Domain, program: Program, changing: set[str], options: Options = _PLAIN
+) -> Environment:
     allowances = [(each.kind, each.function) for each in domain.spec.allow]
     stated = [(each.function, partial(contracts.apply, each, domain.macros)) for each in domain.spec.contract]
     return Environment(
@@ -100,6 +112,8 @@ def environment_of(domain: Domain, program: Program, changing: set[str]) -> Envi
         changing,
         contracts=stated,
         matrix=domain.spec.matrix,
+        unassumed=options.unassumed,
+        on_progress=options.on_progress,
     )
 
 

@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from verifier.engine.domain import Domain
-from verifier.engine.program_run import Run, environment_of, start
+from verifier.engine.program_run import Options, Run, environment_of, start
 from verifier.execute.memory import Region
 from verifier.execute.pieces import bits_of_float
 from verifier.execute.real_memory import RealMemory
@@ -124,7 +124,7 @@ def _try(
 
     domain.path = domain.path.given(all_of(equal(each.poly, values[each]) for each in domain.chosen))
     earlier = original.machine.environment
-    environment = environment_of(domain, earlier.program, set(earlier.changing))
+    environment = environment_of(domain, earlier.program, set(earlier.changing), Options(earlier.unassumed))
     m = Simulator(environment, domain.path, RealMemory(model, filler), is_wanted)
     allowance, notes = m.budget[0], original.machine.notes
     try:

@@ -15,11 +15,12 @@ from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
 from verifier.engine.findings import witness_of
 from verifier.engine.obligations import UNSOLVED, Obligations
-from verifier.engine.program_run import Run, compile_spec, run_program
+from verifier.engine.program_run import Options, Run, compile_spec, run_program
 from verifier.engine.trials import renew_allowance, trials
 from verifier.engine.uncovered import Refuter, seen_uncovered, uncovered_finding
-from verifier.engine.witnesses import Key, Witnesses, key_of
+from verifier.engine.witnesses import Cause, Witnesses
 from verifier.errors import InputError
+from verifier.execute.machine import Check
 from verifier.execute.sites import Site, fixed_site
 from verifier.results import Kind, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec
@@ -46,15 +47,21 @@ def verify(
     program = compile_spec(spec, instance)
 
     def decide(spec: Spec, report: Progress) -> Result:
-        report("executing", None)
-        verification = Verification(run_program(spec, instance, program), instance, report)
-        if smt_dir:
-            verification.write_obligations(smt_dir / instances.label(spec))
-        return verification.decide()
+        unassumed = frozenset[Check]() if exhaustive else None
+        while True:
+            report("executing", None)
+            options = Options(unassumed, lambda name: report(f"executing {name}", None))
+            verification = Verification(run_program(spec, instance, program, options), instance, report)
+            if smt_dir:
+                verification.write_obligations(smt_dir / instances.label(spec))
+            result = verification.decide()
+            if unassumed is None or verification.failed <= unassumed:
+                return result
+            unassumed |= verification.failed
 
     if spec.instances:
         count = len(program.instances(spec.entry))
-        return instances.verify_each(spec, count, decide, report), program.dependencies
+        return instances.verify_each(spec, count, decide, report, exhaustive), program.dependencies
     return decide(spec, report), program.dependencies
 
 
@@ -63,7 +70,7 @@ class Verification:
         self._run, self._instance, self._report = run, instance, report
         self._log, self._witnesses = run.machine.log, Witnesses(run, instance)
         self._findings, self._obligations = self._witnesses.findings, Obligations(run, self._witnesses)
-        self._undecided: dict[Key, Undecided] = {}
+        self._undecided: dict[Cause, Undecided] = {}
         self._proved = self._obligations.proved
         self._accepted: dict[str, int] | None = None
         self._is_vacuous = False
@@ -76,8 +83,8 @@ class Verification:
                 self._leave_open(gap.site, None, f"not modelled: {gap.reason}")
         has_gaps = bool(self._undecided)
         self._obligations.decide(lambda text: self._report(text, self.result(is_final=False)))
-        for obligation, objection in self._obligations.undecided.values():
-            self._leave_open(obligation.site, obligation.kind, objection.reason)
+        for cause, (obligation, objection) in self._obligations.undecided.items():
+            self._leave_open(obligation.site, obligation.kind, objection.reason, cause.rule)
         for name, buffer in self._run.domain.buffers.items() if self._run.accepted else ():
             for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
                 self._report(f"deciding the coverage of {name}", self.result(is_final=False))
@@ -86,16 +93,22 @@ class Verification:
             self._find_accepted()
         return self.result(is_final=True)
 
-    def _leave_open(self, site: Site, kind: Kind | None, reason: str) -> None:
+    @property
+    def failed(self) -> frozenset[Check]:
+        """The checks that were not proved."""
+        return frozenset((each.kind, each.site.user_frames()) for each in self._obligations.failing)
+
+    def _leave_open(self, site: Site, kind: Kind | None, reason: str, rule: str = "") -> None:
         place = site.user_frames()[0]
         undecided = Undecided(place.file, place.line, place.column, reason, kind, place.function)
-        self._undecided.setdefault(key_of(kind, site), undecided)
+        self._undecided.setdefault(self._witnesses.cause_at(kind, site, rule), undecided)
 
     def _cover(self, coverage: Coverage, has_gaps: bool) -> None:
         site = coverage.touches[0].site if coverage.touches else fixed_site(self._run.domain.entry.place)
-        path, goal = coverage.obligation(
-            any(each.kind is Kind.OUT_OF_BOUNDS for each in self._findings.values())
-        )
+        assumes = self._run.machine.environment.assumes
+        excuses = [each for each in self._obligations.failing if assumes(each.kind, each.site)]
+        overruns = any(each.kind is Kind.OUT_OF_BOUNDS for each in self._findings.values())
+        path, goal = coverage.obligation(overruns and bool(excuses))
         if proof := _proof_by_axes(coverage, path, goal):
             self._write(Kind.UNCOVERED, site, *proof)
             self._proved[Kind.UNCOVERED] += 1
@@ -106,7 +119,7 @@ class Verification:
             if coverage.is_hasty
             else counterexample(path, goal, patient=self._obligations.is_patient)
         )
-        refuter = Refuter(coverage, self._obligations.failing)
+        refuter = Refuter(coverage, excuses)
         if found is not Answer.NONE and not has_gaps:
             if model := refuter.witness(path, goal, found if isinstance(found, Model) else None):
                 self._witnesses.add(uncovered_finding(coverage, self._instance, model, site))
@@ -171,9 +184,9 @@ class Verification:
 
     def _still_open(self) -> Iterator[Undecided]:
         left = [*(each for each, _ in self._obligations.undecided.values()), *self._obligations.waiting[:20]]
-        waiting: list[tuple[Kind | None, Site]] = [(each.kind, each.site) for each in left]
-        waiting = list({key_of(*each): each for each in waiting}.values())
-        waiting = [each for each in waiting if key_of(*each) not in {*self._findings, *self._undecided}]
+        settled = {*self._findings, *self._undecided}
+        causes = {self._witnesses.cause_of(each): (each.kind, each.site) for each in left}
+        waiting: list[tuple[Kind | None, Site]] = [each for key, each in causes.items() if key not in settled]
         for kind, site in waiting or [(None, fixed_site(self._run.domain.entry.place))]:
             place = site.user_frames()[0]
             yield Undecided(

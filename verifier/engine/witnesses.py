@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from verifier.decide.ladder import problem_at
 from verifier.decide.minimise import minimise
@@ -17,22 +18,27 @@ from verifier.engine.queues import late_witness
 from verifier.engine.trials import shrunk, trials
 from verifier.execute.records import Obligation
 from verifier.execute.sites import Site
-from verifier.results import Finding, Kind
+from verifier.results import Finding, Kind, Place
 from verifier.spec import Instance
 from verifier.terms.formulas import at_most, less
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 
-Key = tuple[Kind | None, str, int, int]
 _PROBES = 12
 _EFFORT = 25_000
 _OTHER_CANDIDATES = 4
 _WITH_EVERY_FILLING = 2  # of the candidates; the others get the first alone
 
 
-def key_of(kind: Kind | None, site: Site) -> Key:
-    place = site.user_frames()[0]
-    return kind, place.file, place.line, place.column
+class Cause(NamedTuple):
+    """Faults with the same cause are reported once."""
+
+    kind: Kind | None
+    file: str
+    line: int
+    column: int
+    rule: str = ""
+    stack: tuple[Place, ...] = ()  # only in an exhaustive check
 
 
 def size_of(memory_bytes: int, witness: Sequence[int]) -> tuple[int, ...]:
@@ -44,19 +50,33 @@ class Witnesses:
 
     def __init__(self, run: Run, instance: Instance) -> None:
         self._run, self._instance = run, instance
-        self.findings: dict[Key, Finding] = {}
+        self.findings: dict[Cause, Finding] = {}
+        self._is_exhaustive = run.machine.environment.unassumed is not None
+
+    def cause_at(self, kind: Kind | None, site: Site, rule: str = "") -> Cause:
+        return self._cause(kind, site.user_frames(), rule)
+
+    def cause_of(self, obligation: Obligation) -> Cause:
+        has_rules = obligation.kind in (Kind.LAUNCH, Kind.INVALID_CALL)
+        rule = obligation.explain(Model()).rule if has_rules else ""
+        return self.cause_at(obligation.kind, obligation.site, rule)
+
+    def _cause(self, kind: Kind | None, stack: tuple[Place, ...], rule: str) -> Cause:
+        place = stack[0]
+        return Cause(kind, place.file, place.line, place.column, rule, stack if self._is_exhaustive else ())
 
     def add(self, finding: Finding) -> None:
-        key: Key = (finding.kind, finding.file, finding.line, finding.column)
+        key = self._cause(finding.kind, finding.stack, finding.rule)
         if finding.access and finding.kind is Kind.UNCOVERED:
-            key = (finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
+            key = Cause(finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
         self.findings[key] = min(self.findings.get(key, finding), finding, key=_size)
 
     def confirm(self, obligation: Obligation, path: Path, model: Model) -> Objection | None:
         """Add the finding, or say why the model shows none."""
         run, bad = self._run, ~obligation.goal
         problem, cost, fault = problem_at(path, bad), memory_cost(run, path), obligation.explain(model)
-        if earlier := self.findings.get(key_of(fault.kind or obligation.kind, fault.site or obligation.site)):
+        cause = self.cause_at(fault.kind or obligation.kind, fault.site or obligation.site, fault.rule)
+        if earlier := self.findings.get(cause):
             problem = problem.restricted(at_most(cost, earlier.memory_bytes))
             # The same cause again is worth shrinking only if it has a smaller witness.
             other: Model | Answer | None = problem.probe(_PROBES)
@@ -92,24 +112,23 @@ class Witnesses:
         return size_of(model.value(cost), [*witness_of(self._run, model).values()])
 
     def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
-        return self.find_by_running({key_of(obligation.kind, obligation.site)}, candidates)
+        return self.find_by_running({self.cause_of(obligation)}, candidates)
 
-    def find_by_running(self, wanted: Collection[Key], candidates: Sequence[Model]) -> bool:
+    def find_by_running(self, wanted: Collection[Cause], candidates: Sequence[Model]) -> bool:
         """Run every thread at each candidate's sizes, until one of these faults shows."""
         distinct = {tuple(witness_of(self._run, each).values()): each for each in candidates}
         for number, candidate in enumerate(distinct.values()):
-            runs = trials(self._run, self._instance, candidate, lambda x: key_of(x.kind, x.site) in wanted)
+            runs = trials(self._run, self._instance, candidate, lambda x: self.cause_of(x) in wanted)
             for trial in islice(runs, None if number < _WITH_EVERY_FILLING else 1):
                 if trial.wanted:
-                    least = shrunk(trial, self._instance, partial(_is_like, trial.wanted))
+                    least = shrunk(trial, self._instance, partial(self._is_like, trial.wanted))
                     assert least.wanted
                     self.add(_finding(Scene(least.run, self._instance, least.model), least.wanted))
                     return True
         return False
 
-
-def _is_like(a: Obligation, b: Obligation) -> bool:
-    return key_of(a.kind, a.site) == key_of(b.kind, b.site)
+    def _is_like(self, a: Obligation, b: Obligation) -> bool:
+        return self.cause_of(a) == self.cause_of(b)
 
 
 def _size(finding: Finding) -> tuple[int, ...]:

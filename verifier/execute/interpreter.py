@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from verifier.decide.path import branches
 from verifier.execute import access, calls
 from verifier.execute.constants import constant_value
 from verifier.execute.instructions import as_integer, execute, new_local
@@ -28,10 +29,14 @@ from verifier.terms.polynomial import constant
 
 _UNWOUND = Block("unwound")  # where an exception leaves its function
 _MAX_DEPTH = 400
+_BLOCKS_A_REPORT = 64
 _MAX_SYMBOLIC_RECURSION = 24
+_MAX_SYMBOLIC_CALLS = 64  # in one tree of recursive calls
 
 
 class Interpreter(Machine):
+    _blocks_run = 0
+
     def call(
         self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
     ) -> Value:
@@ -77,14 +82,17 @@ class Interpreter(Machine):
 
     def _check_depth(self, frame: Frame) -> None:
         frame.depth, frame.entry = frame.parent.depth + 1 if frame.parent else 0, self.path
-        if frame.depth < _MAX_SYMBOLIC_RECURSION:
+        outer = [each for each in frame.callers() if each.function is frame.function]
+        if not outer:
             return
-        entries, each = set(), frame.parent
-        while each:
-            if each.function is frame.function:
-                entries.add(each.entry)
-            each = each.parent
-        if frame.depth > _MAX_DEPTH or len(entries) >= _MAX_SYMBOLIC_RECURSION:
+        outer[-1].symbolic_calls += (
+            branches(self.path.steps(self.path.common_ancestor(outer[0].entry))) is not TRUE
+        )
+        if (
+            frame.depth > _MAX_DEPTH
+            or len({each.entry for each in outer}) >= _MAX_SYMBOLIC_RECURSION
+            or outer[-1].symbolic_calls > _MAX_SYMBOLIC_CALLS
+        ):
             self.give_up(f"recursion in {frame.function.name} to a depth that depends on the sizes")
 
     def _run(self, body: Sequence[Block | Loop], pending: Pending) -> None:
@@ -118,6 +126,9 @@ class Interpreter(Machine):
 
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
         frame = self.frame
+        self._blocks_run += 1
+        if self._blocks_run % _BLOCKS_A_REPORT == 0:
+            self.environment.on_progress(self.site().user_frames()[0].function)
         registers, module = frame.registers, frame.module
         for phi, value in zip(block.phis, phis, strict=True):
             registers[phi.result] = value

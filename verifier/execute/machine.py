@@ -17,11 +17,13 @@ from verifier.execute.sites import Site
 from verifier.execute.values import Value
 from verifier.frontend import Module, Program
 from verifier.ir import model as ir
-from verifier.results import Kind
+from verifier.results import Kind, Place
 from verifier.targets import Target
 from verifier.terms.atoms import Application, Function, Nature, Variable
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, comparisons_in, conjuncts
 from verifier.terms.polynomial import Atom, Poly, Range
+
+Check = tuple[Kind, tuple[Place, ...]]  # a kind of obligation, and the call stack that makes it
 
 
 class DeadEnd(Exception):
@@ -41,6 +43,12 @@ class Environment:
     changing: set[str] = field(default_factory=set)  # keys of regions whose cells cannot be tracked
     contracts: Sequence[tuple[str, Callable[[Machine, Invocation], Value]]] = ()  # each with its function
     matrix: Collection[str] = ()  # the macros that the spec lists values for
+    unassumed: frozenset[Check] | None = None  # set in an exhaustive check: these have failed
+    on_progress: Callable[[str], None] = lambda function: None
+
+    def assumes(self, kind: Kind, site: Site) -> bool:
+        """Whether what follows an obligation is judged only where that holds."""
+        return not self.unassumed or (kind, site.user_frames()) not in self.unassumed
 
     def contract_for(self, name: str) -> Callable[[Machine, Invocation], Value] | None:
         return next((contract for stated, contract in self.contracts if names_function(stated, name)), None)
@@ -52,13 +60,21 @@ class Frame:
     ) -> None:
         self.module, self.function, self.parent, self.caller = module, function, parent, caller
         self.depth = 0
-        self.entry: Path | None = None
+        self.entry: Path
+        self.symbolic_calls = 0  # of its own function below it, each under a condition on the sizes
         self.registers: list[Value] = [None] * function.registers
         self.location = -1
         self.locals: list[Region] = []
         self.returns: list[tuple[State, list[Value]]] = []
         self.raised: list[State] = []  # the paths on which the current call has thrown
         self.unwind: ir.Block | None = None  # where an exception from the current call would land
+
+    def callers(self) -> Iterator[Frame]:
+        """Innermost first."""
+        frame = self.parent
+        while frame and self.caller:
+            yield frame
+            frame = frame.parent if frame.caller else None
 
 
 _data: dict[Atom, bool] = {}
@@ -156,7 +172,8 @@ class Machine:
         self.log.obligations.append(
             Obligation(kind, site, path, goal, explain, easier, dispatch or self.dispatch, not unproved)
         )
-        self.assume(all_of(unproved))
+        if self.environment.assumes(kind, site):
+            self.assume(all_of(unproved))
 
     def allows(self, kind: Kind, site: Site) -> bool:
         names = [name for allowed, name in self.environment.allowances if allowed is kind]

@@ -103,7 +103,10 @@ class Simulator(Interpreter):
             self.check_reached(self.path)
             failed = Obligation(kind, site, self.path, goal, explain, None, dispatch or self.dispatch)
             self.log.obligations.append(failed)
-            raise Stopped if self._is_wanted(failed) else DeadEnd
+            if self._is_wanted(failed):
+                raise Stopped
+            if self.environment.assumes(kind, site):
+                raise DeadEnd
 
     def _fork(self, block: Block, cases: dict[Block, Formula], pending: Pending) -> None:
         target = next(target for target, condition in cases.items() if self._truth(condition))
