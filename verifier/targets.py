@@ -1,6 +1,6 @@
 """The GPUs that a spec can name, and the launches that each of them takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 WIDEST_ACCESS = 16  # in bytes
 MAX_BLOCK_THREADS = 1024
@@ -10,6 +10,8 @@ MAX_AMD_GLOBAL_SIZE = 2**32 - 1
 # What the code may learn about its device at run time, as inclusive ranges.
 DEVICE_FACTS = {"multiprocessors": (1, 512), "resident_blocks": (1, 32)}
 
+_KIB = 1024
+
 
 @dataclass(frozen=True)
 class Target:
@@ -18,10 +20,29 @@ class Target:
     opt_in_shared_bytes: int
     warp: int
     memory_gib: int  # of the largest card
+    resident_threads: int  # this and the next two are what one multiprocessor holds
+    resident_blocks: int
+    resident_shared_bytes: int
 
     @property
     def is_amd(self) -> bool:
         return self.name.startswith("gfx")
+
+    @property
+    def version(self) -> tuple[int, int]:
+        if self.is_amd:
+            return int(self.name[3:-2]), int(self.name[-2])
+        return divmod(int(self.name.removeprefix("sm_").removesuffix("a")), 10)
+
+    @property
+    def is_specific(self) -> bool:
+        """Whether it has the instructions of one architecture alone, as sm_90a does."""
+        return not self.is_amd and self.name.endswith("a")
+
+    @property
+    def ptx_version(self) -> int:
+        """Ten times the version of PTX that its device code is read as."""
+        return {(10, 3): 88, (11, 0): 90, (12, 1): 88}.get(self.version, 87)
 
     def aligns_local(self, is_array: bool, align: int) -> bool:
         """Whether a thread may use vectors on a local of this alignment.
@@ -34,20 +55,57 @@ class Target:
     def max_block(self) -> tuple[int, int, int]:
         return (1024, 1024, 1024 if self.is_amd else 64)
 
+    @property
+    def reserved_shared_bytes(self) -> int:
+        """What the driver adds to each block's shared memory."""
+        return 0 if self.is_amd else self.resident_shared_bytes - self.opt_in_shared_bytes
+
+    @property
+    def shared_granule(self) -> int:
+        """Occupancy counts a block's shared memory in multiples of this."""
+        return 1 if self.is_amd else 256 if self.version < (8, 0) else 128
+
+
+def _nvidia(version: int, shared_kib: int, threads: int, blocks: int, memory_gib: int) -> list[Target]:
+    shared = shared_kib * _KIB
+    opt_in = shared - (_KIB if version >= 80 else 0)
+    plain = Target(f"sm_{version}", 48 * _KIB, opt_in, 32, memory_gib, threads, blocks, shared)
+    return [plain, replace(plain, name=f"{plain.name}a")] if version >= 90 else [plain]
+
+
+def _amd(name: str, shared_kib: int, resident_kib: int, warp: int, memory_gib: int) -> Target:
+    shared = shared_kib * _KIB
+    return Target(name, shared, shared, warp, memory_gib, 2048, 2048 // warp, resident_kib * _KIB)
+
 
 TARGETS = {
     target.name: target
     for target in (
-        Target("sm_80", 49152, 166912, 32, 80),
-        Target("sm_86", 49152, 101376, 32, 48),
-        Target("sm_89", 49152, 101376, 32, 48),
-        Target("sm_90", 49152, 232448, 32, 144),
-        Target("sm_100", 49152, 232448, 32, 192),
-        Target("sm_120", 49152, 101376, 32, 96),
-        Target("gfx90a", 65536, 65536, 64, 64),
-        Target("gfx942", 65536, 65536, 64, 256),
-        Target("gfx950", 163840, 163840, 64, 288),
-        Target("gfx1100", 65536, 65536, 32, 48),
-        Target("gfx1250", 327680, 327680, 32, 432),
+        *_nvidia(70, 96, 2048, 32, memory_gib=32),
+        *_nvidia(75, 64, 1024, 16, memory_gib=48),
+        *_nvidia(80, 164, 2048, 32, memory_gib=80),
+        *_nvidia(86, 100, 1536, 16, memory_gib=48),
+        *_nvidia(87, 164, 1536, 16, memory_gib=64),
+        *_nvidia(89, 100, 1536, 24, memory_gib=48),
+        *_nvidia(90, 228, 2048, 32, memory_gib=144),
+        *_nvidia(100, 228, 2048, 32, memory_gib=192),
+        *_nvidia(103, 228, 2048, 32, memory_gib=288),
+        *_nvidia(110, 228, 1536, 24, memory_gib=128),
+        *_nvidia(120, 100, 1536, 24, memory_gib=96),
+        *_nvidia(121, 100, 1536, 24, memory_gib=128),
+        _amd("gfx908", 64, 64, warp=64, memory_gib=32),
+        _amd("gfx90a", 64, 64, warp=64, memory_gib=64),
+        _amd("gfx942", 64, 64, warp=64, memory_gib=256),
+        _amd("gfx950", 160, 160, warp=64, memory_gib=288),
+        _amd("gfx1030", 64, 128, warp=32, memory_gib=32),
+        _amd("gfx1100", 64, 128, warp=32, memory_gib=48),
+        _amd("gfx1151", 64, 128, warp=32, memory_gib=128),
+        _amd("gfx1201", 64, 128, warp=32, memory_gib=32),
+        _amd("gfx1250", 320, 320, warp=32, memory_gib=432),
     )
 }
+
+
+def target_problem(name: str) -> str | None:
+    """Why a name is no target. It offers none by spelling, since a near name is another GPU."""
+    return None if name in TARGETS else f"unknown target {name!r}. The choices are {', '.join(TARGETS)}"

@@ -38,7 +38,7 @@ def test_an_error_on_the_device_alone_is_reported(tmp_path: Path) -> None:
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"target": "sm90"}, "did you mean 'sm_90'"),
+        ({"target": "sm90"}, "unknown target 'sm90'. The choices"),
         ({"defines": {"A": "1\n2"}}, "spans several lines"),
         ({"defines": {"A B": 1}}, "not a macro name"),
         ({"flags": ("-fplugin=x.so",)}, "'-fplugin=x.so' is not supported"),

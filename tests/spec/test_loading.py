@@ -68,7 +68,7 @@ def test_crlf_a_bom_and_comments_in_any_script_change_nothing(loaded, tmp_path):
     [
         ('postive = ["n"]', "s.toml:3: unknown key 'postive'; did you mean 'positive'?"),
         ('positive = "n"', "must be a list, not a string; put it in [ ]"),
-        ('target = "sm90"', "did you mean 'sm_90'?"),
+        ('target = "sm90"', "unknown target 'sm90'. The choices are sm_70"),
         ('expect = ["oob"]', "unknown kind 'oob'"),
         ('include = ["nowhere"]', "no such folder"),
         ('extends = "s.toml"', "forms a cycle"),

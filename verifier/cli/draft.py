@@ -9,6 +9,7 @@ from pathlib import Path
 from verifier.frontend import Parameter, Signature
 from verifier.frontend.leaves import flattened
 from verifier.spec import Spec
+from verifier.spec.model import TARGET
 from verifier.spec.schema import SIZE_PLACEHOLDER
 from verifier.tensors import drafting
 
@@ -24,7 +25,8 @@ def draft(spec: Spec, signature: Signature, folder: Path) -> str:
         lines.append(f"guard = {guards[0] if len(guards) == 1 else _list(guards)}")
     else:
         lines.append('# guard = "is_supported"  # the bool function that callers ask first, if there is one')
-    lines.append(f"target = {_value(spec.target)}")
+    if TARGET not in spec.matrix:  # else the build's targets are all checked
+        lines.append(f"target = {_value(spec.target)}")
     if spec.include:
         lines.append(f"include = {_list(_path(include, folder) for include in spec.include)}")
     if spec.compile_commands:

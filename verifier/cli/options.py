@@ -21,7 +21,10 @@ GuardOption = Annotated[
 TargetOption = Annotated[
     str | None,
     typer.Option(
-        "--target", metavar="GPU", help="Default: sm_90 for .cu, else gfx942.", rich_help_panel=PANEL
+        "--target",
+        metavar="GPU",
+        help="Default: the build's, or sm_90 for .cu, else gfx942.",
+        rich_help_panel=PANEL,
     ),
 ]
 IncludeOption = Annotated[

@@ -28,9 +28,9 @@ from verifier.frontend import Build, CType, Program, Signature, compile_program
 from verifier.frontend.leaves import Leaf, flattened
 from verifier.jit.declared import declared
 from verifier.results import Kind
-from verifier.spec import Expression, Instance, Spec
+from verifier.spec import Expression, Instance, Spec, on_target
 from verifier.spec.expressions import error_in, names_in
-from verifier.spec.model import INSTANCE
+from verifier.spec.model import INSTANCE, TARGET
 from verifier.targets import TARGETS
 from verifier.tensors.adapter import adapted
 from verifier.terms.atoms import choose
@@ -42,13 +42,14 @@ _STACK_FRAMES = 20_000
 
 
 def build_of(spec: Spec, instance: Instance) -> Build:
+    spec = on_target(spec, instance)
     called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
     build = Build(
         spec.source,
         spec.target,
         spec.std,
         spec.include,
-        {**spec.defines, **instance},
+        {name: value for name, value in {**spec.defines, **instance}.items() if name != TARGET},
         called,
         flags=spec.flags,
         more_sources=spec.sources,
@@ -83,6 +84,7 @@ def compile_spec(spec: Spec, instance: Instance) -> Program:
 def run_program(spec: Spec, instance: Instance, program: Program, options: Options = _PLAIN) -> Run:
     """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    spec = on_target(spec, instance)
     if spec.instances and INSTANCE not in spec.fixed:
         raise InputError(
             f"{spec.path}: this works on one of the instances; choose it with [fixed] {INSTANCE} = 0"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from verifier.errors import InputError, nearest
+from verifier.errors import InputError
 from verifier.frontend import cast_alignment, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
 from verifier.frontend.compile_commands import read_flags
@@ -18,7 +18,7 @@ from verifier.frontend.flags import Flags
 from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
 from verifier.frontend.sdk import find_sdk
-from verifier.targets import TARGETS
+from verifier.targets import TARGETS, target_problem
 
 KEEP_PREFIX = "__guardproof_keep_"
 _KEPT_NAMES = "<kept names>"
@@ -141,6 +141,8 @@ def source_flags(build: Build, source: Path) -> Flags:
     flags.read(build.flags, build.source.parent)
     if flags.unknown:
         raise InputError(f"the flag '{flags.unknown[0]}' is not supported")
+    if build.target in flags.architectures.targets:  # sm_90, where sm_90a is built too
+        flags.macros.pop(f"__GUARDPROOF_{build.target.upper()}A", None)
     flags.include[:0] = [Path(os.path.abspath(folder)) for folder in build.include]
     flags.macros.update((name, toolchain.macro_text(value)) for name, value in build.defines.items())
     folders = [*flags.include, *flags.system_include, *(root / "include" for root in flags.sdk_roots)]
@@ -158,8 +160,8 @@ def source_flags(build: Build, source: Path) -> Flags:
 
 
 def _jobs(build: Build) -> list[_Job]:
-    if build.target not in TARGETS:
-        raise InputError(f"unknown target '{build.target}'{nearest(build.target, TARGETS)}")
+    if problem := target_problem(build.target):
+        raise InputError(problem)
     names = (build.stand_ins.get(name, name) for name in build.keep)
     keep = {number: name for number, name in enumerate(names) if name.isprintable()}
     jobs, appended = [], build.appended

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.errors import InputError
+from verifier.frontend.architectures import Architectures
+
+MAX_REGISTERS = "__GUARDPROOF_MAX_REGISTERS"  # a macro, so that it goes wherever the flags go
 
 _VALUED = {
     **dict.fromkeys(("-I", "--include-path", "--include-directory", "-iquote"), "-I"),
@@ -19,12 +22,16 @@ _VALUED = {
     **dict.fromkeys(("-Xcompiler", "--compiler-options"), "-Xcompiler"),
     **dict.fromkeys(("-optf", "--options-file"), "@"),
     **dict.fromkeys(("-ftemplate-depth", "--ftemplate-depth"), "-ftemplate-depth"),
-    **dict.fromkeys(("-arch", "--gpu-architecture", "-gencode", "--generate-code"), "-arch"),
-    **dict.fromkeys(("--offload-arch", "--cuda-gpu-arch"), "-arch"),
+    **dict.fromkeys(("-arch", "--gpu-architecture"), "-arch"),
+    **dict.fromkeys(("--offload-arch", "--cuda-gpu-arch", "--amdgpu-target"), "-arch"),
+    **dict.fromkeys(("-gencode", "--generate-code"), "-gencode"),
+    **dict.fromkeys(("-code", "--gpu-code"), "-code"),
+    **dict.fromkeys(("-maxrregcount", "--maxrregcount"), "-maxrregcount"),
+    **dict.fromkeys(("-Xptxas", "--ptxas-options", "-Xcuda-ptxas"), "-Xptxas"),
     **dict.fromkeys(("--cuda-path", "--rocm-path", "--hip-path"), "--sdk"),
     **dict.fromkeys(
-        """-o --output-file -x --x -MF -MT -MQ -code --gpu-code --amdgpu-target -ccbin --compiler-bindir
-        -Xptxas --ptxas-options -Xlinker -Xnvlink -Xfatbin -Xcudafe -mllvm -maxrregcount --maxrregcount -rdc
+        """-o --output-file -x --x -MF -MT -MQ -ccbin --compiler-bindir
+        -Xlinker -Xnvlink -Xfatbin -Xcudafe -mllvm -rdc
         --relocatable-device-code -t --threads --default-stream -default-stream -diag-suppress --diag-suppress
         -cudart --cudart --sysroot -isysroot -target --target -include-pch --dependency-output
         --split-compile -split-compile -parallel-jobs --gcc-toolchain --gcc-install-dir --keep-dir
@@ -64,6 +71,7 @@ class Flags:
     macros: dict[str, str | None] = field(default_factory=dict)  # None undefines
     std: str | None = None
     dialect: list[str] = field(default_factory=list)
+    architectures: Architectures = field(default_factory=Architectures)
     sdk_roots: list[Path] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)  # what was read to learn all this
     unknown: list[str] = field(default_factory=list)
@@ -87,9 +95,19 @@ class Flags:
                 self.read(split_command(value.replace(",", " "), word), folder, depth=depth)
             elif option == "@":
                 self.read(self._response(folder / value, depth), folder, is_nvcc, depth + 1)
+            elif option in ("-arch", "-gencode", "-code"):
+                self._read_architectures(option, value)
+            elif option in ("-maxrregcount", "-Xptxas"):
+                for count in re.findall(r"-maxrregcount[=, ](\d+)", f"{option}={value}"):
+                    self.macros[MAX_REGISTERS] = count
             elif option:
                 for item in _COMMA.split(value) if is_nvcc else [value]:
                     self._set(option, item.replace("\\,", ",") if is_nvcc else item, folder)
+
+    def _read_architectures(self, option: str, value: str) -> None:
+        self.architectures.read(option, value)
+        for name in re.findall(r"(?:compute|sm)_(\d+[af])\b", value):  # sm_90a has macros of its own
+            self.macros[f"__GUARDPROOF_SM_{name.upper()}"] = "1"
 
     def _read_plain(self, word: str) -> None:
         word = "-fno-signed-char" if word == "-funsigned-char" else word
@@ -110,9 +128,6 @@ class Flags:
             self.macros[name] = text if equals else "1"
         elif option == "-U":
             self.macros[value] = None
-        elif option == "-arch":  # as in sm_90a, which has macros of its own
-            for name in re.findall(r"(?:compute|sm)_(\d+[af])\b", value):
-                self.macros[f"__GUARDPROOF_SM_{name.upper()}"] = "1"
         elif option == "--sdk":
             self.sdk_roots.insert(0, Path(os.path.abspath(folder / value)))
         elif option == "-std":

@@ -146,7 +146,7 @@ def side_flags(target: Target, device: bool) -> list[str]:
     return [
         *("-triple", device_triple(target), "-aux-triple", HOST_TRIPLE, "-aux-target-cpu", "x86-64"),
         *("-target-cpu", target.name, "-fcuda-is-device"),
-        *(() if target.is_amd else ("-target-feature", "+ptx87")),
+        *(() if target.is_amd else ("-target-feature", f"+ptx{target.ptx_version}")),
     ]
 
 
@@ -198,21 +198,15 @@ def macro_text(value: int | str) -> str:
 
 def device_macros(target: Target) -> list[str]:
     """What clang defines by itself when it compiles for the GPU."""
-    major, minor = _version(target)
+    major, minor = target.version
     if target.is_amd:
         names = ("__HIP_DEVICE_COMPILE__", f"__{target.name}__", f"__GFX{major}__")
         return define_flags(dict.fromkeys(names, 1))
     return ["-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={major}{minor}0"]
 
 
-def _version(target: Target) -> tuple[int, int]:
-    if target.is_amd:
-        return int(target.name[3:-2]), int(target.name[-2])
-    return divmod(int(target.name.removeprefix("sm_")), 10)
-
-
 def _target_macros(target: Target) -> dict[str, int | str]:
-    major, minor = _version(target)
+    major, minor = target.version
     vendor: dict[str, int | str]
     if target.is_amd:
         vendor = {"__HIP_PLATFORM_AMD__": 1, "__HIPCC__": 1, "__AMDGCN_WAVEFRONT_SIZE": target.warp}
@@ -229,6 +223,7 @@ def _target_macros(target: Target) -> dict[str, int | str]:
             "__CUDACC_RELAXED_CONSTEXPR__": 1,
             "__CUDACC_EXTENDED_LAMBDA__": 1,
             "__CUDA_ARCH_LIST__": f"{major}{minor}0",
+            **({f"__GUARDPROOF_{target.name.upper()}": 1} if target.is_specific else {}),
         }
     return vendor | {
         "GUARDPROOF_TARGET": f'"{target.name}"',
@@ -237,6 +232,10 @@ def _target_macros(target: Target) -> dict[str, int | str]:
         "GUARDPROOF_WARP": target.warp,
         "GUARDPROOF_SHARED_BYTES": target.shared_bytes,
         "GUARDPROOF_OPT_IN_SHARED_BYTES": target.opt_in_shared_bytes,
+        "GUARDPROOF_RESERVED_SHARED_BYTES": target.reserved_shared_bytes,
+        "GUARDPROOF_RESIDENT_THREADS": target.resident_threads,
+        "GUARDPROOF_RESIDENT_BLOCKS": target.resident_blocks,
+        "GUARDPROOF_MEMORY_GIB": target.memory_gib,
         "GUARDPROOF_MAX_THREADS": MAX_BLOCK_THREADS,
         "GUARDPROOF_MAX_BLOCK_Z": target.max_block[2],
         "GUARDPROOF_MAX_GRID_X": MAX_GRID[0],

@@ -14,7 +14,7 @@ from verifier.frontend.leaves import flattened
 from verifier.replay.calling import Calls
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.replay.native.unit import Unit
-from verifier.spec import Instance, Spec, bind, check_names, evaluate
+from verifier.spec import Instance, Spec, bind, check_names, evaluate, on_target
 from verifier.spec.model import INSTANCE
 from verifier.spec.names import opened_parameters
 
@@ -77,6 +77,7 @@ def integer_range(type_: CType) -> range:
 
 
 def load_subject(spec: Spec, instance: Instance) -> Subject:
+    spec = on_target(spec, instance)
     build = build_of(spec, instance)
     program = compile_program(build)
     declared = program.signature(spec.entry, "entry")

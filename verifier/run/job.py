@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from verifier.results import Result, Undecided, Verdict
-from verifier.spec import Instance, Spec
+from verifier.spec import Instance, Spec, on_target
 
 
 class Engine(Protocol):
@@ -30,7 +30,7 @@ class Job:
     engine: Engine | None = None  # None for the real one, which is slow to import
 
     def blank(self, verdict: Verdict) -> Result:
-        spec = self.spec
+        spec = on_target(self.spec, self.instance)
         return Result(
             str(spec.path), self.instance, verdict, entry=spec.entry, target=spec.target, expect=spec.expect
         )

@@ -1,5 +1,6 @@
 """Spec files: reading them, checking them, and evaluating their expressions."""
 
+from verifier.spec.build_targets import on_target
 from verifier.spec.evaluation import bind, evaluate
 from verifier.spec.loader import for_source, instances, load
 from verifier.spec.model import Allowance, Buffer, Contract, Expression, Instance, Spec, Waiver
@@ -19,4 +20,5 @@ __all__ = [
     "for_source",
     "instances",
     "load",
+    "on_target",
 ]

@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from verifier.errors import InputError
+from verifier.spec.build_targets import default_target, with_targets
 from verifier.spec.document import Document, absolute
 from verifier.spec.expressions import error_in, names_in, parse
 from verifier.spec.launch import lower_launch
 from verifier.spec.limits import MAX_EXTENDS, MAX_INSTANCES
 from verifier.spec.model import INSTANCE, Buffer, Expression, Instance, Spec
 from verifier.spec.names import check_growth, template_names
-from verifier.spec.schema import EXTENTS, TYPE_TEXT, choice_problem, macro_problem, missing, read_settings
-from verifier.targets import TARGETS
+from verifier.spec.schema import EXTENTS, TYPE_TEXT, macro_problem, missing, read_settings
+from verifier.targets import target_problem
 from verifier.tensors import lowering
 
 
@@ -40,7 +41,7 @@ def load(path: str | os.PathLike[str]) -> Spec:
 
     guards = settings.pop("guard", [])
     settings["guards"] = [guards] if isinstance(guards, str) else guards
-    settings.setdefault("target", default_target(settings["source"]))
+    targets, settings["target"] = settings.get("target", ()), default_target(settings["source"])
     lower_launch(settings, origins)
     lowering.lower(settings, origins)
     settings["let"] = _in_dependency_order(settings.get("let", {}))
@@ -55,7 +56,7 @@ def load(path: str | os.PathLike[str]) -> Spec:
     spec = Spec(path=path, files=tuple(document.path for document, _ in layers), origins=origins, **fields)
     template_names(spec)
     check_growth(spec, {})
-    return spec
+    return with_targets(spec, targets)
 
 
 def for_source(
@@ -71,31 +72,27 @@ def for_source(
     """Return the spec of a function that has none: sizes are at least 1, and buffers have no known size."""
     path = absolute(Path(source))
     folders = tuple(absolute(Path(folder)) for folder in include)
-    target = target or default_target(path)
     problems = (
         None if os.path.isfile(path) else missing("file", path),
-        choice_problem("target", target, TARGETS),
+        target_problem(target) if target else None,
         *(missing("folder", folder) for folder in folders if not os.path.isdir(folder)),
         *(macro_problem(name, value) for name, value in (defines or {}).items()),
     )
     if problem := next(filter(None, problems), None):
         raise InputError(problem)
     database = absolute(Path(compile_commands)) if compile_commands else None
-    return Spec(
+    spec = Spec(
         path,
         path,
         entry,
-        target,
+        default_target(path),
         tuple(guards),
         include=folders,
         defines=defines or {},
         compile_commands=database,
         inferred=True,
     )
-
-
-def default_target(source: Path) -> str:
-    return "sm_90" if source.suffix == ".cu" else "gfx942"
+    return with_targets(spec, [target] if target else [])
 
 
 def instances(spec: Spec) -> list[Instance]:

@@ -10,6 +10,7 @@ from verifier.spec.declarations import Declared
 from verifier.tensors.declarations import DEFAULT_MAX_DIM, Choice, Items, Tensor, TensorList
 
 Instance = Mapping[str, int | str]  # one combination of the matrix
+TARGET = "device.target"  # in the matrix of a spec with several targets
 INSTANCE = "instance"  # the size that holds a position in the list that `instances` names
 
 

@@ -15,7 +15,7 @@ from verifier.spec.evaluation import evaluate
 from verifier.spec.expressions import is_member, parse
 from verifier.spec.launch import Stated, read_argument
 from verifier.spec.model import Allowance, Contract, Expression, Waiver
-from verifier.targets import TARGETS
+from verifier.targets import target_problem
 from verifier.tensors.declarations import ABSENT, MAX_ALLOCATION, TensorList
 
 Reader = Callable[[Document, KeyPath, Any], Any]
@@ -120,6 +120,16 @@ def _choice(what: str, choices: Collection[str], convert: Callable[[str], Any] =
         return convert(text)
 
     return read
+
+
+def _targets(document: Document, key: KeyPath, value: object) -> tuple[str, ...]:
+    """One name or several. A tuple, since it replaces an inherited one where a list would add to it."""
+    _require(document, key, value, str, list)
+    names = tuple(_list(_text)(document, key, value) if isinstance(value, list) else [str(value)])
+    problems = filter(None, map(target_problem, names))
+    if problem := next(problems, None if names else "'target' is empty, so nothing would be checked"):
+        raise document.error(key, problem)
+    return names
 
 
 def _expression(*, number: bool) -> Reader:
@@ -400,7 +410,7 @@ KEYS: dict[str, Reader] = {
     "entry": _line,
     "guard": _guards,
     "setup": _line,
-    "target": _choice("target", TARGETS),
+    "target": _targets,
     "std": _choice("standard", STANDARDS),
     "include": _list(_path("folder", os.path.isdir)),
     "defines": _table(_macro),

@@ -5,8 +5,10 @@ from __future__ import annotations
 from verifier.execute import access, launches
 from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
-from verifier.execute.reading import Use, read_bits
+from verifier.execute.reading import Use, decide, read_bits
+from verifier.execute.records import Fault
 from verifier.execute.values import SIGNED, UNSIGNED, Pointer, Value, number
+from verifier.results import Kind
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.formulas import within
 
@@ -58,6 +60,16 @@ def _unmodelled(call: Call) -> Value:
     what = known_bytes(call.m, call.arguments[0]) or b"this call"
     call.m.gap(what.decode(errors="replace"))
     return call.anything("a call that is not modelled")
+
+
+@models("__guardproof_require")
+def _require(call: Call) -> Value:
+    rule = (known_bytes(call.m, call.arguments[1]) or b"a rule of this call is broken").decode(
+        errors="replace"
+    )
+    holds = decide(call.m, call.integer(0, 1))
+    call.m.oblige(Kind.INVALID_CALL, holds, lambda model: Fault(rule, rule=rule))
+    return None
 
 
 @models("__guardproof_index")

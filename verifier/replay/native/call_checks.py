@@ -27,6 +27,11 @@ def check_assumptions(checker: Checker) -> None:
             failed = checker.value(step, f"xor i1 {operand(arguments[0])[1]}, true")
             checker.check(step, failed, Kind.ASSERTION, "an assumption is false")
             step.remove()
+        elif callee == "@__guardproof_require":
+            failed = checker.value(step, f"xor i1 {operand(arguments[0])[1]}, true")
+            rule = _string(checker, arguments[1]) or "a rule of this call is broken"
+            checker.check(step, failed, Kind.INVALID_CALL, rule.replace("%", "% "))
+            step.remove()
         elif step.opcode == "unreachable":
             _halt(checker, step, Kind.ASSERTION, "code that is marked unreachable is reached")
 

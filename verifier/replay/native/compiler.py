@@ -67,7 +67,8 @@ def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
         return CheckedCode(retarget.for_host(host), retarget.device_for_cpu(device, kernels))
     ir, maths = retarget.device_for_ptx(device)
     needs_own_card = is_native and re.search(r" asm |@llvm\.nvvm\.", ir)
-    flags = ("-target-cpu", target.name, "-target-feature", "+ptx87") if needs_own_card else _PORTABLE_PTX
+    own = ("-target-cpu", target.name, "-target-feature", f"+ptx{target.ptx_version}")
+    flags = own if needs_own_card else _PORTABLE_PTX
     return CheckedCode(retarget.for_host(host), ir, maths, flags)
 
 

@@ -16,6 +16,9 @@
 #elif __CUDA_ARCH__ == 1000 && defined(__GUARDPROOF_SM_100A)
 #define __CUDA_ARCH_FEAT_SM100_ALL 1
 #define GUARDPROOF_IS_SPECIFIC
+#elif (__CUDA_ARCH__ == 1030 && defined(__GUARDPROOF_SM_103A)) || \
+    (__CUDA_ARCH__ == 1100 && defined(__GUARDPROOF_SM_110A)) || (__CUDA_ARCH__ == 1210 && defined(__GUARDPROOF_SM_121A))
+#define GUARDPROOF_IS_SPECIFIC
 #elif __CUDA_ARCH__ == 1200 && defined(__GUARDPROOF_SM_120A)
 #define __CUDA_ARCH_FEAT_SM120_ALL 1
 #define GUARDPROOF_IS_SPECIFIC
@@ -24,6 +27,8 @@
 #if CUDART_VERSION >= 12090 && defined(GUARDPROOF_IS_SPECIFIC)
 #define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__
 #define __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH__
-#elif (__CUDA_ARCH__ == 1000 && defined(__GUARDPROOF_SM_100F)) || (__CUDA_ARCH__ == 1200 && defined(__GUARDPROOF_SM_120F))
+#elif (__CUDA_ARCH__ == 1000 && defined(__GUARDPROOF_SM_100F)) || \
+    (__CUDA_ARCH__ == 1030 && defined(__GUARDPROOF_SM_103F)) || (__CUDA_ARCH__ == 1100 && defined(__GUARDPROOF_SM_110F)) || \
+    (__CUDA_ARCH__ == 1200 && defined(__GUARDPROOF_SM_120F)) || (__CUDA_ARCH__ == 1210 && defined(__GUARDPROOF_SM_121F))
 #define __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH__
 #endif
