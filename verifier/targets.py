@@ -44,6 +44,11 @@ class Target:
         """Ten times the version of PTX that its device code is read as."""
         return {(10, 3): 88, (11, 0): 90, (12, 1): 88}.get(self.version, 87)
 
+    @property
+    def resource_count_bits(self) -> int:
+        """The width of the byte count in AMD's buffer resource."""
+        return 45 if self.name.startswith("gfx125") else 32
+
     def aligns_local(self, is_array: bool, align: int) -> bool:
         """Whether a thread may use vectors on a local of this alignment.
 

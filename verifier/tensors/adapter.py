@@ -35,6 +35,7 @@ _WANTED = {
     Role.TENSORS: 'the names of its tensors, such as { tensors = ["a", "b"] }',
     Role.TENSOR_LISTS: 'the names of its tensors, such as { tensors = [["a", "b"], ["c", "d"]] }',
 }
+_STORAGE_ALIGNMENT = 256
 # Frames in a bundled file are left out of every report.
 _HIDDEN = TORCH_HEADERS / "guardproof" / "torch" / "adapter.h"
 
@@ -175,10 +176,12 @@ class _Adapter:
         count = self._integers(name, "count", 1)
         is_contiguous = "false" if tensor.strides else "true"
         device = f"::c10::k{tensor.device.upper()}"
-        return (
+        built = (
             f"::__guardproof::torch::declared({name}, {dtype}, {device}, "
             f"{{{sizes}}}, {{{strides}}}, {count}, {is_contiguous})"
         )
+        is_slice = self._spec.buffers[name].align < _STORAGE_ALIGNMENT
+        return f"::__guardproof::torch::sliced({built})" if is_slice else built
 
     def _integers(self, owner: str, part: str, count: int) -> str:
         names = [derived_name(owner, part, index) for index in range(count)]

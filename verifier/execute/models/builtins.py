@@ -15,7 +15,7 @@ from verifier.execute.pieces import UNTRACKED, pointer, typed
 from verifier.execute.reading import Use, read_bits, used
 from verifier.execute.values import SIGNED, Either, Int, Packed, Pointer, Value, as_int, number
 from verifier.ir.types import Type
-from verifier.terms.atoms import divide, maximum, minimum
+from verifier.terms.atoms import divide, maximum, minimum, modulo
 from verifier.terms.formulas import TRUE, at_most, less
 from verifier.terms.polynomial import Poly
 
@@ -68,6 +68,7 @@ def _offset(m: Machine, value: Int | int) -> Poly:
 
 def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
     """The base and the byte count, from four words or from what `make_buffer_rsrc` gave."""
+    bits = m.environment.target.resource_count_bits
     if isinstance(descriptor, tuple):
         base, count = pointer(m, Packed(((0, 4, descriptor[0]), (4, 4, descriptor[1])))), descriptor[2]
     elif isinstance(descriptor, Pointer) and descriptor.region in m.notes:
@@ -76,8 +77,11 @@ def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
         base, count = Pointer(UNTRACKED), 0
     if isinstance(base, Pointer | Either) and any(each.region is UNTRACKED for each in access.targets(base)):
         m.give_up("a buffer resource that is not tracked")
-    size = used(m, as_integer(m, count, getattr(count, "bits", 32)), 32, False, Use.ALLOCATION)
-    return base, size
+    if isinstance(descriptor, tuple) and bits > 32:
+        # The count starts in the top 7 bits of the base's words, which are zero in a tracked pointer.
+        middle, top = (read_bits(m, as_integer(m, word, 32), 32, False).actual for word in descriptor[2:])
+        return base, (modulo(top, 1 << 6) * (1 << 32) + middle) * (1 << 7)
+    return base, used(m, as_integer(m, count, getattr(count, "bits", 64)), bits, False, Use.ALLOCATION)
 
 
 @models(

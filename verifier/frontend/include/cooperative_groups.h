@@ -3,6 +3,15 @@
 
 #include <guardproof/collectives.h>
 
+namespace __guardproof {
+// Of the threads of a grid, or of a group of any kind.
+#ifdef __HIP__
+using group_count = unsigned;
+#else
+using group_count = unsigned long long;
+#endif
+}  // namespace __guardproof
+
 namespace cooperative_groups {
 struct thread_block {
   static __device__ void sync() { __guardproof_barrier(); }
@@ -16,7 +25,7 @@ struct thread_block {
 };
 
 struct grid_group {
-  using count = unsigned long long;
+  using count = __guardproof::group_count;
   static __device__ void sync() { __guardproof_barrier(); }
   static __device__ bool is_valid() { return true; }
   static __device__ count num_blocks() { return count{gridDim.x} * gridDim.y * gridDim.z; }
@@ -109,14 +118,15 @@ struct coalesced_group {
 
 // A block or a tile of it, with a size that is known only at run time.
 struct thread_group {
-  unsigned __rank, __size;
+  using count = __guardproof::group_count;
+  count __rank, __size;
 
-  __device__ thread_group(unsigned rank, unsigned size) : __rank(rank), __size(size) {}
+  __device__ thread_group(count rank, count size) : __rank(rank), __size(size) {}
   template <class _Group>
   __device__ thread_group(const _Group& group) : __rank(group.thread_rank()), __size(group.size()) {}
-  __device__ unsigned thread_rank() const { return __rank; }
-  __device__ unsigned num_threads() const { return __size; }
-  __device__ unsigned size() const { return __size; }
+  __device__ count thread_rank() const { return __rank; }
+  __device__ count num_threads() const { return __size; }
+  __device__ count size() const { return __size; }
   __device__ void sync() const { __size <= warpSize ? __syncwarp() : __guardproof_barrier(); }
 };
 
@@ -132,12 +142,16 @@ __device__ inline coalesced_group coalesced_threads() { return {__guardproof_bal
 
 template <unsigned _Size, class _Parent>
 __device__ inline thread_block_tile<_Size, _Parent> tiled_partition(const _Parent& parent) {
-  return {parent.thread_rank(), parent.size()};
+  return {unsigned(parent.thread_rank()), unsigned(parent.size())};
 }
 __device__ inline thread_group tiled_partition(const thread_group& parent, unsigned size) {
   return {parent.thread_rank() % size, size};
 }
 
+template <class _Group>
+__device__ inline auto thread_rank(const _Group& group) { return group.thread_rank(); }
+template <class _Group>
+__device__ inline auto group_size(const _Group& group) { return group.size(); }
 template <class _Group>
 __device__ inline void sync(const _Group& group) { group.sync(); }
 

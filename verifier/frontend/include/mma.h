@@ -3,6 +3,8 @@
 
 #include <cuda_bf16.h>
 
+#include <algorithm>
+
 namespace nvcuda::wmma {
 struct matrix_a;
 struct matrix_b;
@@ -32,11 +34,15 @@ __device__ inline void bmma_sync(_Arguments&&...) { __guardproof_unmodelled("wmm
 __device__ inline float __float_to_tf32(float value) { return value; }
 
 template <class _Use, int _M, int _N, int _K, class _Type, class _Layout = void>
-struct fragment {
+struct alignas(8) fragment {
   using element_type = std::conditional_t<std::is_same<_Type, precision::tf32>::value, float, _Type>;
+  using storage_element_type = element_type;
   static constexpr int __rows = std::is_same<_Use, matrix_b>::value ? _K : _M;
   static constexpr int __columns = std::is_same<_Use, matrix_a>::value ? _K : _N;
-  static constexpr int num_elements = __rows * __columns / warpSize;
+  // A lane holds 16 halves of a factor whatever its shape, so lanes repeat each other's.
+  static constexpr bool __repeats = std::is_same<_Type, __half>::value && !std::is_same<_Use, accumulator>::value;
+  static constexpr int __distinct = __rows * __columns / warpSize;
+  enum { num_elements = __repeats ? 16 : __distinct, num_storage_elements = num_elements };
   static constexpr layout_t __layout = std::is_same<_Layout, col_major>::value ? mem_col_major : mem_row_major;
   element_type x[num_elements];
 
@@ -47,6 +53,24 @@ struct fragment {
   }
 };
 
+// An element whose address must be a multiple of so many bytes.
+template <class _Type, int _Bytes>
+struct __placed {
+  using bits = std::conditional_t<sizeof(_Type) == 1, uint8_t,
+      std::conditional_t<sizeof(_Type) == 2, uint16_t, std::conditional_t<sizeof(_Type) == 4, uint32_t, uint64_t>>>;
+  typedef bits aligned __attribute__((aligned(_Bytes)));
+
+  static __device__ void read(const _Type* at) { [[maybe_unused]] const bits seen = *(const aligned*)at; }
+  static __device__ void write(_Type* at, const _Type& value) { *(aligned*)at = __builtin_bit_cast(bits, value); }
+};
+
+// A tile starts at a multiple of 32 bytes, and its rows lie a multiple of 16 apart. A tile with a side of
+// just 16 bytes may start at any multiple of that, as in NVIDIA's samples.
+template <class _Fragment, class _Type>
+using __first_row = __placed<_Type, std::min(_Fragment::__rows, _Fragment::__columns) * sizeof(_Type) < 32 ? 16 : 32>;
+template <class _Type>
+using __second_row = __placed<_Type, 16>;
+
 template <class _Fragment, class _Value>
 __device__ inline void fill_fragment(_Fragment& tile, const _Value& value) {
   for (auto& element : tile.x) element = value;
@@ -55,11 +79,17 @@ __device__ inline void fill_fragment(_Fragment& tile, const _Value& value) {
 template <class _Fragment, class _Type>
 __device__ inline void load_matrix_sync(_Fragment& tile, const _Type* from, unsigned stride,
                                         layout_t layout = _Fragment::__layout) {
-  for (int i = 0; i < tile.num_elements; ++i) tile.x[i] = from[tile.__offset(i, stride, layout)];
+  __first_row<_Fragment, _Type>::read(from);
+  __second_row<_Type>::read(from + stride);
+  for (int i = 0; i < tile.num_elements; ++i)
+    tile.x[i] = i < tile.__distinct ? from[tile.__offset(i, stride, layout)] : tile.x[i - tile.__distinct];
 }
 
 template <class _Fragment, class _Type>
 __device__ inline void store_matrix_sync(_Type* to, const _Fragment& tile, unsigned stride, layout_t layout) {
+  const unsigned lane = __guardproof::lane(), width = layout == mem_row_major ? tile.__columns : tile.__rows;
+  if (lane == 0) __first_row<_Fragment, _Type>::write(to, tile.x[0]);
+  if (lane == width % warpSize) __second_row<_Type>::write(to + stride, tile.x[width / warpSize]);
   for (int i = 0; i < tile.num_elements; ++i) to[tile.__offset(i, stride, layout)] = tile.x[i];
 }
 

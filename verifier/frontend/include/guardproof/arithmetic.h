@@ -2,43 +2,20 @@
 #pragma once
 
 #include <guardproof/keywords.h>
+#include <guardproof/min_max.h>
 #include <math.h>
-
-#define GUARDPROOF_MIN_MAX(result, left, right)                                                        \
-  GUARDPROOF_INLINE result min(left a, right b) { return result(a) < result(b) ? result(a) : result(b); } \
-  GUARDPROOF_INLINE result max(left a, right b) { return result(a) < result(b) ? result(b) : result(a); }
-
-#define GUARDPROOF_INTEGER_MIN_MAX(with_sign, without_sign)   \
-  GUARDPROOF_MIN_MAX(with_sign, with_sign, with_sign)         \
-  GUARDPROOF_MIN_MAX(without_sign, without_sign, without_sign) \
-  GUARDPROOF_MIN_MAX(without_sign, with_sign, without_sign)   \
-  GUARDPROOF_MIN_MAX(without_sign, without_sign, with_sign)
-
-using __guardproof_longlong = long long;
-using __guardproof_ulonglong = unsigned long long;
-GUARDPROOF_INTEGER_MIN_MAX(int, uint32_t)
-GUARDPROOF_INTEGER_MIN_MAX(long, uint64_t)
-GUARDPROOF_INTEGER_MIN_MAX(__guardproof_longlong, __guardproof_ulonglong)
 
 #define GUARDPROOF_UNARY(result, name, type, value) \
   GUARDPROOF_INLINE result name(type a) { return value; }
 #define GUARDPROOF_BINARY(result, name, type, value) \
   GUARDPROOF_INLINE result name(type a, type b) { return value; }
 
-GUARDPROOF_BINARY(float, min, float, __builtin_fminf(a, b))
-GUARDPROOF_BINARY(float, max, float, __builtin_fmaxf(a, b))
-GUARDPROOF_BINARY(double, min, double, __builtin_fmin(a, b))
-GUARDPROOF_BINARY(double, max, double, __builtin_fmax(a, b))
-GUARDPROOF_INLINE double min(float a, double b) { return __builtin_fmin(a, b); }
-GUARDPROOF_INLINE double min(double a, float b) { return __builtin_fmin(a, b); }
-GUARDPROOF_INLINE double max(float a, double b) { return __builtin_fmax(a, b); }
-GUARDPROOF_INLINE double max(double a, float b) { return __builtin_fmax(a, b); }
-GUARDPROOF_BINARY(unsigned, umin, unsigned, min(a, b))
-GUARDPROOF_BINARY(unsigned, umax, unsigned, max(a, b))
-GUARDPROOF_BINARY(long long, llmin, long long, min(a, b))
-GUARDPROOF_BINARY(long long, llmax, long long, max(a, b))
-GUARDPROOF_BINARY(unsigned long long, ullmin, unsigned long long, min(a, b))
-GUARDPROOF_BINARY(unsigned long long, ullmax, unsigned long long, max(a, b))
+GUARDPROOF_BINARY(unsigned, umin, unsigned, a < b ? a : b)
+GUARDPROOF_BINARY(unsigned, umax, unsigned, a < b ? b : a)
+GUARDPROOF_BINARY(long long, llmin, long long, a < b ? a : b)
+GUARDPROOF_BINARY(long long, llmax, long long, a < b ? b : a)
+GUARDPROOF_BINARY(unsigned long long, ullmin, unsigned long long, a < b ? a : b)
+GUARDPROOF_BINARY(unsigned long long, ullmax, unsigned long long, a < b ? b : a)
 
 // Bits. Unlike the builtins' plain forms, these are defined at zero.
 GUARDPROOF_UNARY(int, __clz, unsigned, __builtin_clzg(a, 32))
@@ -68,8 +45,8 @@ GUARDPROOF_BINARY(int, __hadd, int, (int64_t{a} + b) >> 1)
 GUARDPROOF_BINARY(unsigned, __urhadd, unsigned, (uint64_t{a} + b + 1) >> 1)
 GUARDPROOF_BINARY(int, __rhadd, int, (int64_t{a} + b + 1) >> 1)
 
-GUARDPROOF_INLINE unsigned __sad(int a, int b, unsigned sum) { return sum + (unsigned(max(a, b)) - min(a, b)); }
-GUARDPROOF_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (max(a, b) - min(a, b)); }
+GUARDPROOF_INLINE unsigned __sad(int a, int b, unsigned sum) { return sum + unsigned(llmax(a, b) - llmin(a, b)); }
+GUARDPROOF_INLINE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (umax(a, b) - umin(a, b)); }
 
 GUARDPROOF_INLINE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) {
   return __guardproof::joined(low, high) >> (32 - (count & 31)) & 0xffffffff;
@@ -214,7 +191,7 @@ GUARDPROOF_INLINE float __fmaf_ieee_rn(float a, float b, float c) { return __fma
 
 GUARDPROOF_BINARY(float, __fdividef, float, a / b)
 GUARDPROOF_BINARY(float, fdividef, float, a / b)
-GUARDPROOF_UNARY(float, __saturatef, float, min(max(a, 0.0f), 1.0f))
+GUARDPROOF_UNARY(float, __saturatef, float, __builtin_fminf(__builtin_fmaxf(a, 0), 1))
 GUARDPROOF_UNARY(float, __frsqrt_rn, float, 1 / __builtin_sqrtf(a))
 GUARDPROOF_UNARY(float, rsqrtf, float, 1 / __builtin_sqrtf(a))
 GUARDPROOF_UNARY(float, rsqrt, float, 1 / __builtin_sqrtf(a))

@@ -178,13 +178,18 @@ GUARDPROOF_SPACES(GUARDPROOF_HALF_MOVES, float)
   GUARDPROOF_CL type min(type a, type b) { return b < a ? b : a; }                                   \
   GUARDPROOF_CL type max(type a, type b) { return a < b ? b : a; }                                   \
   GUARDPROOF_CL type clamp(type x, type low, type high) { return min(max(x, low), high); }           \
-  GUARDPROOF_CL type select(type a, type b, int which) { return which ? b : a; }
+  GUARDPROOF_CL type select(type a, type b, int which) { return which ? b : a; }                     \
+  GUARDPROOF_CL type select(type a, type b, uint which) { return which ? b : a; }                    \
+  GUARDPROOF_CL type select(type a, type b, long which) { return which ? b : a; }                    \
+  GUARDPROOF_CL type select(type a, type b, ulong which) { return which ? b : a; }
 GUARDPROOF_INTEGERS(GUARDPROOF_ORDER)
 GUARDPROOF_FLOATS(GUARDPROOF_ORDER)
 
 #define GUARDPROOF_ABS(type)                                                                         \
-  GUARDPROOF_CL u##type abs(type x) { return x < 0 ? -(u##type)x : (u##type)x; }                     \
+  GUARDPROOF_CL u##type abs(type x) { return x < 0 ? (u##type)(-(x + 1)) + 1 : (u##type)x; }         \
   GUARDPROOF_CL u##type abs(u##type x) { return x; }
+GUARDPROOF_ABS(char)
+GUARDPROOF_ABS(short)
 GUARDPROOF_ABS(int)
 GUARDPROOF_ABS(long)
 
@@ -193,10 +198,17 @@ GUARDPROOF_CL uint mul24(uint a, uint b) { return (uint)(unsigned _BitInt(24))a 
 GUARDPROOF_CL int mul24(int a, int b) { return (int)(_BitInt(24))a * (int)(_BitInt(24))b; }
 GUARDPROOF_CL uint mad24(uint a, uint b, uint c) { return mul24(a, b) + c; }
 GUARDPROOF_CL int mad24(int a, int b, int c) { return mul24(a, b) + c; }
-GUARDPROOF_CL uint mul_hi(uint a, uint b) { return (ulong)a * b >> 32; }
-GUARDPROOF_CL int mul_hi(int a, int b) { return (long)a * b >> 32; }
-GUARDPROOF_CL uint clz(uint x) { return x ? __builtin_clz(x) : 32; }
-GUARDPROOF_CL uint popcount(uint x) { return __builtin_popcount(x); }
+
+// Each counts within its own type. `bits` is that type without its sign, and `twice` holds any product.
+#define GUARDPROOF_BITS(type, bits, twice)                                                                    \
+  GUARDPROOF_CL type mul_hi(type a, type b) { return (twice)a * b >> 8 * sizeof(type); }                      \
+  GUARDPROOF_CL type clz(type x) { return __builtin_clzg((bits)x, (int)(8 * sizeof x)); }                     \
+  GUARDPROOF_CL type ctz(type x) { return __builtin_ctzg((bits)x, (int)(8 * sizeof x)); }                     \
+  GUARDPROOF_CL type popcount(type x) { return __builtin_popcountg((bits)x); }
+#define GUARDPROOF_INTEGER_WIDTHS(each)                                                                       \
+  each(char, uchar, int) each(uchar, uchar, int) each(short, ushort, int) each(ushort, ushort, uint)          \
+  each(int, uint, long) each(uint, uint, ulong) each(long, ulong, __int128) each(ulong, ulong, unsigned __int128)
+GUARDPROOF_INTEGER_WIDTHS(GUARDPROOF_BITS)
 
 // Atomics
 

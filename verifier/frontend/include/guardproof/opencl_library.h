@@ -70,10 +70,6 @@
   GUARDPROOF_CL type convert_##type##_sat(int x) { return convert_##type##_sat((long)x); }                    \
   GUARDPROOF_CL type convert_##type##_sat(uint x) { return convert_##type##_sat((long)x); }                   \
   GUARDPROOF_CL type convert_##type##_sat(double x) { return x >= high ? high : x > low ? (type)x : x <= low ? low : 0; } \
-  GUARDPROOF_CL type add_sat(type a, type b) { return convert_##type##_sat((long)a + b); }                    \
-  GUARDPROOF_CL type sub_sat(type a, type b) { return convert_##type##_sat((long)a - b); }                    \
-  GUARDPROOF_CL type hadd(type a, type b) { return ((long)a + b) >> 1; }                                      \
-  GUARDPROOF_CL type rhadd(type a, type b) { return ((long)a + b + 1) >> 1; }                                 \
   GUARDPROOF_ROUNDED(convert_##type, double) GUARDPROOF_ROUNDED(convert_##type##_sat, double)
 GUARDPROOF_SATURATED(char, CHAR_MIN, CHAR_MAX)
 GUARDPROOF_SATURATED(uchar, 0, UCHAR_MAX)
@@ -81,6 +77,8 @@ GUARDPROOF_SATURATED(short, SHRT_MIN, SHRT_MAX)
 GUARDPROOF_SATURATED(ushort, 0, USHRT_MAX)
 GUARDPROOF_SATURATED(int, INT_MIN, INT_MAX)
 GUARDPROOF_SATURATED(uint, 0, UINT_MAX)
+GUARDPROOF_SATURATED(long, LONG_MIN, LONG_MAX)
+GUARDPROOF_SATURATED(ulong, 0, ULONG_MAX)
 
 #define GUARDPROOF_HALVES(n, space)                                                    \
   GUARDPROOF_CL float##n vload_half##n(size_t offset, const space half* from) {        \
@@ -94,13 +92,36 @@ GUARDPROOF_WIDTHS(GUARDPROOF_HALVES_IN_SPACES, )
 
 // Integers
 
-GUARDPROOF_CL uint abs_diff(int a, int b) { return abs((long)a - b); }
-GUARDPROOF_CL uint abs_diff(uint a, uint b) { return a < b ? b - a : a - b; }
-GUARDPROOF_CL uint rotate(uint x, uint by) { return __builtin_rotateleft32(x, by); }
-GUARDPROOF_CL uint ctz(uint x) { return x ? __builtin_ctz(x) : 32; }
-GUARDPROOF_CL uint mad_hi(uint a, uint b, uint c) { return mul_hi(a, b) + c; }
+#define GUARDPROOF_SCALARS(type, bits, twice)                                                                     \
+  GUARDPROOF_CL type __guardproof_clamped_##type(twice x) {                                                       \
+    const type high = (type)-1 < 0 ? (bits)-1 / 2 : (bits)-1, low = (type)-1 < 0 ? -high - 1 : 0;                 \
+    return x < low ? low : x > high ? high : x;                                                                   \
+  }                                                                                                               \
+  GUARDPROOF_CL type add_sat(type a, type b) { return __guardproof_clamped_##type((twice)a + b); }                \
+  GUARDPROOF_CL type sub_sat(type a, type b) {                                                                    \
+    return (type)-1 > 0 && a < b ? 0 : __guardproof_clamped_##type((twice)a - b);                                 \
+  }                                                                                                               \
+  GUARDPROOF_CL type mad_sat(type a, type b, type c) { return __guardproof_clamped_##type((twice)a * b + c); }    \
+  GUARDPROOF_CL type hadd(type a, type b) { return ((twice)a + b) >> 1; }                                         \
+  GUARDPROOF_CL type rhadd(type a, type b) { return ((twice)a + b + 1) >> 1; }                                    \
+  GUARDPROOF_CL bits abs_diff(type a, type b) { return a < b ? (twice)b - a : (twice)a - b; }                     \
+  GUARDPROOF_CL type mad_hi(type a, type b, type c) { return mul_hi(a, b) + c; }                                  \
+  GUARDPROOF_CL type bitselect(type a, type b, type mask) { return a & ~mask | b & mask; }
+GUARDPROOF_INTEGER_WIDTHS(GUARDPROOF_SCALARS)
 
-// A vector's lane is true if its top bit is set.
+// A scalar, like a vector's lane, is true if its top bit is set.
+#define GUARDPROOF_BY_WIDTH(type, width)                                                             \
+  GUARDPROOF_CL u##type rotate(u##type x, u##type by) { return __builtin_rotateleft##width(x, by); } \
+  GUARDPROOF_CL type rotate(type x, type by) { return rotate((u##type)x, (u##type)by); }             \
+  GUARDPROOF_CL int any(type x) { return x < 0; }                                                    \
+  GUARDPROOF_CL int all(type x) { return x < 0; }
+GUARDPROOF_BY_WIDTH(char, 8) GUARDPROOF_BY_WIDTH(short, 16) GUARDPROOF_BY_WIDTH(int, 32) GUARDPROOF_BY_WIDTH(long, 64)
+
+#define GUARDPROOF_UPSAMPLE(type, twice)                                                                       \
+  GUARDPROOF_CL twice upsample(type high, u##type low) { return high * ((twice)1 << 8 * sizeof low) + low; }   \
+  GUARDPROOF_CL u##twice upsample(u##type high, u##type low) { return (u##twice)high << 8 * sizeof low | low; }
+GUARDPROOF_UPSAMPLE(char, short) GUARDPROOF_UPSAMPLE(short, int) GUARDPROOF_UPSAMPLE(int, long)
+
 #define GUARDPROOF_TESTS(n, unused)                                   \
   GUARDPROOF_CL int any(int##n x) {                                   \
     int found = 0;                                                    \

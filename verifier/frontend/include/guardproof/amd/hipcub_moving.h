@@ -9,6 +9,19 @@ template <class _Type, int _Count>
 struct items {
   _Type at[_Count];
 };
+
+// The vectorised algorithms move an even count of a thread's items in words of up to 16 bytes.
+template <class _Iterator, int _Count>
+constexpr size_t vector_bytes() {
+  if constexpr (!std::is_pointer<_Iterator>::value) return 0;
+  else {
+    constexpr size_t each = sizeof(std::remove_pointer_t<_Iterator>), all = each * _Count;
+    return _Count % 2 || each >= 16 || (each & (each - 1)) ? 0 : all % 16 == 0 ? 16 : all & -all;
+  }
+}
+
+template <size_t _Bytes>
+struct alignas(_Bytes) vector_word {};
 }  // namespace __guardproof
 
 namespace cub {
@@ -32,6 +45,11 @@ struct BlockLoad : GUARDPROOF_STAGING(BLOCK_LOAD_) {
 
   template <class _Iterator>
   __device__ void Load(_Iterator tile, _Type (&items)[_Count]) {
+    constexpr size_t bytes = _Algorithm == BLOCK_LOAD_VECTORIZE ? __guardproof::vector_bytes<_Iterator, _Count>() : 0;
+    if constexpr (bytes != 0) {
+      char first[bytes];
+      __builtin_memcpy(first, (const __guardproof::vector_word<bytes>*)(tile + __position(0)), bytes);
+    }
     for (int i = 0; i < _Count; ++i) items[i] = tile[__position(i)];
   }
   template <class _Iterator>
@@ -56,6 +74,12 @@ struct BlockStore : GUARDPROOF_STAGING(BLOCK_STORE_) {
 
   template <class _Iterator>
   __device__ void Store(_Iterator tile, _Type (&items)[_Count]) {
+    constexpr size_t bytes = _Algorithm == BLOCK_STORE_VECTORIZE ? __guardproof::vector_bytes<_Iterator, _Count>() : 0;
+    if constexpr (bytes != 0) {
+      std::remove_pointer_t<_Iterator> converted[_Count];
+      for (int i = 0; i < _Count; ++i) converted[i] = items[i];
+      __builtin_memcpy((__guardproof::vector_word<bytes>*)(tile + __position(0)), converted, bytes);
+    }
     for (int i = 0; i < _Count; ++i) tile[__position(i)] = items[i];
   }
   template <class _Iterator>

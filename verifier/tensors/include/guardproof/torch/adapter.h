@@ -81,6 +81,13 @@ inline at::Tensor declared(void* data, ScalarType dtype, c10::DeviceType device,
   return at::Tensor(body);
 }
 
+// Storage is aligned to 256 bytes, so a tensor that is not is a slice of it.
+inline at::Tensor sliced(at::Tensor tensor) {
+  Body& body = tensor.body();
+  body.offset = static_cast<int64_t>(reinterpret_cast<uintptr_t>(body.data) % 256) / body.width();
+  return tensor;
+}
+
 inline void reserve(int number, at::Tensor tensor) {
   reserved[number - 1] = &tensor.body();
   allocations = 0, last_reserved = std::max(last_reserved, number);
