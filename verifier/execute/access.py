@@ -300,6 +300,8 @@ def _check_bounds(
 def _check_alignment(
     m: Machine, region: Region, offset: Poly, size: Poly, align: int, is_write: bool
 ) -> None:
+    if region.storage is Storage.SHARED:  # no instruction needs more, whatever a type or a manual asks for
+        align = min(align, WIDEST_ACCESS)
     is_base_fit = region.align % align == 0 or (region.is_aligned_on_demand and align <= WIDEST_ACCESS)
     address = offset if is_base_fit else offset + region.address()
     goal = equal(modulo(address, align), 0)

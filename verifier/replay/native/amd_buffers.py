@@ -4,6 +4,7 @@ import re
 
 from verifier.replay.native.ir_text import Instruction, operand, split_type
 from verifier.replay.native.sites import Checker
+from verifier.targets import TARGETS
 
 BUFFER_DECLARATIONS = """
 declare ptr @__guardproof_describe_buffer(ptr, i64)
@@ -33,12 +34,23 @@ def _descriptor(base: str, size: str) -> str:
     return f"call ptr @__guardproof_describe_buffer(ptr {base}, i64 {size})"
 
 
+def _has_wide_count(checker: Checker) -> bool:
+    names = re.findall(r'"target-cpu"="(\w+)"', " ".join(checker.module.attributes.values()))
+    return any(name in TARGETS and TARGETS[name].resource_count_bits > 32 for name in names)
+
+
 def _as_pointer(checker: Checker, step: Instruction, type_: str, descriptor: str) -> str:
     if type_ == "ptr":
         return descriptor
     # Four words: a 48-bit address, a stride, the size and flags.
     halves = checker.value(step, f"bitcast {type_} {descriptor} to <2 x i64>")
     low, high = (checker.value(step, f"extractelement <2 x i64> {halves}, i32 {half}") for half in (0, 1))
+    if _has_wide_count(checker):  # a 57-bit address, and then 45 bits of size
+        address = checker.value(step, f"and i64 {low}, {2**57 - 1}")
+        size = checker.value(step, f"bitcast {type_} {descriptor} to i128")
+        size = checker.value(step, f"trunc i128 {checker.value(step, f'lshr i128 {size}, 57')} to i45")
+        base = checker.value(step, f"inttoptr i64 {address} to ptr")
+        return checker.value(step, _descriptor(base, checker.value(step, f"zext i45 {size} to i64")))
     base = checker.value(step, f"inttoptr i64 {checker.value(step, f'and i64 {low}, {2**48 - 1}')} to ptr")
     return checker.value(step, _descriptor(base, checker.value(step, f"and i64 {high}, {2**32 - 1}")))
 
