@@ -4,7 +4,6 @@ A file's name holds a digest of all that went into it and a checksum of its own 
 or damaged one is never used. The cache only saves time: without it the prelude is read as text.
 """
 
-import contextlib
 import hashlib
 import os
 import subprocess
@@ -13,10 +12,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from verifier.cache_dir import cache_dir
+from verifier.cache_dir import cache_dir, mark_used, trim_cache
 from verifier.frontend import toolchain
-
-_MOST_FILES = 32
 
 
 def precompiled(clang: Sequence[str], flags: Sequence[str], language: str, prelude: str) -> Path | None:
@@ -26,8 +23,7 @@ def precompiled(clang: Sequence[str], flags: Sequence[str], language: str, prelu
     try:
         for path in folder.glob(f"{key}-*.pch"):
             if path.name == _name(key, path):
-                with contextlib.suppress(OSError):
-                    os.utime(path)  # the least recently used are pruned
+                mark_used(path)
                 return path
             path.unlink(missing_ok=True)
         return _build(folder, key, [*clang, *flags, "-x", language, str(toolchain.HEADERS / prelude)])
@@ -46,18 +42,12 @@ def _build(folder: Path, key: str, command: list[str]) -> Path | None:
         path = draft.replace(folder / _name(key, draft))
     finally:
         draft.unlink(missing_ok=True)
-    _prune(folder)
+    trim_cache("headers")
     return path
 
 
 def _name(key: str, path: Path) -> str:
     return f"{key}-{zlib.crc32(path.read_bytes()):08x}.pch"
-
-
-def _prune(folder: Path) -> None:
-    with contextlib.suppress(OSError):
-        for path in sorted(folder.iterdir(), key=os.path.getmtime)[:-_MOST_FILES]:
-            path.unlink()
 
 
 @cache

@@ -8,7 +8,7 @@ import hashlib
 import os
 from collections.abc import Callable
 
-from verifier.cache_dir import cache_dir
+from verifier.cache_dir import cache_dir, mark_used, trim_cache
 
 
 def cached_object(compiler: str, inputs: object, build: Callable[[], bytes]) -> bytes:
@@ -18,6 +18,7 @@ def cached_object(compiler: str, inputs: object, build: Callable[[], bytes]) -> 
     with contextlib.suppress(OSError):
         for path in folder.glob(f"{key}-*.o"):
             if path.stem == f"{key}-{_digest(content := path.read_bytes())}":
+                mark_used(path)
                 return content
     content = build()
     with contextlib.suppress(OSError):
@@ -25,6 +26,7 @@ def cached_object(compiler: str, inputs: object, build: Callable[[], bytes]) -> 
         draft = folder / f"{os.urandom(8).hex()}.draft"
         draft.write_bytes(content)
         draft.replace(folder / f"{key}-{_digest(content)}.o")
+    trim_cache("objects")
     return content
 
 
