@@ -5,8 +5,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-import psutil
-
 PROC = Path("/proc/self")
 
 
@@ -23,7 +21,7 @@ def available_cpus() -> int:
 
 def available_memory() -> int:
     """Return the bytes that this process and its children may hold: the machine's, or its container's."""
-    limits = [int(psutil.virtual_memory().total)]
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for group in _control_groups("memory"):
         for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
             limits += _numbers(group / name)

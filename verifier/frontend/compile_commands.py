@@ -9,6 +9,7 @@ from typing import Any
 
 from verifier.errors import InputError, nearest
 from verifier.frontend.flags import Flags, split_command
+from verifier.paths import absolute_name
 
 _INCLUDE = re.compile(rb'^\s*#\s*include\s*[<"]([^>"\n\0]+)', re.MULTILINE)
 
@@ -53,7 +54,7 @@ def _included(source: Path, listed: Iterable[str]) -> Iterator[Path]:
 def _flags_of(entry: dict[str, Any], database: Path) -> Flags:
     folder = database.parent / entry.get("directory", "")
     words = entry.get("arguments") or split_command(entry.get("command", ""), str(database))
-    flags = Flags(files=[Path(os.path.abspath(database))])
+    flags = Flags(files=[Path(absolute_name(database))])
     programs = [Path(word) for word in words[:2] if not word.startswith("-")]  # the first may be ccache
     # The compiler is bin/nvcc or bin/hipcc in its SDK, or ROCm's llvm/bin/clang++ or lib/llvm/bin/clang++.
     for program in (each for each in programs if each.is_absolute()):

@@ -18,6 +18,8 @@ from verifier.frontend.flags import Flags
 from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
 from verifier.frontend.sdk import find_sdk
+from verifier.paths import absolute_name
+from verifier.resources import available_cpus
 from verifier.targets import TARGETS, target_problem
 
 KEEP_PREFIX = "__guardproof_keep_"
@@ -114,7 +116,7 @@ def compile_sides(build: Build) -> Compiled:
             raise InputError(_explain(output, job.source))
         read += [job.source, *job.flags.files, *output.headers]
     read += toolchain.clang(build.clang)[:1] if build.clang else []
-    files = dict.fromkeys(map(os.path.abspath, read))
+    files = dict.fromkeys(map(absolute_name, read))
     host, device = (
         tuple(output.ir for job, output in zip(jobs, outputs, strict=True) if job.device == side)
         for side in (False, True)
@@ -136,14 +138,14 @@ def split_overload(name: str) -> tuple[str, str | None]:
 
 def source_flags(build: Build, source: Path) -> Flags:
     """All that a build says about one source. Of two settings, the one nearer the spec wins."""
-    companions = build.more_sources if source == Path(os.path.abspath(build.source)) else ()
+    companions = build.more_sources if source == Path(absolute_name(build.source)) else ()
     flags = read_flags(build.compile_commands, source, companions) if build.compile_commands else Flags()
     flags.read(build.flags, build.source.parent)
     if flags.unknown:
         raise InputError(f"the flag '{flags.unknown[0]}' is not supported")
     if build.target in flags.architectures.targets:  # sm_90, where sm_90a is built too
         flags.macros.pop(f"__GUARDPROOF_{build.target.upper()}A", None)
-    flags.include[:0] = [Path(os.path.abspath(folder)) for folder in build.include]
+    flags.include[:0] = [Path(absolute_name(folder)) for folder in build.include]
     flags.macros.update((name, toolchain.macro_text(value)) for name, value in build.defines.items())
     folders = [*flags.include, *flags.system_include, *(root / "include" for root in flags.sdk_roots)]
     if sdk := find_sdk(folders, TARGETS[build.target].is_amd):
@@ -165,7 +167,7 @@ def _jobs(build: Build) -> list[_Job]:
     names = (build.stand_ins.get(name, name) for name in build.keep)
     keep = {number: name for number, name in enumerate(names) if name.isprintable()}
     jobs, appended = [], build.appended
-    for source in dict.fromkeys(Path(os.path.abspath(path)) for path in (build.source, *build.more_sources)):
+    for source in dict.fromkeys(Path(absolute_name(path)) for path in (build.source, *build.more_sources)):
         if not source.is_file():
             raise InputError(f"source file not found: {source}")
         if not os.access(source, os.R_OK):
@@ -182,7 +184,7 @@ def _jobs(build: Build) -> list[_Job]:
 def _run_all(build: Build, jobs: Sequence[_Job], repairs: Repairs) -> list[_Output]:
     with ExitStack() as stack:
         mended = repairs.flags(Path(stack.enter_context(TemporaryDirectory()))) if repairs.files else []
-        pool = stack.enter_context(ThreadPoolExecutor(max(2, os.cpu_count() or 1)))
+        pool = stack.enter_context(ThreadPoolExecutor(max(2, available_cpus())))
         return list(pool.map(lambda job: _run_job(build, job, mended), jobs))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from verifier.errors import InputError
 from verifier.frontend.architectures import Architectures
+from verifier.paths import absolute_name
 
 MAX_REGISTERS = "__GUARDPROOF_MAX_REGISTERS"  # a macro, so that it goes wherever the flags go
 
@@ -118,7 +119,7 @@ class Flags:
 
     def _set(self, option: str, value: str, folder: Path) -> None:
         if option in _PATHS:
-            path = Path(os.path.abspath(folder / value))
+            path = Path(absolute_name(folder / value))
             if option == "-include":  # one that is not there is searched for, as any header is
                 self.first_headers.append(path if path.exists() else Path(value))
             else:
@@ -129,7 +130,7 @@ class Flags:
         elif option == "-U":
             self.macros[value] = None
         elif option == "--sdk":
-            self.sdk_roots.insert(0, Path(os.path.abspath(folder / value)))
+            self.sdk_roots.insert(0, Path(absolute_name(folder / value)))
         elif option == "-std":
             self.std = value
         else:
@@ -142,7 +143,7 @@ class Flags:
             text = os.fsdecode(path.read_bytes())
         except OSError as error:
             raise InputError(f"cannot read the options file {path}: {error.strerror}") from None
-        self.files.append(Path(os.path.abspath(path)))
+        self.files.append(Path(absolute_name(path)))
         return split_command(text, str(path))
 
 

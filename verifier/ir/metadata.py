@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from verifier.ir.syntax import unescape
+from verifier.paths import absolute_name
 from verifier.results import Place
 
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]*)')
@@ -95,7 +96,7 @@ class Metadata:
             return ""
         if file.number not in self._files:
             path = os.path.join(file.text("directory"), file.text("filename"))
-            self._files[file.number] = os.path.abspath(path)
+            self._files[file.number] = absolute_name(path)
         return self._files[file.number]
 
     def qualified_name(self, node: Node) -> str:

@@ -17,6 +17,7 @@ from verifier.frontend.precompiled import precompiled
 from verifier.jit.case import NUMBER_CALL, Case, Line
 from verifier.jit.directives import logical_line, split_lines
 from verifier.jit.recipe import Recipe, Unsupported
+from verifier.paths import absolute_name
 from verifier.targets import TARGETS
 
 KEEPER = "__guardproof_chosen_kernel"
@@ -72,7 +73,7 @@ class KernelSource:
         folders = (self._build.source.parent, *self._build.include)
         for folder in folders:
             if os.path.isfile(folder / name):
-                return Path(os.path.abspath(folder / name))
+                return Path(absolute_name(folder / name))
         known = [each for folder in folders if os.path.isdir(folder) for each in os.listdir(folder)]
         raise InputError(
             f"the kernel file {name!r} is neither beside {self._build.source.name} "
@@ -164,7 +165,7 @@ class KernelSource:
             except (OSError, ValueError) as error:
                 raise InputError(f"cannot run clang: {error}") from None
         messages = os.fsdecode(done.stderr)
-        files = [os.path.abspath(re.sub(r"\\(.)", r"\1", file)) for file in _INCLUDED.findall(messages)]
+        files = [absolute_name(re.sub(r"\\(.)", r"\1", file)) for file in _INCLUDED.findall(messages)]
         error_found = _first_error(messages, texts, self._recipe.is_opencl) if done.returncode else None
         return Output(done.stdout.decode("latin-1"), error_found, tuple(files))
 
@@ -225,7 +226,7 @@ def _first_error(messages: str, texts: dict[str, str], is_opencl: bool) -> Error
             group.append(each)
     if not group:
         return Error(f"clang stopped: {_INCLUDED.sub('', messages).strip()[:200]}", None, ())
-    places = [(os.path.abspath(each[1]), int(each[2]), int(each[3])) for each in group if each[1]]
+    places = [(absolute_name(each[1]), int(each[2]), int(each[3])) for each in group if each[1]]
     holes = [
         int(call[1])
         for file, number, column in places

@@ -11,6 +11,8 @@ _MARK = b"guardproof test runner"
 _CONTENTS = (
     "cache_dir.py",
     "errors.py",
+    "paths.py",
+    "resources.py",
     "results.py",
     "targets.py",
     "ir/*.py",
