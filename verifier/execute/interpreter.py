@@ -82,6 +82,8 @@ class Interpreter(Machine):
 
     def _check_depth(self, frame: Frame) -> None:
         frame.depth, frame.entry = frame.parent.depth + 1 if frame.parent else 0, self.path
+        if frame.depth > _MAX_DEPTH:
+            self.give_up(f"calls nest deeper than the limit of {_MAX_DEPTH}, at {frame.function.name}")
         outer = [each for each in frame.callers() if each.function is frame.function]
         if not outer:
             return
@@ -89,8 +91,7 @@ class Interpreter(Machine):
             branches(self.path.steps(self.path.common_ancestor(outer[0].entry))) is not TRUE
         )
         if (
-            frame.depth > _MAX_DEPTH
-            or len({each.entry for each in outer}) >= _MAX_SYMBOLIC_RECURSION
+            len({each.entry for each in outer}) >= _MAX_SYMBOLIC_RECURSION
             or outer[-1].symbolic_calls > _MAX_SYMBOLIC_CALLS
         ):
             self.give_up(f"recursion in {frame.function.name} to a depth that depends on the sizes")
