@@ -76,7 +76,8 @@ class Obligations:
         count, has_run = len(self.waiting), False
         for effort in _Effort:
             for obligation in list(self.waiting):
-                report(f"deciding {count - len(self.waiting) + 1} of {count}")
+                function = obligation.site.user_frames()[0].function
+                report(f"deciding {count - len(self.waiting) + 1} of {count}{function and ', in '}{function}")
                 self._attempt(obligation, effort)
                 if self._setbacks >= _SETBACKS_BEFORE_RUNNING and not self._findings and not has_run:
                     report("running small sizes")
