@@ -11,7 +11,7 @@ inputs:
     description: A file of known findings, which pass.
     default: ""
   timeout:
-    description: Seconds for one instance.
+    description: Seconds of CPU time for one instance.
     default: "600"
   shard:
     description: I/N, to check one of N parts.
@@ -23,7 +23,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
         update-environment: false

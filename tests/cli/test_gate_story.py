@@ -105,3 +105,20 @@ def test_the_action_annotates_summarises_and_takes_its_inputs_as_data(scale, tmp
     assert (done.returncode, done.stdout.startswith("::error file=")) == (1, True)
     assert "1 proved, 1 refuted" in (tmp_path / "summary").read_text()
     assert ((tmp_path / "my report.sarif").exists(), (tmp_path / "made").exists()) == (True, False)
+
+
+def test_the_action_uses_no_step_that_needs_node_20():
+    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    (version,) = (step["uses"].removeprefix("actions/setup-python@v") for step in steps if "uses" in step)
+    assert int(version) >= 6
+
+
+def test_pytest_finds_specs_in_folders_that_it_passes_over_but_no_python(scale, write, tmp_path):
+    scale(folder="dist"), scale(folder="ops/build/deep"), scale(folder="node_modules")
+    write("dist/conftest.py", "raise SystemExit"), write("dist/test_copy.py", "def test(): pass")
+    command = [sys.executable, "-m", "pytest", "-qp", "verifier.cli.pytest_plugin", "--guardproof", "--co"]
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run(
+        [*command, "--ignore=node_modules"], cwd=tmp_path, env=environment, capture_output=True
+    )
+    assert re.findall(rb"(\S+)::", done.stdout) == [b"dist/scale.toml", b"ops/build/deep/scale.toml"]

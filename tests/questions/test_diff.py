@@ -89,3 +89,25 @@ def test_a_compile_database_leads_to_the_headers_of_each_revision(scale, write, 
     write("inc/limit.h", "#define LIMIT 1024"), commit(git), write("inc/limit.h", "#define LIMIT 512")
     status, found = diff()
     assert (status, found["newly_rejected"]["size"], found["notes"]) == (0, {"rows": 1, "cols": 516}, [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "size"),
+    [
+        ("rows > 900", "rows > 9", 10),
+        ("rows == 5 || rows > 900", "rows == 5 || rows > 800", 801),
+        ("rows < 99", "rows < 200", 99),
+    ],
+)
+def test_a_known_fault_that_reaches_further_shows_a_size_that_newly_fails(
+    scale, git, diff, before, after, size
+):
+    source = scale().with_suffix(".cu")
+    text = source.read_text().replace("(x, cols); }", "(WHEN ? x + 1 : x, cols); }")
+    text = text.replace("bool is_s", "bool odd(int rows) { return CONDITION; }\nbool is_s").replace(
+        "WHEN", "odd(rows)"
+    )
+    source.write_text(text.replace("CONDITION", before)), commit(git)
+    source.write_text(text.replace("CONDITION", after))
+    status, found = diff()
+    assert (status, found["newly_fails"]) == (1, {"rows": size, "cols": 4})

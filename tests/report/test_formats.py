@@ -15,6 +15,7 @@ from verifier.errors import InputError
 from verifier.report import Format, html, render
 from verifier.report.json import read
 from verifier.report.size_map import Axis, SizeMap, SizeState
+from verifier.results import Kind
 from verifier.run.outcome import Report
 
 AWKWARD = saying(
@@ -80,7 +81,7 @@ def test_sarif_has_regions_weaknesses_and_fingerprints_that_survive_moved_lines(
     moved = replace(REFUTED, findings=(replace(OVERFLOW, line=40),))
     before, after = (json.loads(render(Report((o,)), Format.SARIF))["runs"][0] for o in (REFUTED, moved))
     (result,) = before["results"]
-    region = {"startLine": 4, "startColumn": 22, "endColumn": 32}
+    region = {"startLine": 4, "endLine": 4, "startColumn": 22, "endColumn": 32}
     assert result["locations"] == [
         {"physicalLocation": {"artifactLocation": {"uri": "src/scale.cu"}, "region": region}}
     ]
@@ -142,3 +143,13 @@ def test_html_draws_a_map_of_sizes_with_y_upwards():
         "n = 1, c = 3: accepted",
         "n = 2, c = 3: rejected",
     ]
+
+
+def test_sarif_has_what_github_needs_and_no_result_for_what_is_excused():
+    known = replace(REFUTED, findings=(replace(OVERFLOW, excuse="baseline", message="an old one"),))
+    (run,) = json.loads(render(Report((*EVERYTHING.results, known)), Format.SARIF))["runs"]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    assert all(rules[kind]["fullDescription"]["text"] and rules[kind]["help"]["text"] for kind in Kind)
+    assert all("endLine" in each["locations"][0]["physicalLocation"]["region"] for each in run["results"])
+    for text in ("an old one", "only a fence"):
+        assert (text in json.dumps(run["results"]), text in json.dumps(run["invocations"])) == (False, True)

@@ -14,7 +14,7 @@ from verifier.results import Finding, Kind, Result, Undecided, Verdict
 from verifier.run.runner import Options, run
 
 
-def verify(spec, instance, *, smt_dir=None, on_progress=None):
+def verify(spec, instance, *, smt_dir=None, on_progress=None, exhaustive=False):
     result = Result(str(spec.path), instance, Verdict.PROVED, accepted={"n": 1}, expect=spec.expect)
     files = [spec.source]
     for file in files:
@@ -35,6 +35,9 @@ def _obey(line, file, number, result, on_progress):
     if fault := re.search(r"FAULT (\S+)", line):
         finding = Finding(Kind(fault[1]), file, number, fault.start() + 1, "it fails", {"n": 7}, "f")
         result = replace(result, verdict=Verdict.REFUTED, findings=(*result.findings, finding))
+    if size := re.search(r"SIZE (\d+) (\d+)", line):
+        witness = {"rows": int(size[1]), "cols": int(size[2])}
+        result = replace(result, findings=tuple(replace(each, witness=witness) for each in result.findings))
     if "UNDECIDED" in line:
         place = Undecided(file, number, 1, "not modelled", function="ns::f<4>")
         verdict = Verdict.REFUTED if result.findings else Verdict.UNKNOWN
@@ -53,6 +56,12 @@ def _obey(line, file, number, result, on_progress):
         os._exit(0)
     if "EDIT" in line:
         Path(file).write_text("FAULT wrap\n")
+    while "SPIN" in line:
+        subprocess.run([sys.executable, "-c", "sum(range(10**7))"])
+    if nap := re.search(r"NAP (\d+)", line):
+        time.sleep(int(nap[1]))
+    if hoard := re.search(r"HOARD (\d+)", line):
+        subprocess.run([sys.executable, "-c", f"import time; x = b'x' * {hoard[1]} * 2**20; time.sleep(2)"])
     if "HANG" in line and not ("ONCE" in line and Path(file).with_suffix(".pids").exists()):
         _hang(Path(file).with_suffix(".pids"))
     return result

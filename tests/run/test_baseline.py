@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import shutil
 
 import pytest
@@ -36,7 +38,7 @@ def test_a_fixed_finding_is_listed_until_the_baseline_is_updated(spec, baseline)
     (result,) = check(spec(""), baseline=baseline).results
     assert (result.exit_status, [entry.kind for entry in result.fixed]) == (0, ["overflow"])
     check(spec(""), baseline=baseline, update_baseline=True)
-    assert json.loads(baseline.read_text()) == {"format": 1, "findings": []}
+    assert json.loads(baseline.read_text()) == {"format": 2, "findings": []}
 
 
 @pytest.mark.parametrize("source", ["UNDECIDED", "CRASH", "WRONG"])
@@ -72,7 +74,7 @@ def test_a_baseline_from_the_first_release_still_matches(spec, write):
     [
         ("<<<<<<< HEAD", "not a guardproof baseline"),
         ('{"format": 1, "results": []}', "not a guardproof baseline"),
-        ('{"format": 2}', "upgrade guardproof"),
+        ('{"format": 3}', "upgrade guardproof"),
     ],
 )
 def test_another_file_is_refused_and_left_alone(spec, write, text, cause):
@@ -80,3 +82,31 @@ def test_another_file_is_refused_and_left_alone(spec, write, text, cause):
     with pytest.raises(InputError, match=cause):
         check(spec(), baseline=path, update_baseline=True)
     assert path.read_text() == text
+
+
+def test_a_failed_write_leaves_the_old_file(spec, baseline, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path, before = spec("FAULT wrap"), sorted(baseline.parent.iterdir())
+    text = baseline.read_text()
+    monkeypatch.setattr(os, "fsync", refuse)
+    with pytest.raises(InputError, match="No space left"):
+        check(path, baseline=baseline, update_baseline=True)
+    assert (baseline.read_text(), sorted(baseline.parent.iterdir())) == (text, before)
+
+
+def test_small_steps_do_not_lower_the_bar(spec, tmp_path):
+    options = {"baseline": tmp_path / "known.json", "update_baseline": True}
+    check(spec("FAULT wrap\nSIZE 100 100"), **options)
+    check(spec("FAULT wrap\nSIZE 47 200"), **options)
+    assert not check(spec("FAULT wrap\nSIZE 22 400"), baseline=options["baseline"]).passed
+
+
+def test_a_listed_spec_that_is_gone_is_named(spec, baseline, tmp_path):
+    (tmp_path / "a.toml").unlink()
+    assert list(check(spec(name="b"), baseline=baseline).missing) == [str(tmp_path / "a.toml")]
+
+
+def test_a_result_without_a_baseline_does_not_serve_a_run_with_one(spec, baseline):
+    assert [check(spec(KNOWN), baseline=each).cached for each in (baseline, None)] == [1, 0]

@@ -56,3 +56,49 @@ def test_hidden_folders_and_virtual_environments_are_skipped(spec, write, tmp_pa
 
 def test_a_spec_named_twice_is_checked_once(spec, tmp_path):
     assert len(check(spec(), tmp_path).results) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'SOURCE = "a.cu"\nENTRY = "f"',
+        'src = "a.cu"\nfunction = "f"\nguard = "ok"\npositive = ["n"]',
+        '[check]\nsource = "a.cu"\nentry = "f"',
+        '[[spec]]\nsource = "a.cu"\nentry = "f"',
+        '[tool.guardproof]\nsource = "a.cu"\nentry = "f"',
+        'extend = "a.toml"',
+        'parent = "a.toml"\ntarget = "sm_80"',
+        'extends = ["a.toml"]',
+        'extends = "a"\nassume = ["n > 1"]',
+        '[defines]\nN = 2\nextends = "a.toml"',
+    ],
+)
+def test_a_misspelt_or_misplaced_key_is_reported(spec, write, tmp_path, text):
+    spec(), write("broken.toml", text)
+    assert sorted(result.verdict for result in check(tmp_path).results) == ["error", "proved"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['extend = "pyproject.toml"\ntarget-version = "py311"', 'specs = ["a.toml"]', '[build]\ntarget = "x"'],
+)
+def test_another_tools_file_may_name_other_files(spec, write, tmp_path, text):
+    write("other.toml", text), write("pyproject.toml", '[project]\nname = "x"')
+    assert [spec()] == specs_in(tmp_path)
+
+
+def test_linked_folders_are_searched_once(spec, tmp_path):
+    own, linked = spec(name="specs/a"), spec(name="elsewhere/b")
+    for name, target in (("one", "../elsewhere"), ("two", "../elsewhere"), ("loop", "."), ("up", "..")):
+        (tmp_path / "specs" / name).symlink_to(target)
+    assert specs_in(tmp_path / "specs") == [own, linked]
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "missing"),
+    [("specs/b.toml", 2, 0), ("specs/more", 2, 0), ("build", 0, 1), ("x.json", 0, 0)],
+)
+def test_a_link_that_leads_nowhere_is_reported(spec, tmp_path, name, status, missing):
+    spec(name="specs/a"), (tmp_path / name).symlink_to("gone")
+    report = check(tmp_path)
+    assert (report.exit_status, len(report.missing)) == (status, missing)

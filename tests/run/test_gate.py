@@ -1,6 +1,8 @@
 import pytest
 from run.fake_engine import check
 
+import verifier
+
 WAIVER = '[[waive]]\ncode = "asm ( x )"\nreason = "read by hand"\n'
 
 
@@ -83,3 +85,33 @@ def test_a_waiver_that_one_instance_needs_is_not_called_idle(spec):
 )
 def test_every_key_of_a_waiver_must_match(spec, key, status):
     assert check(spec("asm(x) UNDECIDED", WAIVER + key)).exit_status == status
+
+
+def test_expect_does_not_pass_an_instance_that_accepts_nothing(spec):
+    keys = 'expect = ["wrap"]\n[matrix]\nT = [1, 2]'
+    report = check(spec("FAULT wrap if T=1\nNOTHING ACCEPTED if T=2", keys))
+    assert [result.exit_status for result in report.results] == [0, 3]
+
+
+@pytest.mark.parametrize(
+    ("statement", "waivers", "status"),
+    [
+        ("x[0] = noise(n);", ['code = "noise(n)"'], 0),
+        ("x[0] = noise(n);", ['code = "x[0] = noise(n);"'], 0),
+        ("x[0] = noise(n) + slot(n);", ['code = "noise(n)"'], 3),
+        ("x[0] = noise(n) + slot(n);", ["line = 3"], 3),
+        ("x[0] = noise(slot(n));", ['code = "noise(slot(n))"'], 3),
+        ("if (n > 0) x[n] = noise(n);", ['code = "noise(n)"'], 1),
+        ("x[slot(n)] = 0;", ['code = "slot(n)"'], 3),
+        ("x[slot(n)] = 0;", ['code = "slot(n)"', 'code = "x[slot(n)]"\nkind = "out-of-bounds"'], 0),
+        ('asm volatile("frobnicate.all;" ::: "memory");', ['code = "frobnicate"'], 0),
+    ],
+)
+def test_a_waiver_does_not_spread_over_its_line(spec, statement, waivers, status):
+    source = (
+        "__device__ float noise(int); __device__ int slot(int);\n__global__ void k(float* x, int n) {\n"
+        f"{statement}\n}}\nvoid f(float* x, int n) {{ k<<<1, 1>>>(x, n); }}"
+    )
+    keys = "".join(f'[[waive]]\nreason = "read by hand"\n{each}\n' for each in waivers)
+    found = verifier.check(spec(source, f'[buffers]\nx = "1"\n{keys}')).exit_status
+    assert found == status

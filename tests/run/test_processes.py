@@ -9,6 +9,7 @@ import pytest
 from run.fake_engine import all_ended, check, wait_until
 
 from verifier.errors import InputError
+from verifier.run import bounds
 from verifier.run.outcome import Status
 
 TESTS = str(Path(__file__).parent.parent)
@@ -23,7 +24,7 @@ def start(*arguments):
     command = [sys.executable, "-c", COMMAND_WITH_FAKE_ENGINE, "check", *map(str, arguments)]
     return subprocess.Popen(
         command,
-        env=os.environ | {"PYTHONPATH": TESTS},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([TESTS, str(Path(TESTS).parent)])},
         stdout=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
@@ -68,10 +69,14 @@ def test_wrong_source_is_an_error_result(spec):
     )
 
 
-def test_a_timeout_keeps_what_was_decided_and_leaves_no_process(spec, tmp_path):
+def test_a_timeout_keeps_what_was_decided_and_leaves_no_process(spec, tmp_path, monkeypatch):
+    monkeypatch.setattr(bounds, "wall_seconds", lambda *_: 1.5)
     (result,) = check(spec("FAULT overflow\nHANG"), timeout=1.5).results
     assert [finding.kind for finding in result.findings] == ["overflow"]
-    assert result.undecided[0].reason == "timed out after 1.5 s (at line 2)"
+    assert (
+        result.undecided[0].reason
+        == "timed out after 1.5 s by the clock, most of it spent waiting (at line 2)"
+    )
     wait_until(lambda: all_ended(tmp_path / "a.pids"))
 
 
@@ -105,7 +110,8 @@ def test_each_instance_gets_its_own_smt_folder_even_when_cached(spec, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [{"timeout": 0}, {"timeout": float("nan")}, {"jobs": 0}, {"update_baseline": True}]
+    "options",
+    [{"timeout": 0}, {"timeout": float("nan")}, {"jobs": 0}, {"max_memory": 0}, {"update_baseline": True}],
 )
 def test_wrong_options_are_refused(spec, options):
     with pytest.raises(InputError):

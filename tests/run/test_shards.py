@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from run.fake_engine import check
 
@@ -36,3 +38,17 @@ def test_shards_of_different_sources_do_not_merge(parts, write, tmp_path):
 def test_a_wrong_shard_is_refused(text):
     with pytest.raises(InputError, match="I/N"):
         parse_shard(text)
+
+
+@pytest.mark.parametrize("line", ["#include <inc/h.h>", '#define H "inc/h.h"\n#include H'])
+def test_shards_of_different_headers_do_not_merge(spec, write, tmp_path, line):
+    write("inc/h.h", "#include <inc/inner.h>"), write("inc/inner.h")
+    spec(line, 'include = ["."]', name="a"), spec(name="b")
+    first = check(tmp_path, shard=Shard(1, 2))
+    write("inc/inner.h", "edited")
+    assert "different runs" in merge([first, check(tmp_path, shard=Shard(2, 2))]).results[-1].error
+
+
+def test_shards_from_two_checkouts_merge(parts, tmp_path, tmp_path_factory):
+    copy = shutil.copytree(tmp_path, tmp_path_factory.mktemp("other") / "checkout")
+    assert merge([*parts[:2], check(copy, shard=Shard(3, 3))]).passed

@@ -29,7 +29,7 @@ class Style(StrEnum):
 SpecArgument = Annotated[Path, typer.Argument(metavar="SPEC", help="A spec file.", readable=False)]
 StyleOption = Annotated[Style, typer.Option("--format", help="What to print on standard output.")]
 TimeoutOption = Annotated[
-    float | None, typer.Option("--timeout", metavar="SECONDS", help="Stop an instance after this long.")
+    float | None, typer.Option("--timeout", metavar="SECONDS", help="CPU time for one instance.")
 ]
 
 

@@ -47,6 +47,7 @@ def _guardproof(
 
 
 def run_command_line() -> None:
+    _open_closed_streams()
     arguments = sys.argv[1:]
     try:
         status = app(arguments or ["--help"], prog_name="guardproof", standalone_mode=False)
@@ -57,6 +58,15 @@ def run_command_line() -> None:
             raise
         finish(error_report(_cause(error)), _format_in(arguments))
     sys.exit(status if arguments else 2)
+
+
+def _open_closed_streams() -> None:
+    """Put the null device in the place of a closed stream, before a pipe or a report takes its number."""
+    while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(number, True)
+        stream = os.fdopen(number, "w" if number else "r", encoding="utf-8", closefd=False)
+        setattr(sys, ("stdin", "stdout", "stderr")[number], stream)
+    os.close(number)
 
 
 def _cause(error: Exception) -> str:

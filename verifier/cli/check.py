@@ -21,6 +21,7 @@ from verifier.cli.size_maps import MapOption, MapRequest, size_maps
 from verifier.errors import InputError
 from verifier.report import Format
 from verifier.run import shards
+from verifier.run.bounds import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from verifier.run.inputs import Input
 from verifier.run.runner import Options, run
 from verifier.spec import for_source
@@ -39,14 +40,26 @@ def check(
     output: OutputOption = None,
     timeout: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="Stop an instance after this long; it is then unknown."),
+        typer.Option(
+            metavar="SECONDS",
+            help=f"CPU time for one instance, which is then unknown. Default: {DEFAULT_TIMEOUT:g}.",
+        ),
+    ] = None,
+    max_memory: Annotated[
+        float | None,
+        typer.Option(
+            metavar="GIB",
+            help=f"Memory for one instance, which is then unknown. Default: {DEFAULT_MEMORY:g}.",
+        ),
     ] = None,
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help="Neither read nor write cached results.")
     ] = False,
     jobs: Annotated[
         int | None,
-        typer.Option("--jobs", "-j", metavar="N", help="Instances to check at once. Default: all cores."),
+        typer.Option(
+            "--jobs", "-j", metavar="N", help="Instances to check at once. Default: the usable cores."
+        ),
     ] = None,
     smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the obligations here as SMT-LIB.")
@@ -126,6 +139,7 @@ def check(
                 scheduler=scheduler,
                 observer=observer,
                 clang=clang,
+                max_memory=max_memory,
             )
             report = run(inputs, options)
             if request:

@@ -25,6 +25,7 @@ from verifier.results import Verdict
 from verifier.run.inputs import load_one, with_clang
 from verifier.run.outcome import Status
 from verifier.spec import Instance, Spec, instances
+from verifier.spec.model import DATABASE_ENTRY, TARGET
 
 if TYPE_CHECKING:
     from verifier.questions.asking import Reply
@@ -40,9 +41,9 @@ def diff(
     timeout: TimeoutOption = None,
     clang: ClangOption = None,
 ) -> None:
-    """Show a size that a change newly accepts, one that it newly rejects, and findings gained and lost.
+    """Show sizes that a change newly accepts, rejects or breaks, and findings gained and lost.
 
-    Exits with 0 if no finding is gained, 1 if one is, 2 on wrong input, and 3 if something is undecided.
+    Exits with 1 if a finding is gained or a size newly fails, 2 on wrong input, and 3 if undecided.
     """
     from verifier.questions.asking import ask
     from verifier.questions.difference import difference
@@ -75,13 +76,15 @@ def _counterpart(old: Spec, new: Spec, instance: Instance) -> Instance | None:
     """The earlier instance with the same macros, which may have moved between `defines` and `matrix`."""
     macros = {**new.defines, **instance}
     then = {name: macros.get(name, values[0]) for name, values in old.matrix.items()}
+    if DATABASE_ENTRY in instance:
+        then |= {name: value for name, value in instance.items() if name in (DATABASE_ENTRY, TARGET)}
     is_same = all(old.defines.get(name, value) == value for name, value in instance.items())
-    return then if is_same and all(then[name] in values for name, values in old.matrix.items()) else None
+    return then if is_same and then in instances(old) else None
 
 
 def _status(found: "Difference") -> Status:
     moves = filter(None, (found.newly_accepted, found.newly_rejected))
-    if found.gained or (found.newly_accepted and found.newly_accepted.fails):
+    if found.gained or found.newly_fails is not None or (found.newly_accepted and found.newly_accepted.fails):
         return Status.FAILED
     is_open = found.undecided or found.after is Verdict.VACUOUS or not all(move.is_decided for move in moves)
     return Status.UNDECIDED if is_open else Status.PASSED
@@ -93,7 +96,10 @@ def _lines(reply: "Reply[Difference]", found: "Difference", base: str) -> Iterat
     if found.newly_accepted and found.newly_rejected:
         yield from _move_lines("newly accepts", found.newly_accepted, f"rejected here at {base}", "fails")
         yield from _move_lines("newly rejects", found.newly_rejected, "rejected here", f"failed at {base}")
-    details = [("findings", f"{len(found.gained)} gained, {len(found.lost)} lost")]
+    details = (
+        [] if found.newly_fails is None else [("newly fails", assignments(found.newly_fails) or "any size")]
+    )
+    details += [("findings", f"{len(found.gained)} gained, {len(found.lost)} lost")]
     details += [
         ("" if number else "lost", f"{location(each)} at {base}: {each.kind} at {assignments(each.witness)}")
         for number, each in enumerate(found.lost)

@@ -1,5 +1,6 @@
-"""Shows on a terminal what a long run is doing."""
+"""Shows what a long run is doing: in place on a terminal, and now and then in a log."""
 
+import contextlib
 import os
 import sys
 import time
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from verifier.report.text import joined
 from verifier.report.wording import printable, title
 from verifier.run.job import Job, Observer
 
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.7  # a shorter run shows nothing, and does not pay for importing rich
 _REDRAW_SECONDS = 0.1
 _MOST_ROWS = 8
+_FIRST_LOG_SECONDS = 15
+_LOG_SECONDS = 30
 
 
 class _Progress(Observer):
@@ -45,10 +49,7 @@ class _Progress(Observer):
                 redirect_stderr=False,
             )
             self._live.start()
-        rows = [f"{done} of {self._total} checked, {now - self._started:.0f} s"]
-        for job, status in statuses[:_MOST_ROWS]:
-            name = os.path.join(job.spec.path.parent.name, job.spec.path.name)
-            rows.append(printable(f"  {title(name, job.instance)}: {status}"))
+        rows = _rows(done, self._total, now - self._started, statuses)
         self._live.update(Text("\n".join(rows), style="dim", no_wrap=True, overflow="ellipsis"), refresh=True)
         self._drawn = now
 
@@ -57,10 +58,38 @@ class _Progress(Observer):
             self._live.stop()
 
 
+class _Log(Observer):
+    def __init__(self) -> None:
+        self._total = 0
+        self._started = time.monotonic()
+        self._due = self._started + _FIRST_LOG_SECONDS
+
+    def planned(self, count: int) -> None:
+        self._total = count
+
+    def running(self, done: int, statuses: list[tuple[Job, str]]) -> None:
+        now = time.monotonic()
+        if now < self._due:
+            return
+        self._due = now + _LOG_SECONDS
+        head, *rows = _rows(done, self._total, now - self._started, statuses)
+        with contextlib.suppress(OSError):  # a log that is full or closed must not end the run
+            sys.stderr.write(joined([[(row, "")] for row in (f"guardproof: {head}", *rows)], colour=False))
+            sys.stderr.flush()
+
+
+def _rows(done: int, total: int, seconds: float, statuses: list[tuple[Job, str]]) -> list[str]:
+    rows = [f"{done} of {total} checked, {seconds:.0f} s"]
+    for job, status in statuses[:_MOST_ROWS]:
+        name = os.path.join(job.spec.path.parent.name, job.spec.path.name)
+        rows.append(printable(f"  {title(name, job.instance)}: {status}"))
+    return rows
+
+
 @contextmanager
 def progress() -> Iterator[Observer]:
     shown = _Progress()
     try:
-        yield shown if sys.stderr.isatty() else Observer()
+        yield shown if sys.stderr.isatty() else _Log()
     finally:
         shown.close()

@@ -1,25 +1,60 @@
 """With `pytest --guardproof`, each spec is a test. Without it, nothing more is imported."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
+
+# pytest does not enter these by default. `guardproof check` does, and "dist" may well mean "distributed".
+_PASSED_OVER = ("*.egg", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("guardproof")
     group.addoption("--guardproof", action="store_true", help="collect guardproof specs as tests")
-    group.addoption("--guardproof-timeout", type=float, metavar="SECONDS", help="the limit for one instance")
+    group.addoption("--guardproof-timeout", type=float, metavar="SECONDS", help="CPU time for one instance")
     group.addoption("--guardproof-baseline", type=Path, metavar="FILE", help="let these findings pass")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "SpecFile | None":
-    if file_path.suffix != ".toml" or not parent.config.getoption("guardproof"):
+    if not parent.config.getoption("guardproof"):
         return None
-    from verifier.run.discovery import is_spec
+    from verifier.run.discovery import has_spec_name, is_spec
 
+    if file_path.suffix != ".toml" and not has_spec_name(file_path):
+        return None
     named = parent.session.isinitpath(file_path)
     return SpecFile.from_parent(parent, path=file_path) if named or is_spec(file_path) else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """Add the specs that pytest passes over in a folder, and none of the Python files beside them."""
+    report = yield
+    if collector.config.getoption("guardproof") and isinstance(collector, pytest.Directory) and report.passed:
+        entered = {node.path for node in report.result}
+        for path in sorted(set(collector.path.iterdir()) - entered):
+            specs = (spec for spec in _specs_passed_over(path) if not _is_ignored(spec, collector.config))
+            report.result += [SpecFile.from_parent(collector, path=spec) for spec in specs]
+    return report
+
+
+def _specs_passed_over(path: Path) -> list[Path]:
+    from verifier.run.discovery import has_spec_name, specs_in
+
+    if path.is_dir() and any(fnmatch(path.name, pattern) for pattern in _PASSED_OVER):
+        return [] if (path / "pyvenv.cfg").exists() else specs_in(path)
+    return [path] if has_spec_name(path) and not path.exists() else []  # a link that leads nowhere
+
+
+def _is_ignored(spec: Path, config: pytest.Config) -> bool:
+    start, paths = config.invocation_params.dir, (spec, *spec.parents)
+    names = ((start / name).resolve() for name in config.getoption("ignore") or ())
+    patterns = [str(start / pattern) for pattern in config.getoption("ignore_glob") or ()]
+    return any(name in paths for name in names) or any(fnmatch(str(p), x) for p in paths for x in patterns)
 
 
 class SpecFile(pytest.File):

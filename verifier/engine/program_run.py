@@ -30,7 +30,7 @@ from verifier.jit.declared import declared
 from verifier.results import Kind
 from verifier.spec import Expression, Instance, Spec, on_target
 from verifier.spec.expressions import error_in, names_in
-from verifier.spec.model import INSTANCE, TARGET
+from verifier.spec.model import DATABASE_ENTRY, INSTANCE, TARGET
 from verifier.targets import TARGETS
 from verifier.tensors.adapter import adapted
 from verifier.terms.atoms import choose
@@ -49,7 +49,7 @@ def build_of(spec: Spec, instance: Instance) -> Build:
         spec.target,
         spec.std,
         spec.include,
-        {name: value for name, value in {**spec.defines, **instance}.items() if name != TARGET},
+        {k: v for k, v in {**spec.defines, **instance}.items() if k not in (TARGET, DATABASE_ENTRY)},
         called,
         flags=spec.flags,
         more_sources=spec.sources,
@@ -57,6 +57,7 @@ def build_of(spec: Spec, instance: Instance) -> Build:
         clang=spec.clang,
         host_only=spec.host_only,
         instances=spec.instances,
+        database_entry=int(instance.get(DATABASE_ENTRY, 1)),
     )
     return adapted(declared(build, spec, instance), spec, instance)
 

@@ -38,7 +38,7 @@ def verify(
     on_progress: Progress | None = None,
     exhaustive: bool = False,
 ) -> tuple[Result, tuple[File, ...]]:
-    """The result, and the source files that it depends on.
+    """The result, and the source files that it depends on, with the folders of run-time includes.
 
     With `exhaustive`, no failed obligation is assumed, and each call stack has a finding of its own.
     """
@@ -61,8 +61,11 @@ def verify(
 
     if spec.instances:
         count = len(program.instances(spec.entry))
-        return instances.verify_each(spec, count, decide, report, exhaustive), program.dependencies
-    return decide(spec, report), program.dependencies
+        return instances.verify_each(spec, count, decide, report, exhaustive), (
+            *program.dependencies,
+            *program.searched,
+        )
+    return decide(spec, report), (*program.dependencies, *program.searched)
 
 
 class Verification:

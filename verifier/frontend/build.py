@@ -23,3 +23,4 @@ class Build:
     appended: str = ""  # generated C++ that follows `source`
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # a kept name, and the adapter to call for it
     instances: str = ""  # a list of types; a kept name that mentions `Instance` is kept for each of them
+    database_entry: int = 1  # which of a source's entries in `compile_commands`

@@ -4,6 +4,8 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,21 +21,44 @@ def flags_for(compile_commands_path: Path, source: Path) -> tuple[str, ...]:
     return read_flags(compile_commands_path, source).spelled()
 
 
-def read_flags(database: Path, source: Path, companions: Sequence[Path] = ()) -> Flags:
-    """Read the first entry for a source. `database` is the file, or the folder that holds it.
+def read_flags(database: Path, source: Path, companions: Sequence[Path] = (), entry: int = 1) -> Flags:
+    """Read one of a source's entries, counted from 1. A source that has fewer gives its last."""
+    database = _file_of(database)
+    return _flags_of(_entries_for(database, source, companions)[:entry][-1], database)
 
-    An adapter is in no build. It takes the entry of a file that it includes, or else of a companion.
-    """
-    if database.is_dir():
-        database /= "compile_commands.json"
-    entries: dict[str, dict[str, Any]] = {}
-    for entry in _entries(database):
-        entries.setdefault(
-            os.path.realpath(database.parent / entry.get("directory", "") / entry["file"]), entry
+
+def distinct_entries(database: Path, sources: Sequence[Path], overridden: Iterable[str] = ()) -> list[int]:
+    """Number the entries that compile the sources in different ways. The first source may be an adapter."""
+    database, ignored = _file_of(database), set(overridden)
+    listed = [(source, sources[1:] if source == sources[0] else ()) for source in sources]
+    ways: dict[str, int] = {}
+    for entry in range(1, max(len(_entries_for(database, *each)) for each in listed) + 1):
+        try:
+            flags = [read_flags(database, *each, entry) for each in listed]
+        except InputError:
+            ways[f"wrong {entry}"] = entry  # its check says what is wrong
+            continue
+        kept = (
+            replace(each, files=[], macros={k: each.macros[k] for k in sorted(each.macros.keys() - ignored)})
+            for each in flags
         )
+        ways.setdefault(repr(list(kept)), entry)
+    return list(ways.values())
+
+
+def _file_of(database: Path) -> Path:
+    return database / "compile_commands.json" if database.is_dir() else database
+
+
+def _entries_for(database: Path, source: Path, companions: Sequence[Path]) -> list[dict[str, Any]]:
+    """An adapter is in no build. It takes the entries of a file that it includes, or else of a companion."""
+    try:
+        entries = _by_source(database, database.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {database}: {error.strerror}") from None
     for candidate in (source, *_included(source, entries), *companions):
         if listed := entries.get(os.path.realpath(candidate)):
-            return _flags_of(listed, database)
+            return listed
     raise InputError(
         f"{database} has no entry for {source}{nearest(str(source), entries)}\n"
         "An adapter takes the flags of a listed file that it includes, or that 'sources' names."
@@ -67,18 +92,21 @@ def _flags_of(entry: dict[str, Any], database: Path) -> Flags:
     return flags
 
 
-def _entries(database: Path) -> list[dict[str, Any]]:
+@lru_cache(maxsize=2)
+def _by_source(database: Path, content: bytes) -> dict[str, list[dict[str, Any]]]:
     try:
-        entries = json.loads(database.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {database}: {error.strerror}") from None
+        entries = json.loads(content)
     except ValueError as error:
         raise InputError(f"{database} is not valid JSON: {error}") from None
     if not isinstance(entries, list) or not all(map(_is_entry, entries)):
         raise InputError(
             f"{database} must be a list of objects, each with a 'file' and its 'command' or 'arguments'"
         )
-    return entries
+    found: dict[str, list[dict[str, Any]]] = {}
+    for entry in entries:
+        file = os.path.realpath(database.parent / entry.get("directory", "") / entry["file"])
+        found.setdefault(file, []).append(entry)
+    return found
 
 
 def _is_entry(entry: object) -> bool:

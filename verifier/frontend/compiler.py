@@ -138,8 +138,9 @@ def split_overload(name: str) -> tuple[str, str | None]:
 
 def source_flags(build: Build, source: Path) -> Flags:
     """All that a build says about one source. Of two settings, the one nearer the spec wins."""
+    database = build.compile_commands
     companions = build.more_sources if source == Path(absolute_name(build.source)) else ()
-    flags = read_flags(build.compile_commands, source, companions) if build.compile_commands else Flags()
+    flags = read_flags(database, source, companions, build.database_entry) if database else Flags()
     flags.read(build.flags, build.source.parent)
     if flags.unknown:
         raise InputError(f"the flag '{flags.unknown[0]}' is not supported")

@@ -52,6 +52,7 @@ class Program:
         self.host = Module(*compiled.host)
         self.device = Module(*compiled.device)
         self.dependencies: tuple[Path, ...] = compiled.dependencies
+        self.searched: list[Path] = []  # the include folders of kernels compiled at run time
         self.repairs = compiled.repairs  # which any other build of this source with clang needs too
         self.host_only = compiled.host_only
         self._kept, self._has_instances = compiled.kept, compiled.has_instances

@@ -63,6 +63,7 @@ class KernelSource:
         self._target = TARGETS[build.target]
         options = tuple(map(case.spell, recipe.options))
         self._flags = replace(recipe, options=options).flags(build.source.parent)
+        self.folders = (build.source.parent, *self._flags.include, *self._flags.system_include)
         self.kernel = case.spell(recipe.kernel).strip().removeprefix("&")
 
     @cached_property

@@ -37,6 +37,7 @@ def build_case(program: Program, recipe: Recipe, case: Case) -> Built | Error:
         output = source.compile()
         read = (Path(file) for file in output.files if is_on_disk(file))
         program.dependencies = tuple(dict.fromkeys((*program.dependencies, *read)))
+        program.searched += [folder for folder in source.folders if folder not in program.searched]
         known[key] = output.error or _read(output, source.kernel)
     return known[key]
 

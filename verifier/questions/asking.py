@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from verifier.engine.verification import Progress
 from verifier.errors import InputError
 from verifier.results import Result, Verdict
+from verifier.run.bounds import check_bounds
 from verifier.run.job import Job, Observer
 from verifier.run.pool import run_locally, stop_on_signals
 from verifier.spec import Instance, Spec
@@ -42,6 +43,7 @@ class _AsEngine:
         *,
         smt_dir: Path | None = None,
         on_progress: Progress | None = None,
+        exhaustive: bool = False,
     ) -> tuple[Result, tuple[Path, ...]]:
         answer = self.question(
             spec, instance, lambda status, _: on_progress(status, None) if on_progress else None
@@ -56,8 +58,7 @@ def ask(
     width: int | None = None,
 ) -> list[Reply[T]]:
     """Raises InputError for a wrong spec or source, and KeyboardInterrupt once all has been stopped."""
-    if timeout is not None and not timeout > 0:
-        raise InputError(f"the timeout must be more than 0 seconds, not {timeout:g}")
+    check_bounds(timeout)
     jobs = [Job(spec, instance, timeout, False, None, _AsEngine(each)) for spec, instance, each in questions]
     observer.planned(len(jobs))
     with stop_on_signals() as stop:

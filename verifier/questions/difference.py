@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from verifier.decide.ladder import problem_at, satisfiable
@@ -15,18 +15,22 @@ from verifier.engine.sizes import Size, reaches, shrunk
 from verifier.engine.verification import Progress
 from verifier.errors import InputError
 from verifier.execute.records import Gap
-from verifier.questions.hazards import Survey, survey
+from verifier.questions.hazards import Failure, Hazard, Survey, survey
 from verifier.questions.revisions import Revision
 from verifier.results import Place, Verdict
 from verifier.run.excerpts import Excerpts, read_lines
 from verifier.run.job import Answer as Finished
+from verifier.run.matching import pair
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
 from verifier.spec import Instance, Spec
 from verifier.terms.atoms import Variable
-from verifier.terms.formulas import TRUE, all_of, any_of, within
-from verifier.terms.traversal import Model, Substitution
+from verifier.terms.formulas import TRUE, Formula, all_of, any_of, equal, within
+from verifier.terms.polynomial import constant
+from verifier.terms.traversal import Model, Substitution, atoms_in
 
 _CANDIDATES = 4
+_MOST_HAZARDS = 32
+_MOST_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -50,22 +54,30 @@ class Difference:
     newly_accepted: Move | None = None
     newly_rejected: Move | None = None
     notes: tuple[str, ...] = ()
+    newly_fails: Size | None = None  # it fails now, and was safe or rejected before
 
 
 def difference(
     spec: Spec, instance: Instance, report: Progress, base: Revision, earlier: tuple[Spec, Instance] | None
 ) -> Difference:
-    new = survey(spec, instance, report)
+    new = survey(spec, instance, report, exhaustive=True)
     after = _outcome(new)
     if earlier is None:
         return Difference(None, after.verdict, after.findings, undecided=after.undecided)
     try:
-        old = survey(*earlier, lambda status, _: report(f"at {base.name}: {status}", None))
+        old = survey(*earlier, lambda status, _: report(f"at {base.name}: {status}", None), exhaustive=True)
     except InputError as error:
         raise InputError(f"at {base.name}: {base.as_in_work_tree(str(error))}") from None
     report("comparing", None)
     before, accepted = _outcome(old), moved(old, new)
-    gained, lost = _only_in(after, before), _only_in(before, after)
+    pairing = pair(after.findings, before.findings)
+    known = {now: before.findings[then].witness for now, then in pairing.easier.items()}
+    gained = tuple(
+        replace(finding, known_witness=known.get(now))
+        for now, finding in enumerate(after.findings)
+        if now not in pairing.same
+    )
+    lost = [before.findings[then] for then in pairing.unpaired(len(before.findings))]
     place = accepted.rejected_at and replace(
         accepted.rejected_at, file=base.as_in_work_tree(accepted.rejected_at.file)
     )
@@ -78,6 +90,7 @@ def difference(
         replace(accepted, rejected_at=place),
         moved(new, old),
         tuple(_notes(old, new, base)),
+        newly_failing(old, new),
     )
 
 
@@ -85,9 +98,37 @@ def _outcome(checked: Survey) -> Outcome:
     return Excerpts().outcome(Finished(checked.outcome))
 
 
-def _only_in(one: Outcome, other: Outcome) -> tuple[JudgedFinding, ...]:
-    known = {finding.fingerprint for finding in other.findings}
-    return tuple(finding for finding in one.findings if finding.fingerprint not in known)
+def newly_failing(old: Survey, new: Survey) -> Size | None:
+    """A size at which a fault is confirmed now, and at which the earlier revision is proved to have none."""
+    shared = shared_inputs(new.run, old.run)
+    renaming = Substitution({theirs: ours.poly for theirs, ours in shared.items()})
+    allowed = renaming.formula(all_of(old.run.domain.path.facts()))
+    for hazard in [each for each in new.hazards if not each.is_gap][:_MOST_HAZARDS]:
+        wanted = [~hazard.goal, allowed]
+        for _ in range(_MOST_ROUNDS):
+            found = satisfiable(hazard.path, all_of(wanted))
+            if not isinstance(found, Model):
+                break
+            model = shrunk(new.run, problem_at(hazard.path, *wanted), found)
+            earlier = old.failure_at({theirs: model.value(ours.poly) for theirs, ours in shared.items()})
+            if earlier is Answer.NONE and new.confirms(hazard, model):
+                return witness_of(new.run, model)
+            wanted.append(~all_of(equal(each.poly, model.value(each.poly)) for each in shared.values()))
+            if isinstance(earlier, Failure):
+                wanted.append(~_fails_as_before(hazard, earlier, shared))
+    return None
+
+
+def _fails_as_before(hazard: Hazard, earlier: Failure, shared: Mapping[Variable, Variable]) -> Formula:
+    """The earlier fault, in the thread and the loop pass of today's. It only steers the search."""
+    now, then = (all_of((*each.path.facts(), ~each.goal)) for each in (hazard, earlier.hazard))
+    ours = {each.name: each for each in atoms_in([now]) if isinstance(each, Variable)}
+    theirs = [each for each in atoms_in([then]) if isinstance(each, Variable)]
+    twins = {each: shared.get(each) or ours.get(each.name) for each in theirs}
+    values = {
+        each: twin.poly if twin else constant(earlier.model.value(each.poly)) for each, twin in twins.items()
+    }
+    return Substitution(values).formula(then)
 
 
 def _notes(old: Survey, new: Survey, base: Revision) -> Iterator[str]:

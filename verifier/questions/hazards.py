@@ -11,7 +11,7 @@ from verifier.decide.path import Path
 from verifier.decide.solver import Answer
 from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
-from verifier.engine.program_run import Run, compile_spec, run_program
+from verifier.engine.program_run import Options, Run, compile_spec, run_program
 from verifier.engine.sizes import Pinned, reaches
 from verifier.engine.unwrapping import without_idle_wraps
 from verifier.engine.verification import Progress, Verification
@@ -104,8 +104,16 @@ class Survey(Verification):
         return any(hazard.is_gap for hazard in self.hazards)
 
 
-def survey(spec: Spec, instance: Instance, report: Progress = lambda *_: None) -> Survey:
+def survey(
+    spec: Spec, instance: Instance, report: Progress = lambda *_: None, *, exhaustive: bool = False
+) -> Survey:
+    """`exhaustive` is as in `verify`."""
     report("compiling", None)
     program = compile_spec(spec, instance)
-    report("executing", None)
-    return Survey(run_program(spec, instance, program), instance, report)
+    options = Options(frozenset() if exhaustive else None, lambda name: report(f"executing {name}", None))
+    while True:
+        report("executing", None)
+        found = Survey(run_program(spec, instance, program, options), instance, report)
+        if options.unassumed is None or found.failed <= options.unassumed:
+            return found
+        options = options._replace(unassumed=options.unassumed | found.failed)

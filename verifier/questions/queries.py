@@ -14,6 +14,7 @@ from verifier.errors import InputError
 from verifier.questions.commands import Misfit, Template, lines_of
 from verifier.spec import Instance, Spec, evaluate, instances
 from verifier.spec.expressions import parse
+from verifier.spec.model import DATABASE_ENTRY
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_][\w.\[\]]*)=(\S+)")
 _TRUTHS = {"true": 1, "false": 0}
@@ -100,12 +101,15 @@ def _query(spec: Spec, texts: Mapping[str, str]) -> Query:
         offered = spec.matrix.get(name) or ([spec.defines[name]] if name in spec.defines else None)
         if offered and text not in map(str, offered):
             raise Misfit(f"{name} is {text}, and the spec has only {', '.join(map(str, offered))}")
-    chosen = (
-        each for each in instances(spec) if all(texts.get(k, str(v)) == str(v) for k, v in each.items())
-    )
-    sizes = {
-        name: text for name, text in texts.items() if name not in spec.matrix and name not in spec.defines
-    }
+    chosen = [
+        each
+        for each in instances(spec)
+        if all(texts.get(k, str(v)) == str(v) for k, v in {DATABASE_ENTRY: 1, **each}.items())
+    ]
+    if not chosen:
+        raise Misfit("no instance of the spec has these values")
+    choices = {*spec.matrix, *spec.defines, DATABASE_ENTRY}
+    sizes = {name: text for name, text in texts.items() if name not in choices}
     return Query({name: _integer(name, text) for name, text in sizes.items()}, tuple(chosen))
 
 

@@ -14,6 +14,8 @@ from typing import Any
 from verifier.errors import InputError
 from verifier.run.git import commit_named, git, repository_root
 from verifier.spec import Spec, load
+from verifier.spec.build_targets import with_targets
+from verifier.spec.model import TARGET
 
 _SUBMODULE = "160000"
 
@@ -42,6 +44,10 @@ class Revision:
         )
         if found.compile_commands:
             found = replace(found, compile_commands=self._database(found.compile_commands))
+            # Only now does the database list the earlier sources, with their targets.
+            matrix = dict(found.matrix)
+            targets = list(map(str, matrix.pop(TARGET, [found.target])))
+            found = with_targets(replace(found, matrix=matrix), targets if "target" in found.origins else [])
         if not found.source.is_file():
             raise InputError(f"{self.as_in_work_tree(str(found.source))} does not exist at {self.name}")
         return found

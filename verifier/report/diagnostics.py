@@ -1,6 +1,7 @@
 """A report as a flat list of located messages, for the formats that annotate source."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ class Diagnostic:
 def diagnostics(report: Report) -> Iterator[Diagnostic]:
     for outcome in report.results:
         yield from _of_outcome(outcome)
+    for path, why in report.missing.items():
+        yield Diagnostic("note", "", 0, (wording.missing_text(path, why),), fails=False, fingerprint="")
 
 
 def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
@@ -39,7 +42,10 @@ def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
     def about_spec(rule: str, lines: list[str], fails: bool) -> Diagnostic:
         return Diagnostic(rule, outcome.spec, 0, tuple(lines), fails, fingerprint(rule, lines[0]))
 
+    earlier: Counter[str] = Counter()  # findings at the same place
     for finding in outcome.findings:
+        others = [finding.identity] * earlier[finding.fingerprint]
+        earlier[finding.fingerprint] += 1
         excuse, head = wording.excuse(finding), chain.head(finding)
         details = [*chain.calls(finding), *chain.other_details(finding)]
         details.append(("spec", f"{title} ({excuse})" if excuse else title))
@@ -49,7 +55,7 @@ def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
             head.line,
             (finding.message, *wording.flattened(details)),
             excuse is None,
-            fingerprint(finding.fingerprint),
+            fingerprint(finding.fingerprint, *others),
             None if finding.system_frames else wording.finding_mark(finding),
             excuse,
             finding.stack,

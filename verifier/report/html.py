@@ -32,6 +32,7 @@ def render(report: Report, maps: Mapping[int, SizeMap] | None = None) -> str:
         f"<title>guardproof {summary}</title>",
         f"<style>{files('verifier.report').joinpath('page.css').read_text()}</style></head><body>",
         f'<h1 class="{report.exit_status.name.lower()}">guardproof <span>{summary}</span></h1>',
+        *(f"<p>{_text(wording.missing_text(*each))}</p>" for each in report.missing.items()),
         *(part for number, outcome in ordered for part in _outcome(outcome, maps.get(number), alone)),
         f"<footer>No proof covers {', '.join(wording.NEVER_CHECKED)}. guardproof {__version__}</footer>",
         "</body></html>\n",

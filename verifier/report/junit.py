@@ -21,6 +21,8 @@ def render(report: Report) -> str:
         body.text = render_outcome(outcome)
     for spec in report.unchanged:
         SubElement(_case(suite, spec), "skipped", message="unchanged")
+    for path, why in report.missing.items():
+        SubElement(_case(suite, path), "skipped", message=wording.printable(why))
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))

@@ -17,7 +17,9 @@ def render(report: Report) -> str:
     passing = [outcome for outcome in report.results if outcome.exit_status is Status.PASSED]
     qualified = [o for o in passing if o.undecided or o.limits or o.fixed or o.notes]
     plain = [o for o in passing if not (o.undecided or o.limits or o.fixed or o.notes)]
-    sections = [_section(outcome) for outcome in failing + qualified]
+    missing = (wording.printable(wording.missing_text(*each)) for each in report.missing.items())
+    sections = [f"{_fence(text, 1)} {text} {_fence(text, 1)}" for text in missing]
+    sections += [_section(outcome) for outcome in failing + qualified]
     sections += [_section(outcome, folded=True) for outcome in plain]
 
     blocks, size = [f"## guardproof {wording.summary(report)}"], 0

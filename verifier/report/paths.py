@@ -36,4 +36,5 @@ def relative_to(folder: Path, report: Report) -> Report:
         )
 
     results = tuple(map(moved_outcome, report.results))
-    return replace(report, results=results, unchanged=tuple(map(short, report.unchanged)))
+    missing = {short(path): why for path, why in report.missing.items()}
+    return replace(report, results=results, unchanged=tuple(map(short, report.unchanged)), missing=missing)

@@ -23,13 +23,13 @@ Line = list[tuple[str, str]]  # pieces of text, each with its style
 def render(report: Report, *, colour: bool = False) -> str:
     lines: list[Line] = []
     crowded = len(report.results) > 1
-    explained: set[tuple[str, str]] = set()
+    explained: set[tuple[str, str, str]] = set()
     # What fails comes last, where it is still on the screen.
     for outcome in sorted(report.results, key=lambda outcome: outcome.exit_status is not Status.PASSED):
         brief = crowded and outcome.exit_status is Status.PASSED
         if not brief and outcome.findings:
             # The instances of a matrix often share their faults, which need explaining only once.
-            faults = {(outcome.spec, finding.fingerprint) for finding in outcome.findings}
+            faults = {(outcome.spec, finding.fingerprint, finding.identity) for finding in outcome.findings}
             brief = faults <= explained
             explained |= faults
         if lines and lines[-1] and not brief:
@@ -40,7 +40,15 @@ def render(report: Report, *, colour: bool = False) -> str:
     if crowded and any(outcome.verdict is Verdict.PROVED for outcome in report.results):
         lines += [[]] if lines[-1] else []
         lines.append([(f"No proof covers {', '.join(wording.NEVER_CHECKED)}.", DIM)])
-    if crowded or not report.results or report.unchanged or report.shard or report.interrupted:
+    lines += [[(wording.missing_text(*each), YELLOW)] for each in report.missing.items()]
+    if (
+        crowded
+        or not report.results
+        or report.missing
+        or report.unchanged
+        or report.shard
+        or report.interrupted
+    ):
         cached = f" ({report.cached} from the cache)" if report.cached else ""
         lines.append([(wording.summary(report), _COLOURS[report.exit_status]), (cached, DIM)])
     return joined(lines, colour)

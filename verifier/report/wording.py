@@ -70,9 +70,15 @@ def summary(report: Report) -> str:
     parts = [f"{number} {name}" for name, number in sorted(verdicts.items())]
     if report.unchanged:
         parts.append(f"{len(report.unchanged)} unchanged and not checked")
+    if report.missing:
+        parts.append(f"{len(report.missing)} missing")
     ending = "interrupted" if report.interrupted else "passed" if report.passed else "failed"
     shard = f"shard {report.shard.index}/{report.shard.count} " if report.shard else ""
     return f"{shard}{ending}: {', '.join(parts) or 'nothing to check'}"
+
+
+def missing_text(path: str, why: str) -> str:
+    return f"not checked: {path}: {why}"
 
 
 def finding_mark(finding: JudgedFinding) -> Mark | None:
@@ -86,6 +92,8 @@ def undecided_mark(place: JudgedUndecided) -> Mark | None:
 
 def finding_details(finding: JudgedFinding) -> list[Detail]:
     details = [("smallest size", assignments(finding.witness) or "any")]
+    if finding.known_witness is not None:
+        details.append(("easier now", f"its smallest size was {assignments(finding.known_witness)}"))
     if arithmetic := _arithmetic(finding):
         details.append(("arithmetic", arithmetic))
     if finding.access:

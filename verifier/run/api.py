@@ -30,7 +30,7 @@ def check(
 ) -> Report:
     """Check loaded specs, spec files and folders of them, each instance in a process of its own.
 
-    `timeout` is in seconds for one instance, and `jobs` defaults to the number of cores.
+    `timeout` is in seconds of CPU time for one instance, and `jobs` defaults to the usable cores.
     A wrong spec or source does not raise: it gives a result whose verdict is `error`.
     """
     report = run(specs, Options(timeout=timeout, jobs=jobs, cache=cache))

@@ -1,7 +1,9 @@
-"""A file of known findings, which pass while new ones fail."""
+"""A file of known findings, which pass while they are no easier to reach. New ones fail."""
 
+import contextlib
 import json
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -10,11 +12,16 @@ from pathlib import Path
 from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.run.codec import encode
-from verifier.run.outcome import KnownFinding, Outcome
+from verifier.run.matching import is_easier, pair
+from verifier.run.outcome import JudgedFinding, KnownFinding, Outcome
 from verifier.run.stored import read_stored
 from verifier.spec.document import absolute
 
-FORMAT = 1
+FORMAT = 2
+_NO_WITNESSES = (
+    "the baseline has no sizes for this spec, so a finding that became easier to reach would pass; "
+    "--update-baseline records them"
+)
 
 
 @dataclass(frozen=True)
@@ -39,39 +46,81 @@ class Baseline:
 
     def apply(self, outcome: Outcome) -> Outcome:
         known = self._known.get(_key(self._name(outcome), outcome.instance), [])
-        listed = {entry.fingerprint for entry in known}
-        found = {finding.fingerprint for finding in outcome.findings}
-        findings = (replace(f, excuse="baseline") if f.fingerprint in listed else f for f in outcome.findings)
-        fixed = (entry for entry in known if entry.fingerprint not in found and _is_conclusive(outcome))
-        return replace(outcome, findings=tuple(findings), fixed=tuple(fixed))
+        pairing = pair(outcome.findings, known)
+        findings = list(outcome.findings)
+        for now in pairing.same:
+            findings[now] = replace(findings[now], excuse="baseline")
+        for now, then in pairing.easier.items():
+            findings[now] = replace(findings[now], known_witness=known[then].witness)
+        fixed = [known[then] for then in pairing.unpaired(len(known)) if _is_conclusive(outcome)]
+        notes = [_NO_WITNESSES] * any(not known[then].identity for then in pairing.same.values())
+        return replace(outcome, findings=tuple(findings), fixed=tuple(fixed), notes=(*outcome.notes, *notes))
 
     def record(self, outcome: Outcome) -> None:
         """Take an instance's findings as known. Entries go only where it is sure that they are fixed."""
         name = self._name(outcome)
         key = _key(name, outcome.instance)
-        kept = [] if _is_conclusive(outcome) else self._known[key]
-        found = [
-            KnownFinding(name, outcome.instance, f.fingerprint, f.kind, f.function, f.source_line.strip())
-            for f in outcome.findings
-            if f.kind not in outcome.expect
-        ]
-        self._known[key] = list({entry.fingerprint: entry for entry in (*kept, *found)}.values())
+        known, findings = self._known[key], [f for f in outcome.findings if f.kind not in outcome.expect]
+        pairing = pair(findings, known)
+        entries = [_entry(name, outcome, finding) for finding in findings]
+        for now, then in pairing.same.items():
+            # A witness of about the same cost leaves the entry alone, so that the bar cannot creep down.
+            if known[then].identity and not is_easier(known[then], findings[now]):
+                entries[now] = known[then]
+        kept = [known[then] for then in pairing.unpaired(len(known)) if not _is_conclusive(outcome)]
+        self._known[key] = entries + kept
+
+    def missing_specs(self) -> list[Path]:
+        specs = dict.fromkeys(self.path.parent / spec for (spec, _), known in self._known.items() if known)
+        return [Path(os.path.normpath(spec)) for spec in specs if not os.path.exists(spec)]
 
     def write(self) -> None:
         findings = [
             entry
             for (spec, _), entries in sorted(self._known.items())
             if os.path.exists(self.path.parent / spec)
-            for entry in sorted(entries, key=lambda entry: entry.fingerprint)
+            for entry in sorted(entries, key=lambda entry: (entry.fingerprint, entry.identity))
         ]
         text = json.dumps({"format": FORMAT, "findings": encode(findings)}, indent=2)
         try:
-            self.path.write_text(text + "\n")
+            _replace_file(Path(os.path.realpath(self.path)), text + "\n")
         except OSError as error:
             raise InputError(f"{self.path}: cannot write the baseline: {error.strerror}") from None
 
     def _name(self, outcome: Outcome) -> str:
         return Path(os.path.relpath(outcome.spec, self.path.parent)).as_posix()
+
+
+def _entry(spec: str, outcome: Outcome, finding: JudgedFinding) -> KnownFinding:
+    return KnownFinding(
+        spec,
+        outcome.instance,
+        finding.fingerprint,
+        finding.kind,
+        finding.function,
+        finding.source_line.strip(),
+        finding.identity,
+        finding.rule,
+        finding.launch.kernel if finding.launch else "",
+        finding.witness,
+        finding.device,
+        finding.memory_bytes,
+    )
+
+
+def _replace_file(path: Path, text: str) -> None:
+    """The file holds its old text until all of the new is on the disk."""
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+    try:
+        with draft.open("x", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _key(spec: str, instance: Mapping[str, int | str]) -> tuple[str, str]:

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+from verifier.cache_dir import trim_cache
 from verifier.errors import InputError
 from verifier.run.cache import ResultCache, tool_version
 from verifier.run.job import Answer, Job, Observer, unfinished
@@ -88,8 +89,10 @@ def _serve_one() -> None:
             stop.set()
 
         threading.Thread(target=watch, daemon=True).start()
-        known = ResultCache().get(job.spec, job.instance) if job.cache and not job.smt_dir else None
+        known = ResultCache().get(job)
         answer = Answer(known) if known else run_locally([job], 1, Observer(), stop)[0]
+    if job.cache and not known:
+        trim_cache()
     with contextlib.suppress(BrokenPipeError):
         sys.stdout.buffer.write(pickle.dumps(answer))
         sys.stdout.flush()

@@ -1,15 +1,20 @@
-"""Gives each finding its source line, and a fingerprint that does not depend on line numbers."""
+"""Gives each finding its source line, and names for it that do not depend on line numbers."""
 
 import hashlib
 import os
-from collections import Counter
+import re
 from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from verifier.results import Place
 from verifier.run.job import Answer
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
+
+_LINES_OF_A_CALL = 40
+_NOISE = re.compile(r"//[^\n]*|/\*.*?\*/|<<<.*?>>>", re.DOTALL)
+_LOCATION = re.compile(r" at [^()]*:\d+:\d+(?=\))")  # in the name of a lambda or an unnamed type
 
 
 class Excerpts:
@@ -23,6 +28,7 @@ class Excerpts:
         findings = [
             JudgedFinding(**_fields(f), source_line=self._at(f.file, f.line)) for f in result.findings
         ]
+        findings = [replace(f, identity=self._identity(f, result.spec)) for f in findings]
         undecided = (
             JudgedUndecided(**_fields(u), source_line=self._at(u.file, u.line)) for u in result.undecided
         )
@@ -31,6 +37,28 @@ class Excerpts:
             "undecided": tuple(undecided),
         }
         return Outcome(**_fields(result) | judged, finished=answer.finished)
+
+    def _identity(self, finding: JudgedFinding, spec: str) -> str:
+        """Baselines store this, so what goes into it is part of the baseline's format."""
+        parts = (
+            *_place_of(finding, spec),
+            finding.rule,
+            finding.access.mode if finding.access else "",
+            finding.launch.kernel if finding.launch else "",
+            *(f"{call.function} {self._arguments(call)}" for call in finding.stack[1:]),
+        )
+        return _digest(_LOCATION.sub("", "\n".join(parts)))
+
+    def _arguments(self, call: Place) -> str:
+        """Return a call up to its closing parenthesis, whatever its layout and its grid."""
+        first, *rest = self._lines(call.file)[call.line - 1 :][:_LINES_OF_A_CALL] or [""]
+        text = "\n".join([first[len(text_before(first, call.column)) :], *rest])
+        text, depth = squeezed(_NOISE.sub("", text)), 0
+        for end, character in enumerate(text):
+            depth += (character == "(") - (character == ")")
+            if depth <= 0 and character in ");{}":
+                return text[: end + 1]
+        return text
 
     def _at(self, file: str, line: int) -> str:
         lines = self._lines(file) if line else []
@@ -60,21 +88,29 @@ def _fields(value: Any) -> dict[str, Any]:
 
 
 def _fingerprinted(findings: list[JudgedFinding], spec: str) -> tuple[JudgedFinding, ...]:
-    """Baselines store these, so what goes into them is part of the baseline's format."""
-    twins: Counter[str] = Counter()
+    """Findings at one place share a fingerprint. Copies of a line are numbered from the top."""
+    copies: dict[str, list[tuple[str, int]]] = {}
     fingerprints = {}
     for number, finding in sorted(enumerate(findings), key=lambda pair: (pair[1].line, pair[1].column)):
-        parts = (
-            finding.kind.value,
-            os.path.basename(finding.file) if finding.file != spec else "",
-            finding.function,
-            squeezed(finding.source_line.split("//")[0]),
-            str(len(squeezed(text_before(finding.source_line, finding.column)))),
-            finding.clause or "",
-            finding.access.buffer if finding.access else "",
-        )
-        identity = "\n".join(parts)
-        twins[identity] += 1
-        digest = hashlib.sha256(f"{identity}\n{twins[identity]}".encode(errors="surrogateescape"))
-        fingerprints[number] = digest.hexdigest()[:20]
+        place, line = "\n".join(_place_of(finding, spec)), (finding.file, finding.line)
+        lines = copies.setdefault(place, [])
+        lines += [line] * (line not in lines)
+        fingerprints[number] = _digest(f"{place}\n{lines.index(line) + 1}")
     return tuple(replace(finding, fingerprint=fingerprints[n]) for n, finding in enumerate(findings))
+
+
+def _place_of(finding: JudgedFinding, spec: str) -> tuple[str, ...]:
+    """Baselines store digests of this, so it is part of the baseline's format."""
+    return (
+        finding.kind.value,
+        os.path.basename(finding.file) if finding.file != spec else "",
+        finding.function,
+        squeezed(finding.source_line.split("//")[0]),
+        str(len(squeezed(text_before(finding.source_line, finding.column)))),
+        finding.clause or "",
+        finding.access.buffer if finding.access else "",
+    )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:20]

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
 from verifier.results import Verdict
-from verifier.run.excerpts import squeezed
-from verifier.run.outcome import JudgedUndecided, Outcome, Status
+from verifier.run.outcome import Outcome, Status
+from verifier.run.waivers import places_named
 from verifier.spec import Spec, Waiver
 
 
@@ -14,8 +13,9 @@ def judge(spec: Spec, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Give each instance of one spec its exit status."""
     outcomes = [_waived(outcome, spec.waive) for outcome in outcomes]
     if all(outcome.finished and outcome.verdict is not Verdict.ERROR for outcome in outcomes):
-        places = [place for outcome in outcomes for place in outcome.undecided]
-        idle = (waiver for waiver in spec.waive if not any(_matches(waiver, place) for place in places))
+        idle = (
+            waiver for waiver in spec.waive if not any(places_named(waiver, o.undecided) for o in outcomes)
+        )
         notes = (f'the waiver "{waiver.reason}" matches nothing undecided' for waiver in idle)
         outcomes[0] = replace(outcomes[0], notes=(*outcomes[0].notes, *notes))
     if not spec.expect:
@@ -53,35 +53,27 @@ def _against_expectation(spec: Spec, outcome: Outcome, spec_is_refuted: bool) ->
         notes.append(f"{expected} and nothing undecided")
     elif not spec_is_refuted:
         notes.append(f"{expected}, but none was found; if the bug is fixed, remove 'expect'")
-    status = Status.FAILED if notes else Status.PASSED
+    otherwise = Status.UNDECIDED if outcome.verdict is Verdict.VACUOUS else Status.PASSED
+    status = Status.FAILED if notes else otherwise
     return replace(outcome, findings=findings, exit_status=status, notes=(*outcome.notes, *notes))
 
 
 def _waived(outcome: Outcome, waivers: Sequence[Waiver]) -> Outcome:
     undecided, notes = outcome.undecided, list(outcome.notes)
     for waiver in waivers:
-        lines = sorted({(place.file, place.line) for place in undecided if _matches(waiver, place)})
+        named = places_named(waiver, outcome.undecided)
+        lines = sorted({(place.file, place.line) for place in named})
         name = f'the waiver "{waiver.reason}"'
-        if len(lines) == 1:
-            undecided = tuple(
-                replace(p, waiver=waiver.reason) if _matches(waiver, p) else p for p in undecided
-            )
-        elif lines:
+        if len(lines) > 1:
             numbers = ", ".join(str(line) for _, line in lines)
             notes.append(f"{name} matches lines {numbers}, so it waives none; add 'function' or 'line'")
+        elif len({(place.column, place.kind) for place in named}) > 1:
+            notes.append(
+                f"{name} matches several places on line {lines[0][1]}, so it waives none; "
+                "give each a waiver of its own, with 'code' or 'kind'"
+            )
+        else:
+            undecided = tuple(replace(p, waiver=waiver.reason) if p in named else p for p in undecided)
     if outcome.verdict is Verdict.UNKNOWN and outcome.accepted is None and any(p.waiver for p in undecided):
         notes.append("no size was shown to be accepted, and no waiver covers that")
     return replace(outcome, undecided=undecided, notes=tuple(notes))
-
-
-def _matches(waiver: Waiver, place: JudgedUndecided) -> bool:
-    ending = PurePath(waiver.file).parts if waiver.file else ()
-    function = place.function.split("<")[0].split("(")[0]
-    return (
-        place.line > 0
-        and squeezed(waiver.code or "") in squeezed(place.source_line)
-        and waiver.line in (None, place.line)
-        and waiver.kind in (None, place.kind)
-        and waiver.function in (None, place.function, function, function.split("::")[-1])
-        and (not ending or PurePath(place.file).parts[-len(ending) :] == ending)
-    )

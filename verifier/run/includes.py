@@ -1,7 +1,8 @@
 """Where the preprocessor may look for headers, found from the text alone.
 
 Conditions are ignored, so the answer holds too much and never too little. It includes paths at
-which there is no file, because a header that appears there would shadow the one in use.
+which there is no file, because a header that appears there would shadow the one in use. Paths keep
+their links and their `..`, so they lead wherever the compiler's would.
 """
 
 import os
@@ -10,15 +11,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.spec import Spec
+from verifier.spec import Instance, Spec, on_target
+from verifier.spec.model import DATABASE_ENTRY
 
 _GAP = rb"(?:[ \t]|/\*.*?\*/)*"
 _NAME = rb"""(?:"([^"\r\n\0]+)"|<([^>\r\n\0]+)>|([A-Za-z_]))"""
 _DIRECTIVE = re.compile(
-    rb"(?:^|\r|\*/|\xef\xbb\xbf)[ \t]*#" + _GAP + rb"(?:include_next|include|import|embed)\b" + _GAP + _NAME,
+    rb"(?:^|\r|\*/|\xef\xbb\xbf)[ \t]*(?:#|%:)"
+    + (_GAP + rb"(?:include_next|include|import|embed)\b" + _GAP + _NAME),
     re.MULTILINE,
 )
-_QUERY = re.compile(rb"__has_include(?:_next)?\s*\(\s*" + _NAME)
+_ASK = rb"__has_(?:include_next|include|embed)\b"
+_WRAPPER = re.compile(
+    rb"#[ \t]*define[ \t]+(\w+)\((\w+)\)[ \t(]+" + _ASK + rb"\(\2\)[ \t)]*\r?$", re.MULTILINE
+)
+_ALIAS = re.compile(rb"#[ \t]*define[ \t]+\w+[ \t]+" + _ASK + rb"(?![ \t]*\()")
+_DEFINED_NAME = re.compile(rb"#[ \t]*define[ \t]+\w+(?=\()")
+_FILE_NAME = re.compile(rb"""["<]([^"<>\r\n\0]{1,200}\.\w{1,4})[">]""")
 _COMPILES_AT_RUN_TIME = {b"guardproof/jit.h", b"hip/hiprtc.h", b"nvrtc.h"}  # kernels are named by strings
 
 
@@ -26,6 +35,7 @@ _COMPILES_AT_RUN_TIME = {b"guardproof/jit.h", b"hip/hiprtc.h", b"nvrtc.h"}  # ke
 class Includes:
     paths: frozenset[str]
     computed: bool  # some file is named by a macro or at run time, so `paths` may lack it
+    asks_by_macro: bool = False  # `__has_include(MACRO)`, which leaves no trace if the file is missing
 
 
 @dataclass(frozen=True)
@@ -35,9 +45,11 @@ class Search:
     roots: tuple[Path, ...]  # sources, and headers that are included first
     folders: tuple[Path, ...]
     settings: tuple[Path, ...] = ()  # files that hold flags
+    macros: tuple[tuple[str, str | None], ...] = ()  # that the flags set
+    flags: str = ""  # all that they say
 
 
-def search_of(spec: Spec) -> Search:
+def search_of(spec: Spec, instance: Instance) -> Search:
     """Raises InputError for wrong flags."""
     sources = (spec.source, *spec.sources)
     if not spec.flags and not spec.compile_commands:
@@ -47,66 +59,102 @@ def search_of(spec: Spec) -> Search:
 
     build = Build(
         spec.source,
-        spec.target,
+        on_target(spec, instance).target,
         include=spec.include,
         flags=spec.flags,
+        more_sources=spec.sources,
         compile_commands=spec.compile_commands,
+        database_entry=int(instance.get(DATABASE_ENTRY, 1)),
     )
     flags = [source_flags(build, source) for source in sources]
+    folders = tuple(
+        dict.fromkeys(folder for each in flags for folder in (*each.include, *each.system_include))
+    )
+    # A header of `-include` whose path is still relative is searched for.
+    first = (
+        folder / header
+        for each in flags
+        for header in each.first_headers
+        for folder in (Path.cwd(), *folders)
+    )
     return Search(
-        tuple(dict.fromkeys((*sources, *(header for each in flags for header in each.first_headers)))),
-        tuple(dict.fromkeys(folder for each in flags for folder in (*each.include, *each.system_include))),
+        tuple(dict.fromkeys((*sources, *first))),
+        folders,
         tuple(dict.fromkeys(file for each in flags for file in each.files)),
+        tuple(dict.fromkeys(macro for each in flags for macro in each.macros.items())),
+        repr(flags),
     )
 
 
-def named_in(file: str, folders: Sequence[Path]) -> Includes:
-    """Return every path at which one file's includes may be looked up."""
-    try:
-        text = re.sub(rb"\\\r?\n", b"", Path(file).read_bytes())
-    except OSError:
-        return Includes(frozenset(), computed=True)
-    paths = set()
-    names = _DIRECTIVE.findall(text) + _QUERY.findall(text)
-    for quoted, angled, _ in names:
-        if name := os.fsdecode(quoted or angled):
-            searched = [Path(file).parent, *folders] if quoted else folders
-            paths |= {_tidy(os.path.join(folder, name)) for folder in searched}
-    return Includes(
-        frozenset(paths),
-        any(macro or (quoted or angled) in _COMPILES_AT_RUN_TIME for quoted, angled, macro in names),
-    )
+def reachable(search: Search, more: Iterable[str] = (), *, guess: bool = False) -> Includes:
+    """Follow the includes of the sources through every header that exists.
 
-
-def reachable_from(source: Path, folders: Sequence[Path]) -> Includes:
-    """Follow the includes of a source through every header that exists."""
-    paths, pending, computed = {str(source)}, [str(source)], False
+    With `guess`, any text that looks like a file's name counts as an include.
+    """
+    pending = [*map(str, search.roots), *more]
+    paths, computed, seen = set(pending), False, set()
     while pending:
-        found = named_in(pending.pop(), folders)
-        pending += filter(os.path.isfile, found.paths - paths)
-        paths |= found.paths
-        computed |= found.computed
+        file = pending.pop()
+        place = (os.path.realpath(os.path.dirname(file)), os.path.basename(file))
+        if place not in seen and os.path.isfile(file):
+            seen.add(place)
+            found = _named_in(file, text_of(file), search.folders, guess=guess)
+            pending += found.paths - paths
+            paths |= found.paths
+            computed |= found.computed
     return Includes(frozenset(paths), computed)
 
 
-def rivals(files: Sequence[str], folders: Sequence[Path]) -> set[str]:
-    """Return the paths at which a new file could change what a compilation of `files` reads."""
-    paths: set[str] = set()
-    for file in files:
-        found = named_in(file, folders)
+def looked_for(files: Sequence[str], search: Search, *, guess: bool = False) -> Includes:
+    """Return the paths at which a new or changed file could change what a compilation of `files` reads.
+
+    `guess` is for a compilation whose includes may stand in no file.
+    """
+    texts = {file: text_of(file) for file in files}
+    macros = b"".join(os.fsencode(f"#define {name} {text}\n") for name, text in search.macros)
+    texts[files[0]] += b"\n" + macros
+    wrappers = {match[1] for text in texts.values() if b"__has_" in text for match in _WRAPPER.finditer(text)}
+    paths, computed, asks_by_macro = set(map(str, search.roots)), False, False
+    for file, text in texts.items():
+        found = _named_in(file, _WRAPPER.sub(b"", text), search.folders, wrappers)
         paths |= found.paths
-        if found.computed:
-            searched = [Path(file).parent, *folders]
+        computed |= found.computed
+        asks_by_macro |= found.asks_by_macro
+        if found.computed or guess:
+            searched = [Path(file).parent, *search.folders]
             paths |= {str(folder / name) for name in _names_under(files, searched) for folder in searched}
-    return paths
+    if computed or guess:
+        for file, text in texts.items():
+            paths |= _named_in(file, text, search.folders, guess=True).paths
+    return Includes(frozenset(paths), computed, asks_by_macro)
+
+
+def text_of(file: str | Path) -> bytes:
+    """Return a file with its continued lines joined, or nothing if the compiler could not read it either."""
+    try:
+        return re.sub(rb"\\[ \t]*\r?\n", b"", Path(file).read_bytes())
+    except OSError:
+        return b""
+
+
+def _named_in(
+    file: str, text: bytes, folders: Sequence[Path], wrappers: Iterable[bytes] = (), guess: bool = False
+) -> Includes:
+    """Return every path at which one file's includes may be looked up. A wrapper is a macro that asks."""
+    query = b"(?:" + b"|".join([_ASK, *wrappers]) + b")" + _GAP + rb"\(" + _GAP + _NAME
+    asked = re.findall(query, _DEFINED_NAME.sub(b"#define _", text))
+    names = _DIRECTIVE.findall(text) + asked
+    names += [(name, b"", b"") for name in _FILE_NAME.findall(text)] if guess else []
+    paths = set()
+    for quoted, angled, _ in names:
+        if name := os.fsdecode(quoted or angled):
+            searched = [Path(file).parent, *folders] if quoted else folders
+            paths |= {str(folder / name) for folder in searched}
+    asks_by_macro = any(macro for _, _, macro in asked) or bool(_ALIAS.search(text))
+    computed = any(macro or (quoted or angled) in _COMPILES_AT_RUN_TIME for quoted, angled, macro in names)
+    return Includes(frozenset(paths), computed or asks_by_macro, asks_by_macro)
 
 
 def _names_under(files: Iterable[str], folders: Sequence[Path]) -> Iterator[Path]:
     for path in map(Path, files):
         yield from (path.relative_to(folder) for folder in folders if path.is_relative_to(folder))
-
-
-def _tidy(path: str) -> str:
-    # After a link, ".." is not the folder that the text suggests.
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name) if ".." in path else os.path.normpath(path)

@@ -1,5 +1,6 @@
 """From the paths that a user names to specs."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Iterable
@@ -7,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from verifier.errors import InputError
-from verifier.run.discovery import is_source, specs_in
+from verifier.run.discovery import dangling_links, is_source, specs_in
 from verifier.run.outcome import Outcome, failure
 from verifier.spec import Spec, load
 from verifier.spec.document import absolute
@@ -48,6 +49,20 @@ def load_all(inputs: Iterable[Input]) -> tuple[list[Spec], list[Outcome]]:
     if not specs and not errors:
         raise InputError("name a spec, or a folder of specs")
     return specs, errors
+
+
+def broken_links(inputs: Iterable[Input], specs: Iterable[Spec]) -> tuple[list[Outcome], list[Path]]:
+    """Return an error for each link beside specs that leads nowhere, and the other such links."""
+    homes = {folder for spec in specs for folder in spec.path.parents[:1]}
+    links: list[Path] = []
+    for given in inputs:
+        with contextlib.suppress(InputError):  # the search for specs has reported it
+            links += (
+                dangling_links(Path(given)) if not isinstance(given, Spec) and os.path.isdir(given) else []
+            )
+    problem = "this link leads nowhere, and may have led to specs; mend or remove it"
+    errors = [failure(str(link), f"{link}: {problem}") for link in links if link.parent in homes]
+    return errors, [link for link in links if link.parent not in homes]
 
 
 def _spec_files(path: Path) -> list[Path]:

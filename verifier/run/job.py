@@ -17,6 +17,7 @@ class Engine(Protocol):
         *,
         smt_dir: Path | None = None,
         on_progress: Callable[[str, Result | None], None] | None = None,
+        exhaustive: bool = False,
     ) -> tuple[Result, tuple[Path, ...]]: ...
 
 
@@ -24,10 +25,12 @@ class Engine(Protocol):
 class Job:
     spec: Spec
     instance: Instance
-    timeout: float | None = None
+    timeout: float | None = None  # seconds of CPU time
     cache: bool = True
     smt_dir: Path | None = None
     engine: Engine | None = None  # None for the real one, which is slow to import
+    exhaustive: bool = False  # assume no failed obligation, as a baseline needs
+    max_memory: float | None = None  # GiB
 
     def blank(self, verdict: Verdict) -> Result:
         spec = on_target(self.spec, self.instance)

@@ -29,6 +29,8 @@ class JudgedFinding(Finding):
     source_line: str = ""
     fingerprint: str = ""  # the same after lines move
     excuse: str | None = None  # "expect" or "baseline", where one of them lets it pass
+    identity: str = ""  # as `fingerprint`, but it also tells rules, kernels and call stacks apart
+    known_witness: Mapping[str, int] | None = None  # the earlier one, if the fault is now easier to reach
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class JudgedUndecided(Undecided):
 
 @dataclass(frozen=True)
 class KnownFinding:
-    """One entry of a baseline. Only the first three fields are compared."""
+    """One entry of a baseline. One from format 1 ends at `code`, and is known by its fingerprint."""
 
     spec: str
     instance: Mapping[str, int | str]
@@ -47,6 +49,12 @@ class KnownFinding:
     kind: Kind
     function: str = ""
     code: str = ""
+    identity: str = ""
+    rule: str = ""
+    kernel: str = ""
+    witness: Mapping[str, int] = field(default_factory=dict)
+    device: Mapping[str, int] = field(default_factory=dict)
+    memory_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,7 @@ class Report:
     unchanged: tuple[str, ...] = ()  # specs that `--since` left out
     shard: Shard | None = None
     interrupted: bool = False
+    missing: Mapping[str, str] = field(default_factory=dict)  # paths that give no spec any more, and why
     cached: int = field(default=0, compare=False, metadata={"stored": False})
 
     @property

@@ -1,6 +1,5 @@
 """Runs jobs side by side on this machine."""
 
-import os
 import signal
 import threading
 from collections import deque
@@ -8,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing.connection import wait
 
+from verifier.run import bounds
 from verifier.run.job import Answer, Engine, Job, Observer, unfinished
 from verifier.run.worker import STOP_SIGNALS, Worker
 
@@ -18,7 +18,8 @@ def run_locally(
     jobs: Sequence[Job], width: int | None, observer: Observer, stop: threading.Event
 ) -> list[Answer]:
     """Return an answer for every job. Once `stop` is set, the rest are unfinished."""
-    width = width or _cores()
+    width = min(width or bounds.default_width(), len(jobs))
+    budget = bounds.memory_budget()
     answers: dict[int, Answer] = {}
     waiting = deque(enumerate(jobs))
     running: dict[int, Worker] = {}
@@ -27,7 +28,7 @@ def run_locally(
             while waiting and len(running) < width:
                 number, job = waiting.popleft()
                 try:
-                    running[number] = Worker(job, job.engine or _real_engine(), running.values())
+                    running[number] = Worker(job, job.engine or _real_engine(), running.values(), width)
                 except OSError as error:
                     answers[number] = unfinished(job, f"cannot start a process: {error.strerror}")
             wait([worker.connection for worker in running.values()], TICK_SECONDS)
@@ -35,6 +36,12 @@ def run_locally(
                 if answer := worker.poll():
                     answers[number] = answer
                     del running[number]
+            if len(running) > 1 and sum(each.usage.memory_bytes for each in running.values()) > budget:
+                # The newest starts again later, so that its neighbours do not decide its verdict.
+                number, worker = running.popitem()
+                worker.kill()
+                waiting.appendleft((number, worker.job))
+                width = len(running)
             observer.running(len(answers), [(worker.job, worker.status) for worker in running.values()])
     finally:
         answers |= {number: worker.stop("interrupted") for number, worker in running.items()}
@@ -58,10 +65,6 @@ def stop_on_signals() -> Iterator[threading.Event]:
 
 def _real_engine() -> Engine:
     # Imported before the fork, so that all workers share the cost.
-    from verifier.engine import verify
+    from verifier.run.checking import check_instance
 
-    return verify
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return check_instance

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from verifier.cache_dir import trim_cache
 from verifier.errors import InputError
 from verifier.run import gate, shards
 from verifier.run.baseline import Baseline
+from verifier.run.bounds import check_bounds
 from verifier.run.cache import ResultCache
 from verifier.run.excerpts import Excerpts
-from verifier.run.inputs import Input, load_all, with_clang
+from verifier.run.inputs import Input, broken_links, load_all, with_clang
 from verifier.run.job import Answer, Engine, Job, Observer
 from verifier.run.outcome import Outcome, Report, Shard
 from verifier.spec import Instance, Spec, instances
@@ -22,7 +24,7 @@ from verifier.spec.document import absolute
 
 @dataclass(frozen=True)
 class Options:
-    timeout: float | None = None  # seconds for one instance
+    timeout: float | None = None  # seconds of CPU time for one instance
     jobs: int | None = None
     cache: bool = True
     smt_dir: Path | None = None
@@ -34,10 +36,10 @@ class Options:
     observer: Observer = field(default_factory=Observer)
     engine: Engine | None = None
     clang: Path | None = None
+    max_memory: float | None = None  # GiB for one instance
 
     def __post_init__(self) -> None:
-        if self.timeout is not None and not self.timeout > 0:
-            raise InputError(f"the timeout must be more than 0 seconds, not {self.timeout:g}")
+        check_bounds(self.timeout, self.max_memory)
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"the number of jobs must be at least 1, not {self.jobs}")
         if self.update_baseline and self.baseline is None:
@@ -47,27 +49,36 @@ class Options:
 def run(inputs: Iterable[Input], options: Options) -> Report:
     """Check specs. A wrong spec becomes a result; only wrong options raise InputError."""
     baseline = _baseline(options)
+    inputs = list(inputs)
     specs, outcomes = load_all(inputs)
+    errors, links = broken_links(inputs, specs)
+    outcomes += errors
+    gone = dict.fromkeys(links, "this link leads nowhere")
+    gone |= dict.fromkeys(baseline.missing_specs() if baseline else (), "it is in the baseline, but is gone")
     specs = [with_clang(spec, options.clang) for spec in specs]
-    specs, unchanged = _affected(specs, options.since, baseline)
+    unchanged: tuple[str, ...] = ()
+    if options.since is not None:
+        specs, unchanged, removed = _affected(inputs, specs, options.since, baseline)
+        gone |= dict.fromkeys(removed, f"it was a spec at {options.since}, and is gone")
     jobs = [_job(spec, instance, options) for spec in specs for instance in instances(spec)]
     shard = options.shard
     if shard:
-        jobs, shard = shards.share(jobs, shard)
+        jobs, shard = shards.share(jobs, shard, options.baseline)
 
     cache = ResultCache()
-    found = [cache.get(job.spec, job.instance) if job.cache and not job.smt_dir else None for job in jobs]
+    found = [cache.get(job) for job in jobs]
     missing = [job for job, result in zip(jobs, found, strict=True) if result is None]
     fresh, interrupted = _execute(missing, options) if missing else ([], False)
-    if missing and options.cache:
-        cache.prune()
+    if missing:
+        trim_cache()
     remaining = iter(fresh)
     answers = [Answer(result) if result else next(remaining) for result in found]
 
     outcomes += _judged(jobs, answers, baseline, options.update_baseline)
     if baseline and options.update_baseline:
         baseline.write()
-    return Report(tuple(outcomes), unchanged, shard, interrupted, cached=len(jobs) - len(missing))
+    reasons = {str(path): why for path, why in gone.items()}
+    return Report(tuple(outcomes), unchanged, shard, interrupted, reasons, cached=len(jobs) - len(missing))
 
 
 def _baseline(options: Options) -> Baseline | None:
@@ -79,17 +90,15 @@ def _baseline(options: Options) -> Baseline | None:
 
 
 def _affected(
-    specs: list[Spec], since: str | None, baseline: Baseline | None
-) -> tuple[list[Spec], tuple[str, ...]]:
-    """Return the specs to check, and the names of the others."""
-    if since is None:
-        return specs, ()
+    inputs: Sequence[Input], specs: list[Spec], since: str, baseline: Baseline | None
+) -> tuple[list[Spec], tuple[str, ...], list[Path]]:
+    """Return the specs to check, the names of the others, and the specs that were removed."""
     from verifier.run.changes import Changes
 
-    changes = Changes(since)
+    changes = Changes(since, [each.path if isinstance(each, Spec) else Path(each) for each in inputs])
     affected = [changes.affect(spec, (baseline.path,) if baseline else ()) for spec in specs]
     unchanged = tuple(str(spec.path) for spec, hit in zip(specs, affected, strict=True) if not hit)
-    return list(itertools.compress(specs, affected)), unchanged
+    return list(itertools.compress(specs, affected)), unchanged, list(changes.removed_specs())
 
 
 def _job(spec: Spec, instance: Instance, options: Options) -> Job:
@@ -104,7 +113,16 @@ def _job(spec: Spec, instance: Instance, options: Options) -> Job:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"--smt: cannot make {folder}: {error.strerror}") from None
-    return Job(spec, instance, options.timeout, options.cache, folder, options.engine)
+    return Job(
+        spec,
+        instance,
+        options.timeout,
+        options.cache,
+        folder,
+        options.engine,
+        exhaustive=options.baseline is not None,
+        max_memory=options.max_memory,
+    )
 
 
 def _execute(jobs: Sequence[Job], options: Options) -> tuple[list[Answer], bool]:

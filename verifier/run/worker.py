@@ -18,18 +18,24 @@ from typing import NoReturn
 
 from verifier.errors import InputError
 from verifier.results import Result, Verdict
+from verifier.run import bounds
 from verifier.run.cache import ResultCache
 from verifier.run.job import Answer, Engine, Job, unfinished
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_MEASURE_SECONDS = 0.1
 
 
 class Worker:
-    def __init__(self, job: Job, engine: Engine, siblings: Iterable["Worker"]) -> None:
+    def __init__(self, job: Job, engine: Engine, siblings: Iterable["Worker"], width: int) -> None:
         self.job = job
         self.status = "starting"
         self._partial: Result | None = None
-        self._started = time.monotonic()
+        self.usage = bounds.Usage()
+        self._started = self._measured = time.monotonic()
+        self._timeout = job.timeout or bounds.DEFAULT_TIMEOUT
+        self._wall_seconds = bounds.wall_seconds(self._timeout, width)
+        self._most_bytes = min((job.max_memory or bounds.DEFAULT_MEMORY) * bounds.GIB, bounds.memory_budget())
         self._wait_status: int | None = None
         self.connection, child_end = Pipe()
         try:
@@ -54,13 +60,13 @@ class Worker:
                     self.kill()
                     return message
                 self.status, self._partial = message[0], message[1] or self._partial
-                if self._is_late():
+                if time.monotonic() - self._measured > _MEASURE_SECONDS and not pid:
                     break
         except (EOFError, OSError):
             self.kill()
         if self._wait_status is not None:
             return self.stop(f"the check {_ending(self._wait_status)}")
-        return self.stop(f"timed out after {self.job.timeout:g} s") if self._is_late() else None
+        return self.stop(why) if (why := self._bound_passed()) else None
 
     def stop(self, why: str) -> Answer:
         self.kill()
@@ -76,8 +82,17 @@ class Worker:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._pid, signal.SIGKILL)
 
-    def _is_late(self) -> bool:
-        return self.job.timeout is not None and time.monotonic() - self._started > self.job.timeout
+    def _bound_passed(self) -> str | None:
+        now = time.monotonic()
+        if now - self._measured > _MEASURE_SECONDS:
+            self.usage, self._measured = bounds.usage_of(self._pid), now
+        if self.usage.cpu_seconds > self._timeout:
+            return f"timed out after {self._timeout:g} s of CPU time"
+        if self.usage.memory_bytes > self._most_bytes:
+            return f"ran out of memory at {self._most_bytes / bounds.GIB:.3g} GiB"
+        if now - self._started > self._wall_seconds:
+            return f"timed out after {self._wall_seconds:g} s by the clock, most of it spent waiting"
+        return None
 
 
 def _ending(wait_status: int) -> str:
@@ -108,22 +123,27 @@ def _die_with(parent: Connection) -> None:
 
 def _check(job: Job, engine: Engine, parent: Connection) -> Answer:
     latest: Result | None = None
+    doing = "starting"
 
     def on_progress(status: str, partial: Result | None) -> None:
-        nonlocal latest
-        latest = partial or latest
+        nonlocal latest, doing
+        latest, doing = partial or latest, status
         parent.send((status, partial))
 
     started_ns = time.time_ns()
     try:
-        result, read = engine(job.spec, job.instance, smt_dir=job.smt_dir, on_progress=on_progress)
+        result, read = engine(
+            job.spec, job.instance, smt_dir=job.smt_dir, on_progress=on_progress, exhaustive=job.exhaustive
+        )
     except InputError as error:
         return Answer(replace(job.blank(Verdict.ERROR), error=str(error)))
+    except MemoryError:
+        return unfinished(job, f"ran out of memory ({doing})", latest)
     except Exception as error:
         if os.environ.get("GUARDPROOF_DEBUG"):
             traceback.print_exc()
         cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]
         return unfinished(job, f"internal error, {cause} (GUARDPROOF_DEBUG=1 shows where)", latest)
     if job.cache and result.verdict is not Verdict.ERROR:
-        ResultCache().put(job.spec, job.instance, result, read, started_ns)
+        ResultCache().put(job, result, read, started_ns)
     return Answer(result)

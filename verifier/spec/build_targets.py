@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from verifier.errors import InputError
-from verifier.spec.model import TARGET, Instance, Spec
+from verifier.spec.model import DATABASE_ENTRY, TARGET, Instance, Spec
 from verifier.targets import TARGETS
 
 
@@ -14,10 +14,19 @@ def default_target(source: Path) -> str:
 
 
 def with_targets(spec: Spec, named: Sequence[str]) -> Spec:
-    """Several targets are one more dimension of the matrix."""
-    targets = tuple(dict.fromkeys(named)) or _built_for(spec) or (default_target(spec.source),)
+    """Several targets are one more dimension of the matrix. Each entry of the database has its own."""
+
+    def targets_of(entry: int) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(named)) or _built_for(spec, entry) or (default_target(spec.source),)
+
+    targets = targets_of(1)
+    later: tuple[Instance, ...] = tuple(
+        {DATABASE_ENTRY: entry, **({} if (target,) == targets else {TARGET: target})}
+        for entry in _later_entries(spec)
+        for target in targets_of(entry)
+    )
     matrix = {**spec.matrix, TARGET: targets} if len(targets) > 1 else spec.matrix
-    return replace(spec, target=targets[0], matrix=matrix)
+    return replace(spec, target=targets[0], matrix=matrix, later_entries=later)
 
 
 def on_target(spec: Spec, instance: Instance) -> Spec:
@@ -25,7 +34,18 @@ def on_target(spec: Spec, instance: Instance) -> Spec:
     return replace(spec, target=str(instance[TARGET])) if TARGET in instance else spec
 
 
-def _built_for(spec: Spec) -> tuple[str, ...]:
+def _later_entries(spec: Spec) -> list[int]:
+    if not spec.compile_commands:
+        return []
+    from verifier.frontend.compile_commands import distinct_entries  # the front end is slow to import
+
+    try:
+        return distinct_entries(spec.compile_commands, (spec.source, *spec.sources), spec.defines)[1:]
+    except InputError:
+        return []  # the check reads it again, and reports this
+
+
+def _built_for(spec: Spec, entry: int) -> tuple[str, ...]:
     """The spec's own flags win over the database's."""
     if not spec.flags and not spec.compile_commands:
         return ()
@@ -38,7 +58,9 @@ def _built_for(spec: Spec) -> tuple[str, ...]:
         targets = own.architectures.targets
         if not targets and spec.compile_commands:
             key = "compile_commands"
-            targets = read_flags(spec.compile_commands, spec.source, spec.sources).architectures.targets
+            targets = read_flags(
+                spec.compile_commands, spec.source, spec.sources, entry
+            ).architectures.targets
     except InputError:
         return ()  # the check reads them again, and reports this
     if unknown := [name for name in targets if name not in TARGETS]:

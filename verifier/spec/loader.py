@@ -15,7 +15,7 @@ from verifier.spec.document import Document, absolute
 from verifier.spec.expressions import error_in, names_in, parse
 from verifier.spec.launch import lower_launch
 from verifier.spec.limits import MAX_EXTENDS, MAX_INSTANCES
-from verifier.spec.model import INSTANCE, Buffer, Expression, Instance, Spec
+from verifier.spec.model import INSTANCE, TARGET, Buffer, Expression, Instance, Spec
 from verifier.spec.names import check_growth, template_names
 from verifier.spec.schema import EXTENTS, TYPE_TEXT, macro_problem, missing, read_settings
 from verifier.targets import target_problem
@@ -96,10 +96,14 @@ def for_source(
 
 
 def instances(spec: Spec) -> list[Instance]:
-    """Return every combination of the matrix; with no matrix, the one empty instance."""
-    return [
-        dict(zip(spec.matrix, values, strict=True)) for values in itertools.product(*spec.matrix.values())
-    ]
+    """Return every combination of the matrix, for each way in which the build compiles the source."""
+    found = _combinations(spec.matrix)
+    own = {name: values for name, values in spec.matrix.items() if name != TARGET}
+    return found + [{**each, **entry} for entry in spec.later_entries for each in _combinations(own)]
+
+
+def _combinations(matrix: Mapping[str, Sequence[int | str]]) -> list[Instance]:
+    return [dict(zip(matrix, values, strict=True)) for values in itertools.product(*matrix.values())]
 
 
 def _layers(path: Path) -> list[tuple[Document, dict[str, Any]]]:

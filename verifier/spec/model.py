@@ -11,6 +11,7 @@ from verifier.tensors.declarations import DEFAULT_MAX_DIM, Choice, Items, Tensor
 
 Instance = Mapping[str, int | str]  # one combination of the matrix
 TARGET = "device.target"  # in the matrix of a spec with several targets
+DATABASE_ENTRY = "database.entry"  # in an instance: a later entry of the source in its compile database
 INSTANCE = "instance"  # the size that holds a position in the list that `instances` names
 
 
@@ -139,6 +140,7 @@ class Spec:
     flags: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()  # compiled apart, and linked with `source`
     compile_commands: Path | None = None
+    later_entries: tuple[Instance, ...] = ()  # the database's other ways to compile it, with their targets
     clang: Path | None = None  # from the command line only: a spec never names a program to run
     host_only: bool = False
     instances: str = ""  # a list of C++ types, for each of which `Instance` stands in turn
