@@ -9,6 +9,7 @@ from verifier.replay.contents import initial_contents
 from verifier.replay.native.unit import Unrunnable
 from verifier.replay.postfix import postfix
 from verifier.replay.subject import Subject, value_type
+from verifier.replay.views import gapped_view
 from verifier.results import Finding, Kind
 from verifier.spec import Expression, bind, evaluate
 from verifier.targets import DEVICE_FACTS
@@ -35,6 +36,8 @@ class Case:
     floats: Mapping[str, float] = field(default_factory=dict)
     fully_aligned: bool = False  # otherwise each buffer has just the alignment that the spec promises
     limits: Limits = Limits()
+    filled: Mapping[str, int] = field(default_factory=dict)  # buffer, the value wherever `contents` has none
+    earlier_call: Mapping[str, int] | None = None  # the size of a call that runs first
     finding: Finding | None = None  # its thread goes first, and its fault ends the run
 
 
@@ -44,7 +47,9 @@ def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Case]:
         limits = replace(limits, threads=max(limits.threads, _THREADS_FOR_COVERAGE))
     floats = {name: float(text) for name, text in finding.floats.items()}
     inputs = Case(finding.witness, finding.device, finding.contents, finding.null_buffers, floats)
-    case = replace(inputs, limits=limits, finding=finding)
+    case = replace(
+        inputs, limits=limits, filled=finding.filled, earlier_call=finding.earlier_call, finding=finding
+    )
     is_weak = any(buffer.align < _FULL_ALIGNMENT for buffer in subject.spec.buffers.values())
     return [case, replace(case, fully_aligned=True)] if is_weak else [case]
 
@@ -63,14 +68,12 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     lines.append(f"limits {limits.threads} {limits.seconds} {int(limits.stop_at_fault)}")
     must_accept = spec.must_accept is not None and _value(spec.must_accept, names) != 0
     lines.append(f"contract {int(bool(spec.guards))} {int(must_accept)}")
-    for number, parameter in enumerate(subject.entry.parameters):
-        bits, real = case.size.get(parameter.name, 0) % 2**64, case.floats.get(parameter.name, 1.0)
-        real = float(subject.fixed.get(parameter.name, real))
-        if parameter.name in spec.derived:
-            bits = _value(spec.derived[parameter.name], names) % 2**64
-        lines.append(f"argument {bits} {real!r}")
-        if parameter.name in spec.buffers and parameter.name not in case.null_buffers:
-            lines += _buffer_lines(subject, case, names, number, parameter)
+    if case.earlier_call is not None:
+        earlier = Case(
+            {**case.size, **case.earlier_call}, floats=case.floats, fully_aligned=case.fully_aligned
+        )
+        lines += [*_call_lines(subject, earlier, _names(subject, earlier.size, facts)), "earlier"]
+    lines += _call_lines(subject, case, names)
     if spec.rejects is not None:
         lines.append(f"rejects {postfix(spec.rejects, names)}\t")
     lines += [f"ensure {postfix(condition, names)}\t{condition.text}" for condition in spec.ensure]
@@ -80,6 +83,19 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
             place = (finding.launch.number, *finding.thread.block, *finding.thread.thread)
             lines.append(f"witness {' '.join(map(str, place))}")
     return "\n".join([*lines, f"run {name}", ""])
+
+
+def _call_lines(subject: Subject, case: Case, names: Mapping[str, int]) -> list[str]:
+    spec, lines = subject.spec, []
+    for number, parameter in enumerate(subject.entry.parameters):
+        bits, real = case.size.get(parameter.name, 0) % 2**64, case.floats.get(parameter.name, 1.0)
+        real = float(subject.fixed.get(parameter.name, real))
+        if parameter.name in spec.derived:
+            bits = _value(spec.derived[parameter.name], names) % 2**64
+        lines.append(f"argument {bits} {real!r}")
+        if parameter.name in spec.buffers and parameter.name not in case.null_buffers:
+            lines += _buffer_lines(subject, case, names, number, parameter)
+    return lines
 
 
 def _names(subject: Subject, size: Mapping[str, int], facts: Mapping[str, int]) -> dict[str, int]:
@@ -122,5 +138,12 @@ def _buffer_lines(
         fenced_side = -1 if finding.access.offset < 0 else 1
     owed = f"{int(buffer.written)} {int(buffer.read)}"
     yield f"buffer {name} {number} {size} {element.size or 1} {skew} {owed} {fenced_side}"
-    for run in initial_contents(buffer, element, size, names, case.contents.get(name, {})):
+    if name in subject.spec.tensors:
+        yield f"memory {'host' if subject.spec.tensors[name].device == 'cpu' else 'device'}"
+    shape, strides = ([_value(each, names) for each in part] for part in (buffer.shape, buffer.strides))
+    if view := gapped_view(shape, strides, element.size or 1):
+        yield f"view {' '.join(map(str, view))}"
+    for run in initial_contents(
+        buffer, element, size, names, case.contents.get(name, {}), case.filled.get(name)
+    ):
         yield f"fill {run.offset} {run.count} {run.width} {run.value % 2**64}"

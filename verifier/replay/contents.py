@@ -24,7 +24,12 @@ class Run:
 
 
 def initial_contents(
-    buffer: Buffer, element: CType, size: int, names: Mapping[str, int], given: Mapping[int, int]
+    buffer: Buffer,
+    element: CType,
+    size: int,
+    names: Mapping[str, int],
+    given: Mapping[int, int],
+    filled: int | None = None,
 ) -> list[Run]:
     """Return what to write over zeros, in order. `given` maps byte offsets to integers."""
     runs = []
@@ -38,7 +43,9 @@ def initial_contents(
             if end is not None:
                 with suppress(ZeroDivisionError):
                     known.setdefault(offset, evaluate(end, names))
-        if buffer.sorted and known:
+        if filled is not None:
+            runs = [Run(0, count, width, filled)]
+        elif buffer.sorted and known:
             runs = _staircase(known, width, count)
         elif buffer.values is not None:
             runs = [Run(0, count, width, _allowed_value(buffer.values, scalar, names, known))]

@@ -79,7 +79,7 @@ def _instance_files(plan: Plan, entries: list[dict[str, Any]]) -> dict[str, byte
         except Unrunnable as problem:
             entries[-1]["problem"] = str(problem)
     try:
-        files |= gpu_files.checked_files(subject.unit, texts)
+        files |= gpu_files.checked_files(plan.unit, texts)
     except Unrunnable as problem:
         for entry in entries[first:]:
             entry["problem"] = entry["problem"] or str(problem)
@@ -158,6 +158,13 @@ def _request(entry: dict[str, Any]) -> Request:
         texts = {key: str(stated[key]) for key in ("file", "message", "buffer", "mode", "clause")}
         claim = Claim(Kind(stated["kind"]), line=int(stated["line"]), **texts)
     harmful = tuple((Kind(kind), int(line)) for kind, line in entry["harmful_changes"])
+    earlier = None if entry.get("earlier_call") is None else dict(entry["earlier_call"])
     return Request(
-        str(entry["spec"]), dict(entry["instance"]), entry["target"], dict(entry["size"]), claim, harmful
+        str(entry["spec"]),
+        dict(entry["instance"]),
+        entry["target"],
+        dict(entry["size"]),
+        claim,
+        harmful,
+        earlier,
     )

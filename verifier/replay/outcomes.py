@@ -64,6 +64,7 @@ class Request:
     claim: Claim | None = None
     # The lines where `check` found a wrapped or narrowed value, or a stray address, that matters.
     harmful_changes: Collection[tuple[Kind, int]] = ()
+    earlier_call: Mapping[str, int] | None = None  # the size of a call that runs first
 
 
 @dataclass(frozen=True)

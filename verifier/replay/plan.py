@@ -9,10 +9,10 @@ from verifier.replay.cases import Case, Limits, case_text, cases_for
 from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.observations import Observation
 from verifier.replay.native.sites import JUDGED_BY_USE
-from verifier.replay.native.unit import Unrunnable
+from verifier.replay.native.unit import Unit, Unrunnable
 from verifier.replay.outcomes import Claim, Outcome, Replay, Request, judge
 from verifier.replay.subject import Subject, load_subject
-from verifier.results import Finding, Result, Verdict
+from verifier.results import Finding, Kind, Result, Verdict
 from verifier.spec import Spec, instances
 
 
@@ -26,12 +26,20 @@ class Plan:
 
     def add_finding(self, finding: Finding) -> None:
         request = self._request(finding.witness, Claim.of(finding))
+        request = replace(request, earlier_call=finding.earlier_call)
         self.runs.append((request, cases_for(self.subject, finding, self.limits)))
 
     def add_size(self, case: Case, findings: Sequence[Finding] = ()) -> None:
         """`findings` are the instance's own, and say which changes of value matter."""
         harmful = tuple((finding.kind, finding.line) for finding in findings if finding.kind in JUDGED_BY_USE)
         self.runs.append((replace(self._request(case.size, None), harmful_changes=harmful), [case]))
+
+    @property
+    def unit(self) -> Unit:
+        """Following what was written is slow, so findings of other kinds do without."""
+        claims = [request.claim for request, _ in self.runs]
+        is_needed = any(claim is None or claim.kind is Kind.UNINITIALISED for claim in claims)
+        return replace(self.subject.unit, tracks_writes=is_needed)
 
     def _request(self, size: Mapping[str, int], claim: Claim | None) -> Request:
         spec = self.subject.spec
@@ -72,7 +80,7 @@ def plan_size(
 
 def run_on_cpu(plan: Plan) -> list[Replay]:
     try:
-        program = CpuProgram(plan.subject.unit)
+        program = CpuProgram(plan.unit)
     except Unrunnable as problem:
         return [Replay(request, Outcome.NOT_RUN, reason=str(problem)) for request, _ in plan.runs]
 

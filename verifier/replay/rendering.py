@@ -32,6 +32,8 @@ def _details(replay: Replay) -> Iterator[tuple[str, str]]:
     if claim := replay.request.claim:
         yield "finding", f"{_place(claim.file, claim.line)}{claim.kind}: {claim.message}"
     yield "size", assignments(replay.request.size) or "any"
+    if replay.request.earlier_call is not None:
+        yield "after", f"a call with {assignments(replay.request.earlier_call) or 'no sizes'}"
     groups = {
         "device": [replay.device] * bool(replay.device),
         "reason": [replay.reason] * bool(replay.reason),
@@ -80,6 +82,7 @@ def _record(replay: Replay) -> dict[str, Any]:
         "spec": _short(request.spec),
         "instance": dict(request.instance),
         "size": dict(request.size),
+        "earlier_call": None if request.earlier_call is None else dict(request.earlier_call),
         "finding": request.claim and asdict(request.claim) | {"file": _short(request.claim.file)},
         "outcome": replay.outcome,
         "reason": replay.reason,

@@ -8,6 +8,11 @@
 
 unsigned __guardproof_indices[12];
 
+// The mark of the value that a thread gives to a shuffle, and then of the one that it gets.
+extern "C" {
+uint64_t __guardproof_lane_mark;
+}
+
 // Saves the registers that a call must keep and the stack pointer, then resumes another stack.
 extern "C" void __guardproof_switch(void** save, void* resume);
 asm(R"(
@@ -41,6 +46,7 @@ struct Fiber {
   uint64_t given;
   int source_lane;  // negative for a vote
   uint64_t received;
+  uint64_t given_mark = 0, received_mark = 0;
 };
 
 std::vector<Fiber> fibers;
@@ -54,7 +60,9 @@ uint64_t wait_at(State state, uint64_t given, int source_lane = -1) {
   const int caller = __guardproof_caller;
   LocalArray* const locals = __guardproof_locals;
   self.state = state, self.given = given, self.source_lane = source_lane;
+  self.given_mark = __guardproof_lane_mark;
   __guardproof_switch(&self.stack_pointer, scheduler_stack_pointer);
+  __guardproof_lane_mark = self.received_mark;
   __guardproof_caller = caller;
   __guardproof_locals = locals;
   return self.received;
@@ -84,8 +92,9 @@ bool release_warp(Fiber* lanes, int count) {
   for (int lane = 0; lane < count; ++lane) {
     if (!(waiting >> lane & 1)) continue;
     const int source = lanes[lane].source_lane;
-    lanes[lane].received =
-        source < 0 ? votes : lanes[source < count && waiting >> source & 1 ? source : lane].given;
+    const Fiber& giver = lanes[source >= 0 && source < count && waiting >> source & 1 ? source : lane];
+    lanes[lane].received = source < 0 ? votes : giver.given;
+    lanes[lane].received_mark = giver.given_mark;
     lanes[lane].state = State::ready;
   }
   return waiting != 0;

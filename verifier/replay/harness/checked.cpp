@@ -5,11 +5,18 @@
 
 #include <algorithm>
 #include <cinttypes>
+#include <map>
 #include <set>
 #include <sstream>
 #include <tuple>
 
 extern "C" const char __guardproof_program[];
+
+struct HostGlobal {
+  uint64_t address, bytes;
+};
+extern "C" const HostGlobal __guardproof_host_globals[];  // up to one of no bytes
+extern "C" void* __libc_stack_end;
 
 // It lies in the padding before its array.
 struct LocalArray {
@@ -26,6 +33,8 @@ const char* const backend::detector = "checks";
 std::deque<Region> regions;
 
 namespace {
+
+constexpr uint64_t kHostStackBytes = 8 << 20;
 
 Program read_program() {
   Program read;
@@ -54,7 +63,9 @@ Program read_program() {
               {},
               {}};
     if (key == "site")
-      read.sites.push_back({text(), text(), text(), text(), int(number()), int(number()), number() != 0});
+      read.sites.push_back({text(), text(), text(), text(), int(number()), int(number()), number() != 0,
+                            number() != 0});
+    if (key == "memory") read.memory_bytes = number(), read.tracks_writes = number() != 0;
     if (key == "kernel") {
       read.kernels.push_back({text(), text(), unsigned(number()), number(), number() != 0, {}});
       while (!fields.eof()) read.kernels.back().layout.push_back(number());
@@ -74,20 +85,6 @@ bool is_new(int site, int caller, bool misaligned) {
   if (last_caller[2 * site + misaligned] == caller) return false;
   last_caller[2 * site + misaligned] = caller;
   return seen.insert({site, caller, misaligned}).second;
-}
-
-Fault fault_at(int site, int caller, const Thread* thread) {
-  const Site& place = program.sites[program.sites[site].line ? site : caller];
-  Fault fault;
-  fault.file = place.file, fault.function = place.function, fault.line = place.line,
-  fault.column = place.column;
-  fault.certain = program.sites[site].certain;
-  if (thread) {
-    fault.on_device = true;
-    std::copy_n(thread->block, 3, fault.block.begin());
-    std::copy_n(thread->thread, 3, fault.thread.begin());
-  }
-  return fault;
 }
 
 std::string with_numbers(const std::string& pattern, uint64_t a, uint64_t b) {
@@ -113,10 +110,12 @@ void mark(uint64_t* bits, uint64_t offset, uint64_t width) {
 
 void check_covered(const Region& region, const uint64_t* bits, const char* verb) {
   const Buffer& buffer = *region.buffer;
+  const View view = buffer.view();
   uint64_t missing = 0, first = 0;
   for (uint64_t offset = 0; offset < buffer.bytes; offset += 64) {
-    const uint64_t absent =
-        ~bits[offset / 64] & ~uint64_t{0} >> (64 - std::min<uint64_t>(64, buffer.bytes - offset));
+    uint64_t absent = ~bits[offset / 64] & ~uint64_t{0} >> (64 - std::min<uint64_t>(64, buffer.bytes - offset));
+    for (uint64_t byte = 0; view.rank && byte < 64 && absent >> byte; ++byte)
+      if (!view.run_from(offset + byte)) absent &= ~(uint64_t{1} << byte);
     if (absent && !missing) first = offset + __builtin_ctzll(absent);
     missing += absent ? __builtin_popcountll(absent) : 0;
   }
@@ -133,8 +132,6 @@ __attribute__((noinline)) bool refuse(int site, const BadAccess& access) {
   return false;
 }
 
-constexpr int kLocalRegion = -3;
-
 bool allows_elsewhere(uint64_t address, uint64_t width, unsigned align, int mode, int site) {
   for (const LocalArray* array = __guardproof_locals; array; array = array->outer) {
     const uint64_t into_padding = address - uint64_t(array), offset = into_padding - kLocalPadding;
@@ -142,16 +139,85 @@ bool allows_elsewhere(uint64_t address, uint64_t width, unsigned align, int mode
         (offset > array->bytes || width > array->bytes - offset))
       return refuse(site, {kLocalRegion, mode, 0, int64_t(offset), width, array->bytes});
   }
-  if (!device::owns(address)) return refuse(site, {kNoRegion, mode, 0, int64_t(address), width, 0});
+  if (const HeapBlock* const block = heap_block_at(address)) {
+    const uint64_t offset = address - block->base;
+    const Reason reason = block->on_device != (device::running_thread() != nullptr) ? Reason::other_side
+                          : block->is_freed                                         ? Reason::freed
+                                                                                    : Reason::outside;
+    if (reason != Reason::outside || offset > block->bytes || width > block->bytes - offset)
+      return refuse(site, {block->on_device ? kDeviceHeap : kHostHeap, mode, 0, int64_t(offset), width, block->bytes, reason});
+  } else if (!device::owns(address)) {
+    const Reason reason = is_variable_of_host(address) ? Reason::other_side : Reason::outside;
+    return refuse(site, {kNoRegion, mode, 0, int64_t(address), width, 0, reason});
+  }
   return address % align == 0 || refuse(site, {kNoRegion, mode, align, int64_t(address), width, 0});
+}
+
+bool is_other_sides(Memory memory, int site) {
+  if (device::running_thread()) return memory == Memory::host;
+  if (memory != Memory::device) return false;
+  // The runtime's own calls reach device memory, also through the standard library.
+  const Site& place = program.sites[site];
+  return place.line || !(place.in_runtime || program.sites[__guardproof_caller].in_runtime);
+}
+
+const char* name_of(int region) {
+  switch (region) {
+    case kSharedRegion: return "shared memory";
+    case kLocalRegion: return "a local array";
+    case kHostHeap: return "a block of the host's heap";
+    case kDeviceHeap: return "a block of the device's heap";
+    default: return regions[region].description.c_str();
+  }
+}
+
+std::string why_out_of_bounds(const BadAccess& access, const Thread* thread) {
+  if (access.reason == Reason::other_side) return thread ? "is host memory" : "is device memory";
+  if (access.reason == Reason::gap) return "has a gap there, between the elements of its view";
+  if (access.reason == Reason::freed || (access.region >= 0 && regions[access.region].is_freed)) return "was freed";
+  if (access.region != kNoRegion) return format("has %" PRIu64 " bytes", access.bytes);
+  return uint64_t(access.offset) < largest_refused_allocation ? "is in no buffer: an allocation has failed" : "is in no buffer";
 }
 
 }  // namespace
 
 Program program = read_program();
 
-Region& add_region(const Extent& extent, const std::string& description) {
-  return regions.emplace_back(Region{extent, description, nullptr, false});
+Region& add_region(const Extent& extent, const std::string& description, Memory memory) {
+  return regions.emplace_back(Region{extent, description, nullptr, false, memory});
+}
+
+bool is_variable_of_host(uint64_t address) {
+  static const std::map<uint64_t, uint64_t> starts = [] {
+    std::map<uint64_t, uint64_t> by_end;
+    for (const HostGlobal* each = __guardproof_host_globals; each->bytes; ++each)
+      by_end[each->address + each->bytes] = each->address;
+    return by_end;
+  }();
+  const auto next = starts.upper_bound(address);
+  return (next != starts.end() && next->second <= address) || uint64_t(__libc_stack_end) - address < kHostStackBytes;
+}
+
+Fault fault_at(int site, int caller, const Thread* thread) {
+  const Site& place = program.sites[program.sites[site].line ? site : caller];
+  Fault fault;
+  fault.file = place.file, fault.function = place.function, fault.line = place.line,
+  fault.column = place.column;
+  fault.certain = program.sites[site].certain;
+  if (thread) {
+    fault.on_device = true;
+    std::copy_n(thread->block, 3, fault.block.begin());
+    std::copy_n(thread->thread, 3, fault.thread.begin());
+  }
+  return fault;
+}
+
+void report_call(const char* kind, const std::string& message, bool certain) {
+  static std::set<std::pair<int, std::string>> seen;
+  if (!seen.emplace(__guardproof_caller, message).second) return;
+  Fault fault = fault_at(0, __guardproof_caller, device::running_thread());
+  fault.kind = kind, fault.message = message, fault.certain = certain;
+  report(fault);
 }
 
 void* map_sparse(uint64_t bytes, uint64_t address) {
@@ -179,31 +245,22 @@ void report_access(int site, int caller, const BadAccess& access, const Thread* 
   fault.kind = access.align ? "misaligned" : "out-of-bounds";
   fault.message =
       format("a %s of %" PRIu64 " bytes at ", access.mode & kWrite ? "write" : "read", access.width);
-  if (access.region == kNoRegion) {
-    fault.message +=
-        format("address 0x%" PRIx64 "%s", access.offset, access.align ? "" : ", which is in no buffer");
-  } else {
-    const Region* region = access.region >= 0 ? &regions[access.region] : nullptr;
-    const char* what = region                          ? region->description.c_str()
-                       : access.region == kLocalRegion ? "a local array"
-                                                       : "shared memory";
-    fault.message += format("offset %" PRId64 " of %s", access.offset, what);
-    if (region && region->buffer) fault.buffer = region->buffer->name;
-    if (!access.align)
-      fault.message += region && region->is_freed ? ", which was freed"
-                                                  : format(", which has %" PRIu64 " bytes", access.bytes);
-  }
-  if (access.align) fault.message += format(" is not aligned to %u", access.align);
+  fault.message += access.region == kNoRegion ? format("address 0x%" PRIx64, access.offset)
+                                              : format("offset %" PRId64 " of %s", access.offset, name_of(access.region));
+  fault.message +=
+      access.align ? format(" is not aligned to %u", access.align) : ", which " + why_out_of_bounds(access, thread);
+  if (access.region >= 0 && regions[access.region].buffer) fault.buffer = regions[access.region].buffer->name;
   report(fault);
 }
 
 void backend::place(Buffer& buffer) {
-  Region& region = add_region(device::allocate(buffer.bytes, buffer.skew), "'" + buffer.name + "'");
+  Region& region = add_region(device::allocate(buffer.bytes, buffer.skew), "'" + buffer.name + "'", buffer.memory);
   region.buffer = &buffer;
+  region.extent.view = buffer.view();
   buffer.base = reinterpret_cast<char*>(region.extent.base);
   if (buffer.read) region.extent.read = static_cast<uint64_t*>(map_sparse(buffer.bytes / 8 + 8));
   if (buffer.written) region.extent.written = static_cast<uint64_t*>(map_sparse(buffer.bytes / 8 + 8));
-  device::track_coverage(region);
+  device::track_buffer(region);
 }
 
 void backend::check_coverage() {
@@ -216,7 +273,7 @@ void backend::check_coverage() {
 
 void backend::write(char* to, const void* from, size_t bytes) { device::copy(to, from, bytes); }
 void backend::wait() {}  // Each launch has waited.
-void backend::on_signal(int) {}
+void backend::on_signal(int, void*) {}
 
 }  // namespace guardproof
 
@@ -236,6 +293,10 @@ int __guardproof_allows(void* pointer, uint64_t width, unsigned align, int mode,
   if (!aligned) refuse(site, {number, mode, align, int64_t(offset), width, extent.bytes});
   if (!inside) refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes});
   if (!inside || !aligned) return false;
+  if (is_other_sides(regions[number].memory, site))
+    return refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes, Reason::other_side});
+  if (mode & kWrite && !extent.view.holds(offset, width))
+    return refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes, Reason::gap});
   if (!(mode & kBulk)) device::touch_from_host();
   if (mode & kRead && extent.read) mark(extent.read, offset, width);
   if (mode & kWrite && extent.written) mark(extent.written, offset, width);
@@ -256,27 +317,6 @@ void __guardproof_enter_local(LocalArray* array, uint64_t bytes) {
 
 void __guardproof_copy(void* to, const void* from, uint64_t bytes) { device::copy(to, from, bytes); }
 void __guardproof_fill(void* to, int byte, uint64_t bytes) { device::fill(to, byte, bytes); }
-
-void* __guardproof_allocate(uint64_t bytes) {
-  const int line = program.sites[__guardproof_caller].line;
-  return reinterpret_cast<void*>(
-      add_region(device::allocate(bytes, 0), format("the allocation at line %d", line)).extent.base);
-}
-
-void __guardproof_release(void* pointer) {
-  const int number = device::region_at(uint64_t(pointer));
-  if (number == kNoRegion || regions[number].buffer || regions[number].is_freed) return;
-  device::release(regions[number]);
-  regions[number].extent.bytes = 0;
-  regions[number].is_freed = true;
-}
-
-int __guardproof_try_allocate(void** pointer, uint64_t bytes, int) {
-  *pointer = __guardproof_allocate(bytes);
-  return 0;
-}
-
-void __guardproof_free(void* pointer, int) { __guardproof_release(pointer); }
 
 int __guardproof_device_fact(int which) { return device::fact(which); }
 

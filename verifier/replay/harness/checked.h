@@ -12,6 +12,7 @@ struct Site {
   std::string kind, message, file, function;
   int line, column;
   bool certain;
+  bool in_runtime;  // it lies in a bundled runtime header, or calls into one
 };
 
 struct Kernel {
@@ -47,6 +48,8 @@ struct Program {
   std::vector<std::string> variables;
   std::vector<SharedVariable> shared;
   std::vector<Compiled> compiled;
+  uint64_t memory_bytes = 0;
+  bool tracks_writes = false;
 };
 
 struct Region {
@@ -54,6 +57,12 @@ struct Region {
   std::string description;
   const Buffer* buffer;
   bool is_freed;
+  Memory memory;
+};
+
+struct HeapBlock {
+  uint64_t base, bytes;
+  bool on_device, is_new, is_freed;
 };
 
 struct Launch {
@@ -72,13 +81,29 @@ struct Thread {
 
 extern Program program;
 extern std::deque<Region> regions;
+extern uint64_t largest_refused_allocation;
 
-Region& add_region(const Extent& extent, const std::string& description);
+Region& add_region(const Extent& extent, const std::string& description, Memory memory);
+// The block that an address of the heap was meant for, or null for any other address.
+HeapBlock* heap_block_at(uint64_t address);
+// Whether an address lies in one of the host's globals, or on its stack.
+bool is_variable_of_host(uint64_t address);
+Fault fault_at(int site, int caller, const Thread* thread);
+// Reports a fault of the call that the user's code made last.
+void report_call(const char* kind, const std::string& message, bool certain = true);
 void* map_sparse(uint64_t bytes, uint64_t address = 0);
 void report_site(int site, int caller, uint64_t a, uint64_t b, const Thread* thread);
 void report_access(int site, int caller, const BadAccess& access, const Thread* thread);
 
+// Which bytes nothing has written. These do nothing unless the program tracks writes.
+namespace marks {
+void set_unwritten(uint64_t address, uint64_t bytes);
+void set_written(uint64_t address, uint64_t bytes);
+void copy(uint64_t to, uint64_t from, uint64_t bytes);
+}  // namespace marks
+
 namespace device {
+extern const bool tracks_writes;  // whether its kernels can
 void open();
 Extent allocate(uint64_t bytes, uint64_t skew);
 void release(const Region& region);
@@ -95,7 +120,7 @@ int fact(int which);
 void run(const Launch& launch);
 // What the card answers to a launch that the target refuses, or nothing if that has to be emulated.
 std::string refusal(const Launch& launch);
-void track_coverage(Region& region);
+void track_buffer(Region& region);
 void collect_coverage(Region& region);
 }  // namespace device
 

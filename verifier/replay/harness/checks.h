@@ -9,7 +9,9 @@ namespace guardproof {
 constexpr int kRead = 1, kWrite = 2, kBulk = 4;
 constexpr uint64_t kLocalPadding = 256;
 
-constexpr int kNoRegion = -1, kSharedRegion = -2;
+constexpr int kNoRegion = -1, kSharedRegion = -2, kLocalRegion = -3, kHostHeap = -4, kDeviceHeap = -5;
+
+enum class Reason { outside, freed, other_side, gap };
 
 // An access that may not happen.
 struct BadAccess {
@@ -18,6 +20,40 @@ struct BadAccess {
   unsigned align;  // 0 where the fault is not one of alignment
   int64_t offset;
   uint64_t width, bytes;
+  Reason reason = Reason::outside;
+};
+
+#ifdef __CUDACC__
+#define GUARDPROOF_ANYWHERE __host__ __device__
+#else
+#define GUARDPROOF_ANYWHERE
+#endif
+
+// The bytes of a buffer that a strided view has: runs of `run` bytes, on axes that come largest stride first.
+struct View {
+  struct Axis {
+    uint64_t size, stride, reach;  // `reach` is the span of the axes after it, and of a run
+  };
+  int rank;  // 0 where it has no gaps
+  uint64_t run;
+  const Axis* axes;
+
+  // How many of its bytes follow one another from `offset`, in one run; 0 in a gap.
+  GUARDPROOF_ANYWHERE uint64_t run_from(uint64_t offset, int first = 0) const {
+    if (first == rank) return offset < run ? run - offset : 0;
+    const Axis& axis = axes[first];
+    // Where axes interleave, several indices may reach the offset.
+    uint64_t index = offset / axis.stride < axis.size ? offset / axis.stride + 1 : axis.size;
+    while (index-- && offset - index * axis.stride < axis.reach)
+      if (const uint64_t left = run_from(offset - index * axis.stride, first + 1)) return left;
+    return 0;
+  }
+
+  GUARDPROOF_ANYWHERE bool holds(uint64_t offset, uint64_t width) const {
+    for (uint64_t done = 0, left; rank && done < width; done += left)
+      if (!(left = run_from(offset + done))) return false;
+    return true;
+  }
 };
 
 // A buffer or an allocation. Addresses within its fence were meant for it.
@@ -26,6 +62,7 @@ struct Extent {
   uint64_t fence, fence_bytes;
   uint64_t* read;  // one bit a byte, where coverage is owed
   uint64_t* written;
+  View view = {};
 };
 
 // What the device leaves for the host. There are two for each site: the second is for alignment.

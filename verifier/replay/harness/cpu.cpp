@@ -28,7 +28,7 @@ constexpr int kDefaultFacts[] = {4, 2};
 
 }  // namespace
 
-// For each slot, the memory that kernels may use without asking: its region, unless that owes coverage.
+// For each slot, the memory that kernels may use without asking: its region, unless that needs more checks.
 struct Window {
   uint64_t base, bytes;
 };
@@ -43,8 +43,8 @@ uint64_t next_slot = 0;
 const char* launch_frame = nullptr;  // not null while a kernel runs
 
 void add_shared(const std::string& description, uint64_t address, uint64_t bytes) {
-  map_sparse(bytes, address);
-  add_region({address, bytes, 0, 0, nullptr, nullptr}, description);
+  map_sparse(bytes + address % kPage, address / kPage * kPage);
+  add_region({address, bytes, 0, 0, nullptr, nullptr}, description, Memory::shared);
   const uint64_t slot = (address - kArena) / kSlotBytes;
   slot_owner[slot] = regions.size();
   next_slot = std::max(next_slot, slot + 1);
@@ -55,16 +55,26 @@ Window& window_at(uint64_t address) { return __guardproof_windows[address / kSlo
 void open_windows() {
   for (uint64_t slot = 0; slot < next_slot; ++slot) {
     if (!slot_owner[slot]) continue;
-    const Extent& extent = regions[slot_owner[slot] - 1].extent;
-    const bool is_tracked = extent.read || extent.written;
+    const Region& region = regions[slot_owner[slot] - 1];
+    const Extent& extent = region.extent;
+    const bool is_tracked = extent.read || extent.written || extent.view.rank || region.memory == Memory::host;
     window_at(kArena + slot * kSlotBytes) = {extent.base, is_tracked ? 0 : extent.bytes};
   }
   // The stack is open too, until a kernel puts an array on it.
   window_at(uint64_t(launch_frame)) = {uint64_t(launch_frame) - kOpenStackBytes, kOpenStackBytes};
 }
 
+// A finding counts launches from the start of its own call.
+bool is_witness_launch(const Launch& launch) {
+  static long earlier_launches = 0;
+  if (current.in_earlier_call) earlier_launches = launch.number + 1;
+  return !current.in_earlier_call && launch.number - earlier_launches == current.witness_launch;
+}
+
 void run_one_block(const Launch& launch, const Triple& block) {
-  const bool is_witness = launch.number == current.witness_launch && block == current.witness_block;
+  const bool is_witness = is_witness_launch(launch) && block == current.witness_block;
+  for (size_t shared = 0; program.tracks_writes && shared <= program.shared.size(); ++shared)
+    marks::set_unwritten(regions[shared].extent.base, regions[shared].extent.bytes);
   std::copy_n(block.begin(), 3, __guardproof_indices + 3);
   run_block(__guardproof_kernels[launch.kernel], launch, is_witness ? &current.witness_thread : nullptr);
 }
@@ -80,7 +90,7 @@ std::set<Triple> corner_blocks(const Triple& grid) {
 void run_grid(const Launch& launch) {
   if (!current.max_threads) return note("partial", "no block of " + program.kernels[launch.kernel].name + " was run");
   const Triple &grid = launch.grid, &witness = current.witness_block;
-  const bool has_witness = launch.number == current.witness_launch && witness[0] < grid[0] &&
+  const bool has_witness = is_witness_launch(launch) && witness[0] < grid[0] &&
                            witness[1] < grid[1] && witness[2] < grid[2];
   const uint64_t blocks = uint64_t{grid[0]} * grid[1] * grid[2];
   const bool is_whole = blocks <= current.max_threads / (launch.block[0] * launch.block[1] * launch.block[2]);
@@ -102,6 +112,8 @@ void run_grid(const Launch& launch) {
 }
 
 }  // namespace
+
+const bool device::tracks_writes = true;
 
 void device::open() {
   note("device", "CPU");
@@ -134,9 +146,12 @@ int device::region_at(uint64_t address) {
 
 bool device::owns(uint64_t address) {
   const char* pointer = reinterpret_cast<const char*>(address);
-  if (pointer >= __ehdr_start && pointer < _end) return true;
-  if (!launch_frame)
-    return address >= kLowestHostAddress && address >> 47 == 0 && (address - kArena) / kSlotBytes >= kSlots;
+  if (pointer >= __ehdr_start && pointer < _end) return !launch_frame || !is_variable_of_host(address);
+  if (!launch_frame) {
+    // An offset from the null pointer of a failed allocation may be as large as that allocation.
+    const bool is_null = address < std::max(kLowestHostAddress, std::min(largest_refused_allocation, kArena));
+    return !is_null && address >> 47 == 0 && (address - kArena) / kSlotBytes >= kSlots;
+  }
   const char* frame = static_cast<const char*>(__builtin_frame_address(0));
   return pointer >= frame && pointer < (running_stack_top() ? running_stack_top() : launch_frame);
 }
@@ -176,7 +191,7 @@ void device::run(const Launch& launch) {
 }
 
 std::string device::refusal(const Launch&) { return ""; }
-void device::track_coverage(Region&) {}
+void device::track_buffer(Region&) {}
 void device::collect_coverage(Region&) {}
 
 }  // namespace guardproof

@@ -65,6 +65,8 @@ __device__ int __guardproof_allows(void* pointer, uint64_t width, unsigned align
     if (!aligned) refuse(site, {number, mode, align, int64_t(offset), width, extent.bytes});
     if (!inside) refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes});
     if (!inside || !aligned) return false;
+    if (mode & kWrite && !extent.view.holds(offset, width))
+      return refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes, Reason::gap});
     if (mode & kRead && extent.read) mark(extent.read, offset, width);
     if (mode & kWrite && extent.written) mark(extent.written, offset, width);
     return true;

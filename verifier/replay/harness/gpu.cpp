@@ -18,7 +18,7 @@ constexpr uint64_t kChunkWords = 1 << 23;
 card::Properties properties;
 CUmodule module;
 DeviceState state;
-std::map<const Region*, Extent> on_device;  // where a region's coverage is marked
+std::map<const Region*, Extent> on_device;  // where a region's coverage is marked, and its view lies
 
 template <class Type>
 Type* zeros_on_device(uint64_t count) {
@@ -40,6 +40,7 @@ void publish_regions() {
   for (const Region& region : regions) {
     extents.push_back(region.extent);
     extents.back().read = on_device[&region].read, extents.back().written = on_device[&region].written;
+    extents.back().view = on_device[&region].view;
   }
   cudaFree(const_cast<Extent*>(state.regions));
   Extent* const table = zeros_on_device<Extent>(extents.size() + 1);
@@ -93,6 +94,8 @@ bool is_on_card(const void* pointer) {
 }
 
 }  // namespace
+
+const bool device::tracks_writes = false;
 
 void device::open() {
   properties = card::open();
@@ -180,10 +183,15 @@ std::string device::refusal(const Launch& launch) {
   return "";
 }
 
-void device::track_coverage(Region& region) {
+void device::track_buffer(Region& region) {
   const uint64_t words = region.extent.bytes / 64 + 1;
   if (region.extent.read) on_device[&region].read = zeros_on_device<uint64_t>(words);
   if (region.extent.written) on_device[&region].written = zeros_on_device<uint64_t>(words);
+  if (const View& view = region.extent.view; view.rank) {
+    View::Axis* const axes = zeros_on_device<View::Axis>(view.rank);
+    card::copy(axes, view.axes, view.rank * sizeof *axes);
+    on_device[&region].view = {view.rank, view.run, axes};
+  }
 }
 
 void device::collect_coverage(Region& region) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "call.h"
+#include "checks.h"
 
 namespace guardproof {
 
@@ -17,6 +18,9 @@ struct Run {
   uint64_t offset, count, width, value;
 };
 
+// The first three are as in guardproof/primitives.h. Both sides may touch all but device and host memory.
+enum class Memory { device, managed, pinned, unknown, host, shared };
+
 struct Buffer {
   std::string name;
   size_t argument;
@@ -25,7 +29,13 @@ struct Buffer {
   bool written, read;
   int fenced_side;  // 1 or -1: its end or its start must touch unmapped memory
   std::vector<Run> contents;
+  Memory memory = Memory::unknown;
+  uint64_t run = 0;  // with `axes`, its view
+  std::vector<View::Axis> axes;
+  bool is_earlier = false;  // it belongs to the earlier call
   char* base = nullptr;
+
+  View view() const { return {int(axes.size()), run, axes.data()}; }
 };
 
 // An expression of the spec in postfix form, in which `result` is the only name.
@@ -35,6 +45,8 @@ struct Condition {
 
 struct Case {
   std::vector<Value> arguments;
+  std::vector<Value> earlier_arguments;  // of a call that runs first
+  bool has_earlier_call = false, in_earlier_call = false;
   std::vector<Buffer> buffers;
   std::array<int, 2> facts{};  // multiprocessors and resident blocks; 0 leaves them to the device
   long witness_launch = -1;
@@ -65,6 +77,7 @@ Fault fault_of(const char* kind, const std::string& message);
 void report(const Fault& fault);
 // "device", "emulated", or "partial" when some of the work was left out.
 void note(const char* event, const std::string& text);
+bool has_run_in_part();
 // "accepted", "rejected", "stopped", "crashed" or "not run".
 [[noreturn]] void finish(const char* status, const std::string& reason = "");
 [[noreturn]] void retry_with_host_memory();
@@ -77,7 +90,7 @@ void place(Buffer& buffer);
 void write(char* to, const void* from, size_t bytes);
 void wait();  // for the device, and report what it found
 void check_coverage();
-void on_signal(int number);  // may end the run; otherwise it has crashed
+void on_signal(int number, void* address);  // may end the run; otherwise it has crashed
 }  // namespace backend
 
 }  // namespace guardproof

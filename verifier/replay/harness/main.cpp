@@ -21,10 +21,14 @@ Case current;
 
 namespace {
 
-enum class Stage { harness, setup, guard, entry };
+enum class Stage { harness, setup, earlier_call, guard, entry };
 Stage stage = Stage::harness;
-constexpr int kTicksASecond = 4;
+constexpr int kTicksASecond = 20;
 constexpr long kHarmlessKiB = 256 << 10;
+
+// What this process may hold in all, as in a container; 0 if only the machine limits it.
+const char* const memory_setting = getenv("GUARDPROOF_MEMORY_KIB");
+const long limit_kib = memory_setting ? atol(memory_setting) : 0;
 
 void report_contract(const char* clause, const std::string& message) {
   Fault fault = fault_of("assertion", message);
@@ -36,6 +40,7 @@ void report_contract(const char* clause, const std::string& message) {
   const Stage rejecting = stage;
   stage = Stage::harness;
   if (rejecting == Stage::setup) finish("not run", "setup " + how);
+  if (rejecting == Stage::earlier_call) finish("not run", "the earlier call " + how);
   backend::wait();
   const std::string reason = (rejecting == Stage::guard ? "the guard " : "the entry ") + how;
   // After a fault, a failure that the entry passes on is an effect and no second cause.
@@ -62,16 +67,18 @@ void on_tick(int) {
     finish("not run", format("it took over %u s", current.seconds));
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
+  if (limit_kib && usage.ru_maxrss > limit_kib)
+    finish("not run", format("too little memory: it touched more than the %ld MiB that a run may have here", limit_kib >> 10));
   // Runs side by side share what is left, so half of the whole machine would be too much.
   const long total = sysconf(_SC_PHYS_PAGES) * (sysconf(_SC_PAGESIZE) / 1024);
   if (usage.ru_maxrss > kHarmlessKiB && usage.ru_maxrss > available_memory(total - usage.ru_maxrss))
     finish("not run", "too little memory: it touched more than this machine has left");
 }
 
-void on_signal(int number) {
+void on_signal(int number, siginfo_t* details, void*) {
   // A runtime's own thread aborts when the device faults, which is no rejection.
   if (number == SIGABRT && stage != Stage::harness && syscall(SYS_gettid) == getpid()) reject("aborted");
-  backend::on_signal(number);
+  backend::on_signal(number, details->si_addr);
   finish("crashed", strsignal(number));
 }
 
@@ -80,10 +87,11 @@ void watch_process() {
   const stack_t stack{signal_stack, 0, sizeof signal_stack};
   sigaltstack(&stack, nullptr);
   struct sigaction action = {};
-  action.sa_flags = SA_ONSTACK | SA_RESTART;
-  action.sa_handler = on_signal;
+  action.sa_flags = SA_ONSTACK | SA_RESTART | SA_SIGINFO;
+  action.sa_sigaction = on_signal;
   for (const int number : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP})
     sigaction(number, &action, nullptr);
+  action.sa_flags &= ~SA_SIGINFO;
   action.sa_handler = on_tick;
   sigaction(SIGALRM, &action, nullptr);
   const timeval tick{0, 1000000 / kTicksASecond};
@@ -102,12 +110,29 @@ void write_run(char* base, const Run& run) {
                    std::min(batch, run.count - done) * run.width);
 }
 
-void run_entry() {
+void place_buffers(std::vector<Value>& arguments) {
   for (Buffer& buffer : current.buffers) {
+    if (buffer.is_earlier != current.in_earlier_call) continue;
     backend::place(buffer);
     for (const Run& run : buffer.contents) write_run(buffer.base, run);
-    current.arguments[buffer.argument].bits = reinterpret_cast<uintptr_t>(buffer.base);
+    arguments[buffer.argument].bits = reinterpret_cast<uintptr_t>(buffer.base);
   }
+}
+
+// It only leaves statics behind, so it owes nothing and may be rejected.
+void run_earlier_call() {
+  current.in_earlier_call = true;
+  place_buffers(current.earlier_arguments);
+  stage = Stage::earlier_call;
+  Returned returned{};
+  if (guardproof_guard(current.earlier_arguments.data())) guardproof_entry(current.earlier_arguments.data(), &returned);
+  stage = Stage::harness;
+  backend::wait();
+  current.in_earlier_call = false;
+}
+
+void run_entry() {
+  place_buffers(current.arguments);
   stage = Stage::guard;
   if (!guardproof_guard(current.arguments.data())) reject("refused it");
 
@@ -137,6 +162,7 @@ void run_entry() {
   guardproof_setup(&returned);
   if (returned.threw) reject("threw an exception");
   stage = Stage::harness;
+  if (current.has_earlier_call) run_earlier_call();
   run_entry();
   finish("accepted");
 }
@@ -185,6 +211,17 @@ void read_line(const std::string& line) {
   } else if (key == "fill") {
     Run& run = current.buffers.back().contents.emplace_back();
     words >> run.offset >> run.count >> run.width >> run.value;
+  } else if (key == "memory") {
+    words >> key;
+    current.buffers.back().memory = key == "device" ? Memory::device : Memory::host;
+  } else if (key == "view") {
+    Buffer& buffer = current.buffers.back();
+    words >> buffer.run;
+    for (View::Axis axis; words >> axis.size >> axis.stride >> axis.reach;) buffer.axes.push_back(axis);
+  } else if (key == "earlier") {  // The arguments and buffers so far were those of the earlier call.
+    current.has_earlier_call = true;
+    current.earlier_arguments.swap(current.arguments);
+    for (Buffer& buffer : current.buffers) buffer.is_earlier = true, buffer.written = buffer.read = false;
   } else if (key == "facts") {
     words >> current.facts[0] >> current.facts[1];
   } else if (key == "witness") {

@@ -41,7 +41,8 @@ void check_poison(const Buffer& buffer) {
     const std::vector<unsigned char> chunk =
         download(buffer.base + first, std::min(step, buffer.bytes - first));
     for (uint64_t at = 0; at + buffer.element <= chunk.size(); at += buffer.element)
-      kept += chunk[at] == kPoison && memcmp(&chunk[at], poisoned.data(), buffer.element) == 0;
+      kept += chunk[at] == kPoison && memcmp(&chunk[at], poisoned.data(), buffer.element) == 0 &&
+              buffer.view().holds(first + at, buffer.element);
   }
   if (!kept) return;
   Fault fault =
@@ -49,6 +50,18 @@ void check_poison(const Buffer& buffer) {
                                    buffer.bytes / buffer.element, buffer.name.c_str()));
   fault.buffer = buffer.name;
   report(fault);
+}
+
+// Of the source's own allocations. The spec does not say where a buffer lies.
+bool is_device_memory(void* address) {
+  for (const Extent& mapped : pages)
+    if (uint64_t(address) - mapped.fence < mapped.fence_bytes) return false;
+#ifdef __HIP_PLATFORM_AMD__
+  return false;
+#else
+  cudaPointerAttributes attributes;
+  return cudaPointerGetAttributes(&attributes, address) == cudaSuccess && attributes.type == cudaMemoryTypeDevice;
+#endif
 }
 
 }  // namespace
@@ -97,7 +110,11 @@ void backend::check_coverage() {
     if (buffer.written) check_poison(buffer);
 }
 
-void backend::on_signal(int number) {
+void backend::on_signal(int number, void* address) {
+  if (number == SIGSEGV && is_device_memory(address)) {
+    report(fault_of("out-of-bounds", "the host raises SIGSEGV on device memory"));
+    finish("stopped");
+  }
   if (number == SIGSEGV && !current.host_memory) retry_with_host_memory();
   if (number != SIGFPE) return;
   report(fault_of("div-zero", "the host raises SIGFPE"));

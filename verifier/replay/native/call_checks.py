@@ -1,9 +1,10 @@
 """Checks for assertions, and what becomes of calls that cannot run as they are."""
 
 import re
+from dataclasses import replace
 
 from verifier.replay.native.ir_text import GLOBAL, Instruction, operand, split_type, unescape
-from verifier.replay.native.sites import UNMODELLED, Checker, is_users
+from verifier.replay.native.sites import UNMODELLED, Checker, is_runtime, is_users
 from verifier.results import Kind
 
 CALL_DECLARATIONS = "declare void @__guardproof_halt()"
@@ -97,7 +98,10 @@ def record_callers(checker: Checker) -> None:
             continue
         body = checker.module.functions.get(callee)
         if body is None or not is_users(checker.file_of(body)):
-            step.before.append(f"store i32 {checker.site(step)}, ptr @__guardproof_caller")
+            site, table = checker.site(step), checker.sites.table
+            if body is not None and is_runtime(checker.file_of(body)):
+                table[site] = replace(table[site], in_runtime=True)
+            step.before.append(f"store i32 {site}, ptr @__guardproof_caller")
 
 
 def _halt(checker: Checker, step: Instruction, kind: str, message: str) -> None:

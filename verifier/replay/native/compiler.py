@@ -12,11 +12,20 @@ from pathlib import Path
 from verifier.frontend import cast_alignment, toolchain
 from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
-from verifier.replay.native import amd_buffers, call_checks, memory_checks, retarget
+from verifier.replay.native import (
+    amd_buffers,
+    call_checks,
+    linking,
+    member_checks,
+    memory_checks,
+    retarget,
+    unwritten_checks,
+)
 from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
 from verifier.replay.native.compiled_kernels import CompiledKernel, compile_requests
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import Module, string_constant
+from verifier.replay.native.shared_layout import shared_skews
 from verifier.replay.native.signedness import Signs
 from verifier.replay.native.sites import CHECK_DEFINITION, HARNESS, Checker, Sites
 from verifier.replay.native.subscript_checks import check_subscripts
@@ -50,26 +59,30 @@ def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
     host = Module(host_ir)
     compiled = list(compile_requests(unit, host, _UNOPTIMISED_IR, compiled_for.warp))
     device = Module("\n".join([device_ir, *(each.ir for each in compiled)]))
+    linking.drop_unreachable(host, device)
 
     debug = DebugInfo(device.metadata)
     names = {name: debug.field(function.subprogram, "name") for name, function in device.functions.items()}
     kernels = retarget.kernels_of(device, names)
-    sites = Sites(unit.allowed)
-    _add_checks(host, sites, on_host=True, on_processor=True)
+    skews = shared_skews(device, (device.reachable([kernel.symbol]) & device.shared for kernel in kernels))
+    sites, tracks_writes = Sites(unit.allowed), unit.tracks_writes
+    _add_checks(host, sites, on_host=True, on_processor=True, tracks_writes=tracks_writes)
     is_native = for_gpu and not target.is_amd
     memory_checks.align_locals(device, target)
-    _add_checks(device, sites, False, not for_gpu, "@llvm.nvvm." if is_native else None)
-    host.globals["@__guardproof_program"] = string_constant(
-        _describe(target, device, kernels, sites, compiled)
+    _add_checks(
+        device, sites, False, not for_gpu, tracks_writes and not for_gpu, "@llvm.nvvm." if is_native else None
     )
+    host.globals["@__guardproof_program"] = string_constant(
+        _describe(unit, device, kernels, sites, compiled, skews)
+    )
+    host_code = retarget.for_host(host, retarget.variables_of(device))
 
     if not for_gpu:
-        return CheckedCode(retarget.for_host(host), retarget.device_for_cpu(device, kernels))
-    ir, maths = retarget.device_for_ptx(device)
+        return CheckedCode(host_code, retarget.device_for_cpu(device, kernels, skews, tracks_writes))
+    ir, maths = retarget.device_for_ptx(device, skews)
     needs_own_card = is_native and re.search(r" asm |@llvm\.nvvm\.", ir)
     own = ("-target-cpu", target.name, "-target-feature", f"+ptx{target.ptx_version}")
-    flags = own if needs_own_card else _PORTABLE_PTX
-    return CheckedCode(retarget.for_host(host), ir, maths, flags)
+    return CheckedCode(host_code, ir, maths, own if needs_own_card else _PORTABLE_PTX)
 
 
 def lower_for_processor(ir: str, output: Path, features: Iterable[str] = ()) -> None:
@@ -130,15 +143,26 @@ def first_error(messages: bytes) -> str:
 
 
 def _add_checks(
-    module: Module, sites: Sites, on_host: bool, on_processor: bool, native_prefix: str | None = None
+    module: Module,
+    sites: Sites,
+    on_host: bool,
+    on_processor: bool,
+    tracks_writes: bool,
+    native_prefix: str | None = None,
 ) -> None:
     checkers = [Checker(module, function, sites) for function in module.functions.values()]
     # Signs are read from callees too, so all come before any function is changed.
     signs = [Signs(module, checker.function) for checker in checkers]
-    for checker, its_signs in zip(checkers, signs, strict=True):
-        check_arithmetic(checker, its_signs)
+    for checker in checkers:
         if on_processor:
             amd_buffers.lower_buffer_accesses(checker)
+        if tracks_writes:
+            unwritten_checks.check_unwritten(checker)
+    member_checks.check_members(checkers, follows_calls=on_processor)
+    undefined = linking.undefined_variables(module)
+    for checker, its_signs in zip(checkers, signs, strict=True):
+        linking.check_undefined_variables(checker, undefined)
+        check_arithmetic(checker, its_signs)
         check_subscripts(checker)
         memory_checks.check_memory(checker, on_host)
         call_checks.check_assumptions(checker)
@@ -148,20 +172,25 @@ def _add_checks(
         if on_processor:
             memory_checks.pad_local_arrays(checker)
             call_checks.record_callers(checker)
+    linking.define_missing(module, sites)
+    if tracks_writes:
+        module.other.append(unwritten_checks.DEFINITIONS)
     module.other += [CHECK_DEFINITION, memory_checks.MEMORY_DECLARATIONS, call_checks.CALL_DECLARATIONS]
     if on_processor:
         module.other += [memory_checks.PROCESSOR_DECLARATIONS, call_checks.CALLER_DECLARATION]
-        module.other.append(amd_buffers.BUFFER_DECLARATIONS)
+        module.other.extend([amd_buffers.BUFFER_DECLARATIONS, member_checks.DEFINITIONS])
 
 
 def _describe(
-    target: Target,
+    unit: Unit,
     device: Module,
     kernels: list[retarget.Kernel],
     sites: Sites,
     compiled: list[CompiledKernel],
+    skews: dict[str, int],
 ) -> str:
     """The text that harness/checked.cpp reads: one record a line, with tabs between its fields."""
+    target = TARGETS[unit.target]
     limits = (
         target.shared_bytes,
         target.opt_in_shared_bytes,
@@ -170,12 +199,13 @@ def _describe(
         *MAX_GRID,
     )
     records: list[tuple[object, ...]] = [("target", target.name, int(target.is_amd), target.warp, *limits)]
+    records.append(("memory", target.memory_gib << 30, int(unit.tracks_writes)))
     for each in compiled:
         failure = sites.add(each.failure) if each.failure else 0
         records.append(("compiled", each.request, each.symbol, failure, *(each.required_block or (0, 0, 0))))
     for site in sites.table:
         place = (site.place.file, site.place.function, site.place.line, site.place.column)
-        records.append(("site", site.kind, site.message, *place, int(site.certain)))
+        records.append(("site", site.kind, site.message, *place, int(site.certain), int(site.in_runtime)))
     for kernel in kernels:
         needs = (kernel.max_threads, kernel.shared_bytes, int(kernel.synchronises))
         records.append(("kernel", kernel.symbol.strip('@"'), kernel.name, *needs, *kernel.layout))
@@ -183,7 +213,12 @@ def _describe(
     for name in sorted(device.shared):
         if size := device.size(device.global_type(name)):
             records.append(
-                ("shared", memory_checks.source_name(name), retarget.shared_address(device, name), size)
+                (
+                    "shared",
+                    memory_checks.source_name(name),
+                    retarget.shared_address(device, name, skews),
+                    size,
+                )
             )
     return "".join(
         "\t".join(re.sub(r"[\0-\x1f]", " ", str(field)) for field in record) + "\n" for record in records

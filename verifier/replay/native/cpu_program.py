@@ -21,6 +21,7 @@ from verifier.replay.native.object_cache import cached_object
 from verifier.replay.native.observations import Observation, read_observations
 from verifier.replay.native.sites import HARNESS
 from verifier.replay.native.unit import Unit, Unrunnable
+from verifier.resources import available_memory
 
 _MOST_COMPILED_KERNELS = 32
 
@@ -31,7 +32,11 @@ class CpuProgram:
     def __init__(self, unit: Unit, runs_kernels: bool = True) -> None:
         if sys.platform != "linux" or platform.machine() != "x86_64":
             raise Unrunnable("a replay on the CPU needs x86-64 Linux")
-        self._environment = os.environ | {"GUARDPROOF_RUNS_KERNELS": str(int(runs_kernels))}
+        self._environment = os.environ | {
+            "GUARDPROOF_RUNS_KERNELS": str(int(runs_kernels)),
+            # The other half is for the compilers, for Python, and for what a run touches between two looks.
+            "GUARDPROOF_MEMORY_KIB": str(available_memory() // 2 // 1024),
+        }
         self._start(unit)
 
     def _start(self, unit: Unit) -> None:

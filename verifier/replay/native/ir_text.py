@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 GLOBAL = r'@(?:"[^"]*"|[-\w.$]+)'
@@ -29,6 +29,10 @@ class Instruction:
     @property
     def opcode(self) -> str:
         return self.text.partition(" ")[0]
+
+    @property
+    def is_label(self) -> bool:
+        return self.opcode.endswith(":")
 
     def call(self) -> tuple[str, list[str]]:
         """Return the callee and the arguments, or nothing where this is no call."""
@@ -110,6 +114,18 @@ class Module:
         lines += [f"attributes {name} = {body}" for name, body in self.attributes.items()]
         return "\n".join([*lines, *self.other, ""])
 
+    def reachable(self, starts: Iterable[str]) -> set[str]:
+        """Return these functions and globals, and all that they name in turn."""
+        seen = set(starts)
+        pending = list(seen)
+        while pending:
+            name = pending.pop()
+            text = self.functions[name].text() if name in self.functions else self.globals.get(name, "")
+            found = set(re.findall(GLOBAL, text)) - seen
+            seen |= found
+            pending += found
+        return seen
+
     def global_type(self, name: str) -> str:
         match = re.search(r"\b(?:global|constant) (.*)", self.globals.get(name, ""))
         return split_type(match[1])[0] if match else ""
@@ -124,6 +140,26 @@ class Module:
 
     def alignment(self, type_: str) -> int:
         return self._layout(type_)[1]
+
+    def fields(self, type_: str) -> list[str]:
+        """The types in a struct, and none for any other type."""
+        body = self.types.get(type_, type_)
+        return split_list(body.partition("{")[2]) if body.startswith(("{", "<{")) else []
+
+    def member(self, type_: str, path: Iterable[int]) -> tuple[int, int]:
+        """Return the offset and the size of a part of a struct, an array or a vector."""
+        offset = 0
+        for index in path:
+            if fields := self.fields(type_):
+                is_packed, end = self.types.get(type_, type_)[0] == "<", 0
+                for type_ in fields[: index + 1]:
+                    start = end if is_packed else end + -end % self.alignment(type_)
+                    end = start + self.size(type_)
+                offset += start
+            else:
+                type_ = type_[:-1].partition(" x ")[2]
+                offset += index * self.size(type_)
+        return offset, self.size(type_)
 
     def has_array(self, type_: str) -> bool:
         body = self.types.get(type_, type_)

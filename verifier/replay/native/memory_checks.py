@@ -28,10 +28,10 @@ declare void @__guardproof_copy(ptr, ptr, i64)
 declare void @__guardproof_fill(ptr, i32, i64)
 """
 
-ACCESS = re.compile(r"(load|store|atomicrmw|cmpxchg) (?:atomic |weak |volatile )*")
-_ORDERING = re.compile(r" (?:unordered|monotonic|acquire|release|acq_rel|seq_cst)$")
-ADDRESS = re.compile(r"getelementptr [a-z ]*?(?:\(|(?=i\d|[%\[{<]|ptr|float|double|half|bfloat))")
-_TRANSFER = re.compile(r"@(?:llvm\.)?mem(cpy|move|set)(?:\.|$)")
+_ACCESS = re.compile(r"(load|store|atomicrmw|cmpxchg) (?:atomic |weak |volatile )*")
+_ORDERING = re.compile(r'(?: (?:syncscope\("[^"]*"\)|unordered|monotonic|acquire|release|acq_rel|seq_cst))+$')
+_ADDRESS = re.compile(r"getelementptr [a-z ]*?(?:\(|(?=i\d|[%\[{<]|ptr|float|double|half|bfloat))")
+TRANSFER = re.compile(r"@(?:llvm\.)?mem(cpy|move|set)(?:\.|$)")
 
 
 @dataclass(frozen=True)
@@ -41,25 +41,54 @@ class _Variable:
     description: str
 
 
+@dataclass(frozen=True)
+class Access:
+    operation: str  # load, store, atomicrmw or cmpxchg
+    type: str
+    pointer: str
+    value: str  # what it stores or combines, if anything
+    align: int
+
+    @property
+    def is_plain(self) -> bool:
+        return self.operation in ("load", "store")
+
+
+def access_of(step: Instruction) -> Access | None:
+    if not (match := _ACCESS.match(step.text)):
+        return None
+    operands = [_ORDERING.sub("", each) for each in split_list(step.text[match.end() :])]
+    is_plain = match[1] in ("load", "store")
+    type_, value = split_type(operands[0 if is_plain else -2])
+    pointer = operands[is_plain].partition("ptr ")[2]
+    return Access(match[1], type_, pointer, value.strip(), _alignment(operands[-1]))
+
+
+def address_of(text: str) -> tuple[str, str, list[tuple[str, str]]]:
+    """The type, the base and the indices of a `getelementptr`."""
+    if not (address := _ADDRESS.match(text)):
+        return "", "", []
+    type_, base, *indices = split_list(text[address.end() :])
+    return type_, operand(base)[1], [operand(index) for index in indices]
+
+
 def check_memory(checker: Checker, on_host: bool) -> None:
     for step in checker.function.body:
         if step.from_sanitizer:
             continue
-        if access := ACCESS.match(step.text):
-            _check_access(checker, step, access[1], split_list(step.text[access.end() :]))
-        elif transfer := _TRANSFER.match(step.call()[0]):
+        if access := access_of(step):
+            _check_access(checker, step, access)
+        elif transfer := TRANSFER.match(step.call()[0]):
             _check_transfer(checker, step, transfer[1] == "set", on_host)
 
 
-def _check_access(checker: Checker, step: Instruction, operation: str, operands: list[str]) -> None:
-    is_plain = operation in ("load", "store")
-    pointer = _ORDERING.sub("", operands[is_plain].partition("ptr ")[2])
-    width = checker.module.stored_size(split_type(operands[not is_plain])[0])
-    mode = {"load": READ, "store": WRITE}.get(operation, READ | WRITE)
-    allowed = _allowed(checker, step, pointer, str(width), _alignment(operands[-1]), mode)
+def _check_access(checker: Checker, step: Instruction, access: Access) -> None:
+    pointer, width = access.pointer, checker.module.stored_size(access.type)
+    mode = {"load": READ, "store": WRITE}.get(access.operation, READ | WRITE)
+    allowed = _allowed(checker, step, pointer, str(width), access.align, mode)
     if allowed != "true":
         diverted = _diverted(checker, step, allowed, pointer)
-        head, _, tail = (step.text.rpartition if is_plain else step.text.partition)(f"ptr {pointer}")
+        head, _, tail = (step.text.rpartition if access.is_plain else step.text.partition)(f"ptr {pointer}")
         step.text = f"{head}ptr {diverted}{tail}"
 
 
@@ -109,7 +138,7 @@ def _alignment(text: str) -> int:
 
 def _allowed(checker: Checker, step: Instruction, pointer: str, width: str, align: int, mode: int) -> str:
     """Check an access, and return the i1 value that says whether it may happen."""
-    root, in_a_member = _root(checker, pointer)
+    root, in_a_member = root_of(checker, pointer)
     variable = _variable(checker, root)
     if variable is None:
         arguments = f"ptr {pointer}, i64 {width}, i32 {align}, i32 {mode}, i32 {checker.site(step)}"
@@ -130,15 +159,19 @@ def _allowed(checker: Checker, step: Instruction, pointer: str, width: str, alig
     checker.check(step, outside, Kind.OUT_OF_BOUNDS, f"{access}, which has {size} bytes", width, offset)
     askew = checker.value(step, f"icmp ne i64 {checker.value(step, f'and i64 {address}, {align - 1}')}, 0")
     checker.check(step, askew, Kind.MISALIGNED, f"{access} is not aligned to {align}", width, offset)
+    if root in checker.module.shared and align > 1:  # It could also lie at an aligned address.
+        odd = checker.value(step, f"icmp ne i64 {checker.value(step, f'and i64 {offset}, {align - 1}')}, 0")
+        message = f"{access} is aligned to {align} in only some layouts"
+        checker.check(step, odd, Kind.MISALIGNED, message, width, offset, certain=False)
     return checker.value(step, f"xor i1 {checker.value(step, f'or i1 {outside}, {askew}')}, true")
 
 
-def _root(checker: Checker, pointer: str) -> tuple[str, bool]:
+def root_of(checker: Checker, pointer: str) -> tuple[str, bool]:
     """Follow an address back through its offsets. Also say whether they only select struct members."""
     members_only = True
     while True:
         text = checker.definitions[pointer].text if pointer in checker.definitions else pointer
-        if address := ADDRESS.match(text):
+        if address := _ADDRESS.match(text):
             type_, base, *indices = split_list(text[address.end() :])
             members_only &= type_[0] in "%{" and indices[0] == "i32 0" and len(indices) == 2
             pointer = operand(base)[1]
@@ -155,7 +188,7 @@ def _variable(checker: Checker, address: str) -> _Variable | None:
             return None
         kind = "shared memory" if address in module.shared else "the global"
         return _Variable(address, module.global_type(address), f"{kind} '{source_name(address)}'")
-    type_ = _local_type(checker.definitions.get(address))
+    type_ = local_type(checker.definitions.get(address))
     name = checker.debug.field(checker.function.variables.get(address, ""), "name")
     for parameter in checker.function.parameters:
         if parameter.endswith(f" {address}") and (copied := re.search(r"\bby(?:val|ref)\((.*)", parameter)):
@@ -171,7 +204,7 @@ def source_name(symbol: str) -> str:
     return name
 
 
-def _local_type(step: Instruction | None) -> str:
+def local_type(step: Instruction | None) -> str:
     """Return the type of a local variable of fixed size, or nothing for any other instruction."""
     operands = split_list(step.text.removeprefix("alloca ")) if step and step.opcode == "alloca" else []
     return operands[0] if len(operands) == 2 else ""
@@ -180,7 +213,7 @@ def _local_type(step: Instruction | None) -> str:
 def align_locals(module: Module, target: Target) -> None:
     """As the device's compiler would. The CPU's keeps the alignment that a local was declared with."""
     for step in (step for function in module.functions.values() for step in function.body):
-        type_, align = _local_type(step), _alignment(step.text)
+        type_, align = local_type(step), _alignment(step.text)
         if type_ and align < WIDEST_ACCESS and target.aligns_local(type_[0] == "[", align):
             step.text = f"alloca {type_}, align {WIDEST_ACCESS}"
 
@@ -188,12 +221,12 @@ def align_locals(module: Module, target: Target) -> None:
 def pad_local_arrays(checker: Checker) -> None:
     """List each local array with the harness, so that a pointer to it is checked in other functions too."""
     body, function = checker.function.body, checker.function
-    arrays = [step for step in body if checker.module.has_array(_local_type(step))]
+    arrays = [step for step in body if checker.module.has_array(local_type(step))]
     if not arrays and not any(step.opcode == "landingpad" for step in body):
         return
     innermost = outer = function.define(body[0].before, "load ptr, ptr @__guardproof_locals")
     for step in arrays:
-        size, align = checker.module.size(_local_type(step)), max(_alignment(step.text), 8)
+        size, align = checker.module.size(local_type(step)), max(_alignment(step.text), 8)
         innermost = checker.value(step, f"alloca [{size + 2 * _PADDING} x i8], align {align}")
         step.before.append(f"call void @__guardproof_enter_local(ptr {innermost}, i64 {size})")
         step.text = f"getelementptr i8, ptr {innermost}, i64 {_PADDING}"

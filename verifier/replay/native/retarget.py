@@ -1,10 +1,12 @@
 """Makes checked IR fit for the processor that will run it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from verifier.replay.native.ir_text import GLOBAL, Function, Module, split_type
-from verifier.targets import MAX_BLOCK_THREADS
+from verifier.replay.native.unwritten_checks import passing_from_memory
+from verifier.targets import MAX_BLOCK_THREADS, WIDEST_ACCESS
 
 DRIVER_PREFIX = "@guardproof_"
 
@@ -54,6 +56,8 @@ _PROMISES = re.compile(
 _MATH_INTRINSIC = re.compile(
     r"@llvm\.(pow|exp|exp2|exp10|log|log2|log10|a?sinh?|a?cosh?|a?tanh?|atan2|ldexp)\.f(32|64)"
 )
+# harness/heap.cpp has its own version of each.
+_HEAP = ("malloc", "calloc", "realloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm")
 _C_TYPES = {"float": "float", "double": "double", "i32": "int", "i64": "long long", "void": "void"}
 
 
@@ -67,13 +71,17 @@ class Kernel:
     layout: tuple[int, ...]  # where each argument starts when they are packed, and where the last ends
 
 
+def is_kernel(function: Function) -> bool:
+    return bool(_KERNEL.search(function.header))
+
+
 def kernels_of(module: Module, names: dict[str, str]) -> list[Kernel]:
     kernels = []
     for symbol, function in module.functions.items():
-        if _KERNEL.search(function.header):
+        if is_kernel(function):
             attributes = module.attributes[re.findall(r" (#\d+)", function.header)[0]]
             bound = re.search(r'"(?:nvvm.maxntid"="|amdgpu-flat-work-group-size"="\d+,)(\d+)', attributes)
-            used = _reachable(module, symbol)
+            used = module.reachable([symbol])
             shared = sum(module.size(module.global_type(name)) for name in used & module.shared)
             meets = any(
                 re.match(r"@(__guardproof_(barrier|shuffle|ballot)|.*s\.barrier)", name) for name in used
@@ -93,39 +101,51 @@ def _layout(module: Module, kernel: Function) -> tuple[int, ...]:
     return (*starts, end)
 
 
-def _reachable(module: Module, start: str) -> set[str]:
-    seen, pending = {start}, [start]
-    while pending:
-        name = pending.pop()
-        text = module.functions[name].text() if name in module.functions else module.globals.get(name, "")
-        found = set(re.findall(GLOBAL, text)) - seen
-        seen |= found
-        pending += found
-    return seen
-
-
 def variables_of(module: Module) -> list[str]:
     """Return the device's variables that the host may read or write."""
     return [name for name, body in module.globals.items() if "externally_initialized " in body]
 
 
-def shared_address(module: Module, name: str) -> int:
+def shared_address(module: Module, name: str, skews: Mapping[str, int]) -> int:
     """All dynamic shared memory starts at one address, which is the lowest."""
     is_dynamic = module.globals[name].startswith("external ")
     slot = 0 if is_dynamic else 1 + sorted(module.shared).index(name)
-    return _SHARED_BASE + slot * _SHARED_SPACING + _SHARED_SPACING // 2
+    return _SHARED_BASE + slot * _SHARED_SPACING + _SHARED_SPACING // 2 + skews.get(name, 0)
 
 
-def for_host(module: Module) -> str:
+def for_host(module: Module, device_variables: list[str]) -> str:
     """Hide all but the driver, so that nothing clashes with a real runtime and unused code is dropped."""
     for function in module.functions.values():
         _set_linkage(function, "" if function.name.startswith(DRIVER_PREFIX) else "internal ")
-    text = re.sub(r"@__(?:cuda|hip)((?:Register|Unregister)\w+)", r"@__guardproof_\1", _text(module))
+    module.other.append(_globals_table(module, device_variables))
+    text = _substitute(_text(module), _heap_functions(module))
+    text = re.sub(r"@__(?:cuda|hip)((?:Register|Unregister)\w+)", r"@__guardproof_\1", text)
     return re.sub(r', section "\.(?:nv|hip)[^"]*"', "", text)
 
 
-def device_for_cpu(module: Module, kernels: list[Kernel]) -> str:
-    addresses = {name: f"inttoptr (i64 {shared_address(module, name)} to ptr)" for name in module.shared}
+def _globals_table(module: Module, device_variables: list[str]) -> str:
+    """The globals that no kernel may touch. The linker may merge an unnamed one with the device's."""
+    rows = [
+        f"{{ ptr, i64 }} {{ ptr {name}, i64 {size} }}"
+        for name, body in module.globals.items()
+        if not re.match(r"external |appending |[a-z_ ]*(?:unnamed_addr|thread_local|alias)\b", body)
+        and name not in device_variables
+        and (size := module.size(module.global_type(name)))
+    ]
+    rows.append("{ ptr, i64 } zeroinitializer")
+    return f"@__guardproof_host_globals = constant [{len(rows)} x {{ ptr, i64 }}] [{', '.join(rows)}]"
+
+
+def _heap_functions(module: Module) -> dict[str, str]:
+    return {f"@{name}": f"@__guardproof_heap_{name}" for name in _HEAP if f"@{name}" in module.declarations}
+
+
+def device_for_cpu(
+    module: Module, kernels: list[Kernel], skews: Mapping[str, int], passes_marks: bool
+) -> str:
+    addresses = {
+        name: f"inttoptr (i64 {shared_address(module, name, skews)} to ptr)" for name in module.shared
+    }
     variables = variables_of(module)
     _generalise(module)
     for name in module.shared:
@@ -137,7 +157,7 @@ def device_for_cpu(module: Module, kernels: list[Kernel]) -> str:
         _set_linkage(function, "internal ")
         function.header = _KERNEL.sub("", function.header)
     for kernel in kernels:
-        module.other.append(_kernel_caller(module.functions[kernel.symbol]))
+        module.other.append(_kernel_caller(module, module.functions[kernel.symbol], passes_marks))
     module.declarations.pop("@__guardproof_index", None)
     module.other += [
         _table("@__guardproof_kernels", [_caller_name(kernel.symbol) for kernel in kernels]),
@@ -148,23 +168,25 @@ def device_for_cpu(module: Module, kernels: list[Kernel]) -> str:
         "  %index = load i32, ptr %address",
         "  ret i32 %index\n}",
     ]
-    renamed = {"@malloc": "@__guardproof_allocate", "@free": "@__guardproof_release"}
     text = _text(module).replace("call i32 @__guardproof_allows(", "call i32 @quick.allows(")
-    return _substitute(text, addresses | renamed) + _QUICK_ALLOWS
+    return _substitute(text, addresses | _heap_functions(module)) + _QUICK_ALLOWS
 
 
-def device_for_ptx(module: Module) -> tuple[str, str]:
+def device_for_ptx(module: Module, skews: Mapping[str, int]) -> tuple[str, str]:
     """Return the IR, and CUDA source for the maths that only the toolkit has."""
     _generalise(module)
     for function in module.functions.values():
-        _set_linkage(function, "" if _KERNEL.search(function.header) else "internal ")
+        _set_linkage(function, "" if is_kernel(function) else "internal ")
         function.header = _KERNEL.sub("ptx_kernel ", function.header)
-    shared = []
+    shared, renamed = [], {}
     for name in sorted(module.shared):
-        body = module.globals.pop(name)
+        size, body = module.size(module.global_type(name)), module.globals.pop(name)
+        renamed[name] = f"addrspacecast (ptr addrspace(3) {name} to ptr)"
+        if skew := skews.get(name):
+            body = f"global [{skew + size} x i8] undef, align {WIDEST_ACCESS}"
+            renamed[name] = f"getelementptr (i8, ptr {renamed[name]}, i64 {skew})"
         body = body if body.startswith("external ") else _LINKAGE.sub("internal ", body)
         shared.append(f"{name} = {body.replace('global ', 'addrspace(3) global ', 1)}\n")
-    renamed = {name: f"addrspacecast (ptr addrspace(3) {name} to ptr)" for name in module.shared}
     wrappers = ["// The maths that the checked kernels call."]
     for name, declaration in module.declarations.items():
         if wrapper := _math_wrapper(name, declaration, len(wrappers)):
@@ -226,13 +248,15 @@ def _caller_name(symbol: str) -> str:
     return '@"call.' + symbol.strip('@"') + '"'
 
 
-def _kernel_caller(kernel: Function) -> str:
+def _kernel_caller(module: Module, kernel: Function, passes_marks: bool) -> str:
     """A function that takes a launch's array of pointers to the arguments."""
     lines = [f"define internal void {_caller_name(kernel.name)}(ptr %arguments) {{"]
     passed = []
     for number, parameter in enumerate(kernel.parameters):
         lines.append(f"%slot{number} = getelementptr ptr, ptr %arguments, i64 {number}")
         lines.append(f"%address{number} = load ptr, ptr %slot{number}")
+        if passes_marks:
+            lines += passing_from_memory(module, number, parameter, f"%address{number}")
         if " byval(" not in parameter:
             lines.append(f"%value{number} = load {split_type(parameter)[0]}, ptr %address{number}, align 1")
         passed.append(

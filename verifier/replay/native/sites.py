@@ -1,7 +1,8 @@
 """The places that are checked. Machine code reports a place by its number."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from verifier.frontend import toolchain
@@ -12,7 +13,8 @@ from verifier.results import Kind, Place
 HARNESS = Path(__file__).resolve().parent.parent / "harness"
 DRIVER_FILE = "<driver>"
 VALUE_CHANGES = (Kind.WRAP, Kind.NARROWING)
-JUDGED_BY_USE = (*VALUE_CHANGES, Kind.OUT_OF_BOUNDS)  # a report of these may be harmless
+# A report of these may be harmless.
+JUDGED_BY_USE = (*VALUE_CHANGES, Kind.OUT_OF_BOUNDS, Kind.MISALIGNED, Kind.UNINITIALISED, Kind.INVALID_CALL)
 UNMODELLED = "unmodelled"
 
 # Inlined, so that code without a fault pays for one branch.
@@ -35,12 +37,14 @@ class Site:
     kind: str = ""  # empty for a call or an access, where the harness names the fault
     message: str = ""  # %d and %u stand for the two numbers that the check passes
     certain: bool = True  # False where the IR does not say if a value is signed, or an address is accessed
+    in_runtime: bool = False  # it lies in a bundled runtime header, or calls into one
 
 
 @dataclass
 class Sites:
     allowed: Collection[tuple[Kind, str]] = ()  # a kind, and a function in which it is intended
     table: list[Site] = field(default_factory=lambda: [Site(Place("", 0))])
+    lines: dict[Place, int] = field(default_factory=dict)  # one site for each line
 
     def add(self, site: Site) -> int:
         self.table.append(site)
@@ -62,6 +66,11 @@ def is_users(file: str) -> bool:
     return bool(file) and not is_driver(file) and not toolchain.is_bundled(file)
 
 
+@cache
+def is_runtime(file: str) -> bool:
+    return toolchain.is_bundled(file) and toolchain.standard_header(file) is None
+
+
 class Checker:
     """Adds checks to one function."""
 
@@ -77,9 +86,19 @@ class Checker:
 
     def site(self, step: Instruction, kind: str = "", message: str = "", certain: bool = True) -> int:
         place = self.debug.place(step.location, self.function.subprogram)
+        in_runtime = is_runtime(place.file)
         if not self.file or not is_users(place.file):
             place, certain = Place("", 0), certain and kind not in VALUE_CHANGES
-        return self.sites.add(Site(place, kind, message, certain))
+        return self.sites.add(Site(place, kind, message, certain, in_runtime))
+
+    def line_site(self, step: Instruction) -> int:
+        """A site that stands for all of a line of the user's, or 0 elsewhere."""
+        place = replace(self.debug.place(step.location, self.function.subprogram), column=0)
+        if not self.file or not place.line or not is_users(place.file):
+            return 0
+        if place not in self.sites.lines:
+            self.sites.lines[place] = self.sites.add(Site(place))
+        return self.sites.lines[place]
 
     def check(
         self, step: Instruction, failed: str, kind: str, message: str, *numbers: str, certain: bool = True

@@ -1,9 +1,9 @@
-"""Checks for an index past an array that is a member of a struct, which may stay inside the object."""
+"""Checks for an index that may stay inside its object: past a struct's array, or past a row of an array."""
 
 import re
 
-from verifier.replay.native.ir_text import GLOBAL, LOCAL, Instruction, Module, operand, split_list
-from verifier.replay.native.memory_checks import ACCESS, ADDRESS
+from verifier.replay.native.ir_text import GLOBAL, Instruction, Module, operand
+from verifier.replay.native.memory_checks import TRANSFER, access_of, address_of
 from verifier.replay.native.sites import Checker
 from verifier.results import Kind
 
@@ -12,39 +12,39 @@ _ARRAY = re.compile(r"\[(\d+) x (.*)\]")
 
 def check_subscripts(checker: Checker) -> None:
     for step in checker.function.body:
-        type_, base, indices = _address(step.text)
+        type_, base, indices = address_of(step.text)
         array = _ARRAY.fullmatch(type_)
-        if not array or int(array[1]) <= 1 or len(indices) != 2 or indices[0][1] != "0":
+        if not array or len(indices) != 2 or indices[0][1] != "0":
             continue
-        index_type, index = indices[1]
-        if (index.isdigit() and int(index) < int(array[1])) or not _is_member(checker, base, type_):
+        count, (index_type, index) = int(array[1]), indices[1]
+        if not count or (index.isdigit() and int(index) < count):
+            continue
+        if count > 1 and _is_member(checker, base, type_):
+            what, is_bound = "a struct's array", True
+        elif _is_row(checker, base, type_):
+            what, is_bound = "a row", not _is_first_row(checker, base)
+        else:
             continue
         number = checker.as_i64(step, index_type, index, True)
-        outside = checker.value(step, f"icmp uge i64 {number}, {array[1]}")
-        message = f"element %d of a struct's array, which has {array[1]}"
-        # `&a[n]` is no fault, and what becomes of a pointer that leaves the expression is not followed.
-        checker.check(step, outside, Kind.OUT_OF_BOUNDS, message, number, certain=_is_accessed(checker, step))
+        outside = checker.value(step, f"icmp uge i64 {number}, {count}")
+        # `&a[n]` is no fault, and an index from the very first row may be meant to walk the whole array.
+        certain = is_bound and _is_accessed(checker, step)
+        message = f"element %d of {what}, which has {count}"
+        checker.check(step, outside, Kind.OUT_OF_BOUNDS, message, number, certain=certain)
 
 
-def _address(text: str) -> tuple[str, str, list[tuple[str, str]]]:
-    """The type, the base and the indices of a `getelementptr`."""
-    if not (address := ADDRESS.match(text)):
-        return "", "", []
-    type_, base, *indices = split_list(text[address.end() :])
-    return type_, operand(base)[1], [operand(index) for index in indices]
-
-
-def _fields(module: Module, type_: str) -> list[str]:
-    body = module.types.get(type_, type_)
-    return split_list(body.partition("{")[2]) if body.startswith(("{", "<{")) else []
+def member_array(module: Module, text: str) -> str:
+    """The type of the array whose address a `getelementptr` takes in a struct. One of 1 may be open-ended."""
+    type_, _, indices = address_of(text)
+    fields = module.fields(type_)
+    array = _ARRAY.fullmatch(fields[int(indices[1][1])]) if fields and len(indices) == 2 else None
+    return array[0] if array and int(array[1]) > 1 else ""
 
 
 def _is_member(checker: Checker, base: str, array: str) -> bool:
     module = checker.module
     if base in checker.definitions:
-        type_, _, indices = _address(checker.definitions[base].text)
-        fields = _fields(module, type_)
-        return bool(fields) and len(indices) == 2 and fields[int(indices[1][1])] == array
+        return member_array(module, checker.definitions[base].text) == array
     # A member of a global has its address folded into a constant.
     return any(_has_member(module, module.global_type(name), array) for name in re.findall(GLOBAL, base))
 
@@ -52,17 +52,42 @@ def _is_member(checker: Checker, base: str, array: str) -> bool:
 def _has_member(module: Module, type_: str, array: str) -> bool:
     if outer := _ARRAY.fullmatch(type_):
         return _has_member(module, outer[2], array)
-    return any(field == array or _has_member(module, field, array) for field in _fields(module, type_))
+    return any(field == array or _has_member(module, field, array) for field in module.fields(type_))
+
+
+def _is_row(checker: Checker, base: str, row: str) -> bool:
+    module = checker.module
+    if base not in checker.definitions:
+        return any(_has_row(module, module.global_type(name), row) for name in re.findall(GLOBAL, base))
+    type_, _, indices = address_of(checker.definitions[base].text)
+    outer = _ARRAY.fullmatch(type_)
+    return (len(indices), type_) == (1, row) or (len(indices) == 2 and outer is not None and outer[2] == row)
+
+
+def _has_row(module: Module, type_: str, row: str) -> bool:
+    if outer := _ARRAY.fullmatch(type_):
+        return outer[2] == row or _has_row(module, outer[2], row)
+    return any(_has_row(module, field, row) for field in module.fields(type_))
+
+
+def _is_first_row(checker: Checker, base: str) -> bool:
+    if base in checker.definitions:
+        return address_of(checker.definitions[base].text)[2][-1][1] == "0"
+    return base in checker.module.globals
 
 
 def _is_accessed(checker: Checker, address: Instruction) -> bool:
     body, inside = checker.function.body, {address.result}
     for step in body[next(number for number, each in enumerate(body) if each is address) :]:
-        _, base, indices = _address(step.text)
+        _, base, indices = address_of(step.text)
+        callee, arguments = step.call()
         if base in inside and len(indices) == 2:
             inside.add(step.result)
-        elif access := ACCESS.match(step.text):
-            pointer = split_list(step.text[access.end() :])[access[1] in ("load", "store")]
-            if inside.intersection(re.findall(LOCAL, pointer)):
+        elif access := access_of(step):
+            if access.pointer in inside:
+                return True
+        elif TRANSFER.match(callee):
+            to, source, length = (operand(argument)[1] for argument in arguments[:3])
+            if length.isdigit() and inside & {to, source}:  # as a struct is copied
                 return True
     return False

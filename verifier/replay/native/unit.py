@@ -24,6 +24,7 @@ class Unit:
     calls: str  # C++ that defines the functions which harness/call.h declares
     allowed: tuple[tuple[Kind, str], ...]
     kernel_requests: tuple[str, ...] = ()  # the kernels that a run has asked to compile
+    tracks_writes: bool = True  # finds the use of what nothing wrote, and slows every access
 
     @property
     def library_macros(self) -> dict[str, str | None]:

@@ -1,0 +1,24 @@
+"""Where a shared variable lies: as far from aligned as some order of its kernel's variables puts it."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from verifier.replay.native.ir_text import Module
+from verifier.targets import WIDEST_ACCESS
+
+
+def shared_skews(module: Module, kernels: Iterable[Collection[str]]) -> dict[str, int]:
+    """Return how far each static variable lies past an aligned address. `kernels` has the variables of each.
+
+    A variable has one address, so where several kernels have it, the one that aligns it best decides.
+    """
+    alignments: dict[str, int] = {}
+    for variables in kernels:
+        static = [name for name in variables if not module.globals[name].startswith("external ")]
+        for name in static:
+            own = int(re.findall(r", align (\d+)", module.globals[name])[-1])
+            ends = (module.size(module.global_type(other)) for other in static if other != name)
+            starts = [end + -end % own for end in ends if end]
+            least = min([WIDEST_ACCESS, *(start & -start for start in starts)])
+            alignments[name] = max(alignments.get(name, 1), least)
+    return {name: alignment % WIDEST_ACCESS for name, alignment in alignments.items()}
