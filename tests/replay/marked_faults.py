@@ -1,4 +1,4 @@
-"""Reads the marks in sources/faults.cu as findings, each with a size nearby that is safe."""
+"""Reads the marks in a file of sources/ as findings, each with a size nearby that is safe."""
 
 import re
 from pathlib import Path
@@ -17,11 +17,12 @@ _ACCESSES = {
 }
 
 
-def marked_faults() -> list[tuple[Finding, dict[str, int]]]:
+def marked_faults(source: Path = SOURCE) -> list[tuple[Finding, dict[str, int]]]:
     marked = []
-    for line, text in enumerate(SOURCE.read_text().splitlines(), start=1):
+    for line, text in enumerate(source.read_text().splitlines(), start=1):
         for which, kind, bad, good in re.findall(r"(\d+) ([a-z-]+) (\d+) (\d+)", text.partition("//")[2]):
             witness = {"which": int(which), "n": int(bad)}
-            finding = Finding(Kind(kind), str(SOURCE), line, 0, "", witness, access=_ACCESSES.get(int(which)))
+            access = _ACCESSES.get(int(which)) if source == SOURCE else None
+            finding = Finding(Kind(kind), str(source), line, 0, "", witness, access=access)
             marked.append((finding, witness | {"n": int(good)}))
     return sorted(marked, key=lambda pair: pair[1]["which"])

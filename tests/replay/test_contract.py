@@ -1,13 +1,13 @@
 """What accepts a size, what rejects it, and what an accepted size owes."""
 
 import itertools
+from dataclasses import replace
 
 import pytest
 
 import verifier
 from verifier.errors import InputError
 from verifier.replay.cases import Case, Limits, cases_for
-from verifier.replay.native.unit import Unrunnable
 from verifier.spec import evaluate
 
 REFUSALS = """
@@ -164,9 +164,55 @@ def test_what_cannot_run_is_never_clean(oracle_of):
     assert "inline assembly" in seen[1].reason
 
 
-def test_a_function_with_no_source_is_named(oracle_of):
-    with pytest.raises(Unrunnable, match=r"does not link.*elsewhere"):
-        oracle_of("int elsewhere(int); int run(int n) { return elsewhere(n); }")
+def test_what_has_no_definition_stops_only_the_run_that_reaches_it(oracle_of):
+    source = """
+        int elsewhere(int);
+        extern "C" void in_c();
+        extern int setting;
+        __device__ int on_device(int);
+        __global__ void never(int* x) { __shared__ int tile[4]; tile[on_device(0)] = *x; }
+        __global__ void kernel(int n) { if (n == 4) on_device(n); }
+        int run(int n) {
+          if (n == 2) in_c();
+          kernel<<<1, 1>>>(n);
+          return n == 1 ? elsewhere(n) : n == 3 ? setting : 0;
+        }
+    """
+    oracle = oracle_of(source)
+    assert oracle.run({"n": 0}).ending == "accepted"
+    for n, name in enumerate(("elsewhere", "in_c", "setting", "on_device"), 1):
+        seen = oracle.run({"n": n})
+        assert (seen.ending, seen.reason.partition(": ")[2]) == ("not run", f"'{name}' has no definition")
+
+
+def test_a_run_stays_within_the_memory_of_its_container(oracle_of, monkeypatch):
+    monkeypatch.setattr("verifier.replay.native.cpu_program.available_memory", lambda: 256 << 20)
+    source = "void run(char* x, long n) { for (long i = 0; i < n; i += 4096) x[i] = 1; }"
+    oracle = oracle_of(source, '[buffers]\nx = "n"')
+    assert oracle.run({"n": 2**24}).ending == "accepted"
+    seen = oracle.run({"n": 2**31})
+    assert (seen.ending, "more than the 128 MiB" in seen.reason) == ("not run", True)
+
+
+def test_an_earlier_call_has_buffers_of_its_own_and_leaves_its_statics(oracle_of):
+    source = "void run(int* x, int n) { static int last = n - 1; x[last] = 1; }"
+    oracle = oracle_of(source, '[buffers]\nx = { size = "n", written = true }')
+    runs = [oracle.run_case(Case({"n": 1}, earlier_call=earlier)) for earlier in (None, {"n": 1}, {"n": 5})]
+    assert [[fault.kind for fault in seen.faults] for seen in runs] == [[], [], ["out-of-bounds"]]
+
+
+def test_a_filled_buffer_has_one_value_wherever_its_contents_give_none(oracle_of):
+    source = "void run(const short* x, int n) { int sum = 0; while (n) sum += x[--n] * 1024; }"
+    oracle = oracle_of(source, '[buffers]\nx = "n"')
+    case = Case({"n": 128}, filled={"x": 2**14})
+    assert [fault.kind for fault in oracle.run_case(case).faults] == ["overflow"]
+    assert oracle.run_case(replace(case, contents={"x": {6: 0}})).faults == []
+
+
+def test_only_the_elements_of_a_view_are_owed(oracle_of):
+    source = "void run(int* x, int n) { for (int i = 0; i < n; ++i) x[i / 3 * 3 + i % 3 * 2] = 1; }"
+    oracle = oracle_of(source, "[buffers]\nx = { shape = [2, 3], strides = [3, 2], written = true }")
+    assert [[fault.kind for fault in oracle.run({"n": n}).faults] for n in (6, 5)] == [[], ["uncovered"]]
 
 
 def test_a_pointer_needs_a_buffer(oracle_of):

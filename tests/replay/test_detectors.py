@@ -10,11 +10,19 @@ from verifier.results import Kind
 from verifier.spec import load
 
 MARKED = marked_faults()
+MEMORY_SPEC = SPEC.with_stem("memory")
+MEMORY_MARKED = marked_faults(MEMORY_SPEC.with_suffix(".cu"))
 
 
 @pytest.fixture(scope="module")
 def oracle():
     with Oracle(load(SPEC)) as built:
+        yield built
+
+
+@pytest.fixture(scope="module")
+def memory_oracle():
+    with Oracle(load(MEMORY_SPEC)) as built:
         yield built
 
 
@@ -24,7 +32,7 @@ def replayed(oracle, finding):
 
 
 def test_every_kind_has_a_marked_fault():
-    assert {finding.kind for finding, _ in MARKED} == set(Kind)
+    assert {finding.kind for finding, _ in MARKED + MEMORY_MARKED} == set(Kind)
 
 
 def test_each_fault_is_reproduced_on_its_line(oracle):
@@ -36,6 +44,16 @@ def test_the_size_next_to_each_fault_is_clean(oracle):
     for _, size in MARKED:
         seen = oracle.run(size)
         assert (seen.ending, seen.faults, seen.value_changes) == ("accepted", [], []), size
+
+
+@pytest.mark.parametrize(("finding", "safe"), MEMORY_MARKED, ids=[size["which"] for _, size in MEMORY_MARKED])
+def test_a_fault_of_memory_is_certain_on_its_line_and_the_size_next_to_it_is_clean(
+    memory_oracle, finding, safe
+):
+    seen = memory_oracle.run(finding.witness)
+    assert [(fault.kind, fault.line) for fault in seen.faults] == [(finding.kind, finding.line)], seen
+    seen = memory_oracle.run(safe)
+    assert (seen.ending, seen.faults) == ("accepted", [])
 
 
 @pytest.mark.parametrize("change", [{"line": 1}, {"kind": Kind.MISALIGNED}, {"file": "other.cu"}])

@@ -41,7 +41,7 @@ __global__ void one_thread(int which, int n, float* x, int* out) {
     case 12: x[0] = local[n]; break;  // 12 out-of-bounds 4 3
     case 13: tile[n] = 1; break;  // 13 out-of-bounds 32 31
     case 14: x[0] = read_at(local, n); break;
-    case 15: x[0] = read_at(tile, n); break;
+    case 15: tile[31] = 1, x[0] = read_at(tile, n); break;
     case 16: dynamic[n] = 1; break;  // 16 out-of-bounds 16 15
     case 17: atomicAdd(out + n, 1); break;  // 17 out-of-bounds 1 0
     case 18: *reinterpret_cast<float4*>(x + n) = make_float4(x[0], 1, 2, 3); break;  // 18 misaligned 2 4

@@ -25,7 +25,7 @@ from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmeti
 from verifier.replay.native.compiled_kernels import CompiledKernel, compile_requests
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import Module, string_constant
-from verifier.replay.native.shared_layout import shared_skews
+from verifier.replay.native.shared_layout import shared_skews, with_declared_alignment
 from verifier.replay.native.signedness import Signs
 from verifier.replay.native.sites import CHECK_DEFINITION, HARNESS, Checker, Sites
 from verifier.replay.native.subscript_checks import check_subscripts
@@ -122,7 +122,7 @@ def _emit_ir(unit: Unit, target: Target, device: bool) -> str:
             command = [*toolchain.clang(), *repairs.flags(Path(folder)), *flags]
             done = subprocess.run(command, input=text, capture_output=True)
         if not done.returncode or target.is_amd or not repairs.learn(os.fsdecode(done.stderr)):
-            return cast_alignment.restore(_output(done))
+            return with_declared_alignment(cast_alignment.restore(ir := _output(done)), ir)
 
 
 def _run_clang(flags: Sequence[str], text: bytes) -> str:

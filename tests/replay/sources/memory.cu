@@ -1,0 +1,159 @@
+// Faults of memory that nothing wrote, that is gone, or that is another's. Marked as in faults.cu.
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <vector>
+
+struct Item {
+  char tag;
+  int count;
+};
+
+struct Pair {
+  int first, second;
+};
+
+struct Layout {
+  int sizes[4], rank;
+  std::array<int, 2> pads;
+  int rest[8];
+};
+
+struct Flags {
+  unsigned low : 3, high : 5;
+};
+
+int host_table[4];
+
+__host__ __device__ Pair pair_of(int n) {
+  Pair pair;
+  pair.first = 1;
+  if (n) pair.second = 2;
+  return pair;  // 6 uninitialised 0 1
+}
+
+__device__ int sum_of(const int* values, int count) {
+  int sum = 0;
+  for (const int* each = values; each != values + count; ++each) sum += *each;  // 22 out-of-bounds 5 4
+  return sum;
+}
+
+__global__ void one_thread(int which, int n, int* out, float* view, Layout layout) {
+  int scalar, local[4];
+  __shared__ int tile[3][4];
+  if (n) scalar = 1;
+  for (int i = 0; i < n && i < 4; ++i) local[i] = 1;
+  switch (which) {
+    case 1: if (scalar > 0) out[0] = 1; break;  // 1 uninitialised 0 1
+    case 2: out[local[3] & 1] = 1; break;  // 2 uninitialised 3 4
+    case 3: out[0] = 2 * local[2] + 1; break;  // 3 uninitialised 2 3
+    case 4: local[0] = 8 / (local[1] | 1); break;  // 4 uninitialised 1 2
+    case 5: out[0] = pair_of(n).first; out[1] = max(scalar, 1); break;  // 5 uninitialised 0 1
+    case 6: out[0] = pair_of(n).second; break;
+    case 7: out[0] = layout.sizes[n]; break;  // 7 uninitialised 2 1
+    case 20: tile[which / 20][n] = 1; break;  // 20 out-of-bounds 4 3
+    case 21: tile[1][n] = 1; break;  // 21 out-of-bounds 4 3
+    case 22: layout = {}; out[0] = sum_of(layout.sizes, n); break;
+    case 23: view[n] = view[3]; break;  // 23 out-of-bounds 4 5
+    case 24: (&tile[0][0])[n] = tile[0][n] = ((int*)tile)[n] = 1; break;  // 24 out-of-bounds 12 11
+    case 25: {
+      char* block = static_cast<char*>(malloc(n));
+      block[0] = 1;  // 25 out-of-bounds 8388609 8388608
+      free(block);
+      break;
+    }
+    case 26: {
+      int* block = new int[2]();
+      if (n) delete[] block;
+      out[0] = block[1];  // 26 out-of-bounds 1 0
+    }
+  }
+}
+
+__global__ void shuffle(int* out, int n) {
+  __shared__ int values[32];
+  if (threadIdx.x < n && blockIdx.x == 0) values[threadIdx.x] = 1;
+  if (threadIdx.x < n && blockIdx.x == 1 && n != 32) values[threadIdx.x] = 1;
+  __syncthreads();
+  const int got = __shfl_down_sync(0xffffffff, values[threadIdx.x], 4);  // 8 uninitialised 4 5, 9 uninitialised 32 31
+  if (threadIdx.x == 0) out[0] = got;
+}
+
+__global__ void count(int* counter, int* out) { out[atomicAdd(counter, 1) % 8] = 1; }  // 10 uninitialised 3 4
+
+__global__ void first(const int* from, int* out) {
+  out[0] = *from;  // 27 out-of-bounds 1 0, 28 out-of-bounds 1 0, 29 out-of-bounds 1 0, 30 out-of-bounds 145 1
+}
+
+// Copies of what is written in part, which are no fault.
+__global__ void pad(Item* items, Item given) {
+  Item item;
+  item.tag = 1, item.count = 2;
+  Flags flags;
+  flags.low = 1;
+  items[flags.low] = item;
+  items[0] = given;
+}
+
+std::optional<int> half_of(int n) { return n % 2 ? std::nullopt : std::optional<int>(n / 2); }
+
+int use_library(int n) {
+  std::map<std::string, std::vector<Item>> lists;
+  std::ostringstream name;
+  name << "a name too long to lie within its string " << n;
+  lists[name.str()].resize(3);
+  std::vector<bool> seen(70);
+  seen.push_back(true);
+  int exponent, parsed;
+  frexp(8.0, &exponent);
+  sscanf("1", "%d", &parsed);
+  return lists.begin()->second[2].count + seen[70] + half_of(n).value_or(0) + exponent + parsed;
+}
+
+int run(int which, int n, float* x, int* out, Item* items, float* view) {
+  int *memory, *pinned, result, on_stack = 0;
+  cudaMalloc(&memory, 4 * sizeof(int));
+  cudaMallocHost(&pinned, sizeof(int));
+  *pinned = 0;
+  Layout layout;
+  layout.sizes[0] = layout.sizes[1] = 1;
+  Item item;
+  item.tag = item.count = use_library(n % 8);
+  pad<<<1, 1>>>(items, item);
+  int* const block = static_cast<int*>(malloc(2 * sizeof(int)));
+  switch (which) {
+    case 8:
+    case 9: shuffle<<<2, 32>>>(out, n); break;
+    case 10: cudaMemset(memory, 0, n), count<<<1, 1>>>(memory, out); break;
+    case 11: cudaMemset(memory, 0, n), cudaMemcpy(out, memory, 16, cudaMemcpyDefault); break;  // 11 uninitialised 12 16
+    case 12: if (n) result = 0; return result;  // 12 uninitialised 0 1
+    case 13: block[n] = 4, cudaMalloc(&memory, block[1]); break;  // 13 uninitialised 0 1
+    case 14: block[n] = 1, first<<<block[1], 1>>>(pinned, out); break;  // 14 uninitialised 0 1
+    case 15: cudaFree(n ? memory + 1 : memory); break;  // 15 invalid-call 1 0
+    case 16: cudaFree(n ? pinned : nullptr); break;  // 16 invalid-call 1 0
+    case 17: cudaFreeHost(n ? &on_stack : pinned); break;  // 17 invalid-call 1 0
+    case 18: if (n) delete block; break;  // 18 invalid-call 1 0
+    case 19: for (int i = 0; i < n; ++i) free(block); break;  // 19 invalid-call 2 1
+    case 27: first<<<1, 1>>>(n ? host_table : pinned, out); break;
+    case 28: *block = 0, first<<<1, 1>>>(n ? block : pinned, out); break;
+    case 29: cudaMalloc(&memory, 4 - 4 * n), cudaMemset(memory, 0, 4 - 4 * n), first<<<1, 1>>>(memory, out); break;
+    case 30:
+      if (cudaMalloc(&memory, size_t(n) << 30) == cudaSuccess) cudaMemset(memory, 0, 4);
+      first<<<1, 1>>>(memory, out);
+      break;
+    case 31: std::fill_n(n ? memory : pinned, 1, 0); break;  // 31 out-of-bounds 1 0
+    case 32: block[n] = 0; break;  // 32 out-of-bounds 2 1
+    case 33: cudaMemcpy(layout.pads.data(), out, n, cudaMemcpyDefault); break;  // 33 out-of-bounds 9 8
+    case 34: memset(layout.sizes + 1, 0, n); break;  // 34 out-of-bounds 13 12
+    case 35: cudaMemset(view, 0, n); break;  // 35 out-of-bounds 13 12
+    default: one_thread<<<1, 1>>>(which, n, out, view, layout);
+  }
+  return 0;
+}
