@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 WIDEST_ACCESS = 16  # in bytes
 MAX_BLOCK_THREADS = 1024
+MAX_THREAD_REGISTERS = 255
 MAX_GRID = (2**31 - 1, 65535, 65535)
 MAX_AMD_GLOBAL_SIZE = 2**32 - 1
 
@@ -69,6 +70,18 @@ class Target:
     def shared_granule(self) -> int:
         """Occupancy counts a block's shared memory in multiples of this."""
         return 1 if self.is_amd else 256 if self.version < (8, 0) else 128
+
+
+def warps_that_fit(registers: int) -> int:
+    """On NVIDIA, each quarter of a multiprocessor has 16384 registers, which a warp takes in units of 256."""
+    return 16384 // (-(-registers // 8) * 256) * 4
+
+
+def registers_that_fit(threads: int, blocks: int) -> int:
+    """The most that a thread can have while so many blocks are resident."""
+    warps = -(-threads // 32) * blocks
+    fitting = (count for count in range(MAX_THREAD_REGISTERS, 0, -1) if warps_that_fit(count) >= warps)
+    return next(fitting, MAX_THREAD_REGISTERS)
 
 
 def _nvidia(version: int, shared_kib: int, threads: int, blocks: int, memory_gib: int) -> list[Target]:

@@ -115,6 +115,7 @@ def environment_of(
         changing,
         contracts=stated,
         matrix=domain.spec.matrix,
+        stated_facts=domain.spec.stated_facts,
         unassumed=options.unassumed,
         on_progress=options.on_progress,
     )

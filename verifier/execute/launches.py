@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 
 from verifier.execute import access
 from verifier.execute.choosing import choose_int
 from verifier.execute.invocation import Invocation
 from verifier.execute.machine import DeadEnd, Machine
-from verifier.execute.memory import Contents, Region, Storage, next_serial
+from verifier.execute.memory import Storage, next_serial
 from verifier.execute.passing import scratch
-from verifier.execute.reading import Use, read_bits, used
+from verifier.execute.reading import Use, used
 from verifier.execute.records import Dimensions, Dispatch, Fault
+from verifier.execute.residency import Residency, read_setting, setting
 from verifier.execute.values import SIGNED, Pointer, Value, number
 from verifier.frontend import Kernel
 from verifier.ir.types import IntType, PointerType, VoidType
@@ -21,10 +21,14 @@ from verifier.results import Kind
 from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_BLOCK_THREADS, MAX_GRID
 from verifier.terms.atoms import Variable, choose, divide, minimum, modulo, new_level
 from verifier.terms.formulas import Formula, at_most, equal, less, within
-from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import Model
 
 OVER_BOUND = "a block of {} threads is over the kernel's __launch_bounds__ of {}"
+_OVER_REGISTERS = (
+    "a block of {} threads needs too many registers: at {} a thread, it can have at most {} threads"
+)
+_OVER_RESIDENT = "a cooperative launch of {} blocks is over the {} that can be resident at once"
 _AXES = "xyz"
 _WORD, _HALF_WORD = IntType(64, 8, 8), IntType(32, 4, 4)
 _POP_CONFIGURATION = ("__cudaPopCallConfiguration", "__hipPopCallConfiguration")
@@ -36,6 +40,13 @@ class Request:
     block: Dimensions
     shared_bytes: Poly
     counts_threads: bool = False  # `grid` is a global size
+    is_cooperative: bool = False
+
+    @staticmethod
+    def of(sizes: list[Poly], shared_bytes: Poly, mode: Value) -> Request:
+        """From the arguments of a launch primitive, whose modes primitives.h lists."""
+        gx, gy, gz, bx, by, bz = sizes
+        return Request((gx, gy, gz), (bx, by, bz), shared_bytes, mode == 1, mode == 2)
 
 
 def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
@@ -140,6 +151,16 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
     )
     if kernel and (bound := kernel.function.max_threads):
         require(at_most(threads, bound), OVER_BOUND.format("{}", bound), threads)
+    elif kernel and m.guessing_from is None:  # with a bound, the compiler makes the registers fit
+        residency = Residency(m, kernel)
+        if (most := residency.most_threads(threads)) < MAX_BLOCK_THREADS and residency.registers:
+            require(
+                at_most(threads, most),
+                _OVER_REGISTERS,
+                threads,
+                constant(residency.registers.counted),
+                constant(most),
+            )
     for axis, letter in enumerate(_AXES if target.is_amd else ""):
         total = grid[axis] * block[axis]
         message = f"grid * block = {{}} threads along {letter} is over the limit of 2^32 - 1 on {target.name}"
@@ -148,7 +169,13 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
     message = f"{{}} bytes of shared memory are over the limit of {{}} for this kernel on {target.name}"
     shared = request.shared_bytes
     require(at_most(shared, shared_limit), message, shared + static, shared_limit + static)
-    dispatch.path = m.path
+    if request.is_cooperative:
+        # A query knows nothing of a kernel that is compiled at run time, so neither does this limit.
+        own = kernel if kernel and kernel.module is m.environment.program.device else None
+        blocks = grid[0] * grid[1] * grid[2]
+        resident = Residency(m, own).cooperating_blocks(blocks, threads, shared)
+        require(at_most(blocks, resident), _OVER_RESIDENT, blocks, resident)
+    dispatch.path, dispatch.is_cooperative = m.path, request.is_cooperative
     m.log.dispatches.append(dispatch)
     return dispatch
 
@@ -184,22 +211,12 @@ def _static_shared(m: Machine, symbol: str) -> int:
 
 
 def _limit_cell(m: Machine, symbol: str) -> Pointer:
-    """A kernel's opt-in depends on the path, so it lives in memory."""
-    key = (False, f"shared memory limit of {symbol}")
-    if key not in m.globals:
-
-        @cache
-        def initial() -> Contents:
-            contents = Contents()
-            contents.put(0, 8, m.environment.target.shared_bytes - _static_shared(m, symbol))
-            return contents
-
-        m.globals[key] = Region("a kernel's shared memory limit", 8, 8, initial=initial)
-    return Pointer(m.globals[key])
+    default = m.environment.target.shared_bytes - _static_shared(m, symbol)
+    return setting(m, f"shared memory limit of {symbol}", default)
 
 
 def shared_limit_of(m: Machine, symbol: str) -> Poly:
-    return read_bits(m, access.load(m, _limit_cell(m, symbol), _WORD, 8), 64, True).actual
+    return read_setting(m, _limit_cell(m, symbol))
 
 
 def allow_shared(m: Machine, symbol: str, size: Poly) -> Value:

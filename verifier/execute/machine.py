@@ -43,6 +43,7 @@ class Environment:
     changing: set[str] = field(default_factory=set)  # keys of regions whose cells cannot be tracked
     contracts: Sequence[tuple[str, Callable[[Machine, Invocation], Value]]] = ()  # each with its function
     matrix: Collection[str] = ()  # the macros that the spec lists values for
+    stated_facts: Collection[str] = ()  # the device facts that the spec names
     unassumed: frozenset[Check] | None = None  # set in an exhaustive check: these have failed
     on_progress: Callable[[str], None] = lambda function: None
 

@@ -33,6 +33,7 @@ class Dispatch:
     host_variables: tuple[Poly, ...] = ()  # the counters of the host loops around it
     block_index: Dimensions | None = None
     thread_index: Dimensions | None = None
+    is_cooperative: bool = False
     first_local: int = 0  # regions from this serial on belong to the thread
 
 

@@ -14,7 +14,7 @@ from verifier.errors import InputError
 from verifier.frontend import cast_alignment, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
 from verifier.frontend.compile_commands import read_flags
-from verifier.frontend.flags import Flags
+from verifier.frontend.flags import MAX_REGISTERS, Flags
 from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
 from verifier.frontend.sdk import find_sdk
@@ -41,6 +41,7 @@ _IR_FLAGS = (
     "-disable-lifetime-markers",
     "-disable-free",
     "-discard-value-names",
+    "-funroll-loops",  # or else every loop is marked as `#pragma unroll 1` marks it
     "-ffp-contract=off",
     "-dwarf-version=5",
     *("-ferror-limit", "5"),
@@ -69,6 +70,7 @@ class Compiled:
     host_only: bool = False
     has_instances: bool = False
     folders: Mapping[Path, bool] = field(default_factory=dict)  # whether each is a system include
+    register_limits: tuple[str | None, ...] = ()  # the -maxrregcount of each source file
 
 
 @dataclass(frozen=True)
@@ -125,8 +127,17 @@ def compile_sides(build: Build) -> Compiled:
     device = tuple(map(cast_alignment.restore, device)) or ("",) * len(host)
     folders = {folder: False for job in jobs for folder in (job.source.parent, *job.flags.include)}
     folders |= {folder: True for job in jobs for folder in job.flags.system_include}
+    limits = tuple(job.flags.macros.get(MAX_REGISTERS) for job in jobs if job.device)
     return Compiled(
-        host, device, dependencies, build.keep, repairs, build.host_only, bool(build.instances), folders
+        host,
+        device,
+        dependencies,
+        build.keep,
+        repairs,
+        build.host_only,
+        bool(build.instances),
+        folders,
+        limits,
     )
 
 

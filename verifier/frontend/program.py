@@ -11,12 +11,14 @@ from pathlib import Path
 from verifier.errors import InputError, nearest
 from verifier.frontend.build import Build
 from verifier.frontend.compiler import INSTANCE_WORD, KEEP_PREFIX, Compiled, compile_sides, split_overload
+from verifier.frontend.registers import Registers, count_registers
 from verifier.frontend.signatures import Signature, read_signature
+from verifier.frontend.static_shared import static_shared
 from verifier.frontend.toolchain import is_bundled
-from verifier.ir.layout import round_up
 from verifier.ir.model import AggregateConstant, Function, Instruction, Symbol
 from verifier.ir.module import Module
 from verifier.ir.unit import Unit
+from verifier.targets import TARGETS
 
 _LAUNCH = "__guardproof_launch"
 _REGISTRATION = re.compile(r"__(?:cuda|hip)Register(?:Function|Var|ManagedVar)")
@@ -29,17 +31,13 @@ class Kernel:
     function: Function
     host_positions: tuple[int, ...]  # for each IR argument, its index in the launch's `args`
     static_shared: int  # bytes, those of its callees included
+    module: Module
 
 
 def kernel_in(module: Module, symbol: str) -> Kernel:
-    function, shared = module.function(symbol), 0
-    for variable in sorted(
-        filter(None, map(module.variable, module.reachable([symbol]))), key=lambda v: -v.align
-    ):
-        if variable.shared and variable.initializer is not None:
-            shared = round_up(shared, variable.align) + variable.type.size
+    function = module.function(symbol)
     # On both vendors each parameter of a kernel is one IR argument, even an empty struct.
-    return Kernel(function, tuple(range(len(function.arguments))), shared)
+    return Kernel(function, tuple(range(len(function.arguments))), static_shared(module, symbol), module)
 
 
 def compile_program(build: Build) -> "Program":
@@ -57,6 +55,7 @@ class Program:
         self.host_only = compiled.host_only
         self._kept, self._has_instances = compiled.kept, compiled.has_instances
         self._folders = compiled.folders
+        self._register_limits = compiled.register_limits
         self._instance = 0
         self._kernels: dict[str, Kernel] = {}
 
@@ -177,6 +176,13 @@ class Program:
         if host_symbol not in self._kernels:
             self._kernels[host_symbol] = kernel_in(self.device, self._device_names[host_symbol])
         return self._kernels[host_symbol]
+
+    def registers(self, kernel: Kernel) -> Registers | None:
+        """Raises Uncounted when the kernel cannot be compiled for ptxas."""
+        symbol = kernel.function.symbol
+        unit = kernel.module.home(symbol)
+        limit = dict(zip(self.device.units, self._register_limits, strict=False)).get(unit)
+        return count_registers(unit.text, symbol.partition("#")[0], TARGETS[self.build.target], limit)
 
     def _stub(self, host_symbol: str) -> str:
         """HIP launches a handle, which points to the stub. CUDA launches the stub itself."""

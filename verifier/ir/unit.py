@@ -83,6 +83,10 @@ class Unit:
         for name, original in aliases.items():
             self._symbols[name] = self.symbol(original)
 
+    @property
+    def text(self) -> str:
+        return self._text
+
     def symbol(self, name: str) -> str:
         """The module's symbol for a name as this unit's text spells it."""
         return self._symbols.get(name) or plain_name(name)

@@ -65,6 +65,7 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     names = _names(subject, case.size, facts)
 
     lines = [f"facts {' '.join(map(str, facts.values()))}"]
+    lines += ["states-occupancy"] * ("resident_blocks" in spec.stated_facts)
     lines.append(f"limits {limits.threads} {limits.seconds} {int(limits.stop_at_fault)}")
     must_accept = spec.must_accept is not None and _value(spec.must_accept, names) != 0
     lines.append(f"contract {int(bool(spec.guards))} {int(must_accept)}")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from verifier.results import Kind
 from verifier.spec.declarations import Declared
+from verifier.targets import DEVICE_FACTS
 from verifier.tensors.declarations import DEFAULT_MAX_DIM, Choice, Items, Tensor, TensorList
 
 Instance = Mapping[str, int | str]  # one combination of the matrix
@@ -153,3 +154,11 @@ class Spec:
     inferred: bool = False  # no spec file: sizes are at least 1, and buffers have no known size
     files: tuple[Path, ...] = ()  # this spec's file and those that it extends
     origins: Mapping[str, str] = field(default_factory=dict)  # "file:line" of keys such as "buffers.x"
+
+    @property
+    def stated_facts(self) -> set[str]:
+        """The device facts that its expressions name."""
+        stated = [*self.assume, *self.let.values(), *self.ensure, self.must_accept, self.rejects]
+        for buffer in self.buffers.values():
+            stated += [buffer.size, buffer.bytes, buffer.values, buffer.first, buffer.last]
+        return {fact for fact in DEVICE_FACTS for each in stated if each and f"device.{fact}" in each.text}

@@ -111,20 +111,20 @@ def launch_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | Non
 
 
 def _launch(call: Call) -> Value:
-    request = _request(call, 32, bool(call.arguments[9]))
+    request = _request(call, 32)
     return _launch_each(call, request, _Arguments(call.arguments[8]))
 
 
 def launch_with(call: Call) -> Value:
-    request, is_packed = _request(call, 64, bool(call.arguments[9])), call.arguments[10]
+    request, is_packed = _request(call, 64), call.arguments[10]
     return _launch_each(
         call, request, _Arguments(call.arguments[8], call.size(11, Use.LAUNCH) if is_packed else None)
     )
 
 
-def _request(call: Call, bits: int, counts_threads: bool) -> Request:
-    gx, gy, gz, bx, by, bz = (call.size(position, Use.LAUNCH, bits) for position in range(1, 7))
-    return Request((gx, gy, gz), (bx, by, bz), call.size(7, Use.LAUNCH), counts_threads)
+def _request(call: Call, bits: int) -> Request:
+    sizes = [call.size(position, Use.LAUNCH, bits) for position in range(1, 7)]
+    return Request.of(sizes, call.size(7, Use.LAUNCH), call.arguments[9])
 
 
 def _launch_each(call: Call, request: Request, arguments: _Arguments) -> Value:

@@ -8,6 +8,7 @@ from verifier.execute.models import (
     exceptions,
     intrinsics,
     lanes,
+    occupancy,
     runtime,
 )
 from verifier.execute.models.registry import Call, find
@@ -22,5 +23,6 @@ __all__ = [
     "find",
     "intrinsics",
     "lanes",
+    "occupancy",
     "runtime",
 ]

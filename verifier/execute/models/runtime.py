@@ -7,22 +7,20 @@ from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
 from verifier.execute.reading import Use, decide, read_bits
 from verifier.execute.records import Fault
+from verifier.execute.residency import device_fact
 from verifier.execute.values import SIGNED, UNSIGNED, Pointer, Value, number
 from verifier.results import Kind
 from verifier.targets import DEVICE_FACTS
-from verifier.terms.formulas import within
+from verifier.terms.formulas import FALSE, TRUE, equal, within
 
 
 @models("__guardproof_launch")
 def _launch(call: Call) -> Value:
     sizes = [call.size(position, Use.LAUNCH, 32) for position in range(1, 7)]
-    shared_bytes, (arguments, counts_threads) = call.size(7, Use.LAUNCH), call.arguments[8:]
+    request = launches.Request.of(sizes, call.size(7, Use.LAUNCH), call.arguments[9])
 
     def launch(kernel: Pointer) -> int:
-        request = launches.Request(
-            (sizes[0], sizes[1], sizes[2]), (sizes[3], sizes[4], sizes[5]), shared_bytes, bool(counts_threads)
-        )
-        launches.launch(call.m, kernel.region.key, request, arguments)
+        launches.launch(call.m, kernel.region.key, request, call.arguments[8])
         return 0
 
     return access.through(call.m, call.arguments[0], launch, call.type)
@@ -41,9 +39,7 @@ def _allow_shared(call: Call) -> Value:
 
 @models("__guardproof_device_fact")
 def _device_fact(call: Call) -> Value:
-    name = list(DEVICE_FACTS)[call.arguments[0]]
-    call.m.asked_facts.add(name)
-    return number(32, call.m.environment.device_facts[name].poly, SIGNED)
+    return number(32, device_fact(call.m, list(DEVICE_FACTS)[call.arguments[0]]), SIGNED)
 
 
 @models("__guardproof_any")
@@ -83,6 +79,22 @@ def _index(call: Call) -> Value:
 
 @models("__guardproof_barrier")
 def _barrier(call: Call) -> Value:
+    return None
+
+
+@models("__guardproof_is_cooperative")
+def _is_cooperative(call: Call) -> Value:
+    return int(bool(call.m.dispatch and call.m.dispatch.is_cooperative))
+
+
+@models("__guardproof_join_grid")
+def _join_grid(call: Call) -> Value:
+    m, rule = call.m, "the kernel synchronises its grid, but its launch is not cooperative"
+    assert m.dispatch
+    m.oblige(Kind.LAUNCH, TRUE if m.dispatch.is_cooperative else FALSE, lambda model: Fault(rule, rule=rule))
+    x, y, z = m.dispatch.grid
+    if m.shared_memory is not None and not m.path.proves(equal(x * y * z, 1)):
+        m.gap("a barrier across blocks, which a simulation runs one after another")
     return None
 
 

@@ -26,8 +26,8 @@ struct thread_block {
 
 struct grid_group {
   using count = __guardproof::group_count;
-  static __device__ void sync() { __guardproof_barrier(); }
-  static __device__ bool is_valid() { return true; }
+  static __device__ void sync() { __guardproof_join_grid(), __guardproof_barrier(); }
+  static __device__ bool is_valid() { return __guardproof_is_cooperative(); }
   static __device__ count num_blocks() { return count{gridDim.x} * gridDim.y * gridDim.z; }
   static __device__ count block_rank() { return (count{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
   static __device__ count num_threads() { return num_blocks() * thread_block::size(); }

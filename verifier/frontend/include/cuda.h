@@ -11,6 +11,7 @@
 enum CUresult {
   CUDA_SUCCESS = 0, CUDA_ERROR_INVALID_VALUE = 1, CUDA_ERROR_OUT_OF_MEMORY = 2, CUDA_ERROR_NOT_INITIALIZED = 3,
   CUDA_ERROR_DEINITIALIZED = 4, CUDA_ERROR_INVALID_CONTEXT = 201, CUDA_ERROR_NOT_FOUND = 500,
+  CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
   CUDA_ERROR_NOT_SUPPORTED = 801, CUDA_ERROR_UNKNOWN = 999,
 };
 
@@ -56,6 +57,12 @@ enum CUdevice_attribute {
   CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = cudaDevAttrMaxThreadsPerBlock,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = cudaDevAttrMaxSharedMemoryPerBlock,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = cudaDevAttrMaxSharedMemoryPerBlockOptin,
+  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = cudaDevAttrMaxSharedMemoryPerMultiprocessor,
+  CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = cudaDevAttrMaxThreadsPerMultiProcessor,
+  CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR = cudaDevAttrMaxBlocksPerMultiprocessor,
+  CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK = cudaDevAttrMaxRegistersPerBlock,
+  CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR = cudaDevAttrMaxRegistersPerMultiprocessor,
+  CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = cudaDevAttrCooperativeLaunch,
   CU_DEVICE_ATTRIBUTE_WARP_SIZE = cudaDevAttrWarpSize,
   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = cudaDevAttrMultiProcessorCount,
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = cudaDevAttrComputeCapabilityMajor,
@@ -65,14 +72,46 @@ inline CUresult cuDeviceGetAttribute(int* result, CUdevice_attribute attribute, 
     GUARDPROOF_DOES(cudaDeviceGetAttribute(result, cudaDeviceAttr(attribute), device))
 
 enum CUfunction_attribute {
+  CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
+  CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+  CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES = 2,
+  CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
+  CU_FUNC_ATTRIBUTE_NUM_REGS = 4,
   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = cudaFuncAttributeMaxDynamicSharedMemorySize,
   CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = cudaFuncAttributePreferredSharedMemoryCarveout,
   CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = cudaFuncAttributeNonPortableClusterSizeAllowed,
 };
 inline CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value) noexcept {
+  if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return CUresult(__guardproof::set_carveout(value));
   const bool is_refused =
       attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && __guardproof_allow_shared(kernel, value);
   return is_refused ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+inline CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction kernel) noexcept {
+  const auto give = [&](int which) { return *value = __guardproof_kernel_fact(kernel, which), CUDA_SUCCESS; };
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return give(__guardproof_max_threads);
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return give(__guardproof_static_shared);
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: return give(__guardproof_registers);
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return give(__guardproof_max_dynamic_shared);
+    default: return *value = __guardproof_any(-1, __INT_MAX__), CUDA_SUCCESS;
+  }
+}
+
+using CUoccupancyB2DSize = size_t (*)(int threads);
+
+inline CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction kernel, int threads, size_t shared_bytes) {
+  return CUresult(__guardproof::active_blocks(blocks, kernel, threads, shared_bytes));
+}
+inline CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction kernel, int threads,
+                                                                     size_t shared_bytes, unsigned) {
+  return cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);
+}
+inline CUresult cuOccupancyMaxPotentialBlockSize(int* grid, int* block, CUfunction kernel, CUoccupancyB2DSize bytes_for,
+                                                 size_t shared_bytes, int limit) {
+  if (bytes_for) return CUresult(__guardproof::potential_block_by(grid, block, kernel, bytes_for, limit));
+  return CUresult(__guardproof::potential_block(grid, block, kernel, shared_bytes, limit));
 }
 
 enum CUpointer_attribute { CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11, CU_POINTER_ATTRIBUTE_RANGE_SIZE };
@@ -85,14 +124,64 @@ CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t v
 CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned flags);
 }
 
-#define GUARDPROOF_DRIVER_FILL(bits)                                                                       \
-  inline CUresult cuMemsetD##bits##Async(CUdeviceptr to, uint##bits##_t value, size_t count, CUstream)     \
-      GUARDPROOF_DOES(for (size_t i = 0; i < count; ++i) reinterpret_cast<uint##bits##_t*>(to)[i] = value) \
-  inline CUresult cuMemsetD##bits(CUdeviceptr to, uint##bits##_t value, size_t count)                      \
-      GUARDPROOF_DOES(cuMemsetD##bits##Async(to, value, count, nullptr))
+namespace __guardproof {
+template <class _Word>
+inline CUresult fill_words(CUdeviceptr to, size_t pitch, _Word value, size_t width, size_t height) {
+  if (width == 0 || height == 0) return CUDA_SUCCESS;
+  GUARDPROOF_RULE(to % sizeof value == 0 && (height == 1 || pitch % sizeof value == 0), CUDA_ERROR_INVALID_VALUE,
+                  "the fill is refused: its rows are not aligned to its words");
+  GUARDPROOF_RULE(height == 1 || width * sizeof value <= pitch, CUDA_ERROR_INVALID_VALUE,
+                  "the fill is refused: the pitch is shorter than a row");
+  for (size_t row = 0; row < height; ++row)
+    for (size_t i = 0; i < width; ++i) __builtin_memcpy((char*)to + row * pitch + i * sizeof value, &value, sizeof value);
+  return CUDA_SUCCESS;
+}
+}  // namespace __guardproof
+
+#define GUARDPROOF_DRIVER_FILLS(bits, suffix, ...)                                                              \
+  inline CUresult cuMemsetD##bits##suffix(CUdeviceptr to, uint##bits##_t value, size_t count, ##__VA_ARGS__) {  \
+    return __guardproof::fill_words(to, 0, value, count, 1);                                                    \
+  }                                                                                                             \
+  inline CUresult cuMemsetD2D##bits##suffix(CUdeviceptr to, size_t pitch, uint##bits##_t value, size_t width,   \
+                                            size_t height, ##__VA_ARGS__) {                                     \
+    return __guardproof::fill_words(to, pitch, value, width, height);                                           \
+  }
+#define GUARDPROOF_DRIVER_FILL(bits) GUARDPROOF_DRIVER_FILLS(bits, ) GUARDPROOF_DRIVER_FILLS(bits, Async, CUstream)
 GUARDPROOF_DRIVER_FILL(8)
 GUARDPROOF_DRIVER_FILL(16)
 GUARDPROOF_DRIVER_FILL(32)
+
+using CUarray = struct CUarray_st*;
+enum CUmemorytype { CU_MEMORYTYPE_HOST = 1, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_UNIFIED };
+
+struct CUDA_MEMCPY2D {
+  size_t srcXInBytes, srcY;
+  CUmemorytype srcMemoryType;
+  const void* srcHost;
+  CUdeviceptr srcDevice;
+  CUarray srcArray;
+  size_t srcPitch, dstXInBytes, dstY;
+  CUmemorytype dstMemoryType;
+  void* dstHost;
+  CUdeviceptr dstDevice;
+  CUarray dstArray;
+  size_t dstPitch, WidthInBytes, Height;
+};
+
+// A pitch of 0 means rows with no gaps.
+inline CUresult cuMemcpy2D(const CUDA_MEMCPY2D* copy) {
+  const auto& c = *copy;
+  if (c.srcMemoryType == CU_MEMORYTYPE_ARRAY || c.dstMemoryType == CU_MEMORYTYPE_ARRAY)
+    return CUresult(__guardproof_unmodelled("a copy to or from a texture array"));
+  const void* to = c.dstMemoryType == CU_MEMORYTYPE_HOST ? c.dstHost : (void*)c.dstDevice;
+  const void* from = c.srcMemoryType == CU_MEMORYTYPE_HOST ? c.srcHost : (void*)c.srcDevice;
+  const int status = __guardproof::copy_box({to, c.dstPitch ? c.dstPitch : c.WidthInBytes, 0, c.dstXInBytes, c.dstY, 0},
+                                            {from, c.srcPitch ? c.srcPitch : c.WidthInBytes, 0, c.srcXInBytes, c.srcY, 0},
+                                            {c.WidthInBytes, c.Height, 1});
+  return status ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+inline CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream) { return cuMemcpy2D(copy); }
+inline CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) { return cuMemcpy2D(copy); }
 
 // Tensor maps
 
@@ -123,27 +212,33 @@ enum CUtensorMapL2promotion {
 
 enum CUtensorMapFloatOOBfill { CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA };
 
-namespace __guardproof {
-// Reads what the driver reads. Only the hardware knows what a map holds.
-inline CUresult encode_map(CUtensorMap* map, cuuint32_t rank, const cuuint64_t* lengths, const cuuint64_t* strides,
-                           const cuuint32_t* steps) {
-  [[maybe_unused]] volatile cuuint64_t seen;
-  for (cuuint32_t i = 0; i < rank; ++i) seen = lengths[i], seen = steps[i], seen = i > 0 ? strides[i - 1] : 0;
-  for (cuuint64_t& word : map->opaque) word = 2ull * __guardproof_any(0, __LONG_LONG_MAX__) + __guardproof_any(0, 1);
-  return CUDA_SUCCESS;
-}
-}  // namespace __guardproof
+#include <guardproof/tensor_maps.h>
 
-#define GUARDPROOF_TENSOR_MAP(name, ...)                                                                             \
-  inline CUresult name(CUtensorMap* map, CUtensorMapDataType, cuuint32_t rank, void*, const cuuint64_t* lengths,     \
-                       const cuuint64_t* strides, __VA_ARGS__, const cuuint32_t* steps, CUtensorMapInterleave,       \
-                       CUtensorMapSwizzle, CUtensorMapL2promotion, CUtensorMapFloatOOBfill) {                        \
-    return __guardproof::encode_map(map, rank, lengths, strides, steps);                                             \
-  }                                                                                                                  \
-  using PFN_##name = decltype(&name);                                                                                \
-  using PFN_##name##_v12000 = PFN_##name;
-GUARDPROOF_TENSOR_MAP(cuTensorMapEncodeTiled, const cuuint32_t*)
-GUARDPROOF_TENSOR_MAP(cuTensorMapEncodeIm2col, const int*, const int*, cuuint32_t, cuuint32_t)
+inline CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank, void* address,
+                                       const cuuint64_t* lengths, const cuuint64_t* strides, const cuuint32_t* box,
+                                       const cuuint32_t* steps, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                       CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
+  const __guardproof::tensor_map asked{type, rank, address, lengths, strides, steps, interleave, swizzle, promotion, fill};
+  return __guardproof::encode_map(map, __guardproof::check_tiled(asked, box));
+}
+
+inline CUresult cuTensorMapEncodeIm2col(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank, void* address,
+                                        const cuuint64_t* lengths, const cuuint64_t* strides, const int* lower,
+                                        const int* upper, cuuint32_t channels, cuuint32_t pixels, const cuuint32_t* steps,
+                                        CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                        CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
+  const __guardproof::tensor_map asked{type, rank, address, lengths, strides, steps, interleave, swizzle, promotion, fill};
+  return __guardproof::encode_map(map, __guardproof::check_im2col(asked, lower, upper, channels, pixels));
+}
+
+inline CUresult cuTensorMapReplaceAddress(CUtensorMap* map, void* address) {
+  return __guardproof::encode_map(map, __guardproof::check_new_address(address));
+}
+
+using PFN_cuTensorMapEncodeTiled = decltype(&cuTensorMapEncodeTiled);
+using PFN_cuTensorMapEncodeTiled_v12000 = PFN_cuTensorMapEncodeTiled;
+using PFN_cuTensorMapEncodeIm2col = decltype(&cuTensorMapEncodeIm2col);
+using PFN_cuTensorMapEncodeIm2col_v12000 = PFN_cuTensorMapEncodeIm2col;
 
 // Libraries look these two up, so as not to link with the driver.
 inline cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** function, unsigned long long,
@@ -165,10 +260,23 @@ GUARDPROOF_MODULES(cu, CUresult, CUmodule, CUfunction, CUjit_option)
 #define CU_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
 #define CU_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)
 
+namespace __guardproof {
+template <int _Mode>
+inline CUresult launch_by_driver(CUfunction kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                                 unsigned bz, unsigned shared_bytes, void** args, void** extra) noexcept {
+  if (extra) return CUresult(launch_packed(kernel, gx, gy, gz, bx, by, bz, shared_bytes, extra, _Mode));
+  return __guardproof_launch(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, _Mode) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+}  // namespace __guardproof
+
 inline CUresult cuLaunchKernel(CUfunction kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                                unsigned bz, unsigned shared_bytes, CUstream, void** args, void** extra) noexcept {
-  if (extra) return CUresult(__guardproof::launch_packed(kernel, gx, gy, gz, bx, by, bz, shared_bytes, extra, 0));
-  return __guardproof_launch(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, 0) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+  return __guardproof::launch_by_driver<__guardproof_plain_launch>(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, extra);
+}
+
+inline CUresult cuLaunchCooperativeKernel(CUfunction kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                                          unsigned by, unsigned bz, unsigned shared_bytes, CUstream, void** args) noexcept {
+  return __guardproof::launch_by_driver<__guardproof_cooperative_launch>(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, nullptr);
 }
 
 enum CUlaunchAttributeID {
@@ -194,12 +302,10 @@ struct CUlaunchConfig {
 };
 
 inline CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction kernel, void** args, void** extra) noexcept {
-  for (unsigned i = 0; i < config->numAttrs; ++i) {
-    const auto& [id, value] = config->attrs[i];
-    if (id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) continue;
-    if (value.clusterDim.x != 1 || value.clusterDim.y != 1 || value.clusterDim.z != 1)
-      __guardproof_unmodelled("a launch in clusters");
-  }
+  if (__guardproof::read_attributes(config->attrs, config->numAttrs))
+    return __guardproof::launch_by_driver<__guardproof_cooperative_launch>(
+        kernel, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX, config->blockDimY,
+        config->blockDimZ, config->sharedMemBytes, args, extra);
   return cuLaunchKernel(kernel, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
                         config->blockDimY, config->blockDimZ, config->sharedMemBytes, config->hStream, args, extra);
 }

@@ -122,7 +122,11 @@ inline const char* kind_of(Status status) {
     case 710: return "assertion";
     case 1:
     case 9:
-    case 701: return "launch";
+    case 701:
+    case 720: return "launch";
+    case 12:
+    case 13:
+    case 21: return "invalid-call";
     default: return nullptr;
   }
 }

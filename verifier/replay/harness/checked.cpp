@@ -70,6 +70,15 @@ Program read_program() {
       read.kernels.push_back({text(), text(), unsigned(number()), number(), number() != 0, {}});
       while (!fields.eof()) read.kernels.back().layout.push_back(number());
     }
+    if (key == "multiprocessor") read.multiprocessor = {number(), number(), number(), number(), number()};
+    if (key == "needs") {
+      const std::string symbol = text();
+      for (Kernel& kernel : read.kernels) {
+        if (kernel.symbol != symbol) continue;
+        kernel.static_shared = number();
+        kernel.registers = {unsigned(number()), unsigned(number()), unsigned(number())};
+      }
+    }
     if (key == "compiled") read.compiled.push_back({text(), text(), int(number()), triple()});
     if (key == "variable") read.variables.push_back(text());
     if (key == "shared") read.shared.push_back({text(), number(), number()});

@@ -15,6 +15,16 @@ struct Site {
   bool in_runtime;  // it lies in a bundled runtime header, or calls into one
 };
 
+// What ptxas counts, between the bounds of what other compilers may. All are 0 where there is no count.
+struct Registers {
+  unsigned least, counted, most;
+};
+
+// What one multiprocessor holds.
+struct Multiprocessor {
+  uint64_t threads, blocks, shared_bytes, reserved_shared, shared_granule;
+};
+
 struct Kernel {
   std::string symbol, name;
   unsigned max_threads;
@@ -22,6 +32,8 @@ struct Kernel {
   bool synchronises;
   std::vector<uint64_t> layout;  // where each argument starts when they are packed, and where the last ends
   uint64_t opted_in_shared = 0;
+  bool has_opted_in = false;
+  Registers registers{};
 };
 
 // A kernel that the host compiles at run time.
@@ -50,6 +62,7 @@ struct Program {
   std::vector<Compiled> compiled;
   uint64_t memory_bytes = 0;
   bool tracks_writes = false;
+  Multiprocessor multiprocessor{};
 };
 
 struct Region {
@@ -71,6 +84,7 @@ struct Launch {
   Triple grid, block;
   uint64_t shared_bytes;
   void** arguments;
+  bool is_cooperative = false;
 };
 
 // A thread of a kernel, or the host where it is null.

@@ -90,6 +90,9 @@ __device__ unsigned __guardproof_index(int which) {
 }
 
 __device__ void __guardproof_barrier() { __syncthreads(); }
+// The host has judged the launch. The vendor's build is the one that really joins the blocks.
+__device__ bool __guardproof_is_cooperative() { return true; }
+__device__ void __guardproof_join_grid() {}
 __device__ int __guardproof_barrier_count(int predicate) { return __syncthreads_count(predicate); }
 __device__ uint64_t __guardproof_ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
 __device__ uint64_t __guardproof_shuffle(uint64_t bits, int lane) {

@@ -49,6 +49,7 @@ struct Case {
   bool has_earlier_call = false, in_earlier_call = false;
   std::vector<Buffer> buffers;
   std::array<int, 2> facts{};  // multiprocessors and resident blocks; 0 leaves them to the device
+  bool states_occupancy = false;  // the spec names device.resident_blocks
   long witness_launch = -1;
   Triple witness_block{}, witness_thread{};
   std::string sought_kind;  // with a line, the fault that ends the run

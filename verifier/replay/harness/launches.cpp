@@ -4,13 +4,18 @@
 #include <cstdlib>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "checked.h"
+#include "occupancy.h"
 
 namespace guardproof {
 namespace {
 
 constexpr int kInvalidValue = 1, kInvalidConfiguration = 9;
+constexpr int kCountsThreads = 1, kCooperative = 2;  // the modes of primitives.h
+
+const Launch* current_launch;
 
 struct Variable {
   void* on_host;
@@ -87,10 +92,18 @@ std::string why_refused(const Launch& launch) {
   const uint64_t most_threads = std::min<uint64_t>(program.max_threads, kernel.max_threads);
   if (threads > most_threads)
     return format("a block of %" PRIu64 " threads > %" PRIu64, threads, most_threads);
-  const uint64_t most_shared = std::max(program.shared_bytes, kernel.opted_in_shared + kernel.static_shared);
+  if (const uint64_t most = occupancy::threads_with(kernel.registers.least); threads > most)
+    return format("a block of %" PRIu64 " threads > %" PRIu64 ", at %u registers a thread", threads, most,
+                  kernel.registers.counted);
+  const uint64_t most_shared = kernel.has_opted_in ? kernel.opted_in_shared + kernel.static_shared : program.shared_bytes;
   if (launch.shared_bytes > most_shared || launch.shared_bytes + kernel.static_shared > most_shared)
     return format("%" PRIu64 " bytes of shared memory > %" PRIu64, launch.shared_bytes + kernel.static_shared,
                   most_shared);
+  if (!launch.is_cooperative) return "";
+  const uint64_t blocks = uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+  const uint64_t resident = occupancy::cooperating_blocks(kernel, threads, launch.shared_bytes);
+  if (blocks > resident)
+    return format("%" PRIu64 " cooperating blocks > %" PRIu64 " that can be resident", blocks, resident);
   return "";
 }
 
@@ -130,9 +143,10 @@ using namespace guardproof;
 extern "C" {
 
 int __guardproof_launch(const void* kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
-                        unsigned bz, size_t shared_bytes, void** arguments, int counts_threads) {
+                        unsigned bz, size_t shared_bytes, void** arguments, int mode) {
   static long launches = 0;
   Launch launch{launches++, kernel_number(kernel), {gx, gy, gz}, {bx, by, bz}, shared_bytes, arguments};
+  launch.is_cooperative = mode == kCooperative;
   const std::string& name = program.kernels[launch.kernel].name;
   if (!runs_kernels()) return 0;
   const Compiled* const compiled = compiled_kernel(kernel);
@@ -140,9 +154,9 @@ int __guardproof_launch(const void* kernel, unsigned gx, unsigned gy, unsigned g
     report_launch(name + " is refused: its block is not its reqd_work_group_size");
     return kInvalidConfiguration;
   }
-  const std::string lost = counts_threads ? count_blocks(launch) : "";
+  const std::string lost = mode == kCountsThreads ? count_blocks(launch) : "";
   if (const std::string reason = why_refused(launch); !reason.empty()) {
-    const std::string answer = device::refusal(launch);
+    const std::string answer = launch.is_cooperative ? "" : device::refusal(launch);
     if (answer.empty()) note("emulated", "the launch limits of " + program.target);
     report_launch(name + " is refused: " + reason + (answer.empty() ? "" : "; the driver answers " + answer));
     return kInvalidConfiguration;
@@ -153,6 +167,7 @@ int __guardproof_launch(const void* kernel, unsigned gx, unsigned gy, unsigned g
   }
   const int caller = __guardproof_caller;
   exchange_variables(true);
+  current_launch = &launch;
   device::run(launch);
   exchange_variables(false);
   __guardproof_caller = caller;
@@ -160,7 +175,7 @@ int __guardproof_launch(const void* kernel, unsigned gx, unsigned gy, unsigned g
 }
 
 int __guardproof_launch_with(const void* kernel, size_t gx, size_t gy, size_t gz, size_t bx, size_t by, size_t bz,
-                             size_t shared_bytes, void* arguments, int counts_threads, int is_packed,
+                             size_t shared_bytes, void* arguments, int mode, int is_packed,
                              size_t packed_bytes) {
   const Kernel& found = program.kernels[kernel_number(kernel)];
   std::string problem;
@@ -175,7 +190,7 @@ int __guardproof_launch_with(const void* kernel, size_t gx, size_t gy, size_t gz
   std::vector<void*> addresses;
   for (const uint64_t start : found.layout) addresses.push_back(static_cast<char*>(arguments) + start);
   return __guardproof_launch(kernel, gx, gy, gz, bx, by, bz, shared_bytes,
-                             is_packed ? addresses.data() : static_cast<void**>(arguments), counts_threads);
+                             is_packed ? addresses.data() : static_cast<void**>(arguments), mode);
 }
 
 const void* __guardproof_compile(const char* const* words, int count) {
@@ -191,7 +206,42 @@ int __guardproof_allow_shared(const void* address, int bytes) {
   Kernel& kernel = program.kernels[kernel_number(address)];
   if (bytes < 0 || bytes + kernel.static_shared > program.opt_in_shared_bytes) return kInvalidValue;
   kernel.opted_in_shared = bytes;
+  kernel.has_opted_in = !program.is_amd;
   return 0;
+}
+
+int __guardproof_kernel_fact(const void* address, int which) {
+  const Kernel& kernel = program.kernels[kernel_number(address)];
+  switch (which) {
+    case 0: return kernel.static_shared;
+    case 1: return kernel.has_opted_in ? kernel.opted_in_shared : program.shared_bytes - kernel.static_shared;
+    case 2: return std::min<uint64_t>(kernel.max_threads, occupancy::threads_with(kernel.registers.counted));
+    default: return kernel.registers.counted ? kernel.registers.counted : 32;
+  }
+}
+
+int __guardproof_occupancy(const void* address, int threads, size_t dynamic) {
+  const Kernel& kernel = program.kernels[kernel_number(address)];
+  const bool fits = uint64_t(threads) <= occupancy::threads_with(kernel.registers.least);
+  return fits && occupancy::has_room(kernel, dynamic) ? occupancy::blocks(kernel, threads, dynamic) : 0;
+}
+
+int __guardproof_best_block(const void* address, size_t dynamic, int limit) {
+  return occupancy::best_block(program.kernels[kernel_number(address)], dynamic, limit);
+}
+
+void __guardproof_prefer_cache() { occupancy::prefers_cache = true; }
+
+bool __guardproof_is_cooperative() { return current_launch->is_cooperative; }
+
+void __guardproof_join_grid() {
+  static long noted = -1;
+  if (!current_launch->is_cooperative) {
+    report_launch(program.kernels[current_launch->kernel].name + " synchronises its grid, but its launch is not cooperative");
+    finish("stopped");
+  }
+  if (std::exchange(noted, current_launch->number) != current_launch->number && current_launch->grid != Triple{1, 1, 1})
+    note("emulated", "a barrier across the grid, as one in each block");
 }
 
 // clang calls these for a source with kernels.

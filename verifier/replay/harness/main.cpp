@@ -224,6 +224,8 @@ void read_line(const std::string& line) {
     for (Buffer& buffer : current.buffers) buffer.is_earlier = true, buffer.written = buffer.read = false;
   } else if (key == "facts") {
     words >> current.facts[0] >> current.facts[1];
+  } else if (key == "states-occupancy") {
+    current.states_occupancy = true;
   } else if (key == "witness") {
     words >> current.witness_launch >> current.witness_block >> current.witness_thread;
   } else if (key == "seek") {

@@ -15,6 +15,7 @@ from verifier.frontend.repairs import Repairs
 from verifier.replay.native import (
     amd_buffers,
     call_checks,
+    kernel_needs,
     linking,
     member_checks,
     memory_checks,
@@ -37,7 +38,7 @@ _NVIDIA_WARP = 32
 _PORTABLE_PTX = ("-target-cpu", "sm_80", "-target-feature", "+ptx78")
 
 _UNOPTIMISED_IR = (
-    *("-O1", "-disable-llvm-passes", "-disable-lifetime-markers", "-discard-value-names"),
+    *("-O1", "-disable-llvm-passes", "-disable-lifetime-markers", "-discard-value-names", "-funroll-loops"),
     *(cast_alignment.FLAG, "-ffp-contract=off", "-debug-info-kind=constructor", "-dwarf-version=5"),
     *(f"-fsanitize={SANITIZERS}", f"-fsanitize-recover={SANITIZERS}"),
 )
@@ -73,7 +74,7 @@ def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
         device, sites, False, not for_gpu, tracks_writes and not for_gpu, "@llvm.nvvm." if is_native else None
     )
     host.globals["@__guardproof_program"] = string_constant(
-        _describe(unit, device, kernels, sites, compiled, skews)
+        _describe(unit, device, kernels, sites, compiled, skews, [device_ir, *(each.ir for each in compiled)])
     )
     host_code = retarget.for_host(host, retarget.variables_of(device))
 
@@ -188,6 +189,7 @@ def _describe(
     sites: Sites,
     compiled: list[CompiledKernel],
     skews: dict[str, int],
+    unchecked_ir: list[str],
 ) -> str:
     """The text that harness/checked.cpp reads: one record a line, with tabs between its fields."""
     target = TARGETS[unit.target]
@@ -209,6 +211,7 @@ def _describe(
     for kernel in kernels:
         needs = (kernel.max_threads, kernel.shared_bytes, int(kernel.synchronises))
         records.append(("kernel", kernel.symbol.strip('@"'), kernel.name, *needs, *kernel.layout))
+    records += kernel_needs.records(unit, [kernel.symbol.strip('@"') for kernel in kernels], unchecked_ir)
     records += [("variable", name.strip('@"')) for name in retarget.variables_of(device)]
     for name in sorted(device.shared):
         if size := device.size(device.global_type(name)):

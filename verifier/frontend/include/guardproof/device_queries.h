@@ -21,22 +21,22 @@
   row(ComputeCapabilityMinor, ComputeCapabilityMinor, GUARDPROOF_MINOR)                                      \
   row(MultiProcessorCount, MultiprocessorCount, __guardproof_device_fact(0))                                 \
   row(MaxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor, __guardproof::threads_a_processor())         \
-  row(MaxBlocksPerMultiprocessor, MaxBlocksPerMultiProcessor, __guardproof::some_count())                    \
-  row(MaxRegistersPerBlock, MaxRegistersPerBlock, __guardproof::some_count())                                \
-  row(MaxRegistersPerMultiprocessor, MaxRegistersPerMultiprocessor, __guardproof::some_count())              \
-  row(TotalConstantMemory, TotalConstantMemory, __guardproof::some_count())                                  \
+  row(MaxBlocksPerMultiprocessor, MaxBlocksPerMultiProcessor, __guardproof::blocks_a_processor())            \
+  row(MaxRegistersPerBlock, MaxRegistersPerBlock, __guardproof::registers())                                 \
+  row(MaxRegistersPerMultiprocessor, MaxRegistersPerMultiprocessor, __guardproof::registers())               \
+  row(TotalConstantMemory, TotalConstantMemory, __guardproof::constant_bytes())                              \
   row(L2CacheSize, L2CacheSize, __guardproof::some_count())                                                  \
   row(ClockRate, ClockRate, __guardproof::some_count())                                                      \
   row(MemoryClockRate, MemoryClockRate, __guardproof::some_count())                                          \
   row(GlobalMemoryBusWidth, MemoryBusWidth, __guardproof::some_count())                                      \
-  row(CooperativeLaunch, CooperativeLaunch, __guardproof_any(0, 1))                                          \
-  row(ManagedMemory, ManagedMemory, __guardproof_any(0, 1))                                                  \
+  row(CooperativeLaunch, CooperativeLaunch, __guardproof::on_nvidia())                                       \
+  row(ManagedMemory, ManagedMemory, __guardproof::on_nvidia())                                               \
   row(MemoryPoolsSupported, MemoryPoolsSupported, __guardproof_any(0, 1))                                    \
-  row(UnifiedAddressing, UnifiedAddressing, __guardproof_any(0, 1))                                          \
-  row(ConcurrentKernels, ConcurrentKernels, __guardproof_any(0, 1))                                          \
+  row(UnifiedAddressing, UnifiedAddressing, __guardproof::on_nvidia())                                       \
+  row(ConcurrentKernels, ConcurrentKernels, __guardproof::on_nvidia())                                       \
   row(ConcurrentManagedAccess, ConcurrentManagedAccess, __guardproof_any(0, 1))                              \
-  row(CanMapHostMemory, CanMapHostMemory, __guardproof_any(0, 1))                                            \
-  row(ClusterLaunch, ClusterLaunch, __guardproof_any(0, 1))                                                  \
+  row(CanMapHostMemory, CanMapHostMemory, __guardproof::on_nvidia())                                         \
+  row(ClusterLaunch, ClusterLaunch, __guardproof::has_clusters())                                            \
   row(AsyncEngineCount, AsyncEngineCount, __guardproof::some_number())                                       \
   row(MaxPersistingL2CacheSize, PersistingL2CacheMaxSize, __guardproof::some_number())                       \
   row(PciBusId, PciBusId, __guardproof::some_number())                                                       \
@@ -46,17 +46,32 @@
 namespace __guardproof {
 inline int some_count() { return __guardproof_any(1, __INT_MAX__); }
 inline int some_number() { return __guardproof_any(0, __INT_MAX__); }
-inline size_t some_memory() { return __guardproof_any(1, 1ll << 44); }
+constexpr long long most_memory = (long long)GUARDPROOF_MEMORY_GIB << 30;
+inline size_t some_memory() { return __guardproof_any(1, most_memory); }
+constexpr int reserved_shared = GUARDPROOF_RESERVED_SHARED_BYTES;
 
 #ifdef __HIP__
-constexpr int reserved_shared = 0;
-inline int threads_a_processor() { return __guardproof_any(GUARDPROOF_MAX_THREADS, 4096); }
+// Some cards report ten wavefronts for each SIMD, although the runtime's occupancy counts eight.
+inline int threads_a_processor() {
+  constexpr int counted = GUARDPROOF_RESIDENT_THREADS;
+  return GUARDPROOF_MAJOR == 9 && GUARDPROOF_MINOR >= 4 ? counted : __guardproof_any(counted, 2 * counted);
+}
+inline int blocks_a_processor() { return __guardproof_any(1, 2 * GUARDPROOF_RESIDENT_BLOCKS); }
 // Some ROCm releases report the whole card's.
 inline int shared_a_processor() { return __guardproof_any(GUARDPROOF_SHARED_BYTES, __INT_MAX__); }
+inline int registers() { return some_count(); }
+inline int constant_bytes() { return some_count(); }
+inline int on_nvidia() { return __guardproof_any(0, 1); }
+inline int has_clusters() { return __guardproof_any(0, 1); }
 #else
-constexpr int reserved_shared = 1024;
-inline int threads_a_processor() { return GUARDPROOF_MINOR == 0 && GUARDPROOF_MAJOR < 12 ? 2048 : 1536; }
+inline int threads_a_processor() { return GUARDPROOF_RESIDENT_THREADS; }
+inline int blocks_a_processor() { return GUARDPROOF_RESIDENT_BLOCKS; }
 inline int shared_a_processor() { return GUARDPROOF_OPT_IN_SHARED_BYTES + reserved_shared; }
+inline int registers() { return 65536; }
+inline int constant_bytes() { return 65536; }
+// A feature that each of NVIDIA's cards has.
+inline int on_nvidia() { return 1; }
+inline int has_clusters() { return GUARDPROOF_MAJOR >= 9; }
 #endif
 
 struct device_properties {
@@ -81,7 +96,7 @@ inline void describe(device_properties& device) {
   device.name[sizeof unknown_name] = 0;
   __builtin_memcpy(device.gcnArchName, GUARDPROOF_TARGET, sizeof GUARDPROOF_TARGET);
   device.totalGlobalMem = some_memory();
-  device.totalConstMem = some_count();
+  device.totalConstMem = constant_bytes();
   device.sharedMemPerBlock = GUARDPROOF_SHARED_BYTES;
   device.sharedMemPerBlockOptin = GUARDPROOF_OPT_IN_SHARED_BYTES;
   device.sharedMemPerMultiprocessor = device.maxSharedMemoryPerMultiProcessor = shared_a_processor();
@@ -96,21 +111,21 @@ inline void describe(device_properties& device) {
   device.maxGridSize[1] = GUARDPROOF_MAX_GRID_Y;
   device.maxGridSize[2] = GUARDPROOF_MAX_GRID_Z;
   device.maxThreadsPerMultiProcessor = threads_a_processor();
-  device.maxBlocksPerMultiProcessor = some_count();
-  device.regsPerBlock = some_count();
-  device.regsPerMultiprocessor = some_count();
+  device.maxBlocksPerMultiProcessor = blocks_a_processor();
+  device.regsPerBlock = registers();
+  device.regsPerMultiprocessor = registers();
   device.l2CacheSize = some_count();
   device.clockRate = some_count();
   device.memoryClockRate = some_count();
   device.memoryBusWidth = some_count();
-  device.cooperativeLaunch = __guardproof_any(0, 1);
-  device.managedMemory = __guardproof_any(0, 1);
+  device.cooperativeLaunch = on_nvidia();
+  device.managedMemory = on_nvidia();
   device.integrated = __guardproof_any(0, 1);
-  device.unifiedAddressing = __guardproof_any(0, 1);
-  device.concurrentKernels = __guardproof_any(0, 1);
+  device.unifiedAddressing = on_nvidia();
+  device.concurrentKernels = on_nvidia();
   device.concurrentManagedAccess = __guardproof_any(0, 1);
-  device.canMapHostMemory = __guardproof_any(0, 1);
-  device.clusterLaunch = __guardproof_any(0, 1);
+  device.canMapHostMemory = on_nvidia();
+  device.clusterLaunch = has_clusters();
   device.ECCEnabled = __guardproof_any(0, 1);
   device.asyncEngineCount = some_number();
   device.persistingL2CacheMaxSize = some_number();

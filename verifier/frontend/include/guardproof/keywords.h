@@ -15,10 +15,10 @@
 #define __builtin_align__(bytes) __align__(bytes)
 #define __device_builtin__
 #define __grid_constant__
-#define __maxnreg__(registers)
 
 #ifdef __HIP__
 #define __managed__ __attribute__((managed))
+#define __maxnreg__(registers)
 #define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, ::__guardproof::first(__VA_ARGS__))))
 #else
 #define __managed__ __device__
@@ -26,7 +26,10 @@
 #define __assume __builtin_assume
 // Only a mark, by which such a kernel is reported as not modelled.
 #define __cluster_dims__(...) __attribute__((section("cluster_dims")))
-#define __launch_bounds__(...) __attribute__((launch_bounds(::__guardproof::first(__VA_ARGS__))))
+#define __launch_bounds__(...) \
+  __attribute__((launch_bounds(::__guardproof::first(__VA_ARGS__), ::__guardproof::second(__VA_ARGS__))))
+// clang has no such attribute. verifier/frontend/registers.py reads blocks of no threads as registers.
+#define __maxnreg__(registers) __attribute__((launch_bounds(0, registers)))
 #endif
 
 #define GUARDPROOF_INLINE __host__ __device__ inline
@@ -35,6 +38,7 @@
 
 namespace __guardproof {
 constexpr unsigned first(unsigned threads, unsigned = 0, unsigned = 0) { return threads; }
+constexpr unsigned second(unsigned, unsigned blocks = 0, unsigned = 0) { return blocks; }
 
 template <class _Type>
 struct exactly {

@@ -3,7 +3,9 @@
 
 #include <guardproof/arithmetic.h>
 #include <guardproof/atomics.h>
+#include <guardproof/occupancy.h>
 #include <guardproof/threads.h>
+#include <guardproof/transfers.h>
 
 #ifdef __HIP__
 #define GUARDPROOF_NATIVE(name) hip##name
@@ -35,30 +37,48 @@ inline int remember(int status) noexcept {
   return status;
 }
 
-inline int launch(const void* kernel, const dim3& grid, const dim3& block, size_t shared_bytes,
-                  void** args) noexcept {
-  return remember(
-      __guardproof_launch(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, args, 0));
-}
-
 // `extra` lists keys and values up to an end mark: 1 for the packed arguments, and 2 for their size.
 inline int launch_packed(const void* kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
-                         unsigned bz, size_t shared_bytes, void** extra, int counts_threads) noexcept {
+                         unsigned bz, size_t shared_bytes, void** extra, int mode) noexcept {
   void* packed = nullptr;
   size_t bytes = 0;
   for (; extra[0] == (void*)1 || extra[0] == (void*)2; extra += 2) {
     if (extra[0] == (void*)1) packed = extra[1];
     else bytes = *static_cast<size_t*>(extra[1]);
   }
-  return remember(__guardproof_launch_with(kernel, gx, gy, gz, bx, by, bz, shared_bytes, packed, counts_threads, 1, bytes));
+  return remember(__guardproof_launch_with(kernel, gx, gy, gz, bx, by, bz, shared_bytes, packed, mode, 1, bytes));
+}
+
+inline int launch(const void* kernel, const dim3& grid, const dim3& block, size_t shared_bytes, void** args,
+                  bool is_cooperative = false) noexcept {
+  const auto in_mode = [&](int mode) {
+    return remember(__guardproof_launch(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, args, mode));
+  };
+  if (is_cooperative) return in_mode(__guardproof_cooperative_launch);
+  return in_mode(__guardproof_plain_launch);
 }
 
 // Converts each argument to its parameter's type, as a call would.
 template <class... _Parameters>
 inline int launch_with(void (*kernel)(_Parameters...), const dim3& grid, const dim3& block, size_t shared_bytes,
-                       converted<_Parameters>... arguments) {
+                       bool is_cooperative, converted<_Parameters>... arguments) {
   void* args[] = {const_cast<void*>(static_cast<const void*>(__builtin_addressof(arguments)))..., nullptr};
-  return launch(reinterpret_cast<const void*>(kernel), grid, block, shared_bytes, args);
+  return launch(reinterpret_cast<const void*>(kernel), grid, block, shared_bytes, args, is_cooperative);
+}
+
+// Reads the attributes of a launch, and returns whether they make it cooperative.
+template <class _Attribute>
+inline bool read_attributes(const _Attribute* attributes, unsigned count) noexcept {
+  constexpr int cooperative = 2, cluster_dimension = 4;
+  bool is_cooperative = false;
+  for (unsigned i = 0; i < count; ++i) {
+    const auto& [id, value] = attributes[i];
+    if (int(id) == cooperative) is_cooperative = value.cooperative != 0;
+    if (int(id) != cluster_dimension) continue;
+    if (value.clusterDim.x != 1 || value.clusterDim.y != 1 || value.clusterDim.z != 1)
+      __guardproof_unmodelled("a launch in clusters");
+  }
+  return is_cooperative;
 }
 }  // namespace __guardproof
 

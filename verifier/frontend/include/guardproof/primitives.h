@@ -12,15 +12,18 @@
 
 extern "C" {
 
-// Returns 0 or an error code. With counts_threads, g* is a global size in threads, not in blocks.
+// The modes of a launch. With the second, g* is a global size in threads, not in blocks.
+enum { __guardproof_plain_launch, __guardproof_counts_threads, __guardproof_cooperative_launch };
+
+// Returns 0 or an error code. The mode must be a constant.
 int __guardproof_launch(const void* __kernel, unsigned __gx, unsigned __gy, unsigned __gz, unsigned __bx,
                         unsigned __by, unsigned __bz, __SIZE_TYPE__ __shared_bytes, void** __args,
-                        int __counts_threads) noexcept;
+                        int __mode) noexcept;
 
 // The same with sizes that are not narrowed. With is_packed, the arguments lie side by side in so many bytes.
 int __guardproof_launch_with(const void* __kernel, __SIZE_TYPE__ __gx, __SIZE_TYPE__ __gy, __SIZE_TYPE__ __gz,
                              __SIZE_TYPE__ __bx, __SIZE_TYPE__ __by, __SIZE_TYPE__ __bz,
-                             __SIZE_TYPE__ __shared_bytes, void* __args, int __counts_threads, int __is_packed,
+                             __SIZE_TYPE__ __shared_bytes, void* __args, int __mode, int __is_packed,
                              __SIZE_TYPE__ __packed_bytes) noexcept;
 
 // A kernel that is compiled at run time. The words are keys and values, as verifier/jit/recipe.py reads them.
@@ -28,6 +31,19 @@ const void* __guardproof_compile(const char* const* __words, int __count) noexce
 
 // Opts a kernel in to more dynamic shared memory. Non-zero past the target's limit.
 int __guardproof_allow_shared(const void* __kernel, int __bytes) noexcept;
+
+// What the compiler made of a kernel, and how much dynamic shared memory it may have now.
+enum { __guardproof_static_shared, __guardproof_max_dynamic_shared, __guardproof_max_threads, __guardproof_registers };
+int __guardproof_kernel_fact(const void* __kernel, int __which) noexcept;
+
+// How many blocks of at least one thread a multiprocessor holds. It is 0 if such a block cannot run.
+int __guardproof_occupancy(const void* __kernel, int __threads, __SIZE_TYPE__ __shared_bytes) noexcept;
+
+// The block that the runtime suggests, or 0 if none can run. A limit of 0 is none.
+int __guardproof_best_block(const void* __kernel, __SIZE_TYPE__ __shared_bytes, int __limit) noexcept;
+
+// From now on a multiprocessor may give some of its shared memory to the L1 cache.
+void __guardproof_prefer_cache() noexcept;
 
 // Memory that both sides may touch, aligned to 256 bytes, from an allocator that throws when it has none.
 void* __guardproof_allocate(__SIZE_TYPE__ __bytes) noexcept;
@@ -57,6 +73,11 @@ GUARDPROOF_BOTH int __guardproof_unmodelled(const char* __what) noexcept;
 GUARDPROOF_DEVICE unsigned __guardproof_index(int __which) noexcept;
 
 GUARDPROOF_DEVICE void __guardproof_barrier() noexcept;
+
+GUARDPROOF_DEVICE bool __guardproof_is_cooperative() noexcept;
+
+// Goes before the barrier of a whole grid, which is a fault unless the launch is cooperative.
+GUARDPROOF_DEVICE void __guardproof_join_grid() noexcept;
 
 // A barrier that returns how many threads of the block passed a non-zero predicate.
 GUARDPROOF_DEVICE int __guardproof_barrier_count(int __predicate) noexcept;

@@ -4,12 +4,17 @@
 #define GUARDPROOF_STATUS GUARDPROOF_API(Error_t)
 #define GUARDPROOF_CALL(name) inline GUARDPROOF_STATUS GUARDPROOF_API(name)
 #define GUARDPROOF_KIND GUARDPROOF_API(MemcpyKind) = GUARDPROOF_API(MemcpyDefault)
+#define GUARDPROOF_NAMED_KIND GUARDPROOF_API(MemcpyKind) kind = GUARDPROOF_API(MemcpyDefault)
 #define GUARDPROOF_STREAM __guardproof_stream = nullptr
 #define GUARDPROOF_DOES(...) \
   noexcept {                 \
     __VA_ARGS__;             \
     return {};               \
   }
+#define GUARDPROOF_ANSWERS(...) \
+  noexcept { return GUARDPROOF_STATUS(__guardproof::remember(__VA_ARGS__)); }
+#define GUARDPROOF_NEEDS(holds, status, rule) \
+  GUARDPROOF_RULE(holds, GUARDPROOF_STATUS(__guardproof::remember(__guardproof::status)), rule)
 
 // Errors
 
@@ -40,89 +45,84 @@ GUARDPROOF_CALL(LaunchKernel)(_Kernel* kernel, dim3 grid, dim3 block, void** arg
 template <class _Kernel>
 GUARDPROOF_CALL(LaunchCooperativeKernel)(_Kernel* kernel, dim3 grid, dim3 block, void** args, size_t shared_bytes = 0,
                                          GUARDPROOF_STREAM) noexcept {
-  return GUARDPROOF_STATUS(__guardproof::launch((const void*)kernel, grid, block, shared_bytes, args));
+  return GUARDPROOF_STATUS(__guardproof::launch((const void*)kernel, grid, block, shared_bytes, args, true));
 }
-
-namespace __guardproof {
-inline void check_attributes(const GUARDPROOF_API(LaunchConfig_t)& config) noexcept {
-  for (unsigned i = 0; i < config.numAttrs; ++i) {
-    const auto& [id, value] = config.attrs[i];
-    if (id != GUARDPROOF_API(LaunchAttributeClusterDimension)) continue;
-    if (value.clusterDim.x != 1 || value.clusterDim.y != 1 || value.clusterDim.z != 1)
-      __guardproof_unmodelled("a launch in clusters");
-  }
-}
-}  // namespace __guardproof
 
 GUARDPROOF_CALL(LaunchKernelExC)(const GUARDPROOF_API(LaunchConfig_t)* config, const void* kernel, void** args) noexcept {
-  __guardproof::check_attributes(*config);
-  return GUARDPROOF_STATUS(
-      __guardproof::launch(kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes, args));
+  return GUARDPROOF_STATUS(__guardproof::launch(kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes, args,
+                                                __guardproof::read_attributes(config->attrs, config->numAttrs)));
 }
 
 template <class... _Parameters, class... _Arguments>
 GUARDPROOF_CALL(LaunchKernelEx)(const GUARDPROOF_API(LaunchConfig_t)* config, void (*kernel)(_Parameters...),
                                 _Arguments&&... arguments) {
-  __guardproof::check_attributes(*config);
-  return GUARDPROOF_STATUS(__guardproof::launch_with(kernel, config->gridDim, config->blockDim,
-                                                     config->dynamicSmemBytes,
+  return GUARDPROOF_STATUS(__guardproof::launch_with(kernel, config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                                                     __guardproof::read_attributes(config->attrs, config->numAttrs),
                                                      static_cast<_Arguments&&>(arguments)...));
 }
 
 // Kernels
 
+// An opt-in that is refused is no fault, since code probes with it. The launch that needed it is one.
 template <class _Kernel>
 GUARDPROOF_CALL(FuncSetAttribute)(_Kernel* kernel, GUARDPROOF_API(FuncAttribute) attribute, int value) noexcept {
+  if (attribute == GUARDPROOF_API(FuncAttributePreferredSharedMemoryCarveout))
+    return GUARDPROOF_STATUS(__guardproof::remember(__guardproof::set_carveout(value)));
   if (attribute != GUARDPROOF_API(FuncAttributeMaxDynamicSharedMemorySize)) return {};
   return GUARDPROOF_STATUS(__guardproof::remember(__guardproof_allow_shared((const void*)kernel, value)));
 }
 
 template <class _Kernel>
-GUARDPROOF_CALL(FuncGetAttributes)(GUARDPROOF_API(FuncAttributes)* attributes, _Kernel*) noexcept {
-  attributes->sharedSizeBytes = __guardproof_any(0, GUARDPROOF_SHARED_BYTES);
+GUARDPROOF_CALL(FuncGetAttributes)(GUARDPROOF_API(FuncAttributes)* attributes, _Kernel* kernel) noexcept {
+  const auto fact = [&](int which) { return __guardproof_kernel_fact((const void*)kernel, which); };
+  attributes->sharedSizeBytes = fact(__guardproof_static_shared);
   attributes->constSizeBytes = __guardproof_any(0, __INT_MAX__);
   attributes->localSizeBytes = __guardproof_any(0, __INT_MAX__);
-  attributes->maxThreadsPerBlock = __guardproof_any(1, GUARDPROOF_MAX_THREADS);
-  attributes->numRegs = __guardproof_any(1, 512);
+  attributes->maxThreadsPerBlock = fact(__guardproof_max_threads);
+  attributes->numRegs = fact(__guardproof_registers);
   attributes->ptxVersion = attributes->binaryVersion = GUARDPROOF_MAJOR * 10 + GUARDPROOF_MINOR;
-  attributes->maxDynamicSharedSizeBytes = __guardproof_any(0, GUARDPROOF_OPT_IN_SHARED_BYTES);
+  attributes->maxDynamicSharedSizeBytes = fact(__guardproof_max_dynamic_shared);
   return {};
 }
 
 template <class _Kernel>
-GUARDPROOF_CALL(FuncSetCacheConfig)(_Kernel*, GUARDPROOF_API(FuncCache)) GUARDPROOF_DOES()
+GUARDPROOF_CALL(FuncSetCacheConfig)(_Kernel*, GUARDPROOF_API(FuncCache) preference)
+    GUARDPROOF_DOES(__guardproof::set_cache_preference(preference))
 
 GUARDPROOF_CALL(GetFuncBySymbol)(__guardproof_function* function, const void* kernel)
     GUARDPROOF_DOES(*function = (__guardproof_function)kernel)
 
-template <class _Kernel>
-GUARDPROOF_CALL(OccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, _Kernel, int, size_t)
-    GUARDPROOF_DOES(*blocks = __guardproof_device_fact(1))
+#define GUARDPROOF_OCCUPANCY(suffix, ...)                                                                           \
+  template <class _Kernel>                                                                                          \
+  GUARDPROOF_CALL(OccupancyMaxActiveBlocksPerMultiprocessor##suffix)(int* blocks, _Kernel kernel, int threads,      \
+                                                                     size_t shared_bytes, ##__VA_ARGS__)            \
+      GUARDPROOF_ANSWERS(__guardproof::active_blocks(blocks, (const void*)kernel, threads, shared_bytes))           \
+  template <class _Kernel>                                                                                          \
+  GUARDPROOF_CALL(OccupancyMaxPotentialBlockSize##suffix)(int* grid, int* block, _Kernel kernel,                    \
+                                                          size_t shared_bytes = 0, int limit = 0, ##__VA_ARGS__)    \
+      GUARDPROOF_ANSWERS(__guardproof::potential_block(grid, block, (const void*)kernel, shared_bytes, limit))      \
+  template <class _Function, class _Kernel>                                                                         \
+  GUARDPROOF_CALL(OccupancyMaxPotentialBlockSizeVariableSMem##suffix)(int* grid, int* block, _Kernel kernel,        \
+                                                                      _Function bytes, int limit = 0, ##__VA_ARGS__) \
+      GUARDPROOF_ANSWERS(__guardproof::potential_block_by(grid, block, (const void*)kernel, bytes, limit))
+
+GUARDPROOF_OCCUPANCY()
+GUARDPROOF_OCCUPANCY(WithFlags, unsigned = 0)
 
 template <class _Kernel>
-GUARDPROOF_CALL(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int* blocks, _Kernel, int, size_t, unsigned)
-    GUARDPROOF_DOES(*blocks = __guardproof_device_fact(1))
-
-template <class _Kernel>
-GUARDPROOF_CALL(OccupancyMaxPotentialBlockSize)(int* grid, int* block, _Kernel, size_t = 0, int limit = 0) noexcept {
-  const int threads = __guardproof_any(1, GUARDPROOF_MAX_THREADS / GUARDPROOF_WARP) * GUARDPROOF_WARP;
-  *block = limit > 0 && limit < threads ? limit : threads;
-  *grid = __guardproof_device_fact(0) * __guardproof_device_fact(1);
-  return {};
-}
-
-template <class _Kernel>
-GUARDPROOF_CALL(OccupancyAvailableDynamicSMemPerBlock)(size_t* bytes, _Kernel, int, int)
-    GUARDPROOF_DOES(*bytes = __guardproof_any(0, GUARDPROOF_OPT_IN_SHARED_BYTES))
+GUARDPROOF_CALL(OccupancyAvailableDynamicSMemPerBlock)(size_t* bytes, _Kernel kernel, int blocks, int threads)
+    GUARDPROOF_ANSWERS(__guardproof::available_shared(bytes, (const void*)kernel, blocks, threads))
 
 // The device
 
 GUARDPROOF_CALL(GetDevice)(int* device) GUARDPROOF_DOES(*device = 0)
 GUARDPROOF_CALL(GetDeviceCount)(int* count) GUARDPROOF_DOES(*count = __guardproof_any(1, 64))
-GUARDPROOF_CALL(SetDevice)(int) GUARDPROOF_DOES()
+GUARDPROOF_CALL(SetDevice)(int device)
+    GUARDPROOF_DOES(GUARDPROOF_NEEDS(device >= 0, invalid_device, "the device is refused: its number is negative"))
 GUARDPROOF_CALL(DeviceSynchronize)() GUARDPROOF_DOES()
 GUARDPROOF_CALL(DeviceReset)() GUARDPROOF_DOES()
-GUARDPROOF_CALL(DeviceSetCacheConfig)(GUARDPROOF_API(FuncCache)) GUARDPROOF_DOES()
+GUARDPROOF_CALL(DeviceSetCacheConfig)(GUARDPROOF_API(FuncCache) preference)
+    GUARDPROOF_DOES(__guardproof::set_cache_preference(preference))
 GUARDPROOF_CALL(DeviceSetLimit)(GUARDPROOF_API(Limit), size_t) GUARDPROOF_DOES()
 GUARDPROOF_CALL(DeviceCanAccessPeer)(int* can, int, int) GUARDPROOF_DOES(*can = __guardproof_any(0, 1))
 GUARDPROOF_CALL(DeviceEnablePeerAccess)(int, unsigned) GUARDPROOF_DOES()
@@ -135,7 +135,7 @@ GUARDPROOF_CALL(GetDeviceProperties)(__guardproof::device_properties* properties
     GUARDPROOF_DOES(__guardproof::describe(*properties))
 
 GUARDPROOF_CALL(MemGetInfo)(size_t* free_bytes, size_t* total_bytes) noexcept {
-  const size_t total = __guardproof::some_memory(), unused = __guardproof_any(0, 1ll << 44);
+  const size_t total = __guardproof::some_memory(), unused = __guardproof_any(0, __guardproof::most_memory);
   *total_bytes = total;
   *free_bytes = unused < total ? unused : total;
   return {};
@@ -145,9 +145,11 @@ GUARDPROOF_CALL(MemGetInfo)(size_t* free_bytes, size_t* total_bytes) noexcept {
 
 #include <guardproof/allocation.inc>
 
-GUARDPROOF_CALL(HostRegister)(void*, size_t, unsigned) GUARDPROOF_DOES()
+GUARDPROOF_CALL(HostRegister)(void* pointer, size_t bytes, unsigned)
+    GUARDPROOF_DOES(GUARDPROOF_NEEDS(pointer && bytes > 0, invalid_value, "the range is refused: it is null or empty"))
 GUARDPROOF_CALL(HostUnregister)(void*) GUARDPROOF_DOES()
-GUARDPROOF_CALL(MemPrefetchAsync)(const void*, size_t, int, GUARDPROOF_STREAM) GUARDPROOF_DOES()
+GUARDPROOF_CALL(MemPrefetchAsync)(const void* pointer, size_t bytes, int, GUARDPROOF_STREAM)
+    GUARDPROOF_DOES(GUARDPROOF_NEEDS(pointer && bytes > 0, invalid_value, "the range is refused: it is null or empty"))
 
 template <class _Type>
 GUARDPROOF_CALL(HostGetDevicePointer)(_Type** device, void* host, unsigned)
@@ -156,27 +158,58 @@ GUARDPROOF_CALL(HostGetDevicePointer)(_Type** device, void* host, unsigned)
 template <class _Type>
 GUARDPROOF_CALL(GetSymbolAddress)(void** address, const _Type& symbol) GUARDPROOF_DOES(*address = (void*)&symbol)
 
+template <class _Type>
+GUARDPROOF_CALL(GetSymbolSize)(size_t* bytes, const _Type& symbol) GUARDPROOF_DOES(*bytes = sizeof symbol)
+
+GUARDPROOF_CALL(Malloc3D)(GUARDPROOF_API(PitchedPtr)* memory, GUARDPROOF_API(Extent) size) noexcept {
+  memory->xsize = size.width, memory->ysize = size.height;
+  return GUARDPROOF_API(MallocPitch)(&memory->ptr, &memory->pitch, size.width, size.height * size.depth);
+}
+
+namespace __guardproof {
+inline int copy_3d(const GUARDPROOF_API(Memcpy3DParms)& copy) {
+  if (copy.srcArray || copy.dstArray) return __guardproof_unmodelled("a copy to or from a texture array");
+  const auto at = [](const auto& memory, const auto& start) {
+    return pitched{memory.ptr, memory.pitch, memory.ysize, start.x, start.y, start.z};
+  };
+  return copy_box(at(copy.dstPtr, copy.dstPos), at(copy.srcPtr, copy.srcPos),
+                  {copy.extent.width, copy.extent.height, copy.extent.depth});
+}
+}  // namespace __guardproof
+
 #define GUARDPROOF_TRANSFERS(suffix, ...)                                                                        \
   GUARDPROOF_CALL(Memcpy##suffix)(void* to, const void* from, size_t bytes, GUARDPROOF_KIND, ##__VA_ARGS__)      \
       GUARDPROOF_DOES(__builtin_memcpy(to, from, bytes))                                                         \
   GUARDPROOF_CALL(Memset##suffix)(void* to, int value, size_t bytes, ##__VA_ARGS__)                              \
       GUARDPROOF_DOES(__builtin_memset(to, value & 0xff, bytes))                                                 \
-  GUARDPROOF_CALL(Memcpy2D##suffix)(void* to, size_t to_pitch, const void* from, size_t from_pitch,              \
-                                    size_t row_bytes, size_t rows, GUARDPROOF_KIND, ##__VA_ARGS__)               \
-      GUARDPROOF_DOES(for (size_t row = 0; row < rows; ++row) __builtin_memcpy(                                  \
-          (char*)to + row * to_pitch, (const char*)from + row * from_pitch, row_bytes))                          \
-  GUARDPROOF_CALL(Memset2D##suffix)(void* to, size_t pitch, int value, size_t row_bytes, size_t rows,            \
-                                    ##__VA_ARGS__)                                                               \
-      GUARDPROOF_DOES(for (size_t row = 0; row < rows; ++row)                                                    \
-                          __builtin_memset((char*)to + row * pitch, value & 0xff, row_bytes))                    \
-  template <class _Type>                                                                                         \
+  GUARDPROOF_CALL(Memcpy2D##suffix)(void* to, size_t to_pitch, const void* from, size_t from_pitch,               \
+                                    size_t row_bytes, size_t rows, GUARDPROOF_KIND, ##__VA_ARGS__)                \
+      GUARDPROOF_ANSWERS(__guardproof::copy_rows(to, to_pitch, from, from_pitch, row_bytes, rows))                \
+  GUARDPROOF_CALL(Memset2D##suffix)(void* to, size_t pitch, int value, size_t row_bytes, size_t rows,             \
+                                    ##__VA_ARGS__)                                                                \
+      GUARDPROOF_ANSWERS(__guardproof::fill_rows(to, pitch, value, row_bytes, rows))                              \
+  GUARDPROOF_CALL(Memcpy3D##suffix)(const GUARDPROOF_API(Memcpy3DParms)* copy, ##__VA_ARGS__)                     \
+      GUARDPROOF_ANSWERS(__guardproof::copy_3d(*copy))                                                            \
+  GUARDPROOF_CALL(Memset3D##suffix)(GUARDPROOF_API(PitchedPtr) to, int value, GUARDPROOF_API(Extent) size,        \
+                                    ##__VA_ARGS__)                                                                \
+      GUARDPROOF_ANSWERS(__guardproof::fill_box({to.ptr, to.pitch, to.ysize, 0, 0, 0}, value,                     \
+                                                {size.width, size.height, size.depth}))                           \
+  GUARDPROOF_CALL(MemcpyToSymbol##suffix)(const void* symbol, const void* from, size_t bytes, size_t offset = 0,  \
+                                          GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                   \
+      GUARDPROOF_ANSWERS(__guardproof::copy_to_symbol(symbol, __guardproof::any_size, from, bytes, offset, kind)) \
+  GUARDPROOF_CALL(MemcpyFromSymbol##suffix)(void* to, const void* symbol, size_t bytes, size_t offset = 0,        \
+                                            GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                 \
+      GUARDPROOF_ANSWERS(__guardproof::copy_from_symbol(to, symbol, __guardproof::any_size, bytes, offset, kind)) \
+  template <class _Type>                                                                                          \
   GUARDPROOF_CALL(MemcpyToSymbol##suffix)(const _Type& symbol, const void* from, size_t bytes, size_t offset = 0, \
-                                          GUARDPROOF_KIND, ##__VA_ARGS__)                                        \
-      GUARDPROOF_DOES(__builtin_memcpy((char*)&symbol + offset, from, bytes))                                    \
-  template <class _Type>                                                                                         \
-  GUARDPROOF_CALL(MemcpyFromSymbol##suffix)(void* to, const _Type& symbol, size_t bytes, size_t offset = 0,      \
-                                            GUARDPROOF_KIND, ##__VA_ARGS__)                                      \
-      GUARDPROOF_DOES(__builtin_memcpy(to, (const char*)&symbol + offset, bytes))
+                                          GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                   \
+      GUARDPROOF_ANSWERS(__guardproof::copy_to_symbol((const void*)&symbol, __guardproof::symbol_bytes<_Type>,    \
+                                                      from, bytes, offset, kind))                                 \
+  template <class _Type>                                                                                          \
+  GUARDPROOF_CALL(MemcpyFromSymbol##suffix)(void* to, const _Type& symbol, size_t bytes, size_t offset = 0,       \
+                                            GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                 \
+      GUARDPROOF_ANSWERS(__guardproof::copy_from_symbol(to, (const void*)&symbol,                                 \
+                                                        __guardproof::symbol_bytes<_Type>, bytes, offset, kind))
 
 GUARDPROOF_TRANSFERS()
 GUARDPROOF_TRANSFERS(Async, GUARDPROOF_STREAM)
@@ -187,8 +220,13 @@ GUARDPROOF_TRANSFERS(Async, GUARDPROOF_STREAM)
   GUARDPROOF_DOES(*handle = static_cast<std::remove_reference_t<decltype(*handle)>>(__guardproof_allocate(1)))
 
 GUARDPROOF_CALL(StreamCreate)(__guardproof_stream* stream) GUARDPROOF_NEW_HANDLE(stream)
-GUARDPROOF_CALL(StreamCreateWithFlags)(__guardproof_stream* stream, unsigned) GUARDPROOF_NEW_HANDLE(stream)
-GUARDPROOF_CALL(StreamCreateWithPriority)(__guardproof_stream* stream, unsigned, int) GUARDPROOF_NEW_HANDLE(stream)
+GUARDPROOF_CALL(StreamCreateWithFlags)(__guardproof_stream* stream, unsigned flags) noexcept {
+  GUARDPROOF_NEEDS(flags <= 1, invalid_value, "the stream is refused: it has an unknown flag");
+  return GUARDPROOF_API(StreamCreate)(stream);
+}
+GUARDPROOF_CALL(StreamCreateWithPriority)(__guardproof_stream* stream, unsigned flags, int) noexcept {
+  return GUARDPROOF_API(StreamCreateWithFlags)(stream, flags);
+}
 GUARDPROOF_CALL(StreamDestroy)(__guardproof_stream) GUARDPROOF_DOES()
 GUARDPROOF_CALL(StreamSynchronize)(__guardproof_stream) GUARDPROOF_DOES()
 GUARDPROOF_CALL(StreamQuery)(__guardproof_stream) GUARDPROOF_DOES()
@@ -201,7 +239,11 @@ GUARDPROOF_CALL(ThreadExchangeStreamCaptureMode)(GUARDPROOF_API(StreamCaptureMod
 GUARDPROOF_CALL(LaunchHostFunc)(__guardproof_stream, void (*function)(void*), void* data) GUARDPROOF_DOES(function(data))
 
 GUARDPROOF_CALL(EventCreate)(__guardproof_event* event, unsigned = 0) GUARDPROOF_NEW_HANDLE(event)
-GUARDPROOF_CALL(EventCreateWithFlags)(__guardproof_event* event, unsigned) GUARDPROOF_NEW_HANDLE(event)
+GUARDPROOF_CALL(EventCreateWithFlags)(__guardproof_event* event, unsigned flags) noexcept {
+  GUARDPROOF_NEEDS(!(flags & GUARDPROOF_API(EventInterprocess)) || flags & GUARDPROOF_API(EventDisableTiming), invalid_value,
+                   "the event is refused: one that processes share cannot be timed");
+  return GUARDPROOF_API(EventCreate)(event);
+}
 GUARDPROOF_CALL(EventDestroy)(__guardproof_event) GUARDPROOF_DOES()
 GUARDPROOF_CALL(EventRecord)(__guardproof_event, GUARDPROOF_STREAM) GUARDPROOF_DOES()
 GUARDPROOF_CALL(EventSynchronize)(__guardproof_event) GUARDPROOF_DOES()

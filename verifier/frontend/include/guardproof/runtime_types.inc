@@ -74,6 +74,37 @@ enum GUARDPROOF_API(MemcpyKind) {
   GUARDPROOF_API(MemcpyDefault),
 };
 
+using GUARDPROOF_API(Array_t) = struct GUARDPROOF_API(Array)*;
+
+struct GUARDPROOF_API(Extent) {
+  size_t width, height, depth;
+};
+
+struct GUARDPROOF_API(Pos) {
+  size_t x, y, z;
+};
+
+struct GUARDPROOF_API(PitchedPtr) {
+  void* ptr;
+  size_t pitch, xsize, ysize;
+};
+
+struct GUARDPROOF_API(Memcpy3DParms) {
+  GUARDPROOF_API(Array_t) srcArray;
+  GUARDPROOF_API(Pos) srcPos;
+  GUARDPROOF_API(PitchedPtr) srcPtr;
+  GUARDPROOF_API(Array_t) dstArray;
+  GUARDPROOF_API(Pos) dstPos;
+  GUARDPROOF_API(PitchedPtr) dstPtr;
+  GUARDPROOF_API(Extent) extent;
+  GUARDPROOF_API(MemcpyKind) kind;
+};
+
+#define GUARDPROOF_MAKER(name) inline GUARDPROOF_API(name) GUARDPROOF_JOIN(make_, GUARDPROOF_API(name))
+GUARDPROOF_MAKER(Extent)(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
+GUARDPROOF_MAKER(Pos)(size_t x, size_t y, size_t z) { return {x, y, z}; }
+GUARDPROOF_MAKER(PitchedPtr)(void* base, size_t pitch, size_t width, size_t height) { return {base, pitch, width, height}; }
+
 enum GUARDPROOF_API(MemoryType) {
   GUARDPROOF_API(MemoryTypeUnregistered),
   GUARDPROOF_API(MemoryTypeHost),

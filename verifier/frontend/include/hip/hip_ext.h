@@ -19,5 +19,5 @@ inline hipError_t hipExtLaunchKernel(const void* kernel, dim3 grid, dim3 block, 
 template <class... _Arguments, class _Kernel = void (*)(_Arguments...)>
 inline void hipExtLaunchKernelGGL(_Kernel kernel, const dim3& grid, const dim3& block, uint32_t shared_bytes,
                                   hipStream_t, hipEvent_t, hipEvent_t, uint32_t, _Arguments... arguments) {
-  __guardproof::launch_with(kernel, grid, block, shared_bytes, arguments...);
+  __guardproof::launch_with(kernel, grid, block, shared_bytes, false, arguments...);
 }

@@ -137,6 +137,17 @@ inline hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned gx, unsig
   return __guardproof::launch_function(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, extra, 0);
 }
 
+inline hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
+                                                   unsigned by, unsigned bz, unsigned shared_bytes, hipStream_t,
+                                                   void** args) noexcept {
+  return hipLaunchCooperativeKernel(kernel, dim3(gx, gy, gz), dim3(bx, by, bz), args, shared_bytes);
+}
+
+inline hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* grid, int* block, hipFunction_t kernel, size_t shared_bytes,
+                                                          int limit) noexcept {
+  return hipOccupancyMaxPotentialBlockSize(grid, block, kernel, shared_bytes, limit);
+}
+
 inline hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t kernel, int threads,
                                                                      size_t shared_bytes) noexcept {
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);

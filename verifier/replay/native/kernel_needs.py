@@ -1,0 +1,26 @@
+"""What each kernel takes from a multiprocessor, for the harness: static shared memory and registers."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from verifier.frontend.flags import MAX_REGISTERS
+from verifier.frontend.registers import Uncounted, count_registers
+from verifier.frontend.static_shared import static_shared
+from verifier.ir.module import Module
+from verifier.replay.native.unit import Unit
+from verifier.targets import TARGETS
+
+
+def records(unit: Unit, kernels: Sequence[str], unchecked_ir: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    """Lines for harness/checked.cpp. Each text is the IR of the source, or of a run-time kernel."""
+    target = TARGETS[unit.target]
+    holds = (target.resident_threads, target.resident_blocks, target.resident_shared_bytes)
+    yield ("multiprocessor", *holds, target.reserved_shared_bytes, target.shared_granule)
+    for text in filter(None, unchecked_ir):
+        module = Module(text)
+        for symbol in filter(module.has_function, kernels):
+            counts = (0, 0, 0)
+            with contextlib.suppress(Uncounted):
+                if found := count_registers(text, symbol, target, unit.macros.get(MAX_REGISTERS)):
+                    counts = (found.least, found.counted, found.most)
+            yield ("needs", symbol, static_shared(module, symbol), *counts)
