@@ -214,6 +214,7 @@ def _target_macros(target: Target) -> dict[str, int | str]:
         vendor = {
             "__CUDACC__": 1,
             "__NVCC__": 1,
+            "__CUDACC_DEVICE_ATOMIC_BUILTINS__": 1,
             "__NVCC_DIAG_PRAGMA_SUPPORT__": 1,
             "__CUDA_API_VER_MAJOR__": "__GUARDPROOF_CUDA_MAJOR",
             "__CUDA_API_VER_MINOR__": "__GUARDPROOF_CUDA_MINOR",

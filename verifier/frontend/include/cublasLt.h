@@ -11,10 +11,11 @@ inline const char* cublasLtGetStatusString(cublasStatus_t status) noexcept { ret
 
 enum cublasLtMatmulDescAttributes_t {
   CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, CUBLASLT_MATMUL_DESC_SCALE_TYPE, CUBLASLT_MATMUL_DESC_POINTER_MODE,
-  CUBLASLT_MATMUL_DESC_TRANSA, CUBLASLT_MATMUL_DESC_TRANSB, CUBLASLT_MATMUL_DESC_EPILOGUE,
-  CUBLASLT_MATMUL_DESC_BIAS_POINTER, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, CUBLASLT_MATMUL_DESC_FAST_ACCUM,
-  CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, CUBLASLT_MATMUL_DESC_C_SCALE_POINTER,
-  CUBLASLT_MATMUL_DESC_D_SCALE_POINTER, CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET,
+  CUBLASLT_MATMUL_DESC_TRANSA, CUBLASLT_MATMUL_DESC_TRANSB, CUBLASLT_MATMUL_DESC_EPILOGUE = 7,
+  CUBLASLT_MATMUL_DESC_BIAS_POINTER, CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET = 15,
+  CUBLASLT_MATMUL_DESC_A_SCALE_POINTER = 17, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, CUBLASLT_MATMUL_DESC_C_SCALE_POINTER,
+  CUBLASLT_MATMUL_DESC_D_SCALE_POINTER, CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, CUBLASLT_MATMUL_DESC_FAST_ACCUM = 25,
+  CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE,
 };
 
 enum cublasLtMatrixLayoutAttribute_t {
@@ -36,16 +37,16 @@ enum cublasLtEpilogue_t {
   CUBLASLT_EPILOGUE_GELU = 32, CUBLASLT_EPILOGUE_GELU_BIAS = 36,
 };
 
-#define GUARDPROOF_LT_DESCRIPTOR(name, attribute, ...)                                                          \
-  struct name##Opaque_t {};                                                                                     \
+#define GUARDPROOF_LT_DESCRIPTOR(name, words, attribute, ...)                                                   \
+  struct name##Opaque_t { uint64_t data[words]; };                                                              \
   using name##_t = name##Opaque_t*;                                                                             \
   inline cublasStatus_t name##Create(name##_t* made, ##__VA_ARGS__) GUARDPROOF_NEW_HANDLE(made)                 \
   inline cublasStatus_t name##Destroy(name##_t) { return {}; }                                                  \
   inline cublasStatus_t name##SetAttribute(name##_t, attribute, const void*, size_t) { return {}; }
 
-GUARDPROOF_LT_DESCRIPTOR(cublasLtMatmulDesc, cublasLtMatmulDescAttributes_t, cublasComputeType_t, cudaDataType_t)
-GUARDPROOF_LT_DESCRIPTOR(cublasLtMatrixLayout, cublasLtMatrixLayoutAttribute_t, cudaDataType_t, uint64_t, uint64_t, int64_t)
-GUARDPROOF_LT_DESCRIPTOR(cublasLtMatmulPreference, cublasLtMatmulPreferenceAttributes_t)
+GUARDPROOF_LT_DESCRIPTOR(cublasLtMatmulDesc, 32, cublasLtMatmulDescAttributes_t, cublasComputeType_t, cudaDataType_t)
+GUARDPROOF_LT_DESCRIPTOR(cublasLtMatrixLayout, 8, cublasLtMatrixLayoutAttribute_t, cudaDataType_t, uint64_t, uint64_t, int64_t)
+GUARDPROOF_LT_DESCRIPTOR(cublasLtMatmulPreference, 8, cublasLtMatmulPreferenceAttributes_t)
 
 struct cublasLtMatmulAlgo_t {
   uint64_t data[8];
@@ -56,6 +57,7 @@ struct cublasLtMatmulHeuristicResult_t {
   size_t workspaceSize;
   cublasStatus_t state;
   float wavesCount;
+  int reserved[4];
 };
 
 #define GUARDPROOF_LT_PROBLEM                                                                                   \

@@ -8,6 +8,7 @@
 
 #define GUARDPROOF_BLAS(name) cublas##name
 #define GUARDPROOF_BLAS_CONSTANT(name) CUBLAS_##name
+#define GUARDPROOF_BLAS_NUMBER(cuda, hip) cuda
 #include <guardproof/blas.inc>
 
 // The numbered algorithms.

@@ -185,7 +185,7 @@ inline CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) { return cuMemcpy
 
 // Tensor maps
 
-struct alignas(64) CUtensorMap {
+struct alignas(CUDART_VERSION < 13000 ? 64 : 128) CUtensorMap {
   cuuint64_t opaque[16];
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 #ifndef __HIP__
 #define __CUDA_BF16_H__
+#define __CUDA_BF16_TYPES_EXIST__
 #endif
 
 #include <cuda_fp16.h>

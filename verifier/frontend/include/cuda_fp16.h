@@ -2,6 +2,7 @@
 #pragma once
 #ifndef __HIP__
 #define __CUDA_FP16_H__
+#define __CUDA_FP16_TYPES_EXIST__
 #endif
 
 #include <guardproof/launch.h>

@@ -1,5 +1,9 @@
 // 4-bit floats.
 #pragma once
+#ifndef __HIP__
+#define __CUDA_FP4_H__
+#define __CUDA_FP4_TYPES_EXIST__
+#endif
 
 #include <cuda_fp8.h>
 

@@ -1,6 +1,7 @@
 // The CUDA runtime.
 #pragma once
 
+#include <guardproof/attribute_numbers.h>
 #include <guardproof/device_queries.h>
 #include <guardproof/launch.h>
 #ifndef __HIP__  // ROCm lacks these, so HIP code defines its own
@@ -15,7 +16,9 @@
 #define cudaStreamDefault 0
 
 #define GUARDPROOF_API(name) cuda##name
+#define GUARDPROOF_RESERVED(cuda, hip) char __reserved[cuda]
 #include <guardproof/runtime_types.inc>
+#undef GUARDPROOF_RESERVED
 #include <guardproof/runtime_calls.inc>
 #undef GUARDPROOF_API
 
@@ -23,10 +26,12 @@ using cudaKernel_t = struct CUkern_st*;
 
 enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 
-struct cudaDeviceProp : __guardproof::device_properties {};
+struct cudaDeviceProp : __guardproof::device_properties {
+  char __reserved[(CUDART_VERSION < 13000 ? 1032 : 1008) - sizeof(device_properties)];
+};
 
 enum cudaDeviceAttr {
-#define GUARDPROOF_ROW(cuda, hip, value) cudaDevAttr##cuda,
+#define GUARDPROOF_ROW(cuda, hip, value) cudaDevAttr##cuda = int(__guardproof::cuda_attribute::cuda),
   GUARDPROOF_DEVICE_ATTRIBUTES(GUARDPROOF_ROW)
 #undef GUARDPROOF_ROW
 };

@@ -164,3 +164,6 @@ def _check_sign_change(checker: Checker, signs: Signs, step: Instruction) -> Non
             checker.check(
                 use, changed, Kind.NARROWING, message, checker.as_i64(use, type_, step.result, signed)
             )
+            if signed:  # Unsigned arithmetic on a negative value has wrapped before it starts.
+                number = checker.as_i64(use, type_, step.result, signed)
+                checker.check(use, changed, Kind.WRAP, message, number, certain=False)

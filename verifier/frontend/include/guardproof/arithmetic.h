@@ -17,13 +17,20 @@ GUARDPROOF_BINARY(long long, llmax, long long, a < b ? b : a)
 GUARDPROOF_BINARY(unsigned long long, ullmin, unsigned long long, a < b ? a : b)
 GUARDPROOF_BINARY(unsigned long long, ullmax, unsigned long long, a < b ? b : a)
 
+// For a result whose type the vendors choose differently.
+#ifdef __HIP__
+#define GUARDPROOF_CUDA_OR_HIP(cuda, hip) hip
+#else
+#define GUARDPROOF_CUDA_OR_HIP(cuda, hip) cuda
+#endif
+
 // Bits. Unlike the builtins' plain forms, these are defined at zero.
 GUARDPROOF_UNARY(int, __clz, unsigned, __builtin_clzg(a, 32))
 GUARDPROOF_UNARY(int, __clzll, unsigned long long, __builtin_clzg(a, 64))
 GUARDPROOF_UNARY(int, __ffs, unsigned, __builtin_ctzg(a, -1) + 1)
 GUARDPROOF_UNARY(int, __ffsll, unsigned long long, __builtin_ctzg(a, -1) + 1)
-GUARDPROOF_UNARY(int, __popc, unsigned, __builtin_popcount(a))
-GUARDPROOF_UNARY(int, __popcll, unsigned long long, __builtin_popcountll(a))
+GUARDPROOF_UNARY(GUARDPROOF_CUDA_OR_HIP(int, unsigned), __popc, unsigned, __builtin_popcount(a))
+GUARDPROOF_UNARY(GUARDPROOF_CUDA_OR_HIP(int, unsigned), __popcll, unsigned long long, __builtin_popcountll(a))
 GUARDPROOF_UNARY(unsigned, __brev, unsigned, __builtin_bitreverse32(a))
 GUARDPROOF_UNARY(unsigned long long, __brevll, unsigned long long, __builtin_bitreverse64(a))
 
@@ -35,7 +42,7 @@ GUARDPROOF_INLINE uint64_t joined(unsigned low, unsigned high) { return uint64_t
 }  // namespace __guardproof
 
 GUARDPROOF_BINARY(int, __mul24, int, __guardproof::low24(a) * __guardproof::low24(b))
-GUARDPROOF_BINARY(unsigned, __umul24, unsigned, __guardproof::low24(a) * __guardproof::low24(b))
+GUARDPROOF_BINARY(GUARDPROOF_CUDA_OR_HIP(unsigned, int), __umul24, unsigned, __guardproof::low24(a) * __guardproof::low24(b))
 GUARDPROOF_BINARY(int, __mulhi, int, int64_t{a} * b >> 32)
 GUARDPROOF_BINARY(unsigned, __umulhi, unsigned, uint64_t{a} * b >> 32)
 GUARDPROOF_BINARY(long long, __mul64hi, long long, static_cast<__int128>(a) * b >> 64)
@@ -62,7 +69,7 @@ GUARDPROOF_INLINE unsigned __funnelshift_rc(unsigned low, unsigned high, unsigne
 }
 
 // The position of the `offset`-th set bit, counting from `base` upwards, or downwards if it is negative.
-GUARDPROOF_INLINE unsigned __fns(unsigned mask, unsigned base, int offset) {
+GUARDPROOF_INLINE GUARDPROOF_CUDA_OR_HIP(unsigned, int) __fns(unsigned mask, unsigned base, int offset) {
   unsigned found = ~0u;
   int seen = 0;
   for (unsigned step = 0; step < 32; ++step) {
@@ -194,7 +201,11 @@ GUARDPROOF_BINARY(float, fdividef, float, a / b)
 GUARDPROOF_UNARY(float, __saturatef, float, __builtin_fminf(__builtin_fmaxf(a, 0), 1))
 GUARDPROOF_UNARY(float, __frsqrt_rn, float, 1 / __builtin_sqrtf(a))
 GUARDPROOF_UNARY(float, rsqrtf, float, 1 / __builtin_sqrtf(a))
+#ifdef __HIP__
+__device__ inline float pow(float base, int power) { return __builtin_powf(base, power); }
+#else
 GUARDPROOF_UNARY(float, rsqrt, float, 1 / __builtin_sqrtf(a))
+#endif
 GUARDPROOF_UNARY(double, rsqrt, double, 1 / __builtin_sqrt(a))
 GUARDPROOF_UNARY(float, rcbrtf, float, 1 / __builtin_cbrtf(a))
 GUARDPROOF_UNARY(double, rcbrt, double, 1 / __builtin_cbrt(a))

@@ -87,3 +87,29 @@ GUARDPROOF_HINTED_STORE(__stcg)
 GUARDPROOF_HINTED_STORE(__stcs)
 GUARDPROOF_HINTED_STORE(__stwb)
 GUARDPROOF_HINTED_STORE(__stwt)
+
+#ifndef __HIP__
+// nvcc's atomic builtins. Order and scope matter only to races, which no proof covers.
+enum { __NV_ATOMIC_RELAXED, __NV_ATOMIC_CONSUME, __NV_ATOMIC_ACQUIRE, __NV_ATOMIC_RELEASE, __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_SEQ_CST };
+enum { __NV_THREAD_SCOPE_THREAD, __NV_THREAD_SCOPE_BLOCK, __NV_THREAD_SCOPE_CLUSTER, __NV_THREAD_SCOPE_DEVICE, __NV_THREAD_SCOPE_SYSTEM };
+
+#define GUARDPROOF_ROW(name)                                                                                     \
+  template <class _Type>                                                                                         \
+  __device__ inline _Type __nv_atomic_fetch_##name(_Type* at, __guardproof::converted<_Type> value, int, int = 0) { \
+    return __atomic_fetch_##name(at, value, __ATOMIC_RELAXED);                                                   \
+  }                                                                                                              \
+  template <class _Type>                                                                                         \
+  __device__ inline void __nv_atomic_##name(_Type* at, __guardproof::converted<_Type> value, int, int = 0) {     \
+    __atomic_fetch_##name(at, value, __ATOMIC_RELAXED);                                                          \
+  }
+GUARDPROOF_ROW(add) GUARDPROOF_ROW(sub) GUARDPROOF_ROW(min) GUARDPROOF_ROW(max)
+GUARDPROOF_ROW(and) GUARDPROOF_ROW(or) GUARDPROOF_ROW(xor)
+#undef GUARDPROOF_ROW
+
+#define __nv_atomic_load_n(at, ...) __atomic_load_n(at, __ATOMIC_RELAXED)
+#define __nv_atomic_store_n(at, value, ...) __atomic_store_n(at, value, __ATOMIC_RELAXED)
+#define __nv_atomic_exchange_n(at, value, ...) __atomic_exchange_n(at, value, __ATOMIC_RELAXED)
+#define __nv_atomic_compare_exchange_n(at, expected, value, ...) \
+  __atomic_compare_exchange_n(at, expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+#define __nv_atomic_thread_fence(...) __threadfence()
+#endif

@@ -153,7 +153,7 @@ GUARDPROOF_SMALL_COMPARISON(gtu, !__hle(a, b))
 GUARDPROOF_SMALL_COMPARISON(geu, !__hlt(a, b))
 GUARDPROOF_UNARY(bool, __hisnan, GUARDPROOF_ONE, __builtin_isnan(float(a)))
 GUARDPROOF_UNARY(GUARDPROOF_TWO, __hisnan2, GUARDPROOF_TWO, GUARDPROOF_TWO(__hisnan(a.x), __hisnan(a.y)))
-GUARDPROOF_UNARY(int, __hisinf, GUARDPROOF_ONE, __builtin_isinf_sign(float(a)))
+GUARDPROOF_UNARY(GUARDPROOF_CUDA_OR_HIP(int, bool), __hisinf, GUARDPROOF_ONE, __builtin_isinf_sign(float(a)))
 
 GUARDPROOF_INLINE GUARDPROOF_ONE __hfma(GUARDPROOF_ONE a, GUARDPROOF_ONE b, GUARDPROOF_ONE c) {
   return __builtin_fmaf(a, b, c);

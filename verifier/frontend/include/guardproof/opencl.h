@@ -248,31 +248,37 @@ GUARDPROOF_ALL_ATOMICS(ulong)
 #define GUARDPROOF_TWO(type) (type a, type b)
 #define GUARDPROOF_THREE(type) (type a, type b, type c)
 #define GUARDPROOF_MATHS(name, parameters, lanes, single, wide)                   \
-  GUARDPROOF_CL float name parameters(float) { return single; }                   \
   GUARDPROOF_CL half name parameters(half) { return single; }                     \
   GUARDPROOF_CL double name parameters(double) { return wide; }                   \
-  GUARDPROOF_WIDTHS(GUARDPROOF_BY_LANE, float, name, parameters, lanes)           \
+  GUARDPROOF_SINGLE(name, parameters, lanes, single)                              \
   GUARDPROOF_WIDTHS(GUARDPROOF_BY_LANE, half, name, parameters, lanes)
+// The native_ and half_ forms take floats alone.
+#define GUARDPROOF_SINGLE(name, parameters, lanes, single)                        \
+  GUARDPROOF_CL float name parameters(float) { return single; }                   \
+  GUARDPROOF_WIDTHS(GUARDPROOF_BY_LANE, float, name, parameters, lanes)
 #define GUARDPROOF_UNARY(name, builtin) \
   GUARDPROOF_MATHS(name, GUARDPROOF_ONE, (a[i]), __builtin_##builtin##f(a), __builtin_##builtin(a))
 #define GUARDPROOF_BINARY(name, builtin) \
   GUARDPROOF_MATHS(name, GUARDPROOF_TWO, (a[i], b[i]), __builtin_##builtin##f(a, b), __builtin_##builtin(a, b))
 #define GUARDPROOF_PLAIN(name) GUARDPROOF_UNARY(name, name)
-#define GUARDPROOF_FAST(name) \
-  GUARDPROOF_PLAIN(name) GUARDPROOF_UNARY(native_##name, name) GUARDPROOF_UNARY(half_##name, name)
+#define GUARDPROOF_FAST(name)                                          \
+  GUARDPROOF_PLAIN(name)                                               \
+  GUARDPROOF_SINGLE(native_##name, GUARDPROOF_ONE, (a[i]), name(a))    \
+  GUARDPROOF_SINGLE(half_##name, GUARDPROOF_ONE, (a[i]), name(a))
 
 GUARDPROOF_FAST(exp) GUARDPROOF_FAST(exp2) GUARDPROOF_FAST(log) GUARDPROOF_FAST(log2) GUARDPROOF_FAST(log10)
 GUARDPROOF_FAST(sqrt) GUARDPROOF_FAST(sin) GUARDPROOF_FAST(cos) GUARDPROOF_FAST(tan)
 GUARDPROOF_PLAIN(fabs) GUARDPROOF_PLAIN(floor) GUARDPROOF_PLAIN(ceil) GUARDPROOF_PLAIN(trunc) GUARDPROOF_PLAIN(round)
 GUARDPROOF_PLAIN(rint) GUARDPROOF_PLAIN(tanh) GUARDPROOF_PLAIN(sinh) GUARDPROOF_PLAIN(cosh) GUARDPROOF_PLAIN(asin)
 GUARDPROOF_PLAIN(acos) GUARDPROOF_PLAIN(atan) GUARDPROOF_PLAIN(erf) GUARDPROOF_PLAIN(expm1) GUARDPROOF_PLAIN(log1p)
-GUARDPROOF_BINARY(pow, pow) GUARDPROOF_BINARY(powr, pow) GUARDPROOF_BINARY(native_powr, pow)
+GUARDPROOF_BINARY(pow, pow) GUARDPROOF_BINARY(powr, pow)
+GUARDPROOF_SINGLE(native_powr, GUARDPROOF_TWO, (a[i], b[i]), pow(a, b))
 GUARDPROOF_BINARY(fmin, fmin) GUARDPROOF_BINARY(fmax, fmax) GUARDPROOF_BINARY(fmod, fmod)
 GUARDPROOF_BINARY(atan2, atan2) GUARDPROOF_BINARY(copysign, copysign)
 GUARDPROOF_MATHS(rsqrt, GUARDPROOF_ONE, (a[i]), 1 / __builtin_sqrtf(a), 1 / __builtin_sqrt(a))
-GUARDPROOF_MATHS(native_rsqrt, GUARDPROOF_ONE, (a[i]), rsqrt(a), rsqrt(a))
-GUARDPROOF_MATHS(native_recip, GUARDPROOF_ONE, (a[i]), 1 / a, 1 / a)
-GUARDPROOF_MATHS(native_divide, GUARDPROOF_TWO, (a[i], b[i]), a / b, a / b)
+GUARDPROOF_SINGLE(native_rsqrt, GUARDPROOF_ONE, (a[i]), rsqrt(a))
+GUARDPROOF_SINGLE(native_recip, GUARDPROOF_ONE, (a[i]), 1 / a)
+GUARDPROOF_SINGLE(native_divide, GUARDPROOF_TWO, (a[i], b[i]), a / b)
 GUARDPROOF_MATHS(mad, GUARDPROOF_THREE, (a[i], b[i], c[i]), a * b + c, a * b + c)
 GUARDPROOF_MATHS(fma, GUARDPROOF_THREE, (a[i], b[i], c[i]), __builtin_fmaf(a, b, c), __builtin_fma(a, b, c))
 GUARDPROOF_WIDTHS(GUARDPROOF_BY_LANE, float, min, GUARDPROOF_TWO, (a[i], b[i]))

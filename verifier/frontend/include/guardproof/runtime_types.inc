@@ -1,4 +1,5 @@
 // The runtime's types. Included once for each vendor, with GUARDPROOF_API adding its prefix.
+// GUARDPROOF_RESERVED stands for the members that are left out, by their bytes under each vendor.
 
 enum GUARDPROOF_API(Error) : int {
   GUARDPROOF_API(Success) = 0,
@@ -42,8 +43,8 @@ struct GUARDPROOF_API(IpcMemHandle_t) {
   char reserved[64];
 };
 
-static constexpr __guardproof_stream GUARDPROOF_API(StreamLegacy) = nullptr;
-static constexpr __guardproof_stream GUARDPROOF_API(StreamPerThread) = nullptr;
+static const __guardproof_stream GUARDPROOF_API(StreamLegacy) = reinterpret_cast<__guardproof_stream>(1);
+static const __guardproof_stream GUARDPROOF_API(StreamPerThread) = reinterpret_cast<__guardproof_stream>(2);
 
 enum : unsigned {
   GUARDPROOF_API(StreamNonBlocking) = 1,
@@ -116,6 +117,7 @@ struct GUARDPROOF_API(PointerAttributes) {
   GUARDPROOF_API(MemoryType) type;
   int device;
   void *devicePointer, *hostPointer;
+  GUARDPROOF_RESERVED(CUDART_VERSION < 13000 ? 0 : 64, 8);
 };
 
 enum GUARDPROOF_API(Limit) {
@@ -164,6 +166,7 @@ enum GUARDPROOF_API(SharedMemConfig) {
 struct GUARDPROOF_API(FuncAttributes) {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
   int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
+  GUARDPROOF_RESERVED(100, 12);
 };
 
 enum GUARDPROOF_API(LaunchAttributeID) {
@@ -176,7 +179,8 @@ enum GUARDPROOF_API(LaunchAttributeID) {
   GUARDPROOF_API(LaunchAttributePreferredClusterDimension) = 11,
 };
 
-union GUARDPROOF_API(LaunchAttributeValue) {
+union alignas(8) GUARDPROOF_API(LaunchAttributeValue) {
+  char pad[64];
   int cooperative;
   struct {
     unsigned x, y, z;

@@ -72,6 +72,13 @@ __device__ inline double shuffle(lanes, double value, int source) {
 }
 }  // namespace __guardproof
 
+// HIP's masked shuffles keep a short type, which the others promote.
+#ifdef __HIP__
+#define GUARDPROOF_SHUFFLED static_cast<_Type>
+#else
+#define GUARDPROOF_SHUFFLED
+#endif
+
 #define GUARDPROOF_SHUFFLE(name, argument_type, source)                                                    \
   template <class _Type>                                                                                   \
   __device__ inline auto name(_Type value, argument_type argument, int width = warpSize) {                 \
@@ -80,7 +87,7 @@ __device__ inline double shuffle(lanes, double value, int source) {
   template <class _Type>                                                                                   \
   __device__ inline auto name##_sync(__guardproof::lane_mask, _Type value, argument_type argument,         \
                                      int width = warpSize) {                                               \
-    return shuffle(__guardproof::lanes{}, value, __guardproof::source(argument, width));                   \
+    return GUARDPROOF_SHUFFLED(shuffle(__guardproof::lanes{}, value, __guardproof::source(argument, width))); \
   }
 
 GUARDPROOF_SHUFFLE(__shfl, int, lane_at)
@@ -136,21 +143,22 @@ __device__ inline __guardproof::lane_mask __match_all_sync(__guardproof::lane_ma
   return *all ? mask : 0;
 }
 
-#define GUARDPROOF_WARP_REDUCTION(name, combined)                            \
+#define GUARDPROOF_WARP_REDUCTION(name, result, combined)                    \
   template <class _Type>                                                     \
-  __device__ inline _Type name(__guardproof::lane_mask mask, _Type value) {  \
+  __device__ inline auto name(__guardproof::lane_mask mask, _Type given) {   \
     const unsigned self = __guardproof::lane();                              \
-    _Type a = value;                                                         \
+    const result value = given;                                              \
+    result a = value;                                                        \
     for (unsigned source = 0; source < warpSize; ++source) {                 \
-      const _Type b = shuffle(__guardproof::lanes{}, value, source);         \
+      const result b = shuffle(__guardproof::lanes{}, value, source);        \
       if (source != self && (mask >> source & 1)) a = combined;              \
     }                                                                        \
     return a;                                                                \
   }
 
-GUARDPROOF_WARP_REDUCTION(__reduce_add_sync, a + b)
-GUARDPROOF_WARP_REDUCTION(__reduce_min_sync, b < a ? b : a)
-GUARDPROOF_WARP_REDUCTION(__reduce_max_sync, a < b ? b : a)
-GUARDPROOF_WARP_REDUCTION(__reduce_and_sync, a & b)
-GUARDPROOF_WARP_REDUCTION(__reduce_or_sync, a | b)
-GUARDPROOF_WARP_REDUCTION(__reduce_xor_sync, a ^ b)
+GUARDPROOF_WARP_REDUCTION(__reduce_add_sync, decltype(+given), a + b)
+GUARDPROOF_WARP_REDUCTION(__reduce_min_sync, decltype(+given), b < a ? b : a)
+GUARDPROOF_WARP_REDUCTION(__reduce_max_sync, decltype(+given), a < b ? b : a)
+GUARDPROOF_WARP_REDUCTION(__reduce_and_sync, unsigned, a & b)
+GUARDPROOF_WARP_REDUCTION(__reduce_or_sync, unsigned, a | b)
+GUARDPROOF_WARP_REDUCTION(__reduce_xor_sync, unsigned, a ^ b)

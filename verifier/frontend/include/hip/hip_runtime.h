@@ -1,11 +1,14 @@
 // The HIP runtime, on AMD and NVIDIA targets alike.
 #pragma once
 
+#include <guardproof/attribute_numbers.h>
 #include <guardproof/device_queries.h>
 #include <guardproof/launch.h>
 #include <guardproof/modules.h>
 
-#ifndef __HIP__
+#ifdef __HIP__
+#include <guardproof/hip_features.h>
+#else
 #define __HIP_PLATFORM_NVIDIA__ 1
 #endif
 
@@ -20,7 +23,9 @@
 #define hipDeviceMallocUncached 3
 
 #define GUARDPROOF_API(name) hip##name
+#define GUARDPROOF_RESERVED(cuda, hip) char __reserved[hip]
 #include <guardproof/runtime_types.inc>
+#undef GUARDPROOF_RESERVED
 #include <guardproof/runtime_calls.inc>
 GUARDPROOF_ALLOCATOR(HostMalloc, pinned, unsigned = 0)
 GUARDPROOF_ALLOCATOR(ExtMallocWithFlags, device, unsigned)
@@ -33,10 +38,12 @@ static constexpr hipError_t hipErrorInvalidHandle = hipErrorInvalidResourceHandl
 using hipDevice_t = int;
 using hipDeviceptr_t = void*;
 using hipModule_t = struct ihipModule_t*;
-struct hipDeviceProp_t : __guardproof::device_properties {};
+struct hipDeviceProp_t : __guardproof::device_properties {
+  char __reserved[1472 - sizeof(device_properties)];
+};
 
 enum hipDeviceAttribute_t {
-#define GUARDPROOF_ROW(cuda, hip, value) hipDeviceAttribute##hip,
+#define GUARDPROOF_ROW(cuda, hip, value) hipDeviceAttribute##hip = int(__guardproof::hip_attribute::hip),
   GUARDPROOF_DEVICE_ATTRIBUTES(GUARDPROOF_ROW)
 #undef GUARDPROOF_ROW
 };

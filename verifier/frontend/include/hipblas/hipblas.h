@@ -8,4 +8,5 @@ enum hipDataType { HIP_R_32F = 0, HIP_R_64F = 1, HIP_R_16F = 2, HIP_R_8I = 3, HI
 
 #define GUARDPROOF_BLAS(name) hipblas##name
 #define GUARDPROOF_BLAS_CONSTANT(name) HIPBLAS_##name
+#define GUARDPROOF_BLAS_NUMBER(cuda, hip) hip
 #include <guardproof/blas.inc>
