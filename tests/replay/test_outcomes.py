@@ -5,6 +5,7 @@ from verifier.replay.outcomes import Claim, Request, judge
 from verifier.results import Kind
 
 STRAY = Claim(Kind.OUT_OF_BOUNDS, "k.cu", 3, "", "x", "read")
+UNWRITTEN = Claim(Kind.UNINITIALISED, "k.cu", 3, "")
 ILLEGAL_ADDRESS = Fault(Kind.OUT_OF_BOUNDS, "the runtime answers cudaErrorIllegalAddress")
 
 
@@ -38,6 +39,13 @@ def hardware(*faults, ending=Ending.ACCEPTED):
         (Claim(Kind.ASSERTION, "k.cu", 3, "", clause="values"), [checks()], "not run"),
         (Claim(Kind.ASSERTION, "k.cu", 3, "", clause="requires"), [checks()], "not run"),
         (Claim(Kind.ASSERTION, "k.cu", 3, "", clause="ensure"), [checks()], "not reproduced"),
+        (UNWRITTEN, [checks(ILLEGAL_ADDRESS), hardware()], "not run"),
+        (
+            UNWRITTEN,
+            [checks(), Observation("0", "initcheck", reports=[Fault(Kind.UNINITIALISED, "")])],
+            "reproduced",
+        ),
+        (Claim(Kind.NARROWING, "k.cu", 3, ""), [checks(emulated=["warps of 32 lanes"])], "not run"),
         (None, [checks(), hardware(Fault(Kind.UNCOVERED, "poison"))], "clean"),
         (None, [checks(), hardware(ILLEGAL_ADDRESS)], "fault"),
         (None, [checks(ending=Ending.CRASHED)], "fault"),

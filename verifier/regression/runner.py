@@ -26,7 +26,9 @@ def run_test(file: Path) -> tuple[int, str]:
     """Return the status of the test that `file` describes, and why."""
     test = json.loads(file.read_bytes())
     unit = _unit(test["build"], file.absolute().parent)
-    where = os.environ.get("GUARDPROOF_ON") or ("gpu" if gpu_files.has_gpu() else "cpu")
+    needs_cpu = test.get("needs_cpu", False)
+    prefers_gpu = gpu_files.has_gpu() and not (needs_cpu and find_spec("ziglang"))
+    where = os.environ.get("GUARDPROOF_ON") or ("gpu" if prefers_gpu else "cpu")
     if where not in ("cpu", "gpu"):
         return FAILED, f"GUARDPROOF_ON is cpu or gpu, not {where!r}"
     try:
@@ -45,6 +47,8 @@ def run_test(file: Path) -> tuple[int, str]:
     has_checks = any(seen.detector == "checks" and seen.ending is not Ending.NOT_RUN for seen in observations)
     if replay.outcome is Outcome.CLEAN and not has_checks and not test["hardware_shows"]:
         return SKIPPED, replay.left_out[-1]
+    if replay.outcome is Outcome.CLEAN and needs_cpu and where == "gpu":
+        return SKIPPED, "a GPU may not show this fault; run the test with GUARDPROOF_ON=cpu"
     return PASSED, f"{replay.outcome} on {replay.device}"
 
 

@@ -10,7 +10,7 @@ from verifier import engine
 from verifier.regression.runner import code_at
 from verifier.replay.cases import Case, Limits, case_text, cases_for
 from verifier.replay.native.sites import JUDGED_BY_USE
-from verifier.replay.outcomes import Claim, hardware_shows
+from verifier.replay.outcomes import Claim, hardware_shows, needs_cpu
 from verifier.replay.subject import Subject, load_subject
 from verifier.results import Finding, Result, Verdict
 from verifier.spec import Spec
@@ -27,6 +27,7 @@ class RegressionTest:
     cases: list[str] = field(default_factory=list)
     watched: list[dict[str, Any]] = field(default_factory=list)  # reports that count only as a finding's
     hardware_shows: bool = True  # whether a pass without the checks says anything
+    needs_cpu: bool = False  # whether even the checks may miss the fault on a GPU
 
 
 def tests_for(spec: Spec, results: Iterable[Result]) -> list[RegressionTest]:
@@ -49,6 +50,7 @@ def _from_findings(subject: Subject, findings: Sequence[Finding]) -> Iterable[Re
             if (text := case_text(subject, case)) not in test.cases:
                 test.cases.append(text)
         test.hardware_shows &= hardware_shows(subject.spec.target, Claim.of(finding))
+        test.needs_cpu |= needs_cpu(Claim.of(finding))
         if finding.kind in JUDGED_BY_USE:
             operands = list(finding.arithmetic.operands) if finding.arithmetic else []
             code = code_at(finding.file, finding.line)

@@ -81,6 +81,7 @@ def _write_description(file: Path, test: RegressionTest) -> None:
         "cases": test.cases,
         "watched": test.watched,
         "hardware_shows": test.hardware_shows,
+        "needs_cpu": test.needs_cpu,
     }
     file.write_text(json.dumps(description | {"digest": _digest(description)}, indent=1) + "\n")
 

@@ -98,13 +98,16 @@ def judge(request: Request, observations: Sequence[Observation]) -> Replay:
         seen for seen in observations if seen.detector == "checks" and seen.ending is not Ending.NOT_RUN
     ]
     deciding = checked or list(observations)
+    placed = [
+        seen for seen in observations if seen.detector == "initcheck"
+    ]  # it reports only the sought line
     reports = list(
         dict.fromkeys(Evidence(seen.detector, fault) for seen in observations for fault in seen.reports)
     )
     if request.claim is None:
         evidence = [each for each in reports if _is_fault(request, each, bool(checked))]
         outcome, reason = (Outcome.FAULT, "") if evidence else _without_fault(deciding)
-    elif any(request.claim.is_shown_by(fault) for seen in deciding for fault in seen.reports):
+    elif any(request.claim.is_shown_by(fault) for seen in deciding + placed for fault in seen.reports):
         evidence = [each for each in reports if request.claim.is_shown_by(each.fault)]
         outcome, reason = Outcome.REPRODUCED, ""
     else:
@@ -163,20 +166,30 @@ def _not_shown(
         return Outcome.NOT_RUN, f"the hardware may not show this fault, and {_no_checks(observations)}"
     if seen.ending is Ending.CRASHED:
         return Outcome.NOT_REPRODUCED, f"it crashed for another reason: {seen.reason}"
+    if seen.device != "CPU" and claim.kind is Kind.UNINITIALISED:
+        return Outcome.NOT_RUN, "only the CPU follows an unwritten value through a kernel"
     if seen.faults:
         return Outcome.NOT_REPRODUCED, "another fault was seen"
     if seen.ending is Ending.REJECTED:
         return Outcome.NOT_REPRODUCED, seen.reason
     if seen.left_out and claim.kind is Kind.UNCOVERED:
         return Outcome.NOT_RUN, "coverage needs the whole grid, which is too large for the CPU"
-    if seen.device != "CPU" and claim.kind is Kind.OUT_OF_BOUNDS and _VARIABLE.match(claim.buffer):
+    if seen.device != "CPU" and needs_cpu(claim):
         return Outcome.NOT_RUN, "only the CPU follows a pointer to a local or shared array"
+    if other_warps := [text for text in seen.emulated if text.startswith("warps of ")]:
+        return Outcome.NOT_RUN, f"this card has {other_warps[0]}"
     return Outcome.NOT_REPRODUCED, "it ran without this fault"
 
 
 def _no_checks(observations: Sequence[Observation]) -> str:
     why = next((f" ({seen.reason})" for seen in observations if seen.detector == "checks"), "")
     return f"the build with checks did not run{why}"
+
+
+def needs_cpu(claim: Claim) -> bool:
+    """Whether the checks on a GPU may miss the fault."""
+    is_in_variable = claim.kind is Kind.OUT_OF_BOUNDS and _VARIABLE.match(claim.buffer) is not None
+    return is_in_variable or claim.kind is Kind.UNINITIALISED
 
 
 def hardware_shows(target: str, claim: Claim) -> bool:

@@ -3,6 +3,7 @@
 # Afterwards, `guardproof replay FOLDER` reads result.jsonl. Compiler messages go to run.log.
 #
 #   GPU_ARCH=sm_90 sh run.sh    builds for that card instead of this machine's
+#   GPU_LOCK=FILE sh run.sh     takes turns on the card with other folders that name this file
 set -u
 cd "$(dirname "$0")" || exit 2
 folder=$(pwd)
@@ -35,7 +36,7 @@ build_hardware() {
     return
   fi
   [ "$language" = hip ] && set -- "$@" -include hip/hip_runtime.h
-  nvcc "$@" -I../harness/hip_on_cuda "-arch=$arch" --expt-relaxed-constexpr --extended-lambda \
+  nvcc "$@" -I../harness/hip_on_cuda "-arch=$arch" -lineinfo --expt-relaxed-constexpr --extended-lambda \
     instance/driver.cu ../vendor_harness.o -ldl -o hardware
 }
 
@@ -67,6 +68,27 @@ run() {
   done
 }
 
+# Runs each case that seeks an unwritten value under NVIDIA's sanitizer. It reports mere copies too, so
+# only a read on the sought line counts.
+run_initcheck() {
+  [ -x hardware ] && command -v compute-sanitizer >/dev/null || return 0
+  awk '{ text = text $0 "\n" } /^seek uninitialised [1-9]/ { line = $3 }
+    /^run / { if (line) printf "%s", text >("case." $2 "." line); text = line = "" }' instance/cases.txt
+  set -- --tool initcheck --target-processes all --log-file initcheck.log
+  compute-sanitizer --help | grep -q initcheck-address-space && set -- "$@" --initcheck-address-space all
+  for file in case.*; do
+    [ -e "$file" ] || continue
+    name=${file#case.}
+    compute-sanitizer "$@" ./hardware <"$file" >&2
+    head -n 40 initcheck.log >&2
+    grep -A 4 'Uninitialized __' initcheck.log | grep -v 'Host Frame' | grep -Eq ":${name##*.}([^0-9]|$)" || continue
+    printf '{"event": "start", "case": "%s", "detector": "initcheck"}\n' "${name%.*}"
+    printf '{"event": "fault", "kind": "uninitialised", "message": "%s"}\n' \
+      "compute-sanitizer sees line ${name##*.} read what nothing wrote"
+    printf '{"event": "end", "status": "stopped"}\n'
+  done
+}
+
 if [ "$toolkit" = nvcc ]; then
   for harness in vendor_harness gpu_harness; do
     (cd "$build" && nvcc -std=c++17 -O1 -w -c "harness/$harness.cpp" -o "$harness.o") >&2 &
@@ -83,8 +105,12 @@ fi
     [ -n "$toolkit" ] && build_hardware >&2 &
     $has_checks && build_checks >&2
     wait
-    $has_checks && run checks
-    run hardware
+    {
+      [ -n "${GPU_LOCK:-}" ] && flock 4
+      $has_checks && run checks
+      run hardware
+      run_initcheck
+    } 4>>"${GPU_LOCK:-/dev/null}"
   done
 } >result.jsonl
 

@@ -35,7 +35,7 @@ class Fault:
 @dataclass
 class Observation:
     case: str = ""
-    detector: str = "checks"  # or "hardware": the vendor's build, with no checks in it
+    detector: str = "checks"  # or the vendor's build: "hardware" as it is, "initcheck" under that sanitizer
     device: str = ""
     ending: Ending = Ending.NOT_RUN
     reason: str = "the run did not finish"
