@@ -19,6 +19,7 @@ _TRANSPARENT_TAGS = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_typ
 class DebugInfo:
     def __init__(self, metadata: Mapping[str, str]) -> None:
         self._metadata = metadata
+        self._files: dict[str, str] = {}  # by scope
 
     def field(self, node: str, name: str) -> str:
         match = re.search(rf'[( ]{name}: (?:"([^"]*)"|([^,)]*))', self._metadata.get(node, ""))
@@ -27,11 +28,13 @@ class DebugInfo:
     def place(self, location: str, subprogram: str) -> Place:
         """Return where an instruction is, or where its function is when it has no location."""
         scope = self.field(location, "scope") or subprogram
-        file = self.field(scope, "file")
-        path = os.path.join(self.field(file, "directory"), self.field(file, "filename"))
+        if scope not in self._files:
+            file = self.field(scope, "file")
+            path = os.path.join(self.field(file, "directory"), self.field(file, "filename"))
+            self._files[scope] = os.path.normpath(path) if path else ""
         line = int(self.field(location or subprogram, "line") or 0)
         column = int(self.field(location, "column") or 0)
-        return Place(os.path.normpath(path) if path else "", line, column, self.field(subprogram, "name"))
+        return Place(self._files[scope], line, column, self.field(subprogram, "name"))
 
     def variable_is_signed(self, variable: str) -> bool | None:
         return self._is_signed(self.field(variable, "type"))

@@ -7,6 +7,7 @@ run goes on and one fault hides no other.
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from verifier.replay.native.ir_text import Instruction, Module, operand, split_list, split_type
 from verifier.replay.native.sites import Checker
@@ -55,9 +56,14 @@ class Access:
 
 
 def access_of(step: Instruction) -> Access | None:
-    if not (match := _ACCESS.match(step.text)):
-        return None
-    operands = [_ORDERING.sub("", each) for each in split_list(step.text[match.end() :])]
+    return _access(step.text) if _ACCESS.match(step.text) else None
+
+
+@lru_cache(maxsize=1 << 16)  # Every pass asks, and unoptimised code repeats itself.
+def _access(text: str) -> Access:
+    match = _ACCESS.match(text)
+    assert match is not None
+    operands = [_ORDERING.sub("", each) for each in split_list(text[match.end() :])]
     is_plain = match[1] in ("load", "store")
     type_, value = split_type(operands[0 if is_plain else -2])
     pointer = operands[is_plain].partition("ptr ")[2]
