@@ -116,9 +116,18 @@ def test_the_action_uses_no_step_that_needs_node_20():
 def test_pytest_finds_specs_in_folders_that_it_passes_over_but_no_python(scale, write, tmp_path):
     scale(folder="dist"), scale(folder="ops/build/deep"), scale(folder="node_modules")
     write("dist/conftest.py", "raise SystemExit"), write("dist/test_copy.py", "def test(): pass")
-    command = [sys.executable, "-m", "pytest", "-qp", "verifier.cli.pytest_plugin", "--guardproof", "--co"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "verifier.cli.pytest_plugin",
+        "--guardproof",
+        "--co",
+    ]
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     done = subprocess.run(
         [*command, "--ignore=node_modules"], cwd=tmp_path, env=environment, capture_output=True
     )
-    assert re.findall(rb"(\S+)::", done.stdout) == [b"dist/scale.toml", b"ops/build/deep/scale.toml"]
+    assert sorted(re.findall(rb"(\S+)::", done.stdout)) == [b"dist/scale.toml", b"ops/build/deep/scale.toml"]

@@ -110,3 +110,11 @@ def test_a_known_launch_limit_does_not_excuse_another(gate):
 def test_sizes_may_trade_against_each_other_but_not_fall(witness, expected):
     known = KnownFinding("a", {}, "", Kind.WRAP, identity="x", witness={"rows": 1000, "cols": 1000})
     assert is_easier(replace(known, witness=witness), known) == expected
+
+
+@pytest.mark.parametrize(
+    "harder", [{"witness": {"a": 1, "b": 999}}, {"null_buffers": ("x",)}, {"earlier_call": {"a": 1, "b": 1}}]
+)
+def test_a_fault_can_be_easier_to_reach_with_the_same_memory(harder):
+    now = KnownFinding("a", {}, "", Kind.WRAP, identity="x", witness={"a": 2, "b": 1}, memory_bytes=64)
+    assert (is_easier(now, replace(now, **harder)), is_easier(replace(now, **harder), now)) == (True, False)

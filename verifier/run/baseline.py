@@ -105,6 +105,8 @@ def _entry(spec: str, outcome: Outcome, finding: JudgedFinding) -> KnownFinding:
         finding.witness,
         finding.device,
         finding.memory_bytes,
+        finding.null_buffers,
+        finding.earlier_call,
     )
 
 

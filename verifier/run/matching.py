@@ -40,9 +40,11 @@ def pair(findings: Sequence[JudgedFinding], earlier: Sequence[Witnessed]) -> Pai
 
 
 def is_easier(one: Witnessed, other: Witnessed) -> bool:
-    """Whether one witness is smaller in some size and larger in none, or else costs clearly less."""
+    """Whether one witness needs less, is smaller in some size and larger in none, or costs clearly less."""
     if not one.identity or not other.identity:
         return False  # a baseline of format 1 has no witnesses
+    if set(other.null_buffers) - set(one.null_buffers) or (other.earlier_call and not one.earlier_call):
+        return True
     ours, theirs = _sizes(one), _sizes(other)
     shared = ours.keys() & theirs.keys()
     is_smaller = any(ours[name] < theirs[name] for name in shared)
@@ -52,7 +54,8 @@ def is_easier(one: Witnessed, other: Witnessed) -> bool:
         return False
     has_buffers = one.memory_bytes and other.memory_bytes
     cost, bar = (one.memory_bytes, other.memory_bytes) if has_buffers else (_volume(one), _volume(other))
-    return 100 * cost < (100 - _TOLERANCE_PERCENT) * bar
+    # Not every size adds to a buffer.
+    return 100 * cost < (100 - _TOLERANCE_PERCENT) * bar or 2 * _volume(one) < _volume(other)
 
 
 def _is_same_fault(finding: JudgedFinding, earlier: Witnessed) -> bool:

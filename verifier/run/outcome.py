@@ -55,6 +55,8 @@ class KnownFinding:
     witness: Mapping[str, int] = field(default_factory=dict)
     device: Mapping[str, int] = field(default_factory=dict)
     memory_bytes: int = 0
+    null_buffers: tuple[str, ...] = ()
+    earlier_call: Mapping[str, int] | None = None
 
 
 @dataclass(frozen=True)
