@@ -5,6 +5,10 @@ from ir.support import assert_module_is_well_formed, compiled
 
 from verifier.frontend import Build, compile_program, toolchain
 
+CCCL_HEADERS = """
+    cub/cub.cuh cub/device/device_scan.cuh cuda/bit cuda/functional cuda/std/array cuda/std/cmath
+    cuda/std/complex cuda/std/limits cuda/std/optional cuda/std/span cuda/std/tuple
+"""
 SYSTEM_HEADERS = """
     alloca.h assert.h atomic bitset cctype chrono cinttypes complex cstdarg ctime deque dlfcn.h fstream
     iomanip malloc.h math.h mutex queue random set stdlib.h string.h strings.h sys/time.h thread
@@ -30,6 +34,6 @@ def test_everyday_code_compiles_and_needs_no_function_that_lacks_a_body(target: 
 @pytest.mark.parametrize(("target", "std"), [("sm_80", "c++17"), ("gfx1100", "c++20")])
 def test_all_headers_compile_together_with_the_systems(tmp_path: Path, target: str, std: str) -> None:
     paths = (path.relative_to(toolchain.HEADERS) for path in toolchain.HEADERS.rglob("*") if path.is_file())
-    ours = sorted(str(path) for path in paths if path.parts[0] != "guardproof")
+    ours = [*sorted(str(path) for path in paths if path.parts[0] != "guardproof"), *CCCL_HEADERS.split()]
     text = "".join(f"#include <{name}>\n" for name in (*ours, *SYSTEM_HEADERS.split())) + "void f() {}"
     assert compiled(tmp_path, text, target, std=std, keep=("f",)).signature("f").name == "f"

@@ -6,6 +6,16 @@ ONE_THREAD = "\nvoid run(float* x, int n) { kernel<<<1, 1>>>(x, n); }"
 FOUR = '[buffers]\nx = "4"'
 
 
+def test_a_macro_may_expand_to_a_pragma(check, faults):
+    code = """#define UNROLL #pragma unroll 2
+    __global__ void kernel(float* x, int n) {
+      UNROLL
+      for (int i = 0; i < n; ++i) x[i] = 0;
+    }
+    void run(float* x, int n) { kernel<<<1, 1>>>(x, n); }"""
+    assert faults(check(code, f'assume = ["1 <= n <= 32"]\n{FOUR}')) == [("out-of-bounds", {"n": 5})]
+
+
 def test_a_special_register_may_have_one_percent_sign(check, faults):
     code = """__global__ void kernel(float* x, int n) {
       unsigned lane;

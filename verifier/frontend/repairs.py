@@ -1,4 +1,5 @@
 """Supplies what nvcc lets code leave out, and clang does not: `template`, `typename`, and a `%` in PTX.
+A macro that expands to `#pragma` becomes `_Pragma`.
 
 The user's files are never changed: clang reads a mended copy under the original's name.
 """
@@ -16,6 +17,9 @@ _MEMBER_TEMPLATE = re.compile(rb"(?:::|\.|->)\s*(\w+)\s*<")
 
 # In a string, before the name of a special register. `%n0` would be an operand with a modifier.
 _LONE_PERCENT = re.compile(rb'(?<!%)%(?=[A-Za-z_]{2}[^"]*"(?:[^"]*"[^"]*")*[^"]*$)')
+
+_MACRO_NOTE = re.compile(r"^(.+?):\d+:\d+: note: expanded from macro .*\n.*define\s+\w+\s+#\s*pragma", re.M)
+_PRAGMA_MACRO = re.compile(rb"^([ \t]*#[ \t]*define[ \t]+\w+[ \t]+)#[ \t]*pragma[ \t]+([\w ]*\w)", re.M)
 
 
 class Repairs:
@@ -43,7 +47,15 @@ class Repairs:
         for path, row, position, keyword in sorted(insertions, reverse=True):
             texts[path][row] = texts[path][row][:position] + keyword + texts[path][row][position:]
             self.files[path] = b"".join(texts[path])
-        return bool(insertions)
+        return self._learn_pragmas(messages) or bool(insertions)
+
+    def _learn_pragmas(self, messages: str) -> bool:
+        mended = False
+        for path in filter(Path.is_file, {Path(file).resolve() for file in _MACRO_NOTE.findall(messages)}):
+            text, count = _PRAGMA_MACRO.subn(rb'\1_Pragma("\2")', self.files.get(path) or path.read_bytes())
+            if count:
+                self.files[path], mended = text, True
+        return mended
 
     def flags(self, folder: Path) -> list[str]:
         """Write the copies into a folder, and return the `-cc1` flags that make clang read them."""

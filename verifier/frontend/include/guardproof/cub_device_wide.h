@@ -40,6 +40,18 @@ struct DeviceSelect {
   GUARDPROOF_DEVICE_WIDE(Unique)
 };
 
+struct DeviceHistogram {
+  GUARDPROOF_DEVICE_WIDE(HistogramEven)
+  GUARDPROOF_DEVICE_WIDE(HistogramRange)
+};
+
+struct DeviceRunLengthEncode {
+  GUARDPROOF_DEVICE_WIDE(Encode)
+};
+
+struct DevicePartition : DeviceSelect {};
+struct DeviceMergeSort : DeviceRadixSort {};
+struct DeviceSegmentedSort : DeviceRadixSort {};
 struct DeviceSegmentedReduce : DeviceReduce {};
 struct DeviceSegmentedRadixSort : DeviceRadixSort {};
 }  // namespace cub

@@ -23,6 +23,7 @@ struct GUARDPROOF_ONE {
   constexpr GUARDPROOF_ONE(_Storage number) : __value(number) {}
   constexpr GUARDPROOF_ONE(const __raw& raw) : __value(__builtin_bit_cast(GUARDPROOF_STORAGE, raw.x)) {}
   constexpr operator float() const { return __value; }
+  GUARDPROOF_INLINE operator __raw() const volatile { return {__builtin_bit_cast(unsigned short, GUARDPROOF_STORAGE(__value))}; }
   // The vendors' name for the bits, which libcu++ reads and writes.
   __declspec(property(get = __bits, put = __set_bits)) unsigned short __x;
   constexpr unsigned short __bits() const { return __builtin_bit_cast(unsigned short, __value); }
