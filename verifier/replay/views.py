@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+_MOST_AXES = 8  # The gaps between any further, shorter ones count as elements.
+
 
 def gapped_view(shape: Sequence[int], strides: Sequence[int], width: int) -> list[int]:
     """Return the bytes of a run, then each axis's size, stride and reach; or nothing if there is no gap."""
@@ -17,4 +19,6 @@ def gapped_view(shape: Sequence[int], strides: Sequence[int], width: int) -> lis
         else:
             axes[:0] = size, stride, reach
         reach += (size - 1) * stride
+    if len(axes) > 3 * _MOST_AXES:
+        axes, run = axes[: 3 * _MOST_AXES], axes[3 * _MOST_AXES - 1]
     return [run, *axes] if axes else []

@@ -92,6 +92,14 @@ __global__ void first(const int* from, int* out) {
   out[0] = *from;  // 27 out-of-bounds 1 0, 28 out-of-bounds 1 0, 29 out-of-bounds 1 0, 30 out-of-bounds 145 1
 }
 
+__global__ void hold(int bytes) {
+  for (int pass = 0; pass < 3; ++pass) {
+    char* const block = new char[bytes];
+    *block = 1;  // 36 out-of-bounds 262145 262144
+    delete[] block;
+  }
+}
+
 // Copies of what is written in part, which are no fault.
 __global__ void pad(Item* items, Item given) {
   Item item;
@@ -153,6 +161,7 @@ int run(int which, int n, float* x, int* out, Item* items, float* view) {
     case 33: cudaMemcpy(layout.pads.data(), out, n, cudaMemcpyDefault); break;  // 33 out-of-bounds 9 8
     case 34: memset(layout.sizes + 1, 0, n); break;  // 34 out-of-bounds 13 12
     case 35: cudaMemset(view, 0, n); break;  // 35 out-of-bounds 13 12
+    case 36: hold<<<2, 32>>>(n); break;
     default: one_thread<<<1, 1>>>(which, n, out, view, layout);
   }
   return 0;

@@ -150,9 +150,8 @@ bool allows_elsewhere(uint64_t address, uint64_t width, unsigned align, int mode
   }
   if (const HeapBlock* const block = heap_block_at(address)) {
     const uint64_t offset = address - block->base;
-    const Reason reason = block->on_device != (device::running_thread() != nullptr) ? Reason::other_side
-                          : block->is_freed                                         ? Reason::freed
-                                                                                    : Reason::outside;
+    const bool is_foreign = !block->is_registered && block->on_device != (device::running_thread() != nullptr);
+    const Reason reason = is_foreign ? Reason::other_side : block->is_freed ? Reason::freed : Reason::outside;
     if (reason != Reason::outside || offset > block->bytes || width > block->bytes - offset)
       return refuse(site, {block->on_device ? kDeviceHeap : kHostHeap, mode, 0, int64_t(offset), width, block->bytes, reason});
   } else if (!device::owns(address)) {

@@ -71,11 +71,13 @@ struct Region {
   const Buffer* buffer;
   bool is_freed;
   Memory memory;
+  bool may_be_freed = false;  // by the runtime, which allocated it
 };
 
 struct HeapBlock {
   uint64_t base, bytes;
   bool on_device, is_new, is_freed;
+  bool is_registered = false;  // with the runtime, so that kernels may touch it
 };
 
 struct Launch {
@@ -95,11 +97,14 @@ struct Thread {
 
 extern Program program;
 extern std::deque<Region> regions;
-extern uint64_t largest_refused_allocation;
+extern uint64_t largest_refused_allocation, device_heap_bytes;
+extern bool has_registered_variable;  // of the host, which opens them all to kernels
 
 Region& add_region(const Extent& extent, const std::string& description, Memory memory);
 // The block that an address of the heap was meant for, or null for any other address.
 HeapBlock* heap_block_at(uint64_t address);
+// The threads of a block have ended, and no longer hold what they have freed.
+void settle_device_heap();
 // Whether an address lies in one of the host's globals, or on its stack.
 bool is_variable_of_host(uint64_t address);
 Fault fault_at(int site, int caller, const Thread* thread);
@@ -111,6 +116,7 @@ void report_access(int site, int caller, const BadAccess& access, const Thread* 
 
 // Which bytes nothing has written. These do nothing unless the program tracks writes.
 namespace marks {
+extern bool misses_writes;  // some were left out or come too late, so no report is certain
 void set_unwritten(uint64_t address, uint64_t bytes);
 void set_written(uint64_t address, uint64_t bytes);
 void copy(uint64_t to, uint64_t from, uint64_t bytes);
@@ -118,6 +124,8 @@ void copy(uint64_t to, uint64_t from, uint64_t bytes);
 
 namespace device {
 extern const bool tracks_writes;  // whether its kernels can
+void register_host_memory();
+void limit_heap(uint64_t bytes);
 void open();
 Extent allocate(uint64_t bytes, uint64_t skew);
 void release(const Region& region);

@@ -34,19 +34,26 @@ struct View {
   struct Axis {
     uint64_t size, stride, reach;  // `reach` is the span of the axes after it, and of a run
   };
+  static constexpr int kMostAxes = 8;  // as in views.py
   int rank;  // 0 where it has no gaps
   uint64_t run;
   const Axis* axes;
 
   // How many of its bytes follow one another from `offset`, in one run; 0 in a gap.
-  GUARDPROOF_ANYWHERE uint64_t run_from(uint64_t offset, int first = 0) const {
-    if (first == rank) return offset < run ? run - offset : 0;
-    const Axis& axis = axes[first];
-    // Where axes interleave, several indices may reach the offset.
-    uint64_t index = offset / axis.stride < axis.size ? offset / axis.stride + 1 : axis.size;
-    while (index-- && offset - index * axis.stride < axis.reach)
-      if (const uint64_t left = run_from(offset - index * axis.stride, first + 1)) return left;
-    return 0;
+  // It is a template because a kernel that calls a recursive function has no known stack size.
+  template <int kFirst = 0>
+  GUARDPROOF_ANYWHERE uint64_t run_from(uint64_t offset) const {
+    if constexpr (kFirst < kMostAxes) {
+      if (kFirst < rank) {
+        const Axis& axis = axes[kFirst];
+        // Where axes interleave, several indices may reach the offset.
+        uint64_t index = offset / axis.stride < axis.size ? offset / axis.stride + 1 : axis.size;
+        while (index-- && offset - index * axis.stride < axis.reach)
+          if (const uint64_t left = run_from<kFirst + 1>(offset - index * axis.stride)) return left;
+        return 0;
+      }
+    }
+    return offset < run ? run - offset : 0;
   }
 
   GUARDPROOF_ANYWHERE bool holds(uint64_t offset, uint64_t width) const {

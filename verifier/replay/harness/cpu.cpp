@@ -77,6 +77,7 @@ void run_one_block(const Launch& launch, const Triple& block) {
     marks::set_unwritten(regions[shared].extent.base, regions[shared].extent.bytes);
   std::copy_n(block.begin(), 3, __guardproof_indices + 3);
   run_block(__guardproof_kernels[launch.kernel], launch, is_witness ? &current.witness_thread : nullptr);
+  settle_device_heap();
 }
 
 // The corners of the grid, where sizes go wrong.
@@ -88,6 +89,7 @@ std::set<Triple> corner_blocks(const Triple& grid) {
 }
 
 void run_grid(const Launch& launch) {
+  marks::misses_writes |= !current.max_threads;
   if (!current.max_threads) return note("partial", "no block of " + program.kernels[launch.kernel].name + " was run");
   const Triple &grid = launch.grid, &witness = current.witness_block;
   const bool has_witness = is_witness_launch(launch) && witness[0] < grid[0] &&
@@ -97,6 +99,8 @@ void run_grid(const Launch& launch) {
   const auto run_other = [&](const Triple& block) {
     if (!has_witness || block != witness) run_one_block(launch, block);
   };
+  // Blocks that cooperate would write for each other.
+  marks::misses_writes |= !is_whole || (launch.is_cooperative && blocks > 1);
   if (!is_whole)
     note("partial",
          format("of the %" PRIu64 " blocks of %s, only %sthose at the grid's corners were run", blocks,
@@ -146,6 +150,7 @@ int device::region_at(uint64_t address) {
 
 bool device::owns(uint64_t address) {
   const char* pointer = reinterpret_cast<const char*>(address);
+  if (has_registered_variable && is_variable_of_host(address)) return true;
   if (pointer >= __ehdr_start && pointer < _end) return !launch_frame || !is_variable_of_host(address);
   if (!launch_frame) {
     // An offset from the null pointer of a failed allocation may be as large as that allocation.
@@ -157,6 +162,8 @@ bool device::owns(uint64_t address) {
 }
 
 void device::touch_from_host() {}
+void device::register_host_memory() {}
+void device::limit_heap(uint64_t) {}
 void device::expect_local_arrays() { window_at(uint64_t(launch_frame)) = {}; }
 
 const Thread* device::running_thread() {

@@ -12,6 +12,9 @@ namespace {
 // A module's own variables lie this close together.
 constexpr uint64_t kModuleBytes = uint64_t{1} << 32;
 
+// All that kernels have allocated lies between these addresses. Only the CPU checks each block.
+__device__ unsigned long long heap_start = ~0ull, heap_end = 0;
+
 // The first thread to fail at a site writes its record.
 __device__ void publish(int slot, uint64_t a, uint64_t b, const BadAccess* access) {
   int* const claimed = __guardproof_state.claimed + slot;
@@ -71,11 +74,27 @@ __device__ int __guardproof_allows(void* pointer, uint64_t width, unsigned align
     if (mode & kWrite && extent.written) mark(extent.written, offset, width);
     return true;
   }
-  if (__isGlobal(pointer) && address - uint64_t(&__guardproof_state) + kModuleBytes > 2 * kModuleBytes)
+  const bool is_in_heap = address >= *static_cast<volatile unsigned long long*>(&heap_start) &&
+                          address < *static_cast<volatile unsigned long long*>(&heap_end);
+  if (__isGlobal(pointer) && !is_in_heap && address - uint64_t(&__guardproof_state) + kModuleBytes > 2 * kModuleBytes)
     return refuse(site, {kNoRegion, mode, 0, int64_t(address), width, 0});
   if (!aligned) return refuse(site, {kNoRegion, mode, align, int64_t(address), width, 0});
   return !__isShared(pointer) || allows_shared(pointer, width, mode, site);
 }
+
+__device__ void* __guardproof_heap_malloc(uint64_t bytes) {
+  void* const block = malloc(bytes);
+  if (block) atomicMin(&heap_start, uint64_t(block)), atomicMax(&heap_end, uint64_t(block) + bytes);
+  return block;
+}
+
+__device__ void* __guardproof_heap__Znwm(uint64_t bytes) { return __guardproof_heap_malloc(bytes); }
+__device__ void* __guardproof_heap__Znam(uint64_t bytes) { return __guardproof_heap_malloc(bytes); }
+__device__ void __guardproof_heap_free(void* block) { free(block); }
+__device__ void __guardproof_heap__ZdlPv(void* block) { free(block); }
+__device__ void __guardproof_heap__ZdlPvm(void* block, uint64_t) { free(block); }
+__device__ void __guardproof_heap__ZdaPv(void* block) { free(block); }
+__device__ void __guardproof_heap__ZdaPvm(void* block, uint64_t) { free(block); }
 
 __device__ void __guardproof_report(int site, uint64_t a, uint64_t b) { publish(2 * site, a, b, nullptr); }
 __device__ void __guardproof_halt() { asm volatile("exit;"); }

@@ -70,8 +70,6 @@ void note(const char* event, const std::string& text) {
   if (said.insert(text).second) print_event(event, member("text", text));
 }
 
-bool has_run_in_part() { return ran_in_part; }
-
 void finish(const char* status, const std::string& reason) {
   print_event("end", member("status", status) + member("reason", reason));
   _exit(kFinished);

@@ -131,6 +131,8 @@ void device::touch_from_host() {
   if (!current.host_memory) retry_with_host_memory();
 }
 
+void device::register_host_memory() { finish("not run", "only the CPU lets kernels touch registered memory"); }
+void device::limit_heap(uint64_t bytes) { cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes); }
 void device::expect_local_arrays() {}
 const Thread* device::running_thread() { return nullptr; }
 

@@ -18,8 +18,8 @@ struct Run {
   uint64_t offset, count, width, value;
 };
 
-// The first three are as in guardproof/primitives.h. Both sides may touch all but device and host memory.
-enum class Memory { device, managed, pinned, unknown, host, shared };
+// The first four are as in guardproof/primitives.h. Both sides may touch all but device and host memory.
+enum class Memory { device, managed, pinned, host, unknown, shared };
 
 struct Buffer {
   std::string name;
@@ -78,7 +78,6 @@ Fault fault_of(const char* kind, const std::string& message);
 void report(const Fault& fault);
 // "device", "emulated", or "partial" when some of the work was left out.
 void note(const char* event, const std::string& text);
-bool has_run_in_part();
 // "accepted", "rejected", "stopped", "crashed" or "not run".
 [[noreturn]] void finish(const char* status, const std::string& reason = "");
 [[noreturn]] void retry_with_host_memory();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <new>
 
 #include "checked.h"
@@ -12,9 +13,27 @@ namespace guardproof {
 namespace {
 
 constexpr uint64_t kHeapBytes = uint64_t{1} << 38, kHeapGap = 64, kHeapPage = 4096;
-constexpr uint64_t kDeviceHeapBytes = 8 << 20;
 
 uint64_t heap_start = 0, heap_used = 0, device_heap_used = 0;
+
+// The threads of a block run at once on a GPU, so each holds the most that it has needed until all end.
+struct Share {
+  int64_t live = 0, peak = 0;
+};
+std::map<Triple, Share> shares;
+
+Share& running_share() {
+  const unsigned* const index = device::running_thread()->thread;
+  return shares[{index[0], index[1], index[2]}];
+}
+
+bool take_from_device(uint64_t bytes) {
+  Share& share = running_share();
+  const uint64_t more = bytes - std::min<uint64_t>(bytes, share.peak - share.live);
+  if (more > device_heap_bytes - std::min(device_heap_bytes, device_heap_used)) return false;
+  share.live += bytes, share.peak += more, device_heap_used += more;
+  return true;
+}
 
 // In the order of their addresses. The source's globals may allocate, and may outlive any of ours.
 std::vector<HeapBlock>& heap_blocks() {
@@ -26,12 +45,11 @@ bool is_in_heap(uint64_t address) { return heap_start && address - heap_start < 
 
 void* take(uint64_t bytes, bool is_new) {
   const bool on_device = device::running_thread();
-  if (on_device ? bytes > kDeviceHeapBytes - device_heap_used : bytes > kHeapBytes / 2) return nullptr;
+  if (on_device ? !take_from_device(bytes) : bytes > kHeapBytes / 2) return nullptr;
   if (!heap_start) heap_start = uint64_t(map_sparse(kHeapBytes));
   const uint64_t base = heap_start + heap_used + kHeapGap;
   heap_used += (bytes + 15) / 16 * 16 + 2 * kHeapGap;
   if (heap_used > kHeapBytes) finish("not run", "too little memory: the heap has no addresses left");
-  device_heap_used += on_device ? bytes : 0;
   heap_blocks().push_back({base, bytes, on_device, is_new, false});
   marks::set_unwritten(base, bytes);
   return reinterpret_cast<void*>(base);
@@ -39,7 +57,7 @@ void* take(uint64_t bytes, bool is_new) {
 
 void discard(HeapBlock& block) {
   block.is_freed = true;
-  device_heap_used -= block.on_device ? block.bytes : 0;
+  if (block.on_device) running_share().live -= block.bytes;
   marks::set_written(block.base, block.bytes);
   const uint64_t first = (block.base + kHeapPage - 1) / kHeapPage, end = (block.base + block.bytes) / kHeapPage;
   if (first < end) madvise(reinterpret_cast<void*>(first * kHeapPage), (end - first) * kHeapPage, MADV_DONTNEED);
@@ -67,6 +85,13 @@ void give_back(void* pointer, bool is_delete) {
 }
 
 }  // namespace
+
+uint64_t device_heap_bytes = 8 << 20;
+
+void settle_device_heap() {
+  for (const auto& [thread, share] : shares) device_heap_used -= share.peak - share.live;
+  shares.clear();
+}
 
 HeapBlock* heap_block_at(uint64_t address) {
   if (!is_in_heap(address)) return nullptr;

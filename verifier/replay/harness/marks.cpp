@@ -88,8 +88,7 @@ void report_use(uint64_t mark, int site, int use, bool certain) {
   static std::set<std::pair<int, bool>> seen;
   site = site ? site : __guardproof_caller;
   const int origin = site_of(mark) ? site_of(mark) : site;
-  // A block that was not run may be the one that writes it.
-  certain &= !has_run_in_part();
+  certain &= !marks::misses_writes;
   if (!seen.emplace(origin, certain).second) return;
   Fault fault = fault_at(origin, 0, device::running_thread());
   fault.kind = "uninitialised", fault.certain = certain;
@@ -124,6 +123,8 @@ bool has_states(uint64_t address, uint64_t bytes) {
 }
 
 }  // namespace
+
+bool marks::misses_writes = false;
 
 void marks::set_unwritten(uint64_t address, uint64_t bytes) { set_states(address, bytes, kUnwritten); }
 void marks::set_written(uint64_t address, uint64_t bytes) { set_states(address, bytes, kWritten); }
@@ -184,6 +185,11 @@ void __guardproof_copy_marks(uint64_t to, uint64_t from, uint64_t bytes, int sit
 void __guardproof_fill_marks(uint64_t address, uint64_t bytes, uint64_t mark, int site) {
   if (mark && bytes && buffer_at(address)) report_use(mark, site, kUseInBuffer, true);
   else set_states(address, bytes, mark ? state_for(site_of(mark)) : kWritten);
+}
+
+// It holds zeros, so that a run does not depend on what the stack held.
+void __guardproof_begin_variable(void* variable, uint64_t bytes) {
+  marks::set_unwritten(uint64_t(memset(variable, 0, bytes)), bytes);
 }
 
 // Code without checks gets this pointer, and may write what lies there.

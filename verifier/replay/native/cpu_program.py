@@ -110,7 +110,8 @@ def _build(unit: Unit, folder: Path) -> Path:
 
 def _features() -> list[str]:
     with contextlib.suppress(OSError):
-        return ["f16c"] if " f16c " in Path("/proc/cpuinfo").read_text() else []
+        known = Path("/proc/cpuinfo").read_text().split()
+        return [feature for feature in ("f16c", "fma") if feature in known]
     return []
 
 

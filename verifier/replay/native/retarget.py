@@ -178,7 +178,7 @@ def device_for_ptx(module: Module, skews: Mapping[str, int]) -> tuple[str, str]:
     for function in module.functions.values():
         _set_linkage(function, "" if is_kernel(function) else "internal ")
         function.header = _KERNEL.sub("ptx_kernel ", function.header)
-    shared, renamed = [], {}
+    shared, renamed = [], _heap_functions(module)
     for name in sorted(module.shared):
         size, body = module.size(module.global_type(name)), module.globals.pop(name)
         renamed[name] = f"addrspacecast (ptr addrspace(3) {name} to ptr)"

@@ -22,11 +22,24 @@ def shared_skews(module: Module, kernels: Iterable[Collection[str]]) -> dict[str
     """
     alignments: dict[str, int] = {}
     for variables in kernels:
-        static = [name for name in variables if not module.globals[name].startswith("external ")]
+        static = [name for name in sorted(variables) if not module.globals[name].startswith("external ")]
         for name in static:
-            own = int(re.findall(r", align (\d+)", module.globals[name])[-1])
-            ends = (module.size(module.global_type(other)) for other in static if other != name)
-            starts = [end + -end % own for end in ends if end]
+            others = [other for other in static if other != name]
+            ends = _ends(module, others) | _ends(module, others[::-1])
+            starts = [end + -end % _alignment(module, name) for end in ends if end]
             least = min([WIDEST_ACCESS, *(start & -start for start in starts)])
             alignments[name] = max(alignments.get(name, 1), least)
     return {name: alignment % WIDEST_ACCESS for name, alignment in alignments.items()}
+
+
+def _ends(module: Module, variables: Iterable[str]) -> set[int]:
+    """Where any choice of these variables ends, in this order, within the widest access."""
+    ends = {0}
+    for name in variables:
+        size, alignment = module.size(module.global_type(name)), _alignment(module, name)
+        ends |= {(end + -end % alignment + size) % WIDEST_ACCESS for end in ends}
+    return ends
+
+
+def _alignment(module: Module, name: str) -> int:
+    return int(re.findall(r", align (\d+)", module.globals[name])[-1])

@@ -34,6 +34,7 @@ declare i64 @__guardproof_load_mark(ptr, i64, i32)
 declare void @__guardproof_store_mark(ptr, i64, i64, i32)
 declare void @__guardproof_copy_marks(ptr, i64, i64, i32)
 declare void @__guardproof_fill_marks(ptr, i64, i64, i32)
+declare void @__guardproof_begin_variable(ptr, i64)
 declare void @__guardproof_lend(ptr)
 define internal void @marks.use(i64 %mark, i32 %site, i32 %use) alwaysinline {{
   %is_marked = icmp ne i64 %mark, 0
@@ -103,7 +104,9 @@ _CAST = re.compile(r"(trunc|zext|sext) (?:[a-z]+ )*(i\d+) (\S+) to (i\d+)")
 _DIVISION = re.compile(r"[su](?:div|rem) ")
 _BIT_OPERATIONS = ("and", "or", "xor", "shl", "lshr", "ashr", "shufflevector")
 _ALLOCATION = re.compile(r"@(?:malloc|calloc|realloc|_Zn[wa]m.*|__guardproof_(?:try_)?allocate)$")
-_KEEPS_MEMORY = re.compile(r"@(?:llvm\.(?!va_)|__ubsan_|free$|_Zd[la]|__guardproof_(?:free|compile|require))")
+_KEEPS_MEMORY = re.compile(
+    r"@(?:llvm\.(?!va_)|__ubsan_|free$|_Zd[la]|__guardproof_(?:free|compile|require|lies_in))"
+)
 
 
 class _Use(IntEnum):  # as in harness/marks.cpp
@@ -195,7 +198,7 @@ class _Marking:
             self._use(step, rest[0], _Use.SIZE)
             count = self._checker.as_i64(step, *operand(rest[0]), signed=False)
             size = self._checker.value(step, f"mul i64 {count}, {size}")
-        step.after.append(_filling(step.result, size, str(_UNWRITTEN)))
+        step.after.append(f"call void @__guardproof_begin_variable(ptr {step.result}, i64 {size})")
 
     def _leave(self, step: Instruction) -> None:
         if step.text != "ret void":
