@@ -55,7 +55,8 @@ def test_launch_bounds_are_kept(program: Program) -> None:
 
 
 def test_static_shared_memory_counts_callees_but_not_dynamic_arrays(program: Program) -> None:
-    assert kernel_returned_by(program, "tiled_address").static_shared == 64 * 4 + 3 * 8
+    padding = 8 if program.build.target == "sm_90" else 0  # NVIDIA starts dynamic arrays at 16 bytes
+    assert kernel_returned_by(program, "tiled_address").static_shared == 64 * 4 + 3 * 8 + padding
     assert kernel_returned_by(program, "plain_address").static_shared == 0
 
 

@@ -72,8 +72,8 @@ def test_a_tensor_map_is_encoded_through_the_drivers_entry_point(check, faults):
       cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &found, cudaEnableDefault);
       CUtensorMap map;
       const cuuint64_t lengths[] = {64, 64}, strides[] = {128, 0};
-      const cuuint32_t ones[] = {1, 1, 1};
+      const cuuint32_t box[] = {16, 1, 1}, ones[] = {1, 1, 1};
       const auto encode = PFN_cuTensorMapEncodeTiled(found);
-      encode(&map, {}, rank, nullptr, lengths, strides, ones, ones, {}, {}, {}, {});
+      encode(&map, {}, rank, nullptr, lengths, strides, box, ones, {}, {}, {}, {});
     }"""
-    assert faults(check(code, 'assume = ["rank <= 3"]\nhost_only = true')) == [("out-of-bounds", {"rank": 3})]
+    assert faults(check(code, 'assume = ["1 <= rank <= 3"]\nhost_only = true')) == [("out-of-bounds", {"rank": 3})]

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from importlib import metadata
 from pathlib import Path
 
-from verifier.cache_dir import cache_dir
+from verifier.cache_dir import cache_dir, mark_used
 from verifier.frontend import toolchain
 from verifier.frontend.lone_kernel import lone_kernel
 from verifier.targets import MAX_THREAD_REGISTERS, Target, registers_that_fit
@@ -19,7 +19,6 @@ from verifier.targets import MAX_THREAD_REGISTERS, Target, registers_that_fit
 _WHEEL, _PROGRAM = "nvidia-cuda-nvcc-cu12", "nvidia/cuda_nvcc/bin/ptxas"
 _OLDER_NAMES = {(11, 0): "sm_101"}  # as this ptxas knows them
 _OPTIMISE = ("-O3", "-funroll-loops", "-mllvm", "-unroll-threshold=2000")  # nvcc unrolls more than clang does
-_MOST_FILES = 4096
 
 
 class Uncounted(Exception):
@@ -73,14 +72,12 @@ def count_registers(text: str, symbol: str, target: Target, limit: str | None) -
     with contextlib.suppress(OSError, ValueError):
         count, copy = map(int, path.read_text().split())  # twice, so that damage shows
         if count == copy:
+            mark_used(path)
             return Registers(count, cap)
     count = _assemble(assembler, ir, name, cap)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{count} {count}\n")
-        if len(files := list(path.parent.iterdir())) > _MOST_FILES:
-            for old in sorted(files, key=os.path.getmtime)[: _MOST_FILES // 2]:
-                old.unlink()
     return Registers(count, cap)
 
 
