@@ -7,7 +7,12 @@ import time
 from pathlib import Path
 
 # Each folder of the cache, with the most files and bytes that it may hold.
-PARTS = {"results": (50_000, 2**29), "headers": (32, 2**30), "objects": (256, 2**28), "registers": (4096, 2**20)}
+PARTS = {
+    "results": (50_000, 2**29),
+    "headers": (32, 2**30),
+    "objects": (256, 2**28),
+    "registers": (4096, 2**20),
+}
 _MOST_IDLE_SECONDS = 30 * 24 * 3600
 
 

@@ -76,4 +76,6 @@ def test_a_tensor_map_is_encoded_through_the_drivers_entry_point(check, faults):
       const auto encode = PFN_cuTensorMapEncodeTiled(found);
       encode(&map, {}, rank, nullptr, lengths, strides, box, ones, {}, {}, {}, {});
     }"""
-    assert faults(check(code, 'assume = ["1 <= rank <= 3"]\nhost_only = true')) == [("out-of-bounds", {"rank": 3})]
+    assert faults(check(code, 'assume = ["1 <= rank <= 3"]\nhost_only = true')) == [
+        ("out-of-bounds", {"rank": 3})
+    ]

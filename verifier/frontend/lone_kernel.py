@@ -23,7 +23,9 @@ _PARAMETER = re.compile(r"(?:^|, )(ptr(?: addrspace\(\d+\))?|i\d+|half|bfloat|fl
 _SCALAR = re.compile(r"(void|ptr|i\d+|half|bfloat|float|double|<[^>]*>|\{.*\}|%\S+) $")
 _FLOATS = ("half", "bfloat", "float", "double")
 # NVPTX has no instruction for these, and a real build takes them from a library.
-_LIBRARY = re.compile(r"llvm\.(pow|exp|log|a?sin|a?cos|a?tan|ldexp|frexp|modf)\w*\.")
+_LIBRARY = re.compile(
+    r"@llvm\.(?=(?:pow|exp(?!e)|log|a?sin|a?cos|a?tan|ldexp|frexp|modf|ll?r(?:ound|int))\w*\.)"
+)
 
 _INDICES = [f"{group}.{axis}" for group in ("tid", "ctaid", "ntid", "nctaid") for axis in "xyz"]
 _INDEX = "\n".join(
@@ -95,7 +97,7 @@ def lone_kernel(text: str, symbol: str) -> str:
         return " ".join(["", *_KEPT_ATTRIBUTES.findall(index.attributes.get(group[1], ""))])
 
     code = re.sub(r" (#\d+)(?=[ ,\n]|$)", attributes, _LOOP.sub(with_hint, "\n".join(parts)))
-    code = re.sub(r"@llvm\.(?=s\w{3}\.with\.overflow)|@llvm\.(?=" + _LIBRARY.pattern[6:] + ")", "@own.", code)
+    code = _LIBRARY.sub("@own.", _OVERFLOW.sub(r"@own.\1.\2", code))
     code = re.sub(r"@(?=\d)", "@numbered.", code)  # numbers would have to be in order
     code = re.sub(r"= (fadd|fsub|fmul) ", r"= \1 contract ", code)
     return "\n".join([code, "@sink = addrspace(1) global [64 x i8] zeroinitializer, align 64", *loops, ""])
@@ -125,7 +127,7 @@ def _supplied(name: str, declaration: str) -> str:
         )
     head, _, tail = declaration.partition(f"{name}(")
     returned = _SCALAR.search(head)
-    if (name.startswith("@llvm.") and not _LIBRARY.match(name[1:])) or "..." in tail or not returned:
+    if (name.startswith("@llvm.") and not _LIBRARY.match(name)) or not returned:
         return declaration
     result, types = returned[1], _PARAMETER.findall(tail.rpartition(")")[0])
     if result in _FLOATS and result in types:  # maths, which touches no memory
@@ -136,6 +138,7 @@ def _supplied(name: str, declaration: str) -> str:
     else:
         steps = [f"store volatile {type} %a{n}, ptr addrspace(1) @sink" for n, type in enumerate(types)]
         steps += [] if result == "void" else [f"%result = load volatile {result}, ptr addrspace(1) @sink"]
-    parameters = ", ".join(f"{type} %a{n}" for n, type in enumerate(types))
+    parameters = [f"{type} %a{n}" for n, type in enumerate(types)] + ["..."] * ("..." in tail)
+    head = f"{result} {name}({', '.join(parameters)}) {'noinline' if '...' in tail else 'alwaysinline'}"
     end = "ret void" if result == "void" else f"ret {result} %result"
-    return "\n".join([f"define internal {result} {name}({parameters}) alwaysinline {{", *steps, end, "}"])
+    return "\n".join([f"define internal {head} {{", *steps, end, "}"])

@@ -250,6 +250,21 @@ void run(const float* taps, int n) {
 
 //= proved
 //~ invalid-call
+//: buffers.total = "1"
+namespace copy_in_the_wrong_direction {
+__device__ int counter;
+int run(int* total) {
+  int seen = 0;
+  void* address;
+  cudaGetSymbolAddress(&address, counter);
+  cudaMemset(address, 0, sizeof counter);
+  cudaMemcpy(&seen, total, sizeof seen, kSlip ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost);
+  return seen;
+}
+}
+
+//= proved
+//~ invalid-call
 //: assume = ["1 <= tile <= 512", "0 <= skip <= 64"]
 //: buffers.x = "1024 * 1024"
 namespace tensor_map_with_a_tall_box {

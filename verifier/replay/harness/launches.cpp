@@ -230,6 +230,14 @@ int __guardproof_best_block(const void* address, size_t dynamic, int limit) {
   return occupancy::best_block(program.kernels[kernel_number(address)], dynamic, limit);
 }
 
+bool __guardproof_is_on_host(const void* pointer) {
+  const uint64_t address = uint64_t(pointer);
+  for (const Variable& variable : registry().variables)
+    if (address - uint64_t(variable.on_host) <= variable.bytes) return false;
+  const int number = device::region_at(address);
+  return number == kNoRegion ? address >= 4096 : regions[number].memory == Memory::host;
+}
+
 void __guardproof_prefer_cache() { occupancy::prefers_cache = true; }
 
 bool __guardproof_is_cooperative() { return current_launch->is_cooperative; }

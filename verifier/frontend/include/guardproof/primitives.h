@@ -57,6 +57,9 @@ int __guardproof_try_allocate(void** __pointer, __SIZE_TYPE__ __bytes, int __mem
 // An invalid-call unless the pointer is null, or the start of a live block. Device memory's call frees managed too.
 void __guardproof_free(void* __pointer, int __memory) noexcept;
 
+// Whether it surely points into the host's own memory: its stack, its heap or its globals.
+bool __guardproof_is_on_host(const void* __pointer) noexcept;
+
 // An invalid-call unless it holds. The rule is a literal that says what is wrong otherwise.
 GUARDPROOF_BOTH void __guardproof_require(bool __holds, const char* __rule) noexcept;
 

@@ -3,8 +3,7 @@
 
 #define GUARDPROOF_STATUS GUARDPROOF_API(Error_t)
 #define GUARDPROOF_CALL(name) inline GUARDPROOF_STATUS GUARDPROOF_API(name)
-#define GUARDPROOF_KIND GUARDPROOF_API(MemcpyKind) = GUARDPROOF_API(MemcpyDefault)
-#define GUARDPROOF_NAMED_KIND GUARDPROOF_API(MemcpyKind) kind = GUARDPROOF_API(MemcpyDefault)
+#define GUARDPROOF_KIND GUARDPROOF_API(MemcpyKind) kind = GUARDPROOF_API(MemcpyDefault)
 #define GUARDPROOF_STREAM __guardproof_stream = nullptr
 #define GUARDPROOF_DOES(...) \
   noexcept {                 \
@@ -145,8 +144,11 @@ GUARDPROOF_CALL(MemGetInfo)(size_t* free_bytes, size_t* total_bytes) noexcept {
 
 #include <guardproof/allocation.inc>
 
-GUARDPROOF_CALL(HostRegister)(void* pointer, size_t bytes, unsigned)
-    GUARDPROOF_DOES(GUARDPROOF_NEEDS(pointer && bytes > 0, invalid_value, "the range is refused: it is null or empty"))
+GUARDPROOF_CALL(HostRegister)(void* pointer, size_t bytes, unsigned) noexcept {
+  GUARDPROOF_NEEDS(pointer && bytes > 0, invalid_value, "the range is refused: it is null or empty");
+  __guardproof::has_registered_memory = true;
+  return {};
+}
 GUARDPROOF_CALL(HostUnregister)(void*) GUARDPROOF_DOES()
 GUARDPROOF_CALL(MemPrefetchAsync)(const void* pointer, size_t bytes, int, GUARDPROOF_STREAM)
     GUARDPROOF_DOES(GUARDPROOF_NEEDS(pointer && bytes > 0, invalid_value, "the range is refused: it is null or empty"))
@@ -178,13 +180,13 @@ inline int copy_3d(const GUARDPROOF_API(Memcpy3DParms)& copy) {
 }  // namespace __guardproof
 
 #define GUARDPROOF_TRANSFERS(suffix, ...)                                                                        \
-  GUARDPROOF_CALL(Memcpy##suffix)(void* to, const void* from, size_t bytes, GUARDPROOF_KIND, ##__VA_ARGS__)      \
-      GUARDPROOF_DOES(__builtin_memcpy(to, from, bytes))                                                         \
-  GUARDPROOF_CALL(Memset##suffix)(void* to, int value, size_t bytes, ##__VA_ARGS__)                              \
-      GUARDPROOF_DOES(__builtin_memset(to, value & 0xff, bytes))                                                 \
+  GUARDPROOF_CALL(Memcpy##suffix)(void* to, const void* from, size_t bytes, GUARDPROOF_KIND, ##__VA_ARGS__)       \
+      GUARDPROOF_ANSWERS(__guardproof::copy_bytes(to, from, bytes, kind))                                         \
+  GUARDPROOF_CALL(Memset##suffix)(void* to, int value, size_t bytes, ##__VA_ARGS__)                               \
+      GUARDPROOF_ANSWERS(__guardproof::fill_bytes(to, value, bytes))                                              \
   GUARDPROOF_CALL(Memcpy2D##suffix)(void* to, size_t to_pitch, const void* from, size_t from_pitch,               \
                                     size_t row_bytes, size_t rows, GUARDPROOF_KIND, ##__VA_ARGS__)                \
-      GUARDPROOF_ANSWERS(__guardproof::copy_rows(to, to_pitch, from, from_pitch, row_bytes, rows))                \
+      GUARDPROOF_ANSWERS(__guardproof::copy_rows(to, to_pitch, from, from_pitch, row_bytes, rows, kind))          \
   GUARDPROOF_CALL(Memset2D##suffix)(void* to, size_t pitch, int value, size_t row_bytes, size_t rows,             \
                                     ##__VA_ARGS__)                                                                \
       GUARDPROOF_ANSWERS(__guardproof::fill_rows(to, pitch, value, row_bytes, rows))                              \
@@ -195,19 +197,19 @@ inline int copy_3d(const GUARDPROOF_API(Memcpy3DParms)& copy) {
       GUARDPROOF_ANSWERS(__guardproof::fill_box({to.ptr, to.pitch, to.ysize, 0, 0, 0}, value,                     \
                                                 {size.width, size.height, size.depth}))                           \
   GUARDPROOF_CALL(MemcpyToSymbol##suffix)(const void* symbol, const void* from, size_t bytes, size_t offset = 0,  \
-                                          GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                   \
+                                          GUARDPROOF_KIND, ##__VA_ARGS__)                                         \
       GUARDPROOF_ANSWERS(__guardproof::copy_to_symbol(symbol, __guardproof::any_size, from, bytes, offset, kind)) \
   GUARDPROOF_CALL(MemcpyFromSymbol##suffix)(void* to, const void* symbol, size_t bytes, size_t offset = 0,        \
-                                            GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                 \
+                                            GUARDPROOF_KIND, ##__VA_ARGS__)                                       \
       GUARDPROOF_ANSWERS(__guardproof::copy_from_symbol(to, symbol, __guardproof::any_size, bytes, offset, kind)) \
   template <class _Type>                                                                                          \
   GUARDPROOF_CALL(MemcpyToSymbol##suffix)(const _Type& symbol, const void* from, size_t bytes, size_t offset = 0, \
-                                          GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                   \
+                                          GUARDPROOF_KIND, ##__VA_ARGS__)                                         \
       GUARDPROOF_ANSWERS(__guardproof::copy_to_symbol((const void*)&symbol, __guardproof::symbol_bytes<_Type>,    \
                                                       from, bytes, offset, kind))                                 \
   template <class _Type>                                                                                          \
   GUARDPROOF_CALL(MemcpyFromSymbol##suffix)(void* to, const _Type& symbol, size_t bytes, size_t offset = 0,       \
-                                            GUARDPROOF_NAMED_KIND, ##__VA_ARGS__)                                 \
+                                            GUARDPROOF_KIND, ##__VA_ARGS__)                                       \
       GUARDPROOF_ANSWERS(__guardproof::copy_from_symbol(to, (const void*)&symbol,                                 \
                                                         __guardproof::symbol_bytes<_Type>, bytes, offset, kind))
 

@@ -6,6 +6,32 @@
 
 namespace __guardproof {
 
+// CUDA takes registered memory for either side. Which memory that is, is not kept.
+inline bool has_registered_memory;
+
+inline bool may_be_on_device(const void* pointer) {
+  return is_amd || !__guardproof_is_on_host(pointer) || has_registered_memory;
+}
+
+// A kind's bits say whether the destination (1) and the source (2) are on the device. 4 leaves that open.
+inline int check_direction(const void* to, const void* from, size_t bytes, int kind) {
+  GUARDPROOF_RULE(may_be_on_device(to) || (kind != 1 && kind != 3) || bytes == 0, invalid_value,
+                  "the copy is refused: its kind is to the device, but the destination is in the host's memory");
+  GUARDPROOF_RULE(may_be_on_device(from) || (kind != 2 && kind != 3) || bytes == 0, invalid_value,
+                  "the copy is refused: its kind is from the device, but the source is in the host's memory");
+  return 0;
+}
+
+inline int copy_bytes(void* to, const void* from, size_t bytes, int kind) {
+  if (const int status = check_direction(to, from, bytes, kind)) return status;
+  return __builtin_memcpy(to, from, bytes), 0;
+}
+
+inline int fill_bytes(void* to, int value, size_t bytes) {
+  GUARDPROOF_RULE(may_be_on_device(to) || bytes == 0, invalid_value, "the fill is refused: it is of the host's memory");
+  return __builtin_memset(to, value & 0xff, bytes), 0;
+}
+
 // A box of bytes, and where it starts in pitched memory.
 struct box {
   size_t width, height, depth;
@@ -19,8 +45,10 @@ struct pitched {
   char* row(size_t down, size_t deep) const { return (char*)base + ((z + deep) * rows + y + down) * pitch + x; }
 };
 
-inline int copy_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height) {
+inline int copy_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                     int kind) {
   if (width == 0 || height == 0) return 0;
+  if (const int status = check_direction(to, from, width, kind)) return status;
   const bool may_omit = !is_amd && height == 1;
   GUARDPROOF_RULE(width <= to_pitch || (may_omit && to_pitch == 0), invalid_pitch,
                   "the copy is refused: the destination's pitch is shorter than a row");
@@ -81,7 +109,6 @@ inline int check_symbol_copy(size_t symbol_bytes, size_t offset, size_t bytes, b
   return 0;
 }
 
-// A kind's bits say whether the destination (1) and the source (2) are on the device. 4 leaves that open.
 inline int copy_to_symbol(const void* symbol, size_t symbol_bytes, const void* from, size_t bytes, size_t offset, int kind) {
   if (bytes == 0) return 0;
   if (const int status = check_symbol_copy(symbol_bytes, offset, bytes, kind != 0 && kind != 2)) return status;
