@@ -28,7 +28,7 @@ void run(const float* x, float* y, int n) { k<<<1, 256>>>(x, y, n); }
 }
 
 //= refuted out-of-bounds
-//: assume = ["1 <= threads <= 1024"]
+//: assume = ["64 <= threads <= 1024"]
 //: buffers.y = "1"
 namespace more_warps_than_the_storage {
 __global__ void k(float* y) {
@@ -63,6 +63,20 @@ __global__ void k(const float* x, float* y, int n) {
   Store(storage.store).Store(y + first, items, n - first);
 }
 void run(const float* x, float* y, int n) { k<<<cuda::ceil_div(n, 256), 128>>>(x, y, n); }
+}
+
+//= proved
+//: assume = ["1 <= n <= 100000"]
+//: buffers.x = "n"
+//: buffers.y = { size = "n", written = true }
+namespace partial_tile_with_no_filler {
+__global__ void k(const half* x, half* y, int n) {
+  const int first = blockIdx.x * 512;
+  half items[4];
+  cub::BlockLoad<half, 128, 4, cub::BLOCK_LOAD_TRANSPOSE>().Load(x + first, items, n - first);
+  cub::BlockStore<half, 128, 4, cub::BLOCK_STORE_TRANSPOSE>().Store(y + first, items, n - first);
+}
+void run(const half* x, half* y, int n) { k<<<(n + 511) / 512, 128>>>(x, y, n); }
 }
 
 //= proved

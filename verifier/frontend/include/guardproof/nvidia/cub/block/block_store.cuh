@@ -31,8 +31,15 @@ struct BlockStore : __RealBlockStore<_Type, _X, _Count, _Algorithm, _Y, _Z> {
 
   template <class _Iterator>
   __device__ void Store(_Iterator tile, _Type (&items)[_Count], int count) {
-    if constexpr (_Algorithm < BLOCK_STORE_TRANSPOSE) __base::Store(tile, items, count);
-    else __base::Store(__guardproof::bounded_output<_Iterator>{tile, count, 0}, items);
+    if constexpr (_Algorithm < BLOCK_STORE_TRANSPOSE) {
+      __base::Store(tile, items, count);
+    } else {
+      // Items past the count are dropped, so they need never have been set.
+      if constexpr (::std::is_default_constructible<_Type>::value)
+        for (int i = 0; i < _Count; ++i)
+          if (int(__guardproof::thread_rank()) * _Count + i >= count) items[i] = _Type();
+      __base::Store(__guardproof::bounded_output<_Iterator>{tile, count, 0}, items);
+    }
   }
 };
 CUB_NAMESPACE_END
