@@ -27,7 +27,8 @@ IDIOMS = list(specs_in(Path(__file__).parents[2] / "specs" / "idioms"))
 )
 def test_the_least_launch_that_a_target_refuses(check, target, configuration, least):
     source = EMPTY + f"void run(int n) {{ kernel<<<{configuration}>>>(); }}"
-    (finding,) = check(source, f'target = "{target}"; positive = ["n"]').findings
+    findings = check(source, f'target = "{target}"; positive = ["n"]').findings
+    finding = min(findings, key=lambda each: each.witness["n"])  # each broken limit has its own
     assert (finding.kind, finding.witness, finding.line) == ("launch", {"n": least}, 6)
 
 

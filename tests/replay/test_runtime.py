@@ -117,3 +117,12 @@ def test_an_allowed_refusal_returns_its_status_and_copies_nothing(spec_of):
     allowance = '[[allow]]\nkind = "invalid-call"\nfunction = "run"\nreason = "the caller falls back"'
     assert checked(spec_of(source, settings + allowance)).verdict == "proved"
     assert checked(spec_of(source, settings)).verdict == "refuted"
+
+
+def test_registers_limit_the_block_of_a_tensor_launcher(spec_of):
+    launcher = "void run(torch::Tensor x) { k<<<1, 1024>>>(x.data_ptr<float>()); }"
+    source = "#include <torch/extension.h>\n" + HEAVY.rpartition("void run")[0] + launcher
+    result = checked(
+        spec_of(source, 'defines.ITEMS = 100\ntensors.x = { shape = [102400], dtype = "float32" }')
+    )
+    assert [(each.kind, "registers" in each.message) for each in result.findings] == [("launch", True)]

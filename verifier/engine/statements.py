@@ -76,7 +76,7 @@ def limits(run: Run) -> Iterator[str]:
             "only the host side was checked: no kernel was run, so nothing is "
             "known of what kernels compute, read or write"
         )
-        yield "launches were judged without the kernels' __launch_bounds__ and static shared memory"
+        yield "launches were judged without kernels' __launch_bounds__, registers and static shared memory"
     if run.domain.spec.inferred:
         yield "buffer bounds were not checked, since no spec gives the buffers' sizes"
     elif m.unchecked:
