@@ -9,6 +9,7 @@ from verifier.execute.buffers import check_stored, contents_at
 from verifier.execute.machine import DeadEnd, Machine, Restart, is_data
 from verifier.execute.memory import NULL, Region, Storage
 from verifier.execute.merging import Edge, merge_bytes, merge_edges
+from verifier.execute.outputs import check_output
 from verifier.execute.pieces import UNTRACKED, pack, place, pointer, scalars, take, typed
 from verifier.execute.reading import Reading, Use, judge, read
 from verifier.execute.records import Fault, Touch
@@ -153,6 +154,7 @@ def write_bytes(
 ) -> None:
     region, offset = address.region, locate(m, address, size, align, True)
     if region.storage is not Storage.CELLS:
+        check_output(m, region, value, size)
         check_stored(m, touch(m, region, True, as_poly(offset), as_poly(size), value), value, size)
         return
     _note_sharing(m, region)
@@ -381,6 +383,7 @@ def atomic(
             store(m, target, update(old), type, type.size)
             return old
         offset, width = as_poly(locate(m, target, type.size, type.size, True)), as_poly(type.size)
+        check_output(m, target.region, operand, type.size, is_operand=True)
         reading = touch(m, target.region, False, offset, width)
         reading.atomic, reading.operand = operation, operand
         old = typed(m, contents_at(m, reading), type)

@@ -9,10 +9,19 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from verifier.execute.hashing import are_bits_meant, as_hash, hashed, mixes_with_itself
 from verifier.execute.integers import Integer, suspected
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.magic import plain_quotient
-from verifier.execute.reading import overflows, passed_limit, past_overflow, read, read_bits
+from verifier.execute.reading import (
+    Reading,
+    overflows,
+    passed_limit,
+    past_overflow,
+    read,
+    read_bits,
+    read_in_either_sign,
+)
 from verifier.execute.records import Fault
 from verifier.execute.values import (
     SIGNED,
@@ -43,6 +52,7 @@ from verifier.terms.atoms import (
     without_remainders,
 )
 from verifier.terms.formulas import (
+    FALSE,
     TRUE,
     Formula,
     all_of,
@@ -101,7 +111,17 @@ def _power_of_two(
     return staircase(m, count, [(each, 1 << each) for each in range(bits)]), doubts
 
 
+def _shifted(result: Integer, value: Integer) -> Integer:
+    if isinstance(result, Int) and isinstance(value, Int):
+        return replace(result, shift_of=value.term, is_hashed=value.is_hashed)
+    return result
+
+
 def shift_left(m: Machine, value: Integer, amount: Integer, bits: int, signed: bool) -> Integer:
+    return _shifted(_shift_left(m, value, amount, bits, signed), value)
+
+
+def _shift_left(m: Machine, value: Integer, amount: Integer, bits: int, signed: bool) -> Integer:
     shifted = value << amount if type(value) is int and type(amount) is int and 0 <= amount < bits else None
     if shifted is not None and (not signed or 0 <= shifted < 1 << bits):
         return canonical(shifted, bits)
@@ -110,7 +130,7 @@ def shift_left(m: Machine, value: Integer, amount: Integer, bits: int, signed: b
     if not signed:
         base = past_overflow(m, as_int(value, bits))
         term = m.path.settled(base.term) * factor
-        if base.loose is TRUE or type(value) is int:
+        if type(value) is int or (base.loose is TRUE and (are_bits_meant(base) or not base.fits & UNSIGNED)):
             return number(bits, term, 0, doubts=union(overflows(base.doubts), doubts), raw=True)
         suspect = Suspect(Kind.WRAP, m.site(), "<<", (base.term, count), term, bits)
         ideal = base.ideal * factor if base.doubts else term
@@ -140,11 +160,23 @@ def shift_right(m: Machine, value: Integer, amount: Integer, bits: int, signed: 
     if type(value) is int and type(amount) is int and 0 <= amount < bits:
         return canonical((value if signed else value & (1 << bits) - 1) >> amount, bits)
     factor, doubts = _power_of_two(m, value, amount, bits, ">>")
-    actual, _, earlier = read_bits(m, value, bits, signed)
+    actual, ideal, earlier = _read_to_shift(m, value, amount, bits, signed)
     if isinstance(value, Int) and type(amount) is int:
         m.halves.add((m.path.settled(value.term), amount))
     quotient = plain_quotient(m, actual, factor) or divide(actual, factor)
-    return number(bits, quotient, SIGNED if signed else UNSIGNED, doubts=union(earlier, doubts))
+    exact = quotient if ideal is actual else plain_quotient(m, ideal, factor) or divide(ideal, factor)
+    result = number(bits, quotient, SIGNED if signed else UNSIGNED, exact, union(earlier, doubts))
+    return _shifted(result, value)
+
+
+def _read_to_shift(m: Machine, value: Integer, amount: Integer, bits: int, signed: bool) -> Reading:
+    """A right shift divides a number, unless it takes a sign bit or a field that a left shift has put on top."""
+    if not isinstance(value, Int) or are_bits_meant(value) or amount == bits - 1:
+        return read_bits(m, value, bits, signed)
+    last = value.suspects[-1] if value.suspects else None
+    if last and last.operator == "<<" and m.path.proves(at_most(last.operands[1], as_int(amount, bits).term)):
+        return read_bits(m, value, bits, signed)
+    return read(m, value if last else replace(value, loose=TRUE), bits, signed)
 
 
 def logical(op: str, a: Bool | int, b: Bool | int) -> Bool | int:
@@ -161,6 +193,79 @@ def bitwise(m: Machine, op: str, a: Integer, b: Integer, bits: int) -> Integer:
     if type(a) is int and type(b) is int:
         return int(_CONCRETE[op](a, b))
     left, right = as_int(a, bits), as_int(b, bits)
+    result = _bitwise(m, op, left, right, bits)
+    if (op == "xor" and mixes_with_itself(left, right)) or (op == "or" and _rotates(left, right)):
+        return as_hash(result)
+    if left.is_hashed or right.is_hashed or not isinstance(result, Int):
+        return hashed(result)
+    if op == "and":
+        return _masked_number(m, result, left, right) or _masked_number(m, result, right, left) or result
+    for operand, other in ((left, right), (right, left)):
+        if operand.shift_of is not other.term:
+            result = _with_lost_bits(m, result, operand)
+    is_number = bits > 32 and all(_is_natural(m, each) for each in (left, right)) and not _packs(left, right)
+    return replace(result, loose=FALSE) if is_number else result
+
+
+def _rotates(a: Int, b: Int) -> bool:
+    return a.shift_of is b.shift_of is not None and {
+        each.suspects[-1].operator if each.suspects else "" for each in (a, b)
+    } == {"<<", ""}
+
+
+def _packs(a: Int, b: Int) -> bool:
+    """Whether one fills the upper half of a word, from which a cast then takes the other."""
+    return any(each.term.top and common_multiple(each.term) % (1 << 32) == 0 for each in (a, b))
+
+
+def _is_natural(m: Machine, value: Int) -> bool:
+    """Whether it is a number that is made of sizes, and is not negative."""
+    return value.loose is FALSE and not are_bits_meant(value) and m.path.proves(at_most(0, value.term))
+
+
+def _with_lost_bits(m: Machine, result: Int, operand: Int) -> Int:
+    """The result of an operation that keeps the operand's upper bits, and so any wrap of it."""
+    if not (operand.suspects or operand.doubts) or are_bits_meant(operand):
+        return result
+    actual, ideal, doubts = read_in_either_sign(m, operand)
+    return replace(result, ideal=result.ideal + (ideal - actual), doubts=union(result.doubts, doubts))
+
+
+def _masked_number(m: Machine, result: Int, value: Int, mask: Int) -> Int | None:
+    """`value & mask` with the value's wraps. None where it has none to keep, or is itself the mask."""
+    if not value.term.top or are_bits_meant(value) or value.may_overflow:
+        return None
+    term, pattern = m.path.settled(value.term), m.path.settled(mask.term)
+    low, high = m.path.range(pattern)
+    rounds_down = high < 0 and (pattern.top or (-low).bit_count() == 1)
+    exact = _masked(m, m.path.settled(value.ideal), pattern, value.bits)
+    if rounds_down and exact is not None:
+        return replace(
+            result,
+            ideal=exact,
+            loose=value.loose,
+            suspects=value.suspects,
+            doubts=union(value.doubts, result.doubts),
+            site=value.site,
+            fits=value.fits,
+        )
+    if rounds_down:
+        kept = _with_lost_bits(m, result, value)
+        return replace(kept, loose=FALSE) if _is_natural(m, value) else kept
+    if low < 0 and not pattern.top:
+        return None
+    is_wide = high >= 1 << 32 and _is_natural(m, value) and not are_bits_meant(mask)
+    if value.ideal is value.term:
+        return replace(result, loose=FALSE) if is_wide and low >= 0 else None
+    if exact is None:
+        exact = result.term + modulo(m.path.settled(value.ideal) - term, 1 << high.bit_length())
+    return replace(
+        result, ideal=exact, doubts=union(value.doubts, result.doubts), loose=FALSE if is_wide else TRUE
+    )
+
+
+def _bitwise(m: Machine, op: str, left: Int, right: Int, bits: int) -> Integer:
+    """The result as bits alone."""
     doubts = overflows(
         union(*(read(m, x, bits, True).doubts if x.may_overflow else x.doubts for x in (left, right)))
     )
@@ -199,7 +304,7 @@ def _lowest_bit(m: Machine, value: Poly, bits: int) -> Poly:
 
 def is_union(m: Machine, value: Integer) -> bool:
     """Whether `|` made the value."""
-    return isinstance(value, Int) and value.loose is TRUE and ("or", value.term) in m.notes
+    return isinstance(value, Int) and ("or", value.term) in m.notes
 
 
 def low_bits(m: Machine, value: Poly, modulus: Poly) -> Poly | None:

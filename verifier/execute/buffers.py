@@ -80,7 +80,10 @@ def reader(region: Region, width: int, likely: tuple[int, ...] = ()) -> Function
     if width not in elements.readers:
         is_element = elements.is_integer and width == elements.size
         bounds = limits(8 * width, elements.signed if is_element else not likely)
-        elements.readers[width] = Function(region.key, bounds, Nature.INPUT, likely=likely, is_data=True)
+        is_bounded = is_element and elements.allowed is not None
+        elements.readers[width] = Function(
+            region.key, bounds, Nature.INPUT, likely=likely, is_data=True, is_bounded=is_bounded
+        )
     return elements.readers[width]
 
 

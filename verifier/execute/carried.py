@@ -84,6 +84,7 @@ class Carried:
     is_tracked: bool = True
     is_from_sizes: bool = True  # in every pass that was seen
     is_raw: bool = False  # a bitwise operation makes it
+    is_hashed: bool = False
     is_ordered_unsigned: bool = False
     may_alternate: bool = True  # between its two regions, as a ping-pong buffer does
     term: Poly = ZERO
@@ -172,6 +173,7 @@ class Carried:
     def admit(self, after: Value) -> bool:
         """Widen the form to the kind of value that a pass left. Whether it was wide enough already."""
         self.is_from_sizes &= is_from_sizes(after) and is_from_sizes(self.initial)
+        self.is_hashed |= any(isinstance(each, Int) and each.is_hashed for each in (after, self.initial))
         if not self.is_tracked or after is UNDEFINED:
             return True
         if not self.regions:
@@ -225,7 +227,9 @@ class Carried:
         site = suspects[-1].site if suspects and suspects[-1].kind is not Kind.OVERFLOW else None
         loose = TRUE if self.is_raw else FALSE
         all_suspects = union(start.suspects if start else (), tuple(suspects))
-        number = Int(self.bits, self.term, ideal, self.fits, loose, all_suspects, doubts, site)
+        number = Int(
+            self.bits, self.term, ideal, self.fits, loose, all_suspects, doubts, site, self.is_hashed
+        )
         if len(self.regions) < 2 or not isinstance(self.initial, Pointer):
             return self._around(m, number)
         first, second = (Pointer(region, number) for region in self.regions[:2])

@@ -26,7 +26,9 @@ def choose_int(condition: Formula, a: Int | int, b: Int | int, bits: int) -> Int
         suspects += [replace(s, when=side & s.when) for s in own.suspects if s not in other.suspects]
     fits = x.fits & y.fits | static_fits(term, bits)
     loose = select(condition, x.loose, y.loose)
-    return Int(bits, term, ideal, fits, loose, tuple(suspects), doubts, x.site or y.site)
+    return Int(
+        bits, term, ideal, fits, loose, tuple(suspects), doubts, x.site or y.site, x.is_hashed or y.is_hashed
+    )
 
 
 def _beside(value: Int | int, other: Int | int, bits: int) -> Int:

@@ -9,11 +9,12 @@ from verifier.decide.ladder import holds_by_cases
 from verifier.execute import float_bounds
 from verifier.execute.float_bounds import Integers, Real, rounding
 from verifier.execute.float_math import OPERATIONS, PRECISION, compares, compute, nearest, rounded_integer
+from verifier.execute.hashing import are_bits_meant
 from verifier.execute.integers import Integer, relation
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.merging import MAX_FLOAT_NODES
 from verifier.execute.pieces import is_ieee, opaque_float
-from verifier.execute.reading import all_fine, passed_limit, read
+from verifier.execute.reading import Reading, Use, all_fine, judge, passed_limit, read, read_bits
 from verifier.execute.records import Fault
 from verifier.execute.values import (
     SIGNED,
@@ -24,6 +25,7 @@ from verifier.execute.values import (
     Suspect,
     boolean,
     fitting,
+    is_unbounded,
     number,
     union,
     wrapped,
@@ -55,7 +57,7 @@ def operate(m: Machine, op: str, name: str, *operands: Real) -> Real:
 def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str) -> Real:
     if name not in PRECISION:
         return opaque_float(m, name)
-    reading, precision = read(m, value, bits, signed), PRECISION[name]
+    reading, precision = _read_for_float(m, value, bits, signed), PRECISION[name]
     actual = reading.actual
     if actual.value is not None and not reading.doubts:
         return nearest(float(rounded_integer(actual.value, precision)), name)
@@ -67,6 +69,18 @@ def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str)
         return Float(name, "int", (reading._replace(ideal=stored), stored), m.variables)
     doubt = Doubt(equal(stored, actual), site, actual, precision, signed, is_float=True)
     return Float(name, "int", (reading._replace(doubts=(*reading.doubts, doubt)), stored), m.variables)
+
+
+def _read_for_float(m: Machine, value: Integer, bits: int, signed: bool) -> Reading:
+    """A wrap of sizes is judged here. One of contents waits for the float to become an integer again."""
+    if are_bits_meant(value):
+        return read_bits(m, value, bits, signed)
+    reading = read(m, value, bits, signed)
+    waiting = tuple(each for each in reading.doubts if is_unbounded(each.number))
+    exact = judge(
+        m, reading._replace(doubts=tuple(each for each in reading.doubts if each not in waiting)), Use.FLOAT
+    )
+    return Reading(exact, exact, waiting)
 
 
 def _doubts(x: Real) -> Iterator[Doubt]:

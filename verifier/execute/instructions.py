@@ -25,8 +25,10 @@ from verifier.execute.values import (
     Value,
     as_bool,
     boolean,
+    canonical,
     number,
 )
+from verifier.execute.votes import check_vote_kept
 from verifier.ir.model import Instruction
 from verifier.ir.types import IntType, Type, VectorType
 from verifier.terms.atoms import choose, maximum, minimum
@@ -40,15 +42,14 @@ def as_integer(m: Machine, value: Value, bits: int) -> Any:
     return value if type(value) is int or type(value) is Int else integer(m, value, bits)
 
 
-def _clears_one_field(mask: int) -> bool:
-    field = ~mask
-    return field != 0 and (field + (field & -field)) & field == 0
+def _clear_field(m: Machine, type: IntType, _: Any, word: Value, mask: int) -> Value:
+    return (
+        0 if word is UNDEFINED else bitwise.bitwise(m, "and", as_integer(m, word, type.bits), mask, type.bits)
+    )
 
 
 def _binary(op: str) -> Handler:
     def run(m: Machine, type: IntType, detail: Any, a: Value, b: Value) -> Value:
-        if a is UNDEFINED and op == "and" and isinstance(b, int) and _clears_one_field(b):
-            return 0  # the first store to a bit-field keeps neighbours that hold nothing yet
         return integer_operation(
             m, op, as_integer(m, a, type.bits), as_integer(m, b, type.bits), type.bits, bool(detail)
         )
@@ -138,7 +139,17 @@ def _resize(m: Machine, value: Value, bits: int, wanted: int, signed: bool = Fal
 def _trunc(m: Machine, type: IntType, source: IntType, value: Value) -> Value:
     if not isinstance(value, int | Int) and type.bits == 8 * type.size:  # the first fields of a small struct
         return typed(m, cut(m, value, source.size, 0, type.size), type)
+    if isinstance(value, Int):
+        check_vote_kept(m, value, type.bits)
     return _resize(m, value, source.bits, type.bits)
+
+
+def _low_part(m: Machine, type: IntType, source: IntType, value: Value) -> Value:
+    if isinstance(value, int):
+        return canonical(value, type.bits)
+    if not isinstance(value, Int):
+        return _trunc(m, type, source, value)
+    return integers.truncate(m, replace(value, loose=TRUE), source.bits, type.bits)
 
 
 def _zext(m: Machine, type: IntType, source: IntType, value: Value) -> Value:
@@ -294,6 +305,8 @@ HANDLERS: dict[str, Handler] = {
     "icmp": _icmp,
     "fcmp": lambda m, _, predicate, a, b: floats.comparison(m, predicate, a, b),
     "trunc": _trunc,
+    "low_part": _low_part,
+    "clear_field": _clear_field,
     "zext": _zext,
     "sext": lambda m, type, source, value: _resize(m, value, source.bits, type.bits, True),
     "fpext": _real("convert"),

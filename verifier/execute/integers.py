@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from verifier.execute.hashing import are_bits_meant, as_hash, hashed, is_scrambler, is_sure_scrambler
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.reading import (
     Reading,
@@ -17,6 +18,7 @@ from verifier.execute.reading import (
     passed_limit,
     past_overflow,
     read,
+    read_bits,
 )
 from verifier.execute.records import Fault
 from verifier.execute.values import (
@@ -29,8 +31,8 @@ from verifier.execute.values import (
     as_int,
     boolean,
     canonical,
+    contents_in,
     fitting,
-    is_content,
     limits,
     number,
     static_fits,
@@ -38,7 +40,7 @@ from verifier.execute.values import (
 )
 from verifier.frontend import is_bundled
 from verifier.results import Arithmetic, Kind
-from verifier.terms.atoms import choose, divide, modulo, recombine, without_remainders
+from verifier.terms.atoms import Application, Nature, choose, divide, modulo, recombine, without_remainders
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, equal, less
 from verifier.terms.polynomial import Poly, constant, level_of
 from verifier.terms.positional import note_product, note_sum
@@ -64,7 +66,7 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
     operands, in_range, site = (left.actual, right.actual), fitting(actual, bits, True), m.site()
     if in_range is not TRUE and m.allows(Kind.OVERFLOW, site):
         return number(bits, actual, 0, raw=True)
-    if is_content(actual) and m.guessing_from is None and not m.path.proves(in_range):
+    if _is_unjudged(actual, bits) and m.guessing_from is None and not m.path.proves(in_range):
         suspect = Suspect(Kind.OVERFLOW, site, symbol, operands, actual, bits)
         return Int(bits, actual, ideal, 0, FALSE, (suspect,), doubts, site)
 
@@ -82,6 +84,17 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
             else number(bits, actual, SIGNED)
         )
     return number(bits, actual, SIGNED, ideal, doubts)
+
+
+def _is_unjudged(poly: Poly, bits: int) -> bool:
+    """Whether it is made of contents that neither a narrower type nor the spec bounds."""
+    return not all(is_bounded_input(each, bits) for each in contents_in(poly))
+
+
+def is_bounded_input(load: Application, bits: int) -> bool:
+    function = load.function
+    is_narrow = function.range[1] - function.range[0] < 1 << min(bits // 2, 16)
+    return function.nature is Nature.INPUT and (function.is_bounded or is_narrow)
 
 
 def _computed(symbol: str, a: Poly, b: Poly) -> Poly:
@@ -112,8 +125,8 @@ def _unsigned_operand(m: Machine, value: Integer, bits: int, may_be_negative: bo
         return Int(bits, poly, poly)
     value = past_overflow(m, value)
     if value.loose is TRUE and not value.fits & SIGNED:
-        actual, _, doubts = read(m, value, bits, False)
-        return Int(bits, actual, actual, doubts=doubts)
+        actual, ideal, doubts = read(m, value, bits, False)
+        return Int(bits, actual, ideal, doubts=doubts, is_hashed=value.is_hashed)
     term = m.path.settled(value.term)
     ideal = term if value.ideal is value.term else m.path.settled(value.ideal)
     return value if term is value.term and ideal is value.ideal else replace(value, term=term, ideal=ideal)
@@ -132,7 +145,12 @@ def unsigned_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: i
     term = _computed(symbol, left.term, right.term)
     ideal = recombine(compute(left.ideal, right.ideal)) if doubts else term
     suspect = Suspect(Kind.WRAP, m.site(), symbol, (left.term, right.term), term, bits)
-    return suspected(m, suspect, ideal, union(left.suspects, right.suspects), doubts)
+    result = suspected(m, suspect, ideal, union(left.suspects, right.suspects), doubts)
+    constants = [each.term.offset for each in (left, right) if not each.term.top]
+    is_hash = symbol == "*" and any(map(is_sure_scrambler, constants))
+    if is_hash and isinstance(result, Int) and not result.fits & UNSIGNED:
+        return as_hash(result)
+    return hashed(result, left.is_hashed or right.is_hashed or any(map(is_scrambler, constants)))
 
 
 def suspected(
@@ -158,7 +176,8 @@ def suspected(
 def division(m: Machine, a: Integer, b: Integer, bits: int, signed: bool, is_remainder: bool) -> Integer:
     if type(a) is int and type(b) is int and a >= 0 and b > 0:
         return a % b if is_remainder else a // b
-    symbol, dividend = "%" if is_remainder else "/", read(m, a, bits, signed)
+    reads = read_bits if is_remainder and not signed and are_bits_meant(a) else read
+    symbol, dividend = "%" if is_remainder else "/", reads(m, a, bits, signed)
     divisor = judge(m, read(m, b, bits, signed), Use.DIVISOR)
 
     def shown(model: Any, result: int | None = None, limit: str = "") -> Arithmetic:
@@ -217,7 +236,9 @@ def extend(m: Machine, value: Integer | Bool, bits: int, wider: int, signed: boo
     if not isinstance(value, Int):
         return value if signed else value & (1 << bits) - 1
     actual, ideal, doubts = read(m, value, bits, signed)
-    result = number(wider, actual, SIGNED if signed else SIGNED | UNSIGNED, ideal, doubts)
+    result = hashed(
+        number(wider, actual, SIGNED if signed else SIGNED | UNSIGNED, ideal, doubts), value.is_hashed
+    )
     # If it is later read as unsigned, this is where it was converted.
     return replace(result, site=m.site()) if isinstance(result, Int) and actual.range[0] < 0 else result
 
@@ -235,9 +256,11 @@ def truncate(m: Machine, value: Integer, bits: int, narrower: int) -> Integer | 
         value = replace(as_int(value, bits), loose=FALSE)
     value = past_overflow(m, value)
     term = m.path.settled(value.term)
-    if value.loose is TRUE:
-        return number(narrower, without_remainders(term, 1 << narrower), 0, doubts=value.doubts, raw=True)
     ideal = term if value.ideal is value.term else value.ideal
+    if value.loose is TRUE or value.is_hashed:
+        low_bits = without_remainders(term, 1 << narrower)
+        result = number(narrower, low_bits, 0, low_bits + (ideal - term), value.doubts, raw=True)
+        return as_hash(result) if value.is_hashed else result
     suspect = Suspect(Kind.NARROWING, m.site(), "convert", (term,), term, narrower)
     return suspected(m, suspect, ideal, value.suspects, value.doubts)
 

@@ -54,6 +54,11 @@ class Region:
     serial: int = field(default_factory=lambda: next(_serials))
     base: Variable | None = None  # its address, in units of its alignment
     is_aligned_on_demand: bool = False  # its base suits any vector, though code cannot rely on its address
+    is_returned: bool = False  # a framework allocated it, so the caller may get it
+
+    @property
+    def is_output(self) -> bool:
+        return self.storage is Storage.BUFFER or self.is_returned
 
     def address(self) -> Poly:
         if self.base is None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.hashing import are_bits_meant
+from verifier.execute.machine import Machine
 from verifier.execute.records import Fault
 from verifier.execute.values import (
     SIGNED,
@@ -16,12 +18,14 @@ from verifier.execute.values import (
     Int,
     Suspect,
     fitting,
+    is_content,
+    is_unbounded,
     limits,
     wrapped,
 )
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import choose
-from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, equal
+from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, equal, within
 from verifier.terms.polynomial import Poly, constant, level_of
 from verifier.terms.traversal import Model, Rewriter
 
@@ -36,6 +40,8 @@ class Use(StrEnum):
     CONDITION = "a condition"
     LOOP = "a loop's condition"
     RESULT = "the result"
+    OUTPUT = "an output"
+    FLOAT = "a float"
 
 
 class Reading(NamedTuple):
@@ -63,7 +69,9 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
     if m.path.proves(in_range) if value.loose is TRUE else m.shows(in_range):
         return Reading(term, ideal if doubts else term, doubts)
     actual, site = wrapped(term, bits, signed), value.site or m.site()
-    if value.loose is TRUE or _is_intended(m, value, signed):
+    if value.loose is TRUE:
+        return Reading(actual, actual + (ideal - term) if doubts else actual, doubts)
+    if _is_intended(m, value, signed):
         return Reading(actual, actual, overflows(doubts))
 
     doubt = Doubt(
@@ -86,11 +94,16 @@ def past_overflow(m: Machine, value: Int) -> Int:
 
 
 def _is_intended(m: Machine, value: Int, signed: bool) -> bool:
-    """Whether the value is the low half of a split, or a change of sign that the spec allows."""
+    """Whether the value is the low half of a split, a cast of raw contents, or a change of sign that is allowed."""
     last = value.suspects[-1] if value.suspects else None
     if last and last.kind is Kind.NARROWING and last.result is value.term:
-        return not signed and (last.result, last.bits) in m.halves
-    return not last and any(m.allows(Kind.NARROWING, site) for site in (value.site, m.site()) if site)
+        is_byte_of_data = value.bits <= 16 and is_unbounded(value.term)
+        return is_byte_of_data or (not signed and (last.result, last.bits) in m.halves)
+    if last:
+        return False
+    if is_content(value.term) and (value.bits == 8 or (value.bits == 16 and is_unbounded(value.term))):
+        return True
+    return any(m.allows(Kind.NARROWING, site) for site in (value.site, m.site()) if site)
 
 
 def overflows(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
@@ -137,11 +150,45 @@ def used(m: Machine, value: Int | int, bits: int, signed: bool, use: Use) -> Pol
     return judge(m, read(m, value, bits, signed), use)
 
 
+def judge_output(m: Machine, value: Int, signed: bool | None) -> None:
+    """Oblige a value that is stored for the caller to be the unbounded one. `signed` is None if not known."""
+    if are_bits_meant(value):
+        return
+    may_be_lost = value.suspects or (signed and value.fits == UNSIGNED)
+    reading = (
+        read(m, value, value.bits, signed)
+        if may_be_lost and signed is not None
+        else read_in_either_sign(m, value)
+    )
+    doubts = tuple(each for each in reading.doubts if not is_unbounded(each.number))
+    judge(m, reading._replace(doubts=doubts), Use.OUTPUT)
+
+
+def read_in_either_sign(m: Machine, value: Int) -> Reading:
+    """The unsigned reading. It is in doubt only where the signed one would not be the unbounded value either."""
+    actual, term = (
+        read_bits(m, replace(value, loose=TRUE), value.bits, False).actual,
+        m.path.settled(value.term),
+    )
+    doubts = value.doubts
+    if value.suspects and not value.fits:
+        low, high = limits(value.bits, True)[0], limits(value.bits, False)[1]
+        fine = within(low, term, high) | value.loose
+        doubts = (*doubts, Doubt(fine, value.site or m.site(), term, value.bits, False, value.suspects))
+    doubts = tuple(each for each in doubts if not m.path.proves(each.fine))
+    soft = tuple(each for each in doubts if not each.is_hard)
+    return Reading(actual, choose(all_fine(soft), actual, m.path.settled(value.ideal)), doubts)
+
+
+def _is_on_contents(doubt: Doubt) -> bool:
+    return all(is_content(each.number) for each in doubt.causes or (doubt,))
+
+
 def decide(m: Machine, value: Bool | int, use: Use = Use.CONDITION) -> Formula:
     """The condition that a branch takes."""
     if not isinstance(value, Bool):
         return TRUE if value else FALSE
-    judged = [d for d in value.doubts if use is not Use.CONDITION or not is_data(d.fine)]
+    judged = [d for d in value.doubts if use is not Use.CONDITION or not _is_on_contents(d)]
     for doubt in judged:
         _oblige(m, doubt.fine, doubt.causes or (doubt,), use)
     formula = value.ideal if len(judged) == len(value.doubts) else value.formula

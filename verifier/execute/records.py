@@ -130,9 +130,16 @@ class Log:
             del getattr(self, name)[length:]
 
 
+@dataclass(frozen=True)
+class Vote:
+    path: Path
+    predicate: Formula
+
+
 @dataclass
 class Meanings:
     """What the functions that the run introduced stand for."""
 
     loads: dict[Function, Touch] = field(default_factory=dict)  # a value that some store may have left
     exits: dict[Function, tuple[Iteration, tuple[Poly, ...]]] = field(default_factory=dict)  # a last pass
+    votes: dict[Function, Vote] = field(default_factory=dict)

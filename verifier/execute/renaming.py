@@ -48,7 +48,7 @@ class Renaming(Substitution):
                     return value
                 if parts[0].value is not None and fits and not new_doubts:
                     return canonical(parts[0].value, bits)
-                return Int(bits, *parts, new_suspects, new_doubts, site)
+                return Int(bits, *parts, new_suspects, new_doubts, site, value.is_hashed)
             case Bool(formula, exact, doubts):
                 new = self.formula(formula), self.formula(exact), self.doubts(doubts)
                 return value if new == (formula, exact, doubts) else boolean(*new)

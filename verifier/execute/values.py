@@ -90,6 +90,8 @@ class Int:
     suspects: tuple[Suspect, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     site: Site | None = None  # the unsigned operation that made it
+    is_hashed: bool = False  # a step of a hash or of a random generator made it, so its wraps are meant
+    shift_of: Poly | None = None  # the term that was shifted to make it
 
     @property
     def may_overflow(self) -> bool:
@@ -228,6 +230,23 @@ def _is_content(atom: Atom) -> bool:
         return atom.function.is_data
     is_pick = isinstance(atom, Choice) and not atom.is_table
     return any(map(is_content, atom.operands()[: 2 if is_pick else None]))
+
+
+def is_unbounded(poly: Poly) -> bool:
+    """Whether a value is made of contents that nothing but their type bounds."""
+    return any(not each.function.is_bounded for each in contents_in(poly))
+
+
+@cache
+def contents_in(poly: Poly) -> frozenset[Application]:
+    """The loaded values that a value is computed from, without those that only pick among others."""
+    found = set[Application]()
+    for atom in poly.atoms():
+        if isinstance(atom, Application) and not atom.function.compute:
+            found.update([atom] if atom.function.is_data else [])
+        else:
+            found.update(*map(contents_in, atom.operands()[: 2 if isinstance(atom, Choice) else None]))
+    return frozenset(found)
 
 
 def union(*groups: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -11,6 +11,8 @@ register, and a value that leaves its loop goes through a phi in the exit block.
 | fadd fsub fmul fdiv frem, fneg   | a, b; a                |                                           |
 | icmp fcmp                        | a, b                   | the predicate, such as "slt"              |
 | trunc zext sext and other casts  | a                      | the type of a                             |
+| low_part                         | a                      | the type of a; a trunc that splits it     |
+| clear_field                      | a, mask                | an `and` in a store to a bit-field        |
 | select                           | condition, a, b        |                                           |
 | freeze                           | a                      |                                           |
 | alloca                           | count, when dynamic    | Slot                                      |

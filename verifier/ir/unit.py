@@ -4,6 +4,7 @@ import re
 from functools import cache, cached_property
 
 from verifier.ir import branches
+from verifier.ir.bit_idioms import mark_bit_idioms
 from verifier.ir.instructions import read_function
 from verifier.ir.layout import Layout
 from verifier.ir.loops import nest_loops
@@ -169,6 +170,7 @@ class Unit:
             function.registers, function.irreducible = len(draft.arguments), True
         else:
             function.registers, function.body = to_ssa(draft, variables, sources, self._variable_name), body
+            mark_bit_idioms(draft.blocks)
 
     def _type_of(self, symbol: str) -> Type | None:
         return self.variable(symbol).type if symbol in self.variables else None

@@ -198,7 +198,7 @@ def _launch_compiled(
 
 def _explaining(message: str, *numbers: Poly | int) -> Callable[..., Fault]:
     return lambda model: Fault(
-        message.format(*(n if isinstance(n, int) else model.value(n) for n in numbers))
+        message.format(*(n if isinstance(n, int) else model.value(n) for n in numbers)), rule=message
     )
 
 

@@ -12,7 +12,9 @@ from verifier.ir.types import PointerType
 
 @models("__guardproof_allocate")
 def _allocate(call: Call) -> Value:
-    return allocate(call.m, "the workspace", call.size(0), 256, Storage.WORKSPACE)
+    block = allocate(call.m, "the workspace", call.size(0), 256, Storage.WORKSPACE)
+    block.region.is_returned = True
+    return block
 
 
 @models("__guardproof_try_allocate")

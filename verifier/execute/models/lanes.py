@@ -5,6 +5,7 @@ from __future__ import annotations
 from verifier.decide.ladder import easy_counterexample
 from verifier.decide.solver import Answer
 from verifier.execute.choosing import choose_int
+from verifier.execute.integers import comparison
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.models.registry import Call, models
 from verifier.execute.pieces import opaque_float
@@ -12,24 +13,19 @@ from verifier.execute.reading import read_bits
 from verifier.execute.renaming import Renaming
 from verifier.execute.uniform_bounds import within_its_bounds
 from verifier.execute.values import Int, Pointer, Value, limits, number
+from verifier.execute.votes import ballot, thread_in_lane, thread_rank
 from verifier.ir.types import IntType
-from verifier.terms.atoms import Application, Nature, divide, modulo
+from verifier.terms.atoms import Application, Nature, modulo
 from verifier.terms.formulas import TRUE, Choice, Formula, all_of, within
-from verifier.terms.polynomial import ONE, ZERO, Poly, constant
+from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import contained
 
 _MAX_SHUFFLED_ATOMS = 24
 _OTHER_LANE = "a value from another lane"
 
 
-def _rank(m: Machine) -> Poly:
-    assert m.dispatch and m.dispatch.thread_index
-    (x, y, z), (width, height, _) = m.dispatch.thread_index, m.dispatch.block
-    return (z * height + y) * width + x
-
-
 def lane_of(m: Machine) -> Poly:
-    return modulo(_rank(m), m.environment.target.warp)
+    return modulo(thread_rank(m), m.environment.target.warp)
 
 
 def special_register(m: Machine, name: str) -> Poly | None:
@@ -50,6 +46,11 @@ def _register(call: Call) -> Value:
     name = call.symbol.removeprefix("llvm.nvvm.read.ptx.sreg.").removeprefix("llvm.amdgcn.")
     value = special_register(call.m, name)
     return call.anything(f"the register {name}") if value is None else number(call.type.bits, value, 0)
+
+
+@models("__guardproof_ballot")
+def _ballot(call: Call) -> Value:
+    return ballot(call.m, comparison(call.m, "ne", call.integer(0, 32), 0))
 
 
 @models("__guardproof_shuffle_float")
@@ -81,7 +82,7 @@ def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
     if not isinstance(value, Int) or not any(thread in contained(value.term) for thread in threads):
         return value
     anything = number(value.bits, m.unknown(limits(value.bits, True), _OTHER_LANE, data=True), 0, raw=True)
-    source = _source_thread(m, lane)
+    source = thread_in_lane(m, lane)
     indices = dict(zip(m.dispatch.thread_index, source, strict=True))
     renaming = Renaming(m, {index.atom: new for index, new in indices.items() if index.atom})
     steps = m.path.steps(m.dispatch.path)
@@ -105,15 +106,3 @@ def _is_opaque(condition: Formula) -> bool:
     return is_data(condition) and any(
         isinstance(atom, Application) and atom.function.nature is not Nature.INPUT for atom in atoms
     )
-
-
-def _source_thread(m: Machine, lane: Poly) -> tuple[Poly, Poly, Poly]:
-    assert m.dispatch and m.dispatch.thread_index
-    (x, y, z), (width, height, depth) = m.dispatch.thread_index, m.dispatch.block
-    warp = m.environment.target.warp
-    rank = divide(_rank(m), warp) * warp + lane
-    if height is ONE and depth is ONE:
-        return rank, y, z
-    if modulo(width, warp).value == 0:
-        return divide(x, warp) * warp + lane, y, z
-    return modulo(rank, width), modulo(divide(rank, width), height), divide(rank, width * height)

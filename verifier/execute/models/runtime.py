@@ -119,11 +119,3 @@ def _barrier_count(call: Call) -> Value:
     count = m.unknown((0, 1024), "a count over the block", data=True)
     m.assume(within(0, count, x * y * z))
     return number(32, count, 0)
-
-
-@models("__guardproof_ballot")
-def _ballot(call: Call) -> Value:
-    lanes = call.m.environment.target.warp
-    return number(
-        64, call.m.unknown((0, (1 << lanes) - 1), "a vote of the warp", data=True), UNSIGNED, raw=True
-    )
