@@ -11,7 +11,7 @@ from verifier.engine.expressions import Translator
 from verifier.engine.fixed import fixed_values
 from verifier.errors import InputError, nearest
 from verifier.execute.buffers import likely_bits
-from verifier.execute.memory import NULL, Elements, Region, Storage
+from verifier.execute.memory import NULL, Elements, Region, Space, Storage
 from verifier.execute.passing import float_name
 from verifier.execute.pieces import bits_of_float, float_of_bits, is_ieee
 from verifier.execute.values import SIGNED, UNSIGNED, Either, Float, Pointer, Value, boolean, limits, number
@@ -180,7 +180,9 @@ class Domain:
             [self.translator().number(each).value for each in part]
             for part in (declaration.shape, declaration.strides)
         )
-        view = tuple(zip(extents, strides, strict=True))
+        view = elements.view = tuple(zip(extents, strides, strict=True))
+        if tensor := self.spec.tensors.get(name):
+            region.space = Space.HOST if tensor.device == "cpu" else Space.DEVICE
         self.buffers[name] = DeclaredBuffer(name, declaration, region, size, element, is_null, view)
         return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
 

@@ -14,6 +14,7 @@ from verifier.results import Finding, Kind, Launch, Thread, Triple
 from verifier.spec import Expression, Instance, bind
 from verifier.spec.expressions import names_in
 from verifier.spec.names import template_names
+from verifier.terms.atoms import choose
 from verifier.terms.polynomial import Poly, total
 from verifier.terms.traversal import Model, contained
 
@@ -24,7 +25,7 @@ _FILLED_WITH_ONES = 2**16  # bytes: a replay fills a buffer of floats with 1.0 u
 def memory_cost(run: Run, path: Path) -> Poly:
     """The declared buffers, and what the code has allocated by this place."""
     steps = {path, *path.steps(), run.domain.path}
-    own = [each.size for each in run.machine.log.allocations if each.path in steps]
+    own = [choose(each.fails, 0, each.size) for each in run.machine.log.allocations if each.path in steps]
     return run.domain.total_bytes + total(size for size in own if not any(a.level for a in contained(size)))
 
 
@@ -84,6 +85,7 @@ class Scene(NamedTuple):
             system_frames=next((n for n, frame in enumerate(frames) if not is_system(frame.file)), 0),
             inside=(fault.site or site).standard_frames(),
             rule=fault.rule,
+            filled=fault.filled,
         )
 
 

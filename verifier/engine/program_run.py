@@ -12,6 +12,7 @@ from typing import NamedTuple
 from verifier.decide.path import Path
 from verifier.engine import contracts, instances
 from verifier.engine.domain import INTEGER_KINDS, Domain
+from verifier.engine.statuses import out_of_memory, reports_a_path
 from verifier.errors import InputError, nearest
 from verifier.execute.instructions import as_integer
 from verifier.execute.integers import extend, truncate
@@ -116,6 +117,7 @@ def environment_of(
         contracts=stated,
         matrix=domain.spec.matrix,
         stated_facts=domain.spec.stated_facts,
+        declared_bytes=domain.total_bytes,
         unassumed=options.unassumed,
         on_progress=options.on_progress,
     )
@@ -154,7 +156,7 @@ def _check_rejection(run: Run, rejection: Rejection) -> None:
             )
 
         wanted = run.domain.translator().condition(clause)
-        _oblige_at(run.machine, rejection.path, ~wanted, explain, rejection.site)
+        _oblige_at(run.machine, rejection.path, ~wanted | out_of_memory(run.machine), explain, rejection.site)
 
 
 def rejected_at(run: Run, rejection: Rejection, model: Model) -> Site:
@@ -296,7 +298,11 @@ class _Caller:
         if spec.rejects:
             accepts = ~self._holds(spec.rejects, value)[0]
         else:
-            accepts = self._truth(value, entry) if entry.result.kind in ("bool", "enum") else TRUE
+            accepts = TRUE
+            if entry.result.kind in ("bool", "enum"):
+                accepts = self._truth(value, entry)
+                if not m.path.proves(accepts):
+                    accepts |= reports_a_path(self._domain, m, self._number(value, entry))
         self._reject_unless(accepts, entry, f"what {entry.name} returns")
         self._run.accepted = m.path
         for clause in spec.ensure:
@@ -325,4 +331,4 @@ class _Caller:
             message = f"the guard accepts this size, yet the entry refuses it by {refusal.how}"
             return Fault(message, clause="guard", site=rejected_at(self._run, refusal, model))
 
-        _oblige_at(self._m, refusal.path, FALSE, explain, refusal.site)
+        _oblige_at(self._m, refusal.path, out_of_memory(self._m), explain, refusal.site)

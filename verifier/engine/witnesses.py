@@ -10,6 +10,7 @@ from typing import NamedTuple
 from verifier.decide.ladder import problem_at
 from verifier.decide.minimise import minimise
 from verifier.decide.path import Path
+from verifier.decide.search import Problem
 from verifier.decide.solver import Answer
 from verifier.engine.confirming import Objection, doubt_about
 from verifier.engine.findings import Scene, memory_cost, witness_of
@@ -22,7 +23,7 @@ from verifier.results import Finding, Kind, Place
 from verifier.spec import Instance
 from verifier.terms.formulas import at_most, less
 from verifier.terms.polynomial import Poly
-from verifier.terms.traversal import Model
+from verifier.terms.traversal import Model, atoms_in, contained
 
 _PROBES = 12
 _EFFORT = 25_000
@@ -74,7 +75,8 @@ class Witnesses:
     def confirm(self, obligation: Obligation, path: Path, model: Model) -> Objection | None:
         """Add the finding, or say why the model shows none."""
         run, bad = self._run, ~obligation.goal
-        problem, cost, fault = problem_at(path, bad), memory_cost(run, path), obligation.explain(model)
+        problem, model = self._preferred(problem_at(path, bad), model)
+        cost, fault = memory_cost(run, path), obligation.explain(model)
         cause = self.cause_at(fault.kind or obligation.kind, fault.site or obligation.site, fault.rule)
         if earlier := self.findings.get(cause):
             problem = problem.restricted(at_most(cost, earlier.memory_bytes))
@@ -101,6 +103,18 @@ class Witnesses:
             return None
         sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
         return first._replace(reason=f"this may fail{sizes and ' at '}{sizes}, but {first.reason}")
+
+    def _preferred(self, problem: Problem, model: Model) -> tuple[Problem, Model]:
+        """The part of the problem that needs no approximation, if it has a model."""
+        atoms = set(atoms_in(problem.formulas))
+        wishes = [each for each in self._run.machine.log.preferences if contained(each) <= atoms]
+        narrower = problem.restricted(*wishes) if wishes else problem
+        found = (
+            model
+            if narrower.is_met(model) or not wishes
+            else narrower.probe(4 * _PROBES) or narrower.solve(8 * _EFFORT)
+        )
+        return (narrower, found) if isinstance(found, Model) else (problem, model)
 
     def add_if_late_in_a_queue(self, obligation: Obligation) -> bool:
         model = late_witness(self._run, obligation)

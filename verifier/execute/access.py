@@ -7,13 +7,15 @@ from math import gcd
 
 from verifier.execute.buffers import check_stored, contents_at
 from verifier.execute.machine import DeadEnd, Machine, Restart, is_data
-from verifier.execute.memory import NULL, Region, Storage
+from verifier.execute.memory import NULL, Region, Space, Storage
 from verifier.execute.merging import Edge, merge_bytes, merge_edges
 from verifier.execute.outputs import check_output
 from verifier.execute.pieces import UNTRACKED, pack, place, pointer, scalars, take, typed
 from verifier.execute.reading import Reading, Use, judge, read
 from verifier.execute.records import Fault, Touch
-from verifier.execute.subscripts import check_subscripts
+from verifier.execute.spaces import check_space
+from verifier.execute.subscripts import check_subscripts, check_window
+from verifier.execute.sums import check_atomic_sum
 from verifier.execute.values import (
     SIGNED,
     Either,
@@ -28,6 +30,7 @@ from verifier.execute.values import (
     number,
     union,
 )
+from verifier.execute.views import check_in_view
 from verifier.ir.types import FloatType, Type, VoidType
 from verifier.results import Access, Kind
 from verifier.targets import WIDEST_ACCESS
@@ -50,7 +53,7 @@ def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]
                 base.condition, *(offset_by(m, arm, step, indices) for arm in (base.then, base.otherwise))
             )
     if not indices and type(base.offset) is int:
-        return Pointer(base.region, base.offset + step)
+        return Pointer(base.region, base.offset + step, window=base.window)
     start = as_int(base.offset, 64)
     actual, ideal, doubts = start.term + step, start.ideal + step, start.doubts
     for index, stride in indices:
@@ -58,10 +61,12 @@ def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]
         actual, ideal = actual.plus(reading.actual, stride), ideal.plus(reading.ideal, stride)
         doubts = union(doubts, reading.doubts)
     if not doubts and actual.value is not None:
-        return Pointer(base.region, actual.value)
+        return Pointer(base.region, actual.value, window=base.window)
     actual = recombine(actual)
     return Pointer(
-        base.region, Int(64, actual, recombine(ideal) if doubts else actual, SIGNED, doubts=doubts)
+        base.region,
+        Int(64, actual, recombine(ideal) if doubts else actual, SIGNED, doubts=doubts),
+        window=base.window,
     )
 
 
@@ -232,6 +237,10 @@ def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write:
     region, offset = address.region, address.offset
     if address.subscripts:
         check_subscripts(m, address, is_write)
+    if address.window:
+        check_window(m, address, as_poly(size), is_write)
+    if region.space is (Space.HOST if m.dispatch else Space.DEVICE):
+        check_space(m, region, as_poly(size), is_write)
     freed = m.state.contents(region).freed
     if (
         type(offset) is int
@@ -251,6 +260,8 @@ def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write:
     reading = Reading(actual, m.path.settled(index.ideal) if doubts else actual, doubts)
     _check_bounds(m, region, reading, as_poly(size), is_write, freed)
     settled = judge(m, reading, Use.ADDRESS)
+    if is_write and region.elements and region.elements.view:
+        check_in_view(m, region, settled, as_poly(size))
     if align > 1 and m.dispatch and region.storage is not Storage.FOREIGN:
         _check_alignment(m, region, settled, as_poly(size), align, is_write)
     return settled if settled.value is None else settled.value
@@ -384,6 +395,8 @@ def atomic(
             return old
         offset, width = as_poly(locate(m, target, type.size, type.size, True)), as_poly(type.size)
         check_output(m, target.region, operand, type.size, is_operand=True)
+        if operation == "add" and isinstance(operand, Int):
+            check_atomic_sum(m, target.region, offset, operand)
         reading = touch(m, target.region, False, offset, width)
         reading.atomic, reading.operand = operation, operand
         old = typed(m, contents_at(m, reading), type)

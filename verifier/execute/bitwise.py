@@ -170,7 +170,7 @@ def shift_right(m: Machine, value: Integer, amount: Integer, bits: int, signed: 
 
 
 def _read_to_shift(m: Machine, value: Integer, amount: Integer, bits: int, signed: bool) -> Reading:
-    """A right shift divides a number, unless it takes a sign bit or a field that a left shift has put on top."""
+    """A right shift divides a number, unless it takes the sign or a field that a left shift put on top."""
     if not isinstance(value, Int) or are_bits_meant(value) or amount == bits - 1:
         return read_bits(m, value, bits, signed)
     last = value.suspects[-1] if value.suspects else None

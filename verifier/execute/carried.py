@@ -23,6 +23,7 @@ from verifier.execute.values import (
     Suspect,
     Unknown,
     Value,
+    Window,
     as_int,
     fitting,
     is_from_sizes,
@@ -81,6 +82,7 @@ class Carried:
     suspects: tuple[Suspect, ...] = ()
     doubt: Doubt | None = None  # one that some pass may leave on it
     regions: list[Region] = field(default_factory=list)  # where it may point
+    window: Window | None = None  # one that it keeps in every pass
     is_tracked: bool = True
     is_from_sizes: bool = True  # in every pass that was seen
     is_raw: bool = False  # a bitwise operation makes it
@@ -93,6 +95,7 @@ class Carried:
     def __post_init__(self) -> None:
         if isinstance(self.initial, Pointer | Either):
             self.regions = list(dict.fromkeys(each.region for each in targets(self.initial)))
+        self.window = self.initial.window if isinstance(self.initial, Pointer) else None
         is_number = isinstance(self.initial, Int | int) and 1 < self.bits <= 128
         self.is_tracked = self.is_tracked and (is_number or bool(self.regions))
 
@@ -134,7 +137,7 @@ class Carried:
     def _around(self, m: Machine, number: Int) -> Value:
         if not self.regions:
             return number
-        value: Value = Pointer(self.regions[0], number)
+        value: Value = Pointer(self.regions[0], number, window=self.window)
         for region in self.regions[1:]:
             value = Either(
                 equal(m.unknown((0, 1), f"where {self.name} points"), 1), Pointer(region, number), value
@@ -186,7 +189,9 @@ class Carried:
         self.regions += fresh
         self.step = None if fresh else self.step
         self.is_tracked = len(self.regions) < 8
-        return not fresh
+        leaves_window = self.window is not None and getattr(after, "window", None) != self.window
+        self.window = None if leaves_window else self.window
+        return not fresh and not leaves_window
 
     def shape(self, m: Machine, counter: Variable, is_data_like: bool) -> None:
         """Fix the term that stands for it in pass number `counter`."""

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from functools import cache, partial
+from math import gcd
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL, Contents, Region, Storage
+from verifier.execute.memory import NULL, Contents, Region, Space, Storage
 from verifier.execute.pieces import members, scalars
 from verifier.execute.values import UNDEFINED, Pointer, Unknown, Value
 from verifier.frontend import Module
 from verifier.ir import model as ir
 from verifier.ir.types import FloatType, IntType, PointerType, Type
+from verifier.targets import WIDEST_ACCESS
 
 
 def constant_value(m: Machine, module: Module, operand: ir.Constant) -> Value:
@@ -65,14 +67,25 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
     if variable.shared:
         if variable.initializer is None and m.dispatch:
             return dynamic_shared(m)
-        return Region(f"shared memory {name}", size, max(variable.align, 1), Storage.SHARED, symbol)
+        return Region(
+            f"shared memory {name}", size, _shared_alignment(m, module, variable), Storage.SHARED, symbol
+        )
     if variable.initializer is None:
         return Region(name, None, max(variable.align, 1), Storage.FOREIGN, symbol)
     storage = Storage.WORKSPACE if symbol in m.environment.changing else Storage.CELLS
     initial = cache(partial(_initial_contents, m, module, variable))
     if not variable.constant and not symbol.startswith(("_ZN12__guardproof", "_ZGV")):
         m.mutable_globals.add(variable.name)
-    return Region(name, size, max(variable.align, 1), storage, symbol, initial, serial=-1)
+    space = Space.HOST if module is m.environment.program.host else Space.ANY
+    return Region(name, size, max(variable.align, 1), storage, symbol, initial, serial=-1, space=space)
+
+
+def _shared_alignment(m: Machine, module: Module, variable: ir.Global) -> int:
+    """What every order of the kernel's shared variables gives this one. The first of them is at 0."""
+    kernel = [each for each in (m.frame, *m.frame.callers()) if each.module is module][-1].function
+    others = filter(None, map(module.variable, module.reachable([kernel.symbol])))
+    sizes = (each.type.size for each in others if each.shared and each.initializer and each is not variable)
+    return max(variable.align, gcd(WIDEST_ACCESS, *sizes))
 
 
 def dynamic_shared(m: Machine) -> Region:

@@ -195,6 +195,13 @@ class Integers:
             return Enclosure(constant(0), constant(2 * math.isqrt(most + 1) + 2))
         if x.op in ("fmin", "fmax", "choice"):
             return self._one_of(x)
+        if x.op == "fma":  # rounding the product as well only widens the bounds
+            product = Float(x.type, "fmul", x.operands[:2], x.variables)
+            return self.enclosure(Float(x.type, "fadd", (product, x.operands[2]), x.variables))
+        if x.op == "estimate":
+            return self._rounded(
+                self.enclosure(x.operands[0]), PRECISION[x.type] - 1, False, is_estimate=True
+            )
         if x.op not in ("fadd", "fsub", "fmul", "fdiv", "fneg", "convert", "fabs"):
             return _ANYTHING
         boxes = [self.enclosure(operand) for operand in x.operands]
@@ -250,12 +257,19 @@ class Integers:
                 return Enclosure(p.low * q.low, p.high * q.high, p.scale * q.scale)
         return _ANYTHING
 
-    def _rounded(self, box: Enclosure, precision: int, only_scales: bool) -> Enclosure:
+    def _rounded(
+        self, box: Enclosure, precision: int, only_scales: bool, is_estimate: bool = False
+    ) -> Enclosure:
         low, high, scale = box
         proves, unit = self._m.path.proves, 1 << precision
         if low is None or high is None or len(low.terms) > 40:
             return _ANYTHING
-        if box.is_exact and (scale.value or 0).bit_count() == 1 and scale.offset < 1 << 100:
+        if (
+            box.is_exact
+            and not is_estimate
+            and (scale.value or 0).bit_count() == 1
+            and scale.offset < 1 << 100
+        ):
             significand = low.floor_scaled(_power_of_two_in(low))
             if self._ideal or only_scales or proves(within(-unit, significand, unit)):
                 return box if proves(within(-scale * (1 << 126), low, scale * (1 << 126))) else _ANYTHING
@@ -328,6 +342,8 @@ def _increases(x: Real) -> bool:
     if isinstance(x, float) or x.op == "int":
         return True
     a, b = x.operands[0], x.operands[-1]
+    if x.op == "fma":
+        return _increases(b) and _increases(Float(x.type, "fmul", x.operands[:2], x.variables))
     if x.op in (*_INCREASING, "fadd", "fmin", "fmax"):
         return all(map(_increases, x.operands))
     if x.op in ("fsub", "fmul", "fdiv") and isinstance(b, float):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from fractions import Fraction
 
 from verifier.execute.pieces import bits_of_float, float_of_bits, is_ieee
 
@@ -37,11 +38,39 @@ def _round_away(x: float) -> int:
     return whole + (0 if abs(x - whole) < 0.5 else 1 if x > 0 else -1)
 
 
-OPERATIONS: dict[str, Callable[..., float]] = {
+def _fused(a: float, b: float, c: float) -> Fraction | float:
+    return Fraction(a) * Fraction(b) + Fraction(c) if all(map(math.isfinite, (a, b, c))) else a * b + c
+
+
+def _rounded_once(exact: Fraction | float, name: str) -> float:
+    """A double that lies on a tie of the narrower type is moved towards the exact value first."""
+    value = float(exact)
+    if isinstance(exact, Fraction) and name != "double" and exact != value:
+        beside = math.nextafter(value, math.inf if exact > value else -math.inf)
+        value = value if bits_of_float(value, "double") % 2 else beside
+    return nearest(value, name)
+
+
+def _neighbour(value: float, steps: float) -> float:
+    """The float so many places away. The hardware's estimate of a power of two is exact."""
+    if not math.isfinite(value) or abs(math.frexp(value)[0]) in (0, 0.5):
+        return value
+    return float_of_bits(bits_of_float(value, "float") + int(steps), "float")
+
+
+class Product(float):
+    """A rounded product that remembers its factors, in case a sum is fused with it."""
+
+    factors: tuple[float, float]
+
+
+OPERATIONS: dict[str, Callable[..., Fraction | float]] = {
     "fadd": operator.add,
     "fsub": operator.sub,
     "fmul": operator.mul,
     "fdiv": _divide,
+    "fma": _fused,
+    "estimate": _neighbour,
     "frem": math.fmod,
     "fneg": operator.neg,
     "convert": float,
@@ -70,7 +99,7 @@ def nearest(value: float, name: str) -> float:
 
 def compute(op: str, name: str, *operands: float) -> float:
     try:
-        return nearest(OPERATIONS[op](*operands), name)
+        return _rounded_once(OPERATIONS[op](*operands), name)
     except OverflowError:
         return math.inf
     except ValueError:

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from verifier.execute import access, bitwise, floats, integers
+from verifier.execute import access, bitwise, floats, integers, rounding
 from verifier.execute.choosing import choose_bool
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL, Contents, Region, Storage
+from verifier.execute.memory import NULL, Contents, Region, Space, Storage
 from verifier.execute.merging import merge
 from verifier.execute.pieces import UNTRACKED, cut, integer, pack, pointer, scalars, typed
 from verifier.execute.reading import Use, decide, read_bits, used
-from verifier.execute.subscripts import with_subscript
+from verifier.execute.subscripts import with_subscript, with_window
 from verifier.execute.values import (
     UNDEFINED,
     Bool,
@@ -29,6 +29,7 @@ from verifier.execute.values import (
     number,
 )
 from verifier.execute.votes import check_vote_kept
+from verifier.frontend import is_bundled
 from verifier.ir.model import Instruction
 from verifier.ir.types import IntType, Type, VectorType
 from verifier.terms.atoms import choose, maximum, minimum
@@ -184,6 +185,7 @@ def new_local(m: Machine, name: str, size: Any, align: int) -> Region:
     region = Region(
         name, size, align, Storage.WORKSPACE if key in m.environment.changing else Storage.CELLS, key
     )
+    region.space = Space.ANY if m.dispatch else Space.HOST
     m.state.memory[region] = Contents(m.state.token)
     m.frame.locals.append(region)
     return region
@@ -214,6 +216,13 @@ def _subscript(m: Machine, _: Type, shape: tuple[int, int | None], base: Value, 
         return with_subscript(m, element, index, stride, count) if count else element
 
     return element_of(base)
+
+
+def _decay(m: Machine, _: Type, size: int, base: Value) -> Value:
+    array = pointer(m, base)
+    if isinstance(array, Either):
+        return Either(array.condition, *(_decay(m, _, size, arm) for arm in (array.then, array.otherwise)))
+    return array if is_bundled(m.frame.function.place.file) else with_window(array, size)
 
 
 def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: Value) -> Value:
@@ -290,7 +299,7 @@ def _lane(m: Machine, index: Value, count: int) -> Any:
 
 
 def _real(op: str) -> Handler:
-    return lambda m, type, _, *operands: floats.operate(m, op, type.name, *operands)
+    return lambda m, type, _, *operands: rounding.arithmetic(m, op, type.name, *operands)
 
 
 def _unsupported(m: Machine, type: Type, what: str, *_: Value) -> Value:
@@ -331,6 +340,7 @@ HANDLERS: dict[str, Handler] = {
     "store": lambda m, type, align, value, address: access.store(m, address, value, type, align),
     "gep": _gep,
     "subscript": _subscript,
+    "decay": _decay,
     "atomicrmw": _atomicrmw,
     "cmpxchg": _cmpxchg,
     "extractvalue": lambda m, _, path, value: _extract(value, path),

@@ -21,6 +21,7 @@ from verifier.execute.reading import (
     read_bits,
 )
 from verifier.execute.records import Fault
+from verifier.execute.sums import is_bounded
 from verifier.execute.values import (
     SIGNED,
     UNSIGNED,
@@ -40,7 +41,7 @@ from verifier.execute.values import (
 )
 from verifier.frontend import is_bundled
 from verifier.results import Arithmetic, Kind
-from verifier.terms.atoms import Application, Nature, choose, divide, modulo, recombine, without_remainders
+from verifier.terms.atoms import Nature, choose, divide, modulo, recombine, without_remainders
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, equal, less
 from verifier.terms.polynomial import Poly, constant, level_of
 from verifier.terms.positional import note_product, note_sum
@@ -88,13 +89,8 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
 
 def _is_unjudged(poly: Poly, bits: int) -> bool:
     """Whether it is made of contents that neither a narrower type nor the spec bounds."""
-    return not all(is_bounded_input(each, bits) for each in contents_in(poly))
-
-
-def is_bounded_input(load: Application, bits: int) -> bool:
-    function = load.function
-    is_narrow = function.range[1] - function.range[0] < 1 << min(bits // 2, 16)
-    return function.nature is Nature.INPUT and (function.is_bounded or is_narrow)
+    loads = contents_in(poly)
+    return not all(each.function.nature is Nature.INPUT and is_bounded(each, bits) for each in loads)
 
 
 def _computed(symbol: str, a: Poly, b: Poly) -> Poly:

@@ -21,8 +21,9 @@ from verifier.results import Kind, Place
 from verifier.targets import Target
 from verifier.terms.atoms import Application, Function, Nature, Variable
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, comparisons_in, conjuncts
-from verifier.terms.polynomial import Atom, Poly, Range
+from verifier.terms.polynomial import ZERO, Atom, Poly, Range, constant
 
+DEVICE_HEAP_BYTES = 8 << 20  # until the host sets another limit
 Check = tuple[Kind, tuple[Place, ...]]  # a kind of obligation, and the call stack that makes it
 
 
@@ -44,6 +45,7 @@ class Environment:
     contracts: Sequence[tuple[str, Callable[[Machine, Invocation], Value]]] = ()  # each with its function
     matrix: Collection[str] = ()  # the macros that the spec lists values for
     stated_facts: Collection[str] = ()  # the device facts that the spec names
+    declared_bytes: Poly = ZERO  # of all buffers together
     unassumed: frozenset[Check] | None = None  # set in an exhaustive check: these have failed
     on_progress: Callable[[str], None] = lambda function: None
 
@@ -109,6 +111,8 @@ class Machine:
         self.globals: dict[tuple[bool | Module, str], Region] = {}
         self.addresses: dict[Atom, Region] = {}
         self.written: set[Region] = set()
+        self.opened_to_both: set[Region] = set()  # host memory that has been registered
+        self.heap_bytes: Poly = constant(DEVICE_HEAP_BYTES)
         self.halves: set[tuple[Poly, int]] = set()  # values whose bits from this one up were taken apart
         self.smears: dict[Poly, tuple[Poly, int]] = {}  # `x | x >> 1 | ...`: x, and a bit for each shift
         self.ordered_unsigned: set[Poly] = set()  # what the study of a loop saw compared without a sign
@@ -160,6 +164,7 @@ class Machine:
         easier: Formula | None = None,
         site: Site | None = None,
         dispatch: Dispatch | None = None,
+        is_assumed: bool = True,
     ) -> None:
         """Record that the goal must hold here, and go on where it does."""
         if self.guessing_from is not None:
@@ -173,7 +178,7 @@ class Machine:
         self.log.obligations.append(
             Obligation(kind, site, path, goal, explain, easier, dispatch or self.dispatch, not unproved)
         )
-        if self.environment.assumes(kind, site):
+        if is_assumed and self.environment.assumes(kind, site):
             self.assume(all_of(unproved))
 
     def allows(self, kind: Kind, site: Site) -> bool:

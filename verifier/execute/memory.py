@@ -27,6 +27,16 @@ class Storage(Enum):
     FOREIGN = auto()  # defined where there is no source
 
 
+class Space(Enum):
+    """Where an object lies. The values are those of guardproof/primitives.h."""
+
+    DEVICE = 0  # only kernels and the runtime's own calls may touch it
+    MANAGED = 1
+    PINNED = 2
+    HOST = 3  # no kernel may touch it
+    ANY = 4
+
+
 @dataclass(eq=False)
 class Elements:
     """What the spec and the signature say of a buffer's contents."""
@@ -40,6 +50,8 @@ class Elements:
     last: Poly | None = None
     readers: dict[int, Function] = field(default_factory=dict)  # its first contents, by width
     offsets: list[Poly] = field(default_factory=list)  # where a sorted buffer has been read
+    view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
+    padding: frozenset[int] = frozenset()  # the bytes of an element that belong to no member
 
 
 @dataclass(eq=False)
@@ -55,6 +67,8 @@ class Region:
     base: Variable | None = None  # its address, in units of its alignment
     is_aligned_on_demand: bool = False  # its base suits any vector, though code cannot rely on its address
     is_returned: bool = False  # a framework allocated it, so the caller may get it
+    space: Space = Space.ANY
+    allocator: str = ""  # what may free it: "runtime", "pinned", "heap" or "device heap"
 
     @property
     def is_output(self) -> bool:

@@ -22,9 +22,11 @@ from verifier.execute.values import (
     Pointer,
     Unknown,
     Value,
+    Window,
     as_int,
 )
 from verifier.ir.types import FloatType, IntType, Type
+from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, select
 
 Edge = tuple[State, list[Value]]  # a state on its way to a block, with the values of that block's phis
@@ -37,8 +39,13 @@ def is_same(a: Value, b: Value) -> bool:
     if isinstance(a, Int) and isinstance(b, Int):
         return a.term is b.term and a.ideal is b.ideal and a.doubts == b.doubts and a.loose is b.loose
     if isinstance(a, Pointer) and isinstance(b, Pointer):
-        return a.region is b.region and is_same(a.offset, b.offset) and a.subscripts == b.subscripts
-    return type(a) is type(b) and isinstance(a, int | float | Unknown) and a == b
+        return (
+            a.region is b.region
+            and is_same(a.offset, b.offset)
+            and (a.subscripts, a.window) == (b.subscripts, b.window)
+        )
+    is_alike = type(a) is type(b) or (isinstance(a, float) and isinstance(b, float))
+    return is_alike and isinstance(a, int | float | Unknown) and a == b
 
 
 def merge(m: Machine, condition: Formula, a: Value, b: Value, type: Type) -> Value:
@@ -75,7 +82,12 @@ def merge_bytes(m: Machine, condition: Formula, a: Value, b: Value, size: int) -
         return choose_int(condition, a, b, next((x.bits for x in (a, b) if isinstance(x, Int)), 8 * size))
     if isinstance(a, Pointer) and isinstance(b, Pointer) and a.region is b.region:
         offset = choose_int(condition, as_int(a.offset, 64), as_int(b.offset, 64), 64)
-        return Pointer(a.region, offset, (*only_if(condition, a), *only_if(~condition, b)))
+        return Pointer(
+            a.region,
+            offset,
+            (*only_if(condition, a), *only_if(~condition, b)),
+            _merge_windows(condition, a.window, b.window),
+        )
     if isinstance(a, Float) and isinstance(b, Float) and a.type == b.type:
         return _choose_float(m, condition, a, b, a.type)
     if isinstance(a, Packed) or isinstance(b, Packed):
@@ -95,6 +107,10 @@ def merge_bytes(m: Machine, condition: Formula, a: Value, b: Value, size: int) -
         if isinstance(side, Unknown) and not any(isinstance(x, Pointer | Either) for x in (a, b)):
             return side
     return Either(condition, a, b)
+
+
+def _merge_windows(condition: Formula, a: Window | None, b: Window | None) -> Window | None:
+    return Window(choose(condition, a.start, b.start), a.size) if a and b and a.size == b.size else None
 
 
 def _merge_contents(m: Machine, condition: Formula, a: Contents, b: Contents, owner: object) -> Contents:

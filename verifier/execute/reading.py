@@ -94,7 +94,7 @@ def past_overflow(m: Machine, value: Int) -> Int:
 
 
 def _is_intended(m: Machine, value: Int, signed: bool) -> bool:
-    """Whether the value is the low half of a split, a cast of raw contents, or a change of sign that is allowed."""
+    """Whether the value is the low half of a split, a byte of contents, or an allowed change of sign."""
     last = value.suspects[-1] if value.suspects else None
     if last and last.kind is Kind.NARROWING and last.result is value.term:
         is_byte_of_data = value.bits <= 16 and is_unbounded(value.term)
@@ -165,7 +165,7 @@ def judge_output(m: Machine, value: Int, signed: bool | None) -> None:
 
 
 def read_in_either_sign(m: Machine, value: Int) -> Reading:
-    """The unsigned reading. It is in doubt only where the signed one would not be the unbounded value either."""
+    """The unsigned reading. It is in doubt only where the signed one is not the unbounded value either."""
     actual, term = (
         read_bits(m, replace(value, loose=TRUE), value.bits, False).actual,
         m.path.settled(value.term),

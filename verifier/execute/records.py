@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 
 from verifier.decide.path import Iteration, Path
@@ -12,7 +12,7 @@ from verifier.execute.sites import Site
 from verifier.execute.values import Value
 from verifier.results import Access, Arithmetic, Kind
 from verifier.terms.atoms import Function
-from verifier.terms.formulas import Formula
+from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 
@@ -48,6 +48,7 @@ class Fault:
     site: Site | None = None
     clause: str | None = None
     rule: str = ""  # which of several limits at one place; faults with different rules are reported apart
+    filled: Mapping[str, int] = field(default_factory=dict)  # buffers whose elements all have one value
 
 
 Explain = Callable[[Model], Fault]
@@ -108,6 +109,7 @@ class Rejection:
 class Allocation:
     path: Path
     size: Poly
+    fails: Formula = FALSE  # where the card has no room for it
 
 
 @dataclass
@@ -121,6 +123,9 @@ class Log:
     tests: list[tuple[Path, Site]] = field(default_factory=list)  # comparisons of sizes on the host
     blurs: list[Site] = field(default_factory=list)  # where a tracked integer was reached by a symbolic index
     first_reads: list[Touch] = field(default_factory=list)  # taken to see what the caller passed
+    preferences: list[Formula] = field(
+        default_factory=list
+    )  # where they hold, a witness needs no approximation
 
     def mark(self) -> dict[str, int]:
         return {each.name: len(getattr(self, each.name)) for each in fields(self)}
@@ -136,10 +141,21 @@ class Vote:
     predicate: Formula
 
 
+@dataclass(frozen=True)
+class Sum:
+    """A carried value that is at most, and at least, `start + iteration * addend` for some contents."""
+
+    variables: tuple[Poly, ...]  # the loop's counter is last
+    start: Poly
+    addend: Poly
+    loads: dict[Poly, Function]  # the addend's names for contents, and what each is a load of
+
+
 @dataclass
 class Meanings:
     """What the functions that the run introduced stand for."""
 
     loads: dict[Function, Touch] = field(default_factory=dict)  # a value that some store may have left
     exits: dict[Function, tuple[Iteration, tuple[Poly, ...]]] = field(default_factory=dict)  # a last pass
+    sums: dict[Function, Sum] = field(default_factory=dict)
     votes: dict[Function, Vote] = field(default_factory=dict)

@@ -54,7 +54,9 @@ class Renaming(Substitution):
                 return value if new == (formula, exact, doubts) else boolean(*new)
             case Pointer(region, offset):
                 moved = self._value(offset)
-                return value if moved is offset and not value.subscripts else Pointer(region, moved)
+                window = value.window and replace(value.window, start=self.poly(value.window.start))
+                is_same = moved is offset and window == value.window and not value.subscripts
+                return value if is_same else Pointer(region, moved, window=window)
             case Either(condition, a, b):
                 arms = self.formula(condition), self._value(a), self._value(b)
                 if arms[0] is TRUE or arms[0] is FALSE:

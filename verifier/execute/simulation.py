@@ -97,6 +97,7 @@ class Simulator(Interpreter):
         easier: Formula | None = None,
         site: Site | None = None,
         dispatch: Dispatch | None = None,
+        is_assumed: bool = True,
     ) -> None:
         site = site or self.site()
         if goal is not TRUE and not self.allows(kind, site) and not self._truth(goal):

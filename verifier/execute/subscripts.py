@@ -1,13 +1,14 @@
-"""Keeps an index into a struct's array with the pointer, until an access makes it matter."""
+"""Keeps the bounds of a row or of a struct's array with the pointer, until an access makes it matter."""
 
 from dataclasses import replace
 
 from verifier.execute.machine import Machine
 from verifier.execute.reading import read
 from verifier.execute.records import Fault
-from verifier.execute.values import Int, Pointer, Subscript
+from verifier.execute.values import Int, Pointer, Subscript, Window, as_int
 from verifier.results import Access, Kind
-from verifier.terms.formulas import Formula, within
+from verifier.terms.formulas import TRUE, Formula, equal, within
+from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 
 
@@ -22,6 +23,27 @@ def with_subscript(m: Machine, element: Pointer, index: Int | int, stride: int, 
     return replace(
         element, subscripts=(*element.subscripts, Subscript(inside, actual, stride, count, m.site()))
     )
+
+
+def with_window(array: Pointer, size: int) -> Pointer:
+    return replace(array, window=Window(as_int(array.offset, 64).ideal, size))
+
+
+def check_window(m: Machine, address: Pointer, width: Poly, is_write: bool) -> None:
+    window, name = address.window, f"an array inside {address.region.name}"
+    assert window
+    offset, mode = as_int(address.offset, 64).ideal - window.start, "write" if is_write else "read"
+    inside = within(0, offset, window.size - width) | equal(width, 0)
+
+    def explain(model: Model) -> Fault:
+        access = Access(name, mode, model.value(offset), model.value(width), window.size)
+        message = (
+            f"a {mode} of {access.width} bytes at byte {access.offset} of {name}, which has {window.size}"
+        )
+        return Fault(message, access=access)
+
+    if inside is not TRUE and not address.subscripts:
+        m.oblige(Kind.OUT_OF_BOUNDS, inside, explain)
 
 
 def only_if(condition: Formula, address: Pointer) -> tuple[Subscript, ...]:

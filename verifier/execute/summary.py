@@ -15,11 +15,12 @@ from verifier.execute.carried import Carried, Cell
 from verifier.execute.invariants import Recurrence, replacements
 from verifier.execute.leaving import Pass, is_limit_on, leave
 from verifier.execute.machine import Machine, is_data
-from verifier.execute.memory import Region, State
+from verifier.execute.memory import Region, State, next_serial
 from verifier.execute.merging import Edge, is_same, merge_edges
 from verifier.execute.pieces import place, take
 from verifier.execute.records import Touch
 from verifier.execute.renaming import Renaming
+from verifier.execute.sums import check_loop_sum
 from verifier.execute.values import UNDEFINED, Float, Int, Pointer, Unknown, Value
 from verifier.ir.model import Block, Loop
 from verifier.ir.types import FloatType, IntType
@@ -50,6 +51,8 @@ class Summary:
         for each in self._phis:
             each.is_tracked &= not isinstance(each.type, FloatType)
         self._cells: dict[Cell, Carried] = {}
+        self._freed: set[Region] = set()  # by every pass that goes round
+        self._first_region = next_serial()
         self._after: dict[Carried, Value] = {}
         self._steps: list[Path] = []
         self._guesses: list[Formula] = []
@@ -74,6 +77,8 @@ class Summary:
         before = {each: value(each) for each in self._carried()}
         for (region, offset, size), each in self._cells.items():
             place(m, state.writable(region), offset, size, before[each])
+        for region in self._freed:
+            state.writable(region).freed |= at_most(1, self.counter.poly)
         start = state.fork()
         return start, before, self._run_body((state, [before[each] for each in self._phis]))
 
@@ -130,13 +135,17 @@ class Summary:
         """Carry the cells that the pass changed."""
         added = []
         for region, now in back.memory.items():
-            if region not in start.memory and region.initial is None:
+            if region not in start.memory and region.initial is None and region.serial >= self._first_region:
                 continue
             then = start.contents(region)
             if now is then:
                 continue
-            if now.freed is not then.freed:
-                self._m.gap(f"{region.name} is freed in a loop")
+            if region in self._freed and now.freed is not TRUE:
+                self._m.gap(f"{region.name} is freed in some passes of a loop")
+            elif now.freed is TRUE and then.freed is not TRUE:
+                self._freed.add(region)
+            elif now.freed is not then.freed:
+                self._m.gap(f"{region.name} is freed in some passes of a loop")
             changed = [
                 (offset, size)
                 for offset, (size, value) in now.cells.items()
@@ -275,6 +284,7 @@ class Summary:
         previous = Substitution({k: k.poly - 1})
         earlier = Renaming(m, {atom: previous.poly(term) for atom, term in self._closed_forms().items()})
         inside = head.given(all_of(self._guesses))
+        freed = set(self._freed)
         start, before, pending = self._run(inside, lambda each: each.value(m, k, earlier))
         back, following, picks = self._go_round(pending), {}, TRUE
         if back is not None:
@@ -289,7 +299,7 @@ class Summary:
                 for each in before
                 if is_checked and each in self._after
             ]
-            if is_checked and (added or not all(kept)):
+            if is_checked and (added or not all(kept) or freed != self._freed):
                 m.state = self._entry
                 if any((each.step, each.fits) != form for each, form in forms.items()):
                     self._reshape(forms)
@@ -307,6 +317,9 @@ class Summary:
                 self._guesses = preserved
                 return None
             iteration.steps = back.path.steps(head)
+            for each in following if is_checked else ():
+                if each.start and (number := each.number_in(self._after[each])):
+                    check_loop_sum(m, each.term, each.start.term, number, k)
             picks = recurrence.picks(all_of(step.fact for step in iteration.steps), m.variables)
         iteration.history = self._history(iteration, following, back is not None) & picks
         ends_early = any(len(getattr(m.log, name)) > mark[name] for name in ("rejections", "gaps"))

@@ -154,11 +154,12 @@ class Float:
     variables: tuple[Poly, ...]  # the thread and the loop counters when it was made
     size: int = 1
     known: dict[str, Poly] = field(default_factory=dict)
+    is_fusable: bool = False  # a product that a kernel made
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Subscript:
-    """An index into an array inside a struct, which may be past that array."""
+    """An index into a row, or into an array inside a struct, which may be past that array."""
 
     inside: Formula
     index: Poly
@@ -168,10 +169,19 @@ class Subscript:
 
 
 @dataclass(frozen=True, slots=True)
+class Window:
+    """The array in a struct that a pointer started at, as bytes of its region."""
+
+    start: Poly
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
 class Pointer:
     region: Region
     offset: Int | int = 0
     subscripts: tuple[Subscript, ...] = ()  # those that led here; arithmetic on the pointer drops them
+    window: Window | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -64,6 +64,4 @@ def check_vote_kept(m: Machine, value: Int, bits: int) -> None:
                 f"a vote of {lanes} lanes is cut to {bits} bits, and lane {model.value(lane)} has voted"
             )
 
-        path = m.path
-        m.oblige(Kind.NARROWING, ~says_yes, explain)
-        m.state.path = path
+        m.oblige(Kind.NARROWING, ~says_yes, explain, is_assumed=False)

@@ -22,7 +22,7 @@ _BASE = re.compile(rf"\bptr(?: addrspace\(\d+\))? ({_VALUE.pattern})")
 
 
 def restore(ir: str) -> str:
-    """Raise each such access to its type's alignment, and its variable too: only the offset is in doubt."""
+    """Raise each such access to its type's alignment, and its variable too, unless that is shared memory."""
     sizes, structs = _needs(ir)
     raised = dict[int, tuple[int, int]]()  # for the start of each number, its end and its new value
 
@@ -44,7 +44,7 @@ def restore(ir: str) -> str:
             line = definition(base[1], function) if (base := _BASE.search(line[0])) else None
         if line is None or not (line[0].startswith("\n@") or " = alloca " in line[0]):
             return None
-        return re.compile(r", align (\d+)").search(ir, *line.span())
+        return None if " addrspace(3) " in line[0] else re.compile(r", align (\d+)").search(ir, *line.span())
 
     for access in _ACCESS.finditer(ir):
         if "@llvm.memcpy." in access[0][:30]:
@@ -56,11 +56,10 @@ def restore(ir: str) -> str:
             align, found = sizes.get(access[1], 0), _MOVED.match(ir, *access.span())
             operands = [(found.span(2), found[1])] if found else []
         for (start, end), pointer in operands:
-            if int(ir[start:end]) < align and (
-                declared := variable(pointer, ir.rfind("\ndefine ", 0, start))
-            ):
+            if int(ir[start:end]) < align:
                 need(start, end, align)
-                need(*declared.span(1), align)
+                if declared := variable(pointer, ir.rfind("\ndefine ", 0, start)):
+                    need(*declared.span(1), align)
 
     parts, done = [], 0
     for start, (end, align) in sorted(raised.items()):

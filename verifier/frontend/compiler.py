@@ -18,6 +18,7 @@ from verifier.frontend.flags import MAX_REGISTERS, Flags
 from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
 from verifier.frontend.sdk import find_sdk
+from verifier.ir.float_mode import FloatMode
 from verifier.paths import absolute_name
 from verifier.resources import available_cpus
 from verifier.targets import TARGETS, target_problem
@@ -71,6 +72,7 @@ class Compiled:
     has_instances: bool = False
     folders: Mapping[Path, bool] = field(default_factory=dict)  # whether each is a system include
     register_limits: tuple[str | None, ...] = ()  # the -maxrregcount of each source file
+    float_mode: FloatMode = field(default_factory=FloatMode)
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,7 @@ def compile_sides(build: Build) -> Compiled:
         bool(build.instances),
         folders,
         limits,
+        jobs[0].flags.float_mode,
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from verifier.errors import InputError
 from verifier.frontend.architectures import Architectures
+from verifier.ir.float_mode import FloatMode
 from verifier.paths import absolute_name
 
 MAX_REGISTERS = "__GUARDPROOF_MAX_REGISTERS"  # a macro, so that it goes wherever the flags go
@@ -75,6 +76,7 @@ class Flags:
     architectures: Architectures = field(default_factory=Architectures)
     sdk_roots: list[Path] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)  # what was read to learn all this
+    float_mode: FloatMode = field(default_factory=FloatMode)  # of device code
     unknown: list[str] = field(default_factory=list)
 
     def spelled(self) -> tuple[str, ...]:
@@ -93,7 +95,9 @@ class Flags:
             if option is None:
                 self._read_plain(word)
             elif option == "-Xcompiler":
+                device_mode = self.float_mode
                 self.read(split_command(value.replace(",", " "), word), folder, depth=depth)
+                self.float_mode = device_mode
             elif option == "@":
                 self.read(self._response(folder / value, depth), folder, is_nvcc, depth + 1)
             elif option in ("-arch", "-gencode", "-code"):
@@ -112,6 +116,7 @@ class Flags:
 
     def _read_plain(self, word: str) -> None:
         word = "-fno-signed-char" if word == "-funsigned-char" else word
+        self.float_mode = self.float_mode.with_flag(word)
         if _DIALECT.fullmatch(word):
             self.dialect.append(word)
         elif not _HARMLESS.fullmatch(word):

@@ -49,6 +49,7 @@ class Program:
         self.build = build
         self.host = Module(*compiled.host)
         self.device = Module(*compiled.device)
+        self.device.float_mode = compiled.float_mode
         self.dependencies: tuple[Path, ...] = compiled.dependencies
         self.searched: list[Path] = []  # the include folders of kernels compiled at run time
         self.repairs = compiled.repairs  # which any other build of this source with clang needs too

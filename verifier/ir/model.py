@@ -20,6 +20,7 @@ register, and a value that leaves its loop goes through a phi in the exit block.
 | store                            | value, pointer         | the alignment; `type` is the value's      |
 | gep                              | pointer, indices...    | (constant bytes, bytes per index...)      |
 | subscript                        | array, index           | (bytes an element, their count or None)   |
+| decay                            | a struct's array       | its size in bytes                         |
 | atomicrmw                        | pointer, value         | the operation, such as "add"              |
 | cmpxchg                          | pointer, expected, new |                                           |
 | extractvalue, insertvalue        | aggregate[, value]     | the indices                               |

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from verifier.ir.float_mode import FloatMode
 from verifier.ir.metadata import NOWHERE
 from verifier.ir.model import Function, Global
 from verifier.ir.names import readable
@@ -15,6 +16,7 @@ _REGISTRATION = ("__cuda_module_ctor", "__hip_module_ctor")
 
 class Module:
     def __init__(self, *texts: str) -> None:
+        self.float_mode = FloatMode()
         self.units = tuple(Unit(text, number) for number, text in enumerate(texts))
         self._functions: dict[str, Function] = {}
         self._variables: dict[str, Global] = {}

@@ -1,7 +1,7 @@
-"""Finds the subscripts of arrays that are members of a struct.
+"""Finds the subscripts of rows, and of arrays that are members of a struct.
 
-An index past such an array lands in the next member, so the bounds of the whole object miss it. A row of
-a plain array is not one of these: kernels walk `tile[0][i]` across rows on purpose.
+An index past such an array lands in the next row or member, so the bounds of the whole object miss it.
+Row 0 stands for all rows: kernels walk `tile[0][i]` across them on purpose.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,26 +14,54 @@ from verifier.ir.types import ArrayType, StructType, Type
 def mark_subscripts(draft: Draft, type_of: Callable[[str], Type | None]) -> None:
     """`type_of` gives the type of a global."""
     members: dict[Operand, Type] = {}
+    whole_structs: set[Operand] = set()  # members that are all of their struct, as a std::array's is
+    rows: dict[Operand, Type] = {}
     elements: set[Operand] = set()
     for instruction, (type, indices) in draft.addresses.items():
         base = instruction.args[0]
         if isinstance(type, StructType) and len(indices) == 2 and isinstance(indices[1], IntConstant):
-            members[instruction.result] = _bounded_field(type, indices[1].value)
+            field = members[instruction.result] = _bounded_field(type, indices[1].value)
+            whole_structs.update([instruction.result] if field.size == type.size else [])
+        picked = type.element if isinstance(type, ArrayType) and _is_subscript(indices) else type
+        if (
+            isinstance(picked, ArrayType)
+            and len(indices) == 1 + (picked is not type)
+            and not _is_zero(indices[-1])
+        ):
+            rows[instruction.result] = picked
         if isinstance(type, ArrayType) and _is_subscript(indices):
             whole = type_of(base.name) if isinstance(base, Symbol) else None
             is_member = members.get(base) == type or (
                 isinstance(base, Symbol) and _has_member(whole, base.offset, type)
             )
+            is_row = rows.get(base) == type or (
+                isinstance(base, Symbol) and _has_later_row(whole, base.offset, type)
+            )
             index = instruction.args[1] if len(instruction.args) > 1 else indices[1]
-            if base in elements or (is_member and not _is_within(index, type)):
+            if _is_zero(index) and members.get(base) == type and base not in whole_structs:
+                instruction.op, instruction.args, instruction.detail = "decay", (base,), type.size
+            elif base in elements or ((is_member or is_row) and not _is_within(index, type)):
                 instruction.op, instruction.args = "subscript", (base, index)
-                instruction.detail = (type.element.size, type.count if is_member else None)
+                instruction.detail = (type.element.size, type.count if is_member or is_row else None)
         if instruction.op == "subscript" or base in elements:
             elements.add(instruction.result)
 
 
+def _is_zero(index: Operand) -> bool:
+    return isinstance(index, IntConstant) and index.value == 0
+
+
+def _has_later_row(whole: Type | None, offset: int, row: ArrayType) -> bool:
+    """clang folds a constant index into the address of a global."""
+    if not isinstance(whole, ArrayType) or not whole.element.size:
+        return False
+    if whole.element == row:
+        return offset > 0 and offset % row.size == 0
+    return _has_later_row(whole.element, offset % whole.element.size, row)
+
+
 def _is_subscript(indices: Sequence[Operand]) -> bool:
-    return len(indices) == 2 and isinstance(indices[0], IntConstant) and indices[0].value == 0
+    return len(indices) == 2 and _is_zero(indices[0])
 
 
 def _is_within(index: Operand, array: ArrayType) -> bool:

@@ -64,6 +64,7 @@ class KernelSource:
         options = tuple(map(case.spell, recipe.options))
         self._flags = replace(recipe, options=options).flags(build.source.parent)
         self.folders = (build.source.parent, *self._flags.include, *self._flags.system_include)
+        self.float_mode = self._flags.float_mode
         self.kernel = case.spell(recipe.kernel).strip().removeprefix("&")
 
     @cached_property

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from verifier.errors import nearest
 from verifier.frontend import Kernel, Module, Program
 from verifier.frontend.program import kernel_in
+from verifier.ir.float_mode import FloatMode
 from verifier.ir.syntax import NAME, plain_name
 from verifier.jit.case import NUMBER_CALL, Case
 from verifier.jit.compiler import KEEPER, Error, KernelSource, Output, is_on_disk
@@ -38,7 +39,7 @@ def build_case(program: Program, recipe: Recipe, case: Case) -> Built | Error:
         read = (Path(file) for file in output.files if is_on_disk(file))
         program.dependencies = tuple(dict.fromkeys((*program.dependencies, *read)))
         program.searched += [folder for folder in source.folders if folder not in program.searched]
-        known[key] = output.error or _read(output, source.kernel)
+        known[key] = output.error or _read(output, source.kernel, source.float_mode)
     return known[key]
 
 
@@ -58,8 +59,9 @@ def kernel_symbol(ir: str, module: Module, name: str) -> str | Error:
     return Error(f"there is no single kernel named '{name}'{hint}", None, ())
 
 
-def _read(output: Output, name: str) -> Built | Error:
+def _read(output: Output, name: str, float_mode: FloatMode) -> Built | Error:
     module = Module(output.text)
+    module.float_mode = float_mode
     symbol = kernel_symbol(output.text, module, name)
     if isinstance(symbol, Error):
         return symbol

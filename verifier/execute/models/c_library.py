@@ -8,66 +8,18 @@ from typing import cast
 from verifier.execute import access
 from verifier.execute.integers import comparison
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL, Contents, Region, Storage
+from verifier.execute.memory import NULL, Storage
 from verifier.execute.models.registry import Call, models
 from verifier.execute.pieces import pointer
 from verifier.execute.reading import decide
-from verifier.execute.records import Allocation
 from verifier.execute.values import Int, Pointer, Value, number
-from verifier.ir.types import IntType, VoidType
+from verifier.ir.types import IntType
 from verifier.terms.atoms import choose
-from verifier.terms.formulas import TRUE, Formula, all_of, equal
-from verifier.terms.polynomial import Poly
+from verifier.terms.formulas import Formula, all_of, equal
 
 _BYTE = IntType(8, 1, 1)
 _MAX_STRING = 1 << 16
 _MAX_COMPARED = 512
-
-
-def allocate(m: Machine, name: str, size: Poly, align: int, storage: Storage) -> Pointer:
-    place = m.site().user_frames()[0] if storage is not Storage.CELLS or size.top else None
-    name = f"{name} from line {place.line}" if place else name
-    key = f"{name}:{m.frame.function.symbol}:{m.frame.location}"
-    storage = Storage.WORKSPACE if key in m.environment.changing else storage
-    region = Region(name, size if size.value is None else size.value, align, storage, key)
-    if storage is Storage.CELLS:
-        m.state.memory[region] = Contents(m.state.token)
-    if storage is not Storage.CELLS or size.top:
-        m.log.allocations.append(Allocation(m.path, size))
-    return Pointer(region)
-
-
-@models(r"malloc|_Zn[wa]m(St11align_val_t)?(RKSt9nothrow_t)?|__cxa_allocate_exception")
-def _malloc(call: Call) -> Value:
-    align = call.arguments[1] if "align_val" in call.symbol and isinstance(call.arguments[1], int) else 16
-    return allocate(call.m, "the heap block", call.size(0), align, Storage.CELLS)
-
-
-@models(r"aligned_alloc")
-def _aligned_alloc(call: Call) -> Value:
-    align = call.arguments[0] if isinstance(call.arguments[0], int) else 16
-    return allocate(call.m, "the heap block", call.size(1), align, Storage.CELLS)
-
-
-@models(r"calloc")
-def _calloc(call: Call) -> Value:
-    size = call.size(0) * call.size(1)
-    block = allocate(call.m, "the heap block", size, 16, Storage.CELLS)
-    access.fill(call.m, block, 0, size)
-    return block
-
-
-@models(r"free|_Zd[la]Pv.*|__cxa_free_exception|__guardproof_free")
-def _free(call: Call) -> Value:
-    m = call.m
-
-    def release(address: Pointer) -> None:
-        if address.region is not NULL and address.region.storage is not Storage.FOREIGN:
-            contents = m.state.writable(address.region)
-            contents.freed = TRUE
-
-    access.through(m, call.arguments[0], release, VoidType())
-    return None
 
 
 def known_bytes(m: Machine, address: Value, count: int | None = None) -> bytes | None:

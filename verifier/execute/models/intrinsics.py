@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from verifier.execute import access, floats
+from verifier.execute import access, floats, rounding
 from verifier.execute.bitwise import bit_function, by_bit_length
 from verifier.execute.float_math import OPERATIONS
 from verifier.execute.instructions import by_lane, integer_operation
@@ -216,10 +216,12 @@ def _funnel(call: Call) -> Value:
 @models(r"llvm\.(fmuladd|fma)\..*|fmaf?")
 @lanewise
 def _multiply_add(call: Call) -> Value:
-    a, b, c = call.arguments
-    return floats.operate(
-        call.m, "fadd", call.type.name, floats.operate(call.m, "fmul", call.type.name, a, b), c
-    )
+    return floats.operate(call.m, "fma", call.type.name, *call.arguments)
+
+
+@models("__guardproof_estimate", overrides=True)
+def _estimate(call: Call) -> Value:
+    return rounding.estimate(call.m, call.arguments[0]) if call.m.dispatch else call.arguments[0]
 
 
 @cache
@@ -235,7 +237,9 @@ def _real(call: Call) -> Value:
     name = _real_name(call.symbol)
     if not isinstance(call.type, FloatType):
         return call.anything(name)
-    return floats.operate(call.m, name if name in OPERATIONS else "opaque", call.type.name, *call.arguments)
+    return rounding.arithmetic(
+        call.m, name if name in OPERATIONS else "opaque", call.type.name, *call.arguments
+    )
 
 
 @models(r"llvm\.ll?(round|rint)\..*|ll?(round|rint)[fl]?")

@@ -196,7 +196,11 @@ GUARDPROOF_INLINE float __fmaf_ieee_rn(float a, float b, float c) { return __fma
 #define __powf powf
 #define __sincosf sincosf
 
+#ifdef __HIP__
 GUARDPROOF_BINARY(float, __fdividef, float, a / b)
+#else
+GUARDPROOF_BINARY(float, __fdividef, float, a * __guardproof_estimate(1 / b))
+#endif
 GUARDPROOF_BINARY(float, fdividef, float, a / b)
 GUARDPROOF_UNARY(float, __saturatef, float, __builtin_fminf(__builtin_fmaxf(a, 0), 1))
 GUARDPROOF_UNARY(float, __frsqrt_rn, float, 1 / __builtin_sqrtf(a))

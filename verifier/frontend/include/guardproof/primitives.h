@@ -48,8 +48,8 @@ void __guardproof_prefer_cache() noexcept;
 // Memory that both sides may touch, aligned to 256 bytes, from an allocator that throws when it has none.
 void* __guardproof_allocate(__SIZE_TYPE__ __bytes) noexcept;
 
-// Only kernels and the runtime's own calls may touch device memory. Both sides may touch the others.
-enum { __guardproof_device_memory, __guardproof_managed_memory, __guardproof_pinned_memory };
+// Only kernels and the runtime's own calls may touch device memory, and no kernel may touch the host's.
+enum { __guardproof_device_memory, __guardproof_managed_memory, __guardproof_pinned_memory, __guardproof_host_memory };
 
 // Stores a block aligned to 256 bytes, or null for no bytes. Returns 2 and stores null if the card has no room.
 int __guardproof_try_allocate(void** __pointer, __SIZE_TYPE__ __bytes, int __memory) noexcept;
@@ -59,6 +59,14 @@ void __guardproof_free(void* __pointer, int __memory) noexcept;
 
 // Whether it surely points into the host's own memory: its stack, its heap or its globals.
 bool __guardproof_is_on_host(const void* __pointer) noexcept;
+// From now on the pointer's object lies in that memory, as after cudaHostRegister.
+inline void __guardproof_lies_in(const void* __pointer, int __memory) noexcept {}
+
+// The size of the heap of a kernel's malloc and new.
+inline void __guardproof_limit_heap(__SIZE_TYPE__ __bytes) noexcept {}
+
+// What the hardware estimates: the nearest float, or one of its neighbours.
+GUARDPROOF_BOTH inline float __guardproof_estimate(float __nearest) noexcept { return __nearest; }
 
 // An invalid-call unless it holds. The rule is a literal that says what is wrong otherwise.
 GUARDPROOF_BOTH void __guardproof_require(bool __holds, const char* __rule) noexcept;

@@ -43,6 +43,7 @@ inline Body* allocate(const Shape& shape, c10::TensorOptions options) {
   const int64_t bytes = checked_product(shape.span(), body->width());
   body->data = reserved_for(*body);
   if (!body->data) body->data = static_cast<char*>(__guardproof_allocate(bytes));
+  if (device == c10::kCUDA) __guardproof_lies_in(body->data, __guardproof_device_memory);
   return body;
 }
 
