@@ -41,7 +41,11 @@ class Example:
 
     def is_met_by(self, result: Result) -> bool:
         kinds = {finding.kind for finding in result.findings}
-        return result.verdict == self.verdict and kinds == self.kinds and not result.undecided
+        return (
+            result.verdict == self.verdict
+            and kinds == self.kinds
+            and bool(result.undecided) == (self.verdict == "unknown")
+        )
 
 
 @cache

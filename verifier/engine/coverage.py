@@ -24,7 +24,6 @@ from verifier.engine.program_run import Run
 from verifier.execute.buffers import reader
 from verifier.execute.machine import is_data
 from verifier.execute.records import Dispatch, Touch
-from verifier.frontend import CType
 from verifier.terms.atoms import Function, Remainder, Variable, divide, modulo, new_level
 from verifier.terms.formulas import (
     FALSE,
@@ -40,7 +39,7 @@ from verifier.terms.formulas import (
     within,
 )
 from verifier.terms.polynomial import ZERO, Poly, constant
-from verifier.terms.traversal import Model, Substitution, contained
+from verifier.terms.traversal import Model, Substitution, atoms_in, contained
 
 _MAX_GUESSES = 24
 _MAX_KEPT = 3
@@ -52,61 +51,20 @@ _MAX_CARRY = 1 << 12
 _Guess = tuple[Digits, Formula]  # with what is known of the terms in it
 
 
-class Coverage:
+class Covering:
+    """The claim that some of the accesses touches the `unit` bytes at `start`, wherever the path is taken."""
+
     def __init__(
-        self,
-        run: Run,
-        buffer: DeclaredBuffer,
-        is_write: bool,
-        is_hasty: bool = False,
-        view: Sequence[Axis] = (),
+        self, run: Run, path: Path, start: Poly, unit: int, touches: list[Touch], is_hasty: bool
     ) -> None:
-        assert run.accepted and buffer.region.elements
-        self.run, self.buffer, self.is_write = run, buffer, is_write
+        self.run, self.path, self.start, self.unit, self.touches = run, path, start, unit, touches
         self.is_hasty = is_hasty  # no long search can change the verdict
-        self.verb = "written" if is_write else "read"
-        self.touches = [
-            t for t in run.machine.log.touches if t.region is buffer.region and t.is_write == is_write
-        ]
-        self.unit = gcd(
-            buffer.region.elements.size, *(c for t in self.touches for c in t.width.terms.values())
-        )
-        self._level, size = new_level(), buffer.region.elements.size
-        axes = [(extent, stride * size) for extent, stride in view or buffer.view]
-        axes += [
-            (constant(size // self.unit) if axes else divide(buffer.size, self.unit), constant(self.unit))
-        ]
-        self.coordinates = [
-            Variable("element", (0, max(extent.range[1] - 1, 0)), self._level) for extent, _ in axes
-        ]
-        self.start, path = ZERO, run.accepted
-        for coordinate, (extent, stride) in zip(self.coordinates, axes, strict=True):
-            self.start += coordinate.poly * stride if coordinate.range[1] else ZERO
-            path = path.branch(less(coordinate.poly, extent))
-        path = path.branch(less(self.start, buffer.size))
-        path = path.branch(~equal(buffer.is_null.poly, 1) if buffer.is_null else TRUE)
-        self.path = path.branch(self._holds_data())
-        self.has_padding = self.path is not path
+        self._level = new_level()
+        variables = (each for each in atoms_in([start, *path.facts()]) if isinstance(each, Variable))
+        self.coordinates = [each for each in variables if each.level]  # they say which bytes are meant
         self._tables = dict(self._sorted_tables())
         self._samples: dict[Formula, list[Model]] = {}
         self._missed: list[Model] = []  # elements that no guess so far is right for
-
-    def by_axes(self) -> Coverage | None:
-        """The same claim with a variable for each coordinate, which spares the prover divisions."""
-        assert self.run.accepted and self.buffer.region.elements
-        size = self.buffer.region.elements.size
-        count = None if self.buffer.view else self.buffer.size.exact_quotient(constant(size))
-        view = count and axes_of(self.run.accepted, count, size, self.touches)
-        return Coverage(self.run, self.buffer, self.is_write, self.is_hasty, view) if view else None
-
-    def _holds_data(self) -> Formula:
-        """Nothing has to touch a struct's padding."""
-        element = self.buffer.element
-        if element is None or element.size <= self.unit:
-            return TRUE
-        used = {offset // self.unit for offset in _data_bytes(element)}
-        position = modulo(divide(self.start, self.unit), element.size // self.unit)
-        return all_of(~equal(position, each) for each in range(element.size // self.unit) if each not in used)
 
     def _sorted_tables(self) -> Iterator[tuple[Function, SortedTable]]:
         for each in self.run.domain.buffers.values():
@@ -118,10 +76,10 @@ class Coverage:
     def overlap(self, touch: Touch, start: Poly | None = None) -> Formula:
         return within(touch.offset, start or self.start, touch.offset + touch.width - self.unit)
 
-    def obligation(self, overruns: bool = False) -> tuple[Path, Formula]:
-        """A path and a goal that imply coverage. Where it `overruns`, a size may have that fault instead."""
+    def obligation(self, overruns: Sequence[Poly] = ()) -> tuple[Path, Formula]:
+        """A path and a goal that imply the claim. A size may instead touch one of the `overruns`."""
         covers = []
-        for start in (self.start, self.buffer.size, constant(-self.unit))[: 3 if overruns else 1]:
+        for start in (self.start, *overruns):
             for cover in self._covers_of(start):
                 if not cover.conditions:
                     return self.path, TRUE
@@ -192,7 +150,11 @@ class Coverage:
                 (*dispatch.grid, *dispatch.block),
                 strict=True,
             )
-            extents |= {index.atom: size for index, size in sizes if isinstance(index.atom, Variable)}
+            extents |= {
+                index.atom: size
+                for index, size in sizes
+                if isinstance(index.atom, Variable) and index.atom in extents
+            }
         simplifier = Simplifier(touch.path.reasoner, touch.path.scope)
         index, extents = simplifier.poly(index), {v: simplifier.poly(size) for v, size in extents.items()}
         if lanes > 1 and variables:
@@ -264,6 +226,55 @@ class Coverage:
                 yield digits, inverter.facts
 
 
+class Coverage(Covering):
+    """The claim that every element of a buffer is written, or read."""
+
+    def __init__(
+        self,
+        run: Run,
+        buffer: DeclaredBuffer,
+        is_write: bool,
+        is_hasty: bool = False,
+        view: Sequence[Axis] = (),
+    ) -> None:
+        elements = buffer.region.elements
+        assert run.accepted and elements
+        self.buffer, self.is_write = buffer, is_write
+        self.verb = "written" if is_write else "read"
+        touches = [t for t in run.machine.log.touches if t.region is buffer.region and t.is_write == is_write]
+        level, size = new_level(), elements.size
+        unit = gcd(size, *(c for t in touches for c in t.width.terms.values()))
+        axes = [(extent, stride * size) for extent, stride in view or buffer.view]
+        axes += [(constant(size // unit) if axes else divide(buffer.size, unit), constant(unit))]
+        coordinates = [Variable("element", (0, max(extent.range[1] - 1, 0)), level) for extent, _ in axes]
+        start, path = ZERO, run.accepted
+        for coordinate, (extent, stride) in zip(coordinates, axes, strict=True):
+            start += coordinate.poly * stride if coordinate.range[1] else ZERO
+            path = path.branch(less(coordinate.poly, extent))
+        path = path.branch(less(start, buffer.size))
+        path = path.branch(~equal(buffer.is_null.poly, 1) if buffer.is_null else TRUE)
+        idle = [
+            at for at in range(size // unit) if elements.padding.issuperset(range(at * unit, (at + 1) * unit))
+        ]
+        holds_data = all_of(~equal(modulo(divide(start, unit), size // unit), at) for at in idle)
+        self.has_padding = bool(idle)
+        super().__init__(run, path.branch(holds_data), start, unit, touches, is_hasty)
+        self.coordinates = coordinates
+
+    @property
+    def beside(self) -> tuple[Poly, Poly]:
+        """The offsets just past either end."""
+        return self.buffer.size, constant(-self.unit)
+
+    def by_axes(self) -> Coverage | None:
+        """The same claim with a variable for each coordinate, which spares the prover divisions."""
+        assert self.run.accepted and self.buffer.region.elements
+        size = self.buffer.region.elements.size
+        count = None if self.buffer.view else self.buffer.size.exact_quotient(constant(size))
+        view = count and axes_of(self.run.accepted, count, size, self.touches)
+        return Coverage(self.run, self.buffer, self.is_write, self.is_hasty, view) if view else None
+
+
 def _is_tangled(index: Poly, counter: Variable, variables: Sequence[Variable]) -> bool:
     """Whether the index moves by a step that differs among threads, which no digits describe."""
     step = index.split(counter.id)[0]
@@ -324,11 +335,3 @@ def _best(
         kept.append(guess)
         covered |= score
     yield from kept or [guess for guess, _ in scored[:1] if takes_any]
-
-
-def _data_bytes(type: CType, start: int = 0) -> Iterator[int]:
-    if type.kind == "struct" and type.fields:
-        for member in type.fields:
-            yield from _data_bytes(member.type, start + member.offset)
-    else:
-        yield from range(start, start + type.size)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from verifier.decide.path import Path
@@ -28,6 +28,7 @@ from verifier.terms.formulas import Formula, at_most, equal
 from verifier.terms.polynomial import ZERO, Poly, constant, total
 
 INTEGER_KINDS = ("int", "bool", "enum")
+_LARGEST_ELEMENT = 1 << 16  # whose padding is listed
 _FREE_RANGE = limits(64, True)
 
 
@@ -43,7 +44,11 @@ class DeclaredBuffer:
 
 
 class Domain:
-    def __init__(self, spec: Spec, instance: Instance, entry: Signature) -> None:
+    def __init__(
+        self, spec: Spec, instance: Instance, entry: Signature, earlier: Domain | None = None
+    ) -> None:
+        """`earlier` has the inputs of a call that runs first, on the same device."""
+        self.earlier = earlier
         self.spec, self.opened = spec, opened_parameters(spec)
         self.declared = entry
         self.entry = entry = flattened(entry, self.opened)
@@ -52,7 +57,10 @@ class Domain:
         integers = {name: type for name, type in integers.items() if name not in spec.derived}
         check_names(spec, integers, instance)
         self._check_buffers()
-        self.device = {name: Variable(f"device.{name}", bounds) for name, bounds in DEVICE_FACTS.items()}
+        self.device: dict[str, Variable] = {
+            name: Variable(f"device.{name}", bounds) for name, bounds in DEVICE_FACTS.items()
+        }
+        self.device = earlier.device if earlier else self.device
         self.sizes = self._size_variables({**integers, **dict.fromkeys(spec.free)})
         self.macros = {name: constant(value) for name, value in integer_macros(spec, instance).items()}
         self.names: dict[str, Poly] = dict(self.macros)
@@ -61,7 +69,7 @@ class Domain:
         self.floats: dict[str, tuple[Variable, str]] = {}
         self.handles: list[Variable] = []
         self.buffers: dict[str, DeclaredBuffer] = {}
-        self.path = Path()
+        self.path: Path = earlier.path if earlier else Path()
         for name in (name for name in spec.positive if name not in self.sizes):
             value, is_defined = (
                 self.translator().number(spec.let[name]) if name in spec.let else (self.names[name], None)
@@ -80,7 +88,8 @@ class Domain:
     def chosen(self) -> list[Variable]:
         """What a caller and a device choose, in the order in which a witness keeps them small."""
         nulls = [buffer.is_null for buffer in self.buffers.values() if buffer.is_null]
-        return [*self.sizes.values(), *self.device.values(), *nulls, *self.handles]
+        own = [*self.sizes.values(), *self.device.values(), *nulls, *self.handles]
+        return list(dict.fromkeys([*own, *(self.earlier.chosen if self.earlier else ())]))
 
     @property
     def total_bytes(self) -> Poly:
@@ -196,6 +205,11 @@ class Domain:
         elements = Elements(
             element.size or 1 if element else 1, is_integer, element is not None and element.signed
         )
+        if element is not None and 1 < element.size <= _LARGEST_ELEMENT:
+            members = list(scalars_of(element))
+            used = {at + byte for at, member in members for byte in range(member.size)}
+            elements.padding = frozenset(range(element.size)) - used
+            elements.is_whole = all(member.kind != "other" for _, member in members)
         ends = (declaration.first, declaration.last)
         if (declaration.values or declaration.sorted or any(ends)) and not is_integer:
             raise InputError(
@@ -209,6 +223,18 @@ class Domain:
         elements.is_sorted = declaration.sorted
         elements.first, elements.last = (self.translator().number(end).value if end else None for end in ends)
         return elements
+
+
+def scalars_of(type: CType, start: int = 0) -> Iterator[tuple[int, CType]]:
+    """The members that hold data, each with its offset."""
+    if type.kind == "struct" and type.fields:
+        for member in type.fields:
+            yield from scalars_of(member.type, start + member.offset)
+    elif type.kind == "array" and type.element and type.element.kind == "struct":
+        for index in range(type.count):
+            yield from scalars_of(type.element, start + index * type.element.size)
+    else:
+        yield start, type
 
 
 def _is_buffer(type: CType) -> bool:

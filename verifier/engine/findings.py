@@ -41,7 +41,7 @@ class Scene(NamedTuple):
     def finding(self, kind: Kind, site: Site, fault: Fault, path: Path, dispatch: Dispatch | None) -> Finding:
         run, instance, model = self
         domain, frames = run.domain, (fault.site or site).user_frames()
-        place, use = frames[0], site.user_frames()[0]
+        place, use = frames[0], (fault.used_at or site).user_frames()[0]
         witness = witness_of(run, model)
         mentioned = {
             name.removeprefix("device.") for each in _expressions(run) for name in names_in(each.tree)
@@ -50,7 +50,7 @@ class Scene(NamedTuple):
         device = {
             name: model.value(variable.poly) for name, variable in domain.device.items() if name in asked
         }
-        is_deferred = fault.kind is not None and (use.file, use.line) != (place.file, place.line)
+        is_deferred = bool(fault.kind or fault.used_at) and (use.file, use.line) != (place.file, place.line)
         is_system = run.machine.environment.program.is_system
         return Finding(
             fault.kind or kind,
@@ -86,6 +86,9 @@ class Scene(NamedTuple):
             inside=(fault.site or site).standard_frames(),
             rule=fault.rule,
             filled=fault.filled,
+            earlier_call={name: model.value(size.poly) for name, size in domain.earlier.sizes.items()}
+            if domain.earlier
+            else None,
         )
 
 

@@ -18,11 +18,13 @@ from verifier.decide.path import Path
 from verifier.decide.slicing import in_first_passes, sliced
 from verifier.decide.solver import Answer
 from verifier.engine.confirming import Objection
+from verifier.engine.initialisation import Claim, Initialisation
 from verifier.engine.program_run import Run
 from verifier.engine.small_sizes import small_sizes
 from verifier.engine.stored_wraps import stored_wraps
 from verifier.engine.stores import Stores
 from verifier.engine.trials import renew_allowance
+from verifier.engine.uncovered import Refuter
 from verifier.engine.unwrapping import without_idle_wraps
 from verifier.engine.witnesses import Cause, Witnesses
 from verifier.execute.records import Obligation
@@ -32,6 +34,9 @@ from verifier.terms.traversal import Model
 
 UNSOLVED = Objection("the solver could neither prove this nor find a size that breaks it")
 _CUT_SHORT = Objection("the search was cut short, as there are findings; mend those and check again")
+_NO_STORE = Objection(
+    "no proof was found that a store comes before this read, and no size at which none does"
+)
 _LESSONS = 4
 _SETBACKS_BEFORE_RUNNING = 4
 _FAILURES_AFTER_A_FINDING = 3
@@ -48,13 +53,19 @@ class _Effort(IntEnum):
 class Obligations:
     def __init__(self, run: Run, witnesses: Witnesses) -> None:
         self._run, self._witnesses, self._findings = run, witnesses, witnesses.findings
-        self.stores, recorded = Stores(run.machine), run.machine.log.obligations
+        self.initialisation = Initialisation(run)
+        self.stores, recorded = (
+            Stores(run.machine, self.initialisation.where_written),
+            run.machine.log.obligations,
+        )
         self.proved = Counter(each.kind for each in recorded if each.is_proved)
         self.waiting = [each for each in recorded if not each.is_proved]
+        self.waiting += self.initialisation.of_variables()
         self.waiting += stored_wraps(run.machine, self.stores)
         self.waiting.sort(key=lambda each: each.dispatch is not None and each.kind is not Kind.LAUNCH)
         self.failing: list[Obligation] = []  # refuted or undecided
         self.undecided: dict[Cause, tuple[Obligation, Objection]] = {}
+        self.open_claims: list[Claim] = []  # refuted or undecided
         self._causes: list[Obligation] = []
         self._setbacks = 0  # attempts that decided nothing
         self._failures = 0  # of the cheap methods, since the first finding
@@ -83,6 +94,10 @@ class Obligations:
                     report("running small sizes")
                     has_run = True
                     self._run_small_sizes(map(self._witnesses.cause_of, self.waiting))
+            if effort is _Effort.EASY:
+                report("deciding what is written before it is read")
+                for claim in self.initialisation.of_loads():
+                    self._attempt_claim(claim)
         if self.undecided.keys() - self._findings.keys():
             report("running small sizes")
             self._run_small_sizes(self.undecided)
@@ -105,6 +120,37 @@ class Obligations:
         is_final = effort is _Effort.THOROUGH or outcome is _CUT_SHORT
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
             self._record(obligation, outcome)
+
+    def _attempt_claim(self, claim: Claim | None) -> None:
+        if claim and self._witnesses.cause_of(claim.use.obligation) in self._findings:
+            return
+        outcome = self._settle_claim(claim) if claim else Verdict.PROVED
+        if outcome is Verdict.PROVED or claim is None:
+            self.proved[Kind.UNINITIALISED] += 1
+            return
+        self.open_claims.append(claim)
+        if isinstance(outcome, Objection):
+            obligation = claim.use.obligation
+            self.undecided.setdefault(self._witnesses.cause_of(obligation), (obligation, outcome))
+
+    def _settle_claim(self, claim: Claim) -> Verdict | Objection:
+        covering, path = claim.covering, self.stores.informed(claim.path, claim.goal)
+        found = counterexample(path, claim.goal, thorough=not self._findings, patient=False)
+        if found is Answer.NONE:
+            return Verdict.PROVED
+        refuter = Refuter(covering, ())
+        model = refuter.witness(claim.path, claim.goal, found if isinstance(found, Model) else None)
+        if model and claim.use.crosses_lanes and self._witnesses.runs_clean(model):
+            return _NO_STORE
+        if model and not self._run.machine.log.gaps:
+            self._witnesses.add_at(claim.use.obligation, model)
+            return Verdict.REFUTED
+        if refuter.is_excused:
+            return Verdict.PROVED
+        is_seen = isinstance(found, Model) and self._witnesses.confirm_by_running(
+            claim.use.obligation, [found]
+        )
+        return Verdict.REFUTED if is_seen else _NO_STORE
 
     def _record(self, obligation: Obligation, outcome: Verdict | Objection) -> None:
         self.waiting.remove(obligation)

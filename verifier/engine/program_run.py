@@ -10,16 +10,19 @@ from functools import partial
 from typing import NamedTuple
 
 from verifier.decide.path import Path
-from verifier.engine import contracts, instances
+from verifier.engine import contracts, instances, statics
 from verifier.engine.domain import INTEGER_KINDS, Domain
+from verifier.engine.statics import StaticCell
 from verifier.engine.statuses import out_of_memory, reports_a_path
 from verifier.errors import InputError, nearest
+from verifier.execute import taint
 from verifier.execute.instructions import as_integer
 from verifier.execute.integers import extend, truncate
 from verifier.execute.interpreter import Interpreter
 from verifier.execute.jit.splitting import call_in_cases
 from verifier.execute.machine import Check, DeadEnd, Environment, Frame, Machine, Restart
-from verifier.execute.memory import Region
+from verifier.execute.memory import Region, State
+from verifier.execute.merging import merge_edges
 from verifier.execute.passing import passed
 from verifier.execute.reading import Use, decide, used
 from verifier.execute.records import Explain, Fault, Rejection, Touch
@@ -69,11 +72,17 @@ class Run:
     machine: Machine
     accepted: Path | None = None  # where the entry has returned and not refused
     rejections: list[Rejection] = field(default_factory=list)
+    first_state: State | None = None  # before any call of the guard or the entry
+    before: State | None = None  # the same, or what an earlier call left
+    after: State | None = None  # wherever the call ends with the process alive
 
 
 class Options(NamedTuple):
     unassumed: frozenset[Check] | None = None  # as in Environment
     on_progress: Callable[[str], None] = lambda function: None
+    forgotten: frozenset[StaticCell] | None = (
+        None  # if set, another call runs first, and these then hold anything
+    )
 
 
 _PLAIN = Options()
@@ -95,9 +104,14 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: Optio
         program = program.of_instance(instances.chosen(spec, len(program.instances(spec.entry)))[0])
     entry, changing = program.signature(spec.entry, "entry"), set[str]()
     while True:
-        domain, before = Domain(spec, instance, entry), set(changing)
+        earlier = None if options.forgotten is None else Domain(spec, instance, entry)
+        domain, before = Domain(spec, instance, entry, earlier), set(changing)
         with suppress(Restart):
-            run = start(domain, Interpreter(environment_of(domain, program, changing, options), domain.path))
+            run = start(
+                domain,
+                Interpreter(environment_of(domain, program, changing, options), domain.path),
+                options.forgotten or frozenset(),
+            )
             changing |= _overwritten(run.machine)
             if changing == before:
                 return run
@@ -135,10 +149,10 @@ def _overwritten(m: Machine) -> set[str]:
     }
 
 
-def start(domain: Domain, m: Machine) -> Run:
+def start(domain: Domain, m: Machine, forgotten: frozenset[StaticCell] = frozenset()) -> Run:
     run = Run(domain, m)
     with suppress(DeadEnd):
-        _Caller(run).call_all()
+        _Caller(run).call_all(forgotten)
     for rejection in run.rejections:
         _check_rejection(run, rejection)
     return run
@@ -180,21 +194,51 @@ class _Caller:
         self._run, self._m, self._domain = run, run.machine, run.domain
         self._spec, self._program = run.domain.spec, run.machine.environment.program
 
-    def call_all(self) -> None:
-        spec, m, host = self._spec, self._m, self._program.host
-        guards = [self._checked(self._program.signature(name, "guard"), "guard") for name in spec.guards]
-        setup = spec.setup and self._checked(self._program.signature(spec.setup, "setup"), "setup")
+    def call_all(self, forgotten: frozenset[StaticCell]) -> None:
+        run, m = self._run, self._m
+        guards = [
+            self._checked(self._program.signature(name, "guard"), "guard") for name in self._spec.guards
+        ]
+        setup = self._spec.setup and self._checked(
+            self._program.signature(self._spec.setup, "setup"), "setup"
+        )
         self._check_result_names()
-        for symbol in host.initializers:
+        for symbol in self._program.host.initializers:
             self._initialise(symbol)
+        first = _Caller(Run(self._domain.earlier, m)) if self._domain.earlier else self
         try:
             if setup:
-                self._call(setup)
+                first._call(setup)
+        finally:
+            self._take_rejections()
+        run.first_state = m.state.fork()
+        if first is not self:
+            with statics.unjudged(m):
+                m.state = first._call_once(guards) or run.first_state.fork()
+            statics.between_calls(m, run.first_state, forgotten)
+        run.before = m.state.fork()
+        run.after = self._call_once(guards)
+
+    def _take_rejections(self) -> None:
+        self._run.rejections += self._m.log.rejections
+        self._m.log.rejections.clear()
+
+    def _call_once(self, guards: list[Signature]) -> State | None:
+        """Return the state that a later call would find."""
+        m = self._m
+        m.log.endings.clear()
+        with suppress(DeadEnd):
+            self._call_guarded(guards)
+        endings = [(state, list[Value]()) for state in m.log.endings]
+        return merge_edges(m, endings, [])[0] if endings and statics.regions(m) else None
+
+    def _call_guarded(self, guards: list[Signature]) -> None:
+        m = self._m
+        try:
             for guard in guards:
                 self._reject_unless(self._truth(self._call(guard), guard), guard, f"the guard {guard.name}")
         finally:
-            self._run.rejections += m.log.rejections
-            m.log.rejections.clear()
+            self._take_rejections()
         try:
             self._call_entry()
         finally:
@@ -243,7 +287,9 @@ class _Caller:
             values = passed(m, function, parameter, self._domain.opened, partial(self._passed, signature))
             for position, value in zip(parameter.positions, values, strict=True):
                 arguments[position] = value
-        return call_in_cases(m, lambda: m.call(host, function, arguments, None), function.result)
+        result = call_in_cases(m, lambda: m.call(host, function, arguments, None), function.result)
+        is_number = signature.result.kind in (*INTEGER_KINDS, "float")
+        return taint.used(m, result, Use.RESULT) if is_number else result
 
     def _passed(self, signature: Signature, leaf: Leaf) -> Value:
         """An argument, converted as a call from the entry's caller would convert it."""
@@ -288,6 +334,7 @@ class _Caller:
         if not m.path.proves(accepts):
             site = fixed_site(signature.place)
             m.log.rejections.append(Rejection(site, m.path.branch(~accepts), how, len(m.log.tests)))
+            m.log.endings.append(m.state.fork(m.path.branch(~accepts)))
             m.state.path = m.path.branch(accepts)
         if accepts is FALSE:
             raise DeadEnd
@@ -305,6 +352,7 @@ class _Caller:
                     accepts |= reports_a_path(self._domain, m, self._number(value, entry))
         self._reject_unless(accepts, entry, f"what {entry.name} returns")
         self._run.accepted = m.path
+        m.log.endings.append(m.state.fork())
         for clause in spec.ensure:
             self._ensure(clause, value)
             self._run.accepted = m.path

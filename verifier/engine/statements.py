@@ -61,7 +61,7 @@ def assumptions(run: Run) -> Iterator[str]:
     if m.mutable_globals:
         start = f"as {spec.setup} leaves them" if spec.setup else "at their initial values"
         yield (
-            f"globals and static locals start {start}: "
+            f"globals and static locals start {start}, and only this entry changes them: "
             f"{', '.join(sorted(filter(None, m.mutable_globals))[:8])}"
         )
     yield from m.assumptions

@@ -6,7 +6,7 @@ first fault of a run has only clean threads before it, so those threads' paths m
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from verifier.decide.path import Path, branches
 from verifier.engine.counting import most_visits
@@ -34,6 +34,7 @@ from verifier.terms.formulas import (
     all_of,
     any_of,
     at_most,
+    conjuncts,
     equal,
     implies,
     less,
@@ -51,8 +52,8 @@ _KEEP_OR_REPLACE = ("min", "max", "umin", "umax", "cmpxchg")  # what they keep, 
 
 
 class Stores:
-    def __init__(self, m: Machine) -> None:
-        self._m = m
+    def __init__(self, m: Machine, where_written: Callable[[Touch], Formula]) -> None:
+        self._m, self._where_written = m, where_written
         self._origins: dict[Application, _Origins] = {}
 
     def loads_in(self, terms: Iterable[Term]) -> list[Application]:
@@ -92,7 +93,12 @@ class Stores:
     def _fact(self, load: Application, known: set[Formula]) -> Formula:
         origins = self._origins_of(load)
         taken = (origins.here.formula(step.fact) for step in origins.touch.path.steps() if step.is_branch)
-        return implies(all_of(fact for fact in taken if fact not in known), origins.fact)
+        is_written = (
+            origins.here.formula(self._where_written(origins.touch)) if origins.fact is not TRUE else TRUE
+        )
+        return implies(
+            all_of(fact for fact in (*taken, *conjuncts(is_written)) if fact not in known), origins.fact
+        )
 
 
 def _moves_within(m: Machine, store: Touch) -> bool:
@@ -187,7 +193,12 @@ class _Origins:
 
     def _fact(self) -> Formula:
         region = self.touch.region
-        if self._is_open or region.storage is Storage.FOREIGN or region.initial is not None:
+        if (
+            self._is_open
+            or region.storage is Storage.FOREIGN
+            or region.initial is not None
+            or region.is_inherited
+        ):
             return TRUE
         adds = [store for store in self._stores if store.atomic == "add" and store.width is self.touch.width]
         others = [store for store in self._stores if store not in adds]

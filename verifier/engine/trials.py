@@ -92,7 +92,9 @@ def _try(
     filling: _Filling,
 ) -> Trial | None:
     old = original.domain
-    domain = Domain(old.spec, instance, old.declared)
+    domain = Domain(
+        old.spec, instance, old.declared, old.earlier and Domain(old.spec, instance, old.declared)
+    )
     values = {
         new: given.value(variable.poly) for new, variable in zip(domain.chosen, old.chosen, strict=True)
     }

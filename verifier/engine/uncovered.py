@@ -11,7 +11,7 @@ from verifier.decide.path import Path, branches
 from verifier.decide.search import Problem
 from verifier.decide.solver import Answer
 from verifier.engine.confirming import doubt_about
-from verifier.engine.coverage import Coverage
+from verifier.engine.coverage import Coverage, Covering
 from verifier.engine.domain import DeclaredBuffer
 from verifier.engine.findings import Scene, memory_cost
 from verifier.engine.program_run import Run
@@ -35,7 +35,7 @@ _MAX_LISTED = 64
 
 
 class Refuter:
-    def __init__(self, coverage: Coverage, failing: Sequence[Obligation]) -> None:
+    def __init__(self, coverage: Covering, failing: Sequence[Obligation]) -> None:
         self._coverage, self._failing = coverage, failing
         self._chosen = [*coverage.run.domain.chosen, *coverage.coordinates]
         self._cost = memory_cost(coverage.run, coverage.path)

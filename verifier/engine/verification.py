@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path as File
 
 from verifier.decide.ladder import counterexample, easy_counterexample, problem_at
 from verifier.decide.path import Path
 from verifier.decide.smtlib import standalone
 from verifier.decide.solver import Answer
-from verifier.engine import instances, statements
+from verifier.engine import instances, statements, statics
 from verifier.engine.confirming import doubt_about
 from verifier.engine.coverage import Coverage
 from verifier.engine.findings import witness_of
@@ -77,6 +78,8 @@ class Verification:
         self._proved = self._obligations.proved
         self._accepted: dict[str, int] | None = None
         self._is_vacuous = False
+        self._after_a_call: Result | None = None
+        self._failed_later = frozenset[Check]()
         self._smt_dir: File | None = None
         self._written = 0
 
@@ -94,12 +97,52 @@ class Verification:
                 self._cover(Coverage(self._run, buffer, is_write, self._obligations.is_hopeless), has_gaps)
         if not self._findings:
             self._find_accepted()
+        if self._run.domain.earlier is None and self._changed_statics():
+            self._after_a_call = self._decide_after_a_call()
         return self.result(is_final=True)
+
+    def _changed_statics(self) -> list[str]:
+        run = self._run
+        return statics.changed(run.machine, run.before, run.after) if run.before and run.after else []
+
+    def _decide_after_a_call(self) -> Result:
+        """Check again from what one call leaves, forgetting more of that until it covers every history."""
+        environment, spec = self._run.machine.environment, self._run.domain.spec
+        self._report("executing after an earlier call", self.result(is_final=False))
+        options = Options(environment.unassumed, environment.on_progress, frozenset())
+        while True:
+            assert options.forgotten is not None
+            run = run_program(spec, self._instance, environment.program, options)
+            later = Verification(run, self._instance)
+            later._findings.update(self._findings)
+            result = later.decide()
+            self._failed_later |= later.failed
+            new = {cause: each for cause, each in later._findings.items() if cause not in self._findings}
+            self._findings.update(new)
+            self._undecided = later._undecided | self._undecided
+            if new or not (run.first_state and run.before and run.after):
+                return result
+            states = run.first_state, run.before, run.after
+            cells = statics.unsettled(run.machine, run.domain, states, options.forgotten)
+            if cells is None:
+                return result
+            if not cells:
+                names = ", ".join(self._changed_statics())
+                reason = f"not modelled: what more than one earlier call leaves in {names}"
+                self._leave_open(fixed_site(run.domain.entry.place), None, reason)
+                return replace(result, verdict=Verdict.UNKNOWN)
+            options = options._replace(forgotten=options.forgotten | cells)
 
     @property
     def failed(self) -> frozenset[Check]:
         """The checks that were not proved."""
-        return frozenset((each.kind, each.site.user_frames()) for each in self._obligations.failing)
+        return self._failed_later | frozenset(
+            (each.kind, each.site.user_frames())
+            for each in [
+                *self._obligations.failing,
+                *(claim.use.obligation for claim in self._obligations.open_claims),
+            ]
+        )
 
     def _leave_open(self, site: Site, kind: Kind | None, reason: str, rule: str = "") -> None:
         place = site.user_frames()[0]
@@ -111,7 +154,7 @@ class Verification:
         assumes = self._run.machine.environment.assumes
         excuses = [each for each in self._obligations.failing if assumes(each.kind, each.site)]
         overruns = any(each.kind is Kind.OUT_OF_BOUNDS for each in self._findings.values())
-        path, goal = coverage.obligation(overruns and bool(excuses))
+        path, goal = coverage.obligation(coverage.beside if overruns and excuses else ())
         if proof := _proof_by_axes(coverage, path, goal):
             self._write(Kind.UNCOVERED, site, *proof)
             self._proved[Kind.UNCOVERED] += 1

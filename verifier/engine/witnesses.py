@@ -93,13 +93,13 @@ class Witnesses:
             self.add(_finding(Scene(run, self._instance, smallest), obligation))
             return None
         others = problem.samples(_OTHER_CANDIDATES)
-        if self._confirm_by_running(obligation, [smallest]):
+        if self.confirm_by_running(obligation, [smallest]):
             return None
         for candidate in sorted((model, *others), key=lambda each: each.value(cost)):
             if doubt_about(path, bad, candidate, run.machine.meanings) is None:
                 self.add(_finding(Scene(run, self._instance, candidate), obligation))
                 return None
-        if self._confirm_by_running(obligation, others):
+        if self.confirm_by_running(obligation, others):
             return None
         sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
         return first._replace(reason=f"this may fail{sizes and ' at '}{sizes}, but {first.reason}")
@@ -116,6 +116,15 @@ class Witnesses:
         )
         return (narrower, found) if isinstance(found, Model) else (problem, model)
 
+    def runs_clean(self, model: Model) -> bool:
+        """Whether every thread could be run at the model's sizes, and none failed."""
+        trial = next(trials(self._run, self._instance, model, lambda _: True), None)
+        return trial is not None and trial.wanted is None
+
+    def add_at(self, obligation: Obligation, model: Model) -> None:
+        """For a witness that has been confirmed."""
+        self.add(_finding(Scene(self._run, self._instance, model), obligation))
+
     def add_if_late_in_a_queue(self, obligation: Obligation) -> bool:
         model = late_witness(self._run, obligation)
         if model:
@@ -125,7 +134,7 @@ class Witnesses:
     def _size_at(self, model: Model, cost: Poly) -> tuple[int, ...]:
         return size_of(model.value(cost), [*witness_of(self._run, model).values()])
 
-    def _confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
+    def confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
         return self.find_by_running({self.cause_of(obligation)}, candidates)
 
     def find_by_running(self, wanted: Collection[Cause], candidates: Sequence[Model]) -> bool:

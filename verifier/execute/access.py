@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from math import gcd
 
+from verifier.execute import taint
 from verifier.execute.buffers import check_stored, contents_at
 from verifier.execute.machine import DeadEnd, Machine, Restart, is_data
 from verifier.execute.memory import NULL, Region, Space, Storage
 from verifier.execute.merging import Edge, merge_bytes, merge_edges
+from verifier.execute.origins import Flow, Loaded, Origin
 from verifier.execute.outputs import check_output
 from verifier.execute.pieces import UNTRACKED, pack, place, pointer, scalars, take, typed
 from verifier.execute.reading import Reading, Use, judge, read
-from verifier.execute.records import Fault, Touch
+from verifier.execute.records import Fault, OwnWrite, Touch, next_order
 from verifier.execute.spaces import check_space
 from verifier.execute.subscripts import check_subscripts, check_window
 from verifier.execute.sums import check_atomic_sum
@@ -36,7 +38,7 @@ from verifier.results import Access, Kind
 from verifier.targets import WIDEST_ACCESS
 from verifier.terms.atoms import common_multiple, modulo, recombine
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, within
-from verifier.terms.polynomial import ZERO, Poly, as_poly
+from verifier.terms.polynomial import ZERO, Poly, as_poly, level_of
 from verifier.terms.traversal import Model
 
 _MAX_SLOTS = 64
@@ -100,7 +102,7 @@ def by_cases(m: Machine, condition: Formula, cases: tuple[Callable[[], Value], .
 def through(m: Machine, address: Value, act: Callable[[Pointer], Value], type: Type) -> Value:
     """Act on each object that a pointer may point into."""
     if not isinstance(address, Pointer):
-        address = pointer(m, address)
+        address = pointer(m, taint.used(m, address, Use.ADDRESS))
     if isinstance(address, Pointer):
         return act(address)
     cases = (lambda: through(m, address.then, act, type), lambda: through(m, address.otherwise, act, type))
@@ -108,9 +110,15 @@ def through(m: Machine, address: Value, act: Callable[[Pointer], Value], type: T
 
 
 def load(m: Machine, address: Value, type: Type, align: int) -> Value:
+    """A load by a model, which uses the value."""
+    return taint.used(m, move(m, address, type, align), "an argument")
+
+
+def move(m: Machine, address: Value, type: Type, align: int) -> Value:
+    """A load that keeps the value's origins."""
     if isinstance(address, Pointer):
         return typed(m, read_bytes(m, address, type.size, align, type), type)
-    return through(m, address, lambda each: load(m, each, type, align), type)
+    return through(m, address, lambda each: move(m, each, type, align), type)
 
 
 def store(m: Machine, address: Value, value: Value, type: Type, align: int) -> None:
@@ -128,24 +136,56 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     region, offset = address.region, locate(m, address, size, align, False)
     if region.storage is not Storage.CELLS:
         reading = touch(m, region, False, as_poly(offset), as_poly(size))
-        return Unknown("what a kernel that was not checked left") if m.skipped else contents_at(m, reading)
+        if m.skipped:
+            return Unknown("what a kernel that was not checked left")
+        return taint.tainted(contents_at(m, reading), _loaded(m, reading), is_copy=True)
     contents = m.state.contents(region)
     if isinstance(offset, int):
-        return take(m, contents, offset, size)
+        return _from_cells(m, region, offset, size, take(m, contents, offset, size))
     slots = _slots(m, region, offset, size, align)
     if not isinstance(getattr(type, "element", type), FloatType):
         m.log.blurs.append(m.site())
     if slots is None or not slots:
-        return _any_element(m, region, offset, size)
+        value = taint.tainted(_any_element(m, region, offset, size), _blur(m, region))
+        return _from_cells(m, region, offset, size, value)
     value = take(m, contents, slots[-1], size)
     for slot in reversed(slots[:-1]):
-        value = merge_bytes(m, at_most(offset, slot), take(m, contents, slot, size), value, size)
-    return value
+        value = merge_bytes(m, at_most(offset, slot), take(m, contents, slot, size), value, size, region)
+    return _from_cells(m, region, offset, size, value)
+
+
+def _loaded(m: Machine, reading: Touch) -> Origin | None:
+    """While every thread is run, the contents themselves show what was written."""
+    return (
+        Loaded(reading, 0, reading.width) if reading.region.starts_unwritten and not m.shared_memory else None
+    )
+
+
+def _from_cells(m: Machine, region: Region, offset: Poly | int, size: Poly | int, value: Value) -> Value:
+    """Once an object's cells no longer show which are written, each load must find its store."""
+    if not region.is_blurred:
+        return value
+    value, stored = taint.split(value)
+    reading = Touch(region, False, as_poly(offset), as_poly(size), m.path, m.site(), m.dispatch, m.variables)
+    value = taint.tainted(value, Loaded(reading, 0, reading.width), is_copy=True)
+    return taint.tainted(value, stored and Flow(((TRUE, stored),), supersedes=region), is_copy=True)
+
+
+def _blur(m: Machine, region: Region) -> Origin | None:
+    """Give up telling the object's cells apart, and return the origin that any of them may have."""
+    contents = m.state.contents(region)
+    origin = taint.joined(taint.split(value)[1] for _, value in contents.cells.values())
+    is_full = region.size == sum(width for width, _ in contents.cells.values())
+    region.is_blurred |= (
+        region.starts_unwritten and not m.shared_memory and (origin is not None or not is_full)
+    )
+    return origin and Flow(((TRUE, origin),), is_exact=False)
 
 
 def _any_element(m: Machine, region: Region, offset: Poly, size: int) -> Value:
     """An element of an object that is too large to pick among. A table of constants still bounds it."""
     cells, name = m.state.contents(region).cells, f"an element of {region.name}"
+    cells = {start: (width, taint.plain(value)) for start, (width, value) in cells.items()}
     values = [value for _, value in cells.values()]
     of_data = is_content(offset) or not all(map(is_from_sizes, values))
     is_table = all(type(value) is int and (width == size or not value) for width, value in cells.values())
@@ -159,10 +199,10 @@ def write_bytes(
 ) -> None:
     region, offset = address.region, locate(m, address, size, align, True)
     if region.storage is not Storage.CELLS:
-        check_output(m, region, value, size)
+        value = check_output(m, region, value, size)
         check_stored(m, touch(m, region, True, as_poly(offset), as_poly(size), value), value, size)
         return
-    _note_sharing(m, region)
+    _note_write(m, region, offset, size)
     contents = m.state.writable(region)
     if isinstance(offset, int):
         place(m, contents, offset, size, value)
@@ -175,15 +215,17 @@ def write_bytes(
         m.environment.changing.add(region.key)  # what its stores may leave says more than each cell's history
         raise Restart
     if slots is None:
-        forget(m, region, offset, as_poly(size), is_from_sizes(value) and not is_float)
+        forget(m, region, offset, as_poly(size), is_from_sizes(value) and not is_float, taint.split(value)[1])
         return
+    if m.guessing_from is not None and level_of(offset.top) >= m.guessing_from:
+        m.indexed_in_loops.add(region)
     for slot in slots:
         place(
             m,
             contents,
             slot,
             size,
-            merge_bytes(m, equal(offset, slot), value, take(m, contents, slot, size), size),
+            merge_bytes(m, equal(offset, slot), value, take(m, contents, slot, size), size, region),
         )
 
 
@@ -192,8 +234,10 @@ def _is_own_array(m: Machine, region: Region) -> bool:
     return is_local and region.initial is None and region.key not in m.environment.changing
 
 
-def _note_sharing(m: Machine, region: Region) -> None:
-    """Other threads see this store, so the next run must not track the object's cells."""
+def _note_write(m: Machine, region: Region, offset: Poly | int, size: Poly | int) -> None:
+    """If other threads see this store, the next run must not track the object's cells."""
+    if m.guessing_from is None and not m.shared_memory:
+        m.log.own_writes.append(OwnWrite(region, offset, size, m.path, m.variables, next_order()))
     if m.dispatch and region.serial < m.dispatch.first_local and region is not NULL:
         m.environment.changing.add(region.key)
 
@@ -212,14 +256,28 @@ def _slots(m: Machine, region: Region, offset: Poly, size: int, align: int) -> r
     return range(low, high + 1, stride) if (high - low) // stride < _MAX_SLOTS else None
 
 
-def forget(m: Machine, region: Region, offset: Poly, size: Poly, stores_sizes: bool = False) -> None:
+def forget(
+    m: Machine,
+    region: Region,
+    offset: Poly,
+    size: Poly,
+    stores_sizes: bool = False,
+    origin: Origin | None = None,
+) -> None:
     low, high = max(m.path.range(offset)[0], 0), m.path.range(offset + size)[1]
     if region.size is not None:
         high = min(high, as_poly(region.size).range[1])
     if low < high:
         contents = m.state.writable(region)
         of_data = not (stores_sizes and is_from_sizes(take(m, contents, low, high - low)))
-        place(m, contents, low, high - low, Unknown(f"an element of {region.name}", of_data))
+        origin = taint.joined((_blur(m, region), origin and Flow(((TRUE, origin),), is_exact=False)))
+        place(
+            m,
+            contents,
+            low,
+            high - low,
+            taint.tainted(Unknown(f"an element of {region.name}", of_data), origin),
+        )
 
 
 def touch(
@@ -340,8 +398,9 @@ def copy(m: Machine, to: Value, source: Value, size: Poly, alignments: tuple[int
                 m, target, size.value, alignments[0], read_bytes(m, origin, size.value, alignments[1])
             )
             return
-        read_span(m, origin, size, alignments[1])
-        write_span(m, target, size, alignments[0], Unknown(f"a copy of {origin.region.name}"))
+        copied = Unknown(f"a copy of {origin.region.name}")
+        written = _span_origin(m, origin, size, alignments[1])
+        write_span(m, target, size, alignments[0], taint.tainted(copied, written, is_copy=True))
 
     through(
         m,
@@ -363,23 +422,34 @@ def fill(m: Machine, to: Value, byte: Value, size: Poly, align: int = 1) -> None
         through(m, to, into, VoidType())
 
 
-def read_span(m: Machine, source: Value, size: Poly, align: int = 1) -> None:
-    """Read bytes whose values are not needed."""
+def read_span(m: Machine, source: Value, size: Poly, align: int = 1, is_sure: bool = True) -> None:
+    """Read bytes whose values are not needed. `is_sure` is as in a Sink."""
 
-    def at(origin: Pointer) -> None:
-        offset = as_poly(locate(m, origin, size, align, False))
-        if origin.region.storage is not Storage.CELLS:
-            touch(m, origin.region, False, offset, size)
+    def at(start: Pointer) -> None:
+        origin = _span_origin(m, start, size, align)
+        if start.region.storage is not Storage.CELLS:
+            taint.used(m, taint.tainted(0, origin), "an input", is_sure)
 
     through(m, source, at, VoidType())
+
+
+def _span_origin(m: Machine, start: Pointer, size: Poly, align: int) -> Origin | None:
+    region, offset = start.region, as_poly(locate(m, start, size, align, False))
+    if region.storage is Storage.CELLS:
+        return taint.split(_from_cells(m, region, offset, size, taint.tainted(0, _blur(m, region))))[1]
+    reading = touch(m, region, False, offset, size)
+    if m.shared_memory and region.starts_unwritten:
+        return taint.split(contents_at(m, reading))[1]
+    return None if m.skipped else _loaded(m, reading)
 
 
 def write_span(m: Machine, target: Pointer, size: Poly, align: int, value: Value) -> None:
     region, offset = target.region, as_poly(locate(m, target, size, align, True))
     if region.storage is Storage.CELLS:
-        _note_sharing(m, region)
-        forget(m, region, offset, size)
+        _note_write(m, region, offset, size)
+        forget(m, region, offset, size, origin=taint.split(value)[1])
     else:
+        value = check_output(m, region, value, size.value)
         check_stored(m, touch(m, region, True, offset, size, value), value, None)
 
 
@@ -390,7 +460,7 @@ def atomic(
 
     def at(target: Pointer) -> Value:
         if target.region.storage is Storage.CELLS:
-            old = load(m, target, type, type.size)
+            old = (move if operation == "xchg" else load)(m, target, type, type.size)
             store(m, target, update(old), type, type.size)
             return old
         offset, width = as_poly(locate(m, target, type.size, type.size, True)), as_poly(type.size)
@@ -399,11 +469,17 @@ def atomic(
             check_atomic_sum(m, target.region, offset, operand)
         reading = touch(m, target.region, False, offset, width)
         reading.atomic, reading.operand = operation, operand
-        old = typed(m, contents_at(m, reading), type)
+        old = typed(m, taint.tainted(contents_at(m, reading), _loaded(m, reading), is_copy=True), type)
+        kept, old = (
+            old,
+            taint.plain(old)
+            if operation == "xchg"
+            else taint.used(m, old, "the cell of an atomic operation"),
+        )
         new = update(old)
         writing = touch(m, target.region, True, offset, width, new)
         writing.atomic, writing.operand = operation, operand
         check_stored(m, writing, new, type.size)
-        return old
+        return kept if operation == "xchg" else old
 
     return through(m, address, at, type)

@@ -237,7 +237,7 @@ def _masked_number(m: Machine, result: Int, value: Int, mask: Int) -> Int | None
         return None
     term, pattern = m.path.settled(value.term), m.path.settled(mask.term)
     low, high = m.path.range(pattern)
-    rounds_down = high < 0 and (pattern.top or (-low).bit_count() == 1)
+    rounds_down = m.shows(at_most(pattern, -1)) if pattern.top else low < 0 and (-low).bit_count() == 1
     exact = _masked(m, m.path.settled(value.ideal), pattern, value.bits)
     if rounds_down and exact is not None:
         return replace(
@@ -256,7 +256,7 @@ def _masked_number(m: Machine, result: Int, value: Int, mask: Int) -> Int | None
         return None
     is_wide = high >= 1 << 32 and _is_natural(m, value) and not are_bits_meant(mask)
     if value.ideal is value.term:
-        return replace(result, loose=FALSE) if is_wide and low >= 0 else None
+        return replace(result, loose=FALSE) if is_wide else None
     if exact is None:
         exact = result.term + modulo(m.path.settled(value.ideal) - term, 1 << high.bit_length())
     return replace(

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
-from verifier.execute import access, launches, models, pure
+import re
+from collections.abc import Callable
+
+from verifier.execute import access, launches, models, pure, taint
 from verifier.execute.invocation import Invocation
 from verifier.execute.jit.calls import intercept
 from verifier.execute.machine import Machine
 from verifier.execute.memory import Storage
 from verifier.execute.models.assembly import inline_assembly
-from verifier.execute.values import Either, Pointer, Value
+from verifier.execute.origins import Flow
+from verifier.execute.values import Either, Pointer, Tainted, Value
 from verifier.frontend import Signature
 from verifier.frontend.program import STUB
 from verifier.frontend.signatures import read_signature
 from verifier.ir.model import Assembly, Instruction, Symbol
-from verifier.terms.formulas import equal
+from verifier.ir.types import PointerType
+from verifier.terms.formulas import TRUE, equal
 from verifier.terms.polynomial import ZERO, as_poly
+
+_ACROSS_LANES = re.compile(
+    r"^$|shuffle|shfl|ballot|barrier|lane|vote|match|redux|mma|mfma|dpp|permute|swizzle"
+)
 
 
 def call(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
@@ -22,7 +31,8 @@ def call(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
     if isinstance(callee, Symbol):
         return _call_symbol(m, callee.name, instruction, operands[1:])
     if isinstance(callee, Assembly):
-        return inline_assembly(models.Call(m, "", instruction.type, operands[1:]), callee)
+        request = models.Call(m, "", instruction.type, operands[1:])
+        return _run_model(lambda each: inline_assembly(each, callee), request)
 
     def indirect(target: Pointer) -> Value:
         if target.region.storage is not Storage.CODE:
@@ -43,15 +53,44 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
         if contract:
             signature = read_signature(module, symbol) if has_body else None
             return contract(m, _invocation(signature, instruction, arguments))
-    model = m.overrides.get(symbol) or intercept(m, symbol, arguments) or models.find(symbol, has_body)
+    model = (
+        m.overrides.get(symbol)
+        or intercept(m, symbol, [taint.plain(each) for each in arguments])
+        or models.find(symbol, has_body)
+    )
     if model is None and has_body:
         return pure.call(m, module, module.function(symbol), arguments)
     request = models.Call(m, symbol, instruction.type, arguments, instruction.detail.alignments)
-    return model(request) if model else unmodelled(request, f"{module.source_name(symbol)} has no source")
+    return _run_model(
+        model or (lambda each: unmodelled(each, f"{module.source_name(symbol)} has no source")), request
+    )
+
+
+def _run_model(model: Callable[[models.Call], Value], request: models.Call) -> Value:
+    """A function of numbers passes their origins on to its result. Any other uses its arguments."""
+    m, arguments = request.m, request.arguments
+    origin = taint.origin_of(m, arguments)
+    if origin is None:
+        return model(request)
+    if (
+        not request.type.size
+        or any(isinstance(each, Pointer | Either) for each in arguments)
+        or isinstance(request.type, PointerType)
+    ):
+        taint.used(m, Tainted(0, origin), "an argument")
+        return model(request)
+    if m.dispatch and m.dispatch.thread_index and _ACROSS_LANES.search(request.symbol):
+        if m.shared_memory and "shuffle" in request.symbol:  # the origin goes with the value
+            arguments[0] = taint.tainted(arguments[0], origin)
+            return model(request)
+        origin = Flow(((TRUE, origin),), forgets=m.dispatch.thread_index)
+    return taint.tainted(model(request), origin)
 
 
 def _invocation(signature: Signature | None, instruction: Instruction, arguments: list[Value]) -> Invocation:
-    return Invocation(signature, instruction.type, arguments, list(instruction.detail.types))
+    return Invocation(
+        signature, instruction.type, [taint.plain(each) for each in arguments], list(instruction.detail.types)
+    )
 
 
 def unmodelled(request: models.Call, reason: str) -> Value:

@@ -9,6 +9,7 @@ from verifier.execute.choosing import choose_int
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.memory import Region
 from verifier.execute.merging import is_same
+from verifier.execute.origins import Origin
 from verifier.execute.pieces import UNTRACKED, typed
 from verifier.execute.reading import overflows
 from verifier.execute.renaming import Renaming
@@ -83,6 +84,8 @@ class Carried:
     doubt: Doubt | None = None  # one that some pass may leave on it
     regions: list[Region] = field(default_factory=list)  # where it may point
     window: Window | None = None  # one that it keeps in every pass
+    origin: Origin | None = None  # of its first value
+    is_tainted: bool = False  # it has an origin in some pass
     is_tracked: bool = True
     is_from_sizes: bool = True  # in every pass that was seen
     is_raw: bool = False  # a bitwise operation makes it

@@ -13,6 +13,7 @@ from verifier.frontend import Module
 from verifier.ir import model as ir
 from verifier.ir.types import FloatType, IntType, PointerType, Type
 from verifier.targets import WIDEST_ACCESS
+from verifier.terms.polynomial import Poly
 
 
 def constant_value(m: Machine, module: Module, operand: ir.Constant) -> Value:
@@ -68,7 +69,12 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
         if variable.initializer is None and m.dispatch:
             return dynamic_shared(m)
         return Region(
-            f"shared memory {name}", size, _shared_alignment(m, module, variable), Storage.SHARED, symbol
+            f"shared memory {name}",
+            size,
+            _shared_alignment(m, module, variable),
+            Storage.SHARED,
+            symbol,
+            variables=_block(m),
         )
     if variable.initializer is None:
         return Region(name, None, max(variable.align, 1), Storage.FOREIGN, symbol)
@@ -78,6 +84,10 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
         m.mutable_globals.add(variable.name)
     space = Space.HOST if module is m.environment.program.host else Space.ANY
     return Region(name, size, max(variable.align, 1), storage, symbol, initial, serial=-1, space=space)
+
+
+def _block(m: Machine) -> tuple[Poly, ...]:
+    return (*m.dispatch.host_variables, *(m.dispatch.block_index or ())) if m.dispatch else ()
 
 
 def _shared_alignment(m: Machine, module: Module, variable: ir.Global) -> int:
@@ -93,7 +103,9 @@ def dynamic_shared(m: Machine) -> Region:
     assert m.dispatch
     key = (True, "extern __shared__")
     if key not in m.globals:
-        m.globals[key] = Region("dynamic shared memory", m.dispatch.shared_bytes, 16, Storage.SHARED, key[1])
+        m.globals[key] = Region(
+            "dynamic shared memory", m.dispatch.shared_bytes, 16, Storage.SHARED, key[1], variables=_block(m)
+        )
     return m.globals[key]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from verifier.execute import access, bitwise, floats, integers, rounding
+from verifier.execute import access, bitwise, floats, integers, rounding, taint
 from verifier.execute.choosing import choose_bool
 from verifier.execute.machine import Machine
 from verifier.execute.memory import NULL, Contents, Region, Space, Storage
@@ -36,6 +36,7 @@ from verifier.terms.atoms import choose, maximum, minimum
 from verifier.terms.formulas import FALSE, TRUE, at_most, equal
 
 Handler = Callable[..., Value]  # of the machine, the result's type, the detail and the operands
+_ATOMIC = "an operand of an atomic operation"
 _SYMBOLS = {"add": "+", "sub": "-", "mul": "*"}
 
 
@@ -44,6 +45,7 @@ def as_integer(m: Machine, value: Value, bits: int) -> Any:
 
 
 def _clear_field(m: Machine, type: IntType, _: Any, word: Value, mask: int) -> Value:
+    word = taint.plain(word)
     return (
         0 if word is UNDEFINED else bitwise.bitwise(m, "and", as_integer(m, word, type.bits), mask, type.bits)
     )
@@ -164,7 +166,7 @@ def _bitcast(m: Machine, type: Type, source: Type, value: Value) -> Value:
 
 
 def _select(m: Machine, type: Type, _: Any, condition: Value, a: Value, b: Value) -> Value:
-    formula = decide(m, as_integer(m, condition, 1))
+    formula = decide(m, as_integer(m, taint.used(m, condition, Use.CONDITION), 1))
     if formula is not TRUE and formula is not FALSE:
         formula = TRUE if m.path.proves(formula) else FALSE if m.path.proves(~formula) else formula
     return merge(m, formula, a, b, type)
@@ -185,6 +187,7 @@ def new_local(m: Machine, name: str, size: Any, align: int) -> Region:
     region = Region(
         name, size, align, Storage.WORKSPACE if key in m.environment.changing else Storage.CELLS, key
     )
+    region.variables = m.variables
     region.space = Space.ANY if m.dispatch else Space.HOST
     m.state.memory[region] = Contents(m.state.token)
     m.frame.locals.append(region)
@@ -226,6 +229,8 @@ def _decay(m: Machine, _: Type, size: int, base: Value) -> Value:
 
 
 def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: Value) -> Value:
+    operand = taint.used(m, operand, _ATOMIC)
+
     def update(old: Value) -> Value:
         if operation == "xchg":
             return operand
@@ -248,6 +253,7 @@ def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: 
 
 def _cmpxchg(m: Machine, type: Any, _: Any, address: Value, expected: Value, new: Value) -> Value:
     inner = type.fields[0]
+    expected, new = taint.used(m, (expected, new), _ATOMIC)
 
     def matches(old: Value) -> Bool:
         a, b = (
@@ -336,7 +342,7 @@ HANDLERS: dict[str, Handler] = {
         typed(m, Unknown("an undefined value"), type) if value is UNDEFINED else value
     ),
     "alloca": _alloca,
-    "load": lambda m, type, align, address: access.load(m, address, type, align),
+    "load": lambda m, type, align, address: access.move(m, address, type, align),
     "store": lambda m, type, align, value, address: access.store(m, address, value, type, align),
     "gep": _gep,
     "subscript": _subscript,
@@ -353,6 +359,11 @@ HANDLERS: dict[str, Handler] = {
     "fence": lambda m, *_: None,
     "unsupported": _unsupported,
 }
+# These pass the origins of their operands on themselves.
+_COPYING = frozenset(
+    ("load", "store", "atomicrmw", "cmpxchg", "alloca", "bitcast", "select", "clear_field", "shufflevector")
+) | {"extractvalue", "insertvalue", "extractelement", "insertelement"}
+_DIVIDING = ("sdiv", "udiv", "srem", "urem")
 _WHOLE_VECTORS = {
     "load",
     "store",
@@ -367,14 +378,24 @@ _WHOLE_VECTORS = {
 
 def execute(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
     op, type, detail = instruction.op, instruction.type, instruction.detail
-    handler = HANDLERS.get(op)
-    if handler is None:
+    if op not in HANDLERS:
         return _unsupported(m, type, f"the instruction '{op}'")
     if type.__class__ is not VectorType or op in _WHOLE_VECTORS:
-        return handler(m, type, detail, *operands)
+        return _apply(m, op, type, detail, operands)
     assert isinstance(type, VectorType)
     detail = detail.element if isinstance(detail, VectorType) else detail
-    return by_lane(lambda *lane: handler(m, type.element, detail, *lane), type.count, operands)
+    return by_lane(lambda *lane: _apply(m, op, type.element, detail, list(lane)), type.count, operands)
+
+
+def _apply(m: Machine, op: str, type: Type, detail: Any, operands: list[Value]) -> Value:
+    is_field = op == "trunc" and isinstance(operands[0], Packed)
+    if op in _COPYING or is_field:
+        return HANDLERS[op](m, type, detail, *operands)
+    if op in _DIVIDING:
+        operands[1] = taint.used(m, operands[1], Use.DIVISOR)
+    origin = taint.origin_of(m, operands)
+    result = HANDLERS[op](m, type, detail, *operands)
+    return result if origin is None else taint.tainted(result, origin)
 
 
 def by_lane(compute: Callable[..., Value], count: int, operands: list[Value]) -> tuple[Value, ...]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from verifier.decide.path import branches
-from verifier.execute import access, calls
+from verifier.execute import access, calls, taint
 from verifier.execute.constants import constant_value
 from verifier.execute.instructions import as_integer, execute, new_local
 from verifier.execute.integers import comparison
@@ -74,6 +74,7 @@ class Interpreter(Machine):
             frame.parent.raised.append(state)
         else:
             self.log.rejections.append(Rejection(fixed_site(frame.function.place), state.path, "a throw"))
+            self.log.endings.append(state)
 
     def _pass_on_raised(self, block: Block, pending: Pending) -> None:
         frame = self.frame
@@ -192,6 +193,7 @@ class Interpreter(Machine):
             self.gap(str(instruction.detail or f"the instruction '{op}'"))
 
     def _cases(self, block: Block, instruction: Instruction, value: Value, use: Use) -> dict[Block, Formula]:
+        value = taint.used(self, value, Use.CONDITION)
         if instruction.op == "br":
             taken = decide(self, as_integer(self, value, 1), use)
             return (

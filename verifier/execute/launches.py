@@ -65,7 +65,7 @@ def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
     values = []
     for formal, position in zip(kernel.function.arguments, kernel.host_positions, strict=True):
         address = access.load(m, access.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
-        values.append(address if formal.by_value is not None else access.load(m, address, formal.type, 1))
+        values.append(address if formal.by_value is not None else access.move(m, address, formal.type, 1))
     run_thread(m, dispatch, lambda: m.call(program.device, kernel.function, values, dispatch.site))
 
 

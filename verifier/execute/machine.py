@@ -12,6 +12,7 @@ from verifier.decide.ladder import holds_by_cases
 from verifier.decide.path import Path
 from verifier.execute.invocation import Invocation
 from verifier.execute.memory import Region, State
+from verifier.execute.origins import Sink
 from verifier.execute.records import Dispatch, Explain, Gap, Log, Meanings, Obligation, Rejection
 from verifier.execute.sites import Site
 from verifier.execute.values import Value
@@ -111,6 +112,7 @@ class Machine:
         self.globals: dict[tuple[bool | Module, str], Region] = {}
         self.addresses: dict[Atom, Region] = {}
         self.written: set[Region] = set()
+        self.indexed_in_loops: set[Region] = set()  # tracked objects that a loop stores into by its counter
         self.opened_to_both: set[Region] = set()  # host memory that has been registered
         self.heap_bytes: Poly = constant(DEVICE_HEAP_BYTES)
         self.halves: set[tuple[Poly, int]] = set()  # values whose bits from this one up were taken apart
@@ -180,6 +182,10 @@ class Machine:
         )
         if is_assumed and self.environment.assumes(kind, site):
             self.assume(all_of(unproved))
+
+    def sink(self, sink: Sink) -> None:
+        if self.guessing_from is None and not self.allows(Kind.UNINITIALISED, sink.site):
+            self.log.sinks.append(sink)
 
     def allows(self, kind: Kind, site: Site) -> bool:
         names = [name for allowed, name in self.environment.allowances if allowed is kind]

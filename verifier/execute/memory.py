@@ -52,6 +52,7 @@ class Elements:
     offsets: list[Poly] = field(default_factory=list)  # where a sorted buffer has been read
     view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
     padding: frozenset[int] = frozenset()  # the bytes of an element that belong to no member
+    is_whole: bool = False  # a store owes every other byte, which one to a union does not
 
 
 @dataclass(eq=False)
@@ -68,11 +69,22 @@ class Region:
     is_aligned_on_demand: bool = False  # its base suits any vector, though code cannot rely on its address
     is_returned: bool = False  # a framework allocated it, so the caller may get it
     space: Space = Space.ANY
+    variables: tuple[Poly, ...] = ()  # the thread, block or loop counters that have one such object each
+    is_inherited: bool = False  # an earlier call allocated it, so it may hold anything
+    is_blurred: bool = False  # its cells no longer show which of them are written
     allocator: str = ""  # what may free it: "runtime", "pinned", "heap" or "device heap"
 
     @property
     def is_output(self) -> bool:
         return self.storage is Storage.BUFFER or self.is_returned
+
+    @property
+    def starts_unwritten(self) -> bool:
+        return (
+            self.storage in (Storage.CELLS, Storage.WORKSPACE, Storage.SHARED)
+            and self.initial is None
+            and not self.is_inherited
+        )
 
     def address(self) -> Poly:
         if self.base is None:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
 
 from verifier.decide.path import Path, join
+from verifier.execute import taint
 from verifier.execute.choosing import choose_bool, choose_int
 from verifier.execute.machine import Machine
-from verifier.execute.memory import Contents, State, Storage
+from verifier.execute.memory import Contents, Region, State, Storage
 from verifier.execute.pieces import cut, members, opaque_float, pack, take, typed
 from verifier.execute.subscripts import only_if
 from verifier.execute.values import (
@@ -20,6 +21,7 @@ from verifier.execute.values import (
     Int,
     Packed,
     Pointer,
+    Tainted,
     Unknown,
     Value,
     Window,
@@ -50,10 +52,12 @@ def is_same(a: Value, b: Value) -> bool:
 
 def merge(m: Machine, condition: Formula, a: Value, b: Value, type: Type) -> Value:
     """Two registers."""
-    if is_same(a, b) or b is UNDEFINED or condition is TRUE:
+    if is_same(a, b) or condition is TRUE:
         return a
-    if a is UNDEFINED or condition is FALSE:
+    if condition is FALSE:
         return b
+    if (_has_origin(a) or _has_origin(b)) and not isinstance(a, Packed) and not isinstance(b, Packed):
+        return _with_origins(m, condition, a, b, lambda x, y: merge(m, condition, x, y, type))
     if isinstance(a, tuple) and isinstance(b, tuple):
         return tuple(
             merge(m, condition, x, y, each) for x, y, (_, each) in zip(a, b, members(type), strict=True)
@@ -65,6 +69,28 @@ def merge(m: Machine, condition: Formula, a: Value, b: Value, type: Type) -> Val
     return typed(m, merge_bytes(m, condition, a, b, type.size), type)
 
 
+def _has_origin(value: Value) -> bool:
+    return value is UNDEFINED or type(value) is Tainted
+
+
+def _with_origins(
+    m: Machine,
+    condition: Formula,
+    a: Value,
+    b: Value,
+    combine: Callable[[Value, Value], Value],
+    region: Region | None = None,
+) -> Value:
+    """A side that holds nothing takes the other's value. To use it there is a fault of its own."""
+    sides = [taint.unset(m, region=region) if each is UNDEFINED else each for each in (a, b)]
+    (x, first), (y, second) = (
+        (each.value, each.origin) if type(each) is Tainted else (each, None) for each in sides
+    )
+    value = x if y is UNDEFINED else y if x is UNDEFINED else combine(x, y)
+    is_copy = all(each.is_copy for each in sides if type(each) is Tainted)
+    return taint.tainted(value, taint.picked(condition, first, second), is_copy)
+
+
 def _choose_float(m: Machine, condition: Formula, a: Value, b: Value, name: str) -> Float:
     size = 1 + getattr(a, "size", 1) + getattr(b, "size", 1)
     if size > MAX_FLOAT_NODES:
@@ -72,12 +98,14 @@ def _choose_float(m: Machine, condition: Formula, a: Value, b: Value, name: str)
     return Float(name, "choice", (condition, a, b), m.variables, size)
 
 
-def merge_bytes(m: Machine, condition: Formula, a: Value, b: Value, size: int) -> Value:
+def merge_bytes(
+    m: Machine, condition: Formula, a: Value, b: Value, size: int, region: Region | None = None
+) -> Value:
     """Two cells, whose type is not known."""
-    if is_same(a, b) or b is UNDEFINED:
+    if is_same(a, b):
         return a
-    if a is UNDEFINED:
-        return b
+    if (_has_origin(a) or _has_origin(b)) and not isinstance(a, Packed) and not isinstance(b, Packed):
+        return _with_origins(m, condition, a, b, lambda x, y: merge_bytes(m, condition, x, y, size), region)
     if isinstance(a, Int | int) and isinstance(b, Int | int) and size <= 16:
         return choose_int(condition, a, b, next((x.bits for x in (a, b) if isinstance(x, Int)), 8 * size))
     if isinstance(a, Pointer) and isinstance(b, Pointer) and a.region is b.region:
@@ -96,11 +124,11 @@ def merge_bytes(m: Machine, condition: Formula, a: Value, b: Value, size: int) -
             cuts.update(edge for start, width, _ in pieces for edge in (start, start + width))
         if len(cuts) == 2:  # one piece that only carries its width
             x, y = (side.pieces[0][2] if isinstance(side, Packed) else side for side in (a, b))
-            return merge_bytes(m, condition, x, y, size)
+            return merge_bytes(m, condition, x, y, size, region)
         merged = []
         for low, high in pairwise(sorted(cuts)):
             x, y = (cut(m, side, size, low, high - low) for side in (a, b))
-            if (piece := merge_bytes(m, condition, x, y, high - low)) is not UNDEFINED:
+            if (piece := merge_bytes(m, condition, x, y, high - low, region)) is not UNDEFINED:
                 merged.append((low, high - low, piece))
         return pack(merged, size)
     for side in (a, b):
@@ -113,19 +141,23 @@ def _merge_windows(condition: Formula, a: Window | None, b: Window | None) -> Wi
     return Window(choose(condition, a.start, b.start), a.size) if a and b and a.size == b.size else None
 
 
-def _merge_contents(m: Machine, condition: Formula, a: Contents, b: Contents, owner: object) -> Contents:
+def _merge_contents(
+    m: Machine, condition: Formula, a: Contents, b: Contents, owner: object, region: Region
+) -> Contents:
     merged = Contents(owner)
     merged.freed = select(condition, a.freed, b.freed)
     if a.cells.keys() == b.cells.keys() and all(b.cells[at][0] == size for at, (size, _) in a.cells.items()):
         for offset, (size, value) in a.cells.items():
-            merged.put(offset, size, merge_bytes(m, condition, value, b.cells[offset][1], size))
+            merged.put(offset, size, merge_bytes(m, condition, value, b.cells[offset][1], size, region))
         return merged
     cuts = {
         edge for side in (a, b) for start, (size, _) in side.cells.items() for edge in (start, start + size)
     }
     for low, high in pairwise(sorted(cuts)):
         size = high - low
-        merged.put(low, size, merge_bytes(m, condition, take(m, a, low, size), take(m, b, low, size), size))
+        merged.put(
+            low, size, merge_bytes(m, condition, take(m, a, low, size), take(m, b, low, size), size, region)
+        )
     return merged
 
 
@@ -153,7 +185,7 @@ def _merge_two(m: Machine, first: Edge, second: Edge, types: Sequence[Type]) -> 
             state.memory[region] = a.memory.get(region) or b.memory[region]
         else:
             x, y = a.contents(region), b.contents(region)
-            state.memory[region] = x if x is y else _merge_contents(m, condition, x, y, state.token)
+            state.memory[region] = x if x is y else _merge_contents(m, condition, x, y, state.token, region)
     return state, [
         merge(m, condition, x, y, type) for x, y, type in zip(a_values, b_values, types, strict=True)
     ]

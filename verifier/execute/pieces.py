@@ -5,9 +5,11 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
+from verifier.execute import taint
 from verifier.execute.choosing import choose_bool, choose_int
 from verifier.execute.machine import Machine
 from verifier.execute.memory import NULL, Contents, Region, Storage
+from verifier.execute.origins import Loaded
 from verifier.execute.reading import overflows, read_bits
 from verifier.execute.values import (
     UNDEFINED,
@@ -18,6 +20,7 @@ from verifier.execute.values import (
     Packed,
     Pointer,
     Slice,
+    Tainted,
     Unknown,
     Value,
     as_int,
@@ -29,7 +32,7 @@ from verifier.execute.values import (
 from verifier.ir.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
 from verifier.terms.atoms import choose, divide, without_remainders
 from verifier.terms.formulas import equal
-from verifier.terms.polynomial import ZERO
+from verifier.terms.polynomial import ZERO, constant
 
 UNTRACKED = Region("a pointer that is not tracked", None, 1, Storage.FOREIGN)
 _FLOAT_BITS = Unknown("the bits of a float")
@@ -74,6 +77,9 @@ def scalars(value: Value, type: Type, offset: int = 0) -> Iterator[tuple[int, in
     if isinstance(value, tuple):
         for item, (start, member) in zip(value, members(type), strict=True):
             yield from scalars(item, member, offset + start)
+    elif isinstance(value, Tainted):
+        for start, size, piece in scalars(value.value, type, offset):
+            yield start, size, taint.tainted(piece, value.origin, value.is_copy)
     elif isinstance(value, Packed):
         yield from ((offset + start, size, piece) for start, size, piece in value.pieces)
     elif isinstance(value, float) and isinstance(type, FloatType):
@@ -103,6 +109,10 @@ def cut(m: Machine, value: Value, size: int, start: int, length: int) -> Value:
             return canonical(value >> 8 * start, 8 * length) if value else 0
         case Unknown():
             return value
+        case Tainted(whole, origin, is_copy):
+            if isinstance(origin, Loaded) and origin.width.value == size:
+                origin = Loaded(origin.touch, origin.start + start, constant(length))
+            return taint.tainted(cut(m, whole, size, start, length), origin, is_copy)
         case Packed(pieces, _):
             return pack(_window(m, iter(pieces), start, length), length)
         case Slice(fetch, first, variables):
@@ -143,6 +153,11 @@ def take(m: Machine, contents: Contents, offset: int, size: int) -> Value:
     return pack(_window(m, contents.overlapping(offset, size), offset, size), size)
 
 
+def peek(m: Machine, contents: Contents, offset: int, size: int) -> Value:
+    """The bytes without their origins, for a model that knows which of them hold something."""
+    return taint.plain(take(m, contents, offset, size))
+
+
 def place(m: Machine, contents: Contents, offset: int, size: int, value: Value) -> None:
     cell = contents.cells.get(offset)
     if cell is None or cell[0] != size:
@@ -161,6 +176,19 @@ def place(m: Machine, contents: Contents, offset: int, size: int, value: Value) 
 
 def typed(m: Machine, value: Value, type: Type) -> Value:
     """Bytes as a value of the type. An integer that holds other things stays as it is, until `integer`."""
+    if isinstance(type, IntType | FloatType | PointerType):
+        if isinstance(value, Tainted):
+            return taint.tainted(
+                typed(m, value.value, type) if value.value is not UNDEFINED else _garbage(m, type),
+                value.origin,
+                value.is_copy,
+            )
+        if value is UNDEFINED and not isinstance(type, IntType):
+            return taint.unset(m, _garbage(m, type))
+        if isinstance(value, Packed) and not _keeps_pieces(value, type):
+            value, origin = taint.split(value)
+            if origin:
+                return taint.tainted(typed(m, value, type), origin, is_copy=True)
     if isinstance(type, IntType):
         if isinstance(value, Slice):
             value = value.fetch(value.start, IntType(8 * type.size, type.size, type.size))
@@ -181,6 +209,17 @@ def typed(m: Machine, value: Value, type: Type) -> Value:
     if isinstance(value, tuple):
         return value
     return tuple(typed(m, cut(m, value, type.size, start, each.size), each) for start, each in members(type))
+
+
+def _garbage(m: Machine, type: IntType | FloatType | PointerType) -> Value:
+    if isinstance(type, IntType):
+        return UNDEFINED
+    return opaque_float(m, type.name) if isinstance(type, FloatType) else Pointer(UNTRACKED)
+
+
+def _keeps_pieces(value: Packed, type: Type) -> bool:
+    """Whether the fields of a small struct stay apart in a register of this type."""
+    return len(value.pieces) > 1 and isinstance(type, IntType | FloatType) and getattr(type, "bits", 0) != 1
 
 
 def _sized(m: Machine, value: Value, type: IntType) -> Value:
@@ -214,6 +253,8 @@ def _float(m: Machine, value: Value, type: FloatType) -> Value:
 def pointer(m: Machine, value: Value) -> Pointer | Either:
     if isinstance(value, Pointer):
         return value
+    if isinstance(value, Tainted):
+        return pointer(m, taint.used(m, value, "an address"))
     if isinstance(value, Either):
         a, b = pointer(m, value.then), pointer(m, value.otherwise)
         return value if a is value.then and b is value.otherwise else Either(value.condition, a, b)
@@ -248,6 +289,8 @@ def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
     match value:
         case int() | Bool():
             return value
+        case Tainted():
+            return integer(m, taint.used(m, value, "a number"), bits)
         case Int():
             if value.bits == bits:
                 return value

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from verifier.execute.buffers import promised, reader
 from verifier.execute.machine import Machine
 from verifier.execute.memory import Contents, Region, Storage
-from verifier.execute.pieces import place, take
+from verifier.execute.origins import Flow, Unset
+from verifier.execute.pieces import pack, place, take
 from verifier.execute.records import Touch
-from verifier.execute.values import UNDEFINED, Packed, Unknown, Value, canonical
+from verifier.execute.values import UNDEFINED, Packed, Tainted, Unknown, Value, canonical
 from verifier.terms.formulas import TRUE
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Model
@@ -41,7 +42,19 @@ class RealMemory:
                 if take(m, contents, start, size) is UNDEFINED:
                     place(m, contents, start, size, self._first_value(region, start, size))
         value = take(m, contents, offset, width)
-        return value if not isinstance(value, Packed) or value.pieces else UNDEFINED
+        pieces = (
+            value.pieces if isinstance(value, Packed) else () if value is UNDEFINED else ((0, width, value),)
+        )
+        if not region.starts_unwritten:
+            return value if pieces else UNDEFINED
+        garbage = Tainted(UNDEFINED, Flow(((TRUE, Unset(m.path, (), region)),), touch.site))
+        edges = [0, *(edge for start, size, _ in pieces for edge in (start, start + size)), width]
+        gaps = [
+            (low, high - low, garbage)
+            for low, high in zip(edges[::2], edges[1::2], strict=True)
+            if low < high
+        ]
+        return pack(sorted((*pieces, *gaps), key=lambda piece: piece[0]), width)
 
     def _first_value(self, region: Region, offset: int, size: int) -> Value:
         function = reader(region, size)

@@ -5,9 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from typing import NamedTuple
 
 from verifier.decide.path import Iteration, Path
-from verifier.execute.memory import Region
+from verifier.execute.memory import Region, State
+from verifier.execute.origins import Sink
 from verifier.execute.sites import Site
 from verifier.execute.values import Value
 from verifier.results import Access, Arithmetic, Kind
@@ -16,7 +18,7 @@ from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 
-_order = itertools.count()
+next_order = itertools.count().__next__
 Dimensions = tuple[Poly, Poly, Poly]
 
 
@@ -47,6 +49,7 @@ class Fault:
     kind: Kind | None = None  # these two are set where the cause lies before the obligation
     site: Site | None = None
     clause: str | None = None
+    used_at: Site | None = None  # where that is not the obligation's site
     rule: str = ""  # which of several limits at one place; faults with different rules are reported apart
     filled: Mapping[str, int] = field(default_factory=dict)  # buffers whose elements all have one value
 
@@ -81,11 +84,22 @@ class Touch:
     value: Value = None  # what a write stores, when that is known
     atomic: str = ""  # the operation, such as "add"
     operand: Value = None
-    order: int = field(default_factory=lambda: next(_order))
+    order: int = field(default_factory=next_order)
 
     def may_precede(self, other: Touch) -> bool:
         """Threads of one launch run in any order, and a loop brings what is later round again."""
         return self.order < other.order or self.variables[:1] == other.variables[:1] != ()
+
+
+class OwnWrite(NamedTuple):
+    """A store to an object whose cells are tracked."""
+
+    region: Region
+    offset: Poly | int
+    width: Poly | int
+    path: Path
+    variables: tuple[Poly, ...]
+    order: int
 
 
 @dataclass(eq=False)
@@ -123,6 +137,9 @@ class Log:
     tests: list[tuple[Path, Site]] = field(default_factory=list)  # comparisons of sizes on the host
     blurs: list[Site] = field(default_factory=list)  # where a tracked integer was reached by a symbolic index
     first_reads: list[Touch] = field(default_factory=list)  # taken to see what the caller passed
+    endings: list[State] = field(default_factory=list)  # in which the outermost call returns or throws
+    sinks: list[Sink] = field(default_factory=list)
+    own_writes: list[OwnWrite] = field(default_factory=list)
     preferences: list[Formula] = field(
         default_factory=list
     )  # where they hold, a witness needs no approximation

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from verifier.execute import taint
 from verifier.execute.machine import Machine
+from verifier.execute.origins import Flow
 from verifier.execute.pieces import opaque_float
 from verifier.execute.values import (
     Bool,
@@ -17,6 +19,7 @@ from verifier.execute.values import (
     Pointer,
     Slice,
     Suspect,
+    Tainted,
     Unknown,
     Value,
     boolean,
@@ -30,13 +33,13 @@ from verifier.terms.traversal import Substitution
 class Renaming(Substitution):
     def __init__(self, m: Machine, values: Mapping[Atom, Poly]) -> None:
         super().__init__(values)
-        self._m = m
+        self._m, self._values = m, values
         self._replaced: Collection[Poly] = {atom.poly for atom in values}
         self.has_changed = False
 
     def value(self, value: Value) -> Value:
         new = self._value(value)
-        self.has_changed |= new is not value and not isinstance(new, Float | Unknown)
+        self.has_changed |= new is not value and not isinstance(taint.plain(new), Float | Unknown)
         return new
 
     def _value(self, value: Value) -> Value:
@@ -49,6 +52,11 @@ class Renaming(Substitution):
                 if parts[0].value is not None and fits and not new_doubts:
                     return canonical(parts[0].value, bits)
                 return Int(bits, *parts, new_suspects, new_doubts, site, value.is_hashed)
+            case Tainted(inner, origin, is_copy):
+                self.has_changed |= is_copy
+                return taint.tainted(
+                    self._value(inner), Flow(((TRUE, origin),), renamed=self._values), is_copy
+                )
             case Bool(formula, exact, doubts):
                 new = self.formula(formula), self.formula(exact), self.doubts(doubts)
                 return value if new == (formula, exact, doubts) else boolean(*new)

@@ -14,11 +14,13 @@ from verifier.execute.interpreter import Interpreter
 from verifier.execute.machine import DeadEnd, Environment
 from verifier.execute.memory import Storage
 from verifier.execute.models import Call
+from verifier.execute.origins import Sink
+from verifier.execute.reaching import Reaching, fault_of, leaves_of
 from verifier.execute.real_memory import RealMemory
-from verifier.execute.records import Dispatch, Explain, Obligation
+from verifier.execute.records import Dispatch, Explain, Fault, Obligation
 from verifier.execute.sites import Site
 from verifier.execute.summary import Pending
-from verifier.execute.values import UNDEFINED, Value, canonical
+from verifier.execute.values import UNDEFINED, Unknown, Value, canonical
 from verifier.frontend import Module
 from verifier.ir.model import Block, Function
 from verifier.results import Kind
@@ -109,6 +111,12 @@ class Simulator(Interpreter):
             if self.environment.assumes(kind, site):
                 raise DeadEnd
 
+    def sink(self, sink: Sink) -> None:
+        for leaf in leaves_of([sink.origin]) if sink.is_sure else ():
+            if reach := Reaching(leaf).of(sink.origin):
+                fault = fault_of(leaf, reach, sink)
+                self.oblige(Kind.UNINITIALISED, ~reach.guard, _always(fault), site=reach.site or sink.site)
+
     def _fork(self, block: Block, cases: dict[Block, Formula], pending: Pending) -> None:
         target = next(target for target, condition in cases.items() if self._truth(condition))
         self._go(block, target, self.state, pending)
@@ -143,6 +151,10 @@ class Simulator(Interpreter):
                 threads.append(_Thread(m, lambda m=m: m.call(module, function, arguments, caller)))  # type: ignore[misc]
             _run_together(threads, self.environment.target.warp)
         return None
+
+
+def _always(fault: Fault) -> Explain:
+    return lambda _: fault
 
 
 def _indices(sizes: list[int]) -> list[tuple[Poly, Poly, Poly]]:
@@ -231,7 +243,8 @@ def _shuffle(call: Call) -> Value:
     offers, lane = _meeting(call, False), call.arguments[1]
     if not isinstance(lane, int):
         raise Abandoned
-    return offers[lane] if lane < len(offers) else UNDEFINED
+    is_there = lane < len(offers) and offers[lane] is not UNDEFINED
+    return offers[lane] if is_there else Unknown("a value from a lane that is not there")
 
 
 _MEETINGS: dict[str, Callable[[Call], Value]] = {

@@ -11,19 +11,21 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from verifier.decide.path import Iteration, Path, branches
+from verifier.execute import taint
 from verifier.execute.carried import Carried, Cell
 from verifier.execute.invariants import Recurrence, replacements
 from verifier.execute.leaving import Pass, is_limit_on, leave
 from verifier.execute.machine import Machine, is_data
 from verifier.execute.memory import Region, State, next_serial
 from verifier.execute.merging import Edge, is_same, merge_edges
+from verifier.execute.origins import Flow, Recurring, Unset
 from verifier.execute.pieces import place, take
 from verifier.execute.records import Touch
 from verifier.execute.renaming import Renaming
 from verifier.execute.sums import check_loop_sum
-from verifier.execute.values import UNDEFINED, Float, Int, Pointer, Unknown, Value
+from verifier.execute.values import UNDEFINED, Float, Int, Packed, Pointer, Unknown, Value
 from verifier.ir.model import Block, Loop
-from verifier.ir.types import FloatType, IntType
+from verifier.ir.types import FloatType, Type
 from verifier.terms.atoms import Extreme, Quotient, Variable, choose, divide, maximum, minimum, new_level
 from verifier.terms.formulas import TRUE, Choice, Formula, all_of, at_most, conjuncts, equal
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
@@ -33,24 +35,26 @@ Pending = dict[Block, list[Edge]]
 RunBody = Callable[[Edge], Pending]
 _MAX_PASSES = 1 << 66
 _MAX_CELLS = 48
+_WIDEST_CELL = 16
 _MAX_ROUNDS = 24
 
 
 class Summary:
     def __init__(self, m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> None:
         self._m, self._loop, self._run_body = m, loop, run_body
-        self._entry = entry[0]
+        self._entry, self._variables = entry[0], m.variables
         self._level = new_level()
         self.counter = Variable("iteration", (0, _MAX_PASSES), self._level)
         self._phis = [
-            Carried(
-                phi.name or "a value", value, phi.type, phi.type.bits if isinstance(phi.type, IntType) else 64
-            )
+            self._carry(phi.name or "a value", value, phi.type, getattr(phi.type, "bits", 64))
             for phi, value in zip(loop.header.phis, entry[1], strict=True)
         ]
+        self._recurring: dict[Carried, Recurring] = {}
+        self._has_new_taint = False
         for each in self._phis:
             each.is_tracked &= not isinstance(each.type, FloatType)
         self._cells: dict[Cell, Carried] = {}
+        self._blurred: set[Region] = set()  # arrays in which a summary cannot tell what has been written
         self._freed: set[Region] = set()  # by every pass that goes round
         self._first_region = next_serial()
         self._after: dict[Carried, Value] = {}
@@ -62,6 +66,36 @@ class Summary:
         self.may_end_soon = False  # a test is on a value that each pass divides, or walks a small table
         self.is_concrete = False  # its tests depend on nothing but the counter
         self.most_passes = _MAX_PASSES
+
+    def _carry(
+        self,
+        name: str,
+        first: Value,
+        type: Type | None,
+        bits: int,
+        is_tracked: bool = True,
+        region: Region | None = None,
+    ) -> Carried:
+        value, origin = taint.split(first)
+        if first is UNDEFINED:
+            origin = Unset(self._entry.path, self._variables, region)
+        elif origin and isinstance(first, Packed | tuple):
+            origin = Flow(((TRUE, origin),), is_exact=False)
+        return Carried(
+            name, value, type, bits, is_tracked=is_tracked, origin=origin, is_tainted=origin is not None
+        )
+
+    def _hand_on(self, each: Carried, after: Value) -> None:
+        """Note what a pass leaves for the next."""
+        self._after[each], origin = taint.split(after)
+        if after is UNDEFINED:
+            origin = taint.unset(self._m).origin
+        elif origin and isinstance(after, Packed | tuple):
+            origin = Flow(((TRUE, origin),), is_exact=False)
+        if each in self._recurring:
+            self._recurring[each].following = origin
+        elif origin:
+            each.is_tainted = self._has_new_taint = True
 
     def _carried(self) -> Iterator[Carried]:
         return chain(self._phis, self._cells.values())
@@ -75,12 +109,15 @@ class Summary:
         m = self._m
         m.state = state = self._entry.fork(path)
         before = {each: value(each) for each in self._carried()}
+        self._recurring = {each: Recurring(self.counter, each.origin) for each in before if each.is_tainted}
+        self._has_new_taint = False
+        handed = {each: taint.tainted(before[each], self._recurring.get(each)) for each in before}
         for (region, offset, size), each in self._cells.items():
-            place(m, state.writable(region), offset, size, before[each])
+            place(m, state.writable(region), offset, size, handed[each])
         for region in self._freed:
             state.writable(region).freed |= at_most(1, self.counter.poly)
         start = state.fork()
-        return start, before, self._run_body((state, [before[each] for each in self._phis]))
+        return start, before, self._run_body((state, [handed[each] for each in self._phis]))
 
     def _go_round(self, pending: Pending) -> State | None:
         edges = pending.pop(self._loop.header, None)
@@ -88,12 +125,14 @@ class Summary:
             return None
         back, values = merge_edges(self._m, edges, [phi.type for phi in self._loop.header.phis])
         self._m.state = back
-        self._after = dict(zip(self._phis, values, strict=True))
+        self._after = {}
+        for each, value in zip(self._phis, values, strict=True):
+            self._hand_on(each, value)
         return back
 
     def _read_cells(self, back: State) -> None:
         for (region, offset, size), each in self._cells.items():
-            self._after[each] = take(self._m, back.contents(region), offset, size)
+            self._hand_on(each, take(self._m, back.contents(region), offset, size))
 
     def study(self) -> None:
         m, outer, mark = self._m, self._m.guessing_from, self._m.log.mark()
@@ -168,9 +207,13 @@ class Summary:
             low, high = min(low, cell[1]), max(high, cell[1] + cell[2])
             self._after.pop(self._cells.pop(cell), None)
         initial = take(self._m, self._entry.contents(region), low, high - low)
-        each = self._cells[region, low, high - low] = Carried(
-            region.name, initial, None, 8 * (high - low), is_tracked=not overlapping
+        each = self._cells[region, low, high - low] = self._carry(
+            region.name, initial, None, 8 * (high - low), not overlapping, region
         )
+        is_array = bool(overlapping) or high - low > _WIDEST_CELL or region in self._m.indexed_in_loops
+        has_gaps = isinstance(initial, Packed) and sum(size for _, size, _ in initial.pieces) < high - low
+        if (is_array and each.origin) or has_gaps:
+            self._blurred.add(region)
         return each
 
     def _follow_clamps(self) -> None:
@@ -279,6 +322,8 @@ class Summary:
 
     def _try_pass(self, mark: dict[str, int]) -> Pass | None:
         m, k = self._m, self.counter
+        for region in self._blurred:
+            region.is_blurred |= region.starts_unwritten
         iteration = Iteration(k)
         head = Path(self._entry.path, iteration=iteration)
         previous = Substitution({k: k.poly - 1})
@@ -299,7 +344,7 @@ class Summary:
                 for each in before
                 if is_checked and each in self._after
             ]
-            if is_checked and (added or not all(kept) or freed != self._freed):
+            if is_checked and (added or not all(kept) or freed != self._freed or self._has_new_taint):
                 m.state = self._entry
                 if any((each.step, each.fits) != form for each, form in forms.items()):
                     self._reshape(forms)

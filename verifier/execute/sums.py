@@ -27,6 +27,7 @@ from verifier.terms.formulas import (
     all_of,
     conjuncts,
     equal,
+    less,
     within,
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly
@@ -130,6 +131,10 @@ def check_atomic_sum(m: Machine, region: Region, offset: Poly, operand: Int) -> 
         number, count = number + index * count, count * size
     number += counters[0] * count if counters else 0
     tests = (part for step in m.path.steps(dispatch.path) if step.is_branch for part in conjuncts(step.fact))
+    in_grid = set(
+        map(less, (*dispatch.block_index, *(dispatch.thread_index or ())), (*dispatch.grid, *dispatch.block))
+    )
+    tests = (test for test in tests if test not in in_grid)
     is_dense = all(_bounds(test, number, own) for test in tests if own & contained(hidden.formula(test)))
     signed = region.elements.signed if region.elements and region.elements.is_integer else None
     kind = Kind.WRAP if signed is False else Kind.OVERFLOW

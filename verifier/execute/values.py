@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from verifier.execute.origins import Origin
 from verifier.execute.sites import Site
 from verifier.results import Kind
 from verifier.terms.atoms import Application, modulo
@@ -218,10 +219,21 @@ class Unknown:
     is_data: bool = True  # else they come from sizes alone, so arithmetic on them is checked
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Tainted:
+    """A value that may hold bytes which nothing wrote. It is never a tuple, Packed or Tainted itself."""
+
+    value: Value
+    origin: Origin
+    is_copy: bool = True  # nothing has computed with it
+
+
 UNDEFINED = Unknown("memory that was never written")
 
 
 def is_from_sizes(value: Value) -> bool:
+    if isinstance(value, Tainted):
+        return is_from_sizes(value.value)
     if isinstance(value, Packed):
         return all(is_from_sizes(piece) for _, _, piece in value.pieces)
     if isinstance(value, Unknown):

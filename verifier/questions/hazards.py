@@ -10,13 +10,13 @@ from verifier.decide.ladder import counterexample
 from verifier.decide.path import Path
 from verifier.decide.solver import Answer
 from verifier.engine.confirming import doubt_about
-from verifier.engine.coverage import Coverage
+from verifier.engine.coverage import Coverage, Covering
 from verifier.engine.program_run import Options, Run, compile_spec, run_program
 from verifier.engine.sizes import Pinned, reaches
 from verifier.engine.unwrapping import without_idle_wraps
 from verifier.engine.verification import Progress, Verification
 from verifier.execute.records import Dispatch, Obligation
-from verifier.results import Kind
+from verifier.results import Kind, Verdict
 from verifier.spec import Instance, Spec
 from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.traversal import Model
@@ -29,7 +29,7 @@ class Hazard:
     path: Path
     goal: Formula
     dispatch: Dispatch | None = None
-    coverage: Coverage | None = None  # then a false goal says only that the element may be missed
+    coverage: Covering | None = None  # then a false goal says only that the element may be missed
     is_gap: bool = False  # code that is not modelled
 
 
@@ -56,6 +56,10 @@ class Survey(Verification):
             if each in self._obligations.failing or self._was_excused(each)
         ]
         hazards += self._coverage_hazards()
+        for claim in self._obligations.open_claims:
+            hazards.append(Hazard(claim.path, claim.goal, claim.use.obligation.dispatch, claim.covering))
+        if self._after_a_call and self._after_a_call.verdict is not Verdict.PROVED:
+            hazards.append(Hazard(self.run.domain.path, FALSE, is_gap=True))
         if any(place.kind is None for place in self.outcome.undecided):
             hazards += (Hazard(gap.path, FALSE, is_gap=True) for gap in self.run.machine.log.gaps)
         return hazards

@@ -219,7 +219,7 @@ def _run(m: Machine, dispatch: Dispatch, module: Module, kernel: Kernel, argumen
         )
         m.oblige(Kind.LAUNCH, at_most(end, arguments.packed_bytes), explain, dispatch=dispatch)
     values = [
-        address if formal.by_value is not None else access.load(m, address, formal.type, 1)
+        address if formal.by_value is not None else access.move(m, address, formal.type, 1)
         for formal, address in zip(formals, addresses, strict=True)
     ]
     dispatch.path = m.path

@@ -15,7 +15,7 @@ from verifier.execute.jit import text
 from verifier.execute.jit.text import SHORT_CAPACITY, STRING_BYTES
 from verifier.execute.machine import Machine
 from verifier.execute.models.registry import Model
-from verifier.execute.pieces import take
+from verifier.execute.pieces import peek
 from verifier.execute.values import Pointer, Value
 from verifier.terms.formulas import TRUE
 from verifier.terms.polynomial import constant
@@ -38,10 +38,10 @@ def _of_string(m: Machine, string: Value) -> _Letters | None:
         return None
     assert isinstance(string.offset, int)
     contents = m.state.contents(string.region)
-    head = take(m, contents, string.offset, 1)
+    head = peek(m, contents, string.offset, 1)
     if isinstance(head, int) and not head & 1:
         return _Letters(_at(m, string, 1), (head & 0xFF) >> 1, SHORT_CAPACITY)
-    room, size, start = (take(m, contents, string.offset + field, 8) for field in (0, 8, 16))
+    room, size, start = (peek(m, contents, string.offset + field, 8) for field in (0, 8, 16))
     if isinstance(room, int) and isinstance(size, int) and text.is_at_known_place(start):
         return _Letters(start, size, (room & ~1) - 1)
     return None

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from verifier.execute import access
 from verifier.execute.machine import Machine
-from verifier.execute.values import Either, Int, Packed, Pointer, Value
+from verifier.execute.values import Either, Int, Packed, Pointer, Tainted, Value
 from verifier.ir.types import Type
 from verifier.terms.atoms import Application, Nature, arms
 from verifier.terms.formulas import Formula
@@ -72,6 +72,8 @@ def _conditions(value: Value) -> Iterator[Formula]:
         case Either(condition, a, b):
             yield condition
             yield from (*_conditions(a), *_conditions(b))
+        case Tainted(inner):
+            yield from _conditions(inner)
         case Pointer(_, offset):
             yield from _conditions(offset)
         case Packed(pieces):

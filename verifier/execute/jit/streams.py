@@ -15,7 +15,7 @@ from verifier.execute.jit.text import TAG, Blank, Letter, Text
 from verifier.execute.machine import Machine
 from verifier.execute.memory import Contents, Region
 from verifier.execute.models.registry import Call, Model
-from verifier.execute.pieces import pointer, take
+from verifier.execute.pieces import peek, pointer
 from verifier.execute.values import Bool, Packed, Pointer, Slice, Unknown, Value, number
 from verifier.ir.types import Type, VoidType
 from verifier.terms.atoms import choose
@@ -57,7 +57,7 @@ def _table(m: Machine, distance: int) -> Pointer:
 
 def _field(m: Machine, stream: Pointer, offset: int, size: int) -> Value:
     assert isinstance(stream.offset, int)
-    return take(m, m.state.contents(stream.region), stream.offset + offset, size)
+    return peek(m, m.state.contents(stream.region), stream.offset + offset, size)
 
 
 def _put(m: Machine, stream: Pointer, offset: int, size: int, value: Value) -> None:

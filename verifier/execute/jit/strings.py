@@ -17,7 +17,7 @@ from verifier.execute.jit.splitting import is_splitting, keep_apart
 from verifier.execute.jit.text import STRING, TAG
 from verifier.execute.machine import Frame, Machine
 from verifier.execute.models.registry import Call, Model
-from verifier.execute.pieces import take
+from verifier.execute.pieces import peek
 from verifier.execute.values import Either, Pointer, Value
 
 _WHOLE = r"(?:ILi0EE)?E(?:v|c|PKc|RK?S5_|OS5_|RKS4_|RKS5_RKS4_|OS5_RKS4_|PKcRKS4_)"
@@ -125,7 +125,7 @@ def watch_vector(m: Machine, symbol: str, arguments: list[Value]) -> None:
         for each in arguments[:2]:
             if isinstance(each, Pointer) and isinstance(each.offset, int):
                 contents = m.state.contents(each.region)
-                ends = [take(m, contents, each.offset + field, 8) for field in (0, 8)]
+                ends = [peek(m, contents, each.offset + field, 8) for field in (0, 8)]
                 keep_apart(m, (end for end in ends if isinstance(end, Pointer | Either)))
 
 

@@ -14,7 +14,7 @@ from verifier.execute import access
 from verifier.execute.jit.splitting import keep_apart
 from verifier.execute.machine import Machine
 from verifier.execute.memory import Contents, Region, Storage
-from verifier.execute.pieces import pack, pointer, take, typed
+from verifier.execute.pieces import pack, peek, pointer, typed
 from verifier.execute.reading import Reading
 from verifier.execute.values import Either, Packed, Pointer, Slice, Unknown, Value, canonical
 from verifier.ir.types import Type, VoidType
@@ -101,7 +101,7 @@ def letters_at(m: Machine, address: Value, count: int | None = None) -> list[Let
     (region, offset), found = start, list[Letter]()
     contents = m.state.contents(region)
     while len(found) < (_LONGEST if count is None else count):
-        letter = _letter(m, take(m, contents, offset + len(found), 1))
+        letter = _letter(m, peek(m, contents, offset + len(found), 1))
         if letter is None:
             return None
         if letter == 0 and count is None:
@@ -123,10 +123,10 @@ def string_extent(m: Machine, string: Value) -> tuple[Value, int] | None:
         return None
     region, offset = start
     contents = m.state.contents(region)
-    head = take(m, contents, offset, 1)
+    head = peek(m, contents, offset, 1)
     if isinstance(head, int) and not head & 1:
         return Pointer(region, offset + 1), (head & 0xFF) >> 1
-    size, data = take(m, contents, offset + 8, 8), take(m, contents, offset + 16, 8)
+    size, data = peek(m, contents, offset + 8, 8), peek(m, contents, offset + 16, 8)
     if isinstance(head, int) and isinstance(size, int):
         return data, size
     keep_apart(m, [head, size] if isinstance(head, int) else [head])

@@ -28,7 +28,9 @@ def allocate(m: Machine, name: str, size: Poly, align: int, storage: Storage) ->
     name = f"{name} from line {place.line}" if place else name
     key = f"{name}:{m.frame.function.symbol}:{m.frame.location}"
     storage = Storage.WORKSPACE if key in m.environment.changing else storage
-    region = Region(name, size if size.value is None else size.value, align, storage, key)
+    region = Region(
+        name, size if size.value is None else size.value, align, storage, key, variables=m.variables
+    )
     if storage is Storage.CELLS:
         m.state.memory[region] = Contents(m.state.token)
     if storage is not Storage.CELLS or size.top:

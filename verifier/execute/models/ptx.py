@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from verifier.execute import access
+from verifier.execute import access, taint
 from verifier.execute.instructions import as_integer, integer_operation
 from verifier.execute.integers import relation
 from verifier.execute.machine import DeadEnd, Machine
@@ -293,7 +293,7 @@ class Ptx:
                 count = used(m, self._integer(operands[3], 4), 32, False, Use.ALLOCATION)
             if count.value == size:
                 return self._write(to, size, self._read(source, size))
-            access.read_span(m, source, count, size)
+            access.read_span(m, source, count, size, is_sure=False)
             return self._write(to, size, RESULT)
 
         self._guarded(act)
@@ -306,7 +306,10 @@ class Ptx:
         is_load, gives_row = statement.parts[0] == "ldmatrix", less(lane_of(self._m), 8 * counts[0])
         address = self._address(statement, int(is_load))
         if is_load:
-            self._guarded(lambda: self._read(address, _MATRIX_ROW), when=gives_row)
+            self._guarded(
+                lambda: taint.used(self._m, self._read(address, _MATRIX_ROW), "a matrix", is_sure=False),
+                when=gives_row,
+            )
             self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
         else:
             self._guarded(lambda: self._write(address, _MATRIX_ROW, RESULT), when=gives_row)

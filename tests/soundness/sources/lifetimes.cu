@@ -1,0 +1,153 @@
+// Where memory lies, how long it lives, and what earlier calls leave.
+#include "everyday.cuh"
+
+#include <vector>
+
+__global__ void clear(float* y, int n) { y[n - 1] = 0; }
+
+//= refuted out-of-bounds
+//: positive = ["n"]
+namespace vector_in_a_kernel {
+void run(int n) {
+  std::vector<float> host(4);
+  clear<<<1, 1>>>(host.data(), 4);
+}
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+namespace managed_on_the_host {
+void run(int n) {
+  float* p;
+#ifdef WRONG
+  cudaMalloc(&p, n * sizeof(float));
+#else
+  cudaMallocManaged(&p, n * sizeof(float));
+#endif
+  std::fill(p, p + n, 0.f);
+  clear<<<1, 1>>>(p, n);
+  cudaFree(p);
+}
+}
+
+//= refuted invalid-call
+//: positive = ["n"]
+namespace advanced_before_the_free {
+void run(int n) {
+  char* p;
+  cudaMalloc(&p, 1024);
+  if (n > 100) p += 256;
+  cudaFree(p);
+}
+}
+
+//= refuted invalid-call
+//: positive = ["n"]
+namespace pinned_to_the_wrong_free {
+void run(int n) {
+  char* p;
+  n < 100 ? cudaMallocHost(&p, n) : cudaMalloc(&p, n);
+  cudaFree(p);
+}
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+namespace device_heap {
+__global__ void k(int n) {
+  float* own = static_cast<float*>(malloc(n * sizeof(float)));
+#ifndef WRONG
+  if (!own) return;
+#endif
+  own[n - 1] = 0;
+  free(own);
+}
+void run(int n) { k<<<4, 32>>>(n); }
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: buffers.y = "1"
+namespace walk_from_a_member {
+struct Shape { int sizes[4], strides[4]; };
+__device__ int last(const int* values, int n) {
+  int found = 0;
+  for (const int* p = values; p != values + n; ++p) found = *p;
+  return found;
+}
+__global__ void k(int* y, Shape shape, int n) { *y = last(shape.sizes, n) + last(reinterpret_cast<int*>(&shape), 8); }
+void run(int* y, int n) {
+#ifdef WRONG
+  if (n <= 8) k<<<1, 1>>>(y, {}, n);
+#else
+  if (n <= 4) k<<<1, 1>>>(y, {}, n);
+#endif
+}
+}
+
+//= proved
+namespace flat_walks {
+__global__ void k() {
+  __shared__ float tile[8][32];
+  tile[0][threadIdx.x] = 0, (&tile[0][0])[threadIdx.x] = 1;
+}
+void run() { k<<<1, 256>>>(); }
+}
+
+//= refuted launch
+//: positive = ["n"]
+//: assume = ["n <= 100000"]
+namespace opted_in_once {
+__global__ void k() {}
+void run(int n) {
+  static const auto once = cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, n);
+  k<<<1, 1, n>>>();
+}
+}
+
+//= proved
+//: positive = ["n"]
+//: buffers.y = "n"
+namespace cached_fact_and_a_counter {
+void run(float* y, int n) {
+  static int processors = 0;
+  static unsigned calls = 0;
+  if (!processors) cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
+  clear<<<processors, 1 + ++calls % 2>>>(y, n);
+}
+}
+
+//= unknown
+//: positive = ["n"]
+//: buffers.y = "3"
+namespace overrun_in_the_fourth_call {
+void run(float* y, int n) {
+  static int calls = 0;
+  clear<<<1, 1>>>(y, ++calls);
+}
+}
+
+//= proved
+//: positive = ["n"]
+//: buffers.y = { size = "1", written = true }
+namespace refused_before_any_work {
+bool run(float* y, int n) {
+  if (n > 100) return false;
+  clear<<<1, 1>>>(y, 1);
+  return true;
+}
+}
+
+//= refuted uncovered
+//: positive = ["n"]
+//: assume = ["n <= 2"]
+//: buffers.y = { size = "n", written = true }
+namespace false_for_the_slow_path {
+bool run(float* y, int n) {
+  clear<<<1, 1>>>(y, n);
+  return n == 1;
+}
+}
