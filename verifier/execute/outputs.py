@@ -37,12 +37,14 @@ def _data(m: Machine, elements: Elements | None, value: Value, size: int) -> Ite
         if not elements or not elements.padding or not width:
             yield width, piece
             continue
+        offset = 0
         for is_padding, run in groupby(
-            range(width), lambda at: (start + at) % elements.size in elements.padding
+            (start + at) % elements.size in elements.padding for at in range(width)
         ):
-            offsets = list(run)
+            length = len(list(run))
             if not is_padding:
-                yield len(offsets), cut(m, piece, width, offsets[0], len(offsets))
+                yield length, cut(m, piece, width, offset, length)
+            offset += length
 
 
 def _pieces(value: Value, size: int) -> Iterator[tuple[int, int, Value]]:
