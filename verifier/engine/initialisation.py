@@ -9,13 +9,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from math import gcd
 
 from verifier.decide.ladder import easy_counterexample
 from verifier.decide.path import Iteration, Path
 from verifier.decide.solver import Answer
 from verifier.engine.coverage import Covering
+from verifier.engine.drawn_slots import drawn_slots
+from verifier.engine.enumeration import is_covered_case_by_case
 from verifier.engine.program_run import Run
 from verifier.execute.memory import Region
 from verifier.execute.origins import Loaded, Sink, Unset
@@ -24,9 +26,10 @@ from verifier.execute.records import Dimensions, Obligation, Touch
 from verifier.results import Kind
 from verifier.terms.atoms import Function, Nature, Variable, divide, new_level
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, any_of, equal, less, within
-from verifier.terms.polynomial import Atom, Poly, as_poly
+from verifier.terms.polynomial import ZERO, Atom, Poly, as_poly
 from verifier.terms.traversal import Substitution
 
+_OFTEN = 3
 _INEXACT = "whether the value that is used is the one that nothing wrote"
 
 
@@ -37,7 +40,7 @@ class Use:
     leaf: Leaf
     path: Path
     obligation: Obligation  # that the path is never taken
-    crosses_lanes: bool  # a shuffle lies on the way, which may leave this lane out
+    may_be_dropped: bool  # a shuffle on the way may leave this lane out, or nothing may read what is stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,7 @@ class Initialisation:
         for leaf in self._sinks:
             if isinstance(leaf, Loaded):
                 self._loads[leaf.touch.order].append(leaf)
+        self._filled: dict[Region, bool] = {}
         self._uses: dict[Leaf, list[Use]] = {}
         self._is_covered: dict[tuple[int, Poly, Poly], bool] = {}
 
@@ -71,7 +75,7 @@ class Initialisation:
                 yield from (use.obligation for use in self._uses_of(leaf))
 
     def of_loads(self) -> Iterator[Claim | None]:
-        """None for each load that is plainly covered, and a claim for each use of the others."""
+        """None for each load or use that is shown to be covered, and a claim for each other use."""
         for leaves in self._loads.values():
             touch = leaves[0].touch
             if self._is_always_covered(touch, touch.offset, touch.width):
@@ -81,7 +85,13 @@ class Initialisation:
                 leaf = use.leaf
                 assert isinstance(leaf, Loaded)
                 covering = self._covering(touch, use.path, touch.offset + leaf.start, leaf.width, True)
-                yield Claim(use, covering, *covering.obligation())
+                path, goal = covering.obligation()
+                if goal is TRUE or is_covered_case_by_case(covering):
+                    yield None
+                else:
+                    yield Claim(
+                        use, covering, path, goal | drawn_slots(covering, touch, self._stores[touch.region])
+                    )
 
     def where_written(self, load: Touch) -> Formula:
         """Where a load that is reached may be taken to read what a store left."""
@@ -105,24 +115,54 @@ class Initialisation:
         if leaf not in self._uses:
             reaching, uses = Reaching(leaf), self._uses.setdefault(leaf, [])
             seen: list[tuple[Path, Reach]] = []
-            for sink in sorted(self._sinks[leaf], key=lambda each: not each.is_sure):
+            for sink in sorted(self._sinks[leaf], key=lambda each: (not each.is_final, not each.is_sure)):
                 reach = reaching.of(sink.origin)
                 if reach is None or any(_follows(sink, reach, *each) for each in seen):
                     continue
                 seen.append((sink.path, reach))
                 if not (path := _path_to(leaf, reach, sink)).is_impossible:
-                    uses.append(Use(leaf, path, _never(leaf, reach, sink, path), _crosses_lanes(reach, sink)))
+                    uses.append(
+                        Use(
+                            leaf,
+                            path,
+                            _never(leaf, reach, sink, path),
+                            not sink.is_final or _crosses_lanes(reach, sink),
+                        )
+                    )
         return self._uses[leaf]
 
     def _is_always_covered(self, load: Touch, offset: Poly, width: Poly) -> bool:
         key = load.order, offset, width
         if key not in self._is_covered:
-            self._is_covered[key] = self._is_plainly_covered(load, offset, width) or any(
-                easy_counterexample(*self._covering(load, load.path, offset, width, loops).obligation())
-                is Answer.NONE
-                for loops in ((False, True) if load.path.iterations() else (False,))
+            self._is_covered[key] = (
+                self._is_plainly_covered(load, offset, width)
+                or self._is_filled(load.region)
+                or self._is_covered_by_guesses(load, offset, width)
             )
         return self._is_covered[key]
+
+    def _is_covered_by_guesses(self, load: Touch, offset: Poly, width: Poly) -> bool:
+        for earlier_passes in (False, True) if load.path.iterations() else (False,):
+            covering = self._covering(load, load.path, offset, width, earlier_passes)
+            if easy_counterexample(*covering.obligation()) is Answer.NONE or is_covered_case_by_case(
+                covering
+            ):
+                return True
+        return False
+
+    def _is_filled(self, region: Region) -> bool:
+        """Whether all of an object that is often read is written before the first of those reads."""
+        if region not in self._filled:
+            loads = [each[0].touch for each in self._loads.values() if each[0].touch.region is region]
+            self._filled[region] = False
+            if len(loads) >= _OFTEN and region.size is not None:
+                path = reduce(Path.common_ancestor, (each.path for each in loads))
+                first = replace(min(loads, key=lambda each: each.order), path=path)
+                loops = {each for load in loads for each in load.path.iterations()} - {*path.iterations()}
+                before = [each for each in self._stores[region] if loops.isdisjoint(each.path.iterations())]
+                covering = self._covering(first, path, ZERO, as_poly(region.size), False, before)
+                self._filled[region] = easy_counterexample(*covering.obligation()) is Answer.NONE
+        return self._filled[region]
 
     def _is_plainly_covered(self, load: Touch, offset: Poly, width: Poly) -> bool:
         """By a store that this thread, or the host, has made on its way here."""
@@ -135,8 +175,16 @@ class Initialisation:
             for store in self._stores.get(load.region, ())
         )
 
-    def _covering(self, load: Touch, path: Path, offset: Poly, width: Poly, earlier_passes: bool) -> Covering:
-        stores = self._stores.get(load.region, ())
+    def _covering(
+        self,
+        load: Touch,
+        path: Path,
+        offset: Poly,
+        width: Poly,
+        earlier_passes: bool,
+        among: list[Touch] | None = None,
+    ) -> Covering:
+        stores = self._stores[load.region] if among is None else among
         touches = [_as_before(store, load, None) for store in stores if store.order < load.order]
         counters = [each.counter.poly for each in load.path.iterations()] if earlier_passes else []
         for counter in reversed([each for each in counters if each not in load.region.variables]):

@@ -122,7 +122,8 @@ class Obligations:
             self._record(obligation, outcome)
 
     def _attempt_claim(self, claim: Claim | None) -> None:
-        if claim and self._witnesses.cause_of(claim.use.obligation) in self._findings:
+        if claim and self._witnesses.cause_of(claim.use.obligation) in {*self._findings, *self.undecided}:
+            self.open_claims.append(claim)
             return
         outcome = self._settle_claim(claim) if claim else Verdict.PROVED
         if outcome is Verdict.PROVED or claim is None:
@@ -135,12 +136,14 @@ class Obligations:
 
     def _settle_claim(self, claim: Claim) -> Verdict | Objection:
         covering, path = claim.covering, self.stores.informed(claim.path, claim.goal)
-        found = counterexample(path, claim.goal, thorough=not self._findings, patient=False)
+        found = (easy_counterexample if self._findings else partial(counterexample, patient=False))(
+            path, claim.goal
+        )
         if found is Answer.NONE:
             return Verdict.PROVED
         refuter = Refuter(covering, ())
         model = refuter.witness(claim.path, claim.goal, found if isinstance(found, Model) else None)
-        if model and claim.use.crosses_lanes and self._witnesses.runs_clean(model):
+        if model and claim.use.may_be_dropped and self._witnesses.runs_clean(model):
             return _NO_STORE
         if model and not self._run.machine.log.gaps:
             self._witnesses.add_at(claim.use.obligation, model)

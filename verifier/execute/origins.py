@@ -71,4 +71,5 @@ class Sink:
     site: Site
     dispatch: Dispatch | None
     use: str
-    is_sure: bool  # False for a plain copy to memory that threads share, which nothing may ever read
+    is_sure: bool  # False for a plain copy to memory that threads share
+    is_final: bool  # False for any store to such memory, from which nothing may ever reach an output

@@ -24,7 +24,7 @@ def check_output(
             continue
         is_copy = piece is UNDEFINED or (isinstance(piece, Tainted) and piece.is_copy)
         use = Use.OUTPUT if region.is_output else f"what {region.name} holds"
-        piece = taint.used(m, piece, use, is_sure=region.is_output or not is_copy)
+        piece = taint.used(m, piece, use, is_sure=region.is_output or not is_copy, is_final=region.is_output)
         if region.is_output and isinstance(piece, Int):
             is_element = elements is not None and elements.is_integer and elements.size == width
             judge_output(m, piece, elements.signed if elements and is_element and not is_operand else None)

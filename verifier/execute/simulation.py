@@ -112,7 +112,7 @@ class Simulator(Interpreter):
                 raise DeadEnd
 
     def sink(self, sink: Sink) -> None:
-        for leaf in leaves_of([sink.origin]) if sink.is_sure else ():
+        for leaf in leaves_of([sink.origin]) if sink.is_final else ():
             if reach := Reaching(leaf).of(sink.origin):
                 fault = fault_of(leaf, reach, sink)
                 self.oblige(Kind.UNINITIALISED, ~reach.guard, _always(fault), site=reach.site or sink.site)

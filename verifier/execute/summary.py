@@ -26,7 +26,17 @@ from verifier.execute.sums import check_loop_sum
 from verifier.execute.values import UNDEFINED, Float, Int, Packed, Pointer, Unknown, Value
 from verifier.ir.model import Block, Loop
 from verifier.ir.types import FloatType, Type
-from verifier.terms.atoms import Extreme, Quotient, Variable, choose, divide, maximum, minimum, new_level
+from verifier.terms.atoms import (
+    Extreme,
+    Quotient,
+    Variable,
+    choose,
+    divide,
+    maximum,
+    minimum,
+    modulo,
+    new_level,
+)
 from verifier.terms.formulas import TRUE, Choice, Formula, all_of, at_most, conjuncts, equal
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution, atoms_in, contained
@@ -35,6 +45,7 @@ Pending = dict[Block, list[Edge]]
 RunBody = Callable[[Edge], Pending]
 _MAX_PASSES = 1 << 66
 _MAX_CELLS = 48
+_MAX_PERIOD = 16
 _WIDEST_CELL = 16
 _MAX_ROUNDS = 24
 
@@ -158,6 +169,7 @@ class Summary:
                     each.learn(m, after, self._level)
                 self._follow_clamps()
                 self._sum_counters()
+                self._follow_cycles()
                 self._shape(has_many_exits=len(pending) > 1)
         finally:
             m.guessing_from = outer
@@ -255,6 +267,23 @@ class Summary:
                 first = rest + each.placeholder.poly - each.start.term  # it copies a counter
                 if degree == 1 and self._is_fixed(first):
                     each.step, each.progress = ONE, k * slope + choose(at_most(1, k), first - slope, 0)
+
+    def _follow_cycles(self) -> None:
+        """A value that swaps between two constants or counts round a ring, as a pipeline's stage does."""
+        k = self.counter.poly
+        for each in self._tracked():
+            if each.step is not None or each.regions or not (each.placeholder and each.change and each.start):
+                continue
+            orbit = [each.start.term]
+            while len(orbit) <= _MAX_PERIOD and orbit[-1].value is not None and orbit[0] not in orbit[1:]:
+                orbit.append(orbit[-1] + Substitution({each.placeholder: orbit[-1]}).poly(each.change))
+            first, period = orbit[0], len(orbit) - 1
+            if period < 2 or orbit[-1] is not first:
+                continue
+            if period == 2:
+                each.step, each.progress = orbit[1] - first, modulo(k, 2)
+            elif all(value is modulo(first + steps, period) for steps, value in enumerate(orbit)):
+                each.step, each.progress = ONE, modulo(k + first, period) - first
 
     def _is_fixed(self, poly: Poly) -> bool:
         return all(atom.level < self._level for atom in poly.atoms())

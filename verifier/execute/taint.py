@@ -90,11 +90,11 @@ def propagating(m: Machine, compute: Callable[..., Value], *operands: Value) -> 
     return tainted(compute(*values), origin)
 
 
-def used(m: Machine, value: Value, use: str, is_sure: bool = True) -> Value:
+def used(m: Machine, value: Value, use: str, is_sure: bool = True, is_final: bool = True) -> Value:
     """Oblige the value to have been written, and return it without its origins."""
     if value is not UNDEFINED and type(value) not in _MAY_HOLD_TAINT:
         return value
     values = [value]
     if origin := origin_of(m, values):
-        m.sink(Sink(origin, m.path, m.site(), m.dispatch, use, is_sure))
+        m.sink(Sink(origin, m.path, m.site(), m.dispatch, use, is_sure, is_sure and is_final))
     return values[0]

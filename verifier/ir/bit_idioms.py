@@ -22,7 +22,8 @@ def _mark_low_parts(made: dict[Operand, Instruction]) -> None:
         for each in made.values()
         if each.op in ("lshr", "ashr") and isinstance(each.args[1], IntConstant)
     }
-    taken = set(shifts.values())
+    parts = (each.args[0] for each in made.values() if each.op in ("trunc", "and"))
+    taken = {shifts[part] for part in parts if isinstance(part, int) and part in shifts}
     for cast in made.values() if shifts else ():
         if cast.op == "trunc" and isinstance(cast.type, IntType) and cast.type.bits > 1:
             source = cast.args[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
 from verifier.terms.atoms import (
     Application,
@@ -31,6 +32,7 @@ from verifier.terms.formulas import (
 from verifier.terms.polynomial import ATOMS, Atom, Poly
 
 Term = Poly | Formula
+_Replaced = TypeVar("_Replaced", bound=Atom)
 _contained: dict[Term | Atom, frozenset[Atom]] = {}
 
 
@@ -107,7 +109,7 @@ class Substitution(Rewriter):
     new term lies in the range of the atom that it replaces.
     """
 
-    def __init__(self, values: Mapping[Atom, Poly] | Mapping[Variable, Poly]) -> None:
+    def __init__(self, values: Mapping[_Replaced, Poly]) -> None:
         super().__init__()
         self._atoms.update(values.items())
         self._lowest = min((atom.id for atom in values), default=None)

@@ -49,7 +49,7 @@ namespace first_member_in_shared_memory {
 __global__ void k(float* out) {
   __shared__ struct { float keys[32], values[32]; } storage;
   if (threadIdx.x < 32 + kSlip) storage.keys[threadIdx.x] = 1;
-  out[threadIdx.x] = storage.values[threadIdx.x % 32];
+  out[threadIdx.x] = storage.values[threadIdx.x % 32] = 2;
 }
 void run(float* out) { k<<<1, 64>>>(out); }
 }

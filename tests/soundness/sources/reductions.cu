@@ -133,6 +133,7 @@ __global__ void k(const float* x, float* y, unsigned n) {
     i += S * 2 * gridDim.x;
   }
   s[tid] = v;
+  if (S == 32) s[tid + 32] = 0;
   __syncthreads();
   if (S >= 512) {
     if (tid < 256) s[tid] += s[tid + 256];

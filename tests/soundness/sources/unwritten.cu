@@ -181,3 +181,38 @@ __global__ void k(Pair* y, int n) {
 }
 void run(Pair* y, int n) { k<<<1, 1>>>(y, n); }
 }
+
+//= unknown
+//: buffers = { x = "32", y = "1" }
+namespace garbage_in_slots_that_nothing_reads {
+__global__ void k(const float* x, float* y) {
+  __shared__ float s[64];
+  s[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  const float sum = s[threadIdx.x] + s[threadIdx.x + 16];
+  __syncthreads();
+  s[threadIdx.x] = sum;
+  if (threadIdx.x == 0) *y = s[0];
+}
+void run(const float* x, float* y) { k<<<1, 32>>>(x, y); }
+}
+
+//= proved
+//~ uninitialised
+//: positive = ["n"]
+//: assume = ["n <= 64"]
+//: buffers = { x = "n", y = "64" }
+namespace drawn_slots {
+__global__ void k(const int* x, int* y, int n) {
+  __shared__ int list[64], count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  if (threadIdx.x < n && x[threadIdx.x] >= 0) {
+    const int slot = atomicAdd(&count, 1);
+    if (SLIP(slot < 64, threadIdx.x % 2)) list[slot] = threadIdx.x;
+  }
+  __syncthreads();
+  for (int i = threadIdx.x; i < count; i += blockDim.x) y[i] = list[i];
+}
+void run(const int* x, int* y, int n) { k<<<1, 64>>>(x, y, n); }
+}
