@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from verifier.execute.memory import Region
 from verifier.execute.origins import Flow, Loaded, Origin, Recurring, Sink, Unset
 from verifier.execute.records import Fault
 from verifier.execute.sites import Site
@@ -80,8 +81,12 @@ def _under(guard: Formula, reach: Reach | None) -> Reach | None:
 class Reaching:
     """Follows one origin forwards. The loops in `cut` hand nothing on from the pass before."""
 
-    def __init__(self, source: Origin, cut: frozenset[Variable] = frozenset()) -> None:
+    def __init__(
+        self, source: Origin, cut: frozenset[Variable] = frozenset(), region: Region | None = None
+    ) -> None:
+        """`region` has the unset cell that the source stands for."""
         self._source, self._cut = source, cut
+        self._region = source.region if isinstance(source, Unset) else region
         self._known: dict[Origin, Reach | None] = {}
         self._within: dict[Variable, Reaching] = {}
         variables = source.touch.variables if isinstance(source, Loaded) else getattr(source, "variables", ())
@@ -97,7 +102,7 @@ class Reaching:
         return self._known[origin]
 
     def _of_flow(self, flow: Flow) -> Reach | None:
-        if isinstance(self._source, Unset) and self._source.region is flow.supersedes is not None:
+        if flow.supersedes and flow.supersedes is self._region:
             return None
         reach = _either(_under(guard, self.of(origin)) for guard, origin in flow.parts)
         if reach is None:
@@ -112,7 +117,7 @@ class Reaching:
         if counter in self._cut:
             return None
         cut = self._cut | {counter}
-        one_pass = self._within.setdefault(counter, Reaching(self._source, cut))
+        one_pass = self._within.setdefault(counter, Reaching(self._source, cut, self._region))
         feeding = [
             each for each in ancestors([value]) if isinstance(each, Recurring) and each.counter is counter
         ]
@@ -126,7 +131,7 @@ class Reaching:
         return _either([first and _under(self._lasts(value, cut), first), *later])
 
     def _feeds(self, value: Recurring, others: list[Recurring], cut: frozenset[Variable]) -> bool:
-        reaching = Reaching(value, cut)
+        reaching = Reaching(value, cut, self._region)
         return any(reaching.of(each.following) for each in others if each is not value)
 
     def _handed_on(self, reach: Reach | None, counter: Variable) -> Reach | None:
@@ -142,7 +147,7 @@ class Reaching:
 
     def _lasts(self, value: Recurring, cut: frozenset[Variable]) -> Formula:
         """Where no pass so far has replaced the first value."""
-        counter, survival = value.counter, Reaching(value, cut).of(value.following)
+        counter, survival = value.counter, Reaching(value, cut, self._region).of(value.following)
         k = counter.poly
         if survival is None:
             return at_most(k, 0)
