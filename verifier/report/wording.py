@@ -14,7 +14,6 @@ NEVER_CHECKED = (
     "termination",
     "races",
     "barrier divergence",
-    "uninitialised reads",
     "floating-point results",
 )
 _EXCUSES = {"expect": "expected", "baseline": "in the baseline"}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.execute import access, launches
-from verifier.execute.memory import NULL, Storage
+from verifier.execute.memory import Space
 from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
 from verifier.execute.reading import Use, decide, read_bits
@@ -71,14 +71,9 @@ def _require(call: Call) -> Value:
 
 @models("__guardproof_is_on_host")
 def _is_on_host(call: Call) -> Value:
-    m = call.m
-
-    def lies_on_host(pointer: Pointer) -> int:
-        region = pointer.region
-        is_devices = m.globals.get((True, region.key)) is region
-        return int(region.storage is Storage.CELLS and region is not NULL and not is_devices)
-
-    return access.through(m, call.arguments[0], lies_on_host, call.type)
+    return access.through(
+        call.m, call.arguments[0], lambda each: int(each.region.space is Space.HOST), call.type
+    )
 
 
 @models("__guardproof_index")

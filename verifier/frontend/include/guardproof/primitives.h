@@ -59,6 +59,7 @@ void __guardproof_free(void* __pointer, int __memory) noexcept;
 
 // Whether it surely points into the host's own memory: its stack, its heap or its globals.
 bool __guardproof_is_on_host(const void* __pointer) noexcept;
+
 // From now on the pointer's object lies in that memory, as after cudaHostRegister.
 inline void __guardproof_lies_in(const void* __pointer, int __memory) noexcept {}
 

@@ -122,7 +122,8 @@ GUARDPROOF_CALL(DeviceSynchronize)() GUARDPROOF_DOES()
 GUARDPROOF_CALL(DeviceReset)() GUARDPROOF_DOES()
 GUARDPROOF_CALL(DeviceSetCacheConfig)(GUARDPROOF_API(FuncCache) preference)
     GUARDPROOF_DOES(__guardproof::set_cache_preference(preference))
-GUARDPROOF_CALL(DeviceSetLimit)(GUARDPROOF_API(Limit), size_t) GUARDPROOF_DOES()
+GUARDPROOF_CALL(DeviceSetLimit)(GUARDPROOF_API(Limit) limit, size_t value)
+    GUARDPROOF_DOES(if (limit == GUARDPROOF_API(LimitMallocHeapSize)) __guardproof_limit_heap(value))
 GUARDPROOF_CALL(DeviceCanAccessPeer)(int* can, int, int) GUARDPROOF_DOES(*can = __guardproof_any(0, 1))
 GUARDPROOF_CALL(DeviceEnablePeerAccess)(int, unsigned) GUARDPROOF_DOES()
 GUARDPROOF_CALL(DeviceGetStreamPriorityRange)(int* least, int* greatest)
@@ -147,6 +148,7 @@ GUARDPROOF_CALL(MemGetInfo)(size_t* free_bytes, size_t* total_bytes) noexcept {
 GUARDPROOF_CALL(HostRegister)(void* pointer, size_t bytes, unsigned) noexcept {
   GUARDPROOF_NEEDS(pointer && bytes > 0, invalid_value, "the range is refused: it is null or empty");
   __guardproof::has_registered_memory = true;
+  __guardproof_lies_in(pointer, __guardproof_pinned_memory);
   return {};
 }
 GUARDPROOF_CALL(HostUnregister)(void*) GUARDPROOF_DOES()
