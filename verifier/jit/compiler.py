@@ -205,6 +205,8 @@ class KernelSource:
             files.append("#pragma clang force_cuda_host_device end")
         if not self._recipe.is_opencl and re.fullmatch(r".*(?:<|::).*", self.kernel):
             files.append(f'extern "C" __device__ void* {KEEPER}() {{ return (void*)&{self.kernel}; }}')
+        if not self._recipe.is_opencl and not self._target.is_amd:
+            files.insert(0, "#undef __NVCC__\n#define __CUDACC_RTC__ 1")
         return "\n".join([f"#include <{_NUMBERS}>", *files, ""])
 
 
