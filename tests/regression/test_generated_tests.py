@@ -50,6 +50,27 @@ def test_a_pytest_file_fails_before_the_fix_and_passes_after_it(project, guardpr
     assert "1 failed" in run_pytest(project).stdout
 
 
+@pytest.mark.parametrize(
+    ("case", "kind"),
+    [
+        ("unwritten_shared", "uninitialised"),
+        ("double_free", "invalid-call"),
+        ("earlier_call", "out-of-bounds"),
+        ("data_overflow", "overflow"),
+        ("fused_multiply", "out-of-bounds"),
+    ],
+)
+def test_a_test_keeps_all_that_its_finding_needs(case, kind, tmp_path, guardproof):
+    shutil.copytree(Path(__file__).parents[1] / "cases" / "trust" / case, tmp_path, dirs_exist_ok=True)
+    assert guardproof("tests", "before.toml", "--out", "tests").returncode == 0
+    before = run_pytest(tmp_path)
+    assert (before.returncode, f": {kind}: " in before.stdout) == (1, True), before.stdout
+    (source,) = tmp_path.glob("*.cu")
+    source.write_text(f"#undef FIXED\n#define FIXED 1\n{source.read_text()}")
+    after = run_pytest(tmp_path)
+    assert (after.returncode, "skipped" in after.stdout) == (0, False), after.stdout
+
+
 @pytest.mark.skipif(
     not (GTEST_ROOT / "include/gtest").exists() or not shutil.which("c++"),
     reason="needs c++ and GoogleTest, in /usr or in GTEST_ROOT",

@@ -209,6 +209,41 @@ def test_a_filled_buffer_has_one_value_wherever_its_contents_give_none(oracle_of
     assert oracle.run_case(replace(case, contents={"x": {6: 0}})).faults == []
 
 
+def test_a_result_refuses_a_size_only_before_the_work_or_by_its_name(oracle_of):
+    source = """
+        enum Way { kDone, kSlowly, kFailed };
+        __global__ void first(int* x) { *x = 1; }
+        Way run(int* x, int n) { if (n > 1) first<<<1, 1>>>(x); return n == 3 ? kFailed : kSlowly; }
+    """
+    oracle = oracle_of(source, '[buffers]\nx = { size = "n", written = true }')
+    runs = [oracle.run({"n": n}) for n in (1, 2, 3)]
+    assert [[fault.kind for fault in seen.faults] or seen.ending for seen in runs] == [
+        "rejected",
+        ["uncovered"],
+        "rejected",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "faults"),
+    [([], [0, 1, 2, 3, 5]), (["-fmad=false"], [5]), (["--use_fast_math"], [0, 1, 2, 3, 4, 5])],
+)
+def test_a_kernel_rounds_as_its_flags_say(oracle_of, flags, faults):
+    source = """
+        __device__ float times(float a, float b) { return a * b; }
+        __global__ void k(int* x, int n, float three, float third, float wide, double tenth) {
+          const float product = three * third, rounded = __fmul_rn(three, third);
+          const bool differs[] = {
+            three * third - 1 != 0, 1 - product != 0, times(three, third) + -1 != 0, 10 * tenth - 1 != 0,
+            wide / wide != 1, __fdividef(wide, wide) != 1, rounded - 1 != 0};
+          x[differs[n]] = 1;
+        }
+        void run(int* x, int n) { k<<<1, 1>>>(x, n, 3, 1.f / 3, 41, 0.1); }
+    """
+    oracle = oracle_of(source, f"flags = {flags}\n[buffers]\nx = '1'")
+    assert [n for n in range(7) if oracle.run({"n": n}).faults] == faults
+
+
 def test_only_the_elements_of_a_view_are_owed(oracle_of):
     source = "void run(int* x, int n) { for (int i = 0; i < n; ++i) x[i / 3 * 3 + i % 3 * 2] = 1; }"
     oracle = oracle_of(source, "[buffers]\nx = { shape = [2, 3], strides = [3, 2], written = true }")

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from verifier.ir.float_mode import FloatMode
 from verifier.regression.origins import located
 from verifier.replay.native import gpu_files
 from verifier.replay.native.cpu_program import CpuProgram
@@ -65,6 +66,7 @@ def _unit(build: dict[str, Any], folder: Path) -> Unit:
         tuple(build["dialect"]),
         located(build["calls"], folder),
         tuple((Kind(kind), function) for kind, function in build["allowed"]),
+        float_mode=FloatMode(**build.get("float_mode", {})),
     )
 
 

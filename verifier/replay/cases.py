@@ -1,5 +1,6 @@
 """Writes one size as the text that harness/main.cpp reads."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +15,7 @@ from verifier.results import Finding, Kind
 from verifier.spec import Expression, bind, evaluate
 from verifier.targets import DEVICE_FACTS
 
+_FAILURE = re.compile("err|fail|invalid|unsupported|not_?supported", re.IGNORECASE)
 _FULL_ALIGNMENT = 256
 _MOST_BYTES = 2**62
 _THREADS_FOR_COVERAGE = 2**32
@@ -51,7 +53,11 @@ def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Case]:
         inputs, limits=limits, filled=finding.filled, earlier_call=finding.earlier_call, finding=finding
     )
     is_weak = any(buffer.align < _FULL_ALIGNMENT for buffer in subject.spec.buffers.values())
-    return [case, replace(case, fully_aligned=True)] if is_weak else [case]
+    cases = [case, replace(case, fully_aligned=True)] if is_weak else [case]
+    if case.filled.keys() & case.contents.keys():  # A sum may need those elements filled too.
+        others = {name: each for name, each in case.contents.items() if name not in case.filled}
+        cases.append(replace(case, contents=others))
+    return cases
 
 
 def case_text(subject: Subject, case: Case, name: str = "0") -> str:
@@ -77,6 +83,8 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     lines += _call_lines(subject, case, names)
     if spec.rejects is not None:
         lines.append(f"rejects {postfix(spec.rejects, names)}\t")
+    if failures := [value for word, value in subject.entry.result.enumerators if _FAILURE.search(word)]:
+        lines.append(f"failures {' '.join(str(value % 2**64) for value in failures)}")
     lines += [f"ensure {postfix(condition, names)}\t{condition.text}" for condition in spec.ensure]
     if finding := case.finding:
         lines.append(f"seek {finding.kind} {finding.line or -1}")

@@ -117,6 +117,7 @@ extern "C" void guardproof_entry({values}, {result}) {{
         tuple(flags.dialect),
         f'{build.appended}#line 1 "{DRIVER_FILE}"\n{calls}',
         tuple((allowance.kind, allowance.function) for allowance in spec.allow),
+        float_mode=flags.float_mode,
     )
     # What only gave the flags is no source: a copy of an SDK's header would hide the GPU machine's own.
     sources = tuple(path for path in program.dependencies if path not in flags.files)

@@ -50,6 +50,7 @@ void* __guardproof_allocate(uint64_t bytes) { return allocate(bytes, Memory::unk
 int __guardproof_try_allocate(void** pointer, uint64_t bytes, Memory memory) {
   const bool fits = memory != Memory::device || has_room(bytes);
   if (!fits) largest_refused_allocation = std::max(largest_refused_allocation, bytes);
+  progress.is_out_of_memory |= !fits;
   *pointer = bytes && fits ? allocate(bytes, memory) : nullptr;
   marks::set_written(uint64_t(pointer), sizeof *pointer);
   return fits ? 0 : kNoMemory;

@@ -306,8 +306,9 @@ int __guardproof_allows(void* pointer, uint64_t width, unsigned align, int mode,
   if (mode & kWrite && !extent.view.holds(offset, width))
     return refuse(site, {number, mode, 0, int64_t(offset), width, extent.bytes, Reason::gap});
   if (!(mode & kBulk)) device::touch_from_host();
-  if (mode & kRead && extent.read) mark(extent.read, offset, width);
-  if (mode & kWrite && extent.written) mark(extent.written, offset, width);
+  if (mode & kRead && extent.read) mark(extent.read, offset, width), progress.has_read_owed = true;
+  if (mode & kWrite && extent.written) mark(extent.written, offset, width), progress.has_written_owed = true;
+  progress.has_written |= mode & kWrite && regions[number].buffer;
   return true;
 }
 

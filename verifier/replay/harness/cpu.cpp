@@ -89,7 +89,7 @@ std::set<Triple> corner_blocks(const Triple& grid) {
 }
 
 void run_grid(const Launch& launch) {
-  marks::misses_writes |= !current.max_threads;
+  if (!current.max_threads) marks::misses_writes = true, progress.sees_kernels = false;
   if (!current.max_threads) return note("partial", "no block of " + program.kernels[launch.kernel].name + " was run");
   const Triple &grid = launch.grid, &witness = current.witness_block;
   const bool has_witness = is_witness_launch(launch) && witness[0] < grid[0] &&
@@ -185,6 +185,7 @@ void* device::variable(size_t number) { return __guardproof_variables[number]; }
 int device::fact(int which) { return current.facts[which] ? current.facts[which] : kDefaultFacts[which]; }
 
 void device::run(const Launch& launch) {
+  progress.has_launched = true;
   regions[0].extent.bytes = launch.shared_bytes;
   std::copy_n(launch.block.begin(), 3, __guardproof_indices + 6);
   std::copy_n(launch.grid.begin(), 3, __guardproof_indices + 9);

@@ -159,6 +159,7 @@ int device::fact(int which) {
 }
 
 void device::run(const Launch& launch) {
+  progress.has_launched = true, progress.sees_kernels = false;
   if (program.kernels[launch.kernel].synchronises && program.warp != unsigned(properties.warpSize))
     note("emulated", format("warps of %d lanes, where %s has %u", properties.warpSize, program.target.c_str(),
                             program.warp));

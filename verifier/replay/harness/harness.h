@@ -59,6 +59,7 @@ struct Case {
   unsigned seconds = 0;
   bool has_guard = false, must_accept = false;
   Condition rejects;
+  std::vector<uint64_t> failures;  // the entry's enumerators that are named as one
   std::vector<Condition> ensure;
   bool host_memory = false;  // set on a second try, when host code touched device memory
 };
@@ -71,7 +72,15 @@ struct Fault {
   Triple block{}, thread{};
 };
 
+// What the present call has done. The vendor's build sees none of it.
+struct Progress {
+  bool has_launched = false, is_out_of_memory = false;
+  bool has_written = false, has_written_owed = false, has_read_owed = false;  // of its buffers
+  bool sees_kernels = true;  // whether those three include what kernels do
+};
+
 extern Case current;
+extern Progress progress;
 
 std::string format(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
 Fault fault_of(const char* kind, const std::string& message);

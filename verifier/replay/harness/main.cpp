@@ -18,6 +18,7 @@
 namespace guardproof {
 
 Case current;
+Progress progress;
 
 namespace {
 
@@ -44,9 +45,10 @@ void report_contract(const char* clause, const std::string& message) {
   backend::wait();
   const std::string reason = (rejecting == Stage::guard ? "the guard " : "the entry ") + how;
   // After a fault, a failure that the entry passes on is an effect and no second cause.
-  if (rejecting == Stage::entry && current.has_guard && !saw_fault)
+  const bool is_excused = saw_fault || progress.is_out_of_memory;
+  if (rejecting == Stage::entry && current.has_guard && !is_excused)
     report_contract("guard", "the guard accepted this size, and " + reason);
-  if (current.must_accept && !saw_fault)
+  if (current.must_accept && !is_excused)
     report_contract("must_accept", "this size must be accepted, and " + reason);
   finish("rejected", reason);
 }
@@ -129,6 +131,23 @@ void run_earlier_call() {
   stage = Stage::harness;
   backend::wait();
   current.in_earlier_call = false;
+  progress = {};
+}
+
+bool has_begun_work() {
+  const auto owes = [](bool Buffer::*duty) {
+    return std::any_of(current.buffers.begin(), current.buffers.end(), [&](const Buffer& each) { return each.*duty; });
+  };
+  // A finding may be that a launch touches nothing at all.
+  if (progress.has_launched && (!progress.sees_kernels || !current.sought_kind.empty())) return true;
+  if (owes(&Buffer::written)) return progress.has_written_owed;
+  return owes(&Buffer::read) ? progress.has_read_owed : progress.has_launched || progress.has_written;
+}
+
+// Once the work has begun, a `false` or an enumerator that names no failure only says which path ran.
+bool is_refusal(const Returned& returned) {
+  const bool names_failure = std::count(current.failures.begin(), current.failures.end(), returned.bits);
+  return returned.failed && (names_failure || progress.is_out_of_memory || !has_begun_work());
 }
 
 void run_entry() {
@@ -142,7 +161,7 @@ void run_entry() {
   if (returned.threw) reject("threw an exception");
   const Wide result = returned.is_signed ? Wide(int64_t(returned.bits)) : Wide(returned.bits);
   const std::string shown = format(returned.is_signed ? "returned %lld" : "returned %llu", returned.bits);
-  if (current.rejects.postfix.empty() ? returned.failed : holds(current.rejects, result)) reject(shown);
+  if (current.rejects.postfix.empty() ? is_refusal(returned) : holds(current.rejects, result)) reject(shown);
 
   stage = Stage::harness;
   backend::wait();
@@ -234,6 +253,8 @@ void read_line(const std::string& line) {
     words >> current.max_threads >> current.seconds >> current.stop_at_fault;
   } else if (key == "contract") {
     words >> current.has_guard >> current.must_accept;
+  } else if (key == "failures") {
+    for (uint64_t value; words >> value;) current.failures.push_back(value);
   } else if (key == "rejects") {
     words >> current.rejects;
   } else if (key == "ensure") {

@@ -36,7 +36,7 @@ build_hardware() {
     return
   fi
   [ "$language" = hip ] && set -- "$@" -include hip/hip_runtime.h
-  nvcc "$@" -I../harness/hip_on_cuda "-arch=$arch" -lineinfo --expt-relaxed-constexpr --extended-lambda \
+  nvcc "$@" -I../harness/hip_on_cuda "-arch=$arch" -lineinfo $(cat instance/nvcc_flags.txt) --expt-relaxed-constexpr --extended-lambda \
     instance/driver.cu ../vendor_harness.o -ldl -o hardware
 }
 

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.errors import InputError
 from verifier.frontend.build import Build
+from verifier.ir.float_mode import FloatMode
 from verifier.ir.module import Module as ReadModule
 from verifier.jit.case import Case
 from verifier.jit.compiler import Error, KernelSource
@@ -36,6 +37,7 @@ class CompiledKernel:
     symbol: str = ""
     required_block: tuple[int, ...] = ()
     failure: Site | None = None
+    float_mode: FloatMode = field(default_factory=FloatMode)
 
 
 def compile_requests(
@@ -70,7 +72,9 @@ def _compiled(
             request, failure=Site(place, kind, _plain(f"it does not compile: {found.message}"))
         )
     ir = _set_apart(output.text, number)
-    return CompiledKernel(request, ir, f"{found}_{number}jit", required_block(output.text, found))
+    return CompiledKernel(
+        request, ir, f"{found}_{number}jit", required_block(output.text, found), float_mode=source.float_mode
+    )
 
 
 def _plain(message: str) -> str:

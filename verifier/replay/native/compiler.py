@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,9 +12,11 @@ from pathlib import Path
 from verifier.frontend import cast_alignment, toolchain
 from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
+from verifier.ir.float_mode import FloatMode
 from verifier.replay.native import (
     amd_buffers,
     call_checks,
+    float_rounding,
     kernel_needs,
     linking,
     member_checks,
@@ -26,7 +28,7 @@ from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmeti
 from verifier.replay.native.compiled_kernels import CompiledKernel, compile_requests
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import Module, string_constant
-from verifier.replay.native.shared_layout import shared_skews, with_declared_alignment
+from verifier.replay.native.shared_layout import shared_skews
 from verifier.replay.native.signedness import Signs
 from verifier.replay.native.sites import CHECK_DEFINITION, HARNESS, Checker, Sites
 from verifier.replay.native.subscript_checks import check_subscripts
@@ -52,6 +54,15 @@ class CheckedCode:
     ptx_flags: tuple[str, ...] = _PORTABLE_PTX
 
 
+@dataclass(frozen=True)
+class _Side:
+    on_host: bool
+    on_processor: bool
+    tracks_writes: bool
+    native_prefix: str | None = None  # of the intrinsics that run as they are
+    float_modes: Mapping[str, FloatMode] | None = None  # for each function of the device
+
+
 def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
     target = TARGETS[unit.target]
     compiled_for = replace(target, warp=_NVIDIA_WARP) if for_gpu else target
@@ -66,13 +77,15 @@ def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
     names = {name: debug.field(function.subprogram, "name") for name, function in device.functions.items()}
     kernels = retarget.kernels_of(device, names)
     skews = shared_skews(device, (device.reachable([kernel.symbol]) & device.shared for kernel in kernels))
+    modes = dict.fromkeys(device.functions, unit.float_mode)
+    for each in compiled:
+        modes |= dict.fromkeys(device.reachable([f"@{each.symbol}"]), each.float_mode)
     sites, tracks_writes = Sites(unit.allowed), unit.tracks_writes
-    _add_checks(host, sites, on_host=True, on_processor=True, tracks_writes=tracks_writes)
+    _add_checks(host, sites, _Side(on_host=True, on_processor=True, tracks_writes=tracks_writes))
     is_native = for_gpu and not target.is_amd
     memory_checks.align_locals(device, target)
-    _add_checks(
-        device, sites, False, not for_gpu, tracks_writes and not for_gpu, "@llvm.nvvm." if is_native else None
-    )
+    prefix = "@llvm.nvvm." if is_native else None
+    _add_checks(device, sites, _Side(False, not for_gpu, tracks_writes and not for_gpu, prefix, modes))
     host.globals["@__guardproof_program"] = string_constant(
         _describe(unit, device, kernels, sites, compiled, skews, [device_ir, *(each.ir for each in compiled)])
     )
@@ -123,7 +136,7 @@ def _emit_ir(unit: Unit, target: Target, device: bool) -> str:
             command = [*toolchain.clang(), *repairs.flags(Path(folder)), *flags]
             done = subprocess.run(command, input=text, capture_output=True)
         if not done.returncode or target.is_amd or not repairs.learn(os.fsdecode(done.stderr)):
-            return with_declared_alignment(cast_alignment.restore(ir := _output(done)), ir)
+            return cast_alignment.restore(_output(done))
 
 
 def _run_clang(flags: Sequence[str], text: bytes) -> str:
@@ -143,14 +156,8 @@ def first_error(messages: bytes) -> str:
     ).strip()
 
 
-def _add_checks(
-    module: Module,
-    sites: Sites,
-    on_host: bool,
-    on_processor: bool,
-    tracks_writes: bool,
-    native_prefix: str | None = None,
-) -> None:
+def _add_checks(module: Module, sites: Sites, side: _Side) -> None:
+    on_host, on_processor, tracks_writes = side.on_host, side.on_processor, side.tracks_writes
     checkers = [Checker(module, function, sites) for function in module.functions.values()]
     # Signs are read from callees too, so all come before any function is changed.
     signs = [Signs(module, checker.function) for checker in checkers]
@@ -159,6 +166,9 @@ def _add_checks(
             amd_buffers.lower_buffer_accesses(checker)
         if tracks_writes:
             unwritten_checks.check_unwritten(checker)
+    if side.float_modes:
+        rounded = [(checker, side.float_modes[checker.function.name]) for checker in checkers]
+        float_rounding.round_floats(rounded, follows_calls=on_processor)
     member_checks.check_members(checkers, follows_calls=on_processor)
     undefined = linking.undefined_variables(module)
     for checker, its_signs in zip(checkers, signs, strict=True):
@@ -169,7 +179,7 @@ def _add_checks(
         call_checks.check_assumptions(checker)
         call_checks.check_bit_counts(checker)
         if not on_host:
-            call_checks.check_device_calls(checker, native_prefix)
+            call_checks.check_device_calls(checker, side.native_prefix)
         if on_processor:
             memory_checks.pad_local_arrays(checker)
             call_checks.record_callers(checker)
@@ -179,7 +189,9 @@ def _add_checks(
     module.other += [CHECK_DEFINITION, memory_checks.MEMORY_DECLARATIONS, call_checks.CALL_DECLARATIONS]
     if on_processor:
         module.other += [memory_checks.PROCESSOR_DECLARATIONS, call_checks.CALLER_DECLARATION]
-        module.other.extend([amd_buffers.BUFFER_DECLARATIONS, member_checks.DEFINITIONS])
+        module.other.extend(
+            [amd_buffers.BUFFER_DECLARATIONS, member_checks.DEFINITIONS, float_rounding.DEFINITIONS]
+        )
 
 
 def _describe(

@@ -47,7 +47,14 @@ def vendor_files(unit: Unit, cases: str, spell: Callable[[Path], str]) -> dict[s
     folders = [spell(folder) for folder in unit.include]
     if any("\n" in folder for folder in folders) or not re.fullmatch(r"(?:c|gnu)\+\+\w+", unit.std):
         raise Unrunnable("an include folder or the standard has a name that the run script cannot pass on")
+    mode = unit.float_mode
+    rounding = {
+        "-fmad=false": not mode.fuses,
+        "-prec-div=false": mode.estimates_quotients,
+        "-prec-sqrt=false": mode.estimates_roots,
+    }
     texts = {
+        "nvcc_flags.txt": " ".join(flag for flag, is_set in rounding.items() if is_set) + "\n",
         "driver.cu": unit.driver('#include "vendor.h"\n#include "call.h"', spell),
         "cases.txt": cases,
         "include.txt": "".join(f"{folder}\n" for folder in folders),

@@ -3,16 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
-from verifier.replay.native.ir_text import GLOBAL, Module
+from verifier.replay.native.ir_text import Module
 from verifier.targets import WIDEST_ACCESS
-
-_DEFINITION = re.compile(rf"^({GLOBAL}) = [a-z_ ]*addrspace\(3\) .*", re.MULTILINE)
-
-
-def with_declared_alignment(ir: str, original: str) -> str:
-    """Undo what raised the alignment of a shared variable: a cast does not move it."""
-    declared = {match[1]: match[0] for match in _DEFINITION.finditer(original)}
-    return _DEFINITION.sub(lambda match: declared[match[1]], ir)
 
 
 def shared_skews(module: Module, kernels: Iterable[Collection[str]]) -> dict[str, int]:

@@ -1,10 +1,11 @@
 """What to build: the user's files, and the driver that calls into them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.frontend.toolchain import include_line
+from verifier.ir.float_mode import FloatMode
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.results import Kind
 
@@ -24,6 +25,7 @@ class Unit:
     calls: str  # C++ that defines the functions which harness/call.h declares
     allowed: tuple[tuple[Kind, str], ...]
     kernel_requests: tuple[str, ...] = ()  # the kernels that a run has asked to compile
+    float_mode: FloatMode = field(default_factory=FloatMode)  # of device code
     tracks_writes: bool = True  # finds the use of what nothing wrote, and slows every access
 
     @property

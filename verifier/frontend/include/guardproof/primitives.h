@@ -61,10 +61,10 @@ void __guardproof_free(void* __pointer, int __memory) noexcept;
 bool __guardproof_is_on_host(const void* __pointer) noexcept;
 
 // From now on the pointer's object lies in that memory, as after cudaHostRegister.
-inline void __guardproof_lies_in(const void* __pointer, int __memory) noexcept {}
+void __guardproof_lies_in(const void* __pointer, int __memory) noexcept;
 
 // The size of the heap of a kernel's malloc and new.
-inline void __guardproof_limit_heap(__SIZE_TYPE__ __bytes) noexcept {}
+void __guardproof_limit_heap(__SIZE_TYPE__ __bytes) noexcept;
 
 // What the hardware estimates: the nearest float, or one of its neighbours.
 GUARDPROOF_BOTH inline float __guardproof_estimate(float __nearest) noexcept { return __nearest; }
