@@ -56,6 +56,14 @@ def test_a_fault_of_memory_is_certain_on_its_line_and_the_size_next_to_it_is_cle
     assert (seen.ending, seen.faults) == ("accepted", [])
 
 
+def test_an_unwritten_value_is_confirmed_at_any_load_on_its_way_and_at_no_other(memory_oracle):
+    finding = next(finding for finding, size in MEMORY_MARKED if size["which"] == 8)
+    outcomes = [
+        replayed(memory_oracle, replace(finding, line=finding.line + step)).outcome for step in (-2, 0, 1)
+    ]
+    assert outcomes == [Outcome.NOT_REPRODUCED, Outcome.REPRODUCED, Outcome.REPRODUCED]
+
+
 @pytest.mark.parametrize("change", [{"line": 1}, {"kind": Kind.MISALIGNED}, {"file": "other.cu"}])
 def test_a_fault_elsewhere_or_of_another_kind_does_not_count(oracle, change):
     finding = next(finding for finding, _ in MARKED if finding.kind is Kind.OUT_OF_BOUNDS)

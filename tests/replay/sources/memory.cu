@@ -36,7 +36,7 @@ __host__ __device__ Pair pair_of(int n) {
   Pair pair;
   pair.first = 1;
   if (n) pair.second = 2;
-  return pair;  // 6 uninitialised 0 1
+  return pair;
 }
 
 __device__ int sum_of(const int* values, int count) {
@@ -56,7 +56,7 @@ __global__ void one_thread(int which, int n, int* out, float* view, Layout layou
     case 3: out[0] = 2 * local[2] + 1; break;  // 3 uninitialised 2 3
     case 4: local[0] = 8 / (local[1] | 1); break;  // 4 uninitialised 1 2
     case 5: out[0] = pair_of(n).first; out[1] = max(scalar, 1); break;  // 5 uninitialised 0 1
-    case 6: out[0] = pair_of(n).second; break;
+    case 6: out[0] = pair_of(n).second; break;  // 6 uninitialised 0 1
     case 7: out[0] = layout.sizes[n]; break;  // 7 uninitialised 2 1
     case 20: tile[which / 20][n] = 1; break;  // 20 out-of-bounds 4 3
     case 21: tile[1][n] = 1; break;  // 21 out-of-bounds 4 3

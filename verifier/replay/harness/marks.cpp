@@ -13,7 +13,9 @@ using ByteState = unsigned char;
 constexpr ByteState kWritten = 0, kUnwritten = 1;
 
 // A value's mark is 0, or this bit, the site of its load, and a bit for each of its bytes that was written.
-constexpr uint64_t kMarked = uint64_t{1} << 63, kMaskBytes = 32;
+constexpr uint64_t kMarked = uint64_t{1} << 63, kMaskBytes = 32, kMask = (uint64_t{1} << kMaskBytes) - 1;
+// A finding may name any load on the value's way. A mark that has passed its line has this bit, and prevails.
+constexpr uint64_t kSought = uint64_t{1} << 62;
 
 // States lie in chunks. A null chunk is all written, and all that are wholly unwritten share one.
 constexpr uint64_t kChunk = 1 << 16, kChunksATable = 1 << 16, kTables = 1 << 15;
@@ -71,7 +73,13 @@ void set_states(uint64_t address, uint64_t bytes, ByteState state) {
   }
 }
 
-int site_of(uint64_t mark) { return (mark & ~kMarked) >> 32; }
+int site_of(uint64_t mark) { return (mark & ~kMarked & ~kSought) >> kMaskBytes; }
+
+bool is_sought(int site) {
+  return site && program.sites[site].line == current.sought_line && current.sought_kind == "uninitialised";
+}
+
+uint64_t mark_at(int site) { return kMarked | (is_sought(site) ? kSought : 0) | uint64_t(site) << kMaskBytes; }
 
 ByteState state_for(int site) {
   const int found = std::find(origins.begin() + kUnwritten + 1, origins.begin() + origin_count, site) - origins.begin();
@@ -81,7 +89,8 @@ ByteState state_for(int site) {
 }
 
 uint64_t mark_for(ByteState state, int site) {
-  return kMarked | uint64_t(state > kUnwritten ? origins[state] : site ? site : __guardproof_caller) << 32;
+  site = site ? site : __guardproof_caller;
+  return mark_at(state > kUnwritten && !is_sought(site) ? origins[state] : site);
 }
 
 void report_use(uint64_t mark, int site, int use, bool certain) {
@@ -160,7 +169,13 @@ uint64_t __guardproof_load_mark(uint64_t address, uint64_t width, int site) {
     if (!state) written |= uint64_t{1} << byte;
     first = first ? first : state;
   }
+  // A small struct is passed as words, and the load of its member names the line.
+  if (written && first == kUnwritten && !is_sought(site)) return kMarked | written;
   return first ? mark_for(first, site) | written : 0;
+}
+
+uint64_t __guardproof_place_mark(uint64_t mark, uint64_t site) {
+  return mark == kMarked || is_sought(site) ? mark_at(site) | (mark & kMask) : mark;
 }
 
 void __guardproof_store_mark(uint64_t address, uint64_t width, uint64_t mark, int site) {
@@ -177,9 +192,16 @@ void __guardproof_store_mark(uint64_t address, uint64_t width, uint64_t mark, in
 void __guardproof_copy_marks(uint64_t to, uint64_t from, uint64_t bytes, int site) {
   if (bytes > kLongestRange || !from) return;
   const Buffer* const buffer = buffer_at(to);
-  if (!buffer) return marks::copy(to, from, bytes);
-  if (bytes <= buffer->bytes && has_states(from, bytes))
-    check_stored(*buffer, bytes, site, [&](uint64_t offset) { return state_at(from + offset); });
+  if (buffer) {
+    if (bytes <= buffer->bytes && has_states(from, bytes))
+      check_stored(*buffer, bytes, site, [&](uint64_t offset) { return state_at(from + offset); });
+    return;
+  }
+  marks::copy(to, from, bytes);
+  site = site ? site : __guardproof_caller;
+  if (!is_sought(site) || bytes > kChunk) return;
+  for (uint64_t offset = 0; offset < bytes; ++offset)
+    if (state_at(to + offset)) *own_states(to + offset) = state_for(site);
 }
 
 void __guardproof_fill_marks(uint64_t address, uint64_t bytes, uint64_t mark, int site) {

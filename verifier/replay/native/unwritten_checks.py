@@ -31,6 +31,7 @@ DEFINITIONS = f"""
 @__guardproof_lane_mark = external global i64
 declare void @__guardproof_use_mark(i64, i32, i32)
 declare i64 @__guardproof_load_mark(ptr, i64, i32)
+declare i64 @__guardproof_place_mark(i64, i64)
 declare void @__guardproof_store_mark(ptr, i64, i64, i32)
 declare void @__guardproof_copy_marks(ptr, i64, i64, i32)
 declare void @__guardproof_fill_marks(ptr, i64, i64, i32)
@@ -45,13 +46,19 @@ report:
 done:
   ret void
 }}
-define internal i64 @marks.placed(i64 %mark, i64 %here) alwaysinline {{
-  %has_no_site = icmp eq i64 %mark, {_UNWRITTEN}
-  %result = select i1 %has_no_site, i64 %here, i64 %mark
-  ret i64 %result
+define internal i64 @marks.placed(i64 %mark, i64 %site) alwaysinline {{
+  %is_marked = icmp ne i64 %mark, 0
+  br i1 %is_marked, label %place, label %done
+place:
+  %placed = call i64 @__guardproof_place_mark(i64 %mark, i64 %site) cold
+  ret i64 %placed
+done:
+  ret i64 0
 }}
 define internal i64 @marks.spread(i64 %a, i64 %b) alwaysinline {{
-  %is_first = icmp ne i64 %a, 0
+  %a_flags = lshr i64 %a, 62
+  %b_flags = lshr i64 %b, 62
+  %is_first = icmp uge i64 %a_flags, %b_flags
   %mark = select i1 %is_first, i64 %a, i64 %b
   %result = and i64 %mark, {~_MASK}
   ret i64 %result
@@ -104,9 +111,7 @@ _CAST = re.compile(r"(trunc|zext|sext) (?:[a-z]+ )*(i\d+) (\S+) to (i\d+)")
 _DIVISION = re.compile(r"[su](?:div|rem) ")
 _BIT_OPERATIONS = ("and", "or", "xor", "shl", "lshr", "ashr", "shufflevector")
 _ALLOCATION = re.compile(r"@(?:malloc|calloc|realloc|_Zn[wa]m.*|__guardproof_(?:try_)?allocate)$")
-_KEEPS_MEMORY = re.compile(
-    r"@(?:llvm\.(?!va_)|__ubsan_|free$|_Zd[la]|__guardproof_(?:free|compile|require|lies_in))"
-)
+_KEEPS_MEMORY = re.compile(r"@(?:llvm\.(?!va_)|__ubsan_|free$|_Zd[la]|__guardproof_)")
 
 
 class _Use(IntEnum):  # as in harness/marks.cpp
@@ -233,7 +238,7 @@ class _Marking:
         elif self._reads_marks:
             mark = self._checker.value(step, f"load i64, {cell}")
             if site := self._checker.line_site(step):
-                mark = self._helper(step, "placed", mark, _UNWRITTEN + (site << _MASK_BYTES))
+                mark = self._helper(step, "placed", mark, site)
             self._marks.set(step.result, mark)
 
     def _stored_mark(self, step: Instruction, access: Access) -> str:
