@@ -82,20 +82,30 @@ void run(const half* x, half* y, int n) { k<<<(n + 511) / 512, 128>>>(x, y, n); 
 //= proved
 //: buffers.x = "128"
 //: buffers.y = "128"
-namespace integer_collectives {
+namespace scan_by_warps {
 __global__ void k(const int* x, int* y) {
   using Scan = cub::BlockScan<int, 128, cub::BLOCK_SCAN_WARP_SCANS>;
-  using Best = cub::BlockReduce<cub::KeyValuePair<int, float>, 128, cub::BLOCK_REDUCE_RAKING>;
   __shared__ Scan::TempStorage scan;
-  __shared__ Best::TempStorage best;
   __shared__ cub::WarpReduce<int>::TempStorage warps[4];
   int before, total;
-  Scan(scan).ExclusiveSum(x[threadIdx.x] > 0, before, total);
+  Scan(scan).ExclusiveSum(x[threadIdx.x], before, total);
   const int sum = cub::WarpReduce<int>(warps[threadIdx.x / 32]).Sum(x[threadIdx.x]);
-  const int key = Best(best).Reduce({int(threadIdx.x), float(x[threadIdx.x])}, cub::ArgMax()).key;
-  y[threadIdx.x] = threadIdx.x == 0 ? sum ^ key : before ^ total;
+  y[threadIdx.x] = threadIdx.x == 0 ? sum : before ^ total;
 }
 void run(const int* x, int* y) { k<<<1, 128>>>(x, y); }
+}
+
+//= proved
+//: buffers.x = "128"
+//: buffers.y = "1"
+namespace best_pair {
+__global__ void k(const float* x, int* y) {
+  using Best = cub::BlockReduce<cub::KeyValuePair<int, float>, 128>;
+  __shared__ Best::TempStorage best;
+  const int key = Best(best).Reduce({int(threadIdx.x), x[threadIdx.x]}, cub::ArgMax()).key;
+  if (threadIdx.x == 0) *y = key;
+}
+void run(const float* x, int* y) { k<<<1, 128>>>(x, y); }
 }
 
 //= proved
