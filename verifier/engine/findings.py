@@ -68,7 +68,11 @@ class Scene(NamedTuple):
             launch=_launch(run, dispatch, model) if dispatch else None,
             thread=None if kind in (Kind.LAUNCH, Kind.UNCOVERED) else _thread(dispatch, model),
             device=device,
-            contents={name: found for name in domain.buffers if (found := dict(_contents(run, name, model)))},
+            contents={
+                name: found
+                for name in domain.buffers
+                if name not in fault.filled and (found := dict(_contents(run, name, model)))
+            },
             null_buffers=tuple(
                 n for n, b in domain.buffers.items() if b.is_null and model.value(b.is_null.poly)
             ),

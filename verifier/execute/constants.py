@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from functools import cache, partial
-from math import gcd
 
 from verifier.execute.machine import Machine
 from verifier.execute.memory import NULL, Contents, Region, Space, Storage
 from verifier.execute.pieces import members, scalars
 from verifier.execute.values import UNDEFINED, Pointer, Unknown, Value
 from verifier.frontend import Module
+from verifier.frontend.static_shared import shared_alignment
 from verifier.ir import model as ir
 from verifier.ir.types import FloatType, IntType, PointerType, Type
-from verifier.targets import WIDEST_ACCESS
 from verifier.terms.polynomial import Poly
 
 
@@ -91,11 +90,8 @@ def _block(m: Machine) -> tuple[Poly, ...]:
 
 
 def _shared_alignment(m: Machine, module: Module, variable: ir.Global) -> int:
-    """What every order of the kernel's shared variables gives this one. The first of them is at 0."""
     kernel = [each for each in (m.frame, *m.frame.callers()) if each.module is module][-1].function
-    others = filter(None, map(module.variable, module.reachable([kernel.symbol])))
-    sizes = (each.type.size for each in others if each.shared and each.initializer and each is not variable)
-    return max(variable.align, gcd(WIDEST_ACCESS, *sizes))
+    return shared_alignment(module, kernel.symbol, variable)
 
 
 def dynamic_shared(m: Machine) -> Region:

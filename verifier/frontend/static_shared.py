@@ -1,9 +1,14 @@
-"""The bytes that a kernel's static shared variables take from its limit."""
+"""The layout of a kernel's static shared variables."""
+
+from math import gcd
 
 from verifier.ir.layout import round_up
+from verifier.ir.model import Global
 from verifier.ir.module import Module
+from verifier.targets import WIDEST_ACCESS
 
 _NVIDIA_DYNAMIC_ALIGNMENT = 16
+_MOST_ORDERED = 10  # variables whose every order is tried
 
 
 def static_shared(module: Module, symbol: str) -> int:
@@ -28,3 +33,21 @@ def static_shared(module: Module, symbol: str) -> int:
         shared += [each for each in declared if each and each.shared]
     dynamic = [each.align for each in shared if each.initializer is None]
     return round_up(end, max(*dynamic, 1 if is_amd else _NVIDIA_DYNAMIC_ALIGNMENT)) if dynamic else end
+
+
+def shared_alignment(module: Module, kernel: str, variable: Global) -> int:
+    """What every order of the kernel's shared variables gives this one. The first of them is at 0."""
+    reached = filter(None, map(module.variable, module.reachable([kernel])))
+    others = [each for each in reached if each.shared and each.initializer and each is not variable]
+    if len(others) > _MOST_ORDERED:
+        return max(variable.align, gcd(WIDEST_ACCESS, *(each.type.size for each in others)))
+    layouts, ends = {(frozenset[Global](), 0)}, {0}
+    while layouts:
+        layouts = {
+            (placed | {each}, (round_up(end, each.align) + each.type.size) % WIDEST_ACCESS)
+            for placed, end in layouts
+            for each in others
+            if each not in placed
+        }
+        ends |= {end for _, end in layouts}
+    return max(variable.align, gcd(WIDEST_ACCESS, *(round_up(end, variable.align) for end in ends)))

@@ -1,6 +1,8 @@
 // Where memory lies, how long it lives, and what earlier calls leave.
 #include "everyday.cuh"
 
+#include <thrust/device_ptr.h>
+
 #include <vector>
 
 __global__ void clear(float* y, int n) { y[n - 1] = 0; }
@@ -149,5 +151,30 @@ namespace false_for_the_slow_path {
 bool run(float* y, int n) {
   clear<<<1, 1>>>(y, n);
   return n == 1;
+}
+}
+
+//= proved
+//~ misaligned
+namespace padded_up_to_a_vector {
+__global__ void k() {
+  __shared__ short flags[SLIP(7, 5)];
+  __shared__ float tile[128];
+  flags[0] = 0;
+  reinterpret_cast<float4*>(tile)[threadIdx.x] = {};
+}
+void run() { k<<<1, 32>>>(); }
+}
+
+//= proved
+//: buffers.y = "1"
+namespace read_through_the_runtime {
+void run(float* y) {
+  cudaDeviceProp card;
+  float* p;
+  cudaGetDeviceProperties(&card, 0), cudaMalloc(&p, 4), cudaMemset(p, 0, 4);
+  const thrust::device_ptr<float> q(p);
+  if (card.name[0] == 'N') *y = q[0];
+  cudaFree(p);
 }
 }

@@ -91,9 +91,8 @@ struct device_properties {
 };
 
 inline void describe(device_properties& device) {
-  char unknown_name[sizeof device.name - 1];
-  __builtin_memcpy(device.name, unknown_name, sizeof unknown_name);
-  device.name[sizeof unknown_name] = 0;
+  __builtin_memset(device.name, __guardproof_any('A', 'Z'), sizeof device.name - 1);
+  device.name[sizeof device.name - 1] = 0;
   __builtin_memcpy(device.gcnArchName, GUARDPROOF_TARGET, sizeof GUARDPROOF_TARGET);
   device.totalGlobalMem = some_memory();
   device.totalConstMem = constant_bytes();
