@@ -142,7 +142,7 @@ def _may_free(m: Machine, region: Region, allocator: str) -> bool:
 def _lies_in(call: Call) -> Value:
     m, space = call.m, Space(call.arguments[1])
     for each in access.targets(call.arguments[0]):
-        if space is Space.PINNED:
+        if space is not Space.DEVICE:
             m.opened_to_both.add(each.region)
         elif each.region is not NULL:
             each.region.space = space

@@ -132,7 +132,7 @@ struct device_ptr : __guardproof::positioned<device_ptr<_Item>, _Item, _Item&> {
   __device__ _Item& at(ptrdiff_t position) const { return first[position]; }
   // Thrust's own reference copies the element, so the host may use it.
   __host__ _Item& at(ptrdiff_t position) const {
-    return __guardproof_lies_in(first, __guardproof_pinned_memory), first[position];
+    return __guardproof_lies_in(first, __guardproof_managed_memory), first[position];
   }
   GUARDPROOF_INLINE ptrdiff_t origin_from(const device_ptr& other) const { return first - other.first; }
   _Item* first;
