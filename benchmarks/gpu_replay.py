@@ -16,7 +16,7 @@ from pathlib import Path
 
 from verifier.replay.cases import Limits
 from verifier.replay.folder import MANIFEST, read_folder, write_folder
-from verifier.replay.outcomes import Outcome, Replay, exit_status
+from verifier.replay.outcomes import Replay, ReplayOutcome, exit_status
 from verifier.replay.plan import Plan, checked_results, plan_findings
 from verifier.replay.subject import load_subject
 from verifier.spec import load
@@ -92,7 +92,7 @@ def table(root: Path) -> int:
 
 
 def outcome(replay: Replay) -> str:
-    needs_reason = replay.outcome in (Outcome.NOT_RUN, Outcome.NOT_REPRODUCED)
+    needs_reason = replay.outcome in (ReplayOutcome.NOT_RUN, ReplayOutcome.NOT_REPRODUCED)
     return f"{replay.outcome}: {replay.reason}" if needs_reason else replay.outcome
 
 

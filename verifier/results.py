@@ -38,7 +38,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Launch:
+class LaunchShape:
     """One launch at the witness size."""
 
     kernel: str
@@ -49,7 +49,7 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Thread:
+class FaultyThread:
     block: Triple
     thread: Triple
 
@@ -65,7 +65,7 @@ class Arithmetic:
 
 
 @dataclass(frozen=True)
-class Access:
+class FaultyAccess:
     """The access that fails, or for `uncovered` the one that is missing."""
 
     buffer: str  # an entry parameter, or a description such as "shared memory 'tile'"
@@ -89,10 +89,10 @@ class Finding:
     stack: tuple[Place, ...] = ()  # innermost first, from the fault out to the entry or guard
     used_at: Place | None = None  # where a wrapped or narrowed value is used
     arithmetic: Arithmetic | None = None
-    access: Access | None = None
+    access: FaultyAccess | None = None
     clause: str | None = None  # "ensure", "must_accept" or "guard" when that contract is what fails
-    launch: Launch | None = None
-    thread: Thread | None = None
+    launch: LaunchShape | None = None
+    thread: FaultyThread | None = None
     device: Mapping[str, int] = field(default_factory=dict)  # device facts that the code asked for
     contents: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # buffer, byte offset, value
     null_buffers: tuple[str, ...] = ()

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from soundness.judging import isolated
 from timing.rows import Row
 
-from verifier.engine.program_run import compile_spec, run_program
 from verifier.engine.verification import Verification
+from verifier.entry.caller import compile_spec, run_program
 from verifier.spec import Spec, instances, load
 
 _BASE = 20  # accesses or tests in the smaller kernel

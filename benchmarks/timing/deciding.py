@@ -15,15 +15,15 @@ from soundness.judging import isolated
 from timing.rows import Row
 
 from verifier.decide.ladder import counterexample
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
 from verifier.decide.smtlib import Script
 from verifier.decide.solver import Answer
-from verifier.engine.program_run import compile_spec, run_program
-from verifier.execute.records import Obligation
+from verifier.entry.caller import compile_spec, run_program
 from verifier.spec import Instance, Spec
 from verifier.terms.atoms import Application
 from verifier.terms.formulas import TRUE, conjuncts
 from verifier.terms.traversal import atoms_in
+from verifier.trace.records import Obligation
 
 CAP = 10
 Case = tuple[Spec, Instance]
@@ -52,9 +52,9 @@ def _count(case: Case) -> int:
 
 def _ladder(obligation: Obligation) -> Timing:
     """As the engine decides it, but on a new path, so that nothing that was derived before is known."""
-    start, path = time.process_time(), Path()
+    start, path = time.process_time(), PathCondition()
     for step in obligation.path.steps():
-        path = Path(path, step.fact, step.is_branch, step.iteration)
+        path = PathCondition(path, step.fact, step.is_branch, step.iteration)
     easier, goal = obligation.easier, obligation.goal
     if (easier and path.proves(easier)) or all(path.proves(part) for part in conjuncts(goal)):
         found = Answer.NONE

@@ -6,14 +6,14 @@ from itertools import compress
 
 from terms.worlds import Condition, Number, World, worlds
 
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
 from verifier.terms import formulas
 from verifier.terms.formulas import Formula
 
 
 class Situation:
     def __init__(self, world: World) -> None:
-        self.world, self.path = world, Path()
+        self.world, self.path = world, PathCondition()
         self.reached = (True,) * len(world.points)
         for _ in range(world.pick(1, 2, 3, 4)):
             fact = world.pick(self._index_bound, self._index_bound, world.condition, self._comparison)()

@@ -6,11 +6,11 @@ import pytest
 from decide.situations import situations
 from terms.worlds import worlds
 
-from verifier.decide import samples
-from verifier.decide.path import Path, join
+from verifier.decide.path import PathCondition, join
 from verifier.decide.prover import cofactors
 from verifier.decide.reasoner import Simplifier
 from verifier.decide.scope import IMPOSSIBLE
+from verifier.decide.search import samples
 from verifier.terms import formulas
 from verifier.terms.atoms import modulo
 from verifier.terms.polynomial import ZERO
@@ -97,7 +97,7 @@ def test_a_remainder_that_follows_from_others_is_right():
         poly = modulo(a * world.number(0).poly + world.constant(0, 1, 2).poly, world.pick(divisor, 2, 3, 4))
         seen = {value for value, holds in zip(world.values(poly), world.truths(fact), strict=True) if holds}
         for value in range(3):
-            if Path().given(fact).proves(formulas.equal(poly, value)):
+            if PathCondition().given(fact).proves(formulas.equal(poly, value)):
                 proved += 1
                 assert seen <= {value}, (world, fact, poly)
     assert proved > 10

@@ -5,15 +5,15 @@ from random import Random
 from decide.situations import situations
 from terms.worlds import worlds
 
-from verifier.decide.climbing import FIRST_WALKS, LATER_WALKS, by_climbing
 from verifier.decide.ladder import counterexample, holds_by_cases, problem_at
-from verifier.decide.minimise import minimise
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
+from verifier.decide.search.walks import FIRST_WALKS, LATER_WALKS, by_climbing
 from verifier.decide.solver import Answer, solve
-from verifier.terms.atoms import Function, Nature, Variable, divide, modulo, new_level
+from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, modulo, new_level
 from verifier.terms.formulas import at_most, equal, less
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Model, atoms_in
+from verifier.witness.shrinker import minimise
 
 EFFORT = 300_000
 
@@ -36,7 +36,7 @@ def test_the_encoding_gives_a_term_its_value_and_no_other():
 
 def test_the_encoding_gives_equal_calls_equal_values():
     a, b = (Variable(name, (0, 9)).poly for name in ("a b", "1|;"))
-    load = Function("load", (0, 5), Nature.INPUT)
+    load = FunctionSymbol("load", (0, 5), Nature.INPUT)
     assert solve([equal(a, b), less(load(a), load(b))], EFFORT) is Answer.NONE
     assert isinstance(solve([less(load(a), load(b))], EFFORT), dict)
     assert solve([less(5, load(a) + b - a), equal(a, b)], EFFORT) is Answer.NONE
@@ -88,15 +88,15 @@ def test_a_permuted_index_of_full_width_is_bounded_exactly():
         index, extent = digits[0]
         for digit, size in digits[1:]:
             index, extent = index * size + digit, extent * size
-        path = Path().branch(less(flat, extent))
+        path = PathCondition().branch(less(flat, extent))
         assert counterexample(path, less(index, extent) & at_most(0, index)) is Answer.NONE
         assert not path.proves(less(index, extent - 1), 1000)
-        assert not Path().branch(at_most(flat, extent)).proves(less(index, extent), 1000)
+        assert not PathCondition().branch(at_most(flat, extent)).proves(less(index, extent), 1000)
 
 
 def test_climbing_finds_a_fault_that_needs_four_large_sizes_and_none_beyond_the_facts():
     n, c, k, splits = (Variable(name, (1, 2**31 - 1)).poly for name in ("n", "c", "k", "splits"))
-    path = Path()
+    path = PathCondition()
     for fact in (less(n * c, 2**31), less(n * k, 2**31), less(c * k, 2**31), at_most(32 * splits, n)):
         path = path.branch(fact)
     blocks = splits * divide(c + 63, constant(64)) * divide(k + 63, constant(64))

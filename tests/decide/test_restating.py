@@ -5,11 +5,11 @@ from math import prod
 from decide.situations import situations
 from terms.worlds import worlds
 
-from verifier.decide import magnitudes, slicing
+from verifier.decide import magnitudes, slices
 from verifier.decide.factors import product_limits
 from verifier.decide.ladder import counterexample, problem_at
 from verifier.decide.multiples import as_multiples
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
 from verifier.decide.solver import Answer
 from verifier.terms.atoms import Variable, divide, modulo
 from verifier.terms.formulas import at_most, equal
@@ -29,9 +29,9 @@ def test_magnitudes_never_prove_a_bound_that_fails(monkeypatch):
 
 
 def test_a_slice_keeps_every_point_of_its_path(monkeypatch):
-    monkeypatch.setattr(slicing, "_WORTH_LEAVING_OUT", 0)
+    monkeypatch.setattr(slices, "_WORTH_LEAVING_OUT", 0)
     for case in situations(60):
-        for fact in slicing.sliced(case.path, case.edge()[0]).facts():
+        for fact in slices.sliced(case.path, case.edge()[0]).facts():
             assert all(case.here(case.world.truths(fact))), (case, fact)
 
 
@@ -70,7 +70,7 @@ def test_a_limit_drawn_factor_by_factor_holds_at_every_point():
     for world in worlds(400):
         known, wanted = _products(world)
         limit = world.pick(*world.models).value(known)
-        path = Path().branch(at_most(known, limit))
+        path = PathCondition().branch(at_most(known, limit))
         for variable in world.variables[:2]:
             path = path.branch(at_most(world.pick(-1, 0, 1, 1), variable.poly))
         if path.is_impossible:
@@ -86,7 +86,7 @@ def test_a_limit_drawn_factor_by_factor_holds_at_every_point():
 def test_a_limit_on_a_padded_product_bounds_the_plain_one():
     h, w = (Variable(name, (1, 2**31)).poly for name in "hw")
     pad = Variable("pad", (0, 2**31)).poly
-    path = Path().branch(at_most((h + 2 * pad) * (w + 2 * pad), 1000))
+    path = PathCondition().branch(at_most((h + 2 * pad) * (w + 2 * pad), 1000))
     assert path.proves(at_most(h * w, 1000))
     assert not path.proves(at_most(h * w, 999))
 
@@ -94,5 +94,5 @@ def test_a_limit_on_a_padded_product_bounds_the_plain_one():
 def test_a_factor_that_may_be_zero_limits_nothing():
     h, w = (Variable(name, (1, 2**31)).poly for name in "hw")
     for least, expected in ((0, []), (1, [at_most(h * w, 1000)])):
-        path = Path().branch(at_most(Variable("n", (least, 9)).poly * (h + 1) * (w + 1), 1000))
+        path = PathCondition().branch(at_most(Variable("n", (least, 9)).poly * (h + 1) * (w + 1), 1000))
         assert list(product_limits(path.reasoner, path.scope, path.facts(), at_most(h * w, 2000))) == expected

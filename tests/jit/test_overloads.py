@@ -5,7 +5,7 @@ import re
 import subprocess
 
 from verifier.frontend import toolchain
-from verifier.jit.compiler import FULLY_OVERLOADED_IN_OPENCL
+from verifier.frontend.rtc.compiler import FULLY_OVERLOADED_IN_OPENCL
 
 TYPES = ("char", "short", "int", "unsigned", "long", "unsigned long", "float", "double", "four", "four_longs")
 VECTORS = """\

@@ -7,7 +7,7 @@ import pytest
 from verifier.report import sarif, text
 from verifier.report.chain import abridged
 from verifier.run.excerpts import Excerpts
-from verifier.run.job import Answer
+from verifier.run.job import JobResult
 from verifier.run.outcome import Report
 
 LIBRARY = """\
@@ -23,7 +23,7 @@ DOMAIN = 'assume = ["n >= 0", "0 <= tile <= 8"]\n'
 
 
 def report_of(result):
-    return Report((Excerpts().outcome(Answer(result)),))
+    return Report((Excerpts().outcome(JobResult(result)),))
 
 
 def shown(result, folder):

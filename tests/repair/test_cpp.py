@@ -6,20 +6,20 @@ import subprocess
 
 import pytest
 
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
 from verifier.repair.cpp import write_clauses
 from verifier.repair.powers import is_power_of_two
-from verifier.repair.sizes import Integer, Spelling
+from verifier.repair.sizes import IntegerType, Spelling
 from verifier.terms.atoms import Variable, divide, modulo
 from verifier.terms.formulas import at_most, equal, less
 from verifier.terms.traversal import Model
 
 TYPES = {
-    Variable("a", (1, 2**31 - 1)): Integer(32, False),
-    Variable("b", (-(2**31), 2**31 - 1)): Integer(32, False),
-    Variable("c", (1, 2**63 - 1)): Integer(64, False),
-    Variable("d", (1, 2**64 - 1)): Integer(64, True),
-    Variable("e", (0, 2**32 - 1)): Integer(32, True),
+    Variable("a", (1, 2**31 - 1)): IntegerType(32, False),
+    Variable("b", (-(2**31), 2**31 - 1)): IntegerType(32, False),
+    Variable("c", (1, 2**63 - 1)): IntegerType(64, False),
+    Variable("d", (1, 2**64 - 1)): IntegerType(64, True),
+    Variable("e", (0, 2**32 - 1)): IntegerType(32, True),
 }
 a, b, c, d, e = (variable.poly for variable in TYPES)
 LITERALS = [
@@ -49,7 +49,7 @@ def edges(variable):
 @pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
 def test_clauses_agree_with_their_formulas_under_the_sanitizer(tmp_path):
     sizes = {variable: Spelling(variable.name, type) for variable, type in TYPES.items()}
-    texts = [write_clauses([(literal,)], Path(), sizes)[0] for literal in LITERALS]
+    texts = [write_clauses([(literal,)], PathCondition(), sizes)[0] for literal in LITERALS]
     lists = {v.name: ", ".join(f"{x}ULL" if x > 0 else str(x) for x in edges(v)) for v in TYPES}
     loops = "".join(f"for (auto {x}_ : std::initializer_list<__int128>{{{lists[x]}}}) " for x in lists)
     values = " ".join(f"{type} {v.name} = {v.name}_;" for v, type in TYPES.items())

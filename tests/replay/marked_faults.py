@@ -3,17 +3,17 @@
 import re
 from pathlib import Path
 
-from verifier.results import Access, Finding, Kind
+from verifier.results import FaultyAccess, Finding, Kind
 
 SPEC = Path(__file__).resolve().parent / "sources" / "faults.toml"
 SOURCE = SPEC.with_suffix(".cu")
 
 # The vendor's build needs to know which end of a buffer to fence.
 _ACCESSES = {
-    10: Access("x", "write", 32, 4, 32),
-    11: Access("x", "read", -4, 4, 32),
-    14: Access("'local'", "read", 16, 4, 16),
-    15: Access("shared memory 'tile'", "read", 128, 4, 128),
+    10: FaultyAccess("x", "write", 32, 4, 32),
+    11: FaultyAccess("x", "read", -4, 4, 32),
+    14: FaultyAccess("'local'", "read", 16, 4, 16),
+    15: FaultyAccess("shared memory 'tile'", "read", 128, 4, 128),
 }
 
 

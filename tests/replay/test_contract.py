@@ -7,7 +7,7 @@ import pytest
 
 import verifier
 from verifier.errors import InputError
-from verifier.replay.cases import Case, Limits, cases_for
+from verifier.replay.cases import Limits, ReplayCase, cases_for
 from verifier.spec import evaluate
 
 REFUSALS = """
@@ -65,7 +65,7 @@ def test_conditions_on_the_result_agree_with_the_spec_language(oracle_of):
             except ZeroDivisionError:
                 expected.append(condition.text)
         assert [
-            fault.message.split("'")[1] for fault in oracle.run_case(Case({"a": a, "b": b})).faults
+            fault.message.split("'")[1] for fault in oracle.run_case(ReplayCase({"a": a, "b": b})).faults
         ] == expected
     assert oracle.run({"a": 4, "b": 0}).ending == "rejected"
 
@@ -80,7 +80,7 @@ def test_buffers_hold_what_the_spec_and_the_witness_say(oracle_of):
         starts = { size = "n", sorted = true, first = "1", last = "9" }"""
     oracle = oracle_of(source, settings)
     contents = {"ids": {2: 7}, "starts": {8: 5}}
-    seen = [oracle.run_case(Case({"n": 4, "i": i}, contents=contents)).faults[0] for i in range(4)]
+    seen = [oracle.run_case(ReplayCase({"n": 4, "i": i}, contents=contents)).faults[0] for i in range(4)]
     assert [fault.message.split()[3] for fault in seen] == ["401,", "705,", "405,", "409,"]
 
 
@@ -99,7 +99,8 @@ def test_null_buffers_weak_alignment_and_device_facts_reach_the_code(oracle_of):
 
     def kinds(count, **choices):
         return [
-            fault.kind for fault in oracle.run_case(Case({}, {"multiprocessors": count}, **choices)).faults
+            fault.kind
+            for fault in oracle.run_case(ReplayCase({}, {"multiprocessors": count}, **choices)).faults
         ]
 
     assert kinds(7) == ["launch"]
@@ -159,7 +160,9 @@ def test_what_cannot_run_is_never_clean(oracle_of):
         void run(int n) { kernel<<<1, 1>>>(n); if (n == 3) *(volatile int*)0x70000000 = 1; }
     """
     oracle = oracle_of(source)
-    seen = [oracle.run_case(Case({"n": n}, limits=Limits(seconds=0 if n == 2 else 60))) for n in range(4)]
+    seen = [
+        oracle.run_case(ReplayCase({"n": n}, limits=Limits(seconds=0 if n == 2 else 60))) for n in range(4)
+    ]
     assert [each.ending for each in seen] == ["accepted", "not run", "not run", "crashed"]
     assert "inline assembly" in seen[1].reason
 
@@ -197,14 +200,16 @@ def test_a_run_stays_within_the_memory_of_its_container(oracle_of, monkeypatch):
 def test_an_earlier_call_has_buffers_of_its_own_and_leaves_its_statics(oracle_of):
     source = "void run(int* x, int n) { static int last = n - 1; x[last] = 1; }"
     oracle = oracle_of(source, '[buffers]\nx = { size = "n", written = true }')
-    runs = [oracle.run_case(Case({"n": 1}, earlier_call=earlier)) for earlier in (None, {"n": 1}, {"n": 5})]
+    runs = [
+        oracle.run_case(ReplayCase({"n": 1}, earlier_call=earlier)) for earlier in (None, {"n": 1}, {"n": 5})
+    ]
     assert [[fault.kind for fault in seen.faults] for seen in runs] == [[], [], ["out-of-bounds"]]
 
 
 def test_a_filled_buffer_has_one_value_wherever_its_contents_give_none(oracle_of):
     source = "void run(const short* x, int n) { int sum = 0; while (n) sum += x[--n] * 1024; }"
     oracle = oracle_of(source, '[buffers]\nx = "n"')
-    case = Case({"n": 128}, filled={"x": 2**14})
+    case = ReplayCase({"n": 128}, filled={"x": 2**14})
     assert [fault.kind for fault in oracle.run_case(case).faults] == ["overflow"]
     assert oracle.run_case(replace(case, contents={"x": {6: 0}})).faults == []
 

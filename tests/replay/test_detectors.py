@@ -5,7 +5,7 @@ from replay.marked_faults import SPEC, marked_faults
 
 from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
-from verifier.replay.outcomes import Claim, Outcome, Request, judge
+from verifier.replay.outcomes import Claim, ReplayOutcome, ReplayRequest, judge
 from verifier.results import Kind
 from verifier.spec import load
 
@@ -28,7 +28,7 @@ def memory_oracle():
 
 def replayed(oracle, finding):
     seen = [oracle.run_case(case) for case in cases_for(oracle.subject, finding, Limits())]
-    return judge(Request("", {}, "sm_90", finding.witness, Claim.of(finding)), seen)
+    return judge(ReplayRequest("", {}, "sm_90", finding.witness, Claim.of(finding)), seen)
 
 
 def test_every_kind_has_a_marked_fault():
@@ -37,7 +37,7 @@ def test_every_kind_has_a_marked_fault():
 
 def test_each_fault_is_reproduced_on_its_line(oracle):
     outcomes = {finding.witness["which"]: replayed(oracle, finding).outcome for finding, _ in MARKED}
-    assert outcomes == dict.fromkeys(range(1, len(MARKED) + 1), Outcome.REPRODUCED)
+    assert outcomes == dict.fromkeys(range(1, len(MARKED) + 1), ReplayOutcome.REPRODUCED)
 
 
 def test_the_size_next_to_each_fault_is_clean(oracle):
@@ -61,14 +61,14 @@ def test_an_unwritten_value_is_confirmed_at_any_load_on_its_way_and_at_no_other(
     outcomes = [
         replayed(memory_oracle, replace(finding, line=finding.line + step)).outcome for step in (-2, 0, 1)
     ]
-    assert outcomes == [Outcome.NOT_REPRODUCED, Outcome.REPRODUCED, Outcome.REPRODUCED]
+    assert outcomes == [ReplayOutcome.NOT_REPRODUCED, ReplayOutcome.REPRODUCED, ReplayOutcome.REPRODUCED]
 
 
 @pytest.mark.parametrize("change", [{"line": 1}, {"kind": Kind.MISALIGNED}, {"file": "other.cu"}])
 def test_a_fault_elsewhere_or_of_another_kind_does_not_count(oracle, change):
     finding = next(finding for finding, _ in MARKED if finding.kind is Kind.OUT_OF_BOUNDS)
     replay = replayed(oracle, replace(finding, **change))
-    assert (replay.outcome, replay.reason) == (Outcome.NOT_REPRODUCED, "another fault was seen")
+    assert (replay.outcome, replay.reason) == (ReplayOutcome.NOT_REPRODUCED, "another fault was seen")
     assert replay.also_seen[0].fault.kind is Kind.OUT_OF_BOUNDS
 
 

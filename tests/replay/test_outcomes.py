@@ -1,12 +1,12 @@
 import pytest
 
-from verifier.replay.native.observations import Ending, Fault, Observation
-from verifier.replay.outcomes import Claim, Request, judge
+from verifier.replay.native.observations import Ending, Observation, ObservedFault
+from verifier.replay.outcomes import Claim, ReplayRequest, judge
 from verifier.results import Kind
 
 STRAY = Claim(Kind.OUT_OF_BOUNDS, "k.cu", 3, "", "x", "read")
 UNWRITTEN = Claim(Kind.UNINITIALISED, "k.cu", 3, "")
-ILLEGAL_ADDRESS = Fault(Kind.OUT_OF_BOUNDS, "the runtime answers cudaErrorIllegalAddress")
+ILLEGAL_ADDRESS = ObservedFault(Kind.OUT_OF_BOUNDS, "the runtime answers cudaErrorIllegalAddress")
 
 
 def checks(*faults, ending=Ending.ACCEPTED, **more):
@@ -23,7 +23,7 @@ def hardware(*faults, ending=Ending.ACCEPTED):
         (STRAY, [hardware(ILLEGAL_ADDRESS)], "reproduced"),
         (
             STRAY,
-            [checks(Fault(Kind.OUT_OF_BOUNDS, "", "k.cu", 9)), hardware(ILLEGAL_ADDRESS)],
+            [checks(ObservedFault(Kind.OUT_OF_BOUNDS, "", "k.cu", 9)), hardware(ILLEGAL_ADDRESS)],
             "not reproduced",
         ),
         (STRAY, [checks(ending=Ending.CRASHED)], "not reproduced"),
@@ -33,7 +33,7 @@ def hardware(*faults, ending=Ending.ACCEPTED):
         (Claim(Kind.UNCOVERED, "", 0, "", "y"), [checks(left_out=["most blocks"])], "not run"),
         (
             Claim(Kind.UNCOVERED, "", 0, "", "y"),
-            [checks(Fault(Kind.UNCOVERED, "", buffer="z"))],
+            [checks(ObservedFault(Kind.UNCOVERED, "", buffer="z"))],
             "not reproduced",
         ),
         (Claim(Kind.ASSERTION, "k.cu", 3, "", clause="values"), [checks()], "not run"),
@@ -42,15 +42,15 @@ def hardware(*faults, ending=Ending.ACCEPTED):
         (UNWRITTEN, [checks(ILLEGAL_ADDRESS), hardware()], "not run"),
         (
             UNWRITTEN,
-            [checks(), Observation("0", "initcheck", reports=[Fault(Kind.UNINITIALISED, "")])],
+            [checks(), Observation("0", "initcheck", reports=[ObservedFault(Kind.UNINITIALISED, "")])],
             "reproduced",
         ),
         (Claim(Kind.NARROWING, "k.cu", 3, ""), [checks(emulated=["warps of 32 lanes"])], "not run"),
-        (None, [checks(), hardware(Fault(Kind.UNCOVERED, "poison"))], "clean"),
+        (None, [checks(), hardware(ObservedFault(Kind.UNCOVERED, "poison"))], "clean"),
         (None, [checks(), hardware(ILLEGAL_ADDRESS)], "fault"),
         (None, [checks(ending=Ending.CRASHED)], "fault"),
         (None, [], "not run"),
     ],
 )
 def test_the_outcome_rests_on_the_most_exact_detector_that_ran(claim, seen, outcome):
-    assert judge(Request("", {}, "sm_90", {}, claim), seen).outcome == outcome
+    assert judge(ReplayRequest("", {}, "sm_90", {}, claim), seen).outcome == outcome

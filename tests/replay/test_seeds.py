@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from verifier.replay.cases import Case, Limits
-from verifier.replay.outcomes import Outcome
+from verifier.replay.cases import Limits, ReplayCase
+from verifier.replay.outcomes import ReplayOutcome
 from verifier.replay.plan import Plan, checked_results, plan_findings, run_on_cpu
 from verifier.replay.subject import load_subject
 from verifier.spec import load
@@ -21,8 +21,11 @@ def test_a_seed_bug_is_reproduced_and_its_fix_rejects_the_size_or_runs_clean(pat
     plans = plan_findings(spec, checked_results(spec), Limits())
     assert plans
     for plan in plans:
-        assert [replay.outcome for replay in run_on_cpu(plan)] == [Outcome.REPRODUCED] * len(plan.runs)
+        assert [replay.outcome for replay in run_on_cpu(plan)] == [ReplayOutcome.REPRODUCED] * len(plan.runs)
         after = Plan(load_subject(fixed, plan.subject.instance))
         for _, (case, *_) in plan.runs:
-            after.add_size(replace(Case(case.size), device=case.device, contents=case.contents))
-        assert {replay.outcome for replay in run_on_cpu(after)} <= {Outcome.REJECTED, Outcome.CLEAN}
+            after.add_size(replace(ReplayCase(case.size), device=case.device, contents=case.contents))
+        assert {replay.outcome for replay in run_on_cpu(after)} <= {
+            ReplayOutcome.REJECTED,
+            ReplayOutcome.CLEAN,
+        }

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from verifier.replay.cases import Limits
-from verifier.replay.outcomes import Outcome
+from verifier.replay.outcomes import ReplayOutcome
 from verifier.replay.plan import Plan, checked_results, plan_findings, run_on_cpu
 from verifier.replay.rendering import as_text
 from verifier.replay.subject import load_subject
@@ -29,11 +29,13 @@ def test_each_finding_is_reproduced_and_its_fix_rejects_the_size_or_runs_clean(p
     spec = load(path)
     (plan,) = plan_findings(spec, checked_results(spec), FEW_BLOCKS)
     replays = run_on_cpu(plan)
-    assert {replay.outcome for replay in replays} == {Outcome.REPRODUCED}, as_text(replays)
+    assert {replay.outcome for replay in replays} == {ReplayOutcome.REPRODUCED}, as_text(replays)
 
     after = Plan(load_subject(load(path.with_stem("after")), plan.subject.instance))
     for _, (case, *_) in plan.runs:
         limits = FEW_BLOCKS if case.finding.memory_bytes <= LARGEST_RUN_IN_FULL else Limits(threads=0)
         after.add_size(replace(case, finding=None, limits=limits))
     replays = run_on_cpu(after)
-    assert {replay.outcome for replay in replays} <= {Outcome.REJECTED, Outcome.CLEAN}, as_text(replays)
+    assert {replay.outcome for replay in replays} <= {ReplayOutcome.REJECTED, ReplayOutcome.CLEAN}, as_text(
+        replays
+    )

@@ -1,6 +1,6 @@
 """Reports to render."""
 
-from verifier.results import Access, Arithmetic, Kind, Launch, Place, Thread, Verdict
+from verifier.results import Arithmetic, FaultyAccess, FaultyThread, Kind, LaunchShape, Place, Verdict
 from verifier.run.outcome import (
     JudgedFinding,
     JudgedUndecided,
@@ -22,8 +22,8 @@ OVERFLOW = JudgedFinding(
     function="offset",
     stack=(Place("src/scale.cu", 4, 26, "offset"), Place("src/scale.cu", 9, 7, "scale_kernel<float>")),
     arithmetic=Arithmetic("*", (65536, 32768), 2**31, "> INT_MAX"),
-    launch=Launch("scale_kernel<float>", 0, (65537, 1, 1), (256, 1, 1)),
-    thread=Thread((65536, 0, 0), (0, 0, 0)),
+    launch=LaunchShape("scale_kernel<float>", 0, (65537, 1, 1), (256, 1, 1)),
+    thread=FaultyThread((65536, 0, 0), (0, 0, 0)),
     buffer_bytes={"x": 8590065664},
     memory_bytes=8590065664,
     reproduce="bench 65537 32768",
@@ -74,8 +74,8 @@ def saying(text: str) -> Report:
         text,
         (place,),
         place,
-        access=Access(text, "read", 0, 4, 0),
-        launch=Launch(text, 0, (1, 1, 1), (1, 1, 1)),
+        access=FaultyAccess(text, "read", 0, 4, 0),
+        launch=LaunchShape(text, 0, (1, 1, 1), (1, 1, 1)),
         contents={text: {4: -1}},
         null_buffers=(text,),
         reproduce=text,

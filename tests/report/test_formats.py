@@ -14,7 +14,7 @@ from report.samples import EVERYTHING, OVERFLOW, REFUTED, saying
 from verifier.errors import InputError
 from verifier.report import Format, html, render
 from verifier.report.json import read
-from verifier.report.size_map import Axis, SizeMap, SizeState
+from verifier.report.size_map import MapAxis, SizeMap, SizeState
 from verifier.results import Kind
 from verifier.run.outcome import Report
 
@@ -136,7 +136,7 @@ def test_html_shows_the_source_around_a_finding_only_while_it_is_unchanged(write
 
 def test_html_draws_a_map_of_sizes_with_y_upwards():
     states = ((SizeState.ACCEPTED, SizeState.REJECTED), (SizeState.FAILING, SizeState.UNKNOWN))
-    page = html.render(Report((REFUTED,)), {0: SizeMap(Axis("n", (1, 2)), Axis("c", (3, 4)), states)})
+    page = html.render(Report((REFUTED,)), {0: SizeMap(MapAxis("n", (1, 2)), MapAxis("c", (3, 4)), states)})
     assert re.findall('<td [^>]*title="(.*?)"', page) == [
         "n = 1, c = 4: failing",
         "n = 2, c = 4: unknown",

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from verifier.terms.atoms import Application, Division, Function, Quotient, arms
+from verifier.terms.atoms import Application, Division, FunctionSymbol, Quotient, arms
 from verifier.terms.formulas import Comparison, Formula, all_of, at_most, equal, implies
 from verifier.terms.polynomial import ATOMS, Atom, Poly, Range, polynomial
 
@@ -49,7 +49,7 @@ class _Script:
         self.lines: list[str] = []
         self._words: dict[Atom, Word] = {}
         self._formulas: dict[Formula, str] = {}
-        self._calls: dict[Function, list[Application]] = defaultdict(list)
+        self._calls: dict[FunctionSymbol, list[Application]] = defaultdict(list)
 
     def require(self, formula: Formula) -> None:
         self.lines.append(f"(assert {self._formula(formula)})")

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from soundness.judging import isolated
 
-from verifier.engine.program_run import run_program
 from verifier.engine.verification import Verification
+from verifier.entry.caller import run_program
 from verifier.frontend import Build, Program, compile_program
 from verifier.results import Result
 from verifier.spec import load

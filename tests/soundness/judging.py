@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from verifier.decide.solver import solve
-from verifier.replay.cases import Case, Limits, cases_for
-from verifier.replay.native.observations import Ending, Fault, Observation
+from verifier.replay.cases import Limits, ReplayCase, cases_for
+from verifier.replay.native.observations import Ending, Observation, ObservedFault
 from verifier.replay.native.sites import VALUE_CHANGES
-from verifier.replay.outcomes import Claim, Outcome, Request, judge
+from verifier.replay.outcomes import Claim, ReplayOutcome, ReplayRequest, judge
 from verifier.replay.subject import Subject
 from verifier.results import Finding
 from verifier.spec import Spec, bind, evaluate
 
-Runner = Callable[[Case], Observation]
+Runner = Callable[[ReplayCase], Observation]
 REPLAY = Limits(seconds=20, threads=2**12)
 
 
@@ -78,7 +78,7 @@ def can_exist(subject: Subject, size: dict[str, int]) -> bool:
     return True
 
 
-def describe(fault: Fault | Finding) -> str:
+def describe(fault: ObservedFault | Finding) -> str:
     return f"{fault.kind} at line {fault.line}: {fault.message}"
 
 
@@ -88,20 +88,20 @@ def replayed(
     """Every finding has to show at its witness. One that cannot run counts only if none can."""
     shown, reason, note = False, "", ""
     for finding in findings:
-        request = Request("", subject.instance, subject.spec.target, finding.witness, Claim.of(finding))
+        request = ReplayRequest("", subject.instance, subject.spec.target, finding.witness, Claim.of(finding))
         replay = judge(request, [run(case) for case in cases_for(subject, finding, limits)])
         reason = f"{describe(finding)}, at {dict(finding.witness)}: {replay.reason}"
-        if replay.outcome is Outcome.NOT_REPRODUCED:
+        if replay.outcome is ReplayOutcome.NOT_REPRODUCED:
             others = [each.fault for each in replay.also_seen]
             reason += f" ({'; '.join(map(describe, others))})"
             if not any(_is_same_cause(finding, fault) for fault in others):
                 return Agreement.DISAGREES, f"false alarm? {reason}"
             note = f"seen on another line: {reason}"
-        shown |= replay.outcome is not Outcome.NOT_RUN
+        shown |= replay.outcome is not ReplayOutcome.NOT_RUN
     return (Agreement.REFUTED, note) if shown else (Agreement.NOT_RUN, reason)
 
 
-def _is_same_cause(finding: Finding, fault: Fault) -> bool:
+def _is_same_cause(finding: Finding, fault: ObservedFault) -> bool:
     """A change of sign leaves no instruction, so the two sides may place it differently."""
     return finding.kind in VALUE_CHANGES and fault.kind in VALUE_CHANGES
 
@@ -115,7 +115,7 @@ class Sweep:
     not_run: str = ""
 
 
-def sweep(run: Runner, cases: Iterable[Case], harmless_lines: Collection[int] | None) -> Sweep:
+def sweep(run: Runner, cases: Iterable[ReplayCase], harmless_lines: Collection[int] | None) -> Sweep:
     """A change of value is a fault on every other line; with None, on no line."""
     result = Sweep()
     for case in cases:

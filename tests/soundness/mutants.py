@@ -17,9 +17,8 @@ from soundness.sweeping import Size, Sweeper
 
 from verifier.decide.ladder import problem_at
 from verifier.engine.boundary import boundary_of
-from verifier.engine.findings import witness_of
-from verifier.engine.program_run import compile_spec, run_program
 from verifier.engine.verification import Verification
+from verifier.entry.caller import compile_spec, run_program
 from verifier.errors import InputError
 from verifier.frontend import Program
 from verifier.replay.cases import Limits
@@ -28,6 +27,7 @@ from verifier.replay.oracle import Oracle
 from verifier.results import Result, Verdict
 from verifier.run.discovery import specs_in
 from verifier.spec import Instance, Spec, instances, load
+from verifier.witness.findings import witness_of
 
 SPECS = Path(__file__).resolve().parents[2] / "specs"
 _GROUPS = ("seeds", "field", "idioms", "jit")

@@ -12,8 +12,8 @@ from soundness.judging import isolated
 from soundness.mutations import Mutation, library_mutations, mutations
 
 from verifier.engine import instances
-from verifier.engine.domain import Domain
-from verifier.engine.program_run import compile_spec, environment_of, run_program, start
+from verifier.entry.caller import compile_spec, environment_of, run_program, start
+from verifier.entry.domain import Domain
 from verifier.execute.interpreter import Interpreter
 from verifier.frontend import Program, is_bundled
 from verifier.spec import Instance, Spec, load

@@ -7,7 +7,7 @@ from random import Random
 from soundness.judging import Agreement, can_exist, sweep
 
 from verifier.errors import InputError
-from verifier.replay.cases import Case, Limits
+from verifier.replay.cases import Limits, ReplayCase
 from verifier.replay.native.observations import Ending, Observation
 from verifier.replay.oracle import Oracle
 from verifier.results import Verdict
@@ -48,15 +48,15 @@ class Sweeper:
             return False
         return can_exist(self._oracle.subject, size)
 
-    def _cases(self) -> Iterator[Case]:
+    def _cases(self) -> Iterator[ReplayCase]:
         candidates = (*self._known, *(self._candidate(number % 4 == 3) for number in range(10 * _SWEPT)))
         distinct = {tuple(sorted(size.items())): size for size in candidates}
         sizes = list(filter(self._is_allowed, distinct.values()))[: self._count]
         for size in sorted(sizes, key=lambda size: sum(abs(value).bit_length() for value in size.values())):
             if self._slow_runs < _MOST_SLOW_RUNS:
-                yield Case(size, limits=self._limits)
+                yield ReplayCase(size, limits=self._limits)
 
-    def _run(self, case: Case) -> Observation:
+    def _run(self, case: ReplayCase) -> Observation:
         seen = self._oracle.run_case(case)
         self._slow_runs += seen.ending is Ending.NOT_RUN and "memory" not in seen.reason
         return seen

@@ -8,7 +8,7 @@ from verifier import spec as specs
 from verifier.engine import verify
 from verifier.errors import InputError
 from verifier.replay.cases import Limits
-from verifier.replay.outcomes import Outcome
+from verifier.replay.outcomes import ReplayOutcome
 from verifier.replay.plan import plan_findings, run_on_cpu
 from verifier.results import Kind, Result, Verdict
 
@@ -53,7 +53,7 @@ def line_of(comment: str) -> int:
     return next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if line.endswith(comment))
 
 
-def outcomes(spec: specs.Spec, result: Result) -> list[Outcome]:
+def outcomes(spec: specs.Spec, result: Result) -> list[ReplayOutcome]:
     return [each.outcome for plan in plan_findings(spec, [result], Limits()) for each in run_on_cpu(plan)]
 
 
@@ -99,7 +99,7 @@ def test_a_returned_tensor_that_is_not_all_written_is_found_and_replayed(tmp_pat
     assert [(each.kind, each.line, each.witness) for each in down.findings] == [
         (Kind.UNCOVERED, line_of("// the only store"), {"rows": 257, "cols": 1})
     ]
-    assert outcomes(spec, down) == [Outcome.REPRODUCED]
+    assert outcomes(spec, down) == [ReplayOutcome.REPRODUCED]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_an_optional_integer_is_tried_both_ways_behind_a_guard(tmp_path: Path) -
     (finding,) = result.findings
     assert (finding.kind, finding.line) == (Kind.OUT_OF_BOUNDS, line_of("// indexed by contents"))
     assert finding.witness == {"bins": 1, "spare": -1, "has_spare": 1, "n": 1}
-    assert outcomes(spec, result) == [Outcome.REPRODUCED]
+    assert outcomes(spec, result) == [ReplayOutcome.REPRODUCED]
 
 
 def test_an_operator_that_is_not_modelled_is_unknown_and_no_rejection(tmp_path: Path) -> None:

@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from verifier.terms import atoms, formulas
-from verifier.terms.atoms import Function, Nature, Variable
+from verifier.terms.atoms import FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
@@ -45,7 +45,7 @@ class World:
         columns = zip(*self.points, strict=True)
         self.leaves = [Number(v.poly, column) for v, column in zip(self.variables, columns, strict=True)]
         self.pool = list(self.leaves)
-        self._function = Function("parity", (0, 1), Nature.COMPUTED, lambda x: x.bit_count() % 2)
+        self._function = FunctionSymbol("parity", (0, 1), Nature.COMPUTED, lambda x: x.bit_count() % 2)
 
     def __repr__(self) -> str:
         return f"World({self.seed}: {', '.join(f'{v} in {v.range}' for v in self.variables)})"

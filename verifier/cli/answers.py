@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from verifier.cli.output import wants_colour, write
-from verifier.report.text import BOLD, YELLOW, Line, joined
+from verifier.report.text import BOLD, YELLOW, StyledLine, joined
 from verifier.report.wording import title
 from verifier.run.outcome import Status, worst
 
@@ -33,11 +33,11 @@ TimeoutOption = Annotated[
 ]
 
 
-def heading(word: str, style: str, reply: "Reply[Any]") -> Line:
+def heading(word: str, style: str, reply: "Reply[Any]") -> StyledLine:
     return [(word, style), (f": {title(str(reply.spec.path), reply.instance)}", BOLD)]
 
 
-def stopped_lines(reply: "Reply[Any]") -> list[Line]:
+def stopped_lines(reply: "Reply[Any]") -> list[StyledLine]:
     return [heading("unknown", YELLOW, reply), [(f"  {reply.stopped}", "")]]
 
 
@@ -47,7 +47,7 @@ def record(reply: "Reply[Any]", answer: Any) -> dict[str, Any]:
 
 
 def conclude(
-    style: Style, statuses: Iterable[Status], blocks: Iterable[Iterable[Line]], data: Mapping[str, Any]
+    style: Style, statuses: Iterable[Status], blocks: Iterable[Iterable[StyledLine]], data: Mapping[str, Any]
 ) -> NoReturn:
     status = worst(statuses).value
     if style is Style.JSON:

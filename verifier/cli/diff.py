@@ -19,7 +19,16 @@ from verifier.cli.answers import (
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import place_lines
-from verifier.report.text import BOLD, GREEN, RED, YELLOW, Line, details_lines, finding_lines, undecided_lines
+from verifier.report.text import (
+    BOLD,
+    GREEN,
+    RED,
+    YELLOW,
+    StyledLine,
+    details_lines,
+    finding_lines,
+    undecided_lines,
+)
 from verifier.report.wording import assignments, count, location
 from verifier.results import Verdict
 from verifier.run.inputs import load_one, with_clang
@@ -90,7 +99,7 @@ def _status(found: "Difference") -> Status:
     return Status.UNDECIDED if is_open else Status.PASSED
 
 
-def _lines(reply: "Reply[Difference]", found: "Difference", base: str) -> Iterator[Line]:
+def _lines(reply: "Reply[Difference]", found: "Difference", base: str) -> Iterator[StyledLine]:
     then = f"{found.before} at {base}" if found.before else f"not checked at {base}"
     yield heading(f"{then}, {found.after} now", _STYLES[_status(found)], reply)
     if found.newly_accepted and found.newly_rejected:
@@ -113,7 +122,7 @@ def _lines(reply: "Reply[Difference]", found: "Difference", base: str) -> Iterat
         yield from ([], *undecided_lines(place))
 
 
-def _move_lines(label: str, move: "Move", where: str, failure: str) -> Iterator[Line]:
+def _move_lines(label: str, move: "Move", where: str, failure: str) -> Iterator[StyledLine]:
     if move.size is None or move.rejected_at is None:
         text = "nothing (proved)" if move.is_decided else "unknown: no such size was found, and no proof"
         yield from details_lines([(label, text)])

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from verifier.frontend import Parameter, Signature
 from verifier.frontend.leaves import flattened
+from verifier.frontend.torch import drafts
 from verifier.spec import Spec
 from verifier.spec.model import TARGET
 from verifier.spec.schema import SIZE_PLACEHOLDER
-from verifier.tensors import drafting
 
 
 def draft(spec: Spec, signature: Signature, folder: Path) -> str:
@@ -33,8 +33,8 @@ def draft(spec: Spec, signature: Signature, folder: Path) -> str:
         lines.append(f"compile_commands = {_path(spec.compile_commands, folder)}")
     if spec.defines:
         lines.append(f"defines = {{ {', '.join(f'{k} = {_value(v)}' for k, v in spec.defines.items())} }}")
-    if drafting.takes_tensors(signature):
-        free = drafting.draft_sizes(signature)
+    if drafts.takes_tensors(signature):
+        free = drafts.draft_sizes(signature)
         lines += ["", f"free = {_list(map(_value, free))}  # the sizes that the shapes below name"]
         sizes += free
     if sizes:
@@ -53,7 +53,7 @@ def draft(spec: Spec, signature: Signature, folder: Path) -> str:
             "[buffers]",
             *map(_buffer, buffers),
         ]
-    return "\n".join([*lines, *drafting.draft_tables(signature)]) + "\n"
+    return "\n".join([*lines, *drafts.draft_tables(signature)]) + "\n"
 
 
 def _buffer(parameter: Parameter) -> str:

@@ -12,7 +12,7 @@ from verifier.cli.answers import SpecArgument, Style, StyleOption, TimeoutOption
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import fault_lines, place_lines
-from verifier.report.text import BOLD, DIM, GREEN, RED, YELLOW, Line, details_lines
+from verifier.report.text import BOLD, DIM, GREEN, RED, YELLOW, StyledLine, details_lines
 from verifier.report.wording import Detail, assignments, count, location
 from verifier.run.inputs import load_one
 from verifier.run.outcome import Status
@@ -102,7 +102,9 @@ def _fate(explanation: "Explanation | None") -> tuple[str, str, Status]:
     return "safe or rejected" if is_mixed else word, style, status
 
 
-def _lines(query: "Query", reply: "Reply[list[Explanation]]", found: "Explanation | None") -> Iterator[Line]:
+def _lines(
+    query: "Query", reply: "Reply[list[Explanation]]", found: "Explanation | None"
+) -> Iterator[StyledLine]:
     word, style, _ = _fate(found)
     instance = f" [{assignments(reply.instance)}]" if reply.instance else ""
     numbers = ", ".join(map(str, query.lines[:_MOST_LINES])) + ", ..." * (len(query.lines) > _MOST_LINES)
@@ -144,7 +146,7 @@ def _launch(launch: "Dispatched") -> str:
     return f"{launch.kernel} at {location(launch.place)}: {shape}{shared}{loop}"
 
 
-def _summary(answers: "list[Answered]", queries: "Queries") -> Iterator[Line]:
+def _summary(answers: "list[Answered]", queries: "Queries") -> Iterator[StyledLine]:
     for line, why in queries.skipped[:_MOST_LINES]:
         yield [(f"line {line} does not fit 'reproduce': {why}", DIM)]
     if len(answers) > 1 or queries.skipped:

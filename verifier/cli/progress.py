@@ -22,7 +22,7 @@ _FIRST_LOG_SECONDS = 15
 _LOG_SECONDS = 30
 
 
-class _Progress(Observer):
+class _ProgressDisplay(Observer):
     def __init__(self) -> None:
         self._total = 0
         self._started = self._drawn = time.monotonic()
@@ -58,7 +58,7 @@ class _Progress(Observer):
             self._live.stop()
 
 
-class _Log(Observer):
+class _LogProgress(Observer):
     def __init__(self) -> None:
         self._total = 0
         self._started = time.monotonic()
@@ -88,8 +88,8 @@ def _rows(done: int, total: int, seconds: float, statuses: list[tuple[Job, str]]
 
 @contextmanager
 def progress() -> Iterator[Observer]:
-    shown = _Progress()
+    shown = _ProgressDisplay()
     try:
-        yield shown if sys.stderr.isatty() else _Log()
+        yield shown if sys.stderr.isatty() else _LogProgress()
     finally:
         shown.close()

@@ -17,7 +17,7 @@ class Device(StrEnum):
     GPU = "gpu"
 
 
-class Style(StrEnum):
+class ReplayStyle(StrEnum):
     TEXT = "text"
     JSON = "json"
 
@@ -39,7 +39,9 @@ def replay(
         typer.Option(metavar="NAME=VALUE", help="Run this size, not the findings. Repeat it, or use commas."),
     ] = None,
     timeout: Annotated[int, typer.Option(metavar="SECONDS", min=1, max=86400, help="For each run.")] = 120,
-    style: Annotated[Style, typer.Option("--format", help="What to print on standard output.")] = Style.TEXT,
+    style: Annotated[
+        ReplayStyle, typer.Option("--format", help="What to print on standard output.")
+    ] = ReplayStyle.TEXT,
 ) -> None:
     """Run the real source at each finding's witness, or at a given size. This executes the code.
 
@@ -63,11 +65,11 @@ def replay(
                 load_one(path), parse_size(size) if size else None, on_gpu, out, Limits(timeout)
             )
     except InputError as error:
-        if style is Style.TEXT:
+        if style is ReplayStyle.TEXT:
             raise
         print(rendering.as_json([], str(error)), end="")
         raise SystemExit(2) from None
-    if style is Style.JSON:
+    if style is ReplayStyle.JSON:
         text = rendering.as_json(replays)
     else:
         text = rendering.as_text(replays, wants_colour(sys.stdout))

@@ -16,7 +16,7 @@ from verifier.cli.answers import (
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import place_lines
-from verifier.report.text import BOLD, GREEN, RED, YELLOW, Line, details_lines
+from verifier.report.text import BOLD, GREEN, RED, YELLOW, StyledLine, details_lines
 from verifier.report.wording import Detail, assignments, location
 from verifier.results import Place
 from verifier.run.inputs import load_one
@@ -60,7 +60,7 @@ def suggest(
     )
 
 
-def _lines(reply: "Reply[Suggestion]", suggestion: "Suggestion") -> Iterator[Line]:
+def _lines(reply: "Reply[Suggestion]", suggestion: "Suggestion") -> Iterator[StyledLine]:
     word, style, _ = _OUTCOMES[suggestion.cure]
     yield heading(word, style, reply)
     result, repair = suggestion.result, suggestion.repair
@@ -91,7 +91,7 @@ def _lines(reply: "Reply[Suggestion]", suggestion: "Suggestion") -> Iterator[Lin
         yield from place_lines(advice.place, advice.text)
 
 
-def _clause_lines(repair: "Repair", spec: Spec) -> Iterator[Line]:
+def _clause_lines(repair: "Repair", spec: Spec) -> Iterator[StyledLine]:
     function = repair.function
     where = f"{function.function} ({location(Place(function.file, function.line))})"
     if spec.launch:

@@ -13,7 +13,7 @@ from verifier.terms.atoms import Application, Division, Extreme, Quotient, Remai
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula, conjuncts
 from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, level_of, polynomial
 
-GLANCE = 40  # steps for a side question, whose answer only helps
+SIDE_QUERY_STEPS = 40  # steps for a side question, whose answer only helps
 _MAX_ESTIMATES = 14
 _WHOLE_STEPS = 120
 
@@ -41,8 +41,8 @@ class Bounds(Steps, ABC):
     @abstractmethod
     def holds(self, scope: Scope, formula: Formula) -> bool: ...
 
-    def glance(self, scope: Scope, poly: Poly) -> bool:
-        return self.within(GLANCE, lambda: self.nonnegative(scope, poly))
+    def quickly_nonnegative(self, scope: Scope, poly: Poly) -> bool:
+        return self.within(SIDE_QUERY_STEPS, lambda: self.nonnegative(scope, poly))
 
     def sign(self, scope: Scope, poly: Poly) -> int:
         """1 when the polynomial is never negative, -1 when it is never positive, else 0."""
@@ -70,16 +70,18 @@ class Bounds(Steps, ABC):
             return constant(low)
         if isinstance(atom, Choice):
             for condition, arm in ((atom.condition, atom.then), (~atom.condition, atom.otherwise)):
-                if self.within(GLANCE, lambda: self.holds(scope, condition)):  # noqa: B023
+                if self.within(SIDE_QUERY_STEPS, lambda: self.holds(scope, condition)):  # noqa: B023
                     return arm
         elif isinstance(atom, Extreme):
             for arm, other in ((atom.a, atom.b), (atom.b, atom.a)):
-                if self.glance(scope, (arm - other) * atom.sign):
+                if self.quickly_nonnegative(scope, (arm - other) * atom.sign):
                     return arm
         elif isinstance(atom, Division) and self.nonnegative(scope, atom.divisor - 1):
             for whole in (0, -1, 1):
                 rest = atom.dividend - atom.divisor * whole
-                if self.glance(scope, rest) and self.glance(scope, atom.divisor - 1 - rest):
+                if self.quickly_nonnegative(scope, rest) and self.quickly_nonnegative(
+                    scope, atom.divisor - 1 - rest
+                ):
                     return constant(whole) if isinstance(atom, Quotient) else rest
         return None
 
@@ -90,7 +92,7 @@ class Bounds(Steps, ABC):
             other = ATOMS.get(atom_id)
             if isinstance(other, Remainder) and other is not atom:
                 low, high = scope.atom_range(atom_id)
-                if low == high and self.glance(scope, other.divisor - 1):
+                if low == high and self.quickly_nonnegative(scope, other.divisor - 1):
                     same = other.divisor * divide(other.dividend, other.divisor) + low
                     times, rest = dividend.divide(other.dividend)
                     dividend = times * same + rest
@@ -154,7 +156,12 @@ class Bounds(Steps, ABC):
     def _find_whole_bounds(self, scope: Scope, atom: Atom, sign: int, found: list[Bound]) -> bool:
         for bound in self.bounds(scope, atom):
             step = bound.coefficient * sign
-            if bound.sign != sign or bound.degree > 1 or step is ONE or not self.glance(scope, step - 1):
+            if (
+                bound.sign != sign
+                or bound.degree > 1
+                or step is ONE
+                or not self.quickly_nonnegative(scope, step - 1)
+            ):
                 continue
             for estimate in islice(self._estimates(scope, bound.rest, 0), _MAX_ESTIMATES):
                 whole, rest = estimate.divide(step)
@@ -162,7 +169,7 @@ class Bounds(Steps, ABC):
                     poly = atom.poly * sign + whole - carry
                     if any(each.poly is poly for each in found):
                         break
-                    if poly.top == atom.id and self.glance(scope, step * (1 - carry) - 1 - rest):
+                    if poly.top == atom.id and self.quickly_nonnegative(scope, step * (1 - carry) - 1 - rest):
                         found.append(self.bound(scope, poly))
                         found.sort(key=lambda each: len(each.poly.terms))
                         break
@@ -183,12 +190,14 @@ class Bounds(Steps, ABC):
             if not bound.rest.top and not atom.level and sign < 0 and not atom.operands():
                 continue  # the limit of a size's type is no use as a digit
             times = (-coefficient).exact_quotient(bound.coefficient)
-            if times is not None and self.glance(scope, times):
+            if times is not None and self.quickly_nonnegative(scope, times):
                 yield from islice(
                     self._estimates(scope, poly + bound.poly * times, depth + 1), _MAX_ESTIMATES // 2
                 )
             elif times is None and atom.level and (end := _end_of_quotient(poly, coefficient, bound)):
-                yield from islice((each for each in (end - 1, end) if self.glance(scope, each - poly)), 1)
+                yield from islice(
+                    (each for each in (end - 1, end) if self.quickly_nonnegative(scope, each - poly)), 1
+                )
 
 
 def _end_of_quotient(poly: Poly, coefficient: Poly, bound: Bound) -> Poly | None:

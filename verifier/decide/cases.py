@@ -17,7 +17,7 @@ _STEPS_A_CASE = 50
 _MAX_SPLIT_DEPTH = 5
 _SMALL_RANGE = 64
 
-Case = tuple[Formula, ...]
+Assumptions = tuple[Formula, ...]
 
 
 class Cases:
@@ -27,7 +27,9 @@ class Cases:
         self._reasoner, self._facts = reasoner, facts
         self._remaining, self._last_step = limit, reasoner.steps + limit * _STEPS_A_CASE
 
-    def unproved(self, scope: Scope, goal: Formula, case: Case = (), depth: int = 0) -> list[Case]:
+    def unproved(
+        self, scope: Scope, goal: Formula, case: Assumptions = (), depth: int = 0
+    ) -> list[Assumptions]:
         reasoner = self._reasoner
         self._remaining -= 1
         if reasoner.steps > self._last_step:
@@ -43,7 +45,7 @@ class Cases:
         sides = self._split(failing, simple) if self._remaining > 0 and depth < _MAX_SPLIT_DEPTH else ()
         if not sides:
             return [case]
-        found: list[Case] = []
+        found: list[Assumptions] = []
         for side in sides:
             inner = reasoner.assume(scope, side)
             if found and len(sides) == 2 and depth:

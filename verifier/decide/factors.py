@@ -33,7 +33,7 @@ def product_limits(
     stated = (_ceiling(part) or _ceiling(simplifier.formula(part)) for part in on_sizes)
     known = list(dict.fromkeys(filter(None, stated)))[-_MAX_CEILINGS:]
     for wanted in filter(None, (_ceiling(goal), *known)):
-        if not all(reasoner.glance(scope, each) for each in wanted.factors):
+        if not all(reasoner.quickly_nonnegative(scope, each) for each in wanted.factors):
             continue
         limits = (
             other.limit * scale
@@ -82,11 +82,15 @@ def _primitive(poly: Poly) -> Poly:
 def _scales(reasoner: Reasoner, scope: Scope, small: Sequence[Poly], large: Sequence[Poly]) -> Iterator[int]:
     """Constants that make the product of `large` at least that of `small`, whose factors are not negative."""
     if not small:
-        yield from [1] * all(reasoner.glance(scope, each - 1) for each in large)
+        yield from [1] * all(reasoner.quickly_nonnegative(scope, each - 1) for each in large)
         return
     for partner in [small[0]] if small[0] in large else large if len(small) <= len(large) else ():
         tiles = (atom.divisor.value for atom in partner.atoms() if isinstance(atom, Quotient))
-        fitting = (each for each in (1, *tiles) if each and reasoner.glance(scope, partner * each - small[0]))
+        fitting = (
+            each
+            for each in (1, *tiles)
+            if each and reasoner.quickly_nonnegative(scope, partner * each - small[0])
+        )
         if scale := next(fitting, None):
             others = list(large)
             others.remove(partner)

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from verifier.decide.cases import Cases
-from verifier.decide.climbing import FIRST_WALKS, LATER_WALKS, by_climbing
-from verifier.decide.digits import guessed_bounds
 from verifier.decide.factors import product_limits
 from verifier.decide.magnitudes import is_far_below
 from verifier.decide.multiples import as_multiples, follows_by_quotients
-from verifier.decide.path import Path
-from verifier.decide.pinning import FIRST, LATER, with_few_free
+from verifier.decide.path import PathCondition
+from verifier.decide.problem import Problem
 from verifier.decide.reasoner import Simplifier
 from verifier.decide.scope import IMPOSSIBLE
-from verifier.decide.search import Problem
+from verifier.decide.search.digit_bounds import guessed_bounds
+from verifier.decide.search.pinned_sizes import FIRST, LATER, with_few_free
+from verifier.decide.search.walks import FIRST_WALKS, LATER_WALKS, by_climbing
 from verifier.decide.solver import Answer
 from verifier.terms.formulas import Choice, Formula, all_of, conjuncts
 from verifier.terms.polynomial import level_of
@@ -30,7 +30,7 @@ _RUNGS = ((60_000, 0, True), (400_000, 1, False), (600_000, 2, False), (400_000,
 _LAST_RUNGS = ((4_000_000, 0, False), (4_000_000, 1, False))
 
 
-def problem_at(path: Path, *formulas: Formula) -> Problem:
+def problem_at(path: PathCondition, *formulas: Formula) -> Problem:
     """The values that reach a path and meet the formulas."""
     scope = path.scope if level_of(max(path.scope.facts)) else path.reasoner.refreshed(path.scope)
     for iteration in path.iterations():
@@ -38,17 +38,19 @@ def problem_at(path: Path, *formulas: Formula) -> Problem:
     return Problem(path.reasoner, scope, path.facts()).restricted(*formulas)
 
 
-def counterexample(path: Path, goal: Formula, thorough: bool = True, patient: bool = True) -> Model | Answer:
+def counterexample(
+    path: PathCondition, goal: Formula, thorough: bool = True, patient: bool = True
+) -> Model | Answer:
     """Values that reach the path and break the goal. `Answer.NONE` is a proof that there are none."""
     return _part_by_part(path, goal, (*_RUNGS, *_LAST_RUNGS[: 2 * patient]) if thorough else _RUNGS[:1])
 
 
-def counterexample_without_cases(path: Path, goal: Formula) -> Model | Answer:
+def counterexample_without_cases(path: PathCondition, goal: Formula) -> Model | Answer:
     """Where there is a counterexample this mostly finds it, without the long search for a proof."""
     return _part_by_part(path, goal, ())
 
 
-def _part_by_part(path: Path, goal: Formula, rungs: Sequence[Rung]) -> Model | Answer:
+def _part_by_part(path: PathCondition, goal: Formula, rungs: Sequence[Rung]) -> Model | Answer:
     reasoner, problem, unknown = path.reasoner, problem_at(path), False
     for part in conjuncts(goal):
         if reasoner.proves(problem.scope, part):
@@ -60,7 +62,7 @@ def _part_by_part(path: Path, goal: Formula, rungs: Sequence[Rung]) -> Model | A
     return Answer.UNKNOWN if unknown else Answer.NONE
 
 
-def easy_counterexample(path: Path, goal: Formula) -> Model | Answer:
+def easy_counterexample(path: PathCondition, goal: Formula) -> Model | Answer:
     """Only the cheap rungs, for a question whose answer changes no verdict."""
     problem = problem_at(path)
     if all(_follows_by_bounds(problem, part) for part in conjuncts(goal)):
@@ -69,13 +71,13 @@ def easy_counterexample(path: Path, goal: Formula) -> Model | Answer:
     return failing.probe(_PROBES) or failing.solve(_QUICK_EFFORT)
 
 
-def chance_counterexample(path: Path, goal: Formula) -> Model | Answer:
+def chance_counterexample(path: PathCondition, goal: Formula) -> Model | Answer:
     """With no search for a proof, where a counterexample would only be a better one than is known."""
     failing = problem_at(path).narrowed(~goal)
     return failing.probe(_PROBES) or failing.solve(_QUICK_EFFORT)
 
 
-def probed_counterexample(path: Path, goal: Formula) -> Model | Answer:
+def probed_counterexample(path: PathCondition, goal: Formula) -> Model | Answer:
     """With no solver at all."""
     problem = problem_at(path)
     if path.reasoner.proves(problem.scope, goal):
@@ -83,7 +85,7 @@ def probed_counterexample(path: Path, goal: Formula) -> Model | Answer:
     return problem.narrowed(~goal).probe(3 * _PROBES) or Answer.UNKNOWN
 
 
-def holds_by_cases(path: Path, goal: Formula) -> bool:
+def holds_by_cases(path: PathCondition, goal: Formula) -> bool:
     """A second try with no solver, for a question that is asked while the code is executed."""
     reasoner, scope, key = path.reasoner, path.scope, ("cases", goal)
     if key not in scope.cache:
@@ -207,5 +209,5 @@ def _simplified(problem: Problem) -> Problem:
     return Problem(problem.reasoner, scope, formulas)
 
 
-def satisfiable(path: Path, *formulas: Formula) -> Model | Answer:
+def satisfiable(path: PathCondition, *formulas: Formula) -> Model | Answer:
     return counterexample(path, ~all_of(formulas))

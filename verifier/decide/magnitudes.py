@@ -26,7 +26,7 @@ def is_far_below(reasoner: Reasoner, scope: Scope, goal: Formula) -> bool:
     def of_poly(poly: Poly) -> Poly:
         """No less than its absolute value, and with no negative part."""
         terms = poly.terms
-        if len(terms) > 1 and reasoner.glance(scope, poly):
+        if len(terms) > 1 and reasoner.quickly_nonnegative(scope, poly):
             terms = {m: c for m, c in terms.items() if scope.range(polynomial({m: c}))[1] > 0}
         result = polynomial({m: abs(c) for m, c in terms.items()}).replace(of_atom)
         return result if len(result.terms) <= _MAX_TERMS else constant(scope.range(result)[1])

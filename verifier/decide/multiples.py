@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
+from verifier.decide.problem import Problem
 from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.decide.search import Problem
 from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Comparison, Connective, Formula, compare, map_comparisons, within
 from verifier.terms.polynomial import ATOMS, Poly, Range, level_of
@@ -80,7 +80,7 @@ def _fixed_remainders(problem: Problem) -> Iterator[tuple[Remainder, Variable]]:
         if not isinstance(atom, Remainder) or atom not in present:
             continue
         low, high = scope.atom_range(atom.id)
-        if low == high and problem.reasoner.glance(scope, atom.divisor - 1):
+        if low == high and problem.reasoner.quickly_nonnegative(scope, atom.divisor - 1):
             splits = ((size, atom.dividend.split(size.id)) for size in atom.dividend.atoms())
             alone = (size for size, (sign, degree, _) in splits if degree == 1 and sign.value in (1, -1))
             yield from islice(((atom, size) for size in alone if isinstance(size, Variable)), 1)

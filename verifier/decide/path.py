@@ -19,11 +19,11 @@ class Iteration:
     """Marks the start of an arbitrary pass through a loop. It is filled in once the body is known."""
 
     counter: Variable
-    steps: list[Path] = field(default_factory=list)  # from this mark round to the next pass
+    steps: list[PathCondition] = field(default_factory=list)  # from this mark round to the next pass
     history: Formula = TRUE  # what the earlier passes imply
 
 
-class Path:
+class PathCondition:
     """A step and those before it.
 
     A branch decides whether the place is reached. Any other step is known to hold once the branches
@@ -44,7 +44,7 @@ class Path:
 
     def __init__(
         self,
-        parent: Path | None = None,
+        parent: PathCondition | None = None,
         fact: Formula = TRUE,
         is_branch: bool = False,
         iteration: Iteration | None = None,
@@ -54,20 +54,20 @@ class Path:
         self.serial = next(_serials)
         self.depth: int = parent.depth + 1 if parent else 0
         self._scope: Scope | None = None if parent else self.reasoner.root
-        self._children: dict[tuple[Formula, bool], Path] = {}
+        self._children: dict[tuple[Formula, bool], PathCondition] = {}
 
-    def step(self, fact: Formula, is_branch: bool) -> Path:
+    def step(self, fact: Formula, is_branch: bool) -> PathCondition:
         if fact is TRUE:
             return self
         found = self._children.get((fact, is_branch))
         if found is None:
-            found = self._children[fact, is_branch] = Path(self, fact, is_branch)
+            found = self._children[fact, is_branch] = PathCondition(self, fact, is_branch)
         return found
 
-    def branch(self, condition: Formula) -> Path:
+    def branch(self, condition: Formula) -> PathCondition:
         return self.step(condition, True)
 
-    def given(self, fact: Formula) -> Path:
+    def given(self, fact: Formula) -> PathCondition:
         return self.step(fact, False)
 
     @property
@@ -95,7 +95,7 @@ class Path:
     def settled(self, poly: Poly) -> Poly:
         return self.reasoner.settled(self.scope, poly)
 
-    def steps(self, since: Path | None = None) -> list[Path]:
+    def steps(self, since: PathCondition | None = None) -> list[PathCondition]:
         """The steps after an ancestor, oldest first."""
         found, path = [], self
         while path is not since and path.parent:
@@ -110,7 +110,7 @@ class Path:
     def iterations(self) -> list[Iteration]:
         return [step.iteration for step in self.steps() if step.iteration]
 
-    def common_ancestor(self, other: Path) -> Path:
+    def common_ancestor(self, other: PathCondition) -> PathCondition:
         a, b = self, other
         while a is not b:
             if a.depth < b.depth:
@@ -120,11 +120,11 @@ class Path:
         return a
 
 
-def branches(steps: list[Path]) -> Formula:
+def branches(steps: list[PathCondition]) -> Formula:
     return all_of(step.fact for step in steps if step.is_branch)
 
 
-def join(a: Path, b: Path) -> tuple[Path, Formula]:
+def join(a: PathCondition, b: PathCondition) -> tuple[PathCondition, Formula]:
     """The path that either of two exclusive paths leads to, and a condition that tells the first."""
     ancestor = a.common_ancestor(b)
     sides = a.steps(ancestor), b.steps(ancestor)

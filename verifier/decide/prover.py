@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from functools import cache, partial
 from math import gcd
 
-from verifier.decide import samples
-from verifier.decide.bounds import GLANCE, Bounds
+from verifier.decide.bounds import SIDE_QUERY_STEPS, Bounds
 from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.decide.steps import Move, OutOfSteps
+from verifier.decide.search import samples
+from verifier.decide.steps import Attempt, OutOfSteps
 from verifier.terms.atoms import Quotient, Remainder, arms
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula, equal, is_table, table_rows
 from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, level_of, polynomial
@@ -68,7 +68,7 @@ class Prover(Bounds):
     def assume(self, scope: Scope, formula: Formula) -> Scope: ...
 
     def _regardless(self, scope: Scope, poly: Poly) -> bool:
-        return self._apart(GLANCE, lambda: self.nonnegative(scope, poly))
+        return self._apart(SIDE_QUERY_STEPS, lambda: self.nonnegative(scope, poly))
 
     def holds(self, scope: Scope, formula: Formula) -> bool:
         if scope is IMPOSSIBLE or scope.states(formula):
@@ -139,10 +139,10 @@ class Prover(Bounds):
                 unfinished.append(move)
         return any(move() for move in unfinished)
 
-    def _moves(self, scope: Scope, goal: Poly) -> Iterator[Move]:
+    def _moves(self, scope: Scope, goal: Poly) -> Iterator[Attempt]:
         """Ways to prove the goal, the most promising first."""
 
-        def showing(*polys: Poly) -> Move:
+        def showing(*polys: Poly) -> Attempt:
             return lambda: all(self.nonnegative(scope, poly) for poly in polys)
 
         for factor in goal.common_factor()[:1]:

@@ -154,7 +154,7 @@ class Reasoner(Prover):
 
     def _add_inequality(self, scope: Scope, poly: Poly) -> Scope:
         """Add the fact, then what its highest atom's opposite bounds leave of it (Fourier-Motzkin)."""
-        if any(_is_placeholder(atom) for atom in contained(poly)) or _is_one_more_rung(scope, poly):
+        if any(_is_placeholder(atom) for atom in contained(poly)) or _repeats_a_lower_bound(scope, poly):
             return Scope(scope, comparison(">=", lowest_terms(poly)))
         is_type_limit = level_of(poly.top) > 0 and abs(poly.offset) >= _TYPE_LIMIT
         queue, allowance = [poly], 0 if is_type_limit else _MAX_CONSEQUENCES
@@ -210,7 +210,11 @@ class Reasoner(Prover):
     def _eliminate(self, scope: Scope, atom: Atom, a: Bound, b: Bound) -> Poly | None:
         shared = min(a.degree, b.degree)
         u, v = cofactors(*(x.coefficient * x.sign * power(atom, x.degree - shared) for x in (a, b)))
-        return a.poly * u + b.poly * v if self.glance(scope, u) and self.glance(scope, v) else None
+        return (
+            a.poly * u + b.poly * v
+            if self.quickly_nonnegative(scope, u) and self.quickly_nonnegative(scope, v)
+            else None
+        )
 
     def settled(self, scope: Scope, poly: Poly) -> Poly:
         """Replace the factors whose choice, or whose reduction by a power of two, the facts decide."""
@@ -231,7 +235,7 @@ def _is_placeholder(atom: Atom) -> bool:
     return isinstance(atom, Variable) and atom.range[0] < -(1 << 128)
 
 
-def _is_one_more_rung(scope: Scope, poly: Poly) -> bool:
+def _repeats_a_lower_bound(scope: Scope, poly: Poly) -> bool:
     """A search for a shift raises one lower bound 32 times, and has no use for what follows from each."""
     varying = poly - poly.offset
     earlier = (each for each in scope.inequalities(poly.top) if each - each.offset is varying)
@@ -262,14 +266,16 @@ class Simplifier(Rewriter):
     def poly(self, poly: Poly) -> Poly:
         result = super().poly(poly)
         divisors = (atom.divisor for atom in result.atoms() if isinstance(atom, Division))
-        positive = all(self._reasoner.glance(self._scope, divisor - 1) for divisor in divisors)
+        positive = all(self._reasoner.quickly_nonnegative(self._scope, divisor - 1) for divisor in divisors)
         return recombine(result) if positive else result
 
     def atom(self, atom: Atom) -> Poly:
         same = self._resolve(atom)
         if same is not None:
             return self.poly(same)
-        if isinstance(atom, Division) and not self._reasoner.glance(self._scope, atom.divisor - 1):
+        if isinstance(atom, Division) and not self._reasoner.quickly_nonnegative(
+            self._scope, atom.divisor - 1
+        ):
             return atom.poly  # rebuilding a division is sound only for a positive divisor
         rebuilt = super().atom(atom)
         if rebuilt is atom.poly:
@@ -280,14 +286,18 @@ class Simplifier(Rewriter):
         """`(a * q + r) / (a * c)` is `q / c` where `0 <= r < a`."""
         if not isinstance(atom, Division) or not atom.divisor.top:
             return None
-        glance, scope = self._reasoner.glance, self._scope
+        quickly_nonnegative, scope = self._reasoner.quickly_nonnegative, self._scope
         for radix in dict.fromkeys(atom.dividend.split(each.id)[0] for each in atom.dividend.atoms()):
             upper = atom.divisor.exact_quotient(radix) if radix.top and radix is not atom.divisor else None
-            if upper is None or not glance(scope, radix - 1) or not glance(scope, upper - 1):
+            if (
+                upper is None
+                or not quickly_nonnegative(scope, radix - 1)
+                or not quickly_nonnegative(scope, upper - 1)
+            ):
                 continue
             whole, rest = atom.dividend.divide(radix)
             for q, r in ((whole, rest), (whole - 1, rest + radix)):
-                if glance(scope, r) and glance(scope, radix - 1 - r):
+                if quickly_nonnegative(scope, r) and quickly_nonnegative(scope, radix - 1 - r):
                     return self.poly(
                         modulo(q, upper) * radix + r if isinstance(atom, Remainder) else divide(q, upper)
                     )
@@ -298,7 +308,7 @@ class Simplifier(Rewriter):
         if (
             same is None
             and isinstance(atom, Remainder)
-            and self._reasoner.glance(self._scope, atom.divisor - 1)
+            and self._reasoner.quickly_nonnegative(self._scope, atom.divisor - 1)
         ):
             return self._reasoner.remainder_by_congruence(self._scope, atom)
         return same

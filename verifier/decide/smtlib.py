@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from verifier.terms.atoms import Application, Extreme, Function, Quotient, Remainder, Variable
+from verifier.terms.atoms import Application, Extreme, FunctionSymbol, Quotient, Remainder, Variable
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Poly
 
@@ -27,7 +27,7 @@ class Script:
         self.lines: list[str] = []
         self.names: dict[Atom, str] = {}
         self._formulas: dict[Formula, str] = {}
-        self._calls: dict[Function, list[Application]] = defaultdict(list)
+        self._calls: dict[FunctionSymbol, list[Application]] = defaultdict(list)
 
     def require(self, formulas: Iterable[Formula]) -> Script:
         for formula in formulas:

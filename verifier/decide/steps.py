@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-Move = Callable[[], bool]
+Attempt = Callable[[], bool]
 
 
 class OutOfSteps(Exception):
@@ -22,7 +22,7 @@ class Steps:
         """Run a search, and take running out of steps for a no."""
         return bool(self._attempt(steps, search))
 
-    def _attempt(self, steps: int, search: Move) -> bool | None:
+    def _attempt(self, steps: int, search: Attempt) -> bool | None:
         outer = self._limit
         self._limit = min(outer, self.steps + steps)
         try:
@@ -34,7 +34,7 @@ class Steps:
         finally:
             self._limit = outer
 
-    def _apart(self, steps: int, search: Move) -> bool:
+    def _apart(self, steps: int, search: Attempt) -> bool:
         """For an answer that is kept for good: it gets its steps, however few the search has left."""
         outer, before = self._limit, self.steps
         self._limit = before + (steps >> 2 * self._detours)

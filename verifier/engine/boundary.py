@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from verifier.decide.path import branches
-from verifier.engine.findings import witness_of
-from verifier.engine.program_run import Run, compile_spec, run_program
 from verifier.engine.sizes import (
     Pinned,
     Size,
@@ -18,10 +16,12 @@ from verifier.engine.sizes import (
     smallest,
     smallest_working,
 )
+from verifier.entry.caller import Run, compile_spec, run_program
 from verifier.spec import Instance, Spec
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Formula, conjuncts
 from verifier.terms.traversal import Model, contained
+from verifier.witness.findings import witness_of
 
 _NEARBY = 1100  # how far to step past other clauses, such as one that wants a multiple of 1024
 _MAX_CLAUSES = 40
@@ -42,12 +42,12 @@ def boundary_of(run: Run) -> list[tuple[Size, bool]]:
     clauses = [test for test in tests if depends_only_on(test, base)][:_MAX_CLAUSES]
     found: list[tuple[Pinned, bool]] = [(base, True)]
     for clause in clauses:
-        found += _Edge(run, clause, clauses).sides(base)
+        found += _ClauseEdge(run, clause, clauses).sides(base)
     sizes = [(witness_of(run, Model(pinned)), accepted) for pinned, accepted in found]
     return [each for number, each in enumerate(sizes) if each not in sizes[:number]]
 
 
-class _Edge:
+class _ClauseEdge:
     def __init__(self, run: Run, clause: Formula, clauses: Sequence[Formula]) -> None:
         self._run, self._clause = run, clause
         self._others = [other for other in clauses if other is not clause]

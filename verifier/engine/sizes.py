@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 
 from verifier.decide.ladder import problem_at, satisfiable
-from verifier.decide.minimise import minimise
-from verifier.decide.path import Path
-from verifier.decide.search import Problem
+from verifier.decide.path import PathCondition
+from verifier.decide.problem import Problem
 from verifier.decide.solver import Answer
-from verifier.engine.program_run import Run
-from verifier.execute.records import Rejection
+from verifier.entry.caller import Run
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula
 from verifier.terms.traversal import Model, Term, contained, is_input
+from verifier.trace.records import Rejection
+from verifier.witness.shrinker import minimise
 
 Size = Mapping[str, int]
 Pinned = Mapping[Variable, int]
@@ -30,7 +30,7 @@ def depends_only_on(term: Term, variables: Iterable[Variable]) -> bool:
     return not any(map(is_input, contained(term).difference(variables)))
 
 
-def reaches(path: Path, pinned: Pinned, event: Formula = TRUE) -> Model | Answer:
+def reaches(path: PathCondition, pinned: Pinned, event: Formula = TRUE) -> Model | Answer:
     """Values for all that is not pinned, with which the path is taken and the event happens."""
     if any(not variable.range[0] <= value <= variable.range[1] for variable, value in pinned.items()):
         return Answer.NONE
@@ -64,13 +64,13 @@ def shrunk(run: Run, problem: Problem, model: Model) -> Model:
     return minimise(problem, model, run.domain.total_bytes, run.domain.chosen)
 
 
-def smallest(run: Run, path: Path, *formulas: Formula) -> Model | None:
+def smallest(run: Run, path: PathCondition, *formulas: Formula) -> Model | None:
     problem = problem_at(path, *formulas)
     found = problem.probe(4 * _PROBES) or problem.solve(_EFFORT)
     return shrunk(run, problem, found) if isinstance(found, Model) else None
 
 
-def shrunk_at(run: Run, path: Path) -> Model | None:
+def shrunk_at(run: Run, path: PathCondition) -> Model | None:
     """Like `smallest`, with all the effort that a check spends on finding one."""
     found = satisfiable(path)
     return shrunk(run, problem_at(path), found) if isinstance(found, Model) else None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from verifier.engine.program_run import Run
+from verifier.entry.caller import Run
+from verifier.spec import tensor_lowering
 from verifier.targets import DEVICE_FACTS
-from verifier.tensors import lowering
 
 
 def assumptions(run: Run) -> Iterator[str]:
@@ -22,8 +22,8 @@ def assumptions(run: Run) -> Iterator[str]:
     if positive:
         yield f"{', '.join(positive)} >= 1"
     yield from (f"{name} is {value}" for name, value in spec.fixed.items())
-    yield from (each.text for each in spec.assume if each.key != lowering.IMPLIED)
-    yield from lowering.assumptions(spec)
+    yield from (each.text for each in spec.assume if each.key != tensor_lowering.IMPLIED)
+    yield from tensor_lowering.assumptions(spec)
     for name, buffer in spec.buffers.items():
         extent = (
             f"{buffer.bytes.text} bytes"

@@ -5,28 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path as File
+from pathlib import Path
 
+from verifier.checks.coverage.claims import Coverage
 from verifier.decide.ladder import counterexample, easy_counterexample, problem_at
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
 from verifier.decide.smtlib import standalone
 from verifier.decide.solver import Answer
-from verifier.engine import instances, statements, statics
-from verifier.engine.confirming import doubt_about
-from verifier.engine.coverage import Coverage
-from verifier.engine.findings import witness_of
-from verifier.engine.obligations import UNSOLVED, Obligations
-from verifier.engine.program_run import Options, Run, compile_spec, run_program
-from verifier.engine.trials import renew_allowance, trials
-from verifier.engine.uncovered import Refuter, seen_uncovered, uncovered_finding
-from verifier.engine.witnesses import Cause, Witnesses
+from verifier.engine import instances, statements
+from verifier.engine.scheduler import UNSOLVED, Obligations
+from verifier.entry import statics
+from verifier.entry.caller import Run, RunOptions, compile_spec, run_program
 from verifier.errors import InputError
 from verifier.execute.machine import Check
-from verifier.execute.sites import Site, fixed_site
 from verifier.results import Kind, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec
 from verifier.terms.formulas import FALSE, TRUE, Formula
 from verifier.terms.traversal import Model
+from verifier.trace.sites import Site, fixed_site
+from verifier.witness.collector import Cause, Witnesses
+from verifier.witness.findings import witness_of
+from verifier.witness.trials import renew_allowance, trials
+from verifier.witness.uncovered import Refuter, seen_uncovered, uncovered_finding
+from verifier.witness.validation import objection_to
 
 Progress = Callable[[str, Result | None], None]
 
@@ -35,10 +36,10 @@ def verify(
     spec: Spec,
     instance: Instance,
     *,
-    smt_dir: File | None = None,
+    smt_dir: Path | None = None,
     on_progress: Progress | None = None,
     exhaustive: bool = False,
-) -> tuple[Result, tuple[File, ...]]:
+) -> tuple[Result, tuple[Path, ...]]:
     """The result, and the source files that it depends on, with the folders of run-time includes.
 
     With `exhaustive`, no failed obligation is assumed, and each call stack has a finding of its own.
@@ -51,7 +52,7 @@ def verify(
         unassumed = frozenset[Check]() if exhaustive else None
         while True:
             report("executing", None)
-            options = Options(unassumed, lambda name: report(f"executing {name}", None))
+            options = RunOptions(unassumed, lambda name: report(f"executing {name}", None))
             verification = Verification(run_program(spec, instance, program, options), instance, report)
             if smt_dir:
                 verification.write_obligations(smt_dir / instances.label(spec))
@@ -80,21 +81,23 @@ class Verification:
         self._is_vacuous = False
         self._after_a_call: Result | None = None
         self._failed_later = frozenset[Check]()
-        self._smt_dir: File | None = None
+        self._smt_dir: Path | None = None
         self._written = 0
 
     def decide(self) -> Result:
-        for gap in self._log.gaps:
-            if counterexample(gap.path, FALSE, thorough=False) is not Answer.NONE:
-                self._leave_open(gap.site, None, f"not modelled: {gap.reason}")
-        has_gaps = bool(self._undecided)
+        for unsupported in self._log.unsupported:
+            if counterexample(unsupported.path, FALSE, thorough=False) is not Answer.NONE:
+                self._leave_open(unsupported.site, None, f"not modelled: {unsupported.reason}")
+        has_unsupported = bool(self._undecided)
         self._obligations.decide(lambda text: self._report(text, self.result(is_final=False)))
         for cause, (obligation, objection) in self._obligations.undecided.items():
             self._leave_open(obligation.site, obligation.kind, objection.reason, cause.rule)
         for name, buffer in self._run.domain.buffers.items() if self._run.accepted else ():
             for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
                 self._report(f"deciding the coverage of {name}", self.result(is_final=False))
-                self._cover(Coverage(self._run, buffer, is_write, self._obligations.is_hopeless), has_gaps)
+                self._cover(
+                    Coverage(self._run, buffer, is_write, self._obligations.is_hopeless), has_unsupported
+                )
         if not self._findings:
             self._find_accepted()
         if self._run.domain.earlier is None and self._changed_statics():
@@ -109,7 +112,7 @@ class Verification:
         """Check again from what one call leaves, forgetting more of that until it covers every history."""
         environment, spec = self._run.machine.environment, self._run.domain.spec
         self._report("executing after an earlier call", self.result(is_final=False))
-        options = Options(environment.unassumed, environment.on_progress, frozenset())
+        options = RunOptions(environment.unassumed, environment.on_progress, frozenset())
         while True:
             assert options.forgotten is not None
             run = run_program(spec, self._instance, environment.program, options)
@@ -149,8 +152,8 @@ class Verification:
         undecided = Undecided(place.file, place.line, place.column, reason, kind, place.function)
         self._undecided.setdefault(self._witnesses.cause_at(kind, site, rule), undecided)
 
-    def _cover(self, coverage: Coverage, has_gaps: bool) -> None:
-        site = coverage.touches[0].site if coverage.touches else fixed_site(self._run.domain.entry.place)
+    def _cover(self, coverage: Coverage, has_unsupported: bool) -> None:
+        site = coverage.accesses[0].site if coverage.accesses else fixed_site(self._run.domain.entry.place)
         assumes = self._run.machine.environment.assumes
         excuses = [each for each in self._obligations.failing if assumes(each.kind, each.site)]
         overruns = any(each.kind is Kind.OUT_OF_BOUNDS for each in self._findings.values())
@@ -162,11 +165,11 @@ class Verification:
         self._write(Kind.UNCOVERED, site, path, goal)
         found = (
             easy_counterexample(path, goal)
-            if coverage.is_hasty
+            if coverage.is_low_effort
             else counterexample(path, goal, patient=self._obligations.is_patient)
         )
         refuter = Refuter(coverage, excuses)
-        if found is not Answer.NONE and not has_gaps:
+        if found is not Answer.NONE and not has_unsupported:
             if model := refuter.witness(path, goal, found if isinstance(found, Model) else None):
                 self._witnesses.add(uncovered_finding(coverage, self._instance, model, site))
                 return
@@ -193,7 +196,7 @@ class Verification:
         for model in filter(
             None, (*launching, found if isinstance(found, Model) else None, *problem.samples(4))
         ):
-            if (objection := doubt_about(run.accepted, TRUE, model, run.machine.meanings)) is None:
+            if (objection := objection_to(run.accepted, TRUE, model, run.machine.meanings)) is None:
                 self._accepted = witness_of(run, model)
                 return
             reason = objection.reason
@@ -244,19 +247,19 @@ class Verification:
                 place.function,
             )
 
-    def write_obligations(self, folder: File) -> None:
+    def write_obligations(self, folder: Path) -> None:
         self._smt_dir = folder
         for each in self._log.obligations:
             self._write(
                 each.kind, each.site, self._obligations.stores.informed(each.path, each.goal), each.goal
             )
 
-    def _write(self, kind: Kind, site: Site, path: Path, goal: Formula) -> None:
+    def _write(self, kind: Kind, site: Site, path: PathCondition, goal: Formula) -> None:
         if self._smt_dir is None or goal is TRUE:
             return
         place = site.user_frames()[0]
         self._written += 1
-        stem = re.sub(r"[^\w.-]", "_", File(place.file).name)
+        stem = re.sub(r"[^\w.-]", "_", Path(place.file).name)
         title = f"{kind} at {place.file}:{place.line}:{place.column}\nunsat means that it holds"
         try:
             self._smt_dir.mkdir(parents=True, exist_ok=True)
@@ -266,9 +269,11 @@ class Verification:
             raise InputError(f"cannot write to {self._smt_dir}: {error.strerror}") from None
 
 
-def _proof_by_axes(coverage: Coverage, path: Path, goal: Formula) -> tuple[Path, Formula] | None:
+def _proof_by_axes(
+    coverage: Coverage, path: PathCondition, goal: Formula
+) -> tuple[PathCondition, Formula] | None:
     """A restated obligation that holds, where the flat one is not plainly true."""
-    finer = None if goal is TRUE or coverage.is_hasty else coverage.by_axes()
+    finer = None if goal is TRUE or coverage.is_low_effort else coverage.by_axes()
     if finer is None or easy_counterexample(path, goal) is Answer.NONE:
         return None
     restated = finer.obligation()

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from verifier.execute import access, launches, models, pure, taint
+from verifier.execute import function_summaries, launches, models
 from verifier.execute.invocation import Invocation
 from verifier.execute.jit.calls import intercept
 from verifier.execute.machine import Machine
-from verifier.execute.memory import Storage
+from verifier.execute.memory import pointers, taint
 from verifier.execute.models.assembly import inline_assembly
-from verifier.execute.origins import Flow
-from verifier.execute.values import Either, Pointer, Tainted, Value
 from verifier.frontend import Signature
 from verifier.frontend.program import STUB
 from verifier.frontend.signatures import read_signature
@@ -20,6 +18,9 @@ from verifier.ir.model import Assembly, Instruction, Symbol
 from verifier.ir.types import PointerType
 from verifier.terms.formulas import TRUE, equal
 from verifier.terms.polynomial import ZERO, as_poly
+from verifier.trace.origins import Flow
+from verifier.trace.regions import Storage
+from verifier.trace.values import Either, Pointer, Tainted, Value
 
 _ACROSS_LANES = re.compile(
     r"^$|shuffle|shfl|ballot|barrier|lane|vote|match|redux|mma|mfma|dpp|permute|swizzle"
@@ -39,7 +40,7 @@ def call(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
             m.give_up("a call through a pointer that is not tracked")
         return _call_symbol(m, target.region.key, instruction, operands[1:])
 
-    return access.through(m, operands[0], indirect, instruction.type)
+    return pointers.through(m, operands[0], indirect, instruction.type)
 
 
 def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: list[Value]) -> Value:
@@ -59,7 +60,7 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
         or models.find(symbol, has_body)
     )
     if model is None and has_body:
-        return pure.call(m, module, module.function(symbol), arguments)
+        return function_summaries.call(m, module, module.function(symbol), arguments)
     request = models.Call(m, symbol, instruction.type, arguments, instruction.detail.alignments)
     return _run_model(
         model or (lambda each: unmodelled(each, f"{module.source_name(symbol)} has no source")), request
@@ -95,12 +96,12 @@ def _invocation(signature: Signature | None, instruction: Instruction, arguments
 
 def unmodelled(request: models.Call, reason: str) -> Value:
     m = request.m
-    m.gap(reason)
+    m.unsupported(reason)
     for argument in request.arguments:
-        for each in access.targets(argument) if isinstance(argument, Pointer | Either) else ():
+        for each in pointers.targets(argument) if isinstance(argument, Pointer | Either) else ():
             region = each.region
             if region.storage is Storage.CELLS and region.initial is None and region.size:
-                access.forget(m, region, ZERO, as_poly(region.size))
+                pointers.forget(m, region, ZERO, as_poly(region.size))
             elif region.storage is not Storage.CELLS:
                 m.written.add(region)
     if not m.dispatch:  # it may throw or exit, so no witness can show that it is passed

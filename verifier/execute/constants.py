@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import cache, partial
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL, Contents, Region, Space, Storage
-from verifier.execute.pieces import members, scalars
-from verifier.execute.values import UNDEFINED, Pointer, Unknown, Value
+from verifier.execute.memory.cells import members, scalars
 from verifier.frontend import Module
 from verifier.frontend.static_shared import shared_alignment
 from verifier.ir import model as ir
 from verifier.ir.types import FloatType, IntType, PointerType, Type
 from verifier.terms.polynomial import Poly
+from verifier.trace.regions import NULL, Contents, Region, Space, Storage
+from verifier.trace.values import UNDEFINED, Pointer, Unknown, Value
 
 
 def constant_value(m: Machine, module: Module, operand: ir.Constant) -> Value:

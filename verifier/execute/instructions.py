@@ -6,15 +6,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from verifier.execute import access, bitwise, floats, integers, rounding, taint
-from verifier.execute.choosing import choose_bool
+from verifier.execute.idioms.votes import check_vote_kept
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL, Contents, Region, Space, Storage
-from verifier.execute.merging import merge
-from verifier.execute.pieces import UNTRACKED, cut, integer, pack, pointer, scalars, typed
-from verifier.execute.reading import Use, decide, read_bits, used
-from verifier.execute.subscripts import with_subscript, with_window
-from verifier.execute.values import (
+from verifier.execute.memory import pointers, taint
+from verifier.execute.memory.cells import UNTRACKED, cut, integer, pack, pointer, scalars, typed
+from verifier.execute.memory.subscripts import with_subscript, with_window
+from verifier.execute.merge import merge
+from verifier.execute.numbers import bitwise, floats, gpu_floats, integers
+from verifier.execute.numbers.choices import choose_bool
+from verifier.execute.numbers.wraps import Use, branch_condition, read_bits, used
+from verifier.frontend import is_bundled
+from verifier.ir.model import Instruction
+from verifier.ir.types import IntType, Type, VectorType
+from verifier.terms.atoms import choose, maximum, minimum
+from verifier.terms.formulas import FALSE, TRUE, at_most, equal
+from verifier.trace.regions import NULL, Contents, Region, Space, Storage
+from verifier.trace.values import (
     UNDEFINED,
     Bool,
     Either,
@@ -28,12 +35,6 @@ from verifier.execute.values import (
     canonical,
     number,
 )
-from verifier.execute.votes import check_vote_kept
-from verifier.frontend import is_bundled
-from verifier.ir.model import Instruction
-from verifier.ir.types import IntType, Type, VectorType
-from verifier.terms.atoms import choose, maximum, minimum
-from verifier.terms.formulas import FALSE, TRUE, at_most, equal
 
 Handler = Callable[..., Value]  # of the machine, the result's type, the detail and the operands
 _ATOMIC = "an operand of an atomic operation"
@@ -166,7 +167,7 @@ def _bitcast(m: Machine, type: Type, source: Type, value: Value) -> Value:
 
 
 def _select(m: Machine, type: Type, _: Any, condition: Value, a: Value, b: Value) -> Value:
-    formula = decide(m, as_integer(m, taint.used(m, condition, Use.CONDITION), 1))
+    formula = branch_condition(m, as_integer(m, taint.used(m, condition, Use.CONDITION), 1))
     if formula is not TRUE and formula is not FALSE:
         formula = TRUE if m.path.proves(formula) else FALSE if m.path.proves(~formula) else formula
     return merge(m, formula, a, b, type)
@@ -202,7 +203,7 @@ def _gep(m: Machine, _: Type, strides: tuple[int, ...], base: Value, *indices: V
             step += index * stride
         else:
             symbolic.append((index, stride))
-    moved = access.offset_by(m, base, step, symbolic)
+    moved = pointers.offset_by(m, base, step, symbolic)
     if type(base) is Pointer and base.subscripts and not symbolic:  # a member of the element
         return replace(moved, subscripts=tuple(each for each in base.subscripts if 0 <= step < each.stride))
     return moved
@@ -248,7 +249,7 @@ def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: 
             return number(type.bits, choose(equal(x, 0) | at_most(y + 1, x), y, x - 1), 0, raw=True)
         return typed(m, Unknown("the result of an atomic"), type)
 
-    return access.atomic(m, address, type, operation, operand, update)
+    return pointers.atomic(m, address, type, operation, operand, update)
 
 
 def _cmpxchg(m: Machine, type: Any, _: Any, address: Value, expected: Value, new: Value) -> Value:
@@ -262,7 +263,7 @@ def _cmpxchg(m: Machine, type: Any, _: Any, address: Value, expected: Value, new
         )
         return as_bool(boolean(equal(a.actual, b.actual)))
 
-    old = access.atomic(
+    old = pointers.atomic(
         m, address, inner, "cmpxchg", new, lambda old: merge(m, matches(old).formula, new, old, inner)
     )
     return old, matches(old)
@@ -300,16 +301,16 @@ def _lane(m: Machine, index: Value, count: int) -> Any:
     index = as_integer(m, index, 32)
     at = used(m, index, _width(index) or 32, True, Use.ADDRESS)
     lanes = Region("a vector", count)
-    access.locate(m, Pointer(lanes, number(64, at, 1)), 1, 1, False)
+    pointers.locate(m, Pointer(lanes, number(64, at, 1)), 1, 1, False)
     return at
 
 
 def _real(op: str) -> Handler:
-    return lambda m, type, _, *operands: rounding.arithmetic(m, op, type.name, *operands)
+    return lambda m, type, _, *operands: gpu_floats.arithmetic(m, op, type.name, *operands)
 
 
 def _unsupported(m: Machine, type: Type, what: str, *_: Value) -> Value:
-    m.gap(what)
+    m.unsupported(what)
     return typed(m, Unknown(what), type) if type.size else None
 
 
@@ -342,8 +343,8 @@ HANDLERS: dict[str, Handler] = {
         typed(m, Unknown("an undefined value"), type) if value is UNDEFINED else value
     ),
     "alloca": _alloca,
-    "load": lambda m, type, align, address: access.move(m, address, type, align),
-    "store": lambda m, type, align, value, address: access.store(m, address, value, type, align),
+    "load": lambda m, type, align, address: pointers.move(m, address, type, align),
+    "store": lambda m, type, align, value, address: pointers.store(m, address, value, type, align),
     "gep": _gep,
     "subscript": _subscript,
     "decay": _decay,

@@ -7,25 +7,26 @@ from contextlib import suppress
 from functools import partial
 
 from verifier.decide.path import branches
-from verifier.execute import access, calls, taint
+from verifier.execute import calls
 from verifier.execute.constants import constant_value
 from verifier.execute.instructions import as_integer, execute, new_local
-from verifier.execute.integers import comparison
-from verifier.execute.loops import run_loop
+from verifier.execute.loops.strategy import run_loop
+from verifier.execute.loops.summary import Pending
 from verifier.execute.machine import DeadEnd, Frame, Machine
-from verifier.execute.memory import State
-from verifier.execute.merging import Edge, merge_edges
+from verifier.execute.memory import pointers, taint
+from verifier.execute.merge import Edge, merge_edges
 from verifier.execute.models import exceptions
-from verifier.execute.reading import Use, decide
-from verifier.execute.records import Fault, Rejection
-from verifier.execute.sites import Site, fixed_site
-from verifier.execute.summary import Pending
-from verifier.execute.values import UNDEFINED, Pointer, Value
+from verifier.execute.numbers.integers import comparison
+from verifier.execute.numbers.wraps import Use, branch_condition
 from verifier.frontend import Module
 from verifier.ir.model import Block, Function, Instruction, IntConstant, Loop, Operand
 from verifier.results import Kind
 from verifier.terms.formulas import FALSE, TRUE, Formula, any_of
 from verifier.terms.polynomial import constant
+from verifier.trace.records import Fault, Rejection
+from verifier.trace.regions import State
+from verifier.trace.sites import Site, fixed_site
+from verifier.trace.values import UNDEFINED, Pointer, Value
 
 _UNWOUND = Block("unwound")  # where an exception leaves its function
 _MAX_DEPTH = 400
@@ -51,7 +52,7 @@ class Interpreter(Machine):
             for position, (formal, value) in enumerate(zip(function.arguments, arguments, strict=False)):
                 if formal.by_value is not None:
                     own = Pointer(new_local(self, "an argument", formal.by_value, 256))
-                    access.copy(self, own, value, constant(formal.by_value))
+                    pointers.copy(self, own, value, constant(formal.by_value))
                     value = own
                 frame.registers[position] = value
             pending = {function.entry: [(self.state, list[Value]())]}
@@ -112,10 +113,10 @@ class Interpreter(Machine):
                     continue
             else:
                 self.frame.location = node.location
-                for target, exits in run_loop(self, node, edge, partial(self._run_pass, node)).items():
+                for target, exits in run_loop(self, node, edge, partial(self._run_iteration, node)).items():
                     pending.setdefault(target, []).extend(exits)
 
-    def _run_pass(self, loop: Loop, start: Edge) -> Pending:
+    def _run_iteration(self, loop: Loop, start: Edge) -> Pending:
         pending = {loop.header: [start]}
         self._run(loop.body, pending)
         self.frame.location = loop.location
@@ -190,19 +191,21 @@ class Interpreter(Machine):
             exceptions.resume(self, operands[0][0])
             self._pass_on_raised(block, pending)
         else:
-            self.gap(str(instruction.detail or f"the instruction '{op}'"))
+            self.unsupported(str(instruction.detail or f"the instruction '{op}'"))
 
     def _cases(self, block: Block, instruction: Instruction, value: Value, use: Use) -> dict[Block, Formula]:
         value = taint.used(self, value, Use.CONDITION)
         if instruction.op == "br":
-            taken = decide(self, as_integer(self, value, 1), use)
+            taken = branch_condition(self, as_integer(self, value, 1), use)
             return (
                 {block.targets[0]: TRUE}
                 if block.targets[0] is block.targets[1]
                 else dict(zip(block.targets, (taken, ~taken), strict=True))
             )
         value = as_integer(self, value, getattr(value, "bits", 32))
-        tests = [decide(self, comparison(self, "eq", value, case), use) for case in instruction.detail]
+        tests = [
+            branch_condition(self, comparison(self, "eq", value, case), use) for case in instruction.detail
+        ]
         cases = {block.targets[0]: ~any_of(tests)}
         for target, test in zip(block.targets[1:], tests, strict=True):
             cases[target] = cases.get(target, FALSE) | test

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from verifier.execute.records import Dispatch
-from verifier.execute.values import Value
 from verifier.frontend import Signature
 from verifier.ir.types import Type
+from verifier.trace.records import Dispatch
+from verifier.trace.values import Value
 
 
 @dataclass(frozen=True)

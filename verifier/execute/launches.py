@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from verifier.execute import access
-from verifier.execute.choosing import choose_int
+from verifier.execute.calling_convention import scratch
 from verifier.execute.invocation import Invocation
 from verifier.execute.machine import DeadEnd, Machine
-from verifier.execute.memory import Storage, next_serial
-from verifier.execute.passing import scratch
-from verifier.execute.reading import Use, used
-from verifier.execute.records import Dimensions, Dispatch, Fault
+from verifier.execute.memory import pointers
+from verifier.execute.numbers.choices import choose_int
+from verifier.execute.numbers.wraps import Use, used
 from verifier.execute.residency import Residency, read_setting, setting
-from verifier.execute.values import SIGNED, Pointer, Value, number
 from verifier.frontend import Kernel
 from verifier.ir.types import IntType, PointerType, VoidType
 from verifier.results import Kind
@@ -23,6 +20,9 @@ from verifier.terms.atoms import Variable, choose, divide, minimum, modulo, new_
 from verifier.terms.formulas import Formula, at_most, equal, less, within
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import Model
+from verifier.trace.records import Dimensions, Dispatch, Fault
+from verifier.trace.regions import Storage, next_serial
+from verifier.trace.values import SIGNED, Pointer, Value, number
 
 OVER_BOUND = "a block of {} threads is over the kernel's __launch_bounds__ of {}"
 _OVER_REGISTERS = (
@@ -53,7 +53,7 @@ def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
     """`arguments` points to an array of pointers, one to each argument."""
     program = m.environment.program
     if m.dispatch:
-        m.gap("a launch from a kernel")
+        m.unsupported("a launch from a kernel")
         return
     kernel = program.kernel(symbol) if program.has_kernel(symbol) else None
     name = kernel.function.name if kernel else program.kernel_name(symbol)
@@ -64,8 +64,8 @@ def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
         return
     values = []
     for formal, position in zip(kernel.function.arguments, kernel.host_positions, strict=True):
-        address = access.load(m, access.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
-        values.append(address if formal.by_value is not None else access.move(m, address, formal.type, 1))
+        address = pointers.load(m, pointers.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
+        values.append(address if formal.by_value is not None else pointers.move(m, address, formal.type, 1))
     run_thread(m, dispatch, lambda: m.call(program.device, kernel.function, values, dispatch.site))
 
 
@@ -78,7 +78,7 @@ def launch_declared(m: Machine, stub: str, call: Invocation) -> None:
 
     def size(slot: int, offset: int, type: IntType) -> Poly:
         return used(
-            m, access.load(m, Pointer(slots[slot].region, offset), type, 1), type.bits, False, Use.LAUNCH
+            m, pointers.load(m, Pointer(slots[slot].region, offset), type, 1), type.bits, False, Use.LAUNCH
         )
 
     grid, block = (
@@ -99,7 +99,7 @@ def stand_in(m: Machine, call: Invocation) -> None:
     elif m.environment.program.host_only:
         m.skipped[name] = None
     else:
-        m.gap(f"the kernel {name} has no source")
+        m.unsupported(f"the kernel {name} has no source")
 
 
 def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, shared_limit: Poly) -> Dispatch:
@@ -151,7 +151,7 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
     )
     if kernel and (bound := kernel.function.max_threads):
         require(at_most(threads, bound), OVER_BOUND.format("{}", bound), threads)
-    elif kernel and m.guessing_from is None:  # with a bound, the compiler makes the registers fit
+    elif kernel and m.look_ahead_level is None:  # with a bound, the compiler makes the registers fit
         residency = Residency(m, kernel)
         if (most := residency.most_threads(threads)) < MAX_BLOCK_THREADS and residency.registers:
             require(
@@ -223,6 +223,6 @@ def allow_shared(m: Machine, symbol: str, size: Poly) -> Value:
     target, cell = m.environment.target, _limit_cell(m, symbol)
     fits = within(0, size, target.opt_in_shared_bytes - _static_shared(m, symbol))
     if not target.is_amd:
-        old = access.load(m, cell, _WORD, 8)
-        access.store(m, cell, choose_int(fits, number(64, size, SIGNED), old, 64), _WORD, 8)
+        old = pointers.load(m, cell, _WORD, 8)
+        pointers.store(m, cell, choose_int(fits, number(64, size, SIGNED), old, 64), _WORD, 8)
     return number(32, choose(fits, 0, 1), SIGNED)

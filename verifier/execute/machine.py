@@ -7,22 +7,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from verifier.decide import samples
 from verifier.decide.ladder import holds_by_cases
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
+from verifier.decide.search import samples
 from verifier.execute.invocation import Invocation
-from verifier.execute.memory import Region, State
-from verifier.execute.origins import Sink
-from verifier.execute.records import Dispatch, Explain, Gap, Log, Meanings, Obligation, Rejection
-from verifier.execute.sites import Site
-from verifier.execute.values import Value
 from verifier.frontend import Module, Program
 from verifier.ir import model as ir
 from verifier.results import Kind, Place
 from verifier.targets import Target
-from verifier.terms.atoms import Application, Function, Nature, Variable
+from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, comparisons_in, conjuncts
 from verifier.terms.polynomial import ZERO, Atom, Poly, Range, constant
+from verifier.trace.origins import Sink
+from verifier.trace.records import Dispatch, Explain, Meanings, Obligation, Recorder, Rejection, Unsupported
+from verifier.trace.regions import Region, State
+from verifier.trace.sites import Site
+from verifier.trace.values import Value
 
 DEVICE_HEAP_BYTES = 8 << 20  # until the host sets another limit
 Check = tuple[Kind, tuple[Place, ...]]  # a kind of obligation, and the call stack that makes it
@@ -64,7 +64,7 @@ class Frame:
     ) -> None:
         self.module, self.function, self.parent, self.caller = module, function, parent, caller
         self.depth = 0
-        self.entry: Path
+        self.entry: PathCondition
         self.symbolic_calls = 0  # of its own function below it, each under a condition on the sizes
         self.registers: list[Value] = [None] * function.registers
         self.location = -1
@@ -102,13 +102,15 @@ def _is_data_atom(atom: Atom) -> bool:
 class Machine:
     frame: Frame
 
-    def __init__(self, environment: Environment, path: Path) -> None:
+    def __init__(self, environment: Environment, path: PathCondition) -> None:
         self.environment = environment
         self.state = State(path, {})
-        self.log, self.meanings = Log(), Meanings()
+        self.log, self.meanings = Recorder(), Meanings()
         self.dispatch: Dispatch | None = None
         self.variables: tuple[Poly, ...] = ()  # the thread and the counters of the loops around here
-        self.guessing_from: int | None = None  # while a loop is only studied: the level of its placeholders
+        self.look_ahead_level: int | None = (
+            None  # while a loop is only studied: the level of its placeholders
+        )
         self.globals: dict[tuple[bool | Module, str], Region] = {}
         self.addresses: dict[Atom, Region] = {}
         self.written: set[Region] = set()
@@ -134,7 +136,7 @@ class Machine:
         raise NotImplementedError
 
     @property
-    def path(self) -> Path:
+    def path(self) -> PathCondition:
         return self.state.path
 
     def site(self) -> Site:
@@ -153,7 +155,7 @@ class Machine:
         path = self.path
         if path.proves(formula):
             return True
-        if formula is FALSE or self.guessing_from is not None or is_data(formula):
+        if formula is FALSE or self.look_ahead_level is not None or is_data(formula):
             return False
         bits, valid = samples.truths(path.scope, formula)
         return not (valid & ~bits and not path.scope.open) and holds_by_cases(path, formula)
@@ -169,7 +171,7 @@ class Machine:
         is_assumed: bool = True,
     ) -> None:
         """Record that the goal must hold here, and go on where it does."""
-        if self.guessing_from is not None:
+        if self.look_ahead_level is not None:
             return
         site, path = site or self.site(), self.path
         if goal is not TRUE and self.allows(kind, site):
@@ -184,18 +186,18 @@ class Machine:
             self.assume(all_of(unproved))
 
     def sink(self, sink: Sink) -> None:
-        if self.guessing_from is None and not self.allows(Kind.UNINITIALISED, sink.site):
+        if self.look_ahead_level is None and not self.allows(Kind.UNINITIALISED, sink.site):
             self.log.sinks.append(sink)
 
     def allows(self, kind: Kind, site: Site) -> bool:
         names = [name for allowed, name in self.environment.allowances if allowed is kind]
         return bool(names) and any(names_function(name, p.function) for p in site.frames() for name in names)
 
-    def gap(self, reason: str) -> None:
-        self.log.gaps.append(Gap(self.site(), self.path, reason))
+    def unsupported(self, reason: str) -> None:
+        self.log.unsupported.append(Unsupported(self.site(), self.path, reason))
 
     def give_up(self, reason: str) -> NoReturn:
-        self.gap(reason)
+        self.unsupported(reason)
         raise DeadEnd
 
     def reject(self, how: str) -> NoReturn:
@@ -204,7 +206,7 @@ class Machine:
 
     def unknown(self, bounds: Range, reason: str, data: bool = False) -> Poly:
         """A new value in each thread and each pass of a loop, on which no witness may rest."""
-        return Function(reason, bounds, Nature.APPROXIMATE, is_data=data)(*self.variables)
+        return FunctionSymbol(reason, bounds, Nature.APPROXIMATE, is_data=data)(*self.variables)
 
     @contextmanager
     def iterating(self, counter: Variable) -> Iterator[None]:

@@ -5,11 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from verifier.execute import access
 from verifier.execute.machine import Machine
-from verifier.execute.memory import Contents, Region
-from verifier.execute.reading import read_bits
-from verifier.execute.values import Pointer
+from verifier.execute.memory import pointers
+from verifier.execute.numbers.wraps import read_bits
 from verifier.frontend import Kernel
 from verifier.frontend.registers import Registers, Uncounted
 from verifier.ir.types import IntType
@@ -17,6 +15,8 @@ from verifier.targets import DEVICE_FACTS, MAX_BLOCK_THREADS, MAX_THREAD_REGISTE
 from verifier.terms.atoms import ceiling_divide, choose, divide, maximum, minimum
 from verifier.terms.formulas import Formula, at_most, equal
 from verifier.terms.polynomial import Poly, constant
+from verifier.trace.regions import Contents, Region
+from verifier.trace.values import Pointer
 
 WORD = IntType(64, 8, 8)
 
@@ -37,7 +37,7 @@ def setting(m: Machine, name: str, start: int) -> Pointer:
 
 
 def read_setting(m: Machine, cell: Pointer) -> Poly:
-    return read_bits(m, access.load(m, cell, WORD, 8), 64, True).actual
+    return read_bits(m, pointers.load(m, cell, WORD, 8), 64, True).actual
 
 
 def cache_preference(m: Machine) -> Pointer:
@@ -63,7 +63,7 @@ class Residency:
         try:
             counted = m.environment.program.registers(kernel)
         except Uncounted as problem:
-            m.gap(f"the registers of {kernel.function.name}, which could not be counted: {problem}")
+            m.unsupported(f"the registers of {kernel.function.name}, which could not be counted: {problem}")
             return None
         if counted is None:
             m.limits["registers were not counted, since NVIDIA's ptxas is not installed"] = None

@@ -76,7 +76,7 @@ class Compiled:
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Compilation:
     """One side of one source file."""
 
     source: Path
@@ -89,7 +89,7 @@ class _Job:
 
 
 @dataclass(frozen=True)
-class _Output:
+class _SideOutput:
     status: int
     ir: str
     messages: str
@@ -176,7 +176,7 @@ def source_flags(build: Build, source: Path) -> Flags:
     return flags
 
 
-def _jobs(build: Build) -> list[_Job]:
+def _jobs(build: Build) -> list[_Compilation]:
     if problem := target_problem(build.target):
         raise InputError(problem)
     names = (build.stand_ins.get(name, name) for name in build.keep)
@@ -190,13 +190,14 @@ def _jobs(build: Build) -> list[_Job]:
         flags = source_flags(build, source)
         sides = (False,) if build.host_only else (False, True)
         jobs += [
-            _Job(source, flags, device, keep, not build.keep, appended, build.instances) for device in sides
+            _Compilation(source, flags, device, keep, not build.keep, appended, build.instances)
+            for device in sides
         ]
         keep, appended = {}, ""
     return jobs
 
 
-def _run_all(build: Build, jobs: Sequence[_Job], repairs: Repairs) -> list[_Output]:
+def _run_all(build: Build, jobs: Sequence[_Compilation], repairs: Repairs) -> list[_SideOutput]:
     with ExitStack() as stack:
         mended = repairs.flags(Path(stack.enter_context(TemporaryDirectory()))) if repairs.files else []
         pool = stack.enter_context(ThreadPoolExecutor(max(2, available_cpus())))
@@ -211,7 +212,7 @@ def _unresolved_names(messages: str, keep: dict[int, str]) -> set[int]:
     return {int(error[2]) - 1 for error in errors if error[1] == _KEPT_NAMES} & set(keep) or set(keep)
 
 
-def _run_job(build: Build, job: _Job, mended: list[str]) -> _Output:
+def _run_job(build: Build, job: _Compilation, mended: list[str]) -> _SideOutput:
     clang, target = toolchain.clang(build.clang), TARGETS[build.target]
     language = toolchain.language(target)
     early = {name: text for name, text in job.flags.macros.items() if _configures_library(name)}
@@ -260,7 +261,7 @@ def _hides_system_header(flags: Flags) -> bool:
     return False
 
 
-def _main_file(job: _Job) -> str:
+def _main_file(job: _Compilation) -> str:
     lines = [f'#line 1 "{_DEFINES}"']
     for name, text in job.flags.macros.items():
         if not _configures_library(name):
@@ -289,17 +290,17 @@ def _table(number: int, address: str) -> str:
     )
 
 
-def _run(command: list[str], main_file: str) -> _Output:
+def _run(command: list[str], main_file: str) -> _SideOutput:
     try:
         done = subprocess.run(command, input=os.fsencode(main_file), capture_output=True)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot run clang: {error}") from None
     messages = os.fsdecode(done.stderr)
     headers = [re.sub(r"\\(.)", r"\1", file) for file in _INCLUDED.findall(messages)]
-    return _Output(done.returncode, done.stdout.decode("latin-1"), _INCLUDED.sub("", messages), headers)
+    return _SideOutput(done.returncode, done.stdout.decode("latin-1"), _INCLUDED.sub("", messages), headers)
 
 
-def _explain(output: _Output, source: Path) -> str:
+def _explain(output: _SideOutput, source: Path) -> str:
     """Put clang's first error on the first line, and all that it said below."""
     messages = re.sub(rf"^In file included from (?:{_DEFINES}|<stdin>).*\n", "", output.messages, flags=re.M)
     error = _ERROR.search(messages)

@@ -23,7 +23,7 @@ from verifier.frontend.sdk import DEFAULT_VERSIONS
 from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, Target
 
 HEADERS = Path(__file__).resolve().parent / "include"
-TORCH_HEADERS = HEADERS.parent.parent / "tensors" / "include"
+TORCH_HEADERS = HEADERS.parent / "torch" / "include"
 PRELUDE = "guardproof/prelude.h"
 LIBRARY_PRELUDE = "guardproof/library_prelude.h"
 

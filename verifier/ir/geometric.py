@@ -14,7 +14,7 @@ _SCALING = (*_SHIFTS, "mul", "sdiv", "udiv")
 @cache
 def is_geometric(loop: Loop) -> bool:
     """Whether an exit depends on a value that each pass scales. It only picks the method."""
-    flow = _Flow(loop)
+    flow = _Dependencies(loop)
     exits = (b.instructions[-1] for b in loop.blocks if any(each not in loop.blocks for each in b.targets))
     feeding = list(flow.sources([operand for test in exits if test.op == "br" for operand in test.args]))
     if any(isinstance(x, Instruction) and x.op in _SHIFTS and x.args[1] in flow.made for x in feeding):
@@ -22,7 +22,7 @@ def is_geometric(loop: Loop) -> bool:
     return any(map(flow.is_scaled, flow.variables(feeding)))
 
 
-class _Flow:
+class _Dependencies:
     """A variable is a phi of the header or, where its address is taken, the place that the loop stores to."""
 
     def __init__(self, loop: Loop) -> None:

@@ -10,7 +10,7 @@ from verifier.ir.model import (
     Argument,
     Assembly,
     Block,
-    Call,
+    CallInfo,
     Instruction,
     IntConstant,
     Operand,
@@ -20,7 +20,7 @@ from verifier.ir.model import (
     Undefined,
     Zero,
 )
-from verifier.ir.syntax import NAME, UNREADABLE, VOID, Reader, Scope, address_steps, unescape
+from verifier.ir.syntax import NAME, UNREADABLE, VOID, Reader, TypeTable, address_steps, unescape
 from verifier.ir.types import ArrayType, StructType, Type, VectorType
 
 _CONTINUATION = re.compile(r"\n(?: {4,}(?![ #])|  (?=\]))")
@@ -39,7 +39,7 @@ _IGNORED_CALLS = ("llvm.dbg.", "llvm.lifetime.", "llvm.experimental.noalias.", "
 _IDENTITY_CALLS = ("llvm.expect.", "llvm.threadlocal.address.", "llvm.launder.invariant.group.")
 
 
-def read_function(scope: Scope, text: str, first_location: int) -> Draft:
+def read_function(scope: TypeTable, text: str, first_location: int) -> Draft:
     """`text` runs from `define` to the last instruction. Locations count from `first_location`."""
     header, *lines = _CONTINUATION.sub(" ", text).split("\n")
     reader = _FunctionReader(scope, header, first_location)
@@ -54,7 +54,7 @@ def read_function(scope: Scope, text: str, first_location: int) -> Draft:
 
 
 class _FunctionReader(Reader):
-    def __init__(self, scope: Scope, header: str, first_location: int) -> None:
+    def __init__(self, scope: TypeTable, header: str, first_location: int) -> None:
         super().__init__(scope, header)
         self._first_location = first_location
         self._registers: dict[str, int] = {}
@@ -310,7 +310,7 @@ class _FunctionReader(Reader):
         text, _, constraints = self.take(), self.take(), self.take()
         return Assembly(unescape(text[1:-1]), unescape(constraints[1:-1]))
 
-    def _arguments(self) -> tuple[list[Operand], Call]:
+    def _arguments(self) -> tuple[list[Operand], CallInfo]:
         values: list[Operand] = []
         copied, alignments, types = [], [], []
         self.expect("(")
@@ -322,7 +322,7 @@ class _FunctionReader(Reader):
             values.append(self._value(type))
             types.append(type)
             self.accept(",")
-        return values, Call(tuple(copied), tuple(alignments), tuple(types))
+        return values, CallInfo(tuple(copied), tuple(alignments), tuple(types))
 
     def landing_pad(self, op: str) -> None:
         type, caught = self.type(), []

@@ -124,7 +124,7 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class CallInfo:
     copied: tuple[tuple[int, int], ...] = ()  # (argument position, bytes) of each `byval` argument
     alignments: tuple[int, ...] = ()  # what each argument is said to be aligned to; 1 when nothing is said
     types: tuple[Type, ...] = ()  # of the arguments

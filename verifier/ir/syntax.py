@@ -46,7 +46,7 @@ def plain_name(name: str) -> str:
     return unescape(name[1:-1]).removeprefix("\x01") if name[0] == '"' else name
 
 
-class Scope:
+class TypeTable:
     """What the names in one module's text mean."""
 
     def __init__(self, layout: Layout, type_text: Callable[[str], str], symbol: Callable[[str], str]) -> None:
@@ -61,7 +61,7 @@ class Scope:
 class Reader:
     """A position in the tokens of one line."""
 
-    def __init__(self, scope: Scope, text: str = "") -> None:
+    def __init__(self, scope: TypeTable, text: str = "") -> None:
         self.scope = scope
         self.start(text)
 

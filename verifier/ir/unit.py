@@ -25,7 +25,7 @@ from verifier.ir.model import (
 from verifier.ir.names import readable
 from verifier.ir.ssa import promotable, to_ssa
 from verifier.ir.subscripts import mark_subscripts
-from verifier.ir.syntax import NAME, UNREADABLE, VOID, Reader, Scope, plain_name, unescape
+from verifier.ir.syntax import NAME, UNREADABLE, VOID, Reader, TypeTable, plain_name, unescape
 from verifier.ir.tail_calls import loop_tail_calls
 from verifier.ir.types import IntType, Type
 
@@ -56,7 +56,7 @@ class Unit:
         self._attributes = _find(text, "\nattributes #")
         self.metadata = Metadata(text, _find(text, "\n!0 = ") + 1)
         layout = _LAYOUT.search(text)
-        self._scope = Scope(Layout(layout[1] if layout else ""), self._type_text, self.symbol)
+        self._scope = TypeTable(Layout(layout[1] if layout else ""), self._type_text, self.symbol)
         self._index()
 
     def _index(self) -> None:

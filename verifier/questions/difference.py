@@ -8,18 +8,15 @@ from dataclasses import dataclass, replace
 from verifier.decide.ladder import problem_at, satisfiable
 from verifier.decide.path import branches
 from verifier.decide.solver import Answer
-from verifier.engine.confirming import doubt_about
-from verifier.engine.findings import witness_of
-from verifier.engine.program_run import Run, rejected_at
 from verifier.engine.sizes import Size, reaches, shrunk
 from verifier.engine.verification import Progress
+from verifier.entry.caller import Run, rejected_at
 from verifier.errors import InputError
-from verifier.execute.records import Gap
 from verifier.questions.hazards import Failure, Hazard, Survey, survey
 from verifier.questions.revisions import Revision
 from verifier.results import Place, Verdict
 from verifier.run.excerpts import Excerpts, read_lines
-from verifier.run.job import Answer as Finished
+from verifier.run.job import JobResult
 from verifier.run.matching import pair
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
 from verifier.spec import Instance, Spec
@@ -27,6 +24,9 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula, all_of, any_of, equal, within
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Model, Substitution, atoms_in
+from verifier.trace.records import Unsupported
+from verifier.witness.findings import witness_of
+from verifier.witness.validation import objection_to
 
 _CANDIDATES = 4
 _MOST_HAZARDS = 32
@@ -95,7 +95,7 @@ def difference(
 
 
 def _outcome(checked: Survey) -> Outcome:
-    return Excerpts().outcome(Finished(checked.outcome))
+    return Excerpts().outcome(JobResult(checked.outcome))
 
 
 def newly_failing(old: Survey, new: Survey) -> Size | None:
@@ -103,7 +103,7 @@ def newly_failing(old: Survey, new: Survey) -> Size | None:
     shared = shared_inputs(new.run, old.run)
     renaming = Substitution({theirs: ours.poly for theirs, ours in shared.items()})
     allowed = renaming.formula(all_of(old.run.domain.path.facts()))
-    for hazard in [each for each in new.hazards if not each.is_gap][:_MOST_HAZARDS]:
+    for hazard in [each for each in new.hazards if not each.is_unsupported][:_MOST_HAZARDS]:
         wanted = [~hazard.goal, allowed]
         for _ in range(_MOST_ROUNDS):
             found = satisfiable(hazard.path, all_of(wanted))
@@ -173,7 +173,9 @@ def moved(rejecting: Survey, accepting: Survey) -> Move:
         )
     )
     # Code that is not modelled may reject a size too.
-    is_decided = all(satisfiable(gap.path, passes) is Answer.NONE for gap in _host_gaps(run))
+    is_decided = all(
+        satisfiable(unsupported.path, passes) is Answer.NONE for unsupported in _unsupported_on_host(run)
+    )
     for rejection in run.rejections:
         found = satisfiable(rejection.path, passes)
         is_decided &= found is Answer.NONE
@@ -182,8 +184,11 @@ def moved(rejecting: Survey, accepting: Survey) -> Move:
         problem = problem_at(rejection.path, passes)
         for model in (shrunk(run, problem, found), found, *problem.samples(_CANDIDATES)):
             theirs = {each: model.value(shared.get(each, each).poly) for each in other.domain.chosen}
-            ways_out = [*(each.path for each in other.rejections), *(gap.path for gap in _host_gaps(other))]
-            is_sure = not doubt_about(rejection.path, TRUE, model, run.machine.meanings)
+            ways_out = [
+                *(each.path for each in other.rejections),
+                *(unsupported.path for unsupported in _unsupported_on_host(other)),
+            ]
+            is_sure = not objection_to(rejection.path, TRUE, model, run.machine.meanings)
             if is_sure and all(reaches(path, theirs) is Answer.NONE for path in ways_out):
                 place = rejected_at(run, rejection, model).user_frames()[0]
                 size = witness_of(run, model) | witness_of(other, Model(theirs))
@@ -192,6 +197,8 @@ def moved(rejecting: Survey, accepting: Survey) -> Move:
     return Move(is_decided=is_decided)
 
 
-def _host_gaps(run: Run) -> list[Gap]:
+def _unsupported_on_host(run: Run) -> list[Unsupported]:
     device = run.machine.environment.program.device
-    return [gap for gap in run.machine.log.gaps if gap.site.module is not device]
+    return [
+        unsupported for unsupported in run.machine.log.unsupported if unsupported.site.module is not device
+    ]

@@ -11,13 +11,10 @@ from verifier.decide.ladder import satisfiable
 from verifier.decide.path import branches
 from verifier.decide.solver import Answer
 from verifier.engine import statements
-from verifier.engine.confirming import Dependence, doubt_about
-from verifier.engine.findings import witness_of
-from verifier.engine.program_run import Run, compile_spec, rejected_at, run_program
 from verifier.engine.sizes import Size, pin, reaches, shrunk_at
 from verifier.engine.verification import Progress, Verification
+from verifier.entry.caller import Run, compile_spec, rejected_at, run_program
 from verifier.errors import InputError, nearest
-from verifier.execute.records import Dispatch
 from verifier.results import Place, Result, Triple, Undecided, Verdict
 from verifier.spec import Instance, Spec
 from verifier.spec.expressions import parse
@@ -25,6 +22,9 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model, contained
+from verifier.trace.records import Dispatch
+from verifier.witness.findings import witness_of
+from verifier.witness.validation import Dependence, objection_to
 
 _WORTH_A_WHOLE_CHECK = 8  # sizes
 
@@ -90,8 +90,11 @@ class _Narrowed(Verification):
 
     def __init__(self, run: Run, instance: Instance, condition: Formula) -> None:
         machine, accepted = copy.copy(run.machine), run.accepted and run.accepted.branch(condition)
-        gaps = [replace(gap, path=gap.path.branch(condition)) for gap in machine.log.gaps]
-        machine.log = replace(machine.log, gaps=gaps)
+        unsupported = [
+            replace(unsupported, path=unsupported.path.branch(condition))
+            for unsupported in machine.log.unsupported
+        ]
+        machine.log = replace(machine.log, unsupported=unsupported)
         if accepted and satisfiable(accepted) is Answer.NONE:
             accepted = None
         super().__init__(replace(run, machine=machine, accepted=accepted), instance)
@@ -178,7 +181,7 @@ class _Explainer:
     def _not_rejected(self, condition: Formula) -> Model | None:
         run = self._run
         model = shrunk_at(run, run.accepted.branch(condition)) if run.accepted else None
-        is_sure = run.accepted and model and not doubt_about(run.accepted, TRUE, model, run.machine.meanings)
+        is_sure = run.accepted and model and not objection_to(run.accepted, TRUE, model, run.machine.meanings)
         return model if is_sure else None
 
     def _why_excluded(self, size: Mapping[str, int]) -> str:
@@ -208,10 +211,10 @@ class _Explainer:
 
 
 def _is_launched(dispatch: Dispatch, model: Model) -> bool:
-    first_pass = Model(
+    first_iteration = Model(
         model.variables | {each.counter: 0 for each in dispatch.path.iterations()}, model.points
     )
-    return all(map(first_pass.holds, dispatch.path.facts()))
+    return all(map(first_iteration.holds, dispatch.path.facts()))
 
 
 def _dispatched(dispatch: Dispatch, at: Model) -> Dispatched:

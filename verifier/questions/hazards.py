@@ -6,31 +6,31 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from verifier.checks.coverage.claims import Coverage, Covering
+from verifier.checks.idle_wraps import without_idle_wraps
 from verifier.decide.ladder import counterexample
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
 from verifier.decide.solver import Answer
-from verifier.engine.confirming import doubt_about
-from verifier.engine.coverage import Coverage, Covering
-from verifier.engine.program_run import Options, Run, compile_spec, run_program
 from verifier.engine.sizes import Pinned, reaches
-from verifier.engine.unwrapping import without_idle_wraps
 from verifier.engine.verification import Progress, Verification
-from verifier.execute.records import Dispatch, Obligation
+from verifier.entry.caller import Run, RunOptions, compile_spec, run_program
 from verifier.results import Kind, Verdict
 from verifier.spec import Instance, Spec
 from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.traversal import Model
+from verifier.trace.records import Dispatch, Obligation
+from verifier.witness.validation import objection_to
 
 
 @dataclass(eq=False)
 class Hazard:
     """The code is safe at a size unless some hazard's path is taken with its goal false."""
 
-    path: Path
+    path: PathCondition
     goal: Formula
     dispatch: Dispatch | None = None
     coverage: Covering | None = None  # then a false goal says only that the element may be missed
-    is_gap: bool = False  # code that is not modelled
+    is_unsupported: bool = False  # code that is not modelled
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,12 @@ class Survey(Verification):
         for claim in self._obligations.open_claims:
             hazards.append(Hazard(claim.path, claim.goal, claim.use.obligation.dispatch, claim.covering))
         if self._after_a_call and self._after_a_call.verdict is not Verdict.PROVED:
-            hazards.append(Hazard(self.run.domain.path, FALSE, is_gap=True))
+            hazards.append(Hazard(self.run.domain.path, FALSE, is_unsupported=True))
         if any(place.kind is None for place in self.outcome.undecided):
-            hazards += (Hazard(gap.path, FALSE, is_gap=True) for gap in self.run.machine.log.gaps)
+            hazards += (
+                Hazard(unsupported.path, FALSE, is_unsupported=True)
+                for unsupported in self.run.machine.log.unsupported
+            )
         return hazards
 
     def _was_excused(self, obligation: Obligation) -> bool:
@@ -78,7 +81,9 @@ class Survey(Verification):
                 coverage = Coverage(self.run, buffer, is_write)
                 path, goal = coverage.obligation()
                 if counterexample(path, goal, thorough=False) is not Answer.NONE:
-                    dispatch = next((touch.dispatch for touch in coverage.touches if touch.dispatch), None)
+                    dispatch = next(
+                        (access.dispatch for access in coverage.accesses if access.dispatch), None
+                    )
                     yield Hazard(path, goal, dispatch, coverage)
 
     def failure_at(self, pinned: Pinned) -> Failure | Answer:
@@ -93,19 +98,20 @@ class Survey(Verification):
         return answer
 
     def confirms(self, hazard: Hazard, model: Model) -> bool:
-        if hazard.is_gap or doubt_about(hazard.path, ~hazard.goal, model, self.run.machine.meanings):
+        if hazard.is_unsupported or objection_to(hazard.path, ~hazard.goal, model, self.run.machine.meanings):
             return False
         coverage = hazard.coverage
         if coverage is None:
             return True
         pinned = {each: model.value(each.poly) for each in (*self.run.domain.chosen, *coverage.coordinates)}
-        return not self.has_gaps and all(
-            reaches(touch.path, pinned, coverage.overlap(touch)) is Answer.NONE for touch in coverage.touches
+        return not self.has_unsupported and all(
+            reaches(access.path, pinned, coverage.overlap(access)) is Answer.NONE
+            for access in coverage.accesses
         )
 
     @property
-    def has_gaps(self) -> bool:
-        return any(hazard.is_gap for hazard in self.hazards)
+    def has_unsupported(self) -> bool:
+        return any(hazard.is_unsupported for hazard in self.hazards)
 
 
 def survey(
@@ -114,7 +120,7 @@ def survey(
     """`exhaustive` is as in `verify`."""
     report("compiling", None)
     program = compile_spec(spec, instance)
-    options = Options(frozenset() if exhaustive else None, lambda name: report(f"executing {name}", None))
+    options = RunOptions(frozenset() if exhaustive else None, lambda name: report(f"executing {name}", None))
     while True:
         report("executing", None)
         found = Survey(run_program(spec, instance, program, options), instance, report)

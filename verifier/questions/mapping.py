@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from verifier.decide.solver import Answer
-from verifier.engine.findings import witness_of
 from verifier.engine.sizes import (
     Pinned,
     first_change,
@@ -18,10 +17,11 @@ from verifier.engine.sizes import (
 from verifier.engine.verification import Progress
 from verifier.errors import InputError, nearest
 from verifier.questions.hazards import Failure, Survey, survey
-from verifier.report.size_map import Axis, SizeMap, SizeState
+from verifier.report.size_map import MapAxis, SizeMap, SizeState
 from verifier.spec import Instance, Spec
 from verifier.terms.atoms import Variable
 from verifier.terms.traversal import Model
+from verifier.witness.findings import witness_of
 
 _VALUES = 20  # along each axis, about
 
@@ -61,7 +61,7 @@ def _state(checked: Survey, pinned: Pinned) -> SizeState:
     return SizeState.REJECTED if rejection_of(checked.run, pinned) else SizeState.UNKNOWN
 
 
-def _axis(checked: Survey, centre: Pinned, variable: Variable) -> Axis:
+def _axis(checked: Survey, centre: Pinned, variable: Variable) -> MapAxis:
     """The smallest values, those around each edge that is found, and powers of two between them."""
     (low, high), here = variable.range, centre[variable]
     least = min(max(low, 0), here)
@@ -77,4 +77,4 @@ def _axis(checked: Survey, centre: Pinned, variable: Variable) -> Axis:
     values = {value for value in values if low <= value <= high}
     top = min(high, max(4 * max(values), 1 << 16)).bit_length()
     step = -(-top // max(_VALUES - len(values), 4))
-    return Axis(variable.name, tuple(sorted(values | {1 << power for power in range(step, top, step)})))
+    return MapAxis(variable.name, tuple(sorted(values | {1 << power for power in range(step, top, step)})))

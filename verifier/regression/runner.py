@@ -13,9 +13,9 @@ from verifier.ir.float_mode import FloatMode
 from verifier.regression.origins import located
 from verifier.replay.native import gpu_files
 from verifier.replay.native.cpu_program import CpuProgram
-from verifier.replay.native.observations import Ending, Fault, Observation, read_observations
-from verifier.replay.native.unit import Unit, Unrunnable
-from verifier.replay.outcomes import Outcome, Request, judge
+from verifier.replay.native.observations import Ending, Observation, ObservedFault, read_observations
+from verifier.replay.native.unit import NativeUnit, Unrunnable
+from verifier.replay.outcomes import ReplayOutcome, ReplayRequest, judge
 from verifier.results import Kind
 
 PASSED, FAILED, SKIPPED = 0, 1, 77
@@ -39,25 +39,25 @@ def run_test(file: Path) -> tuple[int, str]:
 
     reports = [fault for seen in observations for fault in seen.reports]
     harmful = [(fault.kind, fault.line) for fault in reports if _is_watched(fault, test["watched"])]
-    replay = judge(Request("", {}, unit.target, test["size"], harmful_changes=harmful), observations)
-    if replay.outcome is Outcome.FAULT:
+    replay = judge(ReplayRequest("", {}, unit.target, test["size"], harmful_changes=harmful), observations)
+    if replay.outcome is ReplayOutcome.FAULT:
         lines = [_sentence(each.fault) for each in replay.evidence] or [replay.reason]
         return FAILED, "\n".join([*lines, f"on {replay.device}"])
-    if replay.outcome is Outcome.NOT_RUN:
+    if replay.outcome is ReplayOutcome.NOT_RUN:
         return (SKIPPED if replay.reason.startswith(_SHORTAGES) else FAILED), replay.reason
     has_checks = any(seen.detector == "checks" and seen.ending is not Ending.NOT_RUN for seen in observations)
-    if replay.outcome is Outcome.CLEAN and not has_checks and not test["hardware_shows"]:
+    if replay.outcome is ReplayOutcome.CLEAN and not has_checks and not test["hardware_shows"]:
         return SKIPPED, replay.left_out[-1]
-    if replay.outcome is Outcome.CLEAN and needs_cpu and where == "gpu":
+    if replay.outcome is ReplayOutcome.CLEAN and needs_cpu and where == "gpu":
         return SKIPPED, "a GPU may not show this fault; run the test with GUARDPROOF_ON=cpu"
     return PASSED, f"{replay.outcome} on {replay.device}"
 
 
-def _unit(build: dict[str, Any], folder: Path) -> Unit:
+def _unit(build: dict[str, Any], folder: Path) -> NativeUnit:
     def paths(names: Iterable[str]) -> tuple[Path, ...]:
         return tuple((folder / name).resolve() for name in names)
 
-    return Unit(
+    return NativeUnit(
         paths(build["files"]),
         build["target"],
         build["std"],
@@ -70,14 +70,14 @@ def _unit(build: dict[str, Any], folder: Path) -> Unit:
     )
 
 
-def _run_on_cpu(unit: Unit, cases: Sequence[str]) -> list[Observation]:
+def _run_on_cpu(unit: NativeUnit, cases: Sequence[str]) -> list[Observation]:
     if find_spec("ziglang") is None:
         raise Unrunnable("on the CPU these tests need clang: pip install 'ziglang>=0.17.1,<0.18'")
     with CpuProgram(unit) as program:
         return [program.run(case) for case in cases]
 
 
-def _run_on_gpu(unit: Unit, cases: Sequence[str]) -> list[Observation]:
+def _run_on_gpu(unit: NativeUnit, cases: Sequence[str]) -> list[Observation]:
     files = gpu_files.vendor_files(unit, "".join(cases), str)
     if find_spec("ziglang") is not None:
         files |= gpu_files.checked_files(unit, cases)
@@ -92,7 +92,7 @@ def _run_on_gpu(unit: Unit, cases: Sequence[str]) -> list[Observation]:
     return observations
 
 
-def _is_watched(fault: Fault, watched: Iterable[dict[str, Any]]) -> bool:
+def _is_watched(fault: ObservedFault, watched: Iterable[dict[str, Any]]) -> bool:
     """Whether a value changes as it did in a finding. Lines move, so the code or the numbers decide."""
     for change in watched:
         if fault.kind == change["kind"]:
@@ -112,5 +112,5 @@ def code_at(file: str, line: int) -> str:
     return "".join(lines[line - 1].decode(errors="replace").split()) if 0 < line <= len(lines) else ""
 
 
-def _sentence(fault: Fault) -> str:
+def _sentence(fault: ObservedFault) -> str:
     return f"{f'{fault.file}:{fault.line}: ' if fault.line else ''}{fault.kind}: {fault.message}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from verifier import engine
 from verifier.regression.runner import code_at
-from verifier.replay.cases import Case, Limits, case_text, cases_for
+from verifier.replay.cases import Limits, ReplayCase, case_text, cases_for
 from verifier.replay.native.sites import JUDGED_BY_USE
 from verifier.replay.outcomes import Claim, hardware_shows, needs_cpu
 from verifier.replay.subject import Subject, load_subject
@@ -64,7 +64,7 @@ def _from_boundary(subject: Subject) -> Iterator[RegressionTest]:
         for size, accepted in engine.boundary_sizes(subject.spec, subject.instance)
     }
     for name, size in named.items():
-        yield RegressionTest(name, subject, size, [case_text(subject, Case(size, limits=_LIMITS))])
+        yield RegressionTest(name, subject, size, [case_text(subject, ReplayCase(size, limits=_LIMITS))])
 
 
 def _name(label: str, subject: Subject, size: Mapping[str, int]) -> str:

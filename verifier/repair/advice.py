@@ -9,14 +9,14 @@ from verifier.decide.ladder import counterexample
 from verifier.decide.path import branches
 from verifier.decide.solver import Answer
 from verifier.engine.sizes import pin, reaches
-from verifier.execute.records import Dispatch
 from verifier.questions.hazards import Survey
-from verifier.results import Finding, Kind, Launch, Place, Thread
+from verifier.results import FaultyThread, Finding, Kind, LaunchShape, Place
 from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_GRID, TARGETS
 from verifier.terms.atoms import Quotient, Variable, arms
 from verifier.terms.formulas import Comparison, all_of, conjuncts, equal, less
 from verifier.terms.polynomial import ATOMS, Poly
 from verifier.terms.traversal import Model, contained
+from verifier.trace.records import Dispatch
 
 _WIDTH_FAULTS = (Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING)
 _LIMITS_OF_32_BITS = ("INT_MAX", "INT_MIN")
@@ -61,11 +61,11 @@ def _advice(survey: Survey, finding: Finding) -> Iterator[Advice]:
                 yield from _rounded_down(hazard.dispatch, model)
 
 
-def _has_no_work(finding: Finding, launch: Launch) -> bool:
+def _has_no_work(finding: Finding, launch: LaunchShape) -> bool:
     return 0 in launch.grid and 0 in finding.witness.values() and 0 in finding.buffer_bytes.values()
 
 
-def _has_too_many_blocks(launch: Launch, survey: Survey) -> bool:
+def _has_too_many_blocks(launch: LaunchShape, survey: Survey) -> bool:
     counts_threads = TARGETS[survey.outcome.target].is_amd
     return any(
         blocks > most or (counts_threads and blocks * threads > MAX_AMD_GLOBAL_SIZE)
@@ -74,7 +74,7 @@ def _has_too_many_blocks(launch: Launch, survey: Survey) -> bool:
 
 
 def _spare_threads(
-    survey: Survey, finding: Finding, thread: Thread, launch: Launch, place: Place
+    survey: Survey, finding: Finding, thread: FaultyThread, launch: LaunchShape, place: Place
 ) -> Iterator[Advice]:
     """Where, at every size, only threads of a last block fail, and never the very first."""
     axes = [n for n in range(3) if thread.thread[n] > 0 and thread.block[n] == launch.grid[n] - 1]

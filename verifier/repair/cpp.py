@@ -7,17 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from verifier.decide.path import Path
-from verifier.execute.values import limits
+from verifier.decide.path import PathCondition
 from verifier.repair.elimination import without_quotients
 from verifier.repair.powers import exponent_of
 from verifier.repair.separation import Clause
-from verifier.repair.shapes import Product, Shape, Sum, shape_of, sides
-from verifier.repair.sizes import Integer, Spellings
+from verifier.repair.shapes import ProductShape, Shape, SumShape, shape_of, sides
+from verifier.repair.sizes import IntegerType, Spellings
 from verifier.terms.atoms import Division, Quotient, Variable, divide, modulo
 from verifier.terms.formulas import Comparison, Formula, any_of, at_most
 from verifier.terms.polynomial import Atom, Poly, Range, constant
 from verifier.terms.traversal import Model, atoms_in, contained
+from verifier.trace.values import limits
 
 _SUM, _PRODUCT, _PRIMARY = range(3)
 _NAMED = {2**31 - 1: "INT32_MAX", 2**32 - 1: "UINT32_MAX", 2**63 - 1: "INT64_MAX"}
@@ -28,36 +28,36 @@ class Unwritable(Exception):
 
 
 _INT, _INT64, _UINT64, _INT128 = (
-    Integer(32, False),
-    Integer(64, False),
-    Integer(64, True),
-    Integer(128, False),
+    IntegerType(32, False),
+    IntegerType(64, False),
+    IntegerType(64, True),
+    IntegerType(128, False),
 )
 
 
 @dataclass(frozen=True)
-class _Code:
+class _CppText:
     text: str
     value: Poly
     range: Range
-    type: Integer
+    type: IntegerType
     binding: int = _PRIMARY
 
     def bound(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-def write_clauses(clauses: Sequence[Clause], known: Path, sizes: Spellings) -> list[str]:
+def write_clauses(clauses: Sequence[Clause], known: PathCondition, sizes: Spellings) -> list[str]:
     """Each clause may rely on those before it, and on what is `known`."""
     texts = []
     for clause in clauses:
-        texts.append(" || ".join(_Writer(known, sizes).literal(each, len(clause) > 1) for each in clause))
+        texts.append(" || ".join(_CppWriter(known, sizes).literal(each, len(clause) > 1) for each in clause))
         known = known.branch(any_of(clause))
     return texts
 
 
-class _Writer:
-    def __init__(self, known: Path, sizes: Spellings) -> None:
+class _CppWriter:
+    def __init__(self, known: PathCondition, sizes: Spellings) -> None:
         self._known, self._sizes = known, sizes
         self._widths = [_INT64, _UINT64]
 
@@ -104,7 +104,7 @@ class _Writer:
     def _by_factors(self, left: Poly, operator: str, right: Poly) -> str:
         """A product of positive factors is over 1 where one of them is."""
         shape = shape_of(left)
-        if (operator, right.value) != (">", 1) or not isinstance(shape, Product):
+        if (operator, right.value) != (">", 1) or not isinstance(shape, ProductShape):
             raise Unwritable
         factors = [self._shape(factor) for factor in shape.factors]
         tests = [at_most(2, factor.value) for factor in factors]
@@ -117,26 +117,26 @@ class _Writer:
     def _by_division(self, left: Poly, operator: str, right: Poly) -> str:
         """`a * b <= limit` as `a <= limit / b`, which is the same for a positive b."""
         shape = shape_of(left)
-        if operator != "<=" or right.value is None or right.value < 0 or not isinstance(shape, Product):
+        if operator != "<=" or right.value is None or right.value < 0 or not isinstance(shape, ProductShape):
             raise Unwritable
         first, *divisors = sorted(map(self._shape, shape.factors), key=lambda code: code.range[0] >= 1)
         if any(code.range[0] < 1 for code in divisors):
             raise Unwritable
         return self._compare(first, "<=", reduce(self._quotient, divisors, self._poly(right)))
 
-    def _compare(self, a: _Code, operator: str, b: _Code) -> str:
+    def _compare(self, a: _CppText, operator: str, b: _CppText) -> str:
         a, b, _ = self._widened(a, b, a.range)
         return f"{a.text} {operator} {b.text}"
 
-    def _poly(self, poly: Poly) -> _Code:
+    def _poly(self, poly: Poly) -> _CppText:
         return self._shape(shape_of(poly))
 
-    def _shape(self, shape: Shape) -> _Code:
+    def _shape(self, shape: Shape) -> _CppText:
         if isinstance(shape, int):
             return _number(shape)
-        if isinstance(shape, Product):
+        if isinstance(shape, ProductShape):
             return reduce(self._product, map(self._shape, shape.factors))
-        if isinstance(shape, Sum):
+        if isinstance(shape, SumShape):
             code, *added = map(self._shape, shape.added or (0,))
             for operator, parts in (("+", added), ("-", map(self._shape, shape.subtracted))):
                 for part in parts:
@@ -145,29 +145,29 @@ class _Writer:
             return code
         return self._atom(shape)
 
-    def _atom(self, atom: Atom) -> _Code:
+    def _atom(self, atom: Atom) -> _CppText:
         if isinstance(atom, Variable):
             size = self._sizes[atom]
             type = max(size.type, _INT)
             text = f"{type}({size.text})" if size.enumerators else size.text
-            return _Code(text, atom.poly, self._range(atom.poly), type)
+            return _CppText(text, atom.poly, self._range(atom.poly), type)
         if exponent := exponent_of(atom):
             type = _INT if _INT.holds(atom.range) else _INT64 if _INT64.holds(atom.range) else _UINT64
             one = {_INT: "1", _INT64: "1LL", _UINT64: "1ULL"}[type]
-            return _Code(f"({one} << {self._atom(exponent).text})", atom.poly, atom.range, type)
+            return _CppText(f"({one} << {self._atom(exponent).text})", atom.poly, atom.range, type)
         assert isinstance(atom, Division)
         dividend, divisor = self._poly(atom.dividend), self._poly(atom.divisor)
         if isinstance(atom, Quotient):
             return self._quotient(dividend, divisor)
         return self._operation(dividend, "%", divisor, modulo(dividend.value, divisor.value))
 
-    def _product(self, a: _Code, b: _Code) -> _Code:
+    def _product(self, a: _CppText, b: _CppText) -> _CppText:
         return self._operation(a, "*", b, a.value * b.value)
 
-    def _quotient(self, a: _Code, b: _Code) -> _Code:
+    def _quotient(self, a: _CppText, b: _CppText) -> _CppText:
         return self._operation(a, "/", b, divide(a.value, b.value))
 
-    def _operation(self, a: _Code, operator: str, b: _Code, value: Poly) -> _Code:
+    def _operation(self, a: _CppText, operator: str, b: _CppText, value: Poly) -> _CppText:
         bounds = self._range(value)
         if operator == "*":  # multiplied out, a factor such as `n - 1` loses its range
             corners = [x * y for x in a.range for y in b.range]
@@ -176,9 +176,9 @@ class _Writer:
             bounds = max(bounds[0], a.range[0] + b.range[0]), min(bounds[1], a.range[1] + b.range[1])
         a, b, type = self._widened(a, b, bounds)
         binding = _SUM if operator in "+-" else _PRODUCT
-        return _Code(f"{a.bound(binding)} {operator} {b.bound(binding + 1)}", value, bounds, type, binding)
+        return _CppText(f"{a.bound(binding)} {operator} {b.bound(binding + 1)}", value, bounds, type, binding)
 
-    def _widened(self, a: _Code, b: _Code, result: Range) -> tuple[_Code, _Code, Integer]:
+    def _widened(self, a: _CppText, b: _CppText, result: Range) -> tuple[_CppText, _CppText, IntegerType]:
         common = max(a.type, b.type)
         for type in (common, *(each for each in self._widths if each > common)):
             if type.holds(a.range, b.range, result):
@@ -209,13 +209,13 @@ def _preconditions(literal: Comparison) -> Iterator[Formula]:
     yield from (at_most(1, atom.divisor) for atom in atoms_in([literal]) if isinstance(atom, Division))
 
 
-def _number(value: int) -> _Code:
+def _number(value: int) -> _CppText:
     type = next((each for each in (_INT, _INT64, _UINT64) if each.holds((value, abs(value)))), None)
     if type is None:
         raise Unwritable
     text = str(value) + "ULL" * (type == _UINT64)
     if value in _NAMED:
-        text, type = _NAMED[value], Integer(32, True) if value == 2**32 - 1 else type
+        text, type = _NAMED[value], IntegerType(32, True) if value == 2**32 - 1 else type
     elif value >= 1 << 20 and value.bit_count() == 1 and type != _UINT64:
         text = f"(1{'LL' * (type == _INT64)} << {value.bit_length() - 1})"
-    return _Code(text, constant(value), (value, value), type)
+    return _CppText(text, constant(value), (value, value), type)

@@ -13,7 +13,7 @@ from functools import cache
 import sympy
 from sympy.solvers.solveset import NonlinearError
 
-from verifier.repair.symbolic import Expression, fraction_in, from_sympy, symbol_of, to_sympy
+from verifier.repair.symbolic import SympyExpression, fraction_in, from_sympy, symbol_of, to_sympy
 from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Comparison, Formula, compare, conjuncts
 from verifier.terms.polynomial import Poly
@@ -24,11 +24,13 @@ Solution = Mapping[Variable, Poly]
 
 @dataclass(frozen=True)
 class _System:
-    inequalities: tuple[Expression, ...]  # each is at least 0
-    multiples: tuple[tuple[Expression, Expression], ...]  # the first of each is a multiple of the second
-    fault: tuple[Expression, ...]  # the terms that decide it
+    inequalities: tuple[SympyExpression, ...]  # each is at least 0
+    multiples: tuple[
+        tuple[SympyExpression, SympyExpression], ...
+    ]  # the first of each is a multiple of the second
+    fault: tuple[SympyExpression, ...]  # the terms that decide it
 
-    def with_values(self, values: Mapping[Expression, Expression]) -> _System:
+    def with_values(self, values: Mapping[SympyExpression, SympyExpression]) -> _System:
         return _System(
             tuple(each.xreplace(values) for each in self.inequalities),
             tuple((a.xreplace(values), b.xreplace(values)) for a, b in self.multiples),
@@ -56,7 +58,9 @@ def solutions(
         yield dict(zip(order, map(from_sympy, values), strict=True))
 
 
-def _corners(system: _System, order: Sequence[Variable], size: Model) -> Iterator[tuple[Expression, ...]]:
+def _corners(
+    system: _System, order: Sequence[Variable], size: Model
+) -> Iterator[tuple[SympyExpression, ...]]:
     if not order:
         yield ()
         return
@@ -71,8 +75,8 @@ def _corners(system: _System, order: Sequence[Variable], size: Model) -> Iterato
 
 
 def _tightest(
-    system: _System, variable: Variable, unknowns: set[Expression], is_upper: bool, size: Model
-) -> Expression:
+    system: _System, variable: Variable, unknowns: set[SympyExpression], is_upper: bool, size: Model
+) -> SympyExpression:
     symbol, sign = symbol_of(variable), -1 if is_upper else 1
     bounds = []
     for inequality in system.inequalities:
@@ -90,7 +94,7 @@ def _tightest(
     return bound
 
 
-def _linear(expression: Expression, symbol: Expression) -> tuple[Expression, Expression]:
+def _linear(expression: SympyExpression, symbol: SympyExpression) -> tuple[SympyExpression, SympyExpression]:
     """`(a, b)` where the expression is `a * symbol + b`; zeros where it is not, or divides by zero."""
     if not expression.has(sympy.zoo, sympy.nan):
         try:
@@ -101,7 +105,7 @@ def _linear(expression: Expression, symbol: Expression) -> tuple[Expression, Exp
     return sympy.S.Zero, sympy.S.Zero
 
 
-def _without_floors(inequality: Expression, symbol: Expression | None = None) -> Expression:
+def _without_floors(inequality: SympyExpression, symbol: SympyExpression | None = None) -> SympyExpression:
     """`p / d >= r` as `p >= r * d`, and `p / d <= r` likewise, for quotients that hold the symbol."""
     for term in sympy.Add.make_args(inequality):
         sign, quotient = term.as_coeff_Mul()

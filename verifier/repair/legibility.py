@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.decide.path import Path
+from verifier.decide.path import PathCondition
 from verifier.repair.powers import exponent_of
 from verifier.terms.atoms import Division, Remainder, Variable
 from verifier.terms.formulas import (
@@ -22,7 +22,7 @@ def is_wrap(atom: Division) -> bool:
     return atom.divisor.value in _TYPE_MODULI
 
 
-def can_be_written(literal: Formula, context: Path) -> bool:
+def can_be_written(literal: Formula, context: PathCondition) -> bool:
     """Whether C++ has operators for it. Its division truncates, which is ours only from zero up."""
     if not isinstance(literal, Comparison) or weight(literal) > _MAX_WEIGHT:
         return False

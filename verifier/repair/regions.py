@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from verifier.decide.ladder import counterexample
-from verifier.decide.path import Iteration, Path, branches
+from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.decide.reasoner import Simplifier
 from verifier.decide.solver import Answer
 from verifier.questions.hazards import Failure, Hazard, Survey
 from verifier.repair.elimination import Solution, solutions
 from verifier.repair.literals import true_literals
-from verifier.terms.atoms import Application, Division, Function, Nature, Variable, new_level
+from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, new_level
 from verifier.terms.formulas import (
     TRUE,
     Comparison,
@@ -35,19 +35,19 @@ _MAX_CHOICES = 24  # for each order of the variables
 
 
 @dataclass(frozen=True)
-class Region:
+class SizeRegion:
     formula: Formula  # of the visible sizes alone
     is_sure: bool  # every size of the domain that meets it fails
 
 
 @dataclass(frozen=True)
-class _Fault:
+class _ReachedFault:
     conditions: Sequence[Formula]  # for reaching the place
     fault: Formula
     carried: Formula  # also needed, but no source of bounds
     element: Poly  # for coverage: its offset
 
-    def with_values(self, values: Solution) -> _Fault:
+    def with_values(self, values: Solution) -> _ReachedFault:
         put = Substitution(values)
         # Terms were simplified with each variable's range, so its value has to lie there.
         fits = [within(each.range[0], value, each.range[1]) for each, value in values.items()]
@@ -57,10 +57,12 @@ class _Fault:
             *fits,
             *map(put.formula, self.conditions),
         ]
-        return _Fault(conditions, put.formula(self.fault), put.formula(self.carried), put.poly(self.element))
+        return _ReachedFault(
+            conditions, put.formula(self.fault), put.formula(self.carried), put.poly(self.element)
+        )
 
 
-def failing_region(survey: Survey, failure: Failure, visible: Collection[Variable]) -> Region | None:
+def failing_region(survey: Survey, failure: Failure, visible: Collection[Variable]) -> SizeRegion | None:
     """A region that holds the failure's size."""
     return _Widening(survey, failure.hazard, failure.model, visible).region()
 
@@ -69,18 +71,18 @@ class _Widening:
     def __init__(self, survey: Survey, hazard: Hazard, model: Model, visible: Collection[Variable]) -> None:
         self._survey, self._hazard, self._visible = survey, hazard, visible
         self._model = model
-        self._is_sure = not hazard.is_gap
+        self._is_sure = not hazard.is_unsupported
         self._values: dict[Variable, int] = {}
 
-    def region(self) -> Region | None:
+    def region(self) -> SizeRegion | None:
         hazard = self._hazard
         conditions = list(true_literals(all_of(self._needed_facts()), self._model))
         element = hazard.coverage.start if hazard.coverage else ZERO
         fill = Substitution(self._fillings([*conditions, ~hazard.goal]))
-        start = _Fault(
+        start = _ReachedFault(
             [fill.formula(each) for each in conditions],
             fill.formula(~hazard.goal),
-            all_of(map(self._earlier_passes, hazard.path.iterations())),
+            all_of(map(self._earlier_iterations, hazard.path.iterations())),
             element,
         )
         inner = [
@@ -98,8 +100,8 @@ class _Widening:
                 is_sure = self._is_sure and self._model.holds(done.carried)
                 formula = self._simplified([*reached, done.carried if is_sure else TRUE])
                 if is_sure and self._is_missed(formula, done.element):
-                    return Region(formula, True)
-                fallback = fallback or Region(formula, False)
+                    return SizeRegion(formula, True)
+                fallback = fallback or SizeRegion(formula, False)
                 if not self._is_sure or hazard.coverage:
                     break
         return fallback
@@ -121,7 +123,7 @@ class _Widening:
 
     def _fillings(self, formulas: Sequence[Formula]) -> dict[Atom, Poly]:
         """One variable for all that a buffer holds."""
-        variables: dict[Function, Variable] = {}
+        variables: dict[FunctionSymbol, Variable] = {}
         fillings: dict[Atom, Poly] = {}
         for atom in reversed(atoms_in(formulas)):
             if isinstance(atom, Application) and is_input(atom):
@@ -133,14 +135,14 @@ class _Widening:
                 fillings[atom] = variables[function].poly
         return fillings
 
-    def _may_be_uniform(self, function: Function) -> bool:
+    def _may_be_uniform(self, function: FunctionSymbol) -> bool:
         buffer = self._survey.run.domain.buffers.get(function.name)
         elements = buffer.region.elements if buffer else None
         if function.nature is not Nature.INPUT or elements is None or self._hazard.coverage:
             return False
         return len(elements.readers) == 1 and elements.first is None and elements.last is None
 
-    def _earlier_passes(self, iteration: Iteration) -> Formula:
+    def _earlier_iterations(self, iteration: Iteration) -> Formula:
         """A test that is linear in the counter holds between two passes in which it holds."""
         counter, tests = iteration.counter, branches(iteration.steps)
         is_first = at_most(counter.poly, 0)
@@ -149,7 +151,7 @@ class _Widening:
         ends = (Substitution({counter: value}).formula(tests) for value in (ZERO, counter.poly - 1))
         return is_first | all_of(ends)
 
-    def _attempts(self, start: _Fault, inner: Sequence[Variable]) -> Iterator[_Fault]:
+    def _attempts(self, start: _ReachedFault, inner: Sequence[Variable]) -> Iterator[_ReachedFault]:
         """The greatest index comes from settling its largest step first, which a loop's may be."""
         counters = {iteration.counter for iteration in self._hazard.path.iterations()}
         loops_first = sorted(inner, key=lambda each: (bool(each.level), each not in counters))
@@ -175,12 +177,13 @@ class _Widening:
         coverage = self._hazard.coverage
         if coverage is None:
             return True
-        return not self._survey.has_gaps and all(
-            _never(touch.path.branch(region), coverage.overlap(touch, element)) for touch in coverage.touches
+        return not self._survey.has_unsupported and all(
+            _never(access.path.branch(region), coverage.overlap(access, element))
+            for access in coverage.accesses
         )
 
 
-def _never(path: Path, event: Formula) -> bool:
+def _never(path: PathCondition, event: Formula) -> bool:
     return counterexample(path, ~event) is Answer.NONE
 
 

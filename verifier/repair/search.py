@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from verifier.decide.ladder import counterexample, problem_at
-from verifier.decide.path import Path, branches
+from verifier.decide.path import PathCondition, branches
 from verifier.decide.solver import Answer
 from verifier.engine.sizes import Pinned, depends_only_on, is_accepted, pin, shrunk, smallest
 from verifier.questions.hazards import Failure, Survey
@@ -42,7 +42,7 @@ class Proposal:
 
 
 class Search:
-    def __init__(self, survey: Survey, accepted: Path, visible: Collection[Variable]) -> None:
+    def __init__(self, survey: Survey, accepted: PathCondition, visible: Collection[Variable]) -> None:
         """`visible` are the sizes that a guard can read."""
         self._survey, self._accepted, self._visible = survey, accepted, visible
         self._domain = domain = survey.run.domain

@@ -9,23 +9,23 @@ from functools import cache
 
 import sympy
 
-from verifier.repair.symbolic import Expression, atom_of, from_sympy, to_sympy
+from verifier.repair.symbolic import SympyExpression, atom_of, from_sympy, to_sympy
 from verifier.terms.formulas import Comparison
 from verifier.terms.polynomial import Atom, Poly, constant, polynomial
 
 
 @dataclass(frozen=True)
-class Sum:
+class SumShape:
     added: tuple[Shape, ...]
     subtracted: tuple[Shape, ...]
 
 
 @dataclass(frozen=True)
-class Product:
+class ProductShape:
     factors: tuple[Shape, ...]
 
 
-Shape = int | Atom | Sum | Product
+Shape = int | Atom | SumShape | ProductShape
 
 
 _MIRRORED = {">=": "<=", ">": "<", "==": "==", "!=": "!="}
@@ -62,9 +62,9 @@ def _length(part: Poly | Shape) -> int:
     """A size counts for more than a number does."""
     if isinstance(part, Poly):
         return _length(shape_of(part))
-    if isinstance(part, Sum):
+    if isinstance(part, SumShape):
         return sum(map(_length, (*(part.added or (0,)), *part.subtracted)))
-    if isinstance(part, Product):
+    if isinstance(part, ProductShape):
         return sum(map(_length, part.factors))
     return 1 if isinstance(part, int) else 2 + sum(map(_length, part.operands()))
 
@@ -80,7 +80,7 @@ def shape_of(poly: Poly) -> Shape:
     return _shape(_shortest(to_sympy(poly)))
 
 
-def _shortest(expression: Expression) -> Expression:
+def _shortest(expression: SympyExpression) -> SympyExpression:
     """The least of three: as it is, factored, and with the commonest symbol collected."""
     if not expression.is_Add:
         return expression
@@ -94,27 +94,29 @@ def _shortest(expression: Expression) -> Expression:
     return min([*forms, expression], key=sympy.count_ops)
 
 
-def _shape(expression: Expression) -> Shape:
+def _shape(expression: SympyExpression) -> Shape:
     if expression.is_Integer:
         return int(expression)
     if expression.is_Symbol:
         return atom_of(expression)
     if expression.is_Pow:
-        return Product((_shape(expression.base),) * int(expression.exp))
+        return ProductShape((_shape(expression.base),) * int(expression.exp))
 
-    def ordered(parts: Expression) -> list[Expression]:
+    def ordered(parts: SympyExpression) -> list[SympyExpression]:
         """As the parameters are declared, and a number last."""
         return sorted(parts, key=lambda x: (x.is_number, sorted(atom_of(each).id for each in x.free_symbols)))
 
     if expression.is_Mul and not _is_negative(expression):
         shapes = (_shape(part) for part in ordered(expression.args))
-        return Product(tuple(f for s in shapes for f in (s.factors if isinstance(s, Product) else (s,))))
+        return ProductShape(
+            tuple(f for s in shapes for f in (s.factors if isinstance(s, ProductShape) else (s,)))
+        )
     terms = ordered(expression.args) if expression.is_Add else [expression]
-    return Sum(
+    return SumShape(
         tuple(_shape(term) for term in terms if not _is_negative(term)),
         tuple(_shape(-term) for term in terms if _is_negative(term)),
     )
 
 
-def _is_negative(term: Expression) -> bool:
+def _is_negative(term: SympyExpression) -> bool:
     return bool(term.as_coeff_Mul()[0] < 0)

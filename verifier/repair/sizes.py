@@ -6,20 +6,20 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from verifier.engine.domain import Domain
+from verifier.entry.domain import Domain
 from verifier.errors import InputError
-from verifier.execute.values import limits
 from verifier.frontend import CType, Signature
 from verifier.frontend.leaves import flattened
 from verifier.spec import Spec
 from verifier.terms.atoms import Variable
 from verifier.terms.polynomial import Range
+from verifier.trace.values import limits
 
 _POSTFIX_EXPRESSION = re.compile(r"[A-Za-z_](?:[\w.]|::|->|\([^()]*\)|\[[^\[\]]*\])*")
 
 
 @dataclass(frozen=True, order=True)
-class Integer:
+class IntegerType:
     """A C++ type. The greater of two is the one that an operation on both has."""
 
     bits: int
@@ -36,7 +36,7 @@ class Integer:
 @dataclass(frozen=True)
 class Spelling:
     text: str  # binds as tightly as a name does
-    type: Integer
+    type: IntegerType
     is_bool: bool = False
     enumerators: Mapping[int, str] = field(default_factory=dict)
     is_at_hand: bool = True  # False if the function has to be given it first
@@ -80,11 +80,11 @@ def _is_one_expression(text: str) -> bool:
 def _spelling(text: str, type: CType | None, is_at_hand: bool) -> Spelling:
     text = text if _POSTFIX_EXPRESSION.fullmatch(text) else f"({text})"
     if type is None:
-        return Spelling(text, Integer(64, False), is_at_hand=is_at_hand)
+        return Spelling(text, IntegerType(64, False), is_at_hand=is_at_hand)
     scope = type.spelling.removeprefix("const ")
     prefix = f"{scope}::" if re.fullmatch(r"[\w:]+", scope) else f"decltype({text})::"
     enumerators = {value: prefix + name for name, value in reversed(type.enumerators)}
-    integer = Integer(8 * type.size, not type.signed)
+    integer = IntegerType(8 * type.size, not type.signed)
     return Spelling(text, integer, type.kind == "bool", enumerators, is_at_hand)
 
 

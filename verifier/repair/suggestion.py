@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from verifier.decide.ladder import counterexample
-from verifier.decide.path import Path, branches
+from verifier.decide.path import PathCondition, branches
 from verifier.decide.solver import Answer
-from verifier.engine.findings import witness_of
 from verifier.engine.sizes import Size, depends_only_on, pin, smallest
 from verifier.engine.verification import Progress
 from verifier.questions.hazards import Survey, survey
@@ -23,6 +22,7 @@ from verifier.results import Place, Result, Verdict
 from verifier.spec import Instance, Spec
 from verifier.terms.formulas import FALSE, at_most, conjuncts, equal
 from verifier.terms.traversal import Model, contained
+from verifier.witness.findings import witness_of
 
 _TRIALS = 2
 
@@ -132,7 +132,7 @@ class _Repairer:
                     break
         return failure
 
-    def _attempt(self, accepted: Path, search: Search, proposal: Proposal) -> Suggestion:
+    def _attempt(self, accepted: PathCondition, search: Search, proposal: Proposal) -> Suggestion:
         """A fault that the compiled clauses let through becomes an example for the search."""
         self._report("proving the code under the clauses", None)
         reason, self._has_learnt = "the clauses that were found cannot be written without overflow", False
@@ -148,7 +148,7 @@ class _Repairer:
                 self._has_learnt |= search.examine({each: size[each] for each in self._sizes})
         return self._refusal(Cure.NOT_FOUND, reason)
 
-    def _triviality(self, accepted: Path, proposal: Proposal) -> Suggestion | None:
+    def _triviality(self, accepted: PathCondition, proposal: Proposal) -> Suggestion | None:
         """`n <= 1` cures most faults, and is no repair."""
         left = accepted.branch(formula_of(proposal.clauses))
         cure = Cure.NOT_A_GUARD if proposal.is_exact else Cure.NOT_FOUND
@@ -170,7 +170,7 @@ class _Repairer:
                     )
         return None
 
-    def _trials(self, accepted: Path, proposal: Proposal) -> Iterator[tuple[Repair, Survey]]:
+    def _trials(self, accepted: PathCondition, proposal: Proposal) -> Iterator[tuple[Repair, Survey]]:
         """First written to be safe for any values; then, more simply, for those whose buffers can exist."""
         clauses, guard = proposal.clauses, formula_of(proposal.clauses)
         goes_first, tried, sizes = self._goes_first, set(), self._sizes
@@ -197,14 +197,14 @@ class _Repairer:
         findings = self._before.outcome.findings
         return any(place.function in names for finding in findings for place in finding.stack[-1:])
 
-    def _assumed(self) -> Path:
+    def _assumed(self) -> PathCondition:
         """The domain, but with buffers of any size."""
-        path = Path()
+        path = PathCondition()
         for assumption in self._spec.assume:
             path = path.given(self._domain.translator(path).condition(assumption))
         return path
 
-    def _past_guards(self, path: Path) -> Path:
+    def _past_guards(self, path: PathCondition) -> PathCondition:
         for rejection in self._run.rejections:
             for test in conjuncts(~branches(rejection.path.steps())):
                 path = path.branch(test) if depends_only_on(test, self._sizes) else path

@@ -13,24 +13,24 @@ from verifier.terms.atoms import Quotient, Variable, divide
 from verifier.terms.polynomial import ATOMS, ONE, Atom, Poly, constant, total
 from verifier.terms.traversal import Substitution, contained
 
-Expression = Any  # sympy has no type annotations
+SympyExpression = Any  # sympy has no type annotations
 
 
-def symbol_of(atom: Atom) -> Expression:
+def symbol_of(atom: Atom) -> SympyExpression:
     return sympy.Symbol(f"x{atom.id}", integer=True)
 
 
-def atom_of(expression: Expression) -> Atom:
+def atom_of(expression: SympyExpression) -> Atom:
     return ATOMS[int(expression.name[1:])]
 
 
-def to_sympy(poly: Poly, unknowns: Collection[Variable] = ()) -> Expression:
+def to_sympy(poly: Poly, unknowns: Collection[Variable] = ()) -> SympyExpression:
     """An atom with no unknown in it is a symbol. Of the rest, sympy can look only into a quotient."""
     factors = {atom.id: _factor(atom, unknowns) for atom in poly.atoms()}
     return sympy.Add(*(c * sympy.Mul(*(factors[each] for each in m)) for m, c in poly.terms.items()))
 
 
-def _factor(atom: Atom, unknowns: Collection[Variable]) -> Expression:
+def _factor(atom: Atom, unknowns: Collection[Variable]) -> SympyExpression:
     inside = _variables_in(atom)
     if isinstance(atom, Variable) or not any(each in unknowns for each in inside):
         return symbol_of(atom)
@@ -43,12 +43,12 @@ def _variables_in(atom: Atom) -> list[Variable]:
     return sorted((each for each in contained(atom) if isinstance(each, Variable)), key=hash)
 
 
-def fraction_in(quotient: Expression) -> tuple[Expression, Expression]:
+def fraction_in(quotient: SympyExpression) -> tuple[SympyExpression, SympyExpression]:
     """The dividend and the divisor under a `floor`."""
     return sympy.together(quotient.args[0]).as_numer_denom()  # type: ignore[no-any-return]
 
 
-def from_sympy(expression: Expression) -> Poly:
+def from_sympy(expression: SympyExpression) -> Poly:
     if expression.is_Integer:
         return constant(int(expression))
     if expression.is_Symbol:

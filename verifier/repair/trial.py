@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from verifier.decide.ladder import counterexample
-from verifier.decide.path import Path, branches
+from verifier.decide.path import PathCondition, branches
 from verifier.decide.solver import Answer
-from verifier.engine.program_run import build_of, run_program
 from verifier.engine.verification import Progress
+from verifier.entry.caller import build_of, run_program
 from verifier.frontend import Program, Signature
 from verifier.frontend.compiler import compile_sides
 from verifier.questions.hazards import Survey
@@ -73,7 +73,7 @@ def try_clauses(
     return Survey(run_program(changed, instance, program), instance, report)
 
 
-def rejects_no_more(trial: Survey, survey: Survey, accepted: Path, guard: Formula) -> bool:
+def rejects_no_more(trial: Survey, survey: Survey, accepted: PathCondition, guard: Formula) -> bool:
     """Whether the compiled clauses accept all that was accepted and that the formula accepts."""
     old, new = survey.run.domain, trial.run.domain
     renaming = Substitution({a: b.poly for a, b in zip(new.chosen, old.chosen, strict=True)})

@@ -30,7 +30,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Case:
+class ReplayCase:
     size: Mapping[str, int]
     device: Mapping[str, int] = field(default_factory=dict)
     contents: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # buffer, byte offset, value
@@ -43,12 +43,12 @@ class Case:
     finding: Finding | None = None  # its thread goes first, and its fault ends the run
 
 
-def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Case]:
+def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[ReplayCase]:
     """The runs that may show a finding. It does not say where a weakly aligned buffer lay."""
     if finding.kind is Kind.UNCOVERED:
         limits = replace(limits, threads=max(limits.threads, _THREADS_FOR_COVERAGE))
     floats = {name: float(text) for name, text in finding.floats.items()}
-    inputs = Case(finding.witness, finding.device, finding.contents, finding.null_buffers, floats)
+    inputs = ReplayCase(finding.witness, finding.device, finding.contents, finding.null_buffers, floats)
     case = replace(
         inputs, limits=limits, filled=finding.filled, earlier_call=finding.earlier_call, finding=finding
     )
@@ -60,7 +60,7 @@ def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Case]:
     return cases
 
 
-def case_text(subject: Subject, case: Case, name: str = "0") -> str:
+def case_text(subject: Subject, case: ReplayCase, name: str = "0") -> str:
     spec, limits = subject.spec, case.limits
     facts = {fact: case.device.get(fact) or case.device.get(f"device.{fact}", 0) for fact in DEVICE_FACTS}
     # A condition that names a device fact needs it before the device can be asked.
@@ -76,7 +76,7 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     must_accept = spec.must_accept is not None and _value(spec.must_accept, names) != 0
     lines.append(f"contract {int(bool(spec.guards))} {int(must_accept)}")
     if case.earlier_call is not None:
-        earlier = Case(
+        earlier = ReplayCase(
             {**case.size, **case.earlier_call}, floats=case.floats, fully_aligned=case.fully_aligned
         )
         lines += [*_call_lines(subject, earlier, _names(subject, earlier.size, facts)), "earlier"]
@@ -94,7 +94,7 @@ def case_text(subject: Subject, case: Case, name: str = "0") -> str:
     return "\n".join([*lines, f"run {name}", ""])
 
 
-def _call_lines(subject: Subject, case: Case, names: Mapping[str, int]) -> list[str]:
+def _call_lines(subject: Subject, case: ReplayCase, names: Mapping[str, int]) -> list[str]:
     spec, lines = subject.spec, []
     for number, parameter in enumerate(subject.entry.parameters):
         bits, real = case.size.get(parameter.name, 0) % 2**64, case.floats.get(parameter.name, 1.0)
@@ -131,7 +131,7 @@ def _value(expression: Expression, names: Mapping[str, int]) -> int:
 
 
 def _buffer_lines(
-    subject: Subject, case: Case, names: Mapping[str, int], number: int, parameter: Parameter
+    subject: Subject, case: ReplayCase, names: Mapping[str, int], number: int, parameter: Parameter
 ) -> Iterator[str]:
     name, buffer = parameter.name, subject.spec.buffers[parameter.name]
     element = value_type(parameter).element or VOID

@@ -16,7 +16,7 @@ _MOST_BYTES_OF_ONES = 2**16
 
 
 @dataclass(frozen=True)
-class Run:
+class ByteRun:
     offset: int
     count: int
     width: int
@@ -30,11 +30,11 @@ def initial_contents(
     names: Mapping[str, int],
     given: Mapping[int, int],
     filled: int | None = None,
-) -> list[Run]:
+) -> list[ByteRun]:
     """Return what to write over zeros, in order. `given` maps byte offsets to integers."""
     runs = []
     if element.kind == "float" and element.size in _FLOAT_ONES and size <= _MOST_BYTES_OF_ONES:
-        runs = [Run(0, size // element.size, element.size, _FLOAT_ONES[element.size])]
+        runs = [ByteRun(0, size // element.size, element.size, _FLOAT_ONES[element.size])]
     scalar = _scalar_at(element, 0)
     if scalar is not None and size >= scalar.size:
         width, count = scalar.size, size // scalar.size
@@ -44,18 +44,18 @@ def initial_contents(
                 with suppress(ZeroDivisionError):
                     known.setdefault(offset, evaluate(end, names))
         if filled is not None:
-            runs = [Run(0, count, width, filled)]
+            runs = [ByteRun(0, count, width, filled)]
         elif buffer.sorted and known:
             runs = _staircase(known, width, count)
         elif buffer.values is not None:
-            runs = [Run(0, count, width, _allowed_value(buffer.values, scalar, names, known))]
+            runs = [ByteRun(0, count, width, _allowed_value(buffer.values, scalar, names, known))]
         given = known
     runs = [run for run in runs if run.value and run.count]
     for offset, value in given.items():
         scalar = _scalar_at(element, offset % max(element.size, 1))
         width = scalar.size if scalar else 4 if -(2**31) <= value < 2**32 else 8
         if 0 <= offset <= size - width:
-            runs.append(Run(offset, 1, width, value))
+            runs.append(ByteRun(offset, 1, width, value))
     return runs
 
 
@@ -79,12 +79,12 @@ def _scalar_at(type_: CType, offset: int) -> CType | None:
     return type_ if type_.kind in ("int", "bool", "enum") and type_.size <= 8 else None
 
 
-def _staircase(known: Mapping[int, int], width: int, count: int) -> list[Run]:
+def _staircase(known: Mapping[int, int], width: int, count: int) -> list[ByteRun]:
     """Each known value repeats up to the next, and the first also back to the start."""
     offsets = sorted(known)
     starts, ends = [0, *offsets[1:]], [*offsets[1:], count * width]
     steps = zip(starts, ends, offsets, strict=True)
-    return [Run(start, (end - start) // width, width, known[offset]) for start, end, offset in steps]
+    return [ByteRun(start, (end - start) // width, width, known[offset]) for start, end, offset in steps]
 
 
 def _allowed_value(

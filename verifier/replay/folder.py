@@ -18,7 +18,7 @@ from verifier.replay.native import gpu_files
 from verifier.replay.native.gpu_files import LOG_FILE, RESULT_FILE, SCRIPT
 from verifier.replay.native.observations import Observation, read_observations
 from verifier.replay.native.unit import Unrunnable
-from verifier.replay.outcomes import Claim, Replay, Request, judge
+from verifier.replay.outcomes import Claim, Replay, ReplayRequest, judge
 from verifier.replay.plan import Plan
 from verifier.results import Kind
 
@@ -152,14 +152,14 @@ def _manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def _request(entry: dict[str, Any]) -> Request:
+def _request(entry: dict[str, Any]) -> ReplayRequest:
     claim = None
     if stated := entry["claim"]:
         texts = {key: str(stated[key]) for key in ("file", "message", "buffer", "mode", "clause")}
         claim = Claim(Kind(stated["kind"]), line=int(stated["line"]), **texts)
     harmful = tuple((Kind(kind), int(line)) for kind, line in entry["harmful_changes"])
     earlier = None if entry.get("earlier_call") is None else dict(entry["earlier_call"])
-    return Request(
+    return ReplayRequest(
         str(entry["spec"]),
         dict(entry["instance"]),
         entry["target"],

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Self
 
-from verifier.replay.cases import Case, Limits, case_text
+from verifier.replay.cases import Limits, ReplayCase, case_text
 from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.observations import Observation
 from verifier.replay.native.unit import Unrunnable
@@ -30,9 +30,9 @@ class Oracle:
         self._program = CpuProgram(self.subject.unit)
 
     def run(self, size: Mapping[str, int]) -> Observation:
-        return self.run_case(Case(size, limits=self._limits))
+        return self.run_case(ReplayCase(size, limits=self._limits))
 
-    def run_case(self, case: Case) -> Observation:
+    def run_case(self, case: ReplayCase) -> Observation:
         """Also choose buffer contents, null buffers, device facts and limits."""
         try:
             return self._program.run(case_text(self.subject, case))

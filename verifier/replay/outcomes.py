@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from verifier.replay.native.observations import Ending, Fault, Observation
+from verifier.replay.native.observations import Ending, Observation, ObservedFault
 from verifier.results import Finding, Kind
 from verifier.targets import TARGETS
 
@@ -15,7 +15,7 @@ _UNCHECKED_CLAUSES = ("requires", "values")
 _VARIABLE = re.compile(r"'|a temporary|shared memory")
 
 
-class Outcome(StrEnum):
+class ReplayOutcome(StrEnum):
     REPRODUCED = "reproduced"
     NOT_REPRODUCED = "not reproduced"
     NOT_RUN = "not run"
@@ -44,7 +44,7 @@ class Claim:
             finding.kind, finding.file, finding.line, finding.message, buffer, mode, finding.clause or ""
         )
 
-    def is_shown_by(self, fault: Fault) -> bool:
+    def is_shown_by(self, fault: ObservedFault) -> bool:
         if fault.kind is not self.kind or fault.clause != self.clause:
             return False
         if self.kind is Kind.UNCOVERED:
@@ -54,7 +54,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Request:
+class ReplayRequest:
     """One size to replay, and the finding that it is the witness of, if any."""
 
     spec: str
@@ -70,13 +70,13 @@ class Request:
 @dataclass(frozen=True)
 class Evidence:
     detector: str
-    fault: Fault
+    fault: ObservedFault
 
 
 @dataclass(frozen=True)
 class Replay:
-    request: Request
-    outcome: Outcome
+    request: ReplayRequest
+    outcome: ReplayOutcome
     device: str = ""
     reason: str = ""
     evidence: tuple[Evidence, ...] = ()
@@ -88,11 +88,15 @@ class Replay:
 def exit_status(replays: Collection[Replay]) -> int:
     outcomes = {replay.outcome for replay in replays}
     return (
-        1 if outcomes & {Outcome.NOT_REPRODUCED, Outcome.FAULT} else 3 if Outcome.NOT_RUN in outcomes else 0
+        1
+        if outcomes & {ReplayOutcome.NOT_REPRODUCED, ReplayOutcome.FAULT}
+        else 3
+        if ReplayOutcome.NOT_RUN in outcomes
+        else 0
     )
 
 
-def judge(request: Request, observations: Sequence[Observation]) -> Replay:
+def judge(request: ReplayRequest, observations: Sequence[Observation]) -> Replay:
     # The checks name a line, so where they have run, the hardware can only bear them out.
     checked = [
         seen for seen in observations if seen.detector == "checks" and seen.ending is not Ending.NOT_RUN
@@ -106,16 +110,16 @@ def judge(request: Request, observations: Sequence[Observation]) -> Replay:
     )
     if request.claim is None:
         evidence = [each for each in reports if _is_fault(request, each, bool(checked))]
-        outcome, reason = (Outcome.FAULT, "") if evidence else _without_fault(deciding)
+        outcome, reason = (ReplayOutcome.FAULT, "") if evidence else _without_fault(deciding)
     elif any(request.claim.is_shown_by(fault) for seen in deciding + placed for fault in seen.reports):
         evidence = [each for each in reports if request.claim.is_shown_by(each.fault)]
-        outcome, reason = Outcome.REPRODUCED, ""
+        outcome, reason = ReplayOutcome.REPRODUCED, ""
     else:
         evidence = []
         outcome, reason = _not_shown(request, request.claim, deciding, bool(checked))
 
     left_out = [text for seen in observations for text in seen.left_out]
-    if not checked and outcome is Outcome.CLEAN:
+    if not checked and outcome is ReplayOutcome.CLEAN:
         left_out.append(f"{_no_checks(observations)}; the hardware misses overflows and most stray reads")
     if checked:
         unfinished = (seen for seen in observations if seen.ending in (Ending.NOT_RUN, Ending.CRASHED))
@@ -132,7 +136,7 @@ def judge(request: Request, observations: Sequence[Observation]) -> Replay:
     )
 
 
-def _is_fault(request: Request, report: Evidence, has_checks: bool) -> bool:
+def _is_fault(request: ReplayRequest, report: Evidence, has_checks: bool) -> bool:
     kind = report.fault.kind
     if kind in (Kind.WRAP, Kind.NARROWING) or not report.fault.certain:
         return (kind, report.fault.line) in request.harmful_changes
@@ -141,44 +145,44 @@ def _is_fault(request: Request, report: Evidence, has_checks: bool) -> bool:
     return not (is_inexact and has_checks)
 
 
-def _without_fault(observations: Sequence[Observation]) -> tuple[Outcome, str]:
+def _without_fault(observations: Sequence[Observation]) -> tuple[ReplayOutcome, str]:
     for seen in observations:
         if seen.ending is Ending.CRASHED:
-            return Outcome.FAULT, f"it crashed: {seen.reason}"
+            return ReplayOutcome.FAULT, f"it crashed: {seen.reason}"
     for seen in observations:
         if seen.ending is Ending.REJECTED:
-            return Outcome.REJECTED, seen.reason
+            return ReplayOutcome.REJECTED, seen.reason
         if seen.ending is Ending.ACCEPTED:
-            return Outcome.CLEAN, ""
-    return Outcome.NOT_RUN, observations[0].reason if observations else "the result has no record of it"
+            return ReplayOutcome.CLEAN, ""
+    return ReplayOutcome.NOT_RUN, observations[0].reason if observations else "the result has no record of it"
 
 
 def _not_shown(
-    request: Request, claim: Claim, observations: Sequence[Observation], has_checks: bool
-) -> tuple[Outcome, str]:
+    request: ReplayRequest, claim: Claim, observations: Sequence[Observation], has_checks: bool
+) -> tuple[ReplayOutcome, str]:
     ran = [seen for seen in observations if seen.ending is not Ending.NOT_RUN]
     if not ran:
         return _without_fault(observations)
     seen = ran[0]
     if claim.clause in _UNCHECKED_CLAUSES:
-        return Outcome.NOT_RUN, f"a replay does not check the spec's '{claim.clause}'"
+        return ReplayOutcome.NOT_RUN, f"a replay does not check the spec's '{claim.clause}'"
     if not has_checks and not hardware_shows(request.target, claim):
-        return Outcome.NOT_RUN, f"the hardware may not show this fault, and {_no_checks(observations)}"
+        return ReplayOutcome.NOT_RUN, f"the hardware may not show this fault, and {_no_checks(observations)}"
     if seen.ending is Ending.CRASHED:
-        return Outcome.NOT_REPRODUCED, f"it crashed for another reason: {seen.reason}"
+        return ReplayOutcome.NOT_REPRODUCED, f"it crashed for another reason: {seen.reason}"
     if seen.device != "CPU" and claim.kind is Kind.UNINITIALISED:
-        return Outcome.NOT_RUN, "only the CPU follows an unwritten value through a kernel"
+        return ReplayOutcome.NOT_RUN, "only the CPU follows an unwritten value through a kernel"
     if seen.faults:
-        return Outcome.NOT_REPRODUCED, "another fault was seen"
+        return ReplayOutcome.NOT_REPRODUCED, "another fault was seen"
     if seen.ending is Ending.REJECTED:
-        return Outcome.NOT_REPRODUCED, seen.reason
+        return ReplayOutcome.NOT_REPRODUCED, seen.reason
     if seen.left_out and claim.kind is Kind.UNCOVERED:
-        return Outcome.NOT_RUN, "coverage needs the whole grid, which is too large for the CPU"
+        return ReplayOutcome.NOT_RUN, "coverage needs the whole grid, which is too large for the CPU"
     if seen.device != "CPU" and needs_cpu(claim):
-        return Outcome.NOT_RUN, "only the CPU follows a pointer to a local or shared array"
+        return ReplayOutcome.NOT_RUN, "only the CPU follows a pointer to a local or shared array"
     if other_warps := [text for text in seen.emulated if text.startswith("warps of ")]:
-        return Outcome.NOT_RUN, f"this card has {other_warps[0]}"
-    return Outcome.NOT_REPRODUCED, "it ran without this fault"
+        return ReplayOutcome.NOT_RUN, f"this card has {other_warps[0]}"
+    return ReplayOutcome.NOT_REPRODUCED, "it ran without this fault"
 
 
 def _no_checks(observations: Sequence[Observation]) -> str:

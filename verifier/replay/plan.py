@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import verifier
 from verifier.errors import InputError
-from verifier.replay.cases import Case, Limits, case_text, cases_for
+from verifier.replay.cases import Limits, ReplayCase, case_text, cases_for
 from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.observations import Observation
 from verifier.replay.native.sites import JUDGED_BY_USE
-from verifier.replay.native.unit import Unit, Unrunnable
-from verifier.replay.outcomes import Claim, Outcome, Replay, Request, judge
+from verifier.replay.native.unit import NativeUnit, Unrunnable
+from verifier.replay.outcomes import Claim, Replay, ReplayOutcome, ReplayRequest, judge
 from verifier.replay.subject import Subject, load_subject
 from verifier.results import Finding, Kind, Result, Verdict
 from verifier.spec import Spec, instances
@@ -22,28 +22,28 @@ class Plan:
 
     subject: Subject
     limits: Limits = field(default_factory=Limits)
-    runs: list[tuple[Request, list[Case]]] = field(default_factory=list)
+    runs: list[tuple[ReplayRequest, list[ReplayCase]]] = field(default_factory=list)
 
     def add_finding(self, finding: Finding) -> None:
         request = self._request(finding.witness, Claim.of(finding))
         request = replace(request, earlier_call=finding.earlier_call)
         self.runs.append((request, cases_for(self.subject, finding, self.limits)))
 
-    def add_size(self, case: Case, findings: Sequence[Finding] = ()) -> None:
+    def add_size(self, case: ReplayCase, findings: Sequence[Finding] = ()) -> None:
         """`findings` are the instance's own, and say which changes of value matter."""
         harmful = tuple((finding.kind, finding.line) for finding in findings if finding.kind in JUDGED_BY_USE)
         self.runs.append((replace(self._request(case.size, None), harmful_changes=harmful), [case]))
 
     @property
-    def unit(self) -> Unit:
+    def unit(self) -> NativeUnit:
         """Following what was written is slow, so findings of other kinds do without."""
         claims = [request.claim for request, _ in self.runs]
         is_needed = any(claim is None or claim.kind is Kind.UNINITIALISED for claim in claims)
         return replace(self.subject.unit, tracks_writes=is_needed)
 
-    def _request(self, size: Mapping[str, int], claim: Claim | None) -> Request:
+    def _request(self, size: Mapping[str, int], claim: Claim | None) -> ReplayRequest:
         spec = self.subject.spec
-        return Request(str(spec.path), self.subject.instance, spec.target, dict(size), claim)
+        return ReplayRequest(str(spec.path), self.subject.instance, spec.target, dict(size), claim)
 
 
 def checked_results(spec: Spec) -> list[Result]:
@@ -74,7 +74,7 @@ def plan_size(
         findings = [
             finding for result in results if result.instance == instance for finding in result.findings
         ]
-        plans[-1].add_size(Case(size, limits=limits), findings)
+        plans[-1].add_size(ReplayCase(size, limits=limits), findings)
     return plans
 
 
@@ -82,9 +82,9 @@ def run_on_cpu(plan: Plan) -> list[Replay]:
     try:
         program = CpuProgram(plan.unit)
     except Unrunnable as problem:
-        return [Replay(request, Outcome.NOT_RUN, reason=str(problem)) for request, _ in plan.runs]
+        return [Replay(request, ReplayOutcome.NOT_RUN, reason=str(problem)) for request, _ in plan.runs]
 
-    def observe(cases: list[Case]) -> Iterator[Observation]:
+    def observe(cases: list[ReplayCase]) -> Iterator[Observation]:
         for case in cases:
             try:
                 yield program.run(case_text(plan.subject, case))

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from verifier.replay.outcomes import Evidence, Outcome, Replay
+from verifier.replay.outcomes import Evidence, Replay, ReplayOutcome
 from verifier.report.chain import abridged
 from verifier.report.wording import assignments, printable, title
 from verifier.results import Kind
 
 _GOOD, _BAD, _NEITHER = "1;32", "1;31", "1;33"
-_COLOURS = {Outcome.NOT_REPRODUCED: _BAD, Outcome.FAULT: _BAD, Outcome.NOT_RUN: _NEITHER}
+_COLOURS = {ReplayOutcome.NOT_REPRODUCED: _BAD, ReplayOutcome.FAULT: _BAD, ReplayOutcome.NOT_RUN: _NEITHER}
 _MOST_SHOWN = 4
 
 

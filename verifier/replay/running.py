@@ -9,7 +9,7 @@ from verifier.replay.cases import Limits
 from verifier.replay.folder import read_folder, write_folder
 from verifier.replay.native.gpu_files import has_gpu, run_folder
 from verifier.replay.native.sites import VALUE_CHANGES
-from verifier.replay.outcomes import Outcome, Replay
+from verifier.replay.outcomes import Replay, ReplayOutcome
 from verifier.replay.plan import Plan, checked_results, plan_findings, plan_size, run_on_cpu
 from verifier.spec import Spec
 
@@ -43,7 +43,11 @@ def _run(plans: Sequence[Plan], on_gpu: bool, out: Path | None) -> list[Replay]:
         return read_folder(out, "" if has_gpu() else _NO_GPU)
     if not has_gpu():
         reason = f"{_NO_GPU}; --out DIR writes a folder to run on another"
-        return [Replay(request, Outcome.NOT_RUN, reason=reason) for plan in plans for request, _ in plan.runs]
+        return [
+            Replay(request, ReplayOutcome.NOT_RUN, reason=reason)
+            for plan in plans
+            for request, _ in plan.runs
+        ]
     with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
         replays = _run(plans, on_gpu, Path(folder))
     return [

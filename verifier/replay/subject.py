@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.engine.fixed import fixed_values
-from verifier.engine.program_run import build_of
+from verifier.entry.caller import build_of
+from verifier.entry.fixed import fixed_values
 from verifier.errors import InputError, nearest
 from verifier.frontend import Parameter, Signature, compile_program, is_bundled
 from verifier.frontend.c_types import CType
@@ -13,7 +13,7 @@ from verifier.frontend.compiler import source_flags
 from verifier.frontend.leaves import flattened
 from verifier.replay.calling import Calls
 from verifier.replay.native.sites import DRIVER_FILE
-from verifier.replay.native.unit import Unit
+from verifier.replay.native.unit import NativeUnit
 from verifier.spec import Instance, Spec, bind, check_names, evaluate, on_target
 from verifier.spec.model import INSTANCE
 from verifier.spec.names import opened_parameters
@@ -26,7 +26,7 @@ class Subject:
     spec: Spec
     instance: Instance
     entry: Signature
-    unit: Unit
+    unit: NativeUnit
     dependencies: tuple[Path, ...]
 
     @property
@@ -108,7 +108,7 @@ extern "C" void guardproof_entry({values}, {result}) {{
 }}
 """
     flags = source_flags(build, build.source)
-    unit = Unit(
+    unit = NativeUnit(
         tuple(f for f in (*flags.first_headers, build.source, *build.more_sources) if not is_bundled(str(f))),
         spec.target,
         flags.std or spec.std,

@@ -14,15 +14,15 @@ class SizeState(StrEnum):
 
 
 @dataclass(frozen=True)
-class Axis:
+class MapAxis:
     name: str
     values: tuple[int, ...]  # ascending; they need not be evenly spaced
 
 
 @dataclass(frozen=True)
 class SizeMap:
-    x: Axis
-    y: Axis
+    x: MapAxis
+    y: MapAxis
     states: tuple[tuple[SizeState, ...], ...]  # states[j][i] is at y.values[j] and x.values[i]
     held: Mapping[str, int] = field(default_factory=dict)  # the other sizes
 

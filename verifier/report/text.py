@@ -17,11 +17,11 @@ _CI_COMMAND = re.compile(r"^\s*:(?=:)|##(?=(?:vso)?\[)")  # CI systems obey thes
 _LABEL_WIDTH = 13
 _CONTEXT = 100  # characters of a long line to show on each side of the mark
 
-Line = list[tuple[str, str]]  # pieces of text, each with its style
+StyledLine = list[tuple[str, str]]  # pieces of text, each with its style
 
 
 def render(report: Report, *, colour: bool = False) -> str:
-    lines: list[Line] = []
+    lines: list[StyledLine] = []
     crowded = len(report.results) > 1
     explained: set[tuple[str, str, str]] = set()
     # What fails comes last, where it is still on the screen.
@@ -58,7 +58,7 @@ def render_outcome(outcome: Outcome) -> str:
     return joined(list(_outcome(outcome, brief=False)), colour=False)
 
 
-def joined(lines: list[Line], colour: bool) -> str:
+def joined(lines: list[StyledLine], colour: bool) -> str:
     def painted(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and style and text else text
 
@@ -66,7 +66,7 @@ def joined(lines: list[Line], colour: bool) -> str:
     return "\n".join(_CI_COMMAND.sub(r"\g<0> ", text).rstrip() for text in texts).rstrip("\n") + "\n"
 
 
-def _outcome(outcome: Outcome, brief: bool) -> Iterator[Line]:
+def _outcome(outcome: Outcome, brief: bool) -> Iterator[StyledLine]:
     title = wording.title(outcome.spec, outcome.instance)
     if outcome.verdict is Verdict.ERROR:
         cause, *rest = (outcome.error or "").split("\n")
@@ -101,7 +101,7 @@ def _undecided_groups(outcome: Outcome) -> list[list[JudgedUndecided]]:
     return list(groups.values())
 
 
-def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[Line]:
+def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[StyledLine]:
     """One of many: a line for each finding, and all that qualifies the verdict."""
     for finding in outcome.findings:
         yield [
@@ -121,7 +121,7 @@ def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[Line]:
     yield from ([(f"  {text}", DIM)] for text in wording.flattened(shown))
 
 
-def finding_lines(finding: JudgedFinding) -> Iterator[Line]:
+def finding_lines(finding: JudgedFinding) -> Iterator[StyledLine]:
     style = YELLOW if finding.excuse else RED
     excuse = f" ({wording.excuse(finding)})" if finding.excuse else ""
     heading = [(f"{wording.location(chain.head(finding))}: ", BOLD), (finding.kind.value, style)]
@@ -133,13 +133,13 @@ def finding_lines(finding: JudgedFinding) -> Iterator[Line]:
     yield from details_lines(chain.other_details(finding))
 
 
-def undecided_lines(place: JudgedUndecided) -> Iterator[Line]:
+def undecided_lines(place: JudgedUndecided) -> Iterator[StyledLine]:
     heading = [(f"{wording.location(place)}: ", BOLD), ("undecided", YELLOW)]
     yield [*heading, (f": {wording.undecided_text(place)}", PLAIN)]
     yield from excerpt_lines(place.line, place.source_line, wording.undecided_mark(place), YELLOW)
 
 
-def excerpt_lines(number: int, line: str, marked: Mark | None, style: str) -> Iterator[Line]:
+def excerpt_lines(number: int, line: str, marked: Mark | None, style: str) -> Iterator[StyledLine]:
     if not line.strip():
         return
     gutter = f"{number:5} | "
@@ -163,6 +163,6 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in shown)
 
 
-def details_lines(details: list[Detail]) -> Iterator[Line]:
+def details_lines(details: list[Detail]) -> Iterator[StyledLine]:
     for label, text in details:
         yield [(f"  {label:{_LABEL_WIDTH}}  ", DIM), (text, BOLD if label == "smallest size" else PLAIN)]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from verifier.report.marking import Mark, mark
-from verifier.results import Access, Finding, Kind, Place, Triple, Undecided, Verdict
+from verifier.results import FaultyAccess, Finding, Kind, Place, Triple, Undecided, Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, KnownFinding, Outcome, Report, Status
 
 Detail = tuple[str, str]  # a label and its text; an empty label continues the one above
@@ -202,7 +202,7 @@ def _bytes(number: int) -> str:
     return count(number, "byte")
 
 
-def _access(access: Access, kind: Kind) -> str:
+def _access(access: FaultyAccess, kind: Kind) -> str:
     what = f"{access.mode} of {count(access.width, 'byte')} at byte {access.offset} of {access.buffer}"
     return f"{'no ' * (kind is Kind.UNCOVERED)}{what}, which has {count(access.buffer_bytes, 'byte')}"
 

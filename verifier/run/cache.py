@@ -89,7 +89,7 @@ class ResultCache:
         """A file's content and the real folder where its own includes start; nothing if there is no file."""
         return f"{file_digest(path)} {self._real(os.path.dirname(path))}" if os.path.isfile(path) else ""
 
-    def _path(self, job: Job, search: includes.Search) -> Path:
+    def _path(self, job: Job, search: includes.IncludeSearch) -> Path:
         # Waivers are applied afterwards, so adding one costs no new check.
         spec = replace(job.spec, waive=(), origins={})
         key = repr((tool_version(), spec, dict(job.instance), job.exhaustive, search.flags))

@@ -14,7 +14,7 @@ from typing import Any
 from verifier.cache_dir import trim_cache
 from verifier.errors import InputError
 from verifier.run.cache import ResultCache, tool_version
-from verifier.run.job import Answer, Job, Observer, unfinished
+from verifier.run.job import Job, JobResult, Observer, unfinished
 from verifier.run.pool import TICK_SECONDS, run_locally, stop_on_signals
 
 _CONNECT_SECONDS = 10
@@ -22,7 +22,7 @@ _CONNECT_SECONDS = 10
 
 def run_on_cluster(
     jobs: Sequence[Job], address: str, observer: Observer, stop: threading.Event
-) -> list[Answer]:
+) -> list[JobResult]:
     """Dask gives a dead worker's jobs to another. One that it gives up on is unfinished."""
     try:
         from distributed import Client
@@ -40,7 +40,7 @@ def run_on_cluster(
         numbers = {future.key: number for number, future in enumerate(futures)}
         for future in futures:
             future.add_done_callback(done.put)
-        answers: dict[int, Answer] = {}
+        answers: dict[int, JobResult] = {}
         while len(answers) < len(jobs) and not stop.is_set() and client.status == "running":
             observer.running(len(answers), [])
             try:
@@ -52,9 +52,9 @@ def run_on_cluster(
     return [answers.get(number) or unfinished(job, why) for number, job in enumerate(jobs)]
 
 
-def _collect(job: Job, future: Any) -> Answer:
+def _collect(job: Job, future: Any) -> JobResult:
     try:
-        answer: Answer = pickle.loads(future.result())
+        answer: JobResult = pickle.loads(future.result())
     except Exception as error:
         return unfinished(job, f"the job was lost: {type(error).__name__}: {error}".splitlines()[0])
     return answer
@@ -90,7 +90,7 @@ def _serve_one() -> None:
 
         threading.Thread(target=watch, daemon=True).start()
         known = ResultCache().get(job)
-        answer = Answer(known) if known else run_locally([job], 1, Observer(), stop)[0]
+        answer = JobResult(known) if known else run_locally([job], 1, Observer(), stop)[0]
     if job.cache and not known:
         trim_cache()
     with contextlib.suppress(BrokenPipeError):

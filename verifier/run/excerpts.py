@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.results import Place
-from verifier.run.job import Answer
+from verifier.run.job import JobResult
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
 
 _LINES_OF_A_CALL = 40
@@ -23,7 +23,7 @@ class Excerpts:
     def __init__(self) -> None:
         self._lines = cache(read_lines)
 
-    def outcome(self, answer: Answer) -> Outcome:
+    def outcome(self, answer: JobResult) -> Outcome:
         result = answer.result
         findings = [
             JudgedFinding(**_fields(f), source_line=self._at(f.file, f.line)) for f in result.findings

@@ -39,7 +39,7 @@ class Includes:
 
 
 @dataclass(frozen=True)
-class Search:
+class IncludeSearch:
     """Where a spec's compilation starts, with what its flags and its compile database add."""
 
     roots: tuple[Path, ...]  # sources, and headers that are included first
@@ -49,11 +49,11 @@ class Search:
     flags: str = ""  # all that they say
 
 
-def search_of(spec: Spec, instance: Instance) -> Search:
+def search_of(spec: Spec, instance: Instance) -> IncludeSearch:
     """Raises InputError for wrong flags."""
     sources = (spec.source, *spec.sources)
     if not spec.flags and not spec.compile_commands:
-        return Search(sources, spec.include)
+        return IncludeSearch(sources, spec.include)
     from verifier.frontend.build import Build  # late: a cached run has no other use for the front end
     from verifier.frontend.compiler import source_flags
 
@@ -77,7 +77,7 @@ def search_of(spec: Spec, instance: Instance) -> Search:
         for header in each.first_headers
         for folder in (Path.cwd(), *folders)
     )
-    return Search(
+    return IncludeSearch(
         tuple(dict.fromkeys((*sources, *first))),
         folders,
         tuple(dict.fromkeys(file for each in flags for file in each.files)),
@@ -86,7 +86,7 @@ def search_of(spec: Spec, instance: Instance) -> Search:
     )
 
 
-def reachable(search: Search, more: Iterable[str] = (), *, guess: bool = False) -> Includes:
+def reachable(search: IncludeSearch, more: Iterable[str] = (), *, guess: bool = False) -> Includes:
     """Follow the includes of the sources through every header that exists.
 
     With `guess`, any text that looks like a file's name counts as an include.
@@ -105,7 +105,7 @@ def reachable(search: Search, more: Iterable[str] = (), *, guess: bool = False) 
     return Includes(frozenset(paths), computed)
 
 
-def looked_for(files: Sequence[str], search: Search, *, guess: bool = False) -> Includes:
+def looked_for(files: Sequence[str], search: IncludeSearch, *, guess: bool = False) -> Includes:
     """Return the paths at which a new or changed file could change what a compilation of `files` reads.
 
     `guess` is for a compilation whose includes may stand in no file.

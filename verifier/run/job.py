@@ -40,7 +40,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Answer:
+class JobResult:
     result: Result
     finished: bool = True
 
@@ -55,9 +55,9 @@ class Observer:
         """Called several times a second."""
 
 
-def unfinished(job: Job, reason: str, partial: Result | None = None) -> Answer:
+def unfinished(job: Job, reason: str, partial: Result | None = None) -> JobResult:
     """Keep what was decided before a check stopped. Whatever that was, it is no proof."""
     result = partial or job.blank(Verdict.UNKNOWN)
     verdict = Verdict.REFUTED if result.findings else Verdict.UNKNOWN
     undecided = (Undecided(str(job.spec.path), 0, 0, reason), *result.undecided)
-    return Answer(replace(result, verdict=verdict, undecided=undecided), finished=False)
+    return JobResult(replace(result, verdict=verdict, undecided=undecided), finished=False)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import wait
 
 from verifier.run import bounds
-from verifier.run.job import Answer, Engine, Job, Observer, unfinished
+from verifier.run.job import Engine, Job, JobResult, Observer, unfinished
 from verifier.run.worker import STOP_SIGNALS, Worker
 
 TICK_SECONDS = 0.1
@@ -16,11 +16,11 @@ TICK_SECONDS = 0.1
 
 def run_locally(
     jobs: Sequence[Job], width: int | None, observer: Observer, stop: threading.Event
-) -> list[Answer]:
+) -> list[JobResult]:
     """Return an answer for every job. Once `stop` is set, the rest are unfinished."""
     width = min(width or bounds.default_width(), len(jobs))
     budget = bounds.memory_budget()
-    answers: dict[int, Answer] = {}
+    answers: dict[int, JobResult] = {}
     waiting = deque(enumerate(jobs))
     running: dict[int, Worker] = {}
     try:

@@ -16,7 +16,7 @@ from verifier.run.bounds import check_bounds
 from verifier.run.cache import ResultCache
 from verifier.run.excerpts import Excerpts
 from verifier.run.inputs import Input, broken_links, load_all, with_clang
-from verifier.run.job import Answer, Engine, Job, Observer
+from verifier.run.job import Engine, Job, JobResult, Observer
 from verifier.run.outcome import Outcome, Report, Shard
 from verifier.spec import Instance, Spec, instances
 from verifier.spec.document import absolute
@@ -72,7 +72,7 @@ def run(inputs: Iterable[Input], options: Options) -> Report:
     if missing:
         trim_cache()
     remaining = iter(fresh)
-    answers = [Answer(result) if result else next(remaining) for result in found]
+    answers = [JobResult(result) if result else next(remaining) for result in found]
 
     outcomes += _judged(jobs, answers, baseline, options.update_baseline)
     if baseline and options.update_baseline:
@@ -125,7 +125,7 @@ def _job(spec: Spec, instance: Instance, options: Options) -> Job:
     )
 
 
-def _execute(jobs: Sequence[Job], options: Options) -> tuple[list[Answer], bool]:
+def _execute(jobs: Sequence[Job], options: Options) -> tuple[list[JobResult], bool]:
     """Return the answers, and whether the run was interrupted."""
     from verifier.run.pool import run_locally, stop_on_signals
 
@@ -141,7 +141,7 @@ def _execute(jobs: Sequence[Job], options: Options) -> tuple[list[Answer], bool]
 
 
 def _judged(
-    jobs: Sequence[Job], answers: Sequence[Answer], baseline: Baseline | None, record: bool
+    jobs: Sequence[Job], answers: Sequence[JobResult], baseline: Baseline | None, record: bool
 ) -> Iterator[Outcome]:
     excerpts = Excerpts()
     for _, group in itertools.groupby(zip(jobs, answers, strict=True), key=lambda pair: id(pair[0].spec)):

@@ -14,7 +14,7 @@ from verifier import __version__
 from verifier.errors import InputError
 from verifier.run.cache import file_digest
 from verifier.run.discovery import is_source
-from verifier.run.includes import Search, reachable, search_of
+from verifier.run.includes import IncludeSearch, reachable, search_of
 from verifier.run.job import Job
 from verifier.run.outcome import Report, Shard, failure
 
@@ -39,7 +39,7 @@ def share(jobs: Sequence[Job], shard: Shard, baseline: Path | None = None) -> tu
         try:
             search = search_of(spec, job.instance)
         except InputError:  # the check will say what is wrong
-            search = Search((spec.source, *spec.sources), spec.include)
+            search = IncludeSearch((spec.source, *spec.sources), spec.include)
         # Paths differ from one checkout to the next, so only contents count.
         contents = sorted((file.name, digest(file)) for file in (*spec.files, *code(search)))
         macros = [(name, text) for name, text in search.macros if os.sep not in (text or "")]
@@ -50,7 +50,7 @@ def share(jobs: Sequence[Job], shard: Shard, baseline: Path | None = None) -> tu
     return mine, replace(shard, plan=plan.hexdigest()[:20])
 
 
-def _code_files(search: Search) -> list[Path]:
+def _code_files(search: IncludeSearch) -> list[Path]:
     """Return every file that a compilation may read. Where a macro names one, its neighbours count too."""
     found = reachable(search)
     paths = set(map(Path, reachable(search, guess=True).paths if found.computed else found.paths))

@@ -20,7 +20,7 @@ from verifier.errors import InputError
 from verifier.results import Result, Verdict
 from verifier.run import bounds
 from verifier.run.cache import ResultCache
-from verifier.run.job import Answer, Engine, Job, unfinished
+from verifier.run.job import Engine, Job, JobResult, unfinished
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _MEASURE_SECONDS = 0.1
@@ -47,7 +47,7 @@ class Worker:
         with contextlib.suppress(OSError):  # both sides do this, so that neither waits for the other
             os.setpgid(self._pid, self._pid)
 
-    def poll(self) -> Answer | None:
+    def poll(self) -> JobResult | None:
         """Return the answer once there is one; the process is then gone."""
         pid, status = os.waitpid(self._pid, os.WNOHANG)
         if pid:
@@ -56,7 +56,7 @@ class Worker:
         try:
             while self.connection.poll():
                 message = self.connection.recv()
-                if isinstance(message, Answer):
+                if isinstance(message, JobResult):
                     self.kill()
                     return message
                 self.status, self._partial = message[0], message[1] or self._partial
@@ -68,7 +68,7 @@ class Worker:
             return self.stop(f"the check {_ending(self._wait_status)}")
         return self.stop(why) if (why := self._bound_passed()) else None
 
-    def stop(self, why: str) -> Answer:
+    def stop(self, why: str) -> JobResult:
         self.kill()
         return unfinished(self.job, f"{why} ({self.status})", self._partial)
 
@@ -121,7 +121,7 @@ def _die_with(parent: Connection) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _check(job: Job, engine: Engine, parent: Connection) -> Answer:
+def _check(job: Job, engine: Engine, parent: Connection) -> JobResult:
     latest: Result | None = None
     doing = "starting"
 
@@ -136,7 +136,7 @@ def _check(job: Job, engine: Engine, parent: Connection) -> Answer:
             job.spec, job.instance, smt_dir=job.smt_dir, on_progress=on_progress, exhaustive=job.exhaustive
         )
     except InputError as error:
-        return Answer(replace(job.blank(Verdict.ERROR), error=str(error)))
+        return JobResult(replace(job.blank(Verdict.ERROR), error=str(error)))
     except MemoryError:
         return unfinished(job, f"ran out of memory ({doing})", latest)
     except Exception as error:
@@ -146,4 +146,4 @@ def _check(job: Job, engine: Engine, parent: Connection) -> Answer:
         return unfinished(job, f"internal error, {cause} (GUARDPROOF_DEBUG=1 shows where)", latest)
     if job.cache and result.verdict is not Verdict.ERROR:
         ResultCache().put(job, result, read, started_ns)
-    return Answer(result)
+    return JobResult(result)

@@ -42,7 +42,7 @@ _SPELLING_ADVICE = (
 )
 
 
-class _Refusal(Exception):
+class _BadExpression(Exception):
     pass
 
 
@@ -72,7 +72,7 @@ def parse(text: str, key: str = "", file: str = "", line: int = 0, *, number: bo
         tree = _syntax_tree(text)
         _check(tree, 1, number)
         tree = _Members().visit(tree)
-    except _Refusal as refusal:
+    except _BadExpression as refusal:
         raise error_in(Expression(text, ast.Constant(0), key, file, line), str(refusal)) from None
     return Expression(text, tree, key, file, line)
 
@@ -98,11 +98,11 @@ def names_in(node: ast.AST) -> Iterator[str]:
 
 def _syntax_tree(text: str) -> ast.expr:
     if not text:
-        raise _Refusal("the expression is empty")
+        raise _BadExpression("the expression is empty")
     if len(text) > MAX_EXPRESSION_LENGTH:
-        raise _Refusal(f"an expression may have at most {MAX_EXPRESSION_LENGTH} characters")
+        raise _BadExpression(f"an expression may have at most {MAX_EXPRESSION_LENGTH} characters")
     if "#" in text:
-        raise _Refusal("put a comment outside the quotes")
+        raise _BadExpression("put a comment outside the quotes")
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text, mode="eval").body
@@ -112,16 +112,16 @@ def _syntax_tree(text: str) -> ast.expr:
         if "too many nested" in str(error):
             raise _too_deep() from None
         advice = (advice for pattern, advice in _SPELLING_ADVICE if re.search(pattern, text))
-        raise _Refusal("; ".join(advice) or getattr(error, "msg", str(error))) from None
+        raise _BadExpression("; ".join(advice) or getattr(error, "msg", str(error))) from None
 
 
-def _too_deep() -> _Refusal:
-    return _Refusal(f"an expression may nest at most {MAX_DEPTH} deep")
+def _too_deep() -> _BadExpression:
+    return _BadExpression(f"an expression may nest at most {MAX_DEPTH} deep")
 
 
 def _check_operator(operator: ast.AST, allowed: tuple[type[ast.AST], ...]) -> None:
     if not isinstance(operator, allowed):
-        raise _Refusal(_OPERATOR_ADVICE.get(type(operator), "the operators are + - * // % **"))
+        raise _BadExpression(_OPERATOR_ADVICE.get(type(operator), "the operators are + - * // % **"))
 
 
 def _check(node: ast.expr, depth: int, number: bool) -> None:
@@ -133,14 +133,14 @@ def _check(node: ast.expr, depth: int, number: bool) -> None:
         case ast.Constant(value=int(value)):
             node.value = int(value)
         case ast.Constant(value=float()):
-            raise _Refusal("numbers are integers: write 10**9 for 1e9")
+            raise _BadExpression("numbers are integers: write 10**9 for 1e9")
         case ast.Name(id="true" | "false" as name):
-            raise _Refusal(f"write '{name.title()}' for '{name}'")
+            raise _BadExpression(f"write '{name.title()}' for '{name}'")
         case ast.Name():
             pass
         case ast.Attribute(value=ast.Name(id="device")):
             if (name := name_of(node)) not in DEVICE_NAMES:
-                raise _Refusal(f"unknown name '{name}'{nearest(name, DEVICE_NAMES)}")
+                raise _BadExpression(f"unknown name '{name}'{nearest(name, DEVICE_NAMES)}")
         case ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as whole) | ast.Subscript(
             ast.Name() | ast.Attribute() | ast.Subscript() as whole, ast.Constant(value=int())
         ):
@@ -160,14 +160,16 @@ def _check(node: ast.expr, depth: int, number: bool) -> None:
         case ast.BoolOp(_, conditions):
             # In Python `n or 1` is n; here it would be 1.
             if number and not all(isinstance(c, ast.Compare | ast.BoolOp) for c in conditions):
-                raise _Refusal("'and' and 'or' join conditions; write 'a if c else b' to choose a number")
+                raise _BadExpression(
+                    "'and' and 'or' join conditions; write 'a if c else b' to choose a number"
+                )
         case ast.IfExp(test, body, other):
             conditions = [test]
             (numbers if number else conditions).extend((body, other))
         case ast.Call(ast.Name(id=name), numbers, []):
             _check_call(name, len(numbers))
         case _:
-            raise _Refusal(
+            raise _BadExpression(
                 "only integers, names, arithmetic, comparisons, min, max, abs and cdiv are allowed"
             )
     for child in numbers:
@@ -178,10 +180,10 @@ def _check(node: ast.expr, depth: int, number: bool) -> None:
 
 def _check_call(name: str, count: int) -> None:
     if name not in FUNCTIONS:
-        raise _Refusal(
+        raise _BadExpression(
             f"unknown function '{name}'{nearest(name, FUNCTIONS) or '; use min, max, abs or cdiv'}"
         )
     fewest, most = FUNCTIONS[name]
     if not fewest <= count <= (most or count):
         wanted = f"{fewest} argument{'s' * (fewest > 1)}"
-        raise _Refusal(f"{name} takes {wanted if most else 'at least ' + wanted}, not {count}")
+        raise _BadExpression(f"{name} takes {wanted if most else 'at least ' + wanted}, not {count}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from verifier.errors import InputError, nearest
 from verifier.spec.expressions import error_in, parse
-from verifier.spec.model import Expression, Launch, LaunchArgument
+from verifier.spec.model import DeclaredLaunch, Expression, LaunchArgument
 
 # NumPy's names, and the C++ type of each.
 INTEGER_TYPES = {
@@ -68,7 +68,7 @@ def lower_launch(settings: dict[str, Any], origins: Mapping[str, str]) -> None:
     for name, expression in macros.items():
         if name in settings.get("defines", {}):
             raise error_in(expression, f"'{name}' is also in 'defines'")
-    settings["launch"] = Launch(
+    settings["launch"] = DeclaredLaunch(
         sizes,
         grid,
         stated["block"],

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.errors import InputError
+from verifier.spec import tensor_lowering
 from verifier.spec.build_targets import default_target, with_targets
 from verifier.spec.document import Document, absolute
 from verifier.spec.expressions import error_in, names_in, parse
@@ -19,7 +20,6 @@ from verifier.spec.model import INSTANCE, TARGET, Buffer, Expression, Instance, 
 from verifier.spec.names import check_growth, template_names
 from verifier.spec.schema import EXTENTS, TYPE_TEXT, macro_problem, missing, read_settings
 from verifier.targets import target_problem
-from verifier.tensors import lowering
 
 
 def load(path: str | os.PathLike[str]) -> Spec:
@@ -43,7 +43,7 @@ def load(path: str | os.PathLike[str]) -> Spec:
     settings["guards"] = [guards] if isinstance(guards, str) else guards
     targets, settings["target"] = settings.get("target", ()), default_target(settings["source"])
     lower_launch(settings, origins)
-    lowering.lower(settings, origins)
+    tensor_lowering.lower(settings, origins)
     settings["let"] = _in_dependency_order(settings.get("let", {}))
     settings["buffers"] = _buffers(settings.get("buffers", {}), origins)
     settings["matrix"] = _matrix(settings.get("matrix", {}), origins)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from verifier.results import Kind
 from verifier.spec.declarations import Declared
+from verifier.spec.tensors import DEFAULT_MAX_DIM, Items, Tensor, TensorList, WordChoice
 from verifier.targets import DEVICE_FACTS
-from verifier.tensors.declarations import DEFAULT_MAX_DIM, Choice, Items, Tensor, TensorList
 
 Instance = Mapping[str, int | str]  # one combination of the matrix
 TARGET = "device.target"  # in the matrix of a spec with several targets
@@ -91,7 +91,7 @@ class LaunchArgument:
 
 
 @dataclass(frozen=True)
-class Launch:
+class DeclaredLaunch:
     """Stands in for host code. The spec's `source` and `entry` are then the kernel's."""
 
     sizes: tuple[str, ...]
@@ -136,7 +136,7 @@ class Spec:
     max_bytes: int = 2**40
     max_dim: int = DEFAULT_MAX_DIM
     tensors: Mapping[str, Tensor] = field(default_factory=dict)  # each is among the buffers too
-    objects: Mapping[str, Choice | Items | TensorList] = field(default_factory=dict)
+    objects: Mapping[str, WordChoice | Items | TensorList] = field(default_factory=dict)
     derived: Mapping[str, Expression] = field(default_factory=dict)  # 64-bit parameters of an adapter
     flags: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()  # compiled apart, and linked with `source`
@@ -149,7 +149,7 @@ class Spec:
         default_factory=dict
     )  # a string is "null" or an enumerator
     contract: tuple[Contract, ...] = ()
-    launch: Launch | None = None
+    launch: DeclaredLaunch | None = None
     names: Mapping[str, str] = field(default_factory=dict)  # how the user's guard spells each size
     inferred: bool = False  # no spec file: sizes are at least 1, and buffers have no known size
     files: tuple[Path, ...] = ()  # this spec's file and those that it extends

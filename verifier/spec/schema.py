@@ -15,10 +15,10 @@ from verifier.spec.evaluation import evaluate
 from verifier.spec.expressions import is_member, parse
 from verifier.spec.launch import Stated, read_argument
 from verifier.spec.model import Allowance, Contract, Expression, Waiver
+from verifier.spec.tensors import ABSENT, MAX_ALLOCATION, TensorList
 from verifier.targets import target_problem
-from verifier.tensors.declarations import ABSENT, MAX_ALLOCATION, TensorList
 
-Reader = Callable[[Document, KeyPath, Any], Any]
+KeyReader = Callable[[Document, KeyPath, Any], Any]
 
 STANDARDS = tuple(f"{dialect}++{year}" for dialect in ("c", "gnu") for year in (11, 14, 17, 20, 23, 26))
 _TYPE_NAMES = {str: "a string", int: "an integer", bool: "true or false", list: "a list", dict: "a table"}
@@ -89,7 +89,7 @@ def _new_name(document: Document, key: KeyPath, value: Any) -> str:
     return name
 
 
-def _path(what: str, exists: Callable[[Path], bool]) -> Reader:
+def _path(what: str, exists: Callable[[Path], bool]) -> KeyReader:
     def read(document: Document, key: KeyPath, value: Any) -> Path:
         path = absolute(document.path.parent / _line(document, key, value))
         if not exists(path):
@@ -112,7 +112,7 @@ def _source(document: Document, key: KeyPath, value: Any) -> Path:
     return absolute(document.path.parent / _line(document, key, value))
 
 
-def _choice(what: str, choices: Collection[str], convert: Callable[[str], Any] = str) -> Reader:
+def _choice(what: str, choices: Collection[str], convert: Callable[[str], Any] = str) -> KeyReader:
     def read(document: Document, key: KeyPath, value: Any) -> Any:
         text = _text(document, key, value)
         if problem := choice_problem(what, text, choices):
@@ -132,7 +132,7 @@ def _targets(document: Document, key: KeyPath, value: object) -> tuple[str, ...]
     return names
 
 
-def _expression(*, number: bool) -> Reader:
+def _expression(*, number: bool) -> KeyReader:
     def read(document: Document, key: KeyPath, value: Any) -> Expression:
         _require(document, key, value, str, int)
         text = hex(value) if isinstance(value, int) and value.bit_length() > 64 else str(value)
@@ -169,7 +169,7 @@ def _macro(document: Document, key: KeyPath, value: Any) -> int | str:
     return macro
 
 
-def _list(item: Reader) -> Reader:
+def _list(item: KeyReader) -> KeyReader:
     def read(document: Document, key: KeyPath, value: Any) -> list[Any]:
         _require(document, key, value, list)
         return [item(document, (*key, index), element) for index, element in enumerate(value)]
@@ -177,7 +177,7 @@ def _list(item: Reader) -> Reader:
     return read
 
 
-def _table(entry: Reader, name: Reader = _name) -> Reader:
+def _table(entry: KeyReader, name: KeyReader = _name) -> KeyReader:
     def read(document: Document, key: KeyPath, value: Any) -> dict[str, Any]:
         _require(document, key, value, dict)
         for inner, content in value.items():
@@ -192,7 +192,7 @@ def _table(entry: Reader, name: Reader = _name) -> Reader:
     return read
 
 
-def _record(document: Document, key: KeyPath, value: Any, readers: Mapping[str, Reader]) -> dict[str, Any]:
+def _record(document: Document, key: KeyPath, value: Any, readers: Mapping[str, KeyReader]) -> dict[str, Any]:
     if key:
         _require(document, key, value, dict)
     for inner in value:
@@ -226,12 +226,12 @@ def _buffer_size(document: Document, key: KeyPath, value: Any) -> Any:
     return _number(document, key, value)
 
 
-def _whole(item: Reader) -> Reader:
+def _whole(item: KeyReader) -> KeyReader:
     """A list that replaces an inherited one."""
     return lambda document, key, value: tuple(_list(item)(document, key, value))
 
 
-def _filled(reader: Reader) -> Reader:
+def _filled(reader: KeyReader) -> KeyReader:
     def read(document: Document, key: KeyPath, value: Any) -> Any:
         if value in (SIZE_PLACEHOLDER, [SIZE_PLACEHOLDER]):
             raise document.error(key, f"replace \"{SIZE_PLACEHOLDER}\" in '{dotted(key)}'")
@@ -277,7 +277,7 @@ def _guards(document: Document, key: KeyPath, value: Any) -> Any:
     return (_line if isinstance(value, str) else _list(_line))(document, key, value)
 
 
-def _complete(build: Callable[..., Any], readers: Mapping[str, Reader]) -> Reader:
+def _complete(build: Callable[..., Any], readers: Mapping[str, KeyReader]) -> KeyReader:
     def read(document: Document, key: KeyPath, value: Any) -> Any:
         fields = _record(document, key, value, readers)
         if absent := [name for name in readers if name not in fields]:
@@ -295,7 +295,7 @@ def _line_number(document: Document, key: KeyPath, value: Any) -> int:
 
 
 def _waiver(document: Document, key: KeyPath, value: Any) -> Waiver:
-    texts: dict[str, Reader] = dict.fromkeys(("code", "file", "function"), _line)
+    texts: dict[str, KeyReader] = dict.fromkeys(("code", "file", "function"), _line)
     fields = _record(document, key, value, {"reason": _text, "line": _line_number, "kind": _kind, **texts})
     if "reason" not in fields:
         raise document.error(key, "[[waive]] needs 'reason'")
@@ -368,7 +368,7 @@ def _launch(document: Document, key: KeyPath, value: Any) -> dict[str, Any]:
         texts = _list(_line)(document, key, value)
         return tuple(read_argument(Stated(t, str(document.path), document.line(key, t))) for t in texts)
 
-    readers: dict[str, Reader] = {"guard": _condition, "shared_bytes": _number, "macros": _table(_number)}
+    readers: dict[str, KeyReader] = {"guard": _condition, "shared_bytes": _number, "macros": _table(_number)}
     readers |= {"grid": axes, "global": axes, "block": axes, "arguments": arguments}
     return _record(document, key, value, readers)
 
@@ -380,7 +380,7 @@ _condition = _expression(number=False)
 _number = _expression(number=True)
 _kind = _choice("kind", [kind.value for kind in Kind], Kind)
 
-_BUFFER_KEYS: dict[str, Reader] = {
+_BUFFER_KEYS: dict[str, KeyReader] = {
     "size": _buffer_size,
     "bytes": _buffer_size,
     "shape": _list(_number),
@@ -394,7 +394,7 @@ _BUFFER_KEYS: dict[str, Reader] = {
     "align": _alignment,
     "nullable": _flag,
 }
-_TENSOR_KEYS: dict[str, Reader] = {
+_TENSOR_KEYS: dict[str, KeyReader] = {
     "shape": _whole(_filled(_number)),
     "strides": _whole(_number),
     "dtype": _words,
@@ -404,7 +404,7 @@ _TENSOR_KEYS: dict[str, Reader] = {
     **{key: _BUFFER_KEYS[key] for key in ("written", "read", "values", "sorted", "first", "last", "align")},
 }
 _LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect", "flags", "sources")
-KEYS: dict[str, Reader] = {
+KEYS: dict[str, KeyReader] = {
     "extends": _path("file", os.path.isfile),
     "source": _source,
     "entry": _line,

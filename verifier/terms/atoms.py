@@ -69,7 +69,7 @@ class Nature(Enum):
 
 
 @dataclass(eq=False)
-class Function:
+class FunctionSymbol:
     name: str
     range: Range
     nature: Nature
@@ -90,7 +90,7 @@ class Function:
 class Application(Atom):
     __slots__ = ("arguments", "function")
 
-    def __init__(self, function: Function, arguments: tuple[Poly, ...]) -> None:
+    def __init__(self, function: FunctionSymbol, arguments: tuple[Poly, ...]) -> None:
         super().__init__(level_of(max((argument.top for argument in arguments), default=0)), function.range)
         self.function, self.arguments = function, arguments
 

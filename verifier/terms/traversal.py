@@ -9,7 +9,7 @@ from verifier.terms.atoms import (
     Application,
     Division,
     Extreme,
-    Function,
+    FunctionSymbol,
     Quotient,
     Remainder,
     Variable,
@@ -118,7 +118,7 @@ class Substitution(Rewriter):
         return atom.poly if self._lowest is None or atom.id < self._lowest else super().atom(atom)
 
 
-Point = tuple[Function, tuple[int, ...]]
+Point = tuple[FunctionSymbol, tuple[int, ...]]
 
 
 class Model:

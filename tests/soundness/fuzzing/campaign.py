@@ -10,10 +10,10 @@ from soundness.fuzzing.draft import ALLOWANCES, BUFFER_TYPES, INT_MAX, MAY_WRAP,
 from soundness.fuzzing.tangles import EDGE
 from soundness.judging import Agreement, Judgement, can_exist, describe, isolated, replayed, sweep
 
-from verifier.engine.program_run import build_of, run_program
 from verifier.engine.verification import Verification
+from verifier.entry.caller import build_of, run_program
 from verifier.frontend import compile_program
-from verifier.replay.cases import Case, Limits
+from verifier.replay.cases import Limits, ReplayCase
 from verifier.replay.native.observations import Observation
 from verifier.replay.oracle import Oracle
 from verifier.results import Kind, Result, Verdict
@@ -76,24 +76,24 @@ class _Comparison:
         lines = enumerate(program.source.splitlines(), 1)
         self._harmless = {line for line, text in lines if MAY_WRAP in text}
 
-    def _run(self, case: Case) -> Observation:
+    def _run(self, case: ReplayCase) -> Observation:
         return self._oracle.run_case(replace(case, size={**case.size, "which": self._number}))
 
-    def _cases(self) -> Iterator[Case]:
+    def _cases(self) -> Iterator[ReplayCase]:
         for size in points(self._program.windows):
             if can_exist(self._oracle.subject, size):
-                yield Case(size, limits=_WHOLE_GRID)
+                yield ReplayCase(size, limits=_WHOLE_GRID)
                 if self._program.largest_id and size["n"] > 0:
                     largest = size["m"] - (self._program.largest_id != "m")
                     ids = {4 * index: largest for index in range(size["n"])}
-                    yield Case(size, contents={"ids": ids}, limits=_WHOLE_GRID)
+                    yield ReplayCase(size, contents={"ids": ids}, limits=_WHOLE_GRID)
 
     def at_the_edge(self) -> Program:
         """The program, with the largest bound that its assertion does not meet."""
         program, edge = self._program, -INT_MAX
 
         def holds(size: dict[str, int], bound: int) -> bool:
-            seen = self._run(Case(size | {EDGE: bound}, limits=_WHOLE_GRID))
+            seen = self._run(ReplayCase(size | {EDGE: bound}, limits=_WHOLE_GRID))
             return not any(fault.kind is Kind.ASSERTION for fault in seen.faults)
 
         for size in reversed(list(points(program.windows))):
@@ -124,7 +124,7 @@ class _Comparison:
             return Agreement.NOT_RUN, seen.not_run
         if result.verdict is Verdict.VACUOUS:
             return (Agreement.DISAGREES, "a size is accepted") if seen.accepted else (Agreement.VACUOUS, "")
-        witness = self._run(Case(result.accepted, limits=replace(_WHOLE_GRID, threads=2**12)))
+        witness = self._run(ReplayCase(result.accepted, limits=replace(_WHOLE_GRID, threads=2**12)))
         if witness.ending in ("rejected", "stopped", "crashed"):
             return (
                 Agreement.DISAGREES,

@@ -6,17 +6,17 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from verifier.execute.jit import keys, launching, numerals, streams, strings
-from verifier.execute.jit.splitting import COMPILE, is_splitting
+from verifier.execute.jit import compiled_launches, keys, numerals, streams, strings
+from verifier.execute.jit.splits import COMPILE, is_splitting
 from verifier.execute.machine import Machine
-from verifier.execute.models.registry import Model
-from verifier.execute.values import Value
-from verifier.jit.case import NUMBER
+from verifier.execute.models.registry import CallModel
+from verifier.frontend.rtc.specialisation import NUMBER
+from verifier.trace.values import Value
 
-Watcher = Callable[[Machine, str, list[Value]], Model | None]
+Watcher = Callable[[Machine, str, list[Value]], CallModel | None]
 
 
-def _always(model: Model) -> Watcher:
+def _always(model: CallModel) -> Watcher:
     return lambda *_: model
 
 
@@ -31,10 +31,10 @@ _WATCHERS: dict[str, Watcher] = {
     "sn?printf": lambda m, *_: numerals.print_to_buffer if is_splitting(m) else None,
     streams.OWN_CALL: _always(streams.own_call),
     streams.WRITING_CALL: streams.writing_model,
-    COMPILE: _always(launching.compile_kernel),
-    rf"{NUMBER}\w+": _always(launching.number_in_kernel),
-    "__guardproof_launch": launching.launch_model,
-    "__guardproof_launch_with": _always(launching.launch_with),
+    COMPILE: _always(compiled_launches.compile_kernel),
+    rf"{NUMBER}\w+": _always(compiled_launches.number_in_kernel),
+    "__guardproof_launch": compiled_launches.launch_model,
+    "__guardproof_launch_with": _always(compiled_launches.launch_with),
 }
 
 
@@ -43,7 +43,7 @@ def _watcher(symbol: str) -> Watcher | None:
     return next((each for pattern, each in _WATCHERS.items() if re.fullmatch(pattern, symbol)), None)
 
 
-def intercept(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+def intercept(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     """The model that is to run in place of the usual one or the body, if any."""
     watcher = _watcher(symbol)
     return watcher(m, symbol, arguments) if watcher else None

@@ -19,23 +19,23 @@ from typing import NoReturn
 from verifier.decide.ladder import counterexample
 from verifier.decide.solver import Answer
 from verifier.errors import InputError
-from verifier.execute.jit.conditions import Operand, Unreadable, parse_condition
+from verifier.execute.jit.conditions import LazyOperand, Unreadable, parse_condition
 from verifier.execute.machine import DeadEnd, Machine
-from verifier.execute.merging import Edge, merge_edges
-from verifier.execute.reading import Reading
-from verifier.execute.records import Fault
-from verifier.execute.sites import Site
-from verifier.execute.values import SIGNED, Value, number
-from verifier.jit import directives, launch_bounds
-from verifier.jit.case import NUMBER_CALL, Case, Line, Product, integer_types
-from verifier.jit.compiler import Error
-from verifier.jit.kernels import Built, build_case, holes_read, source_of
-from verifier.jit.recipe import Recipe, shown
+from verifier.execute.merge import Edge, merge_edges
+from verifier.execute.numbers.wraps import Reading
+from verifier.frontend.rtc import directives, launch_bounds
+from verifier.frontend.rtc.compiler import Error
+from verifier.frontend.rtc.kernels import Built, build_case, holes_read, source_of
+from verifier.frontend.rtc.recipe import Recipe, shown
+from verifier.frontend.rtc.specialisation import NUMBER_CALL, HoleProduct, Line, Specialisation, integer_types
 from verifier.results import Kind, Place
 from verifier.targets import MAX_BLOCK_THREADS
 from verifier.terms.formulas import FALSE, Formula, all_of, equal, within
 from verifier.terms.polynomial import ONE, Poly
 from verifier.terms.traversal import Model
+from verifier.trace.records import Fault
+from verifier.trace.sites import Site
+from verifier.trace.values import SIGNED, Value, number
 
 MOST_VALUES = 64
 MOST_CASES = 128
@@ -57,10 +57,10 @@ class Splitter:
         self._m, self._recipe, self._numbers = m, recipe, numbers
         self._run, self._skip, self._program = run, skip, m.environment.program
         self._holes, self._remaining = recipe.holes, MOST_CASES
-        self._plainest = Case()  # before any split, so that its errors do not depend on the sizes
+        self._plainest = Specialisation()  # before any split, so that its errors do not depend on the sizes
 
     def launch(self) -> None:
-        case = Case()
+        case = Specialisation()
         for index, hole in self._holes.items():
             is_float = self._numbers[index] is None or hole.suffix[:1] in (".", "f", "F")
             if is_float:
@@ -91,7 +91,7 @@ class Splitter:
         assert reading
         return reading.actual
 
-    def _product(self, product: Product) -> Poly:
+    def _product(self, product: HoleProduct) -> Poly:
         return prod(map(self._term, product.holes), start=ONE) * product.constant
 
     def _is_feasible(self, *conditions: Formula) -> bool:
@@ -123,7 +123,7 @@ class Splitter:
         m.state = merge_edges(m, edges, [])[0]
         return None
 
-    def _explore(self, case: Case, typed: frozenset[int]) -> None:
+    def _explore(self, case: Specialisation, typed: frozenset[int]) -> None:
         for index, hole in self._holes.items():
             if hole.needs_digits and index not in case.values:
                 return self._split_on_values(case, typed, index, None)
@@ -146,7 +146,7 @@ class Splitter:
             return self._leave_open("a symbolic #if in a file that is included twice", case, twice[0])
         return self._run(built, {mark: self._product(each) for mark, each in case.bounds.items()})
 
-    def _untyped(self, case: Case, typed: frozenset[int]) -> Iterator[int]:
+    def _untyped(self, case: Specialisation, typed: frozenset[int]) -> Iterator[int]:
         for index in self._holes:
             if (
                 index not in typed
@@ -164,7 +164,7 @@ class Splitter:
             smaller = fits
         return cases
 
-    def _split_on_types(self, case: Case, typed: frozenset[int], holes: list[int]) -> None:
+    def _split_on_types(self, case: Specialisation, typed: frozenset[int], holes: list[int]) -> None:
         if not holes:
             return self._explore(case, typed)
         index, first = holes[0], self._type_cases(holes[0])[0][0]
@@ -183,7 +183,7 @@ class Splitter:
             ]
         )
 
-    def _line_text(self, case: Case, line: Line) -> tuple[Line, str]:
+    def _line_text(self, case: Specialisation, line: Line) -> tuple[Line, str]:
         if not os.path.isabs(line.file):
             return line, ""
         span, text = directives.logical_line(
@@ -191,7 +191,7 @@ class Splitter:
         )
         return Line(line.file, span.start + 1), text
 
-    def _rewrite(self, case: Case, typed: frozenset[int], at: Line) -> bool:
+    def _rewrite(self, case: Specialisation, typed: frozenset[int], at: Line) -> bool:
         """Explore the cases of a directive. False if the line is none that can be split on."""
         line, text = self._line_text(case, at)
         if line in case.lines:
@@ -230,14 +230,14 @@ class Splitter:
     def _fits_long(self, index: int) -> Formula:
         return within(-_LARGEST, self._term(index), _LARGEST)
 
-    def _operand(self, case: Case, read: list[int], index: int) -> Operand:
+    def _operand(self, case: Specialisation, read: list[int], index: int) -> LazyOperand:
         reading, suffix = self._numbers[index], self._holes[index].suffix.lower()
         if reading is None or suffix.strip("ul"):
             raise Unreadable
         read.append(index)
         may_be_huge = case.types.get(index) == _HUGE
-        value: Value = number(64, reading.actual, 0 if may_be_huge else SIGNED, reading.ideal, reading.doubts)
-        return Operand(lambda: value, "u" not in suffix and not may_be_huge)
+        value: Value = number(64, reading.actual, 0 if may_be_huge else SIGNED, reading.ideal, reading.losses)
+        return LazyOperand(lambda: value, "u" not in suffix and not may_be_huge)
 
     def _values(self, index: int) -> list[int] | None:
         """None unless it is proved that there are no others."""
@@ -255,7 +255,9 @@ class Splitter:
                 spans += [(low, value - 1), (value + 1, high)]
         return sorted(found) if len(found) <= MOST_VALUES else None
 
-    def _split_on_values(self, case: Case, typed: frozenset[int], index: int, error: Error | None) -> None:
+    def _split_on_values(
+        self, case: Specialisation, typed: frozenset[int], index: int, error: Error | None
+    ) -> None:
         if (values := self._values(index)) is not None:
             term = self._term(index)
             return self._split(
@@ -270,7 +272,7 @@ class Splitter:
             return None
         return self._ask_for_values(case, index, error)
 
-    def _mark_bounds(self, case: Case, typed: frozenset[int], at: Line) -> bool:
+    def _mark_bounds(self, case: Specialisation, typed: frozenset[int], at: Line) -> bool:
         """Explore with marks for an attribute's block sizes. False if the line has none that can be read."""
         line, text = self._line_text(case, at)
         if line in case.lines or (found := launch_bounds.sizes_in(text)) is None:
@@ -301,7 +303,7 @@ class Splitter:
         )
         return True
 
-    def _ask_for_values(self, case: Case, index: int, error: Error | None) -> None:
+    def _ask_for_values(self, case: Specialisation, index: int, error: Error | None) -> None:
         hole = self._holes[index]
         if self._numbers[index] is None:
             what, advice = f"a float in {hole.macro or 'the text'}", "fix it in the adapter"
@@ -313,7 +315,7 @@ class Splitter:
         reason = f"{what} must be a constant here, and may have more than {MOST_VALUES} values; {advice}"
         self._leave_open(reason, case, error.line if error else None)
 
-    def _relaxed(self, case: Case, error: Error) -> Case | None:
+    def _relaxed(self, case: Specialisation, error: Error) -> Specialisation | None:
         """A constant means the same when it is computed at run time, wherever the code still compiles."""
         if error.line is None:
             return None
@@ -328,7 +330,7 @@ class Splitter:
             return None
         return replace(case.with_line(line, function[0]), macros={**case.macros, **function[1]})
 
-    def _trace_error(self, case: Case, typed: frozenset[int], error: Error) -> None:
+    def _trace_error(self, case: Specialisation, typed: frozenset[int], error: Error) -> None:
         """The error points at no number. It may still come from one, as through a variable."""
         found = counterexample(self._m.path, FALSE)
         if found is Answer.NONE:
@@ -351,7 +353,7 @@ class Splitter:
             return self._ask_for_values(case, case.relaxed_for, error)
         return self._refuse(case, error)
 
-    def _refuse(self, case: Case, error: Error) -> None:
+    def _refuse(self, case: Specialisation, error: Error) -> None:
         m, site = self._m, self._site(case, error.line)
         text = self._line_text(case, error.line)[1] if error.line else ""
         if directives.is_refusal(text, error.message) or (error.is_ambiguity and case != self._plainest):
@@ -365,14 +367,14 @@ class Splitter:
         name = os.path.basename(shown(self._recipe.file)) or "the kernel"
         raise InputError(f"{name} does not compile: {place.file}:{place.line}: {error.message}")
 
-    def _site(self, case: Case, line: Line | None) -> Site:
+    def _site(self, case: Specialisation, line: Line | None) -> Site:
         launch = self._m.site()
         if line is None:
             return Site(None, -1, launch, launch.user_frames()[0])
         return Site(None, -1, launch, Place(*source_of(self._program, self._recipe, case).place(line)))
 
-    def _leave_open(self, reason: str, case: Case | None = None, line: Line | None = None) -> None:
-        self._m.gap(reason)
+    def _leave_open(self, reason: str, case: Specialisation | None = None, line: Line | None = None) -> None:
+        self._m.unsupported(reason)
         if case and line:
-            self._m.log.gaps[-1].site = self._site(case, line)
+            self._m.log.unsupported[-1].site = self._site(case, line)
         self._skip()

@@ -6,14 +6,15 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from verifier.execute import access, integers
 from verifier.execute.instructions import integer_operation
 from verifier.execute.machine import Machine
-from verifier.execute.reading import decide
-from verifier.execute.values import Value, canonical
+from verifier.execute.memory import pointers
+from verifier.execute.numbers import integers
+from verifier.execute.numbers.wraps import branch_condition
+from verifier.frontend.rtc.specialisation import NUMBER
 from verifier.ir.types import IntType
-from verifier.jit.case import NUMBER
 from verifier.terms.formulas import Formula
+from verifier.trace.values import Value, canonical
 
 _WORD = IntType(64, 8, 8)
 _TOKEN = re.compile(
@@ -32,12 +33,12 @@ class Unreadable(Exception):
     pass
 
 
-class Operand(NamedTuple):
+class LazyOperand(NamedTuple):
     evaluate: Callable[[], Value]  # late, because `&&`, `||` and `?:` skip operands
     is_signed: bool
 
 
-def parse_condition(m: Machine, expression: str, hole: Callable[[int], Operand]) -> Callable[[], Formula]:
+def parse_condition(m: Machine, expression: str, hole: Callable[[int], LazyOperand]) -> Callable[[], Formula]:
     """Raises Unreadable, before anything is evaluated."""
     parser = _Parser(m, _TOKEN.findall(expression), hole)
     whole = parser.conditional()
@@ -47,7 +48,7 @@ def parse_condition(m: Machine, expression: str, hole: Callable[[int], Operand])
 
 
 class _Parser:
-    def __init__(self, m: Machine, tokens: list[str], hole: Callable[[int], Operand]) -> None:
+    def __init__(self, m: Machine, tokens: list[str], hole: Callable[[int], LazyOperand]) -> None:
         self._m, self.tokens, self._hole = m, tokens, hole
 
     def _accept(self, token: str) -> bool:
@@ -59,16 +60,16 @@ class _Parser:
         if not self._accept(token):
             raise Unreadable
 
-    def truth(self, operand: Operand) -> Formula:
-        return decide(self._m, integers.comparison(self._m, "ne", operand.evaluate(), 0))
+    def truth(self, operand: LazyOperand) -> Formula:
+        return branch_condition(self._m, integers.comparison(self._m, "ne", operand.evaluate(), 0))
 
-    def _choice(self, test: Operand, a: Operand, b: Operand) -> Operand:
+    def _choice(self, test: LazyOperand, a: LazyOperand, b: LazyOperand) -> LazyOperand:
         def evaluate() -> Value:
-            return access.by_cases(self._m, self.truth(test), (a.evaluate, b.evaluate), _WORD)
+            return pointers.by_cases(self._m, self.truth(test), (a.evaluate, b.evaluate), _WORD)
 
-        return Operand(evaluate, a.is_signed and b.is_signed)
+        return LazyOperand(evaluate, a.is_signed and b.is_signed)
 
-    def conditional(self) -> Operand:
+    def conditional(self) -> LazyOperand:
         test = self._binary(0)
         if not self._accept("?"):
             return test
@@ -76,14 +77,14 @@ class _Parser:
         self._expect(":")
         return self._choice(test, then, self.conditional())
 
-    def _binary(self, level: int) -> Operand:
+    def _binary(self, level: int) -> LazyOperand:
         left = self._unary()
         while self.tokens and _BINDING.get(self.tokens[0], -1) >= level:
             operator = self.tokens.pop(0)
             left = self._apply(operator, left, self._binary(_BINDING[operator] + 1))
         return left
 
-    def _apply(self, operator: str, a: Operand, b: Operand) -> Operand:
+    def _apply(self, operator: str, a: LazyOperand, b: LazyOperand) -> LazyOperand:
         m, is_signed = self._m, a.is_signed and (b.is_signed or operator in ("<<", ">>"))
         if operator in ("&&", "||"):
             second = self._apply("!=", b, _constant(0))
@@ -100,14 +101,14 @@ class _Parser:
                     m, integers.comparison(m, predicate, a.evaluate(), b.evaluate()), 1, 64, False
                 )
 
-            return Operand(compare, True)
+            return LazyOperand(compare, True)
         name = _OPERATIONS.get(operator) or _SIGNED_OPERATIONS[operator][is_signed]
         is_checked = is_signed and operator in _OPERATIONS
-        return Operand(
+        return LazyOperand(
             lambda: integer_operation(m, name, a.evaluate(), b.evaluate(), 64, is_checked), is_signed
         )
 
-    def _unary(self) -> Operand:
+    def _unary(self) -> LazyOperand:
         if not self.tokens:
             raise Unreadable
         token = self.tokens.pop(0)
@@ -129,5 +130,5 @@ class _Parser:
         return _constant(0)
 
 
-def _constant(value: int, is_signed: bool = True) -> Operand:
-    return Operand(lambda: value, is_signed)
+def _constant(value: int, is_signed: bool = True) -> LazyOperand:
+    return LazyOperand(lambda: value, is_signed)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from verifier.execute.jit import text
-from verifier.execute.jit.splitting import compiles_kernels
+from verifier.execute.jit.splits import compiles_kernels
 from verifier.execute.jit.text import STRING, TAG, Letter, Number, Text
 from verifier.execute.machine import Machine
-from verifier.execute.models.registry import Model
-from verifier.execute.values import Value, canonical
+from verifier.execute.models.registry import CallModel
+from verifier.trace.values import Value, canonical
 
 _PAIR = r"IcNS_11char_traitsIcEENS_9allocatorIcEEEE(?:b|Da)RKNS_12basic_stringIT_T0_T1_EESB_"
 _EQUAL = rf"_ZNSt3__1eq{TAG}{_PAIR}"
@@ -40,7 +40,7 @@ def _order(a: Text, b: Text) -> int | None:
     )
 
 
-def comparing_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+def comparing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     if not text.numbers_are_in_use(m):
         return None
     a, b = (text.string_letters(m, each) for each in arguments[-2:])
@@ -49,7 +49,7 @@ def comparing_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | 
     return lambda call: canonical(int(order == 0) if re.fullmatch(_EQUAL, symbol) else order, call.type.bits)
 
 
-def hashing_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+def hashing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     """Equal keys must hash alike whatever their digits, so within a container all do."""
     is_for_container = re.match(r"_ZZ?NK?St.*__(?:unordered_map_hasher|hash_table)", m.frame.function.symbol)
     return (lambda _: 0) if is_for_container and compiles_kernels(m) else None

@@ -9,8 +9,8 @@ from verifier.execute.jit import text
 from verifier.execute.jit.text import Blank, Letter, Number, Text
 from verifier.execute.machine import Machine
 from verifier.execute.models.registry import Call
-from verifier.execute.reading import read
-from verifier.execute.values import UNSIGNED, Value, number
+from verifier.execute.numbers.wraps import read
+from verifier.trace.values import UNSIGNED, Value, number
 
 # How the Itanium ABI spells them.
 INTEGER_TYPES = {
@@ -24,7 +24,7 @@ _LONGEST_FLOAT = 320
 
 def integer_text(m: Machine, value: Value, bits: int, signed: bool) -> Text:
     reading = read(m, as_integer(m, value, bits), bits, signed)
-    if reading.actual.value is None or reading.doubts:
+    if reading.actual.value is None or reading.losses:
         return [Number(reading)]
     return str(reading.actual.value).encode()
 
@@ -51,12 +51,12 @@ def print_to_buffer(call: Call) -> Value:
     longest = _longest(m, written)
     if text.is_plain(written):
         if has_size and size is None:
-            m.gap("formatted text in a buffer of symbolic size")
+            m.unsupported("formatted text in a buffer of symbolic size")
         elif size != 0:
             text.write_letters(m, call.arguments[0], written[: size - 1] if size else written)
         return len(written)
     if not has_size:
-        m.gap("sprintf of a symbolic value, whose length is not known; snprintf is modelled")
+        m.unsupported("sprintf of a symbolic value, whose length is not known; snprintf is modelled")
     elif size is None or longest is None or longest >= size:
         written = [Blank("formatted text that may be cut short")]
     if size != 0:

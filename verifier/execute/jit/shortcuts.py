@@ -10,15 +10,15 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from verifier.execute import access
 from verifier.execute.jit import text
 from verifier.execute.jit.text import SHORT_CAPACITY, STRING_BYTES
 from verifier.execute.machine import Machine
-from verifier.execute.models.registry import Model
-from verifier.execute.pieces import peek
-from verifier.execute.values import Pointer, Value
+from verifier.execute.memory import pointers
+from verifier.execute.memory.cells import peek
+from verifier.execute.models.registry import CallModel
 from verifier.terms.formulas import TRUE
 from verifier.terms.polynomial import constant
+from verifier.trace.values import Pointer, Value
 
 
 class _Letters(NamedTuple):
@@ -28,7 +28,7 @@ class _Letters(NamedTuple):
 
 
 def _at(m: Machine, start: Pointer, step: int) -> Pointer:
-    moved = access.offset_by(m, start, step, [])
+    moved = pointers.offset_by(m, start, step, [])
     assert isinstance(moved, Pointer)
     return moved
 
@@ -54,30 +54,32 @@ def _of_literal(m: Machine, start: Value) -> _Letters | None:
 
 def _write(m: Machine, start: Pointer, parts: Sequence[_Letters]) -> None:
     for part in parts:
-        access.copy(m, start, part.start, constant(part.size))
+        pointers.copy(m, start, part.start, constant(part.size))
         start = _at(m, start, part.size)
-    access.write_bytes(m, start, 1, 1, 0)
+    pointers.write_bytes(m, start, 1, 1, 0)
 
 
 def _set_size(m: Machine, string: Pointer, size: int, is_long: bool) -> None:
-    access.write_bytes(m, _at(m, string, 8 * is_long), 8 if is_long else 1, 1, size if is_long else size << 1)
+    pointers.write_bytes(
+        m, _at(m, string, 8 * is_long), 8 if is_long else 1, 1, size if is_long else size << 1
+    )
 
 
 def _construct(m: Machine, string: Pointer, *parts: _Letters) -> None:
     size = sum(part.size for part in parts)
     if size <= SHORT_CAPACITY:
-        access.write_bytes(m, string, STRING_BYTES, 1, 0)
+        pointers.write_bytes(m, string, STRING_BYTES, 1, 0)
         _write(m, _at(m, string, 1), parts)
     else:
         room = (2 * size | 7) + 1
         _write(m, block := text.new_block(m, room), parts)  # before a part that lies in the string is lost
-        access.write_bytes(m, string, 8, 1, room | 1)
-        access.write_bytes(m, _at(m, string, 16), 8, 1, block)
+        pointers.write_bytes(m, string, 8, 1, room | 1)
+        pointers.write_bytes(m, _at(m, string, 16), 8, 1, block)
     _set_size(m, string, size, size > SHORT_CAPACITY)
 
 
 def _destroy(m: Machine, string: Pointer, own: _Letters) -> None:
-    access.read_span(m, string, constant(STRING_BYTES))
+    pointers.read_span(m, string, constant(STRING_BYTES))
     if own.start.region is not string.region:
         m.state.writable(own.start.region).freed = TRUE
 
@@ -93,8 +95,8 @@ def _append(m: Machine, string: Pointer, own: _Letters, more: _Letters) -> Value
 
 
 def _move(m: Machine, string: Pointer, source: Value) -> None:
-    access.copy(m, string, source, constant(STRING_BYTES))
-    access.fill(m, source, 0, constant(STRING_BYTES))
+    pointers.copy(m, string, source, constant(STRING_BYTES))
+    pointers.fill(m, source, 0, constant(STRING_BYTES))
 
 
 def _move_over(m: Machine, string: Pointer, own: _Letters, source: Value) -> Value:
@@ -130,7 +132,7 @@ def _pattern_of(symbol: str) -> str | None:
     return next((pattern for pattern in _ACTIONS if re.fullmatch(spelled[pattern], symbol)), None)
 
 
-def shortcut(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+def shortcut(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     """None where the body must run."""
     if (pattern := _pattern_of(symbol)) is None:
         return None

@@ -6,19 +6,19 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from verifier.execute import access
 from verifier.execute.instructions import as_integer
 from verifier.execute.jit import text
 from verifier.execute.jit.numerals import INTEGER_TYPES, float_text, integer_text
-from verifier.execute.jit.splitting import keep_apart
+from verifier.execute.jit.splits import keep_apart
 from verifier.execute.jit.text import TAG, Blank, Letter, Text
 from verifier.execute.machine import Machine
-from verifier.execute.memory import Contents, Region
-from verifier.execute.models.registry import Call, Model
-from verifier.execute.pieces import peek, pointer
-from verifier.execute.values import Bool, Packed, Pointer, Slice, Unknown, Value, number
+from verifier.execute.memory import pointers
+from verifier.execute.memory.cells import peek, pointer
+from verifier.execute.models.registry import Call, CallModel
 from verifier.ir.types import Type, VoidType
 from verifier.terms.atoms import choose
+from verifier.trace.regions import Contents, Region
+from verifier.trace.values import Bool, Packed, Pointer, Slice, Unknown, Value, number
 
 _CLASS = r"_ZNK?[RO]?St3__11[89]basic_o?stringstreamIcNS_11char_traitsIcEENS_9allocatorIcEEE"
 OWN_CALL = rf"{_CLASS}(C1|D1|3str){TAG}(.*)"
@@ -38,7 +38,7 @@ _INSIDE = Unknown("the inside of a string stream")
 
 
 @dataclass(frozen=True, eq=False)
-class _Written:
+class _StreamText:
     letters: tuple[Letter, ...]
 
     def __call__(self, offset: int, type: Type) -> Value:
@@ -61,7 +61,7 @@ def _field(m: Machine, stream: Pointer, offset: int, size: int) -> Value:
 
 
 def _put(m: Machine, stream: Pointer, offset: int, size: int, value: Value) -> None:
-    access.write_bytes(m, access.offset_by(m, stream, offset, []), size, 1, value)
+    pointers.write_bytes(m, pointers.offset_by(m, stream, offset, []), size, 1, value)
 
 
 def _is_string_stream(m: Machine, stream: Pointer) -> bool:
@@ -71,14 +71,14 @@ def _is_string_stream(m: Machine, stream: Pointer) -> bool:
 
 def _written(m: Machine, stream: Pointer) -> Text:
     cell = _field(m, stream, _TEXT, 8) if _is_string_stream(m, stream) else None
-    if isinstance(cell, Slice) and isinstance(cell.fetch, _Written):
+    if isinstance(cell, Slice) and isinstance(cell.fetch, _StreamText):
         return cell.fetch.letters
     keep_apart(m, [cell])
     return [Blank("text from a stream that differs between paths, or that a loop fills")]
 
 
 def _keep(m: Machine, stream: Pointer, letters: Text) -> None:
-    _put(m, stream, _TEXT, 8, Slice(_Written(tuple(letters)), 0, m.variables))
+    _put(m, stream, _TEXT, 8, Slice(_StreamText(tuple(letters)), 0, m.variables))
 
 
 def own_call(call: Call) -> Value:
@@ -90,7 +90,7 @@ def own_call(call: Call) -> Value:
     before = _ISTREAM_BYTES if "18basic_stringstream" in call.symbol else 0
 
     def act(whole: Pointer) -> None:
-        stream = access.offset_by(m, whole, before, [])
+        stream = pointers.offset_by(m, whole, before, [])
         if name == "C1":
             if before:
                 _put(m, whole, 0, before, Packed(((0, 8, _table(m, before + _IOS)), (8, 8, 0))))
@@ -100,7 +100,7 @@ def own_call(call: Call) -> Value:
         elif name != "D1":
             _keep(m, stream, _first_text(m, parameters, call.arguments[1:]))
 
-    access.through(m, call.arguments[is_getter], act, VoidType())
+    pointers.through(m, call.arguments[is_getter], act, VoidType())
     return None
 
 
@@ -126,9 +126,9 @@ def _first_text(m: Machine, parameters: str, arguments: list[Value]) -> Text:
     return [Blank("text from a stream that overwrites its first text")]
 
 
-def writing_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+def writing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     """None for any other kind of stream."""
-    streams = access.targets(pointer(m, arguments[0]))
+    streams = pointers.targets(pointer(m, arguments[0]))
     return _write if any(_is_string_stream(m, each) for each in streams) else None
 
 
@@ -148,7 +148,7 @@ def _write(call: Call) -> Value:
             _keep(m, stream, [*_written(m, stream), *letters])
             _put(m, stream, _WIDTH, 8, 0)
 
-    access.through(m, call.arguments[0], append, VoidType())
+    pointers.through(m, call.arguments[0], append, VoidType())
     return call.arguments[0]
 
 

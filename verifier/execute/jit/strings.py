@@ -13,12 +13,12 @@ from functools import cache
 
 from verifier.execute.jit import text
 from verifier.execute.jit.shortcuts import shortcut
-from verifier.execute.jit.splitting import is_splitting, keep_apart
+from verifier.execute.jit.splits import is_splitting, keep_apart
 from verifier.execute.jit.text import STRING, TAG
 from verifier.execute.machine import Frame, Machine
-from verifier.execute.models.registry import Call, Model
-from verifier.execute.pieces import peek
-from verifier.execute.values import Either, Pointer, Value
+from verifier.execute.memory.cells import peek
+from verifier.execute.models.registry import Call, CallModel
+from verifier.trace.values import Either, Pointer, Value
 
 _WHOLE = r"(?:ILi0EE)?E(?:v|c|PKc|RK?S5_|OS5_|RKS4_|RKS5_RKS4_|OS5_RKS4_|PKcRKS4_)"
 _SUM = rf"_ZNSt3__1pl{TAG}I.*12basic_string.*"
@@ -28,7 +28,7 @@ VECTOR_CALL = r"_ZNK?St3__16vectorI.*"
 _LIBRARY = ("_ZNSt", "_ZNKSt", "_ZSt", "_ZZNSt", "_ZZNKSt")
 
 
-class _Role(Enum):
+class _StringRole(Enum):
     IGNORES = auto()  # the old text, or the place of anything in it
     BUILDS = auto()
     APPENDS = auto()  # a part of its arguments, which it may inspect
@@ -37,16 +37,16 @@ class _Role(Enum):
 
 
 _ROLES = {
-    _Role.IGNORES: rf"{STRING}(?:D[12]|5clear|5empty|4swap|7reserve|13shrink_to_fit).*",
-    _Role.BUILDS: rf"{STRING}(?:C[12]|aS|pL|6append|6assign|9push_back){TAG}{_WHOLE}|{_SUM}",
-    _Role.APPENDS: rf"{STRING}(?:pL|6append).*",
-    _Role.EXPOSES: rf"{STRING}(?:5c_str|4data).*",
-    _Role.INSPECTS: rf"{STRING}(?!\d+__).*",  # the private members serve these
+    _StringRole.IGNORES: rf"{STRING}(?:D[12]|5clear|5empty|4swap|7reserve|13shrink_to_fit).*",
+    _StringRole.BUILDS: rf"{STRING}(?:C[12]|aS|pL|6append|6assign|9push_back){TAG}{_WHOLE}|{_SUM}",
+    _StringRole.APPENDS: rf"{STRING}(?:pL|6append).*",
+    _StringRole.EXPOSES: rf"{STRING}(?:5c_str|4data).*",
+    _StringRole.INSPECTS: rf"{STRING}(?!\d+__).*",  # the private members serve these
 }
 
 
 @cache
-def _role(symbol: str) -> _Role | None:
+def _role(symbol: str) -> _StringRole | None:
     plain = symbol.partition("#")[0]
     return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, plain)), None)
 
@@ -62,12 +62,14 @@ def _is_nested(m: Machine, string: Value = None) -> bool:
     """Whether this call serves one that is exact, or one on the same string that has been judged."""
     for frame in _library_callers(m):
         role = _role(frame.function.symbol)
-        if role in (_Role.IGNORES, _Role.BUILDS, _Role.EXPOSES) or (role and frame.registers[0] == string):
+        if role in (_StringRole.IGNORES, _StringRole.BUILDS, _StringRole.EXPOSES) or (
+            role and frame.registers[0] == string
+        ):
             return True
     return False
 
 
-def watch_string(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+def watch_string(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     _watch(m, symbol, arguments)
     if is_splitting(m) and (model := shortcut(m, symbol, arguments)):
         return model
@@ -83,26 +85,26 @@ def _lose_text(call: Call) -> Value:
 
 def _watch(m: Machine, symbol: str, arguments: list[Value]) -> None:
     role, has_numbers = _role(symbol), text.numbers_are_in_use(m)
-    if role in (None, _Role.IGNORES) or not arguments or not (has_numbers or is_splitting(m)):
+    if role in (None, _StringRole.IGNORES) or not arguments or not (has_numbers or is_splitting(m)):
         return
     if not m.frame.module.has_function(symbol) or _is_nested(m, arguments[0]):
         return
     for each in arguments if is_splitting(m) else ():
         if isinstance(each, Pointer | Either):
             text.string_extent(m, each)
-    if not has_numbers or role is _Role.BUILDS:
+    if not has_numbers or role is _StringRole.BUILDS:
         return
     own = arguments[m.frame.module.function(symbol).arguments[0].is_result]
-    if role is _Role.EXPOSES:
+    if role is _StringRole.EXPOSES:
         _veil(m, own)
         return
     inspected = []
-    if role is _Role.INSPECTS and not re.match(rf"{STRING}C[12]", symbol):
+    if role is _StringRole.INSPECTS and not re.match(rf"{STRING}C[12]", symbol):
         inspected.append(text.string_extent(m, own))
     if re.search(r"EPKcm$", symbol) and isinstance(arguments[2], int):
         inspected.append((arguments[1], arguments[2]))
     if any(extent is None or text.may_hold_number(m, *extent) for extent in inspected):
-        m.gap(text.INSPECTED)
+        m.unsupported(text.INSPECTED)
 
 
 def prefixed(call: Call) -> Value:
@@ -129,7 +131,7 @@ def watch_vector(m: Machine, symbol: str, arguments: list[Value]) -> None:
                 keep_apart(m, (end for end in ends if isinstance(end, Pointer | Either)))
 
 
-def length_model(m: Machine, symbol: str, arguments: list[Value]) -> Model | None:
+def length_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     """`strlen`, where its result only says how much to copy."""
     letters = text.letters_at(m, arguments[0]) if is_splitting(m) or text.numbers_are_in_use(m) else None
     if letters is None or not (text.is_plain(letters) or _is_nested(m)):

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from verifier.execute import access
-from verifier.execute.jit.splitting import keep_apart
+from verifier.execute.jit.splits import keep_apart
 from verifier.execute.machine import Machine
-from verifier.execute.memory import Contents, Region, Storage
-from verifier.execute.pieces import pack, peek, pointer, typed
-from verifier.execute.reading import Reading
-from verifier.execute.values import Either, Packed, Pointer, Slice, Unknown, Value, canonical
+from verifier.execute.memory import pointers
+from verifier.execute.memory.cells import pack, peek, pointer, typed
+from verifier.execute.numbers.wraps import Reading
 from verifier.ir.types import Type, VoidType
+from verifier.trace.regions import Contents, Region, Storage
+from verifier.trace.values import Either, Packed, Pointer, Slice, Unknown, Value, canonical
 
 INSPECTED = "a look at the digits or the length of text that holds a symbolic number"
 TAG = r"(?:B\d+\w\w\w\d{6})?"  # libc++'s ABI tag
@@ -50,7 +50,7 @@ class _Veil:
     letter: Letter
 
     def __call__(self, offset: int, type: Type) -> Value:
-        self.m.gap(INSPECTED)
+        self.m.unsupported(INSPECTED)
         return typed(self.m, Unknown("text that holds a symbolic number"), type)
 
 
@@ -146,9 +146,9 @@ def write_letters(m: Machine, address: Value, text: Text, veil: bool = False) ->
         is_past_number |= type(letter) is not int
     size = len(pieces)
     if isinstance(start := pointer(m, address), Pointer):
-        access.write_bytes(m, start, size, 1, pack(pieces, size))
+        pointers.write_bytes(m, start, size, 1, pack(pieces, size))
     else:
-        m.gap("text that is written through one of several pointers")
+        m.unsupported("text that is written through one of several pointers")
 
 
 def new_block(m: Machine, size: int) -> Pointer:
@@ -166,9 +166,9 @@ def construct_string(m: Machine, string: Value, text: Text) -> None:
         capacity = (len(text) | 7) + 1
         write_letters(m, block := new_block(m, capacity), text)
         fields = [(0, 8, capacity | 1), (8, 8, len(text)), (16, 8, block)]
-    access.through(
+    pointers.through(
         m,
         string,
-        lambda each: access.write_bytes(m, each, STRING_BYTES, 1, Packed(tuple(fields))),
+        lambda each: pointers.write_bytes(m, each, STRING_BYTES, 1, Packed(tuple(fields))),
         VoidType(),
     )

@@ -5,18 +5,18 @@ from __future__ import annotations
 from math import prod
 
 from verifier.decide.path import branches
-from verifier.execute import access
+from verifier.execute.idioms.votes import thread_rank
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL, Contents, Region, Space, Storage
+from verifier.execute.memory import pointers
 from verifier.execute.models.registry import Call, models
-from verifier.execute.records import Allocation, Fault
-from verifier.execute.values import SIGNED, Either, Pointer, Value, as_int, number
-from verifier.execute.votes import thread_rank
 from verifier.ir.types import PointerType, VoidType
 from verifier.results import Kind
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
 from verifier.terms.polynomial import ONE, Poly
+from verifier.trace.records import Allocation, Fault
+from verifier.trace.regions import NULL, Contents, Region, Space, Storage
+from verifier.trace.values import SIGNED, Either, Pointer, Value, as_int, number
 
 _OUT_OF_MEMORY = 2  # the status of both vendors
 _ALLOCATORS = {Space.DEVICE: "the runtime", Space.MANAGED: "the runtime", Space.PINNED: "the runtime, pinned"}
@@ -75,7 +75,7 @@ def _aligned_alloc(call: Call) -> Value:
 def _calloc(call: Call) -> Value:
     size = call.size(0) * call.size(1)
     block = _from_heap(call.m, size, 16)
-    access.fill(call.m, block, 0, size)
+    pointers.fill(call.m, block, 0, size)
     return block
 
 
@@ -96,7 +96,7 @@ def _try_allocate(call: Call) -> Value:
     block = allocate(m, "the workspace", size, 256, Storage.WORKSPACE)
     block.region.allocator, block.region.space = _ALLOCATORS[space], space
     m.log.allocations[-1].fails = fails
-    access.store(m, call.arguments[0], _unless(m, fails | equal(size, 0), block), PointerType(), 1)
+    pointers.store(m, call.arguments[0], _unless(m, fails | equal(size, 0), block), PointerType(), 1)
     return number(32, choose(fails, _OUT_OF_MEMORY, 0), SIGNED)
 
 
@@ -129,7 +129,7 @@ def _release(m: Machine, address: Value, allocator: str) -> None:
         require(~m.state.contents(region).freed, f"{region.name} is freed twice", "freed twice")
         m.state.writable(region).freed = TRUE
 
-    access.through(m, address, release, VoidType())
+    pointers.through(m, address, release, VoidType())
 
 
 def _may_free(m: Machine, region: Region, allocator: str) -> bool:
@@ -141,7 +141,7 @@ def _may_free(m: Machine, region: Region, allocator: str) -> bool:
 @models("__guardproof_lies_in", overrides=True)
 def _lies_in(call: Call) -> Value:
     m, space = call.m, Space(call.arguments[1])
-    for each in access.targets(call.arguments[0]):
+    for each in pointers.targets(call.arguments[0]):
         if space is not Space.DEVICE:
             m.opened_to_both.add(each.region)
         elif each.region is not NULL:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from verifier.execute.memory.cells import bits_of_float, typed
 from verifier.execute.models.ptx import RESULT, Ptx, Unmodelled
 from verifier.execute.models.registry import Call
-from verifier.execute.pieces import bits_of_float, typed
-from verifier.execute.values import Value, canonical
 from verifier.ir.model import Assembly
 from verifier.ir.types import StructType
+from verifier.trace.values import Value, canonical
 
 _PTX_FLOATS = {"f": ("float", 32), "d": ("double", 64)}
 _WAITS = re.compile(r"s_(wait\w*|barrier\w*|nop|setprio|sleep|sched\w*|delay_alu)|pause|nop|[lms]fence")
@@ -31,7 +31,7 @@ def inline_assembly(call: Call, assembly: Assembly) -> Value:
         else:  # a semicolon starts a comment for AMD, and the next instruction on the host
             _run_opaque(text if m.dispatch else text.replace(";", "\n"), registers, outputs)
     except Unmodelled as instruction:
-        m.gap(f"inline assembly '{instruction}'")
+        m.unsupported(f"inline assembly '{instruction}'")
         return call.anything(RESULT.reason)
     types = call.type.fields if outputs > 1 and isinstance(call.type, StructType) else [call.type] * outputs
     results = tuple(

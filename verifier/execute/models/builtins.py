@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from verifier.execute import access
 from verifier.execute.instructions import HANDLERS, as_integer
 from verifier.execute.machine import Machine
-from verifier.execute.memory import Region, Storage
+from verifier.execute.memory import pointers
+from verifier.execute.memory.cells import UNTRACKED, pointer, typed
 from verifier.execute.models.lanes import lane_of
 from verifier.execute.models.registry import Call, models
-from verifier.execute.pieces import UNTRACKED, pointer, typed
-from verifier.execute.reading import Use, read_bits, used
-from verifier.execute.values import SIGNED, Either, Int, Packed, Pointer, Value, as_int, number
+from verifier.execute.numbers.wraps import Use, read_bits, used
 from verifier.ir.types import Type
 from verifier.terms.atoms import divide, maximum, minimum, modulo
 from verifier.terms.formulas import TRUE, at_most, less
 from verifier.terms.polynomial import Poly
+from verifier.trace.regions import Region, Storage
+from verifier.trace.values import SIGNED, Either, Int, Packed, Pointer, Value, as_int, number
 
 _WORD = 4
 
@@ -75,7 +75,9 @@ def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
         base, count = m.notes[descriptor.region]
     else:
         base, count = Pointer(UNTRACKED), 0
-    if isinstance(base, Pointer | Either) and any(each.region is UNTRACKED for each in access.targets(base)):
+    if isinstance(base, Pointer | Either) and any(
+        each.region is UNTRACKED for each in pointers.targets(base)
+    ):
         m.give_up("a buffer resource that is not tracked")
     if isinstance(descriptor, tuple) and bits > 32:
         # The count starts in the top 7 bits of the base's words, which are zero in a tracked pointer.
@@ -103,9 +105,9 @@ def _buffer_access(call: Call) -> Value:
 
     def whole(each: Pointer) -> Value:
         if operation == "load":
-            return access.load(m, address(each), type, 1)
+            return pointers.load(m, address(each), type, 1)
         if operation == "store":
-            return access.store(m, address(each), call.arguments[0], type, 1)
+            return pointers.store(m, address(each), call.arguments[0], type, 1)
         name = operation.removeprefix("s") if operation != "sub" else operation
         return HANDLERS["atomicrmw"](m, type, name, address(each), call.arguments[0])
 
@@ -113,22 +115,22 @@ def _buffer_access(call: Call) -> Value:
         """The hardware checks each word of a wide load or store by itself."""
         inside = divide(size - checked, _WORD) * _WORD
         if operation == "load":
-            access.read_span(m, address(each), inside)
+            pointers.read_span(m, address(each), inside)
         else:
-            access.write_span(m, address(each), inside, 1, call.anything("part of a buffer access", type))
+            pointers.write_span(m, address(each), inside, 1, call.anything("part of a buffer access", type))
         return call.anything("part of a buffer access")
 
     def dropped() -> Value:
         return typed(m, 0, call.type) if call.type.size else None
 
     def at_base(act: Callable[[Pointer], Value]) -> Callable[[], Value]:
-        return lambda: access.through(m, base, act, call.type)
+        return lambda: pointers.through(m, base, act, call.type)
 
     def beyond() -> Value:
         left = size - checked
         is_all_or_nothing = type.size <= _WORD or operation not in ("load", "store")
         if is_all_or_nothing or (left.content() % type.size, left.offset % type.size) == (0, 0):
             return dropped()
-        return access.by_cases(m, less(checked, size), (at_base(part), dropped), call.type)
+        return pointers.by_cases(m, less(checked, size), (at_base(part), dropped), call.type)
 
-    return access.by_cases(m, at_most(checked + type.size, size), (at_base(whole), beyond), call.type)
+    return pointers.by_cases(m, at_most(checked + type.size, size), (at_base(whole), beyond), call.type)

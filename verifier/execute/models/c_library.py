@@ -5,17 +5,17 @@ from __future__ import annotations
 from math import gcd
 from typing import cast
 
-from verifier.execute import access
-from verifier.execute.integers import comparison
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL, Storage
+from verifier.execute.memory import pointers
+from verifier.execute.memory.cells import pointer
 from verifier.execute.models.registry import Call, models
-from verifier.execute.pieces import pointer
-from verifier.execute.reading import decide
-from verifier.execute.values import Int, Pointer, Value, number
+from verifier.execute.numbers.integers import comparison
+from verifier.execute.numbers.wraps import branch_condition
 from verifier.ir.types import IntType
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import Formula, all_of, equal
+from verifier.trace.regions import NULL, Storage
+from verifier.trace.values import Int, Pointer, Value, number
 
 _BYTE = IntType(8, 1, 1)
 _MAX_STRING = 1 << 16
@@ -32,7 +32,7 @@ def known_bytes(m: Machine, address: Value, count: int | None = None) -> bytes |
     ):
         return None
     while len(found) < (_MAX_STRING if count is None else count):
-        byte = access.load(m, Pointer(start.region, start.offset + len(found)), _BYTE, 1)
+        byte = pointers.load(m, Pointer(start.region, start.offset + len(found)), _BYTE, 1)
         if not isinstance(byte, int):
             return None
         if byte == 0 and count is None:
@@ -71,7 +71,7 @@ def _compare_memory(call: Call) -> Value:
             is_less = equal(m.unknown((0, 1), "the order of two blocks of memory"), 1)
             return number(32, choose(same, 0, choose(is_less, -1, 1)), 0)
     for address in addresses:
-        access.read_span(m, address, call.size(2))
+        pointers.read_span(m, address, call.size(2))
     return call.anything("a comparison of memory")
 
 
@@ -90,12 +90,12 @@ def _same_words(m: Machine, addresses: list[Value], count: int) -> Formula | Non
     width, tests = gcd(count, 8, *widths), []
     for offset in range(0, count, width):
         a, b = (
-            access.load(m, access.offset_by(m, each, offset, []), IntType(8 * width, width, 1), 1)
+            pointers.load(m, pointers.offset_by(m, each, offset, []), IntType(8 * width, width, 1), 1)
             for each in own
         )
         if not isinstance(a, Int | int) or not isinstance(b, Int | int):
             return None
-        tests.append(decide(m, comparison(m, "eq", a, b)))
+        tests.append(branch_condition(m, comparison(m, "eq", a, b)))
     return all_of(tests)
 
 
@@ -106,7 +106,7 @@ def _search(call: Call) -> Value:
     if text is None:
         return call.anything("a search in a string")
     at = text.find(wanted & 0xFF)
-    return Pointer(NULL) if at < 0 else access.offset_by(call.m, address, at, [])
+    return Pointer(NULL) if at < 0 else pointers.offset_by(call.m, address, at, [])
 
 
 @models(r"strstr")
@@ -115,7 +115,7 @@ def _find(call: Call) -> Value:
     if text is None or wanted is None:
         return call.anything("a search in a string")
     return (
-        access.offset_by(call.m, call.arguments[0], text.find(wanted), [])
+        pointers.offset_by(call.m, call.arguments[0], text.find(wanted), [])
         if wanted in text
         else Pointer(NULL)
     )
@@ -137,7 +137,7 @@ def _output(call: Call) -> Value:
 
 @models(r"v?snprintf")
 def _format(call: Call) -> Value:
-    access.fill(call.m, call.arguments[0], call.anything("formatted text", _BYTE), call.size(1))
+    pointers.fill(call.m, call.arguments[0], call.anything("formatted text", _BYTE), call.size(1))
     return call.anything("the length of formatted text")
 
 
@@ -164,5 +164,5 @@ def _store_clock(call: Call) -> Value:
     target = call.arguments[call.symbol == "clock_gettime"]
     for offset, limit in ((0, 1 << 32), (8, 10**9 if call.symbol == "clock_gettime" else 10**6)):
         part = number(64, call.m.unknown((0, limit - 1), "the time"), 0)
-        access.store(call.m, access.offset_by(call.m, target, offset, []), part, IntType(64, 8, 8), 1)
+        pointers.store(call.m, pointers.offset_by(call.m, target, offset, []), part, IntType(64, 8, 8), 1)
     return 0

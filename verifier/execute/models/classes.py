@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from verifier.execute import access
 from verifier.execute.machine import Machine
-from verifier.execute.memory import NULL
+from verifier.execute.memory import pointers
 from verifier.execute.models.registry import Call, models
-from verifier.execute.values import Pointer, Value
 from verifier.ir.model import AggregateConstant, IntConstant, Symbol
 from verifier.ir.types import IntType, PointerType
+from verifier.trace.regions import NULL
+from verifier.trace.values import Pointer, Value
 
 STANDARD_EXCEPTION = r"St\d+(\w+_error|invalid_argument|out_of_range|exception|bad_[a-z_]+)"
 _STANDARD_BASES = {
@@ -63,13 +63,13 @@ def _dynamic_cast(call: Call) -> Value:
         def by_table(table: Pointer) -> Value:
             if table.region.initial is None or not isinstance(table.offset, int) or table.offset < 16:
                 m.give_up("a dynamic_cast of an object whose class is not known")
-            to_top = access.load(m, Pointer(table.region, table.offset - 16), IntType(64, 8, 8), 8)
-            type = access.load(m, Pointer(table.region, table.offset - 8), PointerType(), 8)
+            to_top = pointers.load(m, Pointer(table.region, table.offset - 16), IntType(64, 8, 8), 8)
+            type = pointers.load(m, Pointer(table.region, table.offset - 8), PointerType(), 8)
             offsets = [offset for each, offset in with_bases(m, type.region.key) if each == wanted]
             if len(offsets) > 1:
                 m.give_up("a dynamic_cast to a base that the class has twice")
-            return access.offset_by(m, source, to_top + offsets[0], []) if offsets else Pointer(NULL)
+            return pointers.offset_by(m, source, to_top + offsets[0], []) if offsets else Pointer(NULL)
 
-        return access.through(m, access.load(m, source, PointerType(), 8), by_table, call.type)
+        return pointers.through(m, pointers.load(m, source, PointerType(), 8), by_table, call.type)
 
-    return access.through(m, call.arguments[0], cast, call.type)
+    return pointers.through(m, call.arguments[0], cast, call.type)

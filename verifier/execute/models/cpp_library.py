@@ -6,14 +6,14 @@ import zlib
 from itertools import count
 from math import isqrt
 
-from verifier.execute import access
-from verifier.execute.divisors import greatest_divisor
+from verifier.execute.idioms.gcd import greatest_divisor
+from verifier.execute.memory import pointers
 from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
-from verifier.execute.reading import Use, used
-from verifier.execute.values import Value, number
+from verifier.execute.numbers.wraps import Use, used
 from verifier.ir.types import IntType, PointerType
 from verifier.terms.atoms import maximum
+from verifier.trace.values import Value, number
 
 _BYTE = IntType(8, 1, 1)
 _STD = r"St3__\d\w*?"  # libc++'s inline namespace
@@ -31,7 +31,7 @@ def _first_time(call: Call) -> Value:
 
 @models(r"__cxa_guard_release")
 def _initialised(call: Call) -> Value:
-    access.store(call.m, call.arguments[0], 1, _BYTE, 1)
+    pointers.store(call.m, call.arguments[0], 1, _BYTE, 1)
     return None
 
 
@@ -51,7 +51,7 @@ def _call_once(call: Call) -> Value:
     m.call(
         module, module.function(function.region.key), [argument], m.site()
     )  # the caller saw the flag clear
-    return access.store(m, flag, -1, IntType(64, 8, 8), 8)
+    return pointers.store(m, flag, -1, IntType(64, 8, 8), 8)
 
 
 @models(rf"_ZN{_STD}12__next_primeEm")

@@ -6,16 +6,16 @@ import re
 import zlib
 from functools import cache
 
-from verifier.execute import access
 from verifier.execute.constants import global_region
 from verifier.execute.machine import DeadEnd, Frame, Machine
-from verifier.execute.memory import Contents, Region
+from verifier.execute.memory import pointers
 from verifier.execute.models.classes import STANDARD_EXCEPTION, standard_type, with_bases
 from verifier.execute.models.registry import Call, models
-from verifier.execute.values import Pointer, Value
 from verifier.frontend import is_bundled
 from verifier.ir.model import Block, Symbol
 from verifier.ir.types import IntType, PointerType
+from verifier.trace.regions import Contents, Region
+from verifier.trace.values import Pointer, Value
 
 _POINTER, _SELECTOR = PointerType(), IntType(32, 4, 4)
 _MOST_NESTED_HANDLERS = 8
@@ -56,7 +56,7 @@ def throw(m: Machine, exception: Value) -> None:
 
 
 def resume(m: Machine, exception: Value) -> None:
-    access.store(m, _slot(m, 0), exception, _POINTER, 8)
+    pointers.store(m, _slot(m, 0), exception, _POINTER, 8)
     m.frame.raised.append(m.state)
 
 
@@ -81,13 +81,13 @@ def _throw_standard(call: Call) -> Value:
     exception = Region("an exception", 16, 16)
     m.state.memory[exception] = Contents(m.state.token)
     m.notes["thrown", exception] = standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
-    access.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
+    pointers.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
     return throw(m, Pointer(exception))
 
 
 @models(r"__cxa_rethrow")
 def _rethrow(call: Call) -> Value:
-    return throw(call.m, access.load(call.m, _slot(call.m, 1), _POINTER, 8))
+    return throw(call.m, pointers.load(call.m, _slot(call.m, 1), _POINTER, 8))
 
 
 def _selector(type: str) -> int:
@@ -104,10 +104,10 @@ def land(m: Machine, caught: tuple[str, ...]) -> Value:
             m.give_up("a catch of a base that is not the exception's first")
         return 0 if chosen is None else _selector(chosen)
 
-    exception = access.load(m, _slot(m, 0), _POINTER, 8)
-    if any(("thrown", each.region) not in m.notes for each in access.targets(exception)):
+    exception = pointers.load(m, _slot(m, 0), _POINTER, 8)
+    if any(("thrown", each.region) not in m.notes for each in pointers.targets(exception)):
         m.give_up("an exception that is not tracked")
-    return exception, access.through(m, exception, match, _SELECTOR)
+    return exception, pointers.through(m, exception, match, _SELECTOR)
 
 
 @models(r"llvm\.eh\.typeid\.for.*")
@@ -117,14 +117,14 @@ def _type_number(call: Call) -> Value:
 
 def _shift_handled(m: Machine, to: int, source: int) -> None:
     size = 8 * (_MOST_NESTED_HANDLERS - 1)
-    access.write_bytes(m, _slot(m, to), size, 8, access.read_bytes(m, _slot(m, source), size, 8))
+    pointers.write_bytes(m, _slot(m, to), size, 8, pointers.read_bytes(m, _slot(m, source), size, 8))
 
 
 @models(r"__cxa_(begin_catch|get_exception_ptr)")
 def _begin_catch(call: Call) -> Value:
     if "begin" in call.symbol:
         _shift_handled(call.m, 2, 1)
-        access.store(call.m, _slot(call.m, 1), call.arguments[0], _POINTER, 8)
+        pointers.store(call.m, _slot(call.m, 1), call.arguments[0], _POINTER, 8)
     return call.arguments[0]
 
 
@@ -142,7 +142,7 @@ def _virtual_table(m: Machine) -> Pointer:
 @models(rf"_ZN{STANDARD_EXCEPTION}[CD]\d.*")
 def _construct(call: Call) -> Value:
     if not re.search(r"D\dEv$", call.symbol):
-        access.store(call.m, call.arguments[0], _virtual_table(call.m), _POINTER, 8)
+        pointers.store(call.m, call.arguments[0], _virtual_table(call.m), _POINTER, 8)
     return None
 
 

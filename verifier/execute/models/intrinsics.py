@@ -6,21 +6,22 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from verifier.execute import access, floats, rounding
-from verifier.execute.bitwise import bit_function, by_bit_length
-from verifier.execute.float_math import OPERATIONS
 from verifier.execute.instructions import by_lane, integer_operation
-from verifier.execute.integers import signed_arithmetic
 from verifier.execute.machine import DeadEnd
-from verifier.execute.models.registry import Call, Model, models
-from verifier.execute.reading import decide, read, read_bits
-from verifier.execute.records import Fault
-from verifier.execute.values import SIGNED, UNSIGNED, Value, boolean, fitting, limits, number, union
+from verifier.execute.memory import pointers
+from verifier.execute.models.registry import Call, CallModel, models
+from verifier.execute.numbers import floats, gpu_floats
+from verifier.execute.numbers.bitwise import bit_function, by_bit_length
+from verifier.execute.numbers.float_math import OPERATIONS
+from verifier.execute.numbers.integers import signed_arithmetic
+from verifier.execute.numbers.wraps import branch_condition, read, read_bits
 from verifier.ir.types import FloatType, IntType, VectorType
 from verifier.results import Kind
 from verifier.terms.atoms import choose, extreme, maximum, minimum, modulo
 from verifier.terms.formulas import FALSE, at_most, equal
 from verifier.terms.polynomial import Poly, constant
+from verifier.trace.records import Fault
+from verifier.trace.values import SIGNED, UNSIGNED, Value, boolean, fitting, limits, number, union
 
 _REAL_NAMES = {"minnum": "fmin", "maxnum": "fmax", "nearbyint": "rint", "roundeven": "rint", "fmod": "frem"}
 _PURE_MATH = (
@@ -29,7 +30,7 @@ _PURE_MATH = (
 )
 
 
-def lanewise(model: Model) -> Model:
+def lanewise(model: CallModel) -> CallModel:
     def run(call: Call) -> Value:
         if not isinstance(call.type, VectorType):
             return model(call)
@@ -73,19 +74,19 @@ def _unknown_size(call: Call) -> Value:
 @models(r"llvm\.(memcpy|memmove).*|memcpy|memmove")
 def _copy(call: Call) -> Value:
     to, source = (*call.alignments, 1, 1)[:2]
-    access.copy(call.m, call.arguments[0], call.arguments[1], call.size(2), (to, source))
+    pointers.copy(call.m, call.arguments[0], call.arguments[1], call.size(2), (to, source))
     return call.arguments[0]
 
 
 @models(r"llvm\.memset.*|memset")
 def _fill(call: Call) -> Value:
-    access.fill(call.m, call.arguments[0], call.arguments[1], call.size(2), (*call.alignments, 1)[0])
+    pointers.fill(call.m, call.arguments[0], call.arguments[1], call.size(2), (*call.alignments, 1)[0])
     return call.arguments[0]
 
 
 @models(r"llvm\.assume")
 def _assume(call: Call) -> Value:
-    condition = decide(call.m, call.integer(0, 1))
+    condition = branch_condition(call.m, call.integer(0, 1))
     call.m.oblige(Kind.ASSERTION, condition, lambda _: Fault("what __builtin_assume is told is false"))
     return None
 
@@ -97,7 +98,7 @@ def _extreme(call: Call) -> Value:
     a, b = (read(call.m, call.integer(position, bits), bits, name[0] == "s") for position in (0, 1))
     sign, fits = 1 if name.endswith("max") else -1, SIGNED if name[0] == "s" else UNSIGNED
     actual, ideal = extreme(sign, a.actual, b.actual), extreme(sign, a.ideal, b.ideal)
-    return number(bits, actual, fits, ideal, union(a.doubts, b.doubts))
+    return number(bits, actual, fits, ideal, union(a.losses, b.losses))
 
 
 @models(r"llvm\.abs\..*|abs|labs|llabs")
@@ -105,9 +106,9 @@ def _extreme(call: Call) -> Value:
 def _absolute(call: Call) -> Value:
     m, bits = call.m, call.type.bits
     value = call.integer(0, bits)
-    actual, ideal, doubts = read(m, value, bits, True)
+    actual, ideal, losses = read(m, value, bits, True)
     signed_arithmetic(m, "-", 0, value, bits)  # the least value has no negation
-    return number(bits, maximum(actual, -actual), 0, maximum(ideal, -ideal), doubts)
+    return number(bits, maximum(actual, -actual), 0, maximum(ideal, -ideal), losses)
 
 
 @models(r"llvm\.(u|s)(add|sub|mul)\.with\.overflow\..*")
@@ -221,7 +222,7 @@ def _multiply_add(call: Call) -> Value:
 
 @models("__guardproof_estimate", overrides=True)
 def _estimate(call: Call) -> Value:
-    return rounding.estimate(call.m, call.arguments[0]) if call.m.dispatch else call.arguments[0]
+    return gpu_floats.estimate(call.m, call.arguments[0]) if call.m.dispatch else call.arguments[0]
 
 
 @cache
@@ -237,7 +238,7 @@ def _real(call: Call) -> Value:
     name = _real_name(call.symbol)
     if not isinstance(call.type, FloatType):
         return call.anything(name)
-    return rounding.arithmetic(
+    return gpu_floats.arithmetic(
         call.m, name if name in OPERATIONS else "opaque", call.type.name, *call.arguments
     )
 
@@ -276,7 +277,7 @@ def _parts_by_pointer(call: Call) -> Value:
     size = 8 if call.symbol in ("sincos", "modf") else 4
     type = IntType(8 * size, size, size)
     for address in call.arguments[1:]:
-        access.store(call.m, address, call.anything("part of a float", type), type, size)
+        pointers.store(call.m, address, call.anything("part of a float", type), type, size)
     return call.anything("part of a float")
 
 

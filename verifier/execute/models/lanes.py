@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from verifier.decide.ladder import easy_counterexample
 from verifier.decide.solver import Answer
-from verifier.execute.choosing import choose_int
-from verifier.execute.integers import comparison
+from verifier.execute.idioms.uniform_bounds import within_its_bounds
+from verifier.execute.idioms.votes import ballot, thread_in_lane, thread_rank
 from verifier.execute.machine import Machine, is_data
+from verifier.execute.memory.cells import opaque_float
 from verifier.execute.models.registry import Call, models
-from verifier.execute.pieces import opaque_float
-from verifier.execute.reading import read_bits
-from verifier.execute.renaming import Renaming
-from verifier.execute.uniform_bounds import within_its_bounds
-from verifier.execute.values import Int, Pointer, Value, limits, number
-from verifier.execute.votes import ballot, thread_in_lane, thread_rank
+from verifier.execute.numbers.choices import choose_int
+from verifier.execute.numbers.integers import comparison
+from verifier.execute.numbers.wraps import read_bits
+from verifier.execute.substitution import Renaming
 from verifier.ir.types import IntType
 from verifier.terms.atoms import Application, Nature, modulo
 from verifier.terms.formulas import TRUE, Choice, Formula, all_of, within
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import contained
+from verifier.trace.values import Int, Pointer, Value, limits, number
 
 _MAX_SHUFFLED_ATOMS = 24
 _OTHER_LANE = "a value from another lane"
@@ -88,7 +88,7 @@ def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
     steps = m.path.steps(m.dispatch.path)
     exists = all_of(within(0, new, size - 1) for new, size in zip(source, m.dispatch.block, strict=True))
     gets_here = exists & all_of(renaming.formula(step.fact) for step in steps if step.is_branch)
-    is_guess = m.guessing_from is not None  # the real pass will check it
+    is_guess = m.look_ahead_level is not None  # the real pass will check it
     if is_guess or m.shows(gets_here) or easy_counterexample(m.path, gets_here) is Answer.NONE:
         gets_here = TRUE
     is_pick = any(isinstance(atom, Choice) and _is_opaque(atom.condition) for atom in value.term.atoms())

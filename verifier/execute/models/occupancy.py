@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from verifier.execute import access, launches
+from verifier.execute import launches
+from verifier.execute.memory import pointers
 from verifier.execute.models.registry import Call, models
-from verifier.execute.reading import Use
+from verifier.execute.numbers.wraps import Use
 from verifier.execute.residency import WORD, Residency, cache_preference, device_fact
-from verifier.execute.values import SIGNED, Pointer, Value, number
 from verifier.targets import MAX_BLOCK_THREADS
 from verifier.terms.atoms import ceiling_divide, choose, maximum, minimum
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
 from verifier.terms.polynomial import Poly, as_poly, constant
+from verifier.trace.values import SIGNED, Pointer, Value, number
 
 _STATIC_SHARED, _MAX_DYNAMIC_SHARED, _MAX_THREADS = range(3)  # as in primitives.h; the last is registers
 _MOST_REGISTERS = 512
@@ -26,7 +27,7 @@ def _answer(call: Call, ask: Callable[[Residency, str], Poly | int]) -> Value:
         kernel = program.kernel(symbol) if program.has_kernel(symbol) else None
         return number(32, as_poly(ask(Residency(m, kernel), symbol)), SIGNED)
 
-    return access.through(m, call.arguments[0], about, call.type)
+    return pointers.through(m, call.arguments[0], about, call.type)
 
 
 def _has_room(kernel: Residency, symbol: str, dynamic: Poly) -> Formula:
@@ -128,5 +129,5 @@ def _fullest(kernel: Residency, largest: int, dynamic: Poly, registers: int) -> 
 
 @models("__guardproof_prefer_cache")
 def _prefer_cache(call: Call) -> Value:
-    access.store(call.m, cache_preference(call.m), 1, WORD, 8)
+    pointers.store(call.m, cache_preference(call.m), 1, WORD, 8)
     return None

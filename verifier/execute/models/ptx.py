@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from verifier.execute import access, taint
 from verifier.execute.instructions import as_integer, integer_operation
-from verifier.execute.integers import relation
 from verifier.execute.machine import DeadEnd, Machine
-from verifier.execute.merging import merge_bytes
+from verifier.execute.memory import pointers, taint
+from verifier.execute.memory.cells import cut, pack, pointer, typed
+from verifier.execute.merge import merge_bytes
 from verifier.execute.models.lanes import lane_of, special_register
-from verifier.execute.pieces import cut, pack, pointer, typed
-from verifier.execute.reading import Use, read_bits, used
-from verifier.execute.records import Fault
-from verifier.execute.values import Bool, Either, Pointer, Unknown, Value, as_bool, boolean, canonical, number
+from verifier.execute.numbers.integers import relation
+from verifier.execute.numbers.wraps import Use, read_bits, used
 from verifier.ir.types import IntType, VoidType
 from verifier.results import Kind
 from verifier.terms.atoms import divide, maximum, minimum, modulo
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
 from verifier.terms.polynomial import Poly, constant
+from verifier.trace.records import Fault
+from verifier.trace.values import Bool, Either, Pointer, Unknown, Value, as_bool, boolean, canonical, number
 
 RESULT = Unknown("a result of inline assembly")
 
@@ -219,25 +219,27 @@ class Ptx:
         step = self._value(found[2], 8) if found and found[2] else 0
         if not found or not isinstance(step, int):
             raise Unmodelled(statement.name)
-        return access.offset_by(self._m, pointer(self._m, self.registers.get(found[1], RESULT)), step, [])
+        return pointers.offset_by(self._m, pointer(self._m, self.registers.get(found[1], RESULT)), step, [])
 
     def _guarded(self, act: Callable[[], Value], size: int = 0, when: Formula = TRUE) -> Value:
         """Access memory, in the threads where the instruction runs."""
         results = []
         cases = (lambda: results.append(act()), lambda: None)
-        access.by_cases(self._m, self._when & when, cases, VoidType())
+        pointers.by_cases(self._m, self._when & when, cases, VoidType())
         return results[0] if results and size else RESULT
 
     def _read(self, address: Value, size: int) -> Value:
         m = self._m
         if isinstance(address, Pointer):
-            return access.read_bytes(m, address, size, size)
-        access.through(m, address, lambda each: self._read(each, size) and None, VoidType())
+            return pointers.read_bytes(m, address, size, size)
+        pointers.through(m, address, lambda each: self._read(each, size) and None, VoidType())
         return RESULT
 
     def _write(self, address: Value, size: int, value: Value) -> None:
         m = self._m
-        access.through(m, address, lambda each: access.write_bytes(m, each, size, size, value), VoidType())
+        pointers.through(
+            m, address, lambda each: pointers.write_bytes(m, each, size, size, value), VoidType()
+        )
 
     def move(self, statement: _Statement) -> None:
         size = 1 if statement.parts[-1] == "pred" else statement.size
@@ -272,7 +274,7 @@ class Ptx:
         size = statement.size * len(_items(statement.operands[1 + returns]))
         type = IntType(8 * size, size, size)
         self._guarded(
-            lambda: access.atomic(m, address, type, "other", None, lambda _: typed(m, RESULT, type))
+            lambda: pointers.atomic(m, address, type, "other", None, lambda _: typed(m, RESULT, type))
         )
         if returns:
             self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
@@ -293,7 +295,7 @@ class Ptx:
                 count = used(m, self._integer(operands[3], 4), 32, False, Use.ALLOCATION)
             if count.value == size:
                 return self._write(to, size, self._read(source, size))
-            access.read_span(m, source, count, size, is_sure=False)
+            pointers.read_span(m, source, count, size, is_sure=False)
             return self._write(to, size, RESULT)
 
         self._guarded(act)

@@ -10,11 +10,11 @@ from typing import Any
 
 from verifier.execute.instructions import as_integer
 from verifier.execute.machine import Machine
-from verifier.execute.pieces import typed
-from verifier.execute.reading import Use, used
-from verifier.execute.values import Unknown, Value
+from verifier.execute.memory.cells import typed
+from verifier.execute.numbers.wraps import Use, used
 from verifier.ir.types import FloatType, IntType, Type, VectorType
 from verifier.terms.polynomial import Poly
+from verifier.trace.values import Unknown, Value
 
 
 @dataclass
@@ -47,14 +47,14 @@ class Call:
         return typed(self.m, Unknown(reason), type) if type.size else None
 
 
-Model = Callable[[Call], Value]
-_models: list[tuple[re.Pattern[str], Model, bool]] = []
+CallModel = Callable[[Call], Value]
+_models: list[tuple[re.Pattern[str], CallModel, bool]] = []
 
 
-def models(pattern: str, overrides: bool = False) -> Callable[[Model], Model]:
+def models(pattern: str, overrides: bool = False) -> Callable[[CallModel], CallModel]:
     """Model the symbols that match. With `overrides`, even those that have a body."""
 
-    def register(model: Model) -> Model:
+    def register(model: CallModel) -> CallModel:
         _models.append((re.compile(pattern), model, overrides))
         return model
 
@@ -62,7 +62,7 @@ def models(pattern: str, overrides: bool = False) -> Callable[[Model], Model]:
 
 
 @cache
-def find(symbol: str, has_body: bool) -> Model | None:
+def find(symbol: str, has_body: bool) -> CallModel | None:
     matching = (
         model
         for pattern, model, overrides in _models

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from verifier.execute import access, launches
-from verifier.execute.memory import Space
+from verifier.execute import launches
+from verifier.execute.memory import pointers
 from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
-from verifier.execute.reading import Use, decide, read_bits
-from verifier.execute.records import Fault
+from verifier.execute.numbers.wraps import Use, branch_condition, read_bits
 from verifier.execute.residency import device_fact
-from verifier.execute.values import SIGNED, UNSIGNED, Pointer, Value, number
 from verifier.results import Kind
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.formulas import FALSE, TRUE, equal, within
+from verifier.trace.records import Fault
+from verifier.trace.regions import Space
+from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Value, number
 
 
 @models("__guardproof_launch")
@@ -24,13 +25,13 @@ def _launch(call: Call) -> Value:
         launches.launch(call.m, kernel.region.key, request, call.arguments[8])
         return 0
 
-    return access.through(call.m, call.arguments[0], launch, call.type)
+    return pointers.through(call.m, call.arguments[0], launch, call.type)
 
 
 @models("__guardproof_allow_shared")
 def _allow_shared(call: Call) -> Value:
     size = call.size(1, Use.LAUNCH, 32, signed=True)
-    return access.through(
+    return pointers.through(
         call.m,
         call.arguments[0],
         lambda kernel: launches.allow_shared(call.m, kernel.region.key, size),
@@ -55,7 +56,7 @@ def _any(call: Call) -> Value:
 @models("__guardproof_unmodelled")
 def _unmodelled(call: Call) -> Value:
     what = known_bytes(call.m, call.arguments[0]) or b"this call"
-    call.m.gap(what.decode(errors="replace"))
+    call.m.unsupported(what.decode(errors="replace"))
     return call.anything("a call that is not modelled")
 
 
@@ -64,14 +65,14 @@ def _require(call: Call) -> Value:
     rule = (known_bytes(call.m, call.arguments[1]) or b"a rule of this call is broken").decode(
         errors="replace"
     )
-    holds = decide(call.m, call.integer(0, 1))
+    holds = branch_condition(call.m, call.integer(0, 1))
     call.m.oblige(Kind.INVALID_CALL, holds, lambda model: Fault(rule, rule=rule))
     return None
 
 
 @models("__guardproof_is_on_host")
 def _is_on_host(call: Call) -> Value:
-    return access.through(
+    return pointers.through(
         call.m, call.arguments[0], lambda each: int(each.region.space is Space.HOST), call.type
     )
 
@@ -102,7 +103,7 @@ def _join_grid(call: Call) -> Value:
     m.oblige(Kind.LAUNCH, TRUE if m.dispatch.is_cooperative else FALSE, lambda model: Fault(rule, rule=rule))
     x, y, z = m.dispatch.grid
     if m.shared_memory is not None and not m.path.proves(equal(x * y * z, 1)):
-        m.gap("a barrier across blocks, which a simulation runs one after another")
+        m.unsupported("a barrier across blocks, which a simulation runs one after another")
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from verifier.replay.native.ir_text import Instruction, operand, split_type
+from verifier.replay.native.ir_text import InstructionText, operand, split_type
 from verifier.replay.native.sites import Checker
 from verifier.targets import TARGETS
 
@@ -39,7 +39,7 @@ def _has_wide_count(checker: Checker) -> bool:
     return any(name in TARGETS and TARGETS[name].resource_count_bits > 32 for name in names)
 
 
-def _as_pointer(checker: Checker, step: Instruction, type_: str, descriptor: str) -> str:
+def _as_pointer(checker: Checker, step: InstructionText, type_: str, descriptor: str) -> str:
     if type_ == "ptr":
         return descriptor
     # Four words: a 48-bit address, a stride, the size and flags.
@@ -56,8 +56,8 @@ def _as_pointer(checker: Checker, step: Instruction, type_: str, descriptor: str
 
 
 def _lower_access(
-    checker: Checker, step: Instruction, operation: str, operands: list[tuple[str, str]]
-) -> list[Instruction]:
+    checker: Checker, step: InstructionText, operation: str, operands: list[tuple[str, str]]
+) -> list[InstructionText]:
     """Rewrite `step`, and return the accesses that go before it."""
     is_load = operation == "load"
     returned = re.sub(r"^call (?:contract |noundef |signext |zeroext )*", "", step.text)
@@ -65,7 +65,7 @@ def _lower_access(
     vector = re.fullmatch(r"<(\d+) x (.*)>", type_)
     size = int(vector[1]) * checker.module.size(vector[2]) if vector else checker.module.size(type_)
 
-    def address(at: Instruction, start: int, end: int) -> str:
+    def address(at: InstructionText, start: int, end: int) -> str:
         """Of some bytes of the access. The harness diverts them unless they end within the size."""
         offsets = f"i32 {operands[1][1]}, i32 {operands[2][1]}, i64 {end}, i32 {int(is_load)}"
         descriptor = _as_pointer(checker, at, *operands[0])
@@ -82,7 +82,7 @@ def _lower_access(
     word, words = f"i{8 * width}", f"<{size // width} x i{8 * width}>"
     accesses, loaded = [], "poison"
     for number, start in enumerate(range(0, size, width)):
-        each = Instruction(checker.function.define([], "") if is_load else "", "", step.location)
+        each = InstructionText(checker.function.define([], "") if is_load else "", "", step.location)
         place = address(each, start, start + width)
         if is_load:
             each.text = f"load {word}, ptr {place}, align 1"

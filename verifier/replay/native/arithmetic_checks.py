@@ -6,7 +6,7 @@ escape them, so those are checked from the IR.
 
 import re
 
-from verifier.replay.native.ir_text import GLOBAL, Instruction, integer_bits, operand, unescape
+from verifier.replay.native.ir_text import GLOBAL, InstructionText, integer_bits, operand, unescape
 from verifier.replay.native.signedness import Signs
 from verifier.replay.native.sites import Checker
 from verifier.results import Kind
@@ -42,7 +42,7 @@ def check_arithmetic(checker: Checker, signs: Signs) -> None:
         _check_sign_change(checker, signs, step)
 
 
-def _replace_handler(checker: Checker, step: Instruction) -> None:
+def _replace_handler(checker: Checker, step: InstructionText) -> None:
     """Turn a call of the sanitizer's runtime, which the GPU lacks, into a report."""
     callee, arguments = step.call()
     data, *values = (operand(argument)[1] for argument in arguments)
@@ -72,7 +72,7 @@ def _replace_handler(checker: Checker, step: Instruction) -> None:
 
 
 def _sanitizer_number(
-    checker: Checker, step: Instruction, value: str, type_: re.Match[str]
+    checker: Checker, step: InstructionText, value: str, type_: re.Match[str]
 ) -> tuple[str, str]:
     """Return an operand of a handler as an i64, and how the message shows it."""
     bits, signed = 1 << (int(type_[2]) >> 1), bool(int(type_[2]) & 1)
@@ -87,7 +87,9 @@ def _mark(signed: bool) -> str:
     return "%d" if signed else "%u"
 
 
-def _check_division(checker: Checker, step: Instruction, operation: str, type_: str, a: str, b: str) -> None:
+def _check_division(
+    checker: Checker, step: InstructionText, operation: str, type_: str, a: str, b: str
+) -> None:
     if b.isdigit() and int(b):
         return
     signed = operation[0] == "s"
@@ -102,7 +104,7 @@ def _check_division(checker: Checker, step: Instruction, operation: str, type_: 
     step.text = f"{operation} {type_} {a}, {divisor}"
 
 
-def _check_lost_bits(checker: Checker, step: Instruction, type_: str, a: str, b: str) -> None:
+def _check_lost_bits(checker: Checker, step: InstructionText, type_: str, a: str, b: str) -> None:
     count = checker.value(step, f"urem {type_} {b}, {integer_bits(type_)}")
     step.text = f"shl {type_} {a}, {count}"
     restored = checker.value(step, f"lshr {type_} {checker.value(step, step.text)}, {count}")
@@ -113,7 +115,7 @@ def _check_lost_bits(checker: Checker, step: Instruction, type_: str, a: str, b:
 
 
 def _check_truncation(
-    checker: Checker, signs: Signs, step: Instruction, source: str, value: str, target: str
+    checker: Checker, signs: Signs, step: InstructionText, source: str, value: str, target: str
 ) -> None:
     narrow = checker.value(step, f"trunc {source} {value} to {target}")
     changed = {}
@@ -136,7 +138,7 @@ def _check_truncation(
 
 
 def _check_rounding(
-    checker: Checker, step: Instruction, signed: bool, source: str, value: str, target: str
+    checker: Checker, step: InstructionText, signed: bool, source: str, value: str, target: str
 ) -> None:
     if integer_bits(source) > 64:
         return
@@ -152,7 +154,7 @@ def _check_rounding(
     checker.check(step, changed, Kind.NARROWING, message, number, restored)
 
 
-def _check_sign_change(checker: Checker, signs: Signs, step: Instruction) -> None:
+def _check_sign_change(checker: Checker, signs: Signs, step: InstructionText) -> None:
     """A cast between signs leaves no instruction: a value is just made with one and read with the other."""
     signed = signs.made_as(step.result)
     for use, read_signed in signs.uses(step.result):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from verifier.replay.native.ir_text import GLOBAL, Instruction, operand, split_type, unescape
+from verifier.replay.native.ir_text import GLOBAL, InstructionText, operand, split_type, unescape
 from verifier.replay.native.sites import UNMODELLED, Checker, is_runtime, is_users
 from verifier.results import Kind
 
@@ -104,12 +104,12 @@ def record_callers(checker: Checker) -> None:
             step.before.append(f"store i32 {site}, ptr @__guardproof_caller")
 
 
-def _halt(checker: Checker, step: Instruction, kind: str, message: str) -> None:
+def _halt(checker: Checker, step: InstructionText, kind: str, message: str) -> None:
     checker.check(step, "true", kind, message.replace("%", "% "))
     step.before.append("call void @__guardproof_halt()")
 
 
-def _replace_with_zero(step: Instruction) -> None:
+def _replace_with_zero(step: InstructionText) -> None:
     if step.result:
         returned = re.sub(r"^call (?:(?:noundef|contract|signext|zeroext|range\(.*?\)) )*", "", step.text)
         step.text = f"freeze {split_type(returned)[0]} zeroinitializer"

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from verifier.errors import InputError
 from verifier.frontend.build import Build
+from verifier.frontend.rtc.compiler import Error, KernelSource
+from verifier.frontend.rtc.directives import is_refusal
+from verifier.frontend.rtc.kernels import kernel_symbol, required_block
+from verifier.frontend.rtc.recipe import Recipe, UnsupportedKernel
+from verifier.frontend.rtc.specialisation import Specialisation
 from verifier.ir.float_mode import FloatMode
-from verifier.ir.module import Module as ReadModule
-from verifier.jit.case import Case
-from verifier.jit.compiler import Error, KernelSource
-from verifier.jit.directives import is_refusal
-from verifier.jit.kernels import kernel_symbol, required_block
-from verifier.jit.recipe import Recipe, Unsupported
+from verifier.ir.module import Module
 from verifier.replay.native.debug_info import DebugInfo
-from verifier.replay.native.ir_text import GLOBAL, LOCAL, Module
-from verifier.replay.native.sites import UNMODELLED, Site, is_users
-from verifier.replay.native.unit import Unit
+from verifier.replay.native.ir_text import GLOBAL, LOCAL, ModuleText
+from verifier.replay.native.sites import UNMODELLED, CheckSite, is_users
+from verifier.replay.native.unit import NativeUnit
 from verifier.results import Kind, Place
 
 COMPILE = "@__guardproof_compile"
@@ -36,12 +36,12 @@ class CompiledKernel:
     ir: str = ""
     symbol: str = ""
     required_block: tuple[int, ...] = ()
-    failure: Site | None = None
+    failure: CheckSite | None = None
     float_mode: FloatMode = field(default_factory=FloatMode)
 
 
 def compile_requests(
-    unit: Unit, host: Module, ir_flags: Sequence[str], warp: int
+    unit: NativeUnit, host: ModuleText, ir_flags: Sequence[str], warp: int
 ) -> Iterator[CompiledKernel]:
     source = next((each for each in unit.files if each.suffix not in _HEADER_SUFFIXES), Path.cwd() / "host")
     build = Build(source, unit.target, include=(*(each.parent for each in unit.files), *unit.include))
@@ -51,25 +51,29 @@ def compile_requests(
                 [os.fsdecode(word) for word in bytes.fromhex(request).split(b"\0")[:-1]]
             )
             if recipe.is_binary:
-                raise Unsupported(f"the kernel {recipe.kernel} has no source")
+                raise UnsupportedKernel(f"the kernel {recipe.kernel} has no source")
             yield _compiled(
-                request, KernelSource(build, recipe, Case(), _files_of(host)), number, ir_flags, warp
+                request,
+                KernelSource(build, recipe, Specialisation(), _files_of(host)),
+                number,
+                ir_flags,
+                warp,
             )
-        except (Unsupported, InputError) as problem:
-            yield CompiledKernel(request, failure=Site(Place("", 0), UNMODELLED, _plain(str(problem))))
+        except (UnsupportedKernel, InputError) as problem:
+            yield CompiledKernel(request, failure=CheckSite(Place("", 0), UNMODELLED, _plain(str(problem))))
 
 
 def _compiled(
     request: str, source: KernelSource, number: int, ir_flags: Sequence[str], warp: int
 ) -> CompiledKernel:
     output = source.compile(ir_flags, warp)
-    found = output.error or kernel_symbol(output.text, ReadModule(output.text), source.kernel)
+    found = output.error or kernel_symbol(output.text, Module(output.text), source.kernel)
     if isinstance(found, Error):
         text = source.lines(found.line.file)[found.line.number - 1] if found.line else ""
         kind = Kind.ASSERTION if found.is_ambiguity or is_refusal(text, found.message) else UNMODELLED
         place = Place(*source.place(found.line)) if found.line else Place("", 0)
         return CompiledKernel(
-            request, failure=Site(place, kind, _plain(f"it does not compile: {found.message}"))
+            request, failure=CheckSite(place, kind, _plain(f"it does not compile: {found.message}"))
         )
     ir = _set_apart(output.text, number)
     return CompiledKernel(
@@ -81,7 +85,7 @@ def _plain(message: str) -> str:
     return message.partition("\n")[0].replace("%", "% ")
 
 
-def _files_of(host: Module) -> list[Path]:
+def _files_of(host: ModuleText) -> list[Path]:
     debug = DebugInfo(host.metadata)
     nodes = (node for node, text in host.metadata.items() if text.startswith("!DIFile("))
     paths = (os.path.join(debug.field(node, "directory"), debug.field(node, "filename")) for node in nodes)

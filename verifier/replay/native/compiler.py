@@ -27,12 +27,12 @@ from verifier.replay.native import (
 from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
 from verifier.replay.native.compiled_kernels import CompiledKernel, compile_requests
 from verifier.replay.native.debug_info import DebugInfo
-from verifier.replay.native.ir_text import Module, string_constant
+from verifier.replay.native.ir_text import ModuleText, string_constant
 from verifier.replay.native.shared_layout import shared_skews
 from verifier.replay.native.signedness import Signs
 from verifier.replay.native.sites import CHECK_DEFINITION, HARNESS, Checker, Sites
 from verifier.replay.native.subscript_checks import check_subscripts
-from verifier.replay.native.unit import Unit, Unrunnable
+from verifier.replay.native.unit import NativeUnit, Unrunnable
 from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, TARGETS, Target
 
 _NVIDIA_WARP = 32
@@ -63,14 +63,14 @@ class _Side:
     float_modes: Mapping[str, FloatMode] | None = None  # for each function of the device
 
 
-def compile_checked(unit: Unit, for_gpu: bool) -> CheckedCode:
+def compile_checked(unit: NativeUnit, for_gpu: bool) -> CheckedCode:
     target = TARGETS[unit.target]
     compiled_for = replace(target, warp=_NVIDIA_WARP) if for_gpu else target
     with ThreadPoolExecutor(2) as pool:
         host_ir, device_ir = pool.map(lambda side: _emit_ir(unit, compiled_for, side), (False, True))
-    host = Module(host_ir)
+    host = ModuleText(host_ir)
     compiled = list(compile_requests(unit, host, _UNOPTIMISED_IR, compiled_for.warp))
-    device = Module("\n".join([device_ir, *(each.ir for each in compiled)]))
+    device = ModuleText("\n".join([device_ir, *(each.ir for each in compiled)]))
     linking.drop_unreachable(host, device)
 
     debug = DebugInfo(device.metadata)
@@ -114,7 +114,7 @@ def _lower(ir: str, output: Path, flags: list[str]) -> None:
     _run_clang([*flags, "-O1", "-w", "-o", str(output), "-x", "ir", "-"], ir.encode("latin-1"))
 
 
-def _emit_ir(unit: Unit, target: Target, device: bool) -> str:
+def _emit_ir(unit: NativeUnit, target: Target, device: bool) -> str:
     language = toolchain.language(target)
     flags = [
         *toolchain.side_flags(target, device),
@@ -156,7 +156,7 @@ def first_error(messages: bytes) -> str:
     ).strip()
 
 
-def _add_checks(module: Module, sites: Sites, side: _Side) -> None:
+def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:
     on_host, on_processor, tracks_writes = side.on_host, side.on_processor, side.tracks_writes
     checkers = [Checker(module, function, sites) for function in module.functions.values()]
     # Signs are read from callees too, so all come before any function is changed.
@@ -195,9 +195,9 @@ def _add_checks(module: Module, sites: Sites, side: _Side) -> None:
 
 
 def _describe(
-    unit: Unit,
-    device: Module,
-    kernels: list[retarget.Kernel],
+    unit: NativeUnit,
+    device: ModuleText,
+    kernels: list[retarget.NativeKernel],
     sites: Sites,
     compiled: list[CompiledKernel],
     skews: dict[str, int],

@@ -20,7 +20,7 @@ from verifier.replay.native.library import library_objects
 from verifier.replay.native.object_cache import cached_object
 from verifier.replay.native.observations import Observation, read_observations
 from verifier.replay.native.sites import HARNESS
-from verifier.replay.native.unit import Unit, Unrunnable
+from verifier.replay.native.unit import NativeUnit, Unrunnable
 from verifier.resources import available_memory
 
 _MOST_COMPILED_KERNELS = 32
@@ -29,7 +29,7 @@ _MOST_COMPILED_KERNELS = 32
 class CpuProgram:
     """Each case runs in a fork of one process, so none sees another's memory. Close it after use."""
 
-    def __init__(self, unit: Unit, runs_kernels: bool = True) -> None:
+    def __init__(self, unit: NativeUnit, runs_kernels: bool = True) -> None:
         if sys.platform != "linux" or platform.machine() != "x86_64":
             raise Unrunnable("a replay on the CPU needs x86-64 Linux")
         self._environment = os.environ | {
@@ -39,7 +39,7 @@ class CpuProgram:
         }
         self._start(unit)
 
-    def _start(self, unit: Unit) -> None:
+    def _start(self, unit: NativeUnit) -> None:
         self.unit = unit
         with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
             program = _build(unit, Path(folder))
@@ -84,7 +84,7 @@ class CpuProgram:
         self.close()
 
 
-def _build(unit: Unit, folder: Path) -> Path:
+def _build(unit: NativeUnit, folder: Path) -> Path:
     code = compile_checked(unit, for_gpu=False)
     objects = [folder / "host.o", folder / "device.o"]
     with ThreadPoolExecutor(2) as pool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from verifier.ir.float_mode import FloatMode
-from verifier.replay.native.ir_text import Instruction, operand
+from verifier.replay.native.ir_text import InstructionText, operand
 from verifier.replay.native.memory_checks import access_of, local_type
 from verifier.replay.native.side_values import (
     NOTHING,
@@ -76,7 +76,7 @@ class _Fusing:
         for factor in self._factors:
             factor.finish_phis()
 
-    def _call(self, step: Instruction, callee: str, arguments: list[str]) -> None:
+    def _call(self, step: InstructionText, callee: str, arguments: list[str]) -> None:
         called = self._checker.module.functions[callee]
         returns_float = called.header.partition(f" {callee}(")[0].endswith((" float", " double"))
         for name, factor in zip(_NAMES, self._factors, strict=True):
@@ -86,7 +86,7 @@ class _Fusing:
             if returns_float:
                 factor.take_result(step)
 
-    def _operate(self, step: Instruction, operation: str, type_: str, a: str, b: str) -> None:
+    def _operate(self, step: InstructionText, operation: str, type_: str, a: str, b: str) -> None:
         def value(expression: str) -> str:
             return self._checker.value(step, expression)
 

@@ -14,7 +14,7 @@ from verifier.replay.native.compiler import compile_checked, lower_for_processor
 from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.library import library_objects
 from verifier.replay.native.sites import HARNESS
-from verifier.replay.native.unit import Unit, Unrunnable
+from verifier.replay.native.unit import NativeUnit, Unrunnable
 from verifier.targets import TARGETS
 
 RESULT_FILE = "result.jsonl"
@@ -42,7 +42,7 @@ def harness_files() -> dict[str, bytes]:
     }
 
 
-def vendor_files(unit: Unit, cases: str, spell: Callable[[Path], str]) -> dict[str, bytes]:
+def vendor_files(unit: NativeUnit, cases: str, spell: Callable[[Path], str]) -> dict[str, bytes]:
     """The files of one instance's folder. `spell` gives the path to a user's file from there."""
     folders = [spell(folder) for folder in unit.include]
     if any("\n" in folder for folder in folders) or not re.fullmatch(r"(?:c|gnu)\+\+\w+", unit.std):
@@ -63,7 +63,7 @@ def vendor_files(unit: Unit, cases: str, spell: Callable[[Path], str]) -> dict[s
     return {name: os.fsencode(text) for name, text in texts.items()}
 
 
-def checked_files(unit: Unit, cases: Sequence[str] = ()) -> dict[str, bytes]:
+def checked_files(unit: NativeUnit, cases: Sequence[str] = ()) -> dict[str, bytes]:
     """The same source with its checks, as assembly for the host and PTX for the device."""
     code = compile_checked(unit, for_gpu=True)
     if f"{COMPILE}(" in code.host and cases:
@@ -81,7 +81,7 @@ def checked_files(unit: Unit, cases: Sequence[str] = ()) -> dict[str, bytes]:
         } | library_objects(code.host)
 
 
-def _with_kernels(unit: Unit, cases: Sequence[str]) -> Unit:
+def _with_kernels(unit: NativeUnit, cases: Sequence[str]) -> NativeUnit:
     """Run the host here, to learn which kernels it compiles: the GPU's machine may have no clang."""
     requests: dict[str, None] = {}
     with CpuProgram(unit, runs_kernels=False) as program:

@@ -18,7 +18,7 @@ _FLOAT_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8, "x86_fp80": 16,
 
 
 @dataclass
-class Instruction:
+class InstructionText:
     result: str  # empty when there is none
     text: str
     location: str = ""  # the metadata node of its place in the source
@@ -44,11 +44,11 @@ class Instruction:
 
 
 @dataclass
-class Function:
+class FunctionText:
     name: str
     header: str
     subprogram: str
-    body: list[Instruction] = field(default_factory=list)
+    body: list[InstructionText] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)  # an address, and its variable's metadata node
     _names: Iterator[int] = field(default_factory=itertools.count)
 
@@ -69,7 +69,7 @@ class Function:
         return "\n  ".join(filter(None, lines)) + "\n}"
 
 
-class Module:
+class ModuleText:
     """One side of a source, in a single address space and with its metadata set aside."""
 
     def __init__(self, text: str) -> None:
@@ -77,7 +77,7 @@ class Module:
         self.types: dict[str, str] = {}
         self.globals: dict[str, str] = {}
         self.declarations: dict[str, str] = {}
-        self.functions: dict[str, Function] = {}
+        self.functions: dict[str, FunctionText] = {}
         self.attributes: dict[str, str] = {}
         self.metadata: dict[str, str] = {}
         self.other: list[str] = []
@@ -187,8 +187,8 @@ def _power_of_two(least: int) -> int:
     return 1 << max(least - 1, 0).bit_length()
 
 
-def _read_function(header: str, lines: Iterator[str]) -> Function:
-    function = Function(re.findall(GLOBAL, header)[0], _ATTACHMENTS.sub("", header), _location(header))
+def _read_function(header: str, lines: Iterator[str]) -> FunctionText:
+    function = FunctionText(re.findall(GLOBAL, header)[0], _ATTACHMENTS.sub("", header), _location(header))
     for line in itertools.takewhile(lambda line: line != "}", lines):
         line = line.strip()
         if variable := re.match(rf"#dbg_declare\(ptr ({LOCAL}), (!\d+)", line):
@@ -196,7 +196,7 @@ def _read_function(header: str, lines: Iterator[str]) -> Function:
         elif line and not line.startswith("#dbg_"):
             text = _ATTACHMENTS.sub("", line)
             result, text = text.split(" = ", 1) if text[0] == "%" else ("", text)
-            function.body.append(Instruction(result, text, _location(line), "!nosanitize" in line))
+            function.body.append(InstructionText(result, text, _location(line), "!nosanitize" in line))
     return function
 
 

@@ -7,11 +7,13 @@ from verifier.frontend.flags import MAX_REGISTERS
 from verifier.frontend.registers import Uncounted, count_registers
 from verifier.frontend.static_shared import static_shared
 from verifier.ir.module import Module
-from verifier.replay.native.unit import Unit
+from verifier.replay.native.unit import NativeUnit
 from verifier.targets import TARGETS
 
 
-def records(unit: Unit, kernels: Sequence[str], unchecked_ir: Sequence[str]) -> Iterator[tuple[object, ...]]:
+def records(
+    unit: NativeUnit, kernels: Sequence[str], unchecked_ir: Sequence[str]
+) -> Iterator[tuple[object, ...]]:
     """Lines for harness/checked.cpp. Each text is the IR of the source, or of a run-time kernel."""
     target = TARGETS[unit.target]
     holds = (target.resident_threads, target.resident_blocks, target.resident_shared_bytes)

@@ -4,10 +4,10 @@ import ctypes
 import re
 from functools import cache
 
-from verifier.replay.native.ir_text import GLOBAL, Module, unescape
+from verifier.replay.native.ir_text import GLOBAL, ModuleText, unescape
 from verifier.replay.native.memory_checks import source_name
 from verifier.replay.native.retarget import DRIVER_PREFIX, is_kernel, variables_of
-from verifier.replay.native.sites import UNMODELLED, Checker, Site, Sites
+from verifier.replay.native.sites import UNMODELLED, Checker, CheckSite, Sites
 from verifier.results import Place
 
 _REGISTRATION = re.compile(r"@__(?:cuda|hip)RegisterFunction$")
@@ -19,7 +19,7 @@ _PROVIDED = re.compile(
 )
 
 
-def drop_unreachable(host: Module, device: Module) -> None:
+def drop_unreachable(host: ModuleText, device: ModuleText) -> None:
     """A kernel stays only if the host can launch it: being registered does not count."""
     registrations = {}
     for step in (step for function in host.functions.values() for step in function.body):
@@ -42,7 +42,7 @@ def drop_unreachable(host: Module, device: Module) -> None:
     _keep(device, device.reachable([*launched, *variables_of(device)]))
 
 
-def _keep(module: Module, used: set[str]) -> None:
+def _keep(module: ModuleText, used: set[str]) -> None:
     module.functions = {name: each for name, each in module.functions.items() if name in used}
     module.globals = {name: each for name, each in module.globals.items() if name in used}
     module.declarations = {name: each for name, each in module.declarations.items() if name in used}
@@ -56,12 +56,12 @@ def check_undefined_variables(checker: Checker, undefined: set[str]) -> None:
                 checker.check(step, "true", UNMODELLED, _lack_of(name))
 
 
-def undefined_variables(module: Module) -> set[str]:
+def undefined_variables(module: ModuleText) -> set[str]:
     names = (name for name, body in module.globals.items() if body.startswith("external "))
     return {name for name in names if name not in module.shared and not _is_provided(name)}
 
 
-def define_missing(module: Module, sites: Sites) -> None:
+def define_missing(module: ModuleText, sites: Sites) -> None:
     """A run that reaches one of these ends as not run."""
     for name in undefined_variables(module):
         module.globals[name] = "internal global i8 0"
@@ -69,7 +69,7 @@ def define_missing(module: Module, sites: Sites) -> None:
         if not _is_provided(name) and " extern_weak " not in declaration:
             del module.declarations[name]
             head = re.sub(r"^declare (?:dso_local |hidden |protected )*|(?<=\))[^()]*$", "", declaration)
-            site = sites.add(Site(Place("", 0), UNMODELLED, _lack_of(name)))
+            site = sites.add(CheckSite(Place("", 0), UNMODELLED, _lack_of(name)))
             module.other.append(
                 f"define internal {head} {{\n  call void @__guardproof_report(i32 {site}, i64 0, i64 0)\n"
                 "  call void @__guardproof_halt()\n  unreachable\n}"

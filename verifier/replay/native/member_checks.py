@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from verifier.replay.native.ir_text import LOCAL, Instruction, operand
+from verifier.replay.native.ir_text import LOCAL, InstructionText, operand
 from verifier.replay.native.memory_checks import TRANSFER, access_of, address_of
 from verifier.replay.native.side_values import (
     NOTHING,
@@ -30,7 +30,7 @@ DEFINITIONS = slots_definition(_NAME)
 
 def check_members(checkers: Sequence[Checker], follows_calls: bool) -> None:
     """Calls pass bounds in globals, which the threads of a GPU would share."""
-    flows = {checker.function.name: _Flow(checker) for checker in checkers if can_carry(checker)}
+    flows = {checker.function.name: _BoundsFlow(checker) for checker in checkers if can_carry(checker)}
     callers = defaultdict(list)
     for flow in flows.values():
         for callee in flow.calls if follows_calls else ():
@@ -48,10 +48,10 @@ def check_members(checkers: Sequence[Checker], follows_calls: bool) -> None:
             flow.add_checks(followed)
 
 
-class _Flow:
+class _BoundsFlow:
     def __init__(self, checker: Checker) -> None:
         self.checker, self._body = checker, checker.function.body
-        self.calls: dict[str, list[Instruction]] = defaultdict(list)
+        self.calls: dict[str, list[InstructionText]] = defaultdict(list)
         self.members: dict[str, int] = {}  # the address of each array, and its size
         for step in self._body:
             if array := member_array(checker.module, step.text):
@@ -64,7 +64,7 @@ class _Flow:
         self._parameters = [each.rpartition(" ")[2] for each in checker.function.parameters]
         self._private: dict[str, str] = {}
 
-    def find_carriers(self, flows: dict[str, "_Flow"]) -> list["_Flow"]:
+    def find_carriers(self, flows: dict[str, "_BoundsFlow"]) -> list["_BoundsFlow"]:
         """Return the callees that now get bounds in one more parameter."""
         self._private = self._private or private_variables(self.checker)
         carriers, reached = self.carriers, []
@@ -87,7 +87,7 @@ class _Flow:
         self.returns_bounds = bool(flows) and not carriers.isdisjoint(returned)
         return reached
 
-    def _receiver(self, step: Instruction) -> str:
+    def _receiver(self, step: InstructionText) -> str:
         """The value or the variable to which an instruction hands bounds, if any."""
         if access := access_of(step):
             variable = self._private.get(access.pointer, "")
@@ -101,7 +101,7 @@ class _Flow:
         is_carried = any(each in self.carriers and each not in self._private for each in sources)
         return step.result if is_carried else ""
 
-    def add_checks(self, flows: dict[str, "_Flow"]) -> None:
+    def add_checks(self, flows: dict[str, "_BoundsFlow"]) -> None:
         bounds, cells = SideValues(self.checker, _NAME), dict[str, str]()
         for number, parameter in enumerate(self._parameters):
             if parameter in self.carriers:
@@ -133,7 +133,7 @@ class _Flow:
                 self._derive(step, bounds)
         bounds.finish_phis()
 
-    def _derive(self, step: Instruction, bounds: SideValues) -> None:
+    def _derive(self, step: InstructionText, bounds: SideValues) -> None:
         if step.result in self.members:
             start = self.checker.function.define(step.after, f"ptrtoint ptr {step.result} to i64")
             start = self.checker.function.define(step.after, f"and i64 {start}, {2**_SIZE_SHIFT - 1}")
@@ -154,7 +154,7 @@ class _Flow:
                 return False
         return True
 
-    def _check_transfer(self, step: Instruction, bounds: SideValues, fills: bool) -> None:
+    def _check_transfer(self, step: InstructionText, bounds: SideValues, fills: bool) -> None:
         (_, to), (_, source), length = map(operand, step.call()[1][:3])
         # A copy constructor copies a run of members at once, from the address of the first.
         if length[1].isdigit() and to in self.members and source in self.members:
@@ -164,7 +164,9 @@ class _Flow:
         if not fills:
             self._check(step, bounds, source, width, False)
 
-    def _check(self, step: Instruction, bounds: SideValues, pointer: str, width: str, writes: bool) -> None:
+    def _check(
+        self, step: InstructionText, bounds: SideValues, pointer: str, width: str, writes: bool
+    ) -> None:
         if (packed := bounds.of(pointer)) == NOTHING:
             return
 
@@ -182,7 +184,7 @@ class _Flow:
         self.checker.check(step, failed, Kind.OUT_OF_BOUNDS, message, width, offset)
 
 
-def _pointers(call: Instruction) -> list[str]:
+def _pointers(call: InstructionText) -> list[str]:
     """The arguments of a call, with nothing in place of an object that it copies."""
     return [
         "" if re.search(r"\bby(?:val|ref)\(", each) else each.rpartition(" ")[2] for each in call.call()[1]

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from verifier.replay.native.ir_text import Instruction, Module, operand, split_list, split_type
+from verifier.replay.native.ir_text import InstructionText, ModuleText, operand, split_list, split_type
 from verifier.replay.native.sites import Checker
 from verifier.results import Kind
 from verifier.targets import WIDEST_ACCESS, Target
@@ -36,14 +36,14 @@ TRANSFER = re.compile(r"@(?:llvm\.)?mem(cpy|move|set)(?:\.|$)")
 
 
 @dataclass(frozen=True)
-class _Variable:
+class _CheckedVariable:
     address: str
     type: str
     description: str
 
 
 @dataclass(frozen=True)
-class Access:
+class CheckedAccess:
     operation: str  # load, store, atomicrmw or cmpxchg
     type: str
     pointer: str
@@ -55,19 +55,19 @@ class Access:
         return self.operation in ("load", "store")
 
 
-def access_of(step: Instruction) -> Access | None:
+def access_of(step: InstructionText) -> CheckedAccess | None:
     return _access(step.text) if _ACCESS.match(step.text) else None
 
 
 @lru_cache(maxsize=1 << 16)  # Every pass asks, and unoptimised code repeats itself.
-def _access(text: str) -> Access:
+def _access(text: str) -> CheckedAccess:
     match = _ACCESS.match(text)
     assert match is not None
     operands = [_ORDERING.sub("", each) for each in split_list(text[match.end() :])]
     is_plain = match[1] in ("load", "store")
     type_, value = split_type(operands[0 if is_plain else -2])
     pointer = operands[is_plain].partition("ptr ")[2]
-    return Access(match[1], type_, pointer, value.strip(), _alignment(operands[-1]))
+    return CheckedAccess(match[1], type_, pointer, value.strip(), _alignment(operands[-1]))
 
 
 def address_of(text: str) -> tuple[str, str, list[tuple[str, str]]]:
@@ -88,7 +88,7 @@ def check_memory(checker: Checker, on_host: bool) -> None:
             _check_transfer(checker, step, transfer[1] == "set", on_host)
 
 
-def _check_access(checker: Checker, step: Instruction, access: Access) -> None:
+def _check_access(checker: Checker, step: InstructionText, access: CheckedAccess) -> None:
     pointer, width = access.pointer, checker.module.stored_size(access.type)
     mode = {"load": READ, "store": WRITE}.get(access.operation, READ | WRITE)
     allowed = _allowed(checker, step, pointer, str(width), access.align, mode)
@@ -98,7 +98,7 @@ def _check_access(checker: Checker, step: Instruction, access: Access) -> None:
         step.text = f"{head}ptr {diverted}{tail}"
 
 
-def _check_transfer(checker: Checker, step: Instruction, fills: bool, on_host: bool) -> None:
+def _check_transfer(checker: Checker, step: InstructionText, fills: bool, on_host: bool) -> None:
     arguments = step.call()[1]
     (_, to), (source_type, source), (length_type, length) = map(operand, arguments[:3])
     if length_type != "i64" or step.opcode != "call":
@@ -133,7 +133,7 @@ def _check_transfer(checker: Checker, step: Instruction, fills: bool, on_host: b
     step.text = f"bitcast ptr {to} to ptr" if step.result else ""
 
 
-def _diverted(checker: Checker, step: Instruction, allowed: str, pointer: str) -> str:
+def _diverted(checker: Checker, step: InstructionText, allowed: str, pointer: str) -> str:
     return checker.value(step, f"select i1 {allowed}, ptr {pointer}, ptr @__guardproof_scratch")
 
 
@@ -142,7 +142,7 @@ def _alignment(text: str) -> int:
     return int(match[1]) if match else 1
 
 
-def _allowed(checker: Checker, step: Instruction, pointer: str, width: str, align: int, mode: int) -> str:
+def _allowed(checker: Checker, step: InstructionText, pointer: str, width: str, align: int, mode: int) -> str:
     """Check an access, and return the i1 value that says whether it may happen."""
     root, in_a_member = root_of(checker, pointer)
     variable = _variable(checker, root)
@@ -187,19 +187,21 @@ def root_of(checker: Checker, pointer: str) -> tuple[str, bool]:
             return pointer, members_only
 
 
-def _variable(checker: Checker, address: str) -> _Variable | None:
+def _variable(checker: Checker, address: str) -> _CheckedVariable | None:
     module = checker.module
     if address in module.globals:
         if module.globals[address].startswith("external "):
             return None
         kind = "shared memory" if address in module.shared else "the global"
-        return _Variable(address, module.global_type(address), f"{kind} '{source_name(address)}'")
+        return _CheckedVariable(address, module.global_type(address), f"{kind} '{source_name(address)}'")
     type_ = local_type(checker.definitions.get(address))
     name = checker.debug.field(checker.function.variables.get(address, ""), "name")
     for parameter in checker.function.parameters:
         if parameter.endswith(f" {address}") and (copied := re.search(r"\bby(?:val|ref)\((.*)", parameter)):
             type_ = split_type(copied[1])[0]
-    return _Variable(address, type_, f"the local '{name}'" if name else "a temporary") if type_ else None
+    return (
+        _CheckedVariable(address, type_, f"the local '{name}'" if name else "a temporary") if type_ else None
+    )
 
 
 def source_name(symbol: str) -> str:
@@ -210,13 +212,13 @@ def source_name(symbol: str) -> str:
     return name
 
 
-def local_type(step: Instruction | None) -> str:
+def local_type(step: InstructionText | None) -> str:
     """Return the type of a local variable of fixed size, or nothing for any other instruction."""
     operands = split_list(step.text.removeprefix("alloca ")) if step and step.opcode == "alloca" else []
     return operands[0] if len(operands) == 2 else ""
 
 
-def align_locals(module: Module, target: Target) -> None:
+def align_locals(module: ModuleText, target: Target) -> None:
     """As the device's compiler would. The CPU's keeps the alignment that a local was declared with."""
     for step in (step for function in module.functions.values() for step in function.body):
         type_, align = local_type(step), _alignment(step.text)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from verifier.replay.native.sites import VALUE_CHANGES
-from verifier.results import Kind, Thread
+from verifier.results import FaultyThread, Kind
 
 
 class Ending(StrEnum):
@@ -19,7 +19,7 @@ class Ending(StrEnum):
 
 
 @dataclass(frozen=True)
-class Fault:
+class ObservedFault:
     kind: Kind
     message: str
     file: str = ""
@@ -28,7 +28,7 @@ class Fault:
     function: str = ""
     buffer: str = ""
     clause: str = ""
-    thread: Thread | None = None
+    thread: FaultyThread | None = None
     certain: bool = True  # False where that depends on a sign that the IR does not show, or on a later access
 
 
@@ -39,18 +39,18 @@ class Observation:
     device: str = ""
     ending: Ending = Ending.NOT_RUN
     reason: str = "the run did not finish"
-    reports: list[Fault] = field(default_factory=list)  # in the order seen
+    reports: list[ObservedFault] = field(default_factory=list)  # in the order seen
     emulated: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # blocks that were not run; coverage is then not judged
     kernel_request: str = ""  # it stopped for want of this kernel, which the host compiles at run time
 
     @property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[ObservedFault]:
         """The reports that are faults wherever they occur: all but wrap and narrowing."""
         return [fault for fault in self.reports if fault.kind not in VALUE_CHANGES and fault.certain]
 
     @property
-    def value_changes(self) -> list[Fault]:
+    def value_changes(self) -> list[ObservedFault]:
         """Wraps and narrowings, where they happen. Only some uses make such a value a fault."""
         return [fault for fault in self.reports if fault.kind in VALUE_CHANGES and fault.certain]
 
@@ -92,18 +92,18 @@ def _record(seen: Observation, event: dict[str, Any]) -> bool:
     return False
 
 
-def _fault(event: dict[str, Any]) -> Fault:
-    return Fault(
+def _fault(event: dict[str, Any]) -> ObservedFault:
+    return ObservedFault(
         Kind(event["kind"]),
         **{key: str(event.get(key, "")) for key in ("message", "file", "function", "buffer", "clause")},
         line=int(event.get("line", 0)),
         column=int(event.get("column", 0)),
-        thread=Thread(tuple(event["block"]), tuple(event["thread"])) if "block" in event else None,
+        thread=FaultyThread(tuple(event["block"]), tuple(event["thread"])) if "block" in event else None,
         certain=bool(event.get("certain", True)),
     )
 
 
-def _repeats(fault: Fault, earlier: Fault) -> bool:
+def _repeats(fault: ObservedFault, earlier: ObservedFault) -> bool:
     """Two detectors may see one conversion."""
     place = (fault.kind, fault.file, fault.line, fault.column, fault.buffer)
     same_place = place == (earlier.kind, earlier.file, earlier.line, earlier.column, earlier.buffer)

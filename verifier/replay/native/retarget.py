@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from verifier.replay.native.ir_text import GLOBAL, Function, Module, split_type
+from verifier.replay.native.ir_text import GLOBAL, FunctionText, ModuleText, split_type
 from verifier.replay.native.unwritten_checks import passing_from_memory
 from verifier.targets import MAX_BLOCK_THREADS, WIDEST_ACCESS
 
@@ -62,7 +62,7 @@ _C_TYPES = {"float": "float", "double": "double", "i32": "int", "i64": "long lon
 
 
 @dataclass(frozen=True)
-class Kernel:
+class NativeKernel:
     symbol: str
     name: str
     max_threads: int
@@ -71,11 +71,11 @@ class Kernel:
     layout: tuple[int, ...]  # where each argument starts when they are packed, and where the last ends
 
 
-def is_kernel(function: Function) -> bool:
+def is_kernel(function: FunctionText) -> bool:
     return bool(_KERNEL.search(function.header))
 
 
-def kernels_of(module: Module, names: dict[str, str]) -> list[Kernel]:
+def kernels_of(module: ModuleText, names: dict[str, str]) -> list[NativeKernel]:
     kernels = []
     for symbol, function in module.functions.items():
         if is_kernel(function):
@@ -87,11 +87,13 @@ def kernels_of(module: Module, names: dict[str, str]) -> list[Kernel]:
                 re.match(r"@(__guardproof_(barrier|shuffle|ballot)|.*s\.barrier)", name) for name in used
             )
             threads = int(bound[1]) if bound else MAX_BLOCK_THREADS
-            kernels.append(Kernel(symbol, names[symbol], threads, shared, meets, _layout(module, function)))
+            kernels.append(
+                NativeKernel(symbol, names[symbol], threads, shared, meets, _layout(module, function))
+            )
     return kernels
 
 
-def _layout(module: Module, kernel: Function) -> tuple[int, ...]:
+def _layout(module: ModuleText, kernel: FunctionText) -> tuple[int, ...]:
     starts, end = [], 0
     for parameter in kernel.parameters:
         copied = re.search(r" by(?:val|ref)\((.*)\) align (\d+)", parameter)
@@ -101,19 +103,19 @@ def _layout(module: Module, kernel: Function) -> tuple[int, ...]:
     return (*starts, end)
 
 
-def variables_of(module: Module) -> list[str]:
+def variables_of(module: ModuleText) -> list[str]:
     """Return the device's variables that the host may read or write."""
     return [name for name, body in module.globals.items() if "externally_initialized " in body]
 
 
-def shared_address(module: Module, name: str, skews: Mapping[str, int]) -> int:
+def shared_address(module: ModuleText, name: str, skews: Mapping[str, int]) -> int:
     """All dynamic shared memory starts at one address, which is the lowest."""
     is_dynamic = module.globals[name].startswith("external ")
     slot = 0 if is_dynamic else 1 + sorted(module.shared).index(name)
     return _SHARED_BASE + slot * _SHARED_SPACING + _SHARED_SPACING // 2 + skews.get(name, 0)
 
 
-def for_host(module: Module, device_variables: list[str]) -> str:
+def for_host(module: ModuleText, device_variables: list[str]) -> str:
     """Hide all but the driver, so that nothing clashes with a real runtime and unused code is dropped."""
     for function in module.functions.values():
         _set_linkage(function, "" if function.name.startswith(DRIVER_PREFIX) else "internal ")
@@ -123,7 +125,7 @@ def for_host(module: Module, device_variables: list[str]) -> str:
     return re.sub(r', section "\.(?:nv|hip)[^"]*"', "", text)
 
 
-def _globals_table(module: Module, device_variables: list[str]) -> str:
+def _globals_table(module: ModuleText, device_variables: list[str]) -> str:
     """The globals that no kernel may touch. The linker may merge an unnamed one with the device's."""
     rows = [
         f"{{ ptr, i64 }} {{ ptr {name}, i64 {size} }}"
@@ -136,12 +138,12 @@ def _globals_table(module: Module, device_variables: list[str]) -> str:
     return f"@__guardproof_host_globals = constant [{len(rows)} x {{ ptr, i64 }}] [{', '.join(rows)}]"
 
 
-def _heap_functions(module: Module) -> dict[str, str]:
+def _heap_functions(module: ModuleText) -> dict[str, str]:
     return {f"@{name}": f"@__guardproof_heap_{name}" for name in _HEAP if f"@{name}" in module.declarations}
 
 
 def device_for_cpu(
-    module: Module, kernels: list[Kernel], skews: Mapping[str, int], passes_marks: bool
+    module: ModuleText, kernels: list[NativeKernel], skews: Mapping[str, int], passes_marks: bool
 ) -> str:
     addresses = {
         name: f"inttoptr (i64 {shared_address(module, name, skews)} to ptr)" for name in module.shared
@@ -172,7 +174,7 @@ def device_for_cpu(
     return _substitute(text, addresses | _heap_functions(module)) + _QUICK_ALLOWS
 
 
-def device_for_ptx(module: Module, skews: Mapping[str, int]) -> tuple[str, str]:
+def device_for_ptx(module: ModuleText, skews: Mapping[str, int]) -> tuple[str, str]:
     """Return the IR, and CUDA source for the maths that only the toolkit has."""
     _generalise(module)
     for function in module.functions.values():
@@ -210,7 +212,7 @@ def _math_wrapper(symbol: str, declaration: str, number: int) -> str | None:
     return f'extern "C" __device__ {heading} {{ return {call}; }}'
 
 
-def _generalise(module: Module) -> None:
+def _generalise(module: ModuleText) -> None:
     """Drop what ties device code to one GPU."""
     module.attributes = dict.fromkeys(module.attributes, "{ convergent nounwind }")
     module.other = [line for line in module.other if not line.startswith("$")]
@@ -223,12 +225,12 @@ def _generalise(module: Module) -> None:
             step.text = step.text.replace(" byref(", " byval(")
 
 
-def _set_linkage(function: Function, linkage: str) -> None:
+def _set_linkage(function: FunctionText, linkage: str) -> None:
     rest = _LINKAGE.sub(linkage, function.header.removeprefix("define "))
     function.header = "define " + _COMDAT.sub("", rest)
 
 
-def _text(module: Module) -> str:
+def _text(module: ModuleText) -> str:
     module.globals.pop("@llvm.compiler.used", None)
     module.globals.pop("@llvm.used", None)
     module.globals.pop("@__hip_cuid_", None)
@@ -248,7 +250,7 @@ def _caller_name(symbol: str) -> str:
     return '@"call.' + symbol.strip('@"') + '"'
 
 
-def _kernel_caller(module: Module, kernel: Function, passes_marks: bool) -> str:
+def _kernel_caller(module: ModuleText, kernel: FunctionText, passes_marks: bool) -> str:
     """A function that takes a launch's array of pointers to the arguments."""
     lines = [f"define internal void {_caller_name(kernel.name)}(ptr %arguments) {{"]
     passed = []

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterable
 
-from verifier.replay.native.ir_text import Module
+from verifier.replay.native.ir_text import ModuleText
 from verifier.targets import WIDEST_ACCESS
 
 
-def shared_skews(module: Module, kernels: Iterable[Collection[str]]) -> dict[str, int]:
+def shared_skews(module: ModuleText, kernels: Iterable[Collection[str]]) -> dict[str, int]:
     """Return how far each static variable lies past an aligned address. `kernels` has the variables of each.
 
     A variable has one address, so where several kernels have it, the one that aligns it best decides.
@@ -24,7 +24,7 @@ def shared_skews(module: Module, kernels: Iterable[Collection[str]]) -> dict[str
     return {name: alignment % WIDEST_ACCESS for name, alignment in alignments.items()}
 
 
-def _ends(module: Module, variables: Iterable[str]) -> set[int]:
+def _ends(module: ModuleText, variables: Iterable[str]) -> set[int]:
     """Where any choice of these variables ends, in this order, within the widest access."""
     ends = {0}
     for name in variables:
@@ -33,5 +33,5 @@ def _ends(module: Module, variables: Iterable[str]) -> set[int]:
     return ends
 
 
-def _alignment(module: Module, name: str) -> int:
+def _alignment(module: ModuleText, name: str) -> int:
     return int(re.findall(r", align (\d+)", module.globals[name])[-1])

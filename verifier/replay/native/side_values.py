@@ -6,7 +6,7 @@
 import re
 from collections import Counter
 
-from verifier.replay.native.ir_text import LOCAL, Instruction, split_list, split_type
+from verifier.replay.native.ir_text import LOCAL, InstructionText, split_list, split_type
 from verifier.replay.native.memory_checks import access_of, local_type
 from verifier.replay.native.sites import Checker
 
@@ -56,7 +56,7 @@ class SideValues:
     def __init__(self, checker: Checker, name: str) -> None:
         self._function, self._name = checker.function, name
         self._sides: dict[str, str] = {}
-        self._phis: list[Instruction] = []
+        self._phis: list[InstructionText] = []
         self._labels = {f"%{step.opcode[:-1]}": step for step in self._function.body if step.is_label}
 
     def of(self, value: str) -> str:
@@ -72,20 +72,20 @@ class SideValues:
         if side != NOTHING:
             self._sides[value] = side
 
-    def after(self, step: Instruction) -> list[str]:
+    def after(self, step: InstructionText) -> list[str]:
         """The lines that run when an instruction has given its result."""
         resumed = re.search(rf" to label ({LOCAL}) unwind ", step.text) if step.opcode == "invoke" else None
         return self._labels[resumed[1]].after if resumed else step.after
 
-    def define(self, step: Instruction, expression: str) -> None:
+    def define(self, step: InstructionText, expression: str) -> None:
         self.set(step.result, self._function.define(self.after(step), expression))
 
-    def new_cell(self, variable: Instruction, first: str) -> str:
+    def new_cell(self, variable: InstructionText, first: str) -> str:
         cell = self._function.define(variable.after, "alloca i64")
         variable.after.append(f"store i64 {first}, ptr {cell}")
         return f"ptr {cell}"
 
-    def choose(self, step: Instruction) -> None:
+    def choose(self, step: InstructionText) -> None:
         """For a `select` on one condition."""
         condition, *arms = split_list(re.sub(r"^select (?:[a-z]+ )*?(?=i1 )", "", step.text))
         first, second = (self.of(split_type(arm)[1].strip()) for arm in arms)
@@ -100,14 +100,14 @@ class SideValues:
         lines.append(f"store i64 0, {slot(self._name, number)}")
         return side
 
-    def give_result(self, step: Instruction, side: str) -> None:
+    def give_result(self, step: InstructionText, side: str) -> None:
         step.before.append(f"store i64 {side}, {slot(self._name)}")
 
-    def take_result(self, call: Instruction) -> None:
+    def take_result(self, call: InstructionText) -> None:
         call.before.append(f"store i64 0, {slot(self._name)}")
         self.define(call, f"load i64, {slot(self._name)}")
 
-    def begin_phi(self, step: Instruction) -> None:
+    def begin_phi(self, step: InstructionText) -> None:
         self.set(step.result, self._function.define([], ""))
         self._phis.append(step)
 
@@ -119,5 +119,5 @@ class SideValues:
             step.after.insert(0, f"{self.of(step.result)} = phi i64 {arms}")
 
     @staticmethod
-    def _first_arm(phi: Instruction) -> int:
+    def _first_arm(phi: InstructionText) -> int:
         return phi.text.index(" [ ") + 1

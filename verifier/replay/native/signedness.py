@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from verifier.replay.native.debug_info import DebugInfo
-from verifier.replay.native.ir_text import LOCAL, Function, Instruction, Module, operand
+from verifier.replay.native.ir_text import LOCAL, FunctionText, InstructionText, ModuleText, operand
 
 _SIGNED_OPERATION = re.compile(
     r"(?:sdiv|srem|ashr|sext|sitofp|icmp s\w\w|call .* @llvm\.s\w+\.with\.overflow)\b"
@@ -19,17 +19,17 @@ _STORE = re.compile(rf"store i\d+ ({LOCAL}), ptr ({LOCAL})")
 class Signs:
     """Signs within one function: True for signed, False for unsigned, None where nothing tells."""
 
-    def __init__(self, module: Module, function: Function) -> None:
+    def __init__(self, module: ModuleText, function: FunctionText) -> None:
         self._module, self._function = module, function
         self._debug = DebugInfo(module.metadata)
         self._definitions = {step.result: step for step in function.body if step.result}
-        self._uses: dict[str, list[tuple[Instruction, bool]]] = defaultdict(list)
+        self._uses: dict[str, list[tuple[InstructionText, bool]]] = defaultdict(list)
         for step in function.body:
             for value, signed in self._read_by(step):
                 if signed is not None:
                     self._uses[value].append((step, signed))
 
-    def uses(self, value: str) -> list[tuple[Instruction, bool]]:
+    def uses(self, value: str) -> list[tuple[InstructionText, bool]]:
         """Return the instructions that read `value` with a known sign, and that sign."""
         return self._uses.get(value, [])
 
@@ -47,7 +47,7 @@ class Signs:
             return self._debug.result_is_signed(self._module.functions[callee].subprogram)
         return False if callee == "@__guardproof_index" else _operation_sign(step)
 
-    def _read_by(self, step: Instruction) -> Iterator[tuple[str, bool | None]]:
+    def _read_by(self, step: InstructionText) -> Iterator[tuple[str, bool | None]]:
         if step.from_sanitizer and ".with.overflow" not in step.text:
             return
         callee, arguments = step.call()
@@ -63,7 +63,7 @@ class Signs:
         else:
             yield from ((value, _operation_sign(step)) for value in re.findall(LOCAL, step.text))
 
-    def _parameter_signs(self, callee: Function) -> list[bool | None]:
+    def _parameter_signs(self, callee: FunctionText) -> list[bool | None]:
         # Unoptimised code stores each parameter in its variable.
         stores = (_STORE.match(step.text) for step in callee.body if not step.location)
         addresses = {store[1]: [store[2]] for store in stores if store}
@@ -71,7 +71,7 @@ class Signs:
         return [_variable_sign(self._debug, callee, addresses.get(name, [])) for name in names]
 
 
-def _operation_sign(step: Instruction) -> bool | None:
+def _operation_sign(step: InstructionText) -> bool | None:
     return (
         True
         if _SIGNED_OPERATION.match(step.text)
@@ -81,5 +81,5 @@ def _operation_sign(step: Instruction) -> bool | None:
     )
 
 
-def _variable_sign(debug: DebugInfo, function: Function, address: list[str]) -> bool | None:
+def _variable_sign(debug: DebugInfo, function: FunctionText, address: list[str]) -> bool | None:
     return debug.variable_is_signed(function.variables.get(address[0], "")) if address else None

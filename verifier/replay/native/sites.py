@@ -7,7 +7,7 @@ from pathlib import Path
 
 from verifier.frontend import toolchain
 from verifier.replay.native.debug_info import DebugInfo
-from verifier.replay.native.ir_text import Function, Instruction, Module, integer_bits
+from verifier.replay.native.ir_text import FunctionText, InstructionText, ModuleText, integer_bits
 from verifier.results import Kind, Place
 
 HARNESS = Path(__file__).resolve().parent.parent / "harness"
@@ -32,7 +32,7 @@ done:
 
 
 @dataclass(frozen=True)
-class Site:
+class CheckSite:
     place: Place  # with line 0 in a bundled header: the user's call is reported instead
     kind: str = ""  # empty for a call or an access, where the harness names the fault
     message: str = ""  # %d and %u stand for the two numbers that the check passes
@@ -43,10 +43,10 @@ class Site:
 @dataclass
 class Sites:
     allowed: Collection[tuple[Kind, str]] = ()  # a kind, and a function in which it is intended
-    table: list[Site] = field(default_factory=lambda: [Site(Place("", 0))])
+    table: list[CheckSite] = field(default_factory=lambda: [CheckSite(Place("", 0))])
     lines: dict[Place, int] = field(default_factory=dict)  # one site for each line
 
-    def add(self, site: Site) -> int:
+    def add(self, site: CheckSite) -> int:
         self.table.append(site)
         return len(self.table) - 1
 
@@ -74,34 +74,34 @@ def is_runtime(file: str) -> bool:
 class Checker:
     """Adds checks to one function."""
 
-    def __init__(self, module: Module, function: Function, sites: Sites) -> None:
+    def __init__(self, module: ModuleText, function: FunctionText, sites: Sites) -> None:
         self.module, self.function, self.sites = module, function, sites
         self.debug = DebugInfo(module.metadata)
         self.file = self.file_of(function)
         self.definitions = {step.result: step for step in function.body if step.result}
 
-    def file_of(self, function: Function) -> str:
+    def file_of(self, function: FunctionText) -> str:
         """clang's stub for a kernel has the kernel's line, but stands for the launch: it is in no file."""
         return "" if "__device_stub__" in function.name else self.debug.place("", function.subprogram).file
 
-    def site(self, step: Instruction, kind: str = "", message: str = "", certain: bool = True) -> int:
+    def site(self, step: InstructionText, kind: str = "", message: str = "", certain: bool = True) -> int:
         place = self.debug.place(step.location, self.function.subprogram)
         in_runtime = is_runtime(place.file)
         if not self.file or not is_users(place.file):
             place, certain = Place("", 0), certain and kind not in VALUE_CHANGES
-        return self.sites.add(Site(place, kind, message, certain, in_runtime))
+        return self.sites.add(CheckSite(place, kind, message, certain, in_runtime))
 
-    def line_site(self, step: Instruction) -> int:
+    def line_site(self, step: InstructionText) -> int:
         """A site that stands for all of a line of the user's, or 0 elsewhere."""
         place = replace(self.debug.place(step.location, self.function.subprogram), column=0)
         if not self.file or not place.line or not is_users(place.file):
             return 0
         if place not in self.sites.lines:
-            self.sites.lines[place] = self.sites.add(Site(place))
+            self.sites.lines[place] = self.sites.add(CheckSite(place))
         return self.sites.lines[place]
 
     def check(
-        self, step: Instruction, failed: str, kind: str, message: str, *numbers: str, certain: bool = True
+        self, step: InstructionText, failed: str, kind: str, message: str, *numbers: str, certain: bool = True
     ) -> None:
         """Report before `step` when the i1 value `failed` is true. `numbers` are up to two i64 values."""
         if is_driver(self.file) or self.sites.allows(
@@ -112,11 +112,11 @@ class Checker:
         site = self.site(step, kind, message, certain)
         step.before.append(f"call void @__guardproof_check(i1 {failed}, i32 {site}, i64 {a}, i64 {b})")
 
-    def value(self, step: Instruction, expression: str) -> str:
+    def value(self, step: InstructionText, expression: str) -> str:
         """Compute a value just before `step`."""
         return self.function.define(step.before, expression)
 
-    def as_i64(self, step: Instruction, type_: str, value: str, signed: bool) -> str:
+    def as_i64(self, step: InstructionText, type_: str, value: str, signed: bool) -> str:
         bits = integer_bits(type_)
         if bits == 64:
             return value

@@ -2,7 +2,7 @@
 
 import re
 
-from verifier.replay.native.ir_text import GLOBAL, Instruction, Module, operand
+from verifier.replay.native.ir_text import GLOBAL, InstructionText, ModuleText, operand
 from verifier.replay.native.memory_checks import TRANSFER, access_of, address_of
 from verifier.replay.native.sites import Checker
 from verifier.results import Kind
@@ -33,7 +33,7 @@ def check_subscripts(checker: Checker) -> None:
         checker.check(step, outside, Kind.OUT_OF_BOUNDS, message, number, certain=certain)
 
 
-def member_array(module: Module, text: str) -> str:
+def member_array(module: ModuleText, text: str) -> str:
     """The type of the array whose address a `getelementptr` takes in a struct. One of 1 may be open-ended."""
     type_, _, indices = address_of(text)
     fields = module.fields(type_)
@@ -49,7 +49,7 @@ def _is_member(checker: Checker, base: str, array: str) -> bool:
     return any(_has_member(module, module.global_type(name), array) for name in re.findall(GLOBAL, base))
 
 
-def _has_member(module: Module, type_: str, array: str) -> bool:
+def _has_member(module: ModuleText, type_: str, array: str) -> bool:
     if outer := _ARRAY.fullmatch(type_):
         return _has_member(module, outer[2], array)
     return any(field == array or _has_member(module, field, array) for field in module.fields(type_))
@@ -64,7 +64,7 @@ def _is_row(checker: Checker, base: str, row: str) -> bool:
     return (len(indices), type_) == (1, row) or (len(indices) == 2 and outer is not None and outer[2] == row)
 
 
-def _has_row(module: Module, type_: str, row: str) -> bool:
+def _has_row(module: ModuleText, type_: str, row: str) -> bool:
     if outer := _ARRAY.fullmatch(type_):
         return outer[2] == row or _has_row(module, outer[2], row)
     return any(_has_row(module, field, row) for field in module.fields(type_))
@@ -76,7 +76,7 @@ def _is_first_row(checker: Checker, base: str) -> bool:
     return base in checker.module.globals
 
 
-def _is_accessed(checker: Checker, address: Instruction) -> bool:
+def _is_accessed(checker: Checker, address: InstructionText) -> bool:
     body, inside = checker.function.body, {address.result}
     for step in body[next(number for number, each in enumerate(body) if each is address) :]:
         _, base, indices = address_of(step.text)

@@ -15,7 +15,7 @@ class Unrunnable(Exception):
 
 
 @dataclass(frozen=True)
-class Unit:
+class NativeUnit:
     files: tuple[Path, ...]  # included in this order
     target: str
     std: str

@@ -8,8 +8,8 @@ import re
 from enum import IntEnum
 from functools import reduce
 
-from verifier.replay.native.ir_text import Instruction, Module, operand, split_list, split_type
-from verifier.replay.native.memory_checks import TRANSFER, Access, access_of, local_type, root_of
+from verifier.replay.native.ir_text import InstructionText, ModuleText, operand, split_list, split_type
+from verifier.replay.native.memory_checks import TRANSFER, CheckedAccess, access_of, local_type, root_of
 from verifier.replay.native.side_values import (
     NOTHING,
     SideValues,
@@ -114,7 +114,7 @@ _ALLOCATION = re.compile(r"@(?:malloc|calloc|realloc|_Zn[wa]m.*|__guardproof_(?:
 _KEEPS_MEMORY = re.compile(r"@(?:llvm\.(?!va_)|__ubsan_|free$|_Zd[la]|__guardproof_)")
 
 
-class _Use(IntEnum):  # as in harness/marks.cpp
+class _CheckedUse(IntEnum):  # as in harness/marks.cpp
     BRANCH = 0
     ADDRESS = 1
     DIVISOR = 2
@@ -128,7 +128,7 @@ def check_unwritten(checker: Checker) -> None:
         _Marking(checker).run()
 
 
-def passing_from_memory(module: Module, number: int, parameter: str, address: str) -> list[str]:
+def passing_from_memory(module: ModuleText, number: int, parameter: str, address: str) -> list[str]:
     """The lines that pass the mark of a kernel's argument, which lies at `address`."""
     size = module.stored_size(split_type(parameter)[0])
     mark = f"%mark{number}"
@@ -169,7 +169,7 @@ class _Marking:
                 self._leave(step)
             elif step.opcode in ("br", "switch"):
                 if not step.from_sanitizer:
-                    self._use(step, split_list(step.text)[0], _Use.BRANCH)
+                    self._use(step, split_list(step.text)[0], _CheckedUse.BRANCH)
             elif step.result:
                 self._compute(step)
         self._marks.finish_phis()
@@ -189,7 +189,7 @@ class _Marking:
             else:
                 self._marks.set(name, given)
 
-    def _variable(self, step: Instruction) -> None:
+    def _variable(self, step: InstructionText) -> None:
         type_, *rest = split_list(step.text.removeprefix("alloca "))
         if step.result in self._private:
             self._cells[step.result] = self._marks.new_cell(step, str(_UNWRITTEN))
@@ -200,25 +200,25 @@ class _Marking:
         if local_type(step):
             self._on_stack[step.result] = int(size)
         else:
-            self._use(step, rest[0], _Use.SIZE)
+            self._use(step, rest[0], _CheckedUse.SIZE)
             count = self._checker.as_i64(step, *operand(rest[0]), signed=False)
             size = self._checker.value(step, f"mul i64 {count}, {size}")
         step.after.append(f"call void @__guardproof_begin_variable(ptr {step.result}, i64 {size})")
 
-    def _leave(self, step: Instruction) -> None:
+    def _leave(self, step: InstructionText) -> None:
         if step.text != "ret void":
             self._marks.give_result(step, self._marks.of(step.text.rpartition(" ")[2]))
         step.before += (_filling(address, size) for address, size in self._on_stack.items())
 
-    def _use(self, step: Instruction, text: str, use: _Use) -> None:
+    def _use(self, step: InstructionText, text: str, use: _CheckedUse) -> None:
         for mark in self._marks.within(text) if self._reads_marks else ():
             site = self._checker.line_site(step)
             step.before.append(f"call void @marks.use(i64 {mark}, i32 {site}, i32 {use})")
 
-    def _access(self, step: Instruction, access: Access) -> None:
+    def _access(self, step: InstructionText, access: CheckedAccess) -> None:
         if access.pointer in self._private:
             return self._access_private(step, access, self._cells[self._private[access.pointer]])
-        self._use(step, access.pointer, _Use.ADDRESS)
+        self._use(step, access.pointer, _CheckedUse.ADDRESS)
         site, size = self._checker.line_site(step), self._module.stored_size(access.type)
         where = f"ptr {access.pointer}, i64 {size}"
         old = NOTHING
@@ -232,7 +232,7 @@ class _Marking:
             step.before.append(f"call void @__guardproof_store_mark({where}, i64 {stored}, i32 {site})")
         return None
 
-    def _access_private(self, step: Instruction, access: Access, cell: str) -> None:
+    def _access_private(self, step: InstructionText, access: CheckedAccess, cell: str) -> None:
         if access.operation == "store":
             step.before.append(f"store i64 {self._stored_mark(step, access)}, {cell}")
         elif self._reads_marks:
@@ -241,7 +241,7 @@ class _Marking:
                 mark = self._helper(step, "placed", mark, site)
             self._marks.set(step.result, mark)
 
-    def _stored_mark(self, step: Instruction, access: Access) -> str:
+    def _stored_mark(self, step: InstructionText, access: CheckedAccess) -> str:
         """A bit-field is stored as `(word & others) | bits`, which leaves the whole word written."""
         definitions = self._checker.definitions
         merged = definitions.get(access.value)
@@ -256,28 +256,28 @@ class _Marking:
                 return self._marks.of(parts[2])
         return self._marks.of(access.value)
 
-    def _call(self, step: Instruction, callee: str, arguments: list[str]) -> None:
+    def _call(self, step: InstructionText, callee: str, arguments: list[str]) -> None:
         values = [operand(argument) for argument in arguments]
         if callee[0] == "%" or callee in self._module.functions or callee in self._module.globals:
             self._call_checked(step, callee, arguments)
         elif transfer := TRANSFER.match(callee):
             self._transfer(step, transfer[1] == "set", values)
         elif callee.startswith("@__guardproof_shuffle"):
-            self._use(step, arguments[1], _Use.ADDRESS)
+            self._use(step, arguments[1], _CheckedUse.ADDRESS)
             step.before.append(f"store i64 {self._marks.of(values[0][1])}, ptr @__guardproof_lane_mark")
             self._marks.define(step, "load i64, ptr @__guardproof_lane_mark")
         elif callee.startswith("@__guardproof_launch"):
-            self._use(step, ", ".join(arguments), _Use.LAUNCH)
+            self._use(step, ", ".join(arguments), _CheckedUse.LAUNCH)
         elif _ALLOCATION.match(callee):
-            self._use(step, ", ".join(arguments), _Use.SIZE)
+            self._use(step, ", ".join(arguments), _CheckedUse.SIZE)
         else:
             for argument in arguments if not _KEEPS_MEMORY.match(callee) else ():
                 self._lend(step, argument)
             if step.result:
                 self._marks.set(step.result, self._spread(step, self._marks.within(", ".join(arguments))))
 
-    def _call_checked(self, step: Instruction, callee: str, arguments: list[str]) -> None:
-        self._use(step, callee, _Use.ADDRESS)
+    def _call_checked(self, step: InstructionText, callee: str, arguments: list[str]) -> None:
+        self._use(step, callee, _CheckedUse.ADDRESS)
         called = self._module.functions.get(callee)
         named = [each for each in called.parameters if each != "..."] if called else arguments
         for number, argument in enumerate(arguments[: len(named)]):
@@ -293,12 +293,12 @@ class _Marking:
             if callee[0] == "%" and is_driver(self._checker.file):
                 lines, mark = self._marks.after(step), self._marks.of(step.result)
                 whole = self._function.define(lines, f"call i64 @marks.if_whole(i64 {mark})")
-                lines.append(f"call void @marks.use(i64 {whole}, i32 0, i32 {_Use.RESULT})")
+                lines.append(f"call void @marks.use(i64 {whole}, i32 0, i32 {_CheckedUse.RESULT})")
 
-    def _transfer(self, step: Instruction, fills: bool, values: list[tuple[str, str]]) -> None:
+    def _transfer(self, step: InstructionText, fills: bool, values: list[tuple[str, str]]) -> None:
         (_, to), (_, source), length = values[:3]
-        self._use(step, to if fills else f"{to}, {source}", _Use.ADDRESS)
-        self._use(step, length[1], _Use.SIZE)
+        self._use(step, to if fills else f"{to}, {source}", _CheckedUse.ADDRESS)
+        self._use(step, length[1], _CheckedUse.SIZE)
         size, site = self._checker.as_i64(step, *length, signed=False), self._checker.line_site(step)
         if fills:
             step.before.append(_filling(to, size, self._marks.of(source), site))
@@ -310,7 +310,7 @@ class _Marking:
                 f"call void @__guardproof_copy_marks(ptr {to}, i64 {source}, i64 {size}, i32 {site})"
             )
 
-    def _lend(self, step: Instruction, argument: str) -> None:
+    def _lend(self, step: InstructionText, argument: str) -> None:
         """Code without checks may write through a pointer."""
         pointer = argument.rpartition(" ")[2]
         if not argument.startswith("ptr ") or pointer[0] != "%":
@@ -323,14 +323,14 @@ class _Marking:
             step.before.append(_filling(pointer, known[1]))
         step.before.append(f"call void @__guardproof_lend(ptr {pointer})")
 
-    def _compute(self, step: Instruction) -> None:
+    def _compute(self, step: InstructionText) -> None:
         opcode, marks = step.opcode, self._marks.within(step.text)
         if opcode == "phi":
             return self._marks.begin_phi(step)
         if not marks:
             return None
         if _DIVISION.match(step.text):
-            self._use(step, split_list(step.text)[1], _Use.DIVISOR)
+            self._use(step, split_list(step.text)[1], _CheckedUse.DIVISOR)
         if opcode == "select" and re.match(r"select (?:[a-z]+ )*i1 ", step.text):
             self._marks.choose(step)
             for condition in self._marks.within(split_list(step.text)[0]):
@@ -340,7 +340,7 @@ class _Marking:
             self._marks.set(step.result, self._computed_mark(step, marks))
         return None
 
-    def _computed_mark(self, step: Instruction, marks: list[str]) -> str:
+    def _computed_mark(self, step: InstructionText, marks: list[str]) -> str:
         opcode = step.opcode
         if opcode in ("bitcast", "freeze", "ptrtoint", "inttoptr"):
             return marks[0]
@@ -360,7 +360,7 @@ class _Marking:
             marks = [self._helper(step, "if_whole", mark) for mark in marks]
         return self._spread(step, marks)
 
-    def _member_mark(self, step: Instruction) -> str:
+    def _member_mark(self, step: InstructionText) -> str:
         first, *rest = split_list(step.text.partition(" ")[2])
         type_, whole = operand(first)
         inserts = step.opcode.startswith("insert")
@@ -379,13 +379,13 @@ class _Marking:
             return self._helper(step, "with_part", mark, _all(size), part, offset, _all(width))
         return self._helper(step, "part", mark, offset, _all(width))
 
-    def _spread(self, step: Instruction, marks: list[str]) -> str:
+    def _spread(self, step: InstructionText, marks: list[str]) -> str:
         marks = [mark for mark in marks if mark != NOTHING]
         if len(marks) < 2:
             return self._checker.value(step, f"and i64 {marks[0]}, {~_MASK}") if marks else NOTHING
         return reduce(lambda a, b: self._helper(step, "spread", a, b), marks)
 
-    def _helper(self, step: Instruction, name: str, *arguments: str | int) -> str:
+    def _helper(self, step: InstructionText, name: str, *arguments: str | int) -> str:
         listed = ", ".join(f"i64 {argument}" for argument in arguments)
         return self._checker.value(step, f"call i64 @marks.{name}({listed})")
 

@@ -1,0 +1,1 @@
+"""Turns a trace into claims, and proves them. Everything here is trusted, except `coverage.guesses`."""

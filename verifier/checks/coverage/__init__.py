@@ -1,0 +1,1 @@
+"""The claim that some access touches given bytes."""

@@ -1,0 +1,1 @@
+"""The claim that a cell is written before it is used."""

@@ -1,0 +1,313 @@
+"""What the stores of a run say about a value that was loaded from memory that threads share.
+
+A load gives a value that some store left there, in some thread, or what the caller put there. The
+first fault of a run has only clean threads before it, so those threads' paths may be assumed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from verifier.checks.visit_counts import most_visits
+from verifier.decide.path import PathCondition, branches
+from verifier.execute.machine import Machine
+from verifier.execute.memory.buffers import promised, reader
+from verifier.terms.atoms import Application, FunctionSymbol, Nature, arms, choose
+from verifier.terms.formulas import (
+    FALSE,
+    TRUE,
+    Formula,
+    all_of,
+    any_of,
+    at_most,
+    conjuncts,
+    equal,
+    implies,
+    less,
+    within,
+)
+from verifier.terms.polynomial import ZERO, Atom, Poly, constant
+from verifier.terms.traversal import Substitution, Term, atoms_in, contained
+from verifier.trace.records import Access
+from verifier.trace.regions import Storage
+from verifier.trace.values import (
+    SIGNED,
+    UNSIGNED,
+    Int,
+    Packed,
+    Value,
+    WrapSite,
+    fitting,
+    is_content,
+    limits,
+    wrapped,
+)
+
+_MAX_DEPTH = 3
+_MAX_LOADS = 24
+_MAX_STORES = 40
+_MAX_ATOMS = 2000
+_MAX_ATOMS_A_FACT = 300  # of the way to a store; leaving one out only says less
+_KEEP_OR_REPLACE = ("min", "max", "umin", "umax", "cmpxchg")  # what they keep, another store left
+
+
+class Stores:
+    def __init__(self, m: Machine, where_written: Callable[[Access], Formula]) -> None:
+        self._m, self._where_written = m, where_written
+        self._origins: dict[Application, _Origins] = {}
+
+    def loads_in(self, terms: Iterable[Term]) -> list[Application]:
+        loads = self._m.meanings.loads
+        return (
+            [a for a in atoms_in(terms) if isinstance(a, Application) and a.function in loads]
+            if loads
+            else []
+        )
+
+    def informed(self, path: PathCondition, goal: Formula) -> PathCondition:
+        """The path, with what is known of the loads that it and the goal depend on."""
+        known = set(path.facts())
+        waiting, done = [*self.loads_in([goal]), *self.loads_in(known)], set[Application]()
+        added: set[Atom] = set()
+        for _ in range(_MAX_DEPTH):
+            facts = []
+            for load in waiting:
+                if load not in done and len(done) < _MAX_LOADS and len(added) < _MAX_ATOMS:
+                    done.add(load)
+                    facts.append(self._fact(load, known))
+                    added |= contained(facts[-1])
+            for fact in facts:
+                path = path.given(fact)
+            waiting = self.loads_in(facts)
+        return path
+
+    def lossy_origins(self, load: Application) -> list[tuple[WrapSite, Formula]]:
+        """Each operation that may have wrapped on the way to the load, with a goal that says it has not."""
+        return self._origins_of(load).wrap_sites
+
+    def _origins_of(self, load: Application) -> _Origins:
+        if load not in self._origins:
+            self._origins[load] = _Origins(self._m, self._m.meanings.loads[load.function], load)
+        return self._origins[load]
+
+    def _fact(self, load: Application, known: set[Formula]) -> Formula:
+        origins = self._origins_of(load)
+        taken = (origins.here.formula(step.fact) for step in origins.access.path.steps() if step.is_branch)
+        is_written = (
+            origins.here.formula(self._where_written(origins.access)) if origins.fact is not TRUE else TRUE
+        )
+        return implies(
+            all_of(fact for fact in (*taken, *conjuncts(is_written)) if fact not in known), origins.fact
+        )
+
+
+def _moves_within(m: Machine, store: Access) -> bool:
+    """Whether a store writes back what was loaded from the same object, as a sort or an argmax does."""
+
+    def is_loaded(term: Poly) -> bool:
+        if term.atom and (cases := arms(term.atom)):
+            return all(map(is_loaded, cases[1:]))
+        load = m.meanings.loads.get(term.atom.function) if isinstance(term.atom, Application) else None
+        return load is not None and load.region is store.region
+
+    if not isinstance(store.value, Int) or store.atomic or not is_loaded(store.value.term):
+        return False
+    key = "widths read", store.region
+    if key not in m.notes:
+        m.notes[key] = {t.width for t in m.log.accesses if t.region is store.region and not t.is_write}
+    return bool(m.notes[key] == {store.width})
+
+
+def losses_on(store: Access) -> list[tuple[WrapSite, Formula]]:
+    """What may have changed a stored size, each with the condition that it has not. Either sign will do."""
+    value = store.value
+    if not isinstance(value, Int) or store.atomic not in ("", "xchg") or is_content(value.term):
+        return []
+    fits = within(limits(value.bits, True)[0], value.term, limits(value.bits, False)[1]) | value.loose
+    groups = [(loss.wrap_sites, loss.fine | equal(value.term, value.ideal)) for loss in value.losses]
+    groups += [] if value.fits else [(value.wrap_sites, fits)]
+    return [
+        (
+            each,
+            is_fine
+            | ~each.when
+            | within(limits(each.bits, True)[0], each.result, limits(each.bits, False)[1]),
+        )
+        for wrap_sites, is_fine in groups
+        if not store.path.proves(is_fine)
+        for each in wrap_sites
+    ]
+
+
+class _Origins:
+    def __init__(self, m: Machine, access: Access, load: Application) -> None:
+        pairs = zip(access.variables, load.arguments, strict=True)
+        here = Substitution({variable.atom: value for variable, value in pairs if variable.atom})
+        self.access, self._load, self.here = access, load, here
+        self._offset, self._width = here.poly(access.offset), access.width.offset
+        self._signed = load.range[0] < 0
+        self._stores = [
+            t for t in m.log.accesses if t.is_write and t.region is access.region and t.may_precede(access)
+        ]
+        can_hide = not any(_moves_within(m, store) for store in self._stores)
+        hiding = next((s for s in reversed(self._stores) if can_hide and self._overwrites(s)), None)
+        self._is_fresh = hiding is None and not (can_hide and any(map(self._is_own_store, self._stores)))
+        self._stores = [
+            store for store in self._stores if hiding is None or store is hiding or hiding.may_precede(store)
+        ]
+        moves = [store for store in self._stores if _moves_within(m, store)]
+        self._is_shuffled = bool(moves)  # a value may then be anywhere, but it first came from another store
+        self._stores = [store for store in self._stores if store not in moves]
+        self._is_open = bool(m.log.unsupported) or len(self._stores) > _MAX_STORES
+        if self._is_shuffled:
+            self._offset = self._fresh("where a value first stood", (0, 1 << 62)) * self._width
+        self.wrap_sites: list[tuple[WrapSite, Formula]] = []
+        culprit = FunctionSymbol("which wrapped value was stored", (0, _MAX_STORES << 8), Nature.APPROXIMATE)
+        self._culprit = culprit(load.poly, *load.arguments)  # 0 for none
+        self.fact = self._fact()
+
+    def _overwrites(self, store: Access) -> bool:
+        """Whether the host, or the first thread of an earlier launch, surely writes what is loaded."""
+        access, dispatch = self.access, store.dispatch
+        start = dispatch.path if dispatch else store.path
+        if store.atomic or access.may_precede(store) or start.common_ancestor(access.path) is not start:
+            return False
+        if (dispatch.host_variables if dispatch else store.variables) or store.path.iterations():
+            return False
+        first = Substitution({variable.atom: ZERO for variable in store.variables if variable.atom})
+        offset, width = first.poly(store.offset), first.poly(store.width)
+        reaches = first.formula(branches(store.path.steps(start)))
+        return access.path.proves(reaches & within(offset, access.offset, offset + width - self._width))
+
+    def _is_own_store(self, store: Access) -> bool:
+        """Whether this very thread has written there on its way to the load."""
+        access = self.access
+        return (
+            not store.atomic
+            and store.dispatch is access.dispatch
+            and store.order < access.order
+            and (store.offset, store.width) == (access.offset, access.width)
+            and store.variables == access.variables[: len(store.variables)]
+            and store.path.common_ancestor(access.path) is store.path
+        )
+
+    def _fact(self) -> Formula:
+        region = self.access.region
+        if (
+            self._is_open
+            or region.storage is Storage.FOREIGN
+            or region.initial is not None
+            or region.is_inherited
+        ):
+            return TRUE
+        adds = [store for store in self._stores if store.atomic == "add" and store.width is self.access.width]
+        others = [store for store in self._stores if store not in adds]
+        if adds and self._is_shuffled:
+            return TRUE
+        if adds and (counted := self._counted(adds, others)) is not None:
+            return counted
+        return self._left_by(self._stores, self._load.poly)
+
+    def _fresh(self, name: str, bounds: tuple[int, int]) -> Poly:
+        return FunctionSymbol(name, bounds, Nature.APPROXIMATE, is_data=True)(*self._load.arguments)
+
+    def _left_by(self, stores: list[Access], value: Poly) -> Formula:
+        region = self.access.region
+        cases = [self._stored(store, value) for store in stores]
+        is_exact = equal(self._culprit, 0) if self.wrap_sites else TRUE
+        cases = [
+            case if losses_on(store) else case & is_exact for store, case in zip(stores, cases, strict=True)
+        ]
+        if region.storage is Storage.BUFFER and self._is_fresh:
+            first = reader(region, self._width)(self._offset)
+            cases.append(equal(value, first) & promised(region, self._offset, first, True) & is_exact)
+        return any_of(cases) if cases else TRUE
+
+    def _elsewhere(self, store: Access) -> Substitution:
+        """The storing thread's variables. Shared memory is written only by the block that reads it."""
+        dispatch, own = store.dispatch, dict[Atom, Poly]()
+        same: tuple[Poly, ...] = ()
+        if dispatch and dispatch.block_index and store.region.storage is Storage.SHARED:
+            same = (*dispatch.host_variables, *dispatch.block_index)
+        for variable in store.variables:
+            assert variable.atom
+            is_same = variable in same
+            own[variable.atom] = (
+                self.here.poly(variable)
+                if is_same
+                else self._fresh("which thread stored a value", variable.range)
+            )
+        return Substitution(own)
+
+    def _stored(self, store: Access, value: Poly) -> Formula:
+        there = self._elsewhere(store)
+        offset, width = there.poly(store.offset), there.poly(store.width)
+        facts = (fact for fact in store.path.facts() if len(contained(fact)) <= _MAX_ATOMS_A_FACT)
+        reaches = all_of(moved for fact in facts if (moved := there.formula(fact)) is not fact)
+        reaches &= (
+            branches(store.path.steps(store.path.common_ancestor(self.access.path)))
+            if not store.variables
+            else TRUE
+        )
+        culprit = ZERO
+        for wrap_site, is_fine in reversed(losses_on(store)):
+            number = len(self.wrap_sites) + 1
+            self.wrap_sites.append((wrap_site, ~equal(self._culprit, number)))
+            culprit = choose(there.formula(is_fine), culprit, number)
+        reaches &= equal(self._culprit, culprit) if culprit is not ZERO else TRUE
+        overlaps = less(offset, self._offset + self._width) & less(self._offset, offset + width)
+        if isinstance(store.value, int) and store.value in (0, -1) and store.width is not self.access.width:
+            covers = within(offset, self._offset, offset + width - self._width)
+            filled = wrapped(constant(store.value), 8 * self._width, self._signed)
+            return reaches & overlaps & implies(covers, equal(value, filled))
+        pieces = list(self._pieces(store))
+        if not pieces:
+            return reaches & overlaps
+        return reaches & any_of(
+            equal(self._offset, offset + at) & equal(value, there.poly(term)) for at, term in pieces
+        )
+
+    def _pieces(self, store: Access) -> Iterator[tuple[int, Poly]]:
+        """The integers that a store writes, when they line up with the load."""
+        width = self._width
+        value = store.operand if store.atomic in _KEEP_OR_REPLACE else store.value
+        parts = value.pieces if isinstance(value, Packed) else ((0, store.width.value, value),)
+        is_whole = len(parts) * width == store.width.value
+        if is_whole and all(size == width and isinstance(part, Int | int) for _, size, part in parts):
+            for at, _, part in parts:
+                yield at, self._number(part, store.path)
+
+    def _number(self, value: Value, path: PathCondition) -> Poly:
+        term, bits = value.term if isinstance(value, Int) else constant(value), 8 * self._width
+        fits = isinstance(value, Int) and value.fits & (SIGNED if self._signed else UNSIGNED)
+        return (
+            term
+            if fits or path.proves(fitting(term, bits, self._signed))
+            else wrapped(term, bits, self._signed)
+        )
+
+    def _counted(self, adds: list[Access], others: list[Access]) -> Formula | None:
+        """A counter has grown from its last plain value by no more than all the additions together."""
+        most = ZERO
+        for add in adds:
+            if not isinstance(add.operand, Int | int):
+                return None
+            low, high = add.path.range(self._number(add.operand, add.path))
+            visits = most_visits(add)
+            if low < 0 or visits is None:
+                return None
+            most += visits * high
+        access, base = self.access, self._fresh("where a counter started", self._load.range)
+        own = ZERO
+        if (
+            any(add.order == access.order + 1 and add.site.location == access.site.location for add in adds)
+            and access.atomic
+        ):
+            own = self.here.poly(self._number(access.operand, access.path))
+        started = self._left_by(others, base)
+        is_unwrapped = at_most(base + most - own, self._load.range[1])
+        return (
+            FALSE
+            if started is FALSE
+            else started & implies(is_unwrapped, within(base, self._load.poly, base + most - own))
+        )

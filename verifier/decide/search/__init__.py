@@ -1,0 +1,1 @@
+"""Looks for counterexamples and for lemmas worth trying. Nothing here can make a proof."""

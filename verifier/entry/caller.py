@@ -1,0 +1,383 @@
+"""Runs setup, guard and entry on a domain, and adds the obligations that the spec itself makes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+from verifier.decide.path import PathCondition
+from verifier.engine import instances
+from verifier.entry import contracts, statics
+from verifier.entry.domain import INTEGER_KINDS, Domain
+from verifier.entry.statics import StaticCell
+from verifier.entry.statuses import out_of_memory, reports_a_path
+from verifier.errors import InputError, nearest
+from verifier.execute.calling_convention import passed
+from verifier.execute.instructions import as_integer
+from verifier.execute.interpreter import Interpreter
+from verifier.execute.jit.splits import call_in_cases
+from verifier.execute.machine import Check, DeadEnd, Environment, Frame, Machine, Restart
+from verifier.execute.memory import taint
+from verifier.execute.merge import merge_edges
+from verifier.execute.numbers.integers import extend, truncate
+from verifier.execute.numbers.wraps import Use, branch_condition, used
+from verifier.frontend import Build, CType, Program, Signature, compile_program
+from verifier.frontend.leaves import Leaf, flattened
+from verifier.frontend.rtc.declared import declared
+from verifier.frontend.torch.adapter import adapted
+from verifier.results import Kind
+from verifier.spec import Expression, Instance, Spec, on_target
+from verifier.spec.expressions import error_in, names_in
+from verifier.spec.model import DATABASE_ENTRY, INSTANCE, TARGET
+from verifier.targets import TARGETS
+from verifier.terms.atoms import choose
+from verifier.terms.formulas import FALSE, TRUE, Formula, equal
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import Model
+from verifier.trace.records import Access, Explain, Fault, Rejection
+from verifier.trace.regions import Region, State
+from verifier.trace.sites import Site, fixed_site
+from verifier.trace.values import SIGNED, Bool, Int, Pointer, Value, boolean, number
+
+_STACK_FRAMES = 20_000
+
+
+def build_of(spec: Spec, instance: Instance) -> Build:
+    spec = on_target(spec, instance)
+    called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
+    build = Build(
+        spec.source,
+        spec.target,
+        spec.std,
+        spec.include,
+        {k: v for k, v in {**spec.defines, **instance}.items() if k not in (TARGET, DATABASE_ENTRY)},
+        called,
+        flags=spec.flags,
+        more_sources=spec.sources,
+        compile_commands=spec.compile_commands,
+        clang=spec.clang,
+        host_only=spec.host_only,
+        instances=spec.instances,
+        database_entry=int(instance.get(DATABASE_ENTRY, 1)),
+    )
+    return adapted(declared(build, spec, instance), spec, instance)
+
+
+@dataclass
+class Run:
+    domain: Domain
+    machine: Machine
+    accepted: PathCondition | None = None  # where the entry has returned and not refused
+    rejections: list[Rejection] = field(default_factory=list)
+    first_state: State | None = None  # before any call of the guard or the entry
+    before: State | None = None  # the same, or what an earlier call left
+    after: State | None = None  # wherever the call ends with the process alive
+
+
+class RunOptions(NamedTuple):
+    unassumed: frozenset[Check] | None = None  # as in Environment
+    on_progress: Callable[[str], None] = lambda function: None
+    forgotten: frozenset[StaticCell] | None = (
+        None  # if set, another call runs first, and these then hold anything
+    )
+
+
+_PLAIN = RunOptions()
+
+
+def compile_spec(spec: Spec, instance: Instance) -> Program:
+    return compile_program(build_of(spec, instance))
+
+
+def run_program(spec: Spec, instance: Instance, program: Program, options: RunOptions = _PLAIN) -> Run:
+    """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    spec = on_target(spec, instance)
+    if spec.instances and INSTANCE not in spec.fixed:
+        raise InputError(
+            f"{spec.path}: this works on one of the instances; choose it with [fixed] {INSTANCE} = 0"
+        )
+    if spec.instances:
+        program = program.of_instance(instances.chosen(spec, len(program.instances(spec.entry)))[0])
+    entry, changing = program.signature(spec.entry, "entry"), set[str]()
+    while True:
+        earlier = None if options.forgotten is None else Domain(spec, instance, entry)
+        domain, before = Domain(spec, instance, entry, earlier), set(changing)
+        with suppress(Restart):
+            run = start(
+                domain,
+                Interpreter(environment_of(domain, program, changing, options), domain.path),
+                options.forgotten or frozenset(),
+            )
+            changing |= _overwritten(run.machine)
+            if changing == before:
+                return run
+
+
+def environment_of(
+    domain: Domain, program: Program, changing: set[str], options: RunOptions = _PLAIN
+) -> Environment:
+    allowances = [(each.kind, each.function) for each in domain.spec.allow]
+    stated = [(each.function, partial(contracts.apply, each, domain.macros)) for each in domain.spec.contract]
+    return Environment(
+        program,
+        TARGETS[domain.spec.target],
+        domain.device,
+        allowances,
+        changing,
+        contracts=stated,
+        matrix=domain.spec.matrix,
+        stated_facts=domain.spec.stated_facts,
+        declared_bytes=domain.total_bytes,
+        unassumed=options.unassumed,
+        on_progress=options.on_progress,
+    )
+
+
+def _overwritten(m: Machine) -> set[str]:
+    writes: dict[Region, list[Access]] = {}
+    for access in m.log.accesses:
+        if access.is_write:
+            writes.setdefault(access.region, []).append(access)
+    return {
+        read.region.key
+        for read in m.log.first_reads
+        if any(write.may_precede(read) for write in writes.get(read.region, ()))
+    }
+
+
+def start(domain: Domain, m: Machine, forgotten: frozenset[StaticCell] = frozenset()) -> Run:
+    run = Run(domain, m)
+    with suppress(DeadEnd):
+        _Caller(run).call_all(forgotten)
+    for rejection in run.rejections:
+        _check_rejection(run, rejection)
+    return run
+
+
+def _check_rejection(run: Run, rejection: Rejection) -> None:
+    clause = run.domain.spec.must_accept
+    if clause is not None:
+
+        def explain(model: Model) -> Fault:
+            return Fault(
+                f"must_accept holds, yet this size is rejected by {rejection.how}",
+                clause="must_accept",
+                site=rejected_at(run, rejection, model),
+            )
+
+        wanted = run.domain.translator().condition(clause)
+        _oblige_at(run.machine, rejection.path, ~wanted | out_of_memory(run.machine), explain, rejection.site)
+
+
+def rejected_at(run: Run, rejection: Rejection, model: Model) -> Site:
+    """A return says nothing of why, so name the last test that was made before it."""
+    if rejection.site.fixed is None:
+        return rejection.site
+    for path, site in reversed(run.machine.log.tests[: rejection.tests]):
+        if all(model.holds(step.fact) for step in path.steps() if step.is_branch):
+            return site
+    return rejection.site
+
+
+def _oblige_at(m: Machine, path: PathCondition, goal: Formula, explain: Explain, site: Site) -> None:
+    m.state.path = path
+    with suppress(DeadEnd):
+        m.oblige(Kind.ASSERTION, goal, explain, site=site)
+
+
+class _Caller:
+    def __init__(self, run: Run) -> None:
+        self._run, self._m, self._domain = run, run.machine, run.domain
+        self._spec, self._program = run.domain.spec, run.machine.environment.program
+
+    def call_all(self, forgotten: frozenset[StaticCell]) -> None:
+        run, m = self._run, self._m
+        guards = [
+            self._checked(self._program.signature(name, "guard"), "guard") for name in self._spec.guards
+        ]
+        setup = self._spec.setup and self._checked(
+            self._program.signature(self._spec.setup, "setup"), "setup"
+        )
+        self._check_result_names()
+        for symbol in self._program.host.initializers:
+            self._initialise(symbol)
+        first = _Caller(Run(self._domain.earlier, m)) if self._domain.earlier else self
+        try:
+            if setup:
+                first._call(setup)
+        finally:
+            self._take_rejections()
+        run.first_state = m.state.fork()
+        if first is not self:
+            with statics.unjudged(m):
+                m.state = first._call_once(guards) or run.first_state.fork()
+            statics.between_calls(m, run.first_state, forgotten)
+        run.before = m.state.fork()
+        run.after = self._call_once(guards)
+
+    def _take_rejections(self) -> None:
+        self._run.rejections += self._m.log.rejections
+        self._m.log.rejections.clear()
+
+    def _call_once(self, guards: list[Signature]) -> State | None:
+        """Return the state that a later call would find."""
+        m = self._m
+        m.log.endings.clear()
+        with suppress(DeadEnd):
+            self._call_guarded(guards)
+        endings = [(state, list[Value]()) for state in m.log.endings]
+        return merge_edges(m, endings, [])[0] if endings and statics.regions(m) else None
+
+    def _call_guarded(self, guards: list[Signature]) -> None:
+        m = self._m
+        try:
+            for guard in guards:
+                self._reject_unless(self._truth(self._call(guard), guard), guard, f"the guard {guard.name}")
+        finally:
+            self._take_rejections()
+        try:
+            self._call_entry()
+        finally:
+            refusals = list(m.log.rejections)
+            self._run.rejections += () if guards else refusals
+            for refusal in refusals if guards else ():
+                self._blame_guard(refusal)
+
+    def _initialise(self, symbol: str) -> None:
+        host = self._program.host
+        if host.has_function(symbol):
+            self._m.call(host, host.function(symbol), [], None)
+
+    def _checked(self, signature: Signature, role: str) -> Signature:
+        known = [*self._domain.arguments, *self._spec.free]
+        for parameter in flattened(signature, self._domain.opened).parameters:
+            if parameter.name not in known:
+                raise InputError(
+                    f"{self._spec.path}: the {role} {signature.name} takes '{parameter.name}', "
+                    f"which is no parameter of {self._spec.entry}{nearest(parameter.name, known)}"
+                )
+        if role == "guard" and signature.result.kind not in INTEGER_KINDS:
+            raise InputError(
+                f"{self._spec.path}: the guard {signature.name} returns {signature.result.spelling}, not bool"
+            )
+        return signature
+
+    def _check_result_names(self) -> None:
+        result = self._domain.entry.result
+        for expression in (*self._spec.ensure, self._spec.rejects):
+            if expression and "result" in names_in(expression.tree) and result.kind not in INTEGER_KINDS:
+                raise error_in(
+                    expression,
+                    f"{self._spec.entry} returns {result.spelling}, so there is no integer 'result'",
+                )
+
+    def _call(self, signature: Signature) -> Value:
+        m, host = self._m, self._program.host
+        function = host.function(signature.symbol)
+        m.frame = Frame(host, function, None, None)
+        m.frame.location = function.entry.instructions[-1].location
+        arguments: list[Value] = [None] * len(function.arguments)
+        if function.arguments and function.arguments[0].is_result:
+            arguments[0] = Pointer(Region("the result", signature.result.size, 256))
+        for parameter in signature.parameters:
+            values = passed(m, function, parameter, self._domain.opened, partial(self._passed, signature))
+            for position, value in zip(parameter.positions, values, strict=True):
+                arguments[position] = value
+        result = call_in_cases(m, lambda: m.call(host, function, arguments, None), function.result)
+        is_number = signature.result.kind in (*INTEGER_KINDS, "float")
+        return taint.used(m, result, Use.RESULT) if is_number else result
+
+    def _passed(self, signature: Signature, leaf: Leaf) -> Value:
+        """An argument, converted as a call from the entry's caller would convert it."""
+        name, type = leaf.name, leaf.type
+        declared = next((each.type for each in self._domain.entry.parameters if each.name == name), None)
+        value = self._domain.arguments[name] if declared else number(64, self._domain.names[name], SIGNED)
+        declared = declared or CType("int", "a free size", 8, True)
+        if (declared.kind, declared.size) == (type.kind, type.size):
+            return value
+        if declared.kind not in INTEGER_KINDS or type.kind not in INTEGER_KINDS:
+            raise InputError(
+                f"{self._spec.path}: '{name}' is {declared.spelling} in {self._spec.entry} "
+                f"but {type.spelling} in {signature.name}"
+            )
+        if type.kind == "bool":
+            return boolean(~equal(self._domain.names[name], 0))
+        bits, wanted = 1 if declared.kind == "bool" else 8 * declared.size, 8 * type.size
+        if wanted >= bits:
+            return extend(self._m, value, bits, wanted, declared.signed)
+        narrow, head = truncate(self._m, value, bits, wanted), fixed_site(signature.place)
+        if not isinstance(narrow, Int):
+            return narrow
+        return replace(narrow, site=head, wrap_sites=tuple(replace(x, site=head) for x in narrow.wrap_sites))
+
+    def _number(self, value: Value, signature: Signature) -> Poly:
+        type = signature.result
+        if type.kind == "bool":
+            return choose(branch_condition(self._m, as_integer(self._m, value, 1), Use.RESULT), 1, 0)
+        return used(
+            self._m, as_integer(self._m, value, 8 * type.size), 8 * type.size, type.signed, Use.RESULT
+        )
+
+    def _truth(self, value: Value, signature: Signature) -> Formula:
+        """A status, such as CUTLASS's `can_implement` returns, is success when it is zero."""
+        if isinstance(value, Bool):
+            return branch_condition(self._m, value, Use.RESULT)
+        is_zero = equal(self._number(value, signature), 0)
+        return is_zero if signature.result.kind == "enum" else ~is_zero
+
+    def _reject_unless(self, accepts: Formula, signature: Signature, how: str) -> None:
+        m = self._m
+        if not m.path.proves(accepts):
+            site = fixed_site(signature.place)
+            m.log.rejections.append(Rejection(site, m.path.branch(~accepts), how, len(m.log.tests)))
+            m.log.endings.append(m.state.fork(m.path.branch(~accepts)))
+            m.state.path = m.path.branch(accepts)
+        if accepts is FALSE:
+            raise DeadEnd
+
+    def _call_entry(self) -> None:
+        spec, m, entry = self._spec, self._m, self._domain.entry
+        value = self._call(self._domain.declared)
+        if spec.rejects:
+            accepts = ~self._holds(spec.rejects, value)[0]
+        else:
+            accepts = TRUE
+            if entry.result.kind in ("bool", "enum"):
+                accepts = self._truth(value, entry)
+                if not m.path.proves(accepts):
+                    accepts |= reports_a_path(self._domain, m, self._number(value, entry))
+        self._reject_unless(accepts, entry, f"what {entry.name} returns")
+        self._run.accepted = m.path
+        m.log.endings.append(m.state.fork())
+        for clause in spec.ensure:
+            self._ensure(clause, value)
+            self._run.accepted = m.path
+
+    def _holds(self, expression: Expression, value: Value) -> tuple[Formula, Poly | None]:
+        local = (
+            {"result": self._number(value, self._domain.entry)}
+            if "result" in names_in(expression.tree)
+            else {}
+        )
+        return self._domain.translator(self._m.path, **local).condition(expression), local.get("result")
+
+    def _ensure(self, clause: Expression, value: Value) -> None:
+        goal, result = self._holds(clause, value)
+
+        def explain(model: Model) -> Fault:
+            returned = "" if result is None else f": the result is {model.value(result)}"
+            return Fault(f"ensure '{clause.text}' fails{returned}", clause="ensure")
+
+        self._m.oblige(Kind.ASSERTION, goal, explain, site=fixed_site(self._domain.entry.place))
+
+    def _blame_guard(self, refusal: Rejection) -> None:
+        def explain(model: Model) -> Fault:
+            message = f"the guard accepts this size, yet the entry refuses it by {refusal.how}"
+            return Fault(message, clause="guard", site=rejected_at(self._run, refusal, model))
+
+        _oblige_at(self._m, refusal.path, out_of_memory(self._m), explain, refusal.site)

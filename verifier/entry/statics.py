@@ -1,0 +1,169 @@
+"""Globals and static locals, as earlier calls of the entry leave them.
+
+A check runs once from their first values, and once after one arbitrary call. That covers every history
+if a second call leaves nothing that one call, or none, could not have left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from verifier.decide.ladder import counterexample
+from verifier.decide.solver import Answer
+from verifier.entry.domain import Domain
+from verifier.execute.machine import Machine
+from verifier.execute.memory import pointers, taint
+from verifier.execute.memory.cells import place
+from verifier.frontend import is_bundled
+from verifier.terms.atoms import FunctionSymbol, Nature, choose
+from verifier.terms.formulas import Formula, all_of, equal
+from verifier.terms.polynomial import ZERO, Poly, as_poly, constant
+from verifier.terms.traversal import Substitution
+from verifier.trace.regions import NULL, Region, State, Storage
+from verifier.trace.values import Either, Float, Int, Pointer, Unknown, Value, as_int
+
+StaticCell = tuple[str, int, int]  # a global's symbol, an offset and a size
+_Facts = dict[tuple[object, ...], Poly]  # numbers that describe a state, by where they are found
+_LAUNCHES = ("__guardproof_launch", "__guardproof_launch_with")
+
+
+def _is_runtime_state(m: Machine, symbol: str) -> bool:
+    host = m.environment.program.host
+    variable = f"_Z{symbol.removeprefix('_ZGV')}" if symbol.startswith("_ZGV") else symbol
+    if host.variable(variable) is None:
+        return False
+    unit = host.home(variable)
+    node = unit.debug_node(variable)
+    return node is None or is_bundled(unit.metadata.file(node))
+
+
+def regions(m: Machine) -> list[Region]:
+    """What the host's code can keep between calls: its own variables, and what it has told the runtime."""
+    host = m.environment.program.host
+    kept = {
+        symbol: region
+        for (on_device, symbol), region in m.globals.items()
+        if not on_device and region.storage is Storage.CELLS and not _is_runtime_state(m, symbol)
+    }
+    is_used = any((variable := host.variable(symbol)) and not variable.constant for symbol in kept)
+    return list(kept.values()) if is_used else []
+
+
+def changed(m: Machine, before: State, after: State) -> list[str]:
+    """The names of the variables that a call may change."""
+    host, describe = m.environment.program.host, _Describer()
+    return [
+        region.name
+        for region in regions(m)
+        if host.variable(region.key) and describe.state(before, [region]) != describe.state(after, [region])
+    ]
+
+
+@contextmanager
+def unjudged(m: Machine) -> Iterator[None]:
+    """For the earlier call, whose own faults the check from the first values finds."""
+    mark, overrides = m.log.mark(), m.overrides
+    if not m.shared_memory:
+        m.overrides = overrides | dict.fromkeys(_LAUNCHES, lambda _: 0)
+        m.skipped["the earlier call's"] = None
+    try:
+        yield
+    finally:
+        m.overrides = overrides
+        m.skipped.pop("the earlier call's", None)
+    unsupported = m.log.unsupported[mark["unsupported"] :]
+    m.log.roll_back(mark)
+    m.log.unsupported += unsupported
+
+
+def between_calls(m: Machine, first: State, forgotten: frozenset[StaticCell]) -> None:
+    """The runtime's own state starts afresh, and memory that kernels wrote may hold anything."""
+    for (on_device, symbol), region in m.globals.items():
+        if not on_device and region in m.state.memory and _is_runtime_state(m, symbol):
+            m.state.memory[region] = first.contents(region)
+    for contents in m.state.memory.values():
+        for _, value in contents.cells.values():
+            for each in pointers.targets(taint.plain(value)):
+                each.region.is_inherited = each.region.storage is Storage.WORKSPACE and not m.shared_memory
+    for symbol, offset, size in forgotten:
+        region = m.globals[False, symbol]
+        place(m, m.state.writable(region), offset, size, Unknown(f"what earlier calls left in {region.name}"))
+
+
+def unsettled(
+    m: Machine, domain: Domain, states: tuple[State, State, State], forgotten: frozenset[StaticCell]
+) -> frozenset[StaticCell] | None:
+    """None if two calls leave what one or none does. Else the integers that may be the reason.
+
+    The states are those after no call, after the earlier one, and after both.
+    """
+    assert domain.earlier
+    describe, roots = _Describer(forgotten), regions(m)
+    none, one, both = (describe.state(each, roots) for each in states)
+    earlier = domain.earlier.chosen
+    as_this_call = Substitution({old: new.poly for old, new in zip(earlier, domain.chosen, strict=False)})
+    only_this = {key: as_this_call.poly(value) for key, value in one.items()}
+    is_possible = all_of(map(as_this_call.formula, states[1].path.facts()))
+
+    def holds(keys: set[tuple[object, ...]]) -> bool:
+        def same(other: _Facts) -> Formula:
+            return all_of(equal(both.get(key, ZERO), other.get(key, ZERO)) for key in sorted(keys, key=repr))
+
+        goal = same(one) | same(none) | (same(only_this) & is_possible)
+        return counterexample(states[2].path, goal, patient=False) is Answer.NONE
+
+    keys = {*none, *one, *both}
+    if holds(keys):
+        return None
+    return frozenset(cell for cell in describe.integers if (cell,) in keys and not holds({(cell,)}))
+
+
+class _Describer:
+    """Two states with the same description behave alike."""
+
+    def __init__(self, forgotten: frozenset[StaticCell] = frozenset()) -> None:
+        self._forgotten = forgotten
+        self._names: dict[object, Poly] = {}
+        self.integers: set[StaticCell] = set()
+
+    def state(self, state: State, roots: list[Region]) -> _Facts:
+        facts: _Facts = {}
+        for region in roots:
+            name = region.key or f"{region.name} {region.serial}"
+            for offset, (size, value) in state.contents(region).cells.items():
+                cell = name, offset, size
+                if cell not in self._forgotten:
+                    self.integers.update([cell] if region.key and isinstance(value, Int | int) else [])
+                    facts |= {
+                        (cell, *key): each for key, each in self._value(state, value, tuple(roots)).items()
+                    }
+        return {key: value for key, value in facts.items() if value is not ZERO}
+
+    def _value(self, state: State, value: Value, outer: tuple[Region, ...]) -> _Facts:
+        value = taint.plain(value)
+        if isinstance(value, Either):
+            a, b = (self._value(state, arm, outer) for arm in (value.then, value.otherwise))
+            return {key: choose(value.condition, a.get(key, ZERO), b.get(key, ZERO)) for key in {**a, **b}}
+        if isinstance(value, Int | int):
+            return {(): as_int(value, 64).term}
+        if not isinstance(value, Pointer):
+            return {(): self._unknown(value)}
+        region, facts = value.region, _Facts({(): as_int(value.offset, 64).term})
+        if region is NULL:
+            return facts
+        contents = state.contents(region)
+        facts["object",] = self._names.setdefault(region.key or region.name, constant(len(self._names) + 1))
+        facts["size",], facts["freed",] = as_poly(region.size or 0), choose(contents.freed, 1, 0)
+        for offset, (size, inner) in contents.cells.items() if region not in outer else ():
+            described = self._value(state, inner, (*outer, region))
+            facts |= {(offset, size, *key): each for key, each in described.items()}
+        return facts
+
+    def _unknown(self, value: Float | Unknown) -> Poly:
+        """A value that is not tracked already stands for any."""
+        if isinstance(value, Unknown):
+            return ZERO
+        if value not in self._names:
+            self._names[value] = FunctionSymbol("a static's value", (0, 1 << 64), Nature.APPROXIMATE)()
+        return self._names[value]

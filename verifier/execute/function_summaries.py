@@ -1,0 +1,100 @@
+"""Runs a function of integers once for all of its arguments, where it is costly and called often.
+
+That holds only for one that touches nothing outside itself and can neither fault nor stop, whatever
+it is given. Each later call is then a substitution.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from verifier.decide.path import PathCondition
+from verifier.execute.machine import DeadEnd, Machine, is_data
+from verifier.execute.numbers.wraps import read
+from verifier.execute.substitution import Renaming
+from verifier.frontend import Module
+from verifier.frontend.signatures import read_signature
+from verifier.ir.model import Function, Loop
+from verifier.ir.types import IntType
+from verifier.terms.atoms import Application, Variable
+from verifier.terms.traversal import contained
+from verifier.trace.values import SIGNED, UNSIGNED, Int, Packed, Value, limits, number
+
+_OF_THE_GPU = ("__guardproof_", "llvm.amdgcn.", "llvm.nvvm.")
+_PLAIN_CALLS = 2  # before it is worth the try
+
+
+@dataclass(frozen=True)
+class _FunctionSummary:
+    parameters: list[tuple[Variable, int, bool]]  # each with its width, and whether it is signed
+    result: Value
+
+
+def call(m: Machine, module: Module, function: Function, arguments: list[Value]) -> Value:
+    template = _template_for(m, module, function, arguments) if _is_costly(function, arguments) else None
+    if template:
+        pairs = zip(arguments, template.parameters, strict=True)
+        readings = {variable: read(m, value, bits, signed) for value, (variable, bits, signed) in pairs}
+        if not any(each.losses or is_data(each.actual) for each in readings.values()):
+            return Renaming(m, {name: each.actual for name, each in readings.items()}).value(template.result)
+    return m.call(module, function, arguments, m.site())
+
+
+def _is_costly(function: Function, arguments: list[Value]) -> bool:
+    return (
+        all(type(each) is Int or type(each) is int for each in arguments)
+        and any(type(each) is Int for each in arguments)
+        and any(isinstance(node, Loop) for node in function.body)
+    )
+
+
+def _template_for(
+    m: Machine, module: Module, function: Function, arguments: list[Value]
+) -> _FunctionSummary | None:
+    if m.look_ahead_level is not None or m.shared_memory:
+        return None
+    calls = m.notes["calls", function] = m.notes.get(("calls", function), 0) + 1
+    if calls == _PLAIN_CALLS + 1:
+        m.notes["template", function] = _template(m, module, function)
+    found: _FunctionSummary | None = m.notes.get(("template", function))
+    return found if found and len(found.parameters) == len(arguments) else None
+
+
+def _template(m: Machine, module: Module, function: Function) -> _FunctionSummary | None:
+    types = [each.type for each in read_signature(module, function.symbol).parameters]
+    widths = [each.type.bits if isinstance(each.type, IntType) else 0 for each in function.arguments]
+    if any(type.kind != "int" for type in types) or widths != [8 * type.size for type in types]:
+        return None
+    if any(symbol.startswith(_OF_THE_GPU) for symbol in module.reachable([function.symbol])):
+        return None
+    parameters = [
+        (Variable("an argument", limits(bits, type.signed)), bits, type.signed)
+        for bits, type in zip(widths, types, strict=True)
+    ]
+    apart = type(m)(m.environment, PathCondition())
+    values = [number(bits, each.poly, SIGNED if signed else UNSIGNED) for each, bits, signed in parameters]
+    try:
+        result = apart.call(module, function, values, m.site())
+    except DeadEnd:
+        return None
+    log = apart.log
+    variables = (module.variable(symbol) for _, symbol in apart.globals if not module.has_function(symbol))
+    if apart.assumptions or apart.limits or not all(each and each.constant for each in variables):
+        return None
+    if (
+        log.unsupported
+        or log.rejections
+        or log.accesses
+        or not all(each.is_proved for each in log.obligations)
+    ):
+        return None
+    return _FunctionSummary(parameters, result) if _is_exact(result) else None
+
+
+def _is_exact(value: Value) -> bool:
+    if isinstance(value, tuple | Packed):
+        return all(map(_is_exact, value if isinstance(value, tuple) else (each[2] for each in value.pieces)))
+    if isinstance(value, Int):
+        atoms = contained(value.term) | contained(value.ideal)
+        return not any(isinstance(atom, Application) and not atom.function.compute for atom in atoms)
+    return isinstance(value, int)

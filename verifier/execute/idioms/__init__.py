@@ -1,0 +1,1 @@
+"""Exact forms for computations that terms would otherwise only approximate."""

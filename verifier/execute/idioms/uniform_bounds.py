@@ -1,0 +1,34 @@
+"""Stands in for a value in some other thread, by the bounds that it has in every thread that gets here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verifier.execute.machine import Machine
+from verifier.terms.formulas import at_most
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import atoms_in
+from verifier.trace.values import Int, number
+
+_MAX_LIMITS = 6
+_STEPS = 200
+
+
+def within_its_bounds(m: Machine, value: Int, reason: str) -> Int | int | None:
+    """None for a value that may have wrapped."""
+    if value.losses or not value.fits:
+        return None
+    other = m.unknown(m.path.range(value.term), reason, data=True)
+    for limit in list(dict.fromkeys(_limits(m, value.term)))[:_MAX_LIMITS]:
+        if m.path.proves(at_most(value.term, limit), _STEPS):
+            m.assume(at_most(other, limit))
+    return number(value.bits, other, value.fits)
+
+
+def _limits(m: Machine, term: Poly) -> Iterator[Poly]:
+    """What the sizes leave of each upper bound on a part of the term."""
+    for atom in reversed(atoms_in([term])):
+        for fact in m.path.scope.inequalities(atom.id) if atom.level else ():
+            limit = fact.replace(lambda each: each.poly * (not each.level))
+            if fact.split(atom.id)[0].range[1] < 0 and limit.top:
+                yield limit

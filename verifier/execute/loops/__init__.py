@@ -1,0 +1,1 @@
+"""Unrolls a loop to its end, or runs one arbitrary iteration of it under an induction."""

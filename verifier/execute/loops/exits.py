@@ -1,0 +1,142 @@
+"""Carries the states that leave a summarised loop past it, by naming the pass in which they leave."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import reduce
+
+from verifier.decide.path import Iteration, PathCondition, branches
+from verifier.execute.idioms.gcd import greatest_divisor
+from verifier.execute.loops.carried import Carried
+from verifier.execute.machine import Machine, is_data
+from verifier.execute.merge import Edge, merge_edges
+from verifier.execute.substitution import Renaming
+from verifier.ir.model import Block
+from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, maximum, minimum, modulo
+from verifier.terms.formulas import (
+    FALSE,
+    TRUE,
+    Comparison,
+    Formula,
+    all_of,
+    at_most,
+    conjuncts,
+    either,
+    equal,
+    implies,
+)
+from verifier.terms.polynomial import ZERO, Atom, Poly
+from verifier.terms.traversal import Substitution
+from verifier.trace.regions import State
+
+
+@dataclass
+class SummarisedIteration:
+    iteration: Iteration
+    head: PathCondition
+    inside: PathCondition  # the head, with the invariants
+    back: State | None
+    exits: dict[Block, list[Edge]]
+    following: dict[Carried, Poly]
+    ends_early: bool  # some path stops inside the loop, as at a throw
+
+
+def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, list[Edge]]:
+    exits = {
+        block: merge_edges(m, edges, [phi.type for phi in block.phis]) for block, edges in done.exits.items()
+    }
+    counter, is_sure = done.iteration.counter, len(exits) == 1 and not done.ends_early
+    m.state = entry
+    last, values = _trip_count(entry.path, done), dict[Atom, Poly]()
+    if last is None:
+        is_data_like = is_data(branches(done.iteration.steps))
+        function = FunctionSymbol(
+            "a loop's last pass", counter.range, Nature.DETERMINED, is_data=is_data_like
+        )
+        m.meanings.exits[function] = done.iteration, m.variables
+        last = function(*m.variables)
+        known = Substitution({counter: last}).formula(done.iteration.history)
+        if is_sure and (euclid := _euclid(done)):
+            values, known = euclid
+    else:
+        givens = all_of(step.fact for step in done.iteration.steps if not step.is_branch)
+        known = implies(at_most(1, last), Substitution({counter: last - 1}).formula(givens))
+        known &= Substitution({counter: last}).formula(done.iteration.history if done.following else TRUE)
+    renaming = Renaming(m, {counter: last, **values})
+    moved = {block: _renamed(renaming, entry, edge) for block, edge in exits.items()}
+    if is_sure and not renaming.has_changed:
+        return {block: [edge] for block, edge in moved.items()}
+    start = entry.path.given(known)
+    steps = {
+        block: [(renaming.formula(s.fact), s.is_branch) for s in edge[0].path.steps(done.head)]
+        for block, edge in exits.items()
+    }
+    if not is_sure and not done.ends_early:
+        ways = (all_of(fact for fact, is_branch in each if is_branch) for each in steps.values())
+        start = start.given(reduce(either, ways, FALSE))
+    for block, (state, _) in moved.items():
+        state.path = reduce(
+            lambda path, step: path.step(step[0], step[1] and not is_sure), steps[block], start
+        )
+    return {block: [edge] for block, edge in moved.items() if not edge[0].path.is_impossible}
+
+
+def _renamed(renaming: Renaming, entry: State, edge: Edge) -> Edge:
+    state = edge[0].fork(entry.path)
+    for region, contents in edge[0].memory.items():
+        if contents is not entry.memory.get(region):
+            writable = state.writable(region)
+            writable.freed = renaming.formula(contents.freed)
+            for offset, (size, value) in contents.cells.items():
+                writable.cells[offset] = size, renaming.value(value)
+    return state, [renaming.value(value) for value in edge[1]]
+
+
+def is_limit_on(counter: Variable, test: Formula) -> bool:
+    return isinstance(test, Comparison) and test.relation == ">=" and _is_linear(counter, test.poly)
+
+
+def _is_linear(counter: Variable, poly: Poly) -> bool:
+    slope, degree, rest = poly.split(counter.id)
+    return degree == 1 and all(atom.level < counter.level for atom in (*slope.atoms(), *rest.atoms()))
+
+
+def _trip_count(entry: PathCondition, done: SummarisedIteration) -> Poly | None:
+    """The first pass that does not go round, where every test is linear in the counter."""
+    if done.back is None:
+        return ZERO
+    counter, limits = done.iteration.counter, []
+    for test in conjuncts(branches(done.iteration.steps)):
+        if not isinstance(test, Comparison) or test.relation == "==":
+            return None
+        poly = test.poly
+        if test.relation == "!=":
+            side = next((each for each in (poly, -poly) if done.inside.proves(at_most(0, each))), None)
+            if side is None:
+                return None
+            poly = side - 1
+        slope, _, rest = poly.split(counter.id)
+        if not _is_linear(counter, poly) or not entry.proves(at_most(slope, -1)):
+            return None
+        limits.append(divide(rest - slope, -slope))
+    if not limits:
+        return None
+    count = reduce(minimum, limits)
+    return count if entry.proves(at_most(0, count)) else maximum(count, 0)
+
+
+def _euclid(done: SummarisedIteration) -> tuple[dict[Atom, Poly], Formula] | None:
+    """`(a, b) = (b, a % b)` until b is 0 leaves the greatest common divisor in a."""
+    tests, (edges,) = branches(done.iteration.steps), done.exits.values()
+    for a, after in done.following.items():
+        for b in (each for each in done.following if each.term is after):
+            if done.following[b] is not modulo(a.term, b.term) or tests not in (
+                ~equal(b.term, 0),
+                at_most(1, b.term),
+            ):
+                continue
+            is_natural = done.inside.proves(at_most(0, a.term) & at_most(0, b.term))
+            if is_natural and a.start and b.start and a.term.atom and b.term.atom and len(edges) == 1:
+                result, known = greatest_divisor(a.start.term, b.start.term)
+                return {a.term.atom: result, b.term.atom: ZERO}, known
+    return None

@@ -1,0 +1,1 @@
+"""Loads and stores, with the obligations that they make."""

@@ -1,0 +1,145 @@
+"""What is read from memory that many threads share, and what may be stored there."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from verifier.execute.machine import Machine
+from verifier.execute.memory.cells import UNTRACKED, bits_of_float, cut, integer, is_ieee, opaque_float, typed
+from verifier.execute.numbers.wraps import read_bits
+from verifier.ir.types import FloatType, IntType, Type
+from verifier.results import Kind
+from verifier.terms.atoms import FunctionSymbol, Nature, modulo
+from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal, implies, within
+from verifier.terms.polynomial import Poly, as_poly, constant
+from verifier.terms.traversal import Model
+from verifier.trace.records import Access, Fault
+from verifier.trace.regions import Elements, Region, Storage
+from verifier.trace.values import Bool, Float, Packed, Pointer, Slice, Unknown, Value, limits, number
+
+LIKELY_FLOATS = (1.0, 0.0, -1.0, 0.5, 2.0, 100.0, -100.0, 1e4, 1e10, -1e10)
+_UNTYPED = Elements(1)
+
+
+def likely_bits(name: str) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(bits_of_float(value, name) for value in LIKELY_FLOATS))
+
+
+def contents_at(m: Machine, access: Access) -> Value:
+    """The bytes that a read gives. They are fixed now, though given a type only when they are used."""
+    if m.shared_memory:
+        return m.shared_memory.read(m, access)
+    region = access.region
+    is_first = (
+        region.storage is Storage.BUFFER
+        and region.key not in m.environment.changing
+        and not access.atomic
+        and region not in m.written
+    )
+    return Slice(partial(_fetch, m, access, is_first), 0, access.variables)
+
+
+def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -> Value:
+    elements, offset = access.region.elements or _UNTYPED, access.offset + start
+    if isinstance(type, FloatType):
+        if not is_first or not is_ieee(type.name):
+            return opaque_float(m, type.name)
+        source = partial(_first_value, m, access, offset, type.size, likely_bits(type.name))
+        return Float(type.name, "input", (source,), m.variables)
+    if not isinstance(type, IntType):
+        return Pointer(UNTRACKED)
+    size = elements.size
+    if elements.is_integer and type.size != size and (size > 1 or elements.allowed):
+        element = IntType(8 * size, size, size)
+        if type.size % size == 0:
+            starts = range(0, type.size, size)
+            return Packed(
+                tuple((at, size, _fetch(m, access, is_first, start + at, element)) for at in starts)
+            )
+        within_element = modulo(offset, size).value
+        if within_element is None or within_element + type.size > size:
+            return typed(m, Unknown(f"part of an element of {access.region.name}"), type)
+        whole = _fetch(m, access, is_first, start - within_element, element)
+        return cut(m, whole, size, within_element, type.size)
+    is_element = elements.is_integer and type.size == size
+    if is_first:
+        value = _first_value(m, access, offset, type.size, ())
+    else:
+        bounds = limits(type.bits, elements.signed or not is_element)
+        function = FunctionSymbol(
+            f"what {access.region.name} holds", bounds, Nature.APPROXIMATE, is_data=True
+        )
+        value = function(*access.variables)
+        m.meanings.loads[function] = replace(access, offset=offset, width=constant(type.size))
+    if is_element or not elements.is_integer:
+        m.assume(promised(access.region, offset, value, is_first))
+    return number(type.bits, value, 0, raw=not is_element)
+
+
+def reader(region: Region, width: int, likely: tuple[int, ...] = ()) -> FunctionSymbol:
+    """What the caller put in the buffer, by offset."""
+    elements = region.elements
+    assert elements
+    if width not in elements.readers:
+        is_element = elements.is_integer and width == elements.size
+        bounds = limits(8 * width, elements.signed if is_element else not likely)
+        is_bounded = is_element and elements.allowed is not None
+        elements.readers[width] = FunctionSymbol(
+            region.key, bounds, Nature.INPUT, likely=likely, is_data=True, is_bounded=is_bounded
+        )
+    return elements.readers[width]
+
+
+def _first_value(m: Machine, access: Access, offset: Poly, width: int, likely: tuple[int, ...]) -> Poly:
+    m.log.first_reads.append(access)
+    return reader(access.region, width, likely)(offset)
+
+
+def promised(region: Region, offset: Poly, value: Poly, is_first: bool) -> Formula:
+    """What the spec says of an element that lies in its buffer."""
+    elements = region.elements
+    if elements is None or region.size is None:
+        return TRUE
+    facts = [elements.allowed(value)] if elements.allowed else []
+    if not is_first:
+        return all_of(facts)
+    last_offset = as_poly(region.size) - elements.size
+    for end, at, sign in ((elements.first, constant(0), 1), (elements.last, last_offset, -1)):
+        if end is not None:
+            facts.append(implies(equal(offset, at), equal(value, end)))
+            facts.append(at_most(0, (value - end) * sign) if elements.is_sorted else TRUE)
+    if elements.is_sorted:
+        for other in (each for each in elements.offsets if each is not offset):
+            there, exists = reader(region, elements.size)(other), within(0, other, last_offset)
+            facts.append(implies(exists & at_most(other, offset), at_most(there, value)))
+            facts.append(implies(exists & at_most(offset, other), at_most(value, there)))
+        if offset not in elements.offsets:
+            elements.offsets.append(offset)
+    return all_of(facts)
+
+
+def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> None:
+    """A store must keep its buffer's `values`, since loads rely on them."""
+    if m.shared_memory:
+        m.shared_memory.write(m, access, value)
+    elements = access.region.elements
+    if elements is None or elements.allowed is None:
+        return
+    width, name = elements.size, access.region.name
+    if size is None or size % width or size > 64 * width:
+        if value != 0:
+            m.unsupported(f"whether this store keeps the values that the spec gives {name}")
+            return
+        size = width
+    for start in range(0, size, width):
+        element = integer(m, cut(m, value, size, start, width), 8 * width)
+        assert not isinstance(element, Bool)
+        stored = read_bits(m, element, 8 * width, elements.signed).actual
+
+        def explain(model: Model, stored: Poly = stored) -> Fault:
+            return Fault(
+                f"{model.value(stored)} is stored in {name}, which its 'values' do not allow", clause="values"
+            )
+
+        m.oblige(Kind.ASSERTION, equal(access.width, 0) | elements.allowed(stored), explain)

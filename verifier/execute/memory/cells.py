@@ -1,0 +1,334 @@
+"""Takes values apart into bytes, and gives bytes the type that they are loaded with."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+
+from verifier.execute.machine import Machine
+from verifier.execute.memory import taint
+from verifier.execute.numbers.choices import choose_bool, choose_int
+from verifier.execute.numbers.wraps import overflows, read_bits
+from verifier.ir.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
+from verifier.terms.atoms import choose, divide, without_remainders
+from verifier.terms.formulas import equal
+from verifier.terms.polynomial import ZERO, constant
+from verifier.trace.origins import Loaded
+from verifier.trace.regions import NULL, Contents, Region, Storage
+from verifier.trace.values import (
+    UNDEFINED,
+    Bool,
+    Either,
+    Float,
+    Int,
+    Packed,
+    Pointer,
+    Slice,
+    Tainted,
+    Unknown,
+    Value,
+    as_int,
+    boolean,
+    canonical,
+    number,
+    union,
+)
+
+UNTRACKED = Region("a pointer that is not tracked", None, 1, Storage.FOREIGN)
+_FLOAT_BITS = Unknown("the bits of a float")
+_FORMATS = {"half": "<e", "float": "<f", "double": "<d"}
+
+
+def float_of_bits(bits: int, name: str) -> float:
+    if name == "bfloat":
+        return float_of_bits(bits << 16, "float")
+    size = struct.calcsize(_FORMATS[name])
+    return float(struct.unpack(_FORMATS[name], (bits & (1 << 8 * size) - 1).to_bytes(size, "little"))[0])
+
+
+def bits_of_float(value: float, name: str) -> int:
+    """The nearest float of that type."""
+    if name == "bfloat":
+        bits = bits_of_float(value, "float")
+        return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+    try:
+        return int.from_bytes(struct.pack(_FORMATS[name], value), "little")
+    except OverflowError:
+        return bits_of_float(value * float("inf"), name)
+
+
+def is_ieee(name: str) -> bool:
+    return name in _FORMATS or name == "bfloat"
+
+
+def opaque_float(m: Machine, name: str) -> Float:
+    return Float(name, "opaque", (), m.variables)
+
+
+def members(type: Type) -> list[tuple[int, Type]]:
+    if isinstance(type, StructType):
+        return list(zip(type.offsets, type.fields, strict=True))
+    assert isinstance(type, ArrayType | VectorType)
+    return [(index * type.element.size, type.element) for index in range(type.count)]
+
+
+def scalars(value: Value, type: Type, offset: int = 0) -> Iterator[tuple[int, int, Value]]:
+    """The cells that a value of this type fills."""
+    if isinstance(value, tuple):
+        for item, (start, member) in zip(value, members(type), strict=True):
+            yield from scalars(item, member, offset + start)
+    elif isinstance(value, Tainted):
+        for start, size, piece in scalars(value.value, type, offset):
+            yield start, size, taint.tainted(piece, value.origin, value.is_copy)
+    elif isinstance(value, Packed):
+        yield from ((offset + start, size, piece) for start, size, piece in value.pieces)
+    elif isinstance(value, float) and isinstance(type, FloatType):
+        known = is_ieee(type.name)
+        yield (
+            offset,
+            type.size,
+            canonical(bits_of_float(value, type.name), 8 * type.size) if known else _FLOAT_BITS,
+        )
+    elif isinstance(value, Bool):
+        yield offset, 1, number(8, choose(value.formula, 1, 0), 0, choose(value.ideal, 1, 0), value.losses)
+    else:
+        yield offset, type.size, value
+
+
+def pack(pieces: list[tuple[int, int, Value]], size: int) -> Value:
+    if len(pieces) == 1 and pieces[0][1] == size:
+        return pieces[0][2]
+    return Packed(tuple(pieces)) if pieces else UNDEFINED
+
+
+def cut(m: Machine, value: Value, size: int, start: int, length: int) -> Value:
+    if start == 0 and length == size:
+        return value
+    match value:
+        case int():
+            return canonical(value >> 8 * start, 8 * length) if value else 0
+        case Unknown():
+            return value
+        case Tainted(whole, origin, is_copy):
+            if isinstance(origin, Loaded) and origin.width.value == size:
+                origin = Loaded(origin.access, origin.start + start, constant(length))
+            return taint.tainted(cut(m, whole, size, start, length), origin, is_copy)
+        case Packed(pieces, _):
+            return pack(_window(m, iter(pieces), start, length), length)
+        case Slice(fetch, first, variables):
+            return Slice(fetch, first + start, variables)
+        case Either(condition, a, b):
+            return Either(condition, cut(m, a, size, start, length), cut(m, b, size, start, length))
+        case Int(bits):
+            term = divide(read_bits(m, value, bits, False).actual, 1 << 8 * start) if start else value.term
+            term = without_remainders(term, 1 << 8 * length)
+            return number(8 * length, term, 0, losses=overflows(value.losses), raw=True)
+        case Pointer() if size == 2 * length:  # as when it is put in a buffer resource
+            half = cut(m, integer(m, value, 64), size, start, length)
+            if isinstance(half, Int):
+                m.notes["half", start, half.term] = value
+            return half
+    return _FLOAT_BITS if isinstance(value, Float) else Unknown("part of a pointer")
+
+
+def _window(
+    m: Machine, cells: Iterator[tuple[int, int, Value]], start: int, length: int
+) -> list[tuple[int, int, Value]]:
+    found = []
+    for offset, size, value in cells:
+        low, high = max(offset, start), min(offset + size, start + length)
+        if low < high:
+            piece = cut(m, value, size, low - offset, high - low)
+            if isinstance(piece, Packed):
+                found += [(low - start + inner, width, each) for inner, width, each in piece.pieces]
+            else:
+                found.append((low - start, high - low, piece))
+    return found
+
+
+def take(m: Machine, contents: Contents, offset: int, size: int) -> Value:
+    cell = contents.cells.get(offset)
+    if cell and cell[0] == size:
+        return cell[1]
+    return pack(_window(m, contents.overlapping(offset, size), offset, size), size)
+
+
+def peek(m: Machine, contents: Contents, offset: int, size: int) -> Value:
+    """The bytes without their origins, for a model that knows which of them hold something."""
+    return taint.plain(take(m, contents, offset, size))
+
+
+def place(m: Machine, contents: Contents, offset: int, size: int, value: Value) -> None:
+    cell = contents.cells.get(offset)
+    if cell is None or cell[0] != size:
+        for start, width, old in list(contents.overlapping(offset, size)):
+            del contents.cells[start]
+            for low, high in ((start, offset), (offset + size, start + width)):
+                if low < high:
+                    contents.put(low, high - low, cut(m, old, width, low - start, high - low))
+    if isinstance(value, Packed):
+        contents.cells.pop(offset, None)
+        for start, width, piece in value.pieces:
+            contents.put(offset + start, width, piece)
+    else:
+        contents.put(offset, size, value)
+
+
+def typed(m: Machine, value: Value, type: Type) -> Value:
+    """Bytes as a value of the type. An integer that holds other things stays as it is, until `integer`."""
+    if isinstance(type, IntType | FloatType | PointerType):
+        if isinstance(value, Tainted):
+            return taint.tainted(
+                typed(m, value.value, type) if value.value is not UNDEFINED else _garbage(m, type),
+                value.origin,
+                value.is_copy,
+            )
+        if value is UNDEFINED and not isinstance(type, IntType):
+            return taint.unset(m, _garbage(m, type))
+        if isinstance(value, Packed) and not _keeps_pieces(value, type):
+            value, origin = taint.split(value)
+            if origin:
+                return taint.tainted(typed(m, value, type), origin, is_copy=True)
+    if isinstance(type, IntType):
+        if isinstance(value, Slice):
+            value = value.fetch(value.start, IntType(8 * type.size, type.size, type.size))
+        if isinstance(value, int):
+            return canonical(value, type.bits)
+        holds_fields = isinstance(value, Packed) and not all(isinstance(p[2], int) for p in value.pieces)
+        if holds_fields and type.size >= 8 and type.bits == 8 * type.size:
+            return value
+        if holds_fields or value is UNDEFINED or isinstance(value, Float | Pointer | Either):
+            return value if type.size >= 8 or value is UNDEFINED else _sized(m, value, type)
+        return integer(m, value, type.bits)
+    if isinstance(value, Slice) and isinstance(type, FloatType | PointerType):
+        return value.fetch(value.start, type)
+    if isinstance(type, PointerType):
+        return pointer(m, value)
+    if isinstance(type, FloatType):
+        return _float(m, value, type)
+    if isinstance(value, tuple):
+        return value
+    return tuple(typed(m, cut(m, value, type.size, start, each.size), each) for start, each in members(type))
+
+
+def _garbage(m: Machine, type: IntType | FloatType | PointerType) -> Value:
+    if isinstance(type, IntType):
+        return UNDEFINED
+    return opaque_float(m, type.name) if isinstance(type, FloatType) else Pointer(UNTRACKED)
+
+
+def _keeps_pieces(value: Packed, type: Type) -> bool:
+    """Whether the fields of a small struct stay apart in a register of this type."""
+    return len(value.pieces) > 1 and isinstance(type, IntType | FloatType) and getattr(type, "bits", 0) != 1
+
+
+def _sized(m: Machine, value: Value, type: IntType) -> Value:
+    """Under 64 bits, a value that is not yet an integer carries its width, for a comparison to use."""
+    if type.bits == 1:
+        return integer(m, value, 1)
+    return Packed(value.pieces if isinstance(value, Packed) else ((0, type.size, value),), type.bits)
+
+
+def _float(m: Machine, value: Value, type: FloatType) -> Value:
+    if isinstance(value, float) or (isinstance(value, Float) and value.type == type.name):
+        return value
+    if isinstance(value, Packed) and len(value.pieces) == 1 and value.pieces[0][1] == type.size:
+        return _float(m, value.pieces[0][2], type)
+    if isinstance(value, Packed) and all(isinstance(piece, int) for _, _, piece in value.pieces):
+        value = integer(m, value, 8 * type.size)
+    if isinstance(value, int) and is_ieee(type.name):
+        return float_of_bits(value, type.name)
+    if isinstance(value, Either):
+        operands = (value.condition, _float(m, value.then, type), _float(m, value.otherwise, type))
+        return Float(
+            type.name, "choice", operands, m.variables, 1 + sum(getattr(x, "size", 0) for x in operands)
+        )
+    if isinstance(value, Packed) and len(value.pieces) > 1:
+        return value  # two floats that travel as one double
+    if isinstance(value, Int) and is_ieee(type.name):
+        return Float(type.name, "input", (lambda: value.term,), m.variables)
+    return opaque_float(m, type.name)
+
+
+def pointer(m: Machine, value: Value) -> Pointer | Either:
+    if isinstance(value, Pointer):
+        return value
+    if isinstance(value, Tainted):
+        return pointer(m, taint.used(m, value, "an address"))
+    if isinstance(value, Either):
+        a, b = pointer(m, value.then), pointer(m, value.otherwise)
+        return value if a is value.then and b is value.otherwise else Either(value.condition, a, b)
+    if isinstance(value, Unknown | Float):
+        return Pointer(UNTRACKED)
+    if isinstance(value, Packed) and (whole := _rejoined(m, value)):
+        return whole
+    address = integer(m, value, 64)
+    if isinstance(address, int):
+        return Pointer(NULL, address)
+    assert isinstance(address, Int)
+    term = without_remainders(m.path.settled(address.term), 1 << 64)
+    for atom in term.atoms():
+        region = m.addresses.get(atom)
+        if region and term.terms.get((atom.id,)) == region.align:
+            offset, ideal = term - region.address(), address.ideal - region.address()
+            return Pointer(region, number(64, offset, 0, ideal if address.losses else None, address.losses))
+    return Pointer(UNTRACKED)
+
+
+def _rejoined(m: Machine, value: Packed) -> Pointer | None:
+    """The pointer that these are the two halves of."""
+    if [(start, type(piece)) for start, _, piece in value.pieces] != [(0, Int), (4, Int)]:
+        return None
+    low, high = (piece.term for _, _, piece in value.pieces)
+    whole: Pointer | None = m.notes.get(("half", 0, low))
+    return whole if whole and getattr(cut(m, whole, 8, 4, 4), "term", None) is high else None
+
+
+def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
+    """Any value as the integer that its bytes make."""
+    match value:
+        case int() | Bool():
+            return value
+        case Tainted():
+            return integer(m, taint.used(m, value, "a number"), bits)
+        case Int():
+            if value.bits == bits:
+                return value
+            if bits == 1:
+                return boolean(equal(value.term, 1), equal(value.ideal, 1), value.losses)
+            return number(bits, value.term, 0, losses=overflows(value.losses), raw=True)
+        case Pointer(region, offset):
+            if region is NULL:
+                return offset
+            base, shift = region.address(), as_int(offset, 64)
+            assert region.base
+            m.addresses[region.base] = region
+            return number(64, base + shift.term, 0, base + shift.ideal, shift.losses)
+        case Either(condition, a, b):
+            x, y = integer(m, a, bits), integer(m, b, bits)
+            return choose_bool(condition, x, y) if bits == 1 else choose_int(condition, x, y, bits)  # type: ignore[arg-type]
+        case Slice(fetch, start):
+            size = (bits + 7) // 8
+            return integer(m, fetch(start, IntType(8 * size, size, size)), bits)
+        case Packed(pieces, _):
+            return _joined(m, pieces, bits)
+        case Float(_, "input", (source,)):
+            return number(bits, source(), 0, raw=True)
+    reason = value.reason if isinstance(value, Unknown) else _FLOAT_BITS.reason
+    is_data = not isinstance(value, Unknown) or value.is_data
+    if bits == 1:
+        return boolean(equal(m.unknown((0, 1), reason, is_data), 1))
+    return number(bits, m.unknown((0, (1 << bits) - 1), reason, is_data), 0, raw=True)
+
+
+def _joined(m: Machine, pieces: tuple[tuple[int, int, Value], ...], bits: int) -> Int | int:
+    total, losses, filled = ZERO, (), 0
+    for start, size, piece in (*pieces, ((bits + 7) // 8, 0, 0)):
+        for offset, width, each in ((filled, start - filled, UNDEFINED), (start, size, piece)):
+            if width > 0:
+                part = integer(m, each, 8 * width)
+                assert not isinstance(part, Bool)
+                reading = read_bits(m, part, 8 * width, False)
+                total, losses = total + reading.actual * (1 << 8 * offset), union(losses, reading.losses)
+        filled = start + size
+    return number(bits, total, 0, losses=losses, raw=True)

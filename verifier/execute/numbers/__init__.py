@@ -1,0 +1,1 @@
+"""Integer and float operations, with the obligations that they make."""

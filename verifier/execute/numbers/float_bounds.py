@@ -1,0 +1,412 @@
+"""Turns float expressions into integer terms: exact ones where rounding cannot matter, else bounded ones."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+from typing import Any, NamedTuple
+
+from verifier.execute.machine import Machine
+from verifier.execute.memory.cells import float_of_bits
+from verifier.execute.numbers.bitwise import staircase
+from verifier.execute.numbers.float_math import PRECISION, compute, nearest, rounded_integer
+from verifier.terms.atoms import FunctionSymbol, Nature, ceiling_divide, choose, divide, extreme
+from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, implies, less, select, within
+from verifier.terms.polynomial import ONE, Poly, constant
+from verifier.trace.values import Float
+
+Real = Float | float
+HUGE = 1 << 130  # stands for anything larger, infinity too
+_MAX_STEPS = 80
+_ROUNDINGS = ("floor", "ceil", "trunc", "round", "rint")
+_INCREASING = (*_ROUNDINGS, "convert", "sqrt", "log", "log2", "log10", "exp", "exp2", "cbrt")
+
+
+class Enclosure(NamedTuple):
+    """`low / scale <= value <= high / scale`, with a positive scale. With either bound, it is no NaN."""
+
+    low: Poly | None
+    high: Poly | None
+    scale: Poly = ONE
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low is self.high and self.low is not None
+
+
+_ANYTHING = Enclosure(None, None)
+
+
+@cache
+def rounding(precision: int, bits: int) -> FunctionSymbol:
+    """An integer as the nearest float."""
+
+    def law(result: Poly, value: Poly) -> Formula:
+        limit = 1 << precision
+        error, size = (result - value) * limit, extreme(1, value, -value)
+        keeps_order = implies(at_most(limit, value), at_most(limit, result))
+        return (
+            within(-size, error, size)
+            & implies(within(-limit, value, limit), equal(result, value))
+            & keeps_order
+        )
+
+    top = 1 << bits
+    return FunctionSymbol(
+        "float",
+        (-top, top),
+        Nature.COMPUTED,
+        lambda x: max(-top, min(rounded_integer(x, precision), top)),
+        law,
+    )
+
+
+class Integers:
+    """With `ideal` set, conversions from integers are taken to lose nothing."""
+
+    def __init__(self, m: Machine, ideal: bool = False) -> None:
+        self._m, self._ideal = m, ideal
+
+    def whole(self, x: Real, mode: str) -> Poly:
+        """The value rounded to an integer by `mode`. It is 0 for a NaN."""
+        if isinstance(x, float):
+            return constant(_whole(x, mode))
+        if _keeps_whole_part(x):
+            return self.whole(x.operands[0], x.op if x.op in _ROUNDINGS else mode)
+        if x.op == "choice":
+            return choose(x.operands[0], *(self.whole(arm, mode) for arm in x.operands[1:]))
+        box = self._quotient(x) if mode in ("floor", "ceil", "trunc") else None
+        box = box or self.enclosure(x)
+        if box.is_exact and box.low is not None and (exact := self._exactly(box.low, box.scale, mode)):
+            return exact
+        if table := self._table(x, mode):
+            return table
+        if mode in ("ceil", "trunc"):
+            floor = self.whole(x, "floor")
+            square = self._exact_square(x)
+            up = choose(less(floor * floor, square), 1, 0) if square else self._measure(x, "inexact", (0, 1))
+            result = floor + (up if mode == "ceil" else choose(less(floor, 0), up, 0))
+            if mode == "trunc" and self._m.path.proves(at_most(0, floor)):
+                return floor
+        else:
+            result = self._measure(x, mode, (-HUGE, HUGE))
+        self._m.assume(self._bounds_on(result, box, mode) & self._root(x, result, mode))
+        return result
+
+    def is_nan(self, x: Real) -> Formula:
+        if isinstance(x, float):
+            return TRUE if x != x else FALSE
+        if _keeps_whole_part(x):
+            return self.is_nan(x.operands[0])
+        if x.op == "choice":
+            return select(x.operands[0], *map(self.is_nan, x.operands[1:]))
+        if self.enclosure(x)[:2] != (None, None) or self._table(x, "nan") is constant(0):
+            return FALSE
+        return equal(self._measure(x, "nan", (0, 1)), 1)
+
+    def _exactly(self, numerator: Poly, scale: Poly, mode: str) -> Poly | None:
+        if scale is ONE:
+            return numerator
+        if mode in ("floor", "ceil"):
+            return (divide if mode == "floor" else ceiling_divide)(numerator, scale)
+        if mode == "rint":
+            return None
+        bias = scale if mode == "round" else 0
+        plain = TRUE if self._m.path.proves(at_most(0, numerator)) else at_most(0, numerator)
+        return choose(
+            plain, divide(numerator * 2 + bias, scale * 2), -divide(bias - numerator * 2, scale * 2)
+        )
+
+    def _quotient(self, x: Float) -> Enclosure | None:
+        """Rounding never carries a quotient past an integer while its dividend fits the significand."""
+        if x.op != "fdiv":
+            return None
+        a, b = map(self.enclosure, x.operands)
+        if not (a.is_exact and b.is_exact and a.low and b.low):
+            return None
+        dividend, divisor, limit = a.low * b.scale, b.low * a.scale, 1 << PRECISION.get(x.type, 0)
+        if self._m.shows(at_most(1, divisor)) and (
+            self._ideal or self._m.shows(within(-limit, dividend, limit))
+        ):
+            return Enclosure(dividend, dividend, divisor)
+        return None
+
+    def _exact_square(self, x: Float) -> Poly | None:
+        """The integer under a root, where it is too small for the root to round to a whole number."""
+        box = self.enclosure(x.operands[0]) if x.op == "sqrt" else _ANYTHING
+        limit = 1 << PRECISION.get(x.type, 2) - 2
+        is_small = box.is_exact and box.low and box.scale is ONE and self._m.shows(within(0, box.low, limit))
+        return box.low if is_small else None
+
+    def _root(self, x: Float, result: Poly, mode: str) -> Formula:
+        if x.op != "sqrt" or mode != "floor":
+            return TRUE
+        if square := self._exact_square(x):
+            most = math.isqrt(self._m.path.range(square)[1])
+            return within(0, result, most) & within(result * result, square, result * (result + 2))
+        low, high, scale = self.enclosure(x.operands[0])
+        if low is None or high is None or not self._m.path.proves(at_most(0, low)):
+            return TRUE
+        unit = 1 << PRECISION[x.type] - 2
+        is_above = at_most(low * (unit - 1), (result + 1) * (result + 1) * scale * unit)
+        return at_most(result * result * scale * unit, high * (unit + 1)) & is_above
+
+    def _bounds_on(self, result: Poly, box: Enclosure, mode: str) -> Formula:
+        low, high, scale = box
+        below, above = {"floor": (2, 0), "ceil": (0, 2), "trunc": (2, 2)}.get(mode, (1, 1))  # in halves
+        facts, proves = TRUE, self._m.path.proves
+        if low is not None:
+            is_clamped = FALSE if proves(less(low, scale * HUGE)) else at_most(HUGE, result)
+            facts &= at_most(low * 2 + (below == 2), (result * 2 + below) * scale) | is_clamped
+        if high is not None:
+            is_clamped = FALSE if proves(less(-scale * HUGE, high)) else at_most(result, -HUGE)
+            facts &= at_most((result * 2 - above) * scale, high * 2 - (above == 2)) | is_clamped
+        return facts
+
+    def enclosure(self, x: Real) -> Enclosure:
+        if isinstance(x, float):
+            if not math.isfinite(x) or (x and not 2**-40 < abs(x) < 2**70):
+                return _ANYTHING
+            ratio = Fraction(x)
+            return Enclosure(
+                constant(ratio.numerator), constant(ratio.numerator), constant(ratio.denominator)
+            )
+        if x.type not in ("float", "double"):
+            return _ANYTHING
+        if x.op == "int":
+            value = x.operands[0].ideal if self._ideal else x.operands[1]
+            return Enclosure(value, value)
+        if x.op in _ROUNDINGS:
+            if self.is_nan(x.operands[0]) is not FALSE:
+                return _ANYTHING
+            value = self.whole(x.operands[0], x.op)
+            return (
+                Enclosure(value, value)
+                if self._m.path.proves(within(1 - HUGE, value, HUGE - 1))
+                else _ANYTHING
+            )
+        if x.op == "sqrt":
+            low, high, scale = self.enclosure(x.operands[0])
+            if low is None or high is None or not self._m.path.proves(at_most(0, low)):
+                return _ANYTHING
+            most = self._m.path.range(high)[1] // max(self._m.path.range(scale)[0], 1)
+            return Enclosure(constant(0), constant(2 * math.isqrt(most + 1) + 2))
+        if x.op in ("fmin", "fmax", "choice"):
+            return self._one_of(x)
+        if x.op == "fma":  # rounding the product as well only widens the bounds
+            product = Float(x.type, "fmul", x.operands[:2], x.variables)
+            return self.enclosure(Float(x.type, "fadd", (product, x.operands[2]), x.variables))
+        if x.op == "estimate":
+            return self._rounded(
+                self.enclosure(x.operands[0]), PRECISION[x.type] - 1, False, is_estimate=True
+            )
+        if x.op not in ("fadd", "fsub", "fmul", "fdiv", "fneg", "convert", "fabs"):
+            return _ANYTHING
+        boxes = [self.enclosure(operand) for operand in x.operands]
+        if x.op in ("fneg", "fsub"):
+            low, high, scale = boxes[-1]
+            boxes[-1] = Enclosure(high and -high, low and -low, scale)
+        if x.op == "fneg" or (x.op == "convert" and _widens(x)):
+            return boxes[0]
+        box = self._combined(x.op, boxes) if all(each.low and each.high for each in boxes) else _ANYTHING
+        factors = x.operands[1:] if x.op == "fdiv" else x.operands if x.op == "fmul" else ()
+        only_scales = any(isinstance(each, float) and abs(math.frexp(each)[0]) == 0.5 for each in factors)
+        return self._rounded(box, PRECISION[x.type], only_scales)
+
+    def _one_of(self, x: Float) -> Enclosure:
+        a, b = map(self.enclosure, x.operands[-2:])
+        scale = a.scale if a.scale is b.scale else a.scale * b.scale
+        ends = [[end and end * scale.divide(box.scale)[0] for end in box[:2]] for box in (a, b)]
+
+        def end(side: int) -> Poly | None:
+            p, q = ends[0][side], ends[1][side]
+            if x.op == "choice":
+                return p and q and choose(x.operands[0], p, q)
+            sign = 1 if x.op == "fmax" else -1
+            return extreme(sign, p, q) if p and q else p or q if (side == 0) == (sign > 0) else None
+
+        return Enclosure(end(0), end(1), scale)
+
+    def _combined(self, op: str, boxes: list[Any]) -> Enclosure:
+        a, b, proves = boxes[0], boxes[-1], self._m.path.proves
+        if op == "convert":
+            return Enclosure(*a)
+        if op == "fabs":
+            size = extreme(1, a.high, -a.low)
+            return Enclosure(size if a.is_exact else constant(0), size, a.scale)
+        if op in ("fadd", "fsub"):
+            if a.scale is b.scale:
+                return Enclosure(a.low + b.low, a.high + b.high, a.scale)
+            return Enclosure(
+                a.low * b.scale + b.low * a.scale, a.high * b.scale + b.high * a.scale, a.scale * b.scale
+            )
+        if op == "fdiv":
+            if not proves(at_most(1, b.low)):
+                return _ANYTHING
+            b = (
+                Enclosure(b.scale, b.scale, b.low)
+                if b.is_exact
+                else Enclosure(b.scale * b.low, b.scale * b.high, b.low * b.high)
+            )
+        for p, q in ((a, b), (b, a)):
+            if p.is_exact and q.is_exact:
+                return Enclosure(p.low * q.low, p.low * q.low, p.scale * q.scale)
+            if proves(at_most(0, q.low)) and (q.is_exact or proves(at_most(0, p.low))):
+                return Enclosure(p.low * q.low, p.high * q.high, p.scale * q.scale)
+        return _ANYTHING
+
+    def _rounded(
+        self, box: Enclosure, precision: int, only_scales: bool, is_estimate: bool = False
+    ) -> Enclosure:
+        low, high, scale = box
+        proves, unit = self._m.path.proves, 1 << precision
+        if low is None or high is None or len(low.terms) > 40:
+            return _ANYTHING
+        if (
+            box.is_exact
+            and not is_estimate
+            and (scale.value or 0).bit_count() == 1
+            and scale.offset < 1 << 100
+        ):
+            significand = low.floor_scaled(_power_of_two_in(low))
+            if self._ideal or only_scales or proves(within(-unit, significand, unit)):
+                return box if proves(within(-scale * (1 << 126), low, scale * (1 << 126))) else _ANYTHING
+        if not proves(within(-scale * (1 << 120), low, high) & at_most(high, scale * (1 << 120))):
+            return _ANYTHING
+        sizes = [each if proves(at_most(0, each)) else extreme(1, each, -each) for each in (low, high)]
+        if proves(at_most(scale, 1 << 125)):  # nothing but zero is small enough to underflow
+            return Enclosure(low * unit - sizes[0], high * unit + sizes[1], scale * unit)
+        tiny = 1 << 125
+        floor = low * tiny * unit - sizes[0] * tiny - scale * unit
+        floor = extreme(1, floor, constant(0)) if sizes[0] is low else floor
+        return Enclosure(floor, (high * unit + sizes[1]) * tiny + scale * unit, scale * unit * tiny)
+
+    def _measure(self, x: Float, what: str, bounds: tuple[int, int]) -> Poly:
+        """A function of the expression's leaves: exact at concrete values, and otherwise just a name."""
+        leaves: list[Poly] = []
+        shape = _shape(x, leaves)
+        if shape is not None:
+            return _evaluator(shape, what, bounds)(*leaves)
+        if what not in x.known:
+            x.known[what] = FunctionSymbol("a float's value", bounds, Nature.APPROXIMATE, is_data=True)(
+                *x.variables
+            )
+        return x.known[what]
+
+    def _table(self, x: Float, what: str) -> Poly | None:
+        """An increasing function of one integer that takes few values, such as `ceil(log2(n))`."""
+        leaves: list[Poly] = []
+        shape = _shape(x, leaves)
+        if shape is None or len(leaves) != 1 or not _increases(x):
+            return None
+        evaluate = _evaluator(shape, what, (-HUGE, HUGE)).compute
+        low, high = self._m.path.range(leaves[0])
+        assert evaluate
+        if any(math.isnan(_evaluate(shape, iter([end]))) for end in (low, high)):
+            return None
+        steps = _steps(evaluate, low, high)
+        return staircase(self._m, leaves[0], steps) if steps else None
+
+
+def _power_of_two_in(poly: Poly) -> int:
+    common = math.gcd(*poly.terms.values()) or 1
+    return common & -common
+
+
+def _keeps_whole_part(x: Float) -> bool:
+    """Whether it only rounds to an integer or widens, so that its operand can be asked instead."""
+    return x.op in _ROUNDINGS or (x.op == "convert" and isinstance(x.operands[0], Float) and _widens(x))
+
+
+def _widens(x: Float) -> bool:
+    source = getattr(x.operands[0], "type", x.type)
+    return PRECISION.get(source, 999) <= PRECISION.get(x.type, 0) and x.type in ("float", "double")
+
+
+def _steps(function: Callable[[int], int], low: int, high: int) -> list[tuple[int, int]] | None:
+    steps = [(low, function(low))]
+    while steps[-1][1] != function(high):
+        if len(steps) > _MAX_STEPS:
+            return None
+        same, other = steps[-1][0], high
+        while other - same > 1:
+            middle = (same + other) // 2
+            same, other = (middle, other) if function(middle) == steps[-1][1] else (same, middle)
+        steps.append((other, function(other)))
+    return steps
+
+
+def _increases(x: Real) -> bool:
+    if isinstance(x, float) or x.op == "int":
+        return True
+    a, b = x.operands[0], x.operands[-1]
+    if x.op == "fma":
+        return _increases(b) and _increases(Float(x.type, "fmul", x.operands[:2], x.variables))
+    if x.op in (*_INCREASING, "fadd", "fmin", "fmax"):
+        return all(map(_increases, x.operands))
+    if x.op in ("fsub", "fmul", "fdiv") and isinstance(b, float):
+        return (x.op == "fsub" or b > 0) and _increases(a)
+    return x.op in ("fmul", "pow") and isinstance(a, float) and a > (x.op == "pow") and _increases(b)
+
+
+def _shape(x: Real, leaves: list[Poly]) -> Any:
+    """The tree with its leaves moved to a list, or None when part of it is opaque."""
+    if isinstance(x, float):
+        return x.hex()
+    if x.op == "opaque":
+        return None
+    if x.op in ("int", "input"):
+        leaves.append(x.operands[0].actual if x.op == "int" else x.operands[0]())
+        return x.op, x.type
+    if x.op == "choice":
+        leaves.append(choose(x.operands[0], 1, 0))
+    parts = [_shape(operand, leaves) for operand in x.operands if not isinstance(operand, Formula)]
+    return None if None in parts else (x.op, x.type, *parts)
+
+
+def _evaluate(shape: Any, leaves: Any) -> float:
+    if isinstance(shape, str):
+        return float.fromhex(shape)
+    op, name, *parts = shape
+    if op == "int":
+        return nearest(float(rounded_integer(next(leaves), PRECISION.get(name, 53))), name)
+    if op == "input":
+        return float_of_bits(next(leaves), name)
+    first = next(leaves) if op == "choice" else None
+    operands = [_evaluate(part, leaves) for part in parts]
+    return compute(op, name, *operands) if first is None else operands[0 if first else 1]
+
+
+def _whole(value: float, what: str) -> int:
+    if what in ("nan", "inexact"):
+        return int(value != value if what == "nan" else math.isfinite(value) and value != math.floor(value))
+    return 0 if value != value else int(max(-HUGE, min(compute(what, "double", value), HUGE)))
+
+
+@cache
+def _evaluator(shape: Any, what: str, bounds: tuple[int, int]) -> FunctionSymbol:
+    return FunctionSymbol(
+        what, bounds, Nature.COMPUTED, lambda *leaves: _whole(_evaluate(shape, iter(leaves)), what)
+    )
+
+
+def comparison(
+    m: Machine, predicate: str, a: Real, b: Real, holds: Callable[[float, float], bool]
+) -> Formula:
+    """A comparison that has no integer form."""
+    pair = Float("double", "pair", (a, b), m.variables)
+    leaves: list[Poly] = []
+    shape = _shape(pair, leaves)
+    if shape is None:
+        return equal(m.unknown((0, 1), "a comparison of floats", data=True), 1)
+    key = ("comparison", predicate, shape)
+    if key not in m.notes:
+
+        def evaluate(*values: int) -> int:
+            stream = iter(values)
+            return int(holds(_evaluate(shape[2], stream), _evaluate(shape[3], stream)))
+
+        m.notes[key] = FunctionSymbol(predicate, (0, 1), Nature.COMPUTED, evaluate)
+    return equal(m.notes[key](*leaves), 1)

@@ -1,0 +1,182 @@
+"""Float instructions. Floats are opaque until an integer or a branch depends on one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verifier.decide.ladder import holds_by_cases
+from verifier.execute.machine import Machine, is_data
+from verifier.execute.memory.cells import is_ieee, opaque_float
+from verifier.execute.merge import MAX_FLOAT_NODES
+from verifier.execute.numbers import float_bounds
+from verifier.execute.numbers.float_bounds import Integers, Real, rounding
+from verifier.execute.numbers.float_math import (
+    OPERATIONS,
+    PRECISION,
+    compares,
+    compute,
+    nearest,
+    rounded_integer,
+)
+from verifier.execute.numbers.hashes import are_bits_meant
+from verifier.execute.numbers.integers import Integer, relation
+from verifier.execute.numbers.wraps import Reading, Use, all_fine, judge, passed_limit, read, read_bits
+from verifier.results import Arithmetic, Kind
+from verifier.terms.atoms import choose
+from verifier.terms.formulas import FALSE, Formula, equal, implies, within
+from verifier.terms.polynomial import ONE
+from verifier.terms.traversal import Model
+from verifier.trace.records import Fault
+from verifier.trace.values import (
+    SIGNED,
+    UNSIGNED,
+    Bool,
+    Float,
+    Loss,
+    WrapSite,
+    boolean,
+    fitting,
+    is_unbounded,
+    number,
+    union,
+    wrapped,
+)
+
+_KEPT_NODES = 7
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
+
+
+def operate(m: Machine, op: str, name: str, *operands: Real) -> Real:
+    if op not in OPERATIONS or not is_ieee(name) or not all(isinstance(x, Float | float) for x in operands):
+        return opaque_float(m, name)
+    size = 1 + sum(x.size for x in operands if isinstance(x, Float))
+    if size == 1:
+        return compute(op, name, *operands)  # type: ignore[arg-type]
+    if size > MAX_FLOAT_NODES:  # the operation still tells something, as a clamp does
+        kept = [
+            opaque_float(m, x.type) if isinstance(x, Float) and x.size > _KEPT_NODES else x for x in operands
+        ]
+        return Float(name, op, tuple(kept), m.variables, 1 + len(kept) * _KEPT_NODES)
+    return Float(name, op, operands, m.variables, size)
+
+
+def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str) -> Real:
+    if name not in PRECISION:
+        return opaque_float(m, name)
+    reading, precision = _read_for_float(m, value, bits, signed), PRECISION[name]
+    actual = reading.actual
+    if actual.value is not None and not reading.losses:
+        return nearest(float(rounded_integer(actual.value, precision)), name)
+    is_small = within(-(1 << precision), actual, 1 << precision)
+    if m.path.proves(is_small) or (bits <= precision + signed):
+        return Float(name, "int", (reading, actual), m.variables)
+    stored, site = rounding(precision, bits)(actual), m.site()
+    if m.allows(Kind.NARROWING, site):
+        return Float(name, "int", (reading._replace(ideal=stored), stored), m.variables)
+    loss = Loss(equal(stored, actual), site, actual, precision, signed, is_float=True)
+    return Float(name, "int", (reading._replace(losses=(*reading.losses, loss)), stored), m.variables)
+
+
+def _read_for_float(m: Machine, value: Integer, bits: int, signed: bool) -> Reading:
+    """A wrap of sizes is judged here. One of contents waits for the float to become an integer again."""
+    if are_bits_meant(value):
+        return read_bits(m, value, bits, signed)
+    reading = read(m, value, bits, signed)
+    waiting = tuple(each for each in reading.losses if is_unbounded(each.number))
+    exact = judge(
+        m, reading._replace(losses=tuple(each for each in reading.losses if each not in waiting)), Use.FLOAT
+    )
+    return Reading(exact, exact, waiting)
+
+
+def _losses(x: Real) -> Iterator[Loss]:
+    if isinstance(x, Float) and x.op == "int":
+        yield from x.operands[0].losses
+    elif isinstance(x, Float) and x.op == "choice":
+        for side, arm in zip((x.operands[0], ~x.operands[0]), x.operands[1:], strict=True):
+            yield from (replace(loss, fine=implies(side, loss.fine)) for loss in _losses(arm))
+    elif isinstance(x, Float) and x.op != "input":
+        for operand in x.operands:
+            yield from _losses(operand)
+
+
+def _open_losses(m: Machine, *values: Real) -> tuple[Loss, ...]:
+    losses = union(*(tuple(_losses(value)) for value in values), ())
+    return tuple(loss for loss in dict.fromkeys(losses) if not m.path.proves(loss.fine))
+
+
+def to_integer(m: Machine, x: Real, bits: int, signed: bool) -> Integer:
+    if not isinstance(x, Float | float):
+        x = opaque_float(m, "double")
+    exact, losses, site = Integers(m), _open_losses(m, x), m.site()
+    actual, is_nan = exact.whole(x, "trunc"), exact.is_nan(x)
+    ideal = actual
+    if losses:
+        ideal, lossless = Integers(m, ideal=True).whole(x, "trunc"), m.path.given(all_fine(losses))
+        if not holds_by_cases(lossless, equal(actual, ideal)):  # other roundings are no conversion's fault
+            ideal = choose(all_fine(losses), actual, ideal)
+        if ideal is actual:  # it has no unbounded form to compare with, so any loss counts
+            losses = tuple(replace(loss, is_hard=True) for loss in losses)
+    fits = fitting(actual, bits, signed) & ~is_nan
+    if not m.path.proves(fits) and (is_data(actual) or m.allows(Kind.OVERFLOW, site)):
+        shown = choose(is_nan, float_bounds.HUGE, actual)
+        wrap_site = WrapSite(Kind.OVERFLOW, site, "convert", (shown,), shown, bits)
+        if not m.allows(Kind.OVERFLOW, site):
+            losses = (*losses, Loss(fits, site, shown, bits, signed, (wrap_site,), is_hard=True))
+        result = choose(
+            fits, actual, wrapped(m.unknown((0, 1 << bits), "a float that does not fit", True), bits, signed)
+        )
+        return number(
+            bits, result, SIGNED if signed else UNSIGNED, result if ideal is actual else ideal, losses
+        )
+
+    def explain(model: Model) -> Fault:
+        if model.holds(is_nan):
+            return Fault("a NaN is converted to an integer")
+        value = model.value(actual)
+        arithmetic = Arithmetic("convert", (value,), value, passed_limit(value, bits, signed))
+        return Fault(f"a float does not fit its {bits}-bit integer", arithmetic)
+
+    m.oblige(Kind.OVERFLOW, fits, explain)
+    return number(bits, actual, SIGNED if signed else UNSIGNED, ideal, losses)
+
+
+def comparison(m: Machine, predicate: str, a: Real, b: Real) -> Bool | int:
+    a, b = (x if isinstance(x, Float | float) else opaque_float(m, "double") for x in (a, b))
+    if isinstance(a, float) and isinstance(b, float):
+        return int(compares(predicate, a, b))
+    formula = _as_integers(Integers(m), predicate, a, b)
+    if formula is None:
+        formula = float_bounds.comparison(m, predicate, a, b, lambda x, y: compares(predicate, x, y))
+    losses = () if is_data(formula) else _open_losses(m, a, b)
+    if not losses:
+        return boolean(formula)
+    ideal = _as_integers(Integers(m, ideal=True), predicate, a, b)
+    same = FALSE if ideal is None or ideal is formula else (formula & ideal) | (~formula & ~ideal)
+    return Bool(
+        formula, formula, (replace(losses[0], fine=all_fine(losses) | same, is_hard=True, causes=losses),)
+    )
+
+
+def _as_integers(integers: Integers, predicate: str, a: Real, b: Real) -> Formula | None:
+    name = predicate[1:]
+    if name not in _MIRRORED:
+        return None
+    left, right = integers.enclosure(a), integers.enclosure(b)
+    if left.is_exact and right.is_exact and left.low and right.low:
+        return relation(name, left.low * right.scale, right.low * left.scale)
+    if left.is_exact and left.scale is ONE:
+        a, right, name = b, left, _MIRRORED[name]
+    if not right.is_exact or right.scale is not ONE or right.low is None:
+        return None
+    floor, bound = integers.whole(a, "floor"), right.low
+    if name in ("lt", "ge"):
+        ordered = relation(name, floor, bound)
+    elif name in ("le", "gt"):
+        ordered = relation(name, integers.whole(a, "ceil"), bound)
+    else:
+        ordered = equal(floor, bound) & equal(integers.whole(a, "ceil"), bound)
+        ordered = ordered if name == "eq" else ~ordered
+    is_nan = integers.is_nan(a)
+    return ordered | is_nan if predicate[0] == "u" else ordered & ~is_nan

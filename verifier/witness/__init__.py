@@ -1,0 +1,1 @@
+"""Finds, shrinks and confirms failing sizes. Nothing here can make a proof."""

@@ -1,0 +1,163 @@
+"""Turns a model that breaks an obligation into a finding with a small, confirmed witness."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from verifier.decide.ladder import problem_at
+from verifier.decide.path import PathCondition
+from verifier.decide.problem import Problem
+from verifier.decide.solver import Answer
+from verifier.entry.caller import Run
+from verifier.results import Finding, Kind, Place
+from verifier.spec import Instance
+from verifier.terms.formulas import at_most, less
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import Model, atoms_in, contained
+from verifier.trace.records import Obligation
+from verifier.trace.sites import Site
+from verifier.witness.findings import Scene, memory_cost, witness_of
+from verifier.witness.queues import late_witness
+from verifier.witness.shrinker import minimise
+from verifier.witness.trials import shrunk, trials
+from verifier.witness.validation import Objection, objection_to
+
+_PROBES = 12
+_EFFORT = 25_000
+_OTHER_CANDIDATES = 4
+_WITH_EVERY_FILLING = 2  # of the candidates; the others get the first alone
+
+
+class Cause(NamedTuple):
+    """Faults with the same cause are reported once."""
+
+    kind: Kind | None
+    file: str
+    line: int
+    column: int
+    rule: str = ""
+    stack: tuple[Place, ...] = ()  # only in an exhaustive check
+
+
+def size_of(memory_bytes: int, witness: Sequence[int]) -> tuple[int, ...]:
+    return memory_bytes, *(2 * abs(value) + (value < 0) for value in witness)
+
+
+class Witnesses:
+    """Keeps the smallest finding at each place."""
+
+    def __init__(self, run: Run, instance: Instance) -> None:
+        self._run, self._instance = run, instance
+        self.findings: dict[Cause, Finding] = {}
+        self._is_exhaustive = run.machine.environment.unassumed is not None
+
+    def cause_at(self, kind: Kind | None, site: Site, rule: str = "") -> Cause:
+        return self._cause(kind, site.user_frames(), rule)
+
+    def cause_of(self, obligation: Obligation) -> Cause:
+        has_rules = obligation.kind in (Kind.LAUNCH, Kind.INVALID_CALL)
+        rule = obligation.explain(Model()).rule if has_rules else ""
+        return self.cause_at(obligation.kind, obligation.site, rule)
+
+    def _cause(self, kind: Kind | None, stack: tuple[Place, ...], rule: str) -> Cause:
+        place = stack[0]
+        return Cause(kind, place.file, place.line, place.column, rule, stack if self._is_exhaustive else ())
+
+    def add(self, finding: Finding) -> None:
+        key = self._cause(finding.kind, finding.stack, finding.rule)
+        if finding.access and finding.kind is Kind.UNCOVERED:
+            key = Cause(finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
+        self.findings[key] = min(self.findings.get(key, finding), finding, key=_size)
+
+    def confirm(self, obligation: Obligation, path: PathCondition, model: Model) -> Objection | None:
+        """Add the finding, or say why the model shows none."""
+        run, bad = self._run, ~obligation.goal
+        problem, model = self._preferred(problem_at(path, bad), model)
+        cost, fault = memory_cost(run, path), obligation.explain(model)
+        cause = self.cause_at(fault.kind or obligation.kind, fault.site or obligation.site, fault.rule)
+        if earlier := self.findings.get(cause):
+            problem = problem.restricted(at_most(cost, earlier.memory_bytes))
+            # The same cause again is worth shrinking only if it has a smaller witness.
+            other: Model | Answer | None = problem.probe(_PROBES)
+            if not isinstance(other, Model) or self._size_at(other, cost) >= _size(earlier):
+                other = problem.solve(_EFFORT, [less(cost, earlier.memory_bytes)])
+            if not isinstance(other, Model):
+                return None
+            model = other
+        smallest = minimise(problem, model, cost, run.domain.chosen)
+        first = objection_to(path, bad, smallest, run.machine.meanings)
+        if first is None:
+            self.add(_finding(Scene(run, self._instance, smallest), obligation))
+            return None
+        others = problem.samples(_OTHER_CANDIDATES)
+        if self.confirm_by_running(obligation, [smallest]):
+            return None
+        for candidate in sorted((model, *others), key=lambda each: each.value(cost)):
+            if objection_to(path, bad, candidate, run.machine.meanings) is None:
+                self.add(_finding(Scene(run, self._instance, candidate), obligation))
+                return None
+        if self.confirm_by_running(obligation, others):
+            return None
+        sizes = ", ".join(f"{name}={value}" for name, value in witness_of(run, smallest).items())
+        return first._replace(reason=f"this may fail{sizes and ' at '}{sizes}, but {first.reason}")
+
+    def _preferred(self, problem: Problem, model: Model) -> tuple[Problem, Model]:
+        """The part of the problem that needs no approximation, if it has a model."""
+        atoms = set(atoms_in(problem.formulas))
+        wishes = [each for each in self._run.machine.log.preferences if contained(each) <= atoms]
+        narrower = problem.restricted(*wishes) if wishes else problem
+        found = (
+            model
+            if narrower.is_met(model) or not wishes
+            else narrower.probe(4 * _PROBES) or narrower.solve(8 * _EFFORT)
+        )
+        return (narrower, found) if isinstance(found, Model) else (problem, model)
+
+    def runs_clean(self, model: Model) -> bool:
+        """Whether every thread could be run at the model's sizes, and none failed."""
+        trial = next(trials(self._run, self._instance, model, lambda _: True), None)
+        return trial is not None and trial.wanted is None
+
+    def add_at(self, obligation: Obligation, model: Model) -> None:
+        """For a witness that has been confirmed."""
+        self.add(_finding(Scene(self._run, self._instance, model), obligation))
+
+    def add_if_late_in_a_queue(self, obligation: Obligation) -> bool:
+        model = late_witness(self._run, obligation)
+        if model:
+            self.add(_finding(Scene(self._run, self._instance, model), obligation))
+        return model is not None
+
+    def _size_at(self, model: Model, cost: Poly) -> tuple[int, ...]:
+        return size_of(model.value(cost), [*witness_of(self._run, model).values()])
+
+    def confirm_by_running(self, obligation: Obligation, candidates: Sequence[Model]) -> bool:
+        return self.find_by_running({self.cause_of(obligation)}, candidates)
+
+    def find_by_running(self, wanted: Collection[Cause], candidates: Sequence[Model]) -> bool:
+        """Run every thread at each candidate's sizes, until one of these faults shows."""
+        distinct = {tuple(witness_of(self._run, each).values()): each for each in candidates}
+        for number, candidate in enumerate(distinct.values()):
+            runs = trials(self._run, self._instance, candidate, lambda x: self.cause_of(x) in wanted)
+            for trial in islice(runs, None if number < _WITH_EVERY_FILLING else 1):
+                if trial.wanted:
+                    least = shrunk(trial, self._instance, partial(self._is_like, trial.wanted))
+                    assert least.wanted
+                    self.add(_finding(Scene(least.run, self._instance, least.model), least.wanted))
+                    return True
+        return False
+
+    def _is_like(self, a: Obligation, b: Obligation) -> bool:
+        return self.cause_of(a) == self.cause_of(b)
+
+
+def _size(finding: Finding) -> tuple[int, ...]:
+    return size_of(finding.memory_bytes, [*finding.witness.values()])
+
+
+def _finding(scene: Scene, obligation: Obligation) -> Finding:
+    fault = obligation.explain(scene.model)
+    return scene.finding(obligation.kind, obligation.site, fault, obligation.path, obligation.dispatch)

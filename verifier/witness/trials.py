@@ -1,0 +1,153 @@
+"""Tries a candidate witness by running the whole program at its sizes, with a few fillings of the buffers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from verifier.entry.caller import Run, RunOptions, environment_of, start
+from verifier.entry.domain import Domain
+from verifier.execute.memory.cells import bits_of_float
+from verifier.spec import Instance
+from verifier.terms.atoms import FunctionSymbol
+from verifier.terms.formulas import all_of, equal
+from verifier.terms.traversal import Model
+from verifier.trace.records import Obligation
+from verifier.trace.regions import Region
+from verifier.witness.concrete_memory import RealMemory
+from verifier.witness.simulator import Abandoned, Simulator, Stopped
+
+
+class _Filling(NamedTuple):
+    first: float
+    rise: float  # from each float that is read to the next
+    leaning: int  # which way an integer leans
+
+
+_FILLINGS = (
+    _Filling(1, 0, 0),
+    _Filling(-100, 1, 1),
+    _Filling(-math.inf, 0, -1),
+    _Filling(0, 0, 1),
+    _Filling(-1, 0.5, 0),
+)
+_SPENT = "instructions run in trials"
+_MAX_INSTRUCTIONS = 180_000  # for one stage of a check
+_START = 300  # what setting up a run costs, in instructions
+_FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
+
+
+@dataclass
+class Trial:
+    run: Run
+    model: Model
+    wanted: Obligation | None  # the fault that was looked for, where it happened
+    filling: _Filling
+
+
+def trials(
+    original: Run, instance: Instance, model: Model, is_wanted: Callable[[Obligation], bool]
+) -> Iterator[Trial]:
+    """The runs that could be carried through."""
+    for filling in _FILLINGS:
+        if original.machine.notes.get(_SPENT, 0) > _MAX_INSTRUCTIONS:
+            return
+        trial = _try(original, instance, model, is_wanted, filling)
+        if trial is None:
+            return
+        yield trial
+        if not trial.model.points:
+            return
+
+
+def shrunk(trial: Trial, instance: Instance, is_wanted: Callable[[Obligation], bool]) -> Trial:
+    """Bisect each size in turn, for as long as the runs stay cheap."""
+    spent = 0
+    for name in trial.run.domain.sizes:
+        low = max(trial.run.domain.sizes[name].range[0], 0) - 1  # taken to be safe
+        while spent < _MAX_INSTRUCTIONS // 2:
+            size = trial.run.domain.sizes[name]
+            middle = (low + trial.model.value(size.poly)) // 2
+            if middle <= low:
+                break
+            model = Model(trial.model.variables | {size: middle}, trial.model.points)
+            smaller = _try(trial.run, instance, model, is_wanted, trial.filling)
+            spent += trial.run.machine.notes.pop(_SPENT)
+            trial, low = (smaller, low) if smaller and smaller.wanted else (trial, middle)
+    return trial
+
+
+def renew_allowance(run: Run) -> None:
+    run.machine.notes[_SPENT] = 0
+
+
+def _try(
+    original: Run,
+    instance: Instance,
+    given: Model,
+    is_wanted: Callable[[Obligation], bool],
+    filling: _Filling,
+) -> Trial | None:
+    old = original.domain
+    domain = Domain(
+        old.spec, instance, old.declared, old.earlier and Domain(old.spec, instance, old.declared)
+    )
+    values = {
+        new: given.value(variable.poly) for new, variable in zip(domain.chosen, old.chosen, strict=True)
+    }
+    for name, (variable, type_name) in domain.floats.items():
+        usual = bits_of_float(math.copysign(1, filling.first), type_name)
+        values[variable] = given.variables.get(old.floats[name][0], usual)
+    model = Model(values)
+    for name, buffer in old.buffers.items():
+        _copy_contents(buffer.region, domain.buffers[name].region, given, model)
+
+    floats = count(float(filling.first), filling.rise)
+
+    def filler(region: Region) -> Iterator[int]:
+        buffer = domain.buffers.get(region.key)
+        element = buffer.element if buffer else None
+        if element and element.kind == "float" and element.size in _FLOAT_NAMES:
+            return iter([bits_of_float(next(floats), _FLOAT_NAMES[element.size])])
+        sizes = sorted(
+            {value + step for value in values.values() for step in (0, -1) if 0 <= value < 1 << 31}
+        )
+        near = [
+            value for (function, _), value in reversed(model.points.items()) if function.name == region.key
+        ]
+        return iter(
+            {0: [0, *near, *sizes], 1: [*reversed(sizes), *near, 1, 0], -1: [-1, *near, 0, *sizes]}[
+                filling.leaning
+            ]
+        )
+
+    domain.path = domain.path.given(all_of(equal(each.poly, values[each]) for each in domain.chosen))
+    earlier = original.machine.environment
+    environment = environment_of(
+        domain, earlier.program, set(earlier.changing), RunOptions(earlier.unassumed)
+    )
+    m = Simulator(environment, domain.path, RealMemory(model, filler), is_wanted)
+    allowance, notes = m.budget[0], original.machine.notes
+    try:
+        if not all(map(model.holds, domain.path.facts())):
+            raise Abandoned
+        run = start(domain, m)
+        if run.accepted:
+            m.check_reached(run.accepted)
+        return Trial(run, model, None, filling)
+    except Stopped:
+        return Trial(Run(domain, m), model, m.log.obligations[-1], filling)
+    except Abandoned:
+        return None
+    finally:
+        notes[_SPENT] = notes.get(_SPENT, 0) + allowance - m.budget[0] + _START
+
+
+def _copy_contents(old: Region, new: Region, given: Model, model: Model) -> None:
+    assert old.elements and new.elements
+    for width, function in old.elements.readers.items():
+        twin = new.elements.readers[width] = FunctionSymbol(**vars(function))
+        model.points |= {(twin, at): value for (each, at), value in given.points.items() if each is function}

@@ -1,0 +1,221 @@
+"""Confirms that no thread touches an element, at sizes that have no other fault."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import prod
+
+from verifier.checks.coverage.claims import Coverage, Covering
+from verifier.decide.ladder import problem_at
+from verifier.decide.path import PathCondition, branches
+from verifier.decide.problem import Problem
+from verifier.decide.solver import Answer
+from verifier.entry.caller import Run
+from verifier.entry.domain import DeclaredBuffer
+from verifier.results import FaultyAccess, Finding, Kind
+from verifier.spec import Instance
+from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable, choose
+from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
+from verifier.terms.polynomial import constant
+from verifier.terms.traversal import Model, Substitution, atoms_in
+from verifier.trace.records import Access, Fault, Obligation
+from verifier.trace.sites import Site
+from verifier.witness.findings import Scene, memory_cost
+from verifier.witness.shrinker import minimise
+from verifier.witness.small_sizes import small_sizes
+from verifier.witness.trials import trials
+from verifier.witness.validation import objection_to
+
+_ROUNDS = 10
+_EFFORT = 600_000
+_SAMPLES = 24
+_MANY_THREADS = 1 << 24
+_TRIED_SIZES = 10
+_MAX_LISTED = 64
+
+
+class Refuter:
+    def __init__(self, coverage: Covering, failing: Sequence[Obligation]) -> None:
+        self._coverage, self._failing = coverage, failing
+        self._chosen = [*coverage.run.domain.chosen, *coverage.coordinates]
+        self._cost = memory_cost(coverage.run, coverage.path)
+        self.is_excused = False  # every size that may be uncovered has another fault
+        self._is_sound = True  # only such sizes have been excluded
+
+    def witness(self, path: PathCondition, goal: Formula, model: Model | None) -> Model | None:
+        """The smallest size found, from those at which the goal for coverage fails."""
+        problem = problem_at(path, ~goal)
+        for _ in range(_ROUNDS):
+            if model is None:
+                break
+            model = self._with_fewer_threads(problem, minimise(problem, model, self._cost, self._chosen))
+            lemma = self._objection(model)
+            if lemma is None:
+                return model
+            problem = problem.restricted(lemma)
+            found = problem.probe(_SAMPLES) or problem.solve(_EFFORT)
+            self.is_excused = found is Answer.NONE and self._is_sound
+            model = found if isinstance(found, Model) else None
+        if self.is_excused:
+            return None
+        samples = sorted(problem.samples(_SAMPLES), key=lambda each: each.value(self._cost))
+        return next((sample for sample in samples if self._objection(sample) is None), None)
+
+    def _with_fewer_threads(self, problem: Problem, model: Model) -> Model:
+        """A replay of coverage runs the whole grid, so a huge one is worth a little more memory."""
+        ceiling = at_most(self._cost, model.value(self._cost) * 65 // 64)
+        for size in self._coverage.run.domain.sizes.values():
+            least = max(problem.scope.atom_range(size.id)[0], 0)
+            if self._threads(model) > _MANY_THREADS and model.value(size.poly) > least:
+                narrower = problem.restricted(equal(size.poly, least), ceiling)
+                found = narrower.probe(_SAMPLES) or narrower.solve(_EFFORT // 4)
+                if isinstance(found, Model):
+                    model = min(model, minimise(narrower, found, self._cost, self._chosen), key=self._threads)
+        return model
+
+    def _threads(self, model: Model) -> int:
+        dispatches = self._coverage.run.machine.log.dispatches
+        launched = (each for each in dispatches if model.holds(branches(each.path.steps())))
+        return sum(prod(map(model.value, (*each.grid, *each.block))) for each in launched)
+
+    def _objection(self, model: Model) -> Formula | None:
+        """None when the model is a witness. Otherwise a formula that excludes it."""
+        coverage, meanings = self._coverage, self._coverage.run.machine.meanings
+        pinned = {variable: model.value(variable.poly) for variable in self._chosen}
+        elsewhere = ~all_of(equal(variable.poly, value) for variable, value in pinned.items())
+        events = [(each.path, ~each.goal) for each in self._failing]
+        events += [(access.path, coverage.overlap(access)) for access in coverage.accesses]
+        for path, event in events:
+            found = self._happens(path, event, pinned, model)
+            if found is Answer.NONE:
+                continue
+            instance = _instance(path, event, found, pinned) if isinstance(found, Model) else None
+            if instance is not None and model.holds(instance):
+                return ~instance
+            self._is_sound = False
+            return elsewhere
+        if objection_to(coverage.path, TRUE, model, meanings):
+            self._is_sound = False
+            return elsewhere
+        return None
+
+    def _happens(
+        self, path: PathCondition, event: Formula, pinned: dict[Variable, int], model: Model
+    ) -> Model | Answer:
+        reasoner, formulas = path.reasoner, [*path.facts(), event]
+        found = Problem(reasoner, reasoner.root, formulas).solve(_EFFORT, pinned=pinned)
+        contents = list(self._fixed_contents(formulas, model)) if isinstance(found, Model) else []
+        return (
+            Problem(reasoner, reasoner.root, [*formulas, *contents]).solve(_EFFORT, pinned=pinned)
+            if contents
+            else found
+        )
+
+    def _fixed_contents(self, formulas: list[Formula], model: Model) -> Iterator[Formula]:
+        """Coverage must hold for all contents, so one filling of each buffer is enough to refute it."""
+        buffers = self._coverage.run.domain.buffers
+        for atom in atoms_in(formulas):
+            if not isinstance(atom, Application) or atom.function.nature is not Nature.INPUT:
+                continue
+            buffer = buffers.get(atom.function.name)
+            if buffer and (filling := _filling(buffer, atom.function, model)):
+                value = constant(filling[0][1])
+                for offset, each in filling[1:]:
+                    value = choose(at_most(offset, atom.arguments[0]), each, value)
+                yield equal(atom.poly, value)
+
+
+def uncovered_finding(coverage: Coverage, instance: Instance, model: Model, site: Site) -> Finding:
+    """It points at an access that runs at this size, where there is one."""
+    launched = (t for t in coverage.accesses if t.dispatch and model.holds(branches(t.dispatch.path.steps())))
+    return _finding(
+        coverage, coverage.run, instance, model, model.value(coverage.start), next(launched, None), site
+    )
+
+
+def seen_uncovered(coverage: Coverage, instance: Instance, site: Site) -> Finding | None:
+    """Run every thread at a few small sizes. That needs no guess at which thread touches what."""
+    if coverage.buffer.view or coverage.has_padding:
+        return None
+    for sample in small_sizes(coverage.run, coverage.path)[:_TRIED_SIZES]:
+        for trial in trials(coverage.run, instance, sample, lambda _: True):
+            if trial.wanted or trial.run.accepted is None:
+                break
+            buffer, value = trial.run.domain.buffers[coverage.buffer.name], trial.model.value
+            accesses = [
+                t
+                for t in trial.run.machine.log.accesses
+                if t.region is buffer.region and t.is_write == coverage.is_write
+            ]
+            reached = 0
+            for offset, width in sorted((value(each.offset), value(each.width)) for each in accesses):
+                reached = max(reached, offset + width) if offset <= reached else reached
+            if reached < value(buffer.size):
+                return _finding(
+                    coverage, trial.run, instance, trial.model, reached, next(iter(accesses), None), site
+                )
+    return None
+
+
+def _finding(
+    coverage: Coverage,
+    run: Run,
+    instance: Instance,
+    model: Model,
+    offset: int,
+    access: Access | None,
+    site: Site,
+) -> Finding:
+    buffer = run.domain.buffers[coverage.buffer.name]
+    assert buffer.region.elements and run.accepted
+    step, size = buffer.region.elements.size, model.value(buffer.size)
+    missing = FaultyAccess(buffer.name, "write" if coverage.is_write else "read", offset, coverage.unit, size)
+    message = (
+        f"element {offset // step} of '{buffer.name}', which has {size // step}, is never {coverage.verb}"
+    )
+    site, dispatch = (access.site, access.dispatch) if access else (site, None)
+    fault = Fault(message, access=missing)
+    return Scene(run, instance, model).finding(Kind.UNCOVERED, site, fault, run.accepted, dispatch)
+
+
+def _filling(buffer: DeclaredBuffer, function: FunctionSymbol, model: Model) -> list[tuple[int, int]]:
+    """Offsets with the value that lasts from each on. Empty unless the spec allows those contents."""
+    elements, size = buffer.region.elements, model.value(buffer.size)
+    assert elements
+    points = {
+        at[0]: value for (each, at), value in model.points.items() if each is function and 0 <= at[0] < size
+    }
+    for end, offset in ((elements.first, 0), (elements.last, size - elements.size)):
+        if end is not None and points.setdefault(offset, model.value(end)) != model.value(end):
+            return []
+    filling = sorted(points.items())
+    values = [value for _, value in filling]
+    if elements.is_sorted and values != sorted(values):
+        return []
+    if not filling or (
+        elements.allowed and not all(model.holds(elements.allowed(constant(v))) for v in values)
+    ):
+        return []
+    for offset in range(0, min(size, _MAX_LISTED * elements.size), elements.size):
+        value = next((value for start, value in reversed(filling) if start <= offset), values[0])
+        model.points[function, (offset,)] = value
+    return filling
+
+
+def _instance(
+    path: PathCondition, event: Formula, model: Model, pinned: dict[Variable, int]
+) -> Formula | None:
+    """The sizes at which this very thread meets the event. None unless that is sure."""
+    formula = branches(path.steps()) & event
+    atoms = atoms_in([formula])
+    values = {
+        a: constant(model.value(a.poly))
+        for a in atoms
+        if isinstance(a, Variable) and a not in pinned and a.level
+    }
+    counters = [model.value(each.counter.poly) for each in path.iterations()]
+    if any(isinstance(a, Application) and a.function.nature is not Nature.COMPUTED for a in atoms) or any(
+        counters
+    ):
+        return None
+    return Substitution(values).formula(formula)
