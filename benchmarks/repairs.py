@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.decide.ladder import satisfiable
-from verifier.decide.solver import Answer
+from verifier.decide.outcomes import PROVED
 from verifier.engine.verification import Progress
 from verifier.questions.asking import ask
 from verifier.questions.difference import moved, shared_inputs
@@ -63,7 +63,7 @@ def keeps_all_of(fixed: Survey, proof: Survey) -> bool:
     assert fixed.run.accepted
     renaming = Substitution({old: new.poly for old, new in shared_inputs(fixed.run, proof.run).items()})
     return all(
-        satisfiable(fixed.run.accepted, renaming.formula(rejected)) is Answer.NONE
+        satisfiable(fixed.run.accepted, renaming.formula(rejected)) is PROVED
         for rejected in rejected_by_clauses(proof)
     )
 

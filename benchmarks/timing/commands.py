@@ -13,7 +13,8 @@ from soundness.judging import isolated
 from timing.rows import Row
 
 from verifier.engine.verification import Verification
-from verifier.entry.caller import compile_spec, run_program
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import run_program
 from verifier.spec import Spec, instances, load
 
 _BASE = 20  # accesses or tests in the smaller kernel
@@ -129,7 +130,7 @@ bool run(const float* x, float* y, int rows, int cols) {{
 def _engine_seconds(path: Path) -> float:
     spec = load(path)
     program, start = compile_spec(spec, {}), time.process_time()
-    Verification(run_program(spec, {}, program), {}).decide()
+    Verification(run_program(spec, {}, program), {}).conclude()
     return time.process_time() - start
 
 

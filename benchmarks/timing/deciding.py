@@ -14,11 +14,12 @@ from soundness.bit_vectors import bit_vector_script
 from soundness.judging import isolated
 from timing.rows import Row
 
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.decide.path import PathCondition
 from verifier.decide.smtlib import Script
-from verifier.decide.solver import Answer
-from verifier.entry.caller import compile_spec, run_program
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import run_program
 from verifier.spec import Instance, Spec
 from verifier.terms.atoms import Application
 from verifier.terms.formulas import TRUE, conjuncts
@@ -43,7 +44,7 @@ class Sampled(NamedTuple):
 
 def _obligations(case: Case) -> list[Obligation]:
     run = run_program(*case, compile_spec(*case))
-    return [each for each in run.machine.log.obligations if each.goal is not TRUE]
+    return [each for each in run.trace.obligations if each.goal is not TRUE]
 
 
 def _count(case: Case) -> int:
@@ -57,10 +58,10 @@ def _ladder(obligation: Obligation) -> Timing:
         path = PathCondition(path, step.fact, step.is_branch, step.iteration)
     easier, goal = obligation.easier, obligation.goal
     if (easier and path.proves(easier)) or all(path.proves(part) for part in conjuncts(goal)):
-        found = Answer.NONE
-    elif not easier or (found := counterexample(path, easier, thorough=False)) is not Answer.NONE:
-        found = counterexample(path, goal)
-    answer = "unsat" if found is Answer.NONE else "unknown" if found is Answer.UNKNOWN else "sat"
+        found = PROVED
+    elif not easier or (found := decide(path, easier, Effort.ROUGH)) is not PROVED:
+        found = decide(path, goal)
+    answer = "unsat" if found is PROVED else "unknown" if found is UNKNOWN else "sat"
     return Timing(min(time.process_time() - start, CAP), answer)
 
 

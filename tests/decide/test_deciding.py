@@ -5,10 +5,11 @@ from random import Random
 from decide.situations import situations
 from terms.worlds import worlds
 
-from verifier.decide.ladder import counterexample, holds_by_cases, problem_at
+from verifier.decide.ladder import Effort, decide, holds_by_cases, problem_at
+from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.decide.path import PathCondition
 from verifier.decide.search.walks import FIRST_WALKS, LATER_WALKS, by_climbing
-from verifier.decide.solver import Answer, solve
+from verifier.decide.solver import solve
 from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, modulo, new_level
 from verifier.terms.formulas import at_most, equal, less
 from verifier.terms.polynomial import constant
@@ -31,15 +32,15 @@ def test_the_encoding_gives_a_term_its_value_and_no_other():
         pinned = [equal(variable.poly, model.value(variable.poly)) for variable in world.variables]
         same = equal(poly, model.value(poly))
         assert isinstance(solve([*pinned, same], EFFORT), dict), (world, poly)
-        assert is_computed(poly) or solve([*pinned, ~same], EFFORT) is Answer.NONE, (world, poly)
+        assert is_computed(poly) or solve([*pinned, ~same], EFFORT) is PROVED, (world, poly)
 
 
 def test_the_encoding_gives_equal_calls_equal_values():
     a, b = (Variable(name, (0, 9)).poly for name in ("a b", "1|;"))
     load = FunctionSymbol("load", (0, 5), Nature.INPUT)
-    assert solve([equal(a, b), less(load(a), load(b))], EFFORT) is Answer.NONE
+    assert solve([equal(a, b), less(load(a), load(b))], EFFORT) is PROVED
     assert isinstance(solve([less(load(a), load(b))], EFFORT), dict)
-    assert solve([less(5, load(a) + b - a), equal(a, b)], EFFORT) is Answer.NONE
+    assert solve([less(5, load(a) + b - a), equal(a, b)], EFFORT) is PROVED
 
 
 def test_the_ladder_proves_what_just_holds_and_refutes_what_just_fails():
@@ -47,13 +48,13 @@ def test_the_ladder_proves_what_just_holds_and_refutes_what_just_fails():
     for case in situations(35):
         true, false = case.edge()
         assert not holds_by_cases(case.path, false), (case, false)
-        proof, witness = (counterexample(case.path, goal, thorough=False) for goal in (true, false))
-        assert not isinstance(proof, Model) and witness is not Answer.NONE, (case, true)
+        proof, witness = (decide(case.path, goal, Effort.ROUGH) for goal in (true, false))
+        assert not isinstance(proof, Model) and witness is not PROVED, (case, true)
         if isinstance(witness, Model):
             assert all(map(witness.holds, (*case.path.facts(), ~false))), (case, false)
             assert all(v.range[0] <= witness.value(v.poly) <= v.range[1] for v in case.world.variables), case
         answers += [proof, witness]
-    assert answers.count(Answer.UNKNOWN) < len(answers) / 10
+    assert answers.count(UNKNOWN) < len(answers) / 10
 
 
 def test_lemmas_for_the_solver_follow_from_the_facts():
@@ -89,7 +90,7 @@ def test_a_permuted_index_of_full_width_is_bounded_exactly():
         for digit, size in digits[1:]:
             index, extent = index * size + digit, extent * size
         path = PathCondition().branch(less(flat, extent))
-        assert counterexample(path, less(index, extent) & at_most(0, index)) is Answer.NONE
+        assert decide(path, less(index, extent) & at_most(0, index)) is PROVED
         assert not path.proves(less(index, extent - 1), 1000)
         assert not PathCondition().branch(at_most(flat, extent)).proves(less(index, extent), 1000)
 

@@ -7,10 +7,10 @@ from terms.worlds import worlds
 
 from verifier.decide import magnitudes, slices
 from verifier.decide.factors import product_limits
-from verifier.decide.ladder import counterexample, problem_at
+from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.multiples import as_multiples
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition
-from verifier.decide.solver import Answer
 from verifier.terms.atoms import Variable, divide, modulo
 from verifier.terms.formulas import at_most, equal
 from verifier.terms.traversal import Model
@@ -51,9 +51,7 @@ def test_a_size_as_a_multiple_keeps_every_point_and_every_truth():
                 assert times.range[0] <= quotient <= times.range[1], case
                 assert multiples.problem.is_met(twin), case
                 assert twin.holds(multiples.formula(goal)) == model.holds(goal), case
-                assert model.holds(goal) or counterexample(path, goal, thorough=False) is not Answer.NONE, (
-                    case
-                )
+                assert model.holds(goal) or decide(path, goal, Effort.ROUGH) is not PROVED, case
     assert restated > 10
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from ir.support import compiled
 
-from verifier.frontend.compile_commands import read_flags
+from verifier.flags.compile_commands import read_flags
 
 
 def sdk(folder: Path, header: str, text: str) -> Path:

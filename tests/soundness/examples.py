@@ -14,7 +14,7 @@ from pathlib import Path
 from soundness.judging import isolated
 
 from verifier.engine.verification import Verification
-from verifier.entry.caller import run_program
+from verifier.entry.run import run_program
 from verifier.frontend import Build, Program, compile_program
 from verifier.results import Result
 from verifier.spec import load
@@ -37,7 +37,7 @@ class Example:
         path.write_text(f'source = "{self.source}"\nentry = "{self.name}::run"\n{self.settings}')
         spec = load(path)
         program = compiled(self.source, is_wrong)
-        return Verification(run_program(spec, {}, program), {}).decide()
+        return Verification(run_program(spec, {}, program), {}).conclude()
 
     def is_met_by(self, result: Result) -> bool:
         kinds = {finding.kind for finding in result.findings}

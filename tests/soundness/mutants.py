@@ -18,7 +18,8 @@ from soundness.sweeping import Size, Sweeper
 from verifier.decide.ladder import problem_at
 from verifier.engine.boundary import boundary_of
 from verifier.engine.verification import Verification
-from verifier.entry.caller import compile_spec, run_program
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import run_program
 from verifier.errors import InputError
 from verifier.frontend import Program
 from verifier.replay.cases import Limits
@@ -80,7 +81,7 @@ def check_mutants(
 
 def _verify(spec: Spec, instance: Instance, program: Program) -> Result | InputError:
     try:
-        return Verification(run_program(spec, instance, program), instance).decide()
+        return Verification(run_program(spec, instance, program), instance).conclude()
     except InputError as error:
         return error
 

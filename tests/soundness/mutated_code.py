@@ -12,8 +12,10 @@ from soundness.judging import isolated
 from soundness.mutations import Mutation, library_mutations, mutations
 
 from verifier.engine import instances
-from verifier.entry.caller import compile_spec, environment_of, run_program, start
+from verifier.entry.builds import compile_spec
+from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
+from verifier.entry.run import environment_of, run_program
 from verifier.execute.interpreter import Interpreter
 from verifier.frontend import Program, is_bundled
 from verifier.spec import Instance, Spec, load
@@ -77,10 +79,10 @@ def _reached_lines(spec: Spec, instance: Instance, program: Program) -> dict[str
             blocks[block] = self.frame.module
             super()._run_block(block, phis, pending)
 
-    changing = run_program(spec, instance, program).machine.environment.changing
+    changing = run_program(spec, instance, program).changing
     program = program.of_instance(spec.fixed[INSTANCE]) if spec.instances else program
     domain = Domain(spec, instance, program.signature(spec.entry))
-    start(domain, Tracer(environment_of(domain, program, changing), domain.path))
+    Caller(domain, Tracer(environment_of(domain, program, set(changing)), domain.path)).call()
     lines = defaultdict(set)
     for block, module in blocks.items():
         for place in (module.place(each.location) for each in block.instructions):

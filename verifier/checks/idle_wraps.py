@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition
-from verifier.decide.solver import Answer
 from verifier.terms.atoms import Remainder
 from verifier.terms.formulas import Comparison, Formula, compare, equal, map_comparisons, within
 
@@ -20,11 +20,7 @@ def without_idle_wraps(path: PathCondition, goal: Formula) -> Formula:
             if isinstance(atom, Remainder) and atom.divisor.value in _TYPE_MODULI:
                 factor, degree, rest = poly.split(atom.id)
                 is_idle = within(0, atom.dividend, atom.divisor - 1) | equal(factor, 0)
-                if (
-                    degree == 1
-                    and factor.top
-                    and counterexample(path, is_idle, thorough=False) is Answer.NONE
-                ):
+                if degree == 1 and factor.top and decide(path, is_idle, Effort.ROUGH) is PROVED:
                     poly = factor * atom.dividend + rest
         return compare(comparison.relation, poly)
 

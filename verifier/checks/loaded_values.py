@@ -10,8 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from verifier.checks.visit_counts import most_visits
 from verifier.decide.path import PathCondition, branches
-from verifier.execute.machine import Machine
-from verifier.execute.memory.buffers import promised, reader
+from verifier.terms import arena
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, arms, choose
 from verifier.terms.formulas import (
     FALSE,
@@ -28,8 +27,10 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant
 from verifier.terms.traversal import Substitution, Term, atoms_in, contained
+from verifier.trace.contents import promised, reader
 from verifier.trace.records import Access
-from verifier.trace.regions import Storage
+from verifier.trace.regions import Region, Storage
+from verifier.trace.trace import Trace
 from verifier.trace.values import (
     SIGNED,
     UNSIGNED,
@@ -52,12 +53,12 @@ _KEEP_OR_REPLACE = ("min", "max", "umin", "umax", "cmpxchg")  # what they keep, 
 
 
 class Stores:
-    def __init__(self, m: Machine, where_written: Callable[[Access], Formula]) -> None:
-        self._m, self._where_written = m, where_written
+    def __init__(self, trace: Trace, where_written: Callable[[Access], Formula]) -> None:
+        self._trace, self._where_written = trace, where_written
         self._origins: dict[Application, _Origins] = {}
 
     def loads_in(self, terms: Iterable[Term]) -> list[Application]:
-        loads = self._m.meanings.loads
+        loads = self._trace.loads
         return (
             [a for a in atoms_in(terms) if isinstance(a, Application) and a.function in loads]
             if loads
@@ -87,7 +88,7 @@ class Stores:
 
     def _origins_of(self, load: Application) -> _Origins:
         if load not in self._origins:
-            self._origins[load] = _Origins(self._m, self._m.meanings.loads[load.function], load)
+            self._origins[load] = _Origins(self._trace, self._trace.loads[load.function], load)
         return self._origins[load]
 
     def _fact(self, load: Application, known: set[Formula]) -> Formula:
@@ -101,21 +102,23 @@ class Stores:
         )
 
 
-def _moves_within(m: Machine, store: Access) -> bool:
+def _moves_within(trace: Trace, store: Access) -> bool:
     """Whether a store writes back what was loaded from the same object, as a sort or an argmax does."""
 
     def is_loaded(term: Poly) -> bool:
         if term.atom and (cases := arms(term.atom)):
             return all(map(is_loaded, cases[1:]))
-        load = m.meanings.loads.get(term.atom.function) if isinstance(term.atom, Application) else None
+        load = trace.loads.get(term.atom.function) if isinstance(term.atom, Application) else None
         return load is not None and load.region is store.region
 
     if not isinstance(store.value, Int) or store.atomic or not is_loaded(store.value.term):
         return False
-    key = "widths read", store.region
-    if key not in m.notes:
-        m.notes[key] = {t.width for t in m.log.accesses if t.region is store.region and not t.is_write}
-    return bool(m.notes[key] == {store.width})
+    return _widths_read(trace.accesses, store.region) == {store.width}
+
+
+@arena.memoised
+def _widths_read(accesses: tuple[Access, ...], region: Region) -> set[Poly]:
+    return {each.width for each in accesses if each.region is region and not each.is_write}
 
 
 def losses_on(store: Access) -> list[tuple[WrapSite, Formula]]:
@@ -140,25 +143,25 @@ def losses_on(store: Access) -> list[tuple[WrapSite, Formula]]:
 
 
 class _Origins:
-    def __init__(self, m: Machine, access: Access, load: Application) -> None:
+    def __init__(self, trace: Trace, access: Access, load: Application) -> None:
         pairs = zip(access.variables, load.arguments, strict=True)
         here = Substitution({variable.atom: value for variable, value in pairs if variable.atom})
         self.access, self._load, self.here = access, load, here
         self._offset, self._width = here.poly(access.offset), access.width.offset
         self._signed = load.range[0] < 0
         self._stores = [
-            t for t in m.log.accesses if t.is_write and t.region is access.region and t.may_precede(access)
+            t for t in trace.accesses if t.is_write and t.region is access.region and t.may_precede(access)
         ]
-        can_hide = not any(_moves_within(m, store) for store in self._stores)
+        can_hide = not any(_moves_within(trace, store) for store in self._stores)
         hiding = next((s for s in reversed(self._stores) if can_hide and self._overwrites(s)), None)
         self._is_fresh = hiding is None and not (can_hide and any(map(self._is_own_store, self._stores)))
         self._stores = [
             store for store in self._stores if hiding is None or store is hiding or hiding.may_precede(store)
         ]
-        moves = [store for store in self._stores if _moves_within(m, store)]
+        moves = [store for store in self._stores if _moves_within(trace, store)]
         self._is_shuffled = bool(moves)  # a value may then be anywhere, but it first came from another store
         self._stores = [store for store in self._stores if store not in moves]
-        self._is_open = bool(m.log.unsupported) or len(self._stores) > _MAX_STORES
+        self._is_open = bool(trace.unsupported) or len(self._stores) > _MAX_STORES
         if self._is_shuffled:
             self._offset = self._fresh("where a value first stood", (0, 1 << 62)) * self._width
         self.wrap_sites: list[tuple[WrapSite, Formula]] = []

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from math import gcd, prod
 from typing import NamedTuple, TypeGuard
 
 from verifier.decide.reasoner import Reasoner, Simplifier
 from verifier.decide.scope import Scope
+from verifier.terms import arena
 from verifier.terms.atoms import Quotient
 from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts
 from verifier.terms.polynomial import ONE, Poly, level_of
@@ -50,7 +50,7 @@ def _is_on_sizes(formula: Formula) -> TypeGuard[Comparison]:
     return isinstance(formula, Comparison) and formula.relation == ">=" and not level_of(formula.top)
 
 
-@cache
+@arena.memoised
 def _ceiling(formula: Formula) -> Ceiling | None:
     if not _is_on_sizes(formula):
         return None

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import IntEnum, auto
+from functools import reduce
 
+from verifier.decide import audit, solver
 from verifier.decide.cases import Cases
 from verifier.decide.factors import product_limits
 from verifier.decide.magnitudes import is_far_below
 from verifier.decide.multiples import as_multiples, follows_by_quotients
+from verifier.decide.outcomes import PROVED, UNKNOWN, Counterexample, Decision, Proved, Unknown
 from verifier.decide.path import PathCondition
 from verifier.decide.problem import Problem
 from verifier.decide.reasoner import Simplifier
@@ -15,7 +19,6 @@ from verifier.decide.scope import IMPOSSIBLE
 from verifier.decide.search.digit_bounds import guessed_bounds
 from verifier.decide.search.pinned_sizes import FIRST, LATER, with_few_free
 from verifier.decide.search.walks import FIRST_WALKS, LATER_WALKS, by_climbing
-from verifier.decide.solver import Answer
 from verifier.terms.formulas import Choice, Formula, all_of, conjuncts
 from verifier.terms.polynomial import level_of
 from verifier.terms.traversal import Model, contained
@@ -23,6 +26,7 @@ from verifier.terms.traversal import Model, contained
 _DEEP_STEPS = 400
 _PROBES = 24
 _QUICK_CASES = 8
+_OTHER_SEEDS = (1, 2)
 
 _QUICK_EFFORT = 50_000
 Rung = tuple[int, int, bool]  # the solver's effort, its way of searching, and whether it is asked by cases
@@ -38,19 +42,50 @@ def problem_at(path: PathCondition, *formulas: Formula) -> Problem:
     return Problem(path.reasoner, scope, path.facts()).restricted(*formulas)
 
 
-def counterexample(
-    path: PathCondition, goal: Formula, thorough: bool = True, patient: bool = True
-) -> Model | Answer:
-    """Values that reach the path and break the goal. `Answer.NONE` is a proof that there are none."""
-    return _part_by_part(path, goal, (*_RUNGS, *_LAST_RUNGS[: 2 * patient]) if thorough else _RUNGS[:1])
+class Effort(IntEnum):
+    """How far up the ladder to go."""
+
+    PROBES = auto()  # bounds and probes, with no solver
+    SEARCH = auto()  # probes and a short solver call, with no search for a proof
+    EASY = auto()  # deeper bounds, probes and a short solver call
+    RESTATED = auto()  # restatements too; a counterexample is mostly found by here
+    ROUGH = auto()  # cases, each with a short solver call
+    THOROUGH = auto()  # longer solver calls
+    PATIENT = auto()  # the longest
 
 
-def counterexample_without_cases(path: PathCondition, goal: Formula) -> Model | Answer:
-    """Where there is a counterexample this mostly finds it, without the long search for a proof."""
-    return _part_by_part(path, goal, ())
+_SOLVER_RUNGS = {
+    Effort.RESTATED: (),
+    Effort.ROUGH: _RUNGS[:1],
+    Effort.THOROUGH: _RUNGS,
+    Effort.PATIENT: (*_RUNGS, *_LAST_RUNGS),
+}
 
 
-def _part_by_part(path: PathCondition, goal: Formula, rungs: Sequence[Rung]) -> Model | Answer:
+def decide(path: PathCondition, goal: Formula, effort: Effort = Effort.PATIENT) -> Decision:
+    """Whether the goal holds wherever the path is taken."""
+    calls = solver.calls()
+    found = _climb(path, goal, effort)
+    if found is PROVED and audit.is_recording():
+        audit.record(path.facts(), goal, by_solver=solver.calls() > calls)
+    return Counterexample(found) if isinstance(found, Model) else found
+
+
+def _climb(path: PathCondition, goal: Formula, effort: Effort) -> Model | Proved | Unknown:
+    if effort in _SOLVER_RUNGS:
+        return _part_by_part(path, goal, _SOLVER_RUNGS[effort])
+    problem = problem_at(path)
+    if effort is Effort.PROBES:
+        if path.reasoner.proves(problem.scope, goal):
+            return PROVED
+        return problem.narrowed(~goal).probe(3 * _PROBES) or UNKNOWN
+    if effort is Effort.EASY and all(_follows_by_bounds(problem, part) for part in conjuncts(goal)):
+        return PROVED
+    failing = problem.restricted(~goal) if effort is Effort.EASY else problem.narrowed(~goal)
+    return failing.probe(_PROBES) or failing.solve(_QUICK_EFFORT)
+
+
+def _part_by_part(path: PathCondition, goal: Formula, rungs: Sequence[Rung]) -> Model | Proved | Unknown:
     reasoner, problem, unknown = path.reasoner, problem_at(path), False
     for part in conjuncts(goal):
         if reasoner.proves(problem.scope, part):
@@ -58,31 +93,8 @@ def _part_by_part(path: PathCondition, goal: Formula, rungs: Sequence[Rung]) -> 
         found = _counterexample(problem, part, rungs)
         if isinstance(found, Model):
             return found
-        unknown |= found is Answer.UNKNOWN
-    return Answer.UNKNOWN if unknown else Answer.NONE
-
-
-def easy_counterexample(path: PathCondition, goal: Formula) -> Model | Answer:
-    """Only the cheap rungs, for a question whose answer changes no verdict."""
-    problem = problem_at(path)
-    if all(_follows_by_bounds(problem, part) for part in conjuncts(goal)):
-        return Answer.NONE
-    failing = problem.restricted(~goal)
-    return failing.probe(_PROBES) or failing.solve(_QUICK_EFFORT)
-
-
-def chance_counterexample(path: PathCondition, goal: Formula) -> Model | Answer:
-    """With no search for a proof, where a counterexample would only be a better one than is known."""
-    failing = problem_at(path).narrowed(~goal)
-    return failing.probe(_PROBES) or failing.solve(_QUICK_EFFORT)
-
-
-def probed_counterexample(path: PathCondition, goal: Formula) -> Model | Answer:
-    """With no solver at all."""
-    problem = problem_at(path)
-    if path.reasoner.proves(problem.scope, goal):
-        return Answer.NONE
-    return problem.narrowed(~goal).probe(3 * _PROBES) or Answer.UNKNOWN
+        unknown |= found is UNKNOWN
+    return UNKNOWN if unknown else PROVED
 
 
 def holds_by_cases(path: PathCondition, goal: Formula) -> bool:
@@ -95,28 +107,32 @@ def holds_by_cases(path: PathCondition, goal: Formula) -> bool:
         scope.cache[key] = not any(problem.narrowed(~part).probe(_PROBES // 2) for part in parts) and all(
             not Cases(reasoner, problem.formulas, limit).unproved(scope, part) for part in parts
         )
+    if scope.cache[key] and audit.is_recording():
+        audit.record(path.facts(), goal)
     return bool(scope.cache[key])
 
 
-def _counterexample(problem: Problem, goal: Formula, rungs: Sequence[Rung]) -> Model | Answer:
+def _counterexample(problem: Problem, goal: Formula, rungs: Sequence[Rung]) -> Model | Proved | Unknown:
     if model := problem.narrowed(~goal).probe(_PROBES // 2):
         return model
     if _follows_by_bounds(problem, goal):
-        return Answer.NONE
+        return PROVED
     failing = problem.restricted(~goal)
     if failing.scope is IMPOSSIBLE:
-        return Answer.NONE
+        return PROVED
     if model := failing.probe(_PROBES):
         return model
     limits = product_limits(problem.reasoner, problem.scope, problem.formulas, goal)
     if lemmas := [each for each in limits if not problem.scope.states(each)]:
         problem, failing = problem.restricted(*lemmas), failing.restricted(*lemmas)
         if failing.scope is IMPOSSIBLE or _follows_by_bounds(problem, goal):
-            return Answer.NONE
+            return PROVED
     multiples = as_multiples(problem)
     if multiples and _follows_by_bounds(multiples.problem, multiples.formula(goal)):
-        return Answer.NONE
-    if (found := failing.solve(_QUICK_EFFORT)) is not Answer.UNKNOWN:
+        return PROVED
+    if rungs and _follows_with_other_seeds(problem, goal):
+        return PROVED
+    if (found := failing.solve(_QUICK_EFFORT)) is not UNKNOWN:
         return found
     if multiples:
         found = _counterexample(multiples.problem, multiples.formula(goal), rungs)
@@ -127,20 +143,22 @@ def _counterexample(problem: Problem, goal: Formula, rungs: Sequence[Rung]) -> M
         or _follows_nearby(problem, goal)
         or _follows_by_digits(problem, goal)
     ):
-        return Answer.NONE
+        return PROVED
     if model := (
         failing.probe(8 * _PROBES)
         or by_climbing(problem, goal, FIRST_WALKS)
         or with_few_free(problem, goal, FIRST)
     ):
         return model
-    return _by_cases(problem, failing, goal, rungs) if rungs else Answer.UNKNOWN
+    return _by_cases(problem, failing, goal, rungs) if rungs else UNKNOWN
 
 
-def _by_cases(problem: Problem, failing: Problem, goal: Formula, rungs: Sequence[Rung]) -> Model | Answer:
+def _by_cases(
+    problem: Problem, failing: Problem, goal: Formula, rungs: Sequence[Rung]
+) -> Model | Proved | Unknown:
     cases = Cases(problem.reasoner, problem.formulas).unproved(problem.scope, goal)
     if not cases:
-        return Answer.NONE
+        return PROVED
     parts = [failing.restricted(*case) for case in cases]
     for part in parts if cases != [()] else ():
         if model := part.probe(_PROBES // 3):
@@ -148,29 +166,39 @@ def _by_cases(problem: Problem, failing: Problem, goal: Formula, rungs: Sequence
     for effort, attempt, by_case in rungs:
         if not by_case:
             found = failing.solve(effort, attempt=attempt)
-            if found is not Answer.UNKNOWN:
+            if found is not UNKNOWN:
                 return found
         else:
             for part in list(parts):
                 found = _simplified(part).solve(effort, attempt=attempt)
                 if isinstance(found, Model) and failing.is_met(found):
                     return found
-                if found is not Answer.NONE:
+                if found is not PROVED:
                     break
                 parts.remove(part)
             if not parts:
-                return Answer.NONE
+                return PROVED
         is_first = effort == _RUNGS[0][0] and len(rungs) > 1
         if is_first and (
             model := by_climbing(problem, goal, LATER_WALKS) or with_few_free(problem, goal, LATER)
         ):
             return model
-    return Answer.UNKNOWN
+    return UNKNOWN
 
 
 def _follows_by_bounds(problem: Problem, goal: Formula) -> bool:
     reasoner, scope = problem.reasoner, problem.scope
     return reasoner.proves(scope, goal, _DEEP_STEPS) or is_far_below(reasoner, scope, goal)
+
+
+def _follows_with_other_seeds(problem: Problem, goal: Formula) -> bool:
+    """Samples prune the search for bounds. Unlucky ones let it spend its steps on subgoals that are false."""
+    for seed in _OTHER_SEEDS:
+        reasoner = problem.reasoner.reseeded(seed)
+        scope = reduce(reasoner.assume, problem.formulas, reasoner.root)
+        if reasoner.proves(scope, goal, _DEEP_STEPS):
+            return True
+    return False
 
 
 def _follows_nearby(problem: Problem, goal: Formula) -> bool:
@@ -209,5 +237,6 @@ def _simplified(problem: Problem) -> Problem:
     return Problem(problem.reasoner, scope, formulas)
 
 
-def satisfiable(path: PathCondition, *formulas: Formula) -> Model | Answer:
-    return counterexample(path, ~all_of(formulas))
+def satisfiable(path: PathCondition, *formulas: Formula) -> Decision:
+    """A counterexample takes the path and meets the formulas. A proof shows that nothing does."""
+    return decide(path, ~all_of(formulas))

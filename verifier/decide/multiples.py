@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 
 from verifier.decide.problem import Problem
 from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.terms import arena
 from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Comparison, Connective, Formula, compare, map_comparisons, within
 from verifier.terms.polynomial import ATOMS, Poly, Range, level_of
@@ -97,6 +97,6 @@ def _quotient_range(scope: Scope, atom: Remainder) -> Range:
     return max(low, 1) if is_positive else low, high
 
 
-@cache
+@arena.memoised
 def _times(atom: Remainder, bounds: Range) -> Variable:
     return Variable("times", bounds)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import dataclass, field
 
+from verifier.decide import audit
 from verifier.decide.reasoner import QUICK, Reasoner
 from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.terms import arena
 from verifier.terms.atoms import Variable
-from verifier.terms.formulas import TRUE, Formula, all_of, either, implies
-from verifier.terms.polynomial import Poly
+from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, either, equal, implies
+from verifier.terms.polynomial import Poly, constant
+from verifier.terms.traversal import Substitution
 
-_serials = itertools.count()
+_serials = arena.Counter()
 
 
 @dataclass(eq=False)
@@ -51,7 +53,7 @@ class PathCondition:
     ) -> None:
         self.parent, self.fact, self.is_branch, self.iteration = parent, fact, is_branch, iteration
         self.reasoner: Reasoner = parent.reasoner if parent else Reasoner()
-        self.serial = next(_serials)
+        self.serial = _serials.next()
         self.depth: int = parent.depth + 1 if parent else 0
         self._scope: Scope | None = None if parent else self.reasoner.root
         self._children: dict[tuple[Formula, bool], PathCondition] = {}
@@ -84,16 +86,27 @@ class PathCondition:
 
     @property
     def is_impossible(self) -> bool:
-        return self.scope is IMPOSSIBLE
+        return self.scope is IMPOSSIBLE and self._audited(FALSE)
 
     def proves(self, formula: Formula, steps: int = QUICK) -> bool:
-        return formula is TRUE or self.reasoner.proves(self.scope, formula, steps)
+        return formula is TRUE or (
+            self.reasoner.proves(self.scope, formula, steps) and self._audited(formula)
+        )
 
     def range(self, poly: Poly) -> tuple[int, int]:
         return self.scope.range(poly)
 
     def settled(self, poly: Poly) -> Poly:
-        return self.reasoner.settled(self.scope, poly)
+        """An equal polynomial, without the choices and wraps that the path decides."""
+        simpler = self.reasoner.settled(self.scope, poly)
+        if simpler is not poly and audit.is_recording():
+            self._audited(equal(poly, simpler))
+        return simpler
+
+    def _audited(self, goal: Formula) -> bool:
+        if audit.is_recording():
+            audit.record((step.fact for step in self.steps()), goal)
+        return True
 
     def steps(self, since: PathCondition | None = None) -> list[PathCondition]:
         """The steps after an ancestor, oldest first."""
@@ -109,6 +122,13 @@ class PathCondition:
 
     def iterations(self) -> list[Iteration]:
         return [step.iteration for step in self.steps() if step.iteration]
+
+    def went_round(self, loop: Iteration, number: int) -> Formula:
+        """That an iteration after this one is reached only if this one goes round. It is true on the path."""
+        if loop not in self.iterations() or number < 0:
+            return TRUE
+        tests = Substitution({loop.counter: constant(number)}).formula(branches(loop.steps))
+        return at_most(loop.counter.poly, number) | tests
 
     def common_ancestor(self, other: PathCondition) -> PathCondition:
         a, b = self, other

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from verifier.decide.outcomes import PROVED, UNKNOWN, Proved, Unknown
 from verifier.decide.reasoner import Reasoner
 from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.decide.search.samples import noise, pick
-from verifier.decide.solver import Answer, solve
+from verifier.decide.search.probes import Probe, with_likely_values
+from verifier.decide.solver import solve
 from verifier.terms.atoms import Application, Quotient, Remainder, Variable, from_residues
 from verifier.terms.formulas import (
     FALSE,
-    Comparison,
-    Connective,
     Formula,
     all_of,
     compare,
@@ -20,11 +19,10 @@ from verifier.terms.formulas import (
     equal,
     implies,
 )
-from verifier.terms.polynomial import ATOMS, Atom, Poly, constant
+from verifier.terms.polynomial import Atom, constant
 from verifier.terms.traversal import Model, Substitution, atoms_in, is_input
 
 _ROUNDS = 8  # of telling the solver a value that it guessed wrong
-_REPAIRS = 40
 _MAX_LEMMAS = 80
 _SMALL_MODULUS = 256
 
@@ -61,7 +59,7 @@ class Problem:
     def samples(self, count: int) -> list[Model]:
         """Models of many different styles."""
         models = (
-            _Probe(self.scope, point, {}).model
+            Probe(self.scope, point, {}).model
             for point in range(8 * count if self.scope is not IMPOSSIBLE else 0)
         )
         distinct: dict[tuple[int, ...], Model] = {}
@@ -73,11 +71,11 @@ class Problem:
 
     def at_point(self, point: int, pinned: Mapping[Variable, int] | None = None) -> Model:
         """One probe's values, whether or not they meet the formulas."""
-        return _Probe(self.scope, point, pinned or {}).model
+        return Probe(self.scope, point, pinned or {}).model
 
     def is_refuted(self, effort: int) -> bool:
         """Whether the solver shows that nothing meets the formulas."""
-        return solve([*self.formulas, *self.lemmas()], effort) is Answer.NONE
+        return solve([*self.formulas, *self.lemmas()], effort) is PROVED
 
     def solve(
         self,
@@ -85,30 +83,30 @@ class Problem:
         extra: Sequence[Formula] = (),
         pinned: Mapping[Variable, int] | None = None,
         attempt: int = 0,
-    ) -> Model | Answer:
+    ) -> Model | Proved | Unknown:
         if self.scope is IMPOSSIBLE:
-            return Answer.NONE
+            return PROVED
         formulas = [*self.formulas, *extra]
         if pinned:
             substitution = Substitution({variable: constant(value) for variable, value in pinned.items()})
             asked = [substitution.formula(formula) for formula in formulas]
             if FALSE in asked:
-                return Answer.NONE
+                return PROVED
         else:
             asked = [*formulas, *self.lemmas()]
         for _ in range(_ROUNDS):
             values = solve(asked, effort, attempt)
-            if isinstance(values, Answer):
+            if isinstance(values, Proved | Unknown):
                 return values
             model = _model_of(values, pinned or {})
-            for candidate in (model, *_with_likely_values(model)):
+            for candidate in (model, *with_likely_values(model)):
                 if all(candidate.holds(formula) for formula in formulas):
                     return candidate
             corrections = list(_corrections(values, model))
             if not corrections:
                 break
             asked += corrections
-        return Answer.UNKNOWN
+        return UNKNOWN
 
     def lemmas(self) -> list[Formula]:
         """Consequences that the solver is slow to find: intervals, and whole bounds on quotients."""
@@ -131,73 +129,12 @@ class Problem:
         return self._lemmas
 
 
-class _Probe:
-    """Picks each value, lowest atom first, between the bounds that the values before it leave."""
-
-    def __init__(self, scope: Scope, point: int, pinned: Mapping[Variable, int]) -> None:
-        self._scope, self._point = scope, point
-        self.model = Model(pinned, default=self._choose)
-
-    def _choose(self, atom: Atom) -> int:
-        low, high = limits = self._scope.atom_range(atom.id)
-        for poly in (*self._scope.inequalities(atom.id), *self._one_window(atom)):
-            coefficient, degree, rest = poly.split(atom.id)
-            if degree == 1:
-                scale, slack = self.model.value(coefficient), self.model.value(rest)
-                if scale > 0:
-                    low = max(low, -(slack // scale))
-                elif scale < 0:
-                    high = min(high, slack // -scale)
-        likely = [value for value in atom.likely if low <= value <= high]
-        if likely:
-            return likely[noise(self._point, atom.id) % len(likely) if self._point else 0]
-        is_size = atom.level == 0 and isinstance(atom, Variable)
-        value = self._aligned(atom, pick(self._point, atom.id, is_size, low, high), high)
-        return min(max(value, limits[0]), limits[1])
-
-    def _one_window(self, atom: Atom) -> Iterator[Poly]:
-        """The bounds in one case of each disjunction that the atom leads."""
-        for fact in self._scope.facts.get(atom.id, ()):
-            if isinstance(fact, Connective) and not fact.is_and:
-                case = fact.parts[noise(self._point, fact.serial) % len(fact.parts) if self._point else 0]
-                for part in conjuncts(case):
-                    if isinstance(part, Comparison) and part.top == atom.id and part.relation != "!=":
-                        yield from (part.poly, -part.poly) if part.relation == "==" else (part.poly,)
-
-    def _aligned(self, atom: Atom, value: int, high: int) -> int:
-        """Move the value to the nearest that leaves a remainder which the facts fix."""
-        for atom_id in self._scope.facts:
-            other = ATOMS.get(atom_id)
-            if isinstance(other, Remainder) and other.dividend is atom.poly and other.divisor.top < atom.id:
-                least, most = self._scope.atom_range(atom_id)
-                modulus = self.model.value(other.divisor)
-                if modulus > 0 and not least <= value % modulus <= most:
-                    value += (least - value) % modulus
-                    value -= modulus if value > high else 0
-        return value
-
-
 def _model_of(values: Mapping[Atom, int], pinned: Mapping[Variable, int]) -> Model:
     model = Model({**{atom: value for atom, value in values.items() if isinstance(atom, Variable)}, **pinned})
     for atom in sorted(values, key=hash):
         if isinstance(atom, Application) and is_input(atom):
             model.points.setdefault((atom.function, tuple(map(model.value, atom.arguments))), values[atom])
     return model
-
-
-def _with_likely_values(model: Model) -> Iterator[Model]:
-    """The solver knows nothing of floats, so try ordinary ones in their place."""
-    variables = [variable for variable in model.variables if variable.likely]
-    points = [point for point in model.points if point[0].likely]
-    for attempt in range(_REPAIRS if variables or points else 0):
-
-        def choice(likely: tuple[int, ...], seed: int) -> int:
-            return likely[noise(attempt, seed) % len(likely) if attempt else 0]  # noqa: B023
-
-        yield Model(
-            model.variables | {variable: choice(variable.likely, variable.id) for variable in variables},
-            model.points | {point: choice(point[0].likely, seed) for seed, point in enumerate(points)},
-        )
 
 
 def _corrections(values: Mapping[Atom, int], model: Model) -> Iterator[Formula]:

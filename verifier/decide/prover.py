@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from math import gcd
 
 from verifier.decide.bounds import SIDE_QUERY_STEPS, Bounds
 from verifier.decide.scope import IMPOSSIBLE, Scope
 from verifier.decide.search import samples
 from verifier.decide.steps import Attempt, OutOfSteps
+from verifier.terms import arena
 from verifier.terms.atoms import Quotient, Remainder, arms
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula, equal, is_table, table_rows
 from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, level_of, polynomial
@@ -32,7 +33,7 @@ def lowest_terms(poly: Poly) -> Poly:
     return poly.floor_scaled(content) if content > 1 else poly
 
 
-@cache
+@arena.memoised
 def cofactors(a: Poly, b: Poly) -> tuple[Poly, Poly]:
     """Small `(u, v)` with `u * a == v * b`."""
     if (v := a.exact_quotient(b)) is not None:
@@ -52,7 +53,7 @@ def cofactors(a: Poly, b: Poly) -> tuple[Poly, Poly]:
     return u, v
 
 
-@cache
+@arena.memoised
 def power(atom: Atom, degree: int) -> Poly:
     return polynomial({(atom.id,) * degree: 1})
 

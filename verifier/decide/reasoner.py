@@ -37,6 +37,17 @@ _RUNGS = 3
 class Reasoner(Prover):
     pinned: Rewriter | None = None  # set when the inputs are concrete
 
+    def __init__(self, seed: int = 0) -> None:
+        super().__init__()
+        self.root.seed = seed
+        self._reseeded: dict[int, Reasoner] = {}
+
+    def reseeded(self, seed: int) -> Reasoner:
+        """A reasoner that shares nothing with this one, and draws other samples."""
+        if seed not in self._reseeded:
+            self._reseeded[seed] = Reasoner(seed)
+        return self._reseeded[seed]
+
     def _aside(self, search: Callable[[], bool]) -> bool:
         left = _SIDE_STEPS if self._side_limit is None else max(self._side_limit - self.steps, 0)
         return self.within(min(left, _SIDE_STEPS), search)

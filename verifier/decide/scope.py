@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
+from verifier.terms import arena
 from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly, Range, divide_monomial, product_range
@@ -28,6 +29,7 @@ class Scope:
         "open",
         "parent",
         "ranges",
+        "seed",
         "shows",
         "top",
     )
@@ -37,6 +39,7 @@ class Scope:
         self.shows: Callable[[Scope, Poly], bool] = (
             parent.shows if parent else lambda *_: False
         )  # that it is >= 0
+        self.seed: int = parent.seed if parent else 0  # of the samples that prune a search
         self.top = fact.top
         self.depth: int = parent.depth + 1 if parent else 0
         self.facts: dict[int, tuple[Formula, ...]] = dict(parent.facts) if parent else {}
@@ -191,3 +194,5 @@ class Scope:
 
 
 IMPOSSIBLE = Scope()  # stands for every set of facts that contradict each other
+for _remembered in (IMPOSSIBLE.cache, IMPOSSIBLE.ranges, IMPOSSIBLE.children):
+    arena.table(_remembered)

@@ -1,17 +1,13 @@
-"""Makes a long path shorter: for a proof by leaving out facts, and for a witness by leaving out passes."""
+"""Shortens a long path for a proof, by leaving out the facts that are far from its goal."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from verifier.decide.path import PathCondition
 from verifier.terms.atoms import Application, Variable
-from verifier.terms.formulas import Comparison, Formula, all_of, at_most, conjuncts
-from verifier.terms.polynomial import ZERO
-from verifier.terms.traversal import Substitution, contained
+from verifier.terms.formulas import Comparison, Formula, all_of, conjuncts
+from verifier.terms.traversal import contained
 
 _WORTH_LEAVING_OUT = 12
-_LONG_HISTORY = 300  # atoms
 
 
 def sliced(path: PathCondition, goal: Formula) -> PathCondition | None:
@@ -31,22 +27,3 @@ def sliced(path: PathCondition, goal: Formula) -> PathCondition | None:
         result = result.step(all_of(kept), step.is_branch) if dropped or len(kept) < len(parts) else step
         dropped += len(parts) - len(kept)
     return result if dropped >= _WORTH_LEAVING_OUT else None
-
-
-def in_first_iterations(path: PathCondition) -> PathCondition | None:
-    """A stronger path, good only for witnesses: loops with a long history are in their first pass."""
-    steps = path.steps()
-    result = steps[0].parent if steps else path
-    assert result
-    for step in steps:
-        loop = step.iteration
-        if loop and len(contained(loop.history)) > _LONG_HISTORY:
-            start = Substitution({loop.counter: ZERO}).formula(loop.history)
-            result = PathCondition(
-                result, iteration=replace(loop, history=start & at_most(loop.counter.poly, 0))
-            )
-        elif result is step.parent:
-            result = step
-        else:
-            result = PathCondition(result, iteration=loop) if loop else result.step(step.fact, step.is_branch)
-    return None if result is path else result

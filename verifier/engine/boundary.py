@@ -16,8 +16,10 @@ from verifier.engine.sizes import (
     smallest,
     smallest_working,
 )
-from verifier.entry.caller import Run, compile_spec, run_program
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import Run, run_program
 from verifier.spec import Instance, Spec
+from verifier.terms import arena
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Formula, conjuncts
 from verifier.terms.traversal import Model, contained
@@ -27,6 +29,7 @@ _NEARBY = 1100  # how far to step past other clauses, such as one that wants a m
 _MAX_CLAUSES = 40
 
 
+@arena.arena()
 def boundary_sizes(spec: Spec, instance: Instance) -> list[tuple[Size, bool]]:
     """Sizes, each with whether it is accepted: the smallest that works, then for each clause the last
     accepted and the first rejected, with the other sizes small."""

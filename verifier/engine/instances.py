@@ -7,21 +7,13 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from verifier.errors import InputError
+from verifier.entry.instance_lists import chosen
 from verifier.results import Finding, Result, Undecided, Verdict
 from verifier.spec import Spec
 from verifier.spec.model import INSTANCE
 
 Progress = Callable[[str, Result | None], None]
 _Item = TypeVar("_Item", Finding, Undecided)
-
-
-def chosen(spec: Spec, count: int) -> list[int]:
-    """Every position in the list, unless the spec fixes one."""
-    numbers = [number for number in range(count) if spec.fixed.get(INSTANCE, number) == number]
-    if not numbers:
-        raise InputError(f"{spec.origins[f'fixed.{INSTANCE}']}: '{INSTANCE}' must be from 0 to {count - 1}")
-    return numbers
 
 
 def narrowed(spec: Spec, number: int) -> Spec:

@@ -5,28 +5,24 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
-from functools import partial
 
+from verifier.checks.coverage.exclusions import is_excluded
 from verifier.checks.idle_wraps import without_idle_wraps
 from verifier.checks.initialisation.claims import Initialisation, LoadClaim
 from verifier.checks.loaded_values import Stores
 from verifier.checks.stored_wraps import stored_wraps
-from verifier.decide.ladder import (
-    chance_counterexample,
-    counterexample,
-    counterexample_without_cases,
-    easy_counterexample,
-    probed_counterexample,
-)
+from verifier.decide import audit
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.decide.path import PathCondition
-from verifier.decide.slices import in_first_iterations, sliced
-from verifier.decide.solver import Answer
-from verifier.entry.caller import Run
+from verifier.decide.slices import sliced
+from verifier.entry.run import Run
 from verifier.results import Kind, Verdict
 from verifier.terms.formulas import Formula
 from verifier.terms.traversal import Model
 from verifier.trace.records import Obligation
 from verifier.witness.collector import Cause, Witnesses
+from verifier.witness.first_iterations import in_first_iterations
 from verifier.witness.small_sizes import small_sizes
 from verifier.witness.trials import renew_allowance
 from verifier.witness.uncovered import Refuter
@@ -41,27 +37,26 @@ _LEMMAS = 4
 _SETBACKS_BEFORE_RUNNING = 4
 _FAILURES_AFTER_A_FINDING = 3
 _SIZES_AFTER_A_FINDING = 2
-_Method = Callable[[PathCondition, Formula], Model | Answer]
 
 
-class _Effort(IntEnum):
+class _Round(IntEnum):
     EASY = auto()
     ROUGH = auto()
     THOROUGH = auto()
 
 
-class Obligations:
+class Scheduler:
     def __init__(self, run: Run, witnesses: Witnesses) -> None:
         self._run, self._witnesses, self._findings = run, witnesses, witnesses.findings
         self.initialisation = Initialisation(run)
         self.stores, recorded = (
-            Stores(run.machine, self.initialisation.where_written),
-            run.machine.log.obligations,
+            Stores(run.trace, self.initialisation.where_written),
+            run.trace.obligations,
         )
         self.proved = Counter(each.kind for each in recorded if each.is_proved)
         self.waiting = [each for each in recorded if not each.is_proved]
         self.waiting += self.initialisation.of_variables()
-        self.waiting += stored_wraps(run.machine, self.stores)
+        self.waiting += stored_wraps(run.trace, self.stores)
         self.waiting.sort(key=lambda each: each.dispatch is not None and each.kind is not Kind.LAUNCH)
         self.failing: list[Obligation] = []  # refuted or undecided
         self.undecided: dict[Cause, tuple[Obligation, Objection]] = {}
@@ -71,9 +66,10 @@ class Obligations:
         self._failures = 0  # of the cheap methods, since the first finding
 
     @property
-    def is_patient(self) -> bool:
+    def most_effort(self) -> Effort:
         """The longest searches are worth it only while the spec may still pass as proved."""
-        return not self._findings and (not self.undecided or bool(self._run.domain.spec.waive))
+        may_pass = not self._findings and (not self.undecided or bool(self._run.domain.spec.waive))
+        return Effort.PATIENT if may_pass else Effort.THOROUGH
 
     @property
     def is_hopeless(self) -> bool:
@@ -83,41 +79,43 @@ class Obligations:
         )
         return bool(self._findings) and is_open and not self._run.domain.spec.waive
 
-    def decide(self, report: Callable[[str], None]) -> None:
+    def settle(self, report: Callable[[str], None]) -> None:
         count, has_run = len(self.waiting), False
-        for effort in _Effort:
+        for round_ in _Round:
             for obligation in list(self.waiting):
                 function = obligation.site.user_frames()[0].function
                 report(f"deciding {count - len(self.waiting) + 1} of {count}{function and ', in '}{function}")
-                self._attempt(obligation, effort)
+                self._attempt(obligation, round_)
                 if self._setbacks >= _SETBACKS_BEFORE_RUNNING and not self._findings and not has_run:
                     report("running small sizes")
                     has_run = True
                     self._run_small_sizes(map(self._witnesses.cause_of, self.waiting))
-            if effort is _Effort.EASY:
+            if round_ is _Round.EASY:
                 report("deciding what is written before it is read")
-                for claim in self.initialisation.of_loads():
-                    self._attempt_claim(claim)
+                with audit.purpose(audit.Purpose.COVERAGE):
+                    for claim in self.initialisation.of_loads():
+                        self._attempt_claim(claim)
         if self.undecided.keys() - self._findings.keys():
             report("running small sizes")
             self._run_small_sizes(self.undecided)
 
-    def _attempt(self, obligation: Obligation, effort: _Effort) -> None:
+    def _attempt(self, obligation: Obligation, round_: _Round) -> None:
         earlier = self.waiting[: self.waiting.index(obligation)]
         pending = [each for each in earlier if self._may_cause(each, obligation)]
         path = obligation.path
         for cause in (*(each for each in self._causes if self._may_cause(each, obligation)), *pending):
             assert cause.easier
             path = path.given(cause.easier)
-        if effort is not _Effort.EASY and self.is_hopeless:
+        if round_ is not _Round.EASY and self.is_hopeless:
             outcome: Verdict | Objection = _CUT_SHORT
         else:
-            is_refuted = effort is _Effort.ROUGH and self._findings
-            effort = _Effort.THOROUGH if is_refuted else effort
-            outcome = self._settle(obligation, path, effort)
+            is_refuted = round_ is _Round.ROUGH and self._findings
+            round_ = _Round.THOROUGH if is_refuted else round_
+            with audit.purpose(audit.Purpose.OBLIGATION):
+                outcome = self._settle(obligation, path, round_)
             self._setbacks += isinstance(outcome, Objection)
             self._failures += outcome is UNSOLVED and bool(self._findings)
-        is_final = effort is _Effort.THOROUGH or outcome is _CUT_SHORT
+        is_final = round_ is _Round.THOROUGH or outcome is _CUT_SHORT
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
             self._record(obligation, outcome)
 
@@ -136,19 +134,17 @@ class Obligations:
 
     def _settle_claim(self, claim: LoadClaim) -> Verdict | Objection:
         covering, path = claim.covering, self.stores.informed(claim.path, claim.goal)
-        found = (easy_counterexample if self._findings else partial(counterexample, patient=False))(
-            path, claim.goal
-        )
-        if found is Answer.NONE:
+        found = decide(path, claim.goal, Effort.EASY if self._findings else Effort.THOROUGH)
+        if found is PROVED:
             return Verdict.PROVED
         refuter = Refuter(covering, ())
         model = refuter.witness(claim.path, claim.goal, found if isinstance(found, Model) else None)
         if model and claim.use.may_be_dropped and self._witnesses.runs_clean(model):
             return _NO_STORE
-        if model and not self._run.machine.log.unsupported:
+        if model and not self._run.trace.unsupported:
             self._witnesses.add_at(claim.use.obligation, model)
             return Verdict.REFUTED
-        if refuter.is_excused:
+        if is_excluded(claim.path, claim.goal, refuter.exclusions):
             return Verdict.PROVED
         is_seen = isinstance(found, Model) and self._witnesses.confirm_by_running(
             claim.use.obligation, [found]
@@ -166,60 +162,59 @@ class Obligations:
         else:
             self._causes.append(obligation)
 
-    def _settle(self, obligation: Obligation, path: PathCondition, effort: _Effort) -> Verdict | Objection:
+    def _settle(self, obligation: Obligation, path: PathCondition, round_: _Round) -> Verdict | Objection:
         """Proved, refuted, or why it is neither."""
         easier, goal = obligation.easier, obligation.goal
-        roughly, fully = self._methods(obligation, effort)
-        if self._holds_on_a_slice(path, easier or goal) or (easier and roughly(path, easier) is Answer.NONE):
+        side_effort, effort = self._efforts(obligation, round_)
+        if self._holds_on_a_slice(path, easier or goal) or (
+            easier and decide(path, easier, side_effort) is PROVED
+        ):
             return Verdict.PROVED
         goal = without_idle_wraps(path, goal)
         if self._fails_in_first_iterations(obligation, path, goal):
             return Verdict.REFUTED
         if (informed := self.stores.informed(path, goal)) is not path:
-            rough = roughly(path, goal)
-            exact = rough if rough is Answer.NONE else roughly(informed, goal)
-            if exact is Answer.NONE:
+            rough = decide(path, goal, side_effort)
+            exact = rough if rough is PROVED else decide(informed, goal, side_effort)
+            if exact is PROVED:
                 return Verdict.PROVED
             if self._witnesses.add_if_late_in_a_queue(obligation):
                 return Verdict.REFUTED
-            is_open = exact is Answer.UNKNOWN and effort is not _Effort.EASY
+            is_open = exact is UNKNOWN and round_ is not _Round.EASY
             if is_open and isinstance(rough, Model) and not self._witnesses.confirm(obligation, path, rough):
                 return Verdict.REFUTED
             path = informed
         objection: Objection | None = UNSOLVED
         for _ in range(_LEMMAS):
-            found = fully(path, goal)
-            if found is Answer.NONE:
+            found = decide(path, goal, effort)
+            if found is PROVED:
                 return Verdict.PROVED
             if not isinstance(found, Model):
-                return objection if objection and effort is _Effort.THOROUGH else UNSOLVED
+                return objection if objection and round_ is _Round.THOROUGH else UNSOLVED
             objection = self._witnesses.confirm(obligation, path, found)
-            if objection is None or objection.lemma is None:
+            if objection is None or objection.skipped_exit is None:
                 break
-            path = path.given(objection.lemma)
+            path = path.given(path.went_round(*objection.skipped_exit))
         return objection or Verdict.REFUTED
 
-    def _methods(self, obligation: Obligation, effort: _Effort) -> tuple[_Method, _Method]:
+    def _efforts(self, obligation: Obligation, round_: _Round) -> tuple[Effort, Effort]:
         """For the side questions, and for the goal."""
         if self._witnesses.cause_of(obligation) in self._findings:  # it can only add a smaller witness
-            return chance_counterexample, chance_counterexample
-        if effort is _Effort.EASY and self._failures >= _FAILURES_AFTER_A_FINDING:
-            return probed_counterexample, probed_counterexample
-        if effort is _Effort.EASY:
-            return easy_counterexample, counterexample_without_cases
-        roughly = partial(counterexample, thorough=False)
-        return roughly, roughly if effort is _Effort.ROUGH else partial(
-            counterexample, patient=self.is_patient
-        )
+            return Effort.SEARCH, Effort.SEARCH
+        if round_ is _Round.EASY and self._failures >= _FAILURES_AFTER_A_FINDING:
+            return Effort.PROBES, Effort.PROBES
+        if round_ is _Round.EASY:
+            return Effort.EASY, Effort.RESTATED
+        return Effort.ROUGH, Effort.ROUGH if round_ is _Round.ROUGH else self.most_effort
 
     def _holds_on_a_slice(self, path: PathCondition, goal: Formula) -> bool:
         short = sliced(path, goal)
-        return bool(short and easy_counterexample(self.stores.informed(short, goal), goal) is Answer.NONE)
+        return bool(short and decide(self.stores.informed(short, goal), goal, Effort.EASY) is PROVED)
 
     def _fails_in_first_iterations(self, obligation: Obligation, path: PathCondition, goal: Formula) -> bool:
         if (short := in_first_iterations(path)) is None:
             return False
-        found = chance_counterexample(short, goal)
+        found = decide(short, goal, Effort.SEARCH)
         return isinstance(found, Model) and not self._witnesses.confirm(obligation, short, found)
 
     def _run_small_sizes(self, places: Iterable[Cause]) -> None:
@@ -234,5 +229,5 @@ class Obligations:
     def _may_cause(self, earlier: Obligation, later: Obligation) -> bool:
         """Once a wrap is a finding, what comes after it is judged where that wrap does not happen."""
         is_wrap = earlier.easier is not None and earlier.kind is not Kind.OUT_OF_BOUNDS
-        is_assumed = self._run.machine.environment.assumes(earlier.kind, earlier.site)
+        is_assumed = self._run.trace.assumes(earlier.kind, earlier.site)
         return is_wrap and is_assumed and earlier.path.common_ancestor(later.path) is earlier.path

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 
 from verifier.decide.ladder import problem_at, satisfiable
+from verifier.decide.outcomes import PROVED, Proved, Unknown
 from verifier.decide.path import PathCondition
 from verifier.decide.problem import Problem
-from verifier.decide.solver import Answer
-from verifier.entry.caller import Run
+from verifier.entry.run import Run
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula
 from verifier.terms.traversal import Model, Term, contained, is_input
@@ -30,16 +30,16 @@ def depends_only_on(term: Term, variables: Iterable[Variable]) -> bool:
     return not any(map(is_input, contained(term).difference(variables)))
 
 
-def reaches(path: PathCondition, pinned: Pinned, event: Formula = TRUE) -> Model | Answer:
+def reaches(path: PathCondition, pinned: Pinned, event: Formula = TRUE) -> Model | Proved | Unknown:
     """Values for all that is not pinned, with which the path is taken and the event happens."""
     if any(not variable.range[0] <= value <= variable.range[1] for variable, value in pinned.items()):
-        return Answer.NONE
+        return PROVED
     model, formulas, is_settled = Model(pinned), [*path.facts(), event], True
     for formula in formulas:
         if not depends_only_on(formula, pinned):
             is_settled = False
         elif not model.holds(formula):
-            return Answer.NONE
+            return PROVED
     if is_settled:
         return model
     problem = problem_at(path, event)
@@ -53,7 +53,7 @@ def is_accepted(run: Run, pinned: Pinned) -> bool:
 
 
 def rejection_of(run: Run, pinned: Pinned) -> tuple[Rejection, Model] | None:
-    for rejection in run.rejections:
+    for rejection in run.trace.rejections:
         if isinstance(model := reaches(rejection.path, pinned), Model):
             return rejection, model
     return None
@@ -80,7 +80,7 @@ def smallest_working(run: Run) -> Model | None:
     """The smallest accepted size, and one that launches something where there is such a size."""
     if run.accepted is None:
         return None
-    for dispatch in run.machine.log.dispatches[:1]:
+    for dispatch in run.trace.dispatches[:1]:
         if found := smallest(run, run.accepted, *dispatch.path.facts()):
             return found
     return smallest(run, run.accepted)

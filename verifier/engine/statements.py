@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from verifier.entry.caller import Run
+from verifier.entry.run import Run
 from verifier.spec import tensor_lowering
 from verifier.targets import DEVICE_FACTS
 
 
 def assumptions(run: Run) -> Iterator[str]:
-    domain, m = run.domain, run.machine
+    domain, trace = run.domain, run.trace
     spec = domain.spec
     positive = (
         [name for name, size in domain.sizes.items() if size.range[0] == 1]
@@ -55,22 +55,22 @@ def assumptions(run: Run) -> Iterator[str]:
             f"buffers do not overlap, hold at most {limit} bytes each, and "
             "are aligned to 256 bytes unless stated"
         )
-    for name in sorted(m.asked_facts):
+    for name in sorted(trace.device_facts):
         yield "device.{} is from {} to {}".format(name, *DEVICE_FACTS[name])
     yield from (f"{each.kind} in {each.function} is intended: {each.reason}" for each in spec.allow)
-    if m.mutable_globals:
+    if trace.mutable_globals:
         start = f"as {spec.setup} leaves them" if spec.setup else "at their initial values"
         yield (
             f"globals and static locals start {start}, and only this entry changes them: "
-            f"{', '.join(sorted(filter(None, m.mutable_globals))[:8])}"
+            f"{', '.join(sorted(filter(None, trace.mutable_globals))[:8])}"
         )
-    yield from m.assumptions
-    if m.log.dispatches:
+    yield from trace.assumptions
+    if trace.dispatches:
         yield f"the target is {spec.target}, and runtime calls succeed within its limits"
 
 
 def limits(run: Run) -> Iterator[str]:
-    m = run.machine
+    trace = run.trace
     if run.domain.spec.host_only:
         yield (
             "only the host side was checked: no kernel was run, so nothing is "
@@ -79,6 +79,6 @@ def limits(run: Run) -> Iterator[str]:
         yield "launches were judged without kernels' __launch_bounds__, registers and static shared memory"
     if run.domain.spec.inferred:
         yield "buffer bounds were not checked, since no spec gives the buffers' sizes"
-    elif m.unchecked:
-        yield f"bounds were not checked for what has no known size: {', '.join(m.unchecked)}"
-    yield from m.limits
+    elif trace.unsized:
+        yield f"bounds were not checked for what has no known size: {', '.join(trace.unsized)}"
+    yield from trace.limits

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from verifier.checks.coverage.claims import Coverage
-from verifier.decide.ladder import counterexample, easy_counterexample, problem_at
+from verifier.checks.coverage.exclusions import is_excluded
+from verifier.decide import audit
+from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition
-from verifier.decide.smtlib import standalone
-from verifier.decide.solver import Answer
 from verifier.engine import instances, statements
-from verifier.engine.scheduler import UNSOLVED, Obligations
-from verifier.entry import statics
-from verifier.entry.caller import Run, RunOptions, compile_spec, run_program
-from verifier.errors import InputError
-from verifier.execute.machine import Check
+from verifier.engine.scheduler import UNSOLVED, Scheduler
+from verifier.engine.smt_export import SmtExport
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import Run, RunOptions, after_a_call, run_program
+from verifier.entry.statics import StaticCell
 from verifier.results import Kind, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec
+from verifier.terms import arena
 from verifier.terms.formulas import FALSE, TRUE, Formula
 from verifier.terms.traversal import Model
+from verifier.trace.records import Check
 from verifier.trace.sites import Site, fixed_site
 from verifier.witness.collector import Cause, Witnesses
 from verifier.witness.findings import witness_of
@@ -32,6 +33,7 @@ from verifier.witness.validation import objection_to
 Progress = Callable[[str, Result | None], None]
 
 
+@arena.arena()
 def verify(
     spec: Spec,
     instance: Instance,
@@ -48,93 +50,102 @@ def verify(
     report("compiling", None)
     program = compile_spec(spec, instance)
 
-    def decide(spec: Spec, report: Progress) -> Result:
+    def check(spec: Spec, report: Progress) -> Result:
         unassumed = frozenset[Check]() if exhaustive else None
         while True:
             report("executing", None)
             options = RunOptions(unassumed, lambda name: report(f"executing {name}", None))
-            verification = Verification(run_program(spec, instance, program, options), instance, report)
-            if smt_dir:
-                verification.write_obligations(smt_dir / instances.label(spec))
-            result = verification.decide()
+            with SmtExport(smt_dir and smt_dir / instances.label(spec)) as export:
+                verification = Verification(
+                    run_program(spec, instance, program, options), instance, report, export
+                )
+                result = verification.conclude()
             if unassumed is None or verification.failed <= unassumed:
                 return result
             unassumed |= verification.failed
 
     if spec.instances:
-        count = len(program.instances(spec.entry))
-        return instances.verify_each(spec, count, decide, report, exhaustive), (
-            *program.dependencies,
-            *program.searched,
-        )
-    return decide(spec, report), (*program.dependencies, *program.searched)
+        result = instances.verify_each(spec, len(program.instances(spec.entry)), check, report, exhaustive)
+    else:
+        result = check(spec, report)
+    return result, (*program.dependencies, *program.searched)
 
 
 class Verification:
-    def __init__(self, run: Run, instance: Instance, report: Progress = lambda *_: None) -> None:
+    def __init__(
+        self,
+        run: Run,
+        instance: Instance,
+        report: Progress = lambda *_: None,
+        export: SmtExport | None = None,
+    ) -> None:
+        self._export = export or SmtExport(None)
         self._run, self._instance, self._report = run, instance, report
-        self._log, self._witnesses = run.machine.log, Witnesses(run, instance)
-        self._findings, self._obligations = self._witnesses.findings, Obligations(run, self._witnesses)
+        self._trace, self._witnesses = run.trace, Witnesses(run, instance)
+        self._findings, self._scheduler = self._witnesses.findings, Scheduler(run, self._witnesses)
         self._undecided: dict[Cause, Undecided] = {}
-        self._proved = self._obligations.proved
+        self._proved = self._scheduler.proved
         self._accepted: dict[str, int] | None = None
         self._is_vacuous = False
-        self._after_a_call: Result | None = None
+        self._depends_on_history = False  # a size that is safe at first may fail after another call
         self._failed_later = frozenset[Check]()
-        self._smt_dir: Path | None = None
-        self._written = 0
 
-    def decide(self) -> Result:
-        for unsupported in self._log.unsupported:
-            if counterexample(unsupported.path, FALSE, thorough=False) is not Answer.NONE:
+    def conclude(self) -> Result:
+        """Decide everything that the trace claims."""
+        for each in self._trace.obligations if self._export.is_on else ():
+            self._export.claim(
+                each.kind, each.site, self._scheduler.stores.informed(each.path, each.goal), each.goal
+            )
+        for unsupported in self._trace.unsupported:
+            if decide(unsupported.path, FALSE, Effort.ROUGH) is not PROVED:
                 self._leave_open(unsupported.site, None, f"not modelled: {unsupported.reason}")
         has_unsupported = bool(self._undecided)
-        self._obligations.decide(lambda text: self._report(text, self.result(is_final=False)))
-        for cause, (obligation, objection) in self._obligations.undecided.items():
+        self._scheduler.settle(lambda text: self._report(text, self.result(is_final=False)))
+        for cause, (obligation, objection) in self._scheduler.undecided.items():
             self._leave_open(obligation.site, obligation.kind, objection.reason, cause.rule)
         for name, buffer in self._run.domain.buffers.items() if self._run.accepted else ():
             for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
                 self._report(f"deciding the coverage of {name}", self.result(is_final=False))
-                self._cover(
-                    Coverage(self._run, buffer, is_write, self._obligations.is_hopeless), has_unsupported
-                )
+                with audit.purpose(audit.Purpose.COVERAGE, lambda: self._run.domain.entry.place):
+                    self._cover(
+                        Coverage(self._run, buffer, is_write, self._scheduler.is_hopeless), has_unsupported
+                    )
         if not self._findings:
             self._find_accepted()
-        if self._run.domain.earlier is None and self._changed_statics():
-            self._after_a_call = self._decide_after_a_call()
+        statics = self._run.statics if self._run.domain.earlier is None else None
+        if statics and self._findings and self._trace.unassumed is None:
+            self._depends_on_history = True
+        elif statics and not self._covers_every_history():
+            reason = f"not modelled: what earlier calls may leave in {', '.join(statics.names)}"
+            self._leave_open(fixed_site(self._run.domain.entry.place), None, reason)
+            self._depends_on_history = True
         return self.result(is_final=True)
 
-    def _changed_statics(self) -> list[str]:
-        run = self._run
-        return statics.changed(run.machine, run.before, run.after) if run.before and run.after else []
-
-    def _decide_after_a_call(self) -> Result:
-        """Check again from what one call leaves, forgetting more of that until it covers every history."""
-        environment, spec = self._run.machine.environment, self._run.domain.spec
+    def _covers_every_history(self) -> bool:
+        """Check again from what one call leaves, forgetting more of that until a second adds nothing."""
         self._report("executing after an earlier call", self.result(is_final=False))
-        options = RunOptions(environment.unassumed, environment.on_progress, frozenset())
-        while True:
-            assert options.forgotten is not None
-            run = run_program(spec, self._instance, environment.program, options)
-            later = Verification(run, self._instance)
+        forgotten = frozenset[StaticCell]()
+        while run := after_a_call(self._run, self._instance, forgotten):
+            later = Verification(run, self._instance, export=self._export)
             later._findings.update(self._findings)
-            result = later.decide()
-            self._failed_later |= later.failed
+            later.conclude()
             new = {cause: each for cause, each in later._findings.items() if cause not in self._findings}
             self._findings.update(new)
             self._undecided = later._undecided | self._undecided
-            if new or not (run.first_state and run.before and run.after):
-                return result
-            states = run.first_state, run.before, run.after
-            cells = statics.unsettled(run.machine, run.domain, states, options.forgotten)
-            if cells is None:
-                return result
-            if not cells:
-                names = ", ".join(self._changed_statics())
-                reason = f"not modelled: what more than one earlier call leaves in {names}"
-                self._leave_open(fixed_site(run.domain.entry.place), None, reason)
-                return replace(result, verdict=Verdict.UNKNOWN)
-            options = options._replace(forgotten=options.forgotten | cells)
+            self._failed_later |= later.failed
+            self._depends_on_history |= bool(new or later._undecided)
+            left = run.statics
+            if new or left is None or decide(left.path, left.is_settled, Effort.THOROUGH) is PROVED:
+                return True
+            growing = {
+                cell
+                for cell, goal in left.by_cell.items()
+                if decide(left.path, goal, Effort.THOROUGH) is not PROVED
+            }
+            if not growing:
+                break
+            forgotten |= growing
+        return False
 
     @property
     def failed(self) -> frozenset[Check]:
@@ -142,8 +153,8 @@ class Verification:
         return self._failed_later | frozenset(
             (each.kind, each.site.user_frames())
             for each in [
-                *self._obligations.failing,
-                *(claim.use.obligation for claim in self._obligations.open_claims),
+                *self._scheduler.failing,
+                *(claim.use.obligation for claim in self._scheduler.open_claims),
             ]
         )
 
@@ -154,30 +165,28 @@ class Verification:
 
     def _cover(self, coverage: Coverage, has_unsupported: bool) -> None:
         site = coverage.accesses[0].site if coverage.accesses else fixed_site(self._run.domain.entry.place)
-        assumes = self._run.machine.environment.assumes
-        excuses = [each for each in self._obligations.failing if assumes(each.kind, each.site)]
+        assumes = self._run.trace.assumes
+        excuses = [each for each in self._scheduler.failing if assumes(each.kind, each.site)]
         overruns = any(each.kind is Kind.OUT_OF_BOUNDS for each in self._findings.values())
         path, goal = coverage.obligation(coverage.beside if overruns and excuses else ())
         if proof := _proof_by_axes(coverage, path, goal):
-            self._write(Kind.UNCOVERED, site, *proof)
+            self._export.claim(Kind.UNCOVERED, site, *proof)
             self._proved[Kind.UNCOVERED] += 1
             return
-        self._write(Kind.UNCOVERED, site, path, goal)
-        found = (
-            easy_counterexample(path, goal)
-            if coverage.is_low_effort
-            else counterexample(path, goal, patient=self._obligations.is_patient)
-        )
+        self._export.claim(Kind.UNCOVERED, site, path, goal)
+        found = decide(path, goal, Effort.EASY if coverage.is_low_effort else self._scheduler.most_effort)
         refuter = Refuter(coverage, excuses)
-        if found is not Answer.NONE and not has_unsupported:
+        is_proved = found is PROVED
+        if not is_proved and not has_unsupported:
             if model := refuter.witness(path, goal, found if isinstance(found, Model) else None):
                 self._witnesses.add(uncovered_finding(coverage, self._instance, model, site))
                 return
             renew_allowance(self._run)
-            if not refuter.is_excused and (finding := seen_uncovered(coverage, self._instance, site)):
+            is_proved = is_excluded(path, goal, refuter.exclusions)
+            if not is_proved and (finding := seen_uncovered(coverage, self._instance, site)):
                 self._witnesses.add(finding)
                 return
-        if found is Answer.NONE or refuter.is_excused:
+        if is_proved:
             self._proved[Kind.UNCOVERED] += 1
         else:
             claim = f"every element of '{coverage.buffer.name}' is {coverage.verb}"
@@ -187,16 +196,16 @@ class Verification:
 
     def _find_accepted(self) -> None:
         run, entry = self._run, fixed_site(self._run.domain.entry.place)
-        found = counterexample(run.accepted, FALSE) if run.accepted else Answer.NONE
-        if found is Answer.NONE or run.accepted is None:
+        found = decide(run.accepted, FALSE) if run.accepted else PROVED
+        if found is PROVED or run.accepted is None:
             self._is_vacuous = True
             return
         problem, reason = problem_at(run.accepted), UNSOLVED.reason
-        launching = [problem.restricted(*each.path.facts()).probe(1) for each in self._log.dispatches[:4]]
+        launching = [problem.restricted(*each.path.facts()).probe(1) for each in self._trace.dispatches[:4]]
         for model in filter(
             None, (*launching, found if isinstance(found, Model) else None, *problem.samples(4))
         ):
-            if (objection := objection_to(run.accepted, TRUE, model, run.machine.meanings)) is None:
+            if (objection := objection_to(run.accepted, TRUE, model, run.trace)) is None:
                 self._accepted = witness_of(run, model)
                 return
             reason = objection.reason
@@ -224,7 +233,7 @@ class Verification:
             tuple(statements.assumptions(run)),
             tuple(statements.limits(run)),
             {str(kind): self._proved[kind] for kind in Kind if self._proved[kind]},
-            tuple(dict.fromkeys(each.kernel for each in self._log.dispatches)),
+            tuple(dict.fromkeys(each.kernel for each in self._trace.dispatches)),
             self._accepted,
             spec.entry,
             spec.target,
@@ -232,7 +241,7 @@ class Verification:
         )
 
     def _still_open(self) -> Iterator[Undecided]:
-        left = [*(each for each, _ in self._obligations.undecided.values()), *self._obligations.waiting[:20]]
+        left = [*(each for each, _ in self._scheduler.undecided.values()), *self._scheduler.waiting[:20]]
         settled = {*self._findings, *self._undecided}
         causes = {self._witnesses.cause_of(each): (each.kind, each.site) for each in left}
         waiting: list[tuple[Kind | None, Site]] = [each for key, each in causes.items() if key not in settled]
@@ -247,34 +256,13 @@ class Verification:
                 place.function,
             )
 
-    def write_obligations(self, folder: Path) -> None:
-        self._smt_dir = folder
-        for each in self._log.obligations:
-            self._write(
-                each.kind, each.site, self._obligations.stores.informed(each.path, each.goal), each.goal
-            )
-
-    def _write(self, kind: Kind, site: Site, path: PathCondition, goal: Formula) -> None:
-        if self._smt_dir is None or goal is TRUE:
-            return
-        place = site.user_frames()[0]
-        self._written += 1
-        stem = re.sub(r"[^\w.-]", "_", Path(place.file).name)
-        title = f"{kind} at {place.file}:{place.line}:{place.column}\nunsat means that it holds"
-        try:
-            self._smt_dir.mkdir(parents=True, exist_ok=True)
-            target = self._smt_dir / f"{self._written:04}-{kind}-{stem}-{place.line}.smt2"
-            target.write_text(standalone(path.facts(), goal, title), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write to {self._smt_dir}: {error.strerror}") from None
-
 
 def _proof_by_axes(
     coverage: Coverage, path: PathCondition, goal: Formula
 ) -> tuple[PathCondition, Formula] | None:
     """A restated obligation that holds, where the flat one is not plainly true."""
     finer = None if goal is TRUE or coverage.is_low_effort else coverage.by_axes()
-    if finer is None or easy_counterexample(path, goal) is Answer.NONE:
+    if finer is None or decide(path, goal, Effort.EASY) is PROVED:
         return None
     restated = finer.obligation()
-    return restated if counterexample(*restated, patient=False) is Answer.NONE else None
+    return restated if decide(*restated, Effort.THOROUGH) is PROVED else None

@@ -1,202 +1,73 @@
-"""Runs setup, guard and entry on a domain, and adds the obligations that the spec itself makes."""
+"""Calls setup, guard and entry on a domain, and adds the obligations that the spec itself makes."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
+from verifier.decide import audit
 from verifier.decide.path import PathCondition
-from verifier.engine import instances
-from verifier.entry import contracts, statics
+from verifier.entry import statics
 from verifier.entry.domain import INTEGER_KINDS, Domain
 from verifier.entry.statics import StaticCell
 from verifier.entry.statuses import out_of_memory, reports_a_path
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import passed
 from verifier.execute.instructions import as_integer
-from verifier.execute.interpreter import Interpreter
 from verifier.execute.jit.splits import call_in_cases
-from verifier.execute.machine import Check, DeadEnd, Environment, Frame, Machine, Restart
+from verifier.execute.machine import DeadEnd, Frame, Machine
 from verifier.execute.memory import taint
 from verifier.execute.merge import merge_edges
 from verifier.execute.numbers.integers import extend, truncate
 from verifier.execute.numbers.wraps import Use, branch_condition, used
-from verifier.frontend import Build, CType, Program, Signature, compile_program
+from verifier.execute.state import State
+from verifier.frontend import CType, Signature
 from verifier.frontend.leaves import Leaf, flattened
-from verifier.frontend.rtc.declared import declared
-from verifier.frontend.torch.adapter import adapted
 from verifier.results import Kind
-from verifier.spec import Expression, Instance, Spec, on_target
+from verifier.spec import Expression
 from verifier.spec.expressions import error_in, names_in
-from verifier.spec.model import DATABASE_ENTRY, INSTANCE, TARGET
-from verifier.targets import TARGETS
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, equal
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
-from verifier.trace.records import Access, Explain, Fault, Rejection
-from verifier.trace.regions import Region, State
+from verifier.trace.records import Explain, Fault, Rejection
+from verifier.trace.regions import Region
 from verifier.trace.sites import Site, fixed_site
+from verifier.trace.trace import rejected_at
 from verifier.trace.values import SIGNED, Bool, Int, Pointer, Value, boolean, number
 
-_STACK_FRAMES = 20_000
 
+class Caller:
+    """Drives one machine. What it learns of the call is in `accepted`, `rejections` and `states`."""
 
-def build_of(spec: Spec, instance: Instance) -> Build:
-    spec = on_target(spec, instance)
-    called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
-    build = Build(
-        spec.source,
-        spec.target,
-        spec.std,
-        spec.include,
-        {k: v for k, v in {**spec.defines, **instance}.items() if k not in (TARGET, DATABASE_ENTRY)},
-        called,
-        flags=spec.flags,
-        more_sources=spec.sources,
-        compile_commands=spec.compile_commands,
-        clang=spec.clang,
-        host_only=spec.host_only,
-        instances=spec.instances,
-        database_entry=int(instance.get(DATABASE_ENTRY, 1)),
-    )
-    return adapted(declared(build, spec, instance), spec, instance)
+    def __init__(self, domain: Domain, m: Machine) -> None:
+        self._m, self._domain = m, domain
+        self._spec, self._program = domain.spec, m.environment.program
+        self.accepted: PathCondition | None = None
+        self.rejections: list[Rejection] = []
+        self.states: statics.States | None = None  # set if the host keeps anything between calls
 
+    def call(self, forgotten: frozenset[StaticCell] = frozenset()) -> None:
+        """After an earlier call, the `forgotten` cells hold anything."""
+        with suppress(DeadEnd), audit.purpose(audit.Purpose.SIMPLIFICATION, self._m.place):
+            self._call_all(forgotten)
+        for rejection in self.rejections if self._spec.must_accept else ():
+            self._check_rejection(rejection)
 
-@dataclass
-class Run:
-    domain: Domain
-    machine: Machine
-    accepted: PathCondition | None = None  # where the entry has returned and not refused
-    rejections: list[Rejection] = field(default_factory=list)
-    first_state: State | None = None  # before any call of the guard or the entry
-    before: State | None = None  # the same, or what an earlier call left
-    after: State | None = None  # wherever the call ends with the process alive
-
-
-class RunOptions(NamedTuple):
-    unassumed: frozenset[Check] | None = None  # as in Environment
-    on_progress: Callable[[str], None] = lambda function: None
-    forgotten: frozenset[StaticCell] | None = (
-        None  # if set, another call runs first, and these then hold anything
-    )
-
-
-_PLAIN = RunOptions()
-
-
-def compile_spec(spec: Spec, instance: Instance) -> Program:
-    return compile_program(build_of(spec, instance))
-
-
-def run_program(spec: Spec, instance: Instance, program: Program, options: RunOptions = _PLAIN) -> Run:
-    """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
-    spec = on_target(spec, instance)
-    if spec.instances and INSTANCE not in spec.fixed:
-        raise InputError(
-            f"{spec.path}: this works on one of the instances; choose it with [fixed] {INSTANCE} = 0"
-        )
-    if spec.instances:
-        program = program.of_instance(instances.chosen(spec, len(program.instances(spec.entry)))[0])
-    entry, changing = program.signature(spec.entry, "entry"), set[str]()
-    while True:
-        earlier = None if options.forgotten is None else Domain(spec, instance, entry)
-        domain, before = Domain(spec, instance, entry, earlier), set(changing)
-        with suppress(Restart):
-            run = start(
-                domain,
-                Interpreter(environment_of(domain, program, changing, options), domain.path),
-                options.forgotten or frozenset(),
-            )
-            changing |= _overwritten(run.machine)
-            if changing == before:
-                return run
-
-
-def environment_of(
-    domain: Domain, program: Program, changing: set[str], options: RunOptions = _PLAIN
-) -> Environment:
-    allowances = [(each.kind, each.function) for each in domain.spec.allow]
-    stated = [(each.function, partial(contracts.apply, each, domain.macros)) for each in domain.spec.contract]
-    return Environment(
-        program,
-        TARGETS[domain.spec.target],
-        domain.device,
-        allowances,
-        changing,
-        contracts=stated,
-        matrix=domain.spec.matrix,
-        stated_facts=domain.spec.stated_facts,
-        declared_bytes=domain.total_bytes,
-        unassumed=options.unassumed,
-        on_progress=options.on_progress,
-    )
-
-
-def _overwritten(m: Machine) -> set[str]:
-    writes: dict[Region, list[Access]] = {}
-    for access in m.log.accesses:
-        if access.is_write:
-            writes.setdefault(access.region, []).append(access)
-    return {
-        read.region.key
-        for read in m.log.first_reads
-        if any(write.may_precede(read) for write in writes.get(read.region, ()))
-    }
-
-
-def start(domain: Domain, m: Machine, forgotten: frozenset[StaticCell] = frozenset()) -> Run:
-    run = Run(domain, m)
-    with suppress(DeadEnd):
-        _Caller(run).call_all(forgotten)
-    for rejection in run.rejections:
-        _check_rejection(run, rejection)
-    return run
-
-
-def _check_rejection(run: Run, rejection: Rejection) -> None:
-    clause = run.domain.spec.must_accept
-    if clause is not None:
+    def _check_rejection(self, rejection: Rejection) -> None:
+        clause, comparisons = self._spec.must_accept, self._m.log.tests
+        assert clause
 
         def explain(model: Model) -> Fault:
-            return Fault(
-                f"must_accept holds, yet this size is rejected by {rejection.how}",
-                clause="must_accept",
-                site=rejected_at(run, rejection, model),
-            )
+            message = f"must_accept holds, yet this size is rejected by {rejection.how}"
+            return Fault(message, clause="must_accept", site=rejected_at(comparisons, rejection, model))
 
-        wanted = run.domain.translator().condition(clause)
-        _oblige_at(run.machine, rejection.path, ~wanted | out_of_memory(run.machine), explain, rejection.site)
+        wanted = self._domain.translator().condition(clause)
+        _oblige_at(self._m, rejection.path, ~wanted | out_of_memory(self._m), explain, rejection.site)
 
-
-def rejected_at(run: Run, rejection: Rejection, model: Model) -> Site:
-    """A return says nothing of why, so name the last test that was made before it."""
-    if rejection.site.fixed is None:
-        return rejection.site
-    for path, site in reversed(run.machine.log.tests[: rejection.tests]):
-        if all(model.holds(step.fact) for step in path.steps() if step.is_branch):
-            return site
-    return rejection.site
-
-
-def _oblige_at(m: Machine, path: PathCondition, goal: Formula, explain: Explain, site: Site) -> None:
-    m.state.path = path
-    with suppress(DeadEnd):
-        m.oblige(Kind.ASSERTION, goal, explain, site=site)
-
-
-class _Caller:
-    def __init__(self, run: Run) -> None:
-        self._run, self._m, self._domain = run, run.machine, run.domain
-        self._spec, self._program = run.domain.spec, run.machine.environment.program
-
-    def call_all(self, forgotten: frozenset[StaticCell]) -> None:
-        run, m = self._run, self._m
+    def _call_all(self, forgotten: frozenset[StaticCell]) -> None:
+        m = self._m
         guards = [
             self._checked(self._program.signature(name, "guard"), "guard") for name in self._spec.guards
         ]
@@ -206,22 +77,23 @@ class _Caller:
         self._check_result_names()
         for symbol in self._program.host.initializers:
             self._initialise(symbol)
-        first = _Caller(Run(self._domain.earlier, m)) if self._domain.earlier else self
+        first = Caller(self._domain.earlier, m) if self._domain.earlier else self
         try:
             if setup:
                 first._call(setup)
         finally:
             self._take_rejections()
-        run.first_state = m.state.fork()
+        first_state = m.state.fork()
         if first is not self:
             with statics.unjudged(m):
-                m.state = first._call_once(guards) or run.first_state.fork()
-            statics.between_calls(m, run.first_state, forgotten)
-        run.before = m.state.fork()
-        run.after = self._call_once(guards)
+                m.state = first._call_once(guards) or first_state.fork()
+            statics.between_calls(m, first_state, forgotten)
+        before = m.state.fork()
+        if after := self._call_once(guards):
+            self.states = statics.States(first_state, before, after)
 
     def _take_rejections(self) -> None:
-        self._run.rejections += self._m.log.rejections
+        self.rejections += self._m.log.rejections
         self._m.log.rejections.clear()
 
     def _call_once(self, guards: list[Signature]) -> State | None:
@@ -244,7 +116,7 @@ class _Caller:
             self._call_entry()
         finally:
             refusals = list(m.log.rejections)
-            self._run.rejections += () if guards else refusals
+            self.rejections += () if guards else refusals
             for refusal in refusals if guards else ():
                 self._blame_guard(refusal)
 
@@ -352,11 +224,11 @@ class _Caller:
                 if not m.path.proves(accepts):
                     accepts |= reports_a_path(self._domain, m, self._number(value, entry))
         self._reject_unless(accepts, entry, f"what {entry.name} returns")
-        self._run.accepted = m.path
+        self.accepted = m.path
         m.log.endings.append(m.state.fork())
         for clause in spec.ensure:
             self._ensure(clause, value)
-            self._run.accepted = m.path
+            self.accepted = m.path
 
     def _holds(self, expression: Expression, value: Value) -> tuple[Formula, Poly | None]:
         local = (
@@ -378,6 +250,12 @@ class _Caller:
     def _blame_guard(self, refusal: Rejection) -> None:
         def explain(model: Model) -> Fault:
             message = f"the guard accepts this size, yet the entry refuses it by {refusal.how}"
-            return Fault(message, clause="guard", site=rejected_at(self._run, refusal, model))
+            return Fault(message, clause="guard", site=rejected_at(self._m.log.tests, refusal, model))
 
         _oblige_at(self._m, refusal.path, out_of_memory(self._m), explain, refusal.site)
+
+
+def _oblige_at(m: Machine, path: PathCondition, goal: Formula, explain: Explain, site: Site) -> None:
+    m.state.path = path
+    with suppress(DeadEnd):
+        m.oblige(Kind.ASSERTION, goal, explain, site=site)

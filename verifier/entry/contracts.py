@@ -29,7 +29,7 @@ from verifier.terms.formulas import equal
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
 from verifier.trace.records import Fault
-from verifier.trace.values import Pointer, Unknown, Value, boolean, limits, number
+from verifier.trace.values import Pointer, Untracked, Value, boolean, limits, number
 
 
 def apply(contract: Contract, constants: Mapping[str, Poly], m: Machine, call: Invocation) -> Value:
@@ -156,7 +156,7 @@ class _ContractCall:
 
     def _write(self, address: Value, size: Poly) -> None:
         def into(target: Pointer) -> None:
-            pointers.write_span(self._m, target, size, 1, Unknown(f"what {self._contract.function} wrote"))
+            pointers.write_span(self._m, target, size, 1, Untracked(f"what {self._contract.function} wrote"))
 
         pointers.through(self._m, address, into, VoidType())
 
@@ -168,7 +168,7 @@ class _ContractCall:
                 raise self._error("speaks of a result, but it returns no integer")
             if not type.size and self._call.signature and self._call.signature.result.size:
                 self._write(self._call.values[0], constant(self._call.signature.result.size))
-            return typed(m, Unknown(reason), type) if type.size else None
+            return typed(m, Untracked(reason), type) if type.size else None
         signed = type.bits > 1 and (self._call.signature is None or self._call.signature.result.signed)
         value = (
             self._number(contract.returns)

@@ -12,7 +12,6 @@ from verifier.entry.fixed import fixed_values
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import float_name
 from verifier.execute.memory.buffers import likely_bits
-from verifier.execute.memory.cells import bits_of_float, float_of_bits, is_ieee
 from verifier.frontend import CType, Parameter, Signature
 from verifier.frontend.leaves import flattened
 from verifier.frontend.torch.parameters import Role, taken_as
@@ -24,6 +23,7 @@ from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, maximum
 from verifier.terms.formulas import Formula, at_most, equal
 from verifier.terms.polynomial import ZERO, Poly, constant, total
+from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.regions import NULL, Elements, Region, Space, Storage
 from verifier.trace.values import SIGNED, UNSIGNED, Either, Float, Pointer, Value, boolean, limits, number
 

@@ -6,26 +6,44 @@ if a second call leaves nothing that one call, or none, could not have left.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from verifier.decide.ladder import counterexample
-from verifier.decide.solver import Answer
+from verifier.decide.path import PathCondition
 from verifier.entry.domain import Domain
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers, taint
 from verifier.execute.memory.cells import place
+from verifier.execute.state import State
 from verifier.frontend import is_bundled
 from verifier.terms.atoms import FunctionSymbol, Nature, choose
-from verifier.terms.formulas import Formula, all_of, equal
+from verifier.terms.formulas import FALSE, Formula, all_of, equal
 from verifier.terms.polynomial import ZERO, Poly, as_poly, constant
 from verifier.terms.traversal import Substitution
-from verifier.trace.regions import NULL, Region, State, Storage
-from verifier.trace.values import Either, Float, Int, Pointer, Unknown, Value, as_int
+from verifier.trace.regions import NULL, Region, Storage
+from verifier.trace.values import Either, Float, Int, Pointer, Untracked, Value, as_int
 
 StaticCell = tuple[str, int, int]  # a global's symbol, an offset and a size
 _Facts = dict[tuple[object, ...], Poly]  # numbers that describe a state, by where they are found
 _LAUNCHES = ("__guardproof_launch", "__guardproof_launch_with")
+
+
+class States(NamedTuple):
+    first: State  # before any call
+    before: State  # the same, or what the earlier call left
+    after: State  # wherever this call ends with the process alive
+
+
+@dataclass(frozen=True)
+class Statics:
+    """What a call may change. After an earlier call, `is_settled` says that a third finds nothing new."""
+
+    names: tuple[str, ...]
+    path: PathCondition  # where the call has ended
+    is_settled: Formula
+    by_cell: Mapping[StaticCell, Formula]  # the same for each integer alone
 
 
 def _is_runtime_state(m: Machine, symbol: str) -> bool:
@@ -48,16 +66,6 @@ def regions(m: Machine) -> list[Region]:
     }
     is_used = any((variable := host.variable(symbol)) and not variable.constant for symbol in kept)
     return list(kept.values()) if is_used else []
-
-
-def changed(m: Machine, before: State, after: State) -> list[str]:
-    """The names of the variables that a call may change."""
-    host, describe = m.environment.program.host, _Describer()
-    return [
-        region.name
-        for region in regions(m)
-        if host.variable(region.key) and describe.state(before, [region]) != describe.state(after, [region])
-    ]
 
 
 @contextmanager
@@ -88,35 +96,38 @@ def between_calls(m: Machine, first: State, forgotten: frozenset[StaticCell]) ->
                 each.region.is_inherited = each.region.storage is Storage.WORKSPACE and not m.shared_memory
     for symbol, offset, size in forgotten:
         region = m.globals[False, symbol]
-        place(m, m.state.writable(region), offset, size, Unknown(f"what earlier calls left in {region.name}"))
+        place(
+            m, m.state.writable(region), offset, size, Untracked(f"what earlier calls left in {region.name}")
+        )
 
 
-def unsettled(
-    m: Machine, domain: Domain, states: tuple[State, State, State], forgotten: frozenset[StaticCell]
-) -> frozenset[StaticCell] | None:
-    """None if two calls leave what one or none does. Else the integers that may be the reason.
-
-    The states are those after no call, after the earlier one, and after both.
-    """
-    assert domain.earlier
-    describe, roots = _Describer(forgotten), regions(m)
+def summary(m: Machine, domain: Domain, states: States, forgotten: frozenset[StaticCell]) -> Statics | None:
+    """None if the call changes none of the code's own variables."""
+    host, describe, roots = m.environment.program.host, _Describer(forgotten), regions(m)
+    names = tuple(
+        region.name
+        for region in roots
+        if host.variable(region.key)
+        and describe.state(states.before, [region]) != describe.state(states.after, [region])
+    )
+    if domain.earlier is None:
+        return Statics(names, states.after.path, FALSE, {}) if names else None
     none, one, both = (describe.state(each, roots) for each in states)
-    earlier = domain.earlier.chosen
-    as_this_call = Substitution({old: new.poly for old, new in zip(earlier, domain.chosen, strict=False)})
+    as_this_call = Substitution(
+        {old: new.poly for old, new in zip(domain.earlier.chosen, domain.chosen, strict=False)}
+    )
     only_this = {key: as_this_call.poly(value) for key, value in one.items()}
-    is_possible = all_of(map(as_this_call.formula, states[1].path.facts()))
+    is_possible = all_of(map(as_this_call.formula, states.before.path.facts()))
 
-    def holds(keys: set[tuple[object, ...]]) -> bool:
+    def is_settled(keys: Collection[tuple[object, ...]]) -> Formula:
         def same(other: _Facts) -> Formula:
-            return all_of(equal(both.get(key, ZERO), other.get(key, ZERO)) for key in sorted(keys, key=repr))
+            return all_of(equal(both.get(key, ZERO), other.get(key, ZERO)) for key in keys)
 
-        goal = same(one) | same(none) | (same(only_this) & is_possible)
-        return counterexample(states[2].path, goal, patient=False) is Answer.NONE
+        return same(one) | same(none) | (same(only_this) & is_possible)
 
-    keys = {*none, *one, *both}
-    if holds(keys):
-        return None
-    return frozenset(cell for cell in describe.integers if (cell,) in keys and not holds({(cell,)}))
+    keys = {**none, **one, **both}
+    by_cell = {cell: is_settled([(cell,)]) for cell in sorted(describe.integers) if (cell,) in keys}
+    return Statics(names, states.after.path, is_settled(keys), by_cell)
 
 
 class _Describer:
@@ -160,9 +171,9 @@ class _Describer:
             facts |= {(offset, size, *key): each for key, each in described.items()}
         return facts
 
-    def _unknown(self, value: Float | Unknown) -> Poly:
+    def _unknown(self, value: Float | Untracked) -> Poly:
         """A value that is not tracked already stands for any."""
-        if isinstance(value, Unknown):
+        if isinstance(value, Untracked):
             return ZERO
         if value not in self._names:
             self._names[value] = FunctionSymbol("a static's value", (0, 1 << 64), Nature.APPROXIMATE)()

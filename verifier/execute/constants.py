@@ -12,7 +12,7 @@ from verifier.ir import model as ir
 from verifier.ir.types import FloatType, IntType, PointerType, Type
 from verifier.terms.polynomial import Poly
 from verifier.trace.regions import NULL, Contents, Region, Space, Storage
-from verifier.trace.values import UNDEFINED, Pointer, Unknown, Value
+from verifier.trace.values import UNDEFINED, Pointer, Untracked, Value
 
 
 def constant_value(m: Machine, module: Module, operand: ir.Constant) -> Value:
@@ -29,7 +29,7 @@ def constant_value(m: Machine, module: Module, operand: ir.Constant) -> Value:
             return _filled(type, UNDEFINED, UNDEFINED, UNDEFINED)
         case ir.AggregateConstant(_, items):
             return tuple(constant_value(m, module, item) for item in items)
-    return Unknown("a constant that is not modelled")
+    return Untracked("a constant that is not modelled")
 
 
 def _filled(type: Type, integer: Value, real: Value, address: Value) -> Value:

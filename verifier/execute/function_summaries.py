@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from verifier.decide.path import PathCondition
-from verifier.execute.machine import DeadEnd, Machine, is_data
+from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.numbers.wraps import read
 from verifier.execute.substitution import Renaming
 from verifier.frontend import Module
@@ -18,7 +18,7 @@ from verifier.ir.model import Function, Loop
 from verifier.ir.types import IntType
 from verifier.terms.atoms import Application, Variable
 from verifier.terms.traversal import contained
-from verifier.trace.values import SIGNED, UNSIGNED, Int, Packed, Value, limits, number
+from verifier.trace.values import SIGNED, UNSIGNED, Int, Packed, Value, is_data, limits, number
 
 _OF_THE_GPU = ("__guardproof_", "llvm.amdgcn.", "llvm.nvvm.")
 _PLAIN_CALLS = 2  # before it is worth the try

@@ -28,7 +28,7 @@ from verifier.trace.values import (
     Int,
     Packed,
     Pointer,
-    Unknown,
+    Untracked,
     Value,
     as_bool,
     boolean,
@@ -162,7 +162,7 @@ def _zext(m: Machine, type: IntType, source: IntType, value: Value) -> Value:
 
 def _bitcast(m: Machine, type: Type, source: Type, value: Value) -> Value:
     if any(isinstance(each, VectorType) and getattr(each.element, "bits", 0) == 1 for each in (type, source)):
-        return typed(m, Unknown("a vector of bits"), type)
+        return typed(m, Untracked("a vector of bits"), type)
     return value if type == source else typed(m, pack(list(scalars(value, source)), type.size), type)
 
 
@@ -236,7 +236,7 @@ def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: 
         if operation == "xchg":
             return operand
         if not isinstance(type, IntType):
-            return typed(m, Unknown("the result of an atomic"), type)
+            return typed(m, Untracked("the result of an atomic"), type)
         a, b = as_integer(m, old, type.bits), as_integer(m, operand, type.bits)
         if operation in ("add", "sub", "and", "or", "xor"):
             return integer_operation(m, operation, a, b, type.bits)
@@ -247,7 +247,7 @@ def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: 
             return number(type.bits, choose(at_most(y, x), 0, x + 1), 0, raw=True)
         if operation == "udec_wrap":
             return number(type.bits, choose(equal(x, 0) | at_most(y + 1, x), y, x - 1), 0, raw=True)
-        return typed(m, Unknown("the result of an atomic"), type)
+        return typed(m, Untracked("the result of an atomic"), type)
 
     return pointers.atomic(m, address, type, operation, operand, update)
 
@@ -311,7 +311,7 @@ def _real(op: str) -> Handler:
 
 def _unsupported(m: Machine, type: Type, what: str, *_: Value) -> Value:
     m.unsupported(what)
-    return typed(m, Unknown(what), type) if type.size else None
+    return typed(m, Untracked(what), type) if type.size else None
 
 
 HANDLERS: dict[str, Handler] = {
@@ -340,7 +340,7 @@ HANDLERS: dict[str, Handler] = {
     "bitcast": _bitcast,
     "select": _select,
     "freeze": lambda m, type, _, value: (
-        typed(m, Unknown("an undefined value"), type) if value is UNDEFINED else value
+        typed(m, Untracked("an undefined value"), type) if value is UNDEFINED else value
     ),
     "alloca": _alloca,
     "load": lambda m, type, align, address: pointers.move(m, address, type, align),

@@ -6,25 +6,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from verifier.decide import audit
 from verifier.decide.path import branches
 from verifier.execute import calls
 from verifier.execute.constants import constant_value
 from verifier.execute.instructions import as_integer, execute, new_local
 from verifier.execute.loops.strategy import run_loop
 from verifier.execute.loops.summary import Pending
-from verifier.execute.machine import DeadEnd, Frame, Machine
+from verifier.execute.machine import DeadEnd, Frame, Machine, OutOfBudget
 from verifier.execute.memory import pointers, taint
 from verifier.execute.merge import Edge, merge_edges
 from verifier.execute.models import exceptions
 from verifier.execute.numbers.integers import comparison
 from verifier.execute.numbers.wraps import Use, branch_condition
+from verifier.execute.state import State
 from verifier.frontend import Module
 from verifier.ir.model import Block, Function, Instruction, IntConstant, Loop, Operand
 from verifier.results import Kind
 from verifier.terms.formulas import FALSE, TRUE, Formula, any_of
 from verifier.terms.polynomial import constant
 from verifier.trace.records import Fault, Rejection
-from verifier.trace.regions import State
 from verifier.trace.sites import Site, fixed_site
 from verifier.trace.values import UNDEFINED, Pointer, Value
 
@@ -129,6 +130,8 @@ class Interpreter(Machine):
 
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
         frame = self.frame
+        if self.environment.most_steps and self.path.reasoner.steps > self.environment.most_steps:
+            raise OutOfBudget
         self._blocks_run += 1
         if self._blocks_run % _BLOCKS_A_REPORT == 0:
             self.environment.on_progress(self.site().user_frames()[0].function)
@@ -213,12 +216,17 @@ class Interpreter(Machine):
 
     def _fork(self, block: Block, cases: dict[Block, Formula], pending: Pending) -> None:
         state, path = self.state, self.path
-        for target, condition in cases.items():
-            if condition is TRUE or (
-                condition is not FALSE and TRUE not in cases.values() and path.proves(condition)
-            ):
-                return self._go(block, target, state, pending)
-        live = [(t, c) for t, c in cases.items() if c is not FALSE and not path.branch(c).is_impossible]
+        if TRUE in cases.values():
+            return self._go(block, next(t for t, c in cases.items() if c is TRUE), state, pending)
+        with audit.purpose(audit.Purpose.PRUNED_BRANCH):
+            sure = next((t for t, c in cases.items() if c is not FALSE and path.proves(c)), None)
+            live = (
+                []
+                if sure
+                else [(t, c) for t, c in cases.items() if c is not FALSE and not path.branch(c).is_impossible]
+            )
+        if sure:
+            return self._go(block, sure, state, pending)
         faulty = [(t, c) for t, c in live if self.dispatch and _faults(t)]
         may_stop = any(kind is Kind.ASSERTION for kind, _ in self.environment.allowances)
         if len(live) == len(faulty) + 1 and not may_stop:

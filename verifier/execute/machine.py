@@ -5,31 +5,39 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, NoReturn
 
+from verifier.decide import audit
 from verifier.decide.ladder import holds_by_cases
 from verifier.decide.path import PathCondition
 from verifier.decide.search import samples
 from verifier.execute.invocation import Invocation
+from verifier.execute.recorder import Meanings, Recorder
+from verifier.execute.state import State
 from verifier.frontend import Module, Program
 from verifier.ir import model as ir
 from verifier.results import Kind, Place
 from verifier.targets import Target
-from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable
-from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, comparisons_in, conjuncts
+from verifier.terms.atoms import FunctionSymbol, Nature, Variable
+from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, conjuncts
 from verifier.terms.polynomial import ZERO, Atom, Poly, Range, constant
 from verifier.trace.origins import Sink
-from verifier.trace.records import Dispatch, Explain, Meanings, Obligation, Recorder, Rejection, Unsupported
-from verifier.trace.regions import Region, State
+from verifier.trace.records import Check, Dispatch, Explain, Obligation, Rejection, Unsupported
+from verifier.trace.regions import Region
 from verifier.trace.sites import Site
-from verifier.trace.values import Value
+from verifier.trace.trace import Trace
+from verifier.trace.values import Value, is_data
 
 DEVICE_HEAP_BYTES = 8 << 20  # until the host sets another limit
-Check = tuple[Kind, tuple[Place, ...]]  # a kind of obligation, and the call stack that makes it
 
 
 class DeadEnd(Exception):
     """The current path goes no further."""
+
+
+class OutOfBudget(Exception):
+    """The run has taken more prover steps than its environment allows."""
 
 
 class Restart(Exception):
@@ -48,6 +56,7 @@ class Environment:
     stated_facts: Collection[str] = ()  # the device facts that the spec names
     declared_bytes: Poly = ZERO  # of all buffers together
     unassumed: frozenset[Check] | None = None  # set in an exhaustive check: these have failed
+    most_steps: int | None = None
     on_progress: Callable[[str], None] = lambda function: None
 
     def assumes(self, kind: Kind, site: Site) -> bool:
@@ -79,24 +88,6 @@ class Frame:
         while frame and self.caller:
             yield frame
             frame = frame.parent if frame.caller else None
-
-
-_data: dict[Atom, bool] = {}
-
-
-def is_data(term: Poly | Formula) -> bool:
-    """Whether the term depends on what a buffer holds."""
-    polys = (term,) if isinstance(term, Poly) else (part.poly for part in comparisons_in(term))
-    return any(_is_data_atom(atom) for poly in polys for atom in poly.atoms())
-
-
-def _is_data_atom(atom: Atom) -> bool:
-    if atom not in _data:
-        if isinstance(atom, Application) and not atom.function.compute:
-            _data[atom] = atom.function.is_data
-        else:
-            _data[atom] = any(map(is_data, atom.operands()))
-    return _data[atom]
 
 
 class Machine:
@@ -135,6 +126,31 @@ class Machine:
     ) -> Value:
         raise NotImplementedError
 
+    def trace(self, accepted: PathCondition | None, rejections: Sequence[Rejection]) -> Trace:
+        """Freeze what has been recorded."""
+        log = self.log
+        return Trace(
+            tuple(log.obligations),
+            tuple(log.accesses),
+            tuple(log.own_writes),
+            tuple(log.sinks),
+            tuple(log.dispatches),
+            tuple(log.allocations),
+            tuple(log.unsupported),
+            tuple(rejections),
+            accepted,
+            tuple(log.tests),
+            tuple(log.preferences),
+            MappingProxyType(dict(self.meanings.loads)),
+            MappingProxyType(dict(self.meanings.exits)),
+            self.environment.unassumed,
+            frozenset(self.asked_facts),
+            frozenset(self.mutable_globals),
+            tuple(self.unchecked),
+            tuple(self.assumptions),
+            tuple(self.limits),
+        )
+
     @property
     def path(self) -> PathCondition:
         return self.state.path
@@ -144,6 +160,9 @@ class Machine:
         if frame.caller and "__device_stub__" in frame.function.symbol:  # the compiler wrote it
             return frame.caller
         return Site(frame.module, frame.location, frame.caller)
+
+    def place(self) -> Place:
+        return self.site().user_frames()[0]
 
     def assume(self, fact: Formula) -> None:
         if fact is FALSE:
@@ -176,9 +195,10 @@ class Machine:
         site, path = site or self.site(), self.path
         if goal is not TRUE and self.allows(kind, site):
             return
-        unproved = (
-            [] if easier and path.proves(easier) else [p for p in conjuncts(goal) if not path.proves(p)]
-        )
+        with audit.purpose(audit.Purpose.OBLIGATION):
+            unproved = (
+                [] if easier and path.proves(easier) else [p for p in conjuncts(goal) if not path.proves(p)]
+            )
         self.log.obligations.append(
             Obligation(kind, site, path, goal, explain, easier, dispatch or self.dispatch, not unproved)
         )

@@ -12,10 +12,11 @@ from verifier.execute.memory import taint
 from verifier.execute.memory.cells import cut, members, opaque_float, pack, take, typed
 from verifier.execute.memory.subscripts import only_if
 from verifier.execute.numbers.choices import choose_bool, choose_int
+from verifier.execute.state import State
 from verifier.ir.types import FloatType, IntType, Type
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, select
-from verifier.trace.regions import Contents, Region, State, Storage
+from verifier.trace.regions import Contents, Region, Storage
 from verifier.trace.values import (
     UNDEFINED,
     Bool,
@@ -25,7 +26,7 @@ from verifier.trace.values import (
     Packed,
     Pointer,
     Tainted,
-    Unknown,
+    Untracked,
     Value,
     Window,
     as_int,
@@ -47,7 +48,7 @@ def is_same(a: Value, b: Value) -> bool:
             and (a.subscripts, a.window) == (b.subscripts, b.window)
         )
     is_alike = type(a) is type(b) or (isinstance(a, float) and isinstance(b, float))
-    return is_alike and isinstance(a, int | float | Unknown) and a == b
+    return is_alike and isinstance(a, int | float | Untracked) and a == b
 
 
 def merge(m: Machine, condition: Formula, a: Value, b: Value, type: Type) -> Value:
@@ -132,7 +133,7 @@ def merge_bytes(
                 merged.append((low, high - low, piece))
         return pack(merged, size)
     for side in (a, b):
-        if isinstance(side, Unknown) and not any(isinstance(x, Pointer | Either) for x in (a, b)):
+        if isinstance(side, Untracked) and not any(isinstance(x, Pointer | Either) for x in (a, b)):
             return side
     return Either(condition, a, b)
 

@@ -22,7 +22,7 @@ from verifier.trace.values import (
     Pointer,
     Slice,
     Tainted,
-    Unknown,
+    Untracked,
     Value,
     WrapSite,
     boolean,
@@ -39,7 +39,7 @@ class Renaming(Substitution):
 
     def value(self, value: Value) -> Value:
         new = self._value(value)
-        self.has_changed |= new is not value and not isinstance(taint.plain(new), Float | Unknown)
+        self.has_changed |= new is not value and not isinstance(taint.plain(new), Float | Untracked)
         return new
 
     def _value(self, value: Value) -> Value:
@@ -84,7 +84,7 @@ class Renaming(Substitution):
             case Float() | Slice() if any(variable in self._replaced for variable in value.variables):
                 if isinstance(value, Float):
                     return opaque_float(self._m, value.type)
-                return Unknown("a value that was loaded in a loop")
+                return Untracked("a value that was loaded in a loop")
         return value
 
     def wrap_site(self, old: WrapSite) -> WrapSite:

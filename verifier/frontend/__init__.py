@@ -1,8 +1,8 @@
 """Compiles CUDA and HIP source, with no SDK, into the IR that the executor reads."""
 
+from verifier.flags.compile_commands import flags_for
 from verifier.frontend.build import Build
 from verifier.frontend.c_types import CType, Field
-from verifier.frontend.compile_commands import flags_for
 from verifier.frontend.program import Kernel, Program, compile_program
 from verifier.frontend.signatures import Parameter, Signature
 from verifier.frontend.toolchain import is_bundled, standard_header

@@ -11,10 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from verifier.errors import InputError
+from verifier.flags.command_line import MAX_REGISTERS, Flags
+from verifier.flags.compile_commands import read_flags
 from verifier.frontend import cast_alignment, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
-from verifier.frontend.compile_commands import read_flags
-from verifier.frontend.flags import MAX_REGISTERS, Flags
 from verifier.frontend.precompiled import precompiled
 from verifier.frontend.repairs import Repairs
 from verifier.frontend.sdk import find_sdk

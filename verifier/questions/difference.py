@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from verifier.decide.ladder import problem_at, satisfiable
+from verifier.decide.outcomes import PROVED, Proved, Unknown
 from verifier.decide.path import branches
-from verifier.decide.solver import Answer
 from verifier.engine.sizes import Size, reaches, shrunk
 from verifier.engine.verification import Progress
-from verifier.entry.caller import Run, rejected_at
+from verifier.entry.run import Run
 from verifier.errors import InputError
 from verifier.questions.hazards import Failure, Hazard, Survey, survey
 from verifier.questions.revisions import Revision
@@ -20,11 +20,13 @@ from verifier.run.job import JobResult
 from verifier.run.matching import pair
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
 from verifier.spec import Instance, Spec
+from verifier.terms import arena
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula, all_of, any_of, equal, within
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Model, Substitution, atoms_in
 from verifier.trace.records import Unsupported
+from verifier.trace.trace import rejected_at
 from verifier.witness.findings import witness_of
 from verifier.witness.validation import objection_to
 
@@ -57,6 +59,7 @@ class Difference:
     newly_fails: Size | None = None  # it fails now, and was safe or rejected before
 
 
+@arena.arena()
 def difference(
     spec: Spec, instance: Instance, report: Progress, base: Revision, earlier: tuple[Spec, Instance] | None
 ) -> Difference:
@@ -111,7 +114,7 @@ def newly_failing(old: Survey, new: Survey) -> Size | None:
                 break
             model = shrunk(new.run, problem_at(hazard.path, *wanted), found)
             earlier = old.failure_at({theirs: model.value(ours.poly) for theirs, ours in shared.items()})
-            if earlier is Answer.NONE and new.confirms(hazard, model):
+            if earlier is PROVED and new.confirms(hazard, model):
                 return witness_of(new.run, model)
             wanted.append(~all_of(equal(each.poly, model.value(each.poly)) for each in shared.values()))
             if isinstance(earlier, Failure):
@@ -165,7 +168,7 @@ def moved(rejecting: Survey, accepting: Survey) -> Move:
     run, other = rejecting.run, accepting.run
     shared = shared_inputs(run, other)
     renaming = Substitution({theirs: ours.poly for theirs, ours in shared.items()})
-    is_rejected = any_of(branches(each.path.steps()) for each in other.rejections)
+    is_rejected = any_of(branches(each.path.steps()) for each in other.trace.rejections)
     passes = all_of(
         (
             *(within(theirs.range[0], ours.poly, theirs.range[1]) for theirs, ours in shared.items()),
@@ -174,31 +177,31 @@ def moved(rejecting: Survey, accepting: Survey) -> Move:
     )
     # Code that is not modelled may reject a size too.
     is_decided = all(
-        satisfiable(unsupported.path, passes) is Answer.NONE for unsupported in _unsupported_on_host(run)
+        satisfiable(unsupported.path, passes) is PROVED for unsupported in _unsupported_on_host(run)
     )
-    for rejection in run.rejections:
+    for rejection in run.trace.rejections:
         found = satisfiable(rejection.path, passes)
-        is_decided &= found is Answer.NONE
+        is_decided &= found is PROVED
         if not isinstance(found, Model):
             continue
         problem = problem_at(rejection.path, passes)
         for model in (shrunk(run, problem, found), found, *problem.samples(_CANDIDATES)):
             theirs = {each: model.value(shared.get(each, each).poly) for each in other.domain.chosen}
             ways_out = [
-                *(each.path for each in other.rejections),
+                *(each.path for each in other.trace.rejections),
                 *(unsupported.path for unsupported in _unsupported_on_host(other)),
             ]
-            is_sure = not objection_to(rejection.path, TRUE, model, run.machine.meanings)
-            if is_sure and all(reaches(path, theirs) is Answer.NONE for path in ways_out):
-                place = rejected_at(run, rejection, model).user_frames()[0]
+            is_sure = not objection_to(rejection.path, TRUE, model, run.trace)
+            if is_sure and all(reaches(path, theirs) is PROVED for path in ways_out):
+                place = rejected_at(run.trace.comparisons, rejection, model).user_frames()[0]
                 size = witness_of(run, model) | witness_of(other, Model(theirs))
                 line = "".join(read_lines(place.file)[place.line - 1 : place.line])
-                return Move(size, True, place, line, not isinstance(accepting.failure_at(theirs), Answer))
+                return Move(
+                    size, True, place, line, not isinstance(accepting.failure_at(theirs), Proved | Unknown)
+                )
     return Move(is_decided=is_decided)
 
 
 def _unsupported_on_host(run: Run) -> list[Unsupported]:
-    device = run.machine.environment.program.device
-    return [
-        unsupported for unsupported in run.machine.log.unsupported if unsupported.site.module is not device
-    ]
+    device = run.program.device
+    return [unsupported for unsupported in run.trace.unsupported if unsupported.site.module is not device]

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from verifier.decide.ladder import satisfiable
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import branches
-from verifier.decide.solver import Answer
 from verifier.engine import statements
 from verifier.engine.sizes import Size, pin, reaches, shrunk_at
 from verifier.engine.verification import Progress, Verification
-from verifier.entry.caller import Run, compile_spec, rejected_at, run_program
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import Run, run_program
 from verifier.errors import InputError, nearest
 from verifier.results import Place, Result, Triple, Undecided, Verdict
 from verifier.spec import Instance, Spec
 from verifier.spec.expressions import parse
+from verifier.terms import arena
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model, contained
 from verifier.trace.records import Dispatch
+from verifier.trace.trace import rejected_at
 from verifier.witness.findings import witness_of
 from verifier.witness.validation import Dependence, objection_to
 
@@ -67,6 +69,7 @@ class Explanation:
     reason: str = ""  # why it is excluded
 
 
+@arena.arena()
 def explain(
     spec: Spec, instance: Instance, report: Progress, sizes: Sequence[Mapping[str, int]]
 ) -> list[Explanation]:
@@ -77,7 +80,7 @@ def explain(
     explainer = _Explainer(run, instance)
     conditions = [explainer.condition(size) for size in sizes]
     if len(sizes) >= _WORTH_A_WHOLE_CHECK:
-        explainer.is_proved = Verification(run, instance, report).decide().verdict is Verdict.PROVED
+        explainer.is_proved = Verification(run, instance, report).conclude().verdict is Verdict.PROVED
     explanations = []
     for number, (size, condition) in enumerate(zip(sizes, conditions, strict=True), start=1):
         report(f"size {number} of {len(sizes)}", None)
@@ -89,27 +92,19 @@ class _Narrowed(Verification):
     """The usual check, of the paths as they are under a condition on the sizes."""
 
     def __init__(self, run: Run, instance: Instance, condition: Formula) -> None:
-        machine, accepted = copy.copy(run.machine), run.accepted and run.accepted.branch(condition)
-        unsupported = [
-            replace(unsupported, path=unsupported.path.branch(condition))
-            for unsupported in machine.log.unsupported
-        ]
-        machine.log = replace(machine.log, unsupported=unsupported)
-        if accepted and satisfiable(accepted) is Answer.NONE:
-            accepted = None
-        super().__init__(replace(run, machine=machine, accepted=accepted), instance)
-        self._obligations.waiting = [
-            replace(each, path=each.path.branch(condition)) for each in self._obligations.waiting
-        ]
+        trace = run.trace.where(condition)
+        if trace.accepted and satisfiable(trace.accepted) is PROVED:
+            trace = replace(trace, accepted=None)
+        super().__init__(replace(run, trace=trace), instance)
         self._condition = condition
 
     def decided(self) -> Result:
         """A search for a witness may stray to another size, which says nothing of these."""
-        result, domain = self.decide(), self._run.domain
+        result, domain = self.conclude(), self._run.domain
         kept, undecided = [], list(result.undecided)
         for each in result.findings:
             device = {domain.device[name]: value for name, value in each.device.items()}
-            if reaches(domain.path, pin(self._run, each.witness) | device, self._condition) is Answer.NONE:
+            if reaches(domain.path, pin(self._run, each.witness) | device, self._condition) is PROVED:
                 reason = "this fails at another size, and was not decided at this one"
                 undecided.append(
                     Undecided(each.file, each.line, each.column, reason, each.kind, each.function)
@@ -138,7 +133,7 @@ class _Explainer:
 
     def explained(self, size: Mapping[str, int], condition: Formula) -> Explanation:
         run, domain = self._run, self._domain
-        if satisfiable(domain.path, condition) is Answer.NONE:
+        if satisfiable(domain.path, condition) is PROVED:
             return Explanation(Fate.EXCLUDED, reason=self._why_excluded(size))
         result = None if self.is_proved else _Narrowed(run, self._instance, condition).decided()
         refusal = next(self._refusals(condition), None)
@@ -148,15 +143,17 @@ class _Explainer:
             values = {domain.sizes[name]: value for name, value in witness.witness.items()}
             model = Model(values | {domain.device[name]: value for name, value in witness.device.items()})
             model = (
-                None if any(model.holds(branches(each.path.steps())) for each in run.rejections) else model
+                None
+                if any(model.holds(branches(each.path.steps())) for each in run.trace.rejections)
+                else model
             )
         elif result and result.undecided:
             fate = Fate.UNKNOWN
-        elif model or (run.accepted and satisfiable(run.accepted, condition) is not Answer.NONE):
+        elif model or (run.accepted and satisfiable(run.accepted, condition) is not PROVED):
             fate = Fate.SAFE if model or refusal else Fate.UNKNOWN
         else:
             fate = Fate.REJECTED
-        taken = [each for each in run.machine.log.dispatches if model and _is_launched(each, model)]
+        taken = [each for each in run.trace.dispatches if model and _is_launched(each, model)]
         shapes: list[Poly | Formula] = [size for each in taken for size in (*each.grid, *each.block)]
         shapes += [part for each in taken for part in each.path.facts()]
         facts = {name: v for name, v in domain.device.items() if any(v in contained(part) for part in shapes)}
@@ -173,15 +170,15 @@ class _Explainer:
 
     def _refusals(self, condition: Formula) -> Iterator[Refusal]:
         run = self._run
-        for rejection in run.rejections:
+        for rejection in run.trace.rejections:
             if model := shrunk_at(run, rejection.path.branch(condition)):
-                place = rejected_at(run, rejection, model).user_frames()[0]
+                place = rejected_at(run.trace.comparisons, rejection, model).user_frames()[0]
                 yield Refusal(place, rejection.how, witness_of(run, model))
 
     def _not_rejected(self, condition: Formula) -> Model | None:
         run = self._run
         model = shrunk_at(run, run.accepted.branch(condition)) if run.accepted else None
-        is_sure = run.accepted and model and not objection_to(run.accepted, TRUE, model, run.machine.meanings)
+        is_sure = run.accepted and model and not objection_to(run.accepted, TRUE, model, run.trace)
         return model if is_sure else None
 
     def _why_excluded(self, size: Mapping[str, int]) -> str:

@@ -8,13 +8,14 @@ from functools import cached_property
 
 from verifier.checks.coverage.claims import Coverage, Covering
 from verifier.checks.idle_wraps import without_idle_wraps
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED, UNKNOWN, Proved, Unknown
 from verifier.decide.path import PathCondition
-from verifier.decide.solver import Answer
 from verifier.engine.sizes import Pinned, reaches
 from verifier.engine.verification import Progress, Verification
-from verifier.entry.caller import Run, RunOptions, compile_spec, run_program
-from verifier.results import Kind, Verdict
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import Run, RunOptions, run_program
+from verifier.results import Kind
 from verifier.spec import Instance, Spec
 from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.traversal import Model
@@ -44,35 +45,35 @@ class Survey(Verification):
 
     def __init__(self, run: Run, instance: Instance, report: Progress) -> None:
         super().__init__(run, instance, report)
-        self.run, self.instance, self.program = run, instance, run.machine.environment.program
-        self._asked = list(self._obligations.waiting)
-        self.outcome = self.decide()
+        self.run, self.instance, self.program = run, instance, run.program
+        self._asked = list(self._scheduler.waiting)
+        self.outcome = self.conclude()
 
     @cached_property
     def hazards(self) -> list[Hazard]:
         hazards = [
-            Hazard(self._obligations.stores.informed(each.path, each.goal), each.goal, each.dispatch)
+            Hazard(self._scheduler.stores.informed(each.path, each.goal), each.goal, each.dispatch)
             for each in self._asked
-            if each in self._obligations.failing or self._was_excused(each)
+            if each in self._scheduler.failing or self._was_excused(each)
         ]
         hazards += self._coverage_hazards()
-        for claim in self._obligations.open_claims:
+        for claim in self._scheduler.open_claims:
             hazards.append(Hazard(claim.path, claim.goal, claim.use.obligation.dispatch, claim.covering))
-        if self._after_a_call and self._after_a_call.verdict is not Verdict.PROVED:
+        if self._depends_on_history:
             hazards.append(Hazard(self.run.domain.path, FALSE, is_unsupported=True))
         if any(place.kind is None for place in self.outcome.undecided):
             hazards += (
                 Hazard(unsupported.path, FALSE, is_unsupported=True)
-                for unsupported in self.run.machine.log.unsupported
+                for unsupported in self.run.trace.unsupported
             )
         return hazards
 
     def _was_excused(self, obligation: Obligation) -> bool:
         """After a wrap that is a finding, the check looks only at sizes where it does not happen."""
-        if not any(each.easier for each in self._obligations.failing):
+        if not any(each.easier for each in self._scheduler.failing):
             return False
         goal = without_idle_wraps(obligation.path, obligation.goal)
-        return counterexample(obligation.path, goal, thorough=False) is not Answer.NONE
+        return decide(obligation.path, goal, Effort.ROUGH) is not PROVED
 
     def _coverage_hazards(self) -> Iterator[Hazard]:
         kinds = [each.kind for each in self.outcome.findings] + [each.kind for each in self.outcome.undecided]
@@ -80,33 +81,32 @@ class Survey(Verification):
             for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
                 coverage = Coverage(self.run, buffer, is_write)
                 path, goal = coverage.obligation()
-                if counterexample(path, goal, thorough=False) is not Answer.NONE:
+                if decide(path, goal, Effort.ROUGH) is not PROVED:
                     dispatch = next(
                         (access.dispatch for access in coverage.accesses if access.dispatch), None
                     )
                     yield Hazard(path, goal, dispatch, coverage)
 
-    def failure_at(self, pinned: Pinned) -> Failure | Answer:
-        """A confirmed fault at this size. `Answer.NONE` is a proof that there is none."""
-        answer = Answer.NONE
+    def failure_at(self, pinned: Pinned) -> Failure | Proved | Unknown:
+        """A confirmed fault at this size. `PROVED` is a proof that there is none."""
+        answer: Proved | Unknown = PROVED
         for hazard in self.hazards:
             found = reaches(hazard.path, pinned, ~hazard.goal)
             if isinstance(found, Model) and self.confirms(hazard, found):
                 return Failure(hazard, found)
-            if found is not Answer.NONE:
-                answer = Answer.UNKNOWN
+            if found is not PROVED:
+                answer = UNKNOWN
         return answer
 
     def confirms(self, hazard: Hazard, model: Model) -> bool:
-        if hazard.is_unsupported or objection_to(hazard.path, ~hazard.goal, model, self.run.machine.meanings):
+        if hazard.is_unsupported or objection_to(hazard.path, ~hazard.goal, model, self.run.trace):
             return False
         coverage = hazard.coverage
         if coverage is None:
             return True
         pinned = {each: model.value(each.poly) for each in (*self.run.domain.chosen, *coverage.coordinates)}
         return not self.has_unsupported and all(
-            reaches(access.path, pinned, coverage.overlap(access)) is Answer.NONE
-            for access in coverage.accesses
+            reaches(access.path, pinned, coverage.overlap(access)) is PROVED for access in coverage.accesses
         )
 
     @property

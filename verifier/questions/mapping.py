@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from verifier.decide.solver import Answer
+from verifier.decide.outcomes import PROVED
 from verifier.engine.sizes import (
     Pinned,
     first_change,
@@ -19,6 +19,7 @@ from verifier.errors import InputError, nearest
 from verifier.questions.hazards import Failure, Survey, survey
 from verifier.report.size_map import MapAxis, SizeMap, SizeState
 from verifier.spec import Instance, Spec
+from verifier.terms import arena
 from verifier.terms.atoms import Variable
 from verifier.terms.traversal import Model
 from verifier.witness.findings import witness_of
@@ -26,6 +27,7 @@ from verifier.witness.findings import witness_of
 _VALUES = 20  # along each axis, about
 
 
+@arena.arena()
 def size_map(
     spec: Spec, instance: Instance, report: Progress, axes: tuple[str, str], held: Mapping[str, int]
 ) -> SizeMap:
@@ -51,10 +53,10 @@ def size_map(
 
 
 def _state(checked: Survey, pinned: Pinned) -> SizeState:
-    if reaches(checked.run.domain.path, pinned) is Answer.NONE:
+    if reaches(checked.run.domain.path, pinned) is PROVED:
         return SizeState.EXCLUDED
     failure = checked.failure_at(pinned)
-    if failure is not Answer.NONE:
+    if failure is not PROVED:
         return SizeState.FAILING if isinstance(failure, Failure) else SizeState.UNKNOWN
     if is_accepted(checked.run, pinned):
         return SizeState.ACCEPTED

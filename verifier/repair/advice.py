@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import branches
-from verifier.decide.solver import Answer
 from verifier.engine.sizes import pin, reaches
 from verifier.questions.hazards import Survey
 from verifier.results import FaultyThread, Finding, Kind, LaunchShape, Place
@@ -83,7 +83,7 @@ def _spare_threads(
         dispatch = None if hazard.coverage else hazard.dispatch
         if not dispatch or not dispatch.thread_index or not dispatch.block_index:
             continue
-        if reaches(hazard.path, pinned, ~hazard.goal) is Answer.NONE:
+        if reaches(hazard.path, pinned, ~hazard.goal) is PROVED:
             continue
         axis, indices = axes[0], dispatch.thread_index
         is_first = all_of(equal(index, 0) for index in (*indices, *dispatch.block_index))
@@ -91,7 +91,7 @@ def _spare_threads(
         is_early = all_of(
             less(index + 1, blocks) | equal(width, 1) for index, blocks, width in axes_of_launch
         )
-        needed = counterexample(hazard.path.branch(is_first | is_early), hazard.goal, thorough=False)
+        needed = decide(hazard.path.branch(is_first | is_early), hazard.goal, Effort.ROUGH)
         if isinstance(needed, Model) or _fits_its_work(dispatch, axis):
             return
         tests = (test for test in conjuncts(branches(hazard.path.steps())) if isinstance(test, Comparison))

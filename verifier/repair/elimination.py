@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import sympy
 from sympy.solvers.solveset import NonlinearError
 
 from verifier.repair.symbolic import SympyExpression, fraction_in, from_sympy, symbol_of, to_sympy
+from verifier.terms import arena
 from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Comparison, Formula, compare, conjuncts
 from verifier.terms.polynomial import Poly
@@ -117,7 +117,7 @@ def _without_floors(inequality: SympyExpression, symbol: SympyExpression | None 
     return inequality
 
 
-@cache
+@arena.memoised
 def without_quotients(literal: Comparison) -> Formula:
     """The same comparison with its quotients multiplied out. Each divisor is taken to be positive."""
     if literal.relation != ">=":

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
+from verifier.terms import arena
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Choice, Formula, any_of, equal
 from verifier.terms.polynomial import Atom
@@ -14,7 +13,7 @@ def is_power_of_two(variable: Variable) -> Formula:
     return any_of(equal(variable.poly, 1 << each) for each in range(variable.range[1].bit_length()))
 
 
-@cache
+@arena.memoised
 def exponent_of(atom: Atom) -> Variable | None:
     """The size `b`, if the atom is the table that `1 << b` gives."""
     inside = [each for each in contained(atom) if not isinstance(each, Choice)]

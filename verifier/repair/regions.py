@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.decide.reasoner import Simplifier
-from verifier.decide.solver import Answer
 from verifier.questions.hazards import Failure, Hazard, Survey
 from verifier.repair.elimination import Solution, solutions
 from verifier.repair.literals import true_literals
@@ -184,7 +184,7 @@ class _Widening:
 
 
 def _never(path: PathCondition, event: Formula) -> bool:
-    return counterexample(path, ~event) is Answer.NONE
+    return decide(path, ~event) is PROVED
 
 
 def _is_linear_in(test: Formula, counter: Variable) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from verifier.decide.ladder import counterexample, problem_at
+from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.outcomes import PROVED, UNKNOWN, Proved, Unknown
 from verifier.decide.path import PathCondition, branches
-from verifier.decide.solver import Answer
 from verifier.engine.sizes import Pinned, depends_only_on, is_accepted, pin, shrunk, smallest
 from verifier.questions.hazards import Failure, Survey
 from verifier.repair.legibility import can_be_written, weight
@@ -87,7 +87,7 @@ class Search:
             clauses = separate(self._examples, may_lose=False)
             while clauses is None and unseen:  # another fault may have the simpler edge
                 hazard = unseen.pop()
-                if isinstance(model := counterexample(hazard.path, hazard.goal, thorough=False), Model):
+                if isinstance(model := decide(hazard.path, hazard.goal, Effort.ROUGH), Model):
                     self._add_failure(Failure(hazard, model))
                     clauses = separate(self._examples, may_lose=False)
             if clauses is None or len(clauses) > _MAX_CLAUSES:
@@ -96,7 +96,7 @@ class Search:
                 continue
             best = Proposal(clauses, is_exact=False)
             found = self._rejected_without_cause(clauses)
-            if found is Answer.NONE:
+            if found is PROVED:
                 return Proposal(clauses, is_exact=True)
             if not isinstance(found, Model) or not self.examine(self._pinned(found)):
                 break
@@ -147,7 +147,7 @@ class Search:
         found = self._survey.failure_at(pinned)
         if isinstance(found, Failure):
             self._add_failure(found)
-        elif found is Answer.NONE and is_accepted(self._survey.run, pinned):
+        elif found is PROVED and is_accepted(self._survey.run, pinned):
             self._examples.safe.append(model)
         else:
             return False
@@ -161,9 +161,7 @@ class Search:
         known = [model for model in self._examples.safe if not model.holds(guard)]
         candidates = [*filter(None, [least]), *known, *problem_at(path).samples(_SAMPLES)]
         candidates.sort(key=lambda model: model.value(self._domain.total_bytes))
-        safe = (
-            each for each in map(self._pinned, candidates) if self._survey.failure_at(each) is Answer.NONE
-        )
+        safe = (each for each in map(self._pinned, candidates) if self._survey.failure_at(each) is PROVED)
         return next(safe, None)
 
     def _learns_from(self, clauses: Sequence[Clause], shrink: bool) -> bool:
@@ -171,7 +169,9 @@ class Search:
         guard, is_wrong = formula_of(clauses), False
         for hazard in self._survey.hazards:
             path = hazard.path.branch(guard)
-            found = counterexample(path, hazard.goal, thorough=not clauses)
+            found: Model | Proved | Unknown = decide(
+                path, hazard.goal, Effort.ROUGH if clauses else Effort.PATIENT
+            )
             if isinstance(found, Model):
                 if shrink:
                     found = shrunk(self._survey.run, problem_at(path, ~hazard.goal), found)
@@ -183,19 +183,19 @@ class Search:
                     self._examples.failing.append(Model(self._pinned(found)))
         if is_wrong or self._required is FALSE:
             return is_wrong
-        found = counterexample(self._domain.path.branch(self._required), guard, thorough=False)
+        found = decide(self._domain.path.branch(self._required), guard, Effort.ROUGH)
         if isinstance(found, Model):
             self._examples.required.append(Model(self._pinned(found)))
         return isinstance(found, Model)
 
-    def _rejected_without_cause(self, clauses: Sequence[Clause]) -> Model | Answer:
-        answer = Answer.NONE
+    def _rejected_without_cause(self, clauses: Sequence[Clause]) -> Model | Proved | Unknown:
+        answer: Proved | Unknown = PROVED
         for clause in clauses:
             path = self._accepted.branch(~any_of(clause))
-            found = counterexample(path, any_of(self._regions))
+            found = decide(path, any_of(self._regions))
             if isinstance(found, Model):
                 return found
-            answer = found if found is Answer.UNKNOWN else answer
+            answer = found if found is UNKNOWN else answer
         return answer
 
     def _add_failure(self, failure: Failure) -> None:

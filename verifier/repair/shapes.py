@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import sympy
 
 from verifier.repair.symbolic import SympyExpression, atom_of, from_sympy, to_sympy
+from verifier.terms import arena
 from verifier.terms.formulas import Comparison
 from verifier.terms.polynomial import Atom, Poly, constant, polynomial
 
@@ -73,7 +73,7 @@ def factors_of(poly: Poly) -> list[Poly]:
     return [from_sympy(factor) for factor, _ in sympy.factor_list(to_sympy(poly))[1]]
 
 
-@cache
+@arena.memoised
 def shape_of(poly: Poly) -> Shape:
     if poly.value is not None or poly.atom:
         return poly.atom or poly.offset

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
-from verifier.decide.solver import Answer
 from verifier.engine.sizes import Size, depends_only_on, pin, smallest
 from verifier.engine.verification import Progress
 from verifier.questions.hazards import Survey, survey
@@ -20,6 +20,7 @@ from verifier.repair.sizes import readable_sizes
 from verifier.repair.trial import conjunction, rejects_no_more, stand_ins, try_clauses
 from verifier.results import Place, Result, Verdict
 from verifier.spec import Instance, Spec
+from verifier.terms import arena
 from verifier.terms.formulas import FALSE, at_most, conjuncts, equal
 from verifier.terms.traversal import Model, contained
 from verifier.witness.findings import witness_of
@@ -57,6 +58,7 @@ class Suggestion:
     advice: Sequence[Advice] = field(default_factory=tuple)
 
 
+@arena.arena()
 def suggest(spec: Spec, instance: Instance, report: Progress) -> Suggestion:
     return suggest_for(survey(spec, instance, report), report)[0]
 
@@ -98,7 +100,7 @@ class _Repairer:
         clause = self._spec.must_accept
         required = self._domain.translator().condition(clause) if clause else FALSE
         for hazard in self._before.hazards if clause else ():
-            if counterexample(hazard.path.branch(required), hazard.goal, thorough=False) is Answer.NONE:
+            if decide(hazard.path.branch(required), hazard.goal, Effort.ROUGH) is PROVED:
                 continue
             model = smallest(self._run, hazard.path, required, ~hazard.goal)
             if model and self._before.confirms(hazard, model):
@@ -153,7 +155,7 @@ class _Repairer:
         left = accepted.branch(formula_of(proposal.clauses))
         cure = Cure.NOT_A_GUARD if proposal.is_exact else Cure.NOT_FOUND
         subject = "a guard would have to reject" if proposal.is_exact else "the only clauses found reject"
-        if (example := counterexample(left, FALSE, thorough=False)) is Answer.NONE:
+        if (example := decide(left, FALSE, Effort.ROUGH)) is PROVED:
             return self._refusal(cure, f"{subject} every size")
         for variable in self._sizes:
             # `dilation == 1` is a fair demand, where it is exact.
@@ -163,8 +165,8 @@ class _Repairer:
                 value = example.value(variable.poly)
                 bounds[f"= {value}"] = equal(variable.poly, value)
             for text, bound in bounds.items() if variable.range[1] > 1 else ():
-                is_forced = counterexample(left, bound, thorough=False) is Answer.NONE
-                if is_forced and isinstance(counterexample(accepted, bound, thorough=False), Model):
+                is_forced = decide(left, bound, Effort.ROUGH) is PROVED
+                if is_forced and isinstance(decide(accepted, bound, Effort.ROUGH), Model):
                     return self._refusal(
                         cure, f"{subject} all but {variable.name} {text}, which is no repair"
                     )
@@ -205,7 +207,7 @@ class _Repairer:
         return path
 
     def _past_guards(self, path: PathCondition) -> PathCondition:
-        for rejection in self._run.rejections:
+        for rejection in self._run.trace.rejections:
             for test in conjuncts(~branches(rejection.path.steps())):
                 path = path.branch(test) if depends_only_on(test, self._sizes) else path
         return path

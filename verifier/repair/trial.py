@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
-from verifier.decide.solver import Answer
 from verifier.engine.verification import Progress
-from verifier.entry.caller import build_of, run_program
+from verifier.entry.builds import build_of
+from verifier.entry.run import run_program
 from verifier.frontend import Program, Signature
 from verifier.frontend.compiler import compile_sides
 from verifier.questions.hazards import Survey
@@ -78,12 +79,12 @@ def rejects_no_more(trial: Survey, survey: Survey, accepted: PathCondition, guar
     old, new = survey.run.domain, trial.run.domain
     renaming = Substitution({a: b.poly for a, b in zip(new.chosen, old.chosen, strict=True)})
     return all(
-        counterexample(accepted.branch(guard), ~renaming.formula(rejected)) is Answer.NONE
+        decide(accepted.branch(guard), ~renaming.formula(rejected)) is PROVED
         for rejected in rejected_by_clauses(trial)
     )
 
 
 def rejected_by_clauses(trial: Survey) -> Iterator[Formula]:
-    for rejection in trial.run.rejections:
+    for rejection in trial.run.trace.rejections:
         if any(place.file.endswith(_FILE) for place in rejection.site.frames()):
             yield branches(rejection.path.steps())

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.entry.caller import build_of
+from verifier.entry.builds import build_of
 from verifier.entry.fixed import fixed_values
 from verifier.errors import InputError, nearest
 from verifier.frontend import Parameter, Signature, compile_program, is_bundled

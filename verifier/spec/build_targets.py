@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from verifier.errors import InputError
+from verifier.flags.command_line import Flags
+from verifier.flags.compile_commands import distinct_entries, read_flags
 from verifier.spec.model import DATABASE_ENTRY, TARGET, Instance, Spec
 from verifier.targets import TARGETS
 
@@ -37,8 +39,6 @@ def on_target(spec: Spec, instance: Instance) -> Spec:
 def _later_entries(spec: Spec) -> list[int]:
     if not spec.compile_commands:
         return []
-    from verifier.frontend.compile_commands import distinct_entries  # the front end is slow to import
-
     try:
         return distinct_entries(spec.compile_commands, (spec.source, *spec.sources), spec.defines)[1:]
     except InputError:
@@ -49,9 +49,6 @@ def _built_for(spec: Spec, entry: int) -> tuple[str, ...]:
     """The spec's own flags win over the database's."""
     if not spec.flags and not spec.compile_commands:
         return ()
-    from verifier.frontend.compile_commands import read_flags  # the front end is slow to import
-    from verifier.frontend.flags import Flags
-
     own, key = Flags(), "flags"
     try:
         own.read(spec.flags, spec.source.parent)

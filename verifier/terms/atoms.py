@@ -7,13 +7,13 @@ division may be anything.
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache, partial
+from functools import partial
 from math import gcd, prod
 
+from verifier.terms import arena
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -38,12 +38,12 @@ from verifier.terms.polynomial import (
     polynomial,
 )
 
-_levels = itertools.count(1)
+_levels = arena.Counter(1)
 
 
 def new_level() -> int:
     """A level above all earlier ones, for the variables of a new launch or loop."""
-    return next(_levels)
+    return _levels.next()
 
 
 class Variable(Atom):
@@ -182,7 +182,7 @@ def arms(atom: Atom) -> tuple[Formula, Poly, Poly] | None:
     return None
 
 
-_atoms: dict[tuple[object, ...], Poly] = {}
+_atoms: dict[tuple[object, ...], Poly] = arena.table({})
 
 
 def _interned(kind: Callable[..., Atom], *parts: object) -> Poly:
@@ -267,7 +267,7 @@ def without_remainders(poly: Poly, modulus: int) -> Poly:
     return poly
 
 
-@cache
+@arena.memoised
 def multiple_in(atom: Atom) -> int:
     """A number that divides every value of the atom."""
     cases = arms(atom)

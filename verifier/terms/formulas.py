@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 
+from verifier.terms import arena
 from verifier.terms.polynomial import ATOMS, Atom, Poly, as_poly, level_of
 
-_serials = itertools.count(1)
+_serials = arena.Counter(3)  # TRUE and FALSE have the first two, in every arena
 _TAUTOLOGY_LITERALS = 12
 _MAX_ROWS = 70
 
@@ -18,7 +18,7 @@ class Formula:
 
     def __init__(self, top: int) -> None:
         self.top = top
-        self.serial = next(_serials)
+        self.serial = _serials.next()
         self._negation: Formula | None = None
 
     def __hash__(self) -> int:
@@ -108,7 +108,7 @@ def table_arms(table: Poly) -> tuple[Formula, Poly, Poly]:
     return atom.condition, table.replace(lambda _: atom.then), table.replace(lambda _: atom.otherwise)
 
 
-@cache
+@arena.memoised
 def table_rows(table: Choice) -> list[tuple[Formula, Poly]]:
     """Each constant that a table can pick, with when it does. A long table ends in rows that are tables."""
     rows, waiting = list[tuple[Formula, Poly]](), [(TRUE, table.poly)]
@@ -122,7 +122,7 @@ def table_rows(table: Choice) -> list[tuple[Formula, Poly]]:
     return rows
 
 
-_comparisons: dict[tuple[str, Poly], Comparison] = {}
+_comparisons: dict[tuple[str, Poly], Comparison] = arena.table({})
 _connectives: dict[tuple[bool, frozenset[Formula]], Connective] = {}
 
 
@@ -146,6 +146,8 @@ def _connective(is_and: bool, parts: tuple[Formula, ...]) -> Formula:
 
 TRUE = _connective(True, ())
 FALSE = _connective(False, ())
+TRUE.serial, FALSE.serial = 1, 2
+arena.table(_connectives)
 
 
 def truth(value: bool) -> Formula:

@@ -6,18 +6,18 @@ outranks everything that it is built from: the prover eliminates them from the t
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable
-from functools import cache
 from math import gcd
 from operator import itemgetter
+
+from verifier.terms import arena
 
 Monomial = tuple[int, ...]  # atom ids, highest first; an id repeats once for each power
 Range = tuple[int, int]  # inclusive
 
 _LEVEL_SHIFT = 28
-_serials = itertools.count(1)
-ATOMS: dict[int, Atom] = {}
+_serials = arena.Counter(3)  # ZERO and ONE have the first two, in every arena
+ATOMS: dict[int, Atom] = arena.table({})
 
 
 class Atom:
@@ -26,7 +26,7 @@ class Atom:
     __slots__ = ("id", "poly", "range")
 
     def __init__(self, level: int, bounds: Range) -> None:
-        self.id = level << _LEVEL_SHIFT | next(_serials)
+        self.id = level << _LEVEL_SHIFT | _serials.next()
         self.range = bounds
         ATOMS[self.id] = self
         self.poly = polynomial({(self.id,): 1})
@@ -74,7 +74,7 @@ def divide_monomial(a: Monomial, b: Monomial) -> Monomial | None:
     return tuple(rest)
 
 
-@cache
+@arena.memoised
 def _static_range(monomial: Monomial) -> Range:
     first = ATOMS[monomial[0]].range
     return product_range(first, _static_range(monomial[1:])) if len(monomial) > 1 else first
@@ -85,7 +85,7 @@ class Poly:
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
         self.terms = terms
-        self.serial = next(_serials)
+        self.serial = _serials.next()
         leading = max(terms, default=())
         self.top = leading[0] if leading else 0  # the id of the highest atom
         self.value = None if leading else terms.get((), 0)  # set when it is a constant
@@ -281,7 +281,7 @@ class Poly:
         return " ".join(parts).removeprefix("+ ") or "0"
 
 
-_divisions: dict[tuple[int, int], tuple[Poly, Poly]] = {}
+_divisions: dict[tuple[int, int], tuple[Poly, Poly]] = arena.table({})
 _polynomials: dict[frozenset[tuple[Monomial, int]], Poly] = {}
 
 
@@ -312,3 +312,5 @@ def total(parts: Iterable[Poly]) -> Poly:
 
 ZERO = constant(0)
 ONE = constant(1)
+ZERO.serial, ONE.serial = 1, 2
+arena.table(_polynomials)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from verifier.terms import arena
 from verifier.terms.polynomial import ZERO, Poly, level_of, polynomial
 
 
@@ -17,8 +18,8 @@ class Positional(NamedTuple):
     low: Poly
 
 
-_forms: dict[Poly, Positional] = {}
-_by_moving_part: dict[Poly, Positional] = {}
+_forms: dict[Poly, Positional] = arena.table({})
+_by_moving_part: dict[Poly, Positional] = arena.table({})
 
 
 def _moving_part(poly: Poly) -> tuple[Poly, int]:

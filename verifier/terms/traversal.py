@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
+from verifier.terms import arena
 from verifier.terms.atoms import (
     Application,
     Division,
@@ -33,7 +34,7 @@ from verifier.terms.polynomial import ATOMS, Atom, Poly
 
 Term = Poly | Formula
 _Replaced = TypeVar("_Replaced", bound=Atom)
-_contained: dict[Term | Atom, frozenset[Atom]] = {}
+_contained: dict[Term | Atom, frozenset[Atom]] = arena.table({})
 
 
 def contained(term: Term | Atom) -> frozenset[Atom]:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from verifier.decide.path import PathCondition
+from verifier.terms import arena
 from verifier.terms.atoms import FunctionSymbol, Variable
 from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.polynomial import Poly
 from verifier.trace.values import UNDEFINED, Value
 
-_serials = itertools.count()
+_serials = arena.Counter()
+_bases: dict[Region, Variable] = arena.table({})
 _ADDRESS_SPACE = 1 << 56
 _SHARED_SPACE = 1 << 24  # PTX keeps such addresses in 32 bits
 
@@ -64,8 +64,7 @@ class Region:
     key: str = ""  # the same from one run of the program to the next
     initial: Callable[[], Contents] | None = None
     elements: Elements | None = None
-    serial: int = field(default_factory=lambda: next(_serials))
-    base: Variable | None = None  # its address, in units of its alignment
+    serial: int = field(default_factory=lambda: _serials.next())
     is_aligned_on_demand: bool = False  # its base suits any vector, though code cannot rely on its address
     is_returned: bool = False  # a framework allocated it, so the caller may get it
     space: Space = Space.ANY
@@ -86,18 +85,23 @@ class Region:
             and not self.is_inherited
         )
 
-    def address(self) -> Poly:
-        if self.base is None:
+    @property
+    def base(self) -> Variable:
+        """Its address, in units of its alignment."""
+        if self not in _bases:
             space = _SHARED_SPACE if self.storage is Storage.SHARED else _ADDRESS_SPACE
-            self.base = Variable(f"address of {self.name}", (1, space // self.align))
+            _bases[self] = Variable(f"address of {self.name}", (1, space // self.align))
+        return _bases[self]
+
+    def address(self) -> Poly:
         return self.base.poly * self.align
 
 
-NULL = Region("a null pointer", 0, 1 << 12)
+NULL = Region("a null pointer", 0, 1 << 12, serial=-1)
 
 
 def next_serial() -> int:
-    return next(_serials)
+    return _serials.next()
 
 
 class Contents:
@@ -136,26 +140,3 @@ class Contents:
         else:
             self.cells[offset] = size, value
             self.widest = max(self.widest, size)
-
-
-EMPTY = Contents()
-
-
-class State:
-    __slots__ = ("memory", "path", "token")
-
-    def __init__(self, path: PathCondition, memory: dict[Region, Contents]) -> None:
-        self.path, self.memory, self.token = path, memory, object()
-
-    def fork(self, path: PathCondition | None = None) -> State:
-        self.token = object()
-        return State(path or self.path, self.memory.copy())
-
-    def contents(self, region: Region) -> Contents:
-        return self.memory.get(region) or (region.initial() if region.initial else EMPTY)
-
-    def writable(self, region: Region) -> Contents:
-        contents = self.contents(region)
-        if contents.owner is not self.token:
-            contents = self.memory[region] = contents.copy(self.token)
-        return contents

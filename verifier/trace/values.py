@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from verifier.results import Kind
+from verifier.terms import arena
 from verifier.terms.atoms import Application, modulo
-from verifier.terms.formulas import FALSE, TRUE, Choice, Formula, within
+from verifier.terms.formulas import FALSE, TRUE, Choice, Formula, comparisons_in, within
 from verifier.terms.polynomial import Atom, Poly, constant
 from verifier.trace.origins import Origin
 from verifier.trace.sites import Site
@@ -212,7 +212,7 @@ class Slice:
 
 
 @dataclass(frozen=True, slots=True)
-class Unknown:
+class Untracked:
     """Bytes that are not tracked."""
 
     reason: str
@@ -228,7 +228,7 @@ class Tainted:
     is_copy: bool = True  # nothing has computed with it
 
 
-UNDEFINED = Unknown("memory that was never written")
+UNDEFINED = Untracked("memory that was never written")
 
 
 def is_from_sizes(value: Value) -> bool:
@@ -236,7 +236,7 @@ def is_from_sizes(value: Value) -> bool:
         return is_from_sizes(value.value)
     if isinstance(value, Packed):
         return all(is_from_sizes(piece) for _, _, piece in value.pieces)
-    if isinstance(value, Unknown):
+    if isinstance(value, Untracked):
         return value is UNDEFINED or not value.is_data
     return isinstance(value, int) or (isinstance(value, Int) and not is_content(value.term))
 
@@ -246,7 +246,7 @@ def is_content(poly: Poly) -> bool:
     return any(map(_is_content, poly.atoms()))
 
 
-@cache
+@arena.memoised
 def _is_content(atom: Atom) -> bool:
     if isinstance(atom, Application) and not atom.function.compute:
         return atom.function.is_data
@@ -259,7 +259,7 @@ def is_unbounded(poly: Poly) -> bool:
     return any(not each.function.is_bounded for each in contents_in(poly))
 
 
-@cache
+@arena.memoised
 def contents_in(poly: Poly) -> frozenset[Application]:
     """The loaded values that a value is computed from, without those that only pick among others."""
     found = set[Application]()
@@ -276,3 +276,21 @@ def union(*groups: tuple[Any, ...]) -> tuple[Any, ...]:
     if len(filled) < 2:
         return filled[0] if filled else ()
     return tuple(dict.fromkeys(item for group in filled for item in group))
+
+
+_data: dict[Atom, bool] = arena.table({})
+
+
+def is_data(term: Poly | Formula) -> bool:
+    """Whether the term depends on what a buffer holds."""
+    polys = (term,) if isinstance(term, Poly) else (part.poly for part in comparisons_in(term))
+    return any(_is_data_atom(atom) for poly in polys for atom in poly.atoms())
+
+
+def _is_data_atom(atom: Atom) -> bool:
+    if atom not in _data:
+        if isinstance(atom, Application) and not atom.function.compute:
+            _data[atom] = atom.function.is_data
+        else:
+            _data[atom] = any(map(is_data, atom.operands()))
+    return _data[atom]

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from verifier.decide.ladder import problem_at
+from verifier.decide.outcomes import Proved, Unknown
 from verifier.decide.path import PathCondition
 from verifier.decide.problem import Problem
-from verifier.decide.solver import Answer
-from verifier.entry.caller import Run
+from verifier.entry.run import Run
 from verifier.results import Finding, Kind, Place
 from verifier.spec import Instance
 from verifier.terms.formulas import at_most, less
@@ -52,7 +52,7 @@ class Witnesses:
     def __init__(self, run: Run, instance: Instance) -> None:
         self._run, self._instance = run, instance
         self.findings: dict[Cause, Finding] = {}
-        self._is_exhaustive = run.machine.environment.unassumed is not None
+        self._is_exhaustive = run.trace.unassumed is not None
 
     def cause_at(self, kind: Kind | None, site: Site, rule: str = "") -> Cause:
         return self._cause(kind, site.user_frames(), rule)
@@ -81,14 +81,14 @@ class Witnesses:
         if earlier := self.findings.get(cause):
             problem = problem.restricted(at_most(cost, earlier.memory_bytes))
             # The same cause again is worth shrinking only if it has a smaller witness.
-            other: Model | Answer | None = problem.probe(_PROBES)
+            other: Model | Proved | Unknown | None = problem.probe(_PROBES)
             if not isinstance(other, Model) or self._size_at(other, cost) >= _size(earlier):
                 other = problem.solve(_EFFORT, [less(cost, earlier.memory_bytes)])
             if not isinstance(other, Model):
                 return None
             model = other
         smallest = minimise(problem, model, cost, run.domain.chosen)
-        first = objection_to(path, bad, smallest, run.machine.meanings)
+        first = objection_to(path, bad, smallest, run.trace)
         if first is None:
             self.add(_finding(Scene(run, self._instance, smallest), obligation))
             return None
@@ -96,7 +96,7 @@ class Witnesses:
         if self.confirm_by_running(obligation, [smallest]):
             return None
         for candidate in sorted((model, *others), key=lambda each: each.value(cost)):
-            if objection_to(path, bad, candidate, run.machine.meanings) is None:
+            if objection_to(path, bad, candidate, run.trace) is None:
                 self.add(_finding(Scene(run, self._instance, candidate), obligation))
                 return None
         if self.confirm_by_running(obligation, others):
@@ -107,7 +107,7 @@ class Witnesses:
     def _preferred(self, problem: Problem, model: Model) -> tuple[Problem, Model]:
         """The part of the problem that needs no approximation, if it has a model."""
         atoms = set(atoms_in(problem.formulas))
-        wishes = [each for each in self._run.machine.log.preferences if contained(each) <= atoms]
+        wishes = [each for each in self._run.trace.preferences if contained(each) <= atoms]
         narrower = problem.restricted(*wishes) if wishes else problem
         found = (
             model

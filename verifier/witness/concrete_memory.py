@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory.buffers import promised, reader
 from verifier.execute.memory.cells import pack, place, take
 from verifier.terms.formulas import TRUE
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Model
+from verifier.trace.contents import promised, reader
 from verifier.trace.origins import Flow, Unset
 from verifier.trace.records import Access
 from verifier.trace.regions import Contents, Region, Storage
-from verifier.trace.values import UNDEFINED, Packed, Tainted, Unknown, Value, canonical
+from verifier.trace.values import UNDEFINED, Packed, Tainted, Untracked, Value, canonical
 
 _MAX_FILLED = 1 << 16
 Filler = Callable[[Region], Iterator[int]]  # values to try for an element that the witness leaves open
@@ -34,7 +34,7 @@ class RealMemory:
     def read(self, m: Machine, access: Access) -> Value:
         offset, width = m.path.settled(access.offset).value, access.width.value
         if offset is None or width is None:
-            return Unknown("a value at an address that is not known")
+            return Untracked("a value at an address that is not known")
         region, contents = access.region, self._of(access.region)
         if region.storage is Storage.BUFFER and region.elements and width < _MAX_FILLED:
             size = region.elements.size if region.elements.size in (2, 4, 8) else 1
@@ -69,7 +69,7 @@ class RealMemory:
             if trial.holds(promise):
                 self.model.points[function, (offset,)] = value
                 return canonical(value, 8 * size)
-        return Unknown(f"what {region.name} holds")
+        return Untracked(f"what {region.name} holds")
 
     def write(self, m: Machine, access: Access, value: Value) -> None:
         offset, width = (m.path.settled(each).value for each in (access.offset, access.width))

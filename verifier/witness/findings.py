@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition
-from verifier.entry.caller import Run
-from verifier.execute.memory.cells import float_of_bits
+from verifier.entry.run import Run
 from verifier.results import FaultyThread, Finding, Kind, LaunchShape, Triple
 from verifier.spec import Expression, Instance, bind
 from verifier.spec.expressions import names_in
@@ -15,6 +14,7 @@ from verifier.spec.names import template_names
 from verifier.terms.atoms import choose
 from verifier.terms.polynomial import Poly, total
 from verifier.terms.traversal import Model, contained
+from verifier.trace.float_bits import float_of_bits
 from verifier.trace.records import Dimensions, Dispatch, Fault
 from verifier.trace.sites import Site
 
@@ -25,7 +25,7 @@ _FILLED_WITH_ONES = 2**16  # bytes: a replay fills a buffer of floats with 1.0 u
 def memory_cost(run: Run, path: PathCondition) -> Poly:
     """The declared buffers, and what the code has allocated by this place."""
     steps = {path, *path.steps(), run.domain.path}
-    own = [choose(each.fails, 0, each.size) for each in run.machine.log.allocations if each.path in steps]
+    own = [choose(each.fails, 0, each.size) for each in run.trace.allocations if each.path in steps]
     return run.domain.total_bytes + total(size for size in own if not any(a.level for a in contained(size)))
 
 
@@ -48,12 +48,12 @@ class Scene(NamedTuple):
         mentioned = {
             name.removeprefix("device.") for each in _expressions(run) for name in names_in(each.tree)
         }
-        asked = run.machine.asked_facts | mentioned
+        asked = run.trace.device_facts | mentioned
         device = {
             name: model.value(variable.poly) for name, variable in domain.device.items() if name in asked
         }
         is_deferred = bool(fault.kind or fault.used_at) and (use.file, use.line) != (place.file, place.line)
-        is_system = run.machine.environment.program.is_system
+        is_system = run.program.is_system
         return Finding(
             fault.kind or kind,
             place.file,
@@ -124,7 +124,7 @@ def _launch(run: Run, dispatch: Dispatch, model: Model) -> LaunchShape:
 
 def _launches_before(run: Run, dispatch: Dispatch, model: Model) -> int:
     count, is_earlier = 0, True
-    for other in run.machine.log.dispatches:
+    for other in run.trace.dispatches:
         is_earlier &= other is not dispatch
         count += _times(other, dispatch, is_earlier, Model(model.variables, model.points), 0, True)
     return count

@@ -8,18 +8,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from verifier.decide.ladder import chance_counterexample, problem_at
+from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.decide.problem import Problem
-from verifier.decide.solver import Answer
-from verifier.entry.caller import Run
-from verifier.execute.machine import Machine
+from verifier.entry.run import Run
 from verifier.terms.atoms import Application, Nature, Variable, modulo, new_level
 from verifier.terms.formulas import Formula, all_of, at_most, equal, less, within
 from verifier.terms.polynomial import Atom, Poly
 from verifier.terms.traversal import Model, Substitution, atoms_in
 from verifier.trace.records import Access, Obligation
 from verifier.trace.regions import Storage
+from verifier.trace.trace import Trace
 from verifier.trace.values import Int
 from verifier.witness.findings import memory_cost
 from verifier.witness.shrinker import minimise
@@ -37,7 +37,7 @@ class _Queue:
 
 def late_witness(run: Run, obligation: Obligation) -> Model | None:
     path, dispatch = obligation.path, obligation.dispatch
-    queue = _queue_around(run.machine, obligation)
+    queue = _queue_around(run.trace, obligation)
     if queue is None or dispatch is None or dispatch.thread_index is None:
         return None
     drawn = Variable("drawn", (0, min(queue.copies[0].range[1], 2**63)), new_level())
@@ -59,7 +59,7 @@ def late_witness(run: Run, obligation: Obligation) -> Model | None:
         & draws
         & is_reached
     )
-    found = chance_counterexample(start, obligation.goal)
+    found = decide(start, obligation.goal, Effort.SEARCH)
     if not isinstance(found, Model):
         return None
     model = minimise(problem_at(start, ~obligation.goal), found, memory_cost(run, path), run.domain.chosen)
@@ -85,34 +85,34 @@ def _cannot_be(path: PathCondition, model: Model, formula: Formula, free: set[At
     pinned = {
         a: model.value(a.poly) for a in atoms_in([formula]) if isinstance(a, Variable) and a not in free
     }
-    return Problem(path.reasoner, path.reasoner.root, [formula]).solve(_EFFORT, pinned=pinned) is Answer.NONE
+    return Problem(path.reasoner, path.reasoner.root, [formula]).solve(_EFFORT, pinned=pinned) is PROVED
 
 
-def _queue_around(m: Machine, obligation: Obligation) -> _Queue | None:
+def _queue_around(trace: Trace, obligation: Obligation) -> _Queue | None:
     """The outermost loop, if it holds the only addition to a counter that the host has set to zero."""
     loops = obligation.path.iterations()
-    if len(loops) != 1 or m.log.unsupported or not obligation.dispatch or obligation.dispatch.host_variables:
+    if len(loops) != 1 or trace.unsupported or not obligation.dispatch or obligation.dispatch.host_variables:
         return None
     loads = {
         atom: access
         for atom in atoms_in([branches(loops[0].steps)])
-        if isinstance(atom, Application) and (access := m.meanings.loads.get(atom.function))
+        if isinstance(atom, Application) and (access := trace.loads.get(atom.function))
     }
-    for function, reading in m.meanings.loads.items():
+    for function, reading in trace.loads.items():
         if reading.atomic != "add" or reading.path.iterations() != loops or reading.offset.value is None:
             continue
-        writes, draw = _writes_to(m, reading), function(*reading.variables)
+        writes, draw = _writes_to(trace, reading), function(*reading.variables)
         if len(writes) != 2 or not _clears(writes[0], reading) or not draw.atom:
             continue
         step = reading.operand
         if isinstance(step, int) and step > 0 and writes[1].order == reading.order + 1:
-            copies = (atom for atom, load in loads.items() if _gives_back(m, load, writes[1], draw))
+            copies = (atom for atom, load in loads.items() if _gives_back(trace, load, writes[1], draw))
             return _Queue(loops[0], writes[1], step, [draw.atom, *copies])
     return None
 
 
-def _writes_to(m: Machine, access: Access) -> list[Access]:
-    return [each for each in m.log.accesses if each.is_write and each.region is access.region]
+def _writes_to(trace: Trace, access: Access) -> list[Access]:
+    return [each for each in trace.accesses if each.is_write and each.region is access.region]
 
 
 def _clears(store: Access, reading: Access) -> bool:
@@ -121,9 +121,9 @@ def _clears(store: Access, reading: Access) -> bool:
     return store.dispatch is None and store.value == 0 and is_before and reading.path.proves(covers)
 
 
-def _gives_back(m: Machine, load: Access, add: Access, draw: Poly) -> bool:
+def _gives_back(trace: Trace, load: Access, add: Access, draw: Poly) -> bool:
     """Whether the drawing thread has just stored its draw there, and nothing else ever does."""
-    writes = _writes_to(m, load)
+    writes = _writes_to(trace, load)
     if load.region.storage is not Storage.SHARED or len(writes) != 1:
         return False
     (store,) = writes

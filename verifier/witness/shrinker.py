@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from verifier.decide.outcomes import PROVED, Proved, Unknown
 from verifier.decide.problem import Problem
-from verifier.decide.solver import Answer
 from verifier.terms.atoms import Nature, Variable
 from verifier.terms.formulas import Formula, at_most, within
 from verifier.terms.polynomial import Poly
@@ -111,19 +111,19 @@ class _Shrinker:
         others = {other: self._best.value(other.poly) for other in self._sizes if other is not size}
         ceiling = at_most(self._cost, self._best.value(self._cost))
 
-        def ask(limit: int) -> Model | Answer:
+        def ask(limit: int) -> Model | Proved | Unknown:
             return self._problem.solve(_EFFORT, [ceiling, within(-limit, size.poly, limit)], others)
 
         self._descend(ask, lambda model: abs(model.value(size.poly)), self._floor(size))
 
     def _shrink_cost(self) -> None:
-        def ask(limit: int) -> Model | Answer:
+        def ask(limit: int) -> Model | Proved | Unknown:
             return self._problem.solve(_EFFORT, [at_most(self._cost, limit)])
 
         self._descend(ask, lambda model: model.value(self._cost), self._problem.scope.range(self._cost)[0])
 
     def _shrink_value(self, variable: Variable, pinned: dict[Variable, int], ceiling: Formula) -> None:
-        def ask(limit: int) -> Model | Answer:
+        def ask(limit: int) -> Model | Proved | Unknown:
             return self._problem.solve(_EFFORT, [ceiling, within(-limit, variable.poly, limit)], pinned)
 
         floor = self._floor(variable)
@@ -138,7 +138,7 @@ class _Shrinker:
         pinned[variable] = self._best.value(variable.poly)
 
     def _descend(
-        self, ask: Callable[[int], Model | Answer], measure: Callable[[Model], int], floor: int
+        self, ask: Callable[[int], Model | Proved | Unknown], measure: Callable[[Model], int], floor: int
     ) -> None:
         """Lower a measure. Most witnesses are already least, so the first question is just below."""
         failures, floor = 0, max(floor, 0)
@@ -152,7 +152,7 @@ class _Shrinker:
             found = ask(limit)
             if isinstance(found, Model):
                 self._best = found
-            elif found is Answer.NONE:
+            elif found is PROVED:
                 floor = limit + 1
             else:
                 failures += 1

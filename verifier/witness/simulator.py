@@ -26,7 +26,7 @@ from verifier.trace.origins import Sink
 from verifier.trace.records import Dispatch, Explain, Fault, Obligation
 from verifier.trace.regions import Storage
 from verifier.trace.sites import Site
-from verifier.trace.values import UNDEFINED, Unknown, Value, canonical
+from verifier.trace.values import UNDEFINED, Untracked, Value, canonical
 from verifier.witness.concrete_memory import RealMemory
 
 _MAX_THREADS = 8192
@@ -244,7 +244,7 @@ def _shuffle(call: Call) -> Value:
     if not isinstance(lane, int):
         raise Abandoned
     is_there = lane < len(offers) and offers[lane] is not UNDEFINED
-    return offers[lane] if is_there else Unknown("a value from a lane that is not there")
+    return offers[lane] if is_there else Untracked("a value from a lane that is not there")
 
 
 _MEETINGS: dict[str, Callable[[Call], Value]] = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verifier.decide.ladder import problem_at
 from verifier.decide.path import PathCondition
-from verifier.entry.caller import Run
+from verifier.entry.run import Run
 from verifier.terms.traversal import Model
 from verifier.witness.findings import memory_cost
 

@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from verifier.entry.caller import Run, RunOptions, environment_of, start
+from verifier.decide import audit
+from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
-from verifier.execute.memory.cells import bits_of_float
+from verifier.entry.run import Run, RunOptions, environment_of
 from verifier.spec import Instance
+from verifier.terms import arena
 from verifier.terms.atoms import FunctionSymbol
 from verifier.terms.formulas import all_of, equal
 from verifier.terms.traversal import Model
+from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Obligation
 from verifier.trace.regions import Region
 from verifier.witness.concrete_memory import RealMemory
@@ -34,7 +37,7 @@ _FILLINGS = (
     _Filling(0, 0, 1),
     _Filling(-1, 0.5, 0),
 )
-_SPENT = "instructions run in trials"
+_spent: dict[Domain, int] = arena.table({})  # instructions run for a check, since its allowance was renewed
 _MAX_INSTRUCTIONS = 180_000  # for one stage of a check
 _START = 300  # what setting up a run costs, in instructions
 _FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
@@ -53,7 +56,7 @@ def trials(
 ) -> Iterator[Trial]:
     """The runs that could be carried through."""
     for filling in _FILLINGS:
-        if original.machine.notes.get(_SPENT, 0) > _MAX_INSTRUCTIONS:
+        if _spent.get(original.domain, 0) > _MAX_INSTRUCTIONS:
             return
         trial = _try(original, instance, model, is_wanted, filling)
         if trial is None:
@@ -75,13 +78,13 @@ def shrunk(trial: Trial, instance: Instance, is_wanted: Callable[[Obligation], b
                 break
             model = Model(trial.model.variables | {size: middle}, trial.model.points)
             smaller = _try(trial.run, instance, model, is_wanted, trial.filling)
-            spent += trial.run.machine.notes.pop(_SPENT)
+            spent += _spent.pop(trial.run.domain)
             trial, low = (smaller, low) if smaller and smaller.wanted else (trial, middle)
     return trial
 
 
 def renew_allowance(run: Run) -> None:
-    run.machine.notes[_SPENT] = 0
+    _spent[run.domain] = 0
 
 
 def _try(
@@ -125,25 +128,25 @@ def _try(
         )
 
     domain.path = domain.path.given(all_of(equal(each.poly, values[each]) for each in domain.chosen))
-    earlier = original.machine.environment
-    environment = environment_of(
-        domain, earlier.program, set(earlier.changing), RunOptions(earlier.unassumed)
-    )
+    program, options = original.program, RunOptions(original.options.unassumed)
+    environment = environment_of(domain, program, set(original.changing), options)
     m = Simulator(environment, domain.path, RealMemory(model, filler), is_wanted)
-    allowance, notes = m.budget[0], original.machine.notes
+    allowance, caller, wanted = m.budget[0], Caller(domain, m), None
     try:
         if not all(map(model.holds, domain.path.facts())):
             raise Abandoned
-        run = start(domain, m)
-        if run.accepted:
-            m.check_reached(run.accepted)
-        return Trial(run, model, None, filling)
+        with audit.purpose(audit.Purpose.GUESS):
+            caller.call()
+        if caller.accepted:
+            m.check_reached(caller.accepted)
     except Stopped:
-        return Trial(Run(domain, m), model, m.log.obligations[-1], filling)
+        wanted = m.log.obligations[-1]
     except Abandoned:
         return None
     finally:
-        notes[_SPENT] = notes.get(_SPENT, 0) + allowance - m.budget[0] + _START
+        _spent[old] = _spent.get(old, 0) + allowance - m.budget[0] + _START
+    trace = m.trace(None if wanted else caller.accepted, caller.rejections)
+    return Trial(Run(program, domain, options, trace, original.changing), model, wanted, filling)
 
 
 def _copy_contents(old: Region, new: Region, given: Model, model: Model) -> None:

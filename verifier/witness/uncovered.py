@@ -6,18 +6,19 @@ from collections.abc import Iterator, Sequence
 from math import prod
 
 from verifier.checks.coverage.claims import Coverage, Covering
+from verifier.checks.coverage.exclusions import Exclusion
 from verifier.decide.ladder import problem_at
+from verifier.decide.outcomes import PROVED, Proved, Unknown
 from verifier.decide.path import PathCondition, branches
 from verifier.decide.problem import Problem
-from verifier.decide.solver import Answer
-from verifier.entry.caller import Run
 from verifier.entry.domain import DeclaredBuffer
+from verifier.entry.run import Run
 from verifier.results import FaultyAccess, Finding, Kind
 from verifier.spec import Instance
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable, choose
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
 from verifier.terms.polynomial import constant
-from verifier.terms.traversal import Model, Substitution, atoms_in
+from verifier.terms.traversal import Model, atoms_in
 from verifier.trace.records import Access, Fault, Obligation
 from verifier.trace.sites import Site
 from verifier.witness.findings import Scene, memory_cost
@@ -39,8 +40,7 @@ class Refuter:
         self._coverage, self._failing = coverage, failing
         self._chosen = [*coverage.run.domain.chosen, *coverage.coordinates]
         self._cost = memory_cost(coverage.run, coverage.path)
-        self.is_excused = False  # every size that may be uncovered has another fault
-        self._is_sound = True  # only such sizes have been excluded
+        self.exclusions: list[Exclusion] = []  # why the sizes that were tried are no witnesses
 
     def witness(self, path: PathCondition, goal: Formula, model: Model | None) -> Model | None:
         """The smallest size found, from those at which the goal for coverage fails."""
@@ -54,10 +54,9 @@ class Refuter:
                 return model
             problem = problem.restricted(lemma)
             found = problem.probe(_SAMPLES) or problem.solve(_EFFORT)
-            self.is_excused = found is Answer.NONE and self._is_sound
+            if found is PROVED:
+                return None
             model = found if isinstance(found, Model) else None
-        if self.is_excused:
-            return None
         samples = sorted(problem.samples(_SAMPLES), key=lambda each: each.value(self._cost))
         return next((sample for sample in samples if self._objection(sample) is None), None)
 
@@ -74,34 +73,41 @@ class Refuter:
         return model
 
     def _threads(self, model: Model) -> int:
-        dispatches = self._coverage.run.machine.log.dispatches
+        dispatches = self._coverage.run.trace.dispatches
         launched = (each for each in dispatches if model.holds(branches(each.path.steps())))
         return sum(prod(map(model.value, (*each.grid, *each.block))) for each in launched)
 
     def _objection(self, model: Model) -> Formula | None:
         """None when the model is a witness. Otherwise a formula that excludes it."""
-        coverage, meanings = self._coverage, self._coverage.run.machine.meanings
+        coverage, trace = self._coverage, self._coverage.run.trace
         pinned = {variable: model.value(variable.poly) for variable in self._chosen}
         elsewhere = ~all_of(equal(variable.poly, value) for variable, value in pinned.items())
         events = [(each.path, ~each.goal) for each in self._failing]
         events += [(access.path, coverage.overlap(access)) for access in coverage.accesses]
         for path, event in events:
             found = self._happens(path, event, pinned, model)
-            if found is Answer.NONE:
+            if found is PROVED:
                 continue
-            instance = _instance(path, event, found, pinned) if isinstance(found, Model) else None
-            if instance is not None and model.holds(instance):
-                return ~instance
-            self._is_sound = False
+            if isinstance(found, Model):
+                own = (
+                    each
+                    for each in atoms_in([*path.facts(), event])
+                    if isinstance(each, Variable) and each.level
+                )
+                exclusion = Exclusion(
+                    path, event, {each: found.value(each.poly) for each in own if each not in pinned}
+                )
+                if model.holds(exclusion.sizes()):
+                    self.exclusions.append(exclusion)
+                    return ~exclusion.sizes()
             return elsewhere
-        if objection_to(coverage.path, TRUE, model, meanings):
-            self._is_sound = False
+        if objection_to(coverage.path, TRUE, model, trace):
             return elsewhere
         return None
 
     def _happens(
         self, path: PathCondition, event: Formula, pinned: dict[Variable, int], model: Model
-    ) -> Model | Answer:
+    ) -> Model | Proved | Unknown:
         reasoner, formulas = path.reasoner, [*path.facts(), event]
         found = Problem(reasoner, reasoner.root, formulas).solve(_EFFORT, pinned=pinned)
         contents = list(self._fixed_contents(formulas, model)) if isinstance(found, Model) else []
@@ -144,7 +150,7 @@ def seen_uncovered(coverage: Coverage, instance: Instance, site: Site) -> Findin
             buffer, value = trial.run.domain.buffers[coverage.buffer.name], trial.model.value
             accesses = [
                 t
-                for t in trial.run.machine.log.accesses
+                for t in trial.run.trace.accesses
                 if t.region is buffer.region and t.is_write == coverage.is_write
             ]
             reached = 0
@@ -200,22 +206,3 @@ def _filling(buffer: DeclaredBuffer, function: FunctionSymbol, model: Model) -> 
         value = next((value for start, value in reversed(filling) if start <= offset), values[0])
         model.points[function, (offset,)] = value
     return filling
-
-
-def _instance(
-    path: PathCondition, event: Formula, model: Model, pinned: dict[Variable, int]
-) -> Formula | None:
-    """The sizes at which this very thread meets the event. None unless that is sure."""
-    formula = branches(path.steps()) & event
-    atoms = atoms_in([formula])
-    values = {
-        a: constant(model.value(a.poly))
-        for a in atoms
-        if isinstance(a, Variable) and a not in pinned and a.level
-    }
-    counters = [model.value(each.counter.poly) for each in path.iterations()]
-    if any(isinstance(a, Application) and a.function.nature is not Nature.COMPUTED for a in atoms) or any(
-        counters
-    ):
-        return None
-    return Substitution(values).formula(formula)

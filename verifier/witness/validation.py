@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.decide.problem import Problem
-from verifier.decide.solver import Answer
 from verifier.terms.atoms import Application, Nature, Variable
 from verifier.terms.formulas import (
     TRUE,
@@ -22,9 +22,9 @@ from verifier.terms.formulas import (
     implies,
     less,
 )
-from verifier.terms.polynomial import Atom, Poly, constant
-from verifier.terms.traversal import Model, Substitution, atoms_in, contained
-from verifier.trace.records import Meanings
+from verifier.terms.polynomial import Atom, Poly
+from verifier.terms.traversal import Model, atoms_in, contained
+from verifier.trace.trace import Trace
 
 _MAX_WALKED_ITERATIONS = 3000
 _EFFORT = 400_000
@@ -65,29 +65,29 @@ class Dependence:
 
 class Objection(NamedTuple):
     reason: str
-    lemma: Formula | None = None  # true on the path, and false at the model
+    skipped_exit: tuple[Iteration, int] | None = None  # an iteration that the model takes to go round
 
 
-def objection_to(path: PathCondition, bad: Formula, model: Model, meanings: Meanings) -> Objection | None:
+def objection_to(path: PathCondition, bad: Formula, model: Model, trace: Trace) -> Objection | None:
     """Why the model does not show that the path is taken with `bad` true. None when it does."""
     dependence = Dependence(model)
     loose = dependence.of_formula(bad) or dependence.of_formula(branches(path.steps()))
     if loose and not _holds_whatever(path, bad, model):
         return Objection(f"it depends on {loose.function.name}")
-    for iteration, variables, count in _loops(path, bad, model, meanings):
+    for iteration, variables, count in _loops(path, bad, model, trace):
         at = Model(model.variables | variables, model.points)
         if not _goes_round(iteration, at, count, path, model):
-            lemma = _first_exit(iteration, at, count) if iteration in path.iterations() else None
-            return Objection("it depends on a loop that may end earlier", lemma)
+            exit = _first_exit(iteration, at, count) if iteration in path.iterations() else None
+            return Objection("it depends on a loop that may end earlier", exit)
     return None
 
 
-def _first_exit(iteration: Iteration, at: Model, count: int) -> Formula | None:
-    """That a later pass is reached only if the one that leaves at this model goes round."""
+def _first_exit(iteration: Iteration, at: Model, count: int) -> tuple[Iteration, int] | None:
+    """The iteration that leaves the loop at this model."""
     counter, tests = iteration.counter, branches(iteration.steps)
     for number in range(min(count, _MAX_WALKED_ITERATIONS)):
         if not Model(at.variables | {counter: number}, at.points).holds(tests):
-            return at_most(counter.poly, number) | Substitution({counter: constant(number)}).formula(tests)
+            return iteration, number
     return None
 
 
@@ -111,17 +111,17 @@ def _refuted(
                 if function is atom.function:
                     same = all_of(map(equal, atom.arguments, arguments))
                     formulas = [*formulas, implies(same, equal(atom.poly, value))]
-    return Problem(path.reasoner, path.reasoner.root, formulas).solve(_EFFORT, pinned=pinned) is Answer.NONE
+    return Problem(path.reasoner, path.reasoner.root, formulas).solve(_EFFORT, pinned=pinned) is PROVED
 
 
 def _loops(
-    path: PathCondition, bad: Formula, model: Model, meanings: Meanings
+    path: PathCondition, bad: Formula, model: Model, trace: Trace
 ) -> Iterator[tuple[Iteration, dict[Variable, int], int]]:
     for iteration in path.iterations():
         yield iteration, {}, model.value(iteration.counter.poly)
-    for (function, arguments), count in list(model.points.items()) if meanings.exits else ():
-        if function in meanings.exits:
-            iteration, outer = meanings.exits[function]
+    for (function, arguments), count in list(model.points.items()) if trace.exits else ():
+        if function in trace.exits:
+            iteration, outer = trace.exits[function]
             variables = {
                 v.atom: value
                 for v, value in zip(outer, arguments, strict=True)

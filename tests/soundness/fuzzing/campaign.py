@@ -11,7 +11,8 @@ from soundness.fuzzing.tangles import EDGE
 from soundness.judging import Agreement, Judgement, can_exist, describe, isolated, replayed, sweep
 
 from verifier.engine.verification import Verification
-from verifier.entry.caller import build_of, run_program
+from verifier.entry.builds import build_of
+from verifier.entry.run import run_program
 from verifier.frontend import compile_program
 from verifier.replay.cases import Limits, ReplayCase
 from verifier.replay.native.observations import Observation
@@ -35,7 +36,7 @@ def check_batch(programs: Sequence[Program], folder: Path, seconds: int = 20) ->
     compiled = compile_program(replace(build_of(batch, {}), keep=called))
 
     def verify(spec: Spec) -> Result:
-        return Verification(run_program(spec, {}, compiled), {}).decide()
+        return Verification(run_program(spec, {}, compiled), {}).conclude()
 
     with Oracle(batch) as oracle:
         subject = oracle.subject

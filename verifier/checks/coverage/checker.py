@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from verifier.decide.ladder import counterexample, holds_by_cases
+from verifier.decide.ladder import Effort, decide, holds_by_cases
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition
 from verifier.decide.reasoner import Simplifier
-from verifier.decide.solver import Answer
-from verifier.execute.machine import is_data
 from verifier.terms.atoms import Application, Variable, new_level
 from verifier.terms.formulas import (
     FALSE,
@@ -23,6 +22,7 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Poly
 from verifier.terms.traversal import Model, Substitution, contained
+from verifier.trace.values import is_data
 
 
 @dataclass
@@ -121,4 +121,4 @@ def _is_plain(path: PathCondition, formula: Formula) -> bool:
 
 
 def _is_shown(path: PathCondition, formula: Formula) -> bool:
-    return _is_plain(path, formula) or counterexample(path, formula, thorough=False) is Answer.NONE
+    return _is_plain(path, formula) or decide(path, formula, Effort.ROUGH) is PROVED

@@ -13,16 +13,15 @@ from math import gcd
 
 from verifier.checks.coverage.checker import Cover, Follower
 from verifier.checks.coverage.guesses.axes import Axis, axes_of
-from verifier.checks.coverage.guesses.inversion import Digits, Inverter, SortedTable
+from verifier.checks.coverage.guesses.inversion import Digits, Inverter
 from verifier.checks.coverage.partitions import share_of
-from verifier.decide.ladder import chance_counterexample, counterexample, problem_at
+from verifier.checks.coverage.segments import SortedTable
+from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
 from verifier.decide.reasoner import Simplifier
-from verifier.decide.solver import Answer
-from verifier.entry.caller import Run
 from verifier.entry.domain import DeclaredBuffer
-from verifier.execute.machine import is_data
-from verifier.execute.memory.buffers import reader
+from verifier.entry.run import Run
 from verifier.terms.atoms import FunctionSymbol, Remainder, Variable, divide, modulo, new_level
 from verifier.terms.formulas import (
     FALSE,
@@ -39,7 +38,9 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import Model, Substitution, atoms_in, contained
+from verifier.trace.contents import reader
 from verifier.trace.records import Access, Dispatch
+from verifier.trace.values import is_data
 
 _MAX_GUESSES = 24
 _MAX_KEPT = 3
@@ -103,7 +104,7 @@ class Covering:
 
     def _covers_of_the_rest(self, path: PathCondition, goal: Formula) -> Iterator[Cover]:
         """Guesses are picked at samples, and those may have left out a kind of element."""
-        if isinstance(missed := chance_counterexample(path, goal), Model):
+        if isinstance(missed := decide(path, goal, Effort.SEARCH), Model):
             self._missed = [missed, *problem_at(path).narrowed(~goal).samples(_SAMPLES // 4)]
             self._samples.clear()
             yield from self._covers_of(self.start)
@@ -131,7 +132,7 @@ class Covering:
                 return [Cover(list(conjuncts(case)))]
             covers.append(cover)
         is_one_of_many = covers and len(self._by_launch) > 1
-        if is_one_of_many and counterexample(*_joined(path, covers), thorough=False) is Answer.NONE:
+        if is_one_of_many and decide(*_joined(path, covers), Effort.ROUGH) is PROVED:
             return [Cover(list(conjuncts(case)))]
         return [
             Cover([*conjuncts(case), *each.conditions], [implies(case, fact) for fact in each.known])
@@ -205,7 +206,7 @@ class Covering:
             missed = ~all_of(cover.conditions)
             # The next guess has to do better than this one.
             if len(self.accesses) == 1 and not is_data(missed) and not self.is_low_effort:
-                found = counterexample(self.path.branch(on_host), ~missed, thorough=False)
+                found = decide(self.path.branch(on_host), ~missed, Effort.ROUGH)
                 samples += [found] if isinstance(found, Model) else []
 
     def _samples_where(self, condition: Formula) -> list[Model]:
@@ -229,7 +230,7 @@ class Covering:
         for quorum in dict.fromkeys((len(samples), min(len(samples), 1), 0)):
             inverter = Inverter(extents, self._tables, samples, quorum)
             for digits in islice(inverter.guesses(index, target, equations), _MAX_GUESSES if quorum else 1):
-                yield digits, inverter.facts
+                yield digits, all_of(each.facts_on(digits.values()) for each in self._tables.values())
 
 
 class Coverage(Covering):
@@ -247,9 +248,7 @@ class Coverage(Covering):
         assert run.accepted and elements
         self.buffer, self.is_write = buffer, is_write
         self.verb = "written" if is_write else "read"
-        accesses = [
-            t for t in run.machine.log.accesses if t.region is buffer.region and t.is_write == is_write
-        ]
+        accesses = [t for t in run.trace.accesses if t.region is buffer.region and t.is_write == is_write]
         level, size = new_level(), elements.size
         unit = gcd(size, *(c for t in accesses for c in t.width.terms.values()))
         axes = [(extent, stride * size) for extent, stride in view or buffer.view]

@@ -9,14 +9,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from verifier.decide.ladder import counterexample
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition
-from verifier.decide.solver import Answer
-from verifier.execute.machine import is_data
 from verifier.terms.atoms import Division, FunctionSymbol, Nature, Remainder, Variable
 from verifier.terms.formulas import Formula, all_of, at_most, less, within
 from verifier.terms.polynomial import ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
+from verifier.trace.values import is_data
 
 
 class Share(NamedTuple):
@@ -43,7 +43,7 @@ def share_of(
 
         is_spanned = within(at(ZERO), target, at(count) - 1) & within(1, count, owner.range[1] + 1)
         is_defined = all_of(at_most(1, each) for each in divisors)
-        if counterexample(path, is_defined & is_spanned, thorough=False) is Answer.NONE:
+        if decide(path, is_defined & is_spanned, Effort.ROUGH) is PROVED:
             number = FunctionSymbol("the share that holds an element", owner.range, Nature.DETERMINED)(target)
             return Share(owner, number, less(number, count) & within(at(number), target, at(number + 1) - 1))
     return None

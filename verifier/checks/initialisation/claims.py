@@ -7,7 +7,7 @@ that fails, the claim is narrowed to the threads in which the value reaches a us
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import gcd
@@ -15,15 +15,15 @@ from math import gcd
 from verifier.checks.coverage.claims import Covering
 from verifier.checks.initialisation.drawn_slots import drawn_slots
 from verifier.checks.initialisation.enumeration import is_covered_case_by_case
-from verifier.decide.ladder import easy_counterexample
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition
-from verifier.decide.solver import Answer
-from verifier.entry.caller import Run
+from verifier.entry.run import Run
 from verifier.results import Kind
 from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, new_level
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, any_of, equal, less, within
 from verifier.terms.polynomial import ZERO, Atom, Poly, as_poly
-from verifier.terms.traversal import Substitution
+from verifier.terms.traversal import Substitution, contained
 from verifier.trace.origin_flow import Reach, Reaching, Source, fault_of, leaves_of, without
 from verifier.trace.origins import Loaded, Sink, Unset
 from verifier.trace.records import Access, Dimensions, Obligation
@@ -55,9 +55,9 @@ class LoadClaim:
 
 class Initialisation:
     def __init__(self, run: Run) -> None:
-        self._run, self._log = run, run.machine.log
+        self._run, self._trace = run, run.trace
         self._sinks: dict[Source, list[Sink]] = defaultdict(list)
-        for sink in self._log.sinks:
+        for sink in self._trace.sinks:
             for leaf in leaves_of([sink.origin]):
                 self._sinks[leaf].append(sink)
         self._loads: dict[int, list[Loaded]] = defaultdict(list)
@@ -101,7 +101,7 @@ class Initialisation:
         whole = leaves[0].access if leaves else load
         if self._is_always_covered(whole, whole.offset, whole.width):
             return TRUE
-        assumes, start = self._run.machine.environment.assumes, (load.offset - whole.offset).offset
+        assumes, start = self._run.trace.assumes, (load.offset - whole.offset).offset
         own = (each for each in leaves if each.start <= start < each.start + each.width.offset)
         uses = (use for leaf in own for use in self._uses_of(leaf))
         return any_of(
@@ -144,9 +144,7 @@ class Initialisation:
     def _is_covered_by_guesses(self, load: Access, offset: Poly, width: Poly) -> bool:
         for earlier_iterations in (False, True) if load.path.iterations() else (False,):
             covering = self._covering(load, load.path, offset, width, earlier_iterations)
-            if easy_counterexample(*covering.obligation()) is Answer.NONE or is_covered_case_by_case(
-                covering
-            ):
+            if decide(*covering.obligation(), Effort.EASY) is PROVED or is_covered_case_by_case(covering):
                 return True
         return False
 
@@ -161,7 +159,7 @@ class Initialisation:
                 loops = {each for load in loads for each in load.path.iterations()} - {*path.iterations()}
                 before = [each for each in self._stores[region] if loops.isdisjoint(each.path.iterations())]
                 covering = self._covering(first, path, ZERO, as_poly(region.size), False, before)
-                self._filled[region] = easy_counterexample(*covering.obligation()) is Answer.NONE
+                self._filled[region] = decide(*covering.obligation(), Effort.EASY) is PROVED
         return self._filled[region]
 
     def _is_plainly_covered(self, load: Access, offset: Poly, width: Poly) -> bool:
@@ -185,7 +183,11 @@ class Initialisation:
         among: list[Access] | None = None,
     ) -> Covering:
         stores = self._stores[load.region] if among is None else among
-        accesses = [_as_before(store, load, None) for store in stores if store.order < load.order]
+        before = [store for store in stores if store.order < load.order]
+        accesses = [
+            _as_before(store, load, None, _mirrored(store, load)) for store in before if _mirrors(store, load)
+        ]
+        accesses += [_as_before(store, load, None) for store in before]
         counters = [each.counter.poly for each in load.path.iterations()] if earlier_iterations else []
         for counter in reversed([each for each in counters if each not in load.region.variables]):
             accesses += [_as_before(store, load, counter) for store in stores if counter in store.variables]
@@ -200,11 +202,11 @@ class Initialisation:
     def _stores(self) -> dict[Region, list[Access]]:
         """An atomic operation needs its cell written before, so it adds nothing."""
         stores: dict[Region, list[Access]] = defaultdict(list)
-        for each in self._log.accesses:
+        for each in self._trace.accesses:
             if each.is_write and each.atomic in ("", "xchg"):
                 stores[each.region].append(each)
         sites = {each[0].access.region: each[0].access.site for each in self._loads.values()}
-        for region, offset, width, path, variables, order in self._log.own_writes:
+        for region, offset, width, path, variables, order in self._trace.own_writes:
             if region in sites:
                 access = Access(
                     region, True, as_poly(offset), as_poly(width), path, sites[region], None, variables
@@ -248,16 +250,42 @@ def _never(leaf: Source, reach: Reach, sink: Sink, path: PathCondition) -> Oblig
     )
 
 
-def _as_before(store: Access, load: Access, earlier: Poly | None) -> Access:
+def _mirrored(store: Access, load: Access) -> dict[Poly, Poly]:
+    """The load's own thread for the store's, and the counters of its loops for those of the store's loops."""
+    theirs = (each for each in store.variables if each not in load.variables)
+    own = (each for each in load.variables if each not in store.variables)
+    return {each: each for each in store.variables if each in load.variables} | dict(
+        zip(theirs, own, strict=False)
+    )
+
+
+def _mirrors(store: Access, load: Access) -> bool:
+    """Whether the two have the same offset in loops that run alike, as when a thread keeps its own share."""
+    if store.dispatch not in (load.dispatch, None) or len(store.variables) > len(load.variables):
+        return False
+    pairs = {old.atom: new for old, new in _mirrored(store, load).items() if old.atom}
+    distance = Substitution(pairs).poly(store.offset) - load.offset
+    return all(old.range == new.range for old, new in pairs.items()) and not any(
+        each.poly in pairs.values() for each in contained(distance)
+    )
+
+
+def _as_before(
+    store: Access, load: Access, earlier: Poly | None, fixed: Mapping[Poly, Poly] | None = None
+) -> Access:
     """The store with variables of its own, as it ran in an earlier pass of this loop, or else in the same."""
     counters = [each.counter.poly for each in load.path.iterations()]
     same = {*load.region.variables, *(counters[: counters.index(earlier)] if earlier else counters)}
     levels: dict[int, int] = defaultdict(new_level)
     renamed: dict[Atom, Poly] = {}
     for variable in store.variables:
-        if variable not in same and isinstance(old := variable.atom, Variable):
+        if (
+            variable not in same
+            and variable not in (fixed or ())
+            and isinstance(old := variable.atom, Variable)
+        ):
             renamed[old] = Variable(old.name, old.range, levels[old.level]).poly
-    there = Substitution(renamed)
+    there = Substitution(renamed | {old.atom: new for old, new in (fixed or {}).items() if old.atom})
     path = _renamed(store.path, there)
     if earlier:
         path = path.branch(less(there.poly(earlier), earlier))

@@ -23,7 +23,7 @@ def drawn_slots(claim: Covering, load: Access, stores: Sequence[Access]) -> Form
 
 
 def _by(claim: Covering, store: Access) -> Iterator[Formula]:
-    loads = claim.run.machine.meanings.loads
+    loads = claim.run.trace.loads
     own = {each.atom for each in store.variables if each not in store.region.variables}
     for draw in (each for each in atoms_in([store.offset]) if isinstance(each, Application)):
         add = loads.get(draw.function)
@@ -54,7 +54,7 @@ def _only_counts(claim: Covering, add: Access) -> bool:
     """Whether the counter is the code's own, and every other store that can reach it clears it."""
     others = (
         each
-        for each in claim.run.machine.log.accesses
+        for each in claim.run.trace.accesses
         if each.is_write and each.region is add.region and each.order != add.order + 1
     )
     return add.region.starts_unwritten and all(

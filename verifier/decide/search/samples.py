@@ -7,6 +7,7 @@ from hashlib import blake2b
 from operator import mul
 
 from verifier.decide.scope import Scope
+from verifier.terms import arena
 from verifier.terms.atoms import Application
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly
@@ -15,6 +16,8 @@ from verifier.terms.traversal import apply, is_input
 COUNT = 10
 _ALL = (1 << COUNT) - 1
 _ROUND = 3 * 1024  # a multiple of the usual tile and vector sizes
+_SEEDS_APART = 1 << 32
+_seeds: dict[Atom | Formula, int] = arena.table({})
 
 # A value at each point, and a bit for each point that meets the facts which bear on that value.
 Column = tuple[Sequence[int], int]
@@ -109,8 +112,14 @@ def _chosen(scope: Scope, atom: Atom) -> Column:
                 elif scale < 0:
                     highs[point] = min(highs[point], slack // -scale)
     is_size = atom.level == 0 and not isinstance(atom, Application)
-    values = (pick(point, atom.id, is_size, lows[point], highs[point]) for point in range(COUNT))
+    seed = seed_of(atom) + scope.seed * _SEEDS_APART
+    values = (pick(point, seed, is_size, lows[point], highs[point]) for point in range(COUNT))
     return tuple(min(max(value, low), high) for value in values), _ALL
+
+
+def seed_of(term: Atom | Formula) -> int:
+    """Its place among the terms that have been sampled, which terms that are never used do not change."""
+    return _seeds.setdefault(term, len(_seeds))
 
 
 def noise(point: int, seed: int) -> int:

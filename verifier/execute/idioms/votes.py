@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.wraps import branch_condition
+from verifier.execute.recorder import Vote
 from verifier.frontend import is_bundled
 from verifier.results import Kind
 from verifier.terms.atoms import FunctionSymbol, Nature, divide, modulo
 from verifier.terms.formulas import all_of, less, within
 from verifier.terms.polynomial import ONE, Poly
 from verifier.terms.traversal import Model, Substitution
-from verifier.trace.records import Fault, Vote
+from verifier.trace.records import Fault
 from verifier.trace.values import UNSIGNED, Bool, Int, Value, contents_in, number
 
 

@@ -16,8 +16,8 @@ from functools import partial
 from math import prod
 from typing import NoReturn
 
-from verifier.decide.ladder import counterexample
-from verifier.decide.solver import Answer
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.errors import InputError
 from verifier.execute.jit.conditions import LazyOperand, Unreadable, parse_condition
 from verifier.execute.machine import DeadEnd, Machine
@@ -98,7 +98,7 @@ class Splitter:
         path = self._m.path
         for condition in conditions:
             path = path.branch(condition)
-        return not path.is_impossible and counterexample(path, FALSE, thorough=False) is not Answer.NONE
+        return not path.is_impossible and decide(path, FALSE, Effort.ROUGH) is not PROVED
 
     def _split(self, sides: Sequence[tuple[Formula, Callable[[], None]]]) -> None:
         """The conditions exclude each other, and one of them holds."""
@@ -247,8 +247,8 @@ class Splitter:
         spans = [path.range(term)]
         while spans and len(found) <= MOST_VALUES:
             low, high = spans.pop()
-            model = counterexample(path, ~within(low, term, high)) if low <= high else Answer.NONE
-            if model is Answer.UNKNOWN:
+            model = decide(path, ~within(low, term, high)) if low <= high else PROVED
+            if model is UNKNOWN:
                 return None
             if isinstance(model, Model):
                 found.append(value := model.value(term))
@@ -332,8 +332,8 @@ class Splitter:
 
     def _trace_error(self, case: Specialisation, typed: frozenset[int], error: Error) -> None:
         """The error points at no number. It may still come from one, as through a variable."""
-        found = counterexample(self._m.path, FALSE)
-        if found is Answer.NONE:
+        found = decide(self._m.path, FALSE)
+        if found is PROVED:
             raise DeadEnd
         if case.relaxed_for is not None and (relaxed := self._relaxed(case, error)):
             return self._explore(relaxed, typed)

@@ -18,7 +18,7 @@ from verifier.execute.models.registry import Call, CallModel
 from verifier.ir.types import Type, VoidType
 from verifier.terms.atoms import choose
 from verifier.trace.regions import Contents, Region
-from verifier.trace.values import Bool, Packed, Pointer, Slice, Unknown, Value, number
+from verifier.trace.values import Bool, Packed, Pointer, Slice, Untracked, Value, number
 
 _CLASS = r"_ZNK?[RO]?St3__11[89]basic_o?stringstreamIcNS_11char_traitsIcEENS_9allocatorIcEEE"
 OWN_CALL = rf"{_CLASS}(C1|D1|3str){TAG}(.*)"
@@ -34,7 +34,7 @@ _NOT_FOR_NUMBERS = _BOOLALPHA | _SKIPWS | 0x10 | 0x20 | 0x80 | 0x2000  # alignme
 _AT_END = 0x1 | 0x2
 _VIRTUAL_BASE = 24  # its offset stands this far before the address in a virtual table
 _TABLE = "the virtual table of a string stream"
-_INSIDE = Unknown("the inside of a string stream")
+_INSIDE = Untracked("the inside of a string stream")
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from verifier.execute.memory.cells import pack, peek, pointer, typed
 from verifier.execute.numbers.wraps import Reading
 from verifier.ir.types import Type, VoidType
 from verifier.trace.regions import Contents, Region, Storage
-from verifier.trace.values import Either, Packed, Pointer, Slice, Unknown, Value, canonical
+from verifier.trace.values import Either, Packed, Pointer, Slice, Untracked, Value, canonical
 
 INSPECTED = "a look at the digits or the length of text that holds a symbolic number"
 TAG = r"(?:B\d+\w\w\w\d{6})?"  # libc++'s ABI tag
@@ -51,7 +51,7 @@ class _Veil:
 
     def __call__(self, offset: int, type: Type) -> Value:
         self.m.unsupported(INSPECTED)
-        return typed(self.m, Unknown("text that holds a symbolic number"), type)
+        return typed(self.m, Untracked("text that holds a symbolic number"), type)
 
 
 def _cell(m: Machine, letter: Letter, is_veiled: bool = False) -> Value:
@@ -114,7 +114,7 @@ def may_hold_number(m: Machine, address: Value, count: int) -> bool:
     if (start := _start(m, address)) is None:
         return True
     cells = m.state.contents(start[0]).overlapping(start[1], count)
-    return any(isinstance(cell, Slice | Either | Unknown) for _, _, cell in cells)
+    return any(isinstance(cell, Slice | Either | Untracked) for _, _, cell in cells)
 
 
 def string_extent(m: Machine, string: Value) -> tuple[Value, int] | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import UNTRACKED, typed
 from verifier.execute.memory.pointers import targets
 from verifier.execute.merge import is_same
@@ -35,12 +35,13 @@ from verifier.trace.values import (
     Int,
     Loss,
     Pointer,
-    Unknown,
+    Untracked,
     Value,
     Window,
     WrapSite,
     as_int,
     fitting,
+    is_data,
     is_from_sizes,
     limits,
     union,
@@ -142,7 +143,7 @@ class Carried:
         return self._around(m, Int(self.bits, self.placeholder.poly, self.placeholder.poly, fits))
 
     def untracked(self, m: Machine) -> Value:
-        unknown = Unknown(f"{self.name}, which a loop changes", not self.is_from_sizes)
+        unknown = Untracked(f"{self.name}, which a loop changes", not self.is_from_sizes)
         return typed(m, unknown, self.type) if self.type else unknown
 
     def _around(self, m: Machine, number: Int) -> Value:

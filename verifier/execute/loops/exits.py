@@ -8,8 +8,9 @@ from functools import reduce
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.execute.idioms.gcd import greatest_divisor
 from verifier.execute.loops.carried import Carried
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.machine import Machine
 from verifier.execute.merge import Edge, merge_edges
+from verifier.execute.state import State
 from verifier.execute.substitution import Renaming
 from verifier.ir.model import Block
 from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, maximum, minimum, modulo
@@ -27,7 +28,7 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution
-from verifier.trace.regions import State
+from verifier.trace.values import is_data
 
 
 @dataclass

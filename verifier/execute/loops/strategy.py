@@ -10,12 +10,12 @@ from verifier.execute import calls
 from verifier.execute.constants import constant_value
 from verifier.execute.instructions import execute
 from verifier.execute.loops.summary import Pending, RunBody, Summary
-from verifier.execute.machine import DeadEnd, Machine, is_data
+from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.merge import Edge, merge_edges
 from verifier.ir.geometric import is_geometric
 from verifier.ir.model import IntConstant, Loop
 from verifier.terms.polynomial import ATOMS
-from verifier.trace.values import Int, Pointer
+from verifier.trace.values import Int, Pointer, is_data
 
 _MAX_SYMBOLIC_ITERATIONS = 66  # enough to halve or double any 64-bit value
 _MAX_DEVICE_ITERATIONS = 1  # beyond this, a summary is tried first

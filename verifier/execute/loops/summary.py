@@ -10,15 +10,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from verifier.decide import audit
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.execute.loops.carried import Carried, Cell
 from verifier.execute.loops.exits import SummarisedIteration, is_limit_on, leave
 from verifier.execute.loops.induction import Recurrence, replacements
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
 from verifier.execute.memory.cells import place, take
 from verifier.execute.merge import Edge, is_same, merge_edges
 from verifier.execute.numbers.sums import check_loop_sum
+from verifier.execute.state import State
 from verifier.execute.substitution import Renaming
 from verifier.ir.model import Block, Loop
 from verifier.ir.types import FloatType, Type
@@ -38,8 +40,8 @@ from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution, atoms_in, contained
 from verifier.trace.origins import Flow, Recurring, Unset
 from verifier.trace.records import Access
-from verifier.trace.regions import Region, State, next_serial
-from verifier.trace.values import UNDEFINED, Float, Int, Packed, Pointer, Unknown, Value
+from verifier.trace.regions import Region, next_serial
+from verifier.trace.values import UNDEFINED, Float, Int, Packed, Pointer, Untracked, Value, is_data
 
 Pending = dict[Block, list[Edge]]
 RunBody = Callable[[Edge], Pending]
@@ -149,7 +151,7 @@ class Summary:
         m, outer, mark = self._m, self._m.look_ahead_level, self._m.log.mark()
         m.look_ahead_level = self._level if outer is None else outer
         try:
-            with m.iterating(self.counter):
+            with m.iterating(self.counter), audit.purpose(audit.Purpose.GUESS):
                 for _ in range(_MAX_ROUNDS):
                     m.log.roll_back(mark)
                     start, _, pending = self._run(
@@ -329,7 +331,7 @@ class Summary:
         return (
             each.initial is not UNDEFINED
             and isinstance(after, Int | Pointer)
-            and not isinstance(each.initial, Float | Unknown)
+            and not isinstance(each.initial, Float | Untracked)
         )
 
     def _closed_forms(self) -> dict[Atom, Poly]:
@@ -347,7 +349,8 @@ class Summary:
                 m.state = self._entry
                 m.unsupported("no summary of this loop was found")
                 return {}
-        return leave(m, self._entry, result)
+        with audit.purpose(audit.Purpose.INDUCTION):
+            return leave(m, self._entry, result)
 
     def _try_iteration(self, mark: dict[str, int]) -> SummarisedIteration | None:
         m, k = self._m, self.counter
@@ -368,11 +371,12 @@ class Summary:
             self._read_cells(back)
             forms = {each: (each.step, each.fits) for each in self._tracked()}
             is_checked = m.look_ahead_level is None
-            kept = [
-                each.confirm(m, before[each], self._after[each])
-                for each in before
-                if is_checked and each in self._after
-            ]
+            with audit.purpose(audit.Purpose.INDUCTION):
+                kept = [
+                    each.confirm(m, before[each], self._after[each])
+                    for each in before
+                    if is_checked and each in self._after
+                ]
             if is_checked and (added or not all(kept) or freed != self._freed or self._has_new_taint):
                 m.state = self._entry
                 if any((each.step, each.fits) != form for each, form in forms.items()):
@@ -384,9 +388,10 @@ class Summary:
             recurrence = Recurrence(k, following)
             preserved = self._guesses
             if is_checked:
-                preserved = recurrence.preserved(
-                    back.path, recurrence.true_at_first(self._entry.path, preserved)
-                )
+                with audit.purpose(audit.Purpose.INDUCTION):
+                    preserved = recurrence.preserved(
+                        back.path, recurrence.true_at_first(self._entry.path, preserved)
+                    )
             if len(preserved) < len(self._guesses):
                 self._guesses = preserved
                 return None

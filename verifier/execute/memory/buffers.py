@@ -6,17 +6,19 @@ from dataclasses import replace
 from functools import partial
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory.cells import UNTRACKED, bits_of_float, cut, integer, is_ieee, opaque_float, typed
+from verifier.execute.memory.cells import UNTRACKED, cut, integer, opaque_float, typed
 from verifier.execute.numbers.wraps import read_bits
 from verifier.ir.types import FloatType, IntType, Type
 from verifier.results import Kind
 from verifier.terms.atoms import FunctionSymbol, Nature, modulo
-from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal, implies, within
-from verifier.terms.polynomial import Poly, as_poly, constant
+from verifier.terms.formulas import equal
+from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
+from verifier.trace.contents import promised, reader
+from verifier.trace.float_bits import bits_of_float, is_ieee
 from verifier.trace.records import Access, Fault
-from verifier.trace.regions import Elements, Region, Storage
-from verifier.trace.values import Bool, Float, Packed, Pointer, Slice, Unknown, Value, limits, number
+from verifier.trace.regions import Elements, Storage
+from verifier.trace.values import Bool, Float, Packed, Pointer, Slice, Untracked, Value, limits, number
 
 LIKELY_FLOATS = (1.0, 0.0, -1.0, 0.5, 2.0, 100.0, -100.0, 1e4, 1e10, -1e10)
 _UNTYPED = Elements(1)
@@ -59,7 +61,7 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
             )
         within_element = modulo(offset, size).value
         if within_element is None or within_element + type.size > size:
-            return typed(m, Unknown(f"part of an element of {access.region.name}"), type)
+            return typed(m, Untracked(f"part of an element of {access.region.name}"), type)
         whole = _fetch(m, access, is_first, start - within_element, element)
         return cut(m, whole, size, within_element, type.size)
     is_element = elements.is_integer and type.size == size
@@ -77,46 +79,9 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
     return number(type.bits, value, 0, raw=not is_element)
 
 
-def reader(region: Region, width: int, likely: tuple[int, ...] = ()) -> FunctionSymbol:
-    """What the caller put in the buffer, by offset."""
-    elements = region.elements
-    assert elements
-    if width not in elements.readers:
-        is_element = elements.is_integer and width == elements.size
-        bounds = limits(8 * width, elements.signed if is_element else not likely)
-        is_bounded = is_element and elements.allowed is not None
-        elements.readers[width] = FunctionSymbol(
-            region.key, bounds, Nature.INPUT, likely=likely, is_data=True, is_bounded=is_bounded
-        )
-    return elements.readers[width]
-
-
 def _first_value(m: Machine, access: Access, offset: Poly, width: int, likely: tuple[int, ...]) -> Poly:
     m.log.first_reads.append(access)
     return reader(access.region, width, likely)(offset)
-
-
-def promised(region: Region, offset: Poly, value: Poly, is_first: bool) -> Formula:
-    """What the spec says of an element that lies in its buffer."""
-    elements = region.elements
-    if elements is None or region.size is None:
-        return TRUE
-    facts = [elements.allowed(value)] if elements.allowed else []
-    if not is_first:
-        return all_of(facts)
-    last_offset = as_poly(region.size) - elements.size
-    for end, at, sign in ((elements.first, constant(0), 1), (elements.last, last_offset, -1)):
-        if end is not None:
-            facts.append(implies(equal(offset, at), equal(value, end)))
-            facts.append(at_most(0, (value - end) * sign) if elements.is_sorted else TRUE)
-    if elements.is_sorted:
-        for other in (each for each in elements.offsets if each is not offset):
-            there, exists = reader(region, elements.size)(other), within(0, other, last_offset)
-            facts.append(implies(exists & at_most(other, offset), at_most(there, value)))
-            facts.append(implies(exists & at_most(offset, other), at_most(value, there)))
-        if offset not in elements.offsets:
-            elements.offsets.append(offset)
-    return all_of(facts)
 
 
 def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Iterator
 
 from verifier.execute.machine import Machine
@@ -13,6 +12,7 @@ from verifier.ir.types import ArrayType, FloatType, IntType, PointerType, Struct
 from verifier.terms.atoms import choose, divide, without_remainders
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import ZERO, constant
+from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.origins import Loaded
 from verifier.trace.regions import NULL, Contents, Region, Storage
 from verifier.trace.values import (
@@ -25,7 +25,7 @@ from verifier.trace.values import (
     Pointer,
     Slice,
     Tainted,
-    Unknown,
+    Untracked,
     Value,
     as_int,
     boolean,
@@ -34,31 +34,8 @@ from verifier.trace.values import (
     union,
 )
 
-UNTRACKED = Region("a pointer that is not tracked", None, 1, Storage.FOREIGN)
-_FLOAT_BITS = Unknown("the bits of a float")
-_FORMATS = {"half": "<e", "float": "<f", "double": "<d"}
-
-
-def float_of_bits(bits: int, name: str) -> float:
-    if name == "bfloat":
-        return float_of_bits(bits << 16, "float")
-    size = struct.calcsize(_FORMATS[name])
-    return float(struct.unpack(_FORMATS[name], (bits & (1 << 8 * size) - 1).to_bytes(size, "little"))[0])
-
-
-def bits_of_float(value: float, name: str) -> int:
-    """The nearest float of that type."""
-    if name == "bfloat":
-        bits = bits_of_float(value, "float")
-        return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
-    try:
-        return int.from_bytes(struct.pack(_FORMATS[name], value), "little")
-    except OverflowError:
-        return bits_of_float(value * float("inf"), name)
-
-
-def is_ieee(name: str) -> bool:
-    return name in _FORMATS or name == "bfloat"
+UNTRACKED = Region("a pointer that is not tracked", None, 1, Storage.FOREIGN, serial=-1)
+_FLOAT_BITS = Untracked("the bits of a float")
 
 
 def opaque_float(m: Machine, name: str) -> Float:
@@ -107,7 +84,7 @@ def cut(m: Machine, value: Value, size: int, start: int, length: int) -> Value:
     match value:
         case int():
             return canonical(value >> 8 * start, 8 * length) if value else 0
-        case Unknown():
+        case Untracked():
             return value
         case Tainted(whole, origin, is_copy):
             if isinstance(origin, Loaded) and origin.width.value == size:
@@ -128,7 +105,7 @@ def cut(m: Machine, value: Value, size: int, start: int, length: int) -> Value:
             if isinstance(half, Int):
                 m.notes["half", start, half.term] = value
             return half
-    return _FLOAT_BITS if isinstance(value, Float) else Unknown("part of a pointer")
+    return _FLOAT_BITS if isinstance(value, Float) else Untracked("part of a pointer")
 
 
 def _window(
@@ -258,7 +235,7 @@ def pointer(m: Machine, value: Value) -> Pointer | Either:
     if isinstance(value, Either):
         a, b = pointer(m, value.then), pointer(m, value.otherwise)
         return value if a is value.then and b is value.otherwise else Either(value.condition, a, b)
-    if isinstance(value, Unknown | Float):
+    if isinstance(value, Untracked | Float):
         return Pointer(UNTRACKED)
     if isinstance(value, Packed) and (whole := _rejoined(m, value)):
         return whole
@@ -301,7 +278,6 @@ def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
             if region is NULL:
                 return offset
             base, shift = region.address(), as_int(offset, 64)
-            assert region.base
             m.addresses[region.base] = region
             return number(64, base + shift.term, 0, base + shift.ideal, shift.losses)
         case Either(condition, a, b):
@@ -314,8 +290,8 @@ def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
             return _joined(m, pieces, bits)
         case Float(_, "input", (source,)):
             return number(bits, source(), 0, raw=True)
-    reason = value.reason if isinstance(value, Unknown) else _FLOAT_BITS.reason
-    is_data = not isinstance(value, Unknown) or value.is_data
+    reason = value.reason if isinstance(value, Untracked) else _FLOAT_BITS.reason
+    is_data = not isinstance(value, Untracked) or value.is_data
     if bits == 1:
         return boolean(equal(m.unknown((0, 1), reason, is_data), 1))
     return number(bits, m.unknown((0, (1 << bits) - 1), reason, is_data), 0, raw=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from math import gcd
 
-from verifier.execute.machine import DeadEnd, Machine, Restart, is_data
+from verifier.execute.machine import DeadEnd, Machine, Restart
 from verifier.execute.memory import taint
 from verifier.execute.memory.buffers import check_stored, contents_at
 from verifier.execute.memory.cells import UNTRACKED, pack, place, pointer, scalars, take, typed
@@ -32,10 +32,11 @@ from verifier.trace.values import (
     Float,
     Int,
     Pointer,
-    Unknown,
+    Untracked,
     Value,
     as_int,
     is_content,
+    is_data,
     is_from_sizes,
     number,
     union,
@@ -137,7 +138,7 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     if region.storage is not Storage.CELLS:
         reading = record_access(m, region, False, as_poly(offset), as_poly(size))
         if m.skipped:
-            return Unknown("what a kernel that was not checked left")
+            return Untracked("what a kernel that was not checked left")
         return taint.tainted(contents_at(m, reading), _loaded(m, reading), is_copy=True)
     contents = m.state.contents(region)
     if isinstance(offset, int):
@@ -191,7 +192,7 @@ def _any_element(m: Machine, region: Region, offset: Poly, size: int) -> Value:
     is_table = all(type(value) is int and (width == size or not value) for width, value in cells.values())
     if values and is_table and size <= 8 and common_multiple(offset) % size == 0:
         return number(8 * size, m.unknown((min(values), max(values)), name, of_data), 0, raw=True)
-    return Unknown(name, of_data)
+    return Untracked(name, of_data)
 
 
 def write_bytes(
@@ -276,7 +277,7 @@ def forget(
             contents,
             low,
             high - low,
-            taint.tainted(Unknown(f"an element of {region.name}", of_data), origin),
+            taint.tainted(Untracked(f"an element of {region.name}", of_data), origin),
         )
 
 
@@ -398,7 +399,7 @@ def copy(m: Machine, to: Value, source: Value, size: Poly, alignments: tuple[int
                 m, target, size.value, alignments[0], read_bytes(m, origin, size.value, alignments[1])
             )
             return
-        copied = Unknown(f"a copy of {origin.region.name}")
+        copied = Untracked(f"a copy of {origin.region.name}")
         written = _span_origin(m, origin, size, alignments[1])
         write_span(m, target, size, alignments[0], taint.tainted(copied, written, is_copy=True))
 
@@ -416,7 +417,7 @@ def fill(m: Machine, to: Value, byte: Value, size: Poly, align: int = 1) -> None
             pattern = int.from_bytes(bytes([byte & 0xFF]) * size.value, "little", signed=True) if byte else 0
             write_bytes(m, target, size.value, align, pattern)
         else:
-            write_span(m, target, size, align, byte if byte in (0, -1) else Unknown("bytes that were set"))
+            write_span(m, target, size, align, byte if byte in (0, -1) else Untracked("bytes that were set"))
 
     if size is not ZERO:
         through(m, to, into, VoidType())

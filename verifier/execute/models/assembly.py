@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from verifier.execute.memory.cells import bits_of_float, typed
+from verifier.execute.memory.cells import typed
 from verifier.execute.models.ptx import RESULT, Ptx, Unmodelled
 from verifier.execute.models.registry import Call
 from verifier.ir.model import Assembly
 from verifier.ir.types import StructType
+from verifier.trace.float_bits import bits_of_float
 from verifier.trace.values import Value, canonical
 
 _PTX_FLOATS = {"f": ("float", 32), "d": ("double", 64)}

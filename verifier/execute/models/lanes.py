@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from verifier.decide.ladder import easy_counterexample
-from verifier.decide.solver import Answer
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
 from verifier.execute.idioms.uniform_bounds import within_its_bounds
 from verifier.execute.idioms.votes import ballot, thread_in_lane, thread_rank
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import opaque_float
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.choices import choose_int
@@ -18,7 +18,7 @@ from verifier.terms.atoms import Application, Nature, modulo
 from verifier.terms.formulas import TRUE, Choice, Formula, all_of, within
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import contained
-from verifier.trace.values import Int, Pointer, Value, limits, number
+from verifier.trace.values import Int, Pointer, Value, is_data, limits, number
 
 _MAX_SHUFFLED_ATOMS = 24
 _OTHER_LANE = "a value from another lane"
@@ -89,7 +89,7 @@ def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
     exists = all_of(within(0, new, size - 1) for new, size in zip(source, m.dispatch.block, strict=True))
     gets_here = exists & all_of(renaming.formula(step.fact) for step in steps if step.is_branch)
     is_guess = m.look_ahead_level is not None  # the real pass will check it
-    if is_guess or m.shows(gets_here) or easy_counterexample(m.path, gets_here) is Answer.NONE:
+    if is_guess or m.shows(gets_here) or decide(m.path, gets_here, Effort.EASY) is PROVED:
         gets_here = TRUE
     is_pick = any(isinstance(atom, Choice) and _is_opaque(atom.condition) for atom in value.term.atoms())
     if is_pick or len(contained(value.term)) > _MAX_SHUFFLED_ATOMS:  # it would double in each round

@@ -21,9 +21,9 @@ from verifier.terms.atoms import divide, maximum, minimum, modulo
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
 from verifier.terms.polynomial import Poly, constant
 from verifier.trace.records import Fault
-from verifier.trace.values import Bool, Either, Pointer, Unknown, Value, as_bool, boolean, canonical, number
+from verifier.trace.values import Bool, Either, Pointer, Untracked, Value, as_bool, boolean, canonical, number
 
-RESULT = Unknown("a result of inline assembly")
+RESULT = Untracked("a result of inline assembly")
 
 _STATEMENT = re.compile(r"(?:@(!?)\s*(\S+)\s+)?([a-z][\w.:]*)\s*(.*)", re.DOTALL)
 _OPERAND = re.compile(r"\{[^}]*\}|\[[^\]]*\]|[^,\s][^,]*")

@@ -14,7 +14,7 @@ from verifier.execute.memory.cells import typed
 from verifier.execute.numbers.wraps import Use, used
 from verifier.ir.types import FloatType, IntType, Type, VectorType
 from verifier.terms.polynomial import Poly
-from verifier.trace.values import Unknown, Value
+from verifier.trace.values import Untracked, Value
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Call:
 
     def anything(self, reason: str, type: Type | None = None) -> Value:
         type = type or self.type
-        return typed(self.m, Unknown(reason), type) if type.size else None
+        return typed(self.m, Untracked(reason), type) if type.size else None
 
 
 CallModel = Callable[[Call], Value]

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from verifier.execute.idioms.magic_division import plain_quotient
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant, as_hash, hashed, mixes_with_itself
 from verifier.execute.numbers.integers import Integer, deferred
 from verifier.execute.numbers.wraps import (
@@ -62,6 +62,7 @@ from verifier.trace.values import (
     as_int,
     boolean,
     canonical,
+    is_data,
     number,
     union,
 )

@@ -9,12 +9,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory.cells import float_of_bits
 from verifier.execute.numbers.bitwise import staircase
 from verifier.execute.numbers.float_math import PRECISION, compute, nearest, rounded_integer
 from verifier.terms.atoms import FunctionSymbol, Nature, ceiling_divide, choose, divide, extreme
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, implies, less, select, within
 from verifier.terms.polynomial import ONE, Poly, constant
+from verifier.trace.float_bits import float_of_bits
 from verifier.trace.values import Float
 
 Real = Float | float

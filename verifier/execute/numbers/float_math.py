@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from verifier.execute.memory.cells import bits_of_float, float_of_bits, is_ieee
+from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 
 PRECISION = {"half": 11, "bfloat": 8, "float": 24, "double": 53}
 

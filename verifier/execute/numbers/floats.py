@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.decide.ladder import holds_by_cases
-from verifier.execute.machine import Machine, is_data
-from verifier.execute.memory.cells import is_ieee, opaque_float
+from verifier.execute.machine import Machine
+from verifier.execute.memory.cells import opaque_float
 from verifier.execute.merge import MAX_FLOAT_NODES
 from verifier.execute.numbers import float_bounds
 from verifier.execute.numbers.float_bounds import Integers, Real, rounding
@@ -27,6 +27,7 @@ from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, Formula, equal, implies, within
 from verifier.terms.polynomial import ONE
 from verifier.terms.traversal import Model
+from verifier.trace.float_bits import is_ieee
 from verifier.trace.records import Fault
 from verifier.trace.values import (
     SIGNED,
@@ -37,6 +38,7 @@ from verifier.trace.values import (
     WrapSite,
     boolean,
     fitting,
+    is_data,
     is_unbounded,
     number,
     union,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant, as_hash, hashed, is_scrambler, is_sure_scrambler
 from verifier.execute.numbers.sums import is_bounded
 from verifier.execute.numbers.wraps import (
@@ -40,6 +40,7 @@ from verifier.trace.values import (
     canonical,
     contents_in,
     fitting,
+    is_data,
     limits,
     number,
     static_fits,

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 from verifier.decide.path import PathCondition
 from verifier.execute.idioms.votes import thread_rank
-from verifier.execute.machine import Machine, is_data
+from verifier.execute.machine import Machine
 from verifier.execute.numbers.wraps import passed_limit
+from verifier.execute.recorder import Sum
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, Remainder, Variable, minimum
 from verifier.terms.formulas import (
@@ -28,10 +29,10 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Model, Rewriter, Substitution, atoms_in, contained
-from verifier.trace.records import Fault, Sum
+from verifier.trace.records import Fault
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
-from verifier.trace.values import Int, contents_in, limits
+from verifier.trace.values import Int, contents_in, is_data, limits
 
 _WIDEST_NARROW_TYPE = 16
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from verifier.errors import InputError
-from verifier.frontend.flags import Flags
+from verifier.flags.command_line import Flags
 
 # Decoding bytes never gives these code points, so no text of the user's is taken for a hole.
 _FIRST_HOLE, MOST_HOLES = 0xD800, 1024

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from verifier.frontend.flags import MAX_REGISTERS
+from verifier.flags.command_line import MAX_REGISTERS
 from verifier.frontend.registers import Uncounted, count_registers
 from verifier.frontend.static_shared import static_shared
 from verifier.ir.module import Module

@@ -10,11 +10,11 @@ from itertools import islice
 from math import gcd
 from typing import NamedTuple
 
+from verifier.checks.coverage.segments import SEGMENT, SortedTable
 from verifier.terms.atoms import (
     Application,
     Division,
     FunctionSymbol,
-    Nature,
     Quotient,
     Remainder,
     Variable,
@@ -23,30 +23,14 @@ from verifier.terms.atoms import (
     modulo,
     recombine,
 )
-from verifier.terms.formulas import TRUE, Comparison, Formula, at_most, implies, less, within
+from verifier.terms.formulas import Comparison
 from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, polynomial
 from verifier.terms.traversal import Model, Substitution, atoms_in, contained
 
 Digits = dict[Atom, Poly]
 Weights = dict[Atom, Poly]
-_SEGMENT = "segment"
 _MAX_SPLITS = 1500
 _MAX_BRANCHING = 6
-
-
-class SortedTable:
-    """An offset table: every position from its first value up to its last lies in one of its segments."""
-
-    def __init__(self, reader: FunctionSymbol, width: int, count: Poly, first: Poly, last: Poly) -> None:
-        self.reader, self.width, self.count, self.first, self.last = reader, width, count, first, last
-        self._segment = FunctionSymbol(_SEGMENT, (0, 1 << 62), Nature.DETERMINED)
-
-    def segment_of(self, position: Poly) -> tuple[Poly, Formula]:
-        segment = self._segment(position)
-        start, end = self.reader(segment * self.width), self.reader((segment + 1) * self.width)
-        inside = less(segment, self.count - 1) & within(start, position, end - 1)
-        is_spanned = within(self.first, position, self.last - 1) & at_most(1, self.count)
-        return segment, implies(is_spanned, inside & at_most(self.first, start) & at_most(end, self.last))
 
 
 class _PartialGuess(NamedTuple):
@@ -67,7 +51,6 @@ class Inverter:
         self._extents, self._tables, self._samples, self._quorum = extents, tables, samples, quorum
         self._variables = frozenset(extents)
         self._splits = 0
-        self.facts: Formula = TRUE  # about the segments that the guesses name
 
     def guesses(self, index: Poly, target: Poly, equations: Sequence[Comparison]) -> Iterator[Digits]:
         """Values of the variables for which `index` may be `target`, and each equation may hold.
@@ -276,8 +259,7 @@ class Inverter:
         self, atom: Application, weights: Weights, known: Poly, value: Poly, samples: list[Model]
     ) -> Iterator[_PartialGuess]:
         table, weight = self._tables[atom.function], weights[atom]
-        segment, fact = table.segment_of(divide(value, weight))
-        self.facts &= fact
+        segment = table.segment_of(divide(value, weight))
         rest = {other: each for other, each in weights.items() if other is not atom}
         start = table.reader(segment * table.width) * weight
         for a in islice(self._solve(atom.arguments[0], segment * table.width, samples), _MAX_BRANCHING):
@@ -320,7 +302,7 @@ def _digits_of(number: Poly, radix: Poly) -> tuple[Poly, Poly]:
 
 def _is_opaque(poly: Poly) -> bool:
     """Samples say nothing of what depends on an offset table."""
-    return any(isinstance(atom, Application) and atom.function.name == _SEGMENT for atom in contained(poly))
+    return any(isinstance(atom, Application) and atom.function.name == SEGMENT for atom in contained(poly))
 
 
 def place_of(atom: Division) -> tuple[Poly, Poly]:

@@ -26,7 +26,7 @@ int __guardproof_launch_with(const void* __kernel, __SIZE_TYPE__ __gx, __SIZE_TY
                              __SIZE_TYPE__ __shared_bytes, void* __args, int __mode, int __is_packed,
                              __SIZE_TYPE__ __packed_bytes) noexcept;
 
-// A kernel that is compiled at run time. The words are keys and values, as verifier/jit/recipe.py reads them.
+// A kernel that is compiled at run time. The words are keys and values, as verifier/frontend/rtc/recipe.py reads them.
 const void* __guardproof_compile(const char* const* __words, int __count) noexcept;
 
 // Opts a kernel in to more dynamic shared memory. Non-zero past the target's limit.

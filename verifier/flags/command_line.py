@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.errors import InputError
-from verifier.frontend.architectures import Architectures
+from verifier.flags.architectures import Architectures
 from verifier.ir.float_mode import FloatMode
 from verifier.paths import absolute_name
 

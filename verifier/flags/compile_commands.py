@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.errors import InputError, nearest
-from verifier.frontend.flags import Flags, split_command
+from verifier.flags.command_line import Flags, split_command
 from verifier.paths import absolute_name
 
 _INCLUDE = re.compile(rb'^\s*#\s*include\s*[<"]([^>"\n\0]+)', re.MULTILINE)

@@ -1,0 +1,80 @@
+"""Picks concrete values between the bounds that a scope knows, in the hope that they meet a problem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from verifier.decide.scope import Scope
+from verifier.decide.search.samples import noise, pick, seed_of
+from verifier.terms.atoms import Remainder, Variable
+from verifier.terms.formulas import (
+    Comparison,
+    Connective,
+    conjuncts,
+)
+from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.traversal import Model
+
+_REPAIRS = 40
+
+
+class Probe:
+    """Picks each value, lowest atom first, between the bounds that the values before it leave."""
+
+    def __init__(self, scope: Scope, point: int, pinned: Mapping[Variable, int]) -> None:
+        self._scope, self._point = scope, point
+        self.model = Model(pinned, default=self._choose)
+
+    def _choose(self, atom: Atom) -> int:
+        low, high = limits = self._scope.atom_range(atom.id)
+        for poly in (*self._scope.inequalities(atom.id), *self._one_window(atom)):
+            coefficient, degree, rest = poly.split(atom.id)
+            if degree == 1:
+                scale, slack = self.model.value(coefficient), self.model.value(rest)
+                if scale > 0:
+                    low = max(low, -(slack // scale))
+                elif scale < 0:
+                    high = min(high, slack // -scale)
+        likely = [value for value in atom.likely if low <= value <= high]
+        if likely:
+            return likely[noise(self._point, seed_of(atom)) % len(likely) if self._point else 0]
+        is_size = atom.level == 0 and isinstance(atom, Variable)
+        value = self._aligned(atom, pick(self._point, seed_of(atom), is_size, low, high), high)
+        return min(max(value, limits[0]), limits[1])
+
+    def _one_window(self, atom: Atom) -> Iterator[Poly]:
+        """The bounds in one case of each disjunction that the atom leads."""
+        for fact in self._scope.facts.get(atom.id, ()):
+            if isinstance(fact, Connective) and not fact.is_and:
+                case = fact.parts[noise(self._point, seed_of(fact)) % len(fact.parts) if self._point else 0]
+                for part in conjuncts(case):
+                    if isinstance(part, Comparison) and part.top == atom.id and part.relation != "!=":
+                        yield from (part.poly, -part.poly) if part.relation == "==" else (part.poly,)
+
+    def _aligned(self, atom: Atom, value: int, high: int) -> int:
+        """Move the value to the nearest that leaves a remainder which the facts fix."""
+        for atom_id in self._scope.facts:
+            other = ATOMS.get(atom_id)
+            if isinstance(other, Remainder) and other.dividend is atom.poly and other.divisor.top < atom.id:
+                least, most = self._scope.atom_range(atom_id)
+                modulus = self.model.value(other.divisor)
+                if modulus > 0 and not least <= value % modulus <= most:
+                    value += (least - value) % modulus
+                    value -= modulus if value > high else 0
+        return value
+
+
+def with_likely_values(model: Model) -> Iterator[Model]:
+    """The solver knows nothing of floats, so try ordinary ones in their place."""
+    variables = [variable for variable in model.variables if variable.likely]
+    points = [point for point in model.points if point[0].likely]
+    for attempt in range(_REPAIRS if variables or points else 0):
+
+        def choice(likely: tuple[int, ...], seed: int) -> int:
+            return likely[noise(attempt, seed) % len(likely) if attempt else 0]  # noqa: B023
+
+        yield Model(
+            model.variables
+            | {variable: choice(variable.likely, seed_of(variable)) for variable in variables},
+            model.points | {point: choice(point[0].likely, seed) for seed, point in enumerate(points)},
+        )

@@ -1,0 +1,130 @@
+"""Executes a program on the inputs that a spec allows. Nothing above this module sees a machine."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from verifier.decide.path import PathCondition
+from verifier.entry import contracts, statics
+from verifier.entry.caller import Caller
+from verifier.entry.domain import Domain
+from verifier.entry.instance_lists import chosen
+from verifier.entry.statics import StaticCell, Statics
+from verifier.errors import InputError
+from verifier.execute.interpreter import Interpreter
+from verifier.execute.machine import Environment, Machine, OutOfBudget, Restart
+from verifier.frontend import Program
+from verifier.spec import Instance, Spec, on_target
+from verifier.spec.model import INSTANCE
+from verifier.targets import TARGETS
+from verifier.trace.records import Access, Check
+from verifier.trace.regions import Region
+from verifier.trace.trace import Trace
+
+_STACK_FRAMES = 20_000  # of Python; a call in the program takes about ten
+_COST_AFTER_A_CALL = 6  # two calls, the second with a choice in each static
+_LEAST_STEPS_AFTER_A_CALL = 5000  # about a second
+
+
+class RunOptions(NamedTuple):
+    """With `forgotten`, another call of the entry runs first, and those cells then hold anything."""
+
+    unassumed: frozenset[Check] | None = None  # as in a Trace
+    on_progress: Callable[[str], None] = lambda function: None
+    forgotten: frozenset[StaticCell] | None = None
+    most_steps: int | None = None  # of the prover
+
+
+_PLAIN = RunOptions()
+
+
+@dataclass(frozen=True)
+class Run:
+    """A trace, with what it is a trace of."""
+
+    program: Program
+    domain: Domain
+    options: RunOptions
+    trace: Trace
+    changing: frozenset[str] = frozenset()  # the keys of the objects whose cells could not be tracked
+    statics: Statics | None = None  # set if the call may change what the host keeps between calls
+    steps: int = 0  # that the prover took during execution
+
+    @property
+    def accepted(self) -> PathCondition | None:
+        return self.trace.accepted
+
+
+def run_program(spec: Spec, instance: Instance, program: Program, options: RunOptions = _PLAIN) -> Run:
+    """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    spec = on_target(spec, instance)
+    if spec.instances and INSTANCE not in spec.fixed:
+        raise InputError(
+            f"{spec.path}: this works on one of the instances; choose it with [fixed] {INSTANCE} = 0"
+        )
+    if spec.instances:
+        program = program.of_instance(chosen(spec, len(program.instances(spec.entry)))[0])
+    entry, changing = program.signature(spec.entry, "entry"), set[str]()
+    while True:
+        earlier = None if options.forgotten is None else Domain(spec, instance, entry)
+        domain, before = Domain(spec, instance, entry, earlier), set(changing)
+        m = Interpreter(environment_of(domain, program, changing, options), domain.path)
+        with suppress(Restart):
+            caller, forgotten = Caller(domain, m), options.forgotten or frozenset()
+            caller.call(forgotten)
+            changing |= _overwritten(m)
+            if changing == before:
+                kept = caller.states and statics.summary(m, domain, caller.states, forgotten)
+                trace = m.trace(caller.accepted, caller.rejections)
+                return Run(
+                    program, domain, options, trace, frozenset(changing), kept, domain.path.reasoner.steps
+                )
+
+
+def after_a_call(run: Run, instance: Instance, forgotten: frozenset[StaticCell]) -> Run | None:
+    """The same call after an arbitrary earlier one. None if that costs far more, as with a map of sizes."""
+    most = _LEAST_STEPS_AFTER_A_CALL + _COST_AFTER_A_CALL * run.steps
+    options = run.options._replace(forgotten=forgotten, most_steps=most)
+    with suppress(OutOfBudget):
+        return run_program(run.domain.spec, instance, run.program, options)
+    return None
+
+
+def environment_of(
+    domain: Domain, program: Program, changing: set[str], options: RunOptions = _PLAIN
+) -> Environment:
+    allowances = [(each.kind, each.function) for each in domain.spec.allow]
+    stated = [(each.function, partial(contracts.apply, each, domain.macros)) for each in domain.spec.contract]
+    return Environment(
+        program,
+        TARGETS[domain.spec.target],
+        domain.device,
+        allowances,
+        changing,
+        contracts=stated,
+        matrix=domain.spec.matrix,
+        stated_facts=domain.spec.stated_facts,
+        declared_bytes=domain.total_bytes,
+        unassumed=options.unassumed,
+        most_steps=options.most_steps,
+        on_progress=options.on_progress,
+    )
+
+
+def _overwritten(m: Machine) -> set[str]:
+    """The keys of the buffers that were read as the caller left them, though a store may come first."""
+    writes: dict[Region, list[Access]] = {}
+    for access in m.log.accesses:
+        if access.is_write:
+            writes.setdefault(access.region, []).append(access)
+    return {
+        read.region.key
+        for read in m.log.first_reads
+        if any(write.may_precede(read) for write in writes.get(read.region, ()))
+    }

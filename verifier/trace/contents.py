@@ -1,0 +1,46 @@
+"""What a caller's buffer holds at first, and what the spec promises of that."""
+
+from __future__ import annotations
+
+from verifier.terms.atoms import FunctionSymbol, Nature
+from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal, implies, within
+from verifier.terms.polynomial import Poly, as_poly, constant
+from verifier.trace.regions import Region
+from verifier.trace.values import limits
+
+
+def reader(region: Region, width: int, likely: tuple[int, ...] = ()) -> FunctionSymbol:
+    """What the caller put in the buffer, by offset."""
+    elements = region.elements
+    assert elements
+    if width not in elements.readers:
+        is_element = elements.is_integer and width == elements.size
+        bounds = limits(8 * width, elements.signed if is_element else not likely)
+        is_bounded = is_element and elements.allowed is not None
+        elements.readers[width] = FunctionSymbol(
+            region.key, bounds, Nature.INPUT, likely=likely, is_data=True, is_bounded=is_bounded
+        )
+    return elements.readers[width]
+
+
+def promised(region: Region, offset: Poly, value: Poly, is_first: bool) -> Formula:
+    """What the spec says of an element that lies in its buffer."""
+    elements = region.elements
+    if elements is None or region.size is None:
+        return TRUE
+    facts = [elements.allowed(value)] if elements.allowed else []
+    if not is_first:
+        return all_of(facts)
+    last_offset = as_poly(region.size) - elements.size
+    for end, at, sign in ((elements.first, constant(0), 1), (elements.last, last_offset, -1)):
+        if end is not None:
+            facts.append(implies(equal(offset, at), equal(value, end)))
+            facts.append(at_most(0, (value - end) * sign) if elements.is_sorted else TRUE)
+    if elements.is_sorted:
+        for other in (each for each in elements.offsets if each is not offset):
+            there, exists = reader(region, elements.size)(other), within(0, other, last_offset)
+            facts.append(implies(exists & at_most(other, offset), at_most(there, value)))
+            facts.append(implies(exists & at_most(offset, other), at_most(value, there)))
+        if offset not in elements.offsets:
+            elements.offsets.append(offset)
+    return all_of(facts)

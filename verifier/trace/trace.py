@@ -1,0 +1,76 @@
+"""All that one execution leaves behind."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from verifier.decide.path import Iteration, PathCondition
+from verifier.results import Kind
+from verifier.terms.atoms import FunctionSymbol
+from verifier.terms.formulas import Formula
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import Model
+from verifier.trace.origins import Sink
+from verifier.trace.records import (
+    Access,
+    Allocation,
+    Check,
+    Dispatch,
+    Obligation,
+    OwnWrite,
+    Rejection,
+    Unsupported,
+)
+from verifier.trace.sites import Site
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Each tuple is in the order of execution."""
+
+    obligations: tuple[Obligation, ...]
+    accesses: tuple[Access, ...]  # to memory that many threads can reach
+    own_writes: tuple[OwnWrite, ...]
+    sinks: tuple[Sink, ...]  # uses of values that may never have been written
+    dispatches: tuple[Dispatch, ...]
+    allocations: tuple[Allocation, ...]
+    unsupported: tuple[Unsupported, ...]
+    rejections: tuple[Rejection, ...]
+    accepted: PathCondition | None  # where the entry has returned and not refused
+    comparisons: tuple[tuple[PathCondition, Site], ...]  # of sizes, on the host
+    preferences: tuple[Formula, ...]  # where they hold, a witness needs no approximation
+    loads: Mapping[FunctionSymbol, Access]  # names for values that some store may have left
+    exits: Mapping[FunctionSymbol, tuple[Iteration, tuple[Poly, ...]]]  # names for a loop's last iteration
+    unassumed: frozenset[Check] | None  # set in an exhaustive check: what follows these does not assume them
+    device_facts: frozenset[str]  # those that the code asked for
+    mutable_globals: frozenset[str]
+    unsized: tuple[str, ...]  # the objects whose bounds could not be checked
+    assumptions: tuple[str, ...]  # for the report, as are the limits
+    limits: tuple[str, ...]
+
+    def assumes(self, kind: Kind, site: Site) -> bool:
+        """Whether what follows an obligation is judged only where that holds."""
+        return not self.unassumed or (kind, site.user_frames()) not in self.unassumed
+
+    def where(self, condition: Formula) -> Trace:
+        """The same claims, for the sizes that meet a condition."""
+        return replace(
+            self,
+            obligations=tuple(replace(each, path=each.path.branch(condition)) for each in self.obligations),
+            sinks=tuple(replace(each, path=each.path.branch(condition)) for each in self.sinks),
+            unsupported=tuple(replace(each, path=each.path.branch(condition)) for each in self.unsupported),
+            accepted=self.accepted and self.accepted.branch(condition),
+        )
+
+
+def rejected_at(
+    comparisons: Sequence[tuple[PathCondition, Site]], rejection: Rejection, model: Model
+) -> Site:
+    """A return says nothing of why, so name the last comparison that was made before it."""
+    if rejection.site.fixed is None:
+        return rejection.site
+    for path, site in reversed(comparisons[: rejection.tests]):
+        if all(model.holds(step.fact) for step in path.steps() if step.is_branch):
+            return site
+    return rejection.site
