@@ -1,10 +1,15 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
+
+import verifier
+from verifier.engine import verify
+from verifier.spec import load
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,3 +60,65 @@ def git(tmp_path):
 
     git("init", "--initial-branch=main")
     return git
+
+
+@pytest.fixture
+def spec_of(write):
+    """Write a source and a spec whose entry is `run`, unless the spec names another."""
+
+    def spec_of(code: str, settings: str = "", suffix: str = "cu"):
+        write(f"code.{suffix}", code)
+        entry = "" if "entry =" in settings else 'entry = "run"\n'
+        return load(write("spec.toml", f'source = "code.{suffix}"\n{entry}{dedent(settings)}'))
+
+    return spec_of
+
+
+@pytest.fixture
+def check(spec_of):
+    return lambda *arguments, **options: verify(spec_of(*arguments, **options), {})[0]
+
+
+@pytest.fixture
+def faults():
+    """The kind and the witness of each finding of a result in which nothing is undecided."""
+
+    def faults(result):
+        assert not result.undecided
+        assert result.verdict == ("refuted" if result.findings else "proved")
+        return [(str(finding.kind), dict(finding.witness)) for finding in result.findings]
+
+    return faults
+
+
+HEADERS = "".join(f"#include <{name}>\n" for name in ("cuda_runtime.h", "cassert", "climits", "cstdint"))
+
+
+@pytest.fixture
+def check_run(write):
+    """Check a source whose entry is `run`. The spec's lines are separated by `;`."""
+
+    def check_run(source, spec=""):
+        write("a.cu", HEADERS + dedent(source))
+        lines = ['source = "a.cu"', 'entry = "run"', *map(str.strip, spec.split(";"))]
+        (result,) = verifier.check(write("a.toml", "\n".join(lines)), timeout=120).results
+        assert result.error is None
+        return result
+
+    return check_run
+
+
+@pytest.fixture
+def as_marked(check_run):
+    """Assert that the findings are those that `// kind` comments mark, and that the rest is proved."""
+
+    def as_marked(source, spec=""):
+        lines = enumerate((HEADERS + dedent(source)).splitlines(), start=1)
+        marks = {(kind, number) for number, line in lines for kind in re.findall(r"// ([a-z-]+)", line)}
+        result = check_run(source, spec)
+        assert result.undecided == ()
+        assert {(each.kind, each.line) for each in result.findings} == marks, result.findings
+        assert result.verdict == ("refuted" if marks else "proved")
+        return result
+
+    return as_marked

@@ -11,7 +11,7 @@ from verifier.replay.folder import write_folder
 from verifier.replay.plan import plan_findings, run_on_cpu
 
 HERE = Path(__file__).parent
-SHIPPED = HERE.parent.parent / "specs" / "jit"
+SHIPPED = HERE.parents[2] / "specs" / "jit"
 
 
 def plan_of(path: Path):

@@ -10,7 +10,7 @@ from verifier.engine import verify
 from verifier.errors import InputError
 
 HERE = Path(__file__).parent
-SHIPPED = HERE.parent.parent / "specs" / "jit"
+SHIPPED = HERE.parents[2] / "specs" / "jit"
 DECLARED = """
 source = "k.cu"
 entry = "k"

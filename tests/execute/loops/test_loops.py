@@ -59,8 +59,8 @@ def test_a_loop(as_marked, body):
     as_marked(kernel(body), N)
 
 
-def test_the_witness_of_a_late_pass_is_the_least(check):
-    assert check(kernel(LOOPS["a late pass"]), N).findings[0].witness == {"n": 1000000008}
+def test_the_witness_of_a_late_pass_is_the_least(check_run):
+    assert check_run(kernel(LOOPS["a late pass"]), N).findings[0].witness == {"n": 1000000008}
 
 
 def test_a_throw_in_a_loop_rejects(as_marked):

@@ -25,14 +25,14 @@ IDIOMS = list(specs_in(Path(__file__).parents[2] / "specs" / "idioms"))
         ("gfx950", "1, 1, n", 163841),
     ],
 )
-def test_the_least_launch_that_a_target_refuses(check, target, configuration, least):
+def test_the_least_launch_that_a_target_refuses(check_run, target, configuration, least):
     source = EMPTY + f"void run(int n) {{ kernel<<<{configuration}>>>(); }}"
-    findings = check(source, f'target = "{target}"; positive = ["n"]').findings
+    findings = check_run(source, f'target = "{target}"; positive = ["n"]').findings
     finding = min(findings, key=lambda each: each.witness["n"])  # each broken limit has its own
     assert (finding.kind, finding.witness, finding.line) == ("launch", {"n": least}, 6)
 
 
-def test_an_opt_in_raises_the_shared_limit_only_where_it_succeeds(check):
+def test_an_opt_in_raises_the_shared_limit_only_where_it_succeeds(check_run):
     source = """
     __global__ void kernel() { __shared__ int fixed[256]; fixed[threadIdx.x] = 0; }
     void run(int n) {
@@ -40,12 +40,12 @@ def test_an_opt_in_raises_the_shared_limit_only_where_it_succeeds(check):
       kernel<<<1, 1, n>>>();
     }
     """
-    assert check(source, 'positive = ["n"]').findings[0].witness == {"n": 232448 - 1024 + 1}
+    assert check_run(source, 'positive = ["n"]').findings[0].witness == {"n": 232448 - 1024 + 1}
 
 
-def test_launch_bounds_limit_the_block(check):
+def test_launch_bounds_limit_the_block(check_run):
     source = "__global__ void __launch_bounds__(96) kernel() {}\nvoid run(int n) { kernel<<<1, n>>>(); }"
-    assert check(source, 'assume = ["1 <= n <= 1024"]').findings[0].witness == {"n": 97}
+    assert check_run(source, 'assume = ["1 <= n <= 1024"]').findings[0].witness == {"n": 97}
 
 
 def test_a_rejected_size_that_must_be_accepted_names_its_test(as_marked):
@@ -89,7 +89,7 @@ def test_a_store_must_keep_the_values(as_marked):
     as_marked(source, 'positive = ["n"]; [buffers]; ids = { size = "1", values = "0 <= value < n" }')
 
 
-def test_what_another_thread_stores_is_not_taken_for_the_callers(check):
+def test_what_another_thread_stores_is_not_taken_for_the_callers(check_run):
     source = """
     __global__ void kernel(int* ids, float* y) {
       const int first = ids[0];
@@ -100,12 +100,12 @@ def test_what_another_thread_stores_is_not_taken_for_the_callers(check):
     }
     void run(int* ids, float* y) { kernel<<<1, 2>>>(ids, y); }
     """
-    assert [each.kind for each in check(source, '[buffers]; ids = "1"; y = "1"').findings] == [
+    assert [each.kind for each in check_run(source, '[buffers]; ids = "1"; y = "1"').findings] == [
         "out-of-bounds"
     ]
 
 
-def test_an_overwritten_value_is_no_finding(check):
+def test_an_overwritten_value_is_no_finding(check_run):
     source = """
     __global__ void kernel(float* y) {
       __shared__ int at[32];
@@ -117,7 +117,7 @@ def test_an_overwritten_value_is_no_finding(check):
     }
     void run(float* y) { kernel<<<1, 32>>>(y); }
     """
-    assert check(source, '[buffers]; y = "1"').findings == ()
+    assert check_run(source, '[buffers]; y = "1"').findings == ()
 
 
 def test_a_workspace_is_not_used_after_it_is_freed(as_marked):
@@ -160,19 +160,19 @@ def test_coverage(as_marked, body):
     as_marked(source, 'positive = ["n"]; [buffers]; x = "n"; y = { size = "n", written = true }')
 
 
-def test_an_accepted_size_owes_coverage_even_with_no_launch(check):
+def test_an_accepted_size_owes_coverage_even_with_no_launch(check_run):
     source = "void run(float* y, int n) { if (n != 77) cudaMemset(y, 0, n * sizeof(float)); }"
-    (finding,) = check(source, 'positive = ["n"]; [buffers]; y = { size = "n", written = true }').findings
+    (finding,) = check_run(source, 'positive = ["n"]; [buffers]; y = { size = "n", written = true }').findings
     assert (finding.kind, finding.witness) == ("uncovered", {"n": 77})
 
 
-def test_a_call_with_no_source_is_unknown_at_its_line(check):
-    result = check("int elsewhere(int);\nint run(int n) { return n > 5 ? elsewhere(n) : 0; }")
+def test_a_call_with_no_source_is_unknown_at_its_line(check_run):
+    result = check_run("int elsewhere(int);\nint run(int n) { return n > 5 ? elsewhere(n) : 0; }")
     assert (result.verdict, [each.line for each in result.undecided]) == ("unknown", [6])
 
 
-def test_no_finding_rests_on_a_call_with_no_source(check):
-    result = check("void validate(int);\nint run(int n) { validate(n); return 1 / n; }")
+def test_no_finding_rests_on_a_call_with_no_source(check_run):
+    result = check_run("void validate(int);\nint run(int n) { validate(n); return 1 / n; }")
     assert (result.verdict, result.findings) == ("unknown", ())
 
 
@@ -180,8 +180,8 @@ def test_code_that_no_size_reaches_needs_no_model(as_marked):
     as_marked("int elsewhere(int);\nint run(int n) { return n < 0 ? elsewhere(n) : 0; }", 'positive = ["n"]')
 
 
-def test_a_guard_that_accepts_nothing_is_vacuous(check):
-    assert check("bool run(int n) { return n % 4 == 2 && n % 6 == 3; }").verdict == "vacuous"
+def test_a_guard_that_accepts_nothing_is_vacuous(check_run):
+    assert check_run("bool run(int n) { return n % 4 == 2 && n % 6 == 3; }").verdict == "vacuous"
 
 
 @pytest.mark.parametrize("path", IDIOMS, ids=lambda path: f"{path.parent.name}/{path.stem}")

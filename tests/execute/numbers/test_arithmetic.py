@@ -66,10 +66,12 @@ def test_host_arithmetic(as_marked, source):
         ("a > 0 && a < 9 && (a & (a - 1)) == 0", "1 if a == 1 or a == 2 or a == 4 or a == 8 else 0"),
     ],
 )
-def test_an_operation_means_what_it_does_in_c(check, expression, meaning):
+def test_an_operation_means_what_it_does_in_c(check_run, expression, meaning):
     source = f"int run(int a) {{ return {expression}; }}"
-    assert check(source, f'ensure = ["result == ({meaning})"]').verdict == "proved"
-    assert check(source, f'ensure = ["result == ({meaning}) + (a == -9)"]').findings[0].witness == {"a": -9}
+    assert check_run(source, f'ensure = ["result == ({meaning})"]').verdict == "proved"
+    assert check_run(source, f'ensure = ["result == ({meaning}) + (a == -9)"]').findings[0].witness == {
+        "a": -9
+    }
 
 
 def kernel(body):
@@ -128,9 +130,9 @@ def test_an_allowed_wrap_is_modelled_exactly(as_marked):
     assert result.findings[0].access.offset == 2654435761 // 2 * 4
 
 
-def test_sizes_in_a_large_local_array_are_not_taken_for_data(check):
+def test_sizes_in_a_large_local_array_are_not_taken_for_data(check_run):
     body = "int a[100]; for (int i = 0; i < 100; ++i) a[i] = n;\n y[0] = a[threadIdx.x] * a[blockIdx.x];"
-    assert check(kernel(body), N).verdict != "proved"
+    assert check_run(kernel(body), N).verdict != "proved"
 
 
 def test_data_in_a_large_local_array_is_not_checked(as_marked):

@@ -33,9 +33,9 @@ def test_a_multiplication_by_a_reciprocal_is_a_division(as_marked):
     as_marked(FAST_DIVISION.replace("ROUNDING", "1"), spec)
 
 
-def test_a_reciprocal_that_is_rounded_down_is_not(check):
+def test_a_reciprocal_that_is_rounded_down_is_not(check_run):
     spec = 'positive = ["h", "w"]; assume = ["w == 3", "h <= 8"]; [buffers]; y = "h * w"'
-    (finding,) = check(FAST_DIVISION.replace("ROUNDING", "0"), spec).findings
+    (finding,) = check_run(FAST_DIVISION.replace("ROUNDING", "0"), spec).findings
     assert (finding.kind, finding.witness) == ("out-of-bounds", {"h": 2, "w": 3})
 
 
@@ -86,10 +86,10 @@ def test_coverage_by_a_number_beside_its_own_digit_or_copy(as_marked, body):
     )
 
 
-def test_a_loaded_index_in_a_witness_is_small(check):
+def test_a_loaded_index_in_a_witness_is_small(check_run):
     source = """
     __global__ void kernel(const int64_t* row, float* y, int n) { if (*row < n) y[*row] = 0; }
     void run(const int64_t* row, float* y, int n) { kernel<<<1, 1>>>(row, y, n); }
     """
-    (finding,) = check(source, 'positive = ["n"]; [buffers]; row = "1"; y = "n"').findings
+    (finding,) = check_run(source, 'positive = ["n"]; [buffers]; row = "1"; y = "n"').findings
     assert finding.access.offset == -4
