@@ -2,14 +2,54 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from soundness.examples import examples_in
+from verdicts import check_spec_file, states_a_verdict
 
 import verifier
 from verifier.engine import verify
 from verifier.spec import load
+
+
+def pytest_collect_file(file_path, parent):
+    return VerdictFile.from_parent(parent, path=file_path) if states_a_verdict(file_path) else None
+
+
+class VerdictFile(pytest.File):
+    """A spec file is one test. In a source, each example is one, and so is each slip."""
+
+    def collect(self):
+        if self.path.suffix == ".toml":
+            yield self._item("verdict", 1, lambda _: check_spec_file(self.path))
+            return
+        examples = examples_in(self.path)
+        for each in examples:
+            yield self._item(each.name, each.line, each.test)
+        for each in examples:
+            if each.slip:
+                yield self._item(f"{each.name}[WRONG]", each.line, partial(each.test, is_wrong=True))
+
+    def _item(self, name, line, work):
+        def test(tmp_path):
+            work(tmp_path)
+
+        item = VerdictItem.from_parent(self, name=name, callobj=test)
+        item.line = line
+        return item
+
+
+class VerdictItem(pytest.Function):
+    def reportinfo(self):
+        return self.path, self.line - 1, self.name
+
+    def repr_failure(self, excinfo):
+        if excinfo.errisinstance(AssertionError):
+            return f"{self.path}:{self.line}: {excinfo.value}"
+        return super().repr_failure(excinfo)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,33 +1,21 @@
-"""Every seed and field case: the bug is found, and its fix is proved."""
+"""Every seed, field case and idiom: the bug is found, and its fix is proved."""
 
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
+from verdicts import check_spec_file
 
-import verifier
-from verifier.report import text
 from verifier.run.discovery import specs_in
 
 ROOT = Path(__file__).parents[2]
-SPECS = [path for group in ("seeds", "field", "jit") for path in specs_in(ROOT / "specs" / group)]
-
-
-@pytest.fixture(scope="module")
-def fresh_process():
-    """As a user's is. Other tests leave terms in this one, and their numbering steers the search."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        yield pool
+SPECS = [path for group in ("seeds", "field", "jit", "idioms") for path in specs_in(ROOT / "specs" / group)]
 
 
 @pytest.mark.parametrize("path", SPECS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_the_verdict_is_the_one_that_the_name_says(path, fresh_process):
-    report = fresh_process.submit(verifier.check, path, timeout=300).result()
-    verdict = {"before": "refuted", "partial": "refuted", "after": "proved", "safe": "proved"}[path.stem]
-    assert (report.passed, {result.verdict for result in report.results}) == (True, {verdict}), text.render(
-        report
-    )
+def test_a_spec_gets_the_verdict_that_it_expects_and_its_name_says(path):
+    report = check_spec_file(path)
+    assert report.passed
+    assert bool(report.results[0].expect) == (path.stem not in ("after", "safe"))
 
 
 def test_every_seed_is_in_the_docs():

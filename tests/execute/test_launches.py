@@ -1,15 +1,8 @@
 """Launch limits, contracts, coverage and the verdicts that are neither proof nor finding."""
 
-from pathlib import Path
-
 import pytest
 
-import verifier
-from verifier.report import text
-from verifier.run.discovery import specs_in
-
 EMPTY = "__global__ void kernel() {}\n"
-IDIOMS = list(specs_in(Path(__file__).parents[2] / "specs" / "idioms"))
 
 
 @pytest.mark.parametrize(
@@ -182,10 +175,3 @@ def test_code_that_no_size_reaches_needs_no_model(as_marked):
 
 def test_a_guard_that_accepts_nothing_is_vacuous(check_run):
     assert check_run("bool run(int n) { return n % 4 == 2 && n % 6 == 3; }").verdict == "vacuous"
-
-
-@pytest.mark.parametrize("path", IDIOMS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_an_idiom_is_proved_and_its_bug_is_found(path):
-    report = verifier.check(path, timeout=120)
-    verdict = "proved" if path.stem == "safe" else "refuted"
-    assert (report.passed, report.results[0].verdict) == (True, verdict), text.render(report)

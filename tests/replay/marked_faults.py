@@ -1,9 +1,10 @@
 """Reads the marks in a file of sources/ as findings, each with a size nearby that is safe."""
 
-import re
 from pathlib import Path
 
-from verifier.results import FaultyAccess, Finding, Kind
+from verdicts import read_marks
+
+from verifier.results import FaultyAccess, Finding
 
 SPEC = Path(__file__).resolve().parent / "sources" / "faults.toml"
 SOURCE = SPEC.with_suffix(".cu")
@@ -19,10 +20,8 @@ _ACCESSES = {
 
 def marked_faults(source: Path = SOURCE) -> list[tuple[Finding, dict[str, int]]]:
     marked = []
-    for line, text in enumerate(source.read_text().splitlines(), start=1):
-        for which, kind, bad, good in re.findall(r"(\d+) ([a-z-]+) (\d+) (\d+)", text.partition("//")[2]):
-            witness = {"which": int(which), "n": int(bad)}
-            access = _ACCESSES.get(int(which)) if source == SOURCE else None
-            finding = Finding(Kind(kind), str(source), line, 0, "", witness, access=access)
-            marked.append((finding, witness | {"n": int(good)}))
+    for mark in read_marks(source.read_text()):
+        (kind,) = mark.kinds
+        access = _ACCESSES.get(mark.witness["which"]) if source == SOURCE else None
+        marked.append((Finding(kind, str(source), mark.line, 0, "", mark.witness, access=access), mark.safe))
     return sorted(marked, key=lambda pair: pair[1]["which"])

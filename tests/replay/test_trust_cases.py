@@ -1,10 +1,10 @@
 """The findings of tests/cases/trust, on the CPU."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from verdicts import expectation_of, states_a_verdict
 
 from verifier.replay.cases import Limits
 from verifier.replay.outcomes import ReplayOutcome
@@ -14,10 +14,9 @@ from verifier.replay.subject import load_subject
 from verifier.spec import load
 
 REFUTED = [
-    path.with_name(f"{name}.toml")
-    for path in sorted((Path(__file__).parents[1] / "cases" / "trust").glob("*/expected.json"))
-    for name, expected in json.loads(path.read_text())["variants"].items()
-    if expected["verdict"] == "refuted"
+    path
+    for path in sorted((Path(__file__).parents[1] / "cases" / "trust").glob("*/*.toml"))
+    if states_a_verdict(path) and expectation_of(path).verdicts == {"refuted"}
 ]
 FEW_BLOCKS = Limits(threads=2**16)
 # A fix at a larger size would touch too much memory, so there only its host runs.

@@ -1,68 +1,99 @@
-"""Reads a source with many small programs, so that one compilation serves them all.
-
-//= refuted out-of-bounds        the verdict, then the kinds of its findings
-//~ overflow                    optional: a kind that is found when WRONG is defined
-//: positive = ["n"]             lines of the spec
-namespace name { ... void run(...) ... }
-"""
+"""Reads a source with many small programs, so that one compilation serves them all. See ../README.md."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 from soundness.judging import isolated
+from verdicts import SECONDS, Expectation, assert_met, read_expectation
 
 from verifier.engine.verification import Verification
+from verifier.entry.builds import build_of
 from verifier.entry.run import run_program
 from verifier.frontend import Build, Program, compile_program
 from verifier.results import Result
-from verifier.spec import load
+from verifier.spec import Spec, load
+from verifier.terms.arena import arena
 
-_SECONDS = 120
-_EXAMPLE = re.compile(r"^//= (\w+)(.*)\n(?://~ (.*)\n)?((?://:.*\n)*)namespace (\w+)", re.MULTILINE)
+_HEADER = re.compile(r"(?://[=~:!?] .*\n)+(?:namespace (\w+)|[\w:]+ (\w+)\()")
+_BUILDS_KEPT = 4
+_programs: dict[str, Program] = {}
 
 
 @dataclass(frozen=True)
 class Example:
     source: Path
+    line: int
     name: str
-    verdict: str
-    kinds: frozenset[str]
+    entry: str
+    expected: Expectation
     settings: str
-    slip: str = ""
+    slip: str = ""  # a mark for what is found when WRONG is defined
+
+    def spec(self, folder: Path, is_wrong: bool = False) -> Spec:
+        path = folder / f"{self.name}.toml"
+        path.write_text(f'source = "{self.source}"\nentry = "{self.entry}"\n{self.settings}')
+        spec = load(path)
+        return replace(spec, defines={**spec.defines, "WRONG": 1}) if is_wrong else spec
 
     def verify(self, folder: Path, is_wrong: bool = False) -> Result:
-        path = folder / f"{self.name}.toml"
-        path.write_text(f'source = "{self.source}"\nentry = "{self.name}::run"\n{self.settings}')
-        spec = load(path)
-        program = compiled(self.source, is_wrong)
-        return Verification(run_program(spec, {}, program), {}).conclude()
+        spec = self.spec(folder, is_wrong)
+        return _conclude(spec, _shared(build_of(spec, {})))
+
+    def verify_within_bounds(self, folder: Path, is_wrong: bool = False) -> Result | str:
+        spec = self.spec(folder, is_wrong)
+        return isolated(partial(_conclude, spec, _shared(build_of(spec, {}))), SECONDS)
 
     def is_met_by(self, result: Result) -> bool:
-        kinds = {finding.kind for finding in result.findings}
-        return (
-            result.verdict == self.verdict
-            and kinds == self.kinds
-            and bool(result.undecided) == (self.verdict == "unknown")
-        )
+        return not any(self.expected.objections([result]))
+
+    def test(self, folder: Path, is_wrong: bool = False) -> Result:
+        result = self.verify_within_bounds(folder, is_wrong)
+        assert isinstance(result, Result), result
+        assert_met(read_expectation(f"//= refuted\n//? {self.slip}") if is_wrong else self.expected, [result])
+        return result
 
 
 @cache
 def examples_in(source: Path) -> list[Example]:
-    return [
-        Example(source, name, verdict, frozenset(kinds.split()), settings.replace("//: ", ""), slip)
-        for verdict, kinds, slip, settings, name in _EXAMPLE.findall(source.read_text())
-    ]
+    """Each reaches from its `//=` to the next."""
+    before, *parts = re.split(r"^(?=//= )", source.read_text(), flags=re.MULTILINE)
+    examples, line = {}, before.count("\n") + 1
+    for text in parts:
+        header = _HEADER.match(text)
+        if not header or (name := header[1] or header[2]) in examples:
+            raise ValueError(f"{source}:{line}: a namespace or function with a new name must follow")
+        settings = "".join(re.findall(r"^//: (.*\n)", header[0], re.MULTILINE))
+        (slip,) = re.findall(r"^//~ (.*)", header[0], re.MULTILINE) or [""]
+        entry = header[2] or f"{name}::run"
+        examples[name] = Example(source, line, name, entry, read_expectation(text, line), settings, slip)
+        line += text.count("\n")
+    return list(examples.values())
 
 
-@cache
+def _conclude(spec: Spec, program: Program) -> Result:
+    with arena():
+        return Verification(run_program(spec, {}, program), {}).conclude()
+
+
+def _shared(build: Build) -> Program:
+    """One program for all the examples of a file whose builds differ only in the entry."""
+    if build.stand_ins:  # the adapter of a tensor entry is part of its build
+        return compile_program(build)
+    entries = (example.entry for example in examples_in(build.source))
+    build = replace(build, keep=tuple(dict.fromkeys((*entries, *build.keep))))
+    key = repr(build)
+    _programs[key] = _programs.pop(key, None) or compile_program(build)
+    if len(_programs) > _BUILDS_KEPT:
+        del _programs[next(iter(_programs))]
+    return _programs[key]
+
+
 def compiled(source: Path, is_wrong: bool) -> Program:
-    entries = tuple(f"{example.name}::run" for example in examples_in(source))
-    return compile_program(Build(source, "sm_90", defines={"WRONG": 1} if is_wrong else {}, keep=entries))
+    return _shared(Build(source, "sm_90", defines={"WRONG": 1} if is_wrong else {}))
 
 
 def results_of(source: Path, folder: Path, is_wrong: bool) -> list[tuple[Example, Result | str]]:
-    compiled(source, is_wrong)
     chosen = (each for each in examples_in(source) if each.slip or not is_wrong)
-    return [(each, isolated(partial(each.verify, folder, is_wrong), _SECONDS)) for each in chosen]
+    return [(each, each.verify_within_bounds(folder, is_wrong)) for each in chosen]

@@ -17,6 +17,7 @@ from verifier.replay.outcomes import Claim, ReplayOutcome, ReplayRequest, judge
 from verifier.replay.subject import Subject
 from verifier.results import Finding
 from verifier.spec import Spec, bind, evaluate
+from verifier.terms.arena import arena
 
 Runner = Callable[[ReplayCase], Observation]
 REPLAY = Limits(seconds=20, threads=2**12)
@@ -40,7 +41,7 @@ class Judgement:
 
 
 def isolated(work, seconds: int):
-    """Run in a fork, since terms are interned for good. Return the value, or what went wrong as text."""
+    """Run in a fork, to stop a runaway check. Return the value, or what went wrong as text."""
     solve([], 1)  # loads Z3 once, and not in each fork
     reading, writing = os.pipe()
     if not (child := os.fork()):
@@ -49,7 +50,8 @@ def isolated(work, seconds: int):
             signal.signal(signal.SIGPROF, signal.SIG_DFL)
             signal.setitimer(signal.ITIMER_PROF, seconds)
             try:
-                value = work()
+                with arena():
+                    value = work()
             except Exception as error:
                 value = f"{error!r}\n{''.join(traceback.format_tb(error.__traceback__)[-3:])}"
             with os.fdopen(writing, "wb") as pipe:

@@ -41,7 +41,7 @@ __host__ __device__ Pair pair_of(int n) {
 
 __device__ int sum_of(const int* values, int count) {
   int sum = 0;
-  for (const int* each = values; each != values + count; ++each) sum += *each;  // 22 out-of-bounds 5 4
+  for (const int* each = values; each != values + count; ++each) sum += *each;  //! out-of-bounds at which=22 n=5, not at n=4
   return sum;
 }
 
@@ -51,28 +51,28 @@ __global__ void one_thread(int which, int n, int* out, float* view, Layout layou
   if (n) scalar = 1;
   for (int i = 0; i < n && i < 4; ++i) local[i] = 1;
   switch (which) {
-    case 1: if (scalar > 0) out[0] = 1; break;  // 1 uninitialised 0 1
-    case 2: out[local[3] & 1] = 1; break;  // 2 uninitialised 3 4
-    case 3: out[0] = 2 * local[2] + 1; break;  // 3 uninitialised 2 3
-    case 4: local[0] = 8 / (local[1] | 1); break;  // 4 uninitialised 1 2
-    case 5: out[0] = pair_of(n).first; out[1] = max(scalar, 1); break;  // 5 uninitialised 0 1
-    case 6: out[0] = pair_of(n).second; break;  // 6 uninitialised 0 1
-    case 7: out[0] = layout.sizes[n]; break;  // 7 uninitialised 2 1
-    case 20: tile[which / 20][n] = 1; break;  // 20 out-of-bounds 4 3
-    case 21: tile[1][n] = 1; break;  // 21 out-of-bounds 4 3
+    case 1: if (scalar > 0) out[0] = 1; break;  //! uninitialised at which=1 n=0, not at n=1
+    case 2: out[local[3] & 1] = 1; break;  //! uninitialised at which=2 n=3, not at n=4
+    case 3: out[0] = 2 * local[2] + 1; break;  //! uninitialised at which=3 n=2, not at n=3
+    case 4: local[0] = 8 / (local[1] | 1); break;  //! uninitialised at which=4 n=1, not at n=2
+    case 5: out[0] = pair_of(n).first; out[1] = max(scalar, 1); break;  //! uninitialised at which=5 n=0, not at n=1
+    case 6: out[0] = pair_of(n).second; break;  //! uninitialised at which=6 n=0, not at n=1
+    case 7: out[0] = layout.sizes[n]; break;  //! uninitialised at which=7 n=2, not at n=1
+    case 20: tile[which / 20][n] = 1; break;  //! out-of-bounds at which=20 n=4, not at n=3
+    case 21: tile[1][n] = 1; break;  //! out-of-bounds at which=21 n=4, not at n=3
     case 22: layout = {}; out[0] = sum_of(layout.sizes, n); break;
-    case 23: view[n] = view[3]; break;  // 23 out-of-bounds 4 5
-    case 24: (&tile[0][0])[n] = tile[0][n] = ((int*)tile)[n] = 1; break;  // 24 out-of-bounds 12 11
+    case 23: view[n] = view[3]; break;  //! out-of-bounds at which=23 n=4, not at n=5
+    case 24: (&tile[0][0])[n] = tile[0][n] = ((int*)tile)[n] = 1; break;  //! out-of-bounds at which=24 n=12, not at n=11
     case 25: {
       char* block = static_cast<char*>(malloc(n));
-      block[0] = 1;  // 25 out-of-bounds 8388609 8388608
+      block[0] = 1;  //! out-of-bounds at which=25 n=8388609, not at n=8388608
       free(block);
       break;
     }
     case 26: {
       int* block = new int[2]();
       if (n) delete[] block;
-      out[0] = block[1];  // 26 out-of-bounds 1 0
+      out[0] = block[1];  //! out-of-bounds at which=26 n=1, not at n=0
     }
   }
 }
@@ -82,20 +82,20 @@ __global__ void shuffle(int* out, int n) {
   if (threadIdx.x < n && blockIdx.x == 0) values[threadIdx.x] = 1;
   if (threadIdx.x < n && blockIdx.x == 1 && n != 32) values[threadIdx.x] = 1;
   __syncthreads();
-  const int got = __shfl_down_sync(0xffffffff, values[threadIdx.x], 4);  // 8 uninitialised 4 5, 9 uninitialised 32 31
+  const int got = __shfl_down_sync(0xffffffff, values[threadIdx.x], 4);  //! uninitialised at which=8 n=4, not at n=5; uninitialised at which=9 n=32, not at n=31
   if (threadIdx.x == 0) out[0] = got;
 }
 
-__global__ void count(int* counter, int* out) { out[atomicAdd(counter, 1) % 8] = 1; }  // 10 uninitialised 3 4
+__global__ void count(int* counter, int* out) { out[atomicAdd(counter, 1) % 8] = 1; }  //! uninitialised at which=10 n=3, not at n=4
 
 __global__ void first(const int* from, int* out) {
-  out[0] = *from;  // 27 out-of-bounds 1 0, 28 out-of-bounds 1 0, 29 out-of-bounds 1 0, 30 out-of-bounds 145 1
+  out[0] = *from;  //! out-of-bounds at which=27 n=1, not at n=0; out-of-bounds at which=28 n=1, not at n=0; out-of-bounds at which=29 n=1, not at n=0; out-of-bounds at which=30 n=145, not at n=1
 }
 
 __global__ void hold(int bytes) {
   for (int pass = 0; pass < 3; ++pass) {
     char* const block = new char[bytes];
-    *block = 1;  // 36 out-of-bounds 262145 262144
+    *block = 1;  //! out-of-bounds at which=36 n=262145, not at n=262144
     delete[] block;
   }
 }
@@ -140,15 +140,15 @@ int run(int which, int n, float* x, int* out, Item* items, float* view) {
     case 8:
     case 9: shuffle<<<2, 32>>>(out, n); break;
     case 10: cudaMemset(memory, 0, n), count<<<1, 1>>>(memory, out); break;
-    case 11: cudaMemset(memory, 0, n), cudaMemcpy(out, memory, 16, cudaMemcpyDefault); break;  // 11 uninitialised 12 16
-    case 12: if (n) result = 0; return result;  // 12 uninitialised 0 1
-    case 13: block[n] = 4, cudaMalloc(&memory, block[1]); break;  // 13 uninitialised 0 1
-    case 14: block[n] = 1, first<<<block[1], 1>>>(pinned, out); break;  // 14 uninitialised 0 1
-    case 15: cudaFree(n ? memory + 1 : memory); break;  // 15 invalid-call 1 0
-    case 16: cudaFree(n ? pinned : nullptr); break;  // 16 invalid-call 1 0
-    case 17: cudaFreeHost(n ? &on_stack : pinned); break;  // 17 invalid-call 1 0
-    case 18: if (n) delete block; break;  // 18 invalid-call 1 0
-    case 19: for (int i = 0; i < n; ++i) free(block); break;  // 19 invalid-call 2 1
+    case 11: cudaMemset(memory, 0, n), cudaMemcpy(out, memory, 16, cudaMemcpyDefault); break;  //! uninitialised at which=11 n=12, not at n=16
+    case 12: if (n) result = 0; return result;  //! uninitialised at which=12 n=0, not at n=1
+    case 13: block[n] = 4, cudaMalloc(&memory, block[1]); break;  //! uninitialised at which=13 n=0, not at n=1
+    case 14: block[n] = 1, first<<<block[1], 1>>>(pinned, out); break;  //! uninitialised at which=14 n=0, not at n=1
+    case 15: cudaFree(n ? memory + 1 : memory); break;  //! invalid-call at which=15 n=1, not at n=0
+    case 16: cudaFree(n ? pinned : nullptr); break;  //! invalid-call at which=16 n=1, not at n=0
+    case 17: cudaFreeHost(n ? &on_stack : pinned); break;  //! invalid-call at which=17 n=1, not at n=0
+    case 18: if (n) delete block; break;  //! invalid-call at which=18 n=1, not at n=0
+    case 19: for (int i = 0; i < n; ++i) free(block); break;  //! invalid-call at which=19 n=2, not at n=1
     case 27: first<<<1, 1>>>(n ? host_table : pinned, out); break;
     case 28: *block = 0, first<<<1, 1>>>(n ? block : pinned, out); break;
     case 29: cudaMalloc(&memory, 4 - 4 * n), cudaMemset(memory, 0, 4 - 4 * n), first<<<1, 1>>>(memory, out); break;
@@ -156,11 +156,11 @@ int run(int which, int n, float* x, int* out, Item* items, float* view) {
       if (cudaMalloc(&memory, size_t(n) << 30) == cudaSuccess) cudaMemset(memory, 0, 4);
       first<<<1, 1>>>(memory, out);
       break;
-    case 31: std::fill_n(n ? memory : pinned, 1, 0); break;  // 31 out-of-bounds 1 0
-    case 32: block[n] = 0; break;  // 32 out-of-bounds 2 1
-    case 33: cudaMemcpy(layout.pads.data(), out, n, cudaMemcpyDefault); break;  // 33 out-of-bounds 9 8
-    case 34: memset(layout.sizes + 1, 0, n); break;  // 34 out-of-bounds 13 12
-    case 35: cudaMemset(view, 0, n); break;  // 35 out-of-bounds 13 12
+    case 31: std::fill_n(n ? memory : pinned, 1, 0); break;  //! out-of-bounds at which=31 n=1, not at n=0
+    case 32: block[n] = 0; break;  //! out-of-bounds at which=32 n=2, not at n=1
+    case 33: cudaMemcpy(layout.pads.data(), out, n, cudaMemcpyDefault); break;  //! out-of-bounds at which=33 n=9, not at n=8
+    case 34: memset(layout.sizes + 1, 0, n); break;  //! out-of-bounds at which=34 n=13, not at n=12
+    case 35: cudaMemset(view, 0, n); break;  //! out-of-bounds at which=35 n=13, not at n=12
     case 36: hold<<<2, 32>>>(n); break;
     default: one_thread<<<1, 1>>>(which, n, out, view, layout);
   }
