@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 import sys
 from functools import partial
@@ -8,9 +7,8 @@ from textwrap import dedent
 
 import pytest
 from soundness.examples import examples_in
-from verdicts import check_spec_file, states_a_verdict
+from verdicts import assert_met, check_spec_file, read_expectation, states_a_verdict
 
-import verifier
 from verifier.engine import verify
 from verifier.spec import load
 
@@ -131,34 +129,14 @@ def faults():
     return faults
 
 
-HEADERS = "".join(f"#include <{name}>\n" for name in ("cuda_runtime.h", "cassert", "climits", "cstdint"))
-
-
 @pytest.fixture
-def check_run(write):
-    """Check a source whose entry is `run`. The spec's lines are separated by `;`."""
+def as_marked(check):
+    """Check code against its `//!` marks, and return the result for further assertions."""
 
-    def check_run(source, spec=""):
-        write("a.cu", HEADERS + dedent(source))
-        lines = ['source = "a.cu"', 'entry = "run"', *map(str.strip, spec.split(";"))]
-        (result,) = verifier.check(write("a.toml", "\n".join(lines)), timeout=120).results
-        assert result.error is None
-        return result
-
-    return check_run
-
-
-@pytest.fixture
-def as_marked(check_run):
-    """Assert that the findings are those that `// kind` comments mark, and that the rest is proved."""
-
-    def as_marked(source, spec=""):
-        lines = enumerate((HEADERS + dedent(source)).splitlines(), start=1)
-        marks = {(kind, number) for number, line in lines for kind in re.findall(r"// ([a-z-]+)", line)}
-        result = check_run(source, spec)
-        assert result.undecided == ()
-        assert {(each.kind, each.line) for each in result.findings} == marks, result.findings
-        assert result.verdict == ("refuted" if marks else "proved")
+    def as_marked(code, settings=""):
+        result = check(code, settings)
+        text = dedent(code).lstrip("\n")
+        assert_met(read_expectation(f"//= {'refuted' if '//!' in text else 'proved'}\n{text}", 0), [result])
         return result
 
     return as_marked

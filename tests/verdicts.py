@@ -41,6 +41,7 @@ class Expectation:
     kinds: frozenset[Kind] = frozenset()
     marks: tuple[Mark, ...] = ()  # all the findings
     among: tuple[Mark, ...] = ()  # some of them
+    is_partial: bool = False  # places may be left undecided beside the findings
 
     def objections(self, results: Sequence[Result]) -> Iterator[str]:
         """What differs in the results of one spec's instances."""
@@ -50,7 +51,7 @@ class Expectation:
         if self.kinds and {finding.kind for finding in findings} != self.kinds:
             yield f"the kinds are not {' and '.join(sorted(self.kinds))}"
         for result in results:
-            is_loose = result.verdict is Verdict.REFUTED and not (self.kinds or self.marks)
+            is_loose = result.verdict is Verdict.REFUTED and self.is_partial
             if not is_loose and bool(result.undecided) != (result.verdict is Verdict.UNKNOWN):
                 yield f"{len(result.undecided)} places are undecided"
         for mark in (*self.marks, *self.among):
@@ -87,12 +88,14 @@ def read_marks(text: str, first_line: int = 1, sign: str = "!") -> tuple[Mark, .
 
 def read_expectation(text: str, first_line: int = 1) -> Expectation:
     (header,) = (rest for sign, rest in _DIRECTIVE.findall(text) if sign == "=")
-    verdicts, *kinds = header.split()
+    verdicts, *kinds = header.removesuffix(" ...").split()
+    marks = read_marks(text, first_line)
     expected = Expectation(
         frozenset(map(Verdict, verdicts.split("|"))),
         frozenset(map(Kind, kinds)),
-        read_marks(text, first_line),
+        marks,
         read_marks(text, first_line, "?"),
+        header.endswith(" ...") or not (kinds or marks),
     )
     if expected.verdicts == {Verdict.REFUTED} and not (kinds or expected.marks or expected.among):
         raise ValueError(f"'refuted' near line {first_line} does not say what is found")

@@ -16,7 +16,7 @@ from verifier.results import Result
 from verifier.spec import Spec, load
 from verifier.terms.arena import arena
 
-_HEADER = re.compile(r"(?://[=~:!?] .*\n)+(?:namespace (\w+)|[\w:]+ (\w+)\()")
+_HEADER = re.compile(r"(?://[=~:!?] .*\n)+(?:namespace (\w+)|[\w:<>]+ (\w+)\()")
 _BUILDS_KEPT = 4
 _programs: dict[str, Program] = {}
 
