@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from frontend.header_names import forwarders, header_names
 from ir.support import assert_module_is_well_formed, compiled
 
 from verifier.frontend import Build, compile_program, toolchain
@@ -33,7 +34,14 @@ def test_everyday_code_compiles_and_needs_no_function_that_lacks_a_body(target: 
 
 @pytest.mark.parametrize(("target", "std"), [("sm_80", "c++17"), ("gfx1100", "c++20")])
 def test_all_headers_compile_together_with_the_systems(tmp_path: Path, target: str, std: str) -> None:
-    paths = (path.relative_to(toolchain.HEADERS) for path in toolchain.HEADERS.rglob("*") if path.is_file())
-    ours = [*sorted(str(path) for path in paths if path.parts[0] != "guardproof"), *CCCL_HEADERS.split()]
+    ours = [*header_names(of_torch=False), *CCCL_HEADERS.split()]
     text = "".join(f"#include <{name}>\n" for name in (*ours, *SYSTEM_HEADERS.split())) + "void f() {}"
     assert compiled(tmp_path, text, target, std=std, keep=("f",)).signature("f").name == "f"
+
+
+def test_each_forwarder_names_a_header_that_can_be_read_under_two_names() -> None:
+    assert len(forwarders()) == toolchain.FORWARDERS.read_text().count("\n- ")
+    for name, header in forwarders().items():
+        text = (toolchain.HEADERS / header).read_text()
+        assert "#pragma once" in text and "include_next" not in text, header
+        assert not (toolchain.HEADERS / name).exists()

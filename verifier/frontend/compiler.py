@@ -237,7 +237,7 @@ def _run_job(build: Build, job: _Compilation, mended: list[str]) -> _SideOutput:
         flags.append("-femit-all-decls")
     if not job.device and not target.is_amd:
         # clang names each stub's kernel only when there is a binary to register.
-        flags += ["-fcuda-include-gpubinary", str(toolchain.HEADERS / "cuda_runtime_api.h")]
+        flags += ["-fcuda-include-gpubinary", os.devnull]
     flags += [*mended, "-emit-llvm", "-H", "-sys-header-deps", "-o", "-", "-x", language, "-"]
     if image is not None:
         output = _run([*clang, "-include-pch", str(image), "-fno-validate-pch", *flags], _main_file(job))

@@ -2,7 +2,7 @@
 
 All flags are for `clang -cc1`. To compile a source with the same headers for another purpose:
 
-    [*clang(), "-triple", ..., *language_flags(target, std), *header_flags(target, include),
+    [*clang(), "-triple", ..., *language_flags(target, std), *header_flags(target),
      "-include", PRELUDE, *define_flags(defines), "-x", language(target), source]
 
 Add `device_macros(target)` where the triple is not the GPU's own.
@@ -13,7 +13,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,7 +23,9 @@ from verifier.frontend.sdk import DEFAULT_VERSIONS
 from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, Target
 
 HEADERS = Path(__file__).resolve().parent / "include"
-TORCH_HEADERS = HEADERS.parent / "torch" / "include"
+FORWARDERS = HEADERS / "forwarders.yaml"
+# Puts our headers on the search path, under all their names.
+OUR_HEADERS = ("-ivfsoverlay", str(FORWARDERS), f"-I{HEADERS}")
 PRELUDE = "guardproof/prelude.h"
 LIBRARY_PRELUDE = "guardproof/library_prelude.h"
 
@@ -119,7 +121,7 @@ def system_folders() -> list[Path]:
 @cache
 def is_bundled(file: str) -> bool:
     """Whether a file is one of our headers, CCCL's, clang's, libc++'s or libc's."""
-    folders = (HEADERS, TORCH_HEADERS, *cccl_folders(), _wheel())
+    folders = (HEADERS, *cccl_folders(), _wheel())
     return file.startswith(tuple(f"{folder}{os.sep}" for folder in folders))
 
 
@@ -170,11 +172,11 @@ def language_flags(target: Target, std: str) -> list[str]:
     ]
 
 
-def header_flags(target: Target, include: Iterable[Path] = ()) -> list[str]:
+def header_flags(target: Target) -> list[str]:
     """The search path and the macros that the headers need. Ours hide an installed SDK's."""
-    flags = ["-nostdsysteminc", "-nobuiltininc"]
+    flags = ["-nostdsysteminc", "-nobuiltininc", *OUR_HEADERS]
     vendor = HEADERS / "guardproof" / ("amd" if target.is_amd else "nvidia")
-    flags += [f"-I{folder}" for folder in (HEADERS, vendor, TORCH_HEADERS, *cccl_folders(), *include)]
+    flags += [f"-I{folder}" for folder in (vendor, *cccl_folders())]
     for folder in system_folders():
         flags += ["-isystem", str(folder)]
     return flags + define_flags({**_LIBRARY_SETTINGS, **DEFAULT_VERSIONS, **_target_macros(target)})

@@ -64,7 +64,7 @@ def _is_in_our_headers(name: str) -> bool:
     """The standard library's own switches are NDEBUG and reserved names."""
     if name == "NDEBUG" or name.startswith("_"):
         return True
-    files = (file for folder in (toolchain.HEADERS, toolchain.TORCH_HEADERS) for file in folder.rglob("*"))
+    files = toolchain.HEADERS.rglob("*")
     return name in _words(line for file in files for _, line in _DIRECTIVE.findall(text_of(file)))
 
 

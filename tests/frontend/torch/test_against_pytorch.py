@@ -25,7 +25,7 @@ def test_random_chains_of_operations_give_the_same_answers(tmp_path: Path) -> No
     )
     libraries = (f"-L{torch}/lib", f"-Wl,-rpath,{torch}/lib", "-ltorch_cpu", "-lc10")
     output_of("c++", "-std=c++20", "-w", f"-I{torch}/include", SOURCE, *libraries, "-o", tmp_path / "real")
-    headers = (f"-I{toolchain.TORCH_HEADERS}", f"-idirafter{toolchain.HEADERS}")
+    headers = ("-ivfsoverlay", toolchain.FORWARDERS, f"-idirafter{toolchain.HEADERS}")
     output_of(toolchain.zig(), "c++", "-std=c++17", "-w", *headers, SOURCE, "-o", tmp_path / "ours")
 
     real, ours = (output_of(tmp_path / name, str(CHAINS)).splitlines() for name in ("real", "ours"))

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
+from frontend.header_names import header_names
 
 from verifier import spec as specs
 from verifier.engine import verify
 from verifier.frontend import Build, compile_program
-from verifier.frontend.toolchain import TORCH_HEADERS
 from verifier.results import Verdict
 
 USES = """
@@ -33,7 +33,7 @@ void run(float* y, int n) {
 
 @pytest.mark.parametrize("target", ["sm_90", "gfx942"])
 def test_all_headers_compile_together(tmp_path: Path, target: str) -> None:
-    names = sorted(path.relative_to(TORCH_HEADERS) for path in TORCH_HEADERS.rglob("*") if path.is_file())
+    names = header_names(of_torch=True)
     source = tmp_path / "all.cu"
     source.write_text("".join(f"#include <{name}>\n" for name in names) + USES)
     program = compile_program(Build(source, target, keep=("run",)))

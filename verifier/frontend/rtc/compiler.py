@@ -180,7 +180,7 @@ class KernelSource:
                 raise UnsupportedKernel(f"the OpenCL dialect {std}")
             language, prelude = "cl", _OPENCL
             flags = ["-triple", toolchain.device_triple(target), "-target-cpu", target.name, *ir_flags]
-            flags += [f"-cl-std={(std or 'CL2.0').upper()}", "-w", f"-I{toolchain.HEADERS}"]
+            flags += [f"-cl-std={(std or 'CL2.0').upper()}", "-w", *toolchain.OUR_HEADERS]
         else:
             language, prelude = toolchain.language(target), toolchain.PRELUDE
             flags = [

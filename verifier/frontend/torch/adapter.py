@@ -11,7 +11,7 @@ from dataclasses import replace
 from verifier.errors import InputError, nearest
 from verifier.frontend import Build, Parameter, Signature, compile_program
 from verifier.frontend.compiler import split_overload
-from verifier.frontend.toolchain import HEADERS, LIBRARY_PRELUDE, TORCH_HEADERS
+from verifier.frontend.toolchain import HEADERS, LIBRARY_PRELUDE
 from verifier.frontend.torch.parameters import Role, Taken, taken_as
 from verifier.spec import Instance, Spec
 from verifier.spec.tensors import (
@@ -37,7 +37,7 @@ _WANTED = {
 }
 _STORAGE_ALIGNMENT = 256
 # Frames in a bundled file are left out of every report.
-_HIDDEN = TORCH_HEADERS / "guardproof" / "torch" / "adapter.h"
+_HIDDEN = HEADERS / "guardproof" / "torch" / "adapter.h"
 
 
 def adapted(build: Build, spec: Spec, instance: Instance) -> Build:

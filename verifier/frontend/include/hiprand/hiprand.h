@@ -1,3 +1,0 @@
-#pragma once
-
-#include <hiprand/hiprand_kernel.h>

@@ -1,3 +1,0 @@
-#pragma once
-
-#include <guardproof/thrust_iterators.h>

@@ -1,3 +1,0 @@
-#pragma once
-
-#include <ATen/cuda/NumericLimits.cuh>

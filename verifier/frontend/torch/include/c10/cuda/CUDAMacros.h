@@ -1,3 +1,0 @@
-#pragma once
-
-#include <ATen/cuda/CUDAContext.h>

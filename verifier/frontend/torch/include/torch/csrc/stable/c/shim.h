@@ -1,3 +1,0 @@
-#pragma once
-
-#include <guardproof/torch/stable.h>
