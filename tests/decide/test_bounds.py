@@ -7,10 +7,10 @@ from decide.situations import situations
 from terms.worlds import worlds
 
 from verifier.decide.path import PathCondition, join
-from verifier.decide.prover import cofactors
-from verifier.decide.reasoner import Simplifier
 from verifier.decide.scope import IMPOSSIBLE
 from verifier.decide.search import samples
+from verifier.decide.search.factoring import cofactors
+from verifier.decide.simplifier import Simplifier
 from verifier.terms import formulas
 from verifier.terms.atoms import modulo
 from verifier.terms.polynomial import ZERO

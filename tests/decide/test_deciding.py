@@ -8,8 +8,9 @@ from terms.worlds import worlds
 from verifier.decide.ladder import Effort, decide, holds_by_cases, problem_at
 from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.decide.path import PathCondition
-from verifier.decide.search.walks import FIRST_WALKS, LATER_WALKS, by_climbing
+from verifier.decide.search.walks import by_climbing
 from verifier.decide.solver import solve
+from verifier.decide.tuning import FIRST_WALKS, LATER_WALKS
 from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, modulo, new_level
 from verifier.terms.formulas import at_most, equal, less
 from verifier.terms.polynomial import constant

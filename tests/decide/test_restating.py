@@ -5,7 +5,7 @@ from math import prod
 from decide.situations import situations
 from terms.worlds import worlds
 
-from verifier.decide import magnitudes, slices
+from verifier.decide import magnitudes, slices, tuning
 from verifier.decide.factors import product_limits
 from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.multiples import as_multiples
@@ -17,8 +17,8 @@ from verifier.terms.traversal import Model
 
 
 def test_magnitudes_never_prove_a_bound_that_fails(monkeypatch):
-    monkeypatch.setattr(magnitudes, "_LEAST_LIMIT", 0)
-    monkeypatch.setattr(magnitudes, "_SMALL", 1)
+    monkeypatch.setattr(tuning, "LEAST_MAGNITUDE_LIMIT", 0)
+    monkeypatch.setattr(tuning, "SMALL_MAGNITUDE", 1)
     loose = 0
     for case in situations(150):
         poly, values = case.number()
@@ -29,7 +29,7 @@ def test_magnitudes_never_prove_a_bound_that_fails(monkeypatch):
 
 
 def test_a_slice_keeps_every_point_of_its_path(monkeypatch):
-    monkeypatch.setattr(slices, "_WORTH_LEAVING_OUT", 0)
+    monkeypatch.setattr(tuning, "WORTH_SLICING", 0)
     for case in situations(60):
         for fact in slices.sliced(case.path, case.edge()[0]).facts():
             assert all(case.here(case.world.truths(fact))), (case, fact)

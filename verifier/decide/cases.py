@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
-from verifier.decide.reasoner import Reasoner, Simplifier, alternatives
+from verifier.decide import tuning
+from verifier.decide.reasoner import Reasoner, alternatives
 from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.terms.atoms import Variable, arms
+from verifier.decide.search.splits import what_to_split
+from verifier.decide.simplifier import Simplifier
+from verifier.terms.atoms import arms
 from verifier.terms.formulas import Choice, Formula, equal, table_rows
-from verifier.terms.traversal import atoms_in, contained
-
-_CASE_STEPS = 200
-_MAX_CASES = 150
-_STEPS_A_CASE = 50
-_MAX_SPLIT_DEPTH = 5
-_SMALL_RANGE = 64
+from verifier.terms.polynomial import Atom
 
 Assumptions = tuple[Formula, ...]
 
@@ -23,26 +20,29 @@ Assumptions = tuple[Formula, ...]
 class Cases:
     """Splits a goal on disjunctions, choices and small ranges, and proves the cases by bounds."""
 
-    def __init__(self, reasoner: Reasoner, facts: Sequence[Formula], limit: int = _MAX_CASES) -> None:
+    def __init__(self, reasoner: Reasoner, facts: Sequence[Formula], limit: int = tuning.MAX_CASES) -> None:
         self._reasoner, self._facts = reasoner, facts
-        self._remaining, self._last_step = limit, reasoner.steps + limit * _STEPS_A_CASE
+        self._remaining, self._last_step = limit, reasoner.steps + limit * tuning.STEPS_A_CASE
 
     def unproved(
         self, scope: Scope, goal: Formula, case: Assumptions = (), depth: int = 0
     ) -> list[Assumptions]:
+        """The cases in which the goal may still fail."""
         reasoner = self._reasoner
         self._remaining -= 1
         if reasoner.steps > self._last_step:
             return [case]
-        if case and reasoner.proves(scope, goal, _CASE_STEPS):
+        if case and reasoner.proves(scope, goal, tuning.CASE_STEPS):
             return []
         scope, simple = self._simplify(scope, goal)
-        if reasoner.proves(scope, simple, _CASE_STEPS):
+        if reasoner.proves(scope, simple, tuning.CASE_STEPS):
             return []
         failing = reasoner.assume(scope, ~simple)
         if failing is IMPOSSIBLE:
             return []
-        sides = self._split(failing, simple) if self._remaining > 0 and depth < _MAX_SPLIT_DEPTH else ()
+        may_split = self._remaining > 0 and depth < tuning.MAX_SPLIT_DEPTH
+        subject = what_to_split(failing, simple, partial(reasoner.resolve, failing)) if may_split else None
+        sides = cases_of(failing, subject) if subject else ()
         if not sides:
             return [case]
         found: list[Assumptions] = []
@@ -62,34 +62,14 @@ class Cases:
             scope = self._reasoner.assume(scope, fact)
         return scope, simplifier.formula(goal)
 
-    def _split(self, scope: Scope, goal: Formula) -> Sequence[Formula]:
-        inside = contained(goal)
-        near = set(inside)
-        for atom in sorted(inside, key=hash, reverse=True):
-            for fact in scope.facts.get(atom.id, ()) if atom.level else ():
-                near |= contained(fact)
-        opened = [fact for fact in scope.open if fact.top in {atom.id for atom in near}]
-        if loops := [fact for fact in opened if fact.top in {atom.id for atom in inside if atom.level}]:
-            return alternatives(max(loops, key=lambda fact: fact.top))
-        for atoms in (inside, near):
-            picks = [
-                a for a in sorted(atoms, key=hash) if arms(a) and self._reasoner.resolve(scope, a) is None
-            ]
-            if tables := [atom for atom in picks if isinstance(atom, Choice) and atom.is_table]:
-                return [condition for condition, _ in table_rows(tables[-1])]
-            if picks:
-                votes = Counter(cases[0] for atom in picks if (cases := arms(atom)))
-                condition = votes.most_common(1)[0][0]
-                return condition, ~condition
-        if opened := opened or [fact for fact in scope.open if contained(fact) & near]:
-            return alternatives(max(opened, key=lambda fact: fact.top))
-        for atom in atoms_in([goal]):
-            low, high = scope.atom_range(atom.id)
-            if isinstance(atom, Variable) and 0 < high - low < _SMALL_RANGE and _multiplies(atom, goal):
-                return [equal(atom.poly, value) for value in range(low, high + 1)]
-        return ()
 
-
-def _multiplies(variable: Variable, goal: Formula) -> bool:
-    polys = [operand for atom in contained(goal) for operand in atom.operands()]
-    return any(variable.id in poly.atom_ids() for poly in polys) or not variable.level
+def cases_of(scope: Scope, subject: Formula | Atom) -> Sequence[Formula]:
+    """Conditions of which one holds: a fact's alternatives, a choice's rows or arms, or an atom's values."""
+    if isinstance(subject, Formula):
+        return alternatives(subject) if subject in scope.open else ()
+    if isinstance(subject, Choice) and subject.is_table:
+        return [condition for condition, _ in table_rows(subject)]
+    if cases := arms(subject):
+        return cases[0], ~cases[0]
+    low, high = scope.atom_range(subject.id)
+    return [equal(subject.poly, value) for value in range(low, high + 1)]

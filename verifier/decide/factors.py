@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import gcd, prod
+from math import prod
 from typing import NamedTuple, TypeGuard
 
-from verifier.decide.reasoner import Reasoner, Simplifier
+from verifier.decide import tuning
+from verifier.decide.reasoner import Reasoner
 from verifier.decide.scope import Scope
+from verifier.decide.search.factoring import factors_of
+from verifier.decide.simplifier import Simplifier
 from verifier.terms import arena
 from verifier.terms.atoms import Quotient
 from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts
 from verifier.terms.polynomial import ONE, Poly, level_of
-
-_MAX_FACTORS = 7
-_MAX_CEILINGS = 16
 
 
 class Ceiling(NamedTuple):
@@ -27,19 +27,22 @@ class Ceiling(NamedTuple):
 def product_limits(
     reasoner: Reasoner, scope: Scope, facts: Sequence[Formula], goal: Formula
 ) -> Iterator[Formula]:
-    """Better limits on the products that the goal or a fact puts a limit on."""
+    """Better limits on the products that the goal or a fact puts a limit on.
+
+    wanted <= scale*other and other <= limit give wanted <= scale*limit.
+    """
     on_sizes = (part for fact in facts for part in conjuncts(fact) if _is_on_sizes(part))
     simplifier = Simplifier(reasoner, scope)  # the size of a buffer may be clamped at 0
-    stated = (_ceiling(part) or _ceiling(simplifier.formula(part)) for part in on_sizes)
-    known = list(dict.fromkeys(filter(None, stated)))[-_MAX_CEILINGS:]
-    for wanted in filter(None, (_ceiling(goal), *known)):
+    stated = (ceiling_of(part) or ceiling_of(simplifier.formula(part)) for part in on_sizes)
+    known = list(dict.fromkeys(filter(None, stated)))[-tuning.MAX_CEILINGS :]
+    for wanted in filter(None, (ceiling_of(goal), *known)):
         if not all(reasoner.quickly_nonnegative(scope, each) for each in wanted.factors):
             continue
         limits = (
             other.limit * scale
             for other in known
             if 0 <= other.limit <= wanted.limit and other is not wanted
-            for scale in _scales(reasoner, scope, wanted.factors, other.factors)
+            for scale in dominating_scales(reasoner, scope, wanted.factors, other.factors)
         )
         least = next((each for each in limits if each <= wanted.limit), None)
         if least is not None:
@@ -51,36 +54,25 @@ def _is_on_sizes(formula: Formula) -> TypeGuard[Comparison]:
 
 
 @arena.memoised
-def _ceiling(formula: Formula) -> Ceiling | None:
+def ceiling_of(formula: Formula) -> Ceiling | None:
+    """c*product + k <= 0 gives product <= -k // c, for constants k and c >= 1."""
     if not _is_on_sizes(formula):
         return None
     factors = factors_of(-formula.poly)
     product = prod(factors, start=ONE)
     times, rest = (-formula.poly).divide(product)
-    if not 1 < len(factors) <= _MAX_FACTORS or rest.top or times.top or times.offset < 1:
+    if not 1 < len(factors) <= tuning.MAX_FACTORS or rest.top or times.top or times.offset < 1:
         return None
     return Ceiling(factors, -rest.offset // times.offset)
 
 
-def factors_of(poly: Poly) -> tuple[Poly, ...]:
-    """Of all but a constant and a constant multiple. It finds those that have an atom to themselves."""
-    for atom in poly.atoms():
-        coefficient, degree, _ = poly.split(atom.id)
-        if degree == 1 and coefficient.top:
-            others = _primitive(coefficient)
-            factor, rest = poly.divide(others)
-            inner = factors_of(others)
-            if not rest.top:
-                return _primitive(factor), *(inner if prod(inner, start=ONE) is others else (others,))
-    return (_primitive(poly),) if poly.top else ()
+def dominating_scales(
+    reasoner: Reasoner, scope: Scope, small: Sequence[Poly], large: Sequence[Poly]
+) -> Iterator[int]:
+    """Constants c with prod(small) <= c*prod(large), given that no factor of `small` is negative.
 
-
-def _primitive(poly: Poly) -> Poly:
-    return poly.floor_scaled(gcd(*poly.terms.values()))
-
-
-def _scales(reasoner: Reasoner, scope: Scope, small: Sequence[Poly], large: Sequence[Poly]) -> Iterator[int]:
-    """Constants that make the product of `large` at least that of `small`, whose factors are not negative."""
+    0 <= a <= s*x and 0 <= b <= t*y give a*b <= s*t*x*y. A factor of `large` that is left over must be >= 1.
+    """
     if not small:
         yield from [1] * all(reasoner.quickly_nonnegative(scope, each - 1) for each in large)
         return
@@ -94,4 +86,4 @@ def _scales(reasoner: Reasoner, scope: Scope, small: Sequence[Poly], large: Sequ
         if scale := next(fitting, None):
             others = list(large)
             others.remove(partner)
-            yield from (scale * each for each in _scales(reasoner, scope, small[1:], others))
+            yield from (scale * each for each in dominating_scales(reasoner, scope, small[1:], others))

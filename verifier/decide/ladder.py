@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import IntEnum, auto
 from functools import reduce
 
-from verifier.decide import audit, solver
+from verifier.decide import audit, solver, tuning
 from verifier.decide.cases import Cases
 from verifier.decide.factors import product_limits
 from verifier.decide.magnitudes import is_far_below
@@ -14,28 +14,19 @@ from verifier.decide.multiples import as_multiples, follows_by_quotients
 from verifier.decide.outcomes import PROVED, UNKNOWN, Counterexample, Decision, Proved, Unknown
 from verifier.decide.path import PathCondition
 from verifier.decide.problem import Problem
-from verifier.decide.reasoner import Simplifier
 from verifier.decide.scope import IMPOSSIBLE
 from verifier.decide.search.digit_bounds import guessed_bounds
-from verifier.decide.search.pinned_sizes import FIRST, LATER, with_few_free
-from verifier.decide.search.walks import FIRST_WALKS, LATER_WALKS, by_climbing
+from verifier.decide.search.pinned_sizes import with_few_free
+from verifier.decide.search.walks import by_climbing
+from verifier.decide.simplifier import Simplifier
+from verifier.decide.tuning import Rung
 from verifier.terms.formulas import Choice, Formula, all_of, conjuncts
 from verifier.terms.polynomial import level_of
 from verifier.terms.traversal import Model, contained
 
-_DEEP_STEPS = 400
-_PROBES = 24
-_QUICK_CASES = 8
-_OTHER_SEEDS = (1, 2)
-
-_QUICK_EFFORT = 50_000
-Rung = tuple[int, int, bool]  # the solver's effort, its way of searching, and whether it is asked by cases
-_RUNGS = ((60_000, 0, True), (400_000, 1, False), (600_000, 2, False), (400_000, 1, True))
-_LAST_RUNGS = ((4_000_000, 0, False), (4_000_000, 1, False))
-
 
 def problem_at(path: PathCondition, *formulas: Formula) -> Problem:
-    """The values that reach a path and meet the formulas."""
+    """The values that meet a path condition and meet the formulas."""
     scope = path.scope if level_of(max(path.scope.facts)) else path.reasoner.refreshed(path.scope)
     for iteration in path.iterations():
         scope = path.reasoner.assume(scope, iteration.history)
@@ -56,9 +47,9 @@ class Effort(IntEnum):
 
 _SOLVER_RUNGS = {
     Effort.RESTATED: (),
-    Effort.ROUGH: _RUNGS[:1],
-    Effort.THOROUGH: _RUNGS,
-    Effort.PATIENT: (*_RUNGS, *_LAST_RUNGS),
+    Effort.ROUGH: tuning.RUNGS[:1],
+    Effort.THOROUGH: tuning.RUNGS,
+    Effort.PATIENT: (*tuning.RUNGS, *tuning.LAST_RUNGS),
 }
 
 
@@ -78,11 +69,11 @@ def _climb(path: PathCondition, goal: Formula, effort: Effort) -> Model | Proved
     if effort is Effort.PROBES:
         if path.reasoner.proves(problem.scope, goal):
             return PROVED
-        return problem.narrowed(~goal).probe(3 * _PROBES) or UNKNOWN
+        return problem.narrowed(~goal).probe(3 * tuning.PROBES) or UNKNOWN
     if effort is Effort.EASY and all(_follows_by_bounds(problem, part) for part in conjuncts(goal)):
         return PROVED
     failing = problem.restricted(~goal) if effort is Effort.EASY else problem.narrowed(~goal)
-    return failing.probe(_PROBES) or failing.solve(_QUICK_EFFORT)
+    return failing.probe(tuning.PROBES) or failing.solve(tuning.QUICK_EFFORT)
 
 
 def _part_by_part(path: PathCondition, goal: Formula, rungs: Sequence[Rung]) -> Model | Proved | Unknown:
@@ -99,28 +90,30 @@ def _part_by_part(path: PathCondition, goal: Formula, rungs: Sequence[Rung]) -> 
 
 def holds_by_cases(path: PathCondition, goal: Formula) -> bool:
     """A second try with no solver, for a question that is asked while the code is executed."""
-    reasoner, scope, key = path.reasoner, path.scope, ("cases", goal)
-    if key not in scope.cache:
+    reasoner, scope = path.reasoner, path.scope
+    answers = scope.cache.by_cases
+    if goal not in answers:
         problem = Problem(reasoner, scope, path.facts())
         parts = [part for part in conjuncts(goal) if not reasoner.proves(scope, part)]
-        limit = _QUICK_CASES + 3 * sum(isinstance(atom, Choice) and atom.is_table for atom in contained(goal))
-        scope.cache[key] = not any(problem.narrowed(~part).probe(_PROBES // 2) for part in parts) and all(
+        tables = sum(isinstance(atom, Choice) and atom.is_table for atom in contained(goal))
+        limit = tuning.QUICK_CASES + tuning.CASES_A_TABLE * tables
+        answers[goal] = not any(problem.narrowed(~part).probe(tuning.PROBES // 2) for part in parts) and all(
             not Cases(reasoner, problem.formulas, limit).unproved(scope, part) for part in parts
         )
-    if scope.cache[key] and audit.is_recording():
+    if answers[goal] and audit.is_recording():
         audit.record(path.facts(), goal)
-    return bool(scope.cache[key])
+    return answers[goal]
 
 
 def _counterexample(problem: Problem, goal: Formula, rungs: Sequence[Rung]) -> Model | Proved | Unknown:
-    if model := problem.narrowed(~goal).probe(_PROBES // 2):
+    if model := problem.narrowed(~goal).probe(tuning.PROBES // 2):
         return model
     if _follows_by_bounds(problem, goal):
         return PROVED
     failing = problem.restricted(~goal)
     if failing.scope is IMPOSSIBLE:
         return PROVED
-    if model := failing.probe(_PROBES):
+    if model := failing.probe(tuning.PROBES):
         return model
     limits = product_limits(problem.reasoner, problem.scope, problem.formulas, goal)
     if lemmas := [each for each in limits if not problem.scope.states(each)]:
@@ -132,7 +125,7 @@ def _counterexample(problem: Problem, goal: Formula, rungs: Sequence[Rung]) -> M
         return PROVED
     if rungs and _follows_with_other_seeds(problem, goal):
         return PROVED
-    if (found := failing.solve(_QUICK_EFFORT)) is not UNKNOWN:
+    if (found := failing.solve(tuning.QUICK_EFFORT)) is not UNKNOWN:
         return found
     if multiples:
         found = _counterexample(multiples.problem, multiples.formula(goal), rungs)
@@ -145,9 +138,9 @@ def _counterexample(problem: Problem, goal: Formula, rungs: Sequence[Rung]) -> M
     ):
         return PROVED
     if model := (
-        failing.probe(8 * _PROBES)
-        or by_climbing(problem, goal, FIRST_WALKS)
-        or with_few_free(problem, goal, FIRST)
+        failing.probe(8 * tuning.PROBES)
+        or by_climbing(problem, goal, tuning.FIRST_WALKS)
+        or with_few_free(problem, goal, tuning.FIRST_PINNINGS)
     ):
         return model
     return _by_cases(problem, failing, goal, rungs) if rungs else UNKNOWN
@@ -161,7 +154,7 @@ def _by_cases(
         return PROVED
     parts = [failing.restricted(*case) for case in cases]
     for part in parts if cases != [()] else ():
-        if model := part.probe(_PROBES // 3):
+        if model := part.probe(tuning.PROBES // 3):
             return model
     for effort, attempt, by_case in rungs:
         if not by_case:
@@ -178,9 +171,10 @@ def _by_cases(
                 parts.remove(part)
             if not parts:
                 return PROVED
-        is_first = effort == _RUNGS[0][0] and len(rungs) > 1
+        is_first = effort == tuning.RUNGS[0].effort and len(rungs) > 1
         if is_first and (
-            model := by_climbing(problem, goal, LATER_WALKS) or with_few_free(problem, goal, LATER)
+            model := by_climbing(problem, goal, tuning.LATER_WALKS)
+            or with_few_free(problem, goal, tuning.LATER_PINNINGS)
         ):
             return model
     return UNKNOWN
@@ -188,39 +182,39 @@ def _by_cases(
 
 def _follows_by_bounds(problem: Problem, goal: Formula) -> bool:
     reasoner, scope = problem.reasoner, problem.scope
-    return reasoner.proves(scope, goal, _DEEP_STEPS) or is_far_below(reasoner, scope, goal)
+    return reasoner.proves(scope, goal, tuning.DEEP_STEPS) or is_far_below(reasoner, scope, goal)
 
 
 def _follows_with_other_seeds(problem: Problem, goal: Formula) -> bool:
-    """Samples prune the search for bounds. Unlucky ones let it spend its steps on subgoals that are false."""
-    for seed in _OTHER_SEEDS:
+    """Search again with other samples. Unlucky ones let it spend its steps on subgoals that are false."""
+    for seed in tuning.OTHER_SEEDS:
         reasoner = problem.reasoner.reseeded(seed)
         scope = reduce(reasoner.assume, problem.formulas, reasoner.root)
-        if reasoner.proves(scope, goal, _DEEP_STEPS):
+        if reasoner.proves(scope, goal, tuning.DEEP_STEPS):
             return True
     return False
 
 
 def _follows_nearby(problem: Problem, goal: Formula) -> bool:
-    """Facts on other atoms can drown the solver, so ask it with only those on the goal's own."""
+    """Ask the solver with only the facts on the goal's own atoms. The others can drown it."""
     own = [fact for fact in problem.formulas if contained(fact) <= contained(goal)]
     nearby = Problem(problem.reasoner, problem.scope, [*own, ~goal])
-    return len(own) < len(problem.formulas) and nearby.is_refuted(_QUICK_EFFORT)
+    return len(own) < len(problem.formulas) and nearby.is_refuted(tuning.QUICK_EFFORT)
 
 
 def _follows_by_digits(problem: Problem, goal: Formula) -> bool:
-    """A bound on one digit of an index is a small problem, and may be all that the goal lacks."""
+    """Prove guessed bounds on the digits of an index, which are small problems, and then the goal."""
     reasoner, scope = problem.reasoner, problem.scope
     for bounds in guessed_bounds(problem, goal):
         for bound in bounds:
             if (
-                reasoner.proves(scope, bound, _DEEP_STEPS)
+                reasoner.proves(scope, bound, tuning.DEEP_STEPS)
                 or _follows_nearby(problem, bound)
-                or not Cases(reasoner, problem.formulas, _QUICK_CASES).unproved(scope, bound)
+                or not Cases(reasoner, problem.formulas, tuning.QUICK_CASES).unproved(scope, bound)
             ):
                 scope = reasoner.assume(scope, bound)
                 break
-    return scope is not problem.scope and reasoner.proves(scope, goal, _DEEP_STEPS)
+    return scope is not problem.scope and reasoner.proves(scope, goal, tuning.DEEP_STEPS)
 
 
 def _simplified(problem: Problem) -> Problem:

@@ -1,11 +1,11 @@
-"""The conditions under which a place in the code is reached, in the order in which they arose."""
+"""Path conditions: the conditions under which a place is reached, in the order in which they arose."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from verifier.decide import audit
-from verifier.decide.reasoner import QUICK, Reasoner
+from verifier.decide import audit, tuning
+from verifier.decide.reasoner import Reasoner
 from verifier.decide.scope import IMPOSSIBLE, Scope
 from verifier.terms import arena
 from verifier.terms.atoms import Variable
@@ -18,18 +18,18 @@ _serials = arena.Counter()
 
 @dataclass(eq=False)
 class Iteration:
-    """Marks the start of an arbitrary pass through a loop. It is filled in once the body is known."""
+    """Marks the start of an arbitrary iteration of a loop. It is filled in once the body is known."""
 
     counter: Variable
-    steps: list[PathCondition] = field(default_factory=list)  # from this mark round to the next pass
-    history: Formula = TRUE  # what the earlier passes imply
+    steps: list[PathCondition] = field(default_factory=list)  # from this mark to the next iteration
+    history: Formula = TRUE  # what the earlier iterations imply
 
 
 class PathCondition:
     """A step and those before it.
 
     A branch decides whether the place is reached. Any other step is known to hold once the branches
-    before it are taken: a passed obligation, or something that the spec promises.
+    before it are taken: an assumed obligation, or something that the spec promises.
     """
 
     __slots__ = (
@@ -88,7 +88,7 @@ class PathCondition:
     def is_impossible(self) -> bool:
         return self.scope is IMPOSSIBLE and self._audited(FALSE)
 
-    def proves(self, formula: Formula, steps: int = QUICK) -> bool:
+    def proves(self, formula: Formula, steps: int = tuning.QUICK_STEPS) -> bool:
         return formula is TRUE or (
             self.reasoner.proves(self.scope, formula, steps) and self._audited(formula)
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from verifier.decide import tuning
 from verifier.decide.outcomes import PROVED, UNKNOWN, Proved, Unknown
 from verifier.decide.reasoner import Reasoner
 from verifier.decide.scope import IMPOSSIBLE, Scope
@@ -21,10 +22,6 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import Atom, constant
 from verifier.terms.traversal import Model, Substitution, atoms_in, is_input
-
-_ROUNDS = 8  # of telling the solver a value that it guessed wrong
-_MAX_LEMMAS = 80
-_SMALL_MODULUS = 256
 
 
 class Problem:
@@ -49,7 +46,7 @@ class Problem:
     def probe(self, tries: int, pinned: Mapping[Variable, int] | None = None) -> Model | None:
         if self.scope is IMPOSSIBLE:
             return None
-        missed, key = {} if pinned else self.scope.cache, ("probed", tuple(self.formulas))
+        missed, key = {} if pinned else self.scope.cache.failed_probes, tuple(self.formulas)
         for point in range(missed.get(key, 0), tries):
             if self.is_met(model := self.at_point(point, pinned)):
                 return model
@@ -94,7 +91,7 @@ class Problem:
                 return PROVED
         else:
             asked = [*formulas, *self.lemmas()]
-        for _ in range(_ROUNDS):
+        for _ in range(tuning.SOLVER_ROUNDS):
             values = solve(asked, effort, attempt)
             if isinstance(values, Proved | Unknown):
                 return values
@@ -122,10 +119,10 @@ class Problem:
             for atom in atoms_in(self.formulas):
                 low, high = self.scope.atom_range(atom.id)
                 lemmas += (compare(">=", atom.poly - low), compare(">=", high - atom.poly))
-                if isinstance(atom, Remainder) and 0 < (atom.divisor.value or 0) <= _SMALL_MODULUS:
+                if isinstance(atom, Remainder) and 0 < (atom.divisor.value or 0) <= tuning.SMALL_MODULUS:
                     lemmas.append(equal(atom.poly, from_residues(atom)))
-                if isinstance(atom, Quotient) and atom.divisor.top and len(lemmas) < 4 * _MAX_LEMMAS:
-                    self.reasoner.within(_MAX_LEMMAS, lambda: bound(atom))  # noqa: B023
+                if isinstance(atom, Quotient) and atom.divisor.top and len(lemmas) < tuning.MAX_LEMMAS:
+                    self.reasoner.within(tuning.LEMMA_STEPS, lambda: bound(atom))  # noqa: B023
         return self._lemmas
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from verifier.decide.bounds import Bound
-from verifier.decide.prover import Prover, cofactors, lowest_terms, power
-from verifier.decide.scope import IMPOSSIBLE, Scope
-from verifier.terms.atoms import Division, Extreme, Remainder, Variable, arms, divide, modulo, recombine
+from verifier.decide import tuning
+from verifier.decide.bounds import Bounds, remainder_by_congruence
+from verifier.decide.prover import Prover
+from verifier.decide.scope import IMPOSSIBLE, Bound, Scope
+from verifier.decide.search.factoring import cofactors
+from verifier.terms.atoms import Extreme, Remainder, Variable, arms
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -20,18 +22,8 @@ from verifier.terms.formulas import (
     comparison,
     conjuncts,
 )
-from verifier.terms.polynomial import ATOMS, Atom, Poly, level_of
+from verifier.terms.polynomial import ATOMS, Atom, Poly, level_of, lowest_terms, power
 from verifier.terms.traversal import Rewriter, contained
-
-QUICK = 80  # search steps for a question that is asked while the code is executed
-_MAX_CONSEQUENCES = 16
-_TYPE_LIMIT = 2**31 - 2**16  # that an index fits its type says little of anything else
-_MAX_PARTNERS = 3
-_MAX_GROWTH = 3  # a consequence with more new terms than this is seldom of use
-_ASSUMING_STEPS = 40  # for all the side questions of one new fact
-_SIDE_STEPS = 12
-_MAX_REVISITED = 24
-_RUNGS = 3
 
 
 class Reasoner(Prover):
@@ -49,18 +41,19 @@ class Reasoner(Prover):
         return self._reseeded[seed]
 
     def _aside(self, search: Callable[[], bool]) -> bool:
-        left = _SIDE_STEPS if self._side_limit is None else max(self._side_limit - self.steps, 0)
-        return self.within(min(left, _SIDE_STEPS), search)
+        left = (
+            tuning.ASSUMING_QUERY_STEPS if self._side_limit is None else max(self._side_limit - self.steps, 0)
+        )
+        return self.within(min(left, tuning.ASSUMING_QUERY_STEPS), search)
 
-    def proves(self, scope: Scope, formula: Formula, steps: int = QUICK) -> bool:
+    def proves(self, scope: Scope, formula: Formula, steps: int = tuning.QUICK_STEPS) -> bool:
         if formula is TRUE or scope is IMPOSSIBLE:
             return True
-        key = ("tried", formula)
-        if scope.cache.get(key, 0) >= steps:
+        if scope.cache.failed_steps.get(formula, 0) >= steps:
             return False
         proved = self.within(steps, lambda: self.holds(scope, formula))
         if not proved:
-            scope.cache[key] = steps
+            scope.cache.failed_steps[formula] = steps
         return proved
 
     def holds(self, scope: Scope, formula: Formula) -> bool:
@@ -68,20 +61,21 @@ class Reasoner(Prover):
             return True
         atom = ATOMS.get(formula.top)
         if isinstance(formula, Comparison) and isinstance(atom, Remainder):
-            value = self.nonnegative(scope, atom.divisor - 1) and self.remainder_by_congruence(scope, atom)
+            value = self.nonnegative(scope, atom.divisor - 1) and remainder_by_congruence(self, scope, atom)
             if value:
-                poly = formula.poly.replace(lambda other: value if other is atom else other.poly)
+                poly = formula.poly.put(atom, value)
                 return self.holds(scope, compare(formula.relation, poly))
         return False
 
     def assume(self, scope: Scope, formula: Formula) -> Scope:
+        """The scope with one more fact, and some of what follows from it."""
         if formula is TRUE or scope is IMPOSSIBLE:
             return scope
         found = scope.children.get(formula)
         if found is None:
             starts_threads = level_of(formula.top) > 0 and not level_of(max(scope.facts))
             outer, found = self._side_limit, self.refreshed(scope) if starts_threads else scope
-            self._side_limit = outer or self.steps + _ASSUMING_STEPS
+            self._side_limit = outer or self.steps + tuning.ASSUMING_STEPS
             try:
                 for part in sorted(conjuncts(formula), key=lambda part: part.top):
                     found = self._add(found, part)
@@ -95,30 +89,30 @@ class Reasoner(Prover):
 
         A buffer's size is bounded before the guard has shown that, say, an output extent is positive.
         """
-        if scope is not IMPOSSIBLE and ("refreshed", None) not in scope.cache:
-            found = scope.cache["refreshed", None] = scope
+        if scope is not IMPOSSIBLE and scope.cache.refreshed is None:
+            found = scope.cache.refreshed = scope
             tops = sorted((top for top in scope.facts if not level_of(top)), reverse=True)
             products = [
                 p for top in tops for p in scope.inequalities(top) if p.offset > 0 and p.split(top)[0].top
             ]
-            for fact in products[:_MAX_REVISITED]:
+            for fact in products[: tuning.MAX_REVISITED]:
                 for poly in self._consequences(found, fact)[0] if found is not IMPOSSIBLE else ():
                     if not self._regardless(found, poly):
                         found = self._add_inequality(found, poly)
-            scope.cache["refreshed", None] = found.cache["refreshed", None] = found
-        result: Scope = scope.cache.get(("refreshed", None), scope)
-        return result
+            scope.cache.refreshed = found.cache.refreshed = found
+        return scope.cache.refreshed or scope
 
-    def _refutes(self, scope: Scope, formula: Formula) -> bool:
+    def refutes(self, scope: Scope, formula: Formula) -> bool:
+        """`a and b` is false if either is, and `a or b` if both are."""
         if isinstance(formula, Connective):
-            refuted = (self._refutes(scope, part) for part in formula.parts)
+            refuted = (self.refutes(scope, part) for part in formula.parts)
             return scope.states(~formula) or (any if formula.is_and else all)(refuted)
         return self._aside(lambda: self.holds(scope, ~formula))
 
     def _add(self, scope: Scope, fact: Formula) -> Scope:
         if scope is IMPOSSIBLE or scope.states(fact):
             return scope
-        if fact is FALSE or self._refutes(scope, fact):
+        if fact is FALSE or self.refutes(scope, fact):
             return IMPOSSIBLE
         if isinstance(fact, Comparison) and fact.relation != "!=":
             if fact.relation == "==":
@@ -127,7 +121,7 @@ class Reasoner(Prover):
                 scope = self._add_inequality(scope, poly)
             return self._settle_choice(scope, fact)
         scope = Scope(scope, fact)
-        remaining = [case for case in alternatives(fact) if not self._refutes(scope, case)]
+        remaining = remaining_cases(self, scope, fact)
         if len(remaining) < 2:
             return self.assume(scope, any_of(remaining))
         scope.open = (*scope.open, fact)
@@ -136,17 +130,8 @@ class Reasoner(Prover):
     def _settle_choice(self, scope: Scope, fact: Comparison) -> Scope:
         """When the fact rules out one arm of a choice, learn the condition of the other."""
         for atom in fact.poly.atoms():
-            if scope is not IMPOSSIBLE and (cases := arms(atom)):
-                condition, *values = cases
-                facts = [
-                    compare(fact.relation, fact.poly.replace(lambda x: arm if x is atom else x.poly))  # noqa: B023
-                    for arm in values
-                ]
-                for side, kept, other in ((condition, *facts), (~condition, *reversed(facts))):
-                    if self._refutes(scope, other):
-                        return self.assume(scope, side & kept)
-                    if isinstance(atom, Choice) and scope.states(side):
-                        return self.assume(scope, kept)
+            if scope is not IMPOSSIBLE and (learnt := fact_in_one_arm(self, scope, fact, atom)):
+                return self.assume(scope, learnt)
         return scope
 
     def _revisit(self, scope: Scope, news: Formula) -> Scope:
@@ -154,9 +139,11 @@ class Reasoner(Prover):
         if scope is IMPOSSIBLE or not scope.open:
             return scope
         atom = ATOMS.get(news.top)
-        for fact in [f for f in scope.open if f is not news and atom in contained(f)][-_MAX_REVISITED:]:
+        for fact in [f for f in scope.open if f is not news and atom in contained(f)][
+            -tuning.MAX_REVISITED :
+        ]:
             if fact in scope.open:
-                remaining = [case for case in alternatives(fact) if not self._refutes(scope, case)]
+                remaining = remaining_cases(self, scope, fact)
                 if len(remaining) < 2:
                     scope = Scope(scope, fact)
                     scope.open = tuple(other for other in scope.open if other is not fact)
@@ -167,8 +154,8 @@ class Reasoner(Prover):
         """Add the fact, then what its highest atom's opposite bounds leave of it (Fourier-Motzkin)."""
         if any(_is_placeholder(atom) for atom in contained(poly)) or _repeats_a_lower_bound(scope, poly):
             return Scope(scope, comparison(">=", lowest_terms(poly)))
-        is_type_limit = level_of(poly.top) > 0 and abs(poly.offset) >= _TYPE_LIMIT
-        queue, allowance = [poly], 0 if is_type_limit else _MAX_CONSEQUENCES
+        is_type_limit = level_of(poly.top) > 0 and abs(poly.offset) >= tuning.TYPE_LIMIT
+        queue, allowance = [poly], 0 if is_type_limit else tuning.MAX_CONSEQUENCES
         while queue and scope is not IMPOSSIBLE:
             fact = lowest_terms(queue.pop(0))
             if scope.range(fact)[1] < 0:
@@ -186,7 +173,7 @@ class Reasoner(Prover):
         return scope
 
     def _consequences(self, scope: Scope, fact: Poly) -> tuple[list[Poly], list[Poly]]:
-        """Those from the end of the atom's interval, which always shrink, and those from its other bounds."""
+        """What follows by the end of the atom's interval, always shorter, and by its other bounds."""
         at_limit: list[Poly] = []
         others: list[Poly] = []
 
@@ -195,37 +182,28 @@ class Reasoner(Prover):
             opposite = [b for b in self.bounds(scope, atom) if new.sign and b.sign == -new.sign]
             ends = [b for b in opposite if b.is_constant]
             related = [b for b in opposite if b not in ends]
-            for partner in dict.fromkeys((*ends[-1:], *related[-1:], *related[:_MAX_PARTNERS])):
-                combined = self._eliminate(scope, atom, new, partner)
+            for partner in dict.fromkeys((*ends[-1:], *related[-1:], *related[: tuning.MAX_PARTNERS])):
+                combined = combine_bounds(self, scope, atom, new, partner)
                 if combined is None or combined.split(atom.id)[1] >= new.degree:
                     continue
                 if partner in ends:
                     at_limit.append(self._without(scope, combined, partner))
-                elif len(combined.terms) <= max(len(fact.terms), len(partner.poly.terms)) + _MAX_GROWTH:
+                elif len(combined.terms) <= max(len(fact.terms), len(partner.poly.terms)) + tuning.MAX_GROWTH:
                     others.append(combined)
             return True
 
-        self.within(2 * _SIDE_STEPS, collect)
+        self.within(2 * tuning.ASSUMING_QUERY_STEPS, collect)
         return at_limit, others
 
     def _without(self, scope: Scope, fact: Poly, end: Bound) -> Poly:
         """Take out the lower powers of an atom too, as those of the pad in a product of padded extents."""
         atom = ATOMS[end.poly.top]
         while fact.top == atom.id and (bound := self.bound(scope, fact)).sign == -end.sign:
-            combined = self._eliminate(scope, atom, bound, end)
+            combined = combine_bounds(self, scope, atom, bound, end)
             if combined is None or combined.split(atom.id)[1] >= bound.degree:
                 break
             fact = combined
         return fact
-
-    def _eliminate(self, scope: Scope, atom: Atom, a: Bound, b: Bound) -> Poly | None:
-        shared = min(a.degree, b.degree)
-        u, v = cofactors(*(x.coefficient * x.sign * power(atom, x.degree - shared) for x in (a, b)))
-        return (
-            a.poly * u + b.poly * v
-            if self.quickly_nonnegative(scope, u) and self.quickly_nonnegative(scope, v)
-            else None
-        )
 
     def settled(self, scope: Scope, poly: Poly) -> Poly:
         """Replace the factors whose choice, or whose reduction by a power of two, the facts decide."""
@@ -242,84 +220,56 @@ class Reasoner(Prover):
 
 
 def _is_placeholder(atom: Atom) -> bool:
-    """A variable with no real range stands in while a loop is studied. Nothing is proved from it."""
+    """Whether it has no real range. It then stands in while a loop's form is guessed, and proves nothing."""
     return isinstance(atom, Variable) and atom.range[0] < -(1 << 128)
 
 
 def _repeats_a_lower_bound(scope: Scope, poly: Poly) -> bool:
-    """A search for a shift raises one lower bound 32 times, and has no use for what follows from each."""
+    """Whether the fact is `p >= c`, and the scope has several bounds on p already.
+
+    Deriving nothing from it saves time, and cannot make a proof wrong.
+    """
     varying = poly - poly.offset
     earlier = (each for each in scope.inequalities(poly.top) if each - each.offset is varying)
-    return poly.offset < 0 and sum(1 for _ in earlier) >= _RUNGS
+    return poly.offset < 0 and sum(1 for _ in earlier) >= tuning.MAX_LOWER_BOUNDS
 
 
 def _may_settle(atom: Atom) -> bool:
     if isinstance(atom, Remainder):
-        return atom.divisor.offset >= 1 << 16
+        return atom.divisor.offset >= tuning.LEAST_WRAP_MODULUS
     return isinstance(atom, Choice) or (isinstance(atom, Extreme) and atom.level > 0)
 
 
 def alternatives(fact: Formula) -> tuple[Formula, ...]:
-    """The cases of a disjunction or of a `!=`."""
+    """The cases of a disjunction, or of `p != 0`, which is `p >= 1 or p <= -1`."""
     if isinstance(fact, Connective):
         return fact.parts
     assert isinstance(fact, Comparison)
     return compare(">=", fact.poly - 1), compare(">=", -fact.poly - 1)
 
 
-class Simplifier(Rewriter):
-    """Rebuilds terms without the choices, clamps and divisions that a scope decides, at any depth."""
+def remaining_cases(reasoner: Reasoner, scope: Scope, fact: Formula) -> list[Formula]:
+    """`a or b` gives b, where a is false."""
+    return [case for case in alternatives(fact) if not reasoner.refutes(scope, case)]
 
-    def __init__(self, reasoner: Reasoner, scope: Scope) -> None:
-        super().__init__()
-        self._reasoner, self._scope = reasoner, scope
 
-    def poly(self, poly: Poly) -> Poly:
-        result = super().poly(poly)
-        divisors = (atom.divisor for atom in result.atoms() if isinstance(atom, Division))
-        positive = all(self._reasoner.quickly_nonnegative(self._scope, divisor - 1) for divisor in divisors)
-        return recombine(result) if positive else result
+def fact_in_one_arm(reasoner: Reasoner, scope: Scope, fact: Comparison, atom: Atom) -> Formula | None:
+    """fact(a if c else b) gives `c and fact(a)` where fact(b) is false, and fact(a) where c holds."""
+    if cases := arms(atom):
+        condition, *values = cases
+        facts = [compare(fact.relation, fact.poly.put(atom, arm)) for arm in values]
+        for side, kept, other in ((condition, *facts), (~condition, *reversed(facts))):
+            if reasoner.refutes(scope, other):
+                return side & kept
+            if isinstance(atom, Choice) and scope.states(side):
+                return kept
+    return None
 
-    def atom(self, atom: Atom) -> Poly:
-        same = self._resolve(atom)
-        if same is not None:
-            return self.poly(same)
-        if isinstance(atom, Division) and not self._reasoner.quickly_nonnegative(
-            self._scope, atom.divisor - 1
-        ):
-            return atom.poly  # rebuilding a division is sound only for a positive divisor
-        rebuilt = super().atom(atom)
-        if rebuilt is atom.poly:
-            return self._without_low_digits(atom) or rebuilt
-        return rebuilt.replace(lambda new: self._resolve(new) or self._without_low_digits(new) or new.poly)
 
-    def _without_low_digits(self, atom: Atom) -> Poly | None:
-        """`(a * q + r) / (a * c)` is `q / c` where `0 <= r < a`."""
-        if not isinstance(atom, Division) or not atom.divisor.top:
-            return None
-        quickly_nonnegative, scope = self._reasoner.quickly_nonnegative, self._scope
-        for radix in dict.fromkeys(atom.dividend.split(each.id)[0] for each in atom.dividend.atoms()):
-            upper = atom.divisor.exact_quotient(radix) if radix.top and radix is not atom.divisor else None
-            if (
-                upper is None
-                or not quickly_nonnegative(scope, radix - 1)
-                or not quickly_nonnegative(scope, upper - 1)
-            ):
-                continue
-            whole, rest = atom.dividend.divide(radix)
-            for q, r in ((whole, rest), (whole - 1, rest + radix)):
-                if quickly_nonnegative(scope, r) and quickly_nonnegative(scope, radix - 1 - r):
-                    return self.poly(
-                        modulo(q, upper) * radix + r if isinstance(atom, Remainder) else divide(q, upper)
-                    )
-        return None
-
-    def _resolve(self, atom: Atom) -> Poly | None:
-        same = self._reasoner.resolve(self._scope, atom)
-        if (
-            same is None
-            and isinstance(atom, Remainder)
-            and self._reasoner.quickly_nonnegative(self._scope, atom.divisor - 1)
-        ):
-            return self._reasoner.remainder_by_congruence(self._scope, atom)
-        return same
+def combine_bounds(prover: Bounds, scope: Scope, atom: Atom, a: Bound, b: Bound) -> Poly | None:
+    """u*a + v*b >= 0, where all four are. u and v are chosen to cancel the atom's highest power."""
+    shared = min(a.degree, b.degree)
+    u, v = cofactors(*(x.coefficient * x.sign * power(atom, x.degree - shared) for x in (a, b)))
+    if prover.quickly_nonnegative(scope, u) and prover.quickly_nonnegative(scope, v):
+        return a.poly * u + b.poly * v
+    return None

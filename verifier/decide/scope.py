@@ -2,14 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import NamedTuple
 
 from verifier.terms import arena
 from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly, Range, divide_monomial, product_range
+
+
+class Bound(NamedTuple):
+    """`poly >= 0`, where `poly = coefficient * atom**degree + rest`."""
+
+    poly: Poly
+    coefficient: Poly
+    degree: int
+    rest: Poly
+    sign: int  # of the coefficient: 1 for a lower bound, -1 for an upper one, 0 when not known
+
+    @property
+    def is_constant(self) -> bool:
+        return not self.rest.top and not self.coefficient.top and self.degree == 1
+
+
+# A value at each sample point, and a bit for each point that meets the facts which bear on that value.
+Column = tuple[Sequence[int], int]
+
+
+class Cache:
+    """What has been worked out from one scope's facts. An integer key is an atom's id."""
+
+    def __init__(self) -> None:
+        # Proofs rest on these.
+        self.goals: dict[Poly, bool] = {}
+        self.by_cases: dict[Formula, bool] = {}
+        self.equals: dict[int, Poly | None] = {}
+        self.bounds: dict[int, list[Bound]] = {}
+        self.whole_bounds: dict[tuple[int, int], list[Bound]] = {}  # by atom and sign
+        self.ceilings: dict[int, list[tuple[Monomial, int]]] = {}
+        self.narrowed: dict[Formula, Scope] = {}
+        self.refreshed: Scope | None = None
+        # These only steer a search.
+        self.digits: dict[tuple[Poly, Poly], bool] = {}  # by radix and room
+        self.failed_steps: dict[Formula, int] = {}
+        self.failed_probes: dict[tuple[Formula, ...], int] = {}
+        self.atom_columns: dict[int, Column] = {}
+        self.product_columns: dict[Monomial, Column] = {}
+        self.truths: dict[Formula, tuple[int, int]] = {}
 
 
 class Scope:
@@ -36,9 +76,8 @@ class Scope:
 
     def __init__(self, parent: Scope | None = None, fact: Formula = TRUE) -> None:
         self.parent = parent
-        self.shows: Callable[[Scope, Poly], bool] = (
-            parent.shows if parent else lambda *_: False
-        )  # that it is >= 0
+        # Whether a polynomial is at least 0, by the prover.
+        self.shows: Callable[[Scope, Poly], bool] = parent.shows if parent else lambda *_: False
         self.seed: int = parent.seed if parent else 0  # of the samples that prune a search
         self.top = fact.top
         self.depth: int = parent.depth + 1 if parent else 0
@@ -47,7 +86,7 @@ class Scope:
         self.open: tuple[Formula, ...] = parent.open if parent else ()  # disjunctions, not yet settled
         self.children: dict[Formula, Scope] = {}
         self.ranges: dict[int | Monomial, Range] = {}
-        self.cache: dict[tuple[str, Any], Any] = {}
+        self.cache = Cache()
         self._below: Scope = parent.owner(fact.top - 1) if parent else self
         self._jump: Scope = parent or self
         if parent and parent.depth - parent._jump.depth == parent._jump.depth - parent._jump._jump.depth:
@@ -55,9 +94,9 @@ class Scope:
 
     def with_only(self, formula: Formula) -> Scope:
         """One more fact, without the cost of drawing its consequences."""
-        found: Scope | None = self.cache.get(("with", formula))
+        found = self.cache.narrowed.get(formula)
         if found is None:
-            found = self.cache["with", formula] = (
+            found = self.cache.narrowed[formula] = (
                 self if self is IMPOSSIBLE else reduce(Scope, conjuncts(formula), self)
             )
         return found
@@ -114,9 +153,9 @@ class Scope:
         return reduce(product_range, map(self.atom_range, monomial), (1, 1))
 
     def _ceilings(self, atom_id: int) -> list[tuple[Monomial, int]]:
-        found: list[tuple[Monomial, int]] | None = self.cache.get(("ceilings", atom_id))
+        found = self.cache.ceilings.get(atom_id)
         if found is None:
-            found = self.cache["ceilings", atom_id] = []
+            found = self.cache.ceilings[atom_id] = []
             for poly in self.inequalities(atom_id):
                 slack = poly.range_given(self._plain_range)[1]
                 for monomial, coefficient in poly.terms.items():
@@ -147,7 +186,10 @@ class Scope:
         return low, max(low, high)  # an empty interval means that no values meet the facts
 
     def _signed_range(self, poly: Poly, floor: int) -> Range:
-        """Intervals lose the sign of a difference, such as a padded extent less its window."""
+        """The interval, with its low end raised as far towards `floor` as the prover shows.
+
+        Intervals lose the sign of a difference, such as a padded extent less its window.
+        """
         low, high = self.range(poly)
         if low < floor <= high and len(poly.terms) > 1 + (poly.offset != 0):
             low = next(
@@ -156,7 +198,7 @@ class Scope:
         return low, high
 
     def _arm_range(self, arm: Poly, condition: Formula) -> Range:
-        """The condition often is what keeps a quotient in the arm from being negative."""
+        """The arm's interval where the condition holds, which may keep a quotient from being negative."""
         if not isinstance(condition, Comparison) or condition.relation != ">=":
             return self.range(arm)
 
@@ -194,5 +236,8 @@ class Scope:
 
 
 IMPOSSIBLE = Scope()  # stands for every set of facts that contradict each other
-for _remembered in (IMPOSSIBLE.cache, IMPOSSIBLE.ranges, IMPOSSIBLE.children):
-    arena.table(_remembered)
+arena.table(IMPOSSIBLE.ranges)
+arena.table(IMPOSSIBLE.children)
+for _remembered in vars(IMPOSSIBLE.cache).values():
+    if isinstance(_remembered, dict):
+        arena.table(_remembered)

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from verifier.decide import tuning
 from verifier.terms.atoms import Application, Extreme, FunctionSymbol, Quotient, Remainder, Variable
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Poly
-
-_MAX_RELATED_CALLS = 48  # pairs grow as the square; without some, a model only fails its later check
 
 
 def number(value: int) -> str:
@@ -103,7 +102,7 @@ class Script:
         self._assert(definition)
 
     def _define_call(self, atom: Application, name: str) -> None:
-        for other in self._calls[atom.function][-_MAX_RELATED_CALLS:]:
+        for other in self._calls[atom.function][-tuning.MAX_RELATED_CALLS :]:
             pairs = list(zip(atom.arguments, other.arguments, strict=True))
             if not any((a - b).value for a, b in pairs):
                 same = [f"(= {self.poly(a)} {self.poly(b)})" for a, b in pairs if a is not b]

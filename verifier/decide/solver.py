@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
+from verifier.decide import tuning
 from verifier.decide.outcomes import PROVED, UNKNOWN, Proved, Unknown
 from verifier.decide.smtlib import Script
 from verifier.terms import arena
@@ -12,14 +14,14 @@ from verifier.terms.atoms import Application, Variable
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Atom
 
-# Z3 does not count all of its nonlinear work, so a clock backs the count up.
-_UNITS_PER_MILLISECOND = 150
-_LEAST_MILLISECONDS = 1500
+if TYPE_CHECKING:
+    from z3 import Context
+
 _calls: dict[object, int] = arena.table({})
 
 
 @arena.memoised
-def _z3() -> tuple[Any, Any]:
+def _z3() -> tuple[ModuleType, Context]:
     """The module, and a context for this arena alone: Z3 orders its terms by their age too."""
     import z3  # late: many checks never need it
 
@@ -43,7 +45,7 @@ def _solve(formulas: tuple[Formula, ...], effort: int, attempt: int) -> dict[Ato
     script = Script().require(formulas)
     solver = z3.SimpleSolver(context) if attempt % 2 == 0 else z3.SolverFor("QF_NIA", context)
     solver.set("rlimit", effort)
-    solver.set("timeout", _LEAST_MILLISECONDS + effort // _UNITS_PER_MILLISECOND)
+    solver.set("timeout", tuning.LEAST_MILLISECONDS + effort // tuning.UNITS_PER_MILLISECOND)
     solver.set("random_seed", attempt // 2)
     solver.from_string(script.text())
     result = solver.check()

@@ -35,7 +35,7 @@ class Steps:
             self._limit = outer
 
     def _apart(self, steps: int, search: Attempt) -> bool:
-        """For an answer that is kept for good: it gets its steps, however few the search has left."""
+        """Run a search with steps of its own, however few are left. Its answer is kept for good."""
         outer, before = self._limit, self.steps
         self._limit = before + (steps >> 2 * self._detours)
         self._detours += 1

@@ -13,7 +13,7 @@ from itertools import islice
 from verifier.decide.ladder import decide
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition, branches
-from verifier.decide.reasoner import Simplifier
+from verifier.decide.simplifier import Simplifier
 from verifier.questions.hazards import Failure, Hazard, Survey
 from verifier.repair.elimination import Solution, solutions
 from verifier.repair.literals import true_literals

@@ -10,15 +10,14 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import ParamSpec, TypeVar, cast
 
-_Table = TypeVar("_Table", bound=dict[Any, Any])
-_Result = TypeVar("_Result")
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 _Arguments = ParamSpec("_Arguments")
 
-_tables: list[tuple[dict[Any, Any], dict[Any, Any]]] = []  # each with what a new arena starts with
-_counters: list[Counter] = []
-_memos: list[Callable[[], None]] = []
+_Restore = Callable[[], None]
+_resets: list[Callable[[], _Restore]] = []  # each starts one thing afresh, and returns what puts it back
 
 
 class Counter:
@@ -27,43 +26,50 @@ class Counter:
     def __init__(self, start: int = 0) -> None:
         self.start = start
         self.next = itertools.count(start).__next__
-        _counters.append(self)
+        _resets.append(self._reset)
+
+    def _reset(self) -> _Restore:
+        outer, self.next = self.next, itertools.count(self.start).__next__
+        return lambda: setattr(self, "next", outer)
 
 
-def table(entries: _Table) -> _Table:
+def table(entries: dict[_Key, _Value]) -> dict[_Key, _Value]:
     """Register a table. Every arena starts with the entries that it has now."""
-    _tables.append((entries, entries.copy()))
+    first = entries.copy()
+
+    def fill(contents: dict[_Key, _Value]) -> None:
+        entries.clear()
+        entries.update(contents)
+
+    def reset() -> _Restore:
+        outer = entries.copy()
+        fill(first)
+        return lambda: fill(outer)
+
+    _resets.append(reset)
     return entries
 
 
-def memoised(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+def memoised(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
     """`functools.cache`, for a function that takes or gives terms."""
     cached = functools.cache(function)
-    _memos.append(cached.cache_clear)
-    return cast(Callable[_Arguments, _Result], cached)
+
+    def reset() -> _Restore:
+        cached.cache_clear()
+        return cached.cache_clear
+
+    _resets.append(reset)
+    return cast(Callable[_Arguments, _Value], cached)
 
 
 @contextmanager
 def arena() -> Iterator[None]:
     """Start with no terms. Those from outside are put back at the end."""
-    tables = [(entries, entries.copy()) for entries, _ in _tables]
-    counters = [(each, each.next) for each in _counters]
-    _reset()
+    restores = [reset() for reset in _resets]
     try:
         yield
     finally:
-        _reset()
-        for entries, saved in tables:
-            entries.update(saved)
-        for each, advance in counters:
-            each.next = advance
-
-
-def _reset() -> None:
-    for entries, first in _tables:
-        entries.clear()
-        entries.update(first)
-    for each in _counters:
-        each.next = itertools.count(each.start).__next__
-    for clear in _memos:
-        clear()
+        for reset in _resets[len(restores) :]:  # of modules that were first imported inside
+            reset()
+        for restore in restores:
+            restore()

@@ -5,12 +5,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 
-from verifier.terms import arena
+from verifier.terms import arena, tuning
 from verifier.terms.polynomial import ATOMS, Atom, Poly, as_poly, level_of
 
 _serials = arena.Counter(3)  # TRUE and FALSE have the first two, in every arena
-_TAUTOLOGY_LITERALS = 12
-_MAX_ROWS = 70
 
 
 class Formula:
@@ -114,7 +112,7 @@ def table_rows(table: Choice) -> list[tuple[Formula, Poly]]:
     rows, waiting = list[tuple[Formula, Poly]](), [(TRUE, table.poly)]
     while waiting:
         condition, value = waiting.pop()
-        if value.top and len(rows) + len(waiting) < _MAX_ROWS:
+        if value.top and len(rows) + len(waiting) < tuning.MAX_TABLE_ROWS:
             test, then, otherwise = table_arms(value)
             waiting += [(condition & ~test, otherwise), (condition & test, then)]
         elif condition is not FALSE:
@@ -219,8 +217,8 @@ def either(a: Formula, b: Formula) -> Formula:
 
 
 def _is_tautology(formula: Formula) -> bool:
-    literals = list(itertools.islice(comparisons_in(formula), 2 * _TAUTOLOGY_LITERALS + 1))
-    if formula is TRUE or len(literals) > 2 * _TAUTOLOGY_LITERALS:
+    literals = list(itertools.islice(comparisons_in(formula), tuning.TAUTOLOGY_LITERALS + 1))
+    if formula is TRUE or len(literals) > tuning.TAUTOLOGY_LITERALS:
         return formula is TRUE
     pivot = next((literal for literal in literals if ~literal in literals), None)
     return pivot is not None and all(_is_tautology(given(formula, side)) for side in (pivot, ~pivot))

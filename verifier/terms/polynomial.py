@@ -302,6 +302,17 @@ def as_poly(value: Poly | int) -> Poly:
     return constant(value) if isinstance(value, int) else value
 
 
+@arena.memoised
+def power(atom: Atom, degree: int) -> Poly:
+    return polynomial({(atom.id,) * degree: 1})
+
+
+def lowest_terms(poly: Poly) -> Poly:
+    """c*p + k >= 0 exactly where p + k // c >= 0, for c >= 1, since p is an integer."""
+    content = poly.content()
+    return poly.floor_scaled(content) if content > 1 else poly
+
+
 def total(parts: Iterable[Poly]) -> Poly:
     terms: dict[Monomial, int] = {}
     for part in parts:

@@ -23,7 +23,7 @@ _by_moving_part: dict[Poly, Positional] = arena.table({})
 
 
 def _moving_part(poly: Poly) -> tuple[Poly, int]:
-    """The terms that vary with a thread or a pass, in lowest terms, and the factor taken out."""
+    """The terms that vary with a thread or an iteration, in lowest terms, and the factor taken out."""
     moving = polynomial({m: c for m, c in poly.terms.items() if m and level_of(m[0])})
     if moving is ZERO:
         return ZERO, 0

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from verifier.decide.ladder import Effort, decide, holds_by_cases
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition
-from verifier.decide.reasoner import Simplifier
+from verifier.decide.simplifier import Simplifier
 from verifier.terms.atoms import Application, Variable, new_level
 from verifier.terms.formulas import (
     FALSE,

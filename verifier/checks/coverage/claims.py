@@ -19,7 +19,7 @@ from verifier.checks.coverage.segments import SortedTable
 from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
-from verifier.decide.reasoner import Simplifier
+from verifier.decide.simplifier import Simplifier
 from verifier.entry.domain import DeclaredBuffer
 from verifier.entry.run import Run
 from verifier.terms.atoms import FunctionSymbol, Remainder, Variable, divide, modulo, new_level

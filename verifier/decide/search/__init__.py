@@ -1,1 +1,1 @@
-"""Looks for counterexamples and for lemmas worth trying. Nothing here can make a proof."""
+"""Chooses what to try: rules, splits, lemmas and values. Nothing here can make a proof."""

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from itertools import chain, combinations, zip_longest
 
+from verifier.decide import tuning
 from verifier.decide.problem import Problem
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Formula, comparisons_in
 from verifier.terms.traversal import Model, atoms_in
 
-_EFFORT = 20_000
-_LARGE = 1 << 12
 _LEAST, _SMALL = 0, 2  # the probes that the fixed sizes come from
-FIRST, LATER = slice(4), slice(4, 40)
 
 
 def free_sizes(problem: Problem, goal: Formula) -> dict[Variable, tuple[int, int]]:
@@ -35,7 +33,7 @@ def with_few_free(problem: Problem, goal: Formula, attempts: slice) -> Model | N
     def sway(size: Variable) -> int:
         """How far the goal moves when this size alone is large."""
         low, high = ranges[size]
-        moved = problem.at_point(_LEAST, {size: min(max(_LARGE, low), high)})
+        moved = problem.at_point(_LEAST, {size: min(max(tuning.LARGE_SIZE, low), high)})
         return sum(abs(moved.value(each.poly) - base.value(each.poly)) for each in comparisons_in(goal))
 
     sizes.sort(key=sway, reverse=True)
@@ -45,6 +43,6 @@ def with_few_free(problem: Problem, goal: Formula, attempts: slice) -> Model | N
     for free in choices[attempts]:
         for probe in (base, problem.at_point(_SMALL)):
             pinned = {size: probe.value(size.poly) for size in sizes if size not in free}
-            if pinned and isinstance(found := failing.solve(_EFFORT, pinned=pinned), Model):
+            if pinned and isinstance(found := failing.solve(tuning.PINNED_EFFORT, pinned=pinned), Model):
                 return found
     return None

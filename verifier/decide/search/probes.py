@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from verifier.decide import tuning
 from verifier.decide.scope import Scope
 from verifier.decide.search.samples import noise, pick, seed_of
 from verifier.terms.atoms import Remainder, Variable
@@ -14,8 +15,6 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ATOMS, Atom, Poly
 from verifier.terms.traversal import Model
-
-_REPAIRS = 40
 
 
 class Probe:
@@ -65,10 +64,10 @@ class Probe:
 
 
 def with_likely_values(model: Model) -> Iterator[Model]:
-    """The solver knows nothing of floats, so try ordinary ones in their place."""
+    """The model with ordinary floats in the place of the solver's, which knows nothing of them."""
     variables = [variable for variable in model.variables if variable.likely]
     points = [point for point in model.points if point[0].likely]
-    for attempt in range(_REPAIRS if variables or points else 0):
+    for attempt in range(tuning.LIKELY_ATTEMPTS if variables or points else 0):
 
         def choice(likely: tuple[int, ...], seed: int) -> int:
             return likely[noise(attempt, seed) % len(likely) if attempt else 0]  # noqa: B023

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from hashlib import blake2b
 from operator import mul
 
-from verifier.decide.scope import Scope
+from verifier.decide import tuning
+from verifier.decide.scope import Column, Scope
 from verifier.terms import arena
 from verifier.terms.atoms import Application
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly
 from verifier.terms.traversal import apply, is_input
 
-COUNT = 10
-_ALL = (1 << COUNT) - 1
-_ROUND = 3 * 1024  # a multiple of the usual tile and vector sizes
+_ALL = (1 << tuning.SAMPLE_POINTS) - 1
 _SEEDS_APART = 1 << 32
 _seeds: dict[Atom | Formula, int] = arena.table({})
-
-# A value at each point, and a bit for each point that meets the facts which bear on that value.
-Column = tuple[Sequence[int], int]
 
 
 def fails(scope: Scope, poly: Poly) -> bool:
@@ -30,23 +25,23 @@ def fails(scope: Scope, poly: Poly) -> bool:
 
 
 def column(scope: Scope, poly: Poly) -> Column:
-    result, valid = [poly.offset] * COUNT, _ALL
+    result, valid = [poly.offset] * tuning.SAMPLE_POINTS, _ALL
     for monomial, coefficient in poly.terms.items():
         if monomial:
-            values, mask = scope.cache.get(("product", monomial)) or _product_column(scope, monomial)
+            values, mask = scope.cache.product_columns.get(monomial) or _product_column(scope, monomial)
             result, valid = [a + coefficient * b for a, b in zip(result, values, strict=False)], valid & mask
     return result, valid
 
 
 def _product_column(scope: Scope, monomial: Monomial) -> Column:
-    owner, key = scope.owner(monomial[0]), ("product", monomial)
-    found: Column | None = owner.cache.get(key)
+    owner = scope.owner(monomial[0])
+    found = owner.cache.product_columns.get(monomial)
     if found is None:
         found = _atom_column(owner, monomial[0])
         if len(monomial) > 1:
             values, valid = _product_column(owner, monomial[1:])
             found = tuple(map(mul, found[0], values)), found[1] & valid
-    owner.cache[key] = scope.cache[key] = found
+    owner.cache.product_columns[monomial] = scope.cache.product_columns[monomial] = found
     return found
 
 
@@ -56,32 +51,31 @@ def truths(scope: Scope, formula: Formula) -> tuple[int, int]:
         values, valid = column(scope, formula.poly)
         return sum(formula.holds_for(value) << point for point, value in enumerate(values)), valid
     assert isinstance(formula, Connective)
-    key = ("truths", formula)
-    if key not in scope.cache:
+    if formula not in scope.cache.truths:
         result, valid = _ALL if formula.is_and else 0, _ALL
         for part in formula.parts:
             bits, mask = truths(scope, part)
             result, valid = result & bits if formula.is_and else result | bits, valid & mask
-        scope.cache[key] = result, valid
-    found: tuple[int, int] = scope.cache[key]
-    return found
+        scope.cache.truths[formula] = result, valid
+    return scope.cache.truths[formula]
 
 
 def _atom_column(scope: Scope, atom_id: int) -> Column:
-    owner, key = scope.owner(atom_id), ("sample", atom_id)
-    found: Column | None = owner.cache.get(key)
+    owner = scope.owner(atom_id)
+    columns = owner.cache.atom_columns
+    found = columns.get(atom_id)
     if found is None:
         atom = ATOMS[atom_id]
-        values, valid = owner.cache[key] = _chosen(owner, atom) if is_input(atom) else _computed(owner, atom)
+        values, valid = columns[atom_id] = _chosen(owner, atom) if is_input(atom) else _computed(owner, atom)
         for fact in owner.facts.get(atom_id, ()):
             if isinstance(fact, Comparison):
                 bits, mask = truths(owner, fact)
                 valid &= bits & mask
                 for monomial in (each for each in fact.poly.terms if each[:1] == (atom_id,)):
                     for start in range(monomial.count(atom_id)):  # cached before the facts were checked
-                        owner.cache.pop(("product", monomial[start:]), None)
-        found = owner.cache[key] = values, valid
-    scope.cache[key] = found
+                        owner.cache.product_columns.pop(monomial[start:], None)
+        found = columns[atom_id] = values, valid
+    scope.cache.atom_columns[atom_id] = found
     return found
 
 
@@ -89,7 +83,7 @@ def _computed(scope: Scope, atom: Atom) -> Column:
     if isinstance(atom, Choice):
         bits, valid = truths(scope, atom.condition)
         (a, a_valid), (b, b_valid) = column(scope, atom.then), column(scope, atom.otherwise)
-        values = tuple(a[point] if bits >> point & 1 else b[point] for point in range(COUNT))
+        values = tuple(a[point] if bits >> point & 1 else b[point] for point in range(tuning.SAMPLE_POINTS))
         return values, valid & (bits & a_valid | ~bits & b_valid)
     valid, operands = _ALL, []
     for operand in atom.operands():
@@ -101,7 +95,7 @@ def _computed(scope: Scope, atom: Atom) -> Column:
 
 def _chosen(scope: Scope, atom: Atom) -> Column:
     low, high = scope.atom_range(atom.id)
-    lows, highs = [low] * COUNT, [high] * COUNT
+    lows, highs = [low] * tuning.SAMPLE_POINTS, [high] * tuning.SAMPLE_POINTS
     for poly in scope.inequalities(atom.id):
         coefficient, degree, rest = poly.split(atom.id)
         if degree == 1:
@@ -113,7 +107,7 @@ def _chosen(scope: Scope, atom: Atom) -> Column:
                     highs[point] = min(highs[point], slack // -scale)
     is_size = atom.level == 0 and not isinstance(atom, Application)
     seed = seed_of(atom) + scope.seed * _SEEDS_APART
-    values = (pick(point, seed, is_size, lows[point], highs[point]) for point in range(COUNT))
+    values = (pick(point, seed, is_size, lows[point], highs[point]) for point in range(tuning.SAMPLE_POINTS))
     return tuple(min(max(value, low), high) for value in values), _ALL
 
 
@@ -130,7 +124,7 @@ def pick(point: int, seed: int, is_size: bool, low: int, high: int) -> int:
     """A value in the range. Each point has a style of its own; from the eighth on they are mixed."""
     bits = noise(point, seed)
     styles = _SIZE_STYLES if is_size else _INDEX_STYLES
-    mix = _MIXED if point < COUNT else (_SIZE_MIXES if is_size else _INDEX_MIXES)[point % 3]
+    mix = _MIXED if point < tuning.SAMPLE_POINTS else (_SIZE_MIXES if is_size else _INDEX_MIXES)[point % 3]
     style = styles[point] if point < len(styles) else mix[bits % len(mix)]
     bits >>= 8
     least = min(max(low, 0), high)
@@ -150,7 +144,7 @@ def pick(point: int, seed: int, is_size: bool, low: int, high: int) -> int:
         case "any":
             value = least + bits % max(high - least + 1, 1)
         case "round":
-            value = (least // _ROUND + 1) * _ROUND
+            value = (least // tuning.ROUND_SIZE + 1) * tuning.ROUND_SIZE
             while value > high and value % 2 == 0 and value // 2 >= least and value:
                 value //= 2
         case _:

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from random import Random
 
+from verifier.decide import tuning
 from verifier.decide.problem import Problem
 from verifier.decide.search.pinned_sizes import free_sizes
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Comparison, Formula
 from verifier.terms.traversal import Model, contained
-
-FIRST_WALKS, LATER_WALKS = range(2), range(2, 24)
-_STEPS = 240
-_REPAIRS = 4
-_FACTORS = (2, 4, 16, 64, 256)
 
 
 def by_climbing(problem: Problem, goal: Formula, walks: range) -> Model | None:
@@ -26,7 +22,7 @@ def by_climbing(problem: Problem, goal: Formula, walks: range) -> Model | None:
         return None
     for walk in walks:
         here, random = start, Random(walk)
-        for _ in range(_STEPS):
+        for _ in range(tuning.WALK_STEPS):
             there = _step(problem, sizes, here, random.choice(swaying), random)
             if there and there.value(goal.poly) <= here.value(goal.poly):
                 here = there
@@ -40,9 +36,9 @@ def _step(
 ) -> Model | None:
     """Grow one size. Where that breaks a fact, scale another size of that fact by as much."""
     values = {size: here.value(size.poly) for size in sizes}
-    factor, moved = random.choice(_FACTORS), {grown}
+    factor, moved = random.choice(tuning.WALK_FACTORS), {grown}
     values[grown] = max(values[grown], 1) * factor
-    for _ in range(_REPAIRS):
+    for _ in range(tuning.WALK_REPAIRS):
         if not all(sizes[size][0] <= values[size] <= sizes[size][1] for size in moved):
             break
         model = problem.at_point(0, values)

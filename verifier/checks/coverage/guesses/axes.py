@@ -7,7 +7,7 @@ from math import gcd
 
 from verifier.checks.coverage.guesses.inversion import place_of
 from verifier.decide.path import PathCondition, branches
-from verifier.decide.reasoner import Simplifier
+from verifier.decide.simplifier import Simplifier
 from verifier.terms.atoms import Division, Remainder
 from verifier.terms.formulas import TRUE, at_most
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant, level_of
