@@ -14,6 +14,10 @@ struct Twice {
   __host__ __device__ float operator()(float x) const { return 2 * x; }
 };
 
+//= proved
+//: positive = ["n", "m"]
+//: buffers.ids = { size = "n", values = "0 <= value < m" }
+//: buffers.y = "m"
 void sound(const int* ids, float* y, int n, int m) {
   const auto policy = thrust::cuda::par.on(nullptr);
   const thrust::device_ptr<const int> first(ids);
@@ -32,14 +36,26 @@ void sound(const int* ids, float* y, int n, int m) {
   clear_in_one_thread<<<1, 1>>>(y, m);
 }
 
+//= refuted
+//: positive = ["n", "m"]
+//: buffers.ids = { size = "n", values = "0 <= value < m" }
+//: buffers.y = "m"
 void too_long(const int* ids, float* y, int n, int m) {
-  thrust::transform(thrust::device, y, y + n, y, Twice());  // range
+  thrust::transform(thrust::device, y, y + n, y, Twice());  //! out-of-bounds at n=2 m=1
 }
 
+//= refuted
+//: positive = ["n", "m"]
+//: buffers.ids = { size = "n", values = "0 <= value < m" }
+//: buffers.y = "m"
 void bad_functor(const int* ids, float* y, int n, int m) {
   thrust::for_each_n(thrust::counting_iterator<int>(0), n, [=] __device__(int i) {
-    y[ids[i] + 1L] = 0;  // functor
+    y[ids[i] + 1L] = 0;  //! out-of-bounds at n=1 m=1
   });
 }
 
+//= unknown
+//: positive = ["n", "m"]
+//: buffers.ids = { size = "n", values = "0 <= value < m" }
+//: buffers.y = "m"
 void not_modelled(const int* ids, float* y, int n, int m) { thrust::unique(thrust::device, y, y + m); }
