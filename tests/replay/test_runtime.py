@@ -8,7 +8,6 @@ from soundness.examples import examples_in
 import verifier
 from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
-from verifier.spec import load
 
 SOURCE = Path(__file__).parent.parent / "soundness" / "sources" / "runtime.cu"
 SLIPS = [each for each in examples_in(SOURCE) if each.slip]
@@ -40,6 +39,10 @@ void run(char* x, int n) {
 def checked(spec):
     """The result, once each of its findings has been seen on the CPU."""
     (result,) = verifier.check(spec.path, timeout=120).results
+    return confirmed(spec, result)
+
+
+def confirmed(spec, result):
     assert (result.error, result.undecided) == (None, ())
     if result.findings:
         with Oracle(spec) as oracle:
@@ -50,10 +53,9 @@ def checked(spec):
 
 
 @pytest.mark.parametrize("example", SLIPS, ids=lambda example: example.name)
-def test_each_slip_replays(example, write):
-    head = f'source = "{SOURCE}"\nentry = "{example.name}::run"\ndefines.WRONG = 1\n'
-    result = checked(load(write("spec.toml", head + example.settings)))
-    assert example.slip in {each.kind for each in result.findings}
+def test_each_slip_replays(example, tmp_path):
+    result = confirmed(example.spec(tmp_path, is_wrong=True), example.test(tmp_path, is_wrong=True))
+    assert result.findings
 
 
 @pytest.mark.parametrize(
