@@ -27,6 +27,7 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant
 from verifier.terms.traversal import Substitution, Term, atoms_in, contained
+from verifier.trace.axioms import Axiom, by_axiom
 from verifier.trace.contents import promised, reader
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, Storage
@@ -208,8 +209,8 @@ class _Origins:
         if adds and self._is_shuffled:
             return TRUE
         if adds and (counted := self._counted(adds, others)) is not None:
-            return counted
-        return self._left_by(self._stores, self._load.poly)
+            return by_axiom(Axiom.COUNTER, counted)
+        return by_axiom(Axiom.LOADED_VALUE, self._left_by(self._stores, self._load.poly))
 
     def _fresh(self, name: str, bounds: tuple[int, int]) -> Poly:
         return FunctionSymbol(name, bounds, Nature.APPROXIMATE, is_data=True)(*self._load.arguments)
@@ -223,7 +224,11 @@ class _Origins:
         ]
         if region.storage is Storage.BUFFER and self._is_fresh:
             first = reader(region, self._width)(self._offset)
-            cases.append(equal(value, first) & promised(region, self._offset, first, True) & is_exact)
+            cases.append(
+                equal(value, first)
+                & by_axiom(Axiom.BUFFER_CONTENTS, promised(region, self._offset, first, True))
+                & is_exact
+            )
         return any_of(cases) if cases else TRUE
 
     def _elsewhere(self, store: Access) -> Substitution:
@@ -246,7 +251,9 @@ class _Origins:
         there = self._elsewhere(store)
         offset, width = there.poly(store.offset), there.poly(store.width)
         facts = (fact for fact in store.path.facts() if len(contained(fact)) <= _MAX_ATOMS_A_FACT)
-        reaches = all_of(moved for fact in facts if (moved := there.formula(fact)) is not fact)
+        reaches = by_axiom(
+            Axiom.FIRST_FAULT, all_of(moved for fact in facts if (moved := there.formula(fact)) is not fact)
+        )
         reaches &= (
             branches(store.path.steps(store.path.common_ancestor(self.access.path)))
             if not store.variables

@@ -20,6 +20,7 @@ from verifier.entry.run import Run
 from verifier.results import Kind, Verdict
 from verifier.terms.formulas import Formula
 from verifier.terms.traversal import Model
+from verifier.trace.axioms import Axiom, by_axiom
 from verifier.trace.records import Obligation
 from verifier.witness.collector import Cause, Witnesses
 from verifier.witness.first_iterations import in_first_iterations
@@ -194,7 +195,7 @@ class Scheduler:
             objection = self._witnesses.confirm(obligation, path, found)
             if objection is None or objection.skipped_exit is None:
                 break
-            path = path.given(path.went_round(*objection.skipped_exit))
+            path = path.given(by_axiom(Axiom.LOOP_HISTORY, path.went_round(*objection.skipped_exit)))
         return objection or Verdict.REFUTED
 
     def _efforts(self, obligation: Obligation, round_: _Round) -> tuple[Effort, Effort]:

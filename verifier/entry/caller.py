@@ -31,6 +31,7 @@ from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, equal
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
+from verifier.trace.axioms import Axiom
 from verifier.trace.records import Explain, Fault, Rejection
 from verifier.trace.regions import Region
 from verifier.trace.sites import Site, fixed_site
@@ -43,6 +44,7 @@ class Caller:
 
     def __init__(self, domain: Domain, m: Machine) -> None:
         self._m, self._domain = m, domain
+        m.rely_on(Axiom.DOMAIN)
         self._spec, self._program = domain.spec, m.environment.program
         self.accepted: PathCondition | None = None
         self.rejections: list[Rejection] = []

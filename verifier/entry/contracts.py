@@ -28,14 +28,15 @@ from verifier.terms.atoms import maximum
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
+from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.values import Pointer, Untracked, Value, boolean, limits, number
 
 
 def apply(contract: Contract, constants: Mapping[str, Poly], m: Machine, call: Invocation) -> Value:
-    m.limits[f"{contract.function} was not checked, and is taken to keep its contract: {contract.reason}"] = (
-        None
-    )
+    m.caveats.limits[
+        f"{contract.function} was not checked, and is taken to keep its contract: {contract.reason}"
+    ] = None
     return _ContractCall(contract, constants, m, call).run()
 
 
@@ -177,7 +178,7 @@ class _ContractCall:
         )
         self._names["result"] = value
         for clause in contract.ensure:
-            m.assume(self._translator(clause).condition(clause))
+            m.assume(Axiom.CONTRACT, self._translator(clause).condition(clause))
         return boolean(~equal(value, 0)) if type.bits == 1 else number(type.bits, value, 0, raw=True)
 
 

@@ -22,6 +22,7 @@ from verifier.terms.atoms import FunctionSymbol, Nature, choose
 from verifier.terms.formulas import FALSE, Formula, all_of, equal
 from verifier.terms.polynomial import ZERO, Poly, as_poly, constant
 from verifier.terms.traversal import Substitution
+from verifier.trace.axioms import Axiom
 from verifier.trace.regions import NULL, Region, Storage
 from verifier.trace.values import Either, Float, Int, Pointer, Untracked, Value, as_int
 
@@ -61,7 +62,7 @@ def regions(m: Machine) -> list[Region]:
     host = m.environment.program.host
     kept = {
         symbol: region
-        for (on_device, symbol), region in m.globals.items()
+        for (on_device, symbol), region in m.objects.globals.items()
         if not on_device and region.storage is Storage.CELLS and not _is_runtime_state(m, symbol)
     }
     is_used = any((variable := host.variable(symbol)) and not variable.constant for symbol in kept)
@@ -72,14 +73,14 @@ def regions(m: Machine) -> list[Region]:
 def unjudged(m: Machine) -> Iterator[None]:
     """For the earlier call, whose own faults the check from the first values finds."""
     mark, overrides = m.log.mark(), m.overrides
-    if not m.shared_memory:
+    if not m.concrete_memory:
         m.overrides = overrides | dict.fromkeys(_LAUNCHES, lambda _: 0)
-        m.skipped["the earlier call's"] = None
+        m.caveats.skipped["the earlier call's"] = None
     try:
         yield
     finally:
         m.overrides = overrides
-        m.skipped.pop("the earlier call's", None)
+        m.caveats.skipped.pop("the earlier call's", None)
     unsupported = m.log.unsupported[mark["unsupported"] :]
     m.log.roll_back(mark)
     m.log.unsupported += unsupported
@@ -87,15 +88,15 @@ def unjudged(m: Machine) -> Iterator[None]:
 
 def between_calls(m: Machine, first: State, forgotten: frozenset[StaticCell]) -> None:
     """The runtime's own state starts afresh, and memory that kernels wrote may hold anything."""
-    for (on_device, symbol), region in m.globals.items():
+    for (on_device, symbol), region in m.objects.globals.items():
         if not on_device and region in m.state.memory and _is_runtime_state(m, symbol):
             m.state.memory[region] = first.contents(region)
     for contents in m.state.memory.values():
         for _, value in contents.cells.values():
             for each in pointers.targets(taint.plain(value)):
-                each.region.is_inherited = each.region.storage is Storage.WORKSPACE and not m.shared_memory
+                each.region.is_inherited = each.region.storage is Storage.WORKSPACE and not m.concrete_memory
     for symbol, offset, size in forgotten:
-        region = m.globals[False, symbol]
+        region = m.objects.globals[False, symbol]
         place(
             m, m.state.writable(region), offset, size, Untracked(f"what earlier calls left in {region.name}")
         )
@@ -112,6 +113,7 @@ def summary(m: Machine, domain: Domain, states: States, forgotten: frozenset[Sta
     )
     if domain.earlier is None:
         return Statics(names, states.after.path, FALSE, {}) if names else None
+    m.rely_on(Axiom.CALL_HISTORY)
     none, one, both = (describe.state(each, roots) for each in states)
     as_this_call = Substitution(
         {old: new.poly for old, new in zip(domain.earlier.chosen, domain.chosen, strict=False)}

@@ -81,7 +81,7 @@ def _run_model(model: Callable[[models.Call], Value], request: models.Call) -> V
         taint.used(m, Tainted(0, origin), "an argument")
         return model(request)
     if m.dispatch and m.dispatch.thread_index and _ACROSS_LANES.search(request.symbol):
-        if m.shared_memory and "shuffle" in request.symbol:  # the origin goes with the value
+        if m.concrete_memory and "shuffle" in request.symbol:  # the origin goes with the value
             arguments[0] = taint.tainted(arguments[0], origin)
             return model(request)
         origin = Flow(((TRUE, origin),), forgets=m.dispatch.thread_index)
@@ -103,7 +103,7 @@ def unmodelled(request: models.Call, reason: str) -> Value:
             if region.storage is Storage.CELLS and region.initial is None and region.size:
                 pointers.forget(m, region, ZERO, as_poly(region.size))
             elif region.storage is not Storage.CELLS:
-                m.written.add(region)
+                m.objects.written.add(region)
     if not m.dispatch:  # it may throw or exit, so no witness can show that it is passed
         m.state.path = m.path.branch(equal(m.unknown((0, 1), f"whether the call returns ({reason})"), 0))
     return request.anything(f"a result ({reason})")

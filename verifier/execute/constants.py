@@ -42,7 +42,7 @@ def global_region(m: Machine, module: Module, symbol: str) -> Region:
     program = m.environment.program
     # A kernel that is compiled at run time has a module, and so globals, of its own.
     on_device = module is program.device or (module is not program.host and module)
-    region = m.globals.get((on_device, symbol))
+    region = m.objects.globals.get((on_device, symbol))
     if region is None:
         twin = None if on_device else program.device_symbol(symbol)
         if twin and program.device.variable(twin):
@@ -53,7 +53,7 @@ def global_region(m: Machine, module: Module, symbol: str) -> Region:
             )
         else:
             region = _new_region(m, module, symbol, bool(twin))
-        m.globals[on_device, symbol] = region
+        m.objects.globals[on_device, symbol] = region
     return region
 
 
@@ -80,7 +80,7 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
     storage = Storage.WORKSPACE if symbol in m.environment.changing else Storage.CELLS
     initial = cache(partial(_initial_contents, m, module, variable))
     if not variable.constant and not symbol.startswith(("_ZN12__guardproof", "_ZGV")):
-        m.mutable_globals.add(variable.name)
+        m.caveats.mutable_globals.add(variable.name)
     space = Space.HOST if module is m.environment.program.host else Space.ANY
     return Region(name, size, max(variable.align, 1), storage, symbol, initial, serial=-1, space=space)
 
@@ -98,11 +98,11 @@ def dynamic_shared(m: Machine) -> Region:
     """Every `extern __shared__` array of a launch starts at the same address."""
     assert m.dispatch
     key = (True, "extern __shared__")
-    if key not in m.globals:
-        m.globals[key] = Region(
+    if key not in m.objects.globals:
+        m.objects.globals[key] = Region(
             "dynamic shared memory", m.dispatch.shared_bytes, 16, Storage.SHARED, key[1], variables=_block(m)
         )
-    return m.globals[key]
+    return m.objects.globals[key]
 
 
 def _initial_contents(m: Machine, module: Module, variable: ir.Global) -> Contents:

@@ -6,10 +6,9 @@ it is given. Each later call is then a substitution.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from verifier.decide.path import PathCondition
 from verifier.execute.machine import DeadEnd, Machine
+from verifier.execute.memos import FunctionSummary
 from verifier.execute.numbers.wraps import read
 from verifier.execute.substitution import Renaming
 from verifier.frontend import Module
@@ -24,19 +23,13 @@ _OF_THE_GPU = ("__guardproof_", "llvm.amdgcn.", "llvm.nvvm.")
 _PLAIN_CALLS = 2  # before it is worth the try
 
 
-@dataclass(frozen=True)
-class _FunctionSummary:
-    parameters: list[tuple[Variable, int, bool]]  # each with its width, and whether it is signed
-    result: Value
-
-
 def call(m: Machine, module: Module, function: Function, arguments: list[Value]) -> Value:
-    template = _template_for(m, module, function, arguments) if _is_costly(function, arguments) else None
-    if template:
-        pairs = zip(arguments, template.parameters, strict=True)
+    summary = _summary_for(m, module, function, arguments) if _is_costly(function, arguments) else None
+    if summary:
+        pairs = zip(arguments, summary.parameters, strict=True)
         readings = {variable: read(m, value, bits, signed) for value, (variable, bits, signed) in pairs}
         if not any(each.losses or is_data(each.actual) for each in readings.values()):
-            return Renaming(m, {name: each.actual for name, each in readings.items()}).value(template.result)
+            return Renaming(m, {name: each.actual for name, each in readings.items()}).value(summary.result)
     return m.call(module, function, arguments, m.site())
 
 
@@ -48,19 +41,20 @@ def _is_costly(function: Function, arguments: list[Value]) -> bool:
     )
 
 
-def _template_for(
+def _summary_for(
     m: Machine, module: Module, function: Function, arguments: list[Value]
-) -> _FunctionSummary | None:
-    if m.look_ahead_level is not None or m.shared_memory:
+) -> FunctionSummary | None:
+    if m.look_ahead_level is not None or m.concrete_memory:
         return None
-    calls = m.notes["calls", function] = m.notes.get(("calls", function), 0) + 1
-    if calls == _PLAIN_CALLS + 1:
-        m.notes["template", function] = _template(m, module, function)
-    found: _FunctionSummary | None = m.notes.get(("template", function))
+    memo = m.memos.functions[function]
+    memo.calls += 1
+    if memo.calls == _PLAIN_CALLS + 1:
+        memo.summary = _summarise(m, module, function)
+    found = memo.summary
     return found if found and len(found.parameters) == len(arguments) else None
 
 
-def _template(m: Machine, module: Module, function: Function) -> _FunctionSummary | None:
+def _summarise(m: Machine, module: Module, function: Function) -> FunctionSummary | None:
     types = [each.type for each in read_signature(module, function.symbol).parameters]
     widths = [each.type.bits if isinstance(each.type, IntType) else 0 for each in function.arguments]
     if any(type.kind != "int" for type in types) or widths != [8 * type.size for type in types]:
@@ -78,8 +72,14 @@ def _template(m: Machine, module: Module, function: Function) -> _FunctionSummar
     except DeadEnd:
         return None
     log = apart.log
-    variables = (module.variable(symbol) for _, symbol in apart.globals if not module.has_function(symbol))
-    if apart.assumptions or apart.limits or not all(each and each.constant for each in variables):
+    variables = (
+        module.variable(symbol) for _, symbol in apart.objects.globals if not module.has_function(symbol)
+    )
+    if (
+        apart.caveats.assumptions
+        or apart.caveats.limits
+        or not all(each and each.constant for each in variables)
+    ):
         return None
     if (
         log.unsupported
@@ -88,7 +88,8 @@ def _template(m: Machine, module: Module, function: Function) -> _FunctionSummar
         or not all(each.is_proved for each in log.obligations)
     ):
         return None
-    return _FunctionSummary(parameters, result) if _is_exact(result) else None
+    m.caveats.axioms |= apart.caveats.axioms
+    return FunctionSummary(parameters, result) if _is_exact(result) else None
 
 
 def _is_exact(value: Value) -> bool:

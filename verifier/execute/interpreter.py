@@ -184,8 +184,8 @@ class Interpreter(Machine):
         elif op in ("br", "switch"):
             is_exit = loop is not None and any(target not in loop.blocks for target in block.targets)
             cases = self._cases(block, instruction, operands[0], Use.LOOP if is_exit else Use.CONDITION)
-            if is_exit and TRUE in cases.values():
-                self.notes["decided", loop] = True
+            if loop and is_exit and TRUE in cases.values():
+                self.memos.loops[loop].exit_test_was_constant = True
             self._fork(block, cases, pending)
         elif op == "unreachable":
             self.oblige(Kind.ASSERTION, FALSE, lambda _: Fault("code that is marked unreachable is reached"))

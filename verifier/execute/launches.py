@@ -97,7 +97,7 @@ def stand_in(m: Machine, call: Invocation) -> None:
     if contract := m.environment.contract_for(name):
         contract(m, call)
     elif m.environment.program.host_only:
-        m.skipped[name] = None
+        m.caveats.skipped[name] = None
     else:
         m.unsupported(f"the kernel {name} has no source")
 
@@ -194,7 +194,9 @@ def run_thread(m: Machine, dispatch: Dispatch, body: Callable[[], Value]) -> Non
         (indices[5], indices[4], indices[3]),
     )
     dispatch.first_local = next_serial()
-    m.globals = {key: region for key, region in m.globals.items() if region.storage is not Storage.SHARED}
+    m.objects.globals = {
+        key: region for key, region in m.objects.globals.items() if region.storage is not Storage.SHARED
+    }
     m.state, m.dispatch = host.fork(path), dispatch
     m.variables = (*outer, *(index for index in indices if index is not ZERO))
     try:

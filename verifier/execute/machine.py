@@ -6,14 +6,16 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn, Protocol
 
 from verifier.decide import audit
 from verifier.decide.ladder import holds_by_cases
 from verifier.decide.path import PathCondition
 from verifier.decide.search import samples
 from verifier.execute.invocation import Invocation
-from verifier.execute.recorder import Meanings, Recorder
+from verifier.execute.memos import Memos
+from verifier.execute.objects import Objects
+from verifier.execute.recorder import Caveats, Meanings, Recorder
 from verifier.execute.state import State
 from verifier.frontend import Module, Program
 from verifier.ir import model as ir
@@ -21,15 +23,17 @@ from verifier.results import Kind, Place
 from verifier.targets import Target
 from verifier.terms.atoms import FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, conjuncts
-from verifier.terms.polynomial import ZERO, Atom, Poly, Range, constant
+from verifier.terms.polynomial import ZERO, Poly, Range
+from verifier.trace.axioms import Axiom
 from verifier.trace.origins import Sink
-from verifier.trace.records import Check, Dispatch, Explain, Obligation, Rejection, Unsupported
+from verifier.trace.records import Access, Check, Dispatch, Explain, Obligation, Rejection, Unsupported
 from verifier.trace.regions import Region
 from verifier.trace.sites import Site
 from verifier.trace.trace import Trace
 from verifier.trace.values import Value, is_data
 
-DEVICE_HEAP_BYTES = 8 << 20  # until the host sets another limit
+if TYPE_CHECKING:
+    from verifier.execute.models.registry import CallModel
 
 
 class DeadEnd(Exception):
@@ -90,36 +94,29 @@ class Frame:
             frame = frame.parent if frame.caller else None
 
 
+class ConcreteMemory(Protocol):
+    """The contents of the memory that threads share, which only a run of every thread can know."""
+
+    def read(self, m: Machine, access: Access) -> Value: ...
+
+    def write(self, m: Machine, access: Access, value: Value) -> None: ...
+
+
 class Machine:
     frame: Frame
 
     def __init__(self, environment: Environment, path: PathCondition) -> None:
         self.environment = environment
         self.state = State(path, {})
-        self.log, self.meanings = Recorder(), Meanings()
         self.dispatch: Dispatch | None = None
         self.variables: tuple[Poly, ...] = ()  # the thread and the counters of the loops around here
-        self.look_ahead_level: int | None = (
-            None  # while a loop is only studied: the level of its placeholders
-        )
-        self.globals: dict[tuple[bool | Module, str], Region] = {}
-        self.addresses: dict[Atom, Region] = {}
-        self.written: set[Region] = set()
-        self.indexed_in_loops: set[Region] = set()  # tracked objects that a loop stores into by its counter
-        self.opened_to_both: set[Region] = set()  # host memory that has been registered
-        self.heap_bytes: Poly = constant(DEVICE_HEAP_BYTES)
-        self.halves: set[tuple[Poly, int]] = set()  # values whose bits from this one up were taken apart
-        self.smears: dict[Poly, tuple[Poly, int]] = {}  # `x | x >> 1 | ...`: x, and a bit for each shift
-        self.ordered_unsigned: set[Poly] = set()  # what the study of a loop saw compared without a sign
-        self.notes: dict[object, Any] = {}  # what is remembered of loops, kernels and library objects
-        self.asked_facts: set[str] = set()
-        self.mutable_globals: set[str] = set()
-        self.unchecked: dict[str, None] = {}  # regions whose size is not known
-        self.assumptions: dict[str, None] = {}
-        self.skipped: dict[str, None] = {}  # kernels that were launched in a check of the host alone
-        self.overrides: dict[str, Callable[[Any], Value]] = {}  # models that take the place of the usual ones
-        self.shared_memory: Any = None  # set when every thread is run, so that what they share has contents
-        self.limits: dict[str, None] = {}  # what the run had to leave out, for the report
+        self.look_ahead_level: int | None = None  # during a look-ahead: the level of its placeholders
+
+        self.log, self.meanings, self.caveats = Recorder(), Meanings(), Caveats()  # these become the trace
+        self.objects, self.memos = Objects(), Memos()
+
+        self.overrides: dict[str, CallModel] = {}  # models that take the place of the usual ones
+        self.concrete_memory: ConcreteMemory | None = None  # set when every thread is run
 
     def call(
         self, module: Module, function: ir.Function, arguments: Sequence[Value], caller: Site | None
@@ -128,7 +125,7 @@ class Machine:
 
     def trace(self, accepted: PathCondition | None, rejections: Sequence[Rejection]) -> Trace:
         """Freeze what has been recorded."""
-        log = self.log
+        log, caveats = self.log, self.caveats
         return Trace(
             tuple(log.obligations),
             tuple(log.accesses),
@@ -144,11 +141,12 @@ class Machine:
             MappingProxyType(dict(self.meanings.loads)),
             MappingProxyType(dict(self.meanings.exits)),
             self.environment.unassumed,
-            frozenset(self.asked_facts),
-            frozenset(self.mutable_globals),
-            tuple(self.unchecked),
-            tuple(self.assumptions),
-            tuple(self.limits),
+            frozenset(caveats.asked_facts),
+            frozenset(caveats.mutable_globals),
+            tuple(caveats.unsized),
+            tuple(caveats.assumptions),
+            tuple(caveats.limits),
+            frozenset(caveats.axioms),
         )
 
     @property
@@ -164,7 +162,21 @@ class Machine:
     def place(self) -> Place:
         return self.site().user_frames()[0]
 
-    def assume(self, fact: Formula) -> None:
+    def rely_on(self, axiom: Axiom) -> None:
+        """List an axiom in the trace, for a fact that a term or a loop's history brings with it."""
+        self.caveats.axioms.add(axiom)
+
+    def assumed(self, axiom: Axiom, fact: Formula) -> Formula:
+        """The fact, for the caller to put on a path. Its axiom is listed in the trace."""
+        if fact is not TRUE:
+            self.rely_on(axiom)
+        return fact
+
+    def assume(self, axiom: Axiom, fact: Formula) -> None:
+        """Go on where a fact holds that nothing checks."""
+        self._restrict(self.assumed(axiom, fact))
+
+    def _restrict(self, fact: Formula) -> None:
         if fact is FALSE:
             raise DeadEnd
         self.state.path = self.path.given(fact)
@@ -203,7 +215,7 @@ class Machine:
             Obligation(kind, site, path, goal, explain, easier, dispatch or self.dispatch, not unproved)
         )
         if is_assumed and self.environment.assumes(kind, site):
-            self.assume(all_of(unproved))
+            self._restrict(all_of(unproved))
 
     def sink(self, sink: Sink) -> None:
         if self.look_ahead_level is None and not self.allows(Kind.UNINITIALISED, sink.site):

@@ -9,6 +9,7 @@ from verifier.execute.state import State
 from verifier.terms.atoms import FunctionSymbol
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
+from verifier.trace.axioms import Axiom
 from verifier.trace.origins import Sink
 from verifier.trace.records import Access, Allocation, Dispatch, Obligation, OwnWrite, Rejection, Unsupported
 from verifier.trace.sites import Site
@@ -66,3 +67,16 @@ class Meanings:
     )  # a last pass
     sums: dict[FunctionSymbol, Sum] = field(default_factory=dict)
     votes: dict[FunctionSymbol, Vote] = field(default_factory=dict)
+
+
+@dataclass
+class Caveats:
+    """What a verdict on this run rests on or leaves out. The dictionaries are ordered sets."""
+
+    axioms: set[Axiom] = field(default_factory=set)
+    asked_facts: set[str] = field(default_factory=set)  # of the device
+    mutable_globals: set[str] = field(default_factory=set)
+    unsized: dict[str, None] = field(default_factory=dict)  # regions whose size is not known
+    skipped: dict[str, None] = field(default_factory=dict)  # kernels that a check of the host alone launched
+    assumptions: dict[str, None] = field(default_factory=dict)  # for the report, as are the limits
+    limits: dict[str, None] = field(default_factory=dict)

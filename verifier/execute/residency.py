@@ -24,7 +24,7 @@ WORD = IntType(64, 8, 8)
 def setting(m: Machine, name: str, start: int) -> Pointer:
     """What the runtime remembers depends on the path, so it lives in memory."""
     key = (False, name)
-    if key not in m.globals:
+    if key not in m.objects.globals:
 
         @cache
         def initial() -> Contents:
@@ -32,8 +32,8 @@ def setting(m: Machine, name: str, start: int) -> Pointer:
             contents.put(0, 8, start)
             return contents
 
-        m.globals[key] = Region("a setting of the runtime", 8, 8, initial=initial)
-    return Pointer(m.globals[key])
+        m.objects.globals[key] = Region("a setting of the runtime", 8, 8, initial=initial)
+    return Pointer(m.objects.globals[key])
 
 
 def read_setting(m: Machine, cell: Pointer) -> Poly:
@@ -46,7 +46,7 @@ def cache_preference(m: Machine) -> Pointer:
 
 
 def device_fact(m: Machine, name: str) -> Poly:
-    m.asked_facts.add(name)
+    m.caveats.asked_facts.add(name)
     return m.environment.device_facts[name].poly
 
 
@@ -66,7 +66,7 @@ class Residency:
             m.unsupported(f"the registers of {kernel.function.name}, which could not be counted: {problem}")
             return None
         if counted is None:
-            m.limits["registers were not counted, since NVIDIA's ptxas is not installed"] = None
+            m.caveats.limits["registers were not counted, since NVIDIA's ptxas is not installed"] = None
         return counted
 
     @property
@@ -82,7 +82,7 @@ class Residency:
 
     def assume_count(self) -> None:
         assert self.kernel and self.registers
-        self.m.assumptions[
+        self.m.caveats.assumptions[
             f"your compiler gives {self.kernel.function.name} few enough registers for its launches: "
             f"ptxas counts {self.registers.counted} a thread, which is near a limit"
         ] = None

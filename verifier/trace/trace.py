@@ -11,6 +11,7 @@ from verifier.terms.atoms import FunctionSymbol
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
+from verifier.trace.axioms import Axiom
 from verifier.trace.origins import Sink
 from verifier.trace.records import (
     Access,
@@ -48,6 +49,7 @@ class Trace:
     unsized: tuple[str, ...]  # the objects whose bounds could not be checked
     assumptions: tuple[str, ...]  # for the report, as are the limits
     limits: tuple[str, ...]
+    axioms: frozenset[Axiom]  # those that execution used, if only in an attempt that it took back
 
     def assumes(self, kind: Kind, site: Site) -> bool:
         """Whether what follows an obligation is judged only where that holds."""

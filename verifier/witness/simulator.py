@@ -21,6 +21,7 @@ from verifier.terms.atoms import Application, Nature
 from verifier.terms.formulas import FALSE, TRUE, Formula
 from verifier.terms.polynomial import Atom, Poly, constant
 from verifier.terms.traversal import Model, Rewriter, contained, is_input
+from verifier.trace.axioms import Axiom
 from verifier.trace.origin_flow import Reaching, fault_of, leaves_of
 from verifier.trace.origins import Sink
 from verifier.trace.records import Dispatch, Explain, Fault, Obligation
@@ -68,7 +69,7 @@ class Simulator(Interpreter):
     ) -> None:
         super().__init__(environment, path)
         self._pinned = path.reasoner.pinned = _Concretiser(memory.model)
-        self.shared_memory = memory
+        self.concrete_memory = memory
         self._is_wanted, self.budget = is_wanted, [_MAX_INSTRUCTIONS]
         self.meet: Callable[[bool, Value], list[Value]] | None = None
         self.overrides |= _MEETINGS
@@ -84,7 +85,7 @@ class Simulator(Interpreter):
         if not self._truth(branches(path.steps())):
             raise Abandoned
 
-    def assume(self, fact: Formula) -> None:
+    def assume(self, axiom: Axiom, fact: Formula) -> None:
         if self._pinned.formula(fact) is FALSE:
             raise Abandoned
 
@@ -140,9 +141,11 @@ class Simulator(Interpreter):
             raise Abandoned
         host = dispatch.path
         for block_index in _indices(grid):
-            shared = {key: each for key, each in self.globals.items() if each.storage is not Storage.SHARED}
-            self.globals.clear()
-            self.globals.update(shared)
+            shared = {
+                key: each for key, each in self.objects.globals.items() if each.storage is not Storage.SHARED
+            }
+            self.objects.globals.clear()
+            self.objects.globals.update(shared)
             threads = []
             for thread_index in _indices(block):
                 m = copy.copy(self)

@@ -16,6 +16,7 @@ from verifier.terms.atoms import Division, FunctionSymbol, Nature, Remainder, Va
 from verifier.terms.formulas import Formula, all_of, at_most, less, within
 from verifier.terms.polynomial import ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
+from verifier.trace.axioms import Axiom, by_axiom
 from verifier.trace.values import is_data
 
 
@@ -45,5 +46,6 @@ def share_of(
         is_defined = all_of(at_most(1, each) for each in divisors)
         if decide(path, is_defined & is_spanned, Effort.ROUGH) is PROVED:
             number = FunctionSymbol("the share that holds an element", owner.range, Nature.DETERMINED)(target)
-            return Share(owner, number, less(number, count) & within(at(number), target, at(number + 1) - 1))
+            holds = less(number, count) & within(at(number), target, at(number + 1) - 1)
+            return Share(owner, number, by_axiom(Axiom.SHARE, holds))
     return None

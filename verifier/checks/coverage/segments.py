@@ -12,6 +12,7 @@ from verifier.terms.atoms import (
 from verifier.terms.formulas import Formula, all_of, at_most, implies, less, within
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import atoms_in
+from verifier.trace.axioms import Axiom, by_axiom
 
 SEGMENT = "segment"
 
@@ -37,4 +38,6 @@ class SortedTable:
         start, end = self.reader(segment * self.width), self.reader((segment + 1) * self.width)
         inside = less(segment, self.count - 1) & within(start, position, end - 1)
         is_spanned = within(self.first, position, self.last - 1) & at_most(1, self.count)
-        return implies(is_spanned, inside & at_most(self.first, start) & at_most(end, self.last))
+        return by_axiom(
+            Axiom.SEGMENT, implies(is_spanned, inside & at_most(self.first, start) & at_most(end, self.last))
+        )

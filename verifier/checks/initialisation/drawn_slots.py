@@ -10,6 +10,7 @@ from verifier.terms.atoms import Application, Variable, divide
 from verifier.terms.formulas import Formula, any_of, within
 from verifier.terms.polynomial import ZERO
 from verifier.terms.traversal import Substitution, atoms_in, contained
+from verifier.trace.axioms import Axiom, by_axiom
 from verifier.trace.records import Access
 
 
@@ -43,7 +44,7 @@ def _by(claim: Covering, store: Access) -> Iterator[Formula]:
         for count in (each for each in atoms_in(claim.path.facts()) if isinstance(each, Application)):
             later = loads.get(count.function)
             if later and later.order > store.order and _is_same_cell(later, add):
-                yield stored & within(0, number, count.poly - 1)
+                yield stored & by_axiom(Axiom.DRAWN_SLOT, within(0, number, count.poly - 1))
 
 
 def _is_same_cell(a: Access, b: Access) -> bool:

@@ -8,6 +8,7 @@ from verifier.execute.machine import Machine
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import atoms_in
+from verifier.trace.axioms import Axiom
 from verifier.trace.values import Int, number
 
 _MAX_LIMITS = 6
@@ -21,7 +22,7 @@ def within_its_bounds(m: Machine, value: Int, reason: str) -> Int | int | None:
     other = m.unknown(m.path.range(value.term), reason, data=True)
     for limit in list(dict.fromkeys(_limits(m, value.term)))[:_MAX_LIMITS]:
         if m.path.proves(at_most(value.term, limit), _STEPS):
-            m.assume(at_most(other, limit))
+            m.assume(Axiom.SHUFFLE_BOUND, at_most(other, limit))
     return number(value.bits, other, value.fits)
 
 

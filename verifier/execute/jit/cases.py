@@ -33,6 +33,7 @@ from verifier.targets import MAX_BLOCK_THREADS
 from verifier.terms.formulas import FALSE, Formula, all_of, equal, within
 from verifier.terms.polynomial import ONE, Poly
 from verifier.terms.traversal import Model
+from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.sites import Site
 from verifier.trace.values import SIGNED, Value, number
@@ -78,7 +79,7 @@ class Splitter:
         value = self._program.build.defines.get(hole.macro) if hole.macro in m.environment.matrix else None
         if not hole.is_whole_macro or not isinstance(value, int) or self._numbers[index] is None:
             return None
-        m.assumptions[
+        m.caveats.assumptions[
             f"only sizes that give the kernel's macro {hole.macro} the value {value}, as [matrix] lists"
         ] = None
         m.state.path = m.path.branch(equal(self._term(index), value))
@@ -105,7 +106,7 @@ class Splitter:
         m, edges = self._m, list[Edge]()
         possible = [side for side in sides if self._is_feasible(side[0])]
         if len(possible) == 1:
-            m.assume(possible[0][0])
+            m.assume(Axiom.ONLY_CASE, possible[0][0])
             return possible[0][1]()
         self._remaining -= len(possible) - 1
         if self._remaining <= 0:

@@ -17,6 +17,7 @@ from verifier.execute.launches import Request
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers
 from verifier.execute.memory.cells import opaque_float, pointer
+from verifier.execute.memos import CompiledKernel
 from verifier.execute.models.registry import Call, CallModel
 from verifier.execute.numbers import floats
 from verifier.execute.numbers.wraps import Reading, Use
@@ -32,17 +33,6 @@ from verifier.terms.polynomial import Poly
 from verifier.trace.records import Dispatch, Fault
 from verifier.trace.regions import Region, Storage, next_serial
 from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Value, number
-
-_RUNNING = "the numbers of the running kernel"
-
-
-@dataclass(frozen=True)
-class _CompiledKernel:
-    """What a handle stands for. Nothing is compiled before its launch, where the sizes are known best."""
-
-    recipe: Recipe | str  # or what is not modelled
-    numbers: dict[int, Reading | None]
-    variables: tuple[Poly, ...]
 
 
 @dataclass(frozen=True)
@@ -68,7 +58,7 @@ def compile_kernel(call: Call) -> Value:
     except UnsupportedKernel as problem:
         recipe = str(problem)
     handle = Region("a kernel that is compiled at run time", 0, 1, Storage.CODE, f"kernel {next_serial()}")
-    m.notes[handle] = _CompiledKernel(recipe, numbers, m.variables)
+    m.memos.compiled_kernels[handle] = CompiledKernel(recipe, numbers, m.variables)
     return Pointer(handle)
 
 
@@ -94,7 +84,8 @@ def _word(m: Machine, address: Value, numbers: dict[int, Reading | None]) -> str
 
 def number_in_kernel(call: Call) -> Value:
     m = call.m
-    reading = m.notes[_RUNNING][call.arguments[0]]
+    assert m.memos.running_kernel
+    reading = m.memos.running_kernel.numbers[call.arguments[0]]
     if reading is None:
         return opaque_float(m, "double")
     if call.symbol.endswith("double"):
@@ -109,7 +100,7 @@ def launch_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel |
     """None where `__guardproof_launch` is given a kernel of the source itself."""
     return (
         _launch
-        if any(each.region in m.notes for each in pointers.targets(pointer(m, arguments[0])))
+        if any(each.region in m.memos.compiled_kernels for each in pointers.targets(pointer(m, arguments[0])))
         else None
     )
 
@@ -136,8 +127,8 @@ def _launch_each(call: Call, request: Request, arguments: _Arguments) -> Value:
 
     def launch(handle: Pointer) -> int:
         symbol = handle.region.key
-        if handle.region in m.notes and not m.dispatch:
-            _launch_compiled(m, m.notes[handle.region], symbol, request, arguments)
+        if handle.region in m.memos.compiled_kernels and not m.dispatch:
+            _launch_compiled(m, m.memos.compiled_kernels[handle.region], symbol, request, arguments)
         elif arguments.packed_bytes is not None and not m.dispatch:
             _launch_packed(m, symbol, request, arguments)
         else:
@@ -160,7 +151,7 @@ def _launch_packed(m: Machine, symbol: str, request: Request, arguments: _Argume
 
 
 def _launch_compiled(
-    m: Machine, compiled: _CompiledKernel, symbol: str, request: Request, arguments: _Arguments
+    m: Machine, compiled: CompiledKernel, symbol: str, request: Request, arguments: _Arguments
 ) -> None:
     if m.look_ahead_level is not None:  # a kernel changes nothing that a loop of the host carries
         return
@@ -186,7 +177,7 @@ def _launch_compiled(
             message = "the kernel's reqd_work_group_size is {} x {} x {}, but its block is {} x {} x {}"
             explain = _explaining(message, *required, *request.block)
             m.oblige(Kind.LAUNCH, all_of(map(equal, request.block, required)), explain, dispatch=dispatch)
-        m.notes[_RUNNING] = compiled.numbers
+        m.memos.running_kernel = compiled
         _run(m, dispatch, built.module, built.kernel, arguments)
 
     try:

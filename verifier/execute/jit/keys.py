@@ -41,7 +41,7 @@ def _order(a: Text, b: Text) -> int | None:
 
 
 def comparing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
-    if not text.numbers_are_in_use(m):
+    if not m.memos.text_holds_numbers:
         return None
     a, b = (text.string_letters(m, each) for each in arguments[-2:])
     if a is None or b is None or (order := _order(a, b)) is None:

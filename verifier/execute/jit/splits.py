@@ -17,7 +17,6 @@ from verifier.terms.traversal import contained
 from verifier.trace.values import Either, Int, Packed, Pointer, Tainted, Value
 
 COMPILE = "__guardproof_compile"
-_TAKEN = "conditions that the host was split on"
 _MOST_SPLITS = 255
 
 
@@ -37,33 +36,33 @@ def call_in_cases(m: Machine, call: Callable[[], Value], result: Type) -> Value:
 
     def attempt(taken: tuple[Formula, ...]) -> Value:
         nonlocal splits
-        start, mark, notes = m.state, m.log.mark(), dict(m.notes)
+        start, mark, memos = m.state, m.log.mark(), m.memos.snapshot()
         m.state, m.frame = start.fork(), frame
-        m.notes[_TAKEN] = taken if splits < _MOST_SPLITS else None
+        m.memos.split_conditions = taken if splits < _MOST_SPLITS else None
         try:
             return call()
         except _Split as split:
             condition, splits = split.condition, splits + 1
         m.log.roll_back(mark)
-        m.state, m.notes = start, notes
+        m.state, m.memos = start, memos
         again = (*taken, condition, ~condition)
         return pointers.by_cases(m, condition, (lambda: attempt(again),) * 2, result)
 
     try:
         return attempt(())
     finally:
-        m.notes.pop(_TAKEN, None)
+        m.memos.split_conditions = None
 
 
 def is_splitting(m: Machine) -> bool:
-    return m.notes.get(_TAKEN) is not None and not m.dispatch
+    return m.memos.split_conditions is not None and not m.dispatch
 
 
 def keep_apart(m: Machine, values: Iterable[Value]) -> None:
     """Start again if a merge made one of these values. Where that is not possible, they stay as they are."""
     for value in values if is_splitting(m) else ():
         for condition in _conditions(value):
-            if condition not in m.notes[_TAKEN] and _is_known_at_entry(condition):
+            if condition not in (m.memos.split_conditions or ()) and _is_known_at_entry(condition):
                 raise _Split(condition)
 
 

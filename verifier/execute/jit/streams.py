@@ -47,12 +47,12 @@ class _StreamText:
 
 def _table(m: Machine, distance: int) -> Pointer:
     key = (False, f"{_TABLE} {distance}")
-    if key not in m.globals:
+    if key not in m.objects.globals:
         contents = Contents()
         contents.put(0, 8, distance)
         contents.put(8, 64, _INSIDE)
-        m.globals[key] = Region(_TABLE, 72, 8, key=_TABLE, initial=cache(lambda: contents))
-    return Pointer(m.globals[key], _VIRTUAL_BASE)
+        m.objects.globals[key] = Region(_TABLE, 72, 8, key=_TABLE, initial=cache(lambda: contents))
+    return Pointer(m.objects.globals[key], _VIRTUAL_BASE)
 
 
 def _field(m: Machine, stream: Pointer, offset: int, size: int) -> Value:
@@ -187,7 +187,9 @@ def _number(m: Machine, stream: Pointer, kind: str, value: Value) -> Text | None
         return integer_text(m, value, *INTEGER_TYPES[kind])
     if kind in "fd" and style != _FIXED | _SCIENTIFIC and 0 <= precision < 100:
         if not style and not isinstance(value, float):
-            m.assumptions["a float that a stream writes into a kernel's text is read as a float there"] = None
+            m.caveats.assumptions[
+                "a float that a stream writes into a kernel's text is read as a float there"
+            ] = None
         return float_text(value, f"%.{precision}{'f' if style == _FIXED else 'e' if style else 'g'}")
     if kind != "b":
         return None

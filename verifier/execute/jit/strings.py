@@ -84,7 +84,7 @@ def _lose_text(call: Call) -> Value:
 
 
 def _watch(m: Machine, symbol: str, arguments: list[Value]) -> None:
-    role, has_numbers = _role(symbol), text.numbers_are_in_use(m)
+    role, has_numbers = _role(symbol), m.memos.text_holds_numbers
     if role in (None, _StringRole.IGNORES) or not arguments or not (has_numbers or is_splitting(m)):
         return
     if not m.frame.module.has_function(symbol) or _is_nested(m, arguments[0]):
@@ -133,7 +133,7 @@ def watch_vector(m: Machine, symbol: str, arguments: list[Value]) -> None:
 
 def length_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     """`strlen`, where its result only says how much to copy."""
-    letters = text.letters_at(m, arguments[0]) if is_splitting(m) or text.numbers_are_in_use(m) else None
+    letters = text.letters_at(m, arguments[0]) if is_splitting(m) or m.memos.text_holds_numbers else None
     if letters is None or not (text.is_plain(letters) or _is_nested(m)):
         return None
     return lambda call: len(letters)

@@ -41,7 +41,6 @@ class Blank:
 
 Letter = int | Number | Blank
 Text = Sequence[Letter]
-_IN_USE = "some text holds a symbolic number"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +56,7 @@ class _Veil:
 def _cell(m: Machine, letter: Letter, is_veiled: bool = False) -> Value:
     if isinstance(letter, int) and not is_veiled:
         return canonical(letter, 8)
-    m.notes[_IN_USE] = True
+    m.memos.text_holds_numbers = True
     return Slice(_Veil(m, letter), 0, m.variables if isinstance(letter, Number) else ())
 
 
@@ -70,10 +69,6 @@ def _letter(m: Machine, cell: Value) -> Letter | None:
         return cell.fetch.letter
     keep_apart(m, [cell])
     return None
-
-
-def numbers_are_in_use(m: Machine) -> bool:
-    return _IN_USE in m.notes
 
 
 def is_plain(text: Text) -> bool:

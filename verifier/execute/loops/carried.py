@@ -161,7 +161,7 @@ class Carried:
         self.admit(after)
         if not self.is_tracked or self.placeholder is None:
             return
-        self.is_ordered_unsigned = self.placeholder.poly in m.ordered_unsigned
+        self.is_ordered_unsigned = self.placeholder.poly in m.memos.ordered_unsigned
         number, start = self.number_in(after), self.start
         self.fits = SIGNED if self.regions else number.fits if number else 0
         if number is None or start is None:

@@ -28,6 +28,7 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution
+from verifier.trace.axioms import Axiom
 from verifier.trace.values import is_data
 
 
@@ -59,6 +60,8 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
         known = Substitution({counter: last}).formula(done.iteration.history)
         if is_sure and (euclid := _euclid(done)):
             values, known = euclid
+            m.rely_on(Axiom.EUCLID)
+            m.rely_on(Axiom.GCD)
     else:
         givens = all_of(step.fact for step in done.iteration.steps if not step.is_branch)
         known = implies(at_most(1, last), Substitution({counter: last - 1}).formula(givens))
@@ -67,14 +70,14 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
     moved = {block: _renamed(renaming, entry, edge) for block, edge in exits.items()}
     if is_sure and not renaming.has_changed:
         return {block: [edge] for block, edge in moved.items()}
-    start = entry.path.given(known)
+    start = entry.path.given(m.assumed(Axiom.LOOP_EXIT, known))
     steps = {
         block: [(renaming.formula(s.fact), s.is_branch) for s in edge[0].path.steps(done.head)]
         for block, edge in exits.items()
     }
     if not is_sure and not done.ends_early:
         ways = (all_of(fact for fact, is_branch in each if is_branch) for each in steps.values())
-        start = start.given(reduce(either, ways, FALSE))
+        start = start.given(m.assumed(Axiom.LOOP_EXIT, reduce(either, ways, FALSE)))
     for block, (state, _) in moved.items():
         state.path = reduce(
             lambda path, step: path.step(step[0], step[1] and not is_sure), steps[block], start

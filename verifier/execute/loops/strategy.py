@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from enum import Enum, auto
 
 from verifier.decide.path import PathCondition, branches
 from verifier.execute import calls
@@ -11,6 +10,7 @@ from verifier.execute.constants import constant_value
 from verifier.execute.instructions import execute
 from verifier.execute.loops.summary import Pending, RunBody, Summary
 from verifier.execute.machine import DeadEnd, Machine
+from verifier.execute.memos import Strategy
 from verifier.execute.merge import Edge, merge_edges
 from verifier.ir.geometric import is_geometric
 from verifier.ir.model import IntConstant, Loop
@@ -27,23 +27,18 @@ _MAX_UNROLLED_ATOMS = 2000
 _NO_PLACEHOLDERS = 1 << 30  # a level above any
 
 
-class _Strategy(Enum):
-    SUMMARISE = auto()
-    UNROLL = auto()
-
-
 def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
     """The edges that leave the loop."""
-    if m.shared_memory:
+    if m.concrete_memory:
         return _run_concretely(m, loop, entry, run_body)
-    strategy = m.notes.get(loop)
-    if strategy is not _Strategy.UNROLL and (iterations := _expected_iterations(m, loop, entry)) is not None:
+    strategy = m.memos.loops[loop].strategy
+    if strategy is not Strategy.UNROLL and (iterations := _expected_iterations(m, loop, entry)) is not None:
         is_short = iterations <= (_MAX_DEVICE_ITERATIONS if m.dispatch else _MAX_HOST_ITERATIONS)
-        strategy = None if is_short else _Strategy.SUMMARISE
-    if strategy is not _Strategy.SUMMARISE:
-        if (exits := _unroll(m, loop, entry, run_body, strategy is _Strategy.UNROLL)) is not None:
+        strategy = None if is_short else Strategy.SUMMARISE
+    if strategy is not Strategy.SUMMARISE:
+        if (exits := _unroll(m, loop, entry, run_body, strategy is Strategy.UNROLL)) is not None:
             return exits
-        m.notes[loop] = _Strategy.SUMMARISE
+        m.memos.loops[loop].strategy = Strategy.SUMMARISE
     summary = Summary(m, loop, entry, run_body)
     atoms = len(ATOMS)
     summary.look_ahead()
@@ -53,7 +48,7 @@ def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
     ):
         return summary.run()
     if summary.most_iterations >= 2 and summary.is_concrete:
-        m.notes[loop] = _Strategy.UNROLL
+        m.memos.loops[loop].strategy = Strategy.UNROLL
     return exits
 
 
@@ -130,7 +125,7 @@ def _unroll(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, is_wanted: b
     mark, types = m.log.mark(), [phi.type for phi in loop.header.phis]
     edge, exits, symbolic, launching = (entry[0].fork(), entry[1]), Pending(), 0, 0
     for iterations in range(1, _MAX_HOST_ITERATIONS):
-        m.notes["decided", loop] = False
+        m.memos.loops[loop].exit_test_was_constant = False
         rejections, dispatches, start = len(m.log.rejections), len(m.log.dispatches), edge[0].path
         pending = run_body(edge)
         backs = pending.pop(loop.header, None)
@@ -143,7 +138,7 @@ def _unroll(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, is_wanted: b
             break
         symbolic += bool(pending) or len(m.log.rejections) > rejections
         launching += len(m.log.dispatches) > dispatches
-        is_counted = m.notes["decided", loop]
+        is_counted = m.memos.loops[loop].exit_test_was_constant
         if symbolic >= _MAX_SYMBOLIC_ITERATIONS or launching > _MAX_HOST_LAUNCHES * (1 + is_geometric(loop)):
             break
         if is_wanted or is_geometric(loop):

@@ -38,6 +38,7 @@ from verifier.terms.atoms import (
 from verifier.terms.formulas import TRUE, Choice, Formula, all_of, at_most, conjuncts, equal
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution, atoms_in, contained
+from verifier.trace.axioms import Axiom
 from verifier.trace.origins import Flow, Recurring, Unset
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, next_serial
@@ -224,7 +225,9 @@ class Summary:
         each = self._cells[region, low, high - low] = self._carry(
             region.name, initial, None, 8 * (high - low), not overlapping, region
         )
-        is_array = bool(overlapping) or high - low > _WIDEST_CELL or region in self._m.indexed_in_loops
+        is_array = (
+            bool(overlapping) or high - low > _WIDEST_CELL or region in self._m.objects.indexed_in_loops
+        )
         has_gaps = isinstance(initial, Packed) and sum(size for _, size, _ in initial.pieces) < high - low
         if (is_array and each.origin) or has_gaps:
             self._blurred.add(region)
@@ -400,7 +403,8 @@ class Summary:
                 if each.start and (number := each.number_in(self._after[each])):
                     check_loop_sum(m, each.term, each.start.term, number, k)
             picks = recurrence.picks(all_of(step.fact for step in iteration.steps), m.variables)
-        iteration.history = self._history(iteration, following, back is not None) & picks
+        history = m.assumed(Axiom.LOOP_HISTORY, self._history(iteration, following, back is not None))
+        iteration.history = history & m.assumed(Axiom.LOOP_PICKS, picks)
         ends_early = any(len(getattr(m.log, name)) > mark[name] for name in ("rejections", "unsupported"))
         return SummarisedIteration(iteration, head, inside, back, pending, following, ends_early)
 

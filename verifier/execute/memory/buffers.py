@@ -14,6 +14,7 @@ from verifier.terms.atoms import FunctionSymbol, Nature, modulo
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
+from verifier.trace.axioms import Axiom
 from verifier.trace.contents import promised, reader
 from verifier.trace.float_bits import bits_of_float, is_ieee
 from verifier.trace.records import Access, Fault
@@ -30,14 +31,14 @@ def likely_bits(name: str) -> tuple[int, ...]:
 
 def contents_at(m: Machine, access: Access) -> Value:
     """The bytes that a read gives. They are fixed now, though given a type only when they are used."""
-    if m.shared_memory:
-        return m.shared_memory.read(m, access)
+    if m.concrete_memory:
+        return m.concrete_memory.read(m, access)
     region = access.region
     is_first = (
         region.storage is Storage.BUFFER
         and region.key not in m.environment.changing
         and not access.atomic
-        and region not in m.written
+        and region not in m.objects.written
     )
     return Slice(partial(_fetch, m, access, is_first), 0, access.variables)
 
@@ -75,7 +76,7 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
         value = function(*access.variables)
         m.meanings.loads[function] = replace(access, offset=offset, width=constant(type.size))
     if is_element or not elements.is_integer:
-        m.assume(promised(access.region, offset, value, is_first))
+        m.assume(Axiom.BUFFER_CONTENTS, promised(access.region, offset, value, is_first))
     return number(type.bits, value, 0, raw=not is_element)
 
 
@@ -86,8 +87,8 @@ def _first_value(m: Machine, access: Access, offset: Poly, width: int, likely: t
 
 def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> None:
     """A store must keep its buffer's `values`, since loads rely on them."""
-    if m.shared_memory:
-        m.shared_memory.write(m, access, value)
+    if m.concrete_memory:
+        m.concrete_memory.write(m, access, value)
     elements = access.region.elements
     if elements is None or elements.allowed is None:
         return

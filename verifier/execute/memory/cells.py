@@ -102,8 +102,8 @@ def cut(m: Machine, value: Value, size: int, start: int, length: int) -> Value:
             return number(8 * length, term, 0, losses=overflows(value.losses), raw=True)
         case Pointer() if size == 2 * length:  # as when it is put in a buffer resource
             half = cut(m, integer(m, value, 64), size, start, length)
-            if isinstance(half, Int):
-                m.notes["half", start, half.term] = value
+            if isinstance(half, Int) and start == 0:
+                m.memos.split_pointers[half.term] = value
             return half
     return _FLOAT_BITS if isinstance(value, Float) else Untracked("part of a pointer")
 
@@ -245,7 +245,7 @@ def pointer(m: Machine, value: Value) -> Pointer | Either:
     assert isinstance(address, Int)
     term = without_remainders(m.path.settled(address.term), 1 << 64)
     for atom in term.atoms():
-        region = m.addresses.get(atom)
+        region = m.objects.addresses.get(atom)
         if region and term.terms.get((atom.id,)) == region.align:
             offset, ideal = term - region.address(), address.ideal - region.address()
             return Pointer(region, number(64, offset, 0, ideal if address.losses else None, address.losses))
@@ -257,7 +257,7 @@ def _rejoined(m: Machine, value: Packed) -> Pointer | None:
     if [(start, type(piece)) for start, _, piece in value.pieces] != [(0, Int), (4, Int)]:
         return None
     low, high = (piece.term for _, _, piece in value.pieces)
-    whole: Pointer | None = m.notes.get(("half", 0, low))
+    whole = m.memos.split_pointers.get(low)
     return whole if whole and getattr(cut(m, whole, 8, 4, 4), "term", None) is high else None
 
 
@@ -278,7 +278,7 @@ def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
             if region is NULL:
                 return offset
             base, shift = region.address(), as_int(offset, 64)
-            m.addresses[region.base] = region
+            m.objects.addresses[region.base] = region
             return number(64, base + shift.term, 0, base + shift.ideal, shift.losses)
         case Either(condition, a, b):
             x, y = integer(m, a, bits), integer(m, b, bits)

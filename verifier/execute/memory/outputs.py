@@ -28,7 +28,7 @@ def check_output(
         if region.is_output and isinstance(piece, Int):
             is_element = elements is not None and elements.is_integer and elements.size == width
             judge_output(m, piece, elements.signed if elements and is_element and not is_operand else None)
-    return value if m.shared_memory and not region.is_output else taint.plain(value)
+    return value if m.concrete_memory and not region.is_output else taint.plain(value)
 
 
 def _data(m: Machine, elements: Elements | None, value: Value, size: int) -> Iterator[tuple[int, Value]]:

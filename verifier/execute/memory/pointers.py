@@ -137,7 +137,7 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     region, offset = address.region, locate(m, address, size, align, False)
     if region.storage is not Storage.CELLS:
         reading = record_access(m, region, False, as_poly(offset), as_poly(size))
-        if m.skipped:
+        if m.caveats.skipped:
             return Untracked("what a kernel that was not checked left")
         return taint.tainted(contents_at(m, reading), _loaded(m, reading), is_copy=True)
     contents = m.state.contents(region)
@@ -158,7 +158,9 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
 def _loaded(m: Machine, reading: Access) -> Origin | None:
     """While every thread is run, the contents themselves show what was written."""
     return (
-        Loaded(reading, 0, reading.width) if reading.region.starts_unwritten and not m.shared_memory else None
+        Loaded(reading, 0, reading.width)
+        if reading.region.starts_unwritten and not m.concrete_memory
+        else None
     )
 
 
@@ -178,7 +180,7 @@ def _blur(m: Machine, region: Region) -> Origin | None:
     origin = taint.joined(taint.split(value)[1] for _, value in contents.cells.values())
     is_full = region.size == sum(width for width, _ in contents.cells.values())
     region.is_blurred |= (
-        region.starts_unwritten and not m.shared_memory and (origin is not None or not is_full)
+        region.starts_unwritten and not m.concrete_memory and (origin is not None or not is_full)
     )
     return origin and Flow(((TRUE, origin),), is_exact=False)
 
@@ -219,7 +221,7 @@ def write_bytes(
         forget(m, region, offset, as_poly(size), is_from_sizes(value) and not is_float, taint.split(value)[1])
         return
     if m.look_ahead_level is not None and level_of(offset.top) >= m.look_ahead_level:
-        m.indexed_in_loops.add(region)
+        m.objects.indexed_in_loops.add(region)
     for slot in slots:
         place(
             m,
@@ -237,7 +239,7 @@ def _is_own_array(m: Machine, region: Region) -> bool:
 
 def _note_write(m: Machine, region: Region, offset: Poly | int, size: Poly | int) -> None:
     """If other threads see this store, the next run must not track the object's cells."""
-    if m.look_ahead_level is None and not m.shared_memory:
+    if m.look_ahead_level is None and not m.concrete_memory:
         m.log.own_writes.append(OwnWrite(region, offset, size, m.path, m.variables, next_order()))
     if m.dispatch and region.serial < m.dispatch.first_local and region is not NULL:
         m.environment.changing.add(region.key)
@@ -287,7 +289,7 @@ def record_access(
     record = Access(region, is_write, offset, width, m.path, m.site(), m.dispatch, m.variables, value)
     m.log.accesses.append(record)
     if is_write and m.look_ahead_level is None:
-        m.written.add(region)
+        m.objects.written.add(region)
     return record
 
 
@@ -337,7 +339,7 @@ def _check_bounds(
 ) -> None:
     if region.size is None:
         if region is not UNTRACKED:
-            m.unchecked[region.name] = None
+            m.caveats.unsized[region.name] = None
         return
     extent = m.path.settled(as_poly(region.size))
     inside = [within(0, each, extent - size) & ~freed for each in (offset.ideal, offset.actual)]
@@ -439,9 +441,9 @@ def _span_origin(m: Machine, start: Pointer, size: Poly, align: int) -> Origin |
     if region.storage is Storage.CELLS:
         return taint.split(_from_cells(m, region, offset, size, taint.tainted(0, _blur(m, region))))[1]
     reading = record_access(m, region, False, offset, size)
-    if m.shared_memory and region.starts_unwritten:
+    if m.concrete_memory and region.starts_unwritten:
         return taint.split(contents_at(m, reading))[1]
-    return None if m.skipped else _loaded(m, reading)
+    return None if m.caveats.skipped else _loaded(m, reading)
 
 
 def write_span(m: Machine, target: Pointer, size: Poly, align: int, value: Value) -> None:

@@ -13,7 +13,7 @@ from verifier.trace.regions import Region
 
 def check_space(m: Machine, region: Region, size: Poly, is_write: bool) -> None:
     """The region lies on the other side."""
-    if region in m.opened_to_both or _is_by_runtime(m):
+    if region in m.objects.opened_to_both or _is_by_runtime(m):
         return
     verb = "writes" if is_write else "reads"
     message = (

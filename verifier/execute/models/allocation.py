@@ -53,11 +53,11 @@ def _from_heap(m: Machine, size: Poly, align: int) -> Value:
 def _exhausts_device_heap(m: Machine, size: Poly) -> Formula:
     """A block's threads hold their memory at once. How many blocks do is up to the scheduler."""
     assert m.dispatch
-    is_sure = less(m.heap_bytes, (thread_rank(m) + 1) * size)
+    is_sure = less(m.objects.heap_bytes, (thread_rank(m) + 1) * size)
     threads = prod((*m.dispatch.grid, *m.dispatch.block), start=ONE)
     is_unlucky = equal(m.unknown((0, 1), "how many blocks hold a part of the device's heap at once"), 1)
     m.log.preferences.append(is_sure)
-    return is_sure | (less(m.heap_bytes, threads * size) & is_unlucky)
+    return is_sure | (less(m.objects.heap_bytes, threads * size) & is_unlucky)
 
 
 @models(r"malloc|_Zn[wa]m(St11align_val_t)?(RKSt9nothrow_t)?|__cxa_allocate_exception")
@@ -143,7 +143,7 @@ def _lies_in(call: Call) -> Value:
     m, space = call.m, Space(call.arguments[1])
     for each in pointers.targets(call.arguments[0]):
         if space is not Space.DEVICE:
-            m.opened_to_both.add(each.region)
+            m.objects.opened_to_both.add(each.region)
         elif each.region is not NULL:
             each.region.space = space
     return None
@@ -152,5 +152,5 @@ def _lies_in(call: Call) -> Value:
 @models("__guardproof_limit_heap", overrides=True)
 def _limit_heap(call: Call) -> Value:
     m = call.m
-    m.heap_bytes = choose(branches(m.path.steps()), call.size(0), m.heap_bytes)
+    m.objects.heap_bytes = choose(branches(m.path.steps()), call.size(0), m.objects.heap_bytes)
     return None

@@ -57,7 +57,7 @@ def _describe(call: Call) -> Value:
     if stride != 0:
         call.m.give_up("a buffer resource with a stride")
     region = Region("a buffer resource", 0, 1, Storage.CODE)
-    call.m.notes[region] = base, count
+    call.m.memos.buffer_resources[region] = base, count
     return Pointer(region)
 
 
@@ -71,8 +71,8 @@ def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
     bits = m.environment.target.resource_count_bits
     if isinstance(descriptor, tuple):
         base, count = pointer(m, Packed(((0, 4, descriptor[0]), (4, 4, descriptor[1])))), descriptor[2]
-    elif isinstance(descriptor, Pointer) and descriptor.region in m.notes:
-        base, count = m.notes[descriptor.region]
+    elif isinstance(descriptor, Pointer) and descriptor.region in m.memos.buffer_resources:
+        base, count = m.memos.buffer_resources[descriptor.region]
     else:
         base, count = Pointer(UNTRACKED), 0
     if isinstance(base, Pointer | Either) and any(

@@ -145,7 +145,7 @@ def _format(call: Call) -> Value:
 def _environment(call: Call) -> Value:
     name = known_bytes(call.m, call.arguments[0])
     shown = name.decode(errors="replace") if name else "that the code reads"
-    call.m.assumptions[f"the environment variable {shown} is not set"] = None
+    call.m.caveats.assumptions[f"the environment variable {shown} is not set"] = None
     return Pointer(NULL)
 
 

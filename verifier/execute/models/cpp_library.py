@@ -13,6 +13,7 @@ from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, used
 from verifier.ir.types import IntType, PointerType
 from verifier.terms.atoms import maximum
+from verifier.trace.axioms import Axiom
 from verifier.trace.values import Value, number
 
 _BYTE = IntType(8, 1, 1)
@@ -90,7 +91,7 @@ def _gcd(call: Call) -> Value:
         value = used(m, call.integer(position, bits), bits, signed, Use.DIVISOR)
         values.append(value if m.path.range(value)[0] >= 0 else maximum(value, -value))
     result, known = greatest_divisor(*values)
-    m.assume(known)
+    m.assume(Axiom.GCD, known)
     return number(call.type.bits, result, 0)
 
 

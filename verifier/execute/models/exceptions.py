@@ -22,7 +22,7 @@ _MOST_NESTED_HANDLERS = 8
 
 
 def _global(m: Machine, name: str, *pointers: Pointer, size: int = 0) -> Pointer:
-    if (False, name) not in m.globals:
+    if (False, name) not in m.objects.globals:
 
         @cache
         def initial() -> Contents:
@@ -33,8 +33,10 @@ def _global(m: Machine, name: str, *pointers: Pointer, size: int = 0) -> Pointer
                 contents.put(0, size, 0)
             return contents
 
-        m.globals[False, name] = Region(name, size or 8 * len(pointers), 8, initial=initial, serial=-1)
-    return Pointer(m.globals[False, name])
+        m.objects.globals[False, name] = Region(
+            name, size or 8 * len(pointers), 8, initial=initial, serial=-1
+        )
+    return Pointer(m.objects.globals[False, name])
 
 
 def _slot(m: Machine, number: int) -> Pointer:
@@ -70,7 +72,7 @@ def _catches(block: Block) -> bool:
 @models(r"__cxa_throw")
 def _throw_object(call: Call) -> Value:
     exception, type, _ = call.arguments
-    call.m.notes["thrown", exception.region] = type.region.key
+    call.m.memos.thrown_types[exception.region] = type.region.key
     return throw(call.m, exception)
 
 
@@ -80,7 +82,7 @@ def _throw_standard(call: Call) -> Value:
     name = found[2][: int(found[1])] if found else call.symbol
     exception = Region("an exception", 16, 16)
     m.state.memory[exception] = Contents(m.state.token)
-    m.notes["thrown", exception] = standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
+    m.memos.thrown_types[exception] = standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
     pointers.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
     return throw(m, Pointer(exception))
 
@@ -98,14 +100,14 @@ def land(m: Machine, caught: tuple[str, ...]) -> Value:
     """What a landing pad gives: the exception, and which of its clauses matches first."""
 
     def match(exception: Pointer) -> int:
-        types = dict(with_bases(m, m.notes["thrown", exception.region])) if any(caught) else {}
+        types = dict(with_bases(m, m.memos.thrown_types[exception.region])) if any(caught) else {}
         chosen = next((each for each in caught if not each or each in types), None)
         if chosen and types[chosen]:
             m.give_up("a catch of a base that is not the exception's first")
         return 0 if chosen is None else _selector(chosen)
 
     exception = pointers.load(m, _slot(m, 0), _POINTER, 8)
-    if any(("thrown", each.region) not in m.notes for each in pointers.targets(exception)):
+    if any(each.region not in m.memos.thrown_types for each in pointers.targets(exception)):
         m.give_up("an exception that is not tracked")
     return exception, pointers.through(m, exception, match, _SELECTOR)
 
@@ -148,5 +150,5 @@ def _construct(call: Call) -> Value:
 
 @models(rf"_ZNK{STANDARD_EXCEPTION}4whatEv")
 def _what(call: Call) -> Value:
-    call.m.assumptions["the text of a standard exception decides nothing"] = None
+    call.m.caveats.assumptions["the text of a standard exception decides nothing"] = None
     return _global(call.m, "the text of an exception", size=1)

@@ -18,6 +18,7 @@ from verifier.terms.atoms import Application, Nature, modulo
 from verifier.terms.formulas import TRUE, Choice, Formula, all_of, within
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import contained
+from verifier.trace.axioms import Axiom
 from verifier.trace.values import Int, Pointer, Value, is_data, limits, number
 
 _MAX_SHUFFLED_ATOMS = 24
@@ -95,7 +96,10 @@ def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
     if is_pick or len(contained(value.term)) > _MAX_SHUFFLED_ATOMS:  # it would double in each round
         theirs = within_its_bounds(m, value, _OTHER_LANE) or anything
     else:
-        m.assume(~gets_here | all_of(renaming.formula(step.fact) for step in steps if not step.is_branch))
+        m.assume(
+            Axiom.SHUFFLE_SOURCE,
+            ~gets_here | all_of(renaming.formula(step.fact) for step in steps if not step.is_branch),
+        )
         theirs = renaming.value(value)
     return theirs if gets_here is TRUE else choose_int(gets_here, theirs, anything, value.bits)
 

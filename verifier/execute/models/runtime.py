@@ -11,6 +11,7 @@ from verifier.execute.residency import device_fact
 from verifier.results import Kind
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.formulas import FALSE, TRUE, equal, within
+from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.regions import Space
 from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Value, number
@@ -49,7 +50,7 @@ def _any(call: Call) -> Value:
     m = call.m
     low, high = (read_bits(m, call.integer(position, 64), 64, True).actual for position in (0, 1))
     value = m.unknown((low.range[0], high.range[1]), "a property of the card")
-    m.assume(within(low, value, high))
+    m.assume(Axiom.DEVICE_PROPERTY, within(low, value, high))
     return number(64, value, SIGNED)
 
 
@@ -102,7 +103,7 @@ def _join_grid(call: Call) -> Value:
     assert m.dispatch
     m.oblige(Kind.LAUNCH, TRUE if m.dispatch.is_cooperative else FALSE, lambda model: Fault(rule, rule=rule))
     x, y, z = m.dispatch.grid
-    if m.shared_memory is not None and not m.path.proves(equal(x * y * z, 1)):
+    if m.concrete_memory is not None and not m.path.proves(equal(x * y * z, 1)):
         m.unsupported("a barrier across blocks, which a simulation runs one after another")
     return None
 
@@ -113,5 +114,5 @@ def _barrier_count(call: Call) -> Value:
     assert m.dispatch
     x, y, z = m.dispatch.block
     count = m.unknown((0, 1024), "a count over the block", data=True)
-    m.assume(within(0, count, x * y * z))
+    m.assume(Axiom.BARRIER_COUNT, within(0, count, x * y * z))
     return number(32, count, 0)

@@ -50,6 +50,7 @@ from verifier.terms.formulas import (
     within,
 )
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant
+from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.values import (
     SIGNED,
@@ -163,7 +164,7 @@ def shift_right(m: Machine, value: Integer, amount: Integer, bits: int, signed: 
     factor, losses = _power_of_two(m, value, amount, bits, ">>")
     actual, ideal, earlier = _read_to_shift(m, value, amount, bits, signed)
     if isinstance(value, Int) and type(amount) is int:
-        m.halves.add((m.path.settled(value.term), amount))
+        m.memos.halves.add((m.path.settled(value.term), amount))
     quotient = plain_quotient(m, actual, factor) or divide(actual, factor)
     exact = quotient if ideal is actual else plain_quotient(m, ideal, factor) or divide(ideal, factor)
     result = number(bits, quotient, SIGNED if signed else UNSIGNED, exact, union(earlier, losses))
@@ -286,9 +287,10 @@ def _bitwise(m: Machine, op: str, left: Int, right: Int, bits: int) -> Integer:
         both = low_bits(m, x, y + 1) or both
     result = both if op == "and" else x + y - both * (1 if op == "or" else 2)
     if op == "or" and len(result.terms) > 1 and (pair := _first_smear(m, x, y)):
-        m.smears[result] = pair
+        m.memos.smears[result] = pair
     if op == "or":
-        m.notes["or", result] = (*m.notes.get(("or", x), (x,)), *m.notes.get(("or", y), (y,)))
+        operands = m.memos.or_operands
+        operands[result] = (*operands.get(x, (x,)), *operands.get(y, (y,)))
     return number(bits, result, fits, losses=losses, raw=True)
 
 
@@ -299,18 +301,18 @@ def _lowest_bit(m: Machine, value: Poly, bits: int) -> Poly:
     result = constant(1 << length - 1) if low > 0 and high < 1 << bits else ZERO
     for count in reversed(range(length)):
         result = choose(equal(modulo(value, 2 << count), 0), result, 1 << count)
-    m.assume(implies(at_most(0, value), at_most(result, value)))
+    m.assume(Axiom.LOWEST_BIT, implies(at_most(0, value), at_most(result, value)))
     return result
 
 
 def is_union(m: Machine, value: Integer) -> bool:
     """Whether `|` made the value."""
-    return isinstance(value, Int) and ("or", value.term) in m.notes
+    return isinstance(value, Int) and value.term in m.memos.or_operands
 
 
 def low_bits(m: Machine, value: Poly, modulus: Poly) -> Poly | None:
     """Of `a | b`, in a form that shows them to be zero just when those of both are."""
-    parts = m.notes.get(("or", value))
+    parts = m.memos.or_operands.get(value)
     if parts is None or modulus.top or modulus.offset.bit_count() != 1 or m.path.range(value)[1] < 1 << 16:
         return None
     if not any(isinstance(atom, Application) and atom.function.name == "and" for atom in value.atoms()):
@@ -365,7 +367,9 @@ def _conjunction(m: Machine, x: Poly, y: Poly) -> Poly:
         )
         return _conjunction(m, x, y)
     if (x - y).value in (1, -1):
+        m.rely_on(Axiom.WITHOUT_LOWEST_BIT)
         return _without_lowest_bit(max(lengths))(x if (x - y).value == 1 else y)
+    m.rely_on(Axiom.AND_BOUNDS)
     return _and(max(lengths))(*sorted((x, y), key=hash))
 
 
@@ -400,7 +404,7 @@ def _without_lowest_bit(length: int) -> FunctionSymbol:
 
 def _first_smear(m: Machine, x: Poly, y: Poly) -> tuple[Poly, int] | None:
     for whole, shifted in ((x, y), (y, x)):
-        source, shifts = m.smears.get(whole, (whole, 1))
+        source, shifts = m.memos.smears.get(whole, (whole, 1))
         for count in _SMEAR_SHIFTS if isinstance(next(iter(shifted.atoms()), None), Quotient) else ():
             if divide(whole, 1 << count) is shifted:
                 return source, shifts | shifts << count

@@ -14,6 +14,7 @@ from verifier.execute.numbers.float_math import PRECISION, compute, nearest, rou
 from verifier.terms.atoms import FunctionSymbol, Nature, ceiling_divide, choose, divide, extreme
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, implies, less, select, within
 from verifier.terms.polynomial import ONE, Poly, constant
+from verifier.trace.axioms import Axiom
 from verifier.trace.float_bits import float_of_bits
 from verifier.trace.values import Float
 
@@ -92,7 +93,9 @@ class Integers:
                 return floor
         else:
             result = self._measure(x, mode, (-HUGE, HUGE))
-        self._m.assume(self._bounds_on(result, box, mode) & self._root(x, result, mode))
+        self._m.assume(
+            Axiom.FLOAT_ENCLOSURE, self._bounds_on(result, box, mode) & self._root(x, result, mode)
+        )
         return result
 
     def is_nan(self, x: Real) -> Formula:
@@ -401,12 +404,12 @@ def comparison(
     shape = _shape(pair, leaves)
     if shape is None:
         return equal(m.unknown((0, 1), "a comparison of floats", data=True), 1)
-    key = ("comparison", predicate, shape)
-    if key not in m.notes:
+    key, functions = (predicate, shape), m.memos.float_comparisons
+    if key not in functions:
 
         def evaluate(*values: int) -> int:
             stream = iter(values)
             return int(holds(_evaluate(shape[2], stream), _evaluate(shape[3], stream)))
 
-        m.notes[key] = FunctionSymbol(predicate, (0, 1), Nature.COMPUTED, evaluate)
-    return equal(m.notes[key](*leaves), 1)
+        functions[key] = FunctionSymbol(predicate, (0, 1), Nature.COMPUTED, evaluate)
+    return equal(functions[key](*leaves), 1)

@@ -27,6 +27,7 @@ from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, Formula, equal, implies, within
 from verifier.terms.polynomial import ONE
 from verifier.terms.traversal import Model
+from verifier.trace.axioms import Axiom
 from verifier.trace.float_bits import is_ieee
 from verifier.trace.records import Fault
 from verifier.trace.values import (
@@ -73,6 +74,7 @@ def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str)
     is_small = within(-(1 << precision), actual, 1 << precision)
     if m.path.proves(is_small) or (bits <= precision + signed):
         return Float(name, "int", (reading, actual), m.variables)
+    m.rely_on(Axiom.INTEGER_TO_FLOAT)
     stored, site = rounding(precision, bits)(actual), m.site()
     if m.allows(Kind.NARROWING, site):
         return Float(name, "int", (reading._replace(ideal=stored), stored), m.variables)

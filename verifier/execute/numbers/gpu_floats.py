@@ -70,7 +70,7 @@ def _factors(value: Real) -> tuple[Real, ...]:
 
 def estimate(m: Machine, nearest: Real) -> Real:
     """The nearest float or a neighbour. A proof covers all three, and a witness takes the nearest."""
-    if m.shared_memory or (isinstance(nearest, float) and abs(math.frexp(nearest)[0]) == 0.5):
+    if m.concrete_memory or (isinstance(nearest, float) and abs(math.frexp(nearest)[0]) == 0.5):
         return nearest
     is_nearest = equal(FunctionSymbol("whether an estimate is off", (0, 1), Nature.INPUT)(), 0)
     m.log.preferences.append(is_nearest)

@@ -287,7 +287,7 @@ def comparison(m: Machine, predicate: str, a: Integer, b: Integer) -> Bool | int
     signed = predicate[0] == "s" if len(predicate) == 3 else _equality_is_signed(m, a, b, bits)
     left, right = read(m, a, bits, signed), read(m, b, bits, signed)
     if m.look_ahead_level is not None and predicate[0] == "u":
-        m.ordered_unsigned |= {left.actual, right.actual}
+        m.memos.ordered_unsigned |= {left.actual, right.actual}
     formula = relation(name, left.actual, right.actual)
     if not left.losses and not right.losses:
         return boolean(formula)

@@ -29,6 +29,7 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Model, Rewriter, Substitution, atoms_in, contained
+from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
@@ -164,9 +165,8 @@ def _oblige(m: Machine, total: _Total, loads: Mapping[Poly, FunctionSymbol], is_
     path, values = m.path, _values_by_buffer(m.path, total.addend, loads, regions)
     for name, function in loads.items():
         elements = regions[function].elements if function in regions else None
-        m.state.path = m.path.given(
-            elements.allowed(name) if function.is_bounded and elements and elements.allowed else TRUE
-        )
+        allowed = elements.allowed(name) if function.is_bounded and elements and elements.allowed else TRUE
+        m.state.path = m.path.given(m.assumed(Axiom.BUFFER_CONTENTS, allowed))
     is_filled = is_tight & all_of(_are_filled(region, each) for region, each in values.items())
     result = total.start + total.count * total.addend
     fits = within(

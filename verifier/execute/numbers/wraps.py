@@ -98,7 +98,7 @@ def _is_intended(m: Machine, value: Int, signed: bool) -> bool:
     last = value.wrap_sites[-1] if value.wrap_sites else None
     if last and last.kind is Kind.NARROWING and last.result is value.term:
         is_byte_of_data = value.bits <= 16 and is_unbounded(value.term)
-        return is_byte_of_data or (not signed and (last.result, last.bits) in m.halves)
+        return is_byte_of_data or (not signed and (last.result, last.bits) in m.memos.halves)
     if last:
         return False
     if is_content(value.term) and (value.bits == 8 or (value.bits == 16 and is_unbounded(value.term))):
