@@ -12,7 +12,7 @@ from verifier.execute.calling_convention import received, stored_type
 from verifier.execute.instructions import as_integer
 from verifier.execute.invocation import Invocation
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.memory.cells import typed
 from verifier.execute.numbers.wraps import Use, used
 from verifier.frontend import CType, Parameter
@@ -61,7 +61,7 @@ class _ContractCall:
         self._leaves: dict[str, tuple[Leaf, Value]] = {}
         for parameter, address in self._parameters():
             if object_of(parameter, opened) not in (None, parameter.type):
-                address = pointers.load(m, address, PointerType(), 1)
+                address = accesses.load(m, address, PointerType(), 1)
             self._leaves |= {leaf.name: (leaf, address) for leaf in leaves(parameter, opened)}
 
     def _error(self, problem: str) -> InputError:
@@ -82,7 +82,7 @@ class _ContractCall:
         if call.table is not None:
             slots = (pointers.offset_by(m, call.table, 8 * at, []) for at in range(len(parameters)))
             return [
-                (each, pointers.load(m, slot, PointerType(), 8))
+                (each, accesses.load(m, slot, PointerType(), 8))
                 for each, slot in zip(parameters, slots, strict=True)
             ]
         if call.packed is not None:
@@ -102,7 +102,7 @@ class _ContractCall:
 
     def _load(self, name: str) -> Value:
         leaf, address = self._leaves[name]
-        return pointers.load(
+        return accesses.load(
             self._m, pointers.offset_by(self._m, address, leaf.offset, []), stored_type(leaf.type), 1
         )
 
@@ -126,7 +126,7 @@ class _ContractCall:
             goal = self._translator(clause).condition(clause)
             m.oblige(Kind.ASSERTION, goal, partial(self._explain, clause, dict(self._names)))
         for name, size in contract.reads:
-            pointers.read_span(m, *self._span(name, size))
+            spans.read_span(m, *self._span(name, size))
         for name, size in contract.writes:
             self._write(*self._span(name, size))
         return self._result()
@@ -157,7 +157,7 @@ class _ContractCall:
 
     def _write(self, address: Value, size: Poly) -> None:
         def into(target: Pointer) -> None:
-            pointers.write_span(self._m, target, size, 1, Untracked(f"what {self._contract.function} wrote"))
+            spans.write_span(self._m, target, size, 1, Untracked(f"what {self._contract.function} wrote"))
 
         pointers.through(self._m, address, into, VoidType())
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses
 from verifier.frontend import CType, Parameter
 from verifier.frontend.leaves import Leaf, leaves, object_of
 from verifier.ir.model import Function
@@ -47,11 +47,11 @@ def passed(
     is_address = parameter.by_address or whole is not parameter.type
     address = scratch(m, f"'{parameter.name}'", whole.size + (0 if is_address else _WORD))
     for leaf in parts:
-        pointers.store(m, Pointer(address.region, leaf.offset), value(leaf), stored_type(leaf.type), 1)
+        accesses.store(m, Pointer(address.region, leaf.offset), value(leaf), stored_type(leaf.type), 1)
     if is_address:
         return [address]
     return [
-        pointers.load(m, Pointer(address.region, offset), function.arguments[position].type, 1)
+        accesses.load(m, Pointer(address.region, offset), function.arguments[position].type, 1)
         for position, offset in zip(parameter.positions, parameter.offsets, strict=True)
     ]
 
@@ -62,5 +62,5 @@ def received(m: Machine, parameter: Parameter, arguments: list[Value], types: li
         return arguments[parameter.positions[0]]
     address = scratch(m, f"'{parameter.name}'", parameter.type.size + _WORD)
     for position, offset in zip(parameter.positions, parameter.offsets, strict=True):
-        pointers.store(m, Pointer(address.region, offset), arguments[position], types[position], 1)
+        accesses.store(m, Pointer(address.region, offset), arguments[position], types[position], 1)
     return address

@@ -9,7 +9,7 @@ from verifier.execute import function_summaries, launches, models
 from verifier.execute.invocation import Invocation
 from verifier.execute.jit.calls import intercept
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers, taint
+from verifier.execute.memory import arrays, pointers, taint
 from verifier.execute.models.assembly import inline_assembly
 from verifier.frontend import Signature
 from verifier.frontend.program import STUB
@@ -101,7 +101,7 @@ def unmodelled(request: models.Call, reason: str) -> Value:
         for each in pointers.targets(argument) if isinstance(argument, Pointer | Either) else ():
             region = each.region
             if region.storage is Storage.CELLS and region.initial is None and region.size:
-                pointers.forget(m, region, ZERO, as_poly(region.size))
+                arrays.forget(m, region, ZERO, as_poly(region.size))
             elif region.storage is not Storage.CELLS:
                 m.objects.written.add(region)
     if not m.dispatch:  # it may throw or exit, so no witness can show that it is passed

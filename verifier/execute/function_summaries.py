@@ -1,12 +1,13 @@
 """Runs a function of integers once for all of its arguments, where it is costly and called often.
 
-That holds only for one that touches nothing outside itself and can neither fault nor stop, whatever
+That holds only for one that accesses nothing outside itself and can neither fault nor stop, whatever
 it is given. Each later call is then a substitution.
 """
 
 from __future__ import annotations
 
 from verifier.decide.path import PathCondition
+from verifier.execute import tuning
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memos import FunctionSummary
 from verifier.execute.numbers.wraps import read
@@ -20,7 +21,6 @@ from verifier.terms.traversal import contained
 from verifier.trace.values import SIGNED, UNSIGNED, Int, Packed, Value, is_data, limits, number
 
 _OF_THE_GPU = ("__guardproof_", "llvm.amdgcn.", "llvm.nvvm.")
-_PLAIN_CALLS = 2  # before it is worth the try
 
 
 def call(m: Machine, module: Module, function: Function, arguments: list[Value]) -> Value:
@@ -48,7 +48,7 @@ def _summary_for(
         return None
     memo = m.memos.functions[function]
     memo.calls += 1
-    if memo.calls == _PLAIN_CALLS + 1:
+    if memo.calls == tuning.CALLS_BEFORE_A_SUMMARY + 1:
         memo.summary = _summarise(m, module, function)
     found = memo.summary
     return found if found and len(found.parameters) == len(arguments) else None

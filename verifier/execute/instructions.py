@@ -8,11 +8,11 @@ from typing import Any
 
 from verifier.execute.idioms.votes import check_vote_kept
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers, taint
+from verifier.execute.memory import accesses, bounds, pointers, taint
 from verifier.execute.memory.cells import UNTRACKED, cut, integer, pack, pointer, scalars, typed
 from verifier.execute.memory.subscripts import with_subscript, with_window
 from verifier.execute.merge import merge
-from verifier.execute.numbers import bitwise, floats, gpu_floats, integers
+from verifier.execute.numbers import bitwise, floats, gpu_floats, integers, shifts
 from verifier.execute.numbers.choices import choose_bool
 from verifier.execute.numbers.wraps import Use, branch_condition, read_bits, used
 from verifier.frontend import is_bundled
@@ -71,9 +71,9 @@ def integer_operation(m: Machine, op: str, a: Any, b: Any, bits: int, flag: bool
     if op in ("and", "or", "xor"):
         return bitwise.bitwise(m, op, a, b, bits)
     if op == "shl":
-        return bitwise.shift_left(m, a, b, bits, flag)
+        return shifts.shift_left(m, a, b, bits, flag)
     if op in ("lshr", "ashr"):
-        return bitwise.shift_right(m, a, b, bits, op == "ashr")
+        return shifts.shift_right(m, a, b, bits, op == "ashr")
     if flag and op == "sdiv" and type(b) is int and b > 0:
         return integers.exact_division(m, a, b, bits)
     if op == "urem" and type(b) is int and b > 0 and b.bit_count() == 1 and bitwise.is_union(m, a):
@@ -249,7 +249,7 @@ def _atomicrmw(m: Machine, type: Type, operation: str, address: Value, operand: 
             return number(type.bits, choose(equal(x, 0) | at_most(y + 1, x), y, x - 1), 0, raw=True)
         return typed(m, Untracked("the result of an atomic"), type)
 
-    return pointers.atomic(m, address, type, operation, operand, update)
+    return accesses.atomic(m, address, type, operation, operand, update)
 
 
 def _cmpxchg(m: Machine, type: Any, _: Any, address: Value, expected: Value, new: Value) -> Value:
@@ -263,7 +263,7 @@ def _cmpxchg(m: Machine, type: Any, _: Any, address: Value, expected: Value, new
         )
         return as_bool(boolean(equal(a.actual, b.actual)))
 
-    old = pointers.atomic(
+    old = accesses.atomic(
         m, address, inner, "cmpxchg", new, lambda old: merge(m, matches(old).formula, new, old, inner)
     )
     return old, matches(old)
@@ -301,7 +301,7 @@ def _lane(m: Machine, index: Value, count: int) -> Any:
     index = as_integer(m, index, 32)
     at = used(m, index, _width(index) or 32, True, Use.ADDRESS)
     lanes = Region("a vector", count)
-    pointers.locate(m, Pointer(lanes, number(64, at, 1)), 1, 1, False)
+    bounds.locate(m, Pointer(lanes, number(64, at, 1)), 1, 1, False)
     return at
 
 
@@ -343,8 +343,8 @@ HANDLERS: dict[str, Handler] = {
         typed(m, Untracked("an undefined value"), type) if value is UNDEFINED else value
     ),
     "alloca": _alloca,
-    "load": lambda m, type, align, address: pointers.move(m, address, type, align),
-    "store": lambda m, type, align, value, address: pointers.store(m, address, value, type, align),
+    "load": lambda m, type, align, address: accesses.move(m, address, type, align),
+    "store": lambda m, type, align, value, address: accesses.store(m, address, value, type, align),
     "gep": _gep,
     "subscript": _subscript,
     "decay": _decay,

@@ -8,13 +8,13 @@ from functools import partial
 
 from verifier.decide import audit
 from verifier.decide.path import branches
-from verifier.execute import calls
+from verifier.execute import calls, tuning
 from verifier.execute.constants import constant_value
 from verifier.execute.instructions import as_integer, execute, new_local
-from verifier.execute.loops.strategy import run_loop
-from verifier.execute.loops.summary import Pending
+from verifier.execute.loops.body import Pending
+from verifier.execute.loops.runner import run_loop
 from verifier.execute.machine import DeadEnd, Frame, Machine, OutOfBudget
-from verifier.execute.memory import pointers, taint
+from verifier.execute.memory import spans, taint
 from verifier.execute.merge import Edge, merge_edges
 from verifier.execute.models import exceptions
 from verifier.execute.numbers.integers import comparison
@@ -30,10 +30,6 @@ from verifier.trace.sites import Site, fixed_site
 from verifier.trace.values import UNDEFINED, Pointer, Value
 
 _UNWOUND = Block("unwound")  # where an exception leaves its function
-_MAX_DEPTH = 400
-_BLOCKS_A_REPORT = 64
-_MAX_SYMBOLIC_RECURSION = 24
-_MAX_SYMBOLIC_CALLS = 64  # in one tree of recursive calls
 
 
 class Interpreter(Machine):
@@ -53,7 +49,7 @@ class Interpreter(Machine):
             for position, (formal, value) in enumerate(zip(function.arguments, arguments, strict=False)):
                 if formal.by_value is not None:
                     own = Pointer(new_local(self, "an argument", formal.by_value, 256))
-                    pointers.copy(self, own, value, constant(formal.by_value))
+                    spans.copy(self, own, value, constant(formal.by_value))
                     value = own
                 frame.registers[position] = value
             pending = {function.entry: [(self.state, list[Value]())]}
@@ -85,8 +81,10 @@ class Interpreter(Machine):
 
     def _check_depth(self, frame: Frame) -> None:
         frame.depth, frame.entry = frame.parent.depth + 1 if frame.parent else 0, self.path
-        if frame.depth > _MAX_DEPTH:
-            self.give_up(f"calls nest deeper than the limit of {_MAX_DEPTH}, at {frame.function.name}")
+        if frame.depth > tuning.MAX_CALL_DEPTH:
+            self.give_up(
+                f"calls nest deeper than the limit of {tuning.MAX_CALL_DEPTH}, at {frame.function.name}"
+            )
         outer = [each for each in frame.callers() if each.function is frame.function]
         if not outer:
             return
@@ -94,8 +92,8 @@ class Interpreter(Machine):
             branches(self.path.steps(self.path.common_ancestor(outer[0].entry))) is not TRUE
         )
         if (
-            len({each.entry for each in outer}) >= _MAX_SYMBOLIC_RECURSION
-            or outer[-1].symbolic_calls > _MAX_SYMBOLIC_CALLS
+            len({each.entry for each in outer}) >= tuning.MAX_SYMBOLIC_RECURSION
+            or outer[-1].symbolic_calls > tuning.MAX_SYMBOLIC_CALLS
         ):
             self.give_up(f"recursion in {frame.function.name} to a depth that depends on the sizes")
 
@@ -133,7 +131,7 @@ class Interpreter(Machine):
         if self.environment.most_steps and self.path.reasoner.steps > self.environment.most_steps:
             raise OutOfBudget
         self._blocks_run += 1
-        if self._blocks_run % _BLOCKS_A_REPORT == 0:
+        if self._blocks_run % tuning.BLOCKS_A_REPORT == 0:
             self.environment.on_progress(self.site().user_frames()[0].function)
         registers, module = frame.registers, frame.module
         for phi, value in zip(block.phis, phis, strict=True):
@@ -238,7 +236,7 @@ class Interpreter(Machine):
         return None
 
     def _run_fault(self, source: Block, target: Block, state: State) -> None:
-        """At once, since the other way takes for granted that this pass of any loop has been checked."""
+        """Run a block that faults, at once: the other way takes this iteration of any loop as checked."""
         edges, location = Pending(), self.frame.location
         self._go(source, target, state, edges)
         self.state, phis = edges[target][0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from verifier.execute.calling_convention import scratch
 from verifier.execute.invocation import Invocation
 from verifier.execute.machine import DeadEnd, Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers
 from verifier.execute.numbers.choices import choose_int
 from verifier.execute.numbers.wraps import Use, used
 from verifier.execute.residency import Residency, read_setting, setting
@@ -64,8 +64,8 @@ def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
         return
     values = []
     for formal, position in zip(kernel.function.arguments, kernel.host_positions, strict=True):
-        address = pointers.load(m, pointers.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
-        values.append(address if formal.by_value is not None else pointers.move(m, address, formal.type, 1))
+        address = accesses.load(m, pointers.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
+        values.append(address if formal.by_value is not None else accesses.move(m, address, formal.type, 1))
     run_thread(m, dispatch, lambda: m.call(program.device, kernel.function, values, dispatch.site))
 
 
@@ -78,7 +78,7 @@ def launch_declared(m: Machine, stub: str, call: Invocation) -> None:
 
     def size(slot: int, offset: int, type: IntType) -> Poly:
         return used(
-            m, pointers.load(m, Pointer(slots[slot].region, offset), type, 1), type.bits, False, Use.LAUNCH
+            m, accesses.load(m, Pointer(slots[slot].region, offset), type, 1), type.bits, False, Use.LAUNCH
         )
 
     grid, block = (
@@ -91,7 +91,7 @@ def launch_declared(m: Machine, stub: str, call: Invocation) -> None:
 
 
 def stand_in(m: Machine, call: Invocation) -> None:
-    """For a kernel that is not run: its contract, or the limit of a host-only check, or else a gap."""
+    """Apply the contract of a kernel that is not run. With none, it is skipped or unsupported."""
     assert call.dispatch
     name = call.dispatch.kernel
     if contract := m.environment.contract_for(name):
@@ -225,6 +225,6 @@ def allow_shared(m: Machine, symbol: str, size: Poly) -> Value:
     target, cell = m.environment.target, _limit_cell(m, symbol)
     fits = within(0, size, target.opt_in_shared_bytes - _static_shared(m, symbol))
     if not target.is_amd:
-        old = pointers.load(m, cell, _WORD, 8)
-        pointers.store(m, cell, choose_int(fits, number(64, size, SIGNED), old, 64), _WORD, 8)
+        old = accesses.load(m, cell, _WORD, 8)
+        accesses.store(m, cell, choose_int(fits, number(64, size, SIGNED), old, 64), _WORD, 8)
     return number(32, choose(fits, 0, 1), SIGNED)

@@ -182,7 +182,7 @@ class Machine:
         self.state.path = self.path.given(fact)
 
     def shows(self, formula: Formula) -> bool:
-        """Try harder than for an obligation, which can wait: a no here makes later terms harder."""
+        """Whether the formula is proved here. It tries hard, since a no makes later terms harder."""
         path = self.path
         if path.proves(formula):
             return True
@@ -237,7 +237,7 @@ class Machine:
         raise DeadEnd
 
     def unknown(self, bounds: Range, reason: str, data: bool = False) -> Poly:
-        """A new value in each thread and each pass of a loop, on which no witness may rest."""
+        """A new value in each thread and each iteration of a loop, on which no witness may rest."""
         return FunctionSymbol(reason, bounds, Nature.APPROXIMATE, is_data=data)(*self.variables)
 
     @contextmanager

@@ -7,6 +7,7 @@ from functools import reduce
 from itertools import pairwise
 
 from verifier.decide.path import PathCondition, join
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
 from verifier.execute.memory.cells import cut, members, opaque_float, pack, take, typed
@@ -33,7 +34,6 @@ from verifier.trace.values import (
 )
 
 Edge = tuple[State, list[Value]]  # a state on its way to a block, with the values of that block's phis
-MAX_FLOAT_NODES = 24
 
 
 def is_same(a: Value, b: Value) -> bool:
@@ -82,7 +82,7 @@ def _with_origins(
     combine: Callable[[Value, Value], Value],
     region: Region | None = None,
 ) -> Value:
-    """A side that holds nothing takes the other's value. To use it there is a fault of its own."""
+    """Merge values with origins. A side that holds nothing takes the other's value: its use is a fault."""
     sides = [taint.unset(m, region=region) if each is UNDEFINED else each for each in (a, b)]
     (x, first), (y, second) = (
         (each.value, each.origin) if type(each) is Tainted else (each, None) for each in sides
@@ -94,7 +94,7 @@ def _with_origins(
 
 def _choose_float(m: Machine, condition: Formula, a: Value, b: Value, name: str) -> Float:
     size = 1 + getattr(a, "size", 1) + getattr(b, "size", 1)
-    if size > MAX_FLOAT_NODES:
+    if size > tuning.MAX_FLOAT_NODES:
         return opaque_float(m, name)
     return Float(name, "choice", (condition, a, b), m.variables, size)
 
@@ -163,7 +163,7 @@ def _merge_contents(
 
 
 def merge_edges(m: Machine, edges: list[Edge], types: Sequence[Type]) -> Edge:
-    """Paths that parted last meet first, which keeps each condition short."""
+    """Join the edges into one. Paths that parted last meet first, which keeps each condition short."""
     if len(edges) == 1:
         return edges[0]
     top = reduce(PathCondition.common_ancestor, (state.path for state, _ in edges))

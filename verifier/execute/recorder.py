@@ -64,7 +64,7 @@ class Meanings:
     loads: dict[FunctionSymbol, Access] = field(default_factory=dict)  # a value that some store may have left
     exits: dict[FunctionSymbol, tuple[Iteration, tuple[Poly, ...]]] = field(
         default_factory=dict
-    )  # a last pass
+    )  # a last iteration
     sums: dict[FunctionSymbol, Sum] = field(default_factory=dict)
     votes: dict[FunctionSymbol, Vote] = field(default_factory=dict)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses
 from verifier.execute.numbers.wraps import read_bits
 from verifier.frontend import Kernel
 from verifier.frontend.registers import Registers, Uncounted
@@ -22,7 +22,7 @@ WORD = IntType(64, 8, 8)
 
 
 def setting(m: Machine, name: str, start: int) -> Pointer:
-    """What the runtime remembers depends on the path, so it lives in memory."""
+    """The cell of a setting of the runtime. It depends on the path, so it lives in memory."""
     key = (False, name)
     if key not in m.objects.globals:
 
@@ -37,7 +37,7 @@ def setting(m: Machine, name: str, start: int) -> Pointer:
 
 
 def read_setting(m: Machine, cell: Pointer) -> Poly:
-    return read_bits(m, pointers.load(m, cell, WORD, 8), 64, True).actual
+    return read_bits(m, accesses.load(m, cell, WORD, 8), 64, True).actual
 
 
 def cache_preference(m: Machine) -> Pointer:

@@ -1,6 +1,6 @@
 """Turns control flow that clang routes through values back into direct branches.
 
-These passes run while locals are still in memory, so moving an edge needs no new phi.
+These rewrites run while locals are still in memory, so moving an edge needs no new phi.
 """
 
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A function as clang wrote it, while the passes turn it into the form of `model`."""
+"""A function as clang wrote it, while it is being turned into the form of `model`."""
 
 from collections import Counter
 from dataclasses import dataclass, field

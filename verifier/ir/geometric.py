@@ -13,7 +13,7 @@ _SCALING = (*_SHIFTS, "mul", "sdiv", "udiv")
 
 @cache
 def is_geometric(loop: Loop) -> bool:
-    """Whether an exit depends on a value that each pass scales. It only picks the method."""
+    """Whether an exit depends on a value that each iteration scales. It only picks the method."""
     flow = _Dependencies(loop)
     exits = (b.instructions[-1] for b in loop.blocks if any(each not in loop.blocks for each in b.targets))
     feeding = list(flow.sources([operand for test in exits if test.op == "br" for operand in test.args]))
@@ -43,7 +43,7 @@ class _Dependencies:
         return address
 
     def sources(self, operands: list[Operand]) -> Iterator[Instruction | Phi]:
-        """What makes the operands within one pass."""
+        """What makes the operands within one iteration."""
         seen, waiting = set(), list(operands)
         while waiting:
             item = self.made.get(operand) if isinstance(operand := waiting.pop(), int) else None

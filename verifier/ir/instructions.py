@@ -106,7 +106,7 @@ class _FunctionReader(Reader):
             self._unsupported(op)
 
     def _unsupported(self, op: str) -> None:
-        """Keep the operands, so that no local that it touches is taken for a register."""
+        """Keep the operands, so that no local that it accesses is taken for a register."""
         used = [self._registers[token] for token in self.tokens if token in self._registers]
         args = tuple(register for register in used if register != self._result)
         self._emit("unsupported", VOID, args, f"the instruction '{op}'")

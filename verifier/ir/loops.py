@@ -29,6 +29,6 @@ def nest_loops(blocks: list[Block], sources: dict[Block, list[Block]]) -> list[B
 
 
 def _location(header: Block, latches: list[Block]) -> int:
-    """clang puts a `for` or `while` loop's last back edge at its keyword."""
+    """Where a loop is. clang puts the last back edge of a `for` or `while` at its keyword."""
     locations = (block.instructions[-1].location for block in (*reversed(latches), header))
     return next((location for location in locations if location >= 0), -1)

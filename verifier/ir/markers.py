@@ -27,7 +27,7 @@ def remove_checks(draft: Draft, operand_type: OperandType) -> None:
     for block in draft.blocks:
         branch = block.instructions[-1]
         if branch in draft.checks and branch.op == "br" and branch.args:
-            _pass_check(draft, block, operand_type)
+            _skip_check(draft, block, operand_type)
     draft.order_blocks()
     _drop_unused(draft)
 
@@ -80,7 +80,7 @@ def _restore_wide_counts(draft: Draft) -> None:
         block.instructions = kept
 
 
-def _pass_check(draft: Draft, block: Block, operand_type: OperandType) -> None:
+def _skip_check(draft: Draft, block: Block, operand_type: OperandType) -> None:
     """Go on as if the check held. The branch that has no handler only skips part of a check."""
     branch = block.instructions[-1]
     handlers = [call for call in block.targets[1].instructions if _callee(call).startswith(_HANDLER)]

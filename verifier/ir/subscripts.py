@@ -52,7 +52,7 @@ def _is_zero(index: Operand) -> bool:
 
 
 def _has_later_row(whole: Type | None, offset: int, row: ArrayType) -> bool:
-    """clang folds a constant index into the address of a global."""
+    """Whether the offset is that of a row after the first, as clang folds it into a global's address."""
     if not isinstance(whole, ArrayType) or not whole.element.size:
         return False
     if whole.element == row:
@@ -69,7 +69,7 @@ def _is_within(index: Operand, array: ArrayType) -> bool:
 
 
 def _bounded_field(struct: StructType, number: int) -> Type:
-    """An array of at most one element may stand for as many as were allocated after the struct."""
+    """A field's type. An array of at most one element has no bound: more may follow the struct."""
     field = struct.fields[number]
     return field.element if isinstance(field, ArrayType) and field.count <= 1 else field
 

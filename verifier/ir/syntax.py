@@ -96,7 +96,7 @@ class Reader:
                 return
 
     def skip_to_type(self) -> list[str]:
-        """Pass flags and attributes, and return their names."""
+        """Skip flags and attributes, and return their names."""
         words = []
         while not self._at_type():
             words.append(self.take())
@@ -111,7 +111,7 @@ class Reader:
         return token[0] == "i" and token[1:].isdigit()
 
     def attributes(self) -> dict[str, int]:
-        """Pass an argument's attributes, and return the number of bytes that some of them state."""
+        """Skip an argument's attributes, and return the number of bytes that some of them state."""
         found = {}
         while (token := self.peek()).isidentifier() and token not in _WORD_VALUES and token[:3] != "f0x":
             self.position += 1

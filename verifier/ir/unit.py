@@ -255,7 +255,7 @@ class Unit:
 
 
 def _is_local(symbol: str, linkage: str) -> bool:
-    """Kernels and device variables look external even when static, so that the runtime can find them."""
+    """Whether only its unit sees a symbol. Static kernels and device variables look external."""
     return bool(_LOCAL_LINKAGE.match(linkage) or _STATIC_NAME.match(symbol))
 
 

@@ -79,7 +79,7 @@ def _under(guard: Formula, reach: Reach | None) -> Reach | None:
 
 
 class Reaching:
-    """Follows one origin forwards. The loops in `cut` hand nothing on from the pass before."""
+    """Follows one origin forwards. The loops in `cut` hand nothing on from the iteration before."""
 
     def __init__(
         self, source: Origin, cut: frozenset[Variable] = frozenset(), region: Region | None = None
@@ -137,7 +137,7 @@ class Reaching:
         return any(reaching.of(each.following) for each in others if each is not value)
 
     def _handed_on(self, reach: Reach | None, counter: Variable) -> Reach | None:
-        """What arose in some earlier pass."""
+        """What arose in some earlier iteration."""
         if reach is None:
             return None
         if counter in self._variables:
@@ -148,7 +148,7 @@ class Reaching:
         )
 
     def _lasts(self, value: Recurring, cut: frozenset[Variable]) -> Formula:
-        """Where no pass so far has replaced the first value."""
+        """Where no iteration so far has replaced the first value."""
         counter, survival = value.counter, Reaching(value, cut, self._region).of(value.following)
         k = counter.poly
         if survival is None:
@@ -156,7 +156,9 @@ class Reaching:
         if counter not in contained(survival.guard):
             return at_most(k, 0) | survival.guard
         first, last = (Substitution({counter: number}).formula(survival.guard) for number in (ZERO, k - 1))
-        between = FunctionSymbol("whether a pass of a loop has set a variable", (0, 1), Nature.APPROXIMATE)(k)
+        between = FunctionSymbol(
+            "whether an iteration of a loop has set a variable", (0, 1), Nature.APPROXIMATE
+        )(k)
         return at_most(k, 0) | (first & last & (at_most(k, 2) | equal(between, 0)))
 
 

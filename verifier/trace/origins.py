@@ -52,11 +52,11 @@ class Flow:
 
 @dataclass(slots=True, eq=False)
 class Recurring:
-    """A value that one pass of a loop hands to the next."""
+    """A value that one iteration of a loop hands to the next."""
 
     counter: Variable
     initial: Origin | None
-    following: Origin | None = None  # known once the pass has run
+    following: Origin | None = None  # known once the iteration has run
 
 
 Origin = Unset | Loaded | Flow | Recurring

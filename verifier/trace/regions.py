@@ -30,10 +30,10 @@ class Storage(Enum):
 class Space(Enum):
     """Where an object lies. The values are those of guardproof/primitives.h."""
 
-    DEVICE = 0  # only kernels and the runtime's own calls may touch it
+    DEVICE = 0  # only kernels and the runtime's own calls may access it
     MANAGED = 1
     PINNED = 2
-    HOST = 3  # no kernel may touch it
+    HOST = 3  # no kernel may access it
     ANY = 4
 
 

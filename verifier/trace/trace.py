@@ -69,7 +69,7 @@ class Trace:
 def rejected_at(
     comparisons: Sequence[tuple[PathCondition, Site]], rejection: Rejection, model: Model
 ) -> Site:
-    """A return says nothing of why, so name the last comparison that was made before it."""
+    """The site to name for a rejection. A return says nothing of why, so it is the comparison before it."""
     if rejection.site.fixed is None:
         return rejection.site
     for path, site in reversed(comparisons[: rejection.tests]):

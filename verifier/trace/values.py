@@ -61,7 +61,7 @@ class WrapSite:
 class Loss:
     """A value was read as a number where it may not have been the unbounded one.
 
-    A soft doubt is a fault only if it changes what is used. A hard one is a fault whenever the value
+    A soft loss is a fault only if it changes what is used. A hard one is a fault whenever the value
     is used; it may stand for the soft ones, `causes`, that fed a comparison.
     """
 
@@ -131,7 +131,7 @@ def as_int(value: Int | int, bits: int) -> Int:
 @dataclass(frozen=True, slots=True, eq=False)
 class Bool:
     formula: Formula
-    ideal: Formula  # the same, wherever the doubts are fine
+    ideal: Formula  # the same, wherever the losses are fine
     losses: tuple[Loss, ...] = ()
 
 

@@ -11,7 +11,7 @@ from math import prod
 
 from verifier.decide.path import PathCondition, branches
 from verifier.execute.interpreter import Interpreter
-from verifier.execute.loops.summary import Pending
+from verifier.execute.loops.body import Pending
 from verifier.execute.machine import DeadEnd, Environment
 from verifier.execute.models import Call
 from verifier.frontend import Module

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
+from verifier.execute import tuning
 from verifier.terms.atoms import FunctionSymbol, Nature, choose, modulo
 from verifier.terms.formulas import Formula, at_most, equal, implies
 from verifier.terms.polynomial import ONE, Poly
 
-_MAX_LISTED = 1 << 16
 _LARGEST = 1 << 128
 
 
@@ -25,7 +25,7 @@ _GCD = FunctionSymbol("gcd", (0, _LARGEST), Nature.COMPUTED, lambda a, b: min(ma
 def greatest_divisor(a: Poly, b: Poly) -> tuple[Poly, Formula]:
     """Of two values that are not negative, with what is known of it."""
     for small, other in ((a, b), (b, a)):
-        if small.value and small.value <= _MAX_LISTED:
+        if small.value and small.value <= tuning.MAX_FACTORED_CONSTANT:
             result = ONE
             for divisor in (each for each in range(2, small.value + 1) if small.value % each == 0):
                 result = choose(equal(modulo(other, divisor), 0), divisor, result)

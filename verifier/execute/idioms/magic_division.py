@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.terms.atoms import Quotient, divide
 from verifier.terms.formulas import at_most, less, within
 from verifier.terms.polynomial import Poly
-
-_STEPS = 1500  # a shift that is one of 32 takes as many cases
 
 
 def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
@@ -25,8 +24,8 @@ def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
         multiplier = product.exact_quotient(n) if n.top else None
         if multiplier is None or not m.path.proves(at_most(1, d) & at_most(0, n)):
             continue
-        if m.path.proves(within(0, multiplier * d - scale, d), _STEPS):
+        if m.path.proves(within(0, multiplier * d - scale, d), tuning.MAGIC_DIVISION_STEPS):
             most = m.path.range(n)[1]
-            if m.path.proves(less(d * most, scale), _STEPS):
+            if m.path.proves(less(d * most, scale), tuning.MAGIC_DIVISION_STEPS):
                 return divide(n, d)
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import Poly
@@ -11,17 +12,14 @@ from verifier.terms.traversal import atoms_in
 from verifier.trace.axioms import Axiom
 from verifier.trace.values import Int, number
 
-_MAX_LIMITS = 6
-_STEPS = 200
-
 
 def within_its_bounds(m: Machine, value: Int, reason: str) -> Int | int | None:
     """None for a value that may have wrapped."""
     if value.losses or not value.fits:
         return None
     other = m.unknown(m.path.range(value.term), reason, data=True)
-    for limit in list(dict.fromkeys(_limits(m, value.term)))[:_MAX_LIMITS]:
-        if m.path.proves(at_most(value.term, limit), _STEPS):
+    for limit in list(dict.fromkeys(_limits(m, value.term)))[: tuning.MAX_UNIFORM_BOUNDS]:
+        if m.path.proves(at_most(value.term, limit), tuning.UNIFORM_BOUND_STEPS):
             m.assume(Axiom.SHUFFLE_BOUND, at_most(other, limit))
     return number(value.bits, other, value.fits)
 

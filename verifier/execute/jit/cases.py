@@ -19,6 +19,7 @@ from typing import NoReturn
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.errors import InputError
+from verifier.execute import tuning
 from verifier.execute.jit.conditions import LazyOperand, Unreadable, parse_condition
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.merge import Edge, merge_edges
@@ -38,8 +39,6 @@ from verifier.trace.records import Fault
 from verifier.trace.sites import Site
 from verifier.trace.values import SIGNED, Value, number
 
-MOST_VALUES = 64
-MOST_CASES = 128
 _LARGEST = 2**63 - 1
 _HUGE = "unsigned long long"  # the type of a larger literal
 
@@ -57,7 +56,7 @@ class Splitter:
         and `skip` on the path of each one that is left open."""
         self._m, self._recipe, self._numbers = m, recipe, numbers
         self._run, self._skip, self._program = run, skip, m.environment.program
-        self._holes, self._remaining = recipe.holes, MOST_CASES
+        self._holes, self._remaining = recipe.holes, tuning.MAX_KERNEL_CASES
         self._plainest = Specialisation()  # before any split, so that its errors do not depend on the sizes
 
     def launch(self) -> None:
@@ -74,7 +73,7 @@ class Splitter:
         self._explore(case, frozenset())
 
     def _listed_value(self, index: int) -> int | None:
-        """An instance of the matrix speaks only of the sizes that give the macro its value."""
+        """The value that the matrix gives a macro, if any. The path is kept to the sizes that give it."""
         m, hole = self._m, self._holes[index]
         value = self._program.build.defines.get(hole.macro) if hole.macro in m.environment.matrix else None
         if not hole.is_whole_macro or not isinstance(value, int) or self._numbers[index] is None:
@@ -111,7 +110,8 @@ class Splitter:
         self._remaining -= len(possible) - 1
         if self._remaining <= 0:
             return self._leave_open(
-                f"a kernel with more than {MOST_CASES} cases; list some of its macros in [matrix]"
+                f"a kernel with more than {tuning.MAX_KERNEL_CASES} cases; "
+                "list some of its macros in [matrix]"
             )
         start = m.state
         for condition, explore in possible:
@@ -157,7 +157,7 @@ class Splitter:
                 yield index
 
     def _type_cases(self, index: int) -> list[tuple[str, Formula]]:
-        """A minus sign is no part of a literal, so the magnitude decides."""
+        """Each type that the number may have, and where. A literal has no sign, so the magnitude decides."""
         term, cases, smaller = self._term(index), [], FALSE
         for type, largest in integer_types(self._holes[index].suffix):
             fits = within(-largest, term, largest)
@@ -246,7 +246,7 @@ class Splitter:
             return None
         path, term, found = self._m.path, self._term(index), list[int]()
         spans = [path.range(term)]
-        while spans and len(found) <= MOST_VALUES:
+        while spans and len(found) <= tuning.MAX_MACRO_VALUES:
             low, high = spans.pop()
             model = decide(path, ~within(low, term, high)) if low <= high else PROVED
             if model is UNKNOWN:
@@ -254,7 +254,7 @@ class Splitter:
             if isinstance(model, Model):
                 found.append(value := model.value(term))
                 spans += [(low, value - 1), (value + 1, high)]
-        return sorted(found) if len(found) <= MOST_VALUES else None
+        return sorted(found) if len(found) <= tuning.MAX_MACRO_VALUES else None
 
     def _split_on_values(
         self, case: Specialisation, typed: frozenset[int], index: int, error: Error | None
@@ -313,11 +313,12 @@ class Splitter:
         else:
             what = f"a number in {hole.macro or 'the text or the name of the kernel'}"
             advice = "bound it in the guard or in 'assume'"
-        reason = f"{what} must be a constant here, and may have more than {MOST_VALUES} values; {advice}"
+        most = tuning.MAX_MACRO_VALUES
+        reason = f"{what} must be a constant here, and may have more than {most} values; {advice}"
         self._leave_open(reason, case, error.line if error else None)
 
     def _relaxed(self, case: Specialisation, error: Error) -> Specialisation | None:
-        """A constant means the same when it is computed at run time, wherever the code still compiles."""
+        """The case with a constant computed at run time, which means the same wherever it compiles."""
         if error.line is None:
             return None
         line, text = self._line_text(case, error.line)

@@ -15,7 +15,7 @@ from verifier.execute.jit.cases import Splitter
 from verifier.execute.jit.text import Blank, Number
 from verifier.execute.launches import Request
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers
 from verifier.execute.memory.cells import opaque_float, pointer
 from verifier.execute.memos import CompiledKernel
 from verifier.execute.models.registry import Call, CallModel
@@ -53,7 +53,7 @@ def compile_kernel(call: Call) -> Value:
             raise UnsupportedKernel("a number of options that differs between paths")
         slots = (pointers.offset_by(m, call.arguments[0], 8 * position, []) for position in range(count))
         recipe = Recipe.from_words(
-            [_word(m, pointers.load(m, slot, PointerType(), 8), numbers) for slot in slots]
+            [_word(m, accesses.load(m, slot, PointerType(), 8), numbers) for slot in slots]
         )
     except UnsupportedKernel as problem:
         recipe = str(problem)
@@ -202,7 +202,7 @@ def _run(m: Machine, dispatch: Dispatch, module: Module, kernel: Kernel, argumen
     for position, formal in enumerate(formals):
         if arguments.packed_bytes is None:
             addresses.append(
-                pointers.load(m, pointers.offset_by(m, arguments.address, 8 * position, []), PointerType(), 8)
+                accesses.load(m, pointers.offset_by(m, arguments.address, 8 * position, []), PointerType(), 8)
             )
         else:
             start = round_up(end, formal.type.align if formal.by_value is None else formal.align)
@@ -214,7 +214,7 @@ def _run(m: Machine, dispatch: Dispatch, module: Module, kernel: Kernel, argumen
         )
         m.oblige(Kind.LAUNCH, at_most(end, arguments.packed_bytes), explain, dispatch=dispatch)
     values = [
-        address if formal.by_value is not None else pointers.move(m, address, formal.type, 1)
+        address if formal.by_value is not None else accesses.move(m, address, formal.type, 1)
         for formal, address in zip(formals, addresses, strict=True)
     ]
     dispatch.path = m.path

@@ -50,6 +50,6 @@ def comparing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallMode
 
 
 def hashing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
-    """Equal keys must hash alike whatever their digits, so within a container all do."""
+    """Give all keys of a container one hash, since equal keys must hash alike whatever their digits."""
     is_for_container = re.match(r"_ZZ?NK?St.*__(?:unordered_map_hasher|hash_table)", m.frame.function.symbol)
     return (lambda _: 0) if is_for_container and compiles_kernels(m) else None

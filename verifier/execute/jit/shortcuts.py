@@ -13,7 +13,7 @@ from typing import NamedTuple
 from verifier.execute.jit import text
 from verifier.execute.jit.text import SHORT_CAPACITY, STRING_BYTES
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.memory.cells import peek
 from verifier.execute.models.registry import CallModel
 from verifier.terms.formulas import TRUE
@@ -54,13 +54,13 @@ def _of_literal(m: Machine, start: Value) -> _Letters | None:
 
 def _write(m: Machine, start: Pointer, parts: Sequence[_Letters]) -> None:
     for part in parts:
-        pointers.copy(m, start, part.start, constant(part.size))
+        spans.copy(m, start, part.start, constant(part.size))
         start = _at(m, start, part.size)
-    pointers.write_bytes(m, start, 1, 1, 0)
+    accesses.write_bytes(m, start, 1, 1, 0)
 
 
 def _set_size(m: Machine, string: Pointer, size: int, is_long: bool) -> None:
-    pointers.write_bytes(
+    accesses.write_bytes(
         m, _at(m, string, 8 * is_long), 8 if is_long else 1, 1, size if is_long else size << 1
     )
 
@@ -68,18 +68,18 @@ def _set_size(m: Machine, string: Pointer, size: int, is_long: bool) -> None:
 def _construct(m: Machine, string: Pointer, *parts: _Letters) -> None:
     size = sum(part.size for part in parts)
     if size <= SHORT_CAPACITY:
-        pointers.write_bytes(m, string, STRING_BYTES, 1, 0)
+        accesses.write_bytes(m, string, STRING_BYTES, 1, 0)
         _write(m, _at(m, string, 1), parts)
     else:
         room = (2 * size | 7) + 1
         _write(m, block := text.new_block(m, room), parts)  # before a part that lies in the string is lost
-        pointers.write_bytes(m, string, 8, 1, room | 1)
-        pointers.write_bytes(m, _at(m, string, 16), 8, 1, block)
+        accesses.write_bytes(m, string, 8, 1, room | 1)
+        accesses.write_bytes(m, _at(m, string, 16), 8, 1, block)
     _set_size(m, string, size, size > SHORT_CAPACITY)
 
 
 def _destroy(m: Machine, string: Pointer, own: _Letters) -> None:
-    pointers.read_span(m, string, constant(STRING_BYTES))
+    spans.read_span(m, string, constant(STRING_BYTES))
     if own.start.region is not string.region:
         m.state.writable(own.start.region).freed = TRUE
 
@@ -95,8 +95,8 @@ def _append(m: Machine, string: Pointer, own: _Letters, more: _Letters) -> Value
 
 
 def _move(m: Machine, string: Pointer, source: Value) -> None:
-    pointers.copy(m, string, source, constant(STRING_BYTES))
-    pointers.fill(m, source, 0, constant(STRING_BYTES))
+    spans.copy(m, string, source, constant(STRING_BYTES))
+    spans.fill(m, source, 0, constant(STRING_BYTES))
 
 
 def _move_over(m: Machine, string: Pointer, own: _Letters, source: Value) -> Value:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers
 from verifier.ir.types import Type
@@ -17,7 +18,6 @@ from verifier.terms.traversal import contained
 from verifier.trace.values import Either, Int, Packed, Pointer, Tainted, Value
 
 COMPILE = "__guardproof_compile"
-_MOST_SPLITS = 255
 
 
 class _Split(Exception):
@@ -38,7 +38,7 @@ def call_in_cases(m: Machine, call: Callable[[], Value], result: Type) -> Value:
         nonlocal splits
         start, mark, memos = m.state, m.log.mark(), m.memos.snapshot()
         m.state, m.frame = start.fork(), frame
-        m.memos.split_conditions = taken if splits < _MOST_SPLITS else None
+        m.memos.split_conditions = taken if splits < tuning.MAX_HOST_SPLITS else None
         try:
             return call()
         except _Split as split:
@@ -82,7 +82,7 @@ def _conditions(value: Value) -> Iterator[Formula]:
 
 
 def _is_known_at_entry(condition: Formula) -> bool:
-    """A loop's counter or an approximation is made anew by each run."""
+    """Whether a new run has the same condition. Counters and approximations are made anew by each."""
     return not any(
         atom.level or (isinstance(atom, Application) and atom.function.nature is Nature.APPROXIMATE)
         for atom in contained(condition)

@@ -12,7 +12,7 @@ from verifier.execute.jit.numerals import INTEGER_TYPES, float_text, integer_tex
 from verifier.execute.jit.splits import keep_apart
 from verifier.execute.jit.text import TAG, Blank, Letter, Text
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers
 from verifier.execute.memory.cells import peek, pointer
 from verifier.execute.models.registry import Call, CallModel
 from verifier.ir.types import Type, VoidType
@@ -61,7 +61,7 @@ def _field(m: Machine, stream: Pointer, offset: int, size: int) -> Value:
 
 
 def _put(m: Machine, stream: Pointer, offset: int, size: int, value: Value) -> None:
-    pointers.write_bytes(m, pointers.offset_by(m, stream, offset, []), size, 1, value)
+    accesses.write_bytes(m, pointers.offset_by(m, stream, offset, []), size, 1, value)
 
 
 def _is_string_stream(m: Machine, stream: Pointer) -> bool:

@@ -78,7 +78,7 @@ def watch_string(m: Machine, symbol: str, arguments: list[Value]) -> CallModel |
 
 
 def _lose_text(call: Call) -> Value:
-    """The body would spend long on a string whose length is not known, and learn nothing."""
+    """Make the string unknown. With its length not known, the body would take long and learn nothing."""
     text.construct_string(call.m, call.arguments[0], [text.Blank("text that is not tracked")])
     return call.arguments[0] if call.type.size else None
 

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeGuard
 
+from verifier.execute import tuning
 from verifier.execute.jit.splits import keep_apart
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers
 from verifier.execute.memory.cells import pack, peek, pointer, typed
 from verifier.execute.numbers.wraps import Reading
 from verifier.ir.types import Type, VoidType
@@ -24,7 +25,6 @@ TAG = r"(?:B\d+\w\w\w\d{6})?"  # libc++'s ABI tag
 STRING = r"_ZNK?St3__112basic_stringIcNS_11char_traitsIcEENS_9allocatorIcEEE"
 STRING_BYTES = 24
 SHORT_CAPACITY = 22
-_LONGEST = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def letters_at(m: Machine, address: Value, count: int | None = None) -> list[Let
         return None
     (region, offset), found = start, list[Letter]()
     contents = m.state.contents(region)
-    while len(found) < (_LONGEST if count is None else count):
+    while len(found) < (tuning.MAX_TEXT_BYTES if count is None else count):
         letter = _letter(m, peek(m, contents, offset + len(found), 1))
         if letter is None:
             return None
@@ -141,7 +141,7 @@ def write_letters(m: Machine, address: Value, text: Text, veil: bool = False) ->
         is_past_number |= type(letter) is not int
     size = len(pieces)
     if isinstance(start := pointer(m, address), Pointer):
-        pointers.write_bytes(m, start, size, 1, pack(pieces, size))
+        accesses.write_bytes(m, start, size, 1, pack(pieces, size))
     else:
         m.unsupported("text that is written through one of several pointers")
 
@@ -164,6 +164,6 @@ def construct_string(m: Machine, string: Value, text: Text) -> None:
     pointers.through(
         m,
         string,
-        lambda each: pointers.write_bytes(m, each, STRING_BYTES, 1, Packed(tuple(fields))),
+        lambda each: accesses.write_bytes(m, each, STRING_BYTES, 1, Packed(tuple(fields))),
         VoidType(),
     )

@@ -1,4 +1,4 @@
-"""A value that one pass of a loop hands to the next, and the form that it takes in an arbitrary pass."""
+"""A value that one iteration of a loop hands to the next, and its form in an arbitrary iteration."""
 
 from __future__ import annotations
 
@@ -77,26 +77,26 @@ def _is_swapped(before: Either, after: Value) -> bool:
 
 @dataclass(eq=False)
 class Carried:
-    """Its form is a guess, which the pass that uses it has to confirm."""
+    """A register or a cell that a loop changes. Its form is a guess, which `confirm` checks."""
 
     name: str
     initial: Value
     type: Type | None  # of a phi; a cell has none
     bits: int
     placeholder: Variable | None = None
-    step: Poly | None = None  # set when it grows by the same amount in each pass
-    change: Poly | None = None  # what one pass added to the placeholder
-    progress: Poly | None = None  # how many steps it has taken, where that is not the count of passes
-    function: FunctionSymbol | None = None  # else its value in each pass, known only by invariants
+    step: Poly | None = None  # set when it grows by the same amount in each iteration
+    change: Poly | None = None  # what one iteration added to the placeholder
+    progress: Poly | None = None  # how many steps it has taken, where that is not the count of iterations
+    function: FunctionSymbol | None = None  # else its value in each iteration, known only by invariants
     fits: int = 0
     wrap_sites: tuple[WrapSite, ...] = ()
-    loss: Loss | None = None  # one that some pass may leave on it
+    loss: Loss | None = None  # one that some iteration may leave on it
     regions: list[Region] = field(default_factory=list)  # where it may point
-    window: Window | None = None  # one that it keeps in every pass
+    window: Window | None = None  # one that it keeps in every iteration
     origin: Origin | None = None  # of its first value
-    is_tainted: bool = False  # it has an origin in some pass
+    is_tainted: bool = False  # it has an origin in some iteration
     is_tracked: bool = True
-    is_from_sizes: bool = True  # in every pass that was seen
+    is_from_sizes: bool = True  # in every iteration that was seen
     is_raw: bool = False  # a bitwise operation makes it
     is_hashed: bool = False
     is_ordered_unsigned: bool = False
@@ -139,7 +139,7 @@ class Carried:
         if not self.is_tracked:
             return self.untracked(m)
         self.placeholder = self.placeholder or Variable(self.name, _WIDE, level)
-        fits = as_int(self.initial, self.bits).fits if not self.regions else 0  # the real pass checks it
+        fits = as_int(self.initial, self.bits).fits if not self.regions else 0  # the real iteration checks it
         return self._around(m, Int(self.bits, self.placeholder.poly, self.placeholder.poly, fits))
 
     def untracked(self, m: Machine) -> Value:
@@ -157,7 +157,7 @@ class Carried:
         return value
 
     def learn(self, m: Machine, after: Value, level: int) -> None:
-        """Choose a form, from what one pass made of the placeholder."""
+        """Choose a form, from what one iteration made of the placeholder."""
         self.admit(after)
         if not self.is_tracked or self.placeholder is None:
             return
@@ -177,6 +177,11 @@ class Carried:
         if len(self.regions) < 2 and all(atom.level < level for atom in step.atoms()):
             self.step = step
 
+    def propose(self, counter: Variable, step: Poly, progress: Poly) -> None:
+        """Take a guessed form if it gives the first value in the first iteration. `confirm` does the rest."""
+        if Substitution({counter: ZERO}).poly(progress) is ZERO:
+            self.step, self.progress = step, progress
+
     def _proved_fits(self, m: Machine, term: Poly) -> int:
         flags = ((SIGNED, True), (UNSIGNED, False))
         return sum(
@@ -186,7 +191,7 @@ class Carried:
         )
 
     def admit(self, after: Value) -> bool:
-        """Widen the form to the kind of value that a pass left. Whether it was wide enough already."""
+        """Widen the form to the kind of value that an iteration left. Whether it was wide enough already."""
         self.is_from_sizes &= is_from_sizes(after) and is_from_sizes(self.initial)
         self.is_hashed |= any(isinstance(each, Int) and each.is_hashed for each in (after, self.initial))
         if not self.is_tracked or after is UNDEFINED:
@@ -206,7 +211,7 @@ class Carried:
         return not fresh and not leaves_window
 
     def shape(self, m: Machine, counter: Variable, is_data_like: bool) -> None:
-        """Fix the term that stands for it in pass number `counter`."""
+        """Fix the term that stands for it in iteration number `counter`."""
         start = self.start
         if self.step is not None and start:
             self.term = start.term + self.step * (self.progress or counter.poly)
@@ -258,7 +263,7 @@ class Carried:
         return Either(at_most(counter.poly, 0), first, self._around(m, number))
 
     def confirm(self, m: Machine, before: Value, after: Value) -> bool:
-        """Whether the pass, which ends on the machine's path, keeps the form. If not, the form is widened."""
+        """Whether the iteration, which ends on the machine's path, keeps the form. If not, it is widened."""
         if not self.admit(after):
             return False
         if self.may_alternate and isinstance(before, Either) and not _is_swapped(before, after):
@@ -290,7 +295,7 @@ class Carried:
         return self._keeps_losses([number], m if self.step is not None else None)
 
     def _keeps_losses(self, numbers: list[Int], m: Machine | None = None) -> bool:
-        """With a closed form, reading the value again raises the doubts that reading it raised before."""
+        """Whether the form has these numbers' losses already. Reading a closed form raises its own again."""
         start = self.start
         known = [loss.fine for loss in start.losses] if start else []
         fresh = [loss for number in numbers for loss in number.losses if loss.fine not in known]

@@ -1,4 +1,4 @@
-"""Carries the states that leave a summarised loop past it, by naming the pass in which they leave."""
+"""Carries the states that leave a summarised loop past it, by naming the iteration in which they leave."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from functools import reduce
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.execute.idioms.gcd import greatest_divisor
 from verifier.execute.loops.carried import Carried
+from verifier.execute.loops.induction import is_linear
 from verifier.execute.machine import Machine
 from verifier.execute.merge import Edge, merge_edges
 from verifier.execute.state import State
 from verifier.execute.substitution import Renaming
 from verifier.ir.model import Block
-from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, maximum, minimum, modulo
+from verifier.terms.atoms import FunctionSymbol, Nature, divide, maximum, minimum, modulo
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
@@ -53,7 +54,7 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
     if last is None:
         is_data_like = is_data(branches(done.iteration.steps))
         function = FunctionSymbol(
-            "a loop's last pass", counter.range, Nature.DETERMINED, is_data=is_data_like
+            "a loop's last iteration", counter.range, Nature.DETERMINED, is_data=is_data_like
         )
         m.meanings.exits[function] = done.iteration, m.variables
         last = function(*m.variables)
@@ -96,17 +97,8 @@ def _renamed(renaming: Renaming, entry: State, edge: Edge) -> Edge:
     return state, [renaming.value(value) for value in edge[1]]
 
 
-def is_limit_on(counter: Variable, test: Formula) -> bool:
-    return isinstance(test, Comparison) and test.relation == ">=" and _is_linear(counter, test.poly)
-
-
-def _is_linear(counter: Variable, poly: Poly) -> bool:
-    slope, degree, rest = poly.split(counter.id)
-    return degree == 1 and all(atom.level < counter.level for atom in (*slope.atoms(), *rest.atoms()))
-
-
 def _trip_count(entry: PathCondition, done: SummarisedIteration) -> Poly | None:
-    """The first pass that does not go round, where every test is linear in the counter."""
+    """The first iteration that does not go round, where every test is linear in the counter."""
     if done.back is None:
         return ZERO
     counter, limits = done.iteration.counter, []
@@ -120,7 +112,7 @@ def _trip_count(entry: PathCondition, done: SummarisedIteration) -> Poly | None:
                 return None
             poly = side - 1
         slope, _, rest = poly.split(counter.id)
-        if not _is_linear(counter, poly) or not entry.proves(at_most(slope, -1)):
+        if not is_linear(counter, poly) or not entry.proves(at_most(slope, -1)):
             return None
         limits.append(divide(rest - slope, -slope))
     if not limits:

@@ -86,7 +86,7 @@ def _first_value(m: Machine, access: Access, offset: Poly, width: int, likely: t
 
 
 def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> None:
-    """A store must keep its buffer's `values`, since loads rely on them."""
+    """Oblige a store to keep its buffer's `values`, since loads rely on them."""
     if m.concrete_memory:
         m.concrete_memory.write(m, access, value)
     elements = access.region.elements

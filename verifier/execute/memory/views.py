@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import permutations
 from math import prod
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.results import FaultyAccess, Kind
 from verifier.terms.atoms import choose, divide, modulo
@@ -16,7 +17,6 @@ from verifier.trace.records import Fault
 from verifier.trace.regions import Region
 
 Axes = Sequence[tuple[Poly, Poly]]  # extents and strides, outermost first
-_MOST_ORDERED_AXES = 3  # with more, only the declared order and its reverse are tried
 
 
 def check_in_view(m: Machine, region: Region, offset: Poly, width: Poly) -> None:
@@ -32,7 +32,9 @@ def check_in_view(m: Machine, region: Region, offset: Poly, width: Poly) -> None
     plain = _by_strides(axes, first, count)
     if m.path.proves(plain):
         return
-    orders: list[Axes] = list(permutations(axes)) if len(axes) <= _MOST_ORDERED_AXES else [axes, axes[::-1]]
+    orders: list[Axes] = (
+        list(permutations(axes)) if len(axes) <= tuning.MAX_ORDERED_AXES else [axes, axes[::-1]]
+    )
     orders = [each for each in orders if not m.path.proves(~_is_nested(each))]
     orders = [each for each in orders if m.path.proves(_is_nested(each))][:1] or orders
     has_no_gaps = equal(prod((extent for extent, _ in axes), start=ONE) * elements.size, as_poly(region.size))

@@ -7,7 +7,7 @@ from math import prod
 from verifier.decide.path import branches
 from verifier.execute.idioms.votes import thread_rank
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.models.registry import Call, models
 from verifier.ir.types import PointerType, VoidType
 from verifier.results import Kind
@@ -51,7 +51,7 @@ def _from_heap(m: Machine, size: Poly, align: int) -> Value:
 
 
 def _exhausts_device_heap(m: Machine, size: Poly) -> Formula:
-    """A block's threads hold their memory at once. How many blocks do is up to the scheduler."""
+    """Where the heap runs out. A block's threads hold memory at once; other blocks may or may not."""
     assert m.dispatch
     is_sure = less(m.objects.heap_bytes, (thread_rank(m) + 1) * size)
     threads = prod((*m.dispatch.grid, *m.dispatch.block), start=ONE)
@@ -75,7 +75,7 @@ def _aligned_alloc(call: Call) -> Value:
 def _calloc(call: Call) -> Value:
     size = call.size(0) * call.size(1)
     block = _from_heap(call.m, size, 16)
-    pointers.fill(call.m, block, 0, size)
+    spans.fill(call.m, block, 0, size)
     return block
 
 
@@ -96,7 +96,7 @@ def _try_allocate(call: Call) -> Value:
     block = allocate(m, "the workspace", size, 256, Storage.WORKSPACE)
     block.region.allocator, block.region.space = _ALLOCATORS[space], space
     m.log.allocations[-1].fails = fails
-    pointers.store(m, call.arguments[0], _unless(m, fails | equal(size, 0), block), PointerType(), 1)
+    accesses.store(m, call.arguments[0], _unless(m, fails | equal(size, 0), block), PointerType(), 1)
     return number(32, choose(fails, _OUT_OF_MEMORY, 0), SIGNED)
 
 

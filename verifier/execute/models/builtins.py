@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from verifier.execute.instructions import HANDLERS, as_integer
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.memory.cells import UNTRACKED, pointer, typed
 from verifier.execute.models.lanes import lane_of
 from verifier.execute.models.registry import Call, models
@@ -62,7 +62,7 @@ def _describe(call: Call) -> Value:
 
 
 def _offset(m: Machine, value: Int | int) -> Poly:
-    """Code pushes an offset out of range on purpose, so no effort goes into showing that it cannot wrap."""
+    """An offset as plain bits, since code pushes one out of range on purpose."""
     return read_bits(m, replace(value, loose=TRUE) if isinstance(value, Int) else value, 32, False).actual
 
 
@@ -105,9 +105,9 @@ def _buffer_access(call: Call) -> Value:
 
     def whole(each: Pointer) -> Value:
         if operation == "load":
-            return pointers.load(m, address(each), type, 1)
+            return accesses.load(m, address(each), type, 1)
         if operation == "store":
-            return pointers.store(m, address(each), call.arguments[0], type, 1)
+            return accesses.store(m, address(each), call.arguments[0], type, 1)
         name = operation.removeprefix("s") if operation != "sub" else operation
         return HANDLERS["atomicrmw"](m, type, name, address(each), call.arguments[0])
 
@@ -115,9 +115,9 @@ def _buffer_access(call: Call) -> Value:
         """The hardware checks each word of a wide load or store by itself."""
         inside = divide(size - checked, _WORD) * _WORD
         if operation == "load":
-            pointers.read_span(m, address(each), inside)
+            spans.read_span(m, address(each), inside)
         else:
-            pointers.write_span(m, address(each), inside, 1, call.anything("part of a buffer access", type))
+            spans.write_span(m, address(each), inside, 1, call.anything("part of a buffer access", type))
         return call.anything("part of a buffer access")
 
     def dropped() -> Value:

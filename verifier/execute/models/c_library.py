@@ -5,8 +5,9 @@ from __future__ import annotations
 from math import gcd
 from typing import cast
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.memory.cells import pointer
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.integers import comparison
@@ -18,8 +19,6 @@ from verifier.trace.regions import NULL, Storage
 from verifier.trace.values import Int, Pointer, Value, number
 
 _BYTE = IntType(8, 1, 1)
-_MAX_STRING = 1 << 16
-_MAX_COMPARED = 512
 
 
 def known_bytes(m: Machine, address: Value, count: int | None = None) -> bytes | None:
@@ -31,8 +30,8 @@ def known_bytes(m: Machine, address: Value, count: int | None = None) -> bytes |
         or not isinstance(start.offset, int)
     ):
         return None
-    while len(found) < (_MAX_STRING if count is None else count):
-        byte = pointers.load(m, Pointer(start.region, start.offset + len(found)), _BYTE, 1)
+    while len(found) < (tuning.MAX_C_STRING if count is None else count):
+        byte = accesses.load(m, Pointer(start.region, start.offset + len(found)), _BYTE, 1)
         if not isinstance(byte, int):
             return None
         if byte == 0 and count is None:
@@ -67,11 +66,11 @@ def _compare_memory(call: Call) -> Value:
         a, b = (known_bytes(m, each, count) for each in addresses)
         if a is not None and b is not None:
             return (a > b) - (a < b)
-        if count <= _MAX_COMPARED and (same := _same_words(m, addresses, count)) is not None:
+        if count <= tuning.MAX_COMPARED_BYTES and (same := _same_words(m, addresses, count)) is not None:
             is_less = equal(m.unknown((0, 1), "the order of two blocks of memory"), 1)
             return number(32, choose(same, 0, choose(is_less, -1, 1)), 0)
     for address in addresses:
-        pointers.read_span(m, address, call.size(2))
+        spans.read_span(m, address, call.size(2))
     return call.anything("a comparison of memory")
 
 
@@ -90,7 +89,7 @@ def _same_words(m: Machine, addresses: list[Value], count: int) -> Formula | Non
     width, tests = gcd(count, 8, *widths), []
     for offset in range(0, count, width):
         a, b = (
-            pointers.load(m, pointers.offset_by(m, each, offset, []), IntType(8 * width, width, 1), 1)
+            accesses.load(m, pointers.offset_by(m, each, offset, []), IntType(8 * width, width, 1), 1)
             for each in own
         )
         if not isinstance(a, Int | int) or not isinstance(b, Int | int):
@@ -137,7 +136,7 @@ def _output(call: Call) -> Value:
 
 @models(r"v?snprintf")
 def _format(call: Call) -> Value:
-    pointers.fill(call.m, call.arguments[0], call.anything("formatted text", _BYTE), call.size(1))
+    spans.fill(call.m, call.arguments[0], call.anything("formatted text", _BYTE), call.size(1))
     return call.anything("the length of formatted text")
 
 
@@ -164,5 +163,5 @@ def _store_clock(call: Call) -> Value:
     target = call.arguments[call.symbol == "clock_gettime"]
     for offset, limit in ((0, 1 << 32), (8, 10**9 if call.symbol == "clock_gettime" else 10**6)):
         part = number(64, call.m.unknown((0, limit - 1), "the time"), 0)
-        pointers.store(call.m, pointers.offset_by(call.m, target, offset, []), part, IntType(64, 8, 8), 1)
+        accesses.store(call.m, pointers.offset_by(call.m, target, offset, []), part, IntType(64, 8, 8), 1)
     return 0

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers
 from verifier.execute.models.registry import Call, models
 from verifier.ir.model import AggregateConstant, IntConstant, Symbol
 from verifier.ir.types import IntType, PointerType
@@ -63,13 +63,13 @@ def _dynamic_cast(call: Call) -> Value:
         def by_table(table: Pointer) -> Value:
             if table.region.initial is None or not isinstance(table.offset, int) or table.offset < 16:
                 m.give_up("a dynamic_cast of an object whose class is not known")
-            to_top = pointers.load(m, Pointer(table.region, table.offset - 16), IntType(64, 8, 8), 8)
-            type = pointers.load(m, Pointer(table.region, table.offset - 8), PointerType(), 8)
+            to_top = accesses.load(m, Pointer(table.region, table.offset - 16), IntType(64, 8, 8), 8)
+            type = accesses.load(m, Pointer(table.region, table.offset - 8), PointerType(), 8)
             offsets = [offset for each, offset in with_bases(m, type.region.key) if each == wanted]
             if len(offsets) > 1:
                 m.give_up("a dynamic_cast to a base that the class has twice")
             return pointers.offset_by(m, source, to_top + offsets[0], []) if offsets else Pointer(NULL)
 
-        return pointers.through(m, pointers.load(m, source, PointerType(), 8), by_table, call.type)
+        return pointers.through(m, accesses.load(m, source, PointerType(), 8), by_table, call.type)
 
     return pointers.through(m, call.arguments[0], cast, call.type)

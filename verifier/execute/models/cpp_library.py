@@ -7,7 +7,7 @@ from itertools import count
 from math import isqrt
 
 from verifier.execute.idioms.gcd import greatest_divisor
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses
 from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, used
@@ -32,7 +32,7 @@ def _first_time(call: Call) -> Value:
 
 @models(r"__cxa_guard_release")
 def _initialised(call: Call) -> Value:
-    pointers.store(call.m, call.arguments[0], 1, _BYTE, 1)
+    accesses.store(call.m, call.arguments[0], 1, _BYTE, 1)
     return None
 
 
@@ -52,7 +52,7 @@ def _call_once(call: Call) -> Value:
     m.call(
         module, module.function(function.region.key), [argument], m.site()
     )  # the caller saw the flag clear
-    return pointers.store(m, flag, -1, IntType(64, 8, 8), 8)
+    return accesses.store(m, flag, -1, IntType(64, 8, 8), 8)
 
 
 @models(rf"_ZN{_STD}12__next_primeEm")

@@ -8,7 +8,7 @@ from functools import cache
 
 from verifier.execute.constants import global_region
 from verifier.execute.machine import DeadEnd, Frame, Machine
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers
 from verifier.execute.models.classes import STANDARD_EXCEPTION, standard_type, with_bases
 from verifier.execute.models.registry import Call, models
 from verifier.frontend import is_bundled
@@ -58,7 +58,7 @@ def throw(m: Machine, exception: Value) -> None:
 
 
 def resume(m: Machine, exception: Value) -> None:
-    pointers.store(m, _slot(m, 0), exception, _POINTER, 8)
+    accesses.store(m, _slot(m, 0), exception, _POINTER, 8)
     m.frame.raised.append(m.state)
 
 
@@ -83,13 +83,13 @@ def _throw_standard(call: Call) -> Value:
     exception = Region("an exception", 16, 16)
     m.state.memory[exception] = Contents(m.state.token)
     m.memos.thrown_types[exception] = standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
-    pointers.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
+    accesses.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
     return throw(m, Pointer(exception))
 
 
 @models(r"__cxa_rethrow")
 def _rethrow(call: Call) -> Value:
-    return throw(call.m, pointers.load(call.m, _slot(call.m, 1), _POINTER, 8))
+    return throw(call.m, accesses.load(call.m, _slot(call.m, 1), _POINTER, 8))
 
 
 def _selector(type: str) -> int:
@@ -106,7 +106,7 @@ def land(m: Machine, caught: tuple[str, ...]) -> Value:
             m.give_up("a catch of a base that is not the exception's first")
         return 0 if chosen is None else _selector(chosen)
 
-    exception = pointers.load(m, _slot(m, 0), _POINTER, 8)
+    exception = accesses.load(m, _slot(m, 0), _POINTER, 8)
     if any(each.region not in m.memos.thrown_types for each in pointers.targets(exception)):
         m.give_up("an exception that is not tracked")
     return exception, pointers.through(m, exception, match, _SELECTOR)
@@ -119,14 +119,14 @@ def _type_number(call: Call) -> Value:
 
 def _shift_handled(m: Machine, to: int, source: int) -> None:
     size = 8 * (_MOST_NESTED_HANDLERS - 1)
-    pointers.write_bytes(m, _slot(m, to), size, 8, pointers.read_bytes(m, _slot(m, source), size, 8))
+    accesses.write_bytes(m, _slot(m, to), size, 8, accesses.read_bytes(m, _slot(m, source), size, 8))
 
 
 @models(r"__cxa_(begin_catch|get_exception_ptr)")
 def _begin_catch(call: Call) -> Value:
     if "begin" in call.symbol:
         _shift_handled(call.m, 2, 1)
-        pointers.store(call.m, _slot(call.m, 1), call.arguments[0], _POINTER, 8)
+        accesses.store(call.m, _slot(call.m, 1), call.arguments[0], _POINTER, 8)
     return call.arguments[0]
 
 
@@ -144,7 +144,7 @@ def _virtual_table(m: Machine) -> Pointer:
 @models(rf"_ZN{STANDARD_EXCEPTION}[CD]\d.*")
 def _construct(call: Call) -> Value:
     if not re.search(r"D\dEv$", call.symbol):
-        pointers.store(call.m, call.arguments[0], _virtual_table(call.m), _POINTER, 8)
+        accesses.store(call.m, call.arguments[0], _virtual_table(call.m), _POINTER, 8)
     return None
 
 

@@ -8,12 +8,13 @@ from functools import cache
 
 from verifier.execute.instructions import by_lane, integer_operation
 from verifier.execute.machine import DeadEnd
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, spans
 from verifier.execute.models.registry import Call, CallModel, models
 from verifier.execute.numbers import floats, gpu_floats
-from verifier.execute.numbers.bitwise import bit_function, by_bit_length
+from verifier.execute.numbers.bit_terms import bit_function
 from verifier.execute.numbers.float_math import OPERATIONS
 from verifier.execute.numbers.integers import signed_arithmetic
+from verifier.execute.numbers.staircases import by_bit_length
 from verifier.execute.numbers.wraps import branch_condition, read, read_bits
 from verifier.ir.types import FloatType, IntType, VectorType
 from verifier.results import Kind
@@ -74,13 +75,13 @@ def _unknown_size(call: Call) -> Value:
 @models(r"llvm\.(memcpy|memmove).*|memcpy|memmove")
 def _copy(call: Call) -> Value:
     to, source = (*call.alignments, 1, 1)[:2]
-    pointers.copy(call.m, call.arguments[0], call.arguments[1], call.size(2), (to, source))
+    spans.copy(call.m, call.arguments[0], call.arguments[1], call.size(2), (to, source))
     return call.arguments[0]
 
 
 @models(r"llvm\.memset.*|memset")
 def _fill(call: Call) -> Value:
-    pointers.fill(call.m, call.arguments[0], call.arguments[1], call.size(2), (*call.alignments, 1)[0])
+    spans.fill(call.m, call.arguments[0], call.arguments[1], call.size(2), (*call.alignments, 1)[0])
     return call.arguments[0]
 
 
@@ -277,7 +278,7 @@ def _parts_by_pointer(call: Call) -> Value:
     size = 8 if call.symbol in ("sincos", "modf") else 4
     type = IntType(8 * size, size, size)
     for address in call.arguments[1:]:
-        pointers.store(call.m, address, call.anything("part of a float", type), type, size)
+        accesses.store(call.m, address, call.anything("part of a float", type), type, size)
     return call.anything("part of a float")
 
 

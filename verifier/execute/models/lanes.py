@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED
+from verifier.execute import tuning
 from verifier.execute.idioms.uniform_bounds import within_its_bounds
 from verifier.execute.idioms.votes import ballot, thread_in_lane, thread_rank
 from verifier.execute.machine import Machine
@@ -21,7 +22,6 @@ from verifier.terms.traversal import contained
 from verifier.trace.axioms import Axiom
 from verifier.trace.values import Int, Pointer, Value, is_data, limits, number
 
-_MAX_SHUFFLED_ATOMS = 24
 _OTHER_LANE = "a value from another lane"
 
 
@@ -89,11 +89,11 @@ def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
     steps = m.path.steps(m.dispatch.path)
     exists = all_of(within(0, new, size - 1) for new, size in zip(source, m.dispatch.block, strict=True))
     gets_here = exists & all_of(renaming.formula(step.fact) for step in steps if step.is_branch)
-    is_guess = m.look_ahead_level is not None  # the real pass will check it
+    is_guess = m.look_ahead_level is not None  # the real iteration will check it
     if is_guess or m.shows(gets_here) or decide(m.path, gets_here, Effort.EASY) is PROVED:
         gets_here = TRUE
     is_pick = any(isinstance(atom, Choice) and _is_opaque(atom.condition) for atom in value.term.atoms())
-    if is_pick or len(contained(value.term)) > _MAX_SHUFFLED_ATOMS:  # it would double in each round
+    if is_pick or len(contained(value.term)) > tuning.MAX_SHUFFLED_ATOMS:  # it would double in each round
         theirs = within_its_bounds(m, value, _OTHER_LANE) or anything
     else:
         m.assume(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from verifier.execute import launches
-from verifier.execute.memory import pointers
+from verifier.execute.memory import accesses, pointers
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use
 from verifier.execute.residency import WORD, Residency, cache_preference, device_fact
@@ -129,5 +129,5 @@ def _fullest(kernel: Residency, largest: int, dynamic: Poly, registers: int) -> 
 
 @models("__guardproof_prefer_cache")
 def _prefer_cache(call: Call) -> Value:
-    pointers.store(call.m, cache_preference(call.m), 1, WORD, 8)
+    accesses.store(call.m, cache_preference(call.m), 1, WORD, 8)
     return None

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from verifier.execute.instructions import as_integer, integer_operation
 from verifier.execute.machine import DeadEnd, Machine
-from verifier.execute.memory import pointers, taint
+from verifier.execute.memory import accesses, pointers, spans, taint
 from verifier.execute.memory.cells import cut, pack, pointer, typed
 from verifier.execute.merge import merge_bytes
 from verifier.execute.models.lanes import lane_of, special_register
@@ -34,7 +34,7 @@ _HARMLESS = re.compile(
     r"(bar|barrier)(\.(cta|warp|cluster))?\.(sync|arrive|wait).*|(membar|fence|griddepcontrol|nanosleep|prefetchu?"
     r"|setmaxnreg|pmevent)\b.*|(cp\.async(\.bulk)?|wgmma)\.(commit_group|wait_group|wait_all|fence).*"
 )
-# These touch nothing but their first operand, so any result is a safe account of them.
+# These access nothing but their first operand, so any result is a safe account of them.
 _PURE = frozenset(
     """abs activemask add addc and bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt dp2a dp4a
     elect ex2 fma fns lg2 lop3 mad mad24 madc match max min mma movmatrix mul mul24 neg not or popc prmt rcp
@@ -231,14 +231,14 @@ class Ptx:
     def _read(self, address: Value, size: int) -> Value:
         m = self._m
         if isinstance(address, Pointer):
-            return pointers.read_bytes(m, address, size, size)
+            return accesses.read_bytes(m, address, size, size)
         pointers.through(m, address, lambda each: self._read(each, size) and None, VoidType())
         return RESULT
 
     def _write(self, address: Value, size: int, value: Value) -> None:
         m = self._m
         pointers.through(
-            m, address, lambda each: pointers.write_bytes(m, each, size, size, value), VoidType()
+            m, address, lambda each: accesses.write_bytes(m, each, size, size, value), VoidType()
         )
 
     def move(self, statement: _Statement) -> None:
@@ -274,7 +274,7 @@ class Ptx:
         size = statement.size * len(_items(statement.operands[1 + returns]))
         type = IntType(8 * size, size, size)
         self._guarded(
-            lambda: pointers.atomic(m, address, type, "other", None, lambda _: typed(m, RESULT, type))
+            lambda: accesses.atomic(m, address, type, "other", None, lambda _: typed(m, RESULT, type))
         )
         if returns:
             self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
@@ -295,7 +295,7 @@ class Ptx:
                 count = used(m, self._integer(operands[3], 4), 32, False, Use.ALLOCATION)
             if count.value == size:
                 return self._write(to, size, self._read(source, size))
-            pointers.read_span(m, source, count, size, is_sure=False)
+            spans.read_span(m, source, count, size, is_sure=False)
             return self._write(to, size, RESULT)
 
         self._guarded(act)

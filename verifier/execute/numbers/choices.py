@@ -40,7 +40,7 @@ def choose_int(condition: Formula, a: Int | int, b: Int | int, bits: int) -> Int
 
 
 def _beside(value: Int | int, other: Int | int, bits: int) -> Int:
-    """A constant has no sign of its own, so it takes that of the other arm."""
+    """One arm as an Int. A constant has no sign of its own, so it takes that of the other arm."""
     is_unsigned = other.fits == UNSIGNED if isinstance(other, Int) else other >= 0
     if isinstance(value, int) and value < (0 if isinstance(other, Int) else -(1 << 16)) and is_unsigned:
         poly = constant(value + (1 << bits))

@@ -8,9 +8,10 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
-from verifier.execute.numbers.bitwise import staircase
 from verifier.execute.numbers.float_math import PRECISION, compute, nearest, rounded_integer
+from verifier.execute.numbers.staircases import staircase
 from verifier.terms.atoms import FunctionSymbol, Nature, ceiling_divide, choose, divide, extreme
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, implies, less, select, within
 from verifier.terms.polynomial import ONE, Poly, constant
@@ -20,7 +21,6 @@ from verifier.trace.values import Float
 
 Real = Float | float
 HUGE = 1 << 130  # stands for anything larger, infinity too
-_MAX_STEPS = 80
 _ROUNDINGS = ("floor", "ceil", "trunc", "round", "rint")
 _INCREASING = (*_ROUNDINGS, "convert", "sqrt", "log", "log2", "log10", "exp", "exp2", "cbrt")
 
@@ -123,7 +123,7 @@ class Integers:
         )
 
     def _quotient(self, x: Float) -> Enclosure | None:
-        """Rounding never carries a quotient past an integer while its dividend fits the significand."""
+        """A quotient as exact, if its dividend fits the significand: rounding then crosses no integer."""
         if x.op != "fdiv":
             return None
         a, b = map(self.enclosure, x.operands)
@@ -331,7 +331,7 @@ def _widens(x: Float) -> bool:
 def _steps(function: Callable[[int], int], low: int, high: int) -> list[tuple[int, int]] | None:
     steps = [(low, function(low))]
     while steps[-1][1] != function(high):
-        if len(steps) > _MAX_STEPS:
+        if len(steps) > tuning.MAX_STAIRCASE_STEPS:
             return None
         same, other = steps[-1][0], high
         while other - same > 1:

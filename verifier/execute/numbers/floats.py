@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.decide.ladder import holds_by_cases
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import opaque_float
-from verifier.execute.merge import MAX_FLOAT_NODES
 from verifier.execute.numbers import float_bounds
 from verifier.execute.numbers.float_bounds import Integers, Real, rounding
 from verifier.execute.numbers.float_math import (
@@ -46,7 +46,6 @@ from verifier.trace.values import (
     wrapped,
 )
 
-_KEPT_NODES = 7
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
@@ -56,11 +55,12 @@ def operate(m: Machine, op: str, name: str, *operands: Real) -> Real:
     size = 1 + sum(x.size for x in operands if isinstance(x, Float))
     if size == 1:
         return compute(op, name, *operands)  # type: ignore[arg-type]
-    if size > MAX_FLOAT_NODES:  # the operation still tells something, as a clamp does
+    if size > tuning.MAX_FLOAT_NODES:  # the operation still tells something, as a clamp does
         kept = [
-            opaque_float(m, x.type) if isinstance(x, Float) and x.size > _KEPT_NODES else x for x in operands
+            opaque_float(m, x.type) if isinstance(x, Float) and x.size > tuning.KEPT_FLOAT_NODES else x
+            for x in operands
         ]
-        return Float(name, op, tuple(kept), m.variables, 1 + len(kept) * _KEPT_NODES)
+        return Float(name, op, tuple(kept), m.variables, 1 + len(kept) * tuning.KEPT_FLOAT_NODES)
     return Float(name, op, operands, m.variables, size)
 
 
@@ -83,7 +83,7 @@ def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str)
 
 
 def _read_for_float(m: Machine, value: Integer, bits: int, signed: bool) -> Reading:
-    """A wrap of sizes is judged here. One of contents waits for the float to become an integer again."""
+    """Read an integer, and judge a wrap of sizes. One of contents waits until it is an integer again."""
     if are_bits_meant(value):
         return read_bits(m, value, bits, signed)
     reading = read(m, value, bits, signed)

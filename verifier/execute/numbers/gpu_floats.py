@@ -16,7 +16,7 @@ from verifier.trace.values import Float
 
 
 def arithmetic(m: Machine, op: str, name: str, *operands: Real) -> Real:
-    """The runtime's own functions, such as `__fmul_rn`, round as they are written."""
+    """An operation as the GPU does it. The runtime's own, such as `__fmul_rn`, round as written."""
     if not m.dispatch or name not in ("float", "double"):
         return operate(m, op, name, *operands)
     mode, is_own = m.frame.module.float_mode, not is_bundled(m.frame.function.place.file)

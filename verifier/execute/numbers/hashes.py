@@ -34,7 +34,7 @@ def mixes_with_itself(a: Int, b: Int) -> bool:
 
 
 def undefined_behaviour(losses: tuple[Loss, ...]) -> tuple[Loss, ...]:
-    """The doubts that no hash excuses."""
+    """The losses that no hash excuses."""
     return tuple(
         loss
         for loss in losses

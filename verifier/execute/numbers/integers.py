@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant, as_hash, hashed, is_scrambler, is_sure_scrambler
 from verifier.execute.numbers.sums import is_bounded
@@ -50,9 +51,6 @@ from verifier.trace.values import (
 Integer = Int | int
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _SMALL = 1 << 16  # a constant in [-_SMALL, 0) is taken for a negative number, not for a huge one
-_MAX_WRAP_SITES = 12
-_MAX_DATA_TERMS = 24
-_MAX_TERMS = 3000
 
 
 def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int) -> Integer:
@@ -104,14 +102,14 @@ def _too_large(m: Machine, symbol: str, a: Poly, b: Poly, bits: int) -> Integer 
     size = len(a.terms) * len(b.terms) if symbol == "*" else len(a.terms) + len(b.terms)
     huge = symbol == "*" and max(map(abs, (*a.range, *b.range))).bit_length() > 16 * bits + 512
     is_count = symbol != "*" and max(map(abs, (*a.range, *b.range))) < _SMALL
-    if (size <= _MAX_DATA_TERMS or is_count) and not huge:
+    if (size <= tuning.MAX_DATA_TERMS or is_count) and not huge:
         return None
     if is_data(a) or is_data(b):
         poly = m.unknown(
             (-(1 << 2 * bits), 1 << 2 * bits), "a long computation on buffer contents", data=True
         )
         return Int(bits, poly, poly, site=m.site())
-    if size > _MAX_TERMS:
+    if size > tuning.MAX_TERMS:
         m.give_up("this expression is too large to follow")
     return None
 
@@ -163,8 +161,8 @@ def deferred(
     if m.allows(wrap_site.kind, wrap_site.site):
         return number(bits, term, 0, losses=overflows(losses), raw=True)
     wrap_sites = (
-        *earlier[: _MAX_WRAP_SITES // 2],
-        *earlier[_MAX_WRAP_SITES // 2 :][-_MAX_WRAP_SITES // 2 :],
+        *earlier[: tuning.MAX_WRAP_SITES // 2],
+        *earlier[tuning.MAX_WRAP_SITES // 2 :][-tuning.MAX_WRAP_SITES // 2 :],
         wrap_site,
     )
     return Int(bits, term, ideal, fits, FALSE, wrap_sites, losses, wrap_site.site)
@@ -319,7 +317,7 @@ def comparison(m: Machine, predicate: str, a: Integer, b: Integer) -> Bool | int
 
 
 def _may_both_be_unsigned(a: Integer, b: Integer, bits: int) -> Formula:
-    """Neither a cast nor an equality says which sign is meant, so the one that loses nothing will do."""
+    """Where both fit as unsigned. Neither a cast nor an equality says which sign is meant."""
     values = [as_int(each, bits) for each in (a, b)]
     if any(each.losses or each.fits == SIGNED or each.may_overflow for each in values):
         return FALSE
@@ -335,7 +333,7 @@ def _may_be_excluded(index: Reading, bound: Reading, side: int, name: str) -> bo
     if index.ideal.range[0] >= 0:
         return False
     if (depth := level_of(index.ideal.top) - level_of(bound.ideal.top)) != 0:
-        return depth > 0  # an index varies with the thread or the pass, more than its bound does
+        return depth > 0  # an index varies with the thread or the iteration, more than its bound does
     has_wrapped = any(wrap_site.kind is Kind.WRAP for loss in index.losses for wrap_site in loss.wrap_sites)
     return side == 0 or (name in ("gt", "le") and not has_wrapped)
 
@@ -346,7 +344,7 @@ def _check(goal: Formula, reading: Reading) -> Loss:
 
 
 def _equality_is_signed(m: Machine, a: Integer, b: Integer, bits: int) -> bool:
-    """Equality has no sign, so take the reading that the operands suit."""
+    """Whether the signed reading suits the operands. Equality itself has no sign."""
     values = [value for value in (a, b) if isinstance(value, Int)]
     for signed, flag in ((True, SIGNED), (False, UNSIGNED)):
         if all(value.fits & flag for value in values):

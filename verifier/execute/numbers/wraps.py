@@ -60,7 +60,9 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
     ideal = term if value.ideal is value.term else m.path.settled(value.ideal)
     losses = value.losses
     if losses:
-        losses = tuple(d for d in losses if (d.is_hard or ideal is not term) and not m.path.proves(d.fine))
+        losses = tuple(
+            loss for loss in losses if (loss.is_hard or ideal is not term) and not m.path.proves(loss.fine)
+        )
     if value.fits & (SIGNED if signed else UNSIGNED):
         return Reading(term, ideal if losses else term, losses)
     if m.look_ahead_level is not None and level_of(term.top) >= m.look_ahead_level:
@@ -81,12 +83,12 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
 
 
 def _may_have_overflowed(value: Int) -> bool:
-    """Signed arithmetic on data is not obliged where it happens. A shift may set the sign bit."""
+    """Whether signed arithmetic on data, which is not obliged where it happens, made it. Shifts aside."""
     return any(each.kind is Kind.OVERFLOW and each.operator != "<<" for each in value.wrap_sites)
 
 
 def past_overflow(m: Machine, value: Int) -> Int:
-    """The same value, with a signed overflow as a doubt that no unsigned reading can excuse."""
+    """The same value, with a signed overflow as a loss that no unsigned reading can excuse."""
     if value.fits & SIGNED or m.look_ahead_level is not None or not _may_have_overflowed(value):
         return value
     actual, ideal, losses = read(m, value, value.bits, True)
@@ -107,7 +109,7 @@ def _is_intended(m: Machine, value: Int, signed: bool) -> bool:
 
 
 def overflows(losses: tuple[Loss, ...]) -> tuple[Loss, ...]:
-    """The doubts that outlast a bitwise operation."""
+    """The losses that outlast a bitwise operation."""
     return tuple(loss for loss in losses if loss.is_hard)
 
 
@@ -165,7 +167,7 @@ def judge_output(m: Machine, value: Int, signed: bool | None) -> None:
 
 
 def read_in_either_sign(m: Machine, value: Int) -> Reading:
-    """The unsigned reading. It is in doubt only where the signed one is not the unbounded value either."""
+    """The unsigned reading. It has a loss only where the signed one is not the unbounded value either."""
     actual, term = (
         read_bits(m, replace(value, loose=TRUE), value.bits, False).actual,
         m.path.settled(value.term),
@@ -188,7 +190,7 @@ def branch_condition(m: Machine, value: Bool | int, use: Use = Use.CONDITION) ->
     """The condition that a branch takes."""
     if not isinstance(value, Bool):
         return TRUE if value else FALSE
-    judged = [d for d in value.losses if use is not Use.CONDITION or not _is_on_contents(d)]
+    judged = [loss for loss in value.losses if use is not Use.CONDITION or not _is_on_contents(loss)]
     for loss in judged:
         _oblige(m, loss.fine, loss.causes or (loss,), use)
     formula = value.ideal if len(judged) == len(value.losses) else value.formula
@@ -245,7 +247,7 @@ def _blame(model: Model, losses: tuple[Loss, ...], use: Use) -> Fault:
 
 
 def _only_changes_sign(model: Model, wrap_site: WrapSite, loss: Loss) -> bool:
-    """A negative result that a signed reading would have taken back is not what went wrong."""
+    """Whether a signed reading takes the negative result back, so that it is not what went wrong."""
     return loss.signed and model.holds(fitting(wrap_site.result, wrap_site.bits, True))
 
 

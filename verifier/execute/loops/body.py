@@ -1,0 +1,170 @@
+"""Runs a loop's body once from given values, and finds what it hands to the next iteration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from verifier.decide.path import PathCondition
+from verifier.execute import tuning
+from verifier.execute.loops.carried import Carried, Cell
+from verifier.execute.machine import Machine
+from verifier.execute.memory import taint
+from verifier.execute.memory.cells import place, take
+from verifier.execute.merge import Edge, is_same, merge_edges
+from verifier.execute.state import State
+from verifier.ir.model import Block, Loop
+from verifier.ir.types import FloatType, Type
+from verifier.terms.atoms import Variable, new_level
+from verifier.terms.formulas import TRUE, at_most
+from verifier.terms.polynomial import Atom, Poly
+from verifier.trace.origins import Flow, Recurring, Unset
+from verifier.trace.regions import Region, next_serial
+from verifier.trace.values import UNDEFINED, Packed, Value
+
+Pending = dict[Block, list[Edge]]
+RunBody = Callable[[Edge], Pending]
+_MAX_ITERATIONS = 1 << 66
+
+
+class LoopBody:
+    """A loop at its entry, with the registers and cells that it is known to change so far."""
+
+    def __init__(self, m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> None:
+        self._m, self._loop, self._run_body = m, loop, run_body
+        self.entry, self._variables = entry[0], m.variables
+        self.level = new_level()
+        self.counter = Variable("iteration", (0, _MAX_ITERATIONS), self.level)
+        self._phis = [
+            self._carry(phi.name or "a value", value, phi.type, getattr(phi.type, "bits", 64))
+            for phi, value in zip(loop.header.phis, entry[1], strict=True)
+        ]
+        self._recurring: dict[Carried, Recurring] = {}
+        self.has_new_taint = False
+        for each in self._phis:
+            each.is_tracked &= not isinstance(each.type, FloatType)
+        self.cells: dict[Cell, Carried] = {}
+        self.blurred: set[Region] = set()  # arrays in which a summary cannot tell what has been written
+        self.freed: set[Region] = set()  # by every iteration that goes round
+        self._first_region = next_serial()
+        self.after: dict[Carried, Value] = {}
+
+    def _carry(
+        self,
+        name: str,
+        first: Value,
+        type: Type | None,
+        bits: int,
+        is_tracked: bool = True,
+        region: Region | None = None,
+    ) -> Carried:
+        value, origin = taint.split(first)
+        if first is UNDEFINED:
+            origin = Unset(self.entry.path, self._variables, region)
+        elif origin and isinstance(first, Packed | tuple):
+            origin = Flow(((TRUE, origin),), is_exact=False)
+        return Carried(
+            name, value, type, bits, is_tracked=is_tracked, origin=origin, is_tainted=origin is not None
+        )
+
+    def _hand_on(self, each: Carried, after: Value) -> None:
+        """Note what an iteration leaves for the next."""
+        self.after[each], origin = taint.split(after)
+        if after is UNDEFINED:
+            origin = taint.unset(self._m).origin
+        elif origin and isinstance(after, Packed | tuple):
+            origin = Flow(((TRUE, origin),), is_exact=False)
+        if each in self._recurring:
+            self._recurring[each].following = origin
+        elif origin:
+            each.is_tainted = self.has_new_taint = True
+
+    def carried(self) -> Iterator[Carried]:
+        return chain(self._phis, self.cells.values())
+
+    def tracked(self) -> list[Carried]:
+        return [each for each in self.carried() if each.is_tracked and each.placeholder]
+
+    def run(
+        self, path: PathCondition, value: Callable[[Carried], Value]
+    ) -> tuple[State, dict[Carried, Value], Pending]:
+        m = self._m
+        m.state = state = self.entry.fork(path)
+        before = {each: value(each) for each in self.carried()}
+        self._recurring = {each: Recurring(self.counter, each.origin) for each in before if each.is_tainted}
+        self.has_new_taint = False
+        handed = {each: taint.tainted(before[each], self._recurring.get(each)) for each in before}
+        for (region, offset, size), each in self.cells.items():
+            place(m, state.writable(region), offset, size, handed[each])
+        for region in self.freed:
+            state.writable(region).freed |= at_most(1, self.counter.poly)
+        start = state.fork()
+        return start, before, self._run_body((state, [handed[each] for each in self._phis]))
+
+    def go_round(self, pending: Pending) -> State | None:
+        edges = pending.pop(self._loop.header, None)
+        if not edges:
+            return None
+        back, values = merge_edges(self._m, edges, [phi.type for phi in self._loop.header.phis])
+        self._m.state = back
+        self.after = {}
+        for each, value in zip(self._phis, values, strict=True):
+            self._hand_on(each, value)
+        return back
+
+    def read_cells(self, back: State) -> None:
+        for (region, offset, size), each in self.cells.items():
+            self._hand_on(each, take(self._m, back.contents(region), offset, size))
+
+    def add_cells(self, start: State, back: State) -> list[Carried]:
+        """Carry the cells that the iteration changed."""
+        added = []
+        for region, now in back.memory.items():
+            if region not in start.memory and region.initial is None and region.serial >= self._first_region:
+                continue
+            then = start.contents(region)
+            if now is then:
+                continue
+            if region in self.freed and now.freed is not TRUE:
+                self._m.unsupported(f"{region.name} is freed in some iterations of a loop")
+            elif now.freed is TRUE and then.freed is not TRUE:
+                self.freed.add(region)
+            elif now.freed is not then.freed:
+                self._m.unsupported(f"{region.name} is freed in some iterations of a loop")
+            changed = [
+                (offset, size)
+                for offset, (size, value) in now.cells.items()
+                if (region, offset, size) not in self.cells
+                and not is_same(value, take(self._m, then, offset, size))
+            ]
+            if len(changed) > tuning.MAX_CARRIED_CELLS:
+                low = min(offset for offset, _ in changed)
+                changed = [(low, max(offset + size for offset, size in changed) - low)]
+            for offset, size in changed:
+                if each := self._add_cell(region, offset, offset + size):
+                    added.append(each)
+        return added
+
+    def _add_cell(self, region: Region, low: int, high: int) -> Carried | None:
+        overlapping = [c for c in self.cells if c[0] is region and c[1] < high and low < c[1] + c[2]]
+        if any(c[1] <= low and high <= c[1] + c[2] and not self.cells[c].is_tracked for c in overlapping):
+            return None
+        for cell in overlapping:
+            low, high = min(low, cell[1]), max(high, cell[1] + cell[2])
+            self.after.pop(self.cells.pop(cell), None)
+        initial = take(self._m, self.entry.contents(region), low, high - low)
+        each = self.cells[region, low, high - low] = self._carry(
+            region.name, initial, None, 8 * (high - low), not overlapping, region
+        )
+        is_array = (
+            bool(overlapping)
+            or high - low > tuning.WIDEST_CARRIED_CELL
+            or region in self._m.objects.indexed_in_loops
+        )
+        has_gaps = isinstance(initial, Packed) and sum(size for _, size, _ in initial.pieces) < high - low
+        if (is_array and each.origin) or has_gaps:
+            self.blurred.add(region)
+        return each
+
+    def closed_forms(self) -> dict[Atom, Poly]:
+        return {each.placeholder: each.term for each in self.carried() if each.placeholder}

@@ -1,0 +1,86 @@
+"""Tracked objects under a symbolic index: the cells that it may pick, and what is then lost of them."""
+
+from __future__ import annotations
+
+from verifier.execute import tuning
+from verifier.execute.machine import Machine
+from verifier.execute.memory import taint
+from verifier.execute.memory.cells import place, take
+from verifier.terms.atoms import common_multiple
+from verifier.terms.formulas import TRUE
+from verifier.terms.polynomial import Poly, as_poly
+from verifier.trace.origins import Flow, Loaded, Origin
+from verifier.trace.records import Access
+from verifier.trace.regions import Region
+from verifier.trace.values import Untracked, Value, is_content, is_from_sizes, number
+
+
+def slots_at(m: Machine, region: Region, offset: Poly, size: int, align: int) -> range | None:
+    """Where an access at a symbolic offset can start, unless there are too many places."""
+    low, high = m.path.range(offset)
+    stride = offset.content()
+    first = offset.offset % stride
+    if stride % align and region.align % align == 0:
+        stride, first = align, 0
+    low = max(low, 0)
+    if isinstance(region.size, int):
+        high = min(high, region.size - size)
+    low += (first - low) % stride
+    return range(low, high + 1, stride) if (high - low) // stride < tuning.MAX_SLOTS else None
+
+
+def any_element(m: Machine, region: Region, offset: Poly, size: int) -> Value:
+    """An element of an object that is too large to pick among. A table of constants still bounds it."""
+    cells, name = m.state.contents(region).cells, f"an element of {region.name}"
+    cells = {start: (width, taint.plain(value)) for start, (width, value) in cells.items()}
+    values = [value for _, value in cells.values()]
+    of_data = is_content(offset) or not all(map(is_from_sizes, values))
+    is_table = all(type(value) is int and (width == size or not value) for width, value in cells.values())
+    if values and is_table and size <= 8 and common_multiple(offset) % size == 0:
+        return number(8 * size, m.unknown((min(values), max(values)), name, of_data), 0, raw=True)
+    return Untracked(name, of_data)
+
+
+def forget(
+    m: Machine,
+    region: Region,
+    offset: Poly,
+    size: Poly,
+    stores_sizes: bool = False,
+    origin: Origin | None = None,
+) -> None:
+    low, high = max(m.path.range(offset)[0], 0), m.path.range(offset + size)[1]
+    if region.size is not None:
+        high = min(high, as_poly(region.size).range[1])
+    if low < high:
+        contents = m.state.writable(region)
+        of_data = not (stores_sizes and is_from_sizes(take(m, contents, low, high - low)))
+        origin = taint.joined((blur(m, region), origin and Flow(((TRUE, origin),), is_exact=False)))
+        place(
+            m,
+            contents,
+            low,
+            high - low,
+            taint.tainted(Untracked(f"an element of {region.name}", of_data), origin),
+        )
+
+
+def blur(m: Machine, region: Region) -> Origin | None:
+    """Give up telling the object's cells apart, and return the origin that any of them may have."""
+    contents = m.state.contents(region)
+    origin = taint.joined(taint.split(value)[1] for _, value in contents.cells.values())
+    is_full = region.size == sum(width for width, _ in contents.cells.values())
+    region.is_blurred |= (
+        region.starts_unwritten and not m.concrete_memory and (origin is not None or not is_full)
+    )
+    return origin and Flow(((TRUE, origin),), is_exact=False)
+
+
+def from_cells(m: Machine, region: Region, offset: Poly | int, size: Poly | int, value: Value) -> Value:
+    """The value, with a load as its origin if the object's cells no longer show which are written."""
+    if not region.is_blurred:
+        return value
+    value, stored = taint.split(value)
+    reading = Access(region, False, as_poly(offset), as_poly(size), m.path, m.site(), m.dispatch, m.variables)
+    value = taint.tainted(value, Loaded(reading, 0, reading.width), is_copy=True)
+    return taint.tainted(value, stored and Flow(((TRUE, stored),), supersedes=region), is_copy=True)
