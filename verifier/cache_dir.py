@@ -1,10 +1,15 @@
-"""Where this user's cached files live, and how many of them stay."""
+"""Where this user's cached files live, how they are written, and how many of them stay."""
 
 import contextlib
+import hashlib
 import os
 import sys
 import time
+import zlib
 from pathlib import Path
+from typing import NamedTuple
+
+from verifier.atomic_write import replacing
 
 # Each folder of the cache, with the most files and bytes that it may hold.
 PARTS = {
@@ -14,6 +19,11 @@ PARTS = {
     "registers": (4096, 2**20),
 }
 _MOST_IDLE_SECONDS = 30 * 24 * 3600
+
+
+class CachedFile(NamedTuple):
+    path: Path
+    content: bytes
 
 
 def cache_dir() -> Path:
@@ -26,6 +36,52 @@ def cache_dir() -> Path:
     if sys.platform == "win32":
         return Path(os.environ.get("LOCALAPPDATA") or home / "AppData" / "Local") / "guardproof" / "Cache"
     return Path(os.environ.get("XDG_CACHE_HOME") or home / ".cache") / "guardproof"
+
+
+def key_of(*inputs: object) -> str:
+    """A file name for what is made from these inputs, which must show in full in their `repr`."""
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+
+
+def is_writable(part: str) -> bool:
+    with contextlib.suppress(OSError):
+        (cache_dir() / part).mkdir(parents=True, exist_ok=True)
+        return os.access(cache_dir() / part, os.W_OK)
+    return False
+
+
+def store(path: Path, content: bytes) -> bool:
+    """Write a file of the cache, and say whether that worked. A failure only costs time."""
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+        return True
+    return False
+
+
+def store_with_checksum(part: str, key: str, suffix: str, content: bytes) -> Path | None:
+    """Store a file whose format has no room for a checksum, with one in its name."""
+    path = cache_dir() / part / _checked_name(key, suffix, content)
+    is_stored = store(path, content)
+    trim_cache(part)
+    return path if is_stored else None
+
+
+def find_intact(part: str, key: str, suffix: str) -> CachedFile | None:
+    """What `store_with_checksum` stored under this key. A damaged file is deleted."""
+    with contextlib.suppress(OSError):
+        for path in (cache_dir() / part).glob(f"{key}-*{suffix}"):
+            content = path.read_bytes()
+            if path.name == _checked_name(key, suffix, content):
+                mark_used(path)
+                return CachedFile(path, content)
+            path.unlink(missing_ok=True)
+    return None
+
+
+def _checked_name(key: str, suffix: str, content: bytes) -> str:
+    return f"{key}-{zlib.crc32(content):08x}{suffix}"
 
 
 def mark_used(file: Path) -> None:

@@ -2,20 +2,18 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from verifier.errors import InputError
 from verifier.flags.command_line import MAX_REGISTERS, Flags
 from verifier.flags.compile_commands import read_flags
 from verifier.frontend import cast_alignment, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
-from verifier.frontend.precompiled import precompiled
+from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput
+from verifier.frontend.prelude import Prelude
 from verifier.frontend.repairs import Repairs
 from verifier.frontend.sdk import find_sdk
 from verifier.ir.float_mode import FloatMode
@@ -51,13 +49,13 @@ _IR_FLAGS = (
     "-fsanitize-undefined-strip-path-components=-1",
 )
 DEVICE_IR_FLAGS = (*_IR_FLAGS, cast_alignment.FLAG, "-debug-info-kind=constructor")
+# Only `standalone` tells a struct that is incomplete from one that is merely not used.
+_HOST_IR_FLAGS = (*_IR_FLAGS, "-relaxed-aliasing", "-debug-info-kind=standalone")
 
 _SLOW_INCLUDE = re.compile(
     rb"#\s*include\s*<(?:functional|iostream|map|memory|numeric|optional|sstream|stdexcept|string|tuple"
     rb"|unordered_map|vector|guardproof/jit.h|hip/hiprtc.h|nvrtc.h)>|#\s*include\s*[<\"](?:torch|ATen|c10)/"
 )
-_ERROR = re.compile(r"^(?:(.+?):(\d+):\d+: )?(?:fatal )?error: .*", re.MULTILINE)
-_INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 _MACRO = re.compile(r"[A-Za-z_]\w*(?:\([\w, .]*\))?")
 
 
@@ -88,20 +86,12 @@ class _Compilation:
     instances: str = ""
 
 
-@dataclass(frozen=True)
-class _SideOutput:
-    status: int
-    ir: str
-    messages: str
-    headers: list[str]
-
-
 def compile_sides(build: Build) -> Compiled:
     jobs, repairs = _jobs(build), Repairs()
     for _ in range(_MOST_TRIES):
         outputs = _run_all(build, jobs, repairs)
         messages = "".join(output.messages for output in outputs)
-        if unresolved := _unresolved_names(messages, jobs[0].keep):
+        if unresolved := _unresolved_names([each for out in outputs for each in out.errors], jobs[0].keep):
             # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
             keep = {number: name for number, name in jobs[0].keep.items() if number not in unresolved}
             jobs = [replace(job, emit_all=True, keep=job.keep and keep) for job in jobs]
@@ -122,7 +112,7 @@ def compile_sides(build: Build) -> Compiled:
     read += toolchain.clang(build.clang)[:1] if build.clang else []
     files = dict.fromkeys(map(absolute_name, read))
     host, device = (
-        tuple(output.ir for job, output in zip(jobs, outputs, strict=True) if job.device == side)
+        tuple(output.text for job, output in zip(jobs, outputs, strict=True) if job.device == side)
         for side in (False, True)
     )
     dependencies = tuple(Path(file) for file in files if not toolchain.is_bundled(file))
@@ -197,58 +187,40 @@ def _jobs(build: Build) -> list[_Compilation]:
     return jobs
 
 
-def _run_all(build: Build, jobs: Sequence[_Compilation], repairs: Repairs) -> list[_SideOutput]:
-    with ExitStack() as stack:
-        mended = repairs.flags(Path(stack.enter_context(TemporaryDirectory()))) if repairs.files else []
-        pool = stack.enter_context(ThreadPoolExecutor(max(2, available_cpus())))
-        return list(pool.map(lambda job: _run_job(build, job, mended), jobs))
+def _run_all(build: Build, jobs: Sequence[_Compilation], repairs: Repairs) -> list[ToolOutput]:
+    with ThreadPoolExecutor(max(2, available_cpus())) as pool:
+        return list(pool.map(lambda job: _run_job(build, job, repairs), jobs))
 
 
-def _unresolved_names(messages: str, keep: dict[int, str]) -> set[int]:
+def _unresolved_names(errors: Sequence[ClangMessage], keep: dict[int, str]) -> set[int]:
     """The kept names that clang could not look up, if nothing before them was wrong."""
-    errors = list(_ERROR.finditer(messages))
-    if not errors or errors[0][1] != _KEPT_NAMES:
+    if not errors or errors[0].file != _KEPT_NAMES:
         return set()
-    return {int(error[2]) - 1 for error in errors if error[1] == _KEPT_NAMES} & set(keep) or set(keep)
+    return {error.line - 1 for error in errors if error.file == _KEPT_NAMES} & set(keep) or set(keep)
 
 
-def _run_job(build: Build, job: _Compilation, mended: list[str]) -> _SideOutput:
-    clang, target = toolchain.clang(build.clang), TARGETS[build.target]
-    language = toolchain.language(target)
-    early = {name: text for name, text in job.flags.macros.items() if _configures_library(name)}
+def _run_job(build: Build, job: _Compilation, repairs: Repairs) -> ToolOutput:
+    target = TARGETS[build.target]
+    early = {name: text for name, text in job.flags.macros.items() if toolchain.configures_library(name)}
+    dialect = [*job.flags.dialect, *(DEVICE_IR_FLAGS if job.device else _HOST_IR_FLAGS)]
+    shared = toolchain.gpu_source_flags(target, job.device, job.flags.std or DEFAULT_STD, dialect)
+    prelude = Prelude(
+        toolchain.LIBRARY_PRELUDE if _SLOW_INCLUDE.search(job.source.read_bytes()) else toolchain.PRELUDE,
+        toolchain.language(target),
+        [*shared, *Flags(macros=early).spelled()],
+        build.clang,
+        may_precompile=not _hides_system_header(job.flags),
+    )
     flags = [
-        *toolchain.side_flags(target, job.device),
-        *toolchain.language_flags(target, job.flags.std or DEFAULT_STD),
-        *job.flags.dialect,
-        *_IR_FLAGS,
-        cast_alignment.FLAG if job.device else "-relaxed-aliasing",
-        # Only `standalone` tells a struct that is incomplete from one that is merely not used.
-        f"-debug-info-kind={'constructor' if job.device else 'standalone'}",
-        *toolchain.header_flags(target),
-        *Flags(macros=early).spelled(),
+        *toolchain.search_flags(job.flags.include, job.flags.system_include),
+        *LIST_HEADERS,
+        "-emit-llvm",
     ]
-    uses_library = _SLOW_INCLUDE.search(job.source.read_bytes())
-    prelude = toolchain.LIBRARY_PRELUDE if uses_library else toolchain.PRELUDE
-    image = None if _hides_system_header(job.flags) else precompiled(clang, flags, language, prelude)
-
-    flags += [f"-I{folder}" for folder in job.flags.include]
-    flags += [word for folder in job.flags.system_include for word in ("-isystem", str(folder))]
     if not job.device and job.emit_all:
         flags.append("-femit-all-decls")
     if not job.device and not target.is_amd:
-        # clang names each stub's kernel only when there is a binary to register.
-        flags += ["-fcuda-include-gpubinary", os.devnull]
-    flags += [*mended, "-emit-llvm", "-H", "-sys-header-deps", "-o", "-", "-x", language, "-"]
-    if image is not None:
-        output = _run([*clang, "-include-pch", str(image), "-fno-validate-pch", *flags], _main_file(job))
-        if output.status == 0 or image.exists():  # another run may have pruned it
-            return output
-    return _run([*clang, *flags], f"#include <{prelude}>\n{_main_file(job)}")
-
-
-def _configures_library(name: str) -> bool:
-    """Whether a define must precede the prelude. The others follow it, and so share its image."""
-    return name == "NDEBUG" or name.startswith("_")
+        flags += toolchain.REGISTER_KERNELS
+    return prelude.compile(_main_file(job), flags, repairs.files)
 
 
 def _hides_system_header(flags: Flags) -> bool:
@@ -264,7 +236,7 @@ def _hides_system_header(flags: Flags) -> bool:
 def _main_file(job: _Compilation) -> str:
     lines = [f'#line 1 "{_DEFINES}"']
     for name, text in job.flags.macros.items():
-        if not _configures_library(name):
+        if not toolchain.configures_library(name):
             lines.append(f"#undef {name}" if text is None else f"#define {name} {text}")
     lines += map(toolchain.include_line, (*job.flags.first_headers, job.source))
     lines.append(job.appended)
@@ -290,21 +262,9 @@ def _table(number: int, address: str) -> str:
     )
 
 
-def _run(command: list[str], main_file: str) -> _SideOutput:
-    try:
-        done = subprocess.run(command, input=os.fsencode(main_file), capture_output=True)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot run clang: {error}") from None
-    messages = os.fsdecode(done.stderr)
-    headers = [re.sub(r"\\(.)", r"\1", file) for file in _INCLUDED.findall(messages)]
-    return _SideOutput(done.returncode, done.stdout.decode("latin-1"), _INCLUDED.sub("", messages), headers)
-
-
-def _explain(output: _SideOutput, source: Path) -> str:
+def _explain(output: ToolOutput, source: Path) -> str:
     """Put clang's first error on the first line, and all that it said below."""
     messages = re.sub(rf"^In file included from (?:{_DEFINES}|<stdin>).*\n", "", output.messages, flags=re.M)
-    error = _ERROR.search(messages)
-    if error is None:
+    if not output.errors:
         return f"clang stopped with status {output.status} on {source}\n{messages}".rstrip()
-    cause = error[0].replace("fatal error: ", "", 1).replace("error: ", "", 1)
-    return f"{source.name} does not compile: {cause}\n{messages}".rstrip()
+    return f"{source.name} does not compile: {output.errors[0]}\n{messages}".rstrip()

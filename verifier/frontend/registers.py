@@ -1,18 +1,17 @@
 """How many registers a thread of an NVIDIA kernel uses, as ptxas counts them."""
 
 import contextlib
-import hashlib
 import os
 import re
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import metadata
 from pathlib import Path
 
-from verifier.cache_dir import cache_dir, mark_used
+from verifier.cache_dir import cache_dir, key_of, mark_used, store
 from verifier.frontend import toolchain
+from verifier.frontend.clang import ToolOutput, run_clang, run_tool
 from verifier.frontend.lone_kernel import lone_kernel
 from verifier.targets import MAX_THREAD_REGISTERS, Target, registers_that_fit
 
@@ -64,20 +63,14 @@ def count_registers(text: str, symbol: str, target: Target, limit: str | None) -
     plain = _OLDER_NAMES.get(target.version, target.name.removesuffix("a"))
     name = plain + "a" * (target.version >= (9, 0))
     tools = [(str(each), each.stat().st_size) for each in (assembler, toolchain.zig())]
-    path = (
-        cache_dir()
-        / "registers"
-        / hashlib.sha256(repr((ir, name, cap, _OPTIMISE, tools)).encode()).hexdigest()
-    )
+    path = cache_dir() / "registers" / key_of(ir, name, cap, _OPTIMISE, tools)
     with contextlib.suppress(OSError, ValueError):
         count, copy = map(int, path.read_text().split())  # twice, so that damage shows
         if count == copy:
             mark_used(path)
             return Registers(count, cap)
     count = _assemble(assembler, ir, name, cap)
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{count} {count}\n")
+    store(path, f"{count} {count}\n".encode())
     return Registers(count, cap)
 
 
@@ -92,34 +85,25 @@ def _capped(ir: str, limit: int) -> tuple[str, int]:
 
 
 def _assemble(assembler: Path, ir: str, name: str, cap: int) -> int:
+    flags = ["-triple", "nvptx64-nvidia-cuda", "-target-cpu", name, "-target-feature", "+ptx88", *_OPTIMISE]
+    lowered = _succeeded("clang", run_clang([*flags, "-w", "-S"], "ir", ir.encode("latin-1")))
+    limit = [f"-maxrregcount={cap}"] if cap < MAX_THREAD_REGISTERS and "nvvm.max" not in ir else []
     with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
-        ptx, binary = f"{folder}/kernel.ptx", f"{folder}/kernel.cubin"
-        flags = [
-            "-triple",
-            "nvptx64-nvidia-cuda",
-            "-target-cpu",
-            name,
-            "-target-feature",
-            "+ptx88",
-            *_OPTIMISE,
-        ]
-        _run([*toolchain.clang(), *flags, "-w", "-S", "-o", ptx, "-x", "ir", "-"], ir)
-        limit = [f"-maxrregcount={cap}"] if cap < MAX_THREAD_REGISTERS and "nvvm.max" not in ir else []
-        said = _run([str(assembler), f"-arch={name}", *limit, "-v", "-o", binary, ptx], "")
-    if used := re.search(r"Used (\d+) registers", said):
+        ptx, binary = Path(folder, "kernel.ptx"), Path(folder, "kernel.cubin")
+        ptx.write_bytes(lowered.content)
+        try:
+            done = _succeeded(
+                "ptxas", run_tool([assembler, f"-arch={name}", *limit, "-v", "-o", binary, ptx])
+            )
+        except OSError as error:
+            raise Uncounted(f"ptxas cannot run: {error.strerror}") from None
+    if used := re.search(r"Used (\d+) registers", done.messages + done.text):
         return int(used[1])
     raise Uncounted("ptxas gave no count")
 
 
-def _run(command: list[str], text: str) -> str:
-    try:
-        done = subprocess.run(command, input=text.encode("latin-1"), capture_output=True)
-    except OSError as error:
-        raise Uncounted(f"{Path(command[0]).name} cannot run: {error.strerror}") from None
-    said = (done.stderr + done.stdout).decode(errors="replace")
-    if done.returncode:
-        cause = re.search(r"(?:error|fatal) *: *(.*)", said)
-        raise Uncounted(
-            cause[1] if cause else f"{Path(command[0]).name} stopped with status {done.returncode}"
-        )
-    return said
+def _succeeded(tool: str, done: ToolOutput) -> ToolOutput:
+    if done.status:
+        cause = re.search(r"(?:error|fatal) *: *(.*)", done.complaint)
+        raise Uncounted(cause[1] if cause else f"{tool} stopped with status {done.status}")
+    return done

@@ -57,15 +57,6 @@ class Repairs:
                 self.files[path], mended = text, True
         return mended
 
-    def flags(self, folder: Path) -> list[str]:
-        """Write the copies into a folder, and return the `-cc1` flags that make clang read them."""
-        flags = []
-        for number, (path, text) in enumerate(self.files.items()):
-            copy = folder / f"mended-{number}{path.suffix}"
-            copy.write_bytes(text)
-            flags += ["-remap-file", f"{path};{copy}"]
-        return flags
-
 
 def _called_template(line: bytes, column: int) -> int | None:
     """Where the name starts in the first `::name<...>(` that reaches past a column."""

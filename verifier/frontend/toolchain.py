@@ -1,11 +1,6 @@
 """The bundled clang, and the flags that make it read CUDA and HIP with no SDK.
 
-All flags are for `clang -cc1`. To compile a source with the same headers for another purpose:
-
-    [*clang(), "-triple", ..., *language_flags(target, std), *header_flags(target),
-     "-include", PRELUDE, *define_flags(defines), "-x", language(target), source]
-
-Add `device_macros(target)` where the triple is not the GPU's own.
+All flags are for `clang -cc1`.
 """
 
 import os
@@ -13,7 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,6 +23,8 @@ FORWARDERS = HEADERS / "forwarders.yaml"
 OUR_HEADERS = ("-ivfsoverlay", str(FORWARDERS), f"-I{HEADERS}")
 PRELUDE = "guardproof/prelude.h"
 LIBRARY_PRELUDE = "guardproof/library_prelude.h"
+# clang registers the kernels, and names each stub's, only when there is a binary to register.
+REGISTER_KERNELS = ("-fcuda-include-gpubinary", os.devnull)
 
 # The bundled libc++ needs it.
 OLDEST_CLANG = 20
@@ -141,6 +138,17 @@ def device_triple(target: Target) -> str:
     return "amdgcn-amd-amdhsa" if target.is_amd else "nvptx64-nvidia-cuda"
 
 
+def gpu_source_flags(target: Target, device: bool, std: str, more: Iterable[str]) -> list[str]:
+    """All that clang needs to read one side of a CUDA or HIP source with our headers."""
+    return [*side_flags(target, device), *language_flags(target, std), *more, *header_flags(target)]
+
+
+def search_flags(include: Iterable[Path], system_include: Iterable[Path] = ()) -> list[str]:
+    """Put the user's folders on the search path."""
+    system = (word for folder in system_include for word in ("-isystem", str(folder)))
+    return [*(f"-I{folder}" for folder in include), *system]
+
+
 def side_flags(target: Target, device: bool) -> list[str]:
     """The flags that select the host's or the device's half of a source."""
     if not device:
@@ -176,9 +184,7 @@ def header_flags(target: Target) -> list[str]:
     """The search path and the macros that the headers need. Ours hide an installed SDK's."""
     flags = ["-nostdsysteminc", "-nobuiltininc", *OUR_HEADERS]
     vendor = HEADERS / "guardproof" / ("amd" if target.is_amd else "nvidia")
-    flags += [f"-I{folder}" for folder in (vendor, *cccl_folders())]
-    for folder in system_folders():
-        flags += ["-isystem", str(folder)]
+    flags += search_flags((vendor, *cccl_folders()), system_folders())
     return flags + define_flags({**_LIBRARY_SETTINGS, **DEFAULT_VERSIONS, **_target_macros(target)})
 
 
@@ -194,17 +200,13 @@ def define_flags(defines: Mapping[str, int | str]) -> list[str]:
     return [f"-D{name}={macro_text(value)}" for name, value in defines.items()]
 
 
+def configures_library(name: str) -> bool:
+    """Whether a define must precede the prelude. The others follow it, and so share its image."""
+    return name == "NDEBUG" or name.startswith("_")
+
+
 def macro_text(value: int | str) -> str:
     return value if isinstance(value, str) else str(int(value))
-
-
-def device_macros(target: Target) -> list[str]:
-    """What clang defines by itself when it compiles for the GPU."""
-    major, minor = target.version
-    if target.is_amd:
-        names = ("__HIP_DEVICE_COMPILE__", f"__{target.name}__", f"__GFX{major}__")
-        return define_flags(dict.fromkeys(names, 1))
-    return ["-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={major}{minor}0"]
 
 
 def _target_macros(target: Target) -> dict[str, int | str]:

@@ -9,6 +9,7 @@ RUNNER_FILE = "guardproof_runner.pyz"
 _PACKAGE = Path(__file__).resolve().parent.parent
 _MARK = b"guardproof test runner"
 _CONTENTS = (
+    "atomic_write.py",
     "cache_dir.py",
     "errors.py",
     "paths.py",

@@ -1,34 +1,36 @@
 """The `__main__` of the runner's archive. clang needs real files, so the archive is unpacked first."""
 
 import hashlib
-import os
 import shutil
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
+import verifier
+from verifier.atomic_write import replacing
+from verifier.cache_dir import cache_dir
+
 
 def _unpacked(archive: Path, scratch: Path) -> Path:
     """A lasting place lets later tests share their precompiled headers."""
-    cache = os.environ.get("GUARDPROOF_CACHE") or os.path.expanduser("~/.cache/guardproof")
-    folder = Path(cache).absolute() / "runners" / hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
+    folder = cache_dir() / "runners" / hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
     with zipfile.ZipFile(archive) as contents:
         if all((folder / name).is_file() for name in contents.namelist()):
             return folder
         contents.extractall(scratch)
-    draft = folder.with_suffix(f".{os.urandom(6).hex()}")
     try:
-        shutil.copytree(scratch, draft).rename(folder)
+        with replacing(folder) as draft:
+            shutil.copytree(scratch, draft)
     except OSError:  # The cache is read-only, or another test got there first.
-        shutil.rmtree(draft, ignore_errors=True)
         return scratch
     return folder
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory(prefix="guardproof-") as scratch:
-        sys.path[0] = str(_unpacked(Path(sys.argv[0]), Path(scratch)))
+        # The package came from the archive. Its other modules are to come from the unpacked copy.
+        verifier.__path__[:] = [str(_unpacked(Path(sys.argv[0]), Path(scratch)) / "verifier")]
         from verifier.regression.runner import run_test
 
         status, message = run_test(Path(sys.argv[1]))

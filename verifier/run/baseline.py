@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from verifier.atomic_write import replacing
 from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.run.codec import encode
@@ -112,17 +113,13 @@ def _entry(spec: str, outcome: Outcome, finding: JudgedFinding) -> KnownFinding:
 
 def _replace_file(path: Path, text: str) -> None:
     """The file holds its old text until all of the new is on the disk."""
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
-    try:
+    with replacing(path) as draft:
         with draft.open("x", encoding="utf-8") as file:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
         with contextlib.suppress(FileNotFoundError):
             shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _key(spec: str, instance: Mapping[str, int | str]) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from verifier.cache_dir import cache_dir, mark_used
+from verifier.cache_dir import cache_dir, mark_used, store
 from verifier.errors import InputError
 from verifier.results import Result
 from verifier.run import includes
@@ -83,7 +83,7 @@ class ResultCache:
             seen = [path for path, state in entry.files.items() if state or path in texts]
             if all(look(file).st_ctime_ns < started_ns for file in seen for look in (os.stat, os.lstat)):
                 body = json.dumps(encode(entry)).encode()
-                self._write(self._path(job, search), _checksum(body).encode() + b"\n" + body)
+                store(self._path(job, search), _checksum(body).encode() + b"\n" + body)
 
     def _state_of(self, path: str) -> str:
         """A file's content and the real folder where its own includes start; nothing if there is no file."""
@@ -94,15 +94,6 @@ class ResultCache:
         spec = replace(job.spec, waive=(), origins={})
         key = repr((tool_version(), spec, dict(job.instance), job.exhaustive, search.flags))
         return self._folder / _checksum(key.encode())
-
-    def _write(self, path: Path, content: bytes) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.urandom(6).hex()}")
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def file_digest(file: str | Path) -> str:

@@ -62,7 +62,7 @@ def _may_be_pasted(name: str, texts: Sequence[bytes]) -> bool:
 
 def _is_in_our_headers(name: str) -> bool:
     """The standard library's own switches are NDEBUG and reserved names."""
-    if name == "NDEBUG" or name.startswith("_"):
+    if toolchain.configures_library(name):
         return True
     files = toolchain.HEADERS.rglob("*")
     return name in _words(line for file in files for _, line in _DIRECTIVE.findall(text_of(file)))

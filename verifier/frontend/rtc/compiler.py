@@ -2,18 +2,17 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from verifier.errors import InputError, nearest
 from verifier.frontend import Build, cast_alignment, toolchain
 from verifier.frontend.build import DEFAULT_STD
+from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput
 from verifier.frontend.compiler import DEVICE_IR_FLAGS
-from verifier.frontend.precompiled import precompiled
+from verifier.frontend.prelude import Prelude
 from verifier.frontend.rtc.directives import logical_line, split_lines
 from verifier.frontend.rtc.recipe import Recipe, UnsupportedKernel
 from verifier.frontend.rtc.specialisation import NUMBER_CALL, Line, Specialisation
@@ -26,8 +25,6 @@ KEEPER = "__guardproof_chosen_kernel"
 _MEMORY = Path(__file__).resolve().parent
 _OPTIONS = str(_MEMORY / "<options>")
 _NUMBERS, _OPENCL = "guardproof/numbers.h", "guardproof/opencl_library.h"
-_DIAGNOSTIC = re.compile(r"^(?:(.+?):(\d+):(\d+): )?(?:fatal )?(error|note): (.*)", re.MULTILINE)
-_INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
 _OPENCL_STD = re.compile(r"CL[123]\.[012]", re.IGNORECASE)
 # Run-time compilers have no <stdint.h>, so kernels define its 64-bit types. Ours have the same width.
 _LONG = r"(?:(?:un)?signed +)?long +long(?: +(?:un)?signed)?(?: +int)?"
@@ -147,55 +144,33 @@ class KernelSource:
         return self._run(DEVICE_IR_FLAGS, ["-E", "-P"], None)
 
     def _run(self, ir_flags: Sequence[str], action: list[str], warp: int | None) -> Output:
-        clang, texts = toolchain.clang(self._build.clang), self._texts()
-        flags = [*self._language_flags(clang, ir_flags, warp), f"-I{_MEMORY}"]
-        flags += [f"-I{folder}" for folder in (*self._flags.include, *self._build.include)]
-        flags += [word for folder in self._flags.system_include for word in ("-isystem", str(folder))]
-        flags += [
-            "-fno-diagnostics-use-presumed-location",
-            "-fmacro-backtrace-limit=0",
-            "-H",
-            "-sys-header-deps",
-        ]
-        with TemporaryDirectory(prefix="guardproof-") as folder:
-            for number, (file, text) in enumerate(texts.items()):
-                if ";" in file:
-                    raise UnsupportedKernel(f"a semicolon in the path {file}")
-                Path(folder, str(number)).write_bytes(os.fsencode(text))
-                flags += ["-remap-file", f"{file};{folder}/{number}"]
-            try:
-                command = [*clang, *flags, *action, "-o", "-", "-"]
-                done = subprocess.run(command, input=os.fsencode(self._driver()), capture_output=True)
-            except (OSError, ValueError) as error:
-                raise InputError(f"cannot run clang: {error}") from None
-        messages = os.fsdecode(done.stderr)
-        files = [absolute_name(re.sub(r"\\(.)", r"\1", file)) for file in _INCLUDED.findall(messages)]
-        error_found = _first_error(messages, texts, self._recipe.is_opencl) if done.returncode else None
-        return Output(done.stdout.decode("latin-1"), error_found, tuple(files))
+        texts, prelude = self._texts(), self._prelude(ir_flags, warp)
+        for file in texts:
+            if ";" in file:
+                raise UnsupportedKernel(f"a semicolon in the path {file}")
+        folders = (_MEMORY, *self._flags.include, *self._build.include)
+        flags = [*toolchain.search_flags(folders, self._flags.system_include), *LIST_HEADERS, *action]
+        flags += ["-fno-diagnostics-use-presumed-location", "-fmacro-backtrace-limit=0"]
+        replaced = {Path(file): os.fsencode(text) for file, text in texts.items()}
+        done = prelude.compile(self._driver(), flags, replaced, errors=["vla"])
+        error = _first_error(done, texts, self._recipe.is_opencl) if done.status else None
+        return Output(done.text, error, tuple(map(absolute_name, done.headers)))
 
-    def _language_flags(self, clang: list[str], ir_flags: Sequence[str], warp: int | None) -> list[str]:
+    def _prelude(self, ir_flags: Sequence[str], warp: int | None) -> Prelude:
         target, std = replace(self._target, warp=warp or self._target.warp), self._flags.std
         if self._recipe.is_opencl:
             if std and not _OPENCL_STD.fullmatch(std):
                 raise UnsupportedKernel(f"the OpenCL dialect {std}")
-            language, prelude = "cl", _OPENCL
+            language, header = "cl", _OPENCL
             flags = ["-triple", toolchain.device_triple(target), "-target-cpu", target.name, *ir_flags]
             flags += [f"-cl-std={(std or 'CL2.0').upper()}", "-w", *toolchain.OUR_HEADERS]
         else:
-            language, prelude = toolchain.language(target), toolchain.PRELUDE
-            flags = [
-                *toolchain.side_flags(target, device=True),
-                *toolchain.language_flags(target, std or DEFAULT_STD),
-                *self._flags.dialect,
-                *ir_flags,
-                *toolchain.header_flags(target),
-            ]
+            language, header = toolchain.language(target), toolchain.PRELUDE
+            dialect = [*self._flags.dialect, *ir_flags]
+            flags = toolchain.gpu_source_flags(target, True, std or DEFAULT_STD, dialect)
         if self._flags.macros.get("NDEBUG") is not None:
             flags.append("-DNDEBUG=1")
-        image = precompiled(clang, flags, language, prelude)
-        flags = [*(flag for flag in flags if flag != "-w"), "-Wno-everything", "-Werror=vla"]
-        flags += ["-include-pch", str(image), "-fno-validate-pch"] if image else ["-include", prelude]
-        return [*flags, "-x", language]
+        return Prelude(header, language, flags, self._build.clang)
 
     def _driver(self) -> str:
         files = [
@@ -223,16 +198,16 @@ def _read(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _first_error(messages: str, texts: dict[str, str], is_opencl: bool) -> Error:
-    group: list[re.Match[str]] = []
-    for each in _DIAGNOSTIC.finditer(messages):
-        if group and each[4] == "error":
+def _first_error(done: ToolOutput, texts: dict[str, str], is_opencl: bool) -> Error:
+    group: list[ClangMessage] = []  # the error and its notes
+    for each in done.diagnostics:
+        if group and each.is_error:
             break
-        if group or each[4] == "error":
+        if group or each.is_error:
             group.append(each)
     if not group:
-        return Error(f"clang stopped: {_INCLUDED.sub('', messages).strip()[:200]}", None, ())
-    places = [(absolute_name(each[1]), int(each[2]), int(each[3])) for each in group if each[1]]
+        return Error(f"clang stopped: {done.messages.strip()[:200]}", None, ())
+    places = [(absolute_name(each.file), each.line, each.column) for each in group if each.file]
     holes = [
         int(call[1])
         for file, number, column in places
@@ -240,8 +215,8 @@ def _first_error(messages: str, texts: dict[str, str], is_opencl: bool) -> Error
         for call in NUMBER_CALL.finditer(line)
         if line.rfind("({", 0, call.start()) < column <= line.find("})", call.end()) + 2
     ]
-    is_placed = group[0][1] and not group[0][1].startswith("<")
-    message, line = group[0][5], Line(*places[0][:2]) if is_placed else None
+    is_placed = group[0].file and not group[0].file.startswith("<")
+    message, line = group[0].text, Line(*places[0][:2]) if is_placed else None
     is_ambiguity = _is_ambiguity(message, [toolchain.is_bundled(file) for file, *_ in places], is_opencl)
     return Error(message, line, tuple(dict.fromkeys(holes)), is_ambiguity)
 

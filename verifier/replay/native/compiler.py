@@ -1,16 +1,15 @@
 """Compiles both sides of a unit with the bundled clang, and adds the checks."""
 
-import os
 import re
-import subprocess
-import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from verifier.flags.command_line import Flags
 from verifier.frontend import cast_alignment, toolchain
-from verifier.frontend.precompiled import precompiled
+from verifier.frontend.clang import ToolOutput, run_clang
+from verifier.frontend.prelude import Prelude
 from verifier.frontend.repairs import Repairs
 from verifier.ir.float_mode import FloatMode
 from verifier.replay.native import (
@@ -111,49 +110,29 @@ def lower_to_ptx(code: CheckedCode, output: Path) -> None:
 
 
 def _lower(ir: str, output: Path, flags: list[str]) -> None:
-    _run_clang([*flags, "-O1", "-w", "-o", str(output), "-x", "ir", "-"], ir.encode("latin-1"))
+    output.write_bytes(_built(run_clang([*flags, "-O1", "-w"], "ir", ir.encode("latin-1"))).content)
 
 
 def _emit_ir(unit: NativeUnit, target: Target, device: bool) -> str:
-    language = toolchain.language(target)
+    shared = toolchain.gpu_source_flags(target, device, unit.std, [*unit.dialect, *_UNOPTIMISED_IR])
+    shared += Flags(macros=unit.library_macros).spelled()
+    prelude = Prelude(toolchain.PRELUDE, toolchain.language(target), shared)
     flags = [
-        *toolchain.side_flags(target, device),
-        *toolchain.language_flags(target, unit.std),
-        *unit.dialect,
-        *_UNOPTIMISED_IR,
-        *toolchain.header_flags(target),
-        *(f"-U{name}" if text is None else f"-D{name}={text}" for name, text in unit.library_macros.items()),
+        *toolchain.search_flags(unit.include),
+        *(() if device else toolchain.REGISTER_KERNELS),
+        "-emit-llvm",
     ]
-    image = precompiled(toolchain.clang(), flags, language, toolchain.PRELUDE)
-    flags += ["-include-pch", str(image), "-fno-validate-pch"] if image else ["-include", toolchain.PRELUDE]
-    flags += [f"-I{folder}" for folder in unit.include]
-    if not device:  # clang registers the kernels only when there is a binary to register.
-        flags += ["-fcuda-include-gpubinary", os.devnull]
-    flags += ["-include", str(HARNESS / "call.h"), "-emit-llvm", "-o", "-", "-x", language, "-"]
-    text, repairs = os.fsencode(unit.driver("")), Repairs()
+    text, repairs = unit.driver(toolchain.include_line(HARNESS / "call.h")), Repairs()
     while True:  # nvcc lets code leave out keywords that clang needs
-        with tempfile.TemporaryDirectory(prefix="guardproof-") as folder:
-            command = [*toolchain.clang(), *repairs.flags(Path(folder)), *flags]
-            done = subprocess.run(command, input=text, capture_output=True)
-        if not done.returncode or target.is_amd or not repairs.learn(os.fsdecode(done.stderr)):
-            return cast_alignment.restore(_output(done))
+        done = prelude.compile(text, flags, repairs.files)
+        if not done.status or target.is_amd or not repairs.learn(done.messages):
+            return cast_alignment.restore(_built(done).text)
 
 
-def _run_clang(flags: Sequence[str], text: bytes) -> str:
-    return _output(subprocess.run([*toolchain.clang(), *flags], input=text, capture_output=True))
-
-
-def _output(done: subprocess.CompletedProcess[bytes]) -> str:
-    if done.returncode:
-        raise Unrunnable(f"clang cannot build it: {first_error(done.stderr)}")
-    return done.stdout.decode("latin-1")
-
-
-def first_error(messages: bytes) -> str:
-    lines = messages.decode(errors="replace").strip().splitlines() or ["no message"]
-    return next(
-        (line for line in lines if re.search(r"error|undefined", line, re.IGNORECASE)), lines[0]
-    ).strip()
+def _built(done: ToolOutput) -> ToolOutput:
+    if done.status:
+        raise Unrunnable(f"clang cannot build it: {done.complaint}")
+    return done
 
 
 def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:

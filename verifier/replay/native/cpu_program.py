@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Self
 
 from verifier.frontend import toolchain
-from verifier.replay.native.compiler import compile_checked, first_error, lower_for_processor
+from verifier.frontend.clang import run_tool
+from verifier.replay.native.compiler import compile_checked, lower_for_processor
 from verifier.replay.native.library import library_objects
 from verifier.replay.native.object_cache import cached_object
 from verifier.replay.native.observations import Observation, read_observations
@@ -98,12 +99,12 @@ def _build(unit: NativeUnit, folder: Path) -> Path:
             (folder / name).write_bytes(content)
         inputs = [*(folder / name for name in support), *objects]
         command = [*compiler, "-o", str(program), *map(str, inputs), "-pthread", "-Wl,--gc-sections"]
-        done = subprocess.run(command, capture_output=True)
-        if done.returncode == 0:
+        done = run_tool(command)
+        if done.status == 0:
             return program
-        problem = first_error(done.stderr)
+        problem = done.complaint
         # Only the bundled libraries have all of libc++, and every conversion of 16-bit floats.
-        if not re.search(rb"undefined[^\n]*[`' ](?:std::|__(?:trunc|extend|float|fix))", done.stderr):
+        if not re.search(r"undefined[^\n]*[`' ](?:std::|__(?:trunc|extend|float|fix))", done.messages):
             break
     raise Unrunnable(f"it does not link: {problem}")
 
@@ -125,11 +126,9 @@ def _compilers() -> Iterator[list[str]]:
 def _harness(compiler: list[str], folder: Path) -> bytes:
     def build() -> bytes:
         source, built = HARNESS / "cpu_harness.cpp", folder / "harness.o"
-        done = subprocess.run(
-            [*compiler, "-std=c++17", "-O2", "-c", source, "-o", built], capture_output=True
-        )
-        if done.returncode:
-            raise Unrunnable(f"{compiler[0]} cannot build the harness: {first_error(done.stderr)}")
+        done = run_tool([*compiler, "-std=c++17", "-O2", "-c", source, "-o", built])
+        if done.status:
+            raise Unrunnable(f"{compiler[0]} cannot build the harness: {done.complaint}")
         return built.read_bytes()
 
     return cached_object(compiler[0], [path.read_bytes() for path in sorted(HARNESS.glob("*.[ch]*"))], build)

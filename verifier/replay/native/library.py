@@ -5,11 +5,10 @@ share exceptions and `new`. The rest is built from the sources that come with th
 """
 
 import re
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from verifier.frontend import toolchain
-from verifier.replay.native.compiler import first_error
+from verifier.frontend.clang import run_clang
 from verifier.replay.native.object_cache import cached_object
 from verifier.replay.native.unit import Unrunnable
 from verifier.targets import TARGETS
@@ -55,8 +54,7 @@ def library_objects(host_ir: str) -> dict[str, bytes]:
 def _compiled(source: str) -> bytes:
     library = toolchain.zig().parent / "lib" / "libcxx"
     headers = toolchain.header_flags(TARGETS["sm_90"])
-    command = [
-        *toolchain.clang(),
+    flags = [
         *("-triple", toolchain.HOST_TRIPLE, "-mrelocation-model", "pic", "-funwind-tables=2", "-std=c++23"),
         *(
             "-fgnuc-version=4.2.1",
@@ -67,13 +65,13 @@ def _compiled(source: str) -> bytes:
         ),
         *(flag for flag in headers if not flag.startswith(("-D__CUDA", "-I"))),
         *("-D_LIBCPP_BUILDING_LIBRARY", "-DNDEBUG", f"-I{library / 'src'}", f"-I{library / 'libc'}"),
-        *("-w", "-emit-obj", "-o", "-", "-x", "c++", "-"),
+        *("-w", "-emit-obj"),
     ]
 
     def build() -> bytes:
-        done = subprocess.run(command, input=source.encode(), capture_output=True)
-        if done.returncode:
-            raise Unrunnable(f"clang cannot build libc++: {first_error(done.stderr)}")
-        return done.stdout
+        done = run_clang(flags, "c++", source.encode())
+        if done.status:
+            raise Unrunnable(f"clang cannot build libc++: {done.complaint}")
+        return done.content
 
-    return cached_object(command[0], (command, source), build)
+    return cached_object(str(toolchain.zig()), (flags, source), build)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verifier.frontend.toolchain import include_line
+from verifier.frontend.toolchain import configures_library, include_line
 from verifier.ir.float_mode import FloatMode
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.results import Kind
@@ -31,7 +31,7 @@ class NativeUnit:
     @property
     def library_macros(self) -> dict[str, str | None]:
         """Those that must precede the standard headers."""
-        return {name: text for name, text in self.macros.items() if name == "NDEBUG" or name.startswith("_")}
+        return {name: text for name, text in self.macros.items() if configures_library(name)}
 
     def driver(self, first_lines: str, spell: Callable[[Path], str] = str) -> str:
         """Return the main file. `spell` gives the path under which it includes one of the user's."""
