@@ -26,7 +26,8 @@ from verifier.frontend import CType, Signature
 from verifier.frontend.leaves import Leaf, flattened
 from verifier.results import Kind
 from verifier.spec import Expression
-from verifier.spec.expressions import error_in, names_in
+from verifier.spec.expressions import error_in
+from verifier.spec.fold import names_in
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, equal
 from verifier.terms.polynomial import Poly

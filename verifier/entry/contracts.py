@@ -23,7 +23,8 @@ from verifier.ir.types import IntType, PointerType, VoidType
 from verifier.results import Kind
 from verifier.spec import Contract, Expression
 from verifier.spec.declarations import Declared
-from verifier.spec.expressions import error_in, names_in, root_of
+from verifier.spec.expressions import error_in, root_of
+from verifier.spec.fold import names_in
 from verifier.terms.atoms import maximum
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import Poly, constant

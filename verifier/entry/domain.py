@@ -17,7 +17,7 @@ from verifier.frontend.leaves import flattened
 from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.spec import Buffer, Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
-from verifier.spec.expressions import names_in
+from verifier.spec.fold import names_in
 from verifier.spec.names import opened_parameters
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, maximum

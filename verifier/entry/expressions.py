@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition
 from verifier.spec import Expression
-from verifier.spec.expressions import error_in, name_of
+from verifier.spec.expressions import FUNCTIONS, error_in
+from verifier.spec.fold import Fold, Tree
 from verifier.terms.atoms import choose, divide, maximum, minimum, modulo
 from verifier.terms.formulas import (
     FALSE,
@@ -27,13 +28,13 @@ from verifier.terms.polynomial import ONE, Poly, constant
 
 _MAX_SYMBOLIC_EXPONENT = 128
 _MAX_TERMS = 5000
-_COMPARISONS: dict[type[ast.cmpop], Callable[[Poly, Poly], Formula]] = {
-    ast.Eq: equal,
-    ast.NotEq: lambda a, b: ~equal(a, b),
-    ast.Lt: less,
-    ast.LtE: at_most,
-    ast.Gt: lambda a, b: less(b, a),
-    ast.GtE: lambda a, b: at_most(b, a),
+_COMPARISONS: dict[str, Callable[[Poly, Poly], Formula]] = {
+    "==": equal,
+    "!=": lambda a, b: ~equal(a, b),
+    "<": less,
+    "<=": at_most,
+    ">": lambda a, b: less(b, a),
+    ">=": lambda a, b: at_most(b, a),
 }
 
 
@@ -42,11 +43,16 @@ class PartialNumber(NamedTuple):
     is_defined: Formula = TRUE  # false where it divides by zero
 
 
+class _PartialCondition(NamedTuple):
+    holds: Formula
+    is_defined: Formula
+
+
 class _TooLarge(Exception):
     pass
 
 
-class Translator:
+class Translator(Fold[PartialNumber | _PartialCondition]):
     """What the path proves makes the terms simpler, so they are right only on that path."""
 
     def __init__(
@@ -70,50 +76,54 @@ class Translator:
             raise error_in(expression, str(error)) from None
         return is_defined & holds
 
-    def _condition(self, node: ast.expr) -> tuple[Formula, Formula]:
-        match node:
-            case ast.UnaryOp(ast.Not(), operand):
-                holds, is_defined = self._condition(operand)
-                return ~holds, is_defined
-            case ast.BoolOp(op, values):
-                return _in_turn(list(map(self._condition, values)), isinstance(op, ast.And))
-            case ast.Compare(first, comparisons, rest):
-                numbers = [self._number(each) for each in (first, *rest)]
-                pairs = zip(comparisons, numbers, numbers[1:], strict=False)
-                tests = [
-                    (_COMPARISONS[type(op)](a.value, b.value), a.is_defined & b.is_defined)
-                    for op, a, b in pairs
-                ]
-                return _in_turn(tests, True)
-        value, is_defined = self._number(node)
-        return ~equal(value, 0), is_defined
+    def _condition(self, tree: Tree) -> _PartialCondition:
+        meaning = self.fold(tree)
+        if isinstance(meaning, PartialNumber):
+            return _PartialCondition(~equal(meaning.value, 0), meaning.is_defined)
+        return meaning
 
-    def _number(self, node: ast.expr) -> PartialNumber:
-        match node:
-            case ast.Constant(value=int(literal)):
-                return PartialNumber(constant(literal))
-            case ast.Name() | ast.Attribute():
-                return self._name(name_of(node))
-            case ast.UnaryOp(ast.USub() | ast.UAdd() as op, operand):
-                value, is_defined = self._number(operand)
-                return PartialNumber(-value if isinstance(op, ast.USub) else value, is_defined)
-            case ast.BinOp(left, op, right):
-                a, b = self._number(left), self._number(right)
-                value, is_defined = self._arithmetic(op, a.value, b.value)
-                return PartialNumber(value, all_of((a.is_defined, b.is_defined, is_defined)))
-            case ast.IfExp(test, body, other):
-                (holds, is_defined), a, b = self._condition(test), self._number(body), self._number(other)
-                return PartialNumber(
-                    choose(holds, a.value, b.value), is_defined & select(holds, a.is_defined, b.is_defined)
-                )
-            case ast.Call(ast.Name(id=function), arguments):
-                numbers = list(map(self._number, arguments))
-                value, is_defined = self._call(function, [each.value for each in numbers])
-                return PartialNumber(value, all_of((is_defined, *(each.is_defined for each in numbers))))
-        holds, is_defined = self._condition(node)
-        return PartialNumber(choose(holds, 1, 0), is_defined)
+    def _number(self, tree: Tree) -> PartialNumber:
+        meaning = self.fold(tree)
+        if isinstance(meaning, _PartialCondition):
+            return PartialNumber(choose(meaning.holds, 1, 0), meaning.is_defined)
+        return meaning
 
-    def _name(self, name: str) -> PartialNumber:
+    def constant(self, value: int) -> PartialNumber:
+        return PartialNumber(constant(value))
+
+    def apply(self, operator: str, operands: Sequence[Tree]) -> PartialNumber:
+        numbers = list(map(self._number, operands))
+        values, defined = [each.value for each in numbers], [each.is_defined for each in numbers]
+        if operator in ("neg", "pos"):
+            return PartialNumber(-values[0] if operator == "neg" else values[0], defined[0])
+        if operator in FUNCTIONS:
+            value, is_defined = self._call(operator, values)
+            return PartialNumber(value, all_of((is_defined, *defined)))
+        value, is_defined = self._arithmetic(operator, *values)
+        return PartialNumber(value, all_of((*defined, is_defined)))
+
+    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> _PartialCondition:
+        pairs = zip(relations, pairwise(list(map(self._number, operands))), strict=True)
+        tests = [
+            _PartialCondition(_COMPARISONS[relation](a.value, b.value), a.is_defined & b.is_defined)
+            for relation, (a, b) in pairs
+        ]
+        return _in_turn(tests, True)
+
+    def connect(self, is_and: bool, operands: Sequence[Tree]) -> _PartialCondition:
+        return _in_turn(list(map(self._condition, operands)), is_and)
+
+    def negate(self, operand: Tree) -> _PartialCondition:
+        holds, is_defined = self._condition(operand)
+        return _PartialCondition(~holds, is_defined)
+
+    def choose(self, test: Tree, body: Tree, other: Tree) -> PartialNumber:
+        (holds, is_defined), a, b = self._condition(test), self._number(body), self._number(other)
+        return PartialNumber(
+            choose(holds, a.value, b.value), is_defined & select(holds, a.is_defined, b.is_defined)
+        )
+
+    def name(self, name: str) -> PartialNumber:
         self.used.add(name)
         if name in self._names:
             return PartialNumber(self._names[name])
@@ -139,17 +149,17 @@ class Translator:
     def _decided(self, formula: Formula) -> Formula:
         return TRUE if self._path.proves(formula) else FALSE if self._path.proves(~formula) else formula
 
-    def _arithmetic(self, op: ast.operator, a: Poly, b: Poly) -> PartialNumber:
-        match op:
-            case ast.Add():
+    def _arithmetic(self, operator: str, a: Poly, b: Poly) -> PartialNumber:
+        match operator:
+            case "+":
                 return PartialNumber(a + b)
-            case ast.Sub():
+            case "-":
                 return PartialNumber(a - b)
-            case ast.Mult():
+            case "*":
                 return PartialNumber(_product(a, b))
-            case ast.Pow():
+            case "**":
                 return self._power(a, b)
-        return self._divide(a, b, isinstance(op, ast.Mod))
+        return self._divide(a, b, operator == "%")
 
     def _divide(self, a: Poly, b: Poly, is_remainder: bool) -> PartialNumber:
         if self._decided(at_most(1, b)) is TRUE:
@@ -176,10 +186,10 @@ def _product(a: Poly, b: Poly) -> Poly:
     return a * b
 
 
-def _in_turn(parts: list[tuple[Formula, Formula]], is_and: bool) -> tuple[Formula, Formula]:
+def _in_turn(parts: list[_PartialCondition], is_and: bool) -> _PartialCondition:
     """A part is evaluated, and so can be undefined, only if those before it leave the answer open."""
     is_open, is_defined = TRUE, TRUE
     for holds, defined in parts:
         is_defined &= implies(is_open, defined)
         is_open &= holds if is_and else ~holds
-    return is_open if is_and else ~is_open, is_defined
+    return _PartialCondition(is_open if is_and else ~is_open, is_defined)

@@ -1,6 +1,5 @@
 """What a buffer holds at the start: the witness's values, and elsewhere some that the spec allows."""
 
-import ast
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from verifier.frontend.c_types import CType
 from verifier.replay.native.unit import Unrunnable
 from verifier.replay.subject import integer_range
 from verifier.spec import Buffer, Expression, evaluate
+from verifier.spec.fold import as_name, is_condition, subtrees
 
 # Ones keep data from dividing by zero. A large buffer stays zero, so that it takes no memory.
 _FLOAT_ONES = {4: 0x3F800000, 8: 0x3FF0000000000000}
@@ -92,10 +92,8 @@ def _allowed_value(
 ) -> int:
     """Try zero, then the values next to each quantity that the condition mentions."""
     bounds = {0, *known.values()}
-    for node in ast.walk(values.tree):
-        if isinstance(node, ast.BinOp | ast.UnaryOp | ast.Constant | ast.IfExp | ast.Call) or (
-            isinstance(node, ast.Name) and node.id in names
-        ):
+    for node in subtrees(values.tree):
+        if not is_condition(node) and as_name(node) in (None, *names):
             with suppress(ZeroDivisionError):
                 bounds.add(evaluate(replace(values, tree=node), {**names, "value": 0}))
     for value in sorted(

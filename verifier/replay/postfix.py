@@ -1,58 +1,68 @@
 """Turns a condition on the entry's result into the form that harness/conditions.h evaluates."""
 
-import ast
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
 from verifier.spec import Expression, evaluate
-from verifier.spec.expressions import names_in
+from verifier.spec.fold import Fold, Tree, names_in
 
-_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"}
-_COMPARISONS = {
-    ast.Lt: "{0} {1} <",
-    ast.Gt: "{1} {0} <",
-    ast.LtE: "{1} {0} < 0 ==",
-    ast.GtE: "{0} {1} < 0 ==",
-    ast.Eq: "{0} {1} ==",
-    ast.NotEq: "{0} {1} == 0 ==",
+_FORMS = {
+    "<": "{0} {1} <",
+    ">": "{1} {0} <",
+    "<=": "{1} {0} < 0 ==",
+    ">=": "{0} {1} < 0 ==",
+    "==": "{0} {1} ==",
+    "!=": "{0} {1} == 0 ==",
+    "neg": "0 {0} -",
+    "pos": "0 {0} +",
+    "abs": "{0} 0 {0} - max",
+    "cdiv": "0 0 {0} - {1} // -",
 }
 
 
 def postfix(expression: Expression, names: Mapping[str, int]) -> str:
     """Every part that does not read `result` is evaluated here, with unbounded integers."""
+    return _PostfixWriter(expression, names).fold(expression.tree)
 
-    def convert(node: ast.expr) -> str:
-        if "result" not in names_in(node):
-            try:
-                value = evaluate(replace(expression, tree=node), names)
-            except ZeroDivisionError:
-                return "undefined"
-            return str(value) if value >= 0 else f"0 {-value} -"
-        match node:
-            case ast.BinOp(left, operator, right):
-                return f"{convert(left)} {convert(right)} {_OPERATORS[type(operator)]}"
-            case ast.UnaryOp(ast.Not(), operand):
-                return f"{convert(operand)} 0 =="
-            case ast.UnaryOp(operator, operand):
-                return f"0 {convert(operand)} {'-' if isinstance(operator, ast.USub) else '+'}"
-            case ast.BoolOp(operator, values):
-                return _joined(list(map(convert, values)), isinstance(operator, ast.And))
-            case ast.IfExp(test, body, other):
-                return f"{convert(test)} {convert(body)} {convert(other)} ?"
-            case ast.Compare(first, operators, rest):
-                pairs = zip(operators, pairwise(map(convert, (first, *rest))), strict=True)
-                return _joined([_COMPARISONS[type(operator)].format(*pair) for operator, pair in pairs], True)
-            case ast.Call(ast.Name(id="abs"), [operand]):
-                return f"{convert(operand)} 0 {convert(operand)} - max"
-            case ast.Call(ast.Name(id="cdiv"), [a, b]):
-                return f"0 0 {convert(a)} - {convert(b)} // -"
-            case ast.Call(ast.Name(id=function), operands):
-                return reduce(lambda a, b: f"{a} {b} {function}", map(convert, operands))
-        return "result"
 
-    return convert(expression.tree)
+class _PostfixWriter(Fold[str]):
+    def __init__(self, whole: Expression, names: Mapping[str, int]) -> None:
+        self._whole, self._names = whole, names
+
+    def fold(self, tree: Tree) -> str:
+        if "result" in names_in(tree):
+            return super().fold(tree)
+        try:
+            return self.constant(evaluate(replace(self._whole, tree=tree), self._names))
+        except ZeroDivisionError:
+            return "undefined"
+
+    def constant(self, value: int) -> str:
+        return str(value) if value >= 0 else f"0 {-value} -"
+
+    def name(self, name: str) -> str:
+        return name
+
+    def apply(self, operator: str, operands: Sequence[Tree]) -> str:
+        texts = map(self.fold, operands)
+        if operator in _FORMS:
+            return _FORMS[operator].format(*texts)
+        return reduce(lambda a, b: f"{a} {b} {operator}", texts)
+
+    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> str:
+        pairs = zip(relations, pairwise(map(self.fold, operands)), strict=True)
+        return _joined([_FORMS[relation].format(*pair) for relation, pair in pairs], True)
+
+    def connect(self, is_and: bool, operands: Sequence[Tree]) -> str:
+        return _joined(list(map(self.fold, operands)), is_and)
+
+    def negate(self, operand: Tree) -> str:
+        return f"{self.fold(operand)} 0 =="
+
+    def choose(self, test: Tree, body: Tree, other: Tree) -> str:
+        return f"{self.fold(test)} {self.fold(body)} {self.fold(other)} ?"
 
 
 def _joined(conditions: list[str], needs_all: bool) -> str:

@@ -1,12 +1,12 @@
 """Evaluates expressions at concrete sizes, and bounds how large their values can grow."""
 
-import ast
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from verifier.errors import nearest
-from verifier.spec.expressions import error_in, name_of, names_in
+from verifier.spec.expressions import error_in
+from verifier.spec.fold import Fold, Tree, names_in
 from verifier.spec.limits import MAX_EXPONENT, MAX_VALUE_BITS
 from verifier.spec.model import Expression, Instance, Spec
 
@@ -21,24 +21,21 @@ def _power(base: int, exponent: int) -> int:
     return int(base**exponent)
 
 
-_OPERATORS: dict[type[ast.AST], Callable[..., int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.Pow: _power,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-    ast.Not: operator.not_,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
-_FUNCTIONS: dict[str, Callable[..., int]] = {
+_OPERATORS: dict[str, Callable[..., int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": _power,
+    "neg": operator.neg,
+    "pos": operator.pos,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
     "min": min,
     "max": max,
     "abs": abs,
@@ -49,7 +46,7 @@ _FUNCTIONS: dict[str, Callable[..., int]] = {
 def evaluate(expression: Expression, names: Mapping[str, int]) -> int:
     """Return the value, with conditions as 1 or 0. Raise ZeroDivisionError where there is none."""
     try:
-        return int(_value(expression.tree, names))
+        return int(_Evaluator(names).fold(expression.tree))
     except OverflowError:
         raise error_in(expression, f"the value passes the limit of {MAX_VALUE_BITS} bits") from None
     except KeyError as error:
@@ -76,33 +73,38 @@ def bind(spec: Spec, instance: Instance, witness: Mapping[str, int]) -> dict[str
     names = _Bindings({**integer_macros(spec, instance), **witness}, spec.let)
     for name, expression in spec.let.items():
         with suppress(ArithmeticError, KeyError):
-            names[name] = int(_value(expression.tree, names))
+            names[name] = int(_Evaluator(names).fold(expression.tree))
     return names
 
 
-def _value(node: ast.expr, names: Mapping[str, int]) -> int:
-    match node:
-        case ast.Constant(value=int(value)):
-            return value
-        case ast.Name() | ast.Attribute():
-            return names[name_of(node)]
-        case ast.BinOp(left, op, right):
-            return _OPERATORS[type(op)](_value(left, names), _value(right, names))
-        case ast.UnaryOp(op, operand):
-            return _OPERATORS[type(op)](_value(operand, names))
-        case ast.BoolOp(op, values):
-            return (all if isinstance(op, ast.And) else any)(_value(value, names) for value in values)
-        case ast.IfExp(test, body, other):
-            return _value(body if _value(test, names) else other, names)
-        case ast.Call(ast.Name(id=function), arguments):
-            return _FUNCTIONS[function](*(_value(argument, names) for argument in arguments))
-        case ast.Compare(first, comparisons, rest):
-            previous = _value(first, names)
-            for comparison, operand in zip(comparisons, rest, strict=True):
-                if not _OPERATORS[type(comparison)](previous, previous := _value(operand, names)):
-                    return False
-            return True
-    raise AssertionError(f"{ast.dump(node)} is not spec syntax")
+class _Evaluator(Fold[int]):
+    def __init__(self, names: Mapping[str, int]) -> None:
+        self._names = names
+
+    def constant(self, value: int) -> int:
+        return value
+
+    def name(self, name: str) -> int:
+        return self._names[name]
+
+    def apply(self, operator: str, operands: Sequence[Tree]) -> int:
+        return _OPERATORS[operator](*map(self.fold, operands))
+
+    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> int:
+        previous = self.fold(operands[0])
+        for relation, operand in zip(relations, operands[1:], strict=True):
+            if not _OPERATORS[relation](previous, previous := self.fold(operand)):
+                return False
+        return True
+
+    def connect(self, is_and: bool, operands: Sequence[Tree]) -> int:
+        return (all if is_and else any)(map(self.fold, operands))
+
+    def negate(self, operand: Tree) -> int:
+        return not self.fold(operand)
+
+    def choose(self, test: Tree, body: Tree, other: Tree) -> int:
+        return self.fold(body if self.fold(test) else other)
 
 
 class Growth:
@@ -114,43 +116,61 @@ class Growth:
 
     def define(self, name: str, expression: Expression) -> None:
         self._bits[name] = self.check(expression)
-        if (value := self._constant(expression.tree)) is not None:
+        if (value := _constant(expression.tree, self._constants)) is not None:
             self._constants[name] = value
 
     def check(self, expression: Expression) -> int:
-        return self._bits_of(expression.tree, expression)
+        return _BitCounter(expression, self._constants, self._bits).fold(expression.tree)
 
-    def _constant(self, node: ast.expr) -> int | None:
-        if all(name in self._constants for name in names_in(node)):
-            with suppress(ZeroDivisionError):
-                return int(_value(node, self._constants))
-        return None
 
-    def _bits_of(self, node: ast.expr, whole: Expression) -> int:
-        if isinstance(node, ast.Constant) and isinstance(node.value, int):
-            bits = node.value.bit_length()
-        elif isinstance(node, ast.Name | ast.Attribute):
-            name = name_of(node)
-            constant = self._constants.get(name)
-            bits = self._bits.get(name, _SIZE_BITS) if constant is None else constant.bit_length()
-        else:
-            children = node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node)
-            parts = [self._bits_of(child, whole) for child in children if isinstance(child, ast.expr)]
-            match node:
-                case ast.BinOp(op=ast.Pow()):
-                    bits = parts[0] * self._exponent(node.right, whole)
-                case ast.BinOp(op=ast.Mult()):
-                    bits = sum(parts)
-                case _:
-                    bits = max(parts) + isinstance(node, ast.BinOp)
+def _constant(tree: Tree, constants: Mapping[str, int]) -> int | None:
+    if all(name in constants for name in names_in(tree)):
+        with suppress(ZeroDivisionError):
+            return int(_Evaluator(constants).fold(tree))
+    return None
+
+
+class _BitCounter(Fold[int]):
+    """Bounds the bits of a value, and refuses an expression if any part of it could have too many."""
+
+    def __init__(self, whole: Expression, constants: Mapping[str, int], bits: Mapping[str, int]) -> None:
+        self._whole, self._constants, self._bits = whole, constants, bits
+
+    def fold(self, tree: Tree) -> int:
+        bits = super().fold(tree)
         if bits > MAX_VALUE_BITS:
-            raise error_in(whole, f"the value could pass the limit of {MAX_VALUE_BITS} bits")
+            raise error_in(self._whole, f"the value could pass the limit of {MAX_VALUE_BITS} bits")
         return bits
 
-    def _exponent(self, node: ast.expr, whole: Expression) -> int:
-        exponent = self._constant(node)
+    def constant(self, value: int) -> int:
+        return value.bit_length()
+
+    def name(self, name: str) -> int:
+        constant = self._constants.get(name)
+        return self._bits.get(name, _SIZE_BITS) if constant is None else constant.bit_length()
+
+    def apply(self, operator: str, operands: Sequence[Tree]) -> int:
+        parts = list(map(self.fold, operands))
+        if operator == "**":
+            return parts[0] * self._exponent(operands[1])
+        return sum(parts) if operator == "*" else max(parts) + (operator in ("+", "-", "//", "%"))
+
+    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> int:
+        return max(map(self.fold, operands))
+
+    def connect(self, is_and: bool, operands: Sequence[Tree]) -> int:
+        return max(map(self.fold, operands))
+
+    def negate(self, operand: Tree) -> int:
+        return self.fold(operand)
+
+    def choose(self, test: Tree, body: Tree, other: Tree) -> int:
+        return max(map(self.fold, (test, body, other)))
+
+    def _exponent(self, tree: Tree) -> int:
+        exponent = _constant(tree, self._constants)
         if exponent is None:
             return _SIZE_BITS
         if not 0 <= exponent <= MAX_EXPONENT:
-            raise error_in(whole, f"an exponent must be from 0 to {MAX_EXPONENT}")
+            raise error_in(self._whole, f"an exponent must be from 0 to {MAX_EXPONENT}")
         return exponent

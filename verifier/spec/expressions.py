@@ -3,9 +3,10 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Container
 
 from verifier.errors import InputError, nearest
+from verifier.spec.fold import ARITHMETIC, RELATIONS, SIGNS, is_condition, name_of
 from verifier.spec.limits import MAX_DEPTH, MAX_EXPRESSION_LENGTH
 from verifier.spec.model import Expression
 from verifier.targets import DEVICE_FACTS
@@ -14,8 +15,6 @@ DEVICE_NAMES = tuple(f"device.{fact}" for fact in DEVICE_FACTS)
 FUNCTIONS = {"min": (2, None), "max": (2, None), "abs": (1, 1), "cdiv": (2, 2)}  # fewest and most arguments
 
 _MEMBER = re.compile(r"(?!\d)\w+(\.(?!\d)\w+|\[(0|[1-9][0-9]*)\])*")
-_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.Pow)
-_COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _OPERATOR_ADVICE: dict[type[ast.AST], str] = {
     ast.Div: "write '//' for '/', or cdiv(a, b) to round up",
     ast.BitXor: "write '**' for '^'",
@@ -83,19 +82,6 @@ def error_in(expression: Expression, problem: str) -> InputError:
     return InputError(": ".join(filter(None, (place, f'{expression.key} = "{text}"', problem))))
 
 
-def name_of(node: ast.Name | ast.Attribute) -> str:
-    return node.id if isinstance(node, ast.Name) else f"device.{node.attr}"
-
-
-def names_in(node: ast.AST) -> Iterator[str]:
-    """Yield the names that an expression reads, from left to right."""
-    if isinstance(node, ast.Name | ast.Attribute):
-        yield name_of(node)
-    else:
-        for child in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
-            yield from names_in(child)
-
-
 def _syntax_tree(text: str) -> ast.expr:
     if not text:
         raise _BadExpression("the expression is empty")
@@ -119,8 +105,8 @@ def _too_deep() -> _BadExpression:
     return _BadExpression(f"an expression may nest at most {MAX_DEPTH} deep")
 
 
-def _check_operator(operator: ast.AST, allowed: tuple[type[ast.AST], ...]) -> None:
-    if not isinstance(operator, allowed):
+def _check_operator(operator: ast.AST, allowed: Container[type[ast.AST]]) -> None:
+    if type(operator) not in allowed:
         raise _BadExpression(_OPERATOR_ADVICE.get(type(operator), "the operators are + - * // % **"))
 
 
@@ -146,20 +132,20 @@ def _check(node: ast.expr, depth: int, number: bool) -> None:
         ):
             numbers = [whole]
         case ast.BinOp(left, operator, right):
-            _check_operator(operator, _ARITHMETIC)
+            _check_operator(operator, ARITHMETIC)
             numbers = [left, right]
         case ast.UnaryOp(ast.Not(), operand):
             conditions = [operand]
         case ast.UnaryOp(operator, operand):
-            _check_operator(operator, (ast.USub, ast.UAdd))
+            _check_operator(operator, SIGNS)
             numbers = [operand]
         case ast.Compare(left, operators, rest):
             for comparison in operators:
-                _check_operator(comparison, _COMPARISONS)
+                _check_operator(comparison, RELATIONS)
             numbers = [left, *rest]
         case ast.BoolOp(_, conditions):
             # In Python `n or 1` is n; here it would be 1.
-            if number and not all(isinstance(c, ast.Compare | ast.BoolOp) for c in conditions):
+            if number and not all(map(is_condition, conditions)):
                 raise _BadExpression(
                     "'and' and 'or' join conditions; write 'a if c else b' to choose a number"
                 )

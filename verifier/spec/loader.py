@@ -13,7 +13,8 @@ from verifier.errors import InputError
 from verifier.spec import tensor_lowering
 from verifier.spec.build_targets import default_target, with_targets
 from verifier.spec.document import Document, absolute
-from verifier.spec.expressions import error_in, names_in, parse
+from verifier.spec.expressions import error_in, parse
+from verifier.spec.fold import names_in
 from verifier.spec.launch import lower_launch
 from verifier.spec.limits import MAX_EXTENDS, MAX_INSTANCES
 from verifier.spec.model import INSTANCE, TARGET, Buffer, Expression, Instance, Spec

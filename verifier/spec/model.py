@@ -1,12 +1,12 @@
 """A loaded spec: inheritance resolved, paths absolute, expressions parsed."""
 
-import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.results import Kind
 from verifier.spec.declarations import Declared
+from verifier.spec.fold import Tree
 from verifier.spec.tensors import DEFAULT_MAX_DIM, Items, Tensor, TensorList, WordChoice
 from verifier.targets import DEVICE_FACTS
 
@@ -21,7 +21,7 @@ class Expression:
     """A parsed expression, of only the syntax that specs allow."""
 
     text: str
-    tree: ast.expr = field(compare=False, repr=False)
+    tree: Tree = field(compare=False, repr=False)
     key: str = ""  # where it stands, such as "buffers.x.size"
     file: str = ""
     line: int = 0

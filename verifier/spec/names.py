@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from verifier.errors import InputError, nearest
 from verifier.spec.evaluation import Growth, integer_macros
-from verifier.spec.expressions import DEVICE_NAMES, error_in, names_in, root_of
+from verifier.spec.expressions import DEVICE_NAMES, error_in, root_of
+from verifier.spec.fold import names_in
 from verifier.spec.model import Expression, Instance, Spec
 
 _LOCAL_NAMES = {"value": "a buffer's 'values'", "result": "'ensure' and 'rejects'"}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from verifier.errors import InputError, nearest
 from verifier.spec.expressions import parse
+from verifier.spec.fold import as_literal, is_operation
 from verifier.spec.model import Expression, Spec
 from verifier.spec.tensors import (
     ABSENT,
@@ -161,11 +161,11 @@ def _dtype(name: str, stated: Mapping[str, Any], origins: Mapping[str, str]) -> 
 
 
 def _is_literal(expression: Expression) -> bool:
-    return isinstance(expression.tree, ast.Constant)
+    return as_literal(expression.tree) is not None
 
 
 def _grouped(expression: Expression) -> str:
-    is_atom = isinstance(expression.tree, ast.Constant | ast.Name | ast.Call)
+    is_atom = not is_operation(expression.tree)
     return expression.text if is_atom else f"({expression.text})"
 
 

@@ -9,7 +9,7 @@ from verifier.decide.path import PathCondition
 from verifier.entry.run import Run
 from verifier.results import FaultyThread, Finding, Kind, LaunchShape, Triple
 from verifier.spec import Expression, Instance, bind
-from verifier.spec.expressions import names_in
+from verifier.spec.fold import names_in
 from verifier.spec.names import template_names
 from verifier.terms.atoms import choose
 from verifier.terms.polynomial import Poly, total

@@ -1,26 +1,21 @@
 """Writes the host function of a spec that declares its guard and its launch."""
 
-import ast
 import itertools
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from verifier.frontend import Build, toolchain
 from verifier.frontend.compiler import source_flags
 from verifier.spec import Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
-from verifier.spec.expressions import DEVICE_NAMES, error_in, name_of
+from verifier.spec.expressions import DEVICE_NAMES, error_in
+from verifier.spec.fold import Fold, Tree, as_literal, as_name
 from verifier.spec.launch import ELEMENT_TYPES
 from verifier.spec.model import DeclaredLaunch
 
 _ENTRY = "declared_launch"
 _MOST_BITS = 4096
-_OPERATORS: dict[type[ast.AST], str] = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.And: "&&", ast.Or: "||"},
-    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
-    **{ast.USub: "-", ast.UAdd: "+", ast.Not: "!"},
-}
 # Python rounds a quotient down, where C++ rounds it towards zero. The plain case comes first for the prover.
 _FLOOR = "{0} >= 0 && {1} > 0 ? {0} / {1} : {0} / {1} - ({0} % {1} != 0 && ({0} < 0) != ({1} < 0))"
 _FORMULAS = {
@@ -111,77 +106,88 @@ class _Writer:
         return [*(self._variable("size_t", each) for each in expressions), "1", "1"][:3]
 
     def _variable(self, type: str, expression: Expression) -> str:
-        name, (value, _) = f"__value{next(self._serials)}", self._code(expression.tree, expression)
+        name = f"__value{next(self._serials)}"
+        writer = _ValueWriter(expression, self._spec.let, self._macros, self._serials)
+        value, _ = writer.fold(expression.tree)
+        self._bits = max(self._bits, writer.most_bits)
         self._lines.append(f"{_at(expression)}{type} {name} = {value};")
         return name
 
-    def _code(self, node: ast.expr, whole: Expression) -> Code:
-        text, bits = self._translate(node, whole)
-        self._bits = max(self._bits, bits)
-        if bits > _MOST_BITS:
-            raise error_in(whole, "it is too large for a launch")
-        return f"((__whole)({text}))", bits
 
-    def _translate(self, node: ast.expr, whole: Expression) -> Code:
-        match node:
-            case ast.Constant(int(value)):
-                return _constant(value)
-            case ast.Name() | ast.Attribute():
-                return self._named(name_of(node), whole)
-            case ast.BinOp(base, ast.Pow(), exponent):
-                return self._power(base, exponent, whole)
-            case ast.BinOp(left, ast.FloorDiv() | ast.Mod() as operator, right):
-                return self._formula("%" if isinstance(operator, ast.Mod) else "//", [left, right], whole)
-            case ast.BinOp(left, operator, right):
-                (a, a_bits), (b, b_bits) = self._code(left, whole), self._code(right, whole)
-                bits = a_bits + b_bits if isinstance(operator, ast.Mult) else max(a_bits, b_bits) + 1
-                return f"{a} {_OPERATORS[type(operator)]} {b}", bits
-            case ast.UnaryOp(operator, operand):
-                text, bits = self._code(operand, whole)
-                return f"{_OPERATORS[type(operator)]}{text}", bits
-            case ast.BoolOp(operator, values):
-                return f" {_OPERATORS[type(operator)]} ".join(
-                    self._code(each, whole)[0] for each in values
-                ), 1
-            case ast.Compare(left, operators, rest):
-                sides = [self._code(each, whole)[0] for each in (left, *rest)]
-                tests = zip(sides, operators, sides[1:], strict=False)
-                return " && ".join(f"{a} {_OPERATORS[type(relation)]} {b}" for a, relation, b in tests), 1
-            case ast.IfExp(test, body, other):
-                (c, _), (a, a_bits), (b, b_bits) = (self._code(each, whole) for each in (test, body, other))
-                return f"{c} ? {a} : {b}", max(a_bits, b_bits)
-            case ast.Call(ast.Name(name) as function, [first, *others]) if len(others) > 1:
-                return self._formula(name, [first, ast.Call(function, others, [])], whole)
-            case ast.Call(ast.Name(name), operands):
-                return self._formula(name, operands, whole)
-        raise error_in(whole, "this is not supported in [launch]")
+class _ValueWriter(Fold[Code]):
+    """Writes one expression as C++ of the type `__whole`."""
 
-    def _named(self, name: str, whole: Expression) -> Code:
-        if name in self._spec.let:
-            return self._code(self._spec.let[name].tree, whole)
+    def __init__(
+        self,
+        whole: Expression,
+        lets: Mapping[str, Expression],
+        macros: Mapping[str, int],
+        serials: Iterator[int],
+    ) -> None:
+        self._whole, self._lets, self._macros, self._serials = whole, lets, macros, serials
+        self.most_bits = 0
+
+    def fold(self, tree: Tree) -> Code:
+        return self._widened(super().fold(tree))
+
+    def constant(self, value: int) -> Code:
+        return f"{value}__wb" if value.bit_length() > 62 else str(value), value.bit_length()
+
+    def name(self, name: str) -> Code:
+        if name in self._lets:
+            return self.fold(self._lets[name].tree)
         if name in DEVICE_NAMES:
             return f"__guardproof_device_fact({DEVICE_NAMES.index(name)})", 32
-        return _constant(self._macros[name]) if name in self._macros else (name, 64)
+        return self.constant(self._macros[name]) if name in self._macros else (name, 64)
 
-    def _power(self, base: ast.expr, exponent: ast.expr, whole: Expression) -> Code:
-        count = (
-            self._macros.get(exponent.id)
-            if isinstance(exponent, ast.Name)
-            else getattr(exponent, "value", None)
-        )
-        if not isinstance(count, int) or not 0 <= count <= _MOST_BITS:
-            raise error_in(whole, "in [launch] an exponent must be a number")
-        if isinstance(base, ast.Constant) and isinstance(base.value, int):
-            return _constant(base.value**count)
-        text, bits = self._code(base, whole)
+    def apply(self, operator: str, operands: Sequence[Tree]) -> Code:
+        if operator == "**":
+            return self._power(*operands)
+        if operator in _FORMULAS:
+            return self._formula(operator, operands)
+        if operator in ("neg", "pos"):
+            text, bits = self.fold(operands[0])
+            return f"{'-' if operator == 'neg' else '+'}{text}", bits
+        (a, a_bits), (b, b_bits) = map(self.fold, operands)
+        return f"{a} {operator} {b}", a_bits + b_bits if operator == "*" else max(a_bits, b_bits) + 1
+
+    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> Code:
+        tests = zip(relations, itertools.pairwise(self.fold(each)[0] for each in operands), strict=True)
+        return " && ".join(f"{a} {relation} {b}" for relation, (a, b) in tests), 1
+
+    def connect(self, is_and: bool, operands: Sequence[Tree]) -> Code:
+        return (" && " if is_and else " || ").join(self.fold(each)[0] for each in operands), 1
+
+    def negate(self, operand: Tree) -> Code:
+        text, bits = self.fold(operand)
+        return f"!{text}", bits
+
+    def choose(self, test: Tree, body: Tree, other: Tree) -> Code:
+        (c, _), (a, a_bits), (b, b_bits) = map(self.fold, (test, body, other))
+        return f"{c} ? {a} : {b}", max(a_bits, b_bits)
+
+    def _widened(self, code: Code) -> Code:
+        text, bits = code
+        self.most_bits = max(self.most_bits, bits)
+        if bits > _MOST_BITS:
+            raise error_in(self._whole, "it is too large for a launch")
+        return f"((__whole)({text}))", bits
+
+    def _power(self, base: Tree, exponent: Tree) -> Code:
+        name = as_name(exponent)
+        count = self._macros.get(name) if name else as_literal(exponent)
+        if count is None or not 0 <= count <= _MOST_BITS:
+            raise error_in(self._whole, "in [launch] an exponent must be a number")
+        if (literal := as_literal(base)) is not None:
+            return self.constant(literal**count)
+        text, bits = self.fold(base)
         return " * ".join([text] * count) or "1", bits * count
 
-    def _formula(self, name: str, operands: list[ast.expr], whole: Expression) -> Code:
-        codes = [self._code(each, whole) for each in operands]
+    def _formula(self, name: str, operands: Sequence[Tree]) -> Code:
+        if len(operands) > 2:
+            codes = [self.fold(operands[0]), self._widened(self._formula(name, operands[1:]))]
+        else:
+            codes = list(map(self.fold, operands))
         names = [f"__value{next(self._serials)}" for _ in codes]
         bound = " ".join(f"__whole {each} = {text};" for each, (text, _) in zip(names, codes, strict=True))
         return f"({{ {bound} {_FORMULAS[name].format(*names)}; }})", max(bits for _, bits in codes) + 1
-
-
-def _constant(value: int) -> Code:
-    return f"{value}__wb" if value.bit_length() > 62 else str(value), value.bit_length()
