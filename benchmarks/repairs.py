@@ -15,9 +15,9 @@ from pathlib import Path
 from verifier.decide.ladder import satisfiable
 from verifier.decide.outcomes import PROVED
 from verifier.engine.verification import Progress
-from verifier.questions.asking import ask
 from verifier.questions.difference import moved, shared_inputs
 from verifier.questions.hazards import Survey, survey
+from verifier.questions.replies import ask
 from verifier.repair.suggestion import Cure, suggest_for
 from verifier.repair.trial import conjunction, rejected_by_clauses
 from verifier.run.job import Observer

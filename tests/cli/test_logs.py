@@ -9,7 +9,7 @@ from run.fake_engine import check
 
 import verifier
 from verifier.cli import progress
-from verifier.run.checking import check_instance
+from verifier.run.instance_check import check_instance
 
 
 @pytest.mark.parametrize("closing", [">&-", "2>&-", "<&- >&- 2>&-"])

@@ -1,7 +1,7 @@
 """The boundary of a guard, and the map of sizes."""
 
 from verifier.engine import boundary_sizes
-from verifier.questions.mapping import size_map
+from verifier.questions.size_maps import size_map
 from verifier.report.size_map import SizeState
 from verifier.spec import load
 

@@ -7,9 +7,9 @@ import pytest
 from verdicts import expectation_of, states_a_verdict
 
 from verifier.replay.cases import Limits
+from verifier.replay.formats import as_text
 from verifier.replay.outcomes import ReplayOutcome
 from verifier.replay.plan import Plan, checked_results, plan_findings, run_on_cpu
-from verifier.replay.rendering import as_text
 from verifier.replay.subject import load_subject
 from verifier.spec import load
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from report.samples import EVERYTHING, OVERFLOW, PROVED, REFUTED, WAIVED
 
-from verifier.report import text, wording
-from verifier.report.marking import mark
+from verifier.report import sentences, text
+from verifier.report.marks import mark
 from verifier.report.paths import relative_to
 from verifier.results import Arithmetic
 from verifier.run.outcome import Report, failure
@@ -33,7 +33,7 @@ def test_a_finding_reads_as_a_compilers_message():
 @pytest.mark.parametrize("report", [Report((PROVED,)), EVERYTHING])
 def test_a_proof_states_its_assumptions_its_limits_and_what_no_proof_covers(report):
     shown = text.render(report)
-    for part in ("proved (with limits)", "n >= 1", "bounds were not checked", *wording.NEVER_CHECKED):
+    for part in ("proved (with limits)", "n >= 1", "bounds were not checked", *sentences.NEVER_CHECKED):
         assert part in shown
 
 
@@ -93,7 +93,7 @@ def test_a_store_marks_where_it_goes():
 )
 def test_arithmetic_quotes_the_source_only_where_it_holds_that_operator(line, column, arithmetic, expected):
     finding = replace(OVERFLOW, source_line=line, column=column, arithmetic=arithmetic)
-    assert dict(wording.finding_details(finding))["arithmetic"] == expected
+    assert dict(sentences.finding_details(finding))["arithmetic"] == expected
 
 
 def test_only_paths_under_the_folder_are_shortened():

@@ -9,7 +9,7 @@ import pytest
 
 from verifier.report.json import read
 from verifier.results import Kind
-from verifier.run.matching import is_easier
+from verifier.run.finding_pairs import is_easier
 from verifier.run.outcome import KnownFinding
 from verifier.run.runner import Options, run
 

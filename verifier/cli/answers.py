@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from verifier.cli.output import wants_colour, write
+from verifier.report.sentences import title
 from verifier.report.text import BOLD, YELLOW, StyledLine, joined
-from verifier.report.wording import title
 from verifier.run.outcome import Status, worst
 
 if TYPE_CHECKING:
-    from verifier.questions.asking import Reply
+    from verifier.questions.replies import Reply
 
 
 class Style(StrEnum):

@@ -19,6 +19,7 @@ from verifier.cli.answers import (
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import place_lines
+from verifier.report.sentences import assignments, count, location
 from verifier.report.text import (
     BOLD,
     GREEN,
@@ -29,7 +30,6 @@ from verifier.report.text import (
     finding_lines,
     undecided_lines,
 )
-from verifier.report.wording import assignments, count, location
 from verifier.results import Verdict
 from verifier.run.inputs import load_one, with_clang
 from verifier.run.outcome import Status
@@ -37,8 +37,8 @@ from verifier.spec import Instance, Spec, instances
 from verifier.spec.model import DATABASE_ENTRY, TARGET
 
 if TYPE_CHECKING:
-    from verifier.questions.asking import Reply
-    from verifier.questions.difference import Difference, Move
+    from verifier.questions.difference import Difference
+    from verifier.questions.replies import Reply
 
 _STYLES = {Status.PASSED: GREEN, Status.FAILED: RED, Status.UNDECIDED: YELLOW}
 
@@ -54,8 +54,8 @@ def diff(
 
     Exits with 1 if a finding is gained or a size newly fails, 2 on wrong input, and 3 if undecided.
     """
-    from verifier.questions.asking import ask
     from verifier.questions.difference import difference
+    from verifier.questions.replies import ask
     from verifier.questions.revisions import revision
 
     spec = load_one(path, clang)
@@ -122,7 +122,7 @@ def _lines(reply: "Reply[Difference]", found: "Difference", base: str) -> Iterat
         yield from ([], *undecided_lines(place))
 
 
-def _move_lines(label: str, move: "Move", where: str, failure: str) -> Iterator[StyledLine]:
+def _move_lines(label: str, move: "MovedSize", where: str, failure: str) -> Iterator[StyledLine]:
     if move.size is None or move.rejected_at is None:
         text = "nothing (proved)" if move.is_decided else "unknown: no such size was found, and no proof"
         yield from details_lines([(label, text)])

@@ -12,17 +12,17 @@ from verifier.cli.answers import SpecArgument, Style, StyleOption, TimeoutOption
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import fault_lines, place_lines
+from verifier.report.sentences import Detail, assignments, count, location
 from verifier.report.text import BOLD, DIM, GREEN, RED, YELLOW, StyledLine, details_lines
-from verifier.report.wording import Detail, assignments, count, location
 from verifier.run.inputs import load_one
 from verifier.run.outcome import Status
 from verifier.spec import Spec, instances
 from verifier.spec.model import INSTANCE
 
 if TYPE_CHECKING:
-    from verifier.questions.asking import Reply
     from verifier.questions.explanation import Dispatched, Explanation
     from verifier.questions.queries import Queries, Query
+    from verifier.questions.replies import Reply
 
     Answered = tuple[Query, Reply[list[Explanation]], Explanation | None]
 
@@ -72,7 +72,7 @@ def explain(
 
 def _answers(spec: Spec, queries: "list[Query]", timeout: float | None) -> "list[Answered]":
     from verifier.questions import explanation
-    from verifier.questions.asking import ask
+    from verifier.questions.replies import ask
 
     if spec.instances and (position := queries[0].values.get(INSTANCE)) is not None:
         spec = replace(

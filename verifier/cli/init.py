@@ -19,7 +19,7 @@ from verifier.cli.options import (
     macros,
 )
 from verifier.errors import InputError
-from verifier.report.wording import count, printable
+from verifier.report.sentences import count, printable
 from verifier.spec import for_source
 from verifier.spec.document import absolute
 

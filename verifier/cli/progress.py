@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from verifier.report.sentences import printable, title
 from verifier.report.text import joined
-from verifier.report.wording import printable, title
 from verifier.run.job import Job, Observer
 
 if TYPE_CHECKING:

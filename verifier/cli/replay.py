@@ -47,11 +47,11 @@ def replay(
 
     Exits with 0 if all is reproduced, rejected or clean, 1 if not, 2 on wrong input, and 3 if not run.
     """
-    from verifier.replay import folder, rendering
+    from verifier.replay import folder, formats
     from verifier.replay.cases import Limits
     from verifier.replay.native.gpu_files import has_gpu
     from verifier.replay.outcomes import exit_status
-    from verifier.replay.running import replay_spec
+    from verifier.replay.runner import replay_spec
     from verifier.run.inputs import load_one
 
     try:
@@ -67,12 +67,12 @@ def replay(
     except InputError as error:
         if style is ReplayStyle.TEXT:
             raise
-        print(rendering.as_json([], str(error)), end="")
+        print(formats.as_json([], str(error)), end="")
         raise SystemExit(2) from None
     if style is ReplayStyle.JSON:
-        text = rendering.as_json(replays)
+        text = formats.as_json(replays)
     else:
-        text = rendering.as_text(replays, wants_colour(sys.stdout))
+        text = formats.as_text(replays, wants_colour(sys.stdout))
         text = text or "Nothing to replay: `check` has no finding. --size runs a size of your choice.\n"
     sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "backslashreplace"))
     raise SystemExit(exit_status(replays))

@@ -48,8 +48,8 @@ def size_maps(
     report: Report, inputs: Sequence[Input], request: MapRequest, options: Options
 ) -> tuple[Report, Maps]:
     """A map that cannot be drawn leaves a note, and changes no verdict."""
-    from verifier.questions.asking import ask
-    from verifier.questions.mapping import size_map
+    from verifier.questions.replies import ask
+    from verifier.questions.size_maps import size_map
 
     def drawn(spec: Spec, instance: Instance, progress: "Progress") -> SizeMap | str:
         try:

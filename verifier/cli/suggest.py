@@ -16,15 +16,15 @@ from verifier.cli.answers import (
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import place_lines
+from verifier.report.sentences import Detail, assignments, location
 from verifier.report.text import BOLD, GREEN, RED, YELLOW, StyledLine, details_lines
-from verifier.report.wording import Detail, assignments, location
 from verifier.results import Place
 from verifier.run.inputs import load_one
 from verifier.run.outcome import Status
 from verifier.spec import Spec, instances
 
 if TYPE_CHECKING:
-    from verifier.questions.asking import Reply
+    from verifier.questions.replies import Reply
     from verifier.repair.suggestion import Repair, Suggestion
 
 _OUTCOMES = {
@@ -46,7 +46,7 @@ def suggest(
     Exits with 0 for a repair or if none is needed, 1 if no guard can cure the fault, 2 on wrong input,
     and 3 if no repair was found.
     """
-    from verifier.questions.asking import ask
+    from verifier.questions.replies import ask
     from verifier.repair import suggestion
 
     spec = load_one(path, clang)

@@ -8,7 +8,7 @@ import typer
 
 from verifier.cli.answers import SpecArgument
 from verifier.errors import InputError
-from verifier.report.wording import count, printable
+from verifier.report.sentences import count, printable
 from verifier.run.inputs import load_one
 
 
@@ -26,9 +26,9 @@ def tests(
 
     Exits with 0 if there are tests, 2 on wrong input, and 3 if the check gave no size to test.
     """
+    from verifier.regression.folder import write_tests
     from verifier.regression.frameworks import FRAMEWORKS
     from verifier.regression.selection import tests_for
-    from verifier.regression.writing import write_tests
     from verifier.replay.native.unit import Unrunnable
     from verifier.replay.plan import checked_results
 

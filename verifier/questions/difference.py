@@ -16,8 +16,8 @@ from verifier.questions.hazards import Failure, Hazard, Survey, survey
 from verifier.questions.revisions import Revision
 from verifier.results import Place, Verdict
 from verifier.run.excerpts import Excerpts, read_lines
+from verifier.run.finding_pairs import pair
 from verifier.run.job import JobResult
-from verifier.run.matching import pair
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
 from verifier.spec import Instance, Spec
 from verifier.terms import arena
@@ -36,7 +36,7 @@ _MOST_ROUNDS = 8
 
 
 @dataclass(frozen=True)
-class Move:
+class MovedSize:
     """A size that one revision rejects and the other does not. With none, `is_decided` means a proof."""
 
     size: Size | None = None
@@ -53,8 +53,8 @@ class Difference:
     gained: tuple[JudgedFinding, ...]
     lost: tuple[JudgedFinding, ...] = ()
     undecided: tuple[JudgedUndecided, ...] = ()  # now
-    newly_accepted: Move | None = None
-    newly_rejected: Move | None = None
+    newly_accepted: MovedSize | None = None
+    newly_rejected: MovedSize | None = None
     notes: tuple[str, ...] = ()
     newly_fails: Size | None = None  # it fails now, and was safe or rejected before
 
@@ -163,7 +163,7 @@ def _allows_more(run: Run, other: Run) -> bool:
     return isinstance(satisfiable(run.domain.path, ~allowed), Model)
 
 
-def moved(rejecting: Survey, accepting: Survey) -> Move:
+def moved(rejecting: Survey, accepting: Survey) -> MovedSize:
     """A size that the first rejects and the second does not."""
     run, other = rejecting.run, accepting.run
     shared = shared_inputs(run, other)
@@ -196,10 +196,10 @@ def moved(rejecting: Survey, accepting: Survey) -> Move:
                 place = rejected_at(run.trace.comparisons, rejection, model).user_frames()[0]
                 size = witness_of(run, model) | witness_of(other, Model(theirs))
                 line = "".join(read_lines(place.file)[place.line - 1 : place.line])
-                return Move(
+                return MovedSize(
                     size, True, place, line, not isinstance(accepting.failure_at(theirs), Proved | Unknown)
                 )
-    return Move(is_decided=is_decided)
+    return MovedSize(is_decided=is_decided)
 
 
 def _unsupported_on_host(run: Run) -> list[Unsupported]:

@@ -11,7 +11,7 @@ from verifier.frontend import Parameter, Signature, compile_program, is_bundled
 from verifier.frontend.c_types import CType
 from verifier.frontend.compiler import source_flags
 from verifier.frontend.leaves import flattened
-from verifier.replay.calling import Calls
+from verifier.replay.calls import Calls
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.replay.native.unit import NativeUnit
 from verifier.spec import Instance, Spec, bind, check_names, evaluate, on_target

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from verifier.report import wording
-from verifier.report.wording import Detail
+from verifier.report import sentences
+from verifier.report.sentences import Detail
 from verifier.results import Finding, Place
 from verifier.run.outcome import JudgedFinding
 
@@ -23,7 +23,9 @@ def calls(finding: Finding) -> list[Detail]:
     frames = (*finding.inside, *finding.stack)[::-1]
     if len({frame.file for frame in frames}) < 2:
         return []
-    texts = [" in ".join(filter(None, (wording.location(each), abridged(each.function)))) for each in frames]
+    texts = [
+        " in ".join(filter(None, (sentences.location(each), abridged(each.function)))) for each in frames
+    ]
     if len(texts) > _MOST_FRAMES:
         half = _MOST_FRAMES // 2
         kept = len(frames) - 1 - len(finding.inside) - finding.system_frames
@@ -38,7 +40,7 @@ def other_details(finding: JudgedFinding) -> list[Detail]:
     if calls(finding):
         finding = replace(finding, stack=(), function="")
     launch, used_at = finding.launch, finding.used_at
-    return wording.finding_details(
+    return sentences.finding_details(
         replace(
             finding,
             launch=launch and replace(launch, kernel=abridged(launch.kernel)),

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.report import chain, wording
-from verifier.report.marking import Mark
+from verifier.report import chain, sentences
+from verifier.report.marks import Mark
 from verifier.results import Place, Verdict
 from verifier.run.excerpts import squeezed
 from verifier.run.outcome import Outcome, Report, Status
@@ -29,11 +29,11 @@ def diagnostics(report: Report) -> Iterator[Diagnostic]:
     for outcome in report.results:
         yield from _of_outcome(outcome)
     for path, why in report.missing.items():
-        yield Diagnostic("note", "", 0, (wording.missing_text(path, why),), fails=False, fingerprint="")
+        yield Diagnostic("note", "", 0, (sentences.missing_text(path, why),), fails=False, fingerprint="")
 
 
 def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
-    title = wording.title(outcome.spec, outcome.instance)
+    title = sentences.title(outcome.spec, outcome.instance)
     fails = outcome.exit_status is not Status.PASSED
 
     def fingerprint(*parts: object) -> str:
@@ -46,17 +46,17 @@ def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
     for finding in outcome.findings:
         others = [finding.identity] * earlier[finding.fingerprint]
         earlier[finding.fingerprint] += 1
-        excuse, head = wording.excuse(finding), chain.head(finding)
+        excuse, head = sentences.excuse(finding), chain.head(finding)
         details = [*chain.calls(finding), *chain.other_details(finding)]
         details.append(("spec", f"{title} ({excuse})" if excuse else title))
         yield Diagnostic(
             finding.kind.value,
             head.file,
             head.line,
-            (finding.message, *wording.flattened(details)),
+            (finding.message, *sentences.flattened(details)),
             excuse is None,
             fingerprint(finding.fingerprint, *others),
-            None if finding.system_frames else wording.finding_mark(finding),
+            None if finding.system_frames else sentences.finding_mark(finding),
             excuse,
             finding.stack,
         )
@@ -65,19 +65,19 @@ def _of_outcome(outcome: Outcome) -> Iterator[Diagnostic]:
             "undecided",
             place.file,
             place.line,
-            (wording.undecided_text(place), f"spec: {title}"),
+            (sentences.undecided_text(place), f"spec: {title}"),
             place.waiver is None,
             fingerprint(place.kind and place.kind.value, place.function, squeezed(place.source_line)),
-            wording.undecided_mark(place),
+            sentences.undecided_mark(place),
             place.waiver,
         )
     if outcome.verdict is Verdict.ERROR:
         yield about_spec("error", (outcome.error or "").split("\n"), fails=True)
     if outcome.verdict is Verdict.VACUOUS:
-        yield about_spec("vacuous", [f"{title}: {wording.why_vacuous(outcome)}"], fails)
+        yield about_spec("vacuous", [f"{title}: {sentences.why_vacuous(outcome)}"], fails)
     for note in outcome.notes:
         yield about_spec("note", [f"{title}: {note}"], fails)
     for limit in outcome.limits:
         yield about_spec("note", [f"{title}: {limit}"], fails=False)
     for entry in outcome.fixed:
-        yield about_spec("note", [f"{title}: fixed: {wording.fixed_text(entry)}"], fails=False)
+        yield about_spec("note", [f"{title}: fixed: {sentences.fixed_text(entry)}"], fails=False)

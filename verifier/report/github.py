@@ -1,7 +1,7 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
 from verifier.report.diagnostics import Diagnostic, diagnostics
-from verifier.report.wording import printable, summary
+from verifier.report.sentences import printable, summary
 from verifier.run.outcome import Report
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from importlib.resources import files
 
 from verifier import __version__
-from verifier.report import wording
-from verifier.report.marking import Mark
+from verifier.report import sentences
+from verifier.report.marks import Mark
+from verifier.report.sentences import Detail
 from verifier.report.size_map import SizeMap, SizeState
-from verifier.report.wording import Detail
 from verifier.results import Verdict
 from verifier.run.excerpts import read_lines
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report, Status
@@ -22,7 +22,7 @@ _GLYPHS = {SizeState.FAILING: "&times;", SizeState.UNKNOWN: "?", SizeState.REJEC
 def render(report: Report, maps: Mapping[int, SizeMap] | None = None) -> str:
     """`maps` gives a map of sizes for some results, by their positions in `report.results`."""
     maps = maps or {}
-    summary = _text(wording.summary(report))
+    summary = _text(sentences.summary(report))
     ordered = sorted(enumerate(report.results), key=lambda pair: pair[1].exit_status is Status.PASSED)
     alone = len(ordered) == 1
     parts = [
@@ -32,36 +32,36 @@ def render(report: Report, maps: Mapping[int, SizeMap] | None = None) -> str:
         f"<title>guardproof {summary}</title>",
         f"<style>{files('verifier.report').joinpath('page.css').read_text()}</style></head><body>",
         f'<h1 class="{report.exit_status.name.lower()}">guardproof <span>{summary}</span></h1>',
-        *(f"<p>{_text(wording.missing_text(*each))}</p>" for each in report.missing.items()),
+        *(f"<p>{_text(sentences.missing_text(*each))}</p>" for each in report.missing.items()),
         *(part for number, outcome in ordered for part in _outcome(outcome, maps.get(number), alone)),
-        f"<footer>No proof covers {', '.join(wording.NEVER_CHECKED)}. guardproof {__version__}</footer>",
+        f"<footer>No proof covers {', '.join(sentences.NEVER_CHECKED)}. guardproof {__version__}</footer>",
         "</body></html>\n",
     ]
     return "\n".join(parts)
 
 
 def _text(text: object) -> str:
-    return html.escape(wording.printable(str(text)))
+    return html.escape(sentences.printable(str(text)))
 
 
 def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterator[str]:
     notable = outcome.exit_status is not Status.PASSED or outcome.undecided or outcome.fixed or size_map
     yield f'<details class="{outcome.exit_status.name.lower()}"{" open" if alone or notable else ""}>'
-    title = wording.title(outcome.spec, outcome.instance)
-    yield f"<summary><b>{_text(wording.verdict(outcome))}</b> <code>{_text(title)}</code></summary>"
+    title = sentences.title(outcome.spec, outcome.instance)
+    yield f"<summary><b>{_text(sentences.verdict(outcome))}</b> <code>{_text(title)}</code></summary>"
     if outcome.error:
         yield "<pre>{}</pre>".format("\n".join(map(_text, outcome.error.split("\n"))))
     for finding in outcome.findings:
-        excuse = wording.excuse(finding)
+        excuse = sentences.excuse(finding)
         yield _heading(finding, finding.kind, f"{finding.message} ({excuse})" if excuse else finding.message)
-        yield _source(finding, wording.finding_mark(finding))
-        yield _details(wording.finding_details(finding))
+        yield _source(finding, sentences.finding_mark(finding))
+        yield _details(sentences.finding_details(finding))
     for place in outcome.undecided:
-        yield _heading(place, "undecided", wording.undecided_text(place))
-        yield _source(place, wording.undecided_mark(place))
-    details = wording.outcome_details(outcome)
+        yield _heading(place, "undecided", sentences.undecided_text(place))
+        yield _source(place, sentences.undecided_mark(place))
+    details = sentences.outcome_details(outcome)
     if outcome.verdict is Verdict.REFUTED:
-        details = wording.obligations(outcome) + details
+        details = sentences.obligations(outcome) + details
     yield _details(details)
     if size_map:
         yield from _size_map(size_map)
@@ -70,7 +70,7 @@ def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterato
 
 def _heading(place: JudgedFinding | JudgedUndecided, kind: str, message: str) -> str:
     style = "failed" if isinstance(place, JudgedFinding) else "undecided"
-    where = _text(wording.location(place))
+    where = _text(sentences.location(place))
     return f'<h2 class="{style}"><code>{where}</code> <b>{_text(kind)}</b> {_text(message)}</h2>'
 
 
@@ -106,7 +106,7 @@ def _details(details: list[Detail]) -> str:
 
 def _size_map(size_map: SizeMap) -> Iterator[str]:
     x, y = size_map.x, size_map.y
-    held = f", with {wording.assignments(size_map.held)}" if size_map.held else ""
+    held = f", with {sentences.assignments(size_map.held)}" if size_map.held else ""
     yield f"<h2>{_text(f'Sizes: {x.name} across, {y.name} up{held}')}</h2>"
     yield '<div class="map"><table>'
     for y_value, row in reversed(list(zip(y.values, size_map.states, strict=True))):

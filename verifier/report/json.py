@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from verifier.report.wording import NEVER_CHECKED
+from verifier.report.sentences import NEVER_CHECKED
 from verifier.run.codec import encode
 from verifier.run.outcome import Report
 from verifier.run.stored import read_stored

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from verifier.report import wording
+from verifier.report import sentences
 from verifier.report.text import render_outcome
 from verifier.run.outcome import Outcome, Report, Status
 
@@ -12,7 +12,7 @@ def render(report: Report) -> str:
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name="guardproof")
     for outcome in report.results:
-        case = _case(suite, wording.title(outcome.spec, outcome.instance))
+        case = _case(suite, sentences.title(outcome.spec, outcome.instance))
         if outcome.exit_status is Status.PASSED:
             body = SubElement(case, "system-out")
         else:
@@ -22,7 +22,7 @@ def render(report: Report) -> str:
     for spec in report.unchanged:
         SubElement(_case(suite, spec), "skipped", message="unchanged")
     for path, why in report.missing.items():
-        SubElement(_case(suite, path), "skipped", message=wording.printable(why))
+        SubElement(_case(suite, path), "skipped", message=sentences.printable(why))
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
@@ -31,15 +31,15 @@ def render(report: Report) -> str:
 
 
 def _case(suite: Element, name: str) -> Element:
-    return SubElement(suite, "testcase", classname="guardproof", name=wording.printable(name))
+    return SubElement(suite, "testcase", classname="guardproof", name=sentences.printable(name))
 
 
 def _headline(outcome: Outcome) -> str:
     causes = [
         *(outcome.error or "").splitlines(),
-        *(f"{wording.location(f)}: {f.kind}: {f.message}" for f in outcome.findings if not f.excuse),
-        *(f"{wording.location(place)}: {place.reason}" for place in outcome.undecided if not place.waiver),
+        *(f"{sentences.location(f)}: {f.kind}: {f.message}" for f in outcome.findings if not f.excuse),
+        *(f"{sentences.location(place)}: {place.reason}" for place in outcome.undecided if not place.waiver),
         *outcome.notes,
         outcome.verdict.value,
     ]
-    return wording.printable(causes[0])
+    return sentences.printable(causes[0])

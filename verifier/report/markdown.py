@@ -5,7 +5,7 @@ A user's text appears only inside code, where it makes no link, mention or marku
 
 import re
 
-from verifier.report import wording
+from verifier.report import sentences
 from verifier.report.text import render_outcome
 from verifier.run.outcome import Outcome, Report, Status
 
@@ -17,12 +17,12 @@ def render(report: Report) -> str:
     passing = [outcome for outcome in report.results if outcome.exit_status is Status.PASSED]
     qualified = [o for o in passing if o.undecided or o.limits or o.fixed or o.notes]
     plain = [o for o in passing if not (o.undecided or o.limits or o.fixed or o.notes)]
-    missing = (wording.printable(wording.missing_text(*each)) for each in report.missing.items())
+    missing = (sentences.printable(sentences.missing_text(*each)) for each in report.missing.items())
     sections = [f"{_fence(text, 1)} {text} {_fence(text, 1)}" for text in missing]
     sections += [_section(outcome) for outcome in failing + qualified]
     sections += [_section(outcome, folded=True) for outcome in plain]
 
-    blocks, size = [f"## guardproof {wording.summary(report)}"], 0
+    blocks, size = [f"## guardproof {sentences.summary(report)}"], 0
     for shown, section in enumerate(sections):
         size += len(section.encode())
         if size > _MOST_BYTES:
@@ -33,11 +33,11 @@ def render(report: Report) -> str:
 
 
 def _section(outcome: Outcome, *, folded: bool = False) -> str:
-    title = wording.printable(wording.title(outcome.spec, outcome.instance))
+    title = sentences.printable(sentences.title(outcome.spec, outcome.instance))
     body = render_outcome(outcome)
     fence = _fence(body, 3)
     block = f"{fence}text\n{body}{fence}"
-    heading = f"**{wording.verdict(outcome)}** {_fence(title, 1)} {title} {_fence(title, 1)}"
+    heading = f"**{sentences.verdict(outcome)}** {_fence(title, 1)} {title} {_fence(title, 1)}"
     if folded:
         return f"{heading}\n\n<details><summary>Details</summary>\n\n{block}\n\n</details>"
     return f"{heading}\n\n{block}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from verifier.report import wording
+from verifier.report import sentences
 from verifier.report.text import BOLD, PLAIN, StyledLine, excerpt_lines, finding_lines, undecided_lines
 from verifier.results import Place, Result
 from verifier.run.excerpts import Excerpts, read_lines
@@ -12,7 +12,7 @@ from verifier.run.job import JobResult
 def place_lines(place: Place, text: str, source_line: str | None = None) -> Iterator[StyledLine]:
     if source_line is None:
         source_line = "".join(read_lines(place.file)[place.line - 1 : place.line])
-    yield [(f"{wording.location(place)}: ", BOLD), (text, PLAIN)]
+    yield [(f"{sentences.location(place)}: ", BOLD), (text, PLAIN)]
     yield from excerpt_lines(place.line, source_line, None, PLAIN)
 
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from verifier import __version__
 from verifier.report.diagnostics import Diagnostic, diagnostics
 from verifier.report.rules import RULES
-from verifier.report.wording import printable
+from verifier.report.sentences import printable
 from verifier.run.outcome import Report, Status
 
 

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verifier.report import chain, wording
-from verifier.report.marking import Mark
-from verifier.report.wording import Detail, printable
+from verifier.report import chain, sentences
+from verifier.report.marks import Mark
+from verifier.report.sentences import Detail, printable
 from verifier.results import Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report, Status
 
@@ -39,8 +39,8 @@ def render(report: Report, *, colour: bool = False) -> str:
             lines.append([])
     if crowded and any(outcome.verdict is Verdict.PROVED for outcome in report.results):
         lines += [[]] if lines[-1] else []
-        lines.append([(f"No proof covers {', '.join(wording.NEVER_CHECKED)}.", DIM)])
-    lines += [[(wording.missing_text(*each), YELLOW)] for each in report.missing.items()]
+        lines.append([(f"No proof covers {', '.join(sentences.NEVER_CHECKED)}.", DIM)])
+    lines += [[(sentences.missing_text(*each), YELLOW)] for each in report.missing.items()]
     if (
         crowded
         or not report.results
@@ -50,7 +50,7 @@ def render(report: Report, *, colour: bool = False) -> str:
         or report.interrupted
     ):
         cached = f" ({report.cached} from the cache)" if report.cached else ""
-        lines.append([(wording.summary(report), _COLOURS[report.exit_status]), (cached, DIM)])
+        lines.append([(sentences.summary(report), _COLOURS[report.exit_status]), (cached, DIM)])
     return joined(lines, colour)
 
 
@@ -67,15 +67,15 @@ def joined(lines: list[StyledLine], colour: bool) -> str:
 
 
 def _outcome(outcome: Outcome, brief: bool) -> Iterator[StyledLine]:
-    title = wording.title(outcome.spec, outcome.instance)
+    title = sentences.title(outcome.spec, outcome.instance)
     if outcome.verdict is Verdict.ERROR:
         cause, *rest = (outcome.error or "").split("\n")
         named = not outcome.spec or (outcome.spec in cause and not outcome.instance)
         yield [("error: ", RED), (cause if named else f"{title}: {cause}", PLAIN)]
         yield from ([(f"  {line}", DIM)] for line in rest)
         return
-    yield [(wording.verdict(outcome), _COLOURS[outcome.exit_status]), (f": {title}", BOLD)]
-    details = wording.outcome_details(replace(outcome, kernels=tuple(map(chain.abridged, outcome.kernels))))
+    yield [(sentences.verdict(outcome), _COLOURS[outcome.exit_status]), (f": {title}", BOLD)]
+    details = sentences.outcome_details(replace(outcome, kernels=tuple(map(chain.abridged, outcome.kernels))))
     if brief:
         yield from _brief(outcome, details)
         return
@@ -105,11 +105,11 @@ def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[StyledLine]:
     """One of many: a line for each finding, and all that qualifies the verdict."""
     for finding in outcome.findings:
         yield [
-            (f"  {wording.location(chain.head(finding))}: {finding.kind}", PLAIN),
-            (f" at {wording.assignments(finding.witness)}" if finding.witness else "", DIM),
+            (f"  {sentences.location(chain.head(finding))}: {finding.kind}", PLAIN),
+            (f" at {sentences.assignments(finding.witness)}" if finding.witness else "", DIM),
         ]
     for place in outcome.undecided:
-        yield [(f"  {wording.location(place)}: undecided: {wording.undecided_text(place)}", PLAIN)]
+        yield [(f"  {sentences.location(place)}: undecided: {sentences.undecided_text(place)}", PLAIN)]
     shown: list[Detail] = []
     if outcome.verdict is not Verdict.REFUTED and outcome.assumptions:
         shown.append(("assuming", "; ".join(outcome.assumptions)))
@@ -118,15 +118,15 @@ def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[StyledLine]:
         label = detail[0] or label
         if label in ("limits", "fixed", "note"):
             shown.append(detail)
-    yield from ([(f"  {text}", DIM)] for text in wording.flattened(shown))
+    yield from ([(f"  {text}", DIM)] for text in sentences.flattened(shown))
 
 
 def finding_lines(finding: JudgedFinding) -> Iterator[StyledLine]:
     style = YELLOW if finding.excuse else RED
-    excuse = f" ({wording.excuse(finding)})" if finding.excuse else ""
-    heading = [(f"{wording.location(chain.head(finding))}: ", BOLD), (finding.kind.value, style)]
+    excuse = f" ({sentences.excuse(finding)})" if finding.excuse else ""
+    heading = [(f"{sentences.location(chain.head(finding))}: ", BOLD), (finding.kind.value, style)]
     yield [*heading, (f": {finding.message}", BOLD), (excuse, DIM)]
-    excerpt = excerpt_lines(finding.line, finding.source_line, wording.finding_mark(finding), style)
+    excerpt = excerpt_lines(finding.line, finding.source_line, sentences.finding_mark(finding), style)
     calls = details_lines(chain.calls(finding))
     # The excerpt shows the operation that fails, so it stays next to that operation's place.
     yield from (*calls, *excerpt) if finding.system_frames else (*excerpt, *calls)
@@ -134,9 +134,9 @@ def finding_lines(finding: JudgedFinding) -> Iterator[StyledLine]:
 
 
 def undecided_lines(place: JudgedUndecided) -> Iterator[StyledLine]:
-    heading = [(f"{wording.location(place)}: ", BOLD), ("undecided", YELLOW)]
-    yield [*heading, (f": {wording.undecided_text(place)}", PLAIN)]
-    yield from excerpt_lines(place.line, place.source_line, wording.undecided_mark(place), YELLOW)
+    heading = [(f"{sentences.location(place)}: ", BOLD), ("undecided", YELLOW)]
+    yield [*heading, (f": {sentences.undecided_text(place)}", PLAIN)]
+    yield from excerpt_lines(place.line, place.source_line, sentences.undecided_mark(place), YELLOW)
 
 
 def excerpt_lines(number: int, line: str, marked: Mark | None, style: str) -> Iterator[StyledLine]:

@@ -13,7 +13,7 @@ from verifier.atomic_write import replacing
 from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.run.codec import encode
-from verifier.run.matching import is_easier, pair
+from verifier.run.finding_pairs import is_easier, pair
 from verifier.run.outcome import JudgedFinding, KnownFinding, Outcome
 from verifier.run.stored import read_stored
 from verifier.spec.document import absolute

@@ -65,6 +65,6 @@ def stop_on_signals() -> Iterator[threading.Event]:
 
 def _real_engine() -> Engine:
     # Imported before the fork, so that all workers share the cost.
-    from verifier.run.checking import check_instance
+    from verifier.run.instance_check import check_instance
 
     return check_instance

@@ -31,7 +31,7 @@ _HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
 
 
 @dataclass(frozen=True)
-class CompiledKernel:
+class RequestedKernel:
     request: str  # the words of its recipe, as the harness spells them
     ir: str = ""
     symbol: str = ""
@@ -42,7 +42,7 @@ class CompiledKernel:
 
 def compile_requests(
     unit: NativeUnit, host: ModuleText, ir_flags: Sequence[str], warp: int
-) -> Iterator[CompiledKernel]:
+) -> Iterator[RequestedKernel]:
     source = next((each for each in unit.files if each.suffix not in _HEADER_SUFFIXES), Path.cwd() / "host")
     build = Build(source, unit.target, include=(*(each.parent for each in unit.files), *unit.include))
     for number, request in enumerate(unit.kernel_requests, 1):
@@ -60,23 +60,23 @@ def compile_requests(
                 warp,
             )
         except (UnsupportedKernel, InputError) as problem:
-            yield CompiledKernel(request, failure=CheckSite(Place("", 0), UNMODELLED, _plain(str(problem))))
+            yield RequestedKernel(request, failure=CheckSite(Place("", 0), UNMODELLED, _plain(str(problem))))
 
 
 def _compiled(
     request: str, source: KernelSource, number: int, ir_flags: Sequence[str], warp: int
-) -> CompiledKernel:
+) -> RequestedKernel:
     output = source.compile(ir_flags, warp)
     found = output.error or kernel_symbol(output.text, Module(output.text), source.kernel)
     if isinstance(found, Error):
         text = source.lines(found.line.file)[found.line.number - 1] if found.line else ""
         kind = Kind.ASSERTION if found.is_ambiguity or is_refusal(text, found.message) else UNMODELLED
         place = Place(*source.place(found.line)) if found.line else Place("", 0)
-        return CompiledKernel(
+        return RequestedKernel(
             request, failure=CheckSite(place, kind, _plain(f"it does not compile: {found.message}"))
         )
     ir = _set_apart(output.text, number)
-    return CompiledKernel(
+    return RequestedKernel(
         request, ir, f"{found}_{number}jit", required_block(output.text, found), float_mode=source.float_mode
     )
 

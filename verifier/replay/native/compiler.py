@@ -17,14 +17,14 @@ from verifier.replay.native import (
     call_checks,
     float_rounding,
     kernel_needs,
-    linking,
     member_checks,
     memory_checks,
     retarget,
+    symbols,
     unwritten_checks,
 )
 from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
-from verifier.replay.native.compiled_kernels import CompiledKernel, compile_requests
+from verifier.replay.native.compiled_kernels import RequestedKernel, compile_requests
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import ModuleText, string_constant
 from verifier.replay.native.shared_layout import shared_skews
@@ -70,7 +70,7 @@ def compile_checked(unit: NativeUnit, for_gpu: bool) -> CheckedCode:
     host = ModuleText(host_ir)
     compiled = list(compile_requests(unit, host, _UNOPTIMISED_IR, compiled_for.warp))
     device = ModuleText("\n".join([device_ir, *(each.ir for each in compiled)]))
-    linking.drop_unreachable(host, device)
+    symbols.drop_unreachable(host, device)
 
     debug = DebugInfo(device.metadata)
     names = {name: debug.field(function.subprogram, "name") for name, function in device.functions.items()}
@@ -149,9 +149,9 @@ def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:
         rounded = [(checker, side.float_modes[checker.function.name]) for checker in checkers]
         float_rounding.round_floats(rounded, follows_calls=on_processor)
     member_checks.check_members(checkers, follows_calls=on_processor)
-    undefined = linking.undefined_variables(module)
+    undefined = symbols.undefined_variables(module)
     for checker, its_signs in zip(checkers, signs, strict=True):
-        linking.check_undefined_variables(checker, undefined)
+        symbols.check_undefined_variables(checker, undefined)
         check_arithmetic(checker, its_signs)
         check_subscripts(checker)
         memory_checks.check_memory(checker, on_host)
@@ -162,7 +162,7 @@ def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:
         if on_processor:
             memory_checks.pad_local_arrays(checker)
             call_checks.record_callers(checker)
-    linking.define_missing(module, sites)
+    symbols.define_missing(module, sites)
     if tracks_writes:
         module.other.append(unwritten_checks.DEFINITIONS)
     module.other += [CHECK_DEFINITION, memory_checks.MEMORY_DECLARATIONS, call_checks.CALL_DECLARATIONS]
@@ -178,7 +178,7 @@ def _describe(
     device: ModuleText,
     kernels: list[retarget.NativeKernel],
     sites: Sites,
-    compiled: list[CompiledKernel],
+    compiled: list[RequestedKernel],
     skews: dict[str, int],
     unchecked_ir: list[str],
 ) -> str:

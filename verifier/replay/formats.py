@@ -8,7 +8,7 @@ from typing import Any
 
 from verifier.replay.outcomes import Evidence, Replay, ReplayOutcome
 from verifier.report.chain import abridged
-from verifier.report.wording import assignments, printable, title
+from verifier.report.sentences import assignments, printable, title
 from verifier.results import Kind
 
 _GOOD, _BAD, _NEITHER = "1;32", "1;31", "1;33"

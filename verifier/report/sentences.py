@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from verifier.report.marking import Mark, mark
+from verifier.report.marks import Mark, mark
 from verifier.results import FaultyAccess, Finding, Kind, Place, Triple, Undecided, Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, KnownFinding, Outcome, Report, Status
 
