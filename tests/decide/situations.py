@@ -37,6 +37,12 @@ class Situation:
             formulas.less(index.poly, extent.poly), tuple(map(operator.lt, index.values, extent.values))
         )
 
+    def given(self, *facts: Formula) -> None:
+        """Add each of the facts that leaves some point."""
+        for fact in facts:
+            if any(reached := tuple(map(operator.and_, self.reached, self.world.truths(fact)))):
+                self.path, self.reached = self.path.branch(fact), reached
+
     def here(self, values):
         return list(compress(values, self.reached))
 

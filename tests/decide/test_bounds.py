@@ -8,7 +8,6 @@ from terms.worlds import worlds
 
 from verifier.decide.path import PathCondition, join
 from verifier.decide.scope import IMPOSSIBLE
-from verifier.decide.search import samples
 from verifier.decide.search.factoring import cofactors
 from verifier.decide.simplifier import Simplifier
 from verifier.terms import formulas
@@ -16,12 +15,7 @@ from verifier.terms.atoms import modulo
 from verifier.terms.polynomial import ZERO
 from verifier.terms.traversal import atoms_in
 
-
-@pytest.fixture(autouse=True)
-def no_sample_points(monkeypatch):
-    """The sample points stop most searches for a false goal, and would so hide a wrong rule."""
-    monkeypatch.setattr(samples, "fails", lambda *_: False)
-    monkeypatch.setattr(samples, "truths", lambda *_: (0, 0))
+pytestmark = pytest.mark.usefixtures("no_sample_points")
 
 
 def test_the_prover_shows_no_goal_that_just_fails_and_many_that_just_hold():
