@@ -37,7 +37,7 @@ from verifier.spec import Instance, Spec, instances
 from verifier.spec.model import DATABASE_ENTRY, TARGET
 
 if TYPE_CHECKING:
-    from verifier.questions.difference import Difference
+    from verifier.questions.difference import Difference, MovedSize
     from verifier.questions.replies import Reply
 
 _STYLES = {Status.PASSED: GREEN, Status.FAILED: RED, Status.UNDECIDED: YELLOW}
