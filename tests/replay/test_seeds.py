@@ -1,6 +1,5 @@
 """The table of docs/replay.md, on the CPU."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,9 @@ from verifier.spec import load
 
 SEEDS = Path(__file__).parents[2] / "specs" / "seeds"
 REFUTED = sorted(path for path in SEEDS.glob("*/*.toml") if path.stem in ("before", "partial"))
+# At a larger size, a fix runs its host and the corner blocks of each grid.
+LARGEST_RUN_IN_FULL = 2**28
+FEW_BLOCKS = Limits(threads=2**16)
 
 
 @pytest.mark.parametrize("path", REFUTED, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -24,7 +26,8 @@ def test_a_seed_bug_is_reproduced_and_its_fix_rejects_the_size_or_runs_clean(pat
         assert [replay.outcome for replay in run_on_cpu(plan)] == [ReplayOutcome.REPRODUCED] * len(plan.runs)
         after = Plan(load_subject(fixed, plan.subject.instance))
         for _, (case, *_) in plan.runs:
-            after.add_size(replace(ReplayCase(case.size), device=case.device, contents=case.contents))
+            limits = Limits() if case.finding.memory_bytes <= LARGEST_RUN_IN_FULL else FEW_BLOCKS
+            after.add_size(ReplayCase(case.size, case.device, case.contents, limits=limits))
         assert {replay.outcome for replay in run_on_cpu(after)} <= {
             ReplayOutcome.REJECTED,
             ReplayOutcome.CLEAN,
