@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from verdicts import assert_met, read_expectation
 
 from verifier.engine import verify
 from verifier.spec import load
@@ -13,14 +14,15 @@ UPSTREAM = Path(__file__).resolve().parents[2] / "specs" / "upstream"
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("ck/magic_division", []),
-        ("ck/magic_division_beyond", ["assertion"]),
-        ("cutlass/gemv", ["launch"]),
-        ("flashinfer/rmsnorm_realistic", []),
+        ("ck/magic_division", "proved"),
+        ("ck/magic_division_beyond", "refuted assertion"),
+        ("cutlass/gemv", "refuted launch"),
+        ("flashinfer/rmsnorm_realistic", "proved"),
     ],
 )
-def test_unmodified_library_code_gets_its_verdict(faults, name, expected):
+def test_unmodified_library_code_gets_its_verdict(name, expected):
     if not (UPSTREAM / ".cache" / name.partition("/")[0]).is_dir():
         pytest.skip("run specs/upstream/prepare.py first")
     result, _ = verify(load(UPSTREAM / f"{name}.toml"), {})
-    assert [kind for kind, _ in faults(result)] == expected
+    assert_met(read_expectation(f"//= {expected}"), [result])
+    assert len(result.findings) <= 1

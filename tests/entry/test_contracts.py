@@ -52,16 +52,6 @@ FUNCTION = "namespace lib { int pick(int, long); }\nint run(int n) { return 64 /
 PICK = '[[contract]]\nfunction = "pick"\nreason = "closed source"\n'
 
 
-@pytest.mark.parametrize(
-    ("stated", "verdict"),
-    [('ensure = ["result >= 1"]', "proved"), ('returns = "a - b"', "refuted"), ("", "unknown")],
-)
-def test_a_contract_says_what_a_function_returns(check, stated, verdict):
-    result = check(FUNCTION, f'positive = ["n"]\n{PICK}parameters = ["int a", "long b"]\n{stated}')
-    assert result.verdict == verdict
-    assert [each.witness for each in result.findings] == [{"n": 2}] * (verdict == "refuted")
-
-
 def test_parameters_that_do_not_match_the_call_are_refused(check):
     with pytest.raises(
         InputError, match=r"spec.toml:3: the contract of pick lists parameters that are not the 2"

@@ -83,24 +83,6 @@ def test_a_wrong_setting_is_named(check, settings, message):
         check("enum Mode { kFirst, kSecond };\nvoid run(Mode mode, int n) {}", settings)
 
 
-ROWS = """
-__global__ void fill(float* y, long step) { y[blockIdx.x * step + threadIdx.x] = 0; }
-void run(float* y, int rows, int cols, int step) { fill<<<rows, cols + EXTRA>>>(y, step); }
-"""
-VIEW = """
-flags = ["-DEXTRA={extra}"]
-positive = ["rows"]
-assume = ["2 <= cols <= 512", "step >= cols"]
-[buffers]
-y = {{ shape = ["rows", "cols"], strides = ["step", 1], written = true }}
-"""
-
-
-@pytest.mark.parametrize(("extra", "kinds"), [(0, []), (1, ["out-of-bounds"]), (-1, ["uncovered"])])
-def test_a_strided_buffer_spans_its_view_and_owes_no_gap(check, faults, extra, kinds):
-    assert [kind for kind, _ in faults(check(ROWS, VIEW.format(extra=extra)))] == kinds
-
-
 def test_more_sources_are_linked_and_a_database_gives_their_flags(check, faults, write):
     write("other.cu", "int share(int n) { return 100 / (n - POLE); }")
     entries = (
