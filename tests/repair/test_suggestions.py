@@ -40,7 +40,7 @@ def host(write):
             "bounds-check",
         ),
         ("field/roll_hip_work_item_limit", "rows <= 4294966784 / length", "grid-stride"),
-        ("field/decode_split_zero_divisor", "seq_len <= 256 || kv_heads <= 1", "clamp"),
+        ("field/decode_split_zero_divisor", "seq_len <= 256 || kv_heads <= 8", "clamp"),
     ],
 )
 def test_threads_loops_contents_and_devices_are_eliminated_exactly(case, clause, cure):

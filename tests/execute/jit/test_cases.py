@@ -189,7 +189,7 @@ def test_a_call_that_a_long_literal_makes_ambiguous_is_a_fault(check, source, fi
 
 
 def test_an_ambiguity_that_a_vendor_may_not_have_is_left_open(check):
-    result = check(SIZES, OPENCL_KERNEL.format("x[0] = abs_diff(N, N);"), "k.cl")
+    result = check(SIZES, OPENCL_KERNEL.format("x[0] = abs_diff(N, 1);"), "k.cl")
     assert result.verdict == "unknown"
 
 
@@ -223,7 +223,7 @@ def test_opencl_has_its_builtins_and_its_required_block(check):
 def test_a_narrowed_number_is_judged_where_the_kernel_uses_it(check):
     host = 'options = "-DN=" + to_string(int(n)) + " -DM=" + to_string(unsigned(m));'
     result = check(
-        host, kernel("const int64_t i = N; if (i > 0) x[i - 1] = M;", "typedef long long int64_t;")
+        host, kernel("const int64_t i = N; if (i > 0) x[i - 1] = sizeof(M);", "typedef long long int64_t;")
     )
     ((kind, line, n, m),) = found(result)
     assert (kind, line, m) == ("narrowing", 11, 1)

@@ -89,6 +89,8 @@ namespace only_the_lanes_that_give_ldmatrix_a_row_are_checked {
 __global__ void kernel(const float* x, float* y, int n) {
   int i = blockIdx.x * 64 + threadIdx.x;
   __shared__ __align__(16) float tile[16 * 4];
+  tile[threadIdx.x] = 0;
+  __syncthreads();
   unsigned row = __cvta_generic_to_shared(tile + threadIdx.x % 32 * 4), a, b;
   asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "r"(row));
 }
