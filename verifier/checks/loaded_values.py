@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from verifier.checks import tuning
 from verifier.checks.visit_counts import most_visits
 from verifier.decide.path import PathCondition, branches
 from verifier.terms import arena
@@ -45,11 +46,6 @@ from verifier.trace.values import (
     wrapped,
 )
 
-_MAX_DEPTH = 3
-_MAX_LOADS = 24
-_MAX_STORES = 40
-_MAX_ATOMS = 2000
-_MAX_ATOMS_A_FACT = 300  # of the way to a store; leaving one out only says less
 _KEEP_OR_REPLACE = ("min", "max", "umin", "umax", "cmpxchg")  # what they keep, another store left
 
 
@@ -71,10 +67,14 @@ class Stores:
         known = set(path.facts())
         waiting, done = [*self.loads_in([goal]), *self.loads_in(known)], set[Application]()
         added: set[Atom] = set()
-        for _ in range(_MAX_DEPTH):
+        for _ in range(tuning.MAX_LOAD_DEPTH):
             facts = []
             for load in waiting:
-                if load not in done and len(done) < _MAX_LOADS and len(added) < _MAX_ATOMS:
+                if (
+                    load not in done
+                    and len(done) < tuning.MAX_EXPLAINED_LOADS
+                    and len(added) < tuning.MAX_ADDED_ATOMS
+                ):
                     done.add(load)
                     facts.append(self._fact(load, known))
                     added |= contained(facts[-1])
@@ -162,11 +162,13 @@ class _Origins:
         moves = [store for store in self._stores if _moves_within(trace, store)]
         self._is_shuffled = bool(moves)  # a value may then be anywhere, but it first came from another store
         self._stores = [store for store in self._stores if store not in moves]
-        self._is_open = bool(trace.unsupported) or len(self._stores) > _MAX_STORES
+        self._is_open = bool(trace.unsupported) or len(self._stores) > tuning.MAX_STORES
         if self._is_shuffled:
             self._offset = self._fresh("where a value first stood", (0, 1 << 62)) * self._width
         self.wrap_sites: list[tuple[WrapSite, Formula]] = []
-        culprit = FunctionSymbol("which wrapped value was stored", (0, _MAX_STORES << 8), Nature.APPROXIMATE)
+        culprit = FunctionSymbol(
+            "which wrapped value was stored", (0, tuning.MAX_STORES << 8), Nature.APPROXIMATE
+        )
         self._culprit = culprit(load.poly, *load.arguments)  # 0 for none
         self.fact = self._fact()
 
@@ -250,7 +252,7 @@ class _Origins:
     def _stored(self, store: Access, value: Poly) -> Formula:
         there = self._elsewhere(store)
         offset, width = there.poly(store.offset), there.poly(store.width)
-        facts = (fact for fact in store.path.facts() if len(contained(fact)) <= _MAX_ATOMS_A_FACT)
+        facts = (fact for fact in store.path.facts() if len(contained(fact)) <= tuning.MAX_ATOMS_A_FACT)
         reaches = by_axiom(
             Axiom.FIRST_FAULT, all_of(moved for fact in facts if (moved := there.formula(fact)) is not fact)
         )

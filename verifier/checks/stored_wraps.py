@@ -1,4 +1,4 @@
-"""Obligations for wrapped values that pass through memory which threads share, and are then used."""
+"""Obligations for wrapped values that go through memory which threads share, and are then used."""
 
 from __future__ import annotations
 

@@ -1,15 +1,14 @@
-"""Bounds how often an access runs, over all threads and passes."""
+"""Bounds how often an access runs, over all threads and iterations."""
 
 from __future__ import annotations
 
+from verifier.checks import tuning
 from verifier.terms.atoms import maximum
 from verifier.terms.formulas import Comparison, at_most, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.traversal import contained
 from verifier.trace.records import Access
 from verifier.trace.regions import Storage
-
-_MAX_ITERATIONS = 1 << 40
 
 
 def most_visits(access: Access) -> Poly | None:
@@ -40,7 +39,7 @@ def most_visits(access: Access) -> Poly | None:
             variables, total = [each for each in variables if each not in group], total * count
     for variable in variables:
         most = access.path.range(variable)[1] + 1
-        if most > _MAX_ITERATIONS:
+        if most > tuning.MAX_COUNTED_ITERATIONS:
             return None
         total *= most
     return total

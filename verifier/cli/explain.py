@@ -142,7 +142,7 @@ def _details(found: "Explanation") -> Iterator[Detail]:
 def _launch(launch: "Dispatched") -> str:
     shape = f"grid {launch.grid}, block {launch.block}" if launch.grid else "a shape that is not tracked"
     shared = f", {launch.shared_bytes} shared bytes" if launch.shared_bytes else ""
-    loop = ", in the first pass of a loop" if launch.in_loop else ""
+    loop = ", in the first iteration of a loop" if launch.in_loop else ""
     return f"{launch.kernel} at {location(launch.place)}: {shape}{shared}{loop}"
 
 

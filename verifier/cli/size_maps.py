@@ -17,7 +17,7 @@ from verifier.run.runner import Options
 from verifier.spec import Instance, Spec, load
 
 if TYPE_CHECKING:
-    from verifier.engine.verification import Progress
+    from verifier.engine.instances import Progress
 
 MapOption = Annotated[
     str | None,

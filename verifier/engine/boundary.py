@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from verifier.decide.path import branches
+from verifier.engine import tuning
 from verifier.engine.sizes import (
     Pinned,
     Size,
@@ -25,9 +26,6 @@ from verifier.terms.formulas import Formula, conjuncts
 from verifier.terms.traversal import Model, contained
 from verifier.witness.findings import witness_of
 
-_NEARBY = 1100  # how far to step past other clauses, such as one that wants a multiple of 1024
-_MAX_CLAUSES = 40
-
 
 @arena.arena()
 def boundary_sizes(spec: Spec, instance: Instance) -> list[tuple[Size, bool]]:
@@ -42,7 +40,7 @@ def boundary_of(run: Run) -> list[tuple[Size, bool]]:
         return []
     base = pin(run, witness_of(run, least))
     tests = conjuncts(branches(run.accepted.steps()))
-    clauses = [test for test in tests if depends_only_on(test, base)][:_MAX_CLAUSES]
+    clauses = [test for test in tests if depends_only_on(test, base)][: tuning.MAX_BOUNDARY_CLAUSES]
     found: list[tuple[Pinned, bool]] = [(base, True)]
     for clause in clauses:
         found += _ClauseEdge(run, clause, clauses).sides(base)
@@ -98,7 +96,7 @@ class _ClauseEdge:
 
 
 def _steps(start: Pinned, variable: Variable, direction: int) -> Iterator[Pinned]:
-    for distance in range(_NEARBY):
+    for distance in range(tuning.NEARBY):
         value = start[variable] + direction * distance
         if variable.range[0] <= value <= variable.range[1]:
             yield {**start, variable: value}

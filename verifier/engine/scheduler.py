@@ -16,6 +16,7 @@ from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.decide.path import PathCondition
 from verifier.decide.slices import sliced
+from verifier.engine import tuning
 from verifier.entry.run import Run
 from verifier.results import Kind, Verdict
 from verifier.terms.formulas import Formula
@@ -34,10 +35,6 @@ _CUT_SHORT = Objection("the search was cut short, as there are findings; mend th
 _NO_STORE = Objection(
     "no proof was found that a store comes before this read, and no size at which none does"
 )
-_LEMMAS = 4
-_SETBACKS_BEFORE_RUNNING = 4
-_FAILURES_AFTER_A_FINDING = 3
-_SIZES_AFTER_A_FINDING = 2
 
 
 class _Round(IntEnum):
@@ -68,7 +65,7 @@ class Scheduler:
 
     @property
     def most_effort(self) -> Effort:
-        """The longest searches are worth it only while the spec may still pass as proved."""
+        """The longest searches are worth it only while the spec may still be proved."""
         may_pass = not self._findings and (not self.undecided or bool(self._run.domain.spec.waive))
         return Effort.PATIENT if may_pass else Effort.THOROUGH
 
@@ -87,7 +84,7 @@ class Scheduler:
                 function = obligation.site.user_frames()[0].function
                 report(f"deciding {count - len(self.waiting) + 1} of {count}{function and ', in '}{function}")
                 self._attempt(obligation, round_)
-                if self._setbacks >= _SETBACKS_BEFORE_RUNNING and not self._findings and not has_run:
+                if self._setbacks >= tuning.SETBACKS_BEFORE_RUNNING and not self._findings and not has_run:
                     report("running small sizes")
                     has_run = True
                     self._run_small_sizes(map(self._witnesses.cause_of, self.waiting))
@@ -186,7 +183,7 @@ class Scheduler:
                 return Verdict.REFUTED
             path = informed
         objection: Objection | None = UNSOLVED
-        for _ in range(_LEMMAS):
+        for _ in range(tuning.MAX_LEMMAS):
             found = decide(path, goal, effort)
             if found is PROVED:
                 return Verdict.PROVED
@@ -202,7 +199,7 @@ class Scheduler:
         """For the side questions, and for the goal."""
         if self._witnesses.cause_of(obligation) in self._findings:  # it can only add a smaller witness
             return Effort.SEARCH, Effort.SEARCH
-        if round_ is _Round.EASY and self._failures >= _FAILURES_AFTER_A_FINDING:
+        if round_ is _Round.EASY and self._failures >= tuning.FAILURES_AFTER_A_FINDING:
             return Effort.PROBES, Effort.PROBES
         if round_ is _Round.EASY:
             return Effort.EASY, Effort.RESTATED
@@ -221,7 +218,7 @@ class Scheduler:
     def _run_small_sizes(self, places: Iterable[Cause]) -> None:
         wanted = [key for key in dict.fromkeys(places) if key not in self._findings]
         sizes = small_sizes(self._run, self._run.accepted or self._run.domain.path)
-        sizes = sizes[:_SIZES_AFTER_A_FINDING] if self._findings else sizes
+        sizes = sizes[: tuning.SIZES_AFTER_A_FINDING] if self._findings else sizes
         renew_allowance(self._run)
         while wanted and self._witnesses.find_by_running(wanted, sizes):
             left = [key for key in wanted if key not in self._findings]

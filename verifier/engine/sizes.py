@@ -8,6 +8,7 @@ from verifier.decide.ladder import problem_at, satisfiable
 from verifier.decide.outcomes import PROVED, Proved, Unknown
 from verifier.decide.path import PathCondition
 from verifier.decide.problem import Problem
+from verifier.engine import tuning
 from verifier.entry.run import Run
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Formula
@@ -17,9 +18,6 @@ from verifier.witness.shrinker import minimise
 
 Size = Mapping[str, int]
 Pinned = Mapping[Variable, int]
-
-_PROBES = 12
-_EFFORT = 300_000
 
 
 def pin(run: Run, size: Size) -> dict[Variable, int]:
@@ -43,9 +41,9 @@ def reaches(path: PathCondition, pinned: Pinned, event: Formula = TRUE) -> Model
     if is_settled:
         return model
     problem = problem_at(path, event)
-    return problem.probe(_PROBES, pinned) or Problem(path.reasoner, path.reasoner.root, formulas).solve(
-        _EFFORT, pinned=pinned
-    )
+    return problem.probe(tuning.SIZE_PROBES, pinned) or Problem(
+        path.reasoner, path.reasoner.root, formulas
+    ).solve(tuning.SIZE_EFFORT, pinned=pinned)
 
 
 def is_accepted(run: Run, pinned: Pinned) -> bool:
@@ -66,7 +64,7 @@ def shrunk(run: Run, problem: Problem, model: Model) -> Model:
 
 def smallest(run: Run, path: PathCondition, *formulas: Formula) -> Model | None:
     problem = problem_at(path, *formulas)
-    found = problem.probe(4 * _PROBES) or problem.solve(_EFFORT)
+    found = problem.probe(4 * tuning.SIZE_PROBES) or problem.solve(tuning.SIZE_EFFORT)
     return shrunk(run, problem, found) if isinstance(found, Model) else None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from verifier.checks.coverage.claims import Coverage
@@ -12,6 +12,7 @@ from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition
 from verifier.engine import instances, statements
+from verifier.engine.instances import Progress
 from verifier.engine.scheduler import UNSOLVED, Scheduler
 from verifier.engine.smt_export import SmtExport
 from verifier.entry.builds import compile_spec
@@ -29,8 +30,6 @@ from verifier.witness.findings import witness_of
 from verifier.witness.trials import renew_allowance, trials
 from verifier.witness.uncovered import Refuter, seen_uncovered, uncovered_finding
 from verifier.witness.validation import objection_to
-
-Progress = Callable[[str, Result | None], None]
 
 
 @arena.arena()

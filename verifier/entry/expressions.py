@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition
+from verifier.entry import tuning
 from verifier.spec import Expression
 from verifier.spec.expressions import FUNCTIONS, error_in
 from verifier.spec.fold import Fold, Tree
@@ -26,8 +27,6 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ONE, Poly, constant
 
-_MAX_SYMBOLIC_EXPONENT = 128
-_MAX_TERMS = 5000
 _COMPARISONS: dict[str, Callable[[Poly, Poly], Formula]] = {
     "==": equal,
     "!=": lambda a, b: ~equal(a, b),
@@ -169,8 +168,10 @@ class Translator(Fold[PartialNumber | _PartialCondition]):
 
     def _power(self, base: Poly, exponent: Poly) -> PartialNumber:
         low, high = self._path.range(exponent)
-        if exponent.value is None and high > _MAX_SYMBOLIC_EXPONENT:
-            raise _TooLarge(f"first bound this exponent in 'assume', to at most {_MAX_SYMBOLIC_EXPONENT}")
+        if exponent.value is None and high > tuning.MAX_SYMBOLIC_EXPONENT:
+            raise _TooLarge(
+                f"first bound this exponent in 'assume', to at most {tuning.MAX_SYMBOLIC_EXPONENT}"
+            )
         if base.value is not None and low == high >= 0:
             return PartialNumber(constant(base.value**low))
         result = power = ONE
@@ -181,8 +182,8 @@ class Translator(Fold[PartialNumber | _PartialCondition]):
 
 
 def _product(a: Poly, b: Poly) -> Poly:
-    if len(a.terms) * len(b.terms) > _MAX_TERMS:
-        raise _TooLarge(f"multiplied out, it has more than {_MAX_TERMS} terms")
+    if len(a.terms) * len(b.terms) > tuning.MAX_EXPRESSION_TERMS:
+        raise _TooLarge(f"multiplied out, it has more than {tuning.MAX_EXPRESSION_TERMS} terms")
     return a * b
 
 

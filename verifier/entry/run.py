@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition
-from verifier.entry import contracts, statics
+from verifier.entry import contracts, statics, tuning
 from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
 from verifier.entry.instance_lists import chosen
@@ -25,10 +25,6 @@ from verifier.targets import TARGETS
 from verifier.trace.records import Access, Check
 from verifier.trace.regions import Region
 from verifier.trace.trace import Trace
-
-_STACK_FRAMES = 20_000  # of Python; a call in the program takes about ten
-_COST_AFTER_A_CALL = 6  # two calls, the second with a choice in each static
-_LEAST_STEPS_AFTER_A_CALL = 5000  # about a second
 
 
 class RunOptions(NamedTuple):
@@ -62,7 +58,7 @@ class Run:
 
 def run_program(spec: Spec, instance: Instance, program: Program, options: RunOptions = _PLAIN) -> Run:
     """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), tuning.STACK_FRAMES))
     spec = on_target(spec, instance)
     if spec.instances and INSTANCE not in spec.fixed:
         raise InputError(
@@ -89,7 +85,7 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
 
 def after_a_call(run: Run, instance: Instance, forgotten: frozenset[StaticCell]) -> Run | None:
     """The same call after an arbitrary earlier one. None if that costs far more, as with a map of sizes."""
-    most = _LEAST_STEPS_AFTER_A_CALL + _COST_AFTER_A_CALL * run.steps
+    most = tuning.LEAST_STEPS_AFTER_A_CALL + tuning.COST_AFTER_A_CALL * run.steps
     options = run.options._replace(forgotten=forgotten, most_steps=most)
     with suppress(OutOfBudget):
         return run_program(run.domain.spec, instance, run.program, options)

@@ -16,7 +16,7 @@ _FAILURE = re.compile("err|fail|invalid|unsupported|not_?supported", re.IGNORECA
 
 
 def _is_reached(path: PathCondition) -> Formula:
-    """In the first pass of each loop around it."""
+    """In the first iteration of each loop around it."""
     first = Substitution({each.counter: ZERO for each in path.iterations()})
     return first.formula(branches(path.steps()))
 

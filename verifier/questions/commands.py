@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from verifier.errors import InputError
+from verifier.questions import tuning
 
 _FLAG = re.compile(r"--?[A-Za-z]")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_OPERATOR = re.compile(r"\d?[<>|;&]")
 _QUOTE = re.compile("[\"']")
-_MAX_LINE = 20_000
 
 
 class Misfit(Exception):
@@ -46,7 +46,7 @@ class Template:
 
     def read(self, line: str) -> Pasted | None:
         """None when the line does not run the program at all. A log's own prefix may come first."""
-        line, pasted = line[:_MAX_LINE], Pasted()
+        line, pasted = line[: tuning.MAX_PASTED_LINE], Pasted()
         for words in (_split(line), *map(_split, _QUOTE.split(line))):  # the command itself may be quoted
             runs = (n for n, word in enumerate(words) if _pattern(self.program).fullmatch(_base_name(word)))
             if (at := next(runs, None)) is not None:

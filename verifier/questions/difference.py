@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from verifier.decide.ladder import problem_at, satisfiable
 from verifier.decide.outcomes import PROVED, Proved, Unknown
 from verifier.decide.path import branches
+from verifier.engine.instances import Progress
 from verifier.engine.sizes import Size, reaches, shrunk
-from verifier.engine.verification import Progress
 from verifier.entry.run import Run
 from verifier.errors import InputError
+from verifier.questions import tuning
 from verifier.questions.hazards import Failure, Hazard, Survey, survey
 from verifier.questions.revisions import Revision
 from verifier.results import Place, Verdict
@@ -29,10 +30,6 @@ from verifier.trace.records import Unsupported
 from verifier.trace.trace import rejected_at
 from verifier.witness.findings import witness_of
 from verifier.witness.validation import objection_to
-
-_CANDIDATES = 4
-_MOST_HAZARDS = 32
-_MOST_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -106,9 +103,9 @@ def newly_failing(old: Survey, new: Survey) -> Size | None:
     shared = shared_inputs(new.run, old.run)
     renaming = Substitution({theirs: ours.poly for theirs, ours in shared.items()})
     allowed = renaming.formula(all_of(old.run.domain.path.facts()))
-    for hazard in [each for each in new.hazards if not each.is_unsupported][:_MOST_HAZARDS]:
+    for hazard in [each for each in new.hazards if not each.is_unsupported][: tuning.MAX_COMPARED_HAZARDS]:
         wanted = [~hazard.goal, allowed]
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(tuning.MAX_DIFFERENCE_ROUNDS):
             found = satisfiable(hazard.path, all_of(wanted))
             if not isinstance(found, Model):
                 break
@@ -123,7 +120,7 @@ def newly_failing(old: Survey, new: Survey) -> Size | None:
 
 
 def _fails_as_before(hazard: Hazard, earlier: Failure, shared: Mapping[Variable, Variable]) -> Formula:
-    """The earlier fault, in the thread and the loop pass of today's. It only steers the search."""
+    """The earlier fault, in the thread and the iteration of today's. It only steers the search."""
     now, then = (all_of((*each.path.facts(), ~each.goal)) for each in (hazard, earlier.hazard))
     ours = {each.name: each for each in atoms_in([now]) if isinstance(each, Variable)}
     theirs = [each for each in atoms_in([then]) if isinstance(each, Variable)]
@@ -185,7 +182,7 @@ def moved(rejecting: Survey, accepting: Survey) -> MovedSize:
         if not isinstance(found, Model):
             continue
         problem = problem_at(rejection.path, passes)
-        for model in (shrunk(run, problem, found), found, *problem.samples(_CANDIDATES)):
+        for model in (shrunk(run, problem, found), found, *problem.samples(tuning.DIFFERENCE_CANDIDATES)):
             theirs = {each: model.value(shared.get(each, each).poly) for each in other.domain.chosen}
             ways_out = [
                 *(each.path for each in other.trace.rejections),

@@ -10,11 +10,13 @@ from verifier.decide.ladder import satisfiable
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import branches
 from verifier.engine import statements
+from verifier.engine.instances import Progress
 from verifier.engine.sizes import Size, pin, reaches, shrunk_at
-from verifier.engine.verification import Progress, Verification
+from verifier.engine.verification import Verification
 from verifier.entry.builds import compile_spec
 from verifier.entry.run import Run, run_program
 from verifier.errors import InputError, nearest
+from verifier.questions import tuning
 from verifier.results import Place, Result, Triple, Undecided, Verdict
 from verifier.spec import Instance, Spec
 from verifier.spec.expressions import parse
@@ -27,8 +29,6 @@ from verifier.trace.records import Dispatch
 from verifier.trace.trace import rejected_at
 from verifier.witness.findings import witness_of
 from verifier.witness.validation import Dependence, objection_to
-
-_WORTH_A_WHOLE_CHECK = 8  # sizes
 
 
 class Fate(StrEnum):
@@ -53,7 +53,7 @@ class Dispatched:
     grid: Triple | None  # None where the shape is not tracked
     block: Triple | None
     shared_bytes: int
-    in_loop: bool  # then this is its first pass
+    in_loop: bool  # then this is its first iteration
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def explain(
     run = run_program(spec, instance, program)
     explainer = _Explainer(run, instance)
     conditions = [explainer.condition(size) for size in sizes]
-    if len(sizes) >= _WORTH_A_WHOLE_CHECK:
+    if len(sizes) >= tuning.WORTH_A_WHOLE_CHECK:
         explainer.is_proved = Verification(run, instance, report).conclude().verdict is Verdict.PROVED
     explanations = []
     for number, (size, condition) in enumerate(zip(sizes, conditions, strict=True), start=1):

@@ -11,8 +11,9 @@ from verifier.checks.idle_wraps import without_idle_wraps
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED, UNKNOWN, Proved, Unknown
 from verifier.decide.path import PathCondition
+from verifier.engine.instances import Progress
 from verifier.engine.sizes import Pinned, reaches
-from verifier.engine.verification import Progress, Verification
+from verifier.engine.verification import Verification
 from verifier.entry.builds import compile_spec
 from verifier.entry.run import Run, RunOptions, run_program
 from verifier.results import Kind

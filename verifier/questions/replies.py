@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from verifier.engine.verification import Progress
+from verifier.engine.instances import Progress
 from verifier.errors import InputError
 from verifier.results import Result, Verdict
 from verifier.run.bounds import check_bounds

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from verifier.decide.outcomes import PROVED
+from verifier.engine.instances import Progress
 from verifier.engine.sizes import (
     Pinned,
     first_change,
@@ -14,8 +15,8 @@ from verifier.engine.sizes import (
     rejection_of,
     smallest_working,
 )
-from verifier.engine.verification import Progress
 from verifier.errors import InputError, nearest
+from verifier.questions import tuning
 from verifier.questions.hazards import Failure, Survey, survey
 from verifier.report.size_map import MapAxis, SizeMap, SizeState
 from verifier.spec import Instance, Spec
@@ -23,8 +24,6 @@ from verifier.terms import arena
 from verifier.terms.atoms import Variable
 from verifier.terms.traversal import Model
 from verifier.witness.findings import witness_of
-
-_VALUES = 20  # along each axis, about
 
 
 @arena.arena()
@@ -78,5 +77,5 @@ def _axis(checked: Survey, centre: Pinned, variable: Variable) -> MapAxis:
                 values |= {edge[variable] - direction, edge[variable]}
     values = {value for value in values if low <= value <= high}
     top = min(high, max(4 * max(values), 1 << 16)).bit_length()
-    step = -(-top // max(_VALUES - len(values), 4))
+    step = -(-top // max(tuning.VALUES_AN_AXIS - len(values), 4))
     return MapAxis(variable.name, tuple(sorted(values | {1 << power for power in range(step, top, step)})))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from verifier.decide.path import PathCondition
+from verifier.repair import tuning
 from verifier.repair.powers import exponent_of
 from verifier.terms.atoms import Division, Remainder, Variable
 from verifier.terms.formulas import (
@@ -13,8 +14,6 @@ from verifier.terms.formulas import (
 from verifier.terms.polynomial import Atom
 from verifier.terms.traversal import contained
 
-_MAX_WEIGHT = 96
-_POWER_TEST_WEIGHT = 2  # as `n <= 8`
 _TYPE_MODULI = (1 << 32, 1 << 64)
 
 
@@ -24,7 +23,7 @@ def is_wrap(atom: Division) -> bool:
 
 def can_be_written(literal: Formula, context: PathCondition) -> bool:
     """Whether C++ has operators for it. Its division truncates, which is ours only from zero up."""
-    if not isinstance(literal, Comparison) or weight(literal) > _MAX_WEIGHT:
+    if not isinstance(literal, Comparison) or weight(literal) > tuning.MAX_WEIGHT:
         return False
     is_divisibility = literal.relation != ">=" and isinstance(literal.poly.atom, Remainder)
     for atom in _spelled_atoms(literal):
@@ -47,7 +46,7 @@ def _spelled_atoms(literal: Comparison) -> frozenset[Atom]:
 def weight(literal: Formula) -> int:
     """Roughly how long it is to read."""
     if not isinstance(literal, Comparison):
-        return _POWER_TEST_WEIGHT
+        return tuning.POWER_TEST_WEIGHT
     polys = [literal.poly, *(operand for atom in _spelled_atoms(literal) for operand in atom.operands())]
     offsets = sum(bool(poly.top and poly.offset) for poly in polys[1:])
     return sum(len(monomial) for poly in polys for monomial in poly.terms) + len(polys) + offsets

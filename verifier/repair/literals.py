@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from verifier.engine.sizes import first_change
+from verifier.repair import tuning
 from verifier.repair.elimination import without_quotients
 from verifier.repair.legibility import is_wrap
 from verifier.repair.powers import exponent_of
@@ -23,10 +24,6 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import Atom, Poly, constant
 from verifier.terms.traversal import Model, Rewriter, Term, atoms_in, contained
-
-_MAX_TERMS = 24
-_MAX_FACTORED = 6
-_LEAST_LIMIT = 15  # a made-up limit below this leaves nothing worth running
 
 
 def true_literals(formula: Formula, model: Model) -> Iterator[Comparison]:
@@ -67,7 +64,9 @@ class _AsInModel(Rewriter):
 def suggested_by(region: Formula, model: Model) -> Iterator[Formula]:
     """Comparisons that may bound a region near one of its sizes."""
     resolver, contrary = _AsInModel(model, False), _AsInModel(model, True)
-    literals = dict.fromkeys((*true_literals(region, model), *islice(comparisons_in(region), _MAX_TERMS)))
+    literals = dict.fromkeys(
+        (*true_literals(region, model), *islice(comparisons_in(region), tuning.MAX_COMPARISONS))
+    )
     formulas = list(
         dict.fromkeys(each.formula(literal) for each in (resolver, contrary) for literal in literals)
     )
@@ -103,7 +102,7 @@ def _inequalities(literal: Comparison, model: Model) -> Iterator[Formula]:
 
 def _signs_of_factors(literal: Comparison) -> Iterator[Formula]:
     """`(cols - 1) * (rows - cols) >= 0` is better told as two cases."""
-    if abs(literal.poly.offset) <= 1 and 2 < len(literal.poly.terms) <= _MAX_FACTORED:
+    if abs(literal.poly.offset) <= 1 and 2 < len(literal.poly.terms) <= tuning.MAX_FACTORED_TERMS:
         for strictness in (0, 1):
             factors = factors_of(literal.poly + strictness)
             yield from (at_most(least, each) for each in factors for least in (0, 1) if len(factors) > 1)
@@ -133,5 +132,5 @@ def round_limits(measures: Iterable[Poly], model: Model) -> Iterator[Formula]:
     for measure in measures:
         value = model.value(measure)
         for limit in ((1 << max(value - 1, 1).bit_length() - 1), (1 << max(value, 1).bit_length() - 1) - 1):
-            if limit >= _LEAST_LIMIT:
+            if limit >= tuning.LEAST_LIMIT:
                 yield at_most(measure, limit)

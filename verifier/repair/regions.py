@@ -15,6 +15,7 @@ from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.decide.simplifier import Simplifier
 from verifier.questions.hazards import Failure, Hazard, Survey
+from verifier.repair import tuning
 from verifier.repair.elimination import Solution, solutions
 from verifier.repair.literals import true_literals
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, new_level
@@ -30,8 +31,6 @@ from verifier.terms.formulas import (
 )
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant
 from verifier.terms.traversal import Model, Substitution, atoms_in, contained, is_input
-
-_MAX_CHOICES = 24  # for each order of the variables
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,7 @@ class _Widening:
         return len(elements.readers) == 1 and elements.first is None and elements.last is None
 
     def _earlier_iterations(self, iteration: Iteration) -> Formula:
-        """A test that is linear in the counter holds between two passes in which it holds."""
+        """A test that is linear in the counter holds between two iterations in which it holds."""
         counter, tests = iteration.counter, branches(iteration.steps)
         is_first = at_most(counter.poly, 0)
         if not all(_is_linear_in(test, counter) for test in conjuncts(tests)):
@@ -158,7 +157,7 @@ class _Widening:
         orders = [inner] if loops_first == inner else [loops_first, inner]
         terms = [*(each.poly for each in comparisons_in(start.fault)), start.element]
         searches = [solutions(start.conditions, terms, order, self._model) for order in orders]
-        for count in (1, _MAX_CHOICES):
+        for count in (1, tuning.MAX_CHOICES):
             for search in searches:
                 yield from map(start.with_values, islice(search, count))
         yield start.with_values({variable: constant(self._values[variable]) for variable in inner})

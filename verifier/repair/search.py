@@ -10,6 +10,7 @@ from verifier.decide.outcomes import PROVED, UNKNOWN, Proved, Unknown
 from verifier.decide.path import PathCondition, branches
 from verifier.engine.sizes import Pinned, depends_only_on, is_accepted, pin, shrunk, smallest
 from verifier.questions.hazards import Failure, Survey
+from verifier.repair import tuning
 from verifier.repair.legibility import can_be_written, weight
 from verifier.repair.literals import divisibilities, round_limits, suggested_by
 from verifier.repair.powers import is_power_of_two
@@ -19,16 +20,6 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import FALSE, Comparison, Formula, any_of, conjuncts
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
-
-_EXACT_ROUNDS = 30
-_LOSSY_ROUNDS = 20
-_SAMPLES = 16
-_REGION_SAMPLES = 4
-_MAX_REGIONS = 16
-_FEW_CLAUSES = 2
-_EASY_WEIGHT = 8
-_MAX_CLAUSES = 6
-_MAX_UNEXPLAINED = 4
 
 
 @dataclass(frozen=True)
@@ -57,20 +48,20 @@ class Search:
         for test in tests:
             self._context = self._context.branch(test) if depends_only_on(test, visible) else self._context
         witnesses = (Model(pin(survey.run, each.witness)) for each in survey.outcome.findings)
-        for model in (*problem_at(accepted).samples(_SAMPLES), *witnesses):
+        for model in (*problem_at(accepted).samples(tuning.SAMPLES), *witnesses):
             self.examine(self._pinned(model))
 
     def exact(self) -> Proposal | None:
         """Clauses that lose no safe size that is known, if there are any."""
         plain = self._lossless()
         found = [plain] if plain else []
-        if not plain or not plain.is_exact or len(plain.clauses) > _FEW_CLAUSES:
+        if not plain or not plain.is_exact or len(plain.clauses) > tuning.FEW_CLAUSES:
             # Tried apart, since such a test fits a few examples too easily.
             powers = [is_power_of_two(size) for size in self._visible if self._seems_a_power(size)]
             found += self._lossless_with([*self._examples.literals, *powers]) if powers else ()
-        if plain and any(weight(each) > _EASY_WEIGHT for clause in plain.clauses for each in clause):
+        if plain and any(weight(each) > tuning.EASY_WEIGHT for clause in plain.clauses for each in clause):
             found += self._lossless_with(
-                [each for each in self._examples.literals if weight(each) <= _EASY_WEIGHT]
+                [each for each in self._examples.literals if weight(each) <= tuning.EASY_WEIGHT]
             )
         return min(found, key=lambda each: (not each.is_exact, each.weight), default=None)
 
@@ -82,15 +73,15 @@ class Search:
         return [proposal] if proposal else []
 
     def _lossless(self, looks_further: bool = True) -> Proposal | None:
-        best, unseen = None, self._survey.hazards[: _MAX_REGIONS * looks_further]
-        for _ in range(_EXACT_ROUNDS):
+        best, unseen = None, self._survey.hazards[: tuning.MAX_REGIONS * looks_further]
+        for _ in range(tuning.EXACT_ROUNDS):
             clauses = separate(self._examples, may_lose=False)
             while clauses is None and unseen:  # another fault may have the simpler edge
                 hazard = unseen.pop()
                 if isinstance(model := decide(hazard.path, hazard.goal, Effort.ROUGH), Model):
                     self._add_failure(Failure(hazard, model))
                     clauses = separate(self._examples, may_lose=False)
-            if clauses is None or len(clauses) > _MAX_CLAUSES:
+            if clauses is None or len(clauses) > tuning.MAX_CLAUSES:
                 return None
             if self._learns_from(clauses, shrink=False):
                 continue
@@ -100,7 +91,7 @@ class Search:
                 return Proposal(clauses, is_exact=True)
             if not isinstance(found, Model) or not self.examine(self._pinned(found)):
                 break
-            if self._unexplained > _MAX_UNEXPLAINED:
+            if self._unexplained > tuning.MAX_UNEXPLAINED:
                 break
         return best
 
@@ -122,16 +113,16 @@ class Search:
         for model in self._examples.failing:
             self._offer(round_limits(self._measures(), model))
         sound: list[list[Clause]] = []
-        for _ in range(_LOSSY_ROUNDS):
+        for _ in range(tuning.LOSSY_ROUNDS):
             clauses = separate(self._examples, may_lose=True)
             if clauses is None or clauses in sound:
                 break
             if not self._learns_from(clauses, shrink=True):
                 sound.append(clauses)
                 for clause in clauses:  # what it loses may speak for another choice
-                    for model in problem_at(self._accepted, ~any_of(clause)).samples(_SAMPLES // 2):
+                    for model in problem_at(self._accepted, ~any_of(clause)).samples(tuning.SAMPLES // 2):
                         self.examine(self._pinned(model))
-        short = [clauses for clauses in sound if len(clauses) <= _MAX_CLAUSES]
+        short = [clauses for clauses in sound if len(clauses) <= tuning.MAX_CLAUSES]
         return Proposal(min(reversed(short), key=self._losses), is_exact=False) if short else None
 
     def _losses(self, clauses: Sequence[Clause]) -> int:
@@ -159,7 +150,7 @@ class Search:
         path = self._accepted.branch(~guard)
         least = smallest(run, path, ~any_of(self._regions))
         known = [model for model in self._examples.safe if not model.holds(guard)]
-        candidates = [*filter(None, [least]), *known, *problem_at(path).samples(_SAMPLES)]
+        candidates = [*filter(None, [least]), *known, *problem_at(path).samples(tuning.SAMPLES)]
         candidates.sort(key=lambda model: model.value(self._domain.total_bytes))
         safe = (each for each in map(self._pinned, candidates) if self._survey.failure_at(each) is PROVED)
         return next(safe, None)
@@ -201,7 +192,7 @@ class Search:
     def _add_failure(self, failure: Failure) -> None:
         size = Model(self._pinned(failure.model))
         self._examples.failing.append(size)
-        has_room = len(self._regions) < _MAX_REGIONS and self._unexplained < _MAX_REGIONS
+        has_room = len(self._regions) < tuning.MAX_REGIONS and self._unexplained < tuning.MAX_REGIONS
         region = failing_region(self._survey, failure, self._visible) if has_room else None
         if region and self._offers_edges:
             dispatch = failure.hazard.dispatch
@@ -212,7 +203,7 @@ class Search:
             self._unexplained += 1
             return
         self._regions.append(region.formula)
-        samples = problem_at(self._domain.path, region.formula).samples(_REGION_SAMPLES)
+        samples = problem_at(self._domain.path, region.formula).samples(tuning.REGION_SAMPLES)
         self._examples.failing += (Model(self._pinned(model)) for model in samples)
 
     def _offer(self, literals: Iterable[Formula]) -> None:

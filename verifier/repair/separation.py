@@ -8,14 +8,12 @@ from functools import reduce
 from itertools import combinations
 from operator import and_, or_
 
+from verifier.repair import tuning
 from verifier.repair.legibility import weight
 from verifier.terms.formulas import Formula, all_of, any_of
 from verifier.terms.traversal import Model
 
 Clause = tuple[Formula, ...]  # one of these has to hold; each compares, or tests for a power of two
-
-_MAX_WIDTH = 3
-_MAX_LITERALS = 48
 
 
 def formula_of(clauses: Iterable[Clause]) -> Formula:
@@ -57,9 +55,11 @@ def separate(examples: Examples, may_lose: bool) -> list[Clause] | None:
     left, lost, chosen = (1 << len(examples.failing)) - 1, 0, list[_Option]()
     while left:
         target = left & -left
-        useful = [option for option in singles if option.failing & target][:_MAX_LITERALS]
+        useful = [option for option in singles if option.failing & target][: tuning.MAX_LITERALS]
         # Where the edge is not simple, a long clause only fits the examples.
-        options = [each for each in _clauses(useful, 1 if may_lose else _MAX_WIDTH) if not each.required]
+        options = [
+            each for each in _clauses(useful, 1 if may_lose else tuning.MAX_CLAUSE_WIDTH) if not each.required
+        ]
         options = options if may_lose else [option for option in options if not option.safe]
         if not options:
             return None

@@ -9,9 +9,10 @@ from enum import StrEnum
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
+from verifier.engine.instances import Progress
 from verifier.engine.sizes import Size, depends_only_on, pin, smallest
-from verifier.engine.verification import Progress
 from verifier.questions.hazards import Survey, survey
+from verifier.repair import tuning
 from verifier.repair.advice import Advice, advice_on
 from verifier.repair.cpp import Unwritable, write_clauses
 from verifier.repair.search import Proposal, Search
@@ -24,8 +25,6 @@ from verifier.terms import arena
 from verifier.terms.formulas import FALSE, at_most, conjuncts, equal
 from verifier.terms.traversal import Model, contained
 from verifier.witness.findings import witness_of
-
-_TRIALS = 2
 
 
 class Cure(StrEnum):
@@ -121,7 +120,7 @@ class _Repairer:
             reason += f"; a clause can read {', '.join(hidden)} only if [names] says how"
         failure = self._refusal(Cure.NOT_FOUND, reason)
         for strategy in (search.exact, search.lossy, search.by_limits):
-            for _ in range(_TRIALS):
+            for _ in range(tuning.TRIALS):
                 proposal = strategy()
                 if proposal is None or not proposal.clauses or proposal.clauses in tried:
                     break

@@ -8,7 +8,7 @@ from dataclasses import replace
 from verifier.decide.ladder import decide
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
-from verifier.engine.verification import Progress
+from verifier.engine.instances import Progress
 from verifier.entry.builds import build_of
 from verifier.entry.run import run_program
 from verifier.frontend import Program, Signature

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from verifier.engine.verification import Progress, verify
+from verifier.engine.instances import Progress
+from verifier.engine.verification import verify
 from verifier.results import Result
 from verifier.run.matrix import check_matrix_is_read
 from verifier.spec import Instance, Spec

@@ -19,16 +19,12 @@ from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model, atoms_in, contained
 from verifier.trace.records import Obligation
 from verifier.trace.sites import Site
+from verifier.witness import tuning
 from verifier.witness.findings import Scene, memory_cost, witness_of
 from verifier.witness.queues import late_witness
 from verifier.witness.shrinker import minimise
 from verifier.witness.trials import shrunk, trials
 from verifier.witness.validation import Objection, objection_to
-
-_PROBES = 12
-_EFFORT = 25_000
-_OTHER_CANDIDATES = 4
-_WITH_EVERY_FILLING = 2  # of the candidates; the others get the first alone
 
 
 class Cause(NamedTuple):
@@ -81,9 +77,9 @@ class Witnesses:
         if earlier := self.findings.get(cause):
             problem = problem.restricted(at_most(cost, earlier.memory_bytes))
             # The same cause again is worth shrinking only if it has a smaller witness.
-            other: Model | Proved | Unknown | None = problem.probe(_PROBES)
+            other: Model | Proved | Unknown | None = problem.probe(tuning.CANDIDATE_PROBES)
             if not isinstance(other, Model) or self._size_at(other, cost) >= _size(earlier):
-                other = problem.solve(_EFFORT, [less(cost, earlier.memory_bytes)])
+                other = problem.solve(tuning.CANDIDATE_EFFORT, [less(cost, earlier.memory_bytes)])
             if not isinstance(other, Model):
                 return None
             model = other
@@ -92,7 +88,7 @@ class Witnesses:
         if first is None:
             self.add(_finding(Scene(run, self._instance, smallest), obligation))
             return None
-        others = problem.samples(_OTHER_CANDIDATES)
+        others = problem.samples(tuning.OTHER_CANDIDATES)
         if self.confirm_by_running(obligation, [smallest]):
             return None
         for candidate in sorted((model, *others), key=lambda each: each.value(cost)):
@@ -112,7 +108,7 @@ class Witnesses:
         found = (
             model
             if narrower.is_met(model) or not wishes
-            else narrower.probe(4 * _PROBES) or narrower.solve(8 * _EFFORT)
+            else narrower.probe(4 * tuning.CANDIDATE_PROBES) or narrower.solve(8 * tuning.CANDIDATE_EFFORT)
         )
         return (narrower, found) if isinstance(found, Model) else (problem, model)
 
@@ -142,7 +138,7 @@ class Witnesses:
         distinct = {tuple(witness_of(self._run, each).values()): each for each in candidates}
         for number, candidate in enumerate(distinct.values()):
             runs = trials(self._run, self._instance, candidate, lambda x: self.cause_of(x) in wanted)
-            for trial in islice(runs, None if number < _WITH_EVERY_FILLING else 1):
+            for trial in islice(runs, None if number < tuning.CANDIDATES_WITH_EVERY_FILLING else 1):
                 if trial.wanted:
                     least = shrunk(trial, self._instance, partial(self._is_like, trial.wanted))
                     assert least.wanted

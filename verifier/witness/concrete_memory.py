@@ -14,8 +14,8 @@ from verifier.trace.origins import Flow, Unset
 from verifier.trace.records import Access
 from verifier.trace.regions import Contents, Region, Storage
 from verifier.trace.values import UNDEFINED, Packed, Tainted, Untracked, Value, canonical
+from verifier.witness import tuning
 
-_MAX_FILLED = 1 << 16
 Filler = Callable[[Region], Iterator[int]]  # values to try for an element that the witness leaves open
 
 
@@ -36,7 +36,7 @@ class RealMemory:
         if offset is None or width is None:
             return Untracked("a value at an address that is not known")
         region, contents = access.region, self._of(access.region)
-        if region.storage is Storage.BUFFER and region.elements and width < _MAX_FILLED:
+        if region.storage is Storage.BUFFER and region.elements and width < tuning.MAX_FILLED_BYTES:
             size = region.elements.size if region.elements.size in (2, 4, 8) else 1
             for start in range(offset - offset % size, offset + width, size):
                 if take(m, contents, start, size) is UNDEFINED:

@@ -17,8 +17,8 @@ from verifier.terms.traversal import Model, contained
 from verifier.trace.float_bits import float_of_bits
 from verifier.trace.records import Dimensions, Dispatch, Fault
 from verifier.trace.sites import Site
+from verifier.witness import tuning
 
-_MAX_COUNTED_ITERATIONS = 100_000
 _FILLED_WITH_ONES = 2**16  # bytes: a replay fills a buffer of floats with 1.0 up to this size
 
 
@@ -133,7 +133,7 @@ def _launches_before(run: Run, dispatch: Dispatch, model: Model) -> int:
 def _times(
     other: Dispatch, dispatch: Dispatch, is_earlier: bool, model: Model, depth: int, is_level: bool
 ) -> int:
-    """How often `other` ran before `dispatch`. `is_level` says that the outer loops are in the same pass."""
+    """How often `other` ran before `dispatch`. `is_level` says that the outer loops have not advanced."""
     loops = other.path.iterations()
     if depth == len(loops):
         is_taken = all(model.holds(step.fact) for step in other.path.steps() if step.is_branch)
@@ -142,8 +142,8 @@ def _times(
     is_shared = is_level and counter.poly in dispatch.host_variables
     if is_level and not is_shared and not is_earlier:
         return 0
-    last, count = model.value(counter.poly) if is_shared else _MAX_COUNTED_ITERATIONS, 0
-    for number in range(min(last, _MAX_COUNTED_ITERATIONS) + 1):
+    last, count = model.value(counter.poly) if is_shared else tuning.MAX_COUNTED_ITERATIONS, 0
+    for number in range(min(last, tuning.MAX_COUNTED_ITERATIONS) + 1):
         trial = Model(model.variables | {counter: number}, model.points)
         count += _times(other, dispatch, is_earlier, trial, depth + 1, is_shared and number == last)
         if not all(trial.holds(step.fact) for step in loops[depth].steps if step.is_branch):

@@ -8,18 +8,17 @@ from verifier.decide.path import PathCondition
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ZERO
 from verifier.terms.traversal import Substitution, contained
-
-_LONG_HISTORY = 300  # atoms
+from verifier.witness import tuning
 
 
 def in_first_iterations(path: PathCondition) -> PathCondition | None:
-    """A stronger path, good only for witnesses: loops with a long history are in their first pass."""
+    """A stronger path, good only for witnesses: loops with a long history iterate only once."""
     steps = path.steps()
     result = steps[0].parent if steps else path
     assert result
     for step in steps:
         loop = step.iteration
-        if loop and len(contained(loop.history)) > _LONG_HISTORY:
+        if loop and len(contained(loop.history)) > tuning.LONG_HISTORY:
             start = Substitution({loop.counter: ZERO}).formula(loop.history)
             result = PathCondition(
                 result, iteration=replace(loop, history=start & at_most(loop.counter.poly, 0))

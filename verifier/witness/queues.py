@@ -1,7 +1,7 @@
 """Finds faults late in a work queue: a loop that draws from an atomic counter until it gets too much.
 
 No run can be carried that far. But if every smaller draw sends its thread round again, the counter
-has to pass each value, and one block that runs alone draws them all.
+has to take each value, and one block that runs alone draws them all.
 """
 
 from __future__ import annotations
@@ -21,10 +21,9 @@ from verifier.trace.records import Access, Obligation
 from verifier.trace.regions import Storage
 from verifier.trace.trace import Trace
 from verifier.trace.values import Int
+from verifier.witness import tuning
 from verifier.witness.findings import memory_cost
 from verifier.witness.shrinker import minimise
-
-_EFFORT = 400_000
 
 
 @dataclass
@@ -75,7 +74,7 @@ def late_witness(run: Run, obligation: Obligation) -> Model | None:
 
 
 def _varies(atom: Atom, queue: _Queue) -> bool:
-    """Whether it may differ between passes, or between runs of one size."""
+    """Whether it may differ between iterations, or between runs of one size."""
     return atom is queue.loop.counter or (
         isinstance(atom, Application) and atom.function.nature is not Nature.COMPUTED
     )
@@ -85,7 +84,10 @@ def _cannot_be(path: PathCondition, model: Model, formula: Formula, free: set[At
     pinned = {
         a: model.value(a.poly) for a in atoms_in([formula]) if isinstance(a, Variable) and a not in free
     }
-    return Problem(path.reasoner, path.reasoner.root, [formula]).solve(_EFFORT, pinned=pinned) is PROVED
+    return (
+        Problem(path.reasoner, path.reasoner.root, [formula]).solve(tuning.QUEUE_EFFORT, pinned=pinned)
+        is PROVED
+    )
 
 
 def _queue_around(trace: Trace, obligation: Obligation) -> _Queue | None:

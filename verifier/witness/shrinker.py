@@ -14,13 +14,7 @@ from verifier.terms.atoms import Nature, Variable
 from verifier.terms.formulas import Formula, at_most, within
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model, atoms_in
-
-_EFFORT = 25_000
-_PROBES = 8
-_MAX_FAILURES = 2
-_MAX_QUESTIONS = 24
-_MAX_CONTENTS = 16
-_LARGE_CONTENT = 1 << 30
+from verifier.witness import tuning
 
 
 def minimise(problem: Problem, model: Model, cost: Poly, sizes: Sequence[Variable]) -> Model:
@@ -52,8 +46,8 @@ class _Shrinker:
 
     def _shrink_contents(self) -> None:
         """A loaded index of -1 reads better than -2^63, which also wraps round to a valid address."""
-        for point, value in list(self._best.points.items())[:_MAX_CONTENTS]:
-            if point[0].nature is not Nature.INPUT or point[0].likely or abs(value) < _LARGE_CONTENT:
+        for point, value in list(self._best.points.items())[: tuning.MAX_SHRUNK_CONTENTS]:
+            if point[0].nature is not Nature.INPUT or point[0].likely or abs(value) < tuning.LARGE_CONTENT:
                 continue
             for smaller in (0, 1, -1, 2**31, -(2**31) - 1, 2**32, -(2**32), value // 2, value + 1, value - 1):
                 moved = Model(self._best.variables, self._best.points | {point: smaller})
@@ -92,7 +86,7 @@ class _Shrinker:
             same_thread = Model(self._best.variables | pinned, self._best.points)
             if self._problem.is_met(same_thread):
                 return self._offer(same_thread)
-            if self._offer(self._problem.probe(_PROBES // 2, pinned)):
+            if self._offer(self._problem.probe(tuning.SHRINK_PROBES // 2, pinned)):
                 return True
             later = self._sizes[self._sizes.index(size) + 1 :]
             return bool(later) and self._offer(
@@ -112,19 +106,23 @@ class _Shrinker:
         ceiling = at_most(self._cost, self._best.value(self._cost))
 
         def ask(limit: int) -> Model | Proved | Unknown:
-            return self._problem.solve(_EFFORT, [ceiling, within(-limit, size.poly, limit)], others)
+            return self._problem.solve(
+                tuning.SHRINK_EFFORT, [ceiling, within(-limit, size.poly, limit)], others
+            )
 
         self._descend(ask, lambda model: abs(model.value(size.poly)), self._floor(size))
 
     def _shrink_cost(self) -> None:
         def ask(limit: int) -> Model | Proved | Unknown:
-            return self._problem.solve(_EFFORT, [at_most(self._cost, limit)])
+            return self._problem.solve(tuning.SHRINK_EFFORT, [at_most(self._cost, limit)])
 
         self._descend(ask, lambda model: model.value(self._cost), self._problem.scope.range(self._cost)[0])
 
     def _shrink_value(self, variable: Variable, pinned: dict[Variable, int], ceiling: Formula) -> None:
         def ask(limit: int) -> Model | Proved | Unknown:
-            return self._problem.solve(_EFFORT, [ceiling, within(-limit, variable.poly, limit)], pinned)
+            return self._problem.solve(
+                tuning.SHRINK_EFFORT, [ceiling, within(-limit, variable.poly, limit)], pinned
+            )
 
         floor = self._floor(variable)
         moved = Model(self._best.variables | {variable: floor}, self._best.points)
@@ -142,9 +140,9 @@ class _Shrinker:
     ) -> None:
         """Lower a measure. Most witnesses are already least, so the first question is just below."""
         failures, floor = 0, max(floor, 0)
-        for question in range(_MAX_QUESTIONS):
+        for question in range(tuning.MAX_SHRINK_QUESTIONS):
             current = measure(self._best)
-            if current <= floor or failures >= _MAX_FAILURES:
+            if current <= floor or failures >= tuning.MAX_SHRINK_FAILURES:
                 return
             limit = (
                 current - 1 if question % 4 == 0 else floor if question == 1 else _between(floor - 1, current)

@@ -28,10 +28,8 @@ from verifier.trace.records import Dispatch, Explain, Fault, Obligation
 from verifier.trace.regions import Storage
 from verifier.trace.sites import Site
 from verifier.trace.values import UNDEFINED, Untracked, Value, canonical
+from verifier.witness import tuning
 from verifier.witness.concrete_memory import RealMemory
-
-_MAX_THREADS = 8192
-_MAX_INSTRUCTIONS = 100_000  # over all threads
 
 
 class Abandoned(Exception):
@@ -70,7 +68,7 @@ class Simulator(Interpreter):
         super().__init__(environment, path)
         self._pinned = path.reasoner.pinned = _Concretiser(memory.model)
         self.concrete_memory = memory
-        self._is_wanted, self.budget = is_wanted, [_MAX_INSTRUCTIONS]
+        self._is_wanted, self.budget = is_wanted, [tuning.MAX_RUN_INSTRUCTIONS]
         self.meet: Callable[[bool, Value], list[Value]] | None = None
         self.overrides |= _MEETINGS
 
@@ -137,7 +135,7 @@ class Simulator(Interpreter):
         grid, block = (
             [self._pinned.poly(each).offset for each in sizes] for sizes in (dispatch.grid, dispatch.block)
         )
-        if prod(grid) * prod(block) > _MAX_THREADS:
+        if prod(grid) * prod(block) > tuning.MAX_SIMULATED_THREADS:
             raise Abandoned
         host = dispatch.path
         for block_index in _indices(grid):

@@ -20,6 +20,7 @@ from verifier.terms.traversal import Model
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Obligation
 from verifier.trace.regions import Region
+from verifier.witness import tuning
 from verifier.witness.concrete_memory import RealMemory
 from verifier.witness.simulator import Abandoned, Simulator, Stopped
 
@@ -38,8 +39,6 @@ _FILLINGS = (
     _Filling(-1, 0.5, 0),
 )
 _spent: dict[Domain, int] = arena.table({})  # instructions run for a check, since its allowance was renewed
-_MAX_INSTRUCTIONS = 180_000  # for one stage of a check
-_START = 300  # what setting up a run costs, in instructions
 _FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
 
 
@@ -56,7 +55,7 @@ def trials(
 ) -> Iterator[Trial]:
     """The runs that could be carried through."""
     for filling in _FILLINGS:
-        if _spent.get(original.domain, 0) > _MAX_INSTRUCTIONS:
+        if _spent.get(original.domain, 0) > tuning.MAX_TRIAL_INSTRUCTIONS:
             return
         trial = _try(original, instance, model, is_wanted, filling)
         if trial is None:
@@ -71,7 +70,7 @@ def shrunk(trial: Trial, instance: Instance, is_wanted: Callable[[Obligation], b
     spent = 0
     for name in trial.run.domain.sizes:
         low = max(trial.run.domain.sizes[name].range[0], 0) - 1  # taken to be safe
-        while spent < _MAX_INSTRUCTIONS // 2:
+        while spent < tuning.MAX_TRIAL_INSTRUCTIONS // 2:
             size = trial.run.domain.sizes[name]
             middle = (low + trial.model.value(size.poly)) // 2
             if middle <= low:
@@ -144,7 +143,7 @@ def _try(
     except Abandoned:
         return None
     finally:
-        _spent[old] = _spent.get(old, 0) + allowance - m.budget[0] + _START
+        _spent[old] = _spent.get(old, 0) + allowance - m.budget[0] + tuning.RUN_SETUP_INSTRUCTIONS
     trace = m.trace(None if wanted else caller.accepted, caller.rejections)
     return Trial(Run(program, domain, options, trace, original.changing), model, wanted, filling)
 

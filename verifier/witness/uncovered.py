@@ -21,18 +21,12 @@ from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Model, atoms_in
 from verifier.trace.records import Access, Fault, Obligation
 from verifier.trace.sites import Site
+from verifier.witness import tuning
 from verifier.witness.findings import Scene, memory_cost
 from verifier.witness.shrinker import minimise
 from verifier.witness.small_sizes import small_sizes
 from verifier.witness.trials import trials
 from verifier.witness.validation import objection_to
-
-_ROUNDS = 10
-_EFFORT = 600_000
-_SAMPLES = 24
-_MANY_THREADS = 1 << 24
-_TRIED_SIZES = 10
-_MAX_LISTED = 64
 
 
 class Refuter:
@@ -45,7 +39,7 @@ class Refuter:
     def witness(self, path: PathCondition, goal: Formula, model: Model | None) -> Model | None:
         """The smallest size found, from those at which the goal for coverage fails."""
         problem = problem_at(path, ~goal)
-        for _ in range(_ROUNDS):
+        for _ in range(tuning.UNCOVERED_ROUNDS):
             if model is None:
                 break
             model = self._with_fewer_threads(problem, minimise(problem, model, self._cost, self._chosen))
@@ -53,11 +47,11 @@ class Refuter:
             if lemma is None:
                 return model
             problem = problem.restricted(lemma)
-            found = problem.probe(_SAMPLES) or problem.solve(_EFFORT)
+            found = problem.probe(tuning.UNCOVERED_SAMPLES) or problem.solve(tuning.UNCOVERED_EFFORT)
             if found is PROVED:
                 return None
             model = found if isinstance(found, Model) else None
-        samples = sorted(problem.samples(_SAMPLES), key=lambda each: each.value(self._cost))
+        samples = sorted(problem.samples(tuning.UNCOVERED_SAMPLES), key=lambda each: each.value(self._cost))
         return next((sample for sample in samples if self._objection(sample) is None), None)
 
     def _with_fewer_threads(self, problem: Problem, model: Model) -> Model:
@@ -65,9 +59,11 @@ class Refuter:
         ceiling = at_most(self._cost, model.value(self._cost) * 65 // 64)
         for size in self._coverage.run.domain.sizes.values():
             least = max(problem.scope.atom_range(size.id)[0], 0)
-            if self._threads(model) > _MANY_THREADS and model.value(size.poly) > least:
+            if self._threads(model) > tuning.MANY_THREADS and model.value(size.poly) > least:
                 narrower = problem.restricted(equal(size.poly, least), ceiling)
-                found = narrower.probe(_SAMPLES) or narrower.solve(_EFFORT // 4)
+                found = narrower.probe(tuning.UNCOVERED_SAMPLES) or narrower.solve(
+                    tuning.UNCOVERED_EFFORT // 4
+                )
                 if isinstance(found, Model):
                     model = min(model, minimise(narrower, found, self._cost, self._chosen), key=self._threads)
         return model
@@ -109,10 +105,12 @@ class Refuter:
         self, path: PathCondition, event: Formula, pinned: dict[Variable, int], model: Model
     ) -> Model | Proved | Unknown:
         reasoner, formulas = path.reasoner, [*path.facts(), event]
-        found = Problem(reasoner, reasoner.root, formulas).solve(_EFFORT, pinned=pinned)
+        found = Problem(reasoner, reasoner.root, formulas).solve(tuning.UNCOVERED_EFFORT, pinned=pinned)
         contents = list(self._fixed_contents(formulas, model)) if isinstance(found, Model) else []
         return (
-            Problem(reasoner, reasoner.root, [*formulas, *contents]).solve(_EFFORT, pinned=pinned)
+            Problem(reasoner, reasoner.root, [*formulas, *contents]).solve(
+                tuning.UNCOVERED_EFFORT, pinned=pinned
+            )
             if contents
             else found
         )
@@ -143,7 +141,7 @@ def seen_uncovered(coverage: Coverage, instance: Instance, site: Site) -> Findin
     """Run every thread at a few small sizes. That needs no guess at which thread touches what."""
     if coverage.buffer.view or coverage.has_padding:
         return None
-    for sample in small_sizes(coverage.run, coverage.path)[:_TRIED_SIZES]:
+    for sample in small_sizes(coverage.run, coverage.path)[: tuning.UNCOVERED_TRIED_SIZES]:
         for trial in trials(coverage.run, instance, sample, lambda _: True):
             if trial.wanted or trial.run.accepted is None:
                 break
@@ -202,7 +200,7 @@ def _filling(buffer: DeclaredBuffer, function: FunctionSymbol, model: Model) -> 
         elements.allowed and not all(model.holds(elements.allowed(constant(v))) for v in values)
     ):
         return []
-    for offset in range(0, min(size, _MAX_LISTED * elements.size), elements.size):
+    for offset in range(0, min(size, tuning.MAX_LISTED_ELEMENTS * elements.size), elements.size):
         value = next((value for start, value in reversed(filling) if start <= offset), values[0])
         model.points[function, (offset,)] = value
     return filling

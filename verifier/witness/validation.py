@@ -25,9 +25,7 @@ from verifier.terms.formulas import (
 from verifier.terms.polynomial import Atom, Poly
 from verifier.terms.traversal import Model, atoms_in, contained
 from verifier.trace.trace import Trace
-
-_MAX_WALKED_ITERATIONS = 3000
-_EFFORT = 400_000
+from verifier.witness import tuning
 
 
 class Dependence:
@@ -85,7 +83,7 @@ def objection_to(path: PathCondition, bad: Formula, model: Model, trace: Trace) 
 def _first_exit(iteration: Iteration, at: Model, count: int) -> tuple[Iteration, int] | None:
     """The iteration that leaves the loop at this model."""
     counter, tests = iteration.counter, branches(iteration.steps)
-    for number in range(min(count, _MAX_WALKED_ITERATIONS)):
+    for number in range(min(count, tuning.MAX_WALKED_ITERATIONS)):
         if not Model(at.variables | {counter: number}, at.points).holds(tests):
             return iteration, number
     return None
@@ -111,7 +109,10 @@ def _refuted(
                 if function is atom.function:
                     same = all_of(map(equal, atom.arguments, arguments))
                     formulas = [*formulas, implies(same, equal(atom.poly, value))]
-    return Problem(path.reasoner, path.reasoner.root, formulas).solve(_EFFORT, pinned=pinned) is PROVED
+    return (
+        Problem(path.reasoner, path.reasoner.root, formulas).solve(tuning.VALIDATION_EFFORT, pinned=pinned)
+        is PROVED
+    )
 
 
 def _loops(
@@ -131,11 +132,11 @@ def _loops(
 
 
 def _goes_round(iteration: Iteration, at: Model, count: int, path: PathCondition, model: Model) -> bool:
-    """Whether every pass before this one goes round. The first and the last are known to."""
+    """Whether the loop goes on after every earlier iteration. The first and the last are known to."""
     counter, tests = iteration.counter, branches(iteration.steps)
     if count < 2 or all(_is_convex(test, counter) for test in conjuncts(tests)):
         return True
-    if count <= _MAX_WALKED_ITERATIONS:
+    if count <= tuning.MAX_WALKED_ITERATIONS:
         for number in range(count):
             trial = Model(at.variables | {counter: number}, model.points)
             if not all(trial.holds(step.fact) for step in iteration.steps) or Dependence(trial).of_formula(

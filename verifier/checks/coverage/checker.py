@@ -90,7 +90,7 @@ class Follower:
                 self._cover.conditions.append(FALSE if self._path.is_impossible else simple)
 
     def _reach(self, iteration: Iteration, later: list[PathCondition]) -> None:
-        """Every earlier pass has to go round. That the loop's tests hold in this one usually implies it."""
+        """No earlier iteration may leave the loop. That its tests hold in this one usually implies it."""
         counter = self._substitution.poly(iteration.counter.poly)
         if counter is ZERO:
             return
@@ -101,7 +101,7 @@ class Follower:
                 self._require(self._substitution.formula(test))
             elif isinstance(test, Comparison) and not is_data(test):
                 self._require(at_most(counter, 0) | self._substitution.formula(previous.formula(test)))
-        earlier = Variable("earlier pass", iteration.counter.range, new_level())
+        earlier = Variable("earlier iteration", iteration.counter.range, new_level())
         at_earlier = Substitution({iteration.counter: earlier.poly})
         path = self._path.branch(less(earlier.poly, counter))
         for step in iteration.steps:

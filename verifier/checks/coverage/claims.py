@@ -1,6 +1,6 @@
 """Decides whether every element of a buffer is written, or read.
 
-The proof names, for an arbitrary element, a thread and a pass that touch it. What cannot be proved of
+The proof names, for an arbitrary element, a thread and an iteration that touch it. What cannot be proved of
 one access is left as a condition on the element, and those conditions together must always hold.
 """
 
@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import islice
 from math import gcd
 
+from verifier.checks import tuning
 from verifier.checks.coverage.checker import Cover, Follower
 from verifier.checks.coverage.guesses.axes import Axis, axes_of
 from verifier.checks.coverage.guesses.inversion import Digits, Inverter
@@ -41,13 +42,6 @@ from verifier.terms.traversal import Model, Substitution, atoms_in, contained
 from verifier.trace.contents import reader
 from verifier.trace.records import Access, Dispatch
 from verifier.trace.values import is_data
-
-_MAX_GUESSES = 24
-_MAX_KEPT = 3
-_SAMPLES = 16
-_RETRIES = 3
-_MAX_CARRY = 1 << 12
-
 
 _Guess = tuple[Digits, Formula]  # with what is known of the terms in it
 
@@ -91,7 +85,7 @@ class Covering:
                 if not cover.conditions:
                     return self.path, TRUE
                 covers.append(cover)
-        for _ in range(_RETRIES):
+        for _ in range(tuning.GUESS_ROUNDS):
             more = list(self._covers_of_the_rest(*_joined(self.path, covers)))
             if not more:
                 break
@@ -105,7 +99,7 @@ class Covering:
     def _covers_of_the_rest(self, path: PathCondition, goal: Formula) -> Iterator[Cover]:
         """Guesses are picked at samples, and those may have left out a kind of element."""
         if isinstance(missed := decide(path, goal, Effort.SEARCH), Model):
-            self._missed = [missed, *problem_at(path).narrowed(~goal).samples(_SAMPLES // 4)]
+            self._missed = [missed, *problem_at(path).narrowed(~goal).samples(tuning.COVERAGE_SAMPLES // 4)]
             self._samples.clear()
             yield from self._covers_of(self.start)
 
@@ -119,7 +113,7 @@ class Covering:
         return groups
 
     def _on_sizes(self, path: PathCondition, access: Access) -> Formula:
-        """The tests on the way that are the same for every thread and pass."""
+        """The tests on the way that are the same for every thread and iteration."""
         variables = {each.atom for each in access.variables}
         tests = conjuncts(branches(path.steps(path.common_ancestor(self.path))))
         return all_of(test for test in tests if contained(test).isdisjoint(variables) and not is_data(test))
@@ -175,7 +169,7 @@ class Covering:
         if self._missed and not samples:
             return
         for counter in (each.counter for each in access.path.iterations()):
-            if _is_tangled(index, counter, variables):  # the first pass may be the only one
+            if _is_tangled(index, counter, variables):  # the first iteration may be the only one
                 index = Substitution({counter: ZERO}).poly(index)
                 extents.pop(counter, None)
         if not self._missed and (share := share_of(path, extents, index, target)):
@@ -214,7 +208,7 @@ class Covering:
             self._samples[condition] = (
                 [each for each in self._missed if each.holds(condition)]
                 if self._missed
-                else problem_at(self.path, condition).samples(_SAMPLES)
+                else problem_at(self.path, condition).samples(tuning.COVERAGE_SAMPLES)
             )
         return self._samples[condition]
 
@@ -229,7 +223,9 @@ class Covering:
         """First those that may do for every element, then those that may do for some."""
         for quorum in dict.fromkeys((len(samples), min(len(samples), 1), 0)):
             inverter = Inverter(extents, self._tables, samples, quorum)
-            for digits in islice(inverter.guesses(index, target, equations), _MAX_GUESSES if quorum else 1):
+            for digits in islice(
+                inverter.guesses(index, target, equations), tuning.MAX_GUESSES if quorum else 1
+            ):
                 yield digits, all_of(each.facts_on(digits.values()) for each in self._tables.values())
 
 
@@ -293,7 +289,11 @@ def _with_carry(digits: Digits, dispatch: Dispatch | None) -> Iterator[Digits]:
     yield digits
     if dispatch and dispatch.block_index and dispatch.thread_index and (width := dispatch.block[0].value):
         block, thread = dispatch.block_index[0].atom, dispatch.thread_index[0].atom
-        if block in digits and thread in digits and width <= digits[thread].range[1] < _MAX_CARRY * width:
+        if (
+            block in digits
+            and thread in digits
+            and width <= digits[thread].range[1] < tuning.MAX_CARRY * width
+        ):
             blocks, rest = divide(digits[thread], width), modulo(digits[thread], width)
             yield digits | {block: digits[block] + blocks, thread: rest}
 
@@ -327,7 +327,7 @@ def _best(
         if len(score) == len(samples) or (takes_any and guess[1] is not TRUE):
             yield guess
             perfect += 1
-            if perfect == _MAX_KEPT:
+            if perfect == tuning.MAX_KEPT_GUESSES:
                 break
         scored.append((guess, score))
     if perfect:
@@ -335,7 +335,7 @@ def _best(
     # The first is the plainest, and so the likeliest to fit together with other accesses.
     kept = [guess for guess, score in scored if score][:1]
     covered = next((score for _, score in scored if score), set[int]())
-    while scored and len(kept) < _MAX_KEPT:
+    while scored and len(kept) < tuning.MAX_KEPT_GUESSES:
         guess, score = max(scored, key=lambda each: len(each[1] - covered))
         if not score - covered:
             break

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from verifier.checks import tuning
 from verifier.decide import audit
 from verifier.decide.ladder import problem_at
 from verifier.decide.outcomes import PROVED
@@ -17,8 +18,6 @@ from verifier.terms.atoms import Application, Nature, Variable
 from verifier.terms.formulas import FALSE, Formula, any_of
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import Substitution, atoms_in
-
-_EFFORT = 600_000
 
 
 class Exclusion(NamedTuple):
@@ -50,7 +49,7 @@ class Exclusion(NamedTuple):
 def is_excluded(path: PathCondition, goal: Formula, exclusions: Sequence[Exclusion]) -> bool:
     """Whether the goal holds wherever none of these threads meets its event."""
     excused = goal | any_of(each.sizes() for each in exclusions)
-    if not exclusions or problem_at(path, ~excused).solve(_EFFORT) is not PROVED:
+    if not exclusions or problem_at(path, ~excused).solve(tuning.EXCLUSION_EFFORT) is not PROVED:
         return False
     if audit.is_recording():
         audit.record(path.facts(), excused, by_solver=True)

@@ -1,4 +1,4 @@
-"""Names the block or pass whose share of a range holds an element, where no digit of the index does.
+"""Names the block or iteration whose share of a range holds an element, where no digit of the index does.
 
 If `start(0) <= e < start(count)`, then some `i < count` has `start(i) <= e < start(i + 1)`. That holds for
 any function, so `i * n / parts` and `i * (i + 1) / 2` need no inverse.

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import gcd
 
+from verifier.checks import tuning
 from verifier.checks.coverage.claims import Covering
 from verifier.checks.initialisation.drawn_slots import drawn_slots
 from verifier.checks.initialisation.enumeration import is_covered_case_by_case
@@ -29,7 +30,6 @@ from verifier.trace.origins import Loaded, Sink, Unset
 from verifier.trace.records import Access, Dimensions, Obligation
 from verifier.trace.regions import Region
 
-_OFTEN = 3
 _INEXACT = "whether the value that is used is the one that nothing wrote"
 
 
@@ -153,7 +153,7 @@ class Initialisation:
         if region not in self._filled:
             loads = [each[0].access for each in self._loads.values() if each[0].access.region is region]
             self._filled[region] = False
-            if len(loads) >= _OFTEN and region.size is not None:
+            if len(loads) >= tuning.MANY_LOADS and region.size is not None:
                 path = reduce(PathCondition.common_ancestor, (each.path for each in loads))
                 first = replace(min(loads, key=lambda each: each.order), path=path)
                 loops = {each for load in loads for each in load.path.iterations()} - {*path.iterations()}
@@ -273,7 +273,7 @@ def _mirrors(store: Access, load: Access) -> bool:
 def _as_before(
     store: Access, load: Access, earlier: Poly | None, fixed: Mapping[Poly, Poly] | None = None
 ) -> Access:
-    """The store with variables of its own, as it ran in an earlier pass of this loop, or else in the same."""
+    """The store with variables of its own, in an earlier iteration of this loop, or else in the same."""
     counters = [each.counter.poly for each in load.path.iterations()]
     same = {*load.region.variables, *(counters[: counters.index(earlier)] if earlier else counters)}
     levels: dict[int, int] = defaultdict(new_level)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import product
 from math import prod
 
+from verifier.checks import tuning
 from verifier.checks.coverage.claims import Covering
 from verifier.decide.path import PathCondition, branches
 from verifier.terms.atoms import Application, Variable
@@ -15,12 +16,11 @@ from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model, Substitution, atoms_in, is_input
 from verifier.trace.records import Access
 
-_MOST_CASES = 8192
 _Values = dict[Variable, int]
 
 
 def is_covered_case_by_case(claim: Covering) -> bool:
-    """For offsets that depend only on a few threads and passes."""
+    """For offsets that depend only on a few threads and iterations."""
     reads = _cases(claim.path, claim.start)
     if reads is None or not any(isinstance(atom, Application) for atom in atoms_in([claim.start])):
         return False
@@ -39,7 +39,7 @@ def _cases(path: PathCondition, offset: Poly) -> list[_Values] | None:
     inputs = [atom for atom in atoms_in([offset]) if is_input(atom)]
     variables = [each for each in inputs if isinstance(each, Variable) and each.level]
     ranges = [path.range(each.poly) for each in variables]
-    if len(variables) < len(inputs) or prod(high - low + 1 for low, high in ranges) > _MOST_CASES:
+    if len(variables) < len(inputs) or prod(high - low + 1 for low, high in ranges) > tuning.MAX_ENUMERATED:
         return None
     choices = product(*(range(low, high + 1) for low, high in ranges))
     return [dict(zip(variables, each, strict=True)) for each in choices]

@@ -1,4 +1,4 @@
-"""Guesses which thread, in which pass, touches a given element: its index is read as a mixed-radix number.
+"""Guesses which thread, in which iteration, touches an element: its index is read as a mixed-radix number.
 
 A guess is only ever a candidate. Whoever uses it proves that this thread gets there.
 """
@@ -10,6 +10,7 @@ from itertools import islice
 from math import gcd
 from typing import NamedTuple
 
+from verifier.checks import tuning
 from verifier.checks.coverage.segments import SEGMENT, SortedTable
 from verifier.terms.atoms import (
     Application,
@@ -29,8 +30,6 @@ from verifier.terms.traversal import Model, Substitution, atoms_in, contained
 
 Digits = dict[Atom, Poly]
 Weights = dict[Atom, Poly]
-_MAX_SPLITS = 1500
-_MAX_BRANCHING = 6
 
 
 class _PartialGuess(NamedTuple):
@@ -67,7 +66,7 @@ class Inverter:
             yield from self._at_centre(index, target)
         for digits, samples in self._solve(index, target, self._samples):
             remainders = {atom: value for atom, value in digits.items() if isinstance(atom, Remainder)}
-            for values in islice(self._variables_of(fixed | digits, samples), _MAX_BRANCHING):
+            for values in islice(self._variables_of(fixed | digits, samples), tuning.MAX_BRANCHING):
                 for equation in equations:
                     values = self.completed(values, equation.poly, ZERO)
                 is_clamped = any(arms(atom) and self._is_unknown(atom) for atom in index.atoms())
@@ -180,7 +179,7 @@ class Inverter:
     ) -> Iterator[_PartialGuess]:
         """Solve `sum(weight * atom) + known == value`."""
         self._splits += 1
-        if not weights or self._splits > _MAX_SPLITS:
+        if not weights or self._splits > tuning.MAX_SPLITS:
             yield from [_PartialGuess({}, samples)] * (not weights)
             return
         if all(map(self._is_negative, weights.values())):
@@ -247,12 +246,12 @@ class Inverter:
             splits.insert(0, (whole, rest, *parts))
         for upper, lower, quotient, remainder in dict.fromkeys(splits):
             if low:
-                lows = islice(self._split(low, lower, remainder, samples), _MAX_BRANCHING)
+                lows = islice(self._split(low, lower, remainder, samples), tuning.MAX_BRANCHING)
             else:
                 right = [each for each in samples if each.value(remainder - lower) == 0]
                 lows = islice([_PartialGuess({}, right)], int(len(right) >= self._quorum))
             for a in lows:
-                for b in islice(self._split(high, upper, quotient, a.samples), _MAX_BRANCHING):
+                for b in islice(self._split(high, upper, quotient, a.samples), tuning.MAX_BRANCHING):
                     yield _PartialGuess(a.digits | b.digits, b.samples)
 
     def _in_segment(
@@ -262,8 +261,8 @@ class Inverter:
         segment = table.segment_of(divide(value, weight))
         rest = {other: each for other, each in weights.items() if other is not atom}
         start = table.reader(segment * table.width) * weight
-        for a in islice(self._solve(atom.arguments[0], segment * table.width, samples), _MAX_BRANCHING):
-            for b in islice(self._split(rest, known, value - start, a.samples), _MAX_BRANCHING):
+        for a in islice(self._solve(atom.arguments[0], segment * table.width, samples), tuning.MAX_BRANCHING):
+            for b in islice(self._split(rest, known, value - start, a.samples), tuning.MAX_BRANCHING):
                 yield _PartialGuess(a.digits | b.digits, b.samples)
 
     def _variables_of(self, digits: Digits, samples: list[Model]) -> Iterator[Digits]:
@@ -286,7 +285,7 @@ class Inverter:
         if (step := root.content()) > 1 and not root.offset:  # it counts in whole vectors
             numbers.append(divide(number, step) * step)
         for each in dict.fromkeys(numbers):
-            for guess in islice(self._solve(root, each, samples), _MAX_BRANCHING // 2):
+            for guess in islice(self._solve(root, each, samples), tuning.MAX_BRANCHING // 2):
                 clamps = [atom for atom in root.atoms() if arms(atom) and self._is_unknown(atom)]
                 inside = {v for atom in clamps for v in contained(atom) & self._variables}
                 fixed: Digits = {v: guess.digits.get(v, ZERO) for v in inside}

@@ -1,0 +1,10 @@
+"""The limits on running an entry. Beyond one, the spec is wrong input or its verdict `unknown`."""
+
+# Running
+STACK_FRAMES = 20_000  # of Python; a call in the program takes about ten
+COST_AFTER_A_CALL = 6  # times the first run: two calls, the second with a choice in each static
+LEAST_STEPS_AFTER_A_CALL = 5000  # about a second
+
+# A spec's expressions
+MAX_SYMBOLIC_EXPONENT = 128  # each value is a case, and no type is wider
+MAX_EXPRESSION_TERMS = 5000  # a power of a sum would otherwise fill the memory
