@@ -82,7 +82,9 @@ def test_leaving_a_scope_with_a_destructor_needs_no_switch(tmp_path: Path) -> No
 
 def test_a_landing_pad_lists_what_it_catches(tmp_path: Path) -> None:
     text = "void g(); int f() { try { g(); } catch (int) { return 1; } catch (...) { return 2; } return 0; }"
-    assert [each.detail for each in instructions_of(parsed(tmp_path, text), "landingpad")] == [("_ZTIi", "")]
+    assert [each.detail.symbols for each in instructions_of(parsed(tmp_path, text), "landingpad")] == [
+        ("_ZTIi", "")
+    ]
 
 
 def test_a_goto_into_a_loop_is_irreducible(tmp_path: Path) -> None:

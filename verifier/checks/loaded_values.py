@@ -290,6 +290,7 @@ class _Origins:
                 yield at, self._number(part, store.path)
 
     def _number(self, value: Value, path: PathCondition) -> Poly:
+        assert isinstance(value, Int | int)  # each caller has seen to it
         term, bits = value.term if isinstance(value, Int) else constant(value), 8 * self._width
         fits = isinstance(value, Int) and value.fits & (SIGNED if self._signed else UNSIGNED)
         return (

@@ -14,10 +14,10 @@ from verifier.entry.statics import StaticCell
 from verifier.entry.statuses import out_of_memory, reports_a_path
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import passed
-from verifier.execute.instructions import as_integer
 from verifier.execute.jit.splits import call_in_cases
 from verifier.execute.machine import DeadEnd, Frame, Machine
 from verifier.execute.memory import taint
+from verifier.execute.memory.cells import as_integer, scalar, truth
 from verifier.execute.merge import merge_edges
 from verifier.execute.numbers.integers import extend, truncate
 from verifier.execute.numbers.wraps import Use, branch_condition, used
@@ -184,8 +184,11 @@ class Caller:
             return boolean(~equal(self._domain.names[name], 0))
         bits, wanted = 1 if declared.kind == "bool" else 8 * declared.size, 8 * type.size
         if wanted >= bits:
-            return extend(self._m, value, bits, wanted, declared.signed)
-        narrow, head = truncate(self._m, value, bits, wanted), fixed_site(signature.place)
+            return extend(self._m, scalar(self._m, value, bits), bits, wanted, declared.signed)
+        narrow, head = (
+            truncate(self._m, as_integer(self._m, value, bits), bits, wanted),
+            fixed_site(signature.place),
+        )
         if not isinstance(narrow, Int):
             return narrow
         return replace(narrow, site=head, wrap_sites=tuple(replace(x, site=head) for x in narrow.wrap_sites))
@@ -193,7 +196,7 @@ class Caller:
     def _number(self, value: Value, signature: Signature) -> Poly:
         type = signature.result
         if type.kind == "bool":
-            return choose(branch_condition(self._m, as_integer(self._m, value, 1), Use.RESULT), 1, 0)
+            return choose(branch_condition(self._m, truth(self._m, value), Use.RESULT), 1, 0)
         return used(
             self._m, as_integer(self._m, value, 8 * type.size), 8 * type.size, type.signed, Use.RESULT
         )

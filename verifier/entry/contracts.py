@@ -9,11 +9,10 @@ from verifier.entry.domain import INTEGER_KINDS
 from verifier.entry.expressions import Translator
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import received, stored_type
-from verifier.execute.instructions import as_integer
 from verifier.execute.invocation import Invocation
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
-from verifier.execute.memory.cells import typed
+from verifier.execute.memory.cells import as_integer, typed
 from verifier.execute.numbers.wraps import Use, used
 from verifier.frontend import CType, Parameter
 from verifier.frontend.c_types import VOID
@@ -87,7 +86,7 @@ class _ContractCall:
                 for each, slot in zip(parameters, slots, strict=True)
             ]
         if call.packed is not None:
-            found, end = [], 0
+            found, end = list[tuple[Parameter, Value]](), 0
             for each in parameters:
                 end = round_up(end, each.type.size) + each.type.size
                 found.append((each, pointers.offset_by(m, call.packed, end - each.type.size, [])))

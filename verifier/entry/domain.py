@@ -146,7 +146,7 @@ class Domain:
         if type.kind == "float" and is_ieee(real := float_name(type)):
             bits = Variable(name, limits(8 * type.size, False), likely=likely_bits(real))
             self.floats[name] = bits, real
-            return Float(real, "input", (lambda: bits.poly,), ())
+            return Float(real, "input", (), (), pattern=lambda: bits.poly)
         if type.is_handle:
             self.handles.append(Variable(f"{name} is set", (0, 1)))
             handle = Region(f"the handle '{name}'", None, 8, Storage.FOREIGN, name)

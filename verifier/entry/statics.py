@@ -24,7 +24,7 @@ from verifier.terms.polynomial import ZERO, Poly, as_poly, constant
 from verifier.terms.traversal import Substitution
 from verifier.trace.axioms import Axiom
 from verifier.trace.regions import NULL, Region, Storage
-from verifier.trace.values import Either, Float, Int, Pointer, Untracked, Value, as_int
+from verifier.trace.values import Either, Int, Pointer, Untracked, Value, as_int
 
 StaticCell = tuple[str, int, int]  # a global's symbol, an offset and a size
 _Facts = dict[tuple[object, ...], Poly]  # numbers that describe a state, by where they are found
@@ -173,7 +173,7 @@ class _Describer:
             facts |= {(offset, size, *key): each for key, each in described.items()}
         return facts
 
-    def _unknown(self, value: Float | Untracked) -> Poly:
+    def _unknown(self, value: Value) -> Poly:
         """A value that is not tracked already stands for any."""
         if isinstance(value, Untracked):
             return ZERO

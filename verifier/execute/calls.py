@@ -14,7 +14,7 @@ from verifier.execute.models.assembly import inline_assembly
 from verifier.frontend import Signature
 from verifier.frontend.program import STUB
 from verifier.frontend.signatures import read_signature
-from verifier.ir.model import Assembly, Instruction, Symbol
+from verifier.ir.model import Assembly, CallInfo, Instruction, Symbol
 from verifier.ir.types import PointerType
 from verifier.terms.formulas import TRUE, equal
 from verifier.terms.polynomial import ZERO, as_poly
@@ -48,7 +48,8 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
     has_body = module.has_function(symbol)
     is_stub = STUB in symbol
     if is_stub and not has_body:
-        return launches.launch_declared(m, symbol, _invocation(None, instruction, arguments))
+        launches.launch_declared(m, symbol, _invocation(None, instruction, arguments))
+        return None
     if m.environment.contracts and not is_stub:
         contract = m.environment.contract_for(module.source_name(symbol).partition(" (_Z")[0])
         if contract:
@@ -61,7 +62,7 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
     )
     if model is None and has_body:
         return function_summaries.call(m, module, module.function(symbol), arguments)
-    request = models.Call(m, symbol, instruction.type, arguments, instruction.detail.alignments)
+    request = models.Call(m, symbol, instruction.type, arguments, instruction.detail_as(CallInfo).alignments)
     return _run_model(
         model or (lambda each: unmodelled(each, f"{module.source_name(symbol)} has no source")), request
     )
@@ -90,7 +91,10 @@ def _run_model(model: Callable[[models.Call], Value], request: models.Call) -> V
 
 def _invocation(signature: Signature | None, instruction: Instruction, arguments: list[Value]) -> Invocation:
     return Invocation(
-        signature, instruction.type, [taint.plain(each) for each in arguments], list(instruction.detail.types)
+        signature,
+        instruction.type,
+        [taint.plain(each) for each in arguments],
+        list(instruction.detail_as(CallInfo).types),
     )
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from verifier.decide.path import PathCondition
 from verifier.execute import tuning
 from verifier.execute.machine import DeadEnd, Machine
+from verifier.execute.memory.cells import as_integer
 from verifier.execute.memos import FunctionSummary
 from verifier.execute.numbers.wraps import read
 from verifier.execute.substitution import Renaming
@@ -27,7 +28,10 @@ def call(m: Machine, module: Module, function: Function, arguments: list[Value])
     summary = _summary_for(m, module, function, arguments) if _is_costly(function, arguments) else None
     if summary:
         pairs = zip(arguments, summary.parameters, strict=True)
-        readings = {variable: read(m, value, bits, signed) for value, (variable, bits, signed) in pairs}
+        readings = {
+            variable: read(m, as_integer(m, value, bits), bits, signed)
+            for value, (variable, bits, signed) in pairs
+        }
         if not any(each.losses or is_data(each.actual) for each in readings.values()):
             return Renaming(m, {name: each.actual for name, each in readings.items()}).value(summary.result)
     return m.call(module, function, arguments, m.site())

@@ -10,18 +10,20 @@ from verifier.decide import audit
 from verifier.decide.path import branches
 from verifier.execute import calls, tuning
 from verifier.execute.constants import constant_value
-from verifier.execute.instructions import as_integer, execute, new_local
+from verifier.execute.instructions.addresses import new_local
+from verifier.execute.instructions.table import execute
 from verifier.execute.loops.body import Pending
 from verifier.execute.loops.runner import run_loop
 from verifier.execute.machine import DeadEnd, Frame, Machine, OutOfBudget
 from verifier.execute.memory import spans, taint
+from verifier.execute.memory.cells import as_integer, truth
 from verifier.execute.merge import Edge, merge_edges
 from verifier.execute.models import exceptions
 from verifier.execute.numbers.integers import comparison
 from verifier.execute.numbers.wraps import Use, branch_condition
 from verifier.execute.state import State
 from verifier.frontend import Module
-from verifier.ir.model import Block, Function, Instruction, IntConstant, Loop, Operand
+from verifier.ir.model import Block, Caught, Function, Instruction, IntConstant, Loop, Operand
 from verifier.results import Kind
 from verifier.terms.formulas import FALSE, TRUE, Formula, any_of
 from verifier.terms.polynomial import constant
@@ -140,12 +142,12 @@ class Interpreter(Machine):
         for instruction in block.instructions:
             if instruction.location >= 0:
                 frame.location = instruction.location
-            operands = [
+            operands: list[Value] = [
                 registers[a]
-                if type(a) is int
+                if isinstance(a, int)
                 else a.value
-                if type(a) is IntConstant
-                else constant_value(self, module, a)  # type: ignore[arg-type]
+                if isinstance(a, IntConstant)
+                else constant_value(self, module, a)
                 for a in instruction.args
             ]
             if instruction.op == "call" or instruction.op == "invoke":
@@ -156,7 +158,7 @@ class Interpreter(Machine):
                     if frame.raised:
                         self._pass_on_raised(block, pending)
             elif instruction.op == "landingpad":
-                result = exceptions.land(self, instruction.detail)
+                result = exceptions.land(self, instruction.detail_as(Caught).symbols)
             elif instruction is last:
                 return self._branch(block, instruction, operands, pending)
             else:
@@ -189,7 +191,10 @@ class Interpreter(Machine):
             self.oblige(Kind.ASSERTION, FALSE, lambda _: Fault("code that is marked unreachable is reached"))
         elif op == "resume":
             self.frame.unwind = None
-            exceptions.resume(self, operands[0][0])
+            landed = operands[0]
+            if not isinstance(landed, tuple):
+                self.give_up("an exception that is not tracked")
+            exceptions.resume(self, landed[0])
             self._pass_on_raised(block, pending)
         else:
             self.unsupported(str(instruction.detail or f"the instruction '{op}'"))
@@ -197,7 +202,7 @@ class Interpreter(Machine):
     def _cases(self, block: Block, instruction: Instruction, value: Value, use: Use) -> dict[Block, Formula]:
         value = taint.used(self, value, Use.CONDITION)
         if instruction.op == "br":
-            taken = branch_condition(self, as_integer(self, value, 1), use)
+            taken = branch_condition(self, truth(self, value), use)
             return (
                 {block.targets[0]: TRUE}
                 if block.targets[0] is block.targets[1]
@@ -205,7 +210,7 @@ class Interpreter(Machine):
             )
         value = as_integer(self, value, getattr(value, "bits", 32))
         tests = [
-            branch_condition(self, comparison(self, "eq", value, case), use) for case in instruction.detail
+            branch_condition(self, comparison(self, "eq", value, case), use) for case in instruction.numbers
         ]
         cases = {block.targets[0]: ~any_of(tests)}
         for target, test in zip(block.targets[1:], tests, strict=True):

@@ -78,7 +78,11 @@ def launch_declared(m: Machine, stub: str, call: Invocation) -> None:
 
     def size(slot: int, offset: int, type: IntType) -> Poly:
         return used(
-            m, accesses.load(m, Pointer(slots[slot].region, offset), type, 1), type.bits, False, Use.LAUNCH
+            m,
+            accesses.load_integer(m, Pointer(slots[slot].region, offset), type, 1),
+            type.bits,
+            False,
+            Use.LAUNCH,
         )
 
     grid, block = (
@@ -225,6 +229,6 @@ def allow_shared(m: Machine, symbol: str, size: Poly) -> Value:
     target, cell = m.environment.target, _limit_cell(m, symbol)
     fits = within(0, size, target.opt_in_shared_bytes - _static_shared(m, symbol))
     if not target.is_amd:
-        old = accesses.load(m, cell, _WORD, 8)
+        old = accesses.load_integer(m, cell, _WORD, 8)
         accesses.store(m, cell, choose_int(fits, number(64, size, SIGNED), old, 64), _WORD, 8)
     return number(32, choose(fits, 0, 1), SIGNED)

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
-from typing import TYPE_CHECKING
 
 from verifier.frontend.rtc.recipe import Recipe
 from verifier.ir.model import Function, Loop
@@ -15,10 +14,7 @@ from verifier.terms.atoms import FunctionSymbol, Variable
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
 from verifier.trace.regions import Region
-from verifier.trace.values import Pointer, Value
-
-if TYPE_CHECKING:
-    from verifier.execute.numbers.wraps import Reading
+from verifier.trace.values import Pointer, Reading, Value
 
 
 class Strategy(Enum):

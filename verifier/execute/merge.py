@@ -10,7 +10,7 @@ from verifier.decide.path import PathCondition, join
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
-from verifier.execute.memory.cells import cut, members, opaque_float, pack, take, typed
+from verifier.execute.memory.cells import as_integer, cut, members, opaque_float, pack, take, truth, typed
 from verifier.execute.memory.subscripts import only_if
 from verifier.execute.numbers.choices import choose_bool, choose_int
 from verifier.execute.state import State
@@ -26,6 +26,7 @@ from verifier.trace.values import (
     Int,
     Packed,
     Pointer,
+    Real,
     Tainted,
     Untracked,
     Value,
@@ -64,7 +65,9 @@ def merge(m: Machine, condition: Formula, a: Value, b: Value, type: Type) -> Val
             merge(m, condition, x, y, each) for x, y, (_, each) in zip(a, b, members(type), strict=True)
         )
     if isinstance(type, IntType) and isinstance(a, Int | Bool | int) and isinstance(b, Int | Bool | int):
-        return choose_bool(condition, a, b) if type.bits == 1 else choose_int(condition, a, b, type.bits)  # type: ignore[arg-type]
+        if type.bits == 1:
+            return choose_bool(condition, truth(m, a), truth(m, b))
+        return choose_int(condition, as_integer(m, a, type.bits), as_integer(m, b, type.bits), type.bits)
     if isinstance(type, FloatType) and isinstance(a, Float | float) and isinstance(b, Float | float):
         return _choose_float(m, condition, a, b, type.name)
     return typed(m, merge_bytes(m, condition, a, b, type.size), type)
@@ -92,11 +95,11 @@ def _with_origins(
     return taint.tainted(value, taint.picked(condition, first, second), is_copy)
 
 
-def _choose_float(m: Machine, condition: Formula, a: Value, b: Value, name: str) -> Float:
+def _choose_float(m: Machine, condition: Formula, a: Real, b: Real, name: str) -> Float:
     size = 1 + getattr(a, "size", 1) + getattr(b, "size", 1)
     if size > tuning.MAX_FLOAT_NODES:
         return opaque_float(m, name)
-    return Float(name, "choice", (condition, a, b), m.variables, size)
+    return Float(name, "choice", (a, b), m.variables, size, condition=condition)
 
 
 def merge_bytes(

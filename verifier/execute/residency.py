@@ -37,7 +37,7 @@ def setting(m: Machine, name: str, start: int) -> Pointer:
 
 
 def read_setting(m: Machine, cell: Pointer) -> Poly:
-    return read_bits(m, accesses.load(m, cell, WORD, 8), 64, True).actual
+    return read_bits(m, accesses.load_integer(m, cell, WORD, 8), 64, True).actual
 
 
 def cache_preference(m: Machine) -> Pointer:

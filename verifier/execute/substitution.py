@@ -42,19 +42,22 @@ class Renaming(Substitution):
         self.has_changed |= new is not value and not isinstance(taint.plain(new), Float | Untracked)
         return new
 
+    def integer(self, value: Int | int) -> Int | int:
+        if not isinstance(value, Int):
+            return value
+        parts = (self.poly(value.term), self.poly(value.ideal), value.fits, self.formula(value.loose))
+        wrap_sites, losses = tuple(map(self.wrap_site, value.wrap_sites)), self.losses(value.losses)
+        is_same = parts == (value.term, value.ideal, value.fits, value.loose)
+        if is_same and (wrap_sites, losses) == (value.wrap_sites, value.losses):
+            return value
+        if parts[0].value is not None and value.fits and not losses:
+            return canonical(parts[0].value, value.bits)
+        return Int(value.bits, *parts, wrap_sites, losses, value.site, value.is_hashed)
+
     def _value(self, value: Value) -> Value:
         match value:
-            case Int(bits, term, ideal, fits, loose, wrap_sites, losses, site):
-                parts = (self.poly(term), self.poly(ideal), fits, self.formula(loose))
-                new_wrap_sites, new_losses = tuple(map(self.wrap_site, wrap_sites)), self.losses(losses)
-                if parts == (term, ideal, fits, loose) and (new_wrap_sites, new_losses) == (
-                    wrap_sites,
-                    losses,
-                ):
-                    return value
-                if parts[0].value is not None and fits and not new_losses:
-                    return canonical(parts[0].value, bits)
-                return Int(bits, *parts, new_wrap_sites, new_losses, site, value.is_hashed)
+            case Int():
+                return self.integer(value)
             case Tainted(inner, origin, is_copy):
                 self.has_changed |= is_copy
                 return taint.tainted(
@@ -64,17 +67,17 @@ class Renaming(Substitution):
                 new = self.formula(formula), self.formula(exact), self.losses(losses)
                 return value if new == (formula, exact, losses) else boolean(*new)
             case Pointer(region, offset):
-                moved = self._value(offset)
+                moved = self.integer(offset)
                 window = value.window and replace(value.window, start=self.poly(value.window.start))
                 is_same = moved is offset and window == value.window and not value.subscripts
                 return value if is_same else Pointer(region, moved, window=window)
             case Either(condition, a, b):
                 arms = self.formula(condition), self._value(a), self._value(b)
                 if arms[0] is TRUE or arms[0] is FALSE:
-                    return arms[1 if arms[0] is TRUE else 2]
+                    return arms[1] if arms[0] is TRUE else arms[2]
                 return value if arms[0] is condition and arms[1] is a and arms[2] is b else Either(*arms)
             case Packed(pieces):
-                items = self._value(tuple(piece for _, _, piece in pieces))
+                items = tuple(self._value(piece) for _, _, piece in pieces)
                 if all(item is piece[2] for item, piece in zip(items, pieces, strict=True)):
                     return value
                 return Packed(tuple((*piece[:2], item) for piece, item in zip(pieces, items, strict=True)))

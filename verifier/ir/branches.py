@@ -123,7 +123,7 @@ def _append_cleanup(draft: Draft, source: Block, cleanup: Block, number: int) ->
             replace(instruction, result=renamed.get(instruction.result, -1), args=args)
         )
     source.instructions.append(jump)
-    cases = cleanup.instructions[-1].detail
+    cases = cleanup.instructions[-1].numbers
     source.targets = [cleanup.targets[cases.index(number) + 1 if number in cases else 0]]
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
 
 from verifier.ir.draft import Draft
 from verifier.ir.model import (
@@ -11,6 +10,8 @@ from verifier.ir.model import (
     Assembly,
     Block,
     CallInfo,
+    Caught,
+    Detail,
     Instruction,
     IntConstant,
     Operand,
@@ -129,7 +130,7 @@ class _FunctionReader(Reader):
         self.expect("label")
         return self._named_block(self.take())
 
-    def _emit(self, op: str, type: Type, args: tuple[Operand, ...], detail: Any = None) -> None:
+    def _emit(self, op: str, type: Type, args: tuple[Operand, ...], detail: Detail = None) -> None:
         instruction = Instruction(op, self._result, type, args, detail, self._location)
         self._block.instructions.append(instruction)
         if self._is_check:
@@ -330,7 +331,7 @@ class _FunctionReader(Reader):
             if clause != "cleanup":
                 value = self.constant(self.type())
                 caught.append(value.name if isinstance(value, Symbol) else "")
-        self._emit(op, type, (), tuple(caught))
+        self._emit(op, type, (), Caught(tuple(caught)))
 
     def branch(self, op: str) -> None:
         if self.peek() == "label":

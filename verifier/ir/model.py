@@ -19,7 +19,7 @@ register, and a value that leaves its loop goes through a phi in the exit block.
 | load                             | pointer                | the alignment                             |
 | store                            | value, pointer         | the alignment; `type` is the value's      |
 | gep                              | pointer, indices...    | (constant bytes, bytes per index...)      |
-| subscript                        | array, index           | (bytes an element, their count or None)   |
+| subscript                        | array, index           | Extent                                    |
 | decay                            | a struct's array       | its size in bytes                         |
 | atomicrmw                        | pointer, value         | the operation, such as "add"              |
 | cmpxchg                          | pointer, expected, new |                                           |
@@ -27,7 +27,7 @@ register, and a value that leaves its loop goes through a phi in the exit block.
 | extractelement, insertelement    | vector[, value], index |                                           |
 | shufflevector                    | a, b                   | the mask, with -1 for poison              |
 | call                             | callee, arguments...   | Call                                      |
-| landingpad                       |                        | symbols of the types caught; "" for any   |
+| landingpad                       |                        | Caught                                    |
 | unsupported                      |                        | what it is, for the report                |
 
 Terminators, whose successors are the block's `targets`:
@@ -41,9 +41,10 @@ Terminators, whose successors are the block's `targets`:
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
 
 from verifier.ir.types import Type
 from verifier.results import Place
@@ -130,14 +131,57 @@ class CallInfo:
     types: tuple[Type, ...] = ()  # of the arguments
 
 
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """The elements of an array that is subscripted."""
+
+    stride: int  # in bytes
+    count: int | None  # None where the array has no bound of its own
+
+
+@dataclass(frozen=True, slots=True)
+class Caught:
+    symbols: tuple[str, ...]  # of the types that a landing pad catches; "" for any
+
+
+Detail = bool | int | str | tuple[int, ...] | Type | Slot | CallInfo | Extent | Caught | None
+_Kind = TypeVar("_Kind")
+
+
 @dataclass(slots=True, eq=False)
 class Instruction:
+    """One row of the table above. The accessors raise TypeError for one that is malformed."""
+
     op: str
     result: int  # a register, or -1
     type: Type  # of the result
     args: tuple[Operand, ...]
-    detail: Any = None
+    detail: Detail = None
     location: int = -1  # for Module.place
+
+    def detail_as(self, kind: builtins.type[_Kind]) -> _Kind:
+        if isinstance(self.detail, kind):
+            return self.detail
+        raise TypeError(f"the detail of '{self.op}' is no {kind.__name__}")
+
+    def type_as(self, kind: builtins.type[_Kind]) -> _Kind:
+        if isinstance(self.type, kind):
+            return self.type
+        raise TypeError(f"the result of '{self.op}' is no {kind.__name__}")
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        """The detail that is a list of strides, indices, lanes or cases."""
+        if isinstance(self.detail, tuple):
+            return self.detail
+        raise TypeError(f"the detail of '{self.op}' is no list of numbers")
+
+    @property
+    def source(self) -> Type:
+        """The type that a cast starts from."""
+        if isinstance(self.detail, Type):
+            return self.detail
+        raise TypeError(f"'{self.op}' is no cast")
 
 
 @dataclass(slots=True, eq=False)

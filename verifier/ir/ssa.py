@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from verifier.ir.draft import Draft
-from verifier.ir.model import Block, FloatConstant, Instruction, Loop, Operand, Phi, Undefined
+from verifier.ir.model import Block, FloatConstant, Instruction, Loop, Operand, Phi, Slot, Undefined
 from verifier.ir.types import ArrayType, StructType, Type
 
 
@@ -22,8 +22,8 @@ def promotable(draft: Draft) -> set[int]:
             found.difference_update(value for value in phi.incoming.values() if isinstance(value, int))
         for instruction in block.instructions:
             args = instruction.args
-            is_access = instruction.op in ("load", "store") and isinstance(args[-1], int)
-            if is_access and types.get(args[-1]) == instruction.type:  # type: ignore[arg-type]
+            address = args[-1] if instruction.op in ("load", "store") else None
+            if isinstance(address, int) and types.get(address) == instruction.type:
                 args = args[:-1]
             for value in args:
                 if isinstance(value, int):
@@ -142,7 +142,7 @@ class _Renamer:
             if result in self._variables:
                 values.pop(result, None)
                 return False
-            instruction.detail = replace(instruction.detail, name=self._name(result))
+            instruction.detail = replace(instruction.detail_as(Slot), name=self._name(result))
         elif op in ("load", "store") and isinstance(address := args[-1], int) and address in self._variables:
             if op == "store":
                 values[address] = self._use(args[0], values)

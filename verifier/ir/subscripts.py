@@ -7,7 +7,7 @@ Row 0 stands for all rows: kernels walk `tile[0][i]` across them on purpose.
 from collections.abc import Callable, Sequence
 
 from verifier.ir.draft import Draft
-from verifier.ir.model import IntConstant, Operand, Symbol
+from verifier.ir.model import Extent, IntConstant, Operand, Symbol
 from verifier.ir.types import ArrayType, StructType, Type
 
 
@@ -42,7 +42,7 @@ def mark_subscripts(draft: Draft, type_of: Callable[[str], Type | None]) -> None
                 instruction.op, instruction.args, instruction.detail = "decay", (base,), type.size
             elif base in elements or ((is_member or is_row) and not _is_within(index, type)):
                 instruction.op, instruction.args = "subscript", (base, index)
-                instruction.detail = (type.element.size, type.count if is_member or is_row else None)
+                instruction.detail = Extent(type.element.size, type.count if is_member or is_row else None)
         if instruction.op == "subscript" or base in elements:
             elements.add(instruction.result)
 

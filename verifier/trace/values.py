@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
+from verifier.ir.types import Type
 from verifier.results import Kind
 from verifier.terms import arena
 from verifier.terms.atoms import Application, modulo
@@ -21,7 +22,6 @@ from verifier.trace.sites import Site
 if TYPE_CHECKING:
     from verifier.trace.regions import Region
 
-Value = Any  # one of the classes below, or a concrete value
 SIGNED, UNSIGNED = 1, 2
 
 
@@ -145,17 +145,38 @@ def as_bool(value: Bool | int) -> Bool:
     return value if isinstance(value, Bool) else Bool(TRUE, TRUE) if value else Bool(FALSE, FALSE)
 
 
+class Reading(NamedTuple):
+    """An integer as a number: what the machine has, and what unbounded arithmetic would give."""
+
+    actual: Poly
+    ideal: Poly
+    losses: tuple[Loss, ...] = ()
+
+
+class Converted(NamedTuple):
+    """An integer that has become a float."""
+
+    reading: Reading
+    stored: Poly  # after rounding
+
+
 @dataclass(slots=True, eq=False)
 class Float:
     """A small expression tree, in case an integer or a branch comes to depend on it."""
 
     type: str
     op: str  # an operation, or "int", "input", "choice" or "opaque"
-    operands: tuple[Any, ...]
+    operands: tuple[Real, ...]
     variables: tuple[Poly, ...]  # the thread and the loop counters when it was made
     size: int = 1
     known: dict[str, Poly] = field(default_factory=dict)
     is_fusable: bool = False  # a product that a kernel made
+    condition: Formula | None = None  # of a "choice": where it is the first operand
+    converted: Converted | None = None  # of an "int"
+    pattern: Callable[[], Poly] | None = None  # of an "input": its bits, which are read only if needed
+
+
+Real: TypeAlias = Float | float
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -206,7 +227,7 @@ class Packed:
 class Slice:
     """Bytes copied out of a buffer, which take their meaning when they are loaded."""
 
-    fetch: Callable[[int, Any], Value]  # given an offset and a type
+    fetch: Callable[[int, Type], Value]  # given an offset and a type
     start: int
     variables: tuple[Poly, ...]
 
@@ -227,6 +248,23 @@ class Tainted:
     origin: Origin
     is_copy: bool = True  # nothing has computed with it
 
+
+# None is the result of what returns nothing.
+Value: TypeAlias = (
+    int
+    | float
+    | Int
+    | Bool
+    | Float
+    | Pointer
+    | Either
+    | Packed
+    | Slice
+    | Untracked
+    | Tainted
+    | tuple["Value", ...]
+    | None
+)
 
 UNDEFINED = Untracked("memory that was never written")
 
@@ -271,7 +309,10 @@ def contents_in(poly: Poly) -> frozenset[Application]:
     return frozenset(found)
 
 
-def union(*groups: tuple[Any, ...]) -> tuple[Any, ...]:
+_Item = TypeVar("_Item")
+
+
+def union(*groups: tuple[_Item, ...]) -> tuple[_Item, ...]:
     filled = [group for group in groups if group]
     if len(filled) < 2:
         return filled[0] if filled else ()

@@ -240,6 +240,10 @@ def _votes(call: Call, with_block: bool) -> list[bool]:
     return [each is not UNDEFINED and each != 0 for each in offers]
 
 
+def _barrier(call: Call) -> None:
+    _meeting(call, True)
+
+
 def _shuffle(call: Call) -> Value:
     offers, lane = _meeting(call, False), call.arguments[1]
     if not isinstance(lane, int):
@@ -249,7 +253,7 @@ def _shuffle(call: Call) -> Value:
 
 
 _MEETINGS: dict[str, Callable[[Call], Value]] = {
-    "__guardproof_barrier": lambda call: _meeting(call, True) and None,
+    "__guardproof_barrier": _barrier,
     "__guardproof_barrier_count": lambda call: sum(_votes(call, True)),
     "__guardproof_ballot": lambda call: canonical(
         sum(vote << lane for lane, vote in enumerate(_votes(call, False))), 64

@@ -23,7 +23,6 @@ from verifier.execute import tuning
 from verifier.execute.jit.conditions import LazyOperand, Unreadable, parse_condition
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.merge import Edge, merge_edges
-from verifier.execute.numbers.wraps import Reading
 from verifier.frontend.rtc import directives, launch_bounds
 from verifier.frontend.rtc.compiler import Error
 from verifier.frontend.rtc.kernels import Built, build_case, holes_read, source_of
@@ -37,7 +36,7 @@ from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.sites import Site
-from verifier.trace.values import SIGNED, Value, number
+from verifier.trace.values import SIGNED, Reading, Value, number
 
 _LARGEST = 2**63 - 1
 _HUGE = "unsigned long long"  # the type of a larger literal

@@ -20,7 +20,7 @@ from verifier.execute.memory.cells import opaque_float, pointer
 from verifier.execute.memos import CompiledKernel
 from verifier.execute.models.registry import Call, CallModel
 from verifier.execute.numbers import floats
-from verifier.execute.numbers.wraps import Reading, Use
+from verifier.execute.numbers.wraps import Use
 from verifier.frontend import Kernel, Module, Signature
 from verifier.frontend.rtc.kernels import Built
 from verifier.frontend.rtc.recipe import MOST_HOLES, Recipe, UnsupportedKernel, hole_mark, shown
@@ -32,7 +32,7 @@ from verifier.terms.formulas import all_of, at_most, equal
 from verifier.terms.polynomial import Poly
 from verifier.trace.records import Dispatch, Fault
 from verifier.trace.regions import Region, Storage, next_serial
-from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Value, number
+from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Reading, Value, number
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _word(m: Machine, address: Value, numbers: dict[int, Reading | None]) -> str
 def number_in_kernel(call: Call) -> Value:
     m = call.m
     assert m.memos.running_kernel
-    reading = m.memos.running_kernel.numbers[call.arguments[0]]
+    reading = m.memos.running_kernel.numbers[call.constant(0)]
     if reading is None:
         return opaque_float(m, "double")
     if call.symbol.endswith("double"):
@@ -93,7 +93,7 @@ def number_in_kernel(call: Call) -> Value:
         return floats.from_integer(m, whole, 128, True, "double")
     # A negative number with the suffix `u` wraps, as any unsigned value does.
     fits = SIGNED if "unsigned" not in call.symbol else UNSIGNED * m.path.proves(at_most(0, reading.actual))
-    return number(call.type.bits, reading.actual, fits, reading.ideal, reading.losses)
+    return number(call.bits, reading.actual, fits, reading.ideal, reading.losses)
 
 
 def launch_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:

@@ -6,15 +6,16 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from verifier.execute.instructions import integer_operation
+from verifier.execute.instructions.arithmetic import integer_operation
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers
+from verifier.execute.memory.cells import as_integer
 from verifier.execute.numbers import integers
 from verifier.execute.numbers.wraps import branch_condition
 from verifier.frontend.rtc.specialisation import NUMBER
 from verifier.ir.types import IntType
 from verifier.terms.formulas import Formula
-from verifier.trace.values import Value, canonical
+from verifier.trace.values import Int, Value, canonical
 
 _WORD = IntType(64, 8, 8)
 _TOKEN = re.compile(
@@ -36,6 +37,9 @@ class Unreadable(Exception):
 class LazyOperand(NamedTuple):
     evaluate: Callable[[], Value]  # late, because `&&`, `||` and `?:` skip operands
     is_signed: bool
+
+    def integer(self, m: Machine) -> Int | int:
+        return as_integer(m, self.evaluate(), 64)
 
 
 def parse_condition(m: Machine, expression: str, hole: Callable[[int], LazyOperand]) -> Callable[[], Formula]:
@@ -61,7 +65,7 @@ class _Parser:
             raise Unreadable
 
     def truth(self, operand: LazyOperand) -> Formula:
-        return branch_condition(self._m, integers.comparison(self._m, "ne", operand.evaluate(), 0))
+        return branch_condition(self._m, integers.comparison(self._m, "ne", operand.integer(self._m), 0))
 
     def _choice(self, test: LazyOperand, a: LazyOperand, b: LazyOperand) -> LazyOperand:
         def evaluate() -> Value:
@@ -98,7 +102,7 @@ class _Parser:
 
             def compare() -> Value:
                 return integers.extend(
-                    m, integers.comparison(m, predicate, a.evaluate(), b.evaluate()), 1, 64, False
+                    m, integers.comparison(m, predicate, a.integer(m), b.integer(m)), 1, 64, False
                 )
 
             return LazyOperand(compare, True)

@@ -46,7 +46,7 @@ def comparing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallMode
     a, b = (text.string_letters(m, each) for each in arguments[-2:])
     if a is None or b is None or (order := _order(a, b)) is None:
         return None
-    return lambda call: canonical(int(order == 0) if re.fullmatch(_EQUAL, symbol) else order, call.type.bits)
+    return lambda call: canonical(int(order == 0) if re.fullmatch(_EQUAL, symbol) else order, call.bits)
 
 
 def hashing_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:

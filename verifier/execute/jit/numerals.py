@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from verifier.execute.instructions import as_integer
 from verifier.execute.jit import text
 from verifier.execute.jit.text import Blank, Letter, Number, Text
 from verifier.execute.machine import Machine
+from verifier.execute.memory.cells import as_integer
 from verifier.execute.models.registry import Call
 from verifier.execute.numbers.wraps import read
 from verifier.trace.values import UNSIGNED, Value, number

@@ -28,9 +28,7 @@ class _Letters(NamedTuple):
 
 
 def _at(m: Machine, start: Pointer, step: int) -> Pointer:
-    moved = pointers.offset_by(m, start, step, [])
-    assert isinstance(moved, Pointer)
-    return moved
+    return pointers.offset_by(m, start, step, [])
 
 
 def _of_string(m: Machine, string: Value) -> _Letters | None:

@@ -6,14 +6,13 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from verifier.execute.instructions import as_integer
 from verifier.execute.jit import text
 from verifier.execute.jit.numerals import INTEGER_TYPES, float_text, integer_text
 from verifier.execute.jit.splits import keep_apart
 from verifier.execute.jit.text import TAG, Blank, Letter, Text
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers
-from verifier.execute.memory.cells import peek, pointer
+from verifier.execute.memory.cells import peek, pointer, truth
 from verifier.execute.models.registry import Call, CallModel
 from verifier.ir.types import Type, VoidType
 from verifier.terms.atoms import choose
@@ -161,7 +160,11 @@ def _operand(
         return _number(m, stream, parameters, values[0])
     if name in ("5write", "24__put_character_sequence") or "17basic_string_view" in parameters:
         keep_apart(m, values)
-        letters = text.letters_at(m, *values) if len(values) == 2 and isinstance(values[1], int) else None
+        letters = (
+            text.letters_at(m, values[0], values[1])
+            if len(values) == 2 and isinstance(values[1], int)
+            else None
+        )
         return letters if letters is not None and text.is_plain(letters) else None
     if "12basic_string" in parameters:
         return (
@@ -172,8 +175,8 @@ def _operand(
     if re.search(r"_PK[cah]$", parameters):
         return text.letters_at(m, values[0])
     keep_apart(m, values[:1])
-    is_letter = re.search(r"(?:^|_)[cah]$", parameters) and isinstance(values[0], int)
-    return [values[0] & 0xFF] if is_letter else None
+    is_letter = re.search(r"(?:^|_)[cah]$", parameters)
+    return [values[0] & 0xFF] if is_letter and isinstance(values[0], int) else None
 
 
 def _number(m: Machine, stream: Pointer, kind: str, value: Value) -> Text | None:
@@ -193,12 +196,12 @@ def _number(m: Machine, stream: Pointer, kind: str, value: Value) -> Text | None
         return float_text(value, f"%.{precision}{'f' if style == _FIXED else 'e' if style else 'g'}")
     if kind != "b":
         return None
-    truth = as_integer(m, value, 1)
-    if isinstance(truth, Bool):
-        if flags & _BOOLALPHA and m.path.proves(truth.formula) != m.path.proves(~truth.formula):
-            return b"true" if m.path.proves(truth.formula) else b"false"
-        truth = number(32, choose(truth.formula, 1, 0), 0)
+    flag: Value = truth(m, value)
+    if isinstance(flag, Bool):
+        if flags & _BOOLALPHA and m.path.proves(flag.formula) != m.path.proves(~flag.formula):
+            return b"true" if m.path.proves(flag.formula) else b"false"
+        flag = number(32, choose(flag.formula, 1, 0), 0)
     if not flags & _BOOLALPHA:
-        return integer_text(m, truth, 32, True)
-    keep_apart(m, [truth])
-    return (b"true" if truth else b"false") if isinstance(truth, int) else None
+        return integer_text(m, flag, 32, True)
+    keep_apart(m, [flag])
+    return (b"true" if flag else b"false") if isinstance(flag, int) else None

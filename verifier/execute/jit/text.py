@@ -15,10 +15,9 @@ from verifier.execute.jit.splits import keep_apart
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers
 from verifier.execute.memory.cells import pack, peek, pointer, typed
-from verifier.execute.numbers.wraps import Reading
 from verifier.ir.types import Type, VoidType
 from verifier.trace.regions import Contents, Region, Storage
-from verifier.trace.values import Either, Packed, Pointer, Slice, Untracked, Value, canonical
+from verifier.trace.values import Either, Packed, Pointer, Reading, Slice, Untracked, Value, canonical
 
 INSPECTED = "a look at the digits or the length of text that holds a symbolic number"
 TAG = r"(?:B\d+\w\w\w\d{6})?"  # libc++'s ABI tag

@@ -116,6 +116,8 @@ class Carried:
         """The first value, or the first offset. None when that is not one number."""
         if self.regions:
             return _offset_of(self.initial)
+        if not isinstance(self.initial, Int | int):
+            return None
         number = as_int(self.initial, self.bits)
         if isinstance(self.initial, int) and self._is_huge(self.initial):
             term = number.term + (1 << self.bits)
@@ -139,7 +141,8 @@ class Carried:
         if not self.is_tracked:
             return self.untracked(m)
         self.placeholder = self.placeholder or Variable(self.name, _WIDE, level)
-        fits = as_int(self.initial, self.bits).fits if not self.regions else 0  # the real iteration checks it
+        # The real iteration checks it.
+        fits = as_int(self.initial, self.bits).fits if isinstance(self.initial, Int | int) else 0
         return self._around(m, Int(self.bits, self.placeholder.poly, self.placeholder.poly, fits))
 
     def untracked(self, m: Machine) -> Value:

@@ -10,12 +10,12 @@ from verifier.execute.memory import taint
 from verifier.execute.memory.arrays import any_element, blur, forget, from_cells, slots_at
 from verifier.execute.memory.bounds import locate
 from verifier.execute.memory.buffers import check_stored, contents_at
-from verifier.execute.memory.cells import pack, place, scalars, take, typed
+from verifier.execute.memory.cells import as_integer, pack, place, scalars, take, typed
 from verifier.execute.memory.outputs import check_output
 from verifier.execute.memory.pointers import through
 from verifier.execute.merge import merge_bytes
 from verifier.execute.numbers.sums import check_atomic_sum
-from verifier.ir.types import FloatType, Type, VoidType
+from verifier.ir.types import FloatType, IntType, Type, VoidType
 from verifier.terms.formulas import at_most, equal
 from verifier.terms.polynomial import Poly, as_poly, level_of
 from verifier.trace.origins import Loaded, Origin
@@ -29,6 +29,10 @@ def load(m: Machine, address: Value, type: Type, align: int) -> Value:
     return taint.used(m, move(m, address, type, align), "an argument")
 
 
+def load_integer(m: Machine, address: Value, type: IntType, align: int) -> Int | int:
+    return as_integer(m, load(m, address, type, align), type.bits)
+
+
 def move(m: Machine, address: Value, type: Type, align: int) -> Value:
     """A load that keeps the value's origins."""
     if isinstance(address, Pointer):
@@ -38,7 +42,7 @@ def move(m: Machine, address: Value, type: Type, align: int) -> Value:
 
 def store(m: Machine, address: Value, value: Value, type: Type, align: int) -> None:
     if isinstance(value, Int | int | Pointer | Float):
-        cell = value
+        cell: Value = value
     else:
         cell = pack(list(scalars(value, type)), type.size)
     is_float = isinstance(getattr(type, "element", type), FloatType)

@@ -36,8 +36,9 @@ def any_element(m: Machine, region: Region, offset: Poly, size: int) -> Value:
     values = [value for _, value in cells.values()]
     of_data = is_content(offset) or not all(map(is_from_sizes, values))
     is_table = all(type(value) is int and (width == size or not value) for width, value in cells.values())
+    numbers = [value for value in values if isinstance(value, int)]
     if values and is_table and size <= 8 and common_multiple(offset) % size == 0:
-        return number(8 * size, m.unknown((min(values), max(values)), name, of_data), 0, raw=True)
+        return number(8 * size, m.unknown((min(numbers), max(numbers)), name, of_data), 0, raw=True)
     return Untracked(name, of_data)
 
 

@@ -9,7 +9,7 @@ from verifier.execute.memory.cells import UNTRACKED
 from verifier.execute.memory.spaces import check_space
 from verifier.execute.memory.subscripts import check_subscripts, check_window
 from verifier.execute.memory.views import check_in_view
-from verifier.execute.numbers.wraps import Reading, Use, judge
+from verifier.execute.numbers.wraps import Use, judge
 from verifier.results import FaultyAccess, Kind
 from verifier.targets import WIDEST_ACCESS
 from verifier.terms.atoms import modulo
@@ -18,7 +18,7 @@ from verifier.terms.polynomial import Poly, as_poly
 from verifier.terms.traversal import Model
 from verifier.trace.records import Fault
 from verifier.trace.regions import NULL, Region, Space, Storage
-from verifier.trace.values import Pointer, as_int
+from verifier.trace.values import Pointer, Reading, as_int
 
 
 def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write: bool) -> Poly | int:

@@ -19,7 +19,7 @@ from verifier.trace.contents import promised, reader
 from verifier.trace.float_bits import bits_of_float, is_ieee
 from verifier.trace.records import Access, Fault
 from verifier.trace.regions import Elements, Storage
-from verifier.trace.values import Bool, Float, Packed, Pointer, Slice, Untracked, Value, limits, number
+from verifier.trace.values import Float, Packed, Pointer, Slice, Untracked, Value, limits, number
 
 LIKELY_FLOATS = (1.0, 0.0, -1.0, 0.5, 2.0, 100.0, -100.0, 1e4, 1e10, -1e10)
 _UNTYPED = Elements(1)
@@ -49,7 +49,7 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
         if not is_first or not is_ieee(type.name):
             return opaque_float(m, type.name)
         source = partial(_first_value, m, access, offset, type.size, likely_bits(type.name))
-        return Float(type.name, "input", (source,), m.variables)
+        return Float(type.name, "input", (), m.variables, pattern=source)
     if not isinstance(type, IntType):
         return Pointer(UNTRACKED)
     size = elements.size
@@ -100,7 +100,7 @@ def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> 
         size = width
     for start in range(0, size, width):
         element = integer(m, cut(m, value, size, start, width), 8 * width)
-        assert not isinstance(element, Bool)
+
         stored = read_bits(m, element, 8 * width, elements.signed).actual
 
         def explain(model: Model, stored: Poly = stored) -> Fault:

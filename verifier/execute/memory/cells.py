@@ -9,7 +9,7 @@ from verifier.execute.memory import taint
 from verifier.execute.numbers.choices import choose_bool, choose_int
 from verifier.execute.numbers.wraps import overflows, read_bits
 from verifier.ir.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
-from verifier.terms.atoms import choose, divide, without_remainders
+from verifier.terms.atoms import choose, divide, modulo, without_remainders
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import ZERO, constant
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
@@ -21,6 +21,7 @@ from verifier.trace.values import (
     Either,
     Float,
     Int,
+    Loss,
     Packed,
     Pointer,
     Slice,
@@ -67,7 +68,7 @@ def scalars(value: Value, type: Type, offset: int = 0) -> Iterator[tuple[int, in
             canonical(bits_of_float(value, type.name), 8 * type.size) if known else _FLOAT_BITS,
         )
     elif isinstance(value, Bool):
-        yield offset, 1, number(8, choose(value.formula, 1, 0), 0, choose(value.ideal, 1, 0), value.losses)
+        yield offset, 1, _zero_or_one(value, 8)
     else:
         yield offset, type.size, value
 
@@ -176,7 +177,7 @@ def typed(m: Machine, value: Value, type: Type) -> Value:
             return value
         if holds_fields or value is UNDEFINED or isinstance(value, Float | Pointer | Either):
             return value if type.size >= 8 or value is UNDEFINED else _sized(m, value, type)
-        return integer(m, value, type.bits)
+        return scalar(m, value, type.bits)
     if isinstance(value, Slice) and isinstance(type, FloatType | PointerType):
         return value.fetch(value.start, type)
     if isinstance(type, PointerType):
@@ -202,7 +203,7 @@ def _keeps_pieces(value: Packed, type: Type) -> bool:
 def _sized(m: Machine, value: Value, type: IntType) -> Value:
     """Under 64 bits, a value that is not yet an integer carries its width, for a comparison to use."""
     if type.bits == 1:
-        return integer(m, value, 1)
+        return truth(m, value)
     return Packed(value.pieces if isinstance(value, Packed) else ((0, type.size, value),), type.bits)
 
 
@@ -216,14 +217,14 @@ def _float(m: Machine, value: Value, type: FloatType) -> Value:
     if isinstance(value, int) and is_ieee(type.name):
         return float_of_bits(value, type.name)
     if isinstance(value, Either):
-        operands = (value.condition, _float(m, value.then, type), _float(m, value.otherwise, type))
-        return Float(
-            type.name, "choice", operands, m.variables, 1 + sum(getattr(x, "size", 0) for x in operands)
-        )
+        a, b = _float(m, value.then, type), _float(m, value.otherwise, type)
+        if isinstance(a, Float | float) and isinstance(b, Float | float):
+            size = 1 + sum(arm.size for arm in (a, b) if isinstance(arm, Float))
+            return Float(type.name, "choice", (a, b), m.variables, size, condition=value.condition)
     if isinstance(value, Packed) and len(value.pieces) > 1:
         return value  # two floats that travel as one double
     if isinstance(value, Int) and is_ieee(type.name):
-        return Float(type.name, "input", (lambda: value.term,), m.variables)
+        return Float(type.name, "input", (), m.variables, pattern=lambda: value.term)
     return opaque_float(m, type.name)
 
 
@@ -242,7 +243,7 @@ def pointer(m: Machine, value: Value) -> Pointer | Either:
     address = integer(m, value, 64)
     if isinstance(address, int):
         return Pointer(NULL, address)
-    assert isinstance(address, Int)
+
     term = without_remainders(m.path.settled(address.term), 1 << 64)
     for atom in term.atoms():
         region = m.objects.addresses.get(atom)
@@ -254,20 +255,43 @@ def pointer(m: Machine, value: Value) -> Pointer | Either:
 
 def _rejoined(m: Machine, value: Packed) -> Pointer | None:
     """The pointer that these are the two halves of."""
-    if [(start, type(piece)) for start, _, piece in value.pieces] != [(0, Int), (4, Int)]:
-        return None
-    low, high = (piece.term for _, _, piece in value.pieces)
-    whole = m.memos.split_pointers.get(low)
-    return whole if whole and getattr(cut(m, whole, 8, 4, 4), "term", None) is high else None
+    match value.pieces:
+        case ((0, _, Int() as low), (4, _, Int() as high)) if whole := m.memos.split_pointers.get(low.term):
+            upper = cut(m, whole, 8, 4, 4)
+            return whole if isinstance(upper, Int) and upper.term is high.term else None
+    return None
 
 
-def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
+def as_integer(m: Machine, value: Value, bits: int) -> Int | int:
+    """An operand as an integer. One that is an integer already keeps its own width."""
+    return value if type(value) is int or type(value) is Int else integer(m, value, bits)
+
+
+def integer(m: Machine, value: Value, bits: int) -> Int | int:
     """Any value as the integer that its bytes make."""
+    found = scalar(m, value, bits)
+    return _zero_or_one(found, bits) if isinstance(found, Bool) else found
+
+
+def truth(m: Machine, value: Value) -> Bool | int:
+    """Any value as an i1."""
+    found = scalar(m, value, 1)
+    if not isinstance(found, Int):
+        return found
+    return boolean(equal(modulo(found.term, 2), 1), equal(modulo(found.ideal, 2), 1), found.losses)
+
+
+def _zero_or_one(value: Bool, bits: int) -> Int | int:
+    return number(bits, choose(value.formula, 1, 0), 0, choose(value.ideal, 1, 0), value.losses)
+
+
+def scalar(m: Machine, value: Value, bits: int) -> Int | Bool | int:
+    """Any value as a register of this width holds it."""
     match value:
         case int() | Bool():
             return value
         case Tainted():
-            return integer(m, taint.used(m, value, "a number"), bits)
+            return scalar(m, taint.used(m, value, "a number"), bits)
         case Int():
             if value.bits == bits:
                 return value
@@ -281,15 +305,16 @@ def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
             m.objects.addresses[region.base] = region
             return number(64, base + shift.term, 0, base + shift.ideal, shift.losses)
         case Either(condition, a, b):
-            x, y = integer(m, a, bits), integer(m, b, bits)
-            return choose_bool(condition, x, y) if bits == 1 else choose_int(condition, x, y, bits)  # type: ignore[arg-type]
+            if bits == 1:
+                return choose_bool(condition, truth(m, a), truth(m, b))
+            return choose_int(condition, integer(m, a, bits), integer(m, b, bits), bits)
         case Slice(fetch, start):
             size = (bits + 7) // 8
-            return integer(m, fetch(start, IntType(8 * size, size, size)), bits)
+            return scalar(m, fetch(start, IntType(8 * size, size, size)), bits)
         case Packed(pieces, _):
             return _joined(m, pieces, bits)
-        case Float(_, "input", (source,)):
-            return number(bits, source(), 0, raw=True)
+        case Float() if value.pattern:
+            return number(bits, value.pattern(), 0, raw=True)
     reason = value.reason if isinstance(value, Untracked) else _FLOAT_BITS.reason
     is_data = not isinstance(value, Untracked) or value.is_data
     if bits == 1:
@@ -298,13 +323,19 @@ def integer(m: Machine, value: Value, bits: int) -> Int | Bool | int:
 
 
 def _joined(m: Machine, pieces: tuple[tuple[int, int, Value], ...], bits: int) -> Int | int:
-    total, losses, filled = ZERO, (), 0
+    total, filled = ZERO, 0
+    losses: tuple[Loss, ...] = ()
     for start, size, piece in (*pieces, ((bits + 7) // 8, 0, 0)):
         for offset, width, each in ((filled, start - filled, UNDEFINED), (start, size, piece)):
             if width > 0:
                 part = integer(m, each, 8 * width)
-                assert not isinstance(part, Bool)
+
                 reading = read_bits(m, part, 8 * width, False)
                 total, losses = total + reading.actual * (1 << 8 * offset), union(losses, reading.losses)
         filled = start + size
     return number(bits, total, 0, losses=losses, raw=True)
+
+
+def width_of(value: Value) -> int | None:
+    """In bits. None for a value that does not carry its width, such as a constant."""
+    return value.bits if isinstance(value, Int | Packed) else 1 if isinstance(value, Bool) else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import overload
 
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import taint
@@ -23,7 +24,11 @@ from verifier.trace.values import (
 )
 
 
-def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]) -> Value:
+@overload
+def offset_by(m: Machine, base: Pointer, step: int, indices: list[tuple[Int, int]]) -> Pointer: ...
+@overload
+def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]) -> Pointer | Either: ...
+def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]) -> Pointer | Either:
     """A pointer moved by some bytes, and by each index times its stride."""
     if not isinstance(base, Pointer):
         base = pointer(m, base)
@@ -49,7 +54,7 @@ def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]
     )
 
 
-def targets(value: Pointer | Either) -> Iterator[Pointer]:
+def targets(value: Value) -> Iterator[Pointer]:
     if isinstance(value, Either):
         yield from targets(value.then)
         yield from targets(value.otherwise)

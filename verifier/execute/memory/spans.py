@@ -48,8 +48,10 @@ def copy(m: Machine, to: Value, source: Value, size: Poly, alignments: tuple[int
 
 def fill(m: Machine, to: Value, byte: Value, size: Poly, align: int = 1) -> None:
     def into(target: Pointer) -> None:
-        if size.value is not None and (
-            byte == 0 or (isinstance(byte, int) and size.value <= tuning.MAX_EXACT_FILL)
+        if (
+            size.value is not None
+            and isinstance(byte, int)
+            and (byte == 0 or size.value <= tuning.MAX_EXACT_FILL)
         ):
             pattern = int.from_bytes(bytes([byte & 0xFF]) * size.value, "little", signed=True) if byte else 0
             write_bytes(m, target, size.value, align, pattern)

@@ -49,7 +49,7 @@ def stripped(value: Value, found: list[Tainted]) -> Value:
     if type(value) is Tainted:
         found.append(value)
         return value.value
-    if type(value) not in _MAY_HOLD_TAINT:
+    if not isinstance(value, (Packed, tuple)):
         return value
     before = len(found)
     if isinstance(value, Packed):

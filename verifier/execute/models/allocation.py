@@ -89,7 +89,7 @@ def _allocate(call: Call) -> Value:
 @models("__guardproof_try_allocate")
 def _try_allocate(call: Call) -> Value:
     """It fails where it alone is larger than the card, although the caller's buffers are not."""
-    m, size, space = call.m, call.size(1), Space(call.arguments[2])
+    m, size, space = call.m, call.size(1), Space(call.constant(2))
     card = m.environment.target.memory_gib << 30
     fails = less(card, size) & at_most(m.environment.declared_bytes, card) if space is Space.DEVICE else FALSE
     fails = FALSE if m.shows(~fails) else fails
@@ -108,7 +108,7 @@ def _free(call: Call) -> Value:
 
 @models("__guardproof_free")
 def _runtime_free(call: Call) -> Value:
-    _release(call.m, call.arguments[0], _ALLOCATORS[Space(call.arguments[1])])
+    _release(call.m, call.arguments[0], _ALLOCATORS[Space(call.constant(1))])
     return None
 
 
@@ -140,7 +140,7 @@ def _may_free(m: Machine, region: Region, allocator: str) -> bool:
 
 @models("__guardproof_lies_in", overrides=True)
 def _lies_in(call: Call) -> Value:
-    m, space = call.m, Space(call.arguments[1])
+    m, space = call.m, Space(call.constant(1))
     for each in pointers.targets(call.arguments[0]):
         if space is not Space.DEVICE:
             m.objects.opened_to_both.add(each.region)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from verifier.execute.instructions import HANDLERS, as_integer
+from verifier.execute.instructions.atomics import read_modify_write
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
-from verifier.execute.memory.cells import UNTRACKED, pointer, typed
+from verifier.execute.memory.cells import UNTRACKED, as_integer, pointer, typed
 from verifier.execute.models.lanes import lane_of
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, read_bits, used
@@ -69,6 +69,7 @@ def _offset(m: Machine, value: Int | int) -> Poly:
 def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
     """The base and the byte count, from four words or from what `make_buffer_rsrc` gave."""
     bits = m.environment.target.resource_count_bits
+    base: Value
     if isinstance(descriptor, tuple):
         base, count = pointer(m, Packed(((0, 4, descriptor[0]), (4, 4, descriptor[1])))), descriptor[2]
     elif isinstance(descriptor, Pointer) and descriptor.region in m.memos.buffer_resources:
@@ -107,9 +108,10 @@ def _buffer_access(call: Call) -> Value:
         if operation == "load":
             return accesses.load(m, address(each), type, 1)
         if operation == "store":
-            return accesses.store(m, address(each), call.arguments[0], type, 1)
+            accesses.store(m, address(each), call.arguments[0], type, 1)
+            return None
         name = operation.removeprefix("s") if operation != "sub" else operation
-        return HANDLERS["atomicrmw"](m, type, name, address(each), call.arguments[0])
+        return read_modify_write(m, type, name, address(each), call.arguments[0])
 
     def part(each: Pointer) -> Value:
         """The hardware checks each word of a wide load or store by itself."""

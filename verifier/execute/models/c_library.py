@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from math import gcd
-from typing import cast
 
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
@@ -78,12 +77,13 @@ def _same_words(m: Machine, addresses: list[Value], count: int) -> Formula | Non
     """None unless both blocks hold only integers. Words are as wide as they were stored."""
     starts = [pointer(m, each) for each in addresses]
     own = [each for each in starts if isinstance(each, Pointer) and each.region.storage is Storage.CELLS]
-    if len(own) < len(starts) or not all(isinstance(each.offset, int) for each in own):
+    places = [(each.region, each.offset) for each in own if isinstance(each.offset, int)]
+    if len(places) < len(starts):
         return None
     widths = [
         width
-        for each in own
-        for _, width, value in m.state.contents(each.region).overlapping(cast(int, each.offset), count)
+        for region, start in places
+        for _, width, value in m.state.contents(region).overlapping(start, count)
         if isinstance(value, Int)
     ]
     width, tests = gcd(count, 8, *widths), []
@@ -101,8 +101,9 @@ def _same_words(m: Machine, addresses: list[Value], count: int) -> Formula | Non
 @models(r"memchr|strchr")
 def _search(call: Call) -> Value:
     address, wanted, *count = call.arguments
-    text = known_bytes(call.m, address, *count) if all(isinstance(x, int) for x in (wanted, *count)) else None
-    if text is None:
+    limits = [each for each in count if isinstance(each, int)]
+    text = known_bytes(call.m, address, *limits) if isinstance(wanted, int) and limits == count else None
+    if text is None or not isinstance(wanted, int):
         return call.anything("a search in a string")
     at = text.find(wanted & 0xFF)
     return Pointer(NULL) if at < 0 else pointers.offset_by(call.m, address, at, [])
@@ -150,7 +151,7 @@ def _environment(call: Call) -> Value:
 
 @models(r"rand|random")
 def _random(call: Call) -> Value:
-    return number(call.type.bits, call.m.unknown((0, (1 << 31) - 1), "a random number", data=True), 0)
+    return number(call.bits, call.m.unknown((0, (1 << 31) - 1), "a random number", data=True), 0)
 
 
 @models(r"time|clock|_ZNSt3__\w+6chrono\w+clock3nowEv")

@@ -57,7 +57,7 @@ def _bases(m: Machine, type: str) -> Iterator[tuple[str, int]]:
 
 @models("__dynamic_cast")
 def _dynamic_cast(call: Call) -> Value:
-    m, wanted = call.m, call.arguments[2].region.key
+    m, wanted = call.m, call.region(2).key
 
     def cast(source: Pointer) -> Value:
         def by_table(table: Pointer) -> Value:
@@ -65,6 +65,8 @@ def _dynamic_cast(call: Call) -> Value:
                 m.give_up("a dynamic_cast of an object whose class is not known")
             to_top = accesses.load(m, Pointer(table.region, table.offset - 16), IntType(64, 8, 8), 8)
             type = accesses.load(m, Pointer(table.region, table.offset - 8), PointerType(), 8)
+            if not isinstance(to_top, int) or not isinstance(type, Pointer):
+                m.give_up("a dynamic_cast of an object whose class is not known")
             offsets = [offset for each, offset in with_bases(m, type.region.key) if each == wanted]
             if len(offsets) > 1:
                 m.give_up("a dynamic_cast to a base that the class has twice")

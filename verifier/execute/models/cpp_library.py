@@ -47,12 +47,12 @@ def _harmless(call: Call) -> Value:
 
 @models(rf"_ZN{_STD}11__call_onceERVm.*")
 def _call_once(call: Call) -> Value:
-    m, (flag, argument, function) = call.m, call.arguments
+    m, (flag, argument, _) = call.m, call.arguments
     module = m.frame.module
-    m.call(
-        module, module.function(function.region.key), [argument], m.site()
-    )  # the caller saw the flag clear
-    return accesses.store(m, flag, -1, IntType(64, 8, 8), 8)
+    # The caller saw the flag clear.
+    m.call(module, module.function(call.region(2).key), [argument], m.site())
+    accesses.store(m, flag, -1, IntType(64, 8, 8), 8)
+    return None
 
 
 @models(rf"_ZN{_STD}12__next_primeEm")
@@ -87,12 +87,12 @@ def _gcd(call: Call) -> Value:
     kinds = call.symbol.rpartition("gcd")[2].partition("I")[2]
     for position in (0, 1):
         kind = kinds[position] if kinds[position] in _INTEGER_TYPES else kinds[0]
-        bits, signed = _INTEGER_TYPES.get(kind, (call.type.bits, True))
+        bits, signed = _INTEGER_TYPES.get(kind, (call.bits, True))
         value = used(m, call.integer(position, bits), bits, signed, Use.DIVISOR)
         values.append(value if m.path.range(value)[0] >= 0 else maximum(value, -value))
     result, known = greatest_divisor(*values)
     m.assume(Axiom.GCD, known)
-    return number(call.type.bits, result, 0)
+    return number(call.bits, result, 0)
 
 
 # How the Itanium ABI spells them.

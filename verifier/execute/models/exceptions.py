@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zlib
 from functools import cache
+from typing import NoReturn
 
 from verifier.execute.constants import global_region
 from verifier.execute.machine import DeadEnd, Frame, Machine
@@ -12,7 +13,7 @@ from verifier.execute.memory import accesses, pointers
 from verifier.execute.models.classes import STANDARD_EXCEPTION, standard_type, with_bases
 from verifier.execute.models.registry import Call, models
 from verifier.frontend import is_bundled
-from verifier.ir.model import Block, Symbol
+from verifier.ir.model import Block, Caught, Symbol
 from verifier.ir.types import IntType, PointerType
 from verifier.trace.regions import Contents, Region
 from verifier.trace.values import Pointer, Value
@@ -44,7 +45,7 @@ def _slot(m: Machine, number: int) -> Pointer:
     return Pointer(_global(m, "the exceptions", size=8 * (_MOST_NESTED_HANDLERS + 1)).region, 8 * number)
 
 
-def throw(m: Machine, exception: Value) -> None:
+def throw(m: Machine, exception: Value) -> NoReturn:
     """Leave the current path with the frame, which takes it to a landing pad or to its own caller."""
     frame: Frame | None = m.frame
     while frame and not (
@@ -66,14 +67,13 @@ def _catches(block: Block) -> bool:
     callees = [each.args[0] for each in block.instructions if each.op == "call"]
     if any(isinstance(callee, Symbol) and "terminate" in callee.name for callee in callees):
         return False
-    return any(each.op == "landingpad" and each.detail for each in block.instructions)
+    return any(isinstance(each.detail, Caught) and each.detail.symbols for each in block.instructions)
 
 
 @models(r"__cxa_throw")
 def _throw_object(call: Call) -> Value:
-    exception, type, _ = call.arguments
-    call.m.memos.thrown_types[exception.region] = type.region.key
-    return throw(call.m, exception)
+    call.m.memos.thrown_types[call.region(0)] = call.region(1).key
+    throw(call.m, call.arguments[0])
 
 
 @models(r"__cxa_(bad_cast|bad_typeid|throw_bad_array_new_length)|_ZN?K?St.*\d+__throw_.*", overrides=True)
@@ -84,12 +84,12 @@ def _throw_standard(call: Call) -> Value:
     m.state.memory[exception] = Contents(m.state.token)
     m.memos.thrown_types[exception] = standard_type(re.sub(r"^__(cxa_)?(throw_)?", "", name))
     accesses.store(m, Pointer(exception), _virtual_table(m), _POINTER, 8)
-    return throw(m, Pointer(exception))
+    throw(m, Pointer(exception))
 
 
 @models(r"__cxa_rethrow")
 def _rethrow(call: Call) -> Value:
-    return throw(call.m, accesses.load(call.m, _slot(call.m, 1), _POINTER, 8))
+    throw(call.m, accesses.load(call.m, _slot(call.m, 1), _POINTER, 8))
 
 
 def _selector(type: str) -> int:
@@ -114,7 +114,7 @@ def land(m: Machine, caught: tuple[str, ...]) -> Value:
 
 @models(r"llvm\.eh\.typeid\.for.*")
 def _type_number(call: Call) -> Value:
-    return _selector(call.arguments[0].region.key)
+    return _selector(call.region(0).key)
 
 
 def _shift_handled(m: Machine, to: int, source: int) -> None:
@@ -132,7 +132,8 @@ def _begin_catch(call: Call) -> Value:
 
 @models(r"__cxa_end_catch")
 def _end_catch(call: Call) -> Value:
-    return _shift_handled(call.m, 1, 2)
+    _shift_handled(call.m, 1, 2)
+    return None
 
 
 def _virtual_table(m: Machine) -> Pointer:

@@ -6,17 +6,19 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from verifier.execute.instructions import by_lane, integer_operation
+from verifier.execute.instructions.aggregates import by_lane
 from verifier.execute.machine import DeadEnd
 from verifier.execute.memory import accesses, spans
+from verifier.execute.memory.cells import truth
 from verifier.execute.models.registry import Call, CallModel, models
 from verifier.execute.numbers import floats, gpu_floats
 from verifier.execute.numbers.bit_terms import bit_function
 from verifier.execute.numbers.float_math import OPERATIONS
 from verifier.execute.numbers.integers import signed_arithmetic
+from verifier.execute.numbers.shifts import shift_right
 from verifier.execute.numbers.staircases import by_bit_length
 from verifier.execute.numbers.wraps import branch_condition, read, read_bits
-from verifier.ir.types import FloatType, IntType, VectorType
+from verifier.ir.types import FloatType, IntType, StructType, VectorType
 from verifier.results import Kind
 from verifier.terms.atoms import choose, extreme, maximum, minimum, modulo
 from verifier.terms.formulas import FALSE, at_most, equal
@@ -33,11 +35,11 @@ _PURE_MATH = (
 
 def lanewise(model: CallModel) -> CallModel:
     def run(call: Call) -> Value:
-        if not isinstance(call.type, VectorType):
+        if not isinstance(vector := call.type, VectorType):
             return model(call)
         return by_lane(
-            lambda *lane: model(Call(call.m, call.symbol, call.type.element, list(lane))),
-            call.type.count,
+            lambda *lane: model(Call(call.m, call.symbol, vector.element, list(lane))),
+            vector.count,
             call.arguments,
         )
 
@@ -87,7 +89,7 @@ def _fill(call: Call) -> Value:
 
 @models(r"llvm\.assume")
 def _assume(call: Call) -> Value:
-    condition = branch_condition(call.m, call.integer(0, 1))
+    condition = branch_condition(call.m, truth(call.m, call.arguments[0]))
     call.m.oblige(Kind.ASSERTION, condition, lambda _: Fault("what __builtin_assume is told is false"))
     return None
 
@@ -95,7 +97,7 @@ def _assume(call: Call) -> Value:
 @models(r"llvm\.(u|s)(min|max)\..*")
 @lanewise
 def _extreme(call: Call) -> Value:
-    name, bits = _operation(call), call.type.bits
+    name, bits = _operation(call), call.bits
     a, b = (read(call.m, call.integer(position, bits), bits, name[0] == "s") for position in (0, 1))
     sign, fits = 1 if name.endswith("max") else -1, SIGNED if name[0] == "s" else UNSIGNED
     actual, ideal = extreme(sign, a.actual, b.actual), extreme(sign, a.ideal, b.ideal)
@@ -105,7 +107,7 @@ def _extreme(call: Call) -> Value:
 @models(r"llvm\.abs\..*|abs|labs|llabs")
 @lanewise
 def _absolute(call: Call) -> Value:
-    m, bits = call.m, call.type.bits
+    m, bits = call.m, call.bits
     value = call.integer(0, bits)
     actual, ideal, losses = read(m, value, bits, True)
     signed_arithmetic(m, "-", 0, value, bits)  # the least value has no negation
@@ -114,7 +116,9 @@ def _absolute(call: Call) -> Value:
 
 @models(r"llvm\.(u|s)(add|sub|mul)\.with\.overflow\..*")
 def _checked(call: Call) -> Value:
-    name, bits = _operation(call), call.type.fields[0].bits
+    name, bits = _operation(call), int(call.symbol.rpartition("i")[2])
+    if not isinstance(call.type, StructType) or not isinstance(call.type.fields[0], IntType):
+        call.m.give_up(f"{call.symbol}, which is on vectors")
     a, b = (read(call.m, call.integer(position, bits), bits, name[0] == "s") for position in (0, 1))
     result = (
         a.actual * b.actual
@@ -127,7 +131,7 @@ def _checked(call: Call) -> Value:
 @models(r"llvm\.(u|s)(add|sub)\.sat\..*")
 @lanewise
 def _saturating(call: Call) -> Value:
-    name, bits = _operation(call), call.type.bits
+    name, bits = _operation(call), call.bits
     a, b = (
         read_bits(call.m, call.integer(position, bits), bits, name[0] == "s").actual for position in (0, 1)
     )
@@ -138,7 +142,7 @@ def _saturating(call: Call) -> Value:
 
 
 def _bits_of(call: Call) -> Poly:
-    return read_bits(call.m, call.integer(0, call.type.bits), call.type.bits, False).actual
+    return read_bits(call.m, call.integer(0, call.bits), call.bits, False).actual
 
 
 def _check_not_zero(call: Call, value: Poly) -> None:
@@ -149,7 +153,7 @@ def _check_not_zero(call: Call, value: Poly) -> None:
 @models(r"llvm\.ctlz\..*")
 @lanewise
 def _leading_zeros(call: Call) -> Value:
-    bits, value = call.type.bits, _bits_of(call)
+    bits, value = call.bits, _bits_of(call)
     _check_not_zero(call, value)
     return number(bits, by_bit_length(call.m, value, bits, lambda length: bits - length), 0)
 
@@ -157,7 +161,7 @@ def _leading_zeros(call: Call) -> Value:
 @models(r"llvm\.cttz\..*")
 @lanewise
 def _trailing_zeros(call: Call) -> Value:
-    bits, value = call.type.bits, _bits_of(call)
+    bits, value = call.bits, _bits_of(call)
     _check_not_zero(call, value)
     length = call.m.path.range(value)[1].bit_length()
     result = constant(length - 1 if call.m.path.proves(at_most(1, value)) else bits)
@@ -188,7 +192,7 @@ _BIT_FUNCTIONS: dict[str, Callable[[int, int], int]] = {
 @models(r"llvm\.(ctpop|bitreverse|bswap)\..*")
 @lanewise
 def _of_bits(call: Call) -> Value:
-    name, bits, value = _operation(call), call.type.bits, _bits_of(call)
+    name, bits, value = _operation(call), call.bits, _bits_of(call)
     if name == "ctpop":
         length = max(call.m.path.range(value)[1].bit_length(), 1)
         return number(bits, bit_function(name, length, 0, length, _count)(value), 0)
@@ -200,30 +204,29 @@ def _of_bits(call: Call) -> Value:
 @models(r"llvm\.fsh(l|r)\..*")
 @lanewise
 def _funnel(call: Call) -> Value:
-    m, bits = call.m, call.type.bits
+    m, bits = call.m, call.bits
     high, low, count = (
         read_bits(m, call.integer(position, bits), bits, False).actual for position in range(3)
     )
     count = modulo(count, bits)
     both = number(2 * bits, high * (1 << bits) + low, UNSIGNED)
     shift = number(2 * bits, count if _operation(call) == "fshr" else bits - count, UNSIGNED)
-    return number(
-        bits,
-        read_bits(m, integer_operation(m, "lshr", both, shift, 2 * bits), 2 * bits, False).actual,
-        0,
-        raw=True,
-    )
+    shifted = shift_right(m, both, shift, 2 * bits, False)
+    return number(bits, read_bits(m, shifted, 2 * bits, False).actual, 0, raw=True)
 
 
 @models(r"llvm\.(fmuladd|fma)\..*|fmaf?")
 @lanewise
 def _multiply_add(call: Call) -> Value:
+    if not isinstance(call.type, FloatType):
+        return call.anything("fma")
     return floats.operate(call.m, "fma", call.type.name, *call.arguments)
 
 
 @models("__guardproof_estimate", overrides=True)
 def _estimate(call: Call) -> Value:
-    return gpu_floats.estimate(call.m, call.arguments[0]) if call.m.dispatch else call.arguments[0]
+    nearest = call.arguments[0]
+    return gpu_floats.estimate(call.m, nearest) if call.m.dispatch else nearest
 
 
 @cache
@@ -250,13 +253,13 @@ def _to_long(call: Call) -> Value:
     whole = floats.operate(
         call.m, "round" if "round" in call.symbol else "rint", getattr(value, "type", "double"), value
     )
-    return floats.to_integer(call.m, whole, call.type.bits, True)
+    return floats.to_integer(call.m, whole, call.bits, True)
 
 
 @models(r"llvm\.is\.fpclass\..*")
 @lanewise
 def _classify(call: Call) -> Value:
-    value, mask = call.arguments
+    value, mask = call.arguments[0], call.constant(1)
     if mask == 3:
         return floats.comparison(call.m, "uno", value, value)
     size = floats.operate(call.m, "fabs", getattr(value, "type", "double"), value)

@@ -46,7 +46,7 @@ def special_register(m: Machine, name: str) -> Poly | None:
 def _register(call: Call) -> Value:
     name = call.symbol.removeprefix("llvm.nvvm.read.ptx.sreg.").removeprefix("llvm.amdgcn.")
     value = special_register(call.m, name)
-    return call.anything(f"the register {name}") if value is None else number(call.type.bits, value, 0)
+    return call.anything(f"the register {name}") if value is None else number(call.bits, value, 0)
 
 
 @models("__guardproof_ballot")
@@ -73,10 +73,10 @@ def _read_lane(call: Call) -> Value:
         return Pointer(value.region, _from_lane(m, value.offset, lane))
     if not isinstance(call.type, IntType):
         return call.anything(_OTHER_LANE)
-    return _from_lane(m, call.integer(0, call.type.bits), lane)
+    return _from_lane(m, call.integer(0, call.bits), lane)
 
 
-def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
+def _from_lane(m: Machine, value: Int | int, lane: Poly) -> Int | int:
     """The same expression in the source lane, where that lane gets here; else anything."""
     assert m.dispatch and m.dispatch.thread_index
     threads = [index.atom for index in m.dispatch.thread_index if index.atom]
@@ -100,7 +100,7 @@ def _from_lane(m: Machine, value: Value, lane: Poly) -> Value:
             Axiom.SHUFFLE_SOURCE,
             ~gets_here | all_of(renaming.formula(step.fact) for step in steps if not step.is_branch),
         )
-        theirs = renaming.value(value)
+        theirs = renaming.integer(value)
     return theirs if gets_here is TRUE else choose_int(gets_here, theirs, anything, value.bits)
 
 

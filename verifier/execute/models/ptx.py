@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from verifier.execute.instructions import as_integer, integer_operation
+from verifier.execute.instructions.arithmetic import integer_operation
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import accesses, pointers, spans, taint
-from verifier.execute.memory.cells import cut, pack, pointer, typed
+from verifier.execute.memory.cells import as_integer, cut, pack, pointer, typed
 from verifier.execute.merge import merge_bytes
 from verifier.execute.models.lanes import lane_of, special_register
 from verifier.execute.numbers.integers import relation
@@ -21,7 +21,18 @@ from verifier.terms.atoms import divide, maximum, minimum, modulo
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
 from verifier.terms.polynomial import Poly, constant
 from verifier.trace.records import Fault
-from verifier.trace.values import Bool, Either, Pointer, Untracked, Value, as_bool, boolean, canonical, number
+from verifier.trace.values import (
+    Bool,
+    Either,
+    Int,
+    Pointer,
+    Untracked,
+    Value,
+    as_bool,
+    boolean,
+    canonical,
+    number,
+)
 
 RESULT = Untracked("a result of inline assembly")
 
@@ -147,15 +158,16 @@ class Ptx:
         known = special_register(self._m, operand.lstrip("%")) if operand.startswith("%") else None
         return RESULT if known is None else number(8 * size, known, 0)
 
-    def _integer(self, operand: str, size: int) -> Any:
+    def _integer(self, operand: str, size: int) -> Int | int:
         return as_integer(self._m, self._value(operand, size), 8 * size)
 
     def _predicate(self, operand: str) -> Formula:
         name = operand.removeprefix("!")
-        if not isinstance(self.registers.get(name), Bool):
-            self.registers[name] = as_bool(boolean(equal(self._m.unknown((0, 1), RESULT.reason, True), 1)))
-        formula: Formula = self.registers[name].formula
-        return formula if name == operand else ~formula
+        if not isinstance(flag := self.registers.get(name), Bool):
+            flag = self.registers[name] = as_bool(
+                boolean(equal(self._m.unknown((0, 1), RESULT.reason, True), 1))
+            )
+        return flag.formula if name == operand else ~flag.formula
 
     def _set(self, operand: str, value: Value, size: int) -> None:
         items = _items(operand)
@@ -203,8 +215,9 @@ class Ptx:
     def _shifted(self, statement: _Statement) -> Value:
         """A shift or a bit field, at a constant position."""
         (head, type), bits = statement.parts, 8 * statement.size
-        amounts = [self._value(each, 4) for each in statement.operands[2:]]
-        if not all(isinstance(each, int) and 0 <= each < bits for each in amounts):
+        given = [self._value(each, 4) for each in statement.operands[2:]]
+        amounts = [each for each in given if isinstance(each, int) and 0 <= each < bits]
+        if len(amounts) < len(given):
             return None
         source = self._integer(statement.operands[1], statement.size)
         value, scale = read_bits(self._m, source, bits, type[0] == "s").actual, 1 << amounts[0]

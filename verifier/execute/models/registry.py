@@ -6,26 +6,44 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
-from verifier.execute.instructions import as_integer
 from verifier.execute.machine import Machine
-from verifier.execute.memory.cells import typed
+from verifier.execute.memory.cells import as_integer, typed
 from verifier.execute.numbers.wraps import Use, used
 from verifier.ir.types import FloatType, IntType, Type, VectorType
 from verifier.terms.polynomial import Poly
-from verifier.trace.values import Untracked, Value
+from verifier.trace.regions import Region
+from verifier.trace.values import Int, Pointer, Untracked, Value
 
 
 @dataclass
 class Call:
     m: Machine
     symbol: str
-    type: Any  # of the result
+    type: Type  # of the result
     arguments: list[Value]
     alignments: tuple[int, ...] = ()
 
-    def integer(self, position: int, bits: int) -> Any:
+    @property
+    def bits(self) -> int:
+        """The width of the result, which is an integer."""
+        if not isinstance(self.type, IntType):
+            self.m.give_up(f"a call of {self.symbol} that returns no integer")
+        return self.type.bits
+
+    def constant(self, position: int) -> int:
+        """An argument that the model needs to be the same on every path."""
+        if not isinstance(value := self.arguments[position], int):
+            self.m.give_up(f"a call of {self.symbol} whose argument {position + 1} is no constant")
+        return value
+
+    def region(self, position: int) -> Region:
+        """The one object that an argument points into."""
+        if not isinstance(value := self.arguments[position], Pointer):
+            self.m.give_up(f"a call of {self.symbol} whose argument {position + 1} is not tracked")
+        return value.region
+
+    def integer(self, position: int, bits: int) -> Int | int:
         return as_integer(self.m, self.arguments[position], getattr(self.arguments[position], "bits", bits))
 
     def size(self, position: int, use: Use = Use.ALLOCATION, bits: int = 64, signed: bool = False) -> Poly:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from verifier.execute import launches
 from verifier.execute.memory import pointers
+from verifier.execute.memory.cells import truth
 from verifier.execute.models.c_library import known_bytes
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, branch_condition, read_bits
@@ -42,7 +43,7 @@ def _allow_shared(call: Call) -> Value:
 
 @models("__guardproof_device_fact")
 def _device_fact(call: Call) -> Value:
-    return number(32, device_fact(call.m, list(DEVICE_FACTS)[call.arguments[0]]), SIGNED)
+    return number(32, device_fact(call.m, list(DEVICE_FACTS)[call.constant(0)]), SIGNED)
 
 
 @models("__guardproof_any")
@@ -66,7 +67,7 @@ def _require(call: Call) -> Value:
     rule = (known_bytes(call.m, call.arguments[1]) or b"a rule of this call is broken").decode(
         errors="replace"
     )
-    holds = branch_condition(call.m, call.integer(0, 1))
+    holds = branch_condition(call.m, truth(call.m, call.arguments[0]))
     call.m.oblige(Kind.INVALID_CALL, holds, lambda model: Fault(rule, rule=rule))
     return None
 
@@ -82,7 +83,7 @@ def _is_on_host(call: Call) -> Value:
 def _index(call: Call) -> Value:
     dispatch = call.m.dispatch
     assert dispatch and dispatch.thread_index and dispatch.block_index
-    group, axis = divmod(call.arguments[0], 3)
+    group, axis = divmod(call.constant(0), 3)
     value = (dispatch.thread_index, dispatch.block_index, dispatch.block, dispatch.grid)[group][axis]
     return number(32, value, SIGNED | UNSIGNED)
 

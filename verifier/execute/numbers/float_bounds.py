@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
@@ -17,9 +17,8 @@ from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, implie
 from verifier.terms.polynomial import ONE, Poly, constant
 from verifier.trace.axioms import Axiom
 from verifier.trace.float_bits import float_of_bits
-from verifier.trace.values import Float
+from verifier.trace.values import Float, Real
 
-Real = Float | float
 HUGE = 1 << 130  # stands for anything larger, infinity too
 _ROUNDINGS = ("floor", "ceil", "trunc", "round", "rint")
 _INCREASING = (*_ROUNDINGS, "convert", "sqrt", "log", "log2", "log10", "exp", "exp2", "cbrt")
@@ -35,6 +34,26 @@ class Enclosure(NamedTuple):
     @property
     def is_exact(self) -> bool:
         return self.low is self.high and self.low is not None
+
+
+class _Bounded(NamedTuple):
+    """An enclosure that has both bounds."""
+
+    low: Poly
+    high: Poly
+    scale: Poly
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low is self.high
+
+
+class _Tree(NamedTuple):
+    """A float expression without its leaves. A constant is its text in hexadecimal."""
+
+    op: str
+    type: str
+    parts: tuple[_Tree | str, ...]
 
 
 _ANYTHING = Enclosure(None, None)
@@ -76,8 +95,8 @@ class Integers:
             return constant(_whole(x, mode))
         if _keeps_whole_part(x):
             return self.whole(x.operands[0], x.op if x.op in _ROUNDINGS else mode)
-        if x.op == "choice":
-            return choose(x.operands[0], *(self.whole(arm, mode) for arm in x.operands[1:]))
+        if x.condition is not None:
+            return choose(x.condition, *(self.whole(arm, mode) for arm in x.operands))
         box = self._quotient(x) if mode in ("floor", "ceil", "trunc") else None
         box = box or self.enclosure(x)
         if box.is_exact and box.low is not None and (exact := self._exactly(box.low, box.scale, mode)):
@@ -103,8 +122,8 @@ class Integers:
             return TRUE if x != x else FALSE
         if _keeps_whole_part(x):
             return self.is_nan(x.operands[0])
-        if x.op == "choice":
-            return select(x.operands[0], *map(self.is_nan, x.operands[1:]))
+        if x.condition is not None:
+            return select(x.condition, *map(self.is_nan, x.operands))
         if self.enclosure(x)[:2] != (None, None) or self._table(x, "nan") is constant(0):
             return FALSE
         return equal(self._measure(x, "nan", (0, 1)), 1)
@@ -178,8 +197,8 @@ class Integers:
             )
         if x.type not in ("float", "double"):
             return _ANYTHING
-        if x.op == "int":
-            value = x.operands[0].ideal if self._ideal else x.operands[1]
+        if x.converted:
+            value = x.converted.reading.ideal if self._ideal else x.converted.stored
             return Enclosure(value, value)
         if x.op in _ROUNDINGS:
             if self.is_nan(x.operands[0]) is not FALSE:
@@ -213,26 +232,27 @@ class Integers:
             boxes[-1] = Enclosure(high and -high, low and -low, scale)
         if x.op == "fneg" or (x.op == "convert" and _widens(x)):
             return boxes[0]
-        box = self._combined(x.op, boxes) if all(each.low and each.high for each in boxes) else _ANYTHING
+        bounded = [_Bounded(each.low, each.high, each.scale) for each in boxes if each.low and each.high]
+        box = self._combined(x.op, bounded) if len(bounded) == len(boxes) else _ANYTHING
         factors = x.operands[1:] if x.op == "fdiv" else x.operands if x.op == "fmul" else ()
         only_scales = any(isinstance(each, float) and abs(math.frexp(each)[0]) == 0.5 for each in factors)
         return self._rounded(box, PRECISION[x.type], only_scales)
 
     def _one_of(self, x: Float) -> Enclosure:
-        a, b = map(self.enclosure, x.operands[-2:])
+        a, b = map(self.enclosure, x.operands)
         scale = a.scale if a.scale is b.scale else a.scale * b.scale
         ends = [[end and end * scale.divide(box.scale)[0] for end in box[:2]] for box in (a, b)]
 
         def end(side: int) -> Poly | None:
             p, q = ends[0][side], ends[1][side]
-            if x.op == "choice":
-                return p and q and choose(x.operands[0], p, q)
+            if x.condition is not None:
+                return p and q and choose(x.condition, p, q)
             sign = 1 if x.op == "fmax" else -1
             return extreme(sign, p, q) if p and q else p or q if (side == 0) == (sign > 0) else None
 
         return Enclosure(end(0), end(1), scale)
 
-    def _combined(self, op: str, boxes: list[Any]) -> Enclosure:
+    def _combined(self, op: str, boxes: list[_Bounded]) -> Enclosure:
         a, b, proves = boxes[0], boxes[-1], self._m.path.proves
         if op == "convert":
             return Enclosure(*a)
@@ -249,9 +269,9 @@ class Integers:
             if not proves(at_most(1, b.low)):
                 return _ANYTHING
             b = (
-                Enclosure(b.scale, b.scale, b.low)
+                _Bounded(b.scale, b.scale, b.low)
                 if b.is_exact
-                else Enclosure(b.scale * b.low, b.scale * b.high, b.low * b.high)
+                else _Bounded(b.scale * b.low, b.scale * b.high, b.low * b.high)
             )
         for p, q in ((a, b), (b, a)):
             if p.is_exact and q.is_exact:
@@ -344,6 +364,8 @@ def _steps(function: Callable[[int], int], low: int, high: int) -> list[tuple[in
 def _increases(x: Real) -> bool:
     if isinstance(x, float) or x.op == "int":
         return True
+    if not x.operands:
+        return False
     a, b = x.operands[0], x.operands[-1]
     if x.op == "fma":
         return _increases(b) and _increases(Float(x.type, "fmul", x.operands[:2], x.variables))
@@ -354,25 +376,26 @@ def _increases(x: Real) -> bool:
     return x.op in ("fmul", "pow") and isinstance(a, float) and a > (x.op == "pow") and _increases(b)
 
 
-def _shape(x: Real, leaves: list[Poly]) -> Any:
+def _shape(x: Real, leaves: list[Poly]) -> _Tree | str | None:
     """The tree with its leaves moved to a list, or None when part of it is opaque."""
     if isinstance(x, float):
         return x.hex()
     if x.op == "opaque":
         return None
-    if x.op in ("int", "input"):
-        leaves.append(x.operands[0].actual if x.op == "int" else x.operands[0]())
-        return x.op, x.type
-    if x.op == "choice":
-        leaves.append(choose(x.operands[0], 1, 0))
-    parts = [_shape(operand, leaves) for operand in x.operands if not isinstance(operand, Formula)]
-    return None if None in parts else (x.op, x.type, *parts)
+    if x.converted:
+        leaves.append(x.converted.reading.actual)
+    elif x.pattern:
+        leaves.append(x.pattern())
+    elif x.condition is not None:
+        leaves.append(choose(x.condition, 1, 0))
+    parts = [_shape(operand, leaves) for operand in x.operands]
+    return None if None in parts else _Tree(x.op, x.type, tuple(filter(None, parts)))
 
 
-def _evaluate(shape: Any, leaves: Any) -> float:
+def _evaluate(shape: _Tree | str, leaves: Iterator[int]) -> float:
     if isinstance(shape, str):
         return float.fromhex(shape)
-    op, name, *parts = shape
+    op, name, parts = shape
     if op == "int":
         return nearest(float(rounded_integer(next(leaves), PRECISION.get(name, 53))), name)
     if op == "input":
@@ -389,7 +412,7 @@ def _whole(value: float, what: str) -> int:
 
 
 @cache
-def _evaluator(shape: Any, what: str, bounds: tuple[int, int]) -> FunctionSymbol:
+def _evaluator(shape: _Tree | str, what: str, bounds: tuple[int, int]) -> FunctionSymbol:
     return FunctionSymbol(
         what, bounds, Nature.COMPUTED, lambda *leaves: _whole(_evaluate(shape, iter(leaves)), what)
     )
@@ -402,14 +425,14 @@ def comparison(
     pair = Float("double", "pair", (a, b), m.variables)
     leaves: list[Poly] = []
     shape = _shape(pair, leaves)
-    if shape is None:
+    if not isinstance(shape, _Tree):
         return equal(m.unknown((0, 1), "a comparison of floats", data=True), 1)
     key, functions = (predicate, shape), m.memos.float_comparisons
     if key not in functions:
 
         def evaluate(*values: int) -> int:
             stream = iter(values)
-            return int(holds(_evaluate(shape[2], stream), _evaluate(shape[3], stream)))
+            return int(holds(*(_evaluate(part, stream) for part in shape.parts)))
 
         functions[key] = FunctionSymbol(predicate, (0, 1), Nature.COMPUTED, evaluate)
     return equal(functions[key](*leaves), 1)

@@ -10,7 +10,7 @@ from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import opaque_float
 from verifier.execute.numbers import float_bounds
-from verifier.execute.numbers.float_bounds import Integers, Real, rounding
+from verifier.execute.numbers.float_bounds import Integers, rounding
 from verifier.execute.numbers.float_math import (
     OPERATIONS,
     PRECISION,
@@ -21,7 +21,7 @@ from verifier.execute.numbers.float_math import (
 )
 from verifier.execute.numbers.hashes import are_bits_meant
 from verifier.execute.numbers.integers import Integer, relation
-from verifier.execute.numbers.wraps import Reading, Use, all_fine, judge, passed_limit, read, read_bits
+from verifier.execute.numbers.wraps import Use, all_fine, judge, passed_limit, read, read_bits
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, Formula, equal, implies, within
@@ -34,8 +34,12 @@ from verifier.trace.values import (
     SIGNED,
     UNSIGNED,
     Bool,
+    Converted,
     Float,
     Loss,
+    Reading,
+    Real,
+    Value,
     WrapSite,
     boolean,
     fitting,
@@ -49,12 +53,13 @@ from verifier.trace.values import (
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
-def operate(m: Machine, op: str, name: str, *operands: Real) -> Real:
-    if op not in OPERATIONS or not is_ieee(name) or not all(isinstance(x, Float | float) for x in operands):
+def operate(m: Machine, op: str, name: str, *values: Value) -> Real:
+    operands = tuple([x for x in values if isinstance(x, Float | float)])
+    if op not in OPERATIONS or not is_ieee(name) or len(operands) < len(values):
         return opaque_float(m, name)
     size = 1 + sum(x.size for x in operands if isinstance(x, Float))
     if size == 1:
-        return compute(op, name, *operands)  # type: ignore[arg-type]
+        return compute(op, name, *(x for x in operands if isinstance(x, float)))
     if size > tuning.MAX_FLOAT_NODES:  # the operation still tells something, as a clamp does
         kept = [
             opaque_float(m, x.type) if isinstance(x, Float) and x.size > tuning.KEPT_FLOAT_NODES else x
@@ -73,13 +78,16 @@ def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str)
         return nearest(float(rounded_integer(actual.value, precision)), name)
     is_small = within(-(1 << precision), actual, 1 << precision)
     if m.path.proves(is_small) or (bits <= precision + signed):
-        return Float(name, "int", (reading, actual), m.variables)
+        return Float(name, "int", (), m.variables, converted=Converted(reading, actual))
     m.rely_on(Axiom.INTEGER_TO_FLOAT)
     stored, site = rounding(precision, bits)(actual), m.site()
     if m.allows(Kind.NARROWING, site):
-        return Float(name, "int", (reading._replace(ideal=stored), stored), m.variables)
+        return Float(
+            name, "int", (), m.variables, converted=Converted(reading._replace(ideal=stored), stored)
+        )
     loss = Loss(equal(stored, actual), site, actual, precision, signed, is_float=True)
-    return Float(name, "int", (reading._replace(losses=(*reading.losses, loss)), stored), m.variables)
+    reading = reading._replace(losses=(*reading.losses, loss))
+    return Float(name, "int", (), m.variables, converted=Converted(reading, stored))
 
 
 def _read_for_float(m: Machine, value: Integer, bits: int, signed: bool) -> Reading:
@@ -95,12 +103,12 @@ def _read_for_float(m: Machine, value: Integer, bits: int, signed: bool) -> Read
 
 
 def _losses(x: Real) -> Iterator[Loss]:
-    if isinstance(x, Float) and x.op == "int":
-        yield from x.operands[0].losses
-    elif isinstance(x, Float) and x.op == "choice":
-        for side, arm in zip((x.operands[0], ~x.operands[0]), x.operands[1:], strict=True):
+    if isinstance(x, Float) and x.converted:
+        yield from x.converted.reading.losses
+    elif isinstance(x, Float) and x.condition is not None:
+        for side, arm in zip((x.condition, ~x.condition), x.operands, strict=True):
             yield from (replace(loss, fine=implies(side, loss.fine)) for loss in _losses(arm))
-    elif isinstance(x, Float) and x.op != "input":
+    elif isinstance(x, Float):
         for operand in x.operands:
             yield from _losses(operand)
 
@@ -110,7 +118,7 @@ def _open_losses(m: Machine, *values: Real) -> tuple[Loss, ...]:
     return tuple(loss for loss in dict.fromkeys(losses) if not m.path.proves(loss.fine))
 
 
-def to_integer(m: Machine, x: Real, bits: int, signed: bool) -> Integer:
+def to_integer(m: Machine, x: Value, bits: int, signed: bool) -> Integer:
     if not isinstance(x, Float | float):
         x = opaque_float(m, "double")
     exact, losses, site = Integers(m), _open_losses(m, x), m.site()
@@ -146,8 +154,8 @@ def to_integer(m: Machine, x: Real, bits: int, signed: bool) -> Integer:
     return number(bits, actual, SIGNED if signed else UNSIGNED, ideal, losses)
 
 
-def comparison(m: Machine, predicate: str, a: Real, b: Real) -> Bool | int:
-    a, b = (x if isinstance(x, Float | float) else opaque_float(m, "double") for x in (a, b))
+def comparison(m: Machine, predicate: str, left: Value, right: Value) -> Bool | int:
+    a, b = (x if isinstance(x, Float | float) else opaque_float(m, "double") for x in (left, right))
     if isinstance(a, float) and isinstance(b, float):
         return int(compares(predicate, a, b))
     formula = _as_integers(Integers(m), predicate, a, b)

@@ -5,17 +5,16 @@ from __future__ import annotations
 import math
 
 from verifier.execute.machine import Machine
-from verifier.execute.numbers.float_bounds import Real
+from verifier.execute.memory.cells import opaque_float
 from verifier.execute.numbers.float_math import Product
 from verifier.execute.numbers.floats import operate
-from verifier.execute.numbers.wraps import Reading
 from verifier.frontend import is_bundled
 from verifier.terms.atoms import FunctionSymbol, Nature, choose
 from verifier.terms.formulas import equal
-from verifier.trace.values import Float
+from verifier.trace.values import Converted, Float, Reading, Real, Value
 
 
-def arithmetic(m: Machine, op: str, name: str, *operands: Real) -> Real:
+def arithmetic(m: Machine, op: str, name: str, *operands: Value) -> Real:
     """An operation as the GPU does it. The runtime's own, such as `__fmul_rn`, round as written."""
     if not m.dispatch or name not in ("float", "double"):
         return operate(m, op, name, *operands)
@@ -40,7 +39,7 @@ def arithmetic(m: Machine, op: str, name: str, *operands: Real) -> Real:
     return _fusable(result, operands) if op == "fmul" and is_own else result
 
 
-def _fusable(product: Real, factors: tuple[Real, ...]) -> Real:
+def _fusable(product: Real, factors: tuple[Value, ...]) -> Real:
     if isinstance(product, Float):
         product.is_fusable = product.op == "fmul"
         return product
@@ -51,8 +50,8 @@ def _fusable(product: Real, factors: tuple[Real, ...]) -> Real:
     return remembering
 
 
-def _fused(m: Machine, op: str, name: str, a: Real, b: Real) -> Real | None:
-    def signed(value: Real) -> Real:
+def _fused(m: Machine, op: str, name: str, a: Value, b: Value) -> Real | None:
+    def signed(value: Value) -> Value:
         return operate(m, "fneg", name, value) if op == "fsub" else value
 
     if factors := _factors(a):
@@ -62,19 +61,20 @@ def _fused(m: Machine, op: str, name: str, a: Real, b: Real) -> Real | None:
     return None
 
 
-def _factors(value: Real) -> tuple[Real, ...]:
+def _factors(value: Value) -> tuple[Real, ...]:
     if isinstance(value, Product):
         return value.factors
     return value.operands if isinstance(value, Float) and value.is_fusable else ()
 
 
-def estimate(m: Machine, nearest: Real) -> Real:
+def estimate(m: Machine, nearest: Value) -> Real:
     """The nearest float or a neighbour. A proof covers all three, and a witness takes the nearest."""
+    if not isinstance(nearest, Float | float):
+        return opaque_float(m, "float")
     if m.concrete_memory or (isinstance(nearest, float) and abs(math.frexp(nearest)[0]) == 0.5):
         return nearest
     is_nearest = equal(FunctionSymbol("whether an estimate is off", (0, 1), Nature.INPUT)(), 0)
     m.log.preferences.append(is_nearest)
     steps = choose(is_nearest, 0, m.unknown((-1, 1), "the error of the hardware's estimate"))
-    return operate(
-        m, "estimate", "float", nearest, Float("float", "int", (Reading(steps, steps), steps), m.variables)
-    )
+    error = Float("float", "int", (), m.variables, converted=Converted(Reading(steps, steps), steps))
+    return operate(m, "estimate", "float", nearest, error)

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Protocol, TypeVar
 
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant, as_hash, hashed, is_scrambler, is_sure_scrambler
 from verifier.execute.numbers.sums import is_bounded
 from verifier.execute.numbers.wraps import (
-    Reading,
     Use,
     agreement,
     judge,
@@ -28,6 +26,7 @@ from verifier.terms.atoms import Nature, choose, divide, modulo, recombine, with
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, equal, less
 from verifier.terms.polynomial import Poly, constant, level_of
 from verifier.terms.positional import note_product, note_sum
+from verifier.terms.traversal import Model
 from verifier.trace.records import Fault
 from verifier.trace.values import (
     SIGNED,
@@ -35,6 +34,7 @@ from verifier.trace.values import (
     Bool,
     Int,
     Loss,
+    Reading,
     WrapSite,
     as_int,
     boolean,
@@ -49,7 +49,14 @@ from verifier.trace.values import (
 )
 
 Integer = Int | int
-_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_Number = TypeVar("_Number", int, Poly)
+
+
+class _Operation(Protocol):
+    def __call__(self, a: _Number, b: _Number, /) -> _Number: ...
+
+
+_OPERATIONS: dict[str, _Operation] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _SMALL = 1 << 16  # a constant in [-_SMALL, 0) is taken for a negative number, not for a huge one
 
 
@@ -70,7 +77,7 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
         wrap_site = WrapSite(Kind.OVERFLOW, site, symbol, operands, actual, bits)
         return Int(bits, actual, ideal, 0, FALSE, (wrap_site,), losses, site)
 
-    def explain(model: Any) -> Fault:
+    def explain(model: Model) -> Fault:
         value = model.value(actual)
         shown = Arithmetic(symbol, tuple(map(model.value, operands)), value, passed_limit(value, bits, True))
         return Fault(f"signed {bits}-bit arithmetic overflows", shown)
@@ -130,9 +137,9 @@ def _unsigned_operand(m: Machine, value: Integer, bits: int, may_be_negative: bo
 def unsigned_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int) -> Integer:
     compute = _OPERATIONS[symbol]
     if type(a) is int and type(b) is int:
-        result = compute(a, b)
-        if (a >= 0 and b >= 0 and 0 <= result < 1 << bits) or is_bundled(m.site().place.file):
-            return canonical(result, bits)
+        exact = compute(a, b)
+        if (a >= 0 and b >= 0 and 0 <= exact < 1 << bits) or is_bundled(m.site().place.file):
+            return canonical(exact, bits)
     left, right = _unsigned_operand(m, a, bits, symbol != "-"), _unsigned_operand(m, b, bits, True)
     if blurred := _too_large(m, symbol, left.term, right.term, bits):
         return blurred
@@ -175,7 +182,7 @@ def division(m: Machine, a: Integer, b: Integer, bits: int, signed: bool, is_rem
     symbol, dividend = "%" if is_remainder else "/", reads(m, a, bits, signed)
     divisor = judge(m, read(m, b, bits, signed), Use.DIVISOR)
 
-    def shown(model: Any, result: int | None = None, limit: str = "") -> Arithmetic:
+    def shown(model: Model, result: int | None = None, limit: str = "") -> Arithmetic:
         return Arithmetic(symbol, (model.value(dividend.actual), model.value(divisor)), result, limit)
 
     m.oblige(Kind.DIV_ZERO, ~equal(divisor, 0), lambda model: Fault("the divisor is zero", shown(model)))
@@ -281,7 +288,7 @@ def comparison(m: Machine, predicate: str, a: Integer, b: Integer) -> Bool | int
         if predicate[0] == "u" and (a < 0) != (b < 0):
             a, b = b, a
         return int(_CONCRETE[name](a, b))
-    bits = a.bits if isinstance(a, Int) else b.bits  # type: ignore[union-attr]
+    bits = a.bits if isinstance(a, Int) else as_int(b, 64).bits
     signed = predicate[0] == "s" if len(predicate) == 3 else _equality_is_signed(m, a, b, bits)
     left, right = read(m, a, bits, signed), read(m, b, bits, signed)
     if m.look_ahead_level is not None and predicate[0] == "u":

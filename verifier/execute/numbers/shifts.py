@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 from verifier.execute.idioms.magic_division import plain_quotient
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant
 from verifier.execute.numbers.integers import Integer, deferred
 from verifier.execute.numbers.staircases import staircase
-from verifier.execute.numbers.wraps import Reading, overflows, passed_limit, past_overflow, read, read_bits
+from verifier.execute.numbers.wraps import overflows, passed_limit, past_overflow, read, read_bits
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import divide
 from verifier.terms.formulas import TRUE, at_most, within
 from verifier.terms.polynomial import Poly, constant
+from verifier.terms.traversal import Model
 from verifier.trace.records import Fault
 from verifier.trace.values import (
     SIGNED,
     UNSIGNED,
     Int,
     Loss,
+    Reading,
     WrapSite,
     as_int,
     canonical,
@@ -45,7 +46,7 @@ def _power_of_two(
             losses = (*losses, Loss(in_range, m.site(), count, bits, True, (wrap_site,), is_hard=True))
     else:
 
-        def explain(model: Any) -> Fault:
+        def explain(model: Model) -> Fault:
             shown = Arithmetic(symbol, (model.value(shifted), model.value(count)))
             return Fault(f"a {bits}-bit value is shifted by {model.value(count)}", shown)
 
@@ -82,7 +83,7 @@ def _shift_left(m: Machine, value: Integer, amount: Integer, bits: int, signed: 
     wrap_site = WrapSite(Kind.OVERFLOW, m.site(), "<<", (actual, count), term, bits)
     if not is_data(term):
 
-        def explain(model: Any) -> Fault:
+        def explain(model: Model) -> Fault:
             result, operands = model.value(term), (model.value(actual), model.value(count))
             if result < 0:
                 return Fault("a negative value is shifted left", Arithmetic("<<", operands))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
-from typing import NamedTuple
 
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant
@@ -21,6 +20,7 @@ from verifier.trace.values import (
     Bool,
     Int,
     Loss,
+    Reading,
     WrapSite,
     fitting,
     is_content,
@@ -42,12 +42,6 @@ class Use(StrEnum):
     RESULT = "the result"
     OUTPUT = "an output"
     FLOAT = "a float"
-
-
-class Reading(NamedTuple):
-    actual: Poly
-    ideal: Poly
-    losses: tuple[Loss, ...] = ()
 
 
 def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:

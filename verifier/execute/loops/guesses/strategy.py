@@ -6,7 +6,7 @@ import math
 
 from verifier.execute import calls, tuning
 from verifier.execute.constants import constant_value
-from verifier.execute.instructions import execute
+from verifier.execute.instructions.table import execute
 from verifier.execute.loops.guesses.look_ahead import Forecast
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.merge import Edge

@@ -1,0 +1,1 @@
+"""What each instruction does, calls and terminators aside. `table` finds the handler."""
