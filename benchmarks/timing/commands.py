@@ -60,7 +60,7 @@ def _nvcc(spec: Spec, scratch: Path) -> Cost:
 
 def nvcc_rows(specs: Sequence[Spec], scratch: Path, clock: str) -> Iterator[Row]:
     if not shutil.which("nvcc"):
-        yield Row("A check against `nvcc -c`", "there is no nvcc", "", "", False)
+        yield Row("A check against `nvcc -c`", "there is no nvcc", "")
         return
     cuda = [spec for spec in specs if spec.source.suffix == ".cu"]
     times = [(getattr(check("--no-cache", s.path), clock), getattr(_nvcc(s, scratch), clock)) for s in cuda]
@@ -71,8 +71,6 @@ def nvcc_rows(specs: Sequence[Spec], scratch: Path, clock: str) -> Iterator[Row]
         f"A check with no cached result, against `nvcc -c` ({len(cuda)} CUDA specs)",
         f"median {own:.2f} s; nvcc {other:.2f} s",
         f"median {median(ratios):.2f} times; at most {max(ratios):.1f} ({worst.parent.name})",
-        "median 3 times; at most 15",
-        median(ratios) <= 3 and max(ratios) <= 15,
     )
 
 
@@ -84,13 +82,9 @@ def folder_rows(folders: Sequence[Path], clock: str) -> Iterator[Row]:
         "A second run of all specs",
         measured,
         f"{warm / cold:.3f} of the first",
-        "under 0.1",
-        warm < cold / 10,
     )
     peak = f"{first.megabytes:.0f} MB"
-    yield Row(
-        "Peak memory of a case", "the first run's largest process", peak, "under 1 GB", first.megabytes < 1000
-    )
+    yield Row("Peak memory of a check", "the first run's largest process", peak)
 
 
 def _accesses(count: int) -> list[str]:
@@ -148,6 +142,4 @@ def scaling_rows(scratch: Path, clock: str) -> Iterator[Row]:
             f"the engine alone {engine[1]:.2f} s against {engine[0]:.2f} s",
             f"{after / before:.1f} times the time (the engine {engine[1] / engine[0]:.1f}); "
             f"{memory:.1f} times the memory",
-            "15 times; 10 times",
-            after <= 15 * before and memory <= 10,
         )

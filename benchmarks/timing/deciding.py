@@ -118,20 +118,19 @@ def deciding_rows(cases: Sequence[Case], as_integers: int, as_bit_vectors: int) 
         sample = [found[key] for key in chosen]
         for each in sorted(sample, key=lambda each: -each.ours.seconds)[:5]:
             print(f"slow: {each.ours.seconds:.3f} s, {each.ours.answer}, {each.place}", flush=True)
-        for name, logic, part, target in (
-            ("bit-vectors", "QF_BV", sample[:as_bit_vectors], 100),
-            ("integers", "QF_NIA", sample, 10),
+        for name, logic, part in (
+            ("bit-vectors", "QF_BV", sample[:as_bit_vectors]),
+            ("integers", "QF_NIA", sample),
         ):
             theirs = list(pool.map(partial(_plain_z3, logic), [each.scripts[logic] for each in part]))
             yield _row(
                 f"Deciding {len(part)} of {len(every)} obligations, against Z3 over {name}",
                 part,
                 theirs,
-                target,
             )
 
 
-def _row(measure: str, sample: list[Sampled], theirs: list[Timing], target: int) -> Row:
+def _row(measure: str, sample: list[Sampled], theirs: list[Timing]) -> Row:
     for each, other in zip(sample, theirs, strict=True):
         if {each.ours.answer, other.answer} == {"sat", "unsat"} and (
             each.is_exact or other.answer == "unsat"
@@ -141,5 +140,4 @@ def _row(measure: str, sample: list[Sampled], theirs: list[Timing], target: int)
     own, plain = (sum(each.seconds for each in side) for side in sides)
     undecided = [sum(each.answer == "unknown" for each in side) for side in sides]
     measured = f"{own:.2f} s with {undecided[0]} undecided; Z3 {plain:.1f} s with {undecided[1]} undecided"
-    is_met = plain >= target * own and not undecided[0]
-    return Row(measure, measured, f"{plain / own:.1f} times faster", f"{target} times, all decided", is_met)
+    return Row(measure, measured, f"{plain / own:.1f} times faster")

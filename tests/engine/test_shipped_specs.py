@@ -19,5 +19,5 @@ def test_a_spec_gets_the_verdict_that_it_expects_and_its_name_says(path):
 
 
 def test_every_seed_is_in_the_docs():
-    page = (ROOT / "docs" / "seeds.md").read_text()
+    page = (ROOT / "docs" / "shipped-bugs.md").read_text()
     assert [seed.name for seed in (ROOT / "specs" / "seeds").iterdir() if f"`{seed.name}`" not in page] == []

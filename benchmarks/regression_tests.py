@@ -1,9 +1,9 @@
-"""Shows that each seed's generated tests fail before its fix and pass after it.
+"""Shows that each founding bug's generated tests fail before its fix and pass after it.
 
-    python benchmarks/seed_regression_tests.py write DIR    needs guardproof
-    python benchmarks/seed_regression_tests.py run DIR      needs pytest, GoogleTest and ziglang
+    python benchmarks/regression_tests.py write DIR    needs guardproof
+    python benchmarks/regression_tests.py run DIR      needs pytest, GoogleTest and ziglang
 
-DIR/before holds a copy of each refuted seed with its tests. DIR/after is the same, but with the fix
+DIR/before holds a copy of each refuted variant with its tests. DIR/after is the same, but with the fix
 made in the source. `run --framework pytest` leaves GoogleTest out.
 """
 
