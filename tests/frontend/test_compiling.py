@@ -6,13 +6,13 @@ import pytest
 from ir.support import compiled, instructions_of, named
 
 from verifier.errors import InputError
-from verifier.frontend import Build, Program, compile_program, is_bundled, toolchain
+from verifier.frontend import Build, ClangProgram, compile_program, is_bundled, toolchain
 from verifier.ir.model import IntConstant, Symbol
 
 ANSWER = "int f() { return 7; }"
 
 
-def returned(program: Program, name: str = "f") -> int:
+def returned(program: ClangProgram, name: str = "f") -> int:
     value = instructions_of(named(program.host, name), "ret")[0].args[0]
     assert isinstance(value, IntConstant)
     return value.value

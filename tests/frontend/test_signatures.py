@@ -4,7 +4,7 @@ import pytest
 from ir.support import compiled
 
 from verifier.errors import InputError
-from verifier.frontend import Program, Signature
+from verifier.frontend import ClangProgram, Signature
 
 OVERLOADS = """
     namespace lib {
@@ -23,7 +23,7 @@ def looked_up(folder: Path, name: str, target: str = "sm_90") -> Signature:
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory: pytest.TempPathFactory) -> Program:
+def program(tmp_path_factory: pytest.TempPathFactory) -> ClangProgram:
     text = """
         #include <cublas_v2.h>
         enum class Mode : unsigned char { fast, exact = 200 };
@@ -44,7 +44,7 @@ def program(tmp_path_factory: pytest.TempPathFactory) -> Program:
     return compiled(tmp_path_factory.mktemp("types"), text, host_only=True)
 
 
-def test_scalars_have_their_c_types(program: Program) -> None:
+def test_scalars_have_their_c_types(program: ClangProgram) -> None:
     signature = program.signature("scalars")
     assert [
         (each.name, each.type.kind, each.type.size, each.type.signed) for each in signature.parameters
@@ -61,18 +61,18 @@ def test_scalars_have_their_c_types(program: Program) -> None:
     assert signature.result.enumerators == (("fast", 0), ("exact", 200))
 
 
-def test_only_opaque_pointers_are_handles(program: Program) -> None:
+def test_only_opaque_pointers_are_handles(program: ClangProgram) -> None:
     assert [each.type.is_handle for each in program.signature("handles").parameters] == [True, True, False]
 
 
-def test_a_struct_lists_the_fields_of_its_bases_too(program: Program) -> None:
+def test_a_struct_lists_the_fields_of_its_bases_too(program: ClangProgram) -> None:
     shape, *_, sides = (each.type for each in program.signature("records").parameters)
     assert [(field.name, field.offset) for field in shape.fields] == [("rank", 0), ("size", 8), ("data", 16)]
     assert sides.element is not None
     assert [(field.type.kind, field.type.count) for field in sides.element.fields] == [("array", 3)]
 
 
-def test_each_parameter_knows_its_ir_arguments(program: Program) -> None:
+def test_each_parameter_knows_its_ir_arguments(program: ClangProgram) -> None:
     assert [
         (each.positions, each.offsets, each.by_address) for each in program.signature("records").parameters
     ] == [

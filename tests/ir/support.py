@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from verifier.frontend import Build, Module, Program, compile_program
+from verifier.frontend import Build, ClangProgram, Module, compile_program
 from verifier.ir.model import Block, Function, Instruction, Loop, Symbol, UnsupportedConstant
 
 TERMINATORS = ("br", "switch", "invoke", "ret", "resume", "unreachable")
 
 
-def compiled(folder: Path, text: str, target: str = "sm_90", **options: Any) -> Program:
+def compiled(folder: Path, text: str, target: str = "sm_90", **options: Any) -> ClangProgram:
     source = folder / "source.cu"
     source.write_text(text)
     return compile_program(Build(source, target, **options))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.frontend import Build, Program, compile_program
+from verifier.frontend import Build, ClangProgram, compile_program
 from verifier.frontend.rtc.declared import declared
 from verifier.frontend.torch.adapter import adapted
 from verifier.spec import Instance, Spec, on_target
@@ -30,5 +30,5 @@ def build_of(spec: Spec, instance: Instance) -> Build:
     return adapted(declared(build, spec, instance), spec, instance)
 
 
-def compile_spec(spec: Spec, instance: Instance) -> Program:
+def compile_spec(spec: Spec, instance: Instance) -> ClangProgram:
     return compile_program(build_of(spec, instance))

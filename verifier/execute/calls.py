@@ -12,7 +12,7 @@ from verifier.execute.machine import Machine
 from verifier.execute.memory import arrays, pointers, taint
 from verifier.execute.models.assembly import inline_assembly
 from verifier.frontend import Signature
-from verifier.frontend.program import STUB
+from verifier.frontend.clang_program import STUB
 from verifier.frontend.signatures import read_signature
 from verifier.ir.model import Assembly, CallInfo, Instruction, Symbol
 from verifier.ir.types import PointerType

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from verifier.execute.calling_convention import scratch
 from verifier.execute.invocation import Invocation
@@ -12,15 +13,15 @@ from verifier.execute.memory import accesses, pointers
 from verifier.execute.numbers.choices import choose_int
 from verifier.execute.numbers.wraps import Use, used
 from verifier.execute.residency import Residency, read_setting, setting
-from verifier.frontend import Kernel
+from verifier.frontend import Kernel, Signature
+from verifier.ir.layout import round_up
 from verifier.ir.types import IntType, PointerType, VoidType
 from verifier.results import Kind
 from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_BLOCK_THREADS, MAX_GRID
 from verifier.terms.atoms import Variable, choose, divide, minimum, modulo, new_level
 from verifier.terms.formulas import Formula, at_most, equal, less, within
 from verifier.terms.polynomial import ZERO, Poly, constant
-from verifier.terms.traversal import Model
-from verifier.trace.records import Dimensions, Dispatch, Fault
+from verifier.trace.records import Dimensions, Dispatch, Explain, Fault
 from verifier.trace.regions import Storage, next_serial
 from verifier.trace.values import SIGNED, Pointer, Value, number
 
@@ -49,24 +50,78 @@ class Request:
         return Request((gx, gy, gz), (bx, by, bz), shared_bytes, mode == 1, mode == 2)
 
 
-def launch(m: Machine, symbol: str, request: Request, arguments: Value) -> None:
-    """`arguments` points to an array of pointers, one to each argument."""
+@dataclass(frozen=True)
+class ArgumentBlock:
+    """A kernel's arguments, as the host hands them to the runtime."""
+
+    address: Value
+    packed_bytes: Poly | None = None  # else `address` is that of an array of pointers
+
+    def invocation(self, signature: Signature | None, dispatch: Dispatch) -> Invocation:
+        table, packed = (self.address, None) if self.packed_bytes is None else (None, self.address)
+        return Invocation(signature, VoidType(), table=table, packed=packed, dispatch=dispatch)
+
+    def values(self, m: Machine, kernel: Kernel, dispatch: Dispatch) -> list[Value]:
+        formals, addresses, end = kernel.function.arguments, list[Value](), 0
+        for formal, position in zip(formals, kernel.host_positions, strict=True):
+            if self.packed_bytes is None:
+                slot = pointers.offset_by(m, self.address, 8 * position, [])
+                addresses.append(accesses.load(m, slot, PointerType(), 8))
+            else:
+                start = round_up(end, formal.type.align if formal.by_value is None else formal.align)
+                end = start + (formal.type.size if formal.by_value is None else formal.by_value)
+                addresses.append(pointers.offset_by(m, self.address, start, []))
+        if self.packed_bytes is not None:
+            explain = explaining(
+                "the kernel takes {} bytes of arguments, but is given {}", end, self.packed_bytes
+            )
+            m.oblige(Kind.LAUNCH, at_most(end, self.packed_bytes), explain, dispatch=dispatch)
+        return [
+            address if formal.by_value is not None else accesses.move(m, address, formal.type, 1)
+            for formal, address in zip(formals, addresses, strict=True)
+        ]
+
+
+def explaining(message: str, *numbers: Poly | int) -> Explain:
+    return lambda model: Fault(
+        message.format(*(n if isinstance(n, int) else model.value(n) for n in numbers)), rule=message
+    )
+
+
+def launch_kernel(
+    m: Machine,
+    kernel: Kernel,
+    request: Request,
+    arguments: Sequence[Value] | Callable[[Dispatch], Sequence[Value]],
+    shared_limit: Poly | None = None,
+) -> None:
+    """Oblige the launch to be valid, and run one arbitrary thread of the kernel, in its own module.
+
+    `arguments` has a value for each IR argument, or reads them once the launch is known to be valid.
+    `shared_limit` bounds the dynamic shared memory, where the host has opted in to more than the default.
+    """
+    if shared_limit is None:
+        shared_limit = constant(m.environment.target.shared_bytes - kernel.static_shared)
+    dispatch = configure(m, kernel.function.name, request, kernel, shared_limit)
+    values = arguments(dispatch) if callable(arguments) else arguments
+    dispatch.path = m.path
+    _run_thread(m, dispatch, lambda: m.call(kernel.module, kernel.function, values, dispatch.site))
+
+
+def launch(m: Machine, symbol: str, request: Request, arguments: ArgumentBlock) -> None:
+    """Launch the kernel that the host knows by this symbol, or apply what stands in for it."""
     program = m.environment.program
     if m.dispatch:
         m.unsupported("a launch from a kernel")
         return
     kernel = program.kernel(symbol) if program.has_kernel(symbol) else None
-    name = kernel.function.name if kernel else program.kernel_name(symbol)
-    dispatch = configure(m, name, request, kernel, shared_limit_of(m, symbol))
-    if kernel is None or m.environment.contract_for(name):
-        signature = program.kernel_signature(symbol) if m.environment.contracts else None
-        stand_in(m, Invocation(signature, VoidType(), table=arguments, dispatch=dispatch))
+    name, limit = kernel.function.name if kernel else program.kernel_name(symbol), shared_limit_of(m, symbol)
+    if kernel and not m.environment.contract_for(name):
+        launch_kernel(m, kernel, request, partial(arguments.values, m, kernel), limit)
         return
-    values = []
-    for formal, position in zip(kernel.function.arguments, kernel.host_positions, strict=True):
-        address = accesses.load(m, pointers.offset_by(m, arguments, 8 * position, []), PointerType(), 8)
-        values.append(address if formal.by_value is not None else accesses.move(m, address, formal.type, 1))
-    run_thread(m, dispatch, lambda: m.call(program.device, kernel.function, values, dispatch.site))
+    dispatch = configure(m, name, request, kernel, limit)
+    signature = program.kernel_signature(symbol) if m.environment.contracts else None
+    stand_in(m, arguments.invocation(signature, dispatch))
 
 
 def launch_declared(m: Machine, stub: str, call: Invocation) -> None:
@@ -112,10 +167,7 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
     dispatch = Dispatch(name, site, m.path, request.grid, request.block, request.shared_bytes, m.variables)
 
     def require(goal: Formula, message: str, *numbers: Poly) -> None:
-        def explain(model: Model) -> Fault:
-            return Fault(message.format(*map(model.value, numbers)), rule=message)
-
-        m.oblige(Kind.LAUNCH, goal, explain, dispatch=dispatch)
+        m.oblige(Kind.LAUNCH, goal, explaining(message, *numbers), dispatch=dispatch)
 
     grid, block = list(request.grid), list(request.block)
     for axis, letter in enumerate(_AXES):
@@ -184,7 +236,7 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
     return dispatch
 
 
-def run_thread(m: Machine, dispatch: Dispatch, body: Callable[[], Value]) -> None:
+def _run_thread(m: Machine, dispatch: Dispatch, body: Callable[[], Value]) -> None:
     host, outer, level = m.state, m.variables, new_level()
     path, indices = host.path, []
     for name, sizes in (("blockIdx", dispatch.grid), ("threadIdx", dispatch.block)):

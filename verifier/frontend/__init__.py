@@ -3,7 +3,8 @@
 from verifier.flags.compile_commands import flags_for
 from verifier.frontend.build import Build
 from verifier.frontend.c_types import CType, Field
-from verifier.frontend.program import Kernel, Program, compile_program
+from verifier.frontend.clang_program import ClangProgram, compile_program
+from verifier.frontend.program import Kernel, Program
 from verifier.frontend.signatures import Parameter, Signature
 from verifier.frontend.toolchain import is_bundled, standard_header
 from verifier.ir.module import Module
@@ -11,6 +12,7 @@ from verifier.ir.module import Module
 __all__ = [
     "Build",
     "CType",
+    "ClangProgram",
     "Field",
     "Kernel",
     "Module",

@@ -11,8 +11,8 @@ from verifier.ir.model import (
     Block,
     CallInfo,
     Caught,
-    Detail,
     Instruction,
+    InstructionDetail,
     IntConstant,
     Operand,
     Phi,
@@ -130,7 +130,7 @@ class _FunctionReader(Reader):
         self.expect("label")
         return self._named_block(self.take())
 
-    def _emit(self, op: str, type: Type, args: tuple[Operand, ...], detail: Detail = None) -> None:
+    def _emit(self, op: str, type: Type, args: tuple[Operand, ...], detail: InstructionDetail = None) -> None:
         instruction = Instruction(op, self._result, type, args, detail, self._location)
         self._block.instructions.append(instruction)
         if self._is_check:

@@ -144,8 +144,8 @@ class Caught:
     symbols: tuple[str, ...]  # of the types that a landing pad catches; "" for any
 
 
-Detail = bool | int | str | tuple[int, ...] | Type | Slot | CallInfo | Extent | Caught | None
-_Kind = TypeVar("_Kind")
+InstructionDetail = bool | int | str | tuple[int, ...] | Type | Slot | CallInfo | Extent | Caught | None
+_Expected = TypeVar("_Expected")
 
 
 @dataclass(slots=True, eq=False)
@@ -156,15 +156,15 @@ class Instruction:
     result: int  # a register, or -1
     type: Type  # of the result
     args: tuple[Operand, ...]
-    detail: Detail = None
+    detail: InstructionDetail = None
     location: int = -1  # for Module.place
 
-    def detail_as(self, kind: builtins.type[_Kind]) -> _Kind:
+    def detail_as(self, kind: builtins.type[_Expected]) -> _Expected:
         if isinstance(self.detail, kind):
             return self.detail
         raise TypeError(f"the detail of '{self.op}' is no {kind.__name__}")
 
-    def type_as(self, kind: builtins.type[_Kind]) -> _Kind:
+    def type_as(self, kind: builtins.type[_Expected]) -> _Expected:
         if isinstance(self.type, kind):
             return self.type
         raise TypeError(f"the result of '{self.op}' is no {kind.__name__}")

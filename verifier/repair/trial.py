@@ -11,7 +11,7 @@ from verifier.decide.path import PathCondition, branches
 from verifier.engine.instances import Progress
 from verifier.entry.builds import build_of
 from verifier.entry.run import run_program
-from verifier.frontend import Program, Signature
+from verifier.frontend import ClangProgram, Signature
 from verifier.frontend.compiler import compile_sides
 from verifier.questions.hazards import Survey
 from verifier.repair.sizes import Spelling, Spellings
@@ -34,7 +34,7 @@ def stand_ins(sizes: Spellings) -> Spellings:
     }
 
 
-class _Repaired(Program):
+class _Repaired(ClangProgram):
     """Tells the engine which size each stand-in name means."""
 
     sizes: Mapping[str, str]

@@ -309,10 +309,10 @@ def contents_in(poly: Poly) -> frozenset[Application]:
     return frozenset(found)
 
 
-_Item = TypeVar("_Item")
+_Member = TypeVar("_Member")
 
 
-def union(*groups: tuple[_Item, ...]) -> tuple[_Item, ...]:
+def union(*groups: tuple[_Member, ...]) -> tuple[_Member, ...]:
     filled = [group for group in groups if group]
     if len(filled) < 2:
         return filled[0] if filled else ()

@@ -23,6 +23,7 @@ from verifier.execute import tuning
 from verifier.execute.jit.conditions import LazyOperand, Unreadable, parse_condition
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.merge import Edge, merge_edges
+from verifier.frontend import ClangProgram
 from verifier.frontend.rtc import directives, launch_bounds
 from verifier.frontend.rtc.compiler import Error
 from verifier.frontend.rtc.kernels import Built, build_case, holes_read, source_of
@@ -46,6 +47,7 @@ class Splitter:
     def __init__(
         self,
         m: Machine,
+        program: ClangProgram,
         recipe: Recipe,
         numbers: Mapping[int, Reading | None],
         run: Callable[[Built, Mapping[int, Poly]], None],
@@ -54,7 +56,7 @@ class Splitter:
         """`run` is called on the path of each case, with the meaning of the marks in its attributes,
         and `skip` on the path of each one that is left open."""
         self._m, self._recipe, self._numbers = m, recipe, numbers
-        self._run, self._skip, self._program = run, skip, m.environment.program
+        self._run, self._skip, self._program = run, skip, program
         self._holes, self._remaining = recipe.holes, tuning.MAX_KERNEL_CASES
         self._plainest = Specialisation()  # before any split, so that its errors do not depend on the sizes
 

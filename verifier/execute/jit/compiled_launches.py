@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import partial
 from itertools import groupby
 
 from verifier.execute import launches
-from verifier.execute.invocation import Invocation
 from verifier.execute.jit import text
 from verifier.execute.jit.cases import Splitter
 from verifier.execute.jit.text import Blank, Number
-from verifier.execute.launches import Request
+from verifier.execute.launches import ArgumentBlock, Request, explaining
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers
 from verifier.execute.memory.cells import opaque_float, pointer
@@ -21,28 +19,17 @@ from verifier.execute.memos import CompiledKernel
 from verifier.execute.models.registry import Call, CallModel
 from verifier.execute.numbers import floats
 from verifier.execute.numbers.wraps import Use
-from verifier.frontend import Kernel, Module, Signature
+from verifier.frontend import ClangProgram
 from verifier.frontend.rtc.kernels import Built
 from verifier.frontend.rtc.recipe import MOST_HOLES, Recipe, UnsupportedKernel, hole_mark, shown
-from verifier.ir.layout import round_up
-from verifier.ir.types import PointerType, VoidType
+from verifier.ir.types import PointerType
 from verifier.results import Kind
 from verifier.terms.atoms import choose, minimum
 from verifier.terms.formulas import all_of, at_most, equal
 from verifier.terms.polynomial import Poly
-from verifier.trace.records import Dispatch, Fault
+from verifier.trace.records import Dispatch
 from verifier.trace.regions import Region, Storage, next_serial
 from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Reading, Value, number
-
-
-@dataclass(frozen=True)
-class _Arguments:
-    address: Value
-    packed_bytes: Poly | None = None  # else `address` is that of an array of pointers
-
-    def invocation(self, signature: Signature | None, dispatch: Dispatch) -> Invocation:
-        table, packed = (self.address, None) if self.packed_bytes is None else (None, self.address)
-        return Invocation(signature, VoidType(), table=table, packed=packed, dispatch=dispatch)
 
 
 def compile_kernel(call: Call) -> Value:
@@ -107,13 +94,13 @@ def launch_model(m: Machine, symbol: str, arguments: list[Value]) -> CallModel |
 
 def _launch(call: Call) -> Value:
     request = _request(call, 32)
-    return _launch_each(call, request, _Arguments(call.arguments[8]))
+    return _launch_each(call, request, ArgumentBlock(call.arguments[8]))
 
 
 def launch_with(call: Call) -> Value:
     request, is_packed = _request(call, 64), call.arguments[10]
     return _launch_each(
-        call, request, _Arguments(call.arguments[8], call.size(11, Use.LAUNCH) if is_packed else None)
+        call, request, ArgumentBlock(call.arguments[8], call.size(11, Use.LAUNCH) if is_packed else None)
     )
 
 
@@ -122,36 +109,22 @@ def _request(call: Call, bits: int) -> Request:
     return Request.of(sizes, call.size(7, Use.LAUNCH), call.arguments[9])
 
 
-def _launch_each(call: Call, request: Request, arguments: _Arguments) -> Value:
+def _launch_each(call: Call, request: Request, arguments: ArgumentBlock) -> Value:
     m = call.m
 
     def launch(handle: Pointer) -> int:
         symbol = handle.region.key
         if handle.region in m.memos.compiled_kernels and not m.dispatch:
             _launch_compiled(m, m.memos.compiled_kernels[handle.region], symbol, request, arguments)
-        elif arguments.packed_bytes is not None and not m.dispatch:
-            _launch_packed(m, symbol, request, arguments)
         else:
-            launches.launch(m, symbol, request, arguments.address)
+            launches.launch(m, symbol, request, arguments)
         return 0
 
     return pointers.through(m, call.arguments[0], launch, call.type)
 
 
-def _launch_packed(m: Machine, symbol: str, request: Request, arguments: _Arguments) -> None:
-    program = m.environment.program
-    kernel = program.kernel(symbol) if program.has_kernel(symbol) else None
-    name = kernel.function.name if kernel else program.kernel_name(symbol)
-    dispatch = launches.configure(m, name, request, kernel, launches.shared_limit_of(m, symbol))
-    if kernel is None or m.environment.contract_for(name):
-        signature = program.kernel_signature(symbol) if m.environment.contracts else None
-        launches.stand_in(m, arguments.invocation(signature, dispatch))
-    else:
-        _run(m, dispatch, program.device, kernel, arguments)
-
-
 def _launch_compiled(
-    m: Machine, compiled: CompiledKernel, symbol: str, request: Request, arguments: _Arguments
+    m: Machine, compiled: CompiledKernel, symbol: str, request: Request, arguments: ArgumentBlock
 ) -> None:
     if m.look_ahead_level is not None:  # a kernel changes nothing that a loop of the host carries
         return
@@ -168,54 +141,29 @@ def _launch_compiled(
         static = built.kernel.static_shared
         opted_in = minimum(asked, target.opt_in_shared_bytes - static)
         limit = choose(equal(asked, target.shared_bytes), target.shared_bytes - static, opted_in)
-        dispatch = launches.configure(m, built.kernel.function.name, request, built.kernel, limit)
+        launches.launch_kernel(m, built.kernel, request, partial(values, built, marks), limit)
+
+    def values(built: Built, marks: Mapping[int, Poly], dispatch: Dispatch) -> list[Value]:
+        """Oblige the block to meet the kernel's attributes, and read the arguments."""
         if (bound := marks.get(built.kernel.function.max_threads or 0)) is not None:
             threads = dispatch.block[0] * dispatch.block[1] * dispatch.block[2]
-            explain = _explaining(launches.OVER_BOUND, threads, bound)
+            explain = explaining(launches.OVER_BOUND, threads, bound)
             m.oblige(Kind.LAUNCH, at_most(threads, bound), explain, dispatch=dispatch)
         if required := [marks.get(size, size) for size in built.required_block]:
             message = "the kernel's reqd_work_group_size is {} x {} x {}, but its block is {} x {} x {}"
-            explain = _explaining(message, *required, *request.block)
+            explain = explaining(message, *required, *request.block)
             m.oblige(Kind.LAUNCH, all_of(map(equal, request.block, required)), explain, dispatch=dispatch)
         m.memos.running_kernel = compiled
-        _run(m, dispatch, built.module, built.kernel, arguments)
+        return arguments.values(m, built.kernel, dispatch)
 
     try:
         if isinstance(recipe, str):
             raise UnsupportedKernel(recipe)
         if m.variables[: len(compiled.variables)] != compiled.variables:
             raise UnsupportedKernel("a kernel that is compiled in a loop and launched after it")
-        Splitter(m, recipe, compiled.numbers, run, skip).launch()
+        if not isinstance(program := m.environment.program, ClangProgram):
+            raise UnsupportedKernel("C++ that is compiled at run time by a program in another language")
+        Splitter(m, program, recipe, compiled.numbers, run, skip).launch()
     except UnsupportedKernel as problem:
         m.unsupported(str(problem))
         skip()
-
-
-def _explaining(message: str, *numbers: Poly | int) -> Callable[..., Fault]:
-    return lambda model: Fault(
-        message.format(*(n if isinstance(n, int) else model.value(n) for n in numbers)), rule=message
-    )
-
-
-def _run(m: Machine, dispatch: Dispatch, module: Module, kernel: Kernel, arguments: _Arguments) -> None:
-    formals, addresses, end = kernel.function.arguments, [], 0
-    for position, formal in enumerate(formals):
-        if arguments.packed_bytes is None:
-            addresses.append(
-                accesses.load(m, pointers.offset_by(m, arguments.address, 8 * position, []), PointerType(), 8)
-            )
-        else:
-            start = round_up(end, formal.type.align if formal.by_value is None else formal.align)
-            end = start + (formal.type.size if formal.by_value is None else formal.by_value)
-            addresses.append(pointers.offset_by(m, arguments.address, start, []))
-    if arguments.packed_bytes is not None:
-        explain = _explaining(
-            "the kernel takes {} bytes of arguments, but is given {}", end, arguments.packed_bytes
-        )
-        m.oblige(Kind.LAUNCH, at_most(end, arguments.packed_bytes), explain, dispatch=dispatch)
-    values = [
-        address if formal.by_value is not None else accesses.move(m, address, formal.type, 1)
-        for formal, address in zip(formals, addresses, strict=True)
-    ]
-    dispatch.path = m.path
-    launches.run_thread(m, dispatch, partial(m.call, module, kernel.function, values, dispatch.site))

@@ -24,7 +24,7 @@ def _launch(call: Call) -> Value:
     request = launches.Request.of(sizes, call.size(7, Use.LAUNCH), call.arguments[9])
 
     def launch(kernel: Pointer) -> int:
-        launches.launch(call.m, kernel.region.key, request, call.arguments[8])
+        launches.launch(call.m, kernel.region.key, request, launches.ArgumentBlock(call.arguments[8]))
         return 0
 
     return pointers.through(call.m, call.arguments[0], launch, call.type)

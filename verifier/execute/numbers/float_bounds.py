@@ -48,12 +48,12 @@ class _Bounded(NamedTuple):
         return self.low is self.high
 
 
-class _Tree(NamedTuple):
+class _FloatShape(NamedTuple):
     """A float expression without its leaves. A constant is its text in hexadecimal."""
 
     op: str
     type: str
-    parts: tuple[_Tree | str, ...]
+    parts: tuple[_FloatShape | str, ...]
 
 
 _ANYTHING = Enclosure(None, None)
@@ -376,7 +376,7 @@ def _increases(x: Real) -> bool:
     return x.op in ("fmul", "pow") and isinstance(a, float) and a > (x.op == "pow") and _increases(b)
 
 
-def _shape(x: Real, leaves: list[Poly]) -> _Tree | str | None:
+def _shape(x: Real, leaves: list[Poly]) -> _FloatShape | str | None:
     """The tree with its leaves moved to a list, or None when part of it is opaque."""
     if isinstance(x, float):
         return x.hex()
@@ -389,10 +389,10 @@ def _shape(x: Real, leaves: list[Poly]) -> _Tree | str | None:
     elif x.condition is not None:
         leaves.append(choose(x.condition, 1, 0))
     parts = [_shape(operand, leaves) for operand in x.operands]
-    return None if None in parts else _Tree(x.op, x.type, tuple(filter(None, parts)))
+    return None if None in parts else _FloatShape(x.op, x.type, tuple(filter(None, parts)))
 
 
-def _evaluate(shape: _Tree | str, leaves: Iterator[int]) -> float:
+def _evaluate(shape: _FloatShape | str, leaves: Iterator[int]) -> float:
     if isinstance(shape, str):
         return float.fromhex(shape)
     op, name, parts = shape
@@ -412,7 +412,7 @@ def _whole(value: float, what: str) -> int:
 
 
 @cache
-def _evaluator(shape: _Tree | str, what: str, bounds: tuple[int, int]) -> FunctionSymbol:
+def _evaluator(shape: _FloatShape | str, what: str, bounds: tuple[int, int]) -> FunctionSymbol:
     return FunctionSymbol(
         what, bounds, Nature.COMPUTED, lambda *leaves: _whole(_evaluate(shape, iter(leaves)), what)
     )
@@ -425,7 +425,7 @@ def comparison(
     pair = Float("double", "pair", (a, b), m.variables)
     leaves: list[Poly] = []
     shape = _shape(pair, leaves)
-    if not isinstance(shape, _Tree):
+    if not isinstance(shape, _FloatShape):
         return equal(m.unknown((0, 1), "a comparison of floats", data=True), 1)
     key, functions = (predicate, shape), m.memos.float_comparisons
     if key not in functions:

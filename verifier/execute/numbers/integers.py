@@ -49,11 +49,11 @@ from verifier.trace.values import (
 )
 
 Integer = Int | int
-_Number = TypeVar("_Number", int, Poly)
+_IntOrPoly = TypeVar("_IntOrPoly", int, Poly)
 
 
 class _Operation(Protocol):
-    def __call__(self, a: _Number, b: _Number, /) -> _Number: ...
+    def __call__(self, a: _IntOrPoly, b: _IntOrPoly, /) -> _IntOrPoly: ...
 
 
 _OPERATIONS: dict[str, _Operation] = {"+": operator.add, "-": operator.sub, "*": operator.mul}

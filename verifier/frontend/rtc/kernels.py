@@ -7,7 +7,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from verifier.errors import nearest
-from verifier.frontend import Kernel, Module, Program
+from verifier.frontend import ClangProgram, Kernel, Module
 from verifier.frontend.program import kernel_in
 from verifier.frontend.rtc.compiler import KEEPER, Error, KernelSource, Output, is_on_disk
 from verifier.frontend.rtc.recipe import Recipe, UnsupportedKernel
@@ -16,34 +16,33 @@ from verifier.ir.float_mode import FloatMode
 from verifier.ir.syntax import NAME, plain_name
 
 _KERNEL = re.compile(rf"^define [^@\n]*_kernel void @({NAME})\((.*)", re.MULTILINE)
-_built: WeakKeyDictionary[Program, dict[object, "Built | Error"]] = WeakKeyDictionary()
+_built: WeakKeyDictionary[ClangProgram, dict[object, "Built | Error"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class Built:
-    module: Module
     kernel: Kernel
     required_block: tuple[int, ...]  # OpenCL's reqd_work_group_size, or nothing
     files: tuple[str, ...]
 
 
-def source_of(program: Program, recipe: Recipe, case: Specialisation) -> KernelSource:
+def source_of(program: ClangProgram, recipe: Recipe, case: Specialisation) -> KernelSource:
     return KernelSource(program.build, recipe, case, program.dependencies)
 
 
-def build_case(program: Program, recipe: Recipe, case: Specialisation) -> Built | Error:
+def build_case(program: ClangProgram, recipe: Recipe, case: Specialisation) -> Built | Error:
     known, key = _built.setdefault(program, {}), (recipe, case.key)
     if key not in known:
         source = source_of(program, recipe, case)
         output = source.compile()
         read = (Path(file) for file in output.files if is_on_disk(file))
         program.dependencies = tuple(dict.fromkeys((*program.dependencies, *read)))
-        program.searched += [folder for folder in source.folders if folder not in program.searched]
+        program.searched.extend([folder for folder in source.folders if folder not in program.searched])
         known[key] = output.error or _read(output, source.kernel, source.float_mode)
     return known[key]
 
 
-def holes_read(program: Program, recipe: Recipe, case: Specialisation) -> set[int]:
+def holes_read(program: ClangProgram, recipe: Recipe, case: Specialisation) -> set[int]:
     """The holes that reach the compiler proper, if only for their type."""
     return set(map(int, NUMBER_CALL.findall(source_of(program, recipe, case).preprocess().text)))
 
@@ -70,7 +69,7 @@ def _read(output: Output, name: str, float_mode: FloatMode) -> Built | Error:
     kernel, required = kernel_in(module, symbol), required_block(output.text, symbol)
     if required and kernel.function.max_threads == prod(required) % 2**32:
         kernel.function.max_threads = None  # clang's own product, which is meaningless for marks
-    return Built(module, kernel, required, output.files)
+    return Built(kernel, required, output.files)
 
 
 def _head(ir: str, symbol: str) -> str:
