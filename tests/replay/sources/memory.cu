@@ -58,6 +58,7 @@ __global__ void one_thread(int which, int n, int* out, float* view, Layout layou
     case 5: out[0] = pair_of(n).first; out[1] = max(scalar, 1); break;  //! uninitialised at which=5 n=0, not at n=1
     case 6: out[0] = pair_of(n).second; break;  //! uninitialised at which=6 n=0, not at n=1
     case 7: out[0] = layout.sizes[n]; break;  //! uninitialised at which=7 n=2, not at n=1
+    case 99: out[0] = local[3] * (n - 1); break;  //! uninitialised at which=99 n=2, not at n=1
     case 20: tile[which / 20][n] = 1; break;  //! out-of-bounds at which=20 n=4, not at n=3
     case 21: tile[1][n] = 1; break;  //! out-of-bounds at which=21 n=4, not at n=3
     case 22: layout = {}; out[0] = sum_of(layout.sizes, n); break;

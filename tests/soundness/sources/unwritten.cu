@@ -15,9 +15,27 @@ void run(const float* x, float* y, int n) { k<<<1, 1>>>(x, y, n); }
 
 //= proved
 //~ uninitialised
+//: assume = ["0 <= n <= 100"]
+//: buffers.y = "1"
+namespace times_zero {
+struct Shape { int depth, dilation; };
+void run(int* y, int n) {
+  Shape shape;
+  shape.depth = n > 1 ? n : 1;
+#ifdef WRONG
+  if (n > 2) shape.dilation = 2;
+#else
+  if (n > 1) shape.dilation = 2;
+#endif
+  y[0] = (shape.depth - 1) * shape.dilation;
+}
+}
+
+//= proved
+//~ uninitialised
 //: assume = ["n >= 0"]
 //: buffers = { x = "n", y = "1" }
-namespace set_in_the_first_pass {
+namespace set_in_the_first_iteration {
 __global__ void k(const float* x, float* y, int n) {
   float best;
   for (int i = 0; i < n; ++i) best = i == 0 ? x[i] : fmaxf(best, x[i]);

@@ -11,6 +11,7 @@ from verifier.execute.memory.cells import typed
 from verifier.execute.numbers.wraps import Use
 from verifier.ir.model import Instruction
 from verifier.ir.types import Type, VectorType
+from verifier.terms.formulas import TRUE
 from verifier.trace.values import Packed, Untracked, Value
 
 Handler = Callable[[Machine, Instruction, list[Value]], Value]
@@ -98,6 +99,9 @@ def execute(m: Machine, instruction: Instruction, operands: list[Value]) -> Valu
         return handler(m, instruction, operands)
     if op in _DIVIDING:
         operands[1] = taint.used(m, operands[1], Use.DIVISOR)
+    matters = taint.nonzero_factors(operands) if op == "mul" else TRUE
     origin = taint.origin_of(m, operands)
+    if origin is not None and matters is not TRUE:
+        origin = taint.picked(matters, origin, None)
     result = handler(m, instruction, operands)
     return result if origin is None else taint.tainted(result, origin)

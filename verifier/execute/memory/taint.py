@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from verifier.execute.machine import Machine
-from verifier.terms.formulas import FALSE, TRUE, Formula
+from verifier.terms.formulas import FALSE, TRUE, Formula, equal
 from verifier.trace.origins import Flow, Origin, Sink, Unset
 from verifier.trace.regions import Region
-from verifier.trace.values import UNDEFINED, Packed, Tainted, Value
+from verifier.trace.values import UNDEFINED, Int, Packed, Tainted, Value
 
 _MAY_HOLD_TAINT = (Tainted, Packed, tuple)
 
@@ -78,6 +78,17 @@ def origin_of(m: Machine, operands: list[Value]) -> Origin | None:
             operands[position] = stripped(value, found)
     origins = [each.origin for each in found if not _is_excluded(m, each.origin)] if found else ()
     return Flow(tuple((TRUE, each) for each in dict.fromkeys(origins)), m.site()) if origins else None
+
+
+def nonzero_factors(factors: list[Value]) -> Formula:
+    """Where an integer product depends on its unwritten factor: the written one is not 0."""
+    a, b = factors
+    written = (
+        b if type(a) is Tainted or a is UNDEFINED else a if type(b) is Tainted or b is UNDEFINED else None
+    )
+    if isinstance(written, Int):
+        return ~equal(written.term, 0)
+    return FALSE if written == 0 else TRUE
 
 
 def _is_excluded(m: Machine, origin: Origin) -> bool:

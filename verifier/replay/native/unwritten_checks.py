@@ -108,6 +108,8 @@ define internal i64 @marks.with_part(i64 %whole, i64 %all, i64 %part, i64 %offse
 
 _COPIED = re.compile(r"\bby(?:val|ref)\((.*)")
 _CAST = re.compile(r"(trunc|zext|sext) (?:[a-z]+ )*(i\d+) (\S+) to (i\d+)")
+_PRODUCT = re.compile(r"mul (?:n[su]w )*(i\d+) ([^,]+), ([^,\s]+)")
+_CHECKED_PRODUCT = re.compile(r"@llvm\.[su]mul\.with\.overflow\.i\d+")
 _DIVISION = re.compile(r"[su](?:div|rem) ")
 _BIT_OPERATIONS = ("and", "or", "xor", "shl", "lshr", "ashr", "shufflevector")
 _ALLOCATION = re.compile(r"@(?:malloc|calloc|realloc|_Zn[wa]m.*|__guardproof_(?:try_)?allocate)$")
@@ -274,7 +276,9 @@ class _Marking:
             for argument in arguments if not _KEEPS_MEMORY.match(callee) else ():
                 self._lend(step, argument)
             if step.result:
-                self._marks.set(step.result, self._spread(step, self._marks.within(", ".join(arguments))))
+                mark = self._spread(step, self._marks.within(", ".join(arguments)))
+                is_product = _CHECKED_PRODUCT.match(callee)
+                self._marks.set(step.result, self._of_product(step, mark, values) if is_product else mark)
 
     def _call_checked(self, step: InstructionText, callee: str, arguments: list[str]) -> None:
         self._use(step, callee, _CheckedUse.ADDRESS)
@@ -355,10 +359,22 @@ class _Marking:
             return self._checker.value(step, f"select i1 {is_whole}, i64 {whole}, i64 {widened}")
         if opcode in ("extractvalue", "extractelement", "insertvalue", "insertelement"):
             return self._member_mark(step)
+        if product := _PRODUCT.match(step.text):
+            factors = [(product[1], product[2]), (product[1], product[3])]
+            return self._of_product(step, self._spread(step, marks), factors)
         if opcode in _BIT_OPERATIONS or (opcode != "getelementptr" and re.search(r"<\d+ x ", step.text)):
             # These often take the written part of a word or a vector.
             marks = [self._helper(step, "if_whole", mark) for mark in marks]
         return self._spread(step, marks)
+
+    def _of_product(self, step: InstructionText, mark: str, factors: list[tuple[str, str]]) -> str:
+        """No mark if a written factor is 0, since the other then makes no difference."""
+        for type_, factor in factors if mark != NOTHING else ():
+            is_zero = self._checker.value(step, f"icmp eq {type_} {factor}, 0")
+            is_written = self._checker.value(step, f"icmp eq i64 {self._marks.of(factor)}, 0")
+            clears = self._checker.value(step, f"and i1 {is_zero}, {is_written}")
+            mark = self._checker.value(step, f"select i1 {clears}, i64 0, i64 {mark}")
+        return mark
 
     def _member_mark(self, step: InstructionText) -> str:
         first, *rest = split_list(step.text.partition(" ")[2])
