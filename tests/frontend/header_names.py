@@ -4,7 +4,7 @@ import re
 
 from verifier.frontend.toolchain import FORWARDERS, HEADERS
 
-_ROW = re.compile(r"^- {type: file, external-contents: (\S+), name: (\S+)}$", re.MULTILINE)
+_ROW = re.compile(r"^  - {type: file, external-contents: (\S+), name: (\S+)}$", re.MULTILINE)
 _OF_TORCH = ("ATen/", "Python.h", "THC/", "THH/", "c10/", "guardproof/torch/", "pybind11/", "torch/")
 
 

@@ -40,7 +40,7 @@ def test_all_headers_compile_together_with_the_systems(tmp_path: Path, target: s
 
 
 def test_each_forwarder_names_a_header_that_can_be_read_under_two_names() -> None:
-    assert len(forwarders()) == toolchain.FORWARDERS.read_text().count("\n- ")
+    assert len(forwarders()) == toolchain.FORWARDERS.read_text().count("type: file")
     for name, header in forwarders().items():
         text = (toolchain.HEADERS / header).read_text()
         assert "#pragma once" in text and "include_next" not in text, header
