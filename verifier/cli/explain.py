@@ -12,7 +12,7 @@ from verifier.cli.answers import SpecArgument, Style, StyleOption, TimeoutOption
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import fault_lines, place_lines
-from verifier.report.sentences import Detail, assignments, count, location
+from verifier.report.sentences import DetailRow, assignments, count, location
 from verifier.report.text import BOLD, DIM, GREEN, RED, YELLOW, StyledLine, details_lines
 from verifier.run.inputs import load_one
 from verifier.run.outcome import Status
@@ -121,7 +121,7 @@ def _lines(
         yield from fault_lines(found.result)
 
 
-def _details(found: "Explanation") -> Iterator[Detail]:
+def _details(found: "Explanation") -> Iterator[DetailRow]:
     if found.reason:
         yield "why", found.reason
     if found.open:

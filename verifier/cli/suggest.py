@@ -16,7 +16,7 @@ from verifier.cli.answers import (
 from verifier.cli.options import ClangOption
 from verifier.cli.progress import progress
 from verifier.report.places import place_lines
-from verifier.report.sentences import Detail, assignments, location
+from verifier.report.sentences import DetailRow, assignments, location
 from verifier.report.text import BOLD, GREEN, RED, YELLOW, StyledLine, details_lines
 from verifier.results import Place
 from verifier.run.inputs import load_one
@@ -64,7 +64,7 @@ def _lines(reply: "Reply[Suggestion]", suggestion: "Suggestion") -> Iterator[Sty
     word, style, _ = _OUTCOMES[suggestion.cure]
     yield heading(word, style, reply)
     result, repair = suggestion.result, suggestion.repair
-    details: list[Detail] = []
+    details: list[DetailRow] = []
     if repair:
         yield from ([], *_clause_lines(repair, reply.spec), [])
         details += _claims(repair, reply.spec.must_accept is not None)
@@ -107,7 +107,7 @@ def _clause_lines(repair: "Repair", spec: Spec) -> Iterator[StyledLine]:
         yield [(f"    {text}{' &&' * (number < len(repair.clauses))}", BOLD)]
 
 
-def _claims(repair: "Repair", has_must_accept: bool) -> Iterator[Detail]:
+def _claims(repair: "Repair", has_must_accept: bool) -> Iterator[DetailRow]:
     yield "proved", "the code, compiled with this, has no fault" + ", and must_accept holds" * has_must_accept
     if repair.is_exact:
         yield "exact", "yes: every size that it newly rejects can fail"

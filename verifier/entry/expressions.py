@@ -11,7 +11,7 @@ from verifier.decide.path import PathCondition
 from verifier.entry import tuning
 from verifier.spec import Expression
 from verifier.spec.expressions import FUNCTIONS, error_in
-from verifier.spec.fold import Fold, Tree
+from verifier.spec.fold import Fold, SyntaxTree
 from verifier.terms.atoms import choose, divide, maximum, minimum, modulo
 from verifier.terms.formulas import (
     FALSE,
@@ -75,13 +75,13 @@ class Translator(Fold[PartialNumber | _PartialCondition]):
             raise error_in(expression, str(error)) from None
         return is_defined & holds
 
-    def _condition(self, tree: Tree) -> _PartialCondition:
+    def _condition(self, tree: SyntaxTree) -> _PartialCondition:
         meaning = self.fold(tree)
         if isinstance(meaning, PartialNumber):
             return _PartialCondition(~equal(meaning.value, 0), meaning.is_defined)
         return meaning
 
-    def _number(self, tree: Tree) -> PartialNumber:
+    def _number(self, tree: SyntaxTree) -> PartialNumber:
         meaning = self.fold(tree)
         if isinstance(meaning, _PartialCondition):
             return PartialNumber(choose(meaning.holds, 1, 0), meaning.is_defined)
@@ -90,7 +90,7 @@ class Translator(Fold[PartialNumber | _PartialCondition]):
     def constant(self, value: int) -> PartialNumber:
         return PartialNumber(constant(value))
 
-    def apply(self, operator: str, operands: Sequence[Tree]) -> PartialNumber:
+    def apply(self, operator: str, operands: Sequence[SyntaxTree]) -> PartialNumber:
         numbers = list(map(self._number, operands))
         values, defined = [each.value for each in numbers], [each.is_defined for each in numbers]
         if operator in ("neg", "pos"):
@@ -101,7 +101,7 @@ class Translator(Fold[PartialNumber | _PartialCondition]):
         value, is_defined = self._arithmetic(operator, *values)
         return PartialNumber(value, all_of((*defined, is_defined)))
 
-    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> _PartialCondition:
+    def compare(self, relations: Sequence[str], operands: Sequence[SyntaxTree]) -> _PartialCondition:
         pairs = zip(relations, pairwise(list(map(self._number, operands))), strict=True)
         tests = [
             _PartialCondition(_COMPARISONS[relation](a.value, b.value), a.is_defined & b.is_defined)
@@ -109,14 +109,14 @@ class Translator(Fold[PartialNumber | _PartialCondition]):
         ]
         return _in_turn(tests, True)
 
-    def connect(self, is_and: bool, operands: Sequence[Tree]) -> _PartialCondition:
+    def connect(self, is_and: bool, operands: Sequence[SyntaxTree]) -> _PartialCondition:
         return _in_turn(list(map(self._condition, operands)), is_and)
 
-    def negate(self, operand: Tree) -> _PartialCondition:
+    def negate(self, operand: SyntaxTree) -> _PartialCondition:
         holds, is_defined = self._condition(operand)
         return _PartialCondition(~holds, is_defined)
 
-    def choose(self, test: Tree, body: Tree, other: Tree) -> PartialNumber:
+    def choose(self, test: SyntaxTree, body: SyntaxTree, other: SyntaxTree) -> PartialNumber:
         (holds, is_defined), a, b = self._condition(test), self._number(body), self._number(other)
         return PartialNumber(
             choose(holds, a.value, b.value), is_defined & select(holds, a.is_defined, b.is_defined)

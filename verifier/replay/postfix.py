@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import pairwise
 
 from verifier.spec import Expression, evaluate
-from verifier.spec.fold import Fold, Tree, names_in
+from verifier.spec.fold import Fold, SyntaxTree, names_in
 
 _FORMS = {
     "<": "{0} {1} <",
@@ -31,7 +31,7 @@ class _PostfixWriter(Fold[str]):
     def __init__(self, whole: Expression, names: Mapping[str, int]) -> None:
         self._whole, self._names = whole, names
 
-    def fold(self, tree: Tree) -> str:
+    def fold(self, tree: SyntaxTree) -> str:
         if "result" in names_in(tree):
             return super().fold(tree)
         try:
@@ -45,23 +45,23 @@ class _PostfixWriter(Fold[str]):
     def name(self, name: str) -> str:
         return name
 
-    def apply(self, operator: str, operands: Sequence[Tree]) -> str:
+    def apply(self, operator: str, operands: Sequence[SyntaxTree]) -> str:
         texts = map(self.fold, operands)
         if operator in _FORMS:
             return _FORMS[operator].format(*texts)
         return reduce(lambda a, b: f"{a} {b} {operator}", texts)
 
-    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> str:
+    def compare(self, relations: Sequence[str], operands: Sequence[SyntaxTree]) -> str:
         pairs = zip(relations, pairwise(map(self.fold, operands)), strict=True)
         return _joined([_FORMS[relation].format(*pair) for relation, pair in pairs], True)
 
-    def connect(self, is_and: bool, operands: Sequence[Tree]) -> str:
+    def connect(self, is_and: bool, operands: Sequence[SyntaxTree]) -> str:
         return _joined(list(map(self.fold, operands)), is_and)
 
-    def negate(self, operand: Tree) -> str:
+    def negate(self, operand: SyntaxTree) -> str:
         return f"{self.fold(operand)} 0 =="
 
-    def choose(self, test: Tree, body: Tree, other: Tree) -> str:
+    def choose(self, test: SyntaxTree, body: SyntaxTree, other: SyntaxTree) -> str:
         return f"{self.fold(test)} {self.fold(body)} {self.fold(other)} ?"
 
 

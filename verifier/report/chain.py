@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from verifier.report import sentences
-from verifier.report.sentences import Detail
+from verifier.report.sentences import DetailRow
 from verifier.results import Finding, Place
 from verifier.run.outcome import JudgedFinding
 
@@ -18,7 +18,7 @@ def head(finding: Finding) -> Place:
     return Place(finding.file, finding.line, finding.column, finding.function)
 
 
-def calls(finding: Finding) -> list[Detail]:
+def calls(finding: Finding) -> list[DetailRow]:
     """Outermost first. Empty if all is in one file, where the plain call stack says enough."""
     frames = (*finding.inside, *finding.stack)[::-1]
     if len({frame.file for frame in frames}) < 2:
@@ -35,7 +35,7 @@ def calls(finding: Finding) -> list[Detail]:
     return [("calls", texts[0]), *(("", f"> {text}") for text in texts[1:])]
 
 
-def other_details(finding: JudgedFinding) -> list[Detail]:
+def other_details(finding: JudgedFinding) -> list[DetailRow]:
     """What `calls` does not already show."""
     if calls(finding):
         finding = replace(finding, stack=(), function="")

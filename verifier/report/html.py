@@ -8,7 +8,7 @@ from importlib.resources import files
 from verifier import __version__
 from verifier.report import sentences
 from verifier.report.marks import Mark
-from verifier.report.sentences import Detail
+from verifier.report.sentences import DetailRow
 from verifier.report.size_map import SizeMap, SizeState
 from verifier.results import Verdict
 from verifier.run.excerpts import read_lines
@@ -99,7 +99,7 @@ def _neighbours(place: JudgedFinding | JudgedUndecided) -> dict[int, str]:
     return dict(enumerate(lines[first - 1 : place.line + _CONTEXT_LINES], first))
 
 
-def _details(details: list[Detail]) -> str:
+def _details(details: list[DetailRow]) -> str:
     rows = ((f"<dt>{label}</dt>" if label else "") + f"<dd>{_text(text)}</dd>" for label, text in details)
     return f"<dl>{''.join(rows)}</dl>" if details else ""
 

@@ -8,7 +8,7 @@ from verifier.report.marks import Mark, mark
 from verifier.results import FaultyAccess, Finding, Kind, Place, Triple, Undecided, Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, KnownFinding, Outcome, Report, Status
 
-Detail = tuple[str, str]  # a label and its text; an empty label continues the one above
+DetailRow = tuple[str, str]  # a label and its text; an empty label continues the one above
 
 NEVER_CHECKED = (
     "termination",
@@ -89,7 +89,7 @@ def undecided_mark(place: JudgedUndecided) -> Mark | None:
     return mark(place.source_line, place.column, target_only=is_access)
 
 
-def finding_details(finding: JudgedFinding) -> list[Detail]:
+def finding_details(finding: JudgedFinding) -> list[DetailRow]:
     details = [("smallest size", assignments(finding.witness) or "any")]
     if finding.known_witness is not None:
         details.append(("easier now", f"its smallest size was {assignments(finding.known_witness)}"))
@@ -142,14 +142,14 @@ def why_vacuous(outcome: Outcome) -> str:
     return f"{_subject(outcome)} accepts no size that the spec allows, so a proof would say nothing"
 
 
-def obligations(outcome: Outcome) -> list[Detail]:
+def obligations(outcome: Outcome) -> list[DetailRow]:
     kinds = ", ".join(f"{number} {kind}" for kind, number in outcome.proved.items() if number)
     return [("proved", f"{count(sum(outcome.proved.values()), 'obligation')}: {kinds}")] if kinds else []
 
 
-def outcome_details(outcome: Outcome) -> list[Detail]:
+def outcome_details(outcome: Outcome) -> list[DetailRow]:
     """What was proved, under which assumptions, and what was left out."""
-    details: list[Detail] = []
+    details: list[DetailRow] = []
     if outcome.verdict is Verdict.PROVED:
         scope = "within the limits below, " if outcome.limits else ""
         where = "on the host" if _is_host_only(outcome) else "in every thread"
@@ -171,7 +171,7 @@ def outcome_details(outcome: Outcome) -> list[Detail]:
     return details + _listed("note", list(outcome.notes))
 
 
-def flattened(details: list[Detail]) -> list[str]:
+def flattened(details: list[DetailRow]) -> list[str]:
     return [f"{label}: {text}" if label else f"  {text}" for label, text in details]
 
 
@@ -183,7 +183,7 @@ def _subject(outcome: Outcome) -> str:
     return " on ".join(filter(None, (outcome.entry or "the entry", outcome.target)))
 
 
-def _listed(label: str, texts: list[str]) -> list[Detail]:
+def _listed(label: str, texts: list[str]) -> list[DetailRow]:
     return [("" if number else label, text) for number, text in enumerate(texts)]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from verifier.report import chain, sentences
 from verifier.report.marks import Mark
-from verifier.report.sentences import Detail, printable
+from verifier.report.sentences import DetailRow, printable
 from verifier.results import Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report, Status
 
@@ -101,7 +101,7 @@ def _undecided_groups(outcome: Outcome) -> list[list[JudgedUndecided]]:
     return list(groups.values())
 
 
-def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[StyledLine]:
+def _brief(outcome: Outcome, details: list[DetailRow]) -> Iterator[StyledLine]:
     """One of many: a line for each finding, and all that qualifies the verdict."""
     for finding in outcome.findings:
         yield [
@@ -110,7 +110,7 @@ def _brief(outcome: Outcome, details: list[Detail]) -> Iterator[StyledLine]:
         ]
     for place in outcome.undecided:
         yield [(f"  {sentences.location(place)}: undecided: {sentences.undecided_text(place)}", PLAIN)]
-    shown: list[Detail] = []
+    shown: list[DetailRow] = []
     if outcome.verdict is not Verdict.REFUTED and outcome.assumptions:
         shown.append(("assuming", "; ".join(outcome.assumptions)))
     label = ""
@@ -163,6 +163,6 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in shown)
 
 
-def details_lines(details: list[Detail]) -> Iterator[StyledLine]:
+def details_lines(details: list[DetailRow]) -> Iterator[StyledLine]:
     for label, text in details:
         yield [(f"  {label:{_LABEL_WIDTH}}  ", DIM), (text, BOLD if label == "smallest size" else PLAIN)]

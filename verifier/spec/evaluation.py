@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from verifier.errors import nearest
 from verifier.spec.expressions import error_in
-from verifier.spec.fold import Fold, Tree, names_in
+from verifier.spec.fold import Fold, SyntaxTree, names_in
 from verifier.spec.limits import MAX_EXPONENT, MAX_VALUE_BITS
 from verifier.spec.model import Expression, Instance, Spec
 
@@ -87,23 +87,23 @@ class _Evaluator(Fold[int]):
     def name(self, name: str) -> int:
         return self._names[name]
 
-    def apply(self, operator: str, operands: Sequence[Tree]) -> int:
+    def apply(self, operator: str, operands: Sequence[SyntaxTree]) -> int:
         return _OPERATORS[operator](*map(self.fold, operands))
 
-    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> int:
+    def compare(self, relations: Sequence[str], operands: Sequence[SyntaxTree]) -> int:
         previous = self.fold(operands[0])
         for relation, operand in zip(relations, operands[1:], strict=True):
             if not _OPERATORS[relation](previous, previous := self.fold(operand)):
                 return False
         return True
 
-    def connect(self, is_and: bool, operands: Sequence[Tree]) -> int:
+    def connect(self, is_and: bool, operands: Sequence[SyntaxTree]) -> int:
         return (all if is_and else any)(map(self.fold, operands))
 
-    def negate(self, operand: Tree) -> int:
+    def negate(self, operand: SyntaxTree) -> int:
         return not self.fold(operand)
 
-    def choose(self, test: Tree, body: Tree, other: Tree) -> int:
+    def choose(self, test: SyntaxTree, body: SyntaxTree, other: SyntaxTree) -> int:
         return self.fold(body if self.fold(test) else other)
 
 
@@ -123,7 +123,7 @@ class Growth:
         return _BitCounter(expression, self._constants, self._bits).fold(expression.tree)
 
 
-def _constant(tree: Tree, constants: Mapping[str, int]) -> int | None:
+def _constant(tree: SyntaxTree, constants: Mapping[str, int]) -> int | None:
     if all(name in constants for name in names_in(tree)):
         with suppress(ZeroDivisionError):
             return int(_Evaluator(constants).fold(tree))
@@ -136,7 +136,7 @@ class _BitCounter(Fold[int]):
     def __init__(self, whole: Expression, constants: Mapping[str, int], bits: Mapping[str, int]) -> None:
         self._whole, self._constants, self._bits = whole, constants, bits
 
-    def fold(self, tree: Tree) -> int:
+    def fold(self, tree: SyntaxTree) -> int:
         bits = super().fold(tree)
         if bits > MAX_VALUE_BITS:
             raise error_in(self._whole, f"the value could pass the limit of {MAX_VALUE_BITS} bits")
@@ -149,25 +149,25 @@ class _BitCounter(Fold[int]):
         constant = self._constants.get(name)
         return self._bits.get(name, _SIZE_BITS) if constant is None else constant.bit_length()
 
-    def apply(self, operator: str, operands: Sequence[Tree]) -> int:
+    def apply(self, operator: str, operands: Sequence[SyntaxTree]) -> int:
         parts = list(map(self.fold, operands))
         if operator == "**":
             return parts[0] * self._exponent(operands[1])
         return sum(parts) if operator == "*" else max(parts) + (operator in ("+", "-", "//", "%"))
 
-    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> int:
+    def compare(self, relations: Sequence[str], operands: Sequence[SyntaxTree]) -> int:
         return max(map(self.fold, operands))
 
-    def connect(self, is_and: bool, operands: Sequence[Tree]) -> int:
+    def connect(self, is_and: bool, operands: Sequence[SyntaxTree]) -> int:
         return max(map(self.fold, operands))
 
-    def negate(self, operand: Tree) -> int:
+    def negate(self, operand: SyntaxTree) -> int:
         return self.fold(operand)
 
-    def choose(self, test: Tree, body: Tree, other: Tree) -> int:
+    def choose(self, test: SyntaxTree, body: SyntaxTree, other: SyntaxTree) -> int:
         return max(map(self.fold, (test, body, other)))
 
-    def _exponent(self, tree: Tree) -> int:
+    def _exponent(self, tree: SyntaxTree) -> int:
         exponent = _constant(tree, self._constants)
         if exponent is None:
             return _SIZE_BITS

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
-Tree = ast.expr
+SyntaxTree = ast.expr
 _T = TypeVar("_T")
 
 ARITHMETIC: dict[type[ast.AST], str] = {
@@ -34,7 +34,7 @@ class Fold(ABC, Generic[_T]):
     comparisons may skip an operand that is undefined.
     """
 
-    def fold(self, tree: Tree) -> _T:
+    def fold(self, tree: SyntaxTree) -> _T:
         match tree:
             case ast.Constant(value=int(value)):
                 return self.constant(value)
@@ -63,23 +63,23 @@ class Fold(ABC, Generic[_T]):
     def name(self, name: str) -> _T: ...
 
     @abstractmethod
-    def apply(self, operator: str, operands: Sequence[Tree]) -> _T:
+    def apply(self, operator: str, operands: Sequence[SyntaxTree]) -> _T:
         """Arithmetic, a sign, or one of min, max, abs and cdiv."""
 
     @abstractmethod
-    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> _T:
+    def compare(self, relations: Sequence[str], operands: Sequence[SyntaxTree]) -> _T:
         """A chain, in which each relation holds between two neighbours."""
 
     @abstractmethod
-    def connect(self, is_and: bool, operands: Sequence[Tree]) -> _T:
+    def connect(self, is_and: bool, operands: Sequence[SyntaxTree]) -> _T:
         """`and` or `or`."""
 
     @abstractmethod
-    def negate(self, operand: Tree) -> _T:
+    def negate(self, operand: SyntaxTree) -> _T:
         """`not`."""
 
     @abstractmethod
-    def choose(self, test: Tree, body: Tree, other: Tree) -> _T:
+    def choose(self, test: SyntaxTree, body: SyntaxTree, other: SyntaxTree) -> _T:
         """`body if test else other`."""
 
 
@@ -87,25 +87,25 @@ def name_of(leaf: ast.Name | ast.Attribute) -> str:
     return leaf.id if isinstance(leaf, ast.Name) else f"device.{leaf.attr}"
 
 
-def as_name(tree: Tree) -> str | None:
+def as_name(tree: SyntaxTree) -> str | None:
     return name_of(tree) if isinstance(tree, ast.Name | ast.Attribute) else None
 
 
-def as_literal(tree: Tree) -> int | None:
+def as_literal(tree: SyntaxTree) -> int | None:
     return tree.value if isinstance(tree, ast.Constant) and isinstance(tree.value, int) else None
 
 
-def is_operation(tree: Tree) -> bool:
+def is_operation(tree: SyntaxTree) -> bool:
     """Whether its text needs brackets to stand in another expression."""
     return not isinstance(tree, ast.Constant | ast.Name | ast.Call)
 
 
-def is_condition(tree: Tree) -> bool:
+def is_condition(tree: SyntaxTree) -> bool:
     """Whether it is a comparison, `and` or `or`."""
     return isinstance(tree, ast.Compare | ast.BoolOp)
 
 
-def subtrees(tree: Tree) -> Iterator[Tree]:
+def subtrees(tree: SyntaxTree) -> Iterator[SyntaxTree]:
     """Yield the tree, then those of its operands in turn."""
     yield tree
     if not isinstance(tree, ast.Attribute):
@@ -114,6 +114,6 @@ def subtrees(tree: Tree) -> Iterator[Tree]:
                 yield from subtrees(child)
 
 
-def names_in(tree: Tree) -> Iterator[str]:
+def names_in(tree: SyntaxTree) -> Iterator[str]:
     """Yield the names that an expression reads, from left to right."""
     return filter(None, map(as_name, subtrees(tree)))

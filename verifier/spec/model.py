@@ -6,7 +6,7 @@ from pathlib import Path
 
 from verifier.results import Kind
 from verifier.spec.declarations import Declared
-from verifier.spec.fold import Tree
+from verifier.spec.fold import SyntaxTree
 from verifier.spec.tensors import DEFAULT_MAX_DIM, Items, Tensor, TensorList, WordChoice
 from verifier.targets import DEVICE_FACTS
 
@@ -21,7 +21,7 @@ class Expression:
     """A parsed expression, of only the syntax that specs allow."""
 
     text: str
-    tree: Tree = field(compare=False, repr=False)
+    tree: SyntaxTree = field(compare=False, repr=False)
     key: str = ""  # where it stands, such as "buffers.x.size"
     file: str = ""
     line: int = 0

@@ -10,7 +10,7 @@ from verifier.frontend.compiler import source_flags
 from verifier.spec import Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
 from verifier.spec.expressions import DEVICE_NAMES, error_in
-from verifier.spec.fold import Fold, Tree, as_literal, as_name
+from verifier.spec.fold import Fold, SyntaxTree, as_literal, as_name
 from verifier.spec.launch import ELEMENT_TYPES
 from verifier.spec.model import DeclaredLaunch
 
@@ -127,7 +127,7 @@ class _ValueWriter(Fold[Code]):
         self._whole, self._lets, self._macros, self._serials = whole, lets, macros, serials
         self.most_bits = 0
 
-    def fold(self, tree: Tree) -> Code:
+    def fold(self, tree: SyntaxTree) -> Code:
         return self._widened(super().fold(tree))
 
     def constant(self, value: int) -> Code:
@@ -140,7 +140,7 @@ class _ValueWriter(Fold[Code]):
             return f"__guardproof_device_fact({DEVICE_NAMES.index(name)})", 32
         return self.constant(self._macros[name]) if name in self._macros else (name, 64)
 
-    def apply(self, operator: str, operands: Sequence[Tree]) -> Code:
+    def apply(self, operator: str, operands: Sequence[SyntaxTree]) -> Code:
         if operator == "**":
             return self._power(*operands)
         if operator in _FORMULAS:
@@ -151,18 +151,18 @@ class _ValueWriter(Fold[Code]):
         (a, a_bits), (b, b_bits) = map(self.fold, operands)
         return f"{a} {operator} {b}", a_bits + b_bits if operator == "*" else max(a_bits, b_bits) + 1
 
-    def compare(self, relations: Sequence[str], operands: Sequence[Tree]) -> Code:
+    def compare(self, relations: Sequence[str], operands: Sequence[SyntaxTree]) -> Code:
         tests = zip(relations, itertools.pairwise(self.fold(each)[0] for each in operands), strict=True)
         return " && ".join(f"{a} {relation} {b}" for relation, (a, b) in tests), 1
 
-    def connect(self, is_and: bool, operands: Sequence[Tree]) -> Code:
+    def connect(self, is_and: bool, operands: Sequence[SyntaxTree]) -> Code:
         return (" && " if is_and else " || ").join(self.fold(each)[0] for each in operands), 1
 
-    def negate(self, operand: Tree) -> Code:
+    def negate(self, operand: SyntaxTree) -> Code:
         text, bits = self.fold(operand)
         return f"!{text}", bits
 
-    def choose(self, test: Tree, body: Tree, other: Tree) -> Code:
+    def choose(self, test: SyntaxTree, body: SyntaxTree, other: SyntaxTree) -> Code:
         (c, _), (a, a_bits), (b, b_bits) = map(self.fold, (test, body, other))
         return f"{c} ? {a} : {b}", max(a_bits, b_bits)
 
@@ -173,7 +173,7 @@ class _ValueWriter(Fold[Code]):
             raise error_in(self._whole, "it is too large for a launch")
         return f"((__whole)({text}))", bits
 
-    def _power(self, base: Tree, exponent: Tree) -> Code:
+    def _power(self, base: SyntaxTree, exponent: SyntaxTree) -> Code:
         name = as_name(exponent)
         count = self._macros.get(name) if name else as_literal(exponent)
         if count is None or not 0 <= count <= _MOST_BITS:
@@ -183,7 +183,7 @@ class _ValueWriter(Fold[Code]):
         text, bits = self.fold(base)
         return " * ".join([text] * count) or "1", bits * count
 
-    def _formula(self, name: str, operands: Sequence[Tree]) -> Code:
+    def _formula(self, name: str, operands: Sequence[SyntaxTree]) -> Code:
         if len(operands) > 2:
             codes = [self.fold(operands[0]), self._widened(self._formula(name, operands[1:]))]
         else:
