@@ -49,7 +49,7 @@ def bound_digits(world: World) -> Example:
     scale, number = world.pick(1, 2, -1), ZERO
     for radix, room in reversed(digits):
         number = number * radix + room
-    return number * world.pick(scale, abs(scale)) + small(world), (scale, digits)
+    return number * world.pick(scale, abs(scale)) + small(world), (scale, lambda: digits)
 
 
 def substitute_equal(world: World) -> Example:

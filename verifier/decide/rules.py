@@ -67,11 +67,12 @@ def bound_part(goal: Poly, part: Poly) -> Subgoals:
     yield goal - part
 
 
-def bound_digits(goal: Poly, scale: int, digits: tuple[Digit, ...]) -> Subgoals:
+def bound_digits(goal: Poly, scale: int, find_digits: Callable[[], tuple[Digit, ...]]) -> Subgoals:
     """goal == rest + |scale|*(room0 + radix0*(room1 + radix1*(...))).
 
     That is >= 0 if the rest and each room are, and each radix is positive.
     """
+    digits = find_digits()
     for radix, room in digits:
         yield radix - 1
         yield room

@@ -6,6 +6,7 @@ Most moves take the goal's highest atom and put one of that atom's bounds in its
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from verifier.decide import rules, tuning
@@ -15,7 +16,7 @@ from verifier.decide.search.factoring import cofactors
 from verifier.terms.atoms import Extreme, Quotient, Remainder
 from verifier.terms.formulas import Choice, is_table
 from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, level_of, polynomial, power
-from verifier.terms.positional import form_of, form_within
+from verifier.terms.positional import Positional, form_of, form_within
 
 
 class Knowledge(Protocol):
@@ -52,7 +53,8 @@ def moves(known: Knowledge, scope: Scope, goal: Poly) -> Iterator[Move]:
         if scope.atom_range(factor)[0] >= 0:
             yield Move(rules.cancel_factor, ATOMS[factor].poly)
     if len(goal.terms) > tuning.MANY_TERMS:
-        yield from _by_digits(known, scope, goal)
+        if found := form_within(goal):  # the digits are found within the move, whose steps they cost
+            yield Move(rules.bound_digits, found[1], partial(_digits, known, scope, goal, *found))
         yield from _without_tables(scope, goal)
     atom = ATOMS[goal.top]
     same = known.resolve(scope, atom)
@@ -72,19 +74,16 @@ def moves(known: Knowledge, scope: Scope, goal: Poly) -> Iterator[Move]:
         yield Move(rules.check_both_ends, atom, [bound.poly for bound in known.bounds(scope, atom)])
 
 
-def _by_digits(known: Knowledge, scope: Scope, goal: Poly) -> Iterator[Move]:
-    """Bound each digit of an index as it was written, before they were multiplied out and mixed."""
-    if (found := form_within(goal)) is None:
-        return
-    form, scale, digits = form_of(found[0].number), found[1], tuple[Digit, ...]()
+def _digits(known: Knowledge, scope: Scope, goal: Poly, index: Positional, scale: int) -> tuple[Digit, ...]:
+    """The digits of an index as it was written, before they were multiplied out. Empty if no use."""
+    form, digits = form_of(index.number), tuple[Digit, ...]()
     while form:
         room = form.low if scale > 0 else form.radix - 1 - form.low
         if not known.is_digit(scope, form.radix, room):
             break
         digits += ((form.radix, room if level_of(form.low.top) else ZERO),)
         form = form_of(form.high)
-    if len(rules.without_digits(goal, scale, digits).terms) < len(goal.terms):
-        yield Move(rules.bound_digits, scale, digits)
+    return digits if len(rules.without_digits(goal, scale, digits).terms) < len(goal.terms) else ()
 
 
 def _without_tables(scope: Scope, goal: Poly) -> Iterator[Move]:
