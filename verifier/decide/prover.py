@@ -104,7 +104,7 @@ class Prover(Bounds):
         return any(attempt() for attempt in unfinished)
 
     def _follows(self, scope: Scope, goal: Poly, move: Move) -> bool:
-        return all(self._shows(scope, subgoal) for subgoal in move.subgoals(goal))
+        return all(map(partial(self._shows, scope), move.subgoals(goal)))
 
     def _shows(self, scope: Scope, subgoal: Subgoal) -> bool:
         match subgoal:

@@ -98,7 +98,12 @@ def subtract_bound(goal: Poly, bound: Poly, times: Poly) -> Subgoals:
     """goal == times*bound + (goal - times*bound), which is >= 0 if all three are."""
     yield Known(bound)
     yield times
-    yield goal - bound * times
+    yield without_multiple(goal, bound, times)
+
+
+@arena.memoised  # the ordering has mostly worked it out already
+def without_multiple(goal: Poly, bound: Poly, times: Poly) -> Poly:
+    return goal - bound * times
 
 
 def subtract_scaled(goal: Poly, bound: Poly, scale: Poly, times: Poly) -> Subgoals:

@@ -112,6 +112,8 @@ class Poly:
 
     def plus(self, other: Poly | int, scale: int) -> Poly:
         """Return `self + scale * other`."""
+        if other is ZERO or other == 0:
+            return self
         terms = self.terms.copy()
         for monomial, coefficient in (((), other),) if isinstance(other, int) else other.terms.items():
             total = terms.get(monomial, 0) + scale * coefficient
@@ -124,7 +126,7 @@ class Poly:
     def __mul__(self, other: Poly | int) -> Poly:
         if not isinstance(other, int):
             if other.value is not None:
-                return self * other.value
+                return self if other is ONE else self * other.value
             if self.value is not None:
                 return other * self.value
             terms: dict[Monomial, int] = {}

@@ -135,7 +135,7 @@ def _cancellations(
             )
             if u.value in (1, -1):
                 times = v * u
-                subtraction = _Subtraction(bound.poly, times, goal - bound.poly * times)
+                subtraction = _Subtraction(bound.poly, times, rules.without_multiple(goal, bound.poly, times))
                 (ends if bound.is_constant else exact).append(subtraction)
             elif bound.sign:
                 scaled.append(_Scaling(bound.poly, u, v))

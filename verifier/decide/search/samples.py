@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from hashlib import blake2b
+from itertools import compress
 from operator import mul
 
 from verifier.decide import tuning
@@ -13,7 +15,8 @@ from verifier.terms.formulas import Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly
 from verifier.terms.traversal import apply, is_input
 
-_ALL = (1 << tuning.SAMPLE_POINTS) - 1
+_BITS = [1 << point for point in range(tuning.SAMPLE_POINTS)]
+_ALL = sum(_BITS)
 _SEEDS_APART = 1 << 32
 _seeds: dict[Atom | Formula, int] = arena.table({})
 
@@ -21,7 +24,7 @@ _seeds: dict[Atom | Formula, int] = arena.table({})
 def fails(scope: Scope, poly: Poly) -> bool:
     """Whether the polynomial is negative at some point."""
     values, valid = column(scope, poly)
-    return any(value < 0 and valid >> point & 1 for point, value in enumerate(values))
+    return min(values) < 0 and any(value < 0 and valid >> point & 1 for point, value in enumerate(values))
 
 
 def column(scope: Scope, poly: Poly) -> Column:
@@ -49,7 +52,7 @@ def truths(scope: Scope, formula: Formula) -> tuple[int, int]:
     """A bit for each point where the formula holds, and one for each point that is valid."""
     if isinstance(formula, Comparison):
         values, valid = column(scope, formula.poly)
-        return sum(formula.holds_for(value) << point for point, value in enumerate(values)), valid
+        return sum(compress(_BITS, map(formula.holds_for, values))), valid
     assert isinstance(formula, Connective)
     if formula not in scope.cache.truths:
         result, valid = _ALL if formula.is_and else 0, _ALL
@@ -116,6 +119,7 @@ def seed_of(term: Atom | Formula) -> int:
     return _seeds.setdefault(term, len(_seeds))
 
 
+@lru_cache(1 << 14)
 def noise(point: int, seed: int) -> int:
     return int.from_bytes(blake2b(b"%d %d" % (point, seed), digest_size=6).digest())
 
