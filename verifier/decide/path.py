@@ -7,9 +7,21 @@ from dataclasses import dataclass, field
 from verifier.decide import audit, tuning
 from verifier.decide.reasoner import Reasoner
 from verifier.decide.scope import IMPOSSIBLE, Scope
+from verifier.decide.simplifier import Simplifier
 from verifier.terms import arena
 from verifier.terms.atoms import Variable
-from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, either, equal, implies
+from verifier.terms.formulas import (
+    FALSE,
+    TRUE,
+    Formula,
+    all_of,
+    at_most,
+    either,
+    equal,
+    implies,
+    select,
+    within,
+)
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Substitution
 
@@ -94,7 +106,19 @@ class PathCondition:
         )
 
     def range(self, poly: Poly) -> tuple[int, int]:
-        return self.scope.range(poly)
+        low, high = found = self.scope.range(poly)
+        if audit.is_recording() and found != poly.range:
+            self._audited(within(low, poly, high))
+        return found
+
+    def simplified(self, formula: Formula) -> Formula:
+        """A formula that says the same here, without the choices and divisions that the facts decide."""
+        if self.is_impossible:
+            return formula
+        simpler = Simplifier(self.reasoner, self.scope).formula(formula)
+        if simpler is not formula and audit.is_recording():
+            self._audited(select(formula, simpler, ~simpler))
+        return simpler
 
     def settled(self, poly: Poly) -> Poly:
         """An equal polynomial, without the choices and wraps that the path decides."""
