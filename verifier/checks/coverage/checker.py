@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from verifier.decide.ladder import Effort, decide, holds_by_cases
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition
-from verifier.decide.simplifier import Simplifier
 from verifier.terms.atoms import Application, Variable, new_level
 from verifier.terms.formulas import (
     FALSE,
@@ -71,7 +70,7 @@ class Follower:
         self._require(within(variable.range[0], self._waiting.pop(variable), variable.range[1]))
 
     def _know(self, fact: Formula) -> None:
-        fact = _simplified(fact, self._path)
+        fact = self._path.simplified(fact)
         self._path = self._path.given(fact)
         self._cover.known.append(implies(all_of(self._cover.conditions), fact))
         self._samples = [each for each in self._samples if each.holds(fact)]
@@ -84,7 +83,7 @@ class Follower:
             )
             if may_hold and self._path.proves(part):
                 continue
-            simple = _simplified(part, self._path)
+            simple = self._path.simplified(part)
             if not may_hold or not self._is_shown(self._path, simple):
                 self._path, self._samples = self._path.branch(simple), meeting
                 self._cover.conditions.append(FALSE if self._path.is_impossible else simple)
@@ -106,14 +105,10 @@ class Follower:
         path = self._path.branch(less(earlier.poly, counter))
         for step in iteration.steps:
             fact = self._substitution.formula(at_earlier.formula(step.fact))
-            if step.is_branch and not path.proves(fact) and not self._is_shown(path, _simplified(fact, path)):
+            if step.is_branch and not path.proves(fact) and not self._is_shown(path, path.simplified(fact)):
                 self._require(at_most(counter, 0))
                 return
             path = path.given(fact)
-
-
-def _simplified(formula: Formula, path: PathCondition) -> Formula:
-    return formula if path.is_impossible else Simplifier(path.reasoner, path.scope).formula(formula)
 
 
 def _is_plain(path: PathCondition, formula: Formula) -> bool:
