@@ -29,8 +29,7 @@ class Summary:
 
     def run(self) -> Pending:
         """The edges that leave the loop."""
-        body = self._body
-        m, mark = self._m, self._m.log.mark()
+        m, body, mark = self._m, self._body, self._m.log.mark()
         with m.iterating(body.counter):
             for _ in range(tuning.MAX_WIDENING_ROUNDS):
                 if (result := self._try_iteration(mark)) is not None:
@@ -44,8 +43,7 @@ class Summary:
             return leave(m, body.entry, result)
 
     def _try_iteration(self, mark: dict[str, int]) -> SummarisedIteration | None:
-        body = self._body
-        m, k = self._m, body.counter
+        m, body, k = self._m, self._body, self._body.counter
         for region in body.blurred:
             region.is_blurred |= region.starts_unwritten
         iteration = Iteration(k)
@@ -92,10 +90,21 @@ class Summary:
                 if each.start and (number := each.number_in(body.after[each])):
                     check_loop_sum(m, each.term, each.start.term, number, k)
             picks = recurrence.picks(all_of(step.fact for step in iteration.steps), m.variables)
+        elif self._invariants and m.look_ahead_level is None and not self._keeps_first_invariants():
+            return None
         history = m.assumed(Axiom.LOOP_HISTORY, self._history(iteration, following, back is not None))
         iteration.history = history & m.assumed(Axiom.LOOP_PICKS, picks)
         ends_early = any(len(getattr(m.log, name)) > mark[name] for name in ("rejections", "unsupported"))
         return SummarisedIteration(iteration, head, inside, back, pending, following, ends_early)
+
+    def _keeps_first_invariants(self) -> bool:
+        """Whether all hold in the first iteration, for a loop that seems to have no second. Others go."""
+        body = self._body
+        unchanged = {each: each.term for each in body.tracked() if each.step is None and each.term.atom}
+        guessed = self._invariants
+        with audit.purpose(audit.Purpose.INDUCTION):
+            self._invariants = Recurrence(body.counter, unchanged).true_at_first(body.entry.path, guessed)
+        return len(self._invariants) == len(guessed)
 
     def _reshape(self, forms: dict[Carried, tuple[Poly | None, int]]) -> None:
         renamed: dict[Atom, Poly] = {}
