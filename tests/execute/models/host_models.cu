@@ -168,3 +168,14 @@ int run(const int* a, const int* b, int n) { return memcmp(a, b, 8); }
 namespace an_exception_that_no_handler_takes_rejects_the_size {
 void run(int n) { try { if (n > 7) throw 1; } catch (const std::exception&) {} }
 }
+
+//= refuted
+//! out-of-bounds
+//: buffers.y = "1"
+namespace strchr_finds_the_terminator {
+__global__ void kernel(float* y) { y[5] = 0; }
+void run(float* y) {
+  char text[] = "ab";
+  if (__builtin_strchr(text, 0)) kernel<<<1, 1>>>(y);
+}
+}

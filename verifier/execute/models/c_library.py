@@ -105,7 +105,7 @@ def _search(call: Call) -> Value:
     text = known_bytes(call.m, address, *limits) if isinstance(wanted, int) and limits == count else None
     if text is None or not isinstance(wanted, int):
         return call.anything("a search in a string")
-    at = text.find(wanted & 0xFF)
+    at = (text if count else text + b"\0").find(wanted & 0xFF)  # the terminator is part of a string
     return Pointer(NULL) if at < 0 else pointers.offset_by(call.m, address, at, [])
 
 
