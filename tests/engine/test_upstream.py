@@ -15,7 +15,7 @@ UPSTREAM = Path(__file__).resolve().parents[2] / "specs" / "upstream"
     ("name", "expected"),
     [
         ("ck/magic_division", "proved"),
-        ("ck/magic_division_beyond", "refuted assertion"),
+        ("ck/magic_division_beyond", "refuted wrap"),
         ("cutlass/gemv", "refuted launch"),
         ("flashinfer/rmsnorm_realistic", "proved"),
     ],

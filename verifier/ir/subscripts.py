@@ -1,4 +1,4 @@
-"""Finds the subscripts of rows, and of arrays that are members of a struct.
+"""Finds the subscripts of rows, of arrays that are members of a struct, and of references to arrays.
 
 An index past such an array lands in the next row or member, so the bounds of the whole object miss it.
 Row 0 stands for all rows: kernels walk `tile[0][i]` across them on purpose.
@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from verifier.ir.draft import Draft
 from verifier.ir.model import Extent, IntConstant, Operand, Symbol
+from verifier.ir.row_pointers import RowStart, mark_row_pointers
 from verifier.ir.types import ArrayType, StructType, Type
 
 
@@ -15,7 +16,9 @@ def mark_subscripts(draft: Draft, type_of: Callable[[str], Type | None]) -> None
     """`type_of` gives the type of a global."""
     members: dict[Operand, Type] = {}
     whole_structs: set[Operand] = set()  # members that are all of their struct, as a std::array's is
-    rows: dict[Operand, Type] = {}
+    rows: dict[Operand, RowStart] = {}
+    row_starts: dict[Operand, RowStart] = {}
+    references = {each.result for block in draft.blocks for each in block.instructions if each.op == "load"}
     elements: set[Operand] = set()
     for instruction, (type, indices) in draft.addresses.items():
         base = instruction.args[0]
@@ -28,16 +31,18 @@ def mark_subscripts(draft: Draft, type_of: Callable[[str], Type | None]) -> None
             and len(indices) == 1 + (picked is not type)
             and not _is_zero(indices[-1])
         ):
-            rows[instruction.result] = picked
+            rows[instruction.result] = RowStart(picked, instruction.args[-1])
         if isinstance(type, ArrayType) and _is_subscript(indices):
             whole = type_of(base.name) if isinstance(base, Symbol) else None
             is_member = members.get(base) == type or (
                 isinstance(base, Symbol) and _has_member(whole, base.offset, type)
             )
-            is_row = rows.get(base) == type or (
-                isinstance(base, Symbol) and _has_later_row(whole, base.offset, type)
-            )
             index = instruction.args[1] if len(instruction.args) > 1 else indices[1]
+            is_row = base in rows and rows[base].row == type
+            if is_row and _is_zero(index):
+                row_starts[instruction.result] = rows[base]
+            is_row |= isinstance(base, Symbol) and _has_later_row(whole, base.offset, type)
+            is_row |= base in references and type.count > 1
             if _is_zero(index) and members.get(base) == type and base not in whole_structs:
                 instruction.op, instruction.args, instruction.detail = "decay", (base,), type.size
             elif base in elements or ((is_member or is_row) and not _is_within(index, type)):
@@ -45,6 +50,8 @@ def mark_subscripts(draft: Draft, type_of: Callable[[str], Type | None]) -> None
                 instruction.detail = Extent(type.element.size, type.count if is_member or is_row else None)
         if instruction.op == "subscript" or base in elements:
             elements.add(instruction.result)
+    if row_starts:
+        mark_row_pointers(draft, row_starts)
 
 
 def _is_zero(index: Operand) -> bool:

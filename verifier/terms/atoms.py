@@ -77,7 +77,7 @@ class FunctionSymbol:
     law: Callable[..., Formula] | None = None  # of the result and the arguments; always true
     likely: tuple[int, ...] = ()
     is_data: bool = False  # buffer contents, on which arithmetic is not checked
-    is_bounded: bool = False  # contents for which the spec gives `values`
+    is_bounded: bool = False  # contents for which the spec gives `values`, or a size that contents only pick
 
     def __call__(self, *arguments: Poly) -> Poly:
         if self.compute and all(argument.value is not None for argument in arguments):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from verifier.execute.machine import Machine
@@ -22,8 +23,8 @@ from verifier.terms.atoms import (
     modulo,
     without_remainders,
 )
-from verifier.terms.formulas import FALSE, TRUE, at_most, equal
-from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.formulas import FALSE, TRUE, Choice, at_most, equal
+from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution
 from verifier.trace.origins import Origin
 from verifier.trace.regions import Region
@@ -41,6 +42,7 @@ from verifier.trace.values import (
     WrapSite,
     as_int,
     fitting,
+    is_content,
     is_data,
     is_from_sizes,
     limits,
@@ -97,6 +99,7 @@ class Carried:
     is_tainted: bool = False  # it has an origin in some iteration
     is_tracked: bool = True
     is_from_sizes: bool = True  # in every iteration that was seen
+    holds_contents: bool = True  # else contents at most choose among sizes, as in an argmax
     is_raw: bool = False  # a bitwise operation makes it
     is_hashed: bool = False
     is_ordered_unsigned: bool = False
@@ -222,7 +225,11 @@ class Carried:
         else:
             bounds = limits(self.bits, bool(self.fits & SIGNED)) if self.fits and not self.regions else _WIDE
             self.function = FunctionSymbol(
-                f"{self.name}, which a loop changes", bounds, Nature.APPROXIMATE, is_data=is_data_like
+                f"{self.name}, which a loop changes",
+                bounds,
+                Nature.APPROXIMATE,
+                is_data=is_data_like,
+                is_bounded=not self.holds_contents,
             )
             self.term = self.function(*m.variables)
 
@@ -308,3 +315,25 @@ class Carried:
             return True
         self.loss = (overflows(tuple(fresh)) or fresh)[0]
         return False
+
+
+def find_contents(following: Mapping[Carried, Int | None]) -> None:
+    """Set `holds_contents` of each value, given what an iteration makes of them."""
+    sources = {each: _ingredients(number.term) if number else set() for each, number in following.items()}
+    for each, number in following.items():
+        each.holds_contents = any(x is None or is_content(x.term) for x in (number, each.start))
+    for _ in following:
+        contents = {each.placeholder for each in following if each.holds_contents}
+        for each in following:
+            each.holds_contents |= not contents.isdisjoint(sources[each])
+
+
+def _ingredients(poly: Poly) -> set[Atom]:
+    """The atoms that a value is computed from, without the conditions of its choices."""
+    found, pending = set[Atom](), list(poly.atoms())
+    while pending:
+        if (atom := pending.pop()) not in found:
+            found.add(atom)
+            operands = atom.operands()[: 2 if isinstance(atom, Choice) else None]
+            pending += (inner for operand in operands for inner in operand.atoms())
+    return found

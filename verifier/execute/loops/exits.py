@@ -54,7 +54,7 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
     if last is None:
         is_data_like = is_data(branches(done.iteration.steps))
         function = FunctionSymbol(
-            "a loop's last iteration", counter.range, Nature.DETERMINED, is_data=is_data_like
+            "a loop's last iteration", counter.range, Nature.DETERMINED, is_data=is_data_like, is_bounded=True
         )
         m.meanings.exits[function] = done.iteration, m.variables
         last = function(*m.variables)

@@ -41,7 +41,8 @@ _WIDEST_NARROW_TYPE = 16
 def is_bounded(load: Application, bits: int) -> bool:
     """Whether the spec, or a type at most half as wide as the arithmetic, bounds a loaded value."""
     low, high = load.function.range
-    return load.function.is_bounded or high - low < 1 << min(bits // 2, _WIDEST_NARROW_TYPE)
+    is_stated = load.function.is_bounded and load.function.nature is Nature.INPUT
+    return is_stated or high - low < 1 << min(bits // 2, _WIDEST_NARROW_TYPE)
 
 
 @dataclass(frozen=True)

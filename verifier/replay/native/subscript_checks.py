@@ -1,9 +1,11 @@
 """Checks for an index that may stay inside its object: past a struct's array, or past a row of an array."""
 
 import re
+from collections import defaultdict
 
 from verifier.replay.native.ir_text import GLOBAL, InstructionText, ModuleText, operand
 from verifier.replay.native.memory_checks import TRANSFER, access_of, address_of
+from verifier.replay.native.side_values import private_variables
 from verifier.replay.native.sites import Checker
 from verifier.results import Kind
 
@@ -11,15 +13,21 @@ _ARRAY = re.compile(r"\[(\d+) x (.*)\]")
 
 
 def check_subscripts(checker: Checker) -> None:
+    held = _held_values(checker)
     for step in checker.function.body:
         type_, base, indices = address_of(step.text)
-        array = _ARRAY.fullmatch(type_)
-        if not array or len(indices) != 2 or indices[0][1] != "0":
+        is_pointer = len(indices) == 1
+        array = _ARRAY.fullmatch(_row_at(checker, held, base, type_) if is_pointer else type_)
+        if not array or not (is_pointer or (len(indices) == 2 and indices[0][1] == "0")):
             continue
-        count, (index_type, index) = int(array[1]), indices[1]
+        count, (index_type, index) = int(array[1]), indices[-1]
         if not count or (index.isdigit() and int(index) < count):
             continue
-        if count > 1 and _is_member(checker, base, type_):
+        if is_pointer:
+            what, is_bound = "a row", False
+        elif count > 1 and base in checker.definitions and checker.definitions[base].opcode == "load":
+            what, is_bound = "an array behind a reference", True
+        elif count > 1 and _is_member(checker, base, type_):
             what, is_bound = "a struct's array", True
         elif _is_row(checker, base, type_):
             what, is_bound = "a row", not _is_first_row(checker, base)
@@ -27,7 +35,7 @@ def check_subscripts(checker: Checker) -> None:
             continue
         number = checker.as_i64(step, index_type, index, True)
         outside = checker.value(step, f"icmp uge i64 {number}, {count}")
-        # `&a[n]` is no fault, and an index from the very first row may be meant to walk the whole array.
+        # `&a[n]` is no fault, and an index from the first row or from a pointer may be meant to cross rows.
         certain = is_bound and _is_accessed(checker, step)
         message = f"element %d of {what}, which has {count}"
         checker.check(step, outside, Kind.OUT_OF_BOUNDS, message, number, certain=certain)
@@ -62,6 +70,32 @@ def _is_row(checker: Checker, base: str, row: str) -> bool:
     type_, _, indices = address_of(checker.definitions[base].text)
     outer = _ARRAY.fullmatch(type_)
     return (len(indices), type_) == (1, row) or (len(indices) == 2 and outer is not None and outer[2] == row)
+
+
+def _held_values(checker: Checker) -> dict[str, str]:
+    """Map each load of a local that is assigned once to that value."""
+    variables, stored = private_variables(checker), defaultdict(list)
+    accesses = [(step, access) for step in checker.function.body if (access := access_of(step))]
+    for _, access in accesses:
+        if access.operation == "store" and access.pointer in variables:
+            stored[variables[access.pointer]].append(access.value)
+    return {
+        step.result: values[0]
+        for step, access in accesses
+        if access.operation == "load" and len(values := stored[variables.get(access.pointer, "")]) == 1
+    }
+
+
+def _row_at(checker: Checker, held: dict[str, str], pointer: str, element: str) -> str:
+    """The type of the row at whose first element a pointer is, if any."""
+    for _ in held:
+        if pointer not in held:
+            break
+        pointer = held[pointer]
+    start = checker.definitions.get(pointer)
+    row, base, indices = address_of(start.text if start else "")
+    is_start = [index for _, index in indices] == ["0", "0"] and row.endswith(f" x {element}]")
+    return row if is_start and _is_row(checker, base, row) and not _is_first_row(checker, base) else ""
 
 
 def _has_row(module: ModuleText, type_: str, row: str) -> bool:

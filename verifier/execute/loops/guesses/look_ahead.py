@@ -8,7 +8,7 @@ from verifier.decide import audit
 from verifier.decide.path import PathCondition
 from verifier.execute import tuning
 from verifier.execute.loops.body import LoopBody, Pending
-from verifier.execute.loops.carried import Carried
+from verifier.execute.loops.carried import Carried, find_contents
 from verifier.execute.loops.guesses.closed_forms import propose_closed_forms
 from verifier.execute.loops.guesses.invariants import likely_invariants
 from verifier.execute.loops.induction import Recurrence, is_limit_on, replacements
@@ -89,6 +89,7 @@ class _LookAhead:
         body, forecast = self._body, self._forecast
         m, tracked = self._m, body.tracked()
         numbers = {each: each.number_in(body.after.get(each, each.initial)) for each in tracked}
+        find_contents(numbers)
         for each, number in numbers.items():
             start = each.start
             each.shape(m, body.counter, any(is_data(x.term) for x in (number, start) if x))
