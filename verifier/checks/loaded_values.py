@@ -127,6 +127,8 @@ def losses_on(store: Access) -> list[tuple[WrapSite, Formula]]:
     value = store.value
     if not isinstance(value, Int) or store.atomic not in ("", "xchg") or is_content(value.term):
         return []
+    if value.is_hashed:
+        return []
     fits = within(limits(value.bits, True)[0], value.term, limits(value.bits, False)[1]) | value.loose
     groups = [(loss.wrap_sites, loss.fine | equal(value.term, value.ideal)) for loss in value.losses]
     groups += [] if value.fits else [(value.wrap_sites, fits)]
@@ -202,8 +204,7 @@ class _Origins:
         if (
             self._is_open
             or region.storage is Storage.FOREIGN
-            or region.initial is not None
-            or region.is_inherited
+            or (self._is_fresh and (region.initial is not None or region.is_inherited))
         ):
             return TRUE
         adds = [store for store in self._stores if store.atomic == "add" and store.width is self.access.width]

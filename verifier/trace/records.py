@@ -88,6 +88,7 @@ class Access:
     value: Value = None  # what a write stores, when that is known
     atomic: str = ""  # the operation, such as "add"
     operand: Value = None
+    copy_of: Access | None = None  # the read whose bytes a write copies
     order: int = field(default_factory=next_order)
 
     def may_precede(self, other: Access) -> bool:

@@ -31,12 +31,14 @@ class _Filling(NamedTuple):
     leaning: int  # which way an integer leans
 
 
+_RISING = 2
 _FILLINGS = (
     _Filling(1, 0, 0),
     _Filling(-100, 1, 1),
     _Filling(-math.inf, 0, -1),
     _Filling(0, 0, 1),
     _Filling(-1, 0.5, 0),
+    _Filling(0, 1, _RISING),
 )
 _spent: dict[Domain, int] = arena.table({})  # instructions run for a check, since its allowance was renewed
 _FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
@@ -104,8 +106,9 @@ def _try(
         usual = bits_of_float(math.copysign(1, filling.first), type_name)
         values[variable] = given.variables.get(old.floats[name][0], usual)
     model = Model(values)
+    kept = Model({}) if filling.leaning == _RISING else given
     for name, buffer in old.buffers.items():
-        _copy_contents(buffer.region, domain.buffers[name].region, given, model)
+        _copy_contents(buffer.region, domain.buffers[name].region, kept, model)
 
     floats = count(float(filling.first), filling.rise)
 
@@ -114,6 +117,8 @@ def _try(
         element = buffer.element if buffer else None
         if element and element.kind == "float" and element.size in _FLOAT_NAMES:
             return iter([bits_of_float(next(floats), _FLOAT_NAMES[element.size])])
+        if filling.leaning == _RISING:
+            return iter([int(next(floats)), 0])
         sizes = sorted(
             {value + step for value in values.values() for step in (0, -1) if 0 <= value < 1 << 31}
         )

@@ -178,3 +178,140 @@ void run(float* y) {
   cudaFree(p);
 }
 }
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: buffers.y = "1"
+namespace row_pointer {
+__global__ void k(float* y, int n) {
+  __shared__ float t[16][16];
+  float* row = t[threadIdx.x];
+  for (int c = 0; c < n; ++c) row[c] = 1;
+}
+void run(float* y, int n) {
+  if (n > SLIP(16, 17)) return;
+  k<<<1, 4>>>(y, n);
+}
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: buffers.y = "1"
+namespace row_by_reference {
+__global__ void k(float* y, int n) {
+  __shared__ float t[16][16];
+  auto& row = t[threadIdx.x];
+  row[n - 1] = 1;
+}
+void run(float* y, int n) {
+  if (n > SLIP(16, 17)) return;
+  k<<<1, 4>>>(y, n);
+}
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: buffers.y = "1"
+namespace row_as_array_parameter {
+template <int N>
+__device__ void fill(float (&row)[N], int n) {
+  for (int i = 0; i < n; ++i) row[i] = 0;
+}
+__global__ void k(float* y, int n) {
+  __shared__ float t[16][16];
+  fill(t[threadIdx.x], n);
+}
+void run(float* y, int n) {
+  if (n > SLIP(16, 17)) return;
+  k<<<1, 4>>>(y, n);
+}
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: buffers.y = "1"
+namespace double_buffer_pointer {
+__global__ void k(float* y, int n) {
+  __shared__ float t[3][64];
+  for (int s = 0; s < 2; ++s) *(t[s] + threadIdx.x) = 1;
+}
+void run(float* y, int n) {
+  if (n > SLIP(64, 65)) return;
+  k<<<1, n>>>(y, n);
+}
+}
+
+//= proved
+//: positive = ["n"]
+//: buffers.y = "1"
+namespace blocks_of_rows_are_walked {
+__global__ void k(float* y) {
+  __shared__ float t[16][8];
+  float* mine = &t[threadIdx.y * 4][0];
+  mine[threadIdx.x] = 0;
+  float* row = t[threadIdx.y];
+  for (int r = 0; r < 4; ++r) row[r * 8 + 1] = 1;
+}
+void run(float* y, int n) { k<<<1, dim3(32, 4)>>>(y); }
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: assume = ["n <= 1000"]
+//: buffers.y = "1"
+namespace freed_on_a_late_round {
+__global__ void k(float* p) { *p = 0; }
+void run(float* y, int n) {
+  float* p;
+  cudaMalloc(&p, 4);
+  int left = n;
+  do {
+    k<<<1, 1>>>(p);
+    if (left == SLIP(1, 1 || left == 70)) cudaFree(p);
+  } while (--left);
+}
+}
+
+//= proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: assume = ["n <= 100000"]
+//: buffers.y = "1"
+namespace freed_by_a_helper_for_each_chunk {
+__global__ void k(float* p) { *p = 0; }
+void step(float* p, bool last) {
+  k<<<1, 1>>>(p);
+  if (last) cudaFreeAsync(p, 0);
+}
+void run(float* y, int n) {
+  float* p;
+  cudaMallocAsync(&p, 4, 0);
+  for (int at = 0; at < n; at += 512) step(p, at + SLIP(512, 513) >= n);
+}
+}
+
+//= unknown|proved
+//~ out-of-bounds
+//: positive = ["n"]
+//: assume = ["n <= 1000"]
+//: buffers.y = "1"
+namespace regrown_in_a_loop {
+__global__ void k(float* p) { *p = 0; }
+void run(float* y, int n) {
+  float* p;
+  cudaMalloc(&p, 4);
+  float* old = p;
+  for (int i = 0; i < n; ++i) {
+    if (i == 5) {
+      cudaFree(p);
+      cudaMalloc(&p, 8);
+    }
+    k<<<1, 1>>>(SLIP(p, old));
+  }
+}
+}

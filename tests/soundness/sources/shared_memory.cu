@@ -237,3 +237,17 @@ __global__ void k(const float* x, float* y, int n) {
 }
 void run(const float* x, float* y, int n) { k<<<1, 64>>>(x, y, n); }
 }
+
+//= proved
+//: positive = ["n"]
+//: assume = ["n <= 1024"]
+//: buffers.y = "n"
+namespace device_counter_reset_by_the_host {
+__device__ int next;
+__global__ void k(float* y) { y[atomicAdd(&next, 1)] = 0; }
+void run(float* y, int n) {
+  int zero = 0;
+  cudaMemcpyToSymbol(next, &zero, 4);
+  k<<<1, n>>>(y);
+}
+}

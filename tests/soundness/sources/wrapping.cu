@@ -334,3 +334,35 @@ __global__ void k_(unsigned n) {
 }
 void run(unsigned n) { k_<<<1, 1>>>(n); }
 }
+
+//= proved
+//~ wrap
+//: positive = ["n", "m"]
+//: buffers.y = "n"
+namespace wrap_by_shared_to_output {
+__global__ void k(unsigned* y, unsigned m) {
+  __shared__ unsigned s;
+  if (!threadIdx.x) s = blockIdx.x * m;
+  __syncthreads();
+  y[blockIdx.x] = s;
+}
+void run(unsigned* y, unsigned n, unsigned m) {
+  if (n > 65536 || m > SLIP(65536, 70000)) return;
+  k<<<n, 32>>>(y, m);
+}
+}
+
+//= proved
+//~ wrap
+//: positive = ["n", "m"]
+//: buffers.y = "n"
+namespace wrap_by_workspace_to_output {
+__global__ void k(unsigned* w, unsigned m) { w[blockIdx.x] = blockIdx.x * m; }
+void run(unsigned* y, unsigned n, unsigned m) {
+  if (n > 65536 || m > SLIP(65536, 70000)) return;
+  unsigned* w;
+  cudaMalloc(&w, 4 * n);
+  k<<<n, 1>>>(w, m);
+  cudaMemcpy(y, w, 4 * n, cudaMemcpyDeviceToDevice);
+}
+}

@@ -15,9 +15,10 @@ from verifier.execute.merge import Edge, is_same, merge_edges
 from verifier.execute.state import State
 from verifier.ir.model import Block, Loop
 from verifier.ir.types import FloatType, Type
-from verifier.terms.atoms import Variable, new_level
-from verifier.terms.formulas import TRUE, at_most
+from verifier.terms.atoms import FunctionSymbol, Nature, Variable, new_level
+from verifier.terms.formulas import TRUE, Formula, at_most, less
 from verifier.terms.polynomial import Atom, Poly
+from verifier.terms.traversal import Substitution
 from verifier.trace.origins import Flow, Recurring, Unset
 from verifier.trace.regions import Region, next_serial
 from verifier.trace.values import UNDEFINED, Packed, Value
@@ -45,7 +46,7 @@ class LoopBody:
             each.is_tracked &= not isinstance(each.type, FloatType)
         self.cells: dict[Cell, Carried] = {}
         self.blurred: set[Region] = set()  # arrays in which a summary cannot tell what has been written
-        self.freed: set[Region] = set()  # by every iteration that goes round
+        self.freed: dict[Region, Formula] = {}  # the iterations that free each, and go round
         self._first_region = next_serial()
         self.after: dict[Carried, Value] = {}
 
@@ -96,10 +97,26 @@ class LoopBody:
         handed = {each: taint.tainted(before[each], self._recurring.get(each)) for each in before}
         for (region, offset, size), each in self.cells.items():
             place(m, state.writable(region), offset, size, handed[each])
-        for region in self.freed:
-            state.writable(region).freed |= at_most(1, self.counter.poly)
+        for region, when in self.freed.items():
+            state.writable(region).freed |= self._in_an_earlier_iteration(when)
         start = state.fork()
         return start, before, self._run_body((state, [handed[each] for each in self._phis]))
+
+    def _in_an_earlier_iteration(self, condition: Formula) -> Formula:
+        """A free name stands for that iteration, so a proof that there is none covers them all."""
+        counter = self.counter
+        if condition is TRUE:
+            return at_most(1, counter.poly)
+        earlier = FunctionSymbol("an earlier iteration", counter.range, Nature.DETERMINED)(*self._m.variables)
+        return less(earlier, counter.poly) & Substitution({counter: earlier}).formula(condition)
+
+    def _note_free(self, region: Region, before: Formula, back: State) -> None:
+        after, when = back.contents(region).freed, self.freed.get(region)
+        if when is None:
+            if after is TRUE or self._m.look_ahead_level is None:
+                self.freed[region] = after
+        elif (when is TRUE and after is not TRUE) or not back.path.branch(after).branch(~before).proves(when):
+            self._m.unsupported(f"in which iterations of a loop {region.name} is freed")
 
     def go_round(self, pending: Pending) -> State | None:
         edges = pending.pop(self._loop.header, None)
@@ -125,12 +142,8 @@ class LoopBody:
             then = start.contents(region)
             if now is then:
                 continue
-            if region in self.freed and now.freed is not TRUE:
-                self._m.unsupported(f"{region.name} is freed in some iterations of a loop")
-            elif now.freed is TRUE and then.freed is not TRUE:
-                self.freed.add(region)
-            elif now.freed is not then.freed:
-                self._m.unsupported(f"{region.name} is freed in some iterations of a loop")
+            if now.freed is not then.freed:
+                self._note_free(region, then.freed, back)
             changed = [
                 (offset, size)
                 for offset, (size, value) in now.cells.items()

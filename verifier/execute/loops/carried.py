@@ -41,8 +41,8 @@ from verifier.trace.values import (
     Window,
     WrapSite,
     as_int,
+    contents_in,
     fitting,
-    is_content,
     is_data,
     is_from_sizes,
     limits,
@@ -321,11 +321,23 @@ def find_contents(following: Mapping[Carried, Int | None]) -> None:
     """Set `holds_contents` of each value, given what an iteration makes of them."""
     sources = {each: _ingredients(number.term) if number else set() for each, number in following.items()}
     for each, number in following.items():
-        each.holds_contents = any(x is None or is_content(x.term) for x in (number, each.start))
+        each.holds_contents = any(x is None or _holds_contents(x.term) for x in (number, each.start))
+        each.holds_contents |= number is not None and _is_scaled(each.placeholder, number.term)
     for _ in following:
         contents = {each.placeholder for each in following if each.holds_contents}
         for each in following:
             each.holds_contents |= not contents.isdisjoint(sources[each])
+
+
+def _holds_contents(poly: Poly) -> bool:
+    return any(
+        each.function.nature is Nature.INPUT or not each.function.is_bounded for each in contents_in(poly)
+    )
+
+
+def _is_scaled(own: Variable | None, after: Poly) -> bool:
+    """Whether an iteration multiplies it, as when contents are its digits."""
+    return own is not None and after.split(own.id)[0].value not in (0, 1)
 
 
 def _ingredients(poly: Poly) -> set[Atom]:

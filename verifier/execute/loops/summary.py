@@ -51,7 +51,7 @@ class Summary:
         previous = Substitution({k: k.poly - 1})
         earlier = Renaming(m, {atom: previous.poly(term) for atom, term in body.closed_forms().items()})
         inside = head.given(all_of(self._invariants))
-        freed = set(body.freed)
+        freed = dict(body.freed)
         start, before, pending = body.run(inside, lambda each: each.value(m, k, earlier))
         back, following, picks = body.go_round(pending), {}, TRUE
         if back is not None:

@@ -14,7 +14,7 @@ from verifier.execute.memory.cells import as_integer, pack, place, scalars, take
 from verifier.execute.memory.outputs import check_output
 from verifier.execute.memory.pointers import through
 from verifier.execute.merge import merge_bytes
-from verifier.execute.numbers.sums import check_atomic_sum
+from verifier.execute.numbers.sums import check_atomic_sum, check_stored_sum
 from verifier.ir.types import FloatType, IntType, Type, VoidType
 from verifier.terms.formulas import at_most, equal
 from verifier.terms.polynomial import Poly, as_poly, level_of
@@ -88,6 +88,8 @@ def write_bytes(
     region, offset = address.region, locate(m, address, size, align, True)
     if region.storage is not Storage.CELLS:
         value = check_output(m, region, value, size)
+        if isinstance(value, Int):
+            check_stored_sum(m, region, as_poly(offset), value)
         check_stored(m, record_access(m, region, True, as_poly(offset), as_poly(size), value), value, size)
         return
     note_own_write(m, region, offset, size)

@@ -38,10 +38,17 @@ def copy(m: Machine, to: Value, source: Value, size: Poly, alignments: tuple[int
         written = _span_origin(m, origin, size, alignments[1])
         write_span(m, target, size, alignments[0], taint.tainted(copied, written, is_copy=True))
 
+    def linked(target: Pointer, origin: Pointer) -> None:
+        before = len(m.log.accesses)
+        between(target, origin)
+        if len(m.log.accesses) == before + 2:
+            reading, writing = m.log.accesses[before:]
+            writing.copy_of = reading
+
     through(
         m,
         to,
-        lambda target: through(m, source, lambda origin: between(target, origin), VoidType()),
+        lambda target: through(m, source, lambda origin: linked(target, origin), VoidType()),
         VoidType(),
     )
 

@@ -8,6 +8,7 @@ from verifier.decide.path import branches
 from verifier.execute.idioms.votes import thread_rank
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
+from verifier.execute.memory.cells import UNTRACKED
 from verifier.execute.models.registry import Call, models
 from verifier.ir.types import PointerType, VoidType
 from verifier.results import Kind
@@ -119,6 +120,8 @@ def _release(m: Machine, address: Value, allocator: str) -> None:
 
     def release(block: Pointer) -> None:
         region = block.region
+        if region is UNTRACKED and any(each.allocator == allocator for each in m.state.memory):
+            m.unsupported("a free of a pointer that is not tracked")
         if region is NULL or region.storage is Storage.FOREIGN:
             return
         if region.storage is not Storage.BUFFER and not _may_free(m, region, allocator):

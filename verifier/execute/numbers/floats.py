@@ -36,6 +36,7 @@ from verifier.trace.values import (
     Bool,
     Converted,
     Float,
+    Int,
     Loss,
     Reading,
     Real,
@@ -86,7 +87,8 @@ def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str)
             name, "int", (), m.variables, converted=Converted(reading._replace(ideal=stored), stored)
         )
     loss = Loss(equal(stored, actual), site, actual, precision, signed, is_float=True)
-    reading = reading._replace(losses=(*reading.losses, loss))
+    if not (isinstance(value, Int) and value.is_hashed):  # a random number is meant to be rounded
+        reading = reading._replace(losses=(*reading.losses, loss))
     return Float(name, "int", (), m.variables, converted=Converted(reading, stored))
 
 

@@ -264,7 +264,8 @@ def truncate(m: Machine, value: Integer, bits: int, narrower: int) -> Integer | 
         result = number(narrower, low_bits, 0, low_bits + (ideal - term), value.losses, raw=True)
         return as_hash(result) if value.is_hashed else result
     wrap_site = WrapSite(Kind.NARROWING, m.site(), "convert", (term,), term, narrower)
-    return deferred(m, wrap_site, ideal, value.wrap_sites, value.losses)
+    earlier = (each for each in value.wrap_sites if each.kind is not Kind.OVERFLOW or not value.fits & SIGNED)
+    return deferred(m, wrap_site, ideal, tuple(earlier), value.losses)
 
 
 _CONCRETE = {"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "le": operator.le}

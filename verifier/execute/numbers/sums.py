@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from verifier.decide.path import PathCondition
 from verifier.execute.idioms.votes import thread_rank
+from verifier.execute.loops.induction import is_linear
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.wraps import passed_limit
 from verifier.execute.recorder import Sum
@@ -36,6 +37,7 @@ from verifier.trace.sites import Site
 from verifier.trace.values import Int, contents_in, is_data, limits
 
 _WIDEST_NARROW_TYPE = 16
+_WIDEST_PACKED_ADDEND = 18  # four products of bytes
 
 
 def is_bounded(load: Application, bits: int) -> bool:
@@ -87,7 +89,7 @@ def check_loop_sum(m: Machine, before: Poly, start: Poly, after: Int, counter: V
     addend = unwrapped.poly(after.term) - before
     if own in contained(addend) or not is_data(addend):
         return
-    if not all(is_bounded(each, after.bits) for each in contents_in(addend)):
+    if not _is_bounded_addend(addend, after.bits, last.kind):
         return
     addend, loads = _with_any_contents(m, addend, counter)
     for inner in unwrapped.used:
@@ -99,6 +101,52 @@ def check_loop_sum(m: Machine, before: Poly, start: Poly, after: Int, counter: V
     signed = True if last.kind is Kind.OVERFLOW else None
     total = _Total(last.kind, last.site, after.bits, signed, start, counter.poly + 1, addend)
     _oblige(m, total, loads, TRUE)
+
+
+def _is_bounded_addend(addend: Poly, bits: int, kind: Kind) -> bool:
+    """Whether its loads are bounded. For a signed sum, narrow fields of packed words will do."""
+    loads, (low, high) = contents_in(addend), addend.range
+    is_narrow = kind is Kind.OVERFLOW and high - low < 1 << min(bits - 1, _WIDEST_PACKED_ADDEND)
+    return all(
+        is_bounded(each, bits) or (is_narrow and each.function.nature is Nature.INPUT) for each in loads
+    )
+
+
+def check_stored_sum(m: Machine, region: Region, offset: Poly, value: Int) -> None:
+    """A thread that adds to one cell in each iteration of a loop. The cell is taken to start at zero."""
+    last, loops = value.wrap_sites[-1] if value.wrap_sites else None, m.path.iterations()
+    if last is None or last.operator != "+" or not loops or value.is_hashed or m.look_ahead_level is not None:
+        return
+    counter, reads = loops[-1].counter, m.meanings.loads
+    old = [
+        each.poly
+        for each in contents_in(value.term)
+        if (load := reads.get(each.function)) and load.region is region and load.offset is offset
+    ]
+    if (
+        len(old) != 1
+        or counter in contained(offset)
+        or (m.dispatch and counter.poly in m.dispatch.host_variables)
+    ):
+        return
+    addend = value.term - old[0]
+    if not contents_in(addend) or not _is_bounded_addend(addend, value.bits, last.kind):
+        return
+    tests = (part for step in m.path.steps() if step.is_branch for part in conjuncts(step.fact))
+    is_dense = all(
+        _ends_once(test, counter) for test in tests if counter in contained(test) and not is_data(test)
+    )
+    addend, loads = _with_any_contents(m, addend, counter)
+    signed = last.kind is Kind.OVERFLOW
+    total = _Total(last.kind, last.site, value.bits, signed, ZERO, counter.poly + 1, addend)
+    _oblige(m, total, loads, TRUE if is_dense else FALSE)
+
+
+def _ends_once(test: Formula, counter: Variable) -> bool:
+    """Whether a test that holds in one iteration has held in all before it."""
+    if not isinstance(test, Comparison) or test.relation != ">=" or not is_linear(counter, test.poly):
+        return False
+    return test.poly.split(counter.id)[0].range[1] <= 0
 
 
 def _with_any_contents(

@@ -150,6 +150,12 @@ def judge_output(m: Machine, value: Int, signed: bool | None) -> None:
     """Oblige a value that is stored for the caller to be the unbounded one. `signed` is None if not known."""
     if are_bits_meant(value):
         return
+    if (
+        m.concrete_memory
+        and value.term.range[1] < 0
+        and all(each.operator != "-" for each in value.wrap_sites)
+    ):
+        return  # a run takes a number near the top of its type for a negative one
     may_be_lost = value.wrap_sites or (signed and value.fits == UNSIGNED)
     reading = (
         read(m, value, value.bits, signed)
