@@ -9,8 +9,9 @@ import verifier
 from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
 
-SOURCE = Path(__file__).parent.parent / "soundness" / "sources" / "runtime.cu"
-SLIPS = [each for each in examples_in(SOURCE) if each.slip]
+SOURCES = Path(__file__).parent.parent / "soundness" / "sources"
+REPLAYED = ("runtime.cu", "rows.cu", "counts.cu", "votes.hip")
+SLIPS = [each for name in REPLAYED for each in examples_in(SOURCES / name) if each.slip]
 
 HEAVY = """
 __global__ void k(float* x) {
@@ -48,7 +49,7 @@ def confirmed(spec, result):
         with Oracle(spec) as oracle:
             for finding in result.findings:
                 seen = oracle.run_case(cases_for(oracle.subject, finding, Limits())[0])
-                assert (finding.kind, finding.line) in {(each.kind, each.line) for each in seen.faults}, seen
+                assert (finding.kind, finding.line) in {(each.kind, each.line) for each in seen.reports}, seen
     return result
 
 

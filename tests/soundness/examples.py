@@ -37,16 +37,9 @@ class Example:
         spec = load(path)
         return replace(spec, defines={**spec.defines, "WRONG": 1}) if is_wrong else spec
 
-    def verify(self, folder: Path, is_wrong: bool = False) -> Result:
-        spec = self.spec(folder, is_wrong)
-        return _conclude(spec, _shared(build_of(spec, {})))
-
     def verify_within_bounds(self, folder: Path, is_wrong: bool = False) -> Result | str:
         spec = self.spec(folder, is_wrong)
         return isolated(partial(_conclude, spec, _shared(build_of(spec, {}))), SECONDS)
-
-    def is_met_by(self, result: Result) -> bool:
-        return not any(self.expected.objections([result]))
 
     def test(self, folder: Path, is_wrong: bool = False) -> Result:
         result = self.verify_within_bounds(folder, is_wrong)
@@ -88,12 +81,3 @@ def _shared(build: Build) -> Program:
     if len(_programs) > _BUILDS_KEPT:
         del _programs[next(iter(_programs))]
     return _programs[key]
-
-
-def compiled(source: Path, is_wrong: bool) -> Program:
-    return _shared(Build(source, "sm_90", defines={"WRONG": 1} if is_wrong else {}))
-
-
-def results_of(source: Path, folder: Path, is_wrong: bool) -> list[tuple[Example, Result | str]]:
-    chosen = (each for each in examples_in(source) if each.slip or not is_wrong)
-    return [(each, each.verify_within_bounds(folder, is_wrong)) for each in chosen]

@@ -203,3 +203,30 @@ namespace never_fused {
 __global__ void k(int* y, int n) { y[int(ceilf(__fmul_rn(n, 0.1f) - 1))] = 1; }
 void run(int* y, int n) { k<<<1, 1>>>(y, n); }
 }
+
+//= proved
+//~ wrap
+//: positive = ["n", "m"]
+//: buffers = { f = "n", y = "n" }
+namespace size_plus_data_to_output {
+__global__ void k(const size_t* f, size_t* y, unsigned m) { y[blockIdx.x] = f[blockIdx.x] + blockIdx.x * m; }
+void run(const size_t* f, size_t* y, unsigned n, unsigned m) {
+  if (n > 65536 || m > SLIP(65536, 70000)) return;
+  k<<<n, 1>>>(f, y, m);
+}
+}
+
+//= proved
+//~ narrowing
+//: positive = ["n"]
+//: buffers = { f = "1", y = "1" }
+namespace data_times_narrowed {
+__global__ void k(const int* f, long* y, long n) {
+  int count = n;
+  *y = long(f[0]) * count;
+}
+void run(const int* f, long* y, long n) {
+  if (n > SLIP(INT_MAX, 1l << 32)) return;
+  k<<<1, 1>>>(f, y, n);
+}
+}

@@ -35,11 +35,11 @@ def thread_in_lane(m: Machine, lane: Poly) -> tuple[Poly, Poly, Poly]:
     return modulo(rank, width), modulo(divide(rank, width), height), divide(rank, width * height)
 
 
-def ballot(m: Machine, predicate: Bool | int) -> Value:
+def ballot(m: Machine, predicate: Bool | int, bits: int = 64) -> Value:
     lanes = m.environment.target.warp
     function = FunctionSymbol("a vote of the warp", (0, (1 << lanes) - 1), Nature.APPROXIMATE, is_data=True)
     m.meanings.votes[function] = Vote(m.path, branch_condition(m, predicate))
-    return number(64, function(*m.variables), UNSIGNED, raw=True)
+    return number(bits, function(*m.variables), UNSIGNED, raw=True)
 
 
 def check_vote_kept(m: Machine, value: Int, bits: int) -> None:

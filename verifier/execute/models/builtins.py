@@ -33,7 +33,7 @@ def _wait(call: Call) -> Value:
 
 @models(
     r"llvm\.amdgcn\.(mfma|smfmac|wmma|swmmac|[fsu]+dot\d|cvt|rcp|rsq|sqrt|exp2|log|sin|cos|tanh|fmed3|fract|ldexp"
-    r"|frexp|class|fmul|perm|alignbyte|[su]bfe|sad|ds\.(b?permute|swizzle)|(update|mov)\.dpp|ballot|[if]cmp"
+    r"|frexp|class|fmul|perm|alignbyte|[su]bfe|sad|ds\.(b?permute|swizzle)|(update|mov)\.dpp|[if]cmp"
     r"|prng|s\.mem(real)?time|s\.getreg).*"
     r"|llvm\.nvvm\.((ex2|lg2|rcp|rsqrt|sqrt|sin|cos|fma|fmin|fmax|fabs|saturate|mma|shfl|vote|match|redux)\..*"
     r"|prmt|activemask|f+2\w+\..*)|llvm\.readcyclecounter"

@@ -8,7 +8,7 @@ from verifier.execute import tuning
 from verifier.execute.idioms.uniform_bounds import within_its_bounds
 from verifier.execute.idioms.votes import ballot, thread_in_lane, thread_rank
 from verifier.execute.machine import Machine
-from verifier.execute.memory.cells import opaque_float
+from verifier.execute.memory.cells import opaque_float, truth
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.choices import choose_int
 from verifier.execute.numbers.integers import comparison
@@ -52,6 +52,13 @@ def _register(call: Call) -> Value:
 @models("__guardproof_ballot")
 def _ballot(call: Call) -> Value:
     return ballot(call.m, comparison(call.m, "ne", call.integer(0, 32), 0))
+
+
+@models(r"llvm\.amdgcn\.ballot\..*")
+def _wave_ballot(call: Call) -> Value:
+    if call.bits != call.m.environment.target.warp:
+        return call.anything("a vote of the warp")
+    return ballot(call.m, truth(call.m, call.arguments[0]), call.bits)
 
 
 @models("__guardproof_shuffle_float")

@@ -21,7 +21,7 @@ from verifier.execute.numbers.float_math import (
 )
 from verifier.execute.numbers.hashes import are_bits_meant
 from verifier.execute.numbers.integers import Integer, relation
-from verifier.execute.numbers.wraps import Use, all_fine, judge, passed_limit, read, read_bits
+from verifier.execute.numbers.wraps import Use, all_fine, judge, judge_sizes_in, passed_limit, read, read_bits
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, Formula, equal, implies, within
@@ -95,6 +95,7 @@ def from_integer(m: Machine, value: Integer, bits: int, signed: bool, name: str)
 def _read_for_float(m: Machine, value: Integer, bits: int, signed: bool) -> Reading:
     """Read an integer, and judge a wrap of sizes. One of contents waits until it is an integer again."""
     if are_bits_meant(value):
+        judge_sizes_in(m, value, Use.FLOAT)
         return read_bits(m, value, bits, signed)
     reading = read(m, value, bits, signed)
     waiting = tuple(each for each in reading.losses if is_unbounded(each.number))

@@ -149,6 +149,7 @@ def used(m: Machine, value: Int | int, bits: int, signed: bool, use: Use) -> Pol
 def judge_output(m: Machine, value: Int, signed: bool | None) -> None:
     """Oblige a value that is stored for the caller to be the unbounded one. `signed` is None if not known."""
     if are_bits_meant(value):
+        judge_sizes_in(m, value, Use.OUTPUT)
         return
     if (
         m.concrete_memory
@@ -164,6 +165,14 @@ def judge_output(m: Machine, value: Int, signed: bool | None) -> None:
     )
     losses = tuple(each for each in reading.losses if not is_unbounded(each.number))
     judge(m, reading._replace(losses=losses), Use.OUTPUT)
+
+
+def judge_sizes_in(m: Machine, value: Int | int, use: Use) -> None:
+    """Judge the sizes that had lost their value before they met unbounded contents."""
+    if isinstance(value, Int) and not value.is_hashed:
+        losses = (each for each in value.losses if not each.is_float and not is_unbounded(each.number))
+        if open_losses := tuple(each for each in losses if not m.path.proves(each.fine)):
+            _oblige(m, all_fine(open_losses) | equal(value.term, value.ideal), open_losses, use)
 
 
 def read_in_either_sign(m: Machine, value: Int) -> Reading:

@@ -81,6 +81,11 @@ def check_device_calls(checker: Checker, native_prefix: str | None) -> None:
             barrier = "@__guardproof_barrier"
             checker.module.declarations.setdefault(barrier, f"declare void {barrier}() convergent")
             step.text = f"call void {barrier}()"
+        elif callee == "@llvm.amdgcn.ballot.i64":
+            ballot = "@__guardproof_ballot"
+            checker.module.declarations.setdefault(ballot, f"declare i64 {ballot}(i32) convergent")
+            vote = checker.value(step, f"zext i1 {operand(arguments[0])[1]} to i32")
+            step.text = f"call i64 {ballot}(i32 {vote})"
         elif callee.startswith(("@llvm.amdgcn.", "@llvm.nvvm.")) and not callee.startswith(
             native_prefix or "\n"
         ):

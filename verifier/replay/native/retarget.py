@@ -84,7 +84,8 @@ def kernels_of(module: ModuleText, names: dict[str, str]) -> list[NativeKernel]:
             used = module.reachable([symbol])
             shared = sum(module.size(module.global_type(name)) for name in used & module.shared)
             meets = any(
-                re.match(r"@(__guardproof_(barrier|shuffle|ballot)|.*s\.barrier)", name) for name in used
+                re.match(r"@(__guardproof_(barrier|shuffle|ballot)|.*s\.barrier|llvm\.amdgcn\.ballot)", name)
+                for name in used
             )
             threads = int(bound[1]) if bound else MAX_BLOCK_THREADS
             kernels.append(
