@@ -16,6 +16,7 @@ class Draft:
     copies: dict[int, Operand] = field(default_factory=dict)  # registers that only rename a value
     locals: dict[int, Type] = field(default_factory=dict)  # the type behind each single `alloca`
     declared: dict[int, int] = field(default_factory=dict)  # an address, and its variable's metadata
+    resets: set[Instruction] = field(default_factory=set)  # stores that make a variable unwritten again
     checks: set[Instruction | Phi] = field(default_factory=set)  # what the sanitizers added
     # Each `gep`, with the type and all the indices that clang wrote.
     addresses: dict[Instruction, tuple[Type, list[Operand]]] = field(default_factory=dict)
@@ -36,6 +37,12 @@ class Draft:
             if isinstance(address := self._original(register), int):
                 self.declared[address] = variable
         self.copies.clear()
+
+    def keep_resets(self, variables: set[int]) -> None:
+        """Only those of these variables, for which they cost nothing."""
+        dropped = {each for each in self.resets if each.args[1] not in variables}
+        for block in self.blocks if dropped else ():
+            block.instructions = [each for each in block.instructions if each not in dropped]
 
     def _original(self, value: Operand) -> Operand:
         while isinstance(value, int) and value in self.copies:

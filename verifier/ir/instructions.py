@@ -85,7 +85,12 @@ class _FunctionReader(Reader):
 
     def debug_record(self, line: str) -> None:
         if match := _DECLARE.match(line):
-            self.draft.declared[self._register(match[1])] = int(match[2])
+            address = self._register(match[1])
+            self.draft.declared[address] = int(match[2])
+            if self._block is not self.draft.blocks[0] and (type := self.draft.locals.get(address)):
+                store = Instruction("store", -1, type, (Undefined(type), address), 1, self._location)
+                self._block.instructions.append(store)
+                self.draft.resets.add(store)
 
     def instruction(self, line: str) -> None:
         self._result = self._location = -1

@@ -43,7 +43,7 @@ class _Values:
         stored: dict[Operand, list[Operand]] = defaultdict(list)
         for instruction in (each for block in draft.blocks for each in block.instructions):
             self._definitions[instruction.result] = instruction
-            if instruction.op == "store":
+            if instruction.op == "store" and instruction not in draft.resets:
                 stored[instruction.args[1]].append(instruction.args[0])
         self._held: dict[Operand, Operand] = {
             each: stored[each][0] for each in promotable(draft) if len(stored[each]) == 1

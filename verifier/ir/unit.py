@@ -158,6 +158,7 @@ class Unit:
         mark_subscripts(draft, self._type_of)
         draft.order_blocks()
         variables = promotable(draft)
+        draft.keep_resets(variables)
         loop_tail_calls(draft, function.symbol, variables)
         if len(draft.blocks) > 1:
             branches.join_straight_lines(draft)

@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from typing import ParamSpec, TypeVar, cast
 
 _Key = TypeVar("_Key")
-_Value = TypeVar("_Value")
-_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+_Parameters = ParamSpec("_Parameters")
 
 _Restore = Callable[[], None]
 _resets: list[Callable[[], _Restore]] = []  # each starts one thing afresh, and returns what puts it back
@@ -33,11 +33,11 @@ class Counter:
         return lambda: setattr(self, "next", outer)
 
 
-def table(entries: dict[_Key, _Value]) -> dict[_Key, _Value]:
+def table(entries: dict[_Key, _Result]) -> dict[_Key, _Result]:
     """Register a table. Every arena starts with the entries that it has now."""
     first = entries.copy()
 
-    def fill(contents: dict[_Key, _Value]) -> None:
+    def fill(contents: dict[_Key, _Result]) -> None:
         entries.clear()
         entries.update(contents)
 
@@ -50,7 +50,7 @@ def table(entries: dict[_Key, _Value]) -> dict[_Key, _Value]:
     return entries
 
 
-def memoised(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
+def memoised(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
     """`functools.cache`, for a function that takes or gives terms."""
     cached = functools.cache(function)
 
@@ -59,7 +59,7 @@ def memoised(function: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Va
         return cached.cache_clear
 
     _resets.append(reset)
-    return cast(Callable[_Arguments, _Value], cached)
+    return cast(Callable[_Parameters, _Result], cached)
 
 
 @contextmanager

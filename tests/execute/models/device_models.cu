@@ -107,6 +107,8 @@ namespace a_row_of_ldmatrix_is_missing {
 __global__ void kernel(const float* x, float* y, int n) {
   int i = blockIdx.x * 64 + threadIdx.x;
   __shared__ __align__(16) float tile[15 * 4];
+  if (threadIdx.x < 15 * 4) tile[threadIdx.x] = 0;
+  __syncthreads();
   unsigned row = __cvta_generic_to_shared(tile + threadIdx.x % 32 * 4), a, b;
   asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "r"(row));
 }

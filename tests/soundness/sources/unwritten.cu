@@ -234,3 +234,73 @@ __global__ void k(const int* x, int* y, int n) {
 }
 void run(const int* x, int* y, int n) { k<<<1, 64>>>(x, y, n); }
 }
+
+//= proved
+//~ uninitialised
+//: positive = ["n"]
+//: assume = ["n <= 64"]
+//: buffers = { x = "16 * n", y = "16" }
+namespace gemm_tile_edge {
+__global__ void k(const float* x, float* y, int n) {
+  __shared__ float s[16][16];
+  float acc = 0;
+  for (int b = 0; b < n; b += 16) {
+    int c = b + threadIdx.x;
+    if (c < n) s[threadIdx.y][threadIdx.x] = x[threadIdx.y * n + c];
+    SLIP(else s[threadIdx.y][threadIdx.x] = 0;, ) __syncthreads();
+    for (int j = 0; j < 16; ++j) acc += s[threadIdx.y][j];
+    __syncthreads();
+  }
+  if (!threadIdx.x) y[threadIdx.y] = acc;
+}
+void run(const float* x, float* y, int n) { k<<<1, dim3(16, 16)>>>(x, y, n); }
+}
+
+//= proved
+//~ uninitialised
+//: positive = ["n"]
+//: assume = ["n <= 1024"]
+//: buffers.y = "1"
+namespace accumulated_workspace {
+__global__ void k(float* w) { atomicAdd(w, 1.f); }
+void run(float* y, int n) {
+  float* w;
+  cudaMalloc(&w, 4);
+  if (n > SLIP(0, 1)) cudaMemset(w, 0, 4);
+  k<<<n, 1>>>(w);
+  cudaMemcpy(y, w, 4, cudaMemcpyDeviceToDevice);
+}
+}
+
+//= proved
+//~ uninitialised
+//: positive = ["n"]
+//: assume = ["n <= 32"]
+//: buffers = { x = "n", y = "1" }
+namespace unset_through_shuffle {
+__global__ void k(const float* x, float* y, int n) {
+  float v SLIP(= 0, );
+  if (threadIdx.x < n) v = x[threadIdx.x];
+  for (int o = 16; o; o /= 2) v += __shfl_down_sync(~0u, v, o);
+  if (!threadIdx.x) *y = v;
+}
+void run(const float* x, float* y, int n) { k<<<1, 32>>>(x, y, n); }
+}
+
+//= proved
+//~ uninitialised
+//: positive = ["n"]
+//: assume = ["n <= 1024"]
+//: buffers.y = "1"
+namespace fresh_in_each_iteration {
+__global__ void b(const float* w, float* y) { *y = *w; }
+void run(float* y, int n) {
+  for (int i = 0; i < n; ++i) {
+    float* w;
+    cudaMalloc(&w, 4);
+    if (SLIP(true, i == 0)) cudaMemset(w, 0, 4);
+    b<<<1, 1>>>(w, y);
+    cudaFree(w);
+  }
+}
+}

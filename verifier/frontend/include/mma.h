@@ -94,10 +94,12 @@ __device__ inline void store_matrix_sync(_Type* to, const _Fragment& tile, unsig
 }
 
 template <class _Result, class _A, class _B, class _C>
-__device__ inline void mma_sync(_Result& result, const _A&, const _B&, const _C&, bool = false) {
-  for (auto& element : result.x) {
-    if constexpr (std::is_integral<typename _Result::element_type>::value) element = __guardproof_any(INT32_MIN, INT32_MAX);
-    else element = __uint_as_float(__guardproof_any(0, UINT32_MAX));
+__device__ inline void mma_sync(_Result& result, const _A&, const _B&, const _C& sum, bool = false) {
+  // Each element is any value, but is unwritten where the accumulator's is.
+  for (int i = 0; i < result.num_elements; ++i) {
+    if constexpr (std::is_integral<typename _Result::element_type>::value)
+      result.x[i] = int(__guardproof_any(INT32_MIN, INT32_MAX)) ^ sum.x[i];
+    else result.x[i] = __uint_as_float(__guardproof_any(0, UINT32_MAX)) + float(sum.x[i]);
   }
 }
 }  // namespace nvcuda::wmma

@@ -25,6 +25,7 @@ class InstructionText:
     from_sanitizer: bool = False
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
+    declares: list[str] = field(default_factory=list)  # the variables that a loop may begin again here
 
     @property
     def opcode(self) -> str:
@@ -189,14 +190,18 @@ def _power_of_two(least: int) -> int:
 
 def _read_function(header: str, lines: Iterator[str]) -> FunctionText:
     function = FunctionText(re.findall(GLOBAL, header)[0], _ATTACHMENTS.sub("", header), _location(header))
+    declared, is_past_entry = list[str](), False
     for line in itertools.takewhile(lambda line: line != "}", lines):
         line = line.strip()
         if variable := re.match(rf"#dbg_declare\(ptr ({LOCAL}), (!\d+)", line):
             function.variables[variable[1]] = variable[2]
+            declared += [variable[1]] * is_past_entry
         elif line and not line.startswith("#dbg_"):
             text = _ATTACHMENTS.sub("", line)
             result, text = text.split(" = ", 1) if text[0] == "%" else ("", text)
-            function.body.append(InstructionText(result, text, _location(line), "!nosanitize" in line))
+            step = InstructionText(result, text, _location(line), "!nosanitize" in line, declares=declared)
+            is_past_entry, declared = is_past_entry or (step.is_label and bool(function.body)), []
+            function.body.append(step)
     return function
 
 

@@ -161,6 +161,9 @@ class _Marking:
     def run(self) -> None:
         self._receive_parameters()
         for step in self._function.body:
+            step.before += (
+                f"store i64 {_UNWRITTEN}, {self._cells[x]}" for x in step.declares if x in self._cells
+            )
             if access := access_of(step):
                 self._access(step, access)
             elif (call := step.call())[0]:
