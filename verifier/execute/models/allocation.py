@@ -145,7 +145,7 @@ def _may_free(m: Machine, region: Region, allocator: str) -> bool:
 def _lies_in(call: Call) -> Value:
     m, space = call.m, Space(call.constant(1))
     for each in pointers.targets(call.arguments[0]):
-        if space is not Space.DEVICE:
+        if space not in (Space.DEVICE, Space.HOST):
             m.objects.opened_to_both.add(each.region)
         elif each.region is not NULL:
             each.region.space = space

@@ -15,6 +15,7 @@ using Sizes = std::vector<int64_t>;
 
 static bool is_unmodelled;
 extern "C" void* __guardproof_allocate(size_t bytes) noexcept { return calloc(bytes + 1, 1); }
+extern "C" void __guardproof_lies_in(const void*, int) noexcept {}
 extern "C" long long __guardproof_any(long long low, long long) noexcept { return low; }
 extern "C" int __guardproof_unmodelled(const char*) noexcept { return is_unmodelled = true; }
 

@@ -80,10 +80,15 @@ class TensorOptions {
   TensorOptions layout(Layout layout) const { return merge_in(layout); }
   TensorOptions memory_format(MemoryFormat format) const { return merge_in(format); }
   TensorOptions requires_grad(bool) const { return *this; }
-  TensorOptions pinned_memory(bool) const { return *this; }
+  TensorOptions pinned_memory(bool is_pinned) const {
+    TensorOptions changed = *this;
+    changed.is_pinned_ = is_pinned;
+    return changed;
+  }
 
   caffe2::TypeMeta dtype() const { return scalarTypeToTypeMeta(dtype_ == ScalarType::Undefined ? kFloat : dtype_); }
   Device device() const { return device_; }
+  bool pinned_memory() const { return is_pinned_; }
   Layout layout() const { return kStrided; }
   MemoryFormat memory_format() const { return format_; }
 
@@ -93,6 +98,7 @@ class TensorOptions {
     if (other.dtype_ == ScalarType::Undefined) other.dtype_ = dtype_;
     if (other.format_ == MemoryFormat::Preserve) other.format_ = format_;
     if (!other.has_device_) other.device_ = device_, other.has_device_ = has_device_;
+    other.is_pinned_ |= is_pinned_;
     return other;
   }
 
@@ -100,7 +106,7 @@ class TensorOptions {
   ScalarType dtype_ = ScalarType::Undefined;
   MemoryFormat format_ = MemoryFormat::Preserve;
   Device device_ = kCPU;
-  bool has_device_ = false;
+  bool has_device_ = false, is_pinned_ = false;
 };
 
 inline TensorOptions dtype(ScalarType dtype) { return dtype; }

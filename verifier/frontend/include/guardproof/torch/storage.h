@@ -44,6 +44,7 @@ inline Body* allocate(const Shape& shape, c10::TensorOptions options) {
   body->data = reserved_for(*body);
   if (!body->data) body->data = static_cast<char*>(__guardproof_allocate(bytes));
   if (device == c10::kCUDA) __guardproof_lies_in(body->data, __guardproof_device_memory);
+  else __guardproof_lies_in(body->data, options.pinned_memory() ? __guardproof_pinned_memory : __guardproof_host_memory);
   return body;
 }
 

@@ -185,7 +185,11 @@ class Tensor {
   Tensor toType(ScalarType dtype) const { return to(dtype); }
   Tensor type_as(const Tensor& other) const { return to(other); }
   Tensor cpu() const { return to(kCPU); }
-  Tensor pin_memory() const { return clone(); }
+  Tensor pin_memory() const {
+    Tensor copy = clone();
+    __guardproof_lies_in(copy.body().data, __guardproof_pinned_memory);
+    return copy;
+  }
   Tensor cuda() const { return to(kCUDA); }
   Tensor new_empty(IntArrayRef sizes, TensorOptions options = {}) const;
   Tensor new_empty_symint(IntArrayRef sizes, TensorOptions options = {}) const { return new_empty(sizes, options); }
