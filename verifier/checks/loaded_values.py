@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from verifier.checks import tuning
 from verifier.checks.visit_counts import most_visits
 from verifier.decide.path import PathCondition, branches
+from verifier.decide.search.uniform_limits import uniform_limits
 from verifier.terms import arena
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, arms, choose
 from verifier.terms.formulas import (
@@ -76,11 +77,20 @@ class Stores:
                     and len(added) < tuning.MAX_ADDED_ATOMS
                 ):
                     done.add(load)
-                    facts.append(self._fact(load, known))
+                    origins = self._origins_of(load)
+                    facts.append(self._where_loaded(origins, origins.fact, known))
                     added |= contained(facts[-1])
             for fact in facts:
                 path = path.given(fact)
             waiting = self.loads_in(facts)
+        return path
+
+    def bounded(self, path: PathCondition, goal: Formula) -> PathCondition:
+        """The path, with only the bounds of the goal's loads: far less for a solver to read."""
+        known = set(path.facts())
+        for load in self.loads_in([goal])[: tuning.MAX_EXPLAINED_LOADS]:
+            origins = self._origins_of(load)
+            path = path.given(self._where_loaded(origins, origins.bounds(), known))
         return path
 
     def lossy_origins(self, load: Application) -> list[tuple[WrapSite, Formula]]:
@@ -92,15 +102,11 @@ class Stores:
             self._origins[load] = _Origins(self._trace, self._trace.loads[load.function], load)
         return self._origins[load]
 
-    def _fact(self, load: Application, known: set[Formula]) -> Formula:
-        origins = self._origins_of(load)
+    def _where_loaded(self, origins: _Origins, fact: Formula, known: set[Formula]) -> Formula:
+        """The fact, where the load runs and something was written there."""
         taken = (origins.here.formula(step.fact) for step in origins.access.path.steps() if step.is_branch)
-        is_written = (
-            origins.here.formula(self._where_written(origins.access)) if origins.fact is not TRUE else TRUE
-        )
-        return implies(
-            all_of(fact for fact in (*taken, *conjuncts(is_written)) if fact not in known), origins.fact
-        )
+        is_written = origins.here.formula(self._where_written(origins.access)) if fact is not TRUE else TRUE
+        return implies(all_of(each for each in (*taken, *conjuncts(is_written)) if each not in known), fact)
 
 
 def _moves_within(trace: Trace, store: Access) -> bool:
@@ -214,6 +220,24 @@ class _Origins:
         if adds and (counted := self._counted(adds, others)) is not None:
             return by_axiom(Axiom.COUNTER, counted)
         return by_axiom(Axiom.LOADED_VALUE, self._left_by(self._stores, self._load.poly))
+
+    def bounds(self) -> Formula:
+        """What `fact` implies of the value alone: it is within the bounds of some store's."""
+        if self.fact is TRUE or (self._is_fresh and self.access.region.storage is Storage.BUFFER):
+            return TRUE
+        value, cases = self._load.poly, []
+        for store in self._stores:
+            terms = [term for _, term in self._pieces(store)]
+            if store.atomic or not terms:
+                return TRUE
+            for term in terms:
+                low, high = store.path.range(term)
+                limits = uniform_limits(store.path.scope, term)[: tuning.MAX_UNIFORM_LIMITS]
+                proved = (
+                    each for each in limits if store.path.proves(at_most(term, each), tuning.LIMIT_STEPS)
+                )
+                cases.append(within(low, value, high) & all_of(at_most(value, each) for each in proved))
+        return by_axiom(Axiom.LOADED_VALUE, any_of(cases))
 
     def _fresh(self, name: str, bounds: tuple[int, int]) -> Poly:
         return FunctionSymbol(name, bounds, Nature.APPROXIMATE, is_data=True)(*self._load.arguments)

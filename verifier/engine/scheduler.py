@@ -174,6 +174,8 @@ class Scheduler:
         if (informed := self.stores.informed(path, goal)) is not path:
             rough = decide(path, goal, side_effort)
             exact = rough if rough is PROVED else decide(informed, goal, side_effort)
+            if exact is UNKNOWN and decide(self.stores.bounded(path, goal), goal, side_effort) is PROVED:
+                return Verdict.PROVED
             if exact is PROVED:
                 return Verdict.PROVED
             if self._witnesses.add_if_late_in_a_queue(obligation):

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
+from verifier.decide.search.uniform_limits import uniform_limits
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import Poly
-from verifier.terms.traversal import atoms_in
 from verifier.trace.axioms import Axiom
 from verifier.trace.values import Int, number
 
@@ -18,16 +15,7 @@ def within_its_bounds(m: Machine, value: Int, reason: str) -> Int | int | None:
     if value.losses or not value.fits:
         return None
     other = m.unknown(m.path.range(value.term), reason, data=True)
-    for limit in list(dict.fromkeys(_limits(m, value.term)))[: tuning.MAX_UNIFORM_BOUNDS]:
+    for limit in uniform_limits(m.path.scope, value.term)[: tuning.MAX_UNIFORM_BOUNDS]:
         if m.path.proves(at_most(value.term, limit), tuning.UNIFORM_BOUND_STEPS):
             m.assume(Axiom.SHUFFLE_BOUND, at_most(other, limit))
     return number(value.bits, other, value.fits)
-
-
-def _limits(m: Machine, term: Poly) -> Iterator[Poly]:
-    """What the sizes leave of each upper bound on a part of the term."""
-    for atom in reversed(atoms_in([term])):
-        for fact in m.path.scope.inequalities(atom.id) if atom.level else ():
-            limit = fact.replace(lambda each: each.poly * (not each.level))
-            if fact.split(atom.id)[0].range[1] < 0 and limit.top:
-                yield limit
