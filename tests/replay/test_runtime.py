@@ -10,7 +10,7 @@ from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
 
 SOURCES = Path(__file__).parent.parent / "soundness" / "sources"
-REPLAYED = ("runtime.cu", "rows.cu", "counts.cu", "cpu_tensors.cu", "fresh_variables.cu", "votes.hip")
+REPLAYED = ("runtime.cu", "rows.cu", "counts.cu", "cpu_tensors.cu", "unwritten_replayed.cu", "votes.hip")
 SLIPS = [each for name in REPLAYED for each in examples_in(SOURCES / name) if each.slip]
 
 HEAVY = """

@@ -16,6 +16,7 @@ constexpr int kFinished = 86, kRetry = 87;
 
 static int event_stream = STDOUT_FILENO;
 static bool saw_fault = false, ran_in_part = false;
+static bool was_derailed = false;  // by a fault after which coverage says nothing
 
 std::string format(const char* pattern, ...) {
   char text[2048];
@@ -60,6 +61,7 @@ void report(const Fault& fault) {
 
   const bool may_be_harmless = !fault.certain || fault.kind == "wrap" || fault.kind == "narrowing";
   saw_fault |= !may_be_harmless;
+  was_derailed |= !may_be_harmless && fault.kind != "uninitialised";
   if (fault.kind == current.sought_kind && fault.line == current.sought_line) finish("stopped");
   if (current.stop_at_fault && !may_be_harmless) finish("stopped");
 }

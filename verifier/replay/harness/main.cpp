@@ -168,7 +168,7 @@ void run_entry() {
   for (const Condition& condition : current.ensure)
     if (!holds(condition, result))
       report_contract("ensure", "the entry " + shown + ", so '" + condition.text + "' is false");
-  if (!saw_fault && !ran_in_part) backend::check_coverage();
+  if (!was_derailed && !ran_in_part) backend::check_coverage();
 }
 
 [[noreturn]] void run_case() {

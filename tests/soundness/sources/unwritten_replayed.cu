@@ -1,4 +1,4 @@
-// Variables that a loop declares again, and accumulators of tensor cores.
+// Unwritten values whose findings are also replayed.
 #include <mma.h>
 
 #include "everyday.cuh"
@@ -37,4 +37,18 @@ __global__ void k(const half* x, float* y, int n) {
   store_matrix_sync(y, c, 16, mem_row_major);
 }
 void run(const half* x, float* y, int n) { k<<<1, 32>>>(x, y, n); }
+}
+
+//= proved
+//~ uncovered
+//: positive = ["n"]
+//: assume = ["n <= 32"]
+//: buffers = { x = { size = "n", read = true }, y = "n" }
+namespace unread_and_so_unwritten {
+__global__ void k(const float* x, float* y, int n) {
+  __shared__ float tile[32];
+  if (threadIdx.x + SLIP(0, 1) < n) tile[threadIdx.x] = x[threadIdx.x];
+  y[threadIdx.x] = tile[threadIdx.x];
+}
+void run(const float* x, float* y, int n) { k<<<1, n>>>(x, y, n); }
 }
