@@ -13,6 +13,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
+import compileall
+
 from timing import commands, deciding  # noqa: E402
 from timing.rows import Row, table  # noqa: E402
 
@@ -34,6 +36,7 @@ def main() -> int:
     paths = sorted(path for folder in options.folders for path in folder.rglob("*.toml"))
     specs = [load(path) for path in paths if path.stem != "common"]
     cases = [(spec, instance) for spec in specs for instance in instances(spec)]
+    compileall.compile_dir(ROOT / "verifier", quiet=1)  # as an install does
     rows: list[Row] = []
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
