@@ -5,6 +5,7 @@ python benchmarks/speed.py --rows scaling nvcc --clock cpu
 """
 
 import argparse
+import compileall
 import os
 import sys
 import tempfile
@@ -12,8 +13,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
-
-import compileall
 
 from timing import commands, deciding  # noqa: E402
 from timing.rows import Row, table  # noqa: E402
