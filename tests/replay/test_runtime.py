@@ -49,7 +49,8 @@ def confirmed(spec, result):
         with Oracle(spec) as oracle:
             for finding in result.findings:
                 seen = oracle.run_case(cases_for(oracle.subject, finding, Limits())[0])
-                assert (finding.kind, finding.line) in {(each.kind, each.line) for each in seen.reports}, seen
+                line = 0 if finding.kind == "uncovered" else finding.line  # no line leaves an element out
+                assert (finding.kind, line) in {(each.kind, each.line) for each in seen.reports}, seen
     return result
 
 
