@@ -133,8 +133,6 @@ def losses_on(store: Access) -> list[tuple[WrapSite, Formula]]:
     value = store.value
     if not isinstance(value, Int) or store.atomic not in ("", "xchg") or is_content(value.term):
         return []
-    if value.is_hashed:
-        return []
     fits = within(limits(value.bits, True)[0], value.term, limits(value.bits, False)[1]) | value.loose
     groups = [(loss.wrap_sites, loss.fine | equal(value.term, value.ideal)) for loss in value.losses]
     groups += [] if value.fits else [(value.wrap_sites, fits)]

@@ -14,6 +14,7 @@ from verifier.trace.sites import Site
 from verifier.trace.trace import Trace
 from verifier.trace.values import Int, Packed, WrapSite
 
+_OUTPUT = "an output"
 _USES = {Kind.OUT_OF_BOUNDS: "an address", Kind.DIV_ZERO: "a divisor", Kind.LAUNCH: "a launch parameter"}
 _USES[Kind.ASSERTION] = "a condition"
 
@@ -21,17 +22,19 @@ _USES[Kind.ASSERTION] = "a condition"
 def stored_wraps(trace: Trace, stores: Stores) -> Iterator[Obligation]:
     if not any(access.is_write and losses_on(access) for access in trace.accesses):
         return
-    yield from _copied_out(trace)
+    hashes = (each for each in trace.accesses if isinstance(each.value, Int) and each.value.is_hashed)
+    meant = {origin for store in hashes for origin, _ in losses_on(store)}  # in an output, not in an address
+    yield from _copied_out(trace, meant)
     seen = set()
     for path, formula, site, dispatch, use in _uses(trace):
         for load in stores.loads_in([formula]):
             for origin, is_exact in stores.lossy_origins(load):
-                if (origin, site.location, load) not in seen:
+                if (origin, site.location, load) not in seen and not (use == _OUTPUT and origin in meant):
                     seen.add((origin, site.location, load))
                     yield Obligation(origin.kind, site, path, is_exact, _fault(origin, use), None, dispatch)
 
 
-def _copied_out(trace: Trace) -> Iterator[Obligation]:
+def _copied_out(trace: Trace, meant: set[WrapSite]) -> Iterator[Obligation]:
     """For the stores whose bytes the host then copies to an output."""
     for copy in trace.accesses:
         source = copy.copy_of
@@ -41,8 +44,8 @@ def _copied_out(trace: Trace) -> Iterator[Obligation]:
             if store.region is source.region and store.order < source.order:
                 path = store.path.branch(branches(copy.path.steps(copy.path.common_ancestor(store.path))))
                 is_copied = within(source.offset, store.offset, source.offset + source.width - store.width)
-                for origin, is_fine in losses_on(store):
-                    fault = _fault(origin, "an output")
+                for origin, is_fine in (each for each in losses_on(store) if each[0] not in meant):
+                    fault = _fault(origin, _OUTPUT)
                     goal = is_fine | ~is_copied
                     yield Obligation(origin.kind, copy.site, path, goal, fault, None, store.dispatch)
 
@@ -57,7 +60,7 @@ def _uses(trace: Trace) -> Iterator[tuple[PathCondition, Term, Site, Dispatch | 
         value = store.operand if store.atomic else store.value
         for part in (piece for *_, piece in value.pieces) if isinstance(value, Packed) else (value,):
             if isinstance(part, Int) and not part.is_hashed:
-                yield store.path, part.term, store.site, store.dispatch, "an output"
+                yield store.path, part.term, store.site, store.dispatch, _OUTPUT
     followed = set[PathCondition]()
     for each in trace.obligations:
         if each.kind in _USES:

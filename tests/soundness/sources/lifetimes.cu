@@ -226,3 +226,15 @@ void run(float* y, int n) {
   }
 }
 }
+
+//= unknown|refuted ...
+namespace freed_through_a_table {
+__global__ void k(float* p) { *p = 0; }
+void run() {
+  float *p, **table;
+  cudaMalloc(&p, 4), cudaMallocManaged(&table, sizeof p);
+  *table = p;
+  cudaFree(*table);
+  k<<<1, 1>>>(p);
+}
+}

@@ -366,3 +366,19 @@ void run(unsigned* y, unsigned n, unsigned m) {
   cudaMemcpy(y, w, 4 * n, cudaMemcpyDeviceToDevice);
 }
 }
+
+//= proved
+//~ wrap
+//: positive = ["n"]
+//: buffers.y = "n * 151937"
+namespace vocabulary_offset_through_shared {
+__global__ void k(char* y) {
+  __shared__ unsigned start;
+  if (!threadIdx.x) start = blockIdx.x * 151937u;
+  __syncthreads();
+  y[start] = 0;
+}
+void run(char* y, unsigned n) {
+  if (n <= SLIP(28000, 30000)) k<<<n, 32>>>(y);
+}
+}

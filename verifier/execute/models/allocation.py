@@ -120,7 +120,7 @@ def _release(m: Machine, address: Value, allocator: str) -> None:
 
     def release(block: Pointer) -> None:
         region = block.region
-        if region is UNTRACKED and any(each.allocator == allocator for each in m.state.memory):
+        if region is UNTRACKED and _has_allocated(m, allocator):
             m.unsupported("a free of a pointer that is not tracked")
         if region is NULL or region.storage is Storage.FOREIGN:
             return
@@ -133,6 +133,12 @@ def _release(m: Machine, address: Value, allocator: str) -> None:
         m.state.writable(region).freed = TRUE
 
     pointers.through(m, address, release, VoidType())
+
+
+def _has_allocated(m: Machine, allocator: str) -> bool:
+    """The state holds every heap block, but a block of the runtime only once it is freed."""
+    is_tracked = any(each.allocator == allocator for each in m.state.memory)
+    return is_tracked or (allocator != _HEAP and bool(m.log.allocations))
 
 
 def _may_free(m: Machine, region: Region, allocator: str) -> bool:
