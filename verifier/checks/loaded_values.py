@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from verifier.checks import tuning
 from verifier.checks.visit_counts import most_visits
 from verifier.decide.path import PathCondition, branches
-from verifier.decide.search.uniform_limits import uniform_limits
+from verifier.decide.uniform_bounds import uniform_bounds
 from verifier.terms import arena
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, arms, choose
 from verifier.terms.formulas import (
@@ -230,10 +230,7 @@ class _Origins:
                 return TRUE
             for term in terms:
                 low, high = store.path.range(term)
-                limits = uniform_limits(store.path.scope, term)[: tuning.MAX_UNIFORM_LIMITS]
-                proved = (
-                    each for each in limits if store.path.proves(at_most(term, each), tuning.LIMIT_STEPS)
-                )
+                proved = uniform_bounds(store.path, term)
                 cases.append(within(low, value, high) & all_of(at_most(value, each) for each in proved))
         return by_axiom(Axiom.LOADED_VALUE, any_of(cases))
 

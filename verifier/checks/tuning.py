@@ -6,8 +6,6 @@ MAX_EXPLAINED_LOADS = 24  # for one obligation, since each adds a disjunction
 MAX_STORES = 40  # to one region; with more, a load may be anything
 MAX_ADDED_ATOMS = 2000  # the solver does not finish larger problems
 MAX_ATOMS_A_FACT = 300  # of a store's path condition; a fact left out only says less
-MAX_UNIFORM_LIMITS = 6  # guessed for one stored value; each costs a proof
-LIMIT_STEPS = 200  # for that proof, which goes through every choice in the value
 MAX_COUNTED_ITERATIONS = 1 << 40  # a larger bound limits no sum
 
 # Initialisation

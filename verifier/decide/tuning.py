@@ -51,6 +51,8 @@ MAX_MAGNITUDE_TERMS = 400  # a longer bound is replaced by its greatest value
 WORTH_SLICING = 12  # facts left out; for fewer, a new scope costs more than it saves
 GUESS_SAMPLES = 8  # models that a guessed bound on a digit must fit
 MAX_GUESSED_DIGITS = 8  # the highest quotients, which are those of the index itself
+MAX_UNIFORM_BOUNDS = 6  # guessed for one value; each costs a proof
+UNIFORM_BOUND_STEPS = 200  # for that proof, which goes through every choice in the value
 MAX_GUESSES = 2  # for one digit; each may cost a solver call
 
 # Counterexamples

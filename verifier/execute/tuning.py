@@ -50,8 +50,6 @@ MAGIC_DIVISION_STEPS = 1500  # of the prover; a shift that is one of 32 takes as
 
 # Shuffles.
 MAX_SHUFFLED_ATOMS = 24  # a term doubles in each round of a reduction
-MAX_UNIFORM_BOUNDS = 6  # each costs a proof
-UNIFORM_BOUND_STEPS = 200  # of the prover, for a bound that is only nice to have
 
 # Kernels that are compiled at run time.
 MAX_MACRO_VALUES = 64  # each is found by a query, and compiled by itself

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.decide.search.uniform_limits import uniform_limits
-from verifier.execute import tuning
+from verifier.decide.uniform_bounds import uniform_bounds
 from verifier.execute.machine import Machine
 from verifier.terms.formulas import at_most
 from verifier.trace.axioms import Axiom
@@ -15,7 +14,6 @@ def within_its_bounds(m: Machine, value: Int, reason: str) -> Int | int | None:
     if value.losses or not value.fits:
         return None
     other = m.unknown(m.path.range(value.term), reason, data=True)
-    for limit in uniform_limits(m.path.scope, value.term)[: tuning.MAX_UNIFORM_BOUNDS]:
-        if m.path.proves(at_most(value.term, limit), tuning.UNIFORM_BOUND_STEPS):
-            m.assume(Axiom.SHUFFLE_BOUND, at_most(other, limit))
+    for limit in uniform_bounds(m.path, value.term):
+        m.assume(Axiom.SHUFFLE_BOUND, at_most(other, limit))
     return number(value.bits, other, value.fits)
