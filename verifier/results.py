@@ -105,6 +105,9 @@ class Finding:
     rule: str = ""  # which of several limits at this place is broken, in words that no size changes
     earlier_call: Mapping[str, int] | None = None  # the sizes of a call that runs first and leaves statics
     filled: Mapping[str, int] = field(default_factory=dict)  # buffer, the value wherever `contents` has none
+    typical: Mapping[str, int] | None = None  # another witness, as near to ordinary shapes as one was found
+    ordinary: bool = False  # shapes of everyday size reach it
+    related: tuple[Place, ...] = ()  # the other places that fail for the same cause
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,17 @@ class Undecided:
     reason: str
     kind: Kind | None = None  # None when the code there is not modelled
     function: str = ""
+
+
+@dataclass(frozen=True)
+class Need:
+    """What the code relies on and never checks. A verdict holds where callers meet it."""
+
+    text: str  # in the names of the entry's parameters, and the same after lines move
+    file: str  # the place that relies on it
+    line: int
+    column: int = 0
+    check: str = ""  # a statement that enforces it, to paste into the entry
 
 
 @dataclass(frozen=True)
@@ -137,3 +151,6 @@ class Result:
     target: str = ""
     expect: tuple[Kind, ...] = ()
     error: str | None = None
+    source: str = ""  # the file that has the entry
+    needs: tuple[Need, ...] = ()
+    scanned: bool = False  # it has no spec file, and `spec` is "SOURCE::ENTRY"
