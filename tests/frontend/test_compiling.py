@@ -171,3 +171,45 @@ def test_a_cache_that_cannot_be_written_is_done_without(
 def test_an_unused_function_that_has_no_host_code_does_not_stop_the_build(tmp_path: Path) -> None:
     text = "__host__ __device__ inline void wait() { __builtin_amdgcn_s_barrier(); }" + ANSWER
     assert returned(compiled(tmp_path, text, "gfx942")) == 7
+
+
+def test_a_function_that_is_left_out_is_listed_with_clangs_message(tmp_path: Path) -> None:
+    program = compiled(tmp_path, "\nint g() {\r\n return missing; }" + ANSWER, keep=("f",), host_only=True)
+    assert returned(program) == 7
+    assert [(each.function, each.line, each.reason) for each in program.omissions] == [
+        ("g", 2, f"{tmp_path / 'source.cu'}:3:9: use of undeclared identifier 'missing'")
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "struct Sized { Missing x; };",
+        "constexpr int size() { return missing; }",
+        "int limit = missing;",
+        "#include <missing.h>\n",
+    ],
+)
+def test_an_error_that_may_change_a_type_or_a_constant_stops_the_file(tmp_path: Path, text: str) -> None:
+    with pytest.raises(InputError, match=r"(?i)missing"):
+        compiled(tmp_path, text + ANSWER, keep=("f",), host_only=True)
+
+
+def test_a_c_source_is_read_as_c(tmp_path: Path) -> None:
+    source = tmp_path / "plain.c"
+    source.write_text("#include <assert.h>\nint f(void) { void* p = 0; int* class = p; return sizeof 'a'; }")
+    assert returned(compile_program(Build(source, "sm_90", keep=("f",), std="c++20"))) == 4
+
+
+def test_a_cpp_file_has_a_device_side_only_if_it_has_kernels(tmp_path: Path) -> None:
+    (tmp_path / "kernel.h").write_text("__global__ void k() {}")
+    sources = {"host.cpp": ANSWER, "both.cpp": '#include "kernel.h"'}
+    for name, text in sources.items():
+        (tmp_path / name).write_text(text)
+    program = compile_program(Build(tmp_path / "host.cpp", "gfx942", more_sources=(tmp_path / "both.cpp",)))
+    assert [bool(unit.text) for unit in program.device.units] == [False, True]
+
+
+def test_pytorchs_names_are_free_where_its_include_is_skipped(tmp_path: Path) -> None:
+    text = "#if 0\n#include <torch/extension.h>\n#endif\nint torch, at;" + ANSWER
+    assert returned(compiled(tmp_path, text, keep=("f",), host_only=True)) == 7

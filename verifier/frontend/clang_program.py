@@ -37,7 +37,7 @@ class ClangProgram(Program):
         self.device.float_mode = compiled.float_mode
         self.dependencies: tuple[Path, ...] = compiled.dependencies
         self._searched: list[Path] = []
-        self.repairs = compiled.repairs  # which any other build of this source with clang needs too
+        self.omissions = compiled.omissions
         self.host_only = compiled.host_only
         self._kept, self._has_instances = compiled.kept, compiled.has_instances
         self._folders = compiled.folders

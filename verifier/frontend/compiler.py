@@ -10,12 +10,15 @@ from pathlib import Path
 from verifier.errors import InputError
 from verifier.flags.command_line import MAX_REGISTERS, Flags
 from verifier.flags.compile_commands import read_flags
-from verifier.frontend import cast_alignment, toolchain
+from verifier.frontend import cast_alignment, repairs, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
-from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput
+from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput, run_clang
+from verifier.frontend.omissions import Omission
 from verifier.frontend.prelude import Prelude
-from verifier.frontend.repairs import Repairs
+from verifier.frontend.prelude_choice import choose_prelude, has_torch, is_plain_c
+from verifier.frontend.repairs import Repaired, compile_repaired
 from verifier.frontend.sdk import find_sdk
+from verifier.frontend.tuning import MOST_SHOWN_ERRORS
 from verifier.ir.float_mode import FloatMode
 from verifier.paths import absolute_name
 from verifier.resources import available_cpus
@@ -26,7 +29,8 @@ _KEPT_NAMES = "<kept names>"
 _INSTANCES = "<instances>"
 INSTANCE_WORD = re.compile(r"\bInstance\b")
 _DEFINES = "<defines>"
-_MOST_TRIES = 16
+_HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
+_REGISTERS = re.compile(rb"@__(?:cuda|hip)_register_globals")
 
 # verifier.ir.markers reads these checks and removes them.
 _MARKERS = "signed-integer-overflow,shift-base,shift-exponent,integer-divide-by-zero"
@@ -43,7 +47,7 @@ _IR_FLAGS = (
     "-funroll-loops",  # or else every loop is marked as `#pragma unroll 1` marks it
     "-ffp-contract=off",
     "-dwarf-version=5",
-    *("-ferror-limit", "5"),
+    *repairs.FLAGS,
     f"-fsanitize={_MARKERS}",
     f"-fsanitize-recover={_MARKERS}",
     "-fsanitize-undefined-strip-path-components=-1",
@@ -52,10 +56,7 @@ DEVICE_IR_FLAGS = (*_IR_FLAGS, cast_alignment.FLAG, "-debug-info-kind=constructo
 # Only `standalone` tells a struct that is incomplete from one that is merely not used.
 _HOST_IR_FLAGS = (*_IR_FLAGS, "-relaxed-aliasing", "-debug-info-kind=standalone")
 
-_SLOW_INCLUDE = re.compile(
-    rb"#\s*include\s*<(?:functional|iostream|map|memory|numeric|optional|sstream|stdexcept|string|tuple"
-    rb"|unordered_map|vector|guardproof/jit.h|hip/hiprtc.h|nvrtc.h)>|#\s*include\s*[<\"](?:torch|ATen|c10)/"
-)
+_C_STD = re.compile(r"(?:c|gnu)\d\w")
 _MACRO = re.compile(r"[A-Za-z_]\w*(?:\([\w, .]*\))?")
 
 
@@ -65,7 +66,7 @@ class Compiled:
     device: tuple[str, ...]
     dependencies: tuple[Path, ...]
     kept: tuple[str, ...]  # the function KEEP_PREFIX + str(i), if there is one, returns &kept[i]
-    repairs: Repairs
+    omissions: tuple[Omission, ...]  # the functions that do not compile, on either side
     host_only: bool = False
     has_instances: bool = False
     folders: Mapping[Path, bool] = field(default_factory=dict)  # whether each is a system include
@@ -74,62 +75,50 @@ class Compiled:
 
 
 @dataclass(frozen=True)
-class _Compilation:
-    """One side of one source file."""
+class _Job:
+    """One source file."""
 
     source: Path
     flags: Flags
-    device: bool
     keep: dict[int, str]
     emit_all: bool
     appended: str = ""
     instances: str = ""
 
 
+_NO_DEVICE_SIDE = Repaired(ToolOutput(0, b"", "", ()), ())
+
+
 def compile_sides(build: Build) -> Compiled:
-    jobs, repairs = _jobs(build), Repairs()
-    for _ in range(_MOST_TRIES):
-        outputs = _run_all(build, jobs, repairs)
-        messages = "".join(output.messages for output in outputs)
-        if unresolved := _unresolved_names([each for out in outputs for each in out.errors], jobs[0].keep):
-            # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
-            keep = {number: name for number, name in jobs[0].keep.items() if number not in unresolved}
-            jobs = [replace(job, emit_all=True, keep=job.keep and keep) for job in jobs]
-        elif not TARGETS[build.target].is_amd and repairs.learn(messages):
-            continue
-        elif {
-            job.emit_all and not job.device for job, out in zip(jobs, outputs, strict=True) if out.status
-        } == {True}:
-            # An inline function that only the device uses may have no host code. Do without the unused.
-            jobs = [replace(job, emit_all=False) for job in jobs]
-        else:
-            break
+    jobs = _jobs(build)
+    sides = _compile_all(build, jobs)
+    if unresolved := _unresolved_names(
+        [each for side in sides[0] for each in side.output.errors], jobs[0].keep
+    ):
+        # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
+        keep = {number: name for number, name in jobs[0].keep.items() if number not in unresolved}
+        jobs = [replace(job, emit_all=True, keep=job.keep and keep) for job in jobs]
+        sides = _compile_all(build, jobs)
     read: list[str | Path] = []
-    for job, output in zip(jobs, outputs, strict=True):
-        if output.status:
-            raise InputError(_explain(output, job.source))
-        read += [job.source, *job.flags.files, *output.headers]
+    for job, pair in zip(jobs, sides, strict=True):
+        for side in pair:
+            if side.output.status:
+                raise InputError(_explain(side.output, job.source))
+            read += [job.source, *job.flags.files, *side.output.headers]
     read += toolchain.clang(build.clang)[:1] if build.clang else []
     files = dict.fromkeys(map(absolute_name, read))
-    host, device = (
-        tuple(output.text for job, output in zip(jobs, outputs, strict=True) if job.device == side)
-        for side in (False, True)
-    )
-    dependencies = tuple(Path(file) for file in files if not toolchain.is_bundled(file))
-    device = tuple(map(cast_alignment.restore, device)) or ("",) * len(host)
     folders = {folder: False for job in jobs for folder in (job.source.parent, *job.flags.include)}
     folders |= {folder: True for job in jobs for folder in job.flags.system_include}
-    limits = tuple(job.flags.macros.get(MAX_REGISTERS) for job in jobs if job.device)
     return Compiled(
-        host,
-        device,
-        dependencies,
+        tuple(host.output.text for host, _ in sides),
+        tuple(cast_alignment.restore(device.output.text) for _, device in sides),
+        tuple(Path(file) for file in files if not toolchain.is_bundled(file)),
         build.keep,
-        repairs,
+        tuple(dict.fromkeys(each for pair in sides for side in pair for each in side.omissions)),
         build.host_only,
         bool(build.instances),
         folders,
-        limits,
+        tuple(job.flags.macros.get(MAX_REGISTERS) for job in jobs),
         jobs[0].flags.float_mode,
     )
 
@@ -166,7 +155,7 @@ def source_flags(build: Build, source: Path) -> Flags:
     return flags
 
 
-def _jobs(build: Build) -> list[_Compilation]:
+def _jobs(build: Build) -> list[_Job]:
     if problem := target_problem(build.target):
         raise InputError(problem)
     names = (build.stand_ins.get(name, name) for name in build.keep)
@@ -177,19 +166,42 @@ def _jobs(build: Build) -> list[_Compilation]:
             raise InputError(f"source file not found: {source}")
         if not os.access(source, os.R_OK):
             raise InputError(f"source file cannot be read: {source}")
-        flags = source_flags(build, source)
-        sides = (False,) if build.host_only else (False, True)
-        jobs += [
-            _Compilation(source, flags, device, keep, not build.keep, appended, build.instances)
-            for device in sides
-        ]
+        emit_all = build.with_unused and not build.keep
+        jobs.append(_Job(source, source_flags(build, source), keep, emit_all, appended, build.instances))
         keep, appended = {}, ""
     return jobs
 
 
-def _run_all(build: Build, jobs: Sequence[_Compilation], repairs: Repairs) -> list[ToolOutput]:
+def _compile_all(build: Build, jobs: Sequence[_Job]) -> list[tuple[Repaired, Repaired]]:
+    """The host's and the device's side of each source."""
     with ThreadPoolExecutor(max(2, available_cpus())) as pool:
-        return list(pool.map(lambda job: _run_job(build, job, repairs), jobs))
+        hosts = [pool.submit(_compile_host, build, job) for job in jobs]
+
+        def compile_device(number: int) -> Repaired:
+            job = jobs[number]
+            if build.host_only or (_looks_host_only(job) and not _has_device_code(hosts[number].result())):
+                return _NO_DEVICE_SIDE
+            return _compile_side(build, job, device=True)
+
+        devices = list(pool.map(compile_device, range(len(jobs))))
+        return [(host.result(), device) for host, device in zip(hosts, devices, strict=True)]
+
+
+def _looks_host_only(job: _Job) -> bool:
+    return job.source.suffix in _HOST_SUFFIXES and b"__device__" not in job.source.read_bytes()
+
+
+def _has_device_code(host: Repaired) -> bool:
+    return bool(_REGISTERS.search(host.output.content))
+
+
+def _compile_host(build: Build, job: _Job) -> Repaired:
+    compiled = _compile_side(build, job, device=False)
+    errors = compiled.output.errors
+    if job.emit_all and errors and all(not each.file or toolchain.is_bundled(each.file) for each in errors):
+        # An inline function that only the device uses may have no host code. Do without the unused.
+        return _compile_side(build, replace(job, emit_all=False), device=False)
+    return compiled
 
 
 def _unresolved_names(errors: Sequence[ClangMessage], keep: dict[int, str]) -> set[int]:
@@ -199,28 +211,46 @@ def _unresolved_names(errors: Sequence[ClangMessage], keep: dict[int, str]) -> s
     return {error.line - 1 for error in errors if error.file == _KEPT_NAMES} & set(keep) or set(keep)
 
 
-def _run_job(build: Build, job: _Compilation, repairs: Repairs) -> ToolOutput:
-    target = TARGETS[build.target]
+def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
+    target, folders = TARGETS[build.target], [*job.flags.include, *job.flags.system_include]
     early = {name: text for name, text in job.flags.macros.items() if toolchain.configures_library(name)}
-    dialect = [*job.flags.dialect, *(DEVICE_IR_FLAGS if job.device else _HOST_IR_FLAGS)]
-    shared = toolchain.gpu_source_flags(target, job.device, job.flags.std or DEFAULT_STD, dialect)
-    prelude = Prelude(
-        toolchain.LIBRARY_PRELUDE if _SLOW_INCLUDE.search(job.source.read_bytes()) else toolchain.PRELUDE,
-        toolchain.language(target),
-        [*shared, *Flags(macros=early).spelled()],
-        build.clang,
-        may_precompile=not _hides_system_header(job.flags),
-    )
+    dialect = [*job.flags.dialect, *(DEVICE_IR_FLAGS if device else _HOST_IR_FLAGS)]
+    dialect += Flags(macros=early).spelled()
     flags = [
         *toolchain.search_flags(job.flags.include, job.flags.system_include),
         *LIST_HEADERS,
+        "-fshow-skipped-includes",  # for `has_torch`
         "-emit-llvm",
     ]
-    if not job.device and job.emit_all:
+    if not device and job.emit_all:
         flags.append("-femit-all-decls")
-    if not job.device and not target.is_amd:
+    needed = {split_overload(name)[0].partition("<")[0].rpartition("::")[2] for name in build.keep}
+
+    if not job.appended and is_plain_c(job.source, folders):
+        flags += [*toolchain.c_source_flags(job.flags.std), *dialect, "-include", str(toolchain.C_PRELUDE)]
+
+        def compile_c(text: str, replaced: Mapping[Path, bytes]) -> ToolOutput:
+            return run_clang(flags, "c", os.fsencode(text), own_clang=build.clang, replaced=replaced)
+
+        return compile_repaired(compile_c, _main_file(job, is_c=True), target, needed)
+
+    if not device and not target.is_amd:
         flags += toolchain.REGISTER_KERNELS
-    return prelude.compile(_main_file(job), flags, repairs.files)
+    std = job.flags.std if job.flags.std and not _C_STD.fullmatch(job.flags.std) else DEFAULT_STD
+    shared = [*toolchain.gpu_source_flags(target, device, std, ()), *dialect]
+
+    def after(header: str) -> Repaired:
+        may_precompile = not _hides_system_header(job.flags)
+        prelude = Prelude(header, toolchain.language(target), shared, build.clang, may_precompile)
+        return compile_repaired(
+            lambda text, replaced: prelude.compile(text, flags, replaced), _main_file(job), target, needed
+        )
+
+    header = choose_prelude([*job.flags.first_headers, job.source], folders)
+    compiled = after(header)
+    if header == toolchain.TORCH_PRELUDE and not has_torch(compiled.output.headers):
+        return after(toolchain.LIBRARY_PRELUDE)  # the includes stand under a condition that is false
+    return compiled
 
 
 def _hides_system_header(flags: Flags) -> bool:
@@ -233,12 +263,13 @@ def _hides_system_header(flags: Flags) -> bool:
     return False
 
 
-def _main_file(job: _Compilation) -> str:
+def _main_file(job: _Job, is_c: bool = False) -> str:
     lines = [f'#line 1 "{_DEFINES}"']
     for name, text in job.flags.macros.items():
         if not toolchain.configures_library(name):
             lines.append(f"#undef {name}" if text is None else f"#define {name} {text}")
-    lines += map(toolchain.include_line, (*job.flags.first_headers, job.source))
+    lines += map(toolchain.include_line, job.flags.first_headers)
+    lines.append(toolchain.include_line(job.source) if is_c else toolchain.source_line(job.source))
     lines.append(job.appended)
     for number, name in job.keep.items():
         plain, types = split_overload(name)
@@ -248,7 +279,8 @@ def _main_file(job: _Compilation) -> str:
             address = f"__guardproof_table_{number}(static_cast<{job.instances}*>(nullptr))"
         else:
             lines.append(f'#line {number + 1} "{_KEPT_NAMES}"')
-        lines.append(f'extern "C" void* {KEEP_PREFIX}{number}() {{ return (void*){address}; }}')
+        linkage = "" if is_c else 'extern "C" '
+        lines.append(f"{linkage}void* {KEEP_PREFIX}{number}() {{ return (void*){address}; }}")
     return "\n".join(lines) + "\n"
 
 
@@ -265,6 +297,8 @@ def _table(number: int, address: str) -> str:
 def _explain(output: ToolOutput, source: Path) -> str:
     """Put clang's first error on the first line, and all that it said below."""
     messages = re.sub(rf"^In file included from (?:{_DEFINES}|<stdin>).*\n", "", output.messages, flags=re.M)
+    later = [each.start() for each in re.finditer(r"^.*\berror: ", messages, flags=re.M)][MOST_SHOWN_ERRORS:]
+    messages = messages[: later[0]] if later else messages
     if not output.errors:
         return f"clang stopped with status {output.status} on {source}\n{messages}".rstrip()
     return f"{source.name} does not compile: {output.errors[0]}\n{messages}".rstrip()

@@ -1,71 +1,43 @@
-"""Supplies what nvcc lets code leave out, and clang does not: `template`, `typename`, and a `%` in PTX.
-A macro that expands to `#pragma` becomes `_Pragma`.
+"""Compiles a source again and again, each time mending what clang's errors point at.
 
 The user's files are never changed: clang reads a mended copy under the original's name.
 """
 
-import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-_LACKS_KEYWORD = re.compile(
-    r"^(.+?):(\d+):(\d+): error: (missing 'typename'|missing 'template' keyword|use 'template' keyword"
-    r"|reference to overloaded function could not be resolved|reference to non-static member function"
-    r"|invalid % escape in inline assembly string)",
-    re.MULTILINE,
-)
-_MEMBER_TEMPLATE = re.compile(rb"(?:::|\.|->)\s*(\w+)\s*<")
+from verifier.frontend import nvcc_dialect
+from verifier.frontend.clang import ToolOutput
+from verifier.frontend.omissions import POISONED, Omission, Omissions
+from verifier.frontend.tuning import MOST_COMPILE_TRIES, MOST_ERRORS
+from verifier.targets import Target
 
-# In a string, before the name of a special register. `%n0` would be an operand with a modifier.
-_LONE_PERCENT = re.compile(rb'(?<!%)%(?=[A-Za-z_]{2}[^"]*"(?:[^"]*"[^"]*")*[^"]*$)')
+# A guess at a misspelt name would be compiled in its place, and bring errors of its own.
+FLAGS = ("-ferror-limit", str(MOST_ERRORS), "-fno-spell-checking")
 
-_MACRO_NOTE = re.compile(r"^(.+?):\d+:\d+: note: expanded from macro .*\n.*define\s+\w+\s+#\s*pragma", re.M)
-_PRAGMA_MACRO = re.compile(rb"^([ \t]*#[ \t]*define[ \t]+\w+[ \t]+)#[ \t]*pragma[ \t]+([\w ]*\w)", re.M)
+Compile = Callable[[str, Mapping[Path, bytes]], ToolOutput]  # a main file, and the mended texts
 
 
-class Repairs:
-    def __init__(self) -> None:
-        self.files: dict[Path, bytes] = {}  # the mended text of each file that needed it
-
-    def learn(self, messages: str) -> bool:
-        """Mend what clang's errors point at, and say whether another try is worthwhile."""
-        texts: dict[Path, list[bytes]] = {}
-        insertions = set()
-        for file, line, column, error in _LACKS_KEYWORD.findall(messages):
-            path, row = Path(file).resolve(), int(line) - 1
-            if path not in texts and path.is_file():
-                texts[path] = (self.files.get(path) or path.read_bytes()).splitlines(keepends=True)
-            if row >= len(texts.get(path, ())):
-                continue
-            if "escape" in error:
-                lone = _LONE_PERCENT.finditer(texts[path][row])
-                insertions |= {(path, row, each.start(), b"%") for each in lone}
-            elif "typename" in error:
-                if not texts[path][row].startswith(b"typename ", int(column) - 1):
-                    insertions.add((path, row, int(column) - 1, b"typename "))
-            elif (position := _called_template(texts[path][row], int(column) - 1)) is not None:
-                insertions.add((path, row, position, b"template "))
-        for path, row, position, keyword in sorted(insertions, reverse=True):
-            texts[path][row] = texts[path][row][:position] + keyword + texts[path][row][position:]
-            self.files[path] = b"".join(texts[path])
-        return self._learn_pragmas(messages) or bool(insertions)
-
-    def _learn_pragmas(self, messages: str) -> bool:
-        mended = False
-        for path in filter(Path.is_file, {Path(file).resolve() for file in _MACRO_NOTE.findall(messages)}):
-            text, count = _PRAGMA_MACRO.subn(rb'\1_Pragma("\2")', self.files.get(path) or path.read_bytes())
-            if count:
-                self.files[path], mended = text, True
-        return mended
+@dataclass(frozen=True)
+class Repaired:
+    output: ToolOutput
+    omissions: tuple[Omission, ...]
 
 
-def _called_template(line: bytes, column: int) -> int | None:
-    """Where the name starts in the first `::name<...>(` that reaches past a column."""
-    for member in _MEMBER_TEMPLATE.finditer(line):
-        depth = 1
-        for bracket in re.finditer(rb"<|>(\s*\()?", line[member.end() :]):
-            depth += 1 if bracket[0] == b"<" else -1
-            if depth == 0:
-                if bracket[1] and member.end() + bracket.end() > column:
-                    return member.start(1)
-                break
-    return None
+def compile_repaired(compile: Compile, text: str, target: Target, needed: Collection[str] = ()) -> Repaired:
+    """An error in a function with a `needed` name is not mended by leaving the function out."""
+    files = dict[Path, bytes]()
+    omissions = Omissions(files, needed)
+    output = telling = compile(text, files)
+    for _ in range(MOST_COMPILE_TRIES):
+        if not output.status:
+            return Repaired(output, tuple(omissions.made))
+        if POISONED not in output.messages:
+            telling = output
+        is_mended = not target.is_amd and nvcc_dialect.mend(files, output.messages)
+        if not (is_mended or omissions.learn(output.diagnostics)):
+            break
+        poison = "".join(f"#pragma GCC poison {name}\n" for name in omissions.poisoned)
+        output = compile(poison + text, files)
+    return Repaired(telling, ())

@@ -23,6 +23,8 @@ FORWARDERS = HEADERS / "forwarders.yaml"
 OUR_HEADERS = ("-ivfsoverlay", str(FORWARDERS), f"-I{HEADERS}")
 PRELUDE = "guardproof/prelude.h"
 LIBRARY_PRELUDE = "guardproof/library_prelude.h"
+TORCH_PRELUDE = "guardproof/torch_prelude.h"
+C_PRELUDE = HEADERS / "guardproof" / "uncompiled.h"
 # clang registers the kernels, and names each stub's, only when there is a binary to register.
 REGISTER_KERNELS = ("-fcuda-include-gpubinary", os.devnull)
 
@@ -143,6 +145,17 @@ def gpu_source_flags(target: Target, device: bool, std: str, more: Iterable[str]
     return [*side_flags(target, device), *language_flags(target, std), *more, *header_flags(target)]
 
 
+def c_source_flags(std: str | None) -> list[str]:
+    """All that clang needs to read a C source. A `std` of C++ is passed over."""
+    std = std if std and "++" not in std else "gnu17"
+    flags = ["-triple", HOST_TRIPLE, "-target-cpu", "x86-64", f"-std={std}", "-fgnuc-version=4.2.1", "-w"]
+    flags += ["-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion"]
+    flags += ["-Wno-incompatible-pointer-types", "-fno-builtin-printf", "-nostdsysteminc", "-nobuiltininc"]
+    folders = [each for each in system_folders() if not each.parent.name.startswith("libcxx")]
+    settings = {name: _LIBRARY_SETTINGS[name] for name in ("__GLIBC_MINOR__", "__NO_INLINE__")}
+    return flags + search_flags((), folders) + define_flags(settings)
+
+
 def search_flags(include: Iterable[Path], system_include: Iterable[Path] = ()) -> list[str]:
     """Put the user's folders on the search path."""
     system = (word for folder in system_include for word in ("-isystem", str(folder)))
@@ -194,6 +207,11 @@ def include_line(file: str | Path) -> str:
     if "\n" in name or "\r" in name or ('"' in name and ">" in name):
         raise InputError(f"no #include can name {name!r}; rename the file or its folder")
     return f"#include <{name}>" if '"' in name else f'#include "{name}"'
+
+
+def source_line(file: str | Path) -> str:
+    """Includes a source in C++. What a C source defines keeps its plain name."""
+    return f'extern "C" {{\n{include_line(file)}\n}}' if str(file).endswith(".c") else include_line(file)
 
 
 def define_flags(defines: Mapping[str, int | str]) -> list[str]:

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from verifier.engine.instances import Progress
 from verifier.engine.verification import verify
-from verifier.results import Result
+from verifier.errors import InputError
+from verifier.frontend.omissions import DOES_NOT_COMPILE
+from verifier.results import Result, Verdict
 from verifier.run.matrix import check_matrix_is_read
 from verifier.spec import Instance, Spec
 
@@ -19,4 +21,13 @@ def check_instance(
 ) -> tuple[Result, tuple[Path, ...]]:
     result, read = verify(spec, instance, smt_dir=smt_dir, on_progress=on_progress, exhaustive=exhaustive)
     check_matrix_is_read(spec, instance, read)
+    _refuse_uncompiled(result)
     return result, read
+
+
+def _refuse_uncompiled(result: Result) -> None:
+    """A compile error that the entry reaches is the user's to mend, unless there is a finding to show."""
+    for place in result.undecided if result.verdict is Verdict.UNKNOWN else ():
+        if DOES_NOT_COMPILE in place.reason:
+            said = place.reason.partition(DOES_NOT_COMPILE)[2]
+            raise InputError(f"{place.function} in {place.file} does not compile: {said}")

@@ -62,6 +62,12 @@ def _unmodelled(call: Call) -> Value:
     return call.anything("a call that is not modelled")
 
 
+@models("__guardproof_uncompiled")
+def _uncompiled(call: Call) -> Value:
+    why = known_bytes(call.m, call.arguments[0]) or b"a function that does not compile"
+    call.m.give_up(why.decode(errors="replace"))
+
+
 @models("__guardproof_require")
 def _require(call: Call) -> Value:
     rule = (known_bytes(call.m, call.arguments[1]) or b"a rule of this call is broken").decode(

@@ -236,13 +236,14 @@ roots:
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/macros/Macros.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/ArrayRef.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/Exception.h}
-  - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/Logging.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/MaybeOwned.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/Optional.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/SmallVector.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/accumulate.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: c10/util/irange.h}
   - {type: file, external-contents: guardproof/torch/basics.h, name: torch/version.h}
+
+  - {type: file, external-contents: guardproof/torch/logging.h, name: c10/util/Logging.h}
 
   - {type: file, external-contents: guardproof/torch/numbers.h, name: c10/util/BFloat16-math.h}
   - {type: file, external-contents: guardproof/torch/numbers.h, name: c10/util/BFloat16.h}

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from verifier.flags.command_line import Flags
-from verifier.frontend import cast_alignment, toolchain
+from verifier.frontend import cast_alignment, repairs, toolchain
 from verifier.frontend.clang import ToolOutput, run_clang
 from verifier.frontend.prelude import Prelude
-from verifier.frontend.repairs import Repairs
+from verifier.frontend.repairs import compile_repaired
 from verifier.ir.float_mode import FloatMode
 from verifier.replay.native import (
     amd_buffers,
@@ -120,13 +120,12 @@ def _emit_ir(unit: NativeUnit, target: Target, device: bool) -> str:
     flags = [
         *toolchain.search_flags(unit.include),
         *(() if device else toolchain.REGISTER_KERNELS),
+        *repairs.FLAGS,
         "-emit-llvm",
     ]
-    text, repairs = unit.driver(toolchain.include_line(HARNESS / "call.h")), Repairs()
-    while True:  # nvcc lets code leave out keywords that clang needs
-        done = prelude.compile(text, flags, repairs.files)
-        if not done.status or target.is_amd or not repairs.learn(done.messages):
-            return cast_alignment.restore(_built(done).text)
+    text = unit.driver(toolchain.include_line(HARNESS / "call.h"))
+    done = compile_repaired(lambda text, replaced: prelude.compile(text, flags, replaced), text, target)
+    return cast_alignment.restore(_built(done.output).text)
 
 
 def _built(done: ToolOutput) -> ToolOutput:

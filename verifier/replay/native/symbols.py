@@ -4,6 +4,7 @@ import ctypes
 import re
 from functools import cache
 
+from verifier.frontend.omissions import UNCOMPILED
 from verifier.replay.native.ir_text import GLOBAL, ModuleText, unescape
 from verifier.replay.native.memory_checks import source_name
 from verifier.replay.native.retarget import DRIVER_PREFIX, is_kernel, variables_of
@@ -13,7 +14,7 @@ from verifier.results import Place
 _REGISTRATION = re.compile(r"@__(?:cuda|hip)RegisterFunction$")
 # What the harness, the C++ libraries and the static part of the C library define.
 _PROVIDED = re.compile(
-    r"llvm\.|__(?:guardproof|cxa|gxx|ubsan|assert|atomic|dynamic_cast|dso_handle|(?:cuda|hip)(?:Unr|R)egister)"
+    r"llvm\.|__(?:guardproof(?!_uncompiled)|cxa|gxx|ubsan|assert|atomic|dynamic_cast|dso_handle|(?:cuda|hip)(?:Unr|R)egister)"
     r"|_Unwind_|(?:atexit|at_quick_exit|pthread_atfork|[fl]?stat(?:64)?|vprintf)$|_Z(?:n[wa]|d[la])"
     r"|_Z(?:T[VISTC]|T[hv][\dn_]+)?N?[KVRO]*(?:S[tabsiod]|10__cxxabiv1)|_ZT[IS][PK]*[a-zD]"
 )
@@ -77,6 +78,8 @@ def define_missing(module: ModuleText, sites: Sites) -> None:
 
 
 def _lack_of(symbol: str) -> str:
+    if symbol == f"@{UNCOMPILED}":
+        return "a function that does not compile"
     return f"'{source_name(symbol)}' has no definition"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verifier.frontend.toolchain import configures_library, include_line
+from verifier.frontend.toolchain import configures_library, source_line
 from verifier.ir.float_mode import FloatMode
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.results import Kind
@@ -38,7 +38,7 @@ class NativeUnit:
         late = {name: text for name, text in self.macros.items() if name not in self.library_macros}
         lines = [*_definitions(self.library_macros), first_lines, *_definitions(late)]
         lines.append("#define main guardproof_unused_main")
-        lines += (include_line(spell(path)) for path in self.files)
+        lines += (source_line(spell(path)) for path in self.files)
         return "\n".join([*lines, f'#line 1 "{DRIVER_FILE}"', self.calls])
 
 

@@ -36,6 +36,8 @@
 #include <limits>
 #include <type_traits>
 
+#include <guardproof/uncompiled.h>
+
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #else

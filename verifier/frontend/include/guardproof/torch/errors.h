@@ -89,16 +89,6 @@ struct Message {
 #define TORCH_CHECK_LE(a, b) GUARDPROOF_TORCH_STREAMED((a) <= (b))
 #define TORCH_CHECK_GT(a, b) GUARDPROOF_TORCH_STREAMED((a) > (b))
 #define TORCH_CHECK_GE(a, b) GUARDPROOF_TORCH_STREAMED((a) >= (b))
-#ifndef CHECK
-#define CHECK(condition) GUARDPROOF_TORCH_STREAMED(condition)
-#endif
-#ifndef LOG
-#define GUARDPROOF_TORCH_IS_FATAL_INFO false
-#define GUARDPROOF_TORCH_IS_FATAL_WARNING false
-#define GUARDPROOF_TORCH_IS_FATAL_ERROR false
-#define GUARDPROOF_TORCH_IS_FATAL_FATAL true
-#define LOG(severity) GUARDPROOF_TORCH_STREAMED(!GUARDPROOF_TORCH_IS_FATAL_##severity)
-#endif
 
 // Unlike assert, this stays in a release build.
 #define CUDA_KERNEL_ASSERT(condition) \

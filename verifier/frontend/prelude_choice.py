@@ -1,0 +1,55 @@
+"""Picks the prelude that has most of what a source includes, by a look at its text."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from verifier.frontend import toolchain
+from verifier.frontend.tuning import MOST_PREVIEWED_HEADERS
+
+_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]([^>"\0\n]+)[>"]')
+_TORCH = re.compile(r"(?:torch|ATen|c10|THC)/")
+_SLOW = re.compile(
+    r"functional|iostream|map|memory|numeric|optional|sstream|stdexcept|string|tuple|unordered_map|vector"
+    r"|guardproof/jit.h|hip/hiprtc.h|nvrtc.h"
+)
+_GPU_API = re.compile(r"cu(?:da|blas|rand|sparse|solver|dnn|fft|Complex)\w*\.h|hip\w*/.*|nvrtc.h")
+_TORCH_HEADERS = str(toolchain.HEADERS / "guardproof" / "torch")
+_TORCH_FOLDERS = tuple(str(toolchain.HEADERS / each) for each in ("torch", "ATen", "c10", "THC"))
+
+
+def choose_prelude(files: Sequence[Path], folders: Sequence[Path]) -> str:
+    chosen = toolchain.PRELUDE
+    for name in _included(files, folders):
+        if _TORCH.match(name):
+            return toolchain.TORCH_PRELUDE
+        if _SLOW.fullmatch(name):
+            chosen = toolchain.LIBRARY_PRELUDE
+    return chosen
+
+
+def has_torch(headers: Iterable[str]) -> bool:
+    """Whether the headers that clang met bear out the choice of PyTorch's prelude."""
+    return any(each.startswith((_TORCH_HEADERS, *_TORCH_FOLDERS)) for each in headers)
+
+
+def is_plain_c(source: Path, folders: Sequence[Path]) -> bool:
+    """Our GPU headers are C++, so a C file that includes one is read as C++ too."""
+    return source.suffix == ".c" and not any(map(_GPU_API.fullmatch, _included([source], folders)))
+
+
+def _included(files: Sequence[Path], folders: Sequence[Path]) -> Iterator[str]:
+    """The names that these files and the user's headers include, under any condition."""
+    waiting = [each for each in files if each.is_file()]
+    for file in waiting:
+        try:
+            text = file.read_bytes()
+        except OSError:  # clang will say so
+            continue
+        for name in (each.decode(errors="replace") for each in _INCLUDE.findall(text)):
+            yield name
+            found = (each / name for each in (file.parent, *folders))
+            header = next((each.resolve() for each in found if os.path.isfile(each)), None)
+            if header and header not in waiting and len(waiting) < MOST_PREVIEWED_HEADERS:
+                waiting.append(header)
