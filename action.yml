@@ -1,14 +1,20 @@
 name: guardproof
 description: Proves that a GPU library rejects or safely runs every size, or finds the smallest that fails.
 inputs:
+  command:
+    description: check, for specs, or scan, for a library's sources.
+    default: check
   paths:
-    description: Specs or folders of specs, one on each line.
+    description: Specs or folders of specs, or for a scan sources and their folders, one on each line.
     default: "."
+  arguments:
+    description: Further arguments, such as -Iinclude or --target=gfx942, one on each line.
+    default: ""
   since:
-    description: Check only the specs affected since this git revision, which must have been fetched.
+    description: Check only what is affected since this git revision, which must have been fetched.
     default: ""
   baseline:
-    description: A file of known findings, which pass.
+    description: A file of known findings, which pass. A scan's also holds needs and what is not decided.
     default: ""
   timeout:
     description: Seconds of CPU time for one instance.
@@ -38,6 +44,8 @@ runs:
       shell: bash
       # Inputs reach the script as variables, never as its text, so they cannot inject a command.
       env:
+        COMMAND: ${{ inputs.command }}
+        ARGUMENTS: ${{ inputs.arguments }}
         PATHS: ${{ inputs.paths }}
         SINCE: ${{ inputs.since }}
         BASELINE: ${{ inputs.baseline }}
@@ -45,12 +53,14 @@ runs:
         SHARD: ${{ inputs.shard }}
         OUTPUTS: ${{ inputs.outputs }}
       run: |
+        case "$COMMAND" in check | scan) ;; *) echo "::error::'command' must be check or scan"; exit 2 ;; esac
         arguments=(--format=github "--output=markdown=$GITHUB_STEP_SUMMARY")
         [ -z "$SINCE" ] || arguments+=("--since=$SINCE")
         [ -z "$BASELINE" ] || arguments+=("--baseline=$BASELINE")
         [ -z "$TIMEOUT" ] || arguments+=("--timeout=$TIMEOUT")
         [ -z "$SHARD" ] || arguments+=("--shard=$SHARD")
         while read -r output; do [ -z "$output" ] || arguments+=("--output=$output"); done <<< "$OUTPUTS"
+        while read -r argument; do [ -z "$argument" ] || arguments+=("$argument"); done <<< "$ARGUMENTS"
         arguments+=(--)
         while read -r path; do [ -z "$path" ] || arguments+=("$path"); done <<< "$PATHS"
-        "$RUNNER_TEMP/guardproof/bin/guardproof" check "${arguments[@]}"
+        "$RUNNER_TEMP/guardproof/bin/guardproof" "$COMMAND" "${arguments[@]}"

@@ -83,7 +83,7 @@ def test_pytest_collects_specs_only_when_asked(scale, write, tmp_path):
 
 
 def test_the_pre_commit_hook_fails_on_a_finding(scale, tmp_path):
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     program, *arguments = shlex.split(hook["entry"]) + hook["args"]
     scale(22)
     assert subprocess.run([SCRIPTS / program, *arguments], cwd=tmp_path, capture_output=True).returncode == 1

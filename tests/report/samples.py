@@ -1,8 +1,11 @@
 """Reports to render."""
 
+from dataclasses import replace
+
 from verifier.results import Arithmetic, FaultyAccess, FaultyThread, Kind, LaunchShape, Place, Verdict
 from verifier.run.outcome import (
     JudgedFinding,
+    JudgedNeed,
     JudgedUndecided,
     KnownFinding,
     Outcome,
@@ -61,6 +64,15 @@ EVERYTHING = Report(
 )
 
 
+def scan_saying(text: str) -> Report:
+    refuted, proof, error = saying(text).results
+    results = [
+        replace(each, spec=f"{text}::{text}{n}", source=text) for n, each in enumerate((refuted, proof))
+    ]
+    scanned = tuple(replace(each, scanned=True) for each in (*results, replace(error, spec="a", source=text)))
+    return Report(scanned, files={text: (text,)}, missing={text: text})
+
+
 def saying(text: str) -> Report:
     """A report with this text wherever a user's own can be."""
     place = Place(text, 1, 1, text)
@@ -80,6 +92,9 @@ def saying(text: str) -> Report:
         null_buffers=(text,),
         reproduce=text,
         source_line=text,
+        typical={text: 2},
+        related=(Place(text, 2),),
+        related_lines=(text,),
     )
     outcome = Outcome(
         text,
@@ -92,6 +107,7 @@ def saying(text: str) -> Report:
         exit_status=Status.FAILED,
         fixed=(KnownFinding(text, {}, "", Kind.WRAP, text, text),),
         notes=(text,),
+        needs=(JudgedNeed(text, text, 1, 1, " ".join(text.splitlines()), text),),
     )
     proof = Outcome(text, {}, Verdict.PROVED, kernels=(text,), entry=text, exit_status=Status.PASSED)
     return Report((outcome, proof, failure(text, text)), unchanged=(text,))

@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from verifier.cli.output import FormatOption, OutputFile, OutputOption, error_report, finish, output_files
+from verifier.cli.output import (
+    AllOption,
+    FormatOption,
+    OutputFile,
+    OutputOption,
+    error_report,
+    finish,
+    output_files,
+)
 from verifier.errors import InputError
 from verifier.report import Format
 from verifier.report.json import read
@@ -16,6 +24,7 @@ def merge(
     reports: Annotated[list[Path], typer.Argument(metavar="REPORT", help="JSON reports.", readable=False)],
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
+    whole: AllOption = False,
 ) -> None:
     """Join the JSON reports of shards, or show one in another format. A missing shard is an error."""
     files: list[OutputFile] = []
@@ -24,4 +33,4 @@ def merge(
         report = shards.merge([read(path) for path in reports])
     except InputError as error:
         report = error_report(error)
-    finish(report, style, files)
+    finish(report, style, files, whole=whole)

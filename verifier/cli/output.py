@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn, TextIO
 import typer
 
 from verifier.errors import InputError, nearest
-from verifier.report import Format, render, text
+from verifier.report import Format, render
 from verifier.report.paths import relative_to
 from verifier.report.size_map import Maps
 from verifier.run.outcome import Report, failure
@@ -23,6 +23,9 @@ OutputOption = Annotated[
     typer.Option(
         "--output", "-o", metavar="FORMAT=FILE", help="Also write this format to a file. Repeatable."
     ),
+]
+AllOption = Annotated[
+    bool, typer.Option("--all", help="In a scan's text, list every need and every place that is not decided.")
 ]
 
 
@@ -55,19 +58,24 @@ def error_report(error: Exception | str) -> Report:
 
 
 def finish(
-    report: Report, style: Format, files: Iterable[OutputFile] = (), maps: Maps | None = None
+    report: Report,
+    style: Format,
+    files: Iterable[OutputFile] = (),
+    maps: Maps | None = None,
+    *,
+    whole: bool = False,
 ) -> NoReturn:
-    """Write the report everywhere that it was asked for, and exit with its status."""
+    """Write the report everywhere that it was asked for, and exit with its status. `whole` is `--all`."""
     report = relative_to(Path.cwd(), report)
     status = INTERRUPTED if report.interrupted else report.exit_status.value
     for file in files:
         try:
             file.path.parent.mkdir(parents=True, exist_ok=True)
-            file.path.write_text(render(report, file.style, maps), encoding="utf-8")
+            file.path.write_text(render(report, file.style, maps, whole=whole), encoding="utf-8")
         except OSError as error:
             _show(error_report(f"cannot write {file.path}: {error.strerror}"), Format.TEXT)
             status = 2
-    _show(report, style, maps)
+    _show(report, style, maps, whole)
     raise SystemExit(status)
 
 
@@ -77,14 +85,10 @@ def wants_colour(stream: TextIO) -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
 
 
-def _show(report: Report, style: Format, maps: Maps | None = None) -> None:
+def _show(report: Report, style: Format, maps: Maps | None = None, whole: bool = False) -> None:
     only_errors = bool(report.results) and all(result.error for result in report.results)
     stream = sys.stderr if style is Format.TEXT and only_errors else sys.stdout
-    content = (
-        text.render(report, colour=wants_colour(stream))
-        if style is Format.TEXT
-        else render(report, style, maps)
-    )
+    content = render(report, style, maps, colour=wants_colour(stream), whole=whole)
     write(stream, content, stream.encoding if style is Format.TEXT else "utf-8")
 
 

@@ -18,7 +18,15 @@ class Format(StrEnum):
     HTML = "html"
 
 
-def render(report: Report, style: Format, maps: Maps | None = None) -> str:
-    """Each format is the module of its name, imported only when it is asked for."""
-    renderer: Callable[..., str] = import_module(f"{__name__}.{style.value}").render
-    return renderer(report, maps) if style is Format.HTML else renderer(report)
+def render(
+    report: Report, style: Format, maps: Maps | None = None, *, colour: bool = False, whole: bool = False
+) -> str:
+    """Each format is the module of its name, imported only when it is asked for.
+
+    `colour` and `whole` are for text: `whole` keeps a scan's long lists uncut.
+    """
+    by_cause = report.is_scan and style in (Format.TEXT, Format.MARKDOWN, Format.HTML)
+    renderer: Callable[..., str] = import_module(f"{__name__}.{'scan.' * by_cause}{style.value}").render
+    if style is Format.TEXT:
+        return renderer(report, colour=colour, whole=whole) if by_cause else renderer(report, colour=colour)
+    return renderer(report, maps) if style is Format.HTML and not by_cause else renderer(report)

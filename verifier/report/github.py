@@ -1,6 +1,7 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
 from verifier.report.diagnostics import Diagnostic, diagnostics
+from verifier.report.scan.summary import summary as scan_summary
 from verifier.report.sentences import printable, summary
 from verifier.run.outcome import Report
 
@@ -11,7 +12,8 @@ _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 def render(report: Report) -> str:
     # GitHub shows only the first few annotations of a step.
     ordered = sorted(diagnostics(report), key=lambda diagnostic: not diagnostic.fails)
-    return "".join(f"{line}\n" for line in (*map(_command, ordered), f"guardproof {summary(report)}"))
+    ending = scan_summary(report) if report.is_scan else summary(report)
+    return "".join(f"{line}\n" for line in (*map(_command, ordered), f"guardproof {ending}"))
 
 
 def _command(diagnostic: Diagnostic) -> str:

@@ -1,8 +1,8 @@
-"""One page that needs no other file and runs no script."""
+"""One page that needs no other file."""
 
 import html
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 
 from verifier import __version__
@@ -22,47 +22,63 @@ _GLYPHS = {SizeState.FAILING: "&times;", SizeState.UNKNOWN: "?", SizeState.REJEC
 def render(report: Report, maps: Mapping[int, SizeMap] | None = None) -> str:
     """`maps` gives a map of sizes for some results, by their positions in `report.results`."""
     maps = maps or {}
-    summary = _text(sentences.summary(report))
     ordered = sorted(enumerate(report.results), key=lambda pair: pair[1].exit_status is Status.PASSED)
     alone = len(ordered) == 1
+    body = (part for number, outcome in ordered for part in _outcome(outcome, maps.get(number), alone))
+    return page(report, sentences.summary(report), body)
+
+
+def page(
+    report: Report, summary: str, body: Iterable[str], styles: Iterable[str] = ("page.css",), allow: str = ""
+) -> str:
+    """`allow` is a further directive for the page's content security policy."""
+    summary = escaped(summary)
+    style = "".join(files("verifier.report").joinpath(name).read_text() for name in styles)
     parts = [
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f'<meta http-equiv="Content-Security-Policy" content="{"; ".join(filter(None, (_POLICY, allow)))}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>guardproof {summary}</title>",
-        f"<style>{files('verifier.report').joinpath('page.css').read_text()}</style></head><body>",
+        f"<style>{style}</style></head><body>",
         f'<h1 class="{report.exit_status.name.lower()}">guardproof <span>{summary}</span></h1>',
-        *(f"<p>{_text(sentences.missing_text(*each))}</p>" for each in report.missing.items()),
-        *(part for number, outcome in ordered for part in _outcome(outcome, maps.get(number), alone)),
+        *(f"<p>{escaped(sentences.missing_text(*each))}</p>" for each in report.missing.items()),
+        *body,
         f"<footer>No proof covers {', '.join(sentences.NEVER_CHECKED)}. guardproof {__version__}</footer>",
         "</body></html>\n",
     ]
     return "\n".join(parts)
 
 
-def _text(text: object) -> str:
+def escaped(text: object) -> str:
     return html.escape(sentences.printable(str(text)))
+
+
+def preformatted(text: str) -> str:
+    return "<pre>{}</pre>".format("\n".join(map(escaped, text.split("\n"))))
+
+
+def undecided(place: JudgedUndecided) -> str:
+    heading = _heading(place, "undecided", sentences.undecided_text(place))
+    return f"{heading}\n{source(place, sentences.undecided_mark(place))}"
 
 
 def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterator[str]:
     notable = outcome.exit_status is not Status.PASSED or outcome.undecided or outcome.fixed or size_map
     yield f'<details class="{outcome.exit_status.name.lower()}"{" open" if alone or notable else ""}>'
     title = sentences.title(outcome.spec, outcome.instance)
-    yield f"<summary><b>{_text(sentences.verdict(outcome))}</b> <code>{_text(title)}</code></summary>"
+    yield f"<summary><b>{escaped(sentences.verdict(outcome))}</b> <code>{escaped(title)}</code></summary>"
     if outcome.error:
-        yield "<pre>{}</pre>".format("\n".join(map(_text, outcome.error.split("\n"))))
+        yield preformatted(outcome.error)
     for finding in outcome.findings:
         excuse = sentences.excuse(finding)
         yield _heading(finding, finding.kind, f"{finding.message} ({excuse})" if excuse else finding.message)
-        yield _source(finding, sentences.finding_mark(finding))
-        yield _details(sentences.finding_details(finding))
-    for place in outcome.undecided:
-        yield _heading(place, "undecided", sentences.undecided_text(place))
-        yield _source(place, sentences.undecided_mark(place))
+        yield source(finding, sentences.finding_mark(finding))
+        yield definitions(sentences.finding_details(finding))
+    yield from map(undecided, outcome.undecided)
     details = sentences.outcome_details(outcome)
     if outcome.verdict is Verdict.REFUTED:
         details = sentences.obligations(outcome) + details
-    yield _details(details)
+    yield definitions(details)
     if size_map:
         yield from _size_map(size_map)
     yield "</details>"
@@ -70,19 +86,19 @@ def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterato
 
 def _heading(place: JudgedFinding | JudgedUndecided, kind: str, message: str) -> str:
     style = "failed" if isinstance(place, JudgedFinding) else "undecided"
-    where = _text(sentences.location(place))
-    return f'<h2 class="{style}"><code>{where}</code> <b>{_text(kind)}</b> {_text(message)}</h2>'
+    where = escaped(sentences.location(place))
+    return f'<h2 class="{style}"><code>{where}</code> <b>{escaped(kind)}</b> {escaped(message)}</h2>'
 
 
-def _source(place: JudgedFinding | JudgedUndecided, marked: Mark | None) -> str:
+def source(place: JudgedFinding | JudgedUndecided, marked: Mark | None) -> str:
     line = place.source_line
     if not line.strip():
         return ""
-    rows = {number: _text(text) for number, text in _neighbours(place).items()}
-    rows[place.line] = _text(line)
+    rows = {number: escaped(text) for number, text in _neighbours(place).items()}
+    rows[place.line] = escaped(line)
     if marked:
         before, inside, after = line[: marked.start], line[marked.start : marked.end], line[marked.end :]
-        rows[place.line] = f"{_text(before)}<mark>{_text(inside)}</mark>{_text(after)}"
+        rows[place.line] = f"{escaped(before)}<mark>{escaped(inside)}</mark>{escaped(after)}"
     shown = (
         f'<span class="{"at" if number == place.line else "near"}"><i>{number}</i>{rows[number]}</span>'
         for number in sorted(rows)
@@ -99,15 +115,15 @@ def _neighbours(place: JudgedFinding | JudgedUndecided) -> dict[int, str]:
     return dict(enumerate(lines[first - 1 : place.line + _CONTEXT_LINES], first))
 
 
-def _details(details: list[DetailRow]) -> str:
-    rows = ((f"<dt>{label}</dt>" if label else "") + f"<dd>{_text(text)}</dd>" for label, text in details)
+def definitions(details: list[DetailRow]) -> str:
+    rows = ((f"<dt>{label}</dt>" if label else "") + f"<dd>{escaped(text)}</dd>" for label, text in details)
     return f"<dl>{''.join(rows)}</dl>" if details else ""
 
 
 def _size_map(size_map: SizeMap) -> Iterator[str]:
     x, y = size_map.x, size_map.y
     held = f", with {sentences.assignments(size_map.held)}" if size_map.held else ""
-    yield f"<h2>{_text(f'Sizes: {x.name} across, {y.name} up{held}')}</h2>"
+    yield f"<h2>{escaped(f'Sizes: {x.name} across, {y.name} up{held}')}</h2>"
     yield '<div class="map"><table>'
     for y_value, row in reversed(list(zip(y.values, size_map.states, strict=True))):
         cells = (
@@ -122,4 +138,4 @@ def _size_map(size_map: SizeMap) -> Iterator[str]:
 
 
 def _cell(tag: str, state: SizeState, hint: str) -> str:
-    return f'<{tag} class="size-{state}" title="{_text(hint)}">{_GLYPHS.get(state, "")}</{tag}>'
+    return f'<{tag} class="size-{state}" title="{escaped(hint)}">{_GLYPHS.get(state, "")}</{tag}>'

@@ -38,6 +38,7 @@ def _headline(outcome: Outcome) -> str:
     causes = [
         *(outcome.error or "").splitlines(),
         *(f"{sentences.location(f)}: {f.kind}: {f.message}" for f in outcome.findings if not f.excuse),
+        *(f"{sentences.location(need)}: new need: {need.text}" for need in outcome.needs if need.is_new),
         *(f"{sentences.location(place)}: {place.reason}" for place in outcome.undecided if not place.waiver),
         *outcome.notes,
         outcome.verdict.value,

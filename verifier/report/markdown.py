@@ -17,12 +17,14 @@ def render(report: Report) -> str:
     passing = [outcome for outcome in report.results if outcome.exit_status is Status.PASSED]
     qualified = [o for o in passing if o.undecided or o.limits or o.fixed or o.notes]
     plain = [o for o in passing if not (o.undecided or o.limits or o.fixed or o.notes)]
-    missing = (sentences.printable(sentences.missing_text(*each)) for each in report.missing.items())
-    sections = [f"{_fence(text, 1)} {text} {_fence(text, 1)}" for text in missing]
+    sections = [code(sentences.missing_text(*each)) for each in report.missing.items()]
     sections += [_section(outcome) for outcome in failing + qualified]
-    sections += [_section(outcome, folded=True) for outcome in plain]
+    sections += [_section(outcome, fold=True) for outcome in plain]
+    return within_limit([f"## guardproof {sentences.summary(report)}", *sections])
 
-    blocks, size = [f"## guardproof {sentences.summary(report)}"], 0
+
+def within_limit(sections: list[str]) -> str:
+    blocks, size = [], 0
     for shown, section in enumerate(sections):
         size += len(section.encode())
         if size > _MOST_BYTES:
@@ -32,15 +34,22 @@ def render(report: Report) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _section(outcome: Outcome, *, folded: bool = False) -> str:
-    title = sentences.printable(sentences.title(outcome.spec, outcome.instance))
-    body = render_outcome(outcome)
-    fence = _fence(body, 3)
-    block = f"{fence}text\n{body}{fence}"
-    heading = f"**{sentences.verdict(outcome)}** {_fence(title, 1)} {title} {_fence(title, 1)}"
-    if folded:
-        return f"{heading}\n\n<details><summary>Details</summary>\n\n{block}\n\n</details>"
-    return f"{heading}\n\n{block}"
+def code(text: str) -> str:
+    text = sentences.printable(text)
+    return f"{_fence(text, 1)} {text} {_fence(text, 1)}"
+
+
+def code_block(body: str) -> str:
+    return f"{_fence(body, 3)}text\n{body}{_fence(body, 3)}"
+
+
+def folded(block: str) -> str:
+    return f"<details><summary>Details</summary>\n\n{block}\n\n</details>"
+
+
+def _section(outcome: Outcome, *, fold: bool = False) -> str:
+    title, block = sentences.title(outcome.spec, outcome.instance), code_block(render_outcome(outcome))
+    return f"**{sentences.verdict(outcome)}** {code(title)}\n\n{folded(block) if fold else block}"
 
 
 def _fence(text: str, shortest: int) -> str:

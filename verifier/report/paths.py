@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from verifier.results import Place
-from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report
+from verifier.run.outcome import JudgedFinding, JudgedNeed, JudgedUndecided, Outcome, Report
 
-Located = TypeVar("Located", Place, JudgedFinding, JudgedUndecided)
+Located = TypeVar("Located", Place, JudgedFinding, JudgedNeed, JudgedUndecided)
 
 
 def relative_to(folder: Path, report: Report) -> Report:
@@ -24,7 +24,8 @@ def relative_to(folder: Path, report: Report) -> Report:
 
     def moved_finding(finding: JudgedFinding) -> JudgedFinding:
         stack, used_at = tuple(map(moved, finding.stack)), finding.used_at and moved(finding.used_at)
-        return replace(moved(finding), stack=stack, used_at=used_at, message=short(finding.message))
+        related, message = tuple(map(moved, finding.related)), short(finding.message)
+        return replace(moved(finding), stack=stack, used_at=used_at, related=related, message=message)
 
     def moved_outcome(outcome: Outcome) -> Outcome:
         return replace(
@@ -32,9 +33,13 @@ def relative_to(folder: Path, report: Report) -> Report:
             spec=short(outcome.spec),
             findings=tuple(map(moved_finding, outcome.findings)),
             undecided=tuple(replace(moved(place), reason=short(place.reason)) for place in outcome.undecided),
+            source=short(outcome.source),
+            needs=tuple(map(moved, outcome.needs)),
             error=outcome.error and short(outcome.error),
         )
 
     results = tuple(map(moved_outcome, report.results))
     missing = {short(path): why for path, why in report.missing.items()}
-    return replace(report, results=results, unchanged=tuple(map(short, report.unchanged)), missing=missing)
+    files = {short(file): kernels for file, kernels in report.files.items()}
+    unchanged = tuple(map(short, report.unchanged))
+    return replace(report, results=results, unchanged=unchanged, missing=missing, files=files)

@@ -101,4 +101,10 @@ RULES: dict[str, Rule] = {
         "Something qualifies the verdict, or explains why the gate decided as it did.",
         "Run 'guardproof check' on the spec for its full report.",
     ),
+    "need": Rule(
+        "The code relies on something that it never checks",
+        "The entry's verdict holds only where its callers meet this condition.",
+        "Paste the check into the entry, or record the need in the baseline.",
+        (20,),
+    ),
 }

@@ -74,6 +74,11 @@ def _result(diagnostic: Diagnostic) -> dict[str, Any]:
             for place in diagnostic.stack
         ]
         result["stacks"] = [{"frames": frames}]
+    if diagnostic.related:
+        result["relatedLocations"] = [
+            _location(place.file, place.line) | {"id": number}
+            for number, place in enumerate(diagnostic.related)
+        ]
     return result
 
 

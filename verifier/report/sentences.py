@@ -2,11 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 from verifier.report.marks import Mark, mark
-from verifier.results import FaultyAccess, Finding, Kind, Place, Triple, Undecided, Verdict
-from verifier.run.outcome import JudgedFinding, JudgedUndecided, KnownFinding, Outcome, Report, Status
+from verifier.results import FaultyAccess, Finding, Kind, Need, Place, Triple, Undecided, Verdict
+from verifier.run.outcome import (
+    JudgedFinding,
+    JudgedNeed,
+    JudgedUndecided,
+    KnownFinding,
+    Outcome,
+    Report,
+    Status,
+)
 
 DetailRow = tuple[str, str]  # a label and its text; an empty label continues the one above
 
@@ -31,7 +40,11 @@ def printable(text: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun if number == 1 else re.sub('y$', 'ie', noun) + 's'}"
+
+
+def some(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def assignments(values: Mapping[str, object]) -> str:
@@ -42,7 +55,7 @@ def title(spec: str, instance: Mapping[str, int | str]) -> str:
     return f"{spec} [{assignments(instance)}]" if instance else spec or "guardproof"
 
 
-def location(place: Place | Finding | Undecided) -> str:
+def location(place: Place | Finding | Undecided | Need) -> str:
     numbers = (place.line, place.column) if place.line else ()
     return ":".join([place.file, *(str(number) for number in numbers if number)])
 
@@ -55,25 +68,37 @@ def verdict(outcome: Outcome) -> str:
     """The verdict, with why it passes where that is a surprise."""
     reasons = list(filter(None, map(excuse, outcome.findings)))
     reasons += ["waived" for place in outcome.undecided if place.waiver]
+    reasons += [_EXCUSES["baseline"]] * bool(outcome.excuse)
+    if outcome.verdict is Verdict.PROVED and outcome.needs and (outcome.scanned or outcome.has_new_needs):
+        scope = ", host only" if outcome.host_only else ", with limits" * bool(outcome.limits)
+        return f"proved (under {'new ' * outcome.has_new_needs}needs{scope})"
     if outcome.exit_status is Status.PASSED and reasons:
         return f"{outcome.verdict} ({', '.join(dict.fromkeys(reasons))})"
-    if outcome.verdict is Verdict.PROVED and outcome.exit_status is not Status.PASSED:
+    if (
+        outcome.verdict is Verdict.PROVED
+        and outcome.exit_status is not Status.PASSED
+        and not outcome.weakened
+    ):
         return "proved (unexpected)"
-    if outcome.verdict is Verdict.PROVED and _is_host_only(outcome):
+    if outcome.verdict is Verdict.PROVED and outcome.host_only:
         return "proved (host only)"
     return "proved (with limits)" if outcome.verdict is Verdict.PROVED and outcome.limits else outcome.verdict
 
 
 def summary(report: Report) -> str:
     verdicts = Counter(verdict(outcome) for outcome in report.results)
-    parts = [f"{number} {name}" for name, number in sorted(verdicts.items())]
+    return ending(report, [f"{number} {name}" for name, number in sorted(verdicts.items())])
+
+
+def ending(report: Report, counts: Iterable[str]) -> str:
+    parts = list(counts)
     if report.unchanged:
         parts.append(f"{len(report.unchanged)} unchanged and not checked")
     if report.missing:
         parts.append(f"{len(report.missing)} missing")
-    ending = "interrupted" if report.interrupted else "passed" if report.passed else "failed"
+    word = "interrupted" if report.interrupted else "passed" if report.passed else "failed"
     shard = f"shard {report.shard.index}/{report.shard.count} " if report.shard else ""
-    return f"{shard}{ending}: {', '.join(parts) or 'nothing to check'}"
+    return f"{shard}{word}: {', '.join(parts) or 'nothing to check'}"
 
 
 def missing_text(path: str, why: str) -> str:
@@ -90,7 +115,10 @@ def undecided_mark(place: JudgedUndecided) -> Mark | None:
 
 
 def finding_details(finding: JudgedFinding) -> list[DetailRow]:
-    details = [("smallest size", assignments(finding.witness) or "any")]
+    details = []
+    if finding.typical and finding.typical != finding.witness:
+        details.append(("typical size", assignments(finding.typical)))
+    details.append(("smallest size", assignments(finding.witness) or "any"))
     if finding.known_witness is not None:
         details.append(("easier now", f"its smallest size was {assignments(finding.known_witness)}"))
     if arithmetic := _arithmetic(finding):
@@ -115,17 +143,32 @@ def finding_details(finding: JudgedFinding) -> list[DetailRow]:
         for buffer, values in finding.contents.items()
         for offset, value in values.items()
     ]
-    details += _listed("contents", contents + [f"{buffer} is null" for buffer in finding.null_buffers])
+    details += listed("contents", contents + [f"{buffer} is null" for buffer in finding.null_buffers])
     if finding.memory_bytes:
         details.append(("memory", _bytes(finding.memory_bytes)))
+    others = [f"{location(place)}  {line.strip()}".rstrip() for place, line in related_places(finding)]
+    details += listed("also at", others)
     frames = [_frame(place) for place in finding.stack]
     if len(frames) > _MOST_FRAMES:
         half = _MOST_FRAMES // 2
         frames[half:-half] = [f"({len(frames) - 2 * half} more frames; the JSON report has all)"]
-    details += _listed("call stack", frames or [finding.function] * bool(finding.function))
+    details += listed("call stack", frames or [finding.function] * bool(finding.function))
     if finding.reproduce:
         details.append(("reproduce", finding.reproduce))
     return details
+
+
+def related_places(finding: JudgedFinding) -> list[tuple[Place, str]]:
+    """Each with its source line."""
+    return [
+        (place, line or "") for place, line in zip_longest(finding.related, finding.related_lines) if place
+    ]
+
+
+def need_details(need: JudgedNeed) -> list[DetailRow]:
+    where = f" (relied on at {location(need)})" * bool(need.file)
+    check = [("", f"  {line}") for line in need.check.splitlines()]
+    return [("new need" if need.is_new else "needs", need.text + where), *check]
 
 
 def undecided_text(place: JudgedUndecided) -> str:
@@ -139,7 +182,8 @@ def fixed_text(entry: KnownFinding) -> str:
 
 
 def why_vacuous(outcome: Outcome) -> str:
-    return f"{_subject(outcome)} accepts no size that the spec allows, so a proof would say nothing"
+    sizes = "no size" if outcome.scanned else "no size that the spec allows"
+    return f"{_subject(outcome)} accepts {sizes}, so a proof would say nothing"
 
 
 def obligations(outcome: Outcome) -> list[DetailRow]:
@@ -152,7 +196,8 @@ def outcome_details(outcome: Outcome) -> list[DetailRow]:
     details: list[DetailRow] = []
     if outcome.verdict is Verdict.PROVED:
         scope = "within the limits below, " if outcome.limits else ""
-        where = "on the host" if _is_host_only(outcome) else "in every thread"
+        scope += "where callers meet the needs below, " * bool(outcome.needs)
+        where = "on the host" if outcome.host_only else "in every thread"
         claim = f"rejects each size or runs it without a fault, {where}"
         details.append(("claim", f"{scope}{_subject(outcome)} {claim}"))
     elif outcome.verdict is Verdict.VACUOUS:
@@ -163,27 +208,33 @@ def outcome_details(outcome: Outcome) -> list[DetailRow]:
             details.append(("kernels", ", ".join(outcome.kernels)))
         if outcome.accepted:
             details.append(("accepts e.g.", assignments(outcome.accepted)))
-    details += _listed("assuming", list(outcome.assumptions))
-    details += _listed("limits", list(outcome.limits))
+    details += [row for need in outcome.needs for row in need_details(need)]
+    details += listed("assuming", list(outcome.assumptions))
+    details += listed("limits", list(outcome.limits))
     if outcome.verdict is Verdict.PROVED or (outcome.exit_status is Status.PASSED and not outcome.findings):
         details.append(("never checked", ", ".join(NEVER_CHECKED)))
-    details += _listed("fixed", [fixed_text(entry) for entry in outcome.fixed])
-    return details + _listed("note", list(outcome.notes))
+    details += listed("fixed", [fixed_text(entry) for entry in outcome.fixed])
+    return details + listed("note", list(outcome.notes))
 
 
 def flattened(details: list[DetailRow]) -> list[str]:
     return [f"{label}: {text}" if label else f"  {text}" for label, text in details]
 
 
-def _is_host_only(outcome: Outcome) -> bool:
-    return any(limit.startswith("only the host side was checked") for limit in outcome.limits)
+def without(details: Iterable[DetailRow], labels: Collection[str]) -> list[DetailRow]:
+    kept, label = [], ""
+    for row in details:
+        label = row[0] or label
+        if label not in labels:
+            kept.append(row)
+    return kept
 
 
 def _subject(outcome: Outcome) -> str:
     return " on ".join(filter(None, (outcome.entry or "the entry", outcome.target)))
 
 
-def _listed(label: str, texts: list[str]) -> list[DetailRow]:
+def listed(label: str, texts: list[str]) -> list[DetailRow]:
     return [("" if number else label, text) for number, text in enumerate(texts)]
 
 

@@ -12,7 +12,7 @@ from verifier.results import Verdict
 from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome, Report, Status
 
 PLAIN, BOLD, DIM, RED, GREEN, YELLOW = "", "1", "2", "1;31", "1;32", "1;33"
-_COLOURS = {Status.PASSED: GREEN, Status.FAILED: RED, Status.ERROR: RED, Status.UNDECIDED: YELLOW}
+COLOURS = {Status.PASSED: GREEN, Status.FAILED: RED, Status.ERROR: RED, Status.UNDECIDED: YELLOW}
 _CI_COMMAND = re.compile(r"^\s*:(?=:)|##(?=(?:vso)?\[)")  # CI systems obey these in a log
 _LABEL_WIDTH = 13
 _CONTEXT = 100  # characters of a long line to show on each side of the mark
@@ -34,7 +34,7 @@ def render(report: Report, *, colour: bool = False) -> str:
             explained |= faults
         if lines and lines[-1] and not brief:
             lines.append([])
-        lines += _outcome(outcome, brief)
+        lines += outcome_lines(outcome, brief=brief)
         if lines[-1] and not brief:
             lines.append([])
     if crowded and any(outcome.verdict is Verdict.PROVED for outcome in report.results):
@@ -50,12 +50,12 @@ def render(report: Report, *, colour: bool = False) -> str:
         or report.interrupted
     ):
         cached = f" ({report.cached} from the cache)" if report.cached else ""
-        lines.append([(sentences.summary(report), _COLOURS[report.exit_status]), (cached, DIM)])
+        lines.append([(sentences.summary(report), COLOURS[report.exit_status]), (cached, DIM)])
     return joined(lines, colour)
 
 
 def render_outcome(outcome: Outcome) -> str:
-    return joined(list(_outcome(outcome, brief=False)), colour=False)
+    return joined(list(outcome_lines(outcome)), colour=False)
 
 
 def joined(lines: list[StyledLine], colour: bool) -> str:
@@ -66,15 +66,16 @@ def joined(lines: list[StyledLine], colour: bool) -> str:
     return "\n".join(_CI_COMMAND.sub(r"\g<0> ", text).rstrip() for text in texts).rstrip("\n") + "\n"
 
 
-def _outcome(outcome: Outcome, brief: bool) -> Iterator[StyledLine]:
+def outcome_lines(outcome: Outcome, *, brief: bool = False) -> Iterator[StyledLine]:
     title = sentences.title(outcome.spec, outcome.instance)
     if outcome.verdict is Verdict.ERROR:
         cause, *rest = (outcome.error or "").split("\n")
         named = not outcome.spec or (outcome.spec in cause and not outcome.instance)
         yield [("error: ", RED), (cause if named else f"{title}: {cause}", PLAIN)]
         yield from ([(f"  {line}", DIM)] for line in rest)
+        yield from ([(f"  note: {note}", PLAIN)] for note in outcome.notes)
         return
-    yield [(sentences.verdict(outcome), _COLOURS[outcome.exit_status]), (f": {title}", BOLD)]
+    yield [(sentences.verdict(outcome), COLOURS[outcome.exit_status]), (f": {title}", BOLD)]
     details = sentences.outcome_details(replace(outcome, kernels=tuple(map(chain.abridged, outcome.kernels))))
     if brief:
         yield from _brief(outcome, details)
@@ -116,21 +117,22 @@ def _brief(outcome: Outcome, details: list[DetailRow]) -> Iterator[StyledLine]:
     label = ""
     for detail in details:
         label = detail[0] or label
-        if label in ("limits", "fixed", "note"):
+        if label in ("needs", "limits", "fixed", "note"):
             shown.append(detail)
     yield from ([(f"  {text}", DIM)] for text in sentences.flattened(shown))
 
 
-def finding_lines(finding: JudgedFinding) -> Iterator[StyledLine]:
+def finding_lines(finding: JudgedFinding, details: list[DetailRow] | None = None) -> Iterator[StyledLine]:
+    """`details` stands in for the usual ones, and for the calls from other files."""
     style = YELLOW if finding.excuse else RED
     excuse = f" ({sentences.excuse(finding)})" if finding.excuse else ""
     heading = [(f"{sentences.location(chain.head(finding))}: ", BOLD), (finding.kind.value, style)]
     yield [*heading, (f": {finding.message}", BOLD), (excuse, DIM)]
     excerpt = excerpt_lines(finding.line, finding.source_line, sentences.finding_mark(finding), style)
-    calls = details_lines(chain.calls(finding))
+    calls = details_lines(chain.calls(finding) if details is None or finding.system_frames else [])
     # The excerpt shows the operation that fails, so it stays next to that operation's place.
     yield from (*calls, *excerpt) if finding.system_frames else (*excerpt, *calls)
-    yield from details_lines(chain.other_details(finding))
+    yield from details_lines(chain.other_details(finding) if details is None else details)
 
 
 def undecided_lines(place: JudgedUndecided) -> Iterator[StyledLine]:
@@ -165,4 +167,4 @@ def _width(text: str) -> int:
 
 def details_lines(details: list[DetailRow]) -> Iterator[StyledLine]:
     for label, text in details:
-        yield [(f"  {label:{_LABEL_WIDTH}}  ", DIM), (text, BOLD if label == "smallest size" else PLAIN)]
+        yield [(f"  {label:{_LABEL_WIDTH}}  ", DIM), (text, BOLD if label.endswith(" size") else PLAIN)]

@@ -3,18 +3,20 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from verifier.atomic_write import replacing
 from verifier.errors import InputError
-from verifier.results import Verdict
 from verifier.run.codec import encode
-from verifier.run.finding_pairs import is_easier, pair
-from verifier.run.outcome import JudgedFinding, KnownFinding, Outcome
+from verifier.run.excerpts import read_lines
+from verifier.run.finding_pairs import is_easier, pair, related_code
+from verifier.run.known_entries import KnownEntries, KnownEntry
+from verifier.run.outcome import JudgedFinding, KnownFinding, Outcome, split_name
 from verifier.run.stored import read_stored
 from verifier.spec.document import absolute
 
@@ -28,13 +30,17 @@ _NO_WITNESSES = (
 @dataclass(frozen=True)
 class _Content:
     findings: tuple[KnownFinding, ...]
+    entries: tuple[KnownEntry, ...] = ()
 
 
 class Baseline:
     """Spec names in the file are relative to it, so it holds in any checkout and from any folder."""
 
-    def __init__(self, path: Path, findings: Iterable[KnownFinding] = ()) -> None:
+    def __init__(
+        self, path: Path, findings: Iterable[KnownFinding] = (), entries: Iterable[KnownEntry] = ()
+    ) -> None:
         self.path = absolute(path)
+        self._entries = KnownEntries(entries)
         self._known: dict[tuple[str, str], list[KnownFinding]] = defaultdict(list)
         for finding in findings:
             self._known[_key(finding.spec, finding.instance)].append(finding)
@@ -43,23 +49,24 @@ class Baseline:
     def read(cls, path: Path) -> "Baseline":
         if not os.path.exists(path):
             raise InputError(f"no such baseline: {path}; --update-baseline writes one")
-        return cls(path, read_stored(path, _Content, "baseline", FORMAT).findings)
+        content = read_stored(path, _Content, "baseline", FORMAT)
+        return cls(path, content.findings, content.entries)
 
     def apply(self, outcome: Outcome) -> Outcome:
-        known = self._known.get(_key(self._name(outcome), outcome.instance), [])
+        known = self._known.get(_key(self._name(outcome.spec), outcome.instance), [])
         pairing = pair(outcome.findings, known)
         findings = list(outcome.findings)
         for now in pairing.same:
             findings[now] = replace(findings[now], excuse="baseline")
         for now, then in pairing.easier.items():
             findings[now] = replace(findings[now], known_witness=known[then].witness)
-        fixed = [known[then] for then in pairing.unpaired(len(known)) if _is_conclusive(outcome)]
+        fixed = [known[then] for then in pairing.unpaired(len(known)) if outcome.conclusive]
         notes = [_NO_WITNESSES] * any(not known[then].identity for then in pairing.same.values())
         return replace(outcome, findings=tuple(findings), fixed=tuple(fixed), notes=(*outcome.notes, *notes))
 
     def record(self, outcome: Outcome) -> None:
         """Take an instance's findings as known. Entries go only where it is sure that they are fixed."""
-        name = self._name(outcome)
+        name = self._name(outcome.spec)
         key = _key(name, outcome.instance)
         known, findings = self._known[key], [f for f in outcome.findings if f.kind not in outcome.expect]
         pairing = pair(findings, known)
@@ -67,29 +74,84 @@ class Baseline:
         for now, then in pairing.same.items():
             # A witness of about the same cost leaves the entry alone, so that the bar cannot creep down.
             if known[then].identity and not is_easier(known[then], findings[now]):
-                entries[now] = known[then]
-        kept = [known[then] for then in pairing.unpaired(len(known)) if not _is_conclusive(outcome)]
+                entries[now] = replace(known[then], related=entries[now].related)
+        kept = [known[then] for then in pairing.unpaired(len(known)) if not outcome.conclusive]
         self._known[key] = entries + kept
 
+    def apply_entry(self, outcome: Outcome) -> Outcome:
+        """Judge the needs of a scan's result, and what is not decided in it."""
+        return self._entries.apply(self._name(outcome.spec), outcome) if _is_of_code(outcome) else outcome
+
+    def record_entry(self, outcome: Outcome) -> None:
+        if _is_of_code(outcome):
+            self._entries.record(self._name(outcome.spec), outcome)
+
     def missing_specs(self) -> list[Path]:
-        specs = dict.fromkeys(self.path.parent / spec for (spec, _), known in self._known.items() if known)
-        return [Path(os.path.normpath(spec)) for spec in specs if not os.path.exists(spec)]
+        specs = dict.fromkeys(spec for (spec, _), known in self._known.items() if known)
+        return [Path(self._located(spec)) for spec in specs if not self._exists(spec)]
+
+    def gone(self, found: Collection[str]) -> dict[str, str]:
+        """The known entries that were deleted, and why. `found` names a scan's sources and entries."""
+        names = (name for name in map(self._located, self._gone(found)) if not _is_in_source(name))
+        return dict.fromkeys(names, "it is in the baseline, but is gone")
+
+    def overlooked(self, found: Collection[str]) -> list[str]:
+        """The known entries that the scan no longer finds, although their files still name them."""
+        return list(filter(_is_in_source, map(self._located, self._gone(found))))
+
+    def forget_gone(self, found: Collection[str]) -> None:
+        gone = set(self._gone(found))
+        self._entries.forget(gone)
+        for key in [key for key in self._known if key[0] in gone]:
+            del self._known[key]
 
     def write(self) -> None:
         findings = [
             entry
             for (spec, _), entries in sorted(self._known.items())
-            if os.path.exists(self.path.parent / spec)
+            if self._exists(spec)
             for entry in sorted(entries, key=lambda entry: (entry.fingerprint, entry.identity))
         ]
-        text = json.dumps({"format": FORMAT, "findings": encode(findings)}, indent=2)
+        content = {"format": FORMAT, "findings": encode(findings)}
+        if entries := [entry for entry in self._entries if self._exists(entry.spec)]:
+            content["entries"] = encode(entries)
+        text = json.dumps(content, indent=2)
         try:
             _replace_file(Path(os.path.realpath(self.path)), text + "\n")
         except OSError as error:
             raise InputError(f"{self.path}: cannot write the baseline: {error.strerror}") from None
 
-    def _name(self, outcome: Outcome) -> str:
-        return Path(os.path.relpath(outcome.spec, self.path.parent)).as_posix()
+    def _gone(self, found: Collection[str]) -> list[str]:
+        names = set(map(self._name, found))
+        sources = {source for source, _ in map(split_name, names)}
+        known = dict.fromkeys(entry.spec for entry in self._entries if entry.spec not in names)
+        return [
+            name
+            for name, (source, entry) in zip(known, map(split_name, known), strict=True)
+            if entry and (source in sources or not self._exists(name))
+        ]
+
+    def _name(self, spec: str) -> str:
+        file, entry = split_name(spec)
+        return Path(os.path.relpath(file or ".", self.path.parent)).as_posix() + f"::{entry}" * bool(entry)
+
+    def _located(self, name: str) -> str:
+        file, separator, entry = name.partition("::")
+        return os.path.normpath(self.path.parent / file) + separator + entry
+
+    def _exists(self, name: str) -> bool:
+        return any(os.path.exists(self.path.parent / file) for file in (name, split_name(name)[0]))
+
+
+def _is_in_source(name: str) -> bool:
+    source, entry = split_name(name)
+    function = re.escape(entry.partition("<")[0].rpartition("::")[2])
+    return any(re.search(rf"\b{function}\b", line.split("//")[0]) for line in read_lines(source))
+
+
+def _is_of_code(outcome: Outcome) -> bool:
+    """False for a written spec that is wrong, which no baseline excuses."""
+    return outcome.scanned or outcome.error is None
 
 
 def _entry(spec: str, outcome: Outcome, finding: JudgedFinding) -> KnownFinding:
@@ -108,6 +170,7 @@ def _entry(spec: str, outcome: Outcome, finding: JudgedFinding) -> KnownFinding:
         finding.memory_bytes,
         finding.null_buffers,
         finding.earlier_call,
+        related_code(finding),
     )
 
 
@@ -124,7 +187,3 @@ def _replace_file(path: Path, text: str) -> None:
 
 def _key(spec: str, instance: Mapping[str, int | str]) -> tuple[str, str]:
     return spec, json.dumps(dict(instance), sort_keys=True)
-
-
-def _is_conclusive(outcome: Outcome) -> bool:
-    return outcome.verdict in (Verdict.PROVED, Verdict.REFUTED) and not outcome.undecided

@@ -10,7 +10,7 @@ from typing import Any
 
 from verifier.results import Place
 from verifier.run.job import JobResult
-from verifier.run.outcome import JudgedFinding, JudgedUndecided, Outcome
+from verifier.run.outcome import JudgedFinding, JudgedNeed, JudgedUndecided, Outcome, split_name
 
 _LINES_OF_A_CALL = 40
 _NOISE = re.compile(r"//[^\n]*|/\*.*?\*/|<<<.*?>>>", re.DOTALL)
@@ -25,8 +25,17 @@ class Excerpts:
 
     def outcome(self, answer: JobResult) -> Outcome:
         result = answer.result
+        if result.scanned:  # what concerns the whole entry is placed in its source
+            source = result.source or split_name(result.spec)[0]
+            places = (replace(u, file=source) if u.file == result.spec else u for u in result.undecided)
+            result = replace(result, undecided=tuple(places))
         findings = [
-            JudgedFinding(**_fields(f), source_line=self._at(f.file, f.line)) for f in result.findings
+            JudgedFinding(
+                **_fields(f),
+                source_line=self._at(f.file, f.line),
+                related_lines=tuple(self._at(place.file, place.line) for place in f.related),
+            )
+            for f in result.findings
         ]
         findings = [replace(f, identity=self._identity(f, result.spec)) for f in findings]
         undecided = (
@@ -35,6 +44,9 @@ class Excerpts:
         judged: dict[str, Any] = {
             "findings": _fingerprinted(findings, result.spec),
             "undecided": tuple(undecided),
+            "needs": tuple(
+                JudgedNeed(**_fields(n), source_line=self._at(n.file, n.line)) for n in result.needs
+            ),
         }
         return Outcome(**_fields(result) | judged, finished=answer.finished)
 
@@ -67,6 +79,11 @@ class Excerpts:
 
 def squeezed(code: str) -> str:
     return "".join(code.split())
+
+
+def code_of(line: str) -> str:
+    """A line without its comment and its layout."""
+    return squeezed(line.split("//")[0])
 
 
 def text_before(line: str, column: int) -> str:
@@ -105,7 +122,7 @@ def _place_of(finding: JudgedFinding, spec: str) -> tuple[str, ...]:
         finding.kind.value,
         os.path.basename(finding.file) if finding.file != spec else "",
         finding.function,
-        squeezed(finding.source_line.split("//")[0]),
+        code_of(finding.source_line),
         str(len(squeezed(text_before(finding.source_line, finding.column)))),
         finding.clause or "",
         finding.access.buffer if finding.access else "",

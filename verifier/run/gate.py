@@ -1,10 +1,11 @@
-"""Decides what passes, by `expect` and waivers. It never changes a verdict."""
+"""Decides what passes, by `expect`, waivers and the baseline. It never changes a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from verifier.results import Verdict
-from verifier.run.outcome import Outcome, Status
+from verifier.run.baseline import Baseline
+from verifier.run.outcome import JudgedUndecided, Outcome, Status, split_name
 from verifier.run.waivers import places_named
 from verifier.spec import Spec, Waiver
 
@@ -24,13 +25,55 @@ def judge(spec: Spec, outcomes: Sequence[Outcome]) -> list[Outcome]:
     return [_against_expectation(spec, outcome, refuted) for outcome in outcomes]
 
 
+def judge_scan(
+    outcomes: Sequence[Outcome],
+    baseline: Baseline | None,
+    *,
+    record: bool = False,
+    found: Collection[str] = (),
+    specs: Iterable[Spec] = (),
+) -> list[Outcome]:
+    """Give each result of a scan its exit status.
+
+    `found` names every source and every entry, also those not checked now. `specs` are the written ones.
+    """
+    if baseline:
+        if record:
+            baseline.forget_gone(found)
+            for outcome in outcomes:
+                baseline.record(outcome)
+                baseline.record_entry(outcome)
+        outcomes = [baseline.apply(baseline.apply_entry(outcome)) for outcome in outcomes]
+        broken = {outcome.file for outcome in outcomes if outcome.error and not outcome.entry}
+        outcomes += [each for each in map(_overlooked, baseline.overlooked(found)) if each.file not in broken]
+    written = {str(spec.path): spec for spec in specs}
+    groups: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        groups.setdefault(outcome.spec, []).append(outcome)
+    judged = []
+    for name, group in groups.items():
+        spec = written.get(name)
+        judged += judge(spec, group) if spec else [replace(each, exit_status=_status(each)) for each in group]
+    return judged
+
+
+def _overlooked(name: str) -> Outcome:
+    source, entry = split_name(name)
+    place = JudgedUndecided(source, 0, 0, "it is no longer found as an entry")
+    note = "it is in the baseline, and its file still names it; if that is meant, update the baseline"
+    outcome = Outcome(name, {}, Verdict.UNKNOWN, entry=entry, source=source, scanned=True)
+    return replace(outcome, undecided=(place,), notes=(note,), weakened=True)
+
+
 def _status(outcome: Outcome) -> Status:
     if outcome.verdict is Verdict.ERROR:
-        return Status.ERROR
-    if any(finding.excuse is None for finding in outcome.findings):
+        return Status.PASSED if outcome.excuse else Status.ERROR
+    if outcome.has_new_needs or any(finding.excuse is None for finding in outcome.findings):
         return Status.FAILED
-    if _is_open(outcome) or outcome.verdict is Verdict.VACUOUS:
+    if outcome.weakened:
         return Status.UNDECIDED
+    if _is_open(outcome) or outcome.verdict is Verdict.VACUOUS:
+        return Status.PASSED if outcome.excuse else Status.UNDECIDED
     return Status.PASSED
 
 

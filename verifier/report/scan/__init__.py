@@ -1,0 +1,1 @@
+"""A scan's report: a whole library, by cause and by entry."""
