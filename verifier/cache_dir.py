@@ -14,6 +14,8 @@ from verifier.atomic_write import replacing
 # Each folder of the cache, with the most files and bytes that it may hold.
 PARTS = {
     "results": (50_000, 2**29),
+    "units": (8192, 2**31),
+    "specs": (20_000, 2**26),
     "headers": (32, 2**30),
     "objects": (256, 2**28),
     "registers": (4096, 2**20),

@@ -72,7 +72,7 @@ def _conclude(spec: Spec, program: Program) -> Result:
 
 def _shared(build: Build) -> Program:
     """One program for all the examples of a file whose builds differ only in the entry."""
-    if build.stand_ins:  # the adapter of a tensor entry is part of its build
+    if build.stand_ins:  # generated code is part of its build
         return compile_program(build)
     entries = (example.entry for example in examples_in(build.source))
     build = replace(build, keep=tuple(dict.fromkeys((*entries, *build.keep))))

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from verifier.frontend import Build, ClangProgram, compile_program
 from verifier.frontend.rtc.declared import declared
-from verifier.frontend.torch.adapter import adapted
 from verifier.spec import Instance, Spec, on_target
 from verifier.spec.model import DATABASE_ENTRY, TARGET
+from verifier.targets import TARGETS
 
 
 def build_of(spec: Spec, instance: Instance) -> Build:
     spec = on_target(spec, instance)
     called = tuple(filter(None, (spec.entry, *spec.guards, spec.setup)))
+    # An instance's dtypes and other choices reach the entry's arguments, and are no macros.
+    choices = {TARGET, DATABASE_ENTRY, *(each.dtype.key for each in spec.tensors.values()), *spec.objects}
+    defines = {name: value for name, value in {**spec.defines, **instance}.items() if name not in choices}
+    with_tensors = bool(spec.tensors or spec.objects)
+    if with_tensors and TARGETS[spec.target].is_amd:  # as PyTorch's own build of an extension does
+        defines.setdefault("USE_ROCM", 1)
     build = Build(
         spec.source,
         spec.target,
         spec.std,
         spec.include,
-        {k: v for k, v in {**spec.defines, **instance}.items() if k not in (TARGET, DATABASE_ENTRY)},
+        defines,
         called,
         flags=spec.flags,
         more_sources=spec.sources,
@@ -26,8 +32,9 @@ def build_of(spec: Spec, instance: Instance) -> Build:
         host_only=spec.host_only,
         instances=spec.instances,
         database_entry=int(instance.get(DATABASE_ENTRY, 1)),
+        with_tensors=with_tensors,
     )
-    return adapted(declared(build, spec, instance), spec, instance)
+    return declared(build, spec, instance)
 
 
 def compile_spec(spec: Spec, instance: Instance) -> ClangProgram:

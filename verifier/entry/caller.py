@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from verifier.entry import statics
 from verifier.entry.domain import INTEGER_KINDS, Domain
 from verifier.entry.statics import StaticCell
 from verifier.entry.statuses import out_of_memory, reports_a_path
+from verifier.entry.tensor_calls import ObjectBuilder, TensorSignature, signature_of
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import passed
 from verifier.execute.jit.splits import call_in_cases
@@ -24,6 +26,7 @@ from verifier.execute.numbers.wraps import Use, branch_condition, used
 from verifier.execute.state import State
 from verifier.frontend import CType, Signature
 from verifier.frontend.leaves import Leaf, flattened
+from verifier.frontend.torch.arguments import Passing
 from verifier.results import Kind
 from verifier.spec import Expression
 from verifier.spec.expressions import error_in
@@ -72,7 +75,10 @@ class Caller:
     def _call_all(self, forgotten: frozenset[StaticCell]) -> None:
         m = self._m
         guards = [
-            self._checked(self._program.signature(name, "guard"), "guard") for name in self._spec.guards
+            self._checked(
+                signature_of(self._spec, self._domain.instance, self._program, name, "guard"), "guard"
+            )
+            for name in self._spec.guards
         ]
         setup = self._spec.setup and self._checked(
             self._program.signature(self._spec.setup, "setup"), "setup"
@@ -157,15 +163,33 @@ class Caller:
         m.frame = Frame(host, function, None, None)
         m.frame.location = function.entry.instructions[-1].location
         arguments: list[Value] = [None] * len(function.arguments)
+        called, built, reserved = signature, {}, tuple[str, ...]()
+        if isinstance(signature, TensorSignature):
+            called, reserved, builder = signature.called, signature.reserved, self.builder(signature)
+            objects = (each for each in signature.arguments if each.passing is not Passing.PLAIN)
+            built = {each.parameter.name: builder.passed(function, each) for each in objects}
         if function.arguments and function.arguments[0].is_result:
-            arguments[0] = Pointer(Region("the result", signature.result.size, 256))
-        for parameter in signature.parameters:
-            values = passed(m, function, parameter, self._domain.opened, partial(self._passed, signature))
+            arguments[0] = Pointer(Region("the result", called.result.size, 256))
+        for parameter in called.parameters:
+            values = built.get(parameter.name) or passed(
+                m, function, parameter, self._domain.opened, partial(self._passed, signature)
+            )
             for position, value in zip(parameter.positions, values, strict=True):
                 arguments[position] = value
+        for name in reserved:
+            builder.reserve(name)
         result = call_in_cases(m, lambda: m.call(host, function, arguments, None), function.result)
+        if reserved:
+            builder.check_reserved()
         is_number = signature.result.kind in (*INTEGER_KINDS, "float")
         return taint.used(m, result, Use.RESULT) if is_number else result
+
+    def builder(self, signature: Signature) -> ObjectBuilder:
+        return ObjectBuilder(self._m, self._spec, self._domain.instance, self._values_for(signature))
+
+    def _values_for(self, signature: Signature) -> Callable[[str], Value]:
+        types = {each.name: each.type for each in signature.parameters}
+        return lambda name: self._passed(signature, Leaf(name, types[name]))
 
     def _passed(self, signature: Signature, leaf: Leaf) -> Value:
         """An argument, converted as a call from the entry's caller would convert it."""

@@ -48,7 +48,7 @@ class Domain:
         self, spec: Spec, instance: Instance, entry: Signature, earlier: Domain | None = None
     ) -> None:
         """`earlier` has the inputs of a call that runs first, on the same device."""
-        self.earlier = earlier
+        self.earlier, self.instance = earlier, instance
         self.spec, self.opened = spec, opened_parameters(spec)
         self.declared = entry
         self.entry = entry = flattened(entry, self.opened)

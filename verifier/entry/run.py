@@ -15,6 +15,7 @@ from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
 from verifier.entry.instance_lists import chosen
 from verifier.entry.statics import StaticCell, Statics
+from verifier.entry.tensor_calls import signature_of
 from verifier.errors import InputError
 from verifier.execute.interpreter import Interpreter
 from verifier.execute.machine import Environment, Machine, OutOfBudget, Restart
@@ -66,7 +67,7 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
         )
     if spec.instances:
         program = program.of_instance(chosen(spec, len(program.instances(spec.entry)))[0])
-    entry, changing = program.signature(spec.entry, "entry"), set[str]()
+    entry, changing = signature_of(spec, instance, program, spec.entry, "entry"), set[str]()
     while True:
         earlier = None if options.forgotten is None else Domain(spec, instance, entry)
         domain, before = Domain(spec, instance, entry, earlier), set(changing)

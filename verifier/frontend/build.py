@@ -24,4 +24,5 @@ class Build:
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # a kept name, and the adapter to call for it
     instances: str = ""  # a list of types; a kept name that mentions `Instance` is kept for each of them
     database_entry: int = 1  # which of a source's entries in `compile_commands`
+    with_tensors: bool = False  # link what builds PyTorch's objects for the entry
     with_unused: bool = True  # with no `keep`, also emit the static and inline functions that nothing calls

@@ -7,16 +7,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from verifier.cache_dir import key_of
 from verifier.errors import InputError
 from verifier.flags.command_line import MAX_REGISTERS, Flags
 from verifier.flags.compile_commands import read_flags
-from verifier.frontend import cast_alignment, repairs, toolchain
+from verifier.flags.includes import IncludeSearch
+from verifier.frontend import cast_alignment, ir_cache, repairs, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
 from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput, run_clang
 from verifier.frontend.omissions import Omission
-from verifier.frontend.prelude import Prelude
+from verifier.frontend.prelude import Prelude, fingerprint
 from verifier.frontend.prelude_choice import choose_prelude, has_torch, is_plain_c
-from verifier.frontend.repairs import Repaired, compile_repaired
+from verifier.frontend.repairs import Compile, Repaired, compile_repaired
 from verifier.frontend.sdk import find_sdk
 from verifier.frontend.tuning import MOST_SHOWN_ERRORS
 from verifier.ir.float_mode import FloatMode
@@ -29,6 +31,7 @@ _KEPT_NAMES = "<kept names>"
 _INSTANCES = "<instances>"
 INSTANCE_WORD = re.compile(r"\bInstance\b")
 _DEFINES = "<defines>"
+_OBJECT_BUILDERS = toolchain.HEADERS / "guardproof" / "torch" / "arguments.cpp"
 _HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _REGISTERS = re.compile(rb"@__(?:cuda|hip)_register_globals")
 
@@ -169,6 +172,10 @@ def _jobs(build: Build) -> list[_Job]:
         emit_all = build.with_unused and not build.keep
         jobs.append(_Job(source, source_flags(build, source), keep, emit_all, appended, build.instances))
         keep, appended = {}, ""
+    if build.with_tensors:
+        jobs.append(
+            _Job(_OBJECT_BUILDERS, Flags(std=jobs[0].flags.std, dialect=jobs[0].flags.dialect), {}, False)
+        )
     return jobs
 
 
@@ -232,7 +239,9 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
         def compile_c(text: str, replaced: Mapping[Path, bytes]) -> ToolOutput:
             return run_clang(flags, "c", os.fsencode(text), own_clang=build.clang, replaced=replaced)
 
-        return compile_repaired(compile_c, _main_file(job, is_c=True), target, needed)
+        return compile_repaired(
+            _remembering(compile_c, build, job, flags), _main_file(job, is_c=True), target, needed
+        )
 
     if not device and not target.is_amd:
         flags += toolchain.REGISTER_KERNELS
@@ -242,15 +251,32 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
     def after(header: str) -> Repaired:
         may_precompile = not _hides_system_header(job.flags)
         prelude = Prelude(header, toolchain.language(target), shared, build.clang, may_precompile)
-        return compile_repaired(
-            lambda text, replaced: prelude.compile(text, flags, replaced), _main_file(job), target, needed
+        compile = _remembering(
+            lambda text, replaced: prelude.compile(text, flags, replaced),
+            build,
+            job,
+            [header, *shared, *flags],
         )
+        return compile_repaired(compile, _main_file(job), target, needed)
 
     header = choose_prelude([*job.flags.first_headers, job.source], folders)
     compiled = after(header)
     if header == toolchain.TORCH_PRELUDE and not has_torch(compiled.output.headers):
         return after(toolchain.LIBRARY_PRELUDE)  # the includes stand under a condition that is false
     return compiled
+
+
+def _remembering(compile: Compile, build: Build, job: _Job, flags: Sequence[str]) -> Compile:
+    folders = (*job.flags.include, *job.flags.system_include)
+    first = (folder / header for header in job.flags.first_headers for folder in (Path.cwd(), *folders))
+    search = IncludeSearch((job.source, *first), folders, macros=tuple(job.flags.macros.items()))
+    tools = fingerprint(toolchain.clang(build.clang)[0])
+
+    def remembered(text: str, replaced: Mapping[Path, bytes]) -> ToolOutput:
+        key = key_of(tools, list(flags), text, dict(replaced), search.roots)
+        return ir_cache.remembered(key, search, lambda: compile(text, replaced))
+
+    return remembered
 
 
 def _hides_system_header(flags: Flags) -> bool:

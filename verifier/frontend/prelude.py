@@ -52,7 +52,7 @@ class Prelude:
     def _image(self) -> Path | None:
         """The precompiled header, or None when it cannot be built or stored."""
         program = toolchain.clang(self.own_clang)[0]
-        key = cache_dir.key_of(list(self.flags), self.language, self.header, _fingerprint(program))
+        key = cache_dir.key_of(list(self.flags), self.language, self.header, fingerprint(program))
         if found := cache_dir.find_intact("headers", key, ".pch"):
             return found.path
         if not cache_dir.is_writable("headers"):
@@ -63,7 +63,7 @@ class Prelude:
 
 
 @cache
-def _fingerprint(program: str) -> tuple[str, int, int, bytes]:
+def fingerprint(program: str) -> tuple[str, int, int, bytes]:
     """Identify the compiler and the content of our headers."""
     digest = hashlib.sha256()
     for path in sorted(toolchain.HEADERS.rglob("*")):

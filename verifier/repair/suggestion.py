@@ -11,6 +11,7 @@ from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
 from verifier.engine.instances import Progress
 from verifier.engine.sizes import Size, depends_only_on, pin, smallest
+from verifier.entry.tensor_calls import signature_of
 from verifier.questions.hazards import Survey, survey
 from verifier.repair import tuning
 from verifier.repair.advice import Advice, advice_on
@@ -78,7 +79,10 @@ class _Repairer:
     def __init__(self, before: Survey, report: Progress) -> None:
         self._before, self._report = before, report
         self._run, self._domain, self._spec = before.run, before.run.domain, before.run.domain.spec
-        self._guards = [before.program.signature(name, "guard") for name in self._spec.guards]
+        self._guards = [
+            signature_of(self._spec, before.instance, before.program, name, "guard")
+            for name in self._spec.guards
+        ]
         self._goes_first = not self._guards or self._guard_faults()
         position = 0 if self._goes_first else -1
         home = self._guards[position] if self._guards else self._domain.declared

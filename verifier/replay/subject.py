@@ -11,6 +11,7 @@ from verifier.frontend import Parameter, Signature, compile_program, is_bundled
 from verifier.frontend.c_types import CType
 from verifier.frontend.compiler import source_flags
 from verifier.frontend.leaves import flattened
+from verifier.frontend.torch.adapter import adapted
 from verifier.replay.calls import Calls
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.replay.native.unit import NativeUnit
@@ -78,7 +79,7 @@ def integer_range(type_: CType) -> range:
 
 def load_subject(spec: Spec, instance: Instance) -> Subject:
     spec = on_target(spec, instance)
-    build = build_of(spec, instance)
+    build = adapted(build_of(spec, instance), spec, instance)
     program = compile_program(build)
     declared = program.signature(spec.entry, "entry")
     entry = flattened(declared, opened_parameters(spec))

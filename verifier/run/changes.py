@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from verifier.errors import InputError
+from verifier.flags.includes import reachable
 from verifier.run.discovery import has_spec_name, was_spec
 from verifier.run.git import commit_named, git, repository_root
-from verifier.run.includes import reachable, search_of
+from verifier.run.includes import search_of
 from verifier.spec import Spec, instances
 
 _SUBMODULE = "160000"

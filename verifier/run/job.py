@@ -31,6 +31,8 @@ class Job:
     engine: Engine | None = None  # None for the real one, which is slow to import
     exhaustive: bool = False  # assume no failed obligation, as a baseline needs
     max_memory: float | None = None  # GiB
+    variant: str = ""  # all that the engine goes by beside the spec, for the cache
+    answer: type[Result] = Result  # what the engine returns
 
     def blank(self, verdict: Verdict) -> Result:
         spec = on_target(self.spec, self.instance)

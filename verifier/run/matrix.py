@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from verifier.errors import InputError, nearest
+from verifier.flags.includes import reachable, text_of
 from verifier.frontend import toolchain
-from verifier.run.includes import reachable, search_of, text_of
+from verifier.run.includes import search_of
 from verifier.spec import Instance, Spec
 
 _COMMENT = re.compile(rb"""("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/""", re.DOTALL)

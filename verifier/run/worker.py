@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import NoReturn
 
 from verifier.errors import InputError
+from verifier.frontend import ir_cache
 from verifier.results import Result, Verdict
 from verifier.run import bounds
 from verifier.run.cache import ResultCache
@@ -132,9 +133,14 @@ def _check(job: Job, engine: Engine, parent: Connection) -> JobResult:
 
     started_ns = time.time_ns()
     try:
-        result, read = engine(
-            job.spec, job.instance, smt_dir=job.smt_dir, on_progress=on_progress, exhaustive=job.exhaustive
-        )
+        with contextlib.nullcontext() if job.cache else ir_cache.kept_in(None):
+            result, read = engine(
+                job.spec,
+                job.instance,
+                smt_dir=job.smt_dir,
+                on_progress=on_progress,
+                exhaustive=job.exhaustive,
+            )
     except InputError as error:
         return JobResult(replace(job.blank(Verdict.ERROR), error=str(error)))
     except MemoryError:

@@ -1,6 +1,7 @@
 """Entries that take PyTorch tensors.
 
 `spec.tensor_lowering` restates `[tensors]` as ordinary buffers, assumptions and instances.
-`adapter` writes the C++ function that builds tensors over those buffers and calls the user's entry.
+`arguments` matches them with the entry's parameters. A check builds tensors over those buffers in
+`entry.tensor_calls`, and a replay in the C++ function that `adapter` writes.
 `include/guardproof/torch` stands in for PyTorch's headers. The engine does not know what a tensor is.
 """

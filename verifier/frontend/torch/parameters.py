@@ -29,6 +29,18 @@ _NAMES = {
     Role.TENSORS: r"(std::vector|c10::ArrayRef)<at::Tensor\b.*",
     Role.TENSOR_LISTS: r"std::vector<std::vector<at::Tensor\b.*",
 }
+_NUMBERS = {
+    each.spelling: each
+    for each in (
+        CType("bool", "bool", 1),
+        *(CType("float", name, size, True) for name, size in (("float", 4), ("double", 8))),
+        *(
+            CType("int", sign + name, size, not sign)
+            for name, size in (("int", 4), ("long", 8), ("long long", 8))
+            for sign in ("", "unsigned ")
+        ),
+    )
+}
 _LISTS = {Role.NUMBER: Role.ITEMS, Role.TENSOR: Role.TENSORS, Role.TENSORS: Role.TENSOR_LISTS}
 
 
@@ -37,6 +49,20 @@ class Taken:
     role: Role
     is_optional: bool
     type: CType  # without the reference and the std::optional
+
+    @property
+    def is_view(self) -> bool:
+        """Whether a text or a list points to its items, and does not own them."""
+        if members := _members(self.type):
+            return not {"__rep_", "__begin_"} & members.keys()
+        return bool(re.search(r"string_view|ArrayRef", self.type.spelling))
+
+    @property
+    def item_bytes(self) -> int:
+        """Of a list of integers."""
+        members = _members(self.type)
+        items = members.get("__items_") or members.get("__begin_")
+        return items.element.size if items and items.element else 4 if "<int" in self.type.spelling else 8
 
 
 def taken_as(type: CType) -> Taken:
@@ -47,7 +73,7 @@ def taken_as(type: CType) -> Taken:
     if "__engaged_" in members and "__val_" in members:
         return Taken(_role(members["__val_"]), True, members["__val_"])
     if type.kind == "other" and (inner := re.fullmatch(r"(?:const )?std::optional<(.*)>", type.spelling)):
-        return Taken(_named(inner[1]), True, type)
+        return Taken(_named(inner[1]), True, _NUMBERS.get(inner[1].removeprefix("const "), type))
     return Taken(_role(type), False, type)
 
 

@@ -1,4 +1,4 @@
-// What the generated adapters are built from.
+// What a check and a replay build an entry's objects from.
 #pragma once
 
 #include <guardproof/torch/factories.h>
@@ -72,8 +72,8 @@ std::decay_t<Parameter> pass(bool is_given, Value value) {
 }
 
 // The spec's assumptions make these numbers consistent, so nothing is computed or checked here.
-inline at::Tensor declared(void* data, ScalarType dtype, c10::DeviceType device, std::initializer_list<int64_t> sizes,
-                           std::initializer_list<int64_t> strides, int64_t count, bool is_contiguous) {
+inline at::Tensor declared(void* data, ScalarType dtype, c10::DeviceType device, IntArrayRef sizes, IntArrayRef strides,
+                           int64_t count, bool is_contiguous) {
   Body* body = new Body{static_cast<char*>(data), dtype, device, true, 0, {}};
   Shape& shape = body->shape;
   shape.rank = static_cast<int>(sizes.size()), shape.count = count, shape.is_standard = is_contiguous;

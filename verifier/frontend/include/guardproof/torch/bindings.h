@@ -8,9 +8,19 @@
 #define TORCH_EXTENSION_NAME extension
 #endif
 
+// A scan defines this anew, so that each block is emitted and shows what it registers.
+#ifndef GUARDPROOF_TORCH_KEEP
+#define GUARDPROOF_TORCH_KEEP(block)
+#endif
+
+#define GUARDPROOF_TORCH_NAMED_BLOCK(block, variable) \
+  template <class Registry>                           \
+  static void block(Registry&);                       \
+  GUARDPROOF_TORCH_KEEP(block)                        \
+  template <class Registry>                           \
+  static void block(Registry& variable)
 #define GUARDPROOF_TORCH_BLOCK(variable) \
-  template <class Registry>              \
-  static void C10_ANONYMOUS_VARIABLE(guardproof_registration_)(Registry & variable)
+  GUARDPROOF_TORCH_NAMED_BLOCK(C10_ANONYMOUS_VARIABLE(guardproof_registration_), variable)
 #define PYBIND11_MODULE(name, variable, ...) GUARDPROOF_TORCH_BLOCK(variable)
 #define TORCH_LIBRARY(name, variable) GUARDPROOF_TORCH_BLOCK(variable)
 #define TORCH_LIBRARY_FRAGMENT(name, variable) GUARDPROOF_TORCH_BLOCK(variable)
