@@ -55,6 +55,8 @@ def assumptions(run: Run) -> Iterator[str]:
             f"buffers do not overlap, hold at most {limit} bytes each, and "
             "are aligned to 256 bytes unless stated"
         )
+    if spec.buffers and spec.memory:
+        yield f"the buffers together fit in {spec.memory / 2**30:g} GiB"
     for name in sorted(trace.device_facts):
         yield "device.{} is from {} to {}".format(name, *DEVICE_FACTS[name])
     yield from (f"{each.kind} in {each.function} is intended: {each.reason}" for each in spec.allow)

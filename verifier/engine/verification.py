@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from verifier.checks.coverage.claims import Coverage
@@ -18,6 +18,7 @@ from verifier.engine.smt_export import SmtExport
 from verifier.entry.builds import compile_spec
 from verifier.entry.run import Run, RunOptions, after_a_call, run_program
 from verifier.entry.statics import StaticCell
+from verifier.frontend import Program
 from verifier.results import Kind, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec
 from verifier.terms import arena
@@ -40,14 +41,17 @@ def verify(
     smt_dir: Path | None = None,
     on_progress: Progress | None = None,
     exhaustive: bool = False,
+    compiled: Program | None = None,
+    refine: Callable[[Run, Result], Result] = lambda run, result: result,
 ) -> tuple[Result, tuple[Path, ...]]:
     """The result, and the source files that it depends on, with the folders of run-time includes.
 
     With `exhaustive`, no failed obligation is assumed, and each call stack has a finding of its own.
+    `compiled` takes the place of the spec's own build. `refine` adds to a result what only its run shows.
     """
     report = on_progress or (lambda text, result: None)
     report("compiling", None)
-    program = compile_spec(spec, instance)
+    program = compiled or compile_spec(spec, instance)
 
     def check(spec: Spec, report: Progress) -> Result:
         unassumed = frozenset[Check]() if exhaustive else None
@@ -55,12 +59,12 @@ def verify(
             report("executing", None)
             options = RunOptions(unassumed, lambda name: report(f"executing {name}", None))
             with SmtExport(smt_dir and smt_dir / instances.label(spec)) as export:
-                verification = Verification(
-                    run_program(spec, instance, program, options), instance, report, export
-                )
+                run = run_program(spec, instance, program, options)
+                verification = Verification(run, instance, report, export)
                 result = verification.conclude()
             if unassumed is None or verification.failed <= unassumed:
-                return result
+                report("concluding", result)
+                return refine(run, result)
             unassumed |= verification.failed
 
     if spec.instances:

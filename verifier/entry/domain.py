@@ -80,9 +80,16 @@ class Domain:
         for assumption in spec.assume:
             self.path = self.path.given(self.translator().condition(assumption))
         self.arguments = {each.name: self._argument(each) for each in entry.parameters}
+        if spec.memory:
+            self.path = self.path.given(at_most(self.total_bytes, spec.memory))
 
     def translator(self, path: PathCondition | None = None, **local: Poly) -> Translator:
         return Translator(path or self.path, self.names | local, self.spec.let)
+
+    def forget_extents(self) -> None:
+        for buffer in self.buffers.values():
+            assert buffer.region.elements
+            buffer.region.size, buffer.region.elements.view = None, ()
 
     @property
     def chosen(self) -> list[Variable]:
@@ -182,7 +189,9 @@ class Domain:
         count = choose(is_defined, count, 0)
         count = count if self.path.proves(at_most(0, count), 2000) else maximum(count, 0)
         size = count * (1 if declaration.bytes else elements.size)
-        self.path = self.path.given(at_most(size, self.spec.max_bytes))
+        self.path = self.path.given(
+            at_most(size, min(self.spec.max_bytes, self.spec.memory or self.spec.max_bytes))
+        )
         region.size = size if size.value is None else size.value
         is_null = Variable(f"{name} is null", (0, 1)) if declaration.nullable else None
         extents, strides = (

@@ -35,6 +35,7 @@ class RunOptions(NamedTuple):
     on_progress: Callable[[str], None] = lambda function: None
     forgotten: frozenset[StaticCell] | None = None
     most_steps: int | None = None  # of the prover
+    unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
 
 
 _PLAIN = RunOptions()
@@ -71,6 +72,8 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
     while True:
         earlier = None if options.forgotten is None else Domain(spec, instance, entry)
         domain, before = Domain(spec, instance, entry, earlier), set(changing)
+        if options.unsized:
+            domain.forget_extents()
         m = Interpreter(environment_of(domain, program, changing, options), domain.path)
         with suppress(Restart):
             caller, forgotten = Caller(domain, m), options.forgotten or frozenset()

@@ -34,6 +34,7 @@ LOCATIONS_A_UNIT = 1 << 32
 _ENTITY = re.compile(rf"\n(?:(define|declare) ([^@\n]*)@({NAME})\(|@({NAME}) = (\w*)|(%{NAME}) = type )")
 _LAYOUT = re.compile(r'target datalayout = "([^"]*)"')
 _REFERENCE = re.compile(rf'@({NAME})|"[^"]*"')
+_ADDRESS = re.compile(rf"@({NAME})(?=[,)])")
 _ALIAS = re.compile(rf"[\w() ]* alias .*?@({NAME})")
 _VARIABLE = re.compile(r"((?:\S+ )*?)(global|constant) ")
 _DEBUG = re.compile(r"!dbg !(\d+)")
@@ -118,6 +119,26 @@ class Unit:
         return [
             self.symbol(name) for name in dict.fromkeys(_REFERENCE.findall(self._definition(symbol))) if name
         ]
+
+    def addresses_taken(self, symbol: str) -> list[str]:
+        """The symbols that a function names other than to call them."""
+        return [self.symbol(name) for name in dict.fromkeys(_ADDRESS.findall(self._definition(symbol)))]
+
+    def is_exported(self, symbol: str) -> bool:
+        """Whether other units can rely on this one to define it."""
+        start = (
+            self.functions[symbol] + len("define ") if symbol in self.functions else self.variables[symbol]
+        )
+        is_optional = self._text.startswith(("linkonce", "available_externally"), start)
+        return bool(self.strength(symbol)) and not is_optional and not self.is_local(symbol)
+
+    def is_local(self, symbol: str) -> bool:
+        start = (
+            self.functions[symbol] + len("define ")
+            if symbol in self.functions
+            else self.variables.get(symbol)
+        )
+        return start is not None and _is_local(symbol, self._text[start : start + len("appending")])
 
     def debug_node(self, symbol: str) -> Node | None:
         for table in (self.functions, self.declarations, self.variables):

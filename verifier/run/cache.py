@@ -18,13 +18,12 @@ from pathlib import Path
 from verifier.cache_dir import cache_dir, mark_used, store
 from verifier.errors import InputError
 from verifier.flags.includes import IncludeSearch
-from verifier.flags.snapshot import FileStates, Snapshot, file_digest
+from verifier.flags.snapshot import FileStates, Snapshot
 from verifier.results import Result
 from verifier.run.codec import decode, encode
 from verifier.run.includes import search_of
 from verifier.run.job import Job
 
-__all__ = ["ResultCache", "file_digest", "tool_version"]
 _WHEELS = ("nvidia_cuda_cccl", "nvidia_cuda_nvcc")
 
 

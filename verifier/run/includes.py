@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from verifier.flags.includes import IncludeSearch, reachable
+from verifier.flags.includes import IncludeSearch
 from verifier.spec import Instance, Spec, on_target
 from verifier.spec.model import DATABASE_ENTRY
-
-__all__ = ["IncludeSearch", "reachable", "search_of"]
 
 
 def search_of(spec: Spec, instance: Instance) -> IncludeSearch:

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from verifier import __version__
 from verifier.errors import InputError
-from verifier.run.cache import file_digest
+from verifier.flags.includes import IncludeSearch, reachable
+from verifier.flags.snapshot import file_digest
 from verifier.run.discovery import is_source
-from verifier.run.includes import IncludeSearch, reachable, search_of
+from verifier.run.includes import search_of
 from verifier.run.job import Job
 from verifier.run.outcome import Report, Shard, failure
 

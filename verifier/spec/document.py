@@ -46,9 +46,9 @@ def dotted(key: KeyPath) -> str:
 
 
 class Document:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str | None = None) -> None:
         self.path = path
-        text = read_text(path)
+        text = read_text(path) if text is None else text
         self._lines = text.split("\n")
         try:
             self.data: dict[str, Any] = tomllib.loads(text)

@@ -6,6 +6,7 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,18 @@ def load(path: str | os.PathLike[str]) -> Spec:
     path = absolute(Path(path))
     if not os.path.exists(path):
         raise InputError(missing("file", path))
+    return _joined(path, _layers(path))
+
+
+def from_text(name: Path, text: str) -> Spec:
+    """Read a spec that is in no file, and extends none."""
+    document = Document(name, text)
+    return replace(_joined(name, [(document, read_settings(document))]), files=())
+
+
+def _joined(path: Path, layers: list[tuple[Document, dict[str, Any]]]) -> Spec:
     settings: dict[str, Any] = {}
     origins: dict[str, str] = {}
-    layers = _layers(path)
     for document, stated in reversed(layers):
         _inherit(settings, stated)
         origins |= _origins(document, stated)
@@ -135,6 +145,11 @@ def _inherit(settings: dict[str, Any], stated: Mapping[str, Any]) -> None:
             replaced = [*EXTENTS, "strides"] if any(each in buffer for each in EXTENTS) else []
             replaced += ["strides"] * ("strides" in buffer)
             inherited[name] = {k: v for k, v in _as_table(inherited[name]).items() if k not in replaced}
+    for name, tensor in stated.get("tensors", {}).items():
+        base = settings.get("tensors", {}).get(name)
+        for key, rival in (("shape", "numel"), ("numel", "shape")):
+            if isinstance(base, dict) and isinstance(tensor, dict) and key in tensor:
+                base.pop(rival, None)
     if isinstance(settings.get("guard"), str) and isinstance(stated.get("guard"), list):
         settings["guard"] = [settings["guard"]]
     if {"grid", "global"} & stated.get("launch", {}).keys():

@@ -134,6 +134,7 @@ class Spec:
     waive: tuple[Waiver, ...] = ()
     expect: tuple[Kind, ...] = ()
     max_bytes: int = 2**40
+    memory: int | None = None  # the most bytes that all declared buffers hold together
     max_dim: int = DEFAULT_MAX_DIM
     tensors: Mapping[str, Tensor] = field(default_factory=dict)  # each is among the buffers too
     objects: Mapping[str, WordChoice | Items | TensorList] = field(default_factory=dict)

@@ -396,6 +396,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
 }
 _TENSOR_KEYS: dict[str, KeyReader] = {
     "shape": _whole(_filled(_number)),
+    "numel": _number,
     "strides": _whole(_number),
     "dtype": _words,
     "device": _choice("device", ("cuda", "cpu")),
@@ -427,6 +428,7 @@ KEYS: dict[str, KeyReader] = {
     "rejects": _condition,
     "reproduce": _line,
     "max_bytes": _byte_count,
+    "memory": _byte_count,
     "max_dim": _byte_count,
     "tensors": _table(_tensor),
     "objects": _table(_object),

@@ -93,6 +93,10 @@ def _add_tensor(
     settings: dict[str, Any], name: str, stated: Mapping[str, Any], origins: dict[str, str]
 ) -> None:
     keys, where = stated[name], origins[f"tensors.{name}"]
+    if "numel" in keys and {"shape", "strides"} & keys.keys():
+        raise InputError(f"{where}: 'tensors.{name}' has 'numel', so it takes neither 'shape' nor 'strides'")
+    if "numel" in keys:
+        keys = {**keys, "shape": (keys["numel"],)}
     if "shape" not in keys:
         raise InputError(f"{where}: 'tensors.{name}' needs 'shape'")
     tensor = settings["tensors"][name] = Tensor(
@@ -120,8 +124,8 @@ def _add_tensor(
     settings["buffers"][name] = buffer | extent | {"nullable": bool(tensor.optional)}
     origins[f"buffers.{name}"] = where
 
-    limit = settings.get("max_dim", DEFAULT_MAX_DIM)
-    bounds = [f"0 <= {_grouped(each)} <= {limit}" for each in tensor.shape if not _is_literal(each)]
+    limit = "" if "numel" in keys else f" <= {settings.get('max_dim', DEFAULT_MAX_DIM)}"
+    bounds = [f"0 <= {_grouped(each)}{limit}" for each in tensor.shape if not _is_literal(each)]
     bounds += [f"0 <= {_grouped(each)}" for each in tensor.strides or () if not _is_literal(each)]
     known = {each.text for each in settings.setdefault("assume", [])}
     settings["assume"] += [formula(text, IMPLIED) for text in dict.fromkeys(bounds) if text not in known]
