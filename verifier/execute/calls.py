@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from verifier.execute import function_summaries, launches, models
+from verifier.execute.barriers import group_of_call
 from verifier.execute.invocation import Invocation
 from verifier.execute.jit.calls import intercept
 from verifier.execute.machine import Machine
@@ -55,6 +56,8 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
         if contract:
             signature = read_signature(module, symbol) if has_body else None
             return contract(m, _invocation(signature, instruction, arguments))
+    if m.dispatch and (group := group_of_call(symbol)):
+        m.synchronise(group)
     model = (
         m.overrides.get(symbol)
         or intercept(m, symbol, [taint.plain(each) for each in arguments])

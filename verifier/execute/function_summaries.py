@@ -93,6 +93,7 @@ def _summarise(m: Machine, module: Module, function: Function) -> FunctionSummar
     ):
         return None
     m.caveats.axioms |= apart.caveats.axioms
+    m.meanings.loops += log.loops + apart.meanings.loops
     return FunctionSummary(parameters, result) if _is_exact(result) else None
 
 

@@ -25,6 +25,7 @@ from verifier.terms.atoms import FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, conjuncts
 from verifier.terms.polynomial import ZERO, Poly, Range
 from verifier.trace.axioms import Axiom
+from verifier.trace.control import Barrier, Group
 from verifier.trace.origins import Sink
 from verifier.trace.records import Access, Check, Dispatch, Explain, Obligation, Rejection, Unsupported
 from verifier.trace.regions import Region
@@ -111,6 +112,7 @@ class Machine:
         self.dispatch: Dispatch | None = None
         self.variables: tuple[Poly, ...] = ()  # the thread and the counters of the loops around here
         self.look_ahead_level: int | None = None  # during a look-ahead: the level of its placeholders
+        self.qualifier = ""  # as in an Access
 
         self.log, self.meanings, self.caveats = Recorder(), Meanings(), Caveats()  # these become the trace
         self.objects, self.memos = Objects(), Memos()
@@ -147,6 +149,8 @@ class Machine:
             tuple(caveats.assumptions),
             tuple(caveats.limits),
             frozenset(caveats.axioms),
+            tuple(log.barriers),
+            (*log.loops, *self.meanings.loops),
         )
 
     @property
@@ -220,6 +224,19 @@ class Machine:
     def sink(self, sink: Sink) -> None:
         if self.look_ahead_level is None and not self.allows(Kind.UNINITIALISED, sink.site):
             self.log.sinks.append(sink)
+
+    def synchronise(self, group: Group) -> None:
+        if self.dispatch and self.look_ahead_level is None and not self.concrete_memory:
+            self.log.barriers.append(Barrier(group, self.path, self.site(), self.dispatch, self.variables))
+
+    @contextmanager
+    def qualified(self, qualifier: str) -> Iterator[None]:
+        """Mark the accesses that are made inside as "atomic" or "volatile"."""
+        self.qualifier = qualifier
+        try:
+            yield
+        finally:
+            self.qualifier = ""
 
     def allows(self, kind: Kind, site: Site) -> bool:
         names = [name for allowed, name in self.environment.allowances if allowed is kind]

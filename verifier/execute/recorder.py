@@ -10,6 +10,7 @@ from verifier.terms.atoms import FunctionSymbol
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
 from verifier.trace.axioms import Axiom
+from verifier.trace.control import Barrier, SummarisedLoop
 from verifier.trace.origins import Sink
 from verifier.trace.records import Access, Allocation, Dispatch, Obligation, OwnWrite, Rejection, Unsupported
 from verifier.trace.sites import Site
@@ -29,6 +30,8 @@ class Recorder:
     endings: list[State] = field(default_factory=list)  # in which the outermost call returns or throws
     sinks: list[Sink] = field(default_factory=list)
     own_writes: list[OwnWrite] = field(default_factory=list)
+    barriers: list[Barrier] = field(default_factory=list)
+    loops: list[SummarisedLoop] = field(default_factory=list)
     preferences: list[Formula] = field(
         default_factory=list
     )  # where they hold, a witness needs no approximation
@@ -67,6 +70,7 @@ class Meanings:
     )  # a last iteration
     sums: dict[FunctionSymbol, Sum] = field(default_factory=dict)
     votes: dict[FunctionSymbol, Vote] = field(default_factory=dict)
+    loops: list[SummarisedLoop] = field(default_factory=list)  # of summarised functions, for any arguments
 
 
 @dataclass

@@ -223,15 +223,16 @@ class _FunctionReader(Reader):
         )
 
     def load(self, op: str) -> None:
-        self.skip_to_type()
-        type = self.type()
+        words, type = self.skip_to_type(), self.type()
         self.expect(",")
         self._emit(op, type, (self._value(self.type()),), self._alignment(type))
+        self._block.instructions[-1].qualifier = words[0] if words else ""
 
     def store(self, op: str) -> None:
-        self.skip_to_type()
+        words = self.skip_to_type()
         types, values = self._typed_values()
         self._emit(op, types[0], tuple(values), self._alignment(types[0]))
+        self._block.instructions[-1].qualifier = words[0] if words else ""
 
     def address(self, op: str) -> None:
         self.skip_to_type()
@@ -367,7 +368,7 @@ class _FunctionReader(Reader):
         self._emit(op, type, (self._value(type),) if self.peek() else ())
 
     def fence(self, op: str) -> None:
-        """Ordering matters only to races, which no proof covers."""
+        """A fence orders nothing without an atomic operation, which is taken to order by itself."""
 
 
 def _allow_guarded_zero(before: list[Instruction], select: list[Operand]) -> None:

@@ -158,6 +158,7 @@ class Instruction:
     args: tuple[Operand, ...]
     detail: InstructionDetail = None
     location: int = -1  # for Module.place
+    qualifier: str = ""  # of a load or a store: "atomic" or "volatile"
 
     def detail_as(self, kind: builtins.type[_Expected]) -> _Expected:
         if isinstance(self.detail, kind):

@@ -12,7 +12,7 @@ from verifier.terms import arena
 from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
-from verifier.trace.regions import Region
+from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
 from verifier.trace.values import Value
 
@@ -90,6 +90,13 @@ class Access:
     operand: Value = None
     copy_of: Access | None = None  # the read whose bytes a write copies
     order: int = field(default_factory=next_order)
+    qualifier: str = ""  # of a load or a store: "atomic" or "volatile"
+
+    @property
+    def is_atomic(self) -> bool:
+        """Whether it is meant to meet another thread's. Blocks signal through volatile cells."""
+        is_signal = self.qualifier == "volatile" and self.region.storage is not Storage.SHARED
+        return bool(self.atomic) or self.qualifier == "atomic" or is_signal
 
     def may_precede(self, other: Access) -> bool:
         """Threads of one launch run in any order, and a loop brings what is later round again."""

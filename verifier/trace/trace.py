@@ -12,6 +12,7 @@ from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom
+from verifier.trace.control import Barrier, SummarisedLoop
 from verifier.trace.origins import Sink
 from verifier.trace.records import (
     Access,
@@ -50,6 +51,8 @@ class Trace:
     assumptions: tuple[str, ...]  # for the report, as are the limits
     limits: tuple[str, ...]
     axioms: frozenset[Axiom]  # those that execution used, if only in an attempt that it took back
+    barriers: tuple[Barrier, ...]
+    loops: tuple[SummarisedLoop, ...]  # each after those inside it
 
     def assumes(self, kind: Kind, site: Site) -> bool:
         """Whether what follows an obligation is judged only where that holds."""

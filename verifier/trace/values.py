@@ -20,6 +20,7 @@ from verifier.trace.origins import Origin
 from verifier.trace.sites import Site
 
 if TYPE_CHECKING:
+    from verifier.trace.records import Access
     from verifier.trace.regions import Region
 
 SIGNED, UNSIGNED = 1, 2
@@ -174,6 +175,7 @@ class Float:
     condition: Formula | None = None  # of a "choice": where it is the first operand
     converted: Converted | None = None  # of an "int"
     pattern: Callable[[], Poly] | None = None  # of an "input": its bits, which are read only if needed
+    loaded: tuple[Access, int] | None = None  # the load that gave it, and the byte of that where it starts
 
 
 Real: TypeAlias = Float | float

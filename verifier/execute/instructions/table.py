@@ -18,10 +18,16 @@ Handler = Callable[[Machine, Instruction, list[Value]], Value]
 
 
 def _load(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
+    if instruction.qualifier and not m.qualifier:
+        with m.qualified(instruction.qualifier):
+            return _load(m, instruction, operands)
     return accesses.move(m, operands[0], instruction.type, instruction.detail_as(int))
 
 
 def _store(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
+    if instruction.qualifier and not m.qualifier:
+        with m.qualified(instruction.qualifier):
+            return _store(m, instruction, operands)
     accesses.store(m, operands[1], operands[0], instruction.type, instruction.detail_as(int))
     return None
 

@@ -20,6 +20,7 @@ from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution
 from verifier.trace.axioms import Axiom
+from verifier.trace.control import Recurrent, SummarisedLoop
 from verifier.trace.values import is_data
 
 
@@ -39,8 +40,19 @@ class Summary:
                 m.state = body.entry
                 m.unsupported("no summary of this loop was found")
                 return {}
+            self._record(result)
         with audit.purpose(audit.Purpose.INDUCTION):
             return leave(m, body.entry, result)
+
+    def _record(self, done: SummarisedIteration) -> None:
+        m = self._m
+        if done.back and m.look_ahead_level is None:
+            values = {
+                each.term: Recurrent(each.start.term if each.start else None, after)
+                for each, after in done.following.items()
+            }
+            loop = SummarisedLoop(done.iteration, done.back.path, m.site(), m.dispatch, m.variables, values)
+            m.log.loops.append(loop)
 
     def _try_iteration(self, mark: dict[str, int]) -> SummarisedIteration | None:
         m, body, k = self._m, self._body, self._body.counter

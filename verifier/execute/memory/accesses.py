@@ -136,6 +136,7 @@ def record_access(
     m: Machine, region: Region, is_write: bool, offset: Poly, width: Poly, value: Value = None
 ) -> Access:
     record = Access(region, is_write, offset, width, m.path, m.site(), m.dispatch, m.variables, value)
+    record.qualifier = m.qualifier
     m.log.accesses.append(record)
     if is_write and m.look_ahead_level is None:
         m.objects.written.add(region)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory.cells import UNTRACKED, cut, integer, opaque_float, typed
+from verifier.execute.memory.cells import UNTRACKED, cut, integer, typed
 from verifier.execute.numbers.wraps import read_bits
 from verifier.ir.types import FloatType, IntType, Type
 from verifier.results import Kind
@@ -47,9 +47,9 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
     elements, offset = access.region.elements or _UNTYPED, access.offset + start
     if isinstance(type, FloatType):
         if not is_first or not is_ieee(type.name):
-            return opaque_float(m, type.name)
+            return Float(type.name, "opaque", (), m.variables, loaded=(access, start))
         source = partial(_first_value, m, access, offset, type.size, likely_bits(type.name))
-        return Float(type.name, "input", (), m.variables, pattern=source)
+        return Float(type.name, "input", (), m.variables, pattern=source, loaded=(access, start))
     if not isinstance(type, IntType):
         return Pointer(UNTRACKED)
     size = elements.size

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 
+from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import typed
 from verifier.execute.models.ptx import RESULT, Ptx, Unmodelled
 from verifier.execute.models.registry import Call
 from verifier.ir.model import Assembly
 from verifier.ir.types import StructType
+from verifier.trace.control import Group
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.values import Value, canonical
 
@@ -30,7 +32,7 @@ def inline_assembly(call: Call, assembly: Assembly) -> Value:
         if m.dispatch and not m.environment.target.is_amd:
             Ptx(m, registers, sizes).run(text)
         else:  # a semicolon starts a comment for AMD, and the next instruction on the host
-            _run_opaque(text if m.dispatch else text.replace(";", "\n"), registers, outputs)
+            _run_opaque(m, text if m.dispatch else text.replace(";", "\n"), registers, outputs)
     except Unmodelled as instruction:
         m.unsupported(f"inline assembly '{instruction}'")
         return call.anything(RESULT.reason)
@@ -57,10 +59,12 @@ def _bind(constraints: list[str], outputs: int, arguments: list[Value]) -> dict[
     return registers
 
 
-def _run_opaque(text: str, registers: dict[str, Value], outputs: int) -> None:
+def _run_opaque(m: Machine, text: str, registers: dict[str, Value], outputs: int) -> None:
     """AMD's and the host's assembly may wait, or compute in registers."""
     for line in text.splitlines():
         words = re.sub(r"(;|//).*", "", line).split()
+        if words[:1] in (["s_barrier"], ["s_barrier_wait"]):
+            m.synchronise(Group.BLOCK)
         if not words or _WAITS.fullmatch(words[0]):
             continue
         if not _VECTOR_ARITHMETIC.fullmatch(words[0]):

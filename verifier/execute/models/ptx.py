@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NoReturn
 
+from verifier.execute.barriers import group_of_ptx
 from verifier.execute.instructions.arithmetic import integer_operation
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import accesses, pointers, spans, taint
@@ -80,6 +81,11 @@ class _Statement:
         return int(found[1]) // 8 * (2 if found[2] else 1)
 
     @property
+    def qualifier(self) -> str:
+        is_atomic = not {"relaxed", "acquire", "release"}.isdisjoint(self.parts)
+        return "atomic" if is_atomic else "volatile" if "volatile" in self.parts else ""
+
+    @property
     def is_integer(self) -> bool:
         return bool(re.fullmatch(r"[bsu](16|32|64)", self.parts[-1])) and "sat" not in self.parts
 
@@ -117,6 +123,8 @@ class Ptx:
 
     def _execute(self, statement: _Statement) -> None:
         head = statement.parts[0]
+        if group := group_of_ptx(statement.name, len(statement.operands)):
+            self._guarded(lambda: self._m.synchronise(group))
         if _HARMLESS.fullmatch(statement.name):
             return
         if head in ("exit", "ret", "trap", "brkpt"):
@@ -125,7 +133,8 @@ class Ptx:
         if not statement.operands:
             raise Unmodelled(statement.name)
         if head in _MOVES:
-            _MOVES[head](self, statement)
+            with self._m.qualified(statement.qualifier):
+                _MOVES[head](self, statement)
         elif found := _CONVERSION.fullmatch(statement.name):
             self._convert(statement, int(found[1]) // 8, found[2] == "s")
         elif statement.is_integer and (value := self._compute(statement)) is not None:
