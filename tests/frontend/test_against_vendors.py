@@ -16,7 +16,10 @@ import pytest
 from frontend.facts import Fact, Headers, differences, layout_of, opencl_results, result_of, value_of
 
 from verifier.frontend import toolchain
+from verifier.frontend.prelude import Prelude
+from verifier.frontend.repairs import compile_repaired
 from verifier.frontend.sdk import find_sdk
+from verifier.frontend.vendor_declarations import declarations
 from verifier.targets import TARGETS
 
 INTEGERS = ["short", "int", "unsigned", "long", "unsigned long", "long long", "unsigned long long"]
@@ -190,3 +193,33 @@ def test_the_macros_that_nvcc_defines(cuda, write):
     assert "__NVCC__" in names
     defined = {fact.expression for fact in cuda[0].answers([Fact(name) for name in (*names, "__CUDA__")])}
     assert defined == names
+
+
+def lacking(names: list[str], includes: str) -> list[str]:
+    """The names that a CUDA source cannot use, with what the front end takes from NVIDIA's wheel."""
+    target = TARGETS["sm_90"]
+    prelude = Prelude(toolchain.PRELUDE, "cuda", toolchain.gpu_source_flags(target, False, "c++17", ()))
+    uses = "".join(f"#ifndef {name}\nnamespace __uses {{ using ::{name}; }}\n#endif\n" for name in names)
+    flags = ["-fsyntax-only", "-ferror-limit", "0", "-fno-spell-checking", "-fno-caret-diagnostics"]
+    done = compile_repaired(lambda text, files: prelude.compile(text, flags, files), includes + uses, target)
+    return [str(each) for each in done.output.errors]
+
+
+def test_every_name_of_the_runtime_and_the_driver_is_declared():
+    folder = cuda_folders()[0]
+    headers = ("cuda_runtime_api.h", "driver_types.h", "cuda.h")
+    code = re.sub(r"(?s)/\*.*?\*/|//.*?\n", "", "".join((folder / each).read_text() for each in headers))
+    functions = set(re.findall(r"(?:CUDARTAPI|CUDAAPI) (cu[A-Za-z\d]+)\(", code))
+    constants = set(re.findall(r"^ +((?:cuda[A-Z]|CU_|CUDA_)\w+) +=", code, re.M))
+    assert len(functions) > 700 and len(constants) > 1000
+    assert len((functions | constants) - declarations().keys()) < 5  # those of other systems
+    assert lacking(list(declarations()), "#include <cuda.h>\n") == []
+
+
+def test_every_function_of_cublas_is_declared():
+    if not os.environ.get("CUDA_LIBRARY_HEADERS"):
+        pytest.skip("CUDA_LIBRARY_HEADERS is not set; .ci/run fetches them")
+    code = Path(os.environ["CUDA_LIBRARY_HEADERS"], "cublas_api.h").read_text()
+    names = {*re.findall(r"CUBLASWINAPI\s+(cublas\w+)", code), *re.findall(r"^ +(CUBLAS_\w+) =", code, re.M)}
+    assert len(names) > 500
+    assert lacking(sorted(names), "#include <cublas_v2.h>\n") == []

@@ -4,7 +4,11 @@ __global__ void clear(float* y, int at) { y[at] = 0; }
 //= proved
 //: buffers.y = "1"
 namespace error_in_another_function {
-void unrelated() { CUnoSuchType x = {}; no_such_call(x); }
+void unrelated() {
+  CUnoSuchType x = {};
+#pragma unroll
+  for (int i = 0; i < 2; ++i) no_such_call(x);
+}
 struct Holder {
   int broken() const { return no_such_member; }
   int fine() const { return 0; }

@@ -16,6 +16,7 @@ _LEXEME = re.compile(
 )
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w*")
 _CONSTANT = re.compile(rb"constexpr|consteval", re.IGNORECASE)  # also in the name of a macro
+_HINT = re.compile(rb"\s*#\s*pragma\s+(?:(?:no)?unroll|clang\s+(?:loop|fp)|omp|GCC\s+(?:unroll|ivdep))")
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 _CLASS_KEYS = (b"struct", b"class", b"union", b"enum")
 _NO_NAMES = (b"__attribute__", b"__align__", b"alignas", b"noexcept", b"throw", b"decltype", b"requires")
@@ -101,10 +102,10 @@ def functions_in(text: bytes) -> list[Function]:
 
 
 def blanked(code: bytes) -> bytes:
-    """Spaces in place of the code. Lines, comments and directives stay."""
+    """Spaces in place of the code. Lines, comments and directives stay, except for hints on a statement."""
 
     def blank(lexeme: re.Match[bytes]) -> bytes:
-        stays = lexeme["comment"] or lexeme["directive"] is not None
+        stays = lexeme["comment"] or (lexeme["directive"] is not None and not _HINT.match(lexeme[0]))
         return lexeme[0] if stays else re.sub(rb"[^\r\n]", b" ", lexeme[0])
 
     return _LEXEME.sub(blank, code)

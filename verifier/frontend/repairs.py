@@ -3,11 +3,12 @@
 The user's files are never changed: clang reads a mended copy under the original's name.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.frontend import hipify, nvcc_dialect
+from verifier.frontend import hipify, nvcc_dialect, toolchain
 from verifier.frontend.clang import ToolOutput
 from verifier.frontend.omissions import POISONED, Omission, Omissions
 from verifier.frontend.tuning import MOST_COMPILE_TRIES, MOST_ERRORS
@@ -16,6 +17,9 @@ from verifier.targets import Target
 
 # A guess at a misspelt name would be compiled in its place, and bring errors of its own.
 FLAGS = ("-ferror-limit", str(MOST_ERRORS), "-fno-spell-checking")
+_MISSING_TORCH_HEADER = re.compile(
+    r"'((?:ATen|c10|torch|THC|pybind11)/[\w/-]+\.(?:h|cuh|hpp))' file not found"
+)
 
 Compile = Callable[[str, Mapping[Path, bytes]], ToolOutput]  # a main file, and the mended texts
 
@@ -26,7 +30,9 @@ class Repaired:
     omissions: tuple[Omission, ...]
 
 
-def compile_repaired(compile: Compile, text: str, target: Target, needed: Collection[str] = (), is_c: bool = False) -> Repaired:
+def compile_repaired(
+    compile: Compile, text: str, target: Target, needed: Collection[str] = (), is_c: bool = False
+) -> Repaired:
     """An error in a function with a `needed` name is not mended by leaving the function out."""
     files = dict[Path, bytes]()
     omissions, declarations = Omissions(files, needed), VendorDeclarations()
@@ -36,11 +42,12 @@ def compile_repaired(compile: Compile, text: str, target: Target, needed: Collec
             return Repaired(output, tuple(omissions.made))
         if POISONED not in output.messages:
             telling = output
+        is_mended = _supply_torch_header(files, output)
         if target.is_amd:
-            is_mended = hipify.mend(files, output, target)
+            is_mended |= hipify.mend(files, output, target)
         else:
-            is_mended = nvcc_dialect.mend(files, output.messages)
-            is_mended |= not is_c and _declare(declarations, output, compile)
+            is_mended |= nvcc_dialect.mend(files, output.messages)
+            is_mended |= not is_c and declarations.learn(output.errors, lambda text: compile(text, {}).errors)
         if not (is_mended or omissions.learn(output.diagnostics)):
             break
         poison = "".join(f"#pragma GCC poison {name}\n" for name in omissions.poisoned)
@@ -48,9 +55,13 @@ def compile_repaired(compile: Compile, text: str, target: Target, needed: Collec
     return Repaired(telling, ())
 
 
-def _declare(declarations: VendorDeclarations, output: ToolOutput, compile: Compile) -> bool:
-    """Take the missing names from NVIDIA, and then those that their declarations miss."""
-    is_new = declarations.learn(output.errors)
-    while is_new and declarations.learn(compile(declarations.text, {}).errors):
-        pass
-    return is_new
+def _supply_torch_header(files: dict[Path, bytes], output: ToolOutput) -> bool:
+    """Let a header of PyTorch's that we have no name for stand for all of ours. It has thousands."""
+    names = (name for each in output.errors for name in _MISSING_TORCH_HEADER.findall(each.text))
+    new = {toolchain.HEADERS / name: name for name in names if toolchain.HEADERS / name not in files}
+    for path, name in new.items():
+        is_for_gpu = re.search("cuda|hip|THC", name, re.IGNORECASE)
+        files[path] = b"#include <torch/extension.h>\n" + b"#include <ATen/cuda/CUDAContext.h>\n" * bool(
+            is_for_gpu
+        )
+    return bool(new)

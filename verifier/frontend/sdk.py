@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from verifier.errors import InputError
+
 _CUDA_HEADER, _HIP_HEADER = "cuda_runtime_api.h", "hip/hip_version.h"
 _HIP_PARTS = ("MAJOR", "MINOR", "PATCH")
 
@@ -41,6 +43,24 @@ def find_sdk(folders: Iterable[Path], is_amd: bool) -> Sdk | None:
         if "HIP_VERSION_MAJOR" in defined:
             return Sdk(header, _hip_macros(*(defined.get(f"HIP_VERSION_{part}", 0) for part in _HIP_PARTS)))
     return None
+
+
+def take_chosen_version(macros: dict[str, str | None]) -> dict[str, str]:
+    """Remove a define such as `CUDA_VERSION=13000`, and give the macros that set that version."""
+    chosen = {}
+    for name in ("CUDA_VERSION", "CUDART_VERSION", "HIP_VERSION"):
+        if (text := macros.get(name)) is None:
+            continue
+        if not re.fullmatch(r"[1-9]\d{7,8}" if name == "HIP_VERSION" else r"[1-9]\d{3,4}", text):
+            example = "70100000 for ROCm 7.1" if name == "HIP_VERSION" else "13000 for CUDA 13.0"
+            raise InputError(f"the define {name}={text} is no version; write one such as {example}")
+        number = int(text)
+        if name == "HIP_VERSION":
+            chosen |= _hip_macros(number // 10**7, number // 10**5 % 100, number % 10**5)
+        else:
+            chosen |= _cuda_macros(number)
+        del macros[name]
+    return chosen
 
 
 def _numbers_defined(header: Path) -> dict[str, int]:

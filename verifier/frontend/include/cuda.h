@@ -5,10 +5,12 @@
 #include <cuda_runtime.h>
 #include <guardproof/modules.h>
 
+#ifndef __HIP__
 #define CUDA_VERSION CUDART_VERSION
+#endif
 #define CUDAAPI
 
-enum CUresult {
+enum CUresult : int {
   CUDA_SUCCESS = 0, CUDA_ERROR_INVALID_VALUE = 1, CUDA_ERROR_OUT_OF_MEMORY = 2, CUDA_ERROR_NOT_INITIALIZED = 3,
   CUDA_ERROR_DEINITIALIZED = 4, CUDA_ERROR_INVALID_CONTEXT = 201, CUDA_ERROR_NOT_FOUND = 500,
   CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
@@ -53,7 +55,7 @@ inline CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
   return __builtin_memcpy(to, reinterpret_cast<const void*>(from), bytes), CUDA_SUCCESS;
 }
 
-enum CUdevice_attribute {
+enum CUdevice_attribute : int {
   CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = cudaDevAttrMaxThreadsPerBlock,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = cudaDevAttrMaxSharedMemoryPerBlock,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = cudaDevAttrMaxSharedMemoryPerBlockOptin,
@@ -71,7 +73,7 @@ enum CUdevice_attribute {
 inline CUresult cuDeviceGetAttribute(int* result, CUdevice_attribute attribute, CUdevice device)
     GUARDPROOF_DOES(cudaDeviceGetAttribute(result, cudaDeviceAttr(attribute), device))
 
-enum CUfunction_attribute {
+enum CUfunction_attribute : int {
   CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
   CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
   CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES = 2,
@@ -83,6 +85,7 @@ enum CUfunction_attribute {
 };
 inline CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value) noexcept {
   if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return CUresult(__guardproof::set_carveout(value));
+  if (__guardproof::sets_cluster_size(attribute)) __guardproof_unmodelled("a launch in clusters");
   const bool is_refused =
       attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && __guardproof_allow_shared(kernel, value);
   return is_refused ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
@@ -114,7 +117,7 @@ inline CUresult cuOccupancyMaxPotentialBlockSize(int* grid, int* block, CUfuncti
   return CUresult(__guardproof::potential_block(grid, block, kernel, shared_bytes, limit));
 }
 
-enum CUpointer_attribute { CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11, CU_POINTER_ATTRIBUTE_RANGE_SIZE };
+enum CUpointer_attribute : int { CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11, CU_POINTER_ATTRIBUTE_RANGE_SIZE };
 
 extern "C" {
 CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdeviceptr pointer);
@@ -152,7 +155,7 @@ GUARDPROOF_DRIVER_FILL(16)
 GUARDPROOF_DRIVER_FILL(32)
 
 using CUarray = struct CUarray_st*;
-enum CUmemorytype { CU_MEMORYTYPE_HOST = 1, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_UNIFIED };
+enum CUmemorytype : int { CU_MEMORYTYPE_HOST = 1, CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_ARRAY, CU_MEMORYTYPE_UNIFIED };
 
 struct CUDA_MEMCPY2D {
   size_t srcXInBytes, srcY;
@@ -185,11 +188,11 @@ inline CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) { return cuMemcpy
 
 // Tensor maps
 
-struct alignas(CUDART_VERSION < 13000 ? 64 : 128) CUtensorMap {
+struct alignas(__GUARDPROOF_CUDART < 13000 ? 64 : 128) CUtensorMap {
   cuuint64_t opaque[16];
 };
 
-enum CUtensorMapDataType {
+enum CUtensorMapDataType : int {
   CU_TENSOR_MAP_DATA_TYPE_UINT8, CU_TENSOR_MAP_DATA_TYPE_UINT16, CU_TENSOR_MAP_DATA_TYPE_UINT32,
   CU_TENSOR_MAP_DATA_TYPE_INT32, CU_TENSOR_MAP_DATA_TYPE_UINT64, CU_TENSOR_MAP_DATA_TYPE_INT64,
   CU_TENSOR_MAP_DATA_TYPE_FLOAT16, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, CU_TENSOR_MAP_DATA_TYPE_FLOAT64,
@@ -198,19 +201,19 @@ enum CUtensorMapDataType {
   CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B,
 };
 
-enum CUtensorMapInterleave { CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_INTERLEAVE_16B, CU_TENSOR_MAP_INTERLEAVE_32B };
+enum CUtensorMapInterleave : int { CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_INTERLEAVE_16B, CU_TENSOR_MAP_INTERLEAVE_32B };
 
-enum CUtensorMapSwizzle {
+enum CUtensorMapSwizzle : int {
   CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_SWIZZLE_32B, CU_TENSOR_MAP_SWIZZLE_64B, CU_TENSOR_MAP_SWIZZLE_128B,
   CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B, CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B, CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B,
 };
 
-enum CUtensorMapL2promotion {
+enum CUtensorMapL2promotion : int {
   CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_L2_PROMOTION_L2_64B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
   CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
 };
 
-enum CUtensorMapFloatOOBfill { CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA };
+enum CUtensorMapFloatOOBfill : int { CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA };
 
 #include <guardproof/tensor_maps.h>
 
@@ -279,7 +282,7 @@ inline CUresult cuLaunchCooperativeKernel(CUfunction kernel, unsigned gx, unsign
   return __guardproof::launch_by_driver<__guardproof_cooperative_launch>(kernel, gx, gy, gz, bx, by, bz, shared_bytes, args, nullptr);
 }
 
-enum CUlaunchAttributeID {
+enum CUlaunchAttributeID : int {
   CU_LAUNCH_ATTRIBUTE_IGNORE = cudaLaunchAttributeIgnore,
   CU_LAUNCH_ATTRIBUTE_COOPERATIVE = cudaLaunchAttributeCooperative,
   CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = cudaLaunchAttributeClusterDimension,
@@ -287,7 +290,7 @@ enum CUlaunchAttributeID {
   CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = cudaLaunchAttributeProgrammaticStreamSerialization,
   CU_LAUNCH_ATTRIBUTE_PRIORITY = cudaLaunchAttributePriority,
 };
-enum CUclusterSchedulingPolicy { CU_CLUSTER_SCHEDULING_POLICY_DEFAULT, CU_CLUSTER_SCHEDULING_POLICY_SPREAD };
+enum CUclusterSchedulingPolicy : int { CU_CLUSTER_SCHEDULING_POLICY_DEFAULT, CU_CLUSTER_SCHEDULING_POLICY_SPREAD };
 
 struct CUlaunchAttribute {
   CUlaunchAttributeID id;

@@ -5,7 +5,7 @@
 #include <guardproof/device_queries.h>
 #include <guardproof/launch.h>
 #ifndef __HIP__  // ROCm lacks these, so HIP code defines its own
-#include <guardproof/packed.h>
+#include <guardproof/rare_intrinsics.h>
 #endif
 
 #include <guardproof/cuda_guards.h>
@@ -24,13 +24,13 @@
 
 using cudaKernel_t = struct CUkern_st*;
 
-enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
+enum cudaRoundMode : int { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 
 struct cudaDeviceProp : __guardproof::device_properties {
-  char __reserved[(CUDART_VERSION < 13000 ? 1032 : 1008) - sizeof(device_properties)];
+  char __reserved[(__GUARDPROOF_CUDART < 13000 ? 1032 : 1008) - sizeof(device_properties)];
 };
 
-enum cudaDeviceAttr {
+enum cudaDeviceAttr : int {
 #define GUARDPROOF_ROW(cuda, hip, value) cudaDevAttr##cuda = int(__guardproof::cuda_attribute::cuda),
   GUARDPROOF_DEVICE_ATTRIBUTES(GUARDPROOF_ROW)
 #undef GUARDPROOF_ROW
@@ -42,7 +42,7 @@ inline cudaError_t cudaDeviceGetAttribute(int* result, cudaDeviceAttr attribute,
     GUARDPROOF_DEVICE_ATTRIBUTES(GUARDPROOF_ROW)
 #undef GUARDPROOF_ROW
   }
-  *result = __guardproof_unmodelled("this attribute of cudaDeviceGetAttribute");
+  *result = __guardproof_any(-1, __INT_MAX__);
   return cudaSuccess;
 }
 
@@ -54,7 +54,7 @@ template <class _Kernel>
 inline cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, _Kernel*, const cudaLaunchConfig_t*)
     GUARDPROOF_DOES(*clusters = __guardproof::some_count())
 
-enum cudaDriverEntryPointQueryResult { cudaDriverEntryPointSuccess, cudaDriverEntryPointSymbolNotFound };
+enum cudaDriverEntryPointQueryResult : int { cudaDriverEntryPointSuccess, cudaDriverEntryPointSymbolNotFound };
 enum : unsigned long long { cudaEnableDefault };
 
 // cuda.h defines these.
@@ -100,7 +100,7 @@ __device__ inline void __barrier_sync(unsigned) { __guardproof_barrier(); }
   struct alignas(32) name##4_32a { type x, y, z, w; };                                                      \
   GUARDPROOF_INLINE name##4_16a make_##name##4_16a(type x, type y, type z, type w) { return {x, y, z, w}; } \
   GUARDPROOF_INLINE name##4_32a make_##name##4_32a(type x, type y, type z, type w) { return {x, y, z, w}; }
-#if CUDART_VERSION >= 13000
+#if __GUARDPROOF_CUDART >= 13000
 GUARDPROOF_WIDE_VECTORS(long, long)
 GUARDPROOF_WIDE_VECTORS(ulong, unsigned long)
 GUARDPROOF_WIDE_VECTORS(longlong, long long)

@@ -2,7 +2,7 @@
 // adding its prefixes, and GUARDPROOF_BLAS_NUMBER(cuda, hip) picking its value.
 // Handles work. The routines are only declared, so a call is reported by name.
 
-enum GUARDPROOF_BLAS(Operation_t) {
+enum GUARDPROOF_BLAS(Operation_t) : int {
   GUARDPROOF_BLAS_CONSTANT(OP_N) = GUARDPROOF_BLAS_NUMBER(0, 111),
   GUARDPROOF_BLAS_CONSTANT(OP_T) = GUARDPROOF_BLAS_NUMBER(1, 112),
   GUARDPROOF_BLAS_CONSTANT(OP_C) = GUARDPROOF_BLAS_NUMBER(2, 113),
@@ -21,7 +21,7 @@ enum GUARDPROOF_BLAS(Status_t) {
   GUARDPROOF_BLAS_CONSTANT(STATUS_LICENSE_ERROR) = 16,
 };
 
-enum GUARDPROOF_BLAS(ComputeType_t) {
+enum GUARDPROOF_BLAS(ComputeType_t) : int {
   GUARDPROOF_BLAS_CONSTANT(COMPUTE_16F) = GUARDPROOF_BLAS_NUMBER(64, 0),
   GUARDPROOF_BLAS_CONSTANT(COMPUTE_32F) = GUARDPROOF_BLAS_NUMBER(68, 2),
   GUARDPROOF_BLAS_CONSTANT(COMPUTE_32F_FAST_16F) = GUARDPROOF_BLAS_NUMBER(74, 4),
@@ -36,7 +36,7 @@ enum GUARDPROOF_BLAS(GemmAlgo_t) : int {
   GUARDPROOF_BLAS_CONSTANT(GEMM_DEFAULT_TENSOR_OP) = 99,
 };
 
-enum GUARDPROOF_BLAS(FillMode_t) {
+enum GUARDPROOF_BLAS(FillMode_t) : int {
   GUARDPROOF_BLAS_CONSTANT(FILL_MODE_LOWER) = GUARDPROOF_BLAS_NUMBER(0, 122),
   GUARDPROOF_BLAS_CONSTANT(FILL_MODE_UPPER) = GUARDPROOF_BLAS_NUMBER(1, 121),
 };
@@ -56,7 +56,7 @@ enum GUARDPROOF_BLAS(PointerMode_t) {
   GUARDPROOF_BLAS_CONSTANT(POINTER_MODE_DEVICE),
 };
 
-enum GUARDPROOF_BLAS(Math_t) {
+enum GUARDPROOF_BLAS(Math_t) : int {
   GUARDPROOF_BLAS_CONSTANT(DEFAULT_MATH),
   GUARDPROOF_BLAS_CONSTANT(TENSOR_OP_MATH),
   GUARDPROOF_BLAS_CONSTANT(TF32_TENSOR_OP_MATH) = 3,
@@ -100,6 +100,8 @@ GUARDPROOF_GEMM(GemmEx, const void* alpha, const void* A, int Atype, int lda, co
 GUARDPROOF_GEMM(GemmStridedBatchedEx, const void* alpha, const void* A, int Atype, int lda, long long strideA,
                 const void* B, int Btype, int ldb, long long strideB, const void* beta, void* C, int Ctype, int ldc,
                 long long strideC, int batchCount, int computeType, int algo)
+
+#include <guardproof/blas_routines.inc>
 
 #undef GUARDPROOF_BLAS
 #undef GUARDPROOF_BLAS_CONSTANT

@@ -1,7 +1,9 @@
 // The macros by which code picks a toolkit and an architecture. verifier/frontend/sdk.py finds the build's own.
 #pragma once
 
+#ifndef __HIP__  // hipify leaves these undefined
 #define CUDART_VERSION __GUARDPROOF_CUDART
+#endif
 
 // nvcc's tests for the lambdas that it wraps. clang wraps none.
 #define __nv_is_extended_device_lambda_closure_type(...) false
@@ -24,7 +26,7 @@
 #define GUARDPROOF_IS_SPECIFIC
 #endif
 
-#if CUDART_VERSION >= 12090 && defined(GUARDPROOF_IS_SPECIFIC)
+#if __GUARDPROOF_CUDART >= 12090 && defined(GUARDPROOF_IS_SPECIFIC)
 #define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__
 #define __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH__
 #elif (__CUDA_ARCH__ == 1000 && defined(__GUARDPROOF_SM_100F)) || \

@@ -43,6 +43,14 @@
   row(PciDeviceId, PciDeviceId, __guardproof::some_number())                                                 \
   row(Integrated, Integrated, __guardproof_any(0, 1))
 
+// The members of the device's properties that may be any number.
+#define GUARDPROOF_OTHER_PROPERTIES(row)                                                                         \
+  row(accessPolicyMaxWindowSize) row(canUseHostPointerForRegisteredMem) row(computeMode)                         \
+  row(computePreemptionSupported) row(deviceOverlap) row(directManagedMemAccessFromHost) row(globalL1CacheSupported) \
+  row(hostNativeAtomicSupported) row(hostRegisterSupported) row(isMultiGpuBoard) row(kernelExecTimeoutEnabled)   \
+  row(localL1CacheSupported) row(maxTexture1D) row(memoryPoolsSupported) row(multiGpuBoardGroupID)               \
+  row(pageableMemoryAccess) row(pageableMemoryAccessUsesHostPageTables) row(streamPrioritiesSupported) row(tccDriver)
+
 namespace __guardproof {
 inline int some_count() { return __guardproof_any(1, __INT_MAX__); }
 inline int some_number() { return __guardproof_any(0, __INT_MAX__); }
@@ -88,6 +96,10 @@ struct device_properties {
   int cooperativeLaunch, managedMemory, integrated;
   int unifiedAddressing, concurrentKernels, concurrentManagedAccess, canMapHostMemory, clusterLaunch, ECCEnabled;
   int asyncEngineCount, persistingL2CacheMaxSize, pciBusID, pciDeviceID, pciDomainID;
+  size_t memPitch, textureAlignment, texturePitchAlignment;
+#define GUARDPROOF_ROW(name) int name;
+  GUARDPROOF_OTHER_PROPERTIES(GUARDPROOF_ROW)
+#undef GUARDPROOF_ROW
 };
 
 inline void describe(device_properties& device) {
@@ -131,5 +143,9 @@ inline void describe(device_properties& device) {
   device.pciBusID = some_number();
   device.pciDeviceID = some_number();
   device.pciDomainID = some_number();
+  device.memPitch = some_count(), device.textureAlignment = some_count(), device.texturePitchAlignment = some_count();
+#define GUARDPROOF_ROW(name) device.name = some_number();
+  GUARDPROOF_OTHER_PROPERTIES(GUARDPROOF_ROW)
+#undef GUARDPROOF_ROW
 }
 }  // namespace __guardproof

@@ -66,6 +66,9 @@ inline int launch_with(void (*kernel)(_Parameters...), const dim3& grid, const d
   return launch(reinterpret_cast<const void*>(kernel), grid, block, shared_bytes, args, is_cooperative);
 }
 
+// Whether a kernel's attribute is one of the four about the size of its clusters.
+constexpr bool sets_cluster_size(int attribute) { return 10 <= attribute && attribute <= 13; }
+
 // Reads the attributes of a launch, and returns whether they make it cooperative.
 template <class _Attribute>
 inline bool read_attributes(const _Attribute* attributes, unsigned count) noexcept {

@@ -67,6 +67,7 @@ template <class _Kernel>
 GUARDPROOF_CALL(FuncSetAttribute)(_Kernel* kernel, GUARDPROOF_API(FuncAttribute) attribute, int value) noexcept {
   if (attribute == GUARDPROOF_API(FuncAttributePreferredSharedMemoryCarveout))
     return GUARDPROOF_STATUS(__guardproof::remember(__guardproof::set_carveout(value)));
+  if (__guardproof::sets_cluster_size(attribute)) __guardproof_unmodelled("a launch in clusters");
   if (attribute != GUARDPROOF_API(FuncAttributeMaxDynamicSharedMemorySize)) return {};
   return GUARDPROOF_STATUS(__guardproof::remember(__guardproof_allow_shared((const void*)kernel, value)));
 }
@@ -78,6 +79,8 @@ GUARDPROOF_CALL(FuncGetAttributes)(GUARDPROOF_API(FuncAttributes)* attributes, _
   attributes->constSizeBytes = __guardproof_any(0, __INT_MAX__);
   attributes->localSizeBytes = __guardproof_any(0, __INT_MAX__);
   attributes->maxThreadsPerBlock = fact(__guardproof_max_threads);
+  attributes->cacheModeCA = __guardproof_any(0, 1);
+  attributes->preferredShmemCarveout = __guardproof_any(-1, 100);
   attributes->numRegs = fact(__guardproof_registers);
   attributes->ptxVersion = attributes->binaryVersion = GUARDPROOF_MAJOR * 10 + GUARDPROOF_MINOR;
   attributes->maxDynamicSharedSizeBytes = fact(__guardproof_max_dynamic_shared);

@@ -67,7 +67,7 @@ enum : unsigned {
   GUARDPROOF_API(OccupancyDisableCachingOverride) = 1,
 };
 
-enum GUARDPROOF_API(MemcpyKind) {
+enum GUARDPROOF_API(MemcpyKind) : int {
   GUARDPROOF_API(MemcpyHostToHost),
   GUARDPROOF_API(MemcpyHostToDevice),
   GUARDPROOF_API(MemcpyDeviceToHost),
@@ -106,7 +106,7 @@ GUARDPROOF_MAKER(Extent)(size_t width, size_t height, size_t depth) { return {wi
 GUARDPROOF_MAKER(Pos)(size_t x, size_t y, size_t z) { return {x, y, z}; }
 GUARDPROOF_MAKER(PitchedPtr)(void* base, size_t pitch, size_t width, size_t height) { return {base, pitch, width, height}; }
 
-enum GUARDPROOF_API(MemoryType) {
+enum GUARDPROOF_API(MemoryType) : int {
   GUARDPROOF_API(MemoryTypeUnregistered),
   GUARDPROOF_API(MemoryTypeHost),
   GUARDPROOF_API(MemoryTypeDevice),
@@ -117,47 +117,47 @@ struct GUARDPROOF_API(PointerAttributes) {
   GUARDPROOF_API(MemoryType) type;
   int device;
   void *devicePointer, *hostPointer;
-  GUARDPROOF_RESERVED(CUDART_VERSION < 13000 ? 0 : 64, 8);
+  GUARDPROOF_RESERVED(__GUARDPROOF_CUDART < 13000 ? 0 : 64, 8);
 };
 
-enum GUARDPROOF_API(Limit) {
+enum GUARDPROOF_API(Limit) : int {
   GUARDPROOF_API(LimitStackSize),
   GUARDPROOF_API(LimitPrintfFifoSize),
   GUARDPROOF_API(LimitMallocHeapSize),
 };
 
-enum GUARDPROOF_API(StreamCaptureStatus) {
+enum GUARDPROOF_API(StreamCaptureStatus) : int {
   GUARDPROOF_API(StreamCaptureStatusNone),
   GUARDPROOF_API(StreamCaptureStatusActive),
   GUARDPROOF_API(StreamCaptureStatusInvalidated),
 };
 
-enum GUARDPROOF_API(StreamCaptureMode) {
+enum GUARDPROOF_API(StreamCaptureMode) : int {
   GUARDPROOF_API(StreamCaptureModeGlobal),
   GUARDPROOF_API(StreamCaptureModeThreadLocal),
   GUARDPROOF_API(StreamCaptureModeRelaxed),
 };
 
-enum GUARDPROOF_API(FuncAttribute) {
+enum GUARDPROOF_API(FuncAttribute) : int {
   GUARDPROOF_API(FuncAttributeMaxDynamicSharedMemorySize) = 8,
   GUARDPROOF_API(FuncAttributePreferredSharedMemoryCarveout) = 9,
   GUARDPROOF_API(FuncAttributeNonPortableClusterSizeAllowed) = 14,
 };
 
-enum GUARDPROOF_API(SharedCarveout) {
+enum GUARDPROOF_API(SharedCarveout) : int {
   GUARDPROOF_API(SharedmemCarveoutDefault) = -1,
   GUARDPROOF_API(SharedmemCarveoutMaxL1) = 0,
   GUARDPROOF_API(SharedmemCarveoutMaxShared) = 100,
 };
 
-enum GUARDPROOF_API(FuncCache) {
+enum GUARDPROOF_API(FuncCache) : int {
   GUARDPROOF_API(FuncCachePreferNone),
   GUARDPROOF_API(FuncCachePreferShared),
   GUARDPROOF_API(FuncCachePreferL1),
   GUARDPROOF_API(FuncCachePreferEqual),
 };
 
-enum GUARDPROOF_API(SharedMemConfig) {
+enum GUARDPROOF_API(SharedMemConfig) : int {
   GUARDPROOF_API(SharedMemBankSizeDefault),
   GUARDPROOF_API(SharedMemBankSizeFourByte),
   GUARDPROOF_API(SharedMemBankSizeEightByte),
@@ -165,11 +165,11 @@ enum GUARDPROOF_API(SharedMemConfig) {
 
 struct GUARDPROOF_API(FuncAttributes) {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
-  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
-  GUARDPROOF_RESERVED(100, 12);
+  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes, cacheModeCA, preferredShmemCarveout;
+  GUARDPROOF_RESERVED(92, 4);
 };
 
-enum GUARDPROOF_API(LaunchAttributeID) {
+enum GUARDPROOF_API(LaunchAttributeID) : int {
   GUARDPROOF_API(LaunchAttributeIgnore) = 0,
   GUARDPROOF_API(LaunchAttributeCooperative) = 2,
   GUARDPROOF_API(LaunchAttributeClusterDimension) = 4,
@@ -187,7 +187,18 @@ union alignas(8) GUARDPROOF_API(LaunchAttributeValue) {
   } clusterDim, preferredClusterDim;
   int clusterSchedulingPolicyPreference;
   int programmaticStreamSerializationAllowed;
-  int priority;
+  int priority, syncPolicy, memSyncDomain;
+  unsigned sharedMemCarveout;
+  struct {
+    __guardproof_event event;
+    int flags, triggerAtBlockStart;
+  } programmaticEvent, launchCompletionEvent;
+  struct {
+    void* base_ptr;
+    size_t num_bytes;
+    float hitRatio;
+    int hitProp, missProp;
+  } accessPolicyWindow;
 };
 
 struct GUARDPROOF_API(LaunchAttribute) {
