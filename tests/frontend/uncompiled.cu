@@ -44,6 +44,39 @@ void run(float* y, int n) {
 }
 }
 
+//= refuted ...
+//: buffers.y = "1"
+namespace the_other_branch_is_checked {
+template <class T, bool is_wide>
+__global__ void k(T* y, int at) {
+  if constexpr (is_wide) {
+    y[0] = at.high;
+  } else {
+    y[at] = 0;  //! out-of-bounds at n=1
+  }
+}
+void run(float* y, bool n) {
+  if (!n) {
+    no_such_call();
+  }
+  k<float, false><<<1, 1>>>(y, n);
+}
+}
+
+//= unknown
+//: buffers.y = "1"
+namespace a_label_is_not_lost {
+void helper(float* y, int n) {
+  switch (n) {
+    default:
+      if (false) {
+        case 1: no_such_call();
+      }
+  }
+}
+void run(float* y, int n) { helper(y, n); }
+}
+
 //= unknown
 //: buffers.y = "1"
 namespace no_other_overload_is_called_instead {

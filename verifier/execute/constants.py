@@ -62,7 +62,8 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
     if variable is None or is_kernel or symbol in m.environment.program.declared_kernels:
         # HIP names a kernel by a variable that holds its stub, which a launch through a pointer reads.
         stub = partial(_initial_contents, m, module, variable) if variable and variable.initializer else None
-        return Region(symbol, 0, 1, Storage.CODE, symbol, stub)
+        # An odd address would mark a pointer to a member as virtual.
+        return Region(symbol, 0, 2, Storage.CODE, symbol, stub)
     name, size = f"'{variable.name}'" if variable.name else "a constant", variable.type.size
     if variable.shared:
         if variable.initializer is None and m.dispatch:

@@ -1,9 +1,9 @@
-"""Leaves out the functions that do not compile, so that an error matters only where it is reached.
+"""Leaves out the code that does not compile, so that an error matters only where it is reached.
 
-Nothing else may change its meaning. A function keeps its declaration, so each call picks the same
-overload, and its body becomes a call of UNCOMPILED. A body that gives its callers a constant or a
-type is never replaced. Where a declaration itself fails, its name is poisoned: every function that
-mentions the name fails in turn, so none can call another overload in its place.
+Nothing else may change its meaning. The innermost branch around the error, or else the function's body,
+becomes a call of UNCOMPILED. The declaration stays, so each call picks the same overload. A body that
+gives its callers a constant or a type is never changed. Where a declaration itself fails, its name is
+poisoned: every function that mentions the name fails in turn, so none can call another overload instead.
 """
 
 import json
@@ -16,7 +16,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from verifier.frontend.clang import ClangMessage
-from verifier.frontend.outline import Function, blanked, functions_in
+from verifier.frontend.outline import blanked, branches_around, functions_in
 from verifier.frontend.toolchain import is_bundled
 
 UNCOMPILED = "__guardproof_uncompiled"
@@ -37,11 +37,12 @@ class Omission:
     file: str
     line: int
     reason: str  # clang's message, with its place
+    is_for_device: bool = False
 
 
 class Omissions:
     def __init__(self, files: dict[Path, bytes], needed: Collection[str]) -> None:
-        """Mended texts go into `files`. An error in a function of a `needed` name stays an error."""
+        """Mended texts go into `files`. A function of a `needed` name is never left out whole."""
         self.made: list[Omission] = []
         self.poisoned: dict[str, str] = {}  # each name, and why its declaration failed
         self._files, self._needed = files, needed
@@ -55,7 +56,8 @@ class Omissions:
         for path, changes in edits.items():
             text = self._text(path)
             for start, end, new in sorted(changes.values(), reverse=True):
-                text = text[:start] + new + text[end:]
+                if not any(first < start and end <= last for first, last, _ in changes.values()):
+                    text = text[:start] + new + text[end:]
             self._files[path] = text
         return bool(edits)
 
@@ -69,7 +71,12 @@ class Omissions:
         text = self._text(path)
         offset = _offset(text, place)
         function = next((each for each in _functions(text) if each.start <= offset <= each.body.stop), None)
-        if function is None or function.name in self._needed:
+        if function is None:
+            return False
+        branches = branches_around(text, function.body, offset) if offset in function.body else []
+        # A branch that was left out before has not helped.
+        branch = next((each for each in branches if not _is_stop(text[each.start : each.stop])), None)
+        if branch is None and function.name in self._needed:
             return False
         word = _word_at(text, offset)
         reason = self.poisoned.get(word, str(error)) if error.text == POISONED else str(error)
@@ -87,11 +94,13 @@ class Omissions:
             if is_unknown_type:
                 start = offset - len(re.search(rb"[\w:]*$", text[function.start : offset])[0])  # type: ignore[index]
                 changes.append((start, offset + len(word), b"__guardproof_unknown_type"))
-        if function.body and function.body.start not in edits.get(path, ()):
-            said = _in_brief(reason)
-            changes.append(_stopped(text, function, offset, f"{function.name}{DOES_NOT_COMPILE}{said}"))
+        left_out = branch or function.body
+        if left_out and left_out.start not in edits.get(path, ()):
+            changes.append(
+                _stopped(text, left_out, offset, function.name + DOES_NOT_COMPILE + _in_brief(reason))
+            )
             line = text.count(b"\n", 0, function.name_start) + 1
-            self.made.append(Omission(function.name, str(path), line, reason))
+            self.made.append(Omission(function.name, str(path), line, reason, function.is_for_device))
         edits[path].update((each[0], each) for each in changes)
         return True
 
@@ -120,12 +129,15 @@ def _in_brief(reason: str) -> str:
     return re.sub(r"^.*?([^/\\]+:\d+):\d+: (.*)", r"\2 (\1)", reason, count=1)
 
 
-def _stopped(text: bytes, function: Function, offset: int, reason: str) -> _Edit:
-    """A body that only stops, at the error's place if that is in it."""
-    body = function.body
-    blank = blanked(text[body.start : body.stop])
+def _is_stop(code: bytes) -> bool:
+    return code.endswith(b'");') and UNCOMPILED.encode() in code[code.rfind(b"\n") + 1 :]
+
+
+def _stopped(text: bytes, body: range, offset: int, reason: str) -> _Edit:
+    """Code that only stops: at the error's place, and again at its end, which no directive can hide."""
+    literal = json.dumps(os.fsencode(reason).decode("ascii", "replace").replace("\ufffd", "?"))
+    stop, blank = f"{UNCOMPILED}({literal});".encode(), blanked(text[body.start : body.stop])
     at = offset - body.start if offset in body and blank[offset - body.start :].startswith(b" ") else 0
     if blank[blank.rfind(b"\n", 0, at) + 1 : at].lstrip().startswith(b"#"):
         at = 0
-    literal = json.dumps(os.fsencode(reason).decode("ascii", "replace").replace("\ufffd", "?"))
-    return body.start, body.stop, blank[:at] + f"{UNCOMPILED}({literal});".encode() + blank[at:]
+    return body.start, body.stop, blank[:at] + stop + blank[at:] + stop

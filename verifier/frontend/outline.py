@@ -17,6 +17,7 @@ _LEXEME = re.compile(
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w*")
 _CONSTANT = re.compile(rb"constexpr|consteval", re.IGNORECASE)  # also in the name of a macro
 _HINT = re.compile(rb"\s*#\s*pragma\s+(?:(?:no)?unroll|clang\s+(?:loop|fp)|omp|GCC\s+(?:unroll|ivdep))")
+_LAMBDA = re.compile(rb"\]\s*(?:[({<]|mutable|__device__|__host__)")
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 _CLASS_KEYS = (b"struct", b"class", b"union", b"enum")
 _NO_NAMES = (b"__attribute__", b"__align__", b"alignas", b"noexcept", b"throw", b"decltype", b"requires")
@@ -32,6 +33,7 @@ class Function:
     name_start: int
     body: range  # between the braces
     is_free: bool  # neither a member, nor an operator, nor a specialisation
+    is_for_device: bool  # alone, so that nvcc does not compile it for the host
     shapes_callers: bool  # its body gives a constant or a type to the code that calls it
 
 
@@ -101,6 +103,45 @@ def functions_in(text: bytes) -> list[Function]:
     return found
 
 
+def branches_around(text: bytes, body: range, offset: int) -> list[range]:
+    """What lies between the braces of each `if` or `else` around a place in a body, from the inside out.
+
+    A branch is listed only if nothing outside it can depend on its text: it has no label of an outer
+    `switch`, and no `return` that may give a lambda its type.
+    """
+    found, before = list[range](), list[bytes]()
+    opened = list[tuple[int, list[bytes]]]()  # each bracket, with the two tokens before it
+    conditionals = list[list[tuple[int, list[bytes]]]]()
+    for lexeme in _LEXEME.finditer(text, body.start, body.stop):
+        token, directive = lexeme[0], lexeme["directive"]
+        if directive is not None:
+            if directive.startswith(b"if"):
+                conditionals.append(opened.copy())
+            elif directive.startswith((b"el", b"endif")) and conditionals[-1:] != [opened]:
+                return []
+            elif directive == b"endif":
+                conditionals.pop()
+        elif token in _OPENERS:
+            opened.append((lexeme.end(), before))
+            before = []
+        elif token in _CLOSERS and opened:
+            start, before = opened.pop()
+            is_branch = token == b"}" and before[-1:] in ([b"else"], [b"if()"])
+            if is_branch and start <= offset <= lexeme.start():
+                found.append(range(start, lexeme.start()))
+            is_test = token == b")" and (before[-1:] == [b"if"] or before == [b"if", b"constexpr"])
+            before = [b"if()" if is_test else token]
+        elif not lexeme["comment"]:
+            before = [*before[-1:], token]
+    return [each for each in found if _is_self_contained(text, body, each)]
+
+
+def _is_self_contained(text: bytes, body: range, branch: range) -> bool:
+    code = text[branch.start : branch.stop]
+    may_be_in_lambda = _LAMBDA.search(text, body.start, branch.start)
+    return not re.search(rb"\b(?:case|default)\b", code) and not (may_be_in_lambda and b"return" in code)
+
+
 def blanked(code: bytes) -> bytes:
     """Spaces in place of the code. Lines, comments and directives stay, except for hints on a statement."""
 
@@ -147,6 +188,7 @@ def _function(head: tuple[_Token, ...], end: int, in_class: bool) -> Function | 
                 name.start,
                 range(end, end),
                 is_free=is_plain and head[head.index(name) + 1].text == b"(",
+                is_for_device=bool({b"__global__", b"__device__"} & {*words}) and b"__host__" not in words,
                 shapes_callers=is_deduced
                 or any(b"constexpr" in each.lower() or each == b"consteval" for each in words),
             )

@@ -3,6 +3,7 @@
 The user's files are never changed: clang reads a mended copy under the original's name.
 """
 
+import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -17,9 +18,8 @@ from verifier.targets import Target
 
 # A guess at a misspelt name would be compiled in its place, and bring errors of its own.
 FLAGS = ("-ferror-limit", str(MOST_ERRORS), "-fno-spell-checking")
-_MISSING_TORCH_HEADER = re.compile(
-    r"'((?:ATen|c10|torch|THC|pybind11)/[\w/-]+\.(?:h|cuh|hpp))' file not found"
-)
+_MISSING_HEADER = re.compile(r"'(\w[\w/-]*\.\w+)' file not found")
+_TORCH_FOLDERS = ("ATen/", "c10/", "torch/", "THC/", "pybind11/")
 
 Compile = Callable[[str, Mapping[Path, bytes]], ToolOutput]  # a main file, and the mended texts
 
@@ -42,7 +42,7 @@ def compile_repaired(
             return Repaired(output, tuple(omissions.made))
         if POISONED not in output.messages:
             telling = output
-        is_mended = _supply_torch_header(files, output)
+        is_mended = _supply_header(files, output, target)
         if target.is_amd:
             is_mended |= hipify.mend(files, output, target)
         else:
@@ -55,13 +55,18 @@ def compile_repaired(
     return Repaired(telling, ())
 
 
-def _supply_torch_header(files: dict[Path, bytes], output: ToolOutput) -> bool:
-    """Let a header of PyTorch's that we have no name for stand for all of ours. It has thousands."""
-    names = (name for each in output.errors for name in _MISSING_TORCH_HEADER.findall(each.text))
-    new = {toolchain.HEADERS / name: name for name in names if toolchain.HEADERS / name not in files}
-    for path, name in new.items():
-        is_for_gpu = re.search("cuda|hip|THC", name, re.IGNORECASE)
-        files[path] = b"#include <torch/extension.h>\n" + b"#include <ATen/cuda/CUDAContext.h>\n" * bool(
-            is_for_gpu
-        )
+def _supply_header(files: dict[Path, bytes], output: ToolOutput, target: Target) -> bool:
+    names = (name for each in output.errors for name in _MISSING_HEADER.findall(each.text))
+    texts = {toolchain.HEADERS / name: _stand_in_for(name, target) for name in names}
+    new = {path: os.fsencode(text) for path, text in texts.items() if text and path not in files}
+    files.update(new)
     return bool(new)
+
+
+def _stand_in_for(header: str, target: Target) -> str | None:
+    """All of ours for one of PyTorch's thousands of headers, and NVIDIA's own for one of the toolkit's."""
+    if header.startswith(_TORCH_FOLDERS):
+        is_for_gpu = bool(re.search("cuda|hip|THC", header, re.IGNORECASE))
+        return "#include <torch/extension.h>\n" + "#include <ATen/cuda/CUDAContext.h>\n" * is_for_gpu
+    originals = (each.parent / header for each in toolchain.cccl_folders() if not target.is_amd)
+    return next((toolchain.include_line(each) + "\n" for each in originals if each.is_file()), None)

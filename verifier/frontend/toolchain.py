@@ -119,8 +119,8 @@ def system_folders() -> list[Path]:
 
 @cache
 def is_bundled(file: str) -> bool:
-    """Whether a file is one of our headers, CCCL's, clang's, libc++'s or libc's."""
-    folders = (HEADERS, *cccl_folders(), _wheel())
+    """Whether a file is one of our headers, NVIDIA's, clang's, libc++'s or libc's."""
+    folders = (HEADERS, *(each.parent for each in cccl_folders()), _wheel())
     return file.startswith(tuple(f"{folder}{os.sep}" for folder in folders))
 
 

@@ -77,9 +77,9 @@ def declarations() -> Mapping[str, _Declaration]:
             for name, restated in _restated(statement):
                 found.setdefault(name, _Declaration(len(found), restated, header))
     for name, macro in macros.items():
-        # `cuMemAllocPitch` stands for `cuMemAllocPitch_v2`.
-        meant = macro.text.split()[-1]
-        function = found.get(meant) if meant.startswith(f"{name}_v") else None
+        # `cuMemcpyDtoD` stands for `__CUDA_API_PTDS(cuMemcpyDtoD_v2)`.
+        meant = re.findall(r"\w+", macro.text)[-1]
+        function = found.get(meant) if meant.startswith(name) else None
         found[name] = (
             _Declaration(len(found), function.text.replace(meant, name), macro.header) if function else macro
         )

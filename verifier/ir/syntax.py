@@ -217,6 +217,9 @@ class Reader:
         if word == "addrspacecast":
             value = self.constant(self.type())
             return Zero(type) if isinstance(value, Zero) else value
+        if word == "ptrtoint" and type.size == 8:  # as in a pointer to a member function
+            value = self.constant(self.type())
+            return value if isinstance(value, Symbol) else None
         if word != "getelementptr":
             return None
         element = self.type()

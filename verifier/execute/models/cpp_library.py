@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from itertools import count
 from math import isqrt
@@ -53,6 +54,21 @@ def _call_once(call: Call) -> Value:
     m.call(module, module.function(call.region(2).key), [argument], m.site())
     accesses.store(m, flag, -1, IntType(64, 8, 8), 8)
     return None
+
+
+@models(
+    rf"_ZN{_STD}13random_device[CD]\d.*|_ZN{_STD}23mersenne_twister_engineI.*E(C\d|4seed|7discard)\w+",
+    overrides=True,
+)
+def _seed(call: Call) -> Value:
+    return None  # each draw is any number, so no state is kept
+
+
+@models(rf"_ZN{_STD}(13random_device|23mersenne_twister_engineI[jmy]L[jmy]\d+E.*E)cl(B\w+)?Ev", overrides=True)
+def _draw(call: Call) -> Value:
+    word = re.search(r"engineI.L.(\d+)E", call.symbol)
+    bits = int(word[1]) if word else 32
+    return number(call.bits, call.m.unknown((0, (1 << bits) - 1), "a random number", data=True), 0, raw=True)
 
 
 @models(rf"_ZN{_STD}12__next_primeEm")

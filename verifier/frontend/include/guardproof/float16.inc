@@ -21,6 +21,8 @@ struct GUARDPROOF_ONE {
   constexpr GUARDPROOF_ONE(_Number number) : __value(static_cast<GUARDPROOF_STORAGE>(static_cast<float>(number))) {}
   template <class _Storage, std::enable_if_t<std::is_same<_Storage, GUARDPROOF_STORAGE>::value, long> = 0>
   constexpr GUARDPROOF_ONE(_Storage number) : __value(number) {}
+  template <class _Other, std::enable_if_t<!std::is_same<decltype(_Other::__value), GUARDPROOF_STORAGE>::value, char> = 0>
+  constexpr explicit GUARDPROOF_ONE(const _Other& other) : GUARDPROOF_ONE(static_cast<float>(other.__value)) {}
   constexpr GUARDPROOF_ONE(const __raw& raw) : __value(__builtin_bit_cast(GUARDPROOF_STORAGE, raw.x)) {}
   constexpr operator float() const { return __value; }
   GUARDPROOF_INLINE operator __raw() const volatile { return {__builtin_bit_cast(unsigned short, GUARDPROOF_STORAGE(__value))}; }

@@ -11,9 +11,20 @@
 #include <__new/exceptions.h>
 #include <__new/global_new_delete.h>
 
+// Device code may call the library's constexpr functions. Where those would throw, a kernel stops.
+_LIBCPP_BEGIN_NAMESPACE_STD
+#define GUARDPROOF_ROW(name, ...) \
+  __attribute__((device, noreturn)) inline void __throw_##name(__VA_ARGS__) { __builtin_trap(); }
+GUARDPROOF_ROW(out_of_range, const char*) GUARDPROOF_ROW(length_error, const char*)
+GUARDPROOF_ROW(invalid_argument, const char*) GUARDPROOF_ROW(overflow_error, const char*)
+GUARDPROOF_ROW(bad_optional_access) GUARDPROOF_ROW(bad_variant_access)
+#undef GUARDPROOF_ROW
+_LIBCPP_END_NAMESPACE_STD
+
 // Device code may call the C library and the standard maths, as it may under the vendors' compilers.
 #pragma clang force_cuda_host_device begin
 #include <math.h>
+#include <mm_malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -119,6 +119,11 @@ __device__ inline unsigned __bitextract_u32(unsigned word, unsigned first, unsig
   return word >> (first & 31) & ((1u << (count & 31)) - 1);
 }
 
+#define __CLK_LOCAL_MEM_FENCE 0x01
+#define __CLK_GLOBAL_MEM_FENCE 0x02
+__device__ inline void __work_group_barrier(unsigned) { __syncthreads(); }
+__device__ inline void __barrier(int) { __syncthreads(); }
+
 #ifdef __HIP__  // CUDA code often defines these for itself
 __device__ inline uint64_t __lanemask_eq() { return uint64_t{1} << __lane_id(); }
 __device__ inline uint64_t __lanemask_lt() { return __lanemask_eq() - 1; }
