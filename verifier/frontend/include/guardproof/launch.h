@@ -3,6 +3,7 @@
 
 #include <guardproof/arithmetic.h>
 #include <guardproof/atomics.h>
+#include <guardproof/device_choice.h>
 #include <guardproof/occupancy.h>
 #include <guardproof/threads.h>
 #include <guardproof/transfers.h>

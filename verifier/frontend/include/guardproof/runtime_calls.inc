@@ -120,7 +120,8 @@ GUARDPROOF_CALL(OccupancyAvailableDynamicSMemPerBlock)(size_t* bytes, _Kernel ke
 GUARDPROOF_CALL(GetDevice)(int* device) GUARDPROOF_DOES(*device = 0)
 GUARDPROOF_CALL(GetDeviceCount)(int* count) GUARDPROOF_DOES(*count = __guardproof_any(1, 64))
 GUARDPROOF_CALL(SetDevice)(int device)
-    GUARDPROOF_DOES(GUARDPROOF_NEEDS(device >= 0, invalid_device, "the device is refused: its number is negative"))
+    GUARDPROOF_DOES(GUARDPROOF_NEEDS(device >= 0, invalid_device, "the device is refused: its number is negative");
+                    __guardproof::choose_device())
 GUARDPROOF_CALL(DeviceSynchronize)() GUARDPROOF_DOES()
 GUARDPROOF_CALL(DeviceReset)() GUARDPROOF_DOES()
 GUARDPROOF_CALL(DeviceSetCacheConfig)(GUARDPROOF_API(FuncCache) preference)

@@ -32,6 +32,7 @@
 #define TORCH_VERSION_MAJOR 2
 #define TORCH_VERSION_MINOR 8
 #define TORCH_VERSION_PATCH 0
+#define TORCH_ABI_VERSION (((0ULL + TORCH_VERSION_MAJOR) << 56) | ((0ULL + TORCH_VERSION_MINOR) << 48))
 #define TORCH_API
 #define C10_API
 #define C10_EXPORT
@@ -141,6 +142,7 @@ template <class Key, class Value>
 using Dict = std::unordered_map<Key, Value>;
 using DimVector = SmallVector<int64_t>;
 using IntArrayRef = ArrayRef<int64_t>;
+using IntList = IntArrayRef;
 using SymInt = int64_t;
 using SymIntArrayRef = IntArrayRef;
 using OptionalIntArrayRef = optional<IntArrayRef>;

@@ -71,6 +71,10 @@ inline Tensor Tensor::new_empty(IntArrayRef sizes, TensorOptions options) const 
   return empty(sizes, this->options().merge_in(options));
 }
 
+inline Tensor Tensor::new_empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options) const {
+  return empty_strided(sizes, strides, this->options().merge_in(options));
+}
+
 inline const Tensor& Tensor::resize_(IntArrayRef sizes, optional<MemoryFormat> format) const {
   if (format.value_or(MemoryFormat::Contiguous) != MemoryFormat::Contiguous) GUARDPROOF_TORCH_UNMODELLED(resize_ to a format)
   if (this->sizes() == sizes && !format) return *this;
@@ -96,6 +100,7 @@ inline Tensor Tensor::to(TensorOptions options, bool, bool copies, optional<Memo
   inline Tensor name(GUARDPROOF_TORCH_ARGUMENTS) GUARDPROOF_TORCH_UNMODELLED(name) \
   inline Tensor& name##_out(GUARDPROOF_TORCH_ARGUMENTS) GUARDPROOF_TORCH_UNMODELLED(name##_out)
 GUARDPROOF_TORCH_OPERATIONS(GUARDPROOF_ROW)
+GUARDPROOF_TORCH_FUNCTIONS(GUARDPROOF_ROW)
 #undef GUARDPROOF_ROW
 
 #define GUARDPROOF_ROW(name) \

@@ -49,12 +49,12 @@ inline CUDAStream getStreamFromExternal(const void*, DeviceIndex) { return {}; }
 inline void setCurrentCUDAStream(CUDAStream) {}
 inline DeviceIndex current_device() { return 0; }
 inline DeviceIndex device_count() { return static_cast<DeviceIndex>(__guardproof_any(1, 16)); }
-inline void set_device(DeviceIndex) {}
+inline void set_device(DeviceIndex) { __guardproof::choose_device(); }
 inline void device_synchronize() {}
 inline void stream_synchronize(const void*) {}
 inline auto GetDevice(DeviceIndex* device) { return *device = 0, GUARDPROOF_TORCH_RUNTIME(Success); }
 
-inline auto SetDevice(DeviceIndex) { return GUARDPROOF_TORCH_RUNTIME(Success); }
+inline auto SetDevice(DeviceIndex) { return __guardproof::choose_device(), GUARDPROOF_TORCH_RUNTIME(Success); }
 
 // A launch is checked alike whether or not a graph captures it.
 enum class CaptureStatus { None, Active, Invalidated };
@@ -65,7 +65,7 @@ using CUDAGuard = DeviceGuard;
 using OptionalCUDAGuard = DeviceGuard;
 using CUDAStreamGuard = DeviceGuard;
 using OptionalCUDAStreamGuard = DeviceGuard;
-using CUDAStreamCaptureModeGuard = DeviceGuard;
+using CUDAStreamCaptureModeGuard = IdleGuard;
 }  // namespace c10::cuda
 
 namespace at::cuda {
@@ -90,8 +90,8 @@ inline int warp_size() { return GUARDPROOF_WARP; }
 inline bool is_available() { return true; }
 inline int64_t getNumGPUs() { return device_count(); }
 
-struct CUDAEvent : DeviceGuard {
-  using DeviceGuard::DeviceGuard;
+struct CUDAEvent : IdleGuard {
+  using IdleGuard::IdleGuard;
   void record(CUDAStream = {}) {}
   void block(CUDAStream) {}
   void synchronize() const {}

@@ -18,6 +18,10 @@ GUARDPROOF_ROW(relu) GUARDPROOF_ROW(round) GUARDPROOF_ROW(sign) GUARDPROOF_ROW(s
 GUARDPROOF_ROW(cos) GUARDPROOF_ROW(erf) GUARDPROOF_ROW(exp) GUARDPROOF_ROW(log) GUARDPROOF_ROW(log1p)
 GUARDPROOF_ROW(log2) GUARDPROOF_ROW(reciprocal) GUARDPROOF_ROW(rsqrt) GUARDPROOF_ROW(sigmoid) GUARDPROOF_ROW(sin)
 GUARDPROOF_ROW(sqrt) GUARDPROOF_ROW(tanh)
+GUARDPROOF_ROW(acos) GUARDPROOF_ROW(acosh) GUARDPROOF_ROW(asin) GUARDPROOF_ROW(asinh) GUARDPROOF_ROW(atan)
+GUARDPROOF_ROW(atanh) GUARDPROOF_ROW(cosh) GUARDPROOF_ROW(digamma) GUARDPROOF_ROW(erfc) GUARDPROOF_ROW(erfinv)
+GUARDPROOF_ROW(exp2) GUARDPROOF_ROW(expm1) GUARDPROOF_ROW(lgamma) GUARDPROOF_ROW(log10) GUARDPROOF_ROW(sinc)
+GUARDPROOF_ROW(sinh) GUARDPROOF_ROW(tan)
 #undef GUARDPROOF_DTYPE
 #define GUARDPROOF_DTYPE(own) kBool
 GUARDPROOF_ROW(isfinite) GUARDPROOF_ROW(isinf) GUARDPROOF_ROW(isnan) GUARDPROOF_ROW(logical_not)
@@ -33,13 +37,16 @@ GUARDPROOF_ROW(isfinite) GUARDPROOF_ROW(isinf) GUARDPROOF_ROW(isnan) GUARDPROOF_
 GUARDPROOF_ROW(add) GUARDPROOF_ROW(bitwise_and) GUARDPROOF_ROW(bitwise_or) GUARDPROOF_ROW(bitwise_xor)
 GUARDPROOF_ROW(floor_divide) GUARDPROOF_ROW(fmod) GUARDPROOF_ROW(maximum) GUARDPROOF_ROW(minimum) GUARDPROOF_ROW(mul)
 GUARDPROOF_ROW(pow) GUARDPROOF_ROW(remainder) GUARDPROOF_ROW(sub) GUARDPROOF_ROW(clamp_max) GUARDPROOF_ROW(clamp_min)
+GUARDPROOF_ROW(bitwise_left_shift) GUARDPROOF_ROW(bitwise_right_shift) GUARDPROOF_ROW(fmax) GUARDPROOF_ROW(fmin)
+GUARDPROOF_ROW(multiply) GUARDPROOF_ROW(subtract)
 #undef GUARDPROOF_DTYPE
 #define GUARDPROOF_DTYPE(common) _model::as_float(common)
-GUARDPROOF_ROW(div) GUARDPROOF_ROW(true_divide)
+GUARDPROOF_ROW(div) GUARDPROOF_ROW(true_divide) GUARDPROOF_ROW(atan2) GUARDPROOF_ROW(divide)
 #undef GUARDPROOF_DTYPE
 #define GUARDPROOF_DTYPE(common) kBool
 GUARDPROOF_ROW(eq) GUARDPROOF_ROW(ge) GUARDPROOF_ROW(gt) GUARDPROOF_ROW(le) GUARDPROOF_ROW(lt) GUARDPROOF_ROW(ne)
-GUARDPROOF_ROW(logical_and) GUARDPROOF_ROW(logical_or)
+GUARDPROOF_ROW(logical_and) GUARDPROOF_ROW(logical_or) GUARDPROOF_ROW(greater) GUARDPROOF_ROW(greater_equal)
+GUARDPROOF_ROW(less) GUARDPROOF_ROW(less_equal) GUARDPROOF_ROW(logical_xor) GUARDPROOF_ROW(not_equal)
 #undef GUARDPROOF_DTYPE
 #undef GUARDPROOF_ROW
 
@@ -73,6 +80,8 @@ inline Tensor clamp(const Tensor& x, const optional<Scalar>& low, const optional
   if (high) dtype = promoteTypes(dtype, _model::common_dtype(x, *high));
   return _model::elementwise(x, dtype);
 }
+
+inline Tensor clip(const Tensor& x, const optional<Scalar>& low, const optional<Scalar>& high = {}) { return clamp(x, low, high); }
 
 inline Tensor masked_fill(const Tensor& x, const Tensor& mask, const _model::Operand&) {
   _model::read_operand(mask);
@@ -119,7 +128,7 @@ GUARDPROOF_ROW(any, x.scalar_type() == kByte ? kByte : kBool) GUARDPROOF_ROW(all
     _model::not_bool(x.scalar_type()), _model::read_operand(x);                                           \
     return _model::positions(x, sizes, dim ? _model::size_along(x, *dim) : x.numel());                    \
   }                                                                                                       \
-  inline Tensor name(const Tensor& x) { return a##name(x); }                                              \
+  inline Tensor name(const Tensor& x) { return _model::extreme(x, #name[1] == 'a'); }                     \
   inline Tensor name(const Tensor& a, const Tensor& b) { return pairwise(a, b); }                         \
   inline std::tuple<Tensor, Tensor> name(const Tensor& x, int64_t dim, bool keeps = false) {              \
     return {a##name(x, dim, keeps), arg##name(x, dim, keeps)};                                            \
@@ -195,6 +204,8 @@ inline Tensor cat(TensorList parts, int64_t dim = 0) {
   }
   return _model::computed(first, _model::with_size(first, dim, total), dtype);
 }
+
+inline Tensor concat(TensorList parts, int64_t dim = 0) { return cat(parts, dim); }
 
 inline Tensor stack(TensorList parts, int64_t dim = 0) {
   std::vector<Tensor> raised;

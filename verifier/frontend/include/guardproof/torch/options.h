@@ -1,6 +1,7 @@
 // Devices, and the options that a new tensor is made with. There is one GPU, whose index is 0.
 #pragma once
 
+#include <guardproof/device_choice.h>
 #include <guardproof/torch/scalar_type.h>
 
 namespace c10 {
@@ -118,24 +119,37 @@ inline TensorOptions memory_format(MemoryFormat format) { return format; }
 inline TensorOptions layout(Layout layout) { return layout; }
 inline TensorOptions requires_grad(bool = true) { return {}; }
 
-// A guard changes nothing that is checked.
-struct DeviceGuard {
+// Counts as the choice of a device for as long as it lives.
+class DeviceGuard {
+ public:
   DeviceGuard() = default;
-  template <class... Arguments>
-  explicit DeviceGuard(const Arguments&...) {}
-  void set_device(Device) {}
-  void reset_device(Device) {}
-  void set_index(DeviceIndex) {}
+  template <class First, class... Rest>
+  explicit DeviceGuard(const First&, const Rest&...) { choose(); }
+  ~DeviceGuard() { __guardproof::device_choices -= has_chosen_; }
+  void set_device(Device) { choose(); }
+  void reset_device(Device) { choose(); }
+  void set_index(DeviceIndex) { choose(); }
+
+ private:
+  void choose() { __guardproof::device_choices += !std::exchange(has_chosen_, true); }
+  bool has_chosen_ = false;
 };
 using OptionalDeviceGuard = DeviceGuard;
-using InferenceMode = DeviceGuard;
-using NoGradGuard = DeviceGuard;
-using AutoGradMode = DeviceGuard;
-namespace impl {
-using ExcludeDispatchKeyGuard = DeviceGuard;
-}
 using StreamGuard = DeviceGuard;
-using AutoDispatchBelowADInplaceOrView = DeviceGuard;
-using AutoDispatchBelowAutograd = DeviceGuard;
-using AutoNonVariableTypeMode = DeviceGuard;
+
+// The other guards change nothing that is checked.
+struct IdleGuard {
+  IdleGuard() = default;
+  template <class... Arguments>
+  explicit IdleGuard(const Arguments&...) {}
+};
+using InferenceMode = IdleGuard;
+using NoGradGuard = IdleGuard;
+using AutoGradMode = IdleGuard;
+namespace impl {
+using ExcludeDispatchKeyGuard = IdleGuard;
+}
+using AutoDispatchBelowADInplaceOrView = IdleGuard;
+using AutoDispatchBelowAutograd = IdleGuard;
+using AutoNonVariableTypeMode = IdleGuard;
 }  // namespace c10

@@ -5,6 +5,15 @@
 
 #include <guardproof/torch/factories.h>
 
+// Where the largest or the smallest of these integers of 4 or 8 bytes is. A check knows that it bounds the others.
+extern "C" inline int64_t __guardproof_find_extreme(const void* data, int64_t count, int width, int is_largest) noexcept {
+  const auto at = [&](int64_t i) { return width == 4 ? static_cast<const int*>(data)[i] : static_cast<const int64_t*>(data)[i]; };
+  int64_t best = 0;
+  for (int64_t i = 1; i < count; ++i)
+    if (is_largest ? at(i) > at(best) : at(i) < at(best)) best = i;
+  return best;
+}
+
 namespace __guardproof::torch {
 using at::Tensor;
 
@@ -157,6 +166,18 @@ inline Tensor picked(const Tensor& source, IntArrayRef sizes) {
   Tensor result = at::empty(sizes, source.options());
   read_operand(source);
   if (result.numel() > 0) pick_elements(result.body(), source.body());
+  return result;
+}
+
+// The largest or the smallest element.
+inline Tensor extreme(const Tensor& x, bool is_largest) {
+  const Body& body = x.body();
+  const Sizes none = reduced(x, {}, false, true);
+  if (!holds_indices(body.dtype) || !body.shape.is_standard) return picked(x, none);
+  const Tensor result = at::empty(none, x.options());
+  read_operand(x);
+  const int64_t position = __guardproof_find_extreme(body.data, body.shape.count, static_cast<int>(body.width()), is_largest);
+  generate(result.body(), [&](int64_t) { return integer_at(body, position); });
   return result;
 }
 

@@ -17,6 +17,11 @@
 #define THO_DISPATCH_V2 AT_DISPATCH_V2
 #define THO_PRIVATE_CASE_TYPE_USING_HINT AT_PRIVATE_CASE_TYPE_USING_HINT
 #define AOTI_TORCH_SUCCESS 0
+#ifdef TORCH_TARGET_VERSION
+#define TORCH_FEATURE_VERSION TORCH_TARGET_VERSION
+#else
+#define TORCH_FEATURE_VERSION TORCH_ABI_VERSION
+#endif
 
 using AOTITorchError = int32_t;
 using AtenTensorHandle = const void*;
@@ -92,7 +97,6 @@ inline Tensor view(const Tensor& x, IntArrayRef sizes) { return x.view(sizes); }
 inline Tensor fill_(const Tensor& x, const Scalar& value) { return x.fill_(value); }
 inline Tensor zero_(const Tensor& x) { return x.zero_(); }
 inline Tensor copy_(const Tensor& x, const Tensor& source, optional<bool> = {}) { return x.copy_(source); }
-inline Tensor subtract(const Tensor& a, const Tensor& b, double = 1) { return a - b; }
 
 inline Tensor pad(const Tensor& x, IntArrayRef pads, std::string_view mode = "constant", double = 0) {
   if (mode != "constant") GUARDPROOF_TORCH_UNMODELLED(pad with a mode)

@@ -53,6 +53,7 @@ class Tensor {
   int64_t sym_stride(int64_t dim) const { return stride(dim); }
   int64_t sym_numel() const { return numel(); }
   IntArrayRef sym_sizes() const { return sizes(); }
+  IntArrayRef sym_strides() const { return strides(); }
   bool is_same_size(const Tensor& other) const { return sizes() == other.sizes(); }
   bool is_non_overlapping_and_dense() const { return shape().is_dense(); }
   bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
@@ -82,6 +83,12 @@ class Tensor {
   bool is_nested() const { return false; }
   bool is_xpu() const { return false; }
   bool is_mps() const { return false; }
+  bool is_conj() const { return false; }
+  bool is_neg() const { return false; }
+  bool is_privateuseone() const { return false; }
+  bool is_sparse_csr() const { return false; }
+  bool is_xla() const { return false; }
+  bool is_leaf() const { return __guardproof_any(0, 1); }
   bool has_storage() const { return defined(); }
   bool is_sparse() const { return false; }
   bool is_quantized() const { return false; }
@@ -164,6 +171,7 @@ class Tensor {
   Tensor slice(int64_t dim = 0, optional<int64_t> start = {}, optional<int64_t> end = {}, int64_t step = 1) const;
   Tensor narrow(int64_t dim, int64_t start, int64_t length) const;
   Tensor expand(IntArrayRef sizes, bool = false) const;
+  Tensor as_strided(IntArrayRef sizes, IntArrayRef strides, optional<int64_t> offset = {}) const;
   Tensor broadcast_to(IntArrayRef sizes) const { return expand(sizes); }
   Tensor expand_as(const Tensor& other) const { return expand(other.sizes()); }
   Tensor& transpose_(int64_t a, int64_t b) const;
@@ -192,6 +200,7 @@ class Tensor {
   }
   Tensor cuda() const { return to(kCUDA); }
   Tensor new_empty(IntArrayRef sizes, TensorOptions options = {}) const;
+  Tensor new_empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options = {}) const;
   Tensor new_empty_symint(IntArrayRef sizes, TensorOptions options = {}) const { return new_empty(sizes, options); }
   Tensor new_zeros(IntArrayRef sizes, TensorOptions options = {}) const { return new_empty(sizes, options).zero_(); }
   Tensor new_ones(IntArrayRef sizes, TensorOptions options = {}) const { return new_full(sizes, 1, options); }
@@ -237,6 +246,10 @@ class Tensor {
     size_t nbytes() const GUARDPROOF_TORCH_UNMODELLED(storage)
   };
   Storage storage() const { return {}; }
+  void set_data(const Tensor&) const GUARDPROOF_TORCH_UNMODELLED(set_data)
+  bool allclose(GUARDPROOF_TORCH_ARGUMENTS) const GUARDPROOF_TORCH_UNMODELLED(allclose)
+  size_t use_count() const { return __guardproof_any(1, INT32_MAX); }
+  const void* unsafeGetTensorImpl() const { return __tensor_; }
   bool equal(const Tensor&) const GUARDPROOF_TORCH_UNMODELLED(equal)
   std::string toString() const GUARDPROOF_TORCH_UNMODELLED(toString)
   bool is_alias_of(const Tensor&) const GUARDPROOF_TORCH_UNMODELLED(is_alias_of)

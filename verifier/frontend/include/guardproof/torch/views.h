@@ -144,6 +144,16 @@ inline Tensor Tensor::expand(IntArrayRef sizes, bool) const {
   return result;
 }
 
+// The storage may be larger than this tensor, so PyTorch may not refuse a view that passes its end.
+inline Tensor Tensor::as_strided(IntArrayRef sizes, IntArrayRef strides, optional<int64_t> offset) const {
+  Tensor result = detach();
+  const int64_t step = offset.value_or(storage_offset()) - storage_offset();
+  result.shape() = Shape::of(sizes, strides);
+  if (step < 0 || step + result.shape().span() > shape().span()) GUARDPROOF_TORCH_UNMODELLED(as_strided beyond its tensor)
+  result.body().advance(step);
+  return result;
+}
+
 inline MemoryFormat Tensor::suggest_memory_format(bool) const {
   if (!shape().is_standard && (dim() == 4 || dim() == 5)) GUARDPROOF_TORCH_UNMODELLED(suggest_memory_format of a view)
   return MemoryFormat::Contiguous;
@@ -154,6 +164,9 @@ inline int64_t size(const Tensor& x, int64_t dim) { return x.size(dim); }
 inline int64_t stride(const Tensor& x, int64_t dim) { return x.stride(dim); }
 inline bool is_floating_point(const Tensor& x) { return x.is_floating_point(); }
 inline Tensor reshape(const Tensor& x, IntArrayRef sizes) { return x.reshape(sizes); }
+inline Tensor as_strided(const Tensor& x, IntArrayRef sizes, IntArrayRef strides, optional<int64_t> offset = {}) {
+  return x.as_strided(sizes, strides, offset);
+}
 inline Tensor permute(const Tensor& x, IntArrayRef dims) { return x.permute(dims); }
 
 #define GUARDPROOF_ROW(name)                                       \
