@@ -27,6 +27,12 @@ class Kind(StrEnum):
     ASSERTION = "assertion"
     UNINITIALISED = "uninitialised"
     INVALID_CALL = "invalid-call"
+    RACE = "race"
+    DIVERGENCE = "divergence"
+    HANG = "hang"
+
+
+THREAD_KINDS = (Kind.RACE, Kind.DIVERGENCE, Kind.HANG)  # one that is not decided leaves a proof standing
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,15 @@ class LaunchShape:
 class FaultyThread:
     block: Triple
     thread: Triple
+
+
+@dataclass(frozen=True)
+class OtherThread:
+    """The second thread of a race or a divergence."""
+
+    thread: FaultyThread
+    action: str  # what it does at the place: "reads", "writes", "waits" or "has exited"
+    place: Place | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +123,7 @@ class Finding:
     typical: Mapping[str, int] | None = None  # another witness, as near to ordinary shapes as one was found
     ordinary: bool = False  # shapes of everyday size reach it
     related: tuple[Place, ...] = ()  # the other places that fail for the same cause
+    other: OtherThread | None = None
 
 
 @dataclass(frozen=True)
@@ -154,3 +170,4 @@ class Result:
     source: str = ""  # the file that has the entry
     needs: tuple[Need, ...] = ()
     scanned: bool = False  # it has no spec file, and `spec` is "SOURCE::ENTRY"
+    not_judged: tuple[Undecided, ...] = ()  # a race, a divergence or a hang was neither shown nor ruled out

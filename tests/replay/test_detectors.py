@@ -6,7 +6,7 @@ from replay.marked_faults import SPEC, marked_faults
 from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
 from verifier.replay.outcomes import Claim, ReplayOutcome, ReplayRequest, judge
-from verifier.results import Kind
+from verifier.results import THREAD_KINDS, Kind
 from verifier.spec import load
 
 MARKED = marked_faults()
@@ -32,7 +32,7 @@ def replayed(oracle, finding):
 
 
 def test_every_kind_has_a_marked_fault():
-    assert {finding.kind for finding, _ in MARKED + MEMORY_MARKED} == set(Kind)
+    assert {finding.kind for finding, _ in MARKED + MEMORY_MARKED} == set(Kind) - set(THREAD_KINDS)
 
 
 def test_each_fault_is_reproduced_on_its_line(oracle):

@@ -60,10 +60,16 @@ def joined(spec: Spec, results: Mapping[int, Result], count: int, by_stack: bool
             {n: r.findings for n, r in results.items()}, lambda each: each.memory_bytes, by_stack
         )
     ]
-    undecided = [
-        replace(each, reason=f"{each.reason} ({where} of {count})")
-        for each, where in _by_cause({n: r.undecided for n, r in results.items()}, lambda _: 0)
-    ]
+    undecided, not_judged = (
+        [
+            replace(each, reason=f"{each.reason} ({where} of {count})")
+            for each, where in _by_cause(places, lambda _: 0)
+        ]
+        for places in (
+            {n: r.undecided for n, r in results.items()},
+            {n: r.not_judged for n, r in results.items()},
+        )
+    )
     vacuous = [number for number, each in results.items() if each.verdict is Verdict.VACUOUS]
     limits = [limit for each in every for limit in each.limits]
     if vacuous and len(vacuous) < len(every):
@@ -79,6 +85,8 @@ def joined(spec: Spec, results: Mapping[int, Result], count: int, by_stack: bool
         verdict=Verdict.REFUTED if findings else Verdict.UNKNOWN if undecided else verdict,
         findings=tuple(sorted(findings, key=lambda each: each.memory_bytes)),
         undecided=tuple(undecided),
+        not_judged=tuple(not_judged),
+        needs=tuple({need.text: need for each in every for need in each.needs}.values()),
         assumptions=tuple(dict.fromkeys(assumptions)),
         limits=tuple(dict.fromkeys(limits)),
         proved=dict(sum((Counter(each.proved) for each in every), Counter())),

@@ -39,6 +39,7 @@ def assumptions(run: Run) -> Iterator[str]:
             f"{name} holds {extent}",
             *([f"each with {buffer.values.text}"] if buffer.values else []),
             *(["sorted"] if buffer.sorted else []),
+            *(["with no duplicates"] if buffer.unique else []),
             *(
                 f"the {end} is {each.text}"
                 for end, each in (("first", buffer.first), ("last", buffer.last))

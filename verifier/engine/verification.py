@@ -15,6 +15,7 @@ from verifier.engine import instances, statements
 from verifier.engine.instances import Progress
 from verifier.engine.scheduler import UNSOLVED, Scheduler
 from verifier.engine.smt_export import SmtExport
+from verifier.engine.threads import ThreadChecks
 from verifier.entry.builds import compile_spec
 from verifier.entry.run import Run, RunOptions, after_a_call, run_program
 from verifier.entry.statics import StaticCell
@@ -88,6 +89,7 @@ class Verification:
         self._findings, self._scheduler = self._witnesses.findings, Scheduler(run, self._witnesses)
         self._undecided: dict[Cause, Undecided] = {}
         self._proved = self._scheduler.proved
+        self._threads = ThreadChecks(run, instance, self._witnesses)
         self._accepted: dict[str, int] | None = None
         self._is_vacuous = False
         self._depends_on_history = False  # a size that is safe at first may fail after another call
@@ -115,6 +117,9 @@ class Verification:
                     )
         if not self._findings:
             self._find_accepted()
+        if self._run.options.judges_threads:
+            self._threads.judge(lambda text: self._report(text, self.result(is_final=False)))
+            self._proved.update(self._threads.proved)
         statics = self._run.statics if self._run.domain.earlier is None else None
         if statics and self._findings and self._trace.unassumed is None:
             self._depends_on_history = True
@@ -136,6 +141,8 @@ class Verification:
             self._findings.update(new)
             self._undecided = later._undecided | self._undecided
             self._failed_later |= later.failed
+            self._threads.not_judged |= later._threads.not_judged
+            self._threads.needs |= later._threads.needs
             self._depends_on_history |= bool(new or later._undecided)
             left = run.statics
             if new or left is None or decide(left.path, left.is_settled, Effort.THOROUGH) is PROVED:
@@ -221,6 +228,9 @@ class Verification:
     def result(self, is_final: bool) -> Result:
         run, spec = self._run, self._run.domain.spec
         undecided = [each for key, each in self._undecided.items() if key not in self._findings]
+        not_judged = [each for key, each in self._threads.not_judged.items() if key not in self._findings]
+        if spec.judge_all:
+            undecided, not_judged = undecided + not_judged, []
         if not is_final:
             undecided += self._still_open()
         findings = sorted(
@@ -241,6 +251,8 @@ class Verification:
             spec.entry,
             spec.target,
             spec.expect,
+            needs=tuple(self._threads.needs.values()),
+            not_judged=tuple(not_judged),
         )
 
     def _still_open(self) -> Iterator[Undecided]:

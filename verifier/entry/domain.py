@@ -220,16 +220,16 @@ class Domain:
             elements.padding = frozenset(range(element.size)) - used
             elements.is_whole = all(member.kind != "other" for _, member in members)
         ends = (declaration.first, declaration.last)
-        if (declaration.values or declaration.sorted or any(ends)) and not is_integer:
+        if (declaration.values or declaration.sorted or declaration.unique or any(ends)) and not is_integer:
             raise InputError(
-                f"{where}: '{name}' holds no integers, so it takes no values, sorted, first or last"
+                f"{where}: '{name}' holds no integers, so it takes no values, sorted, unique, first or last"
             )
         if values := declaration.values:
             path = self.path
             elements.allowed = lambda value: self.translator(path, value=value).condition(values)
         elif element is not None and element.kind == "bool":
             elements.allowed = lambda value: at_most(value, 1)
-        elements.is_sorted = declaration.sorted
+        elements.is_sorted, elements.is_unique = declaration.sorted, declaration.unique
         elements.first, elements.last = (self.translator().number(end).value if end else None for end in ends)
         return elements
 

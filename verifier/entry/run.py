@@ -18,13 +18,15 @@ from verifier.entry.statics import StaticCell, Statics
 from verifier.entry.tensor_calls import signature_of
 from verifier.errors import InputError
 from verifier.execute.interpreter import Interpreter
-from verifier.execute.machine import Environment, Machine, OutOfBudget, Restart
+from verifier.execute.machine import Environment, Machine, OutOfBudget, Restart, names_function
 from verifier.frontend import Program
+from verifier.results import Kind
 from verifier.spec import Instance, Spec, on_target
 from verifier.spec.model import INSTANCE
 from verifier.targets import TARGETS
 from verifier.trace.records import Access, Check
 from verifier.trace.regions import Region
+from verifier.trace.sites import Site
 from verifier.trace.trace import Trace
 
 
@@ -35,6 +37,7 @@ class RunOptions(NamedTuple):
     on_progress: Callable[[str], None] = lambda function: None
     forgotten: frozenset[StaticCell] | None = None
     most_steps: int | None = None  # of the prover
+    judges_threads: bool = False  # else the verdict leaves out races, divergence and hangs
     unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
 
 
@@ -56,6 +59,11 @@ class Run:
     @property
     def accepted(self) -> PathCondition | None:
         return self.trace.accepted
+
+    def allows(self, kind: Kind, site: Site) -> bool:
+        """Whether the spec says that such a fault is intended there."""
+        names = [each.function for each in self.domain.spec.allow if each.kind is kind]
+        return any(names_function(name, place.function) for name in names for place in site.frames())
 
 
 def run_program(spec: Spec, instance: Instance, program: Program, options: RunOptions = _PLAIN) -> Run:

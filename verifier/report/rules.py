@@ -81,6 +81,29 @@ RULES: dict[str, Rule] = {
         f"Mend the arguments, {_OR_REJECT}",
         (628,),
     ),
+    Kind.RACE: Rule(
+        "Two threads touch one cell in no fixed order",
+        "At an accepted size, two threads access one cell, one of them writes, and nothing orders them.",
+        "Add a barrier between the accesses, use an atomic operation, or make the guard reject such sizes.",
+        (362,),
+    ),
+    Kind.DIVERGENCE: Rule(
+        "Threads wait at different barriers",
+        "At an accepted size, live threads of a block or a grid do not meet at the same barrier.",
+        "Let every live thread reach each barrier equally often, or make the guard reject such sizes.",
+        (662, 833),
+    ),
+    Kind.HANG: Rule(
+        "A loop never ends",
+        "At an accepted size, a loop on the host or on the device goes round for ever.",
+        "Make each iteration advance, or make the guard reject such sizes.",
+        (835,),
+    ),
+    "not-judged": Rule(
+        "A race, a divergence or a hang was neither shown nor ruled out",
+        "The verdict says nothing of that fault at this place.",
+        "Review the place. With 'judge_all' or --judge-all it makes the verdict unknown.",
+    ),
     "undecided": Rule(
         "Neither proved nor refuted",
         "The code here is not modelled, or neither a proof nor a failing size was found.",

@@ -35,6 +35,7 @@ class Buffer:
     read: bool = False
     values: Expression | None = None
     sorted: bool = False
+    unique: bool = False
     first: Expression | None = None
     last: Expression | None = None
     align: int = 256
@@ -145,6 +146,7 @@ class Spec:
     later_entries: tuple[Instance, ...] = ()  # the database's other ways to compile it, with their targets
     clang: Path | None = None  # from the command line only: a spec never names a program to run
     host_only: bool = False
+    judge_all: bool = False  # a race, a divergence or a hang that is not judged makes the verdict unknown
     instances: str = ""  # a list of C++ types, for each of which `Instance` stands in turn
     fixed: Mapping[str, int | float | str] = field(
         default_factory=dict

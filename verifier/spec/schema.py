@@ -389,6 +389,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "read": _flag,
     "values": _condition,
     "sorted": _flag,
+    "unique": _flag,
     "first": _number,
     "last": _number,
     "align": _alignment,
@@ -402,7 +403,10 @@ _TENSOR_KEYS: dict[str, KeyReader] = {
     "device": _choice("device", ("cuda", "cpu")),
     "optional": _flag,
     "allocation": _allocation,
-    **{key: _BUFFER_KEYS[key] for key in ("written", "read", "values", "sorted", "first", "last", "align")},
+    **{
+        key: _BUFFER_KEYS[key]
+        for key in ("written", "read", "values", "sorted", "unique", "first", "last", "align")
+    },
 }
 _LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect", "flags", "sources")
 KEYS: dict[str, KeyReader] = {
@@ -419,6 +423,7 @@ KEYS: dict[str, KeyReader] = {
     "sources": _list(_path("file", os.path.isfile)),
     "compile_commands": _path("file or folder", os.path.exists),
     "host_only": _flag,
+    "judge_all": _flag,
     "instances": _type_list,
     "positive": _list(_member),
     "free": _list(_new_name),

@@ -98,7 +98,7 @@ class Axiom(Enum):
     )
     LOOP_EXIT = (
         "After a loop, some iteration has left it by one of its exits, and all before that one went round.",
-        "Code after a loop runs only if the loop ends. No proof claims that it does.",
+        "Code after a loop runs only if the loop ends. That it does is judged apart.",
     )
 
     # Used by the checks, which add them to the paths of a trace.
@@ -118,6 +118,14 @@ class Axiom(Enum):
     DRAWN_SLOT = (
         "Each number below a later value of a counter was returned by some `atomicAdd(counter, 1)`.",
         "The counter starts at 0, and nothing else adds to it.",
+    )
+    DISTINCT_DRAWS = (
+        "Two atomic additions of at least 1 to one counter return different numbers.",
+        "No addend is negative, and no store lies between them. The counter is taken not to wrap round.",
+    )
+    BROADCAST = (
+        "Threads that load one cell after the same barriers get the same value.",
+        "A store between the two loads would race with one of them, which is judged too.",
     )
     SEGMENT = (
         "A position from the first value of a sorted table up to its last lies in one of its segments.",

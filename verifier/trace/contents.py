@@ -36,11 +36,14 @@ def promised(region: Region, offset: Poly, value: Poly, is_first: bool) -> Formu
         if end is not None:
             facts.append(implies(equal(offset, at), equal(value, end)))
             facts.append(at_most(0, (value - end) * sign) if elements.is_sorted else TRUE)
-    if elements.is_sorted:
+    if elements.is_sorted or elements.is_unique:
         for other in (each for each in elements.offsets if each is not offset):
             there, exists = reader(region, elements.size)(other), within(0, other, last_offset)
-            facts.append(implies(exists & at_most(other, offset), at_most(there, value)))
-            facts.append(implies(exists & at_most(offset, other), at_most(value, there)))
+            if elements.is_sorted:
+                facts.append(implies(exists & at_most(other, offset), at_most(there, value)))
+                facts.append(implies(exists & at_most(offset, other), at_most(value, there)))
+            if elements.is_unique:
+                facts.append(implies(exists & equal(there, value), equal(other, offset)))
         if offset not in elements.offsets:
             elements.offsets.append(offset)
     return all_of(facts)

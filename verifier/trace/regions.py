@@ -46,10 +46,11 @@ class Elements:
     signed: bool = False
     allowed: Callable[[Poly], Formula] | None = None  # the spec's `values`
     is_sorted: bool = False
+    is_unique: bool = False
     first: Poly | None = None
     last: Poly | None = None
     readers: dict[int, FunctionSymbol] = field(default_factory=dict)  # its first contents, by width
-    offsets: list[Poly] = field(default_factory=list)  # where a sorted buffer has been read
+    offsets: list[Poly] = field(default_factory=list)  # where a sorted or unique buffer has been read
     view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
     padding: frozenset[int] = frozenset()  # the bytes of an element that belong to no member
     is_whole: bool = False  # a store owes every other byte, which one to a union does not

@@ -14,12 +14,13 @@ from verifier.spec.names import template_names
 from verifier.terms.atoms import choose
 from verifier.terms.polynomial import Poly, total
 from verifier.terms.traversal import Model, contained
-from verifier.trace.float_bits import float_of_bits
+from verifier.trace.float_bits import bits_of_float, float_of_bits
 from verifier.trace.records import Dimensions, Dispatch, Fault
 from verifier.trace.sites import Site
 from verifier.witness import tuning
 
 _FILLED_WITH_ONES = 2**16  # bytes: a replay fills a buffer of floats with 1.0 up to this size
+_ONES = {4: bits_of_float(1.0, "float"), 8: bits_of_float(1.0, "double")}
 
 
 def memory_cost(run: Run, path: PathCondition) -> Poly:
@@ -155,13 +156,17 @@ def _contents(run: Run, name: str, model: Model) -> Iterator[tuple[int, int]]:
     buffer = run.domain.buffers[name]
     elements, size = buffer.region.elements, model.value(buffer.size)
     assert elements
+    is_float = buffer.element is not None and buffer.element.kind == "float"
+    one = _ONES.get(elements.size) if is_float else None
     widths = {function: width for width, function in elements.readers.items()}
     for (function, arguments), value in sorted(model.points.items(), key=lambda item: item[0][1]):
         if function in widths and 0 <= arguments[0] <= size - widths[function]:
             if elements.is_integer and widths[function] != elements.size:
                 data = (value & (1 << 8 * widths[function]) - 1).to_bytes(widths[function], "little")
                 yield from enumerate(data, arguments[0])
-            elif not (function.likely and value == function.likely[0] and size <= _FILLED_WITH_ONES):
+            elif not (
+                value == (function.likely[0] if function.likely else one) and size <= _FILLED_WITH_ONES
+            ):
                 yield arguments[0], value
 
 

@@ -149,7 +149,7 @@ class Simulator(Interpreter):
                 m = copy.copy(self)
                 m.dispatch = replace(dispatch, block_index=block_index, thread_index=thread_index)
                 m.state, m.variables = self.state.fork(host), ()
-                threads.append(_SimulatedThread(m, lambda m=m: m.call(module, function, arguments, caller)))  # type: ignore[misc]
+                threads.append(SimulatedThread(m, lambda m=m: m.call(module, function, arguments, caller)))  # type: ignore[misc]
             _run_together(threads, self.environment.target.warp)
         return None
 
@@ -162,7 +162,7 @@ def _indices(sizes: list[int]) -> list[tuple[Poly, Poly, Poly]]:
     return [(constant(x), constant(y), constant(z)) for z, y, x in product(*map(range, reversed(sizes)))]
 
 
-class _SimulatedThread:
+class SimulatedThread:
     """A GPU thread on a thread of the machine, which runs only while the scheduler waits for it."""
 
     def __init__(self, m: Simulator, body: Callable[[], Value]) -> None:
@@ -206,8 +206,8 @@ class _SimulatedThread:
         self._paused.acquire()
 
 
-def _run_together(threads: list[_SimulatedThread], warp: int) -> None:
-    def release(group: list[_SimulatedThread], waits_for_block: bool) -> None:
+def _run_together(threads: list[SimulatedThread], warp: int) -> None:
+    def release(group: list[SimulatedThread], waits_for_block: bool) -> None:
         going = [each for each in group if not each.is_done and each.waits_for_block == waits_for_block]
         offers = [each.offer if each in going else UNDEFINED for each in group]
         for each in going:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 from verifier.decide import audit
+from verifier.decide.path import PathCondition
 from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
 from verifier.entry.run import Run, RunOptions, environment_of
+from verifier.execute.machine import Environment
 from verifier.spec import Instance
 from verifier.terms import arena
 from verifier.terms.atoms import FunctionSymbol
@@ -25,20 +28,22 @@ from verifier.witness.concrete_memory import RealMemory
 from verifier.witness.simulator import Abandoned, Simulator, Stopped
 
 
-class _Filling(NamedTuple):
+class Filling(NamedTuple):
     first: float
     rise: float  # from each float that is read to the next
     leaning: int  # which way an integer leans
 
 
 _RISING = 2
+_DIFFERENT = 3
+PLAIN, DISTINCT = Filling(1, 0, 0), Filling(2, 1, _DIFFERENT)
 _FILLINGS = (
-    _Filling(1, 0, 0),
-    _Filling(-100, 1, 1),
-    _Filling(-math.inf, 0, -1),
-    _Filling(0, 0, 1),
-    _Filling(-1, 0.5, 0),
-    _Filling(0, 1, _RISING),
+    PLAIN,
+    Filling(-100, 1, 1),
+    Filling(-math.inf, 0, -1),
+    Filling(0, 0, 1),
+    Filling(-1, 0.5, 0),
+    Filling(0, 1, _RISING),
 )
 _spent: dict[Domain, int] = arena.table({})  # instructions run for a check, since its allowance was renewed
 _FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
@@ -49,7 +54,7 @@ class Trial:
     run: Run
     model: Model
     wanted: Obligation | None  # the fault that was looked for, where it happened
-    filling: _Filling
+    filling: Filling
 
 
 def trials(
@@ -93,8 +98,19 @@ def _try(
     instance: Instance,
     given: Model,
     is_wanted: Callable[[Obligation], bool],
-    filling: _Filling,
+    filling: Filling,
 ) -> Trial | None:
+    return run_at(original, instance, given, partial(Simulator, is_wanted=is_wanted), filling)
+
+
+def run_at(
+    original: Run,
+    instance: Instance,
+    given: Model,
+    machine: Callable[[Environment, PathCondition, RealMemory], Simulator],
+    filling: Filling,
+) -> Trial | None:
+    """Run the program at the model's sizes and contents. None if that could not be carried through."""
     old = original.domain
     domain = Domain(
         old.spec, instance, old.declared, old.earlier and Domain(old.spec, instance, old.declared)
@@ -125,6 +141,8 @@ def _try(
         near = [
             value for (function, _), value in reversed(model.points.items()) if function.name == region.key
         ]
+        if filling.leaning == _DIFFERENT:
+            return iter([max(near, default=0) + 1, *reversed(sizes), 1, 0, *near])
         return iter(
             {0: [0, *near, *sizes], 1: [*reversed(sizes), *near, 1, 0], -1: [-1, *near, 0, *sizes]}[
                 filling.leaning
@@ -134,7 +152,7 @@ def _try(
     domain.path = domain.path.given(all_of(equal(each.poly, values[each]) for each in domain.chosen))
     program, options = original.program, RunOptions(original.options.unassumed)
     environment = environment_of(domain, program, set(original.changing), options)
-    m = Simulator(environment, domain.path, RealMemory(model, filler), is_wanted)
+    m = machine(environment, domain.path, RealMemory(model, filler))
     allowance, caller, wanted = m.budget[0], Caller(domain, m), None
     try:
         if not all(map(model.holds, domain.path.facts())):

@@ -10,6 +10,12 @@ using group_count = unsigned;
 #else
 using group_count = unsigned long long;
 #endif
+
+__device__ inline void sync_group(group_count size) {
+  if (size <= warpSize) __syncwarp();
+  else if (size == block_threads()) __guardproof_barrier();
+  else __guardproof_partial_barrier();
+}
 }  // namespace __guardproof
 
 namespace cooperative_groups {
@@ -65,7 +71,7 @@ struct thread_block_tile {
   static __device__ unsigned thread_rank() { return __guardproof::thread_rank() % _Size; }
   __device__ unsigned meta_group_rank() const { return __parent_rank / _Size; }
   __device__ unsigned meta_group_size() const { return (__parent_size + _Size - 1) / _Size; }
-  static __device__ void sync() { _Size <= warpSize ? __syncwarp() : __guardproof_barrier(); }
+  static __device__ void sync() { __guardproof::sync_group(_Size); }
 
 #define GUARDPROOF_TILE_SHUFFLE(name, argument_type, source)                         \
   template <class _Type>                                                             \
@@ -127,7 +133,7 @@ struct thread_group {
   __device__ count thread_rank() const { return __rank; }
   __device__ count num_threads() const { return __size; }
   __device__ count size() const { return __size; }
-  __device__ void sync() const { __size <= warpSize ? __syncwarp() : __guardproof_barrier(); }
+  __device__ void sync() const { __guardproof::sync_group(__size); }
 };
 
 template <unsigned _MostThreads = 1024>

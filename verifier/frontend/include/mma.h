@@ -79,18 +79,22 @@ __device__ inline void fill_fragment(_Fragment& tile, const _Value& value) {
 template <class _Fragment, class _Type>
 __device__ inline void load_matrix_sync(_Fragment& tile, const _Type* from, unsigned stride,
                                         layout_t layout = _Fragment::__layout) {
+  __syncwarp();
   __first_row<_Fragment, _Type>::read(from);
   __second_row<_Type>::read(from + stride);
   for (int i = 0; i < tile.num_elements; ++i)
     tile.x[i] = i < tile.__distinct ? from[tile.__offset(i, stride, layout)] : tile.x[i - tile.__distinct];
+  __syncwarp();
 }
 
 template <class _Fragment, class _Type>
 __device__ inline void store_matrix_sync(_Type* to, const _Fragment& tile, unsigned stride, layout_t layout) {
   const unsigned lane = __guardproof::lane(), width = layout == mem_row_major ? tile.__columns : tile.__rows;
+  __syncwarp();
   if (lane == 0) __first_row<_Fragment, _Type>::write(to, tile.x[0]);
   if (lane == width % warpSize) __second_row<_Type>::write(to + stride, tile.x[width / warpSize]);
   for (int i = 0; i < tile.num_elements; ++i) to[tile.__offset(i, stride, layout)] = tile.x[i];
+  __syncwarp();
 }
 
 template <class _Result, class _A, class _B, class _C>

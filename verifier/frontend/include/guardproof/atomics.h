@@ -89,7 +89,7 @@ GUARDPROOF_HINTED_STORE(__stwb)
 GUARDPROOF_HINTED_STORE(__stwt)
 
 #ifndef __HIP__
-// nvcc's atomic builtins. Order and scope matter only to races, which no proof covers.
+// nvcc's atomic builtins. Each is taken to be atomic among all threads, whatever its order and scope.
 enum { __NV_ATOMIC_RELAXED, __NV_ATOMIC_CONSUME, __NV_ATOMIC_ACQUIRE, __NV_ATOMIC_RELEASE, __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_SEQ_CST };
 enum { __NV_THREAD_SCOPE_THREAD, __NV_THREAD_SCOPE_BLOCK, __NV_THREAD_SCOPE_CLUSTER, __NV_THREAD_SCOPE_DEVICE, __NV_THREAD_SCOPE_SYSTEM };
 

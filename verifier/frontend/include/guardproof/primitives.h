@@ -86,6 +86,9 @@ GUARDPROOF_DEVICE unsigned __guardproof_index(int __which) noexcept;
 
 GUARDPROOF_DEVICE void __guardproof_barrier() noexcept;
 
+// A barrier among some warps of a block. It runs as one among all, and orders nothing in a proof.
+GUARDPROOF_DEVICE inline void __guardproof_partial_barrier() noexcept { __guardproof_barrier(); }
+
 GUARDPROOF_DEVICE bool __guardproof_is_cooperative() noexcept;
 
 // Goes before the barrier of a whole grid, which is a fault unless the launch is cooperative.

@@ -22,12 +22,14 @@ __device__ void gpuAtomicAddNoReturn(Element* address, __guardproof::converted<E
   gpuAtomicAdd(address, value);
 }
 
-// A read and a write stand for the loop of compare-and-swap, since races are not checked.
+// An atomic read and an atomic write stand for the loop of compare-and-swap.
 #define GUARDPROOF_ROW(name, combined)                                                        \
   template <class Element>                                                                    \
   __device__ Element gpuAtomic##name(Element* address, __guardproof::converted<Element> value) { \
-    const Element old = *address;                                                             \
-    return *address = combined, old;                                                          \
+    Element old;                                                                              \
+    __atomic_load(address, &old, __ATOMIC_RELAXED);                                           \
+    Element result = combined;                                                                \
+    return __atomic_store(address, &result, __ATOMIC_RELAXED), old;                           \
   }
 GUARDPROOF_ROW(Max, old < value ? value : old) GUARDPROOF_ROW(Min, value < old ? value : old) GUARDPROOF_ROW(Mul, old * value)
 #undef GUARDPROOF_ROW
