@@ -17,7 +17,7 @@ from verifier.frontend.build import DEFAULT_STD, Build
 from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput, run_clang
 from verifier.frontend.omissions import Omission
 from verifier.frontend.prelude import Prelude, fingerprint
-from verifier.frontend.prelude_choice import choose_prelude, has_torch, is_plain_c
+from verifier.frontend.prelude_choice import choose_prelude, has_gpu_api, has_torch
 from verifier.frontend.repairs import Compile, Repaired, compile_repaired
 from verifier.frontend.sdk import find_sdk
 from verifier.frontend.tuning import MOST_SHOWN_ERRORS
@@ -233,15 +233,23 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
         flags.append("-femit-all-decls")
     needed = {split_overload(name)[0].partition("<")[0].rpartition("::")[2] for name in build.keep}
 
-    if not job.appended and is_plain_c(job.source, folders):
-        flags += [*toolchain.c_source_flags(job.flags.std), *dialect, "-include", str(toolchain.C_PRELUDE)]
+    if not job.appended and job.source.suffix == ".c":
+        c_flags = [
+            *flags,
+            *toolchain.c_source_flags(job.flags.std),
+            *dialect,
+            "-include",
+            str(toolchain.C_PRELUDE),
+        ]
 
         def compile_c(text: str, replaced: Mapping[Path, bytes]) -> ToolOutput:
-            return run_clang(flags, "c", os.fsencode(text), own_clang=build.clang, replaced=replaced)
+            return run_clang(c_flags, "c", os.fsencode(text), own_clang=build.clang, replaced=replaced)
 
-        return compile_repaired(
-            _remembering(compile_c, build, job, flags), _main_file(job, is_c=True), target, needed
+        as_c = compile_repaired(
+            _remembering(compile_c, build, job, c_flags), _main_file(job, is_c=True), target, needed
         )
+        if not has_gpu_api(as_c.output.headers):  # our GPU headers are C++, so such a file is read as C++ too
+            return as_c
 
     if not device and not target.is_amd:
         flags += toolchain.REGISTER_KERNELS

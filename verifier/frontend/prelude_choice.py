@@ -34,9 +34,9 @@ def has_torch(headers: Iterable[str]) -> bool:
     return any(each.startswith((_TORCH_HEADERS, *_TORCH_FOLDERS)) for each in headers)
 
 
-def is_plain_c(source: Path, folders: Sequence[Path]) -> bool:
-    """Our GPU headers are C++, so a C file that includes one is read as C++ too."""
-    return source.suffix == ".c" and not any(map(_GPU_API.fullmatch, _included([source], folders)))
+def has_gpu_api(headers: Iterable[str]) -> bool:
+    """Whether clang met one of our CUDA or HIP headers."""
+    return any(_GPU_API.fullmatch(os.path.relpath(each, toolchain.HEADERS)) for each in headers)
 
 
 def _included(files: Sequence[Path], folders: Sequence[Path]) -> Iterator[str]:

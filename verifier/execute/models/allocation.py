@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 from math import prod
 
 from verifier.decide.path import branches
@@ -67,9 +68,18 @@ def _malloc(call: Call) -> Value:
     return _from_heap(call.m, call.size(0), align)
 
 
-@models(r"aligned_alloc")
+@models(r"aligned_alloc|memalign")
 def _aligned_alloc(call: Call) -> Value:
     return _from_heap(call.m, call.size(1), call.arguments[0] if isinstance(call.arguments[0], int) else 16)
+
+
+@models(r"posix_memalign")
+def _posix_memalign(call: Call) -> Value:
+    align = call.constant(1)
+    if align < 8 or align & (align - 1):
+        return errno.EINVAL
+    accesses.store(call.m, call.arguments[0], _from_heap(call.m, call.size(2), align), PointerType(), 1)
+    return 0
 
 
 @models(r"calloc")
