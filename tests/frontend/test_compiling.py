@@ -197,8 +197,15 @@ def test_an_error_that_may_change_a_type_or_a_constant_stops_the_file(tmp_path: 
 
 def test_a_c_source_is_read_as_c(tmp_path: Path) -> None:
     source = tmp_path / "plain.c"
-    source.write_text("#include <assert.h>\nint f(void) { void* p = 0; int* class = p; return sizeof 'a'; }")
+    includes = "#include <assert.h>\n#ifdef WITH_CUDA\n#include <cuda_fp16.h>\n#endif\n"
+    source.write_text(includes + "int f(void) { void* p = 0; int* class = p; return sizeof 'a'; }")
     assert returned(compile_program(Build(source, "sm_90", keep=("f",), std="c++20"))) == 4
+
+
+def test_a_c_source_that_uses_the_runtime_is_read_as_cpp(tmp_path: Path) -> None:
+    source = tmp_path / "runtime.c"
+    source.write_text("#include <cuda_runtime.h>\nint f(void) { return cudaSuccess + sizeof 'a'; }")
+    assert returned(compile_program(Build(source, "sm_90", keep=("f",)))) == 1
 
 
 def test_a_cpp_file_has_a_device_side_only_if_it_has_kernels(tmp_path: Path) -> None:
