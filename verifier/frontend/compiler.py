@@ -248,7 +248,7 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
         as_c = compile_repaired(
             _remembering(compile_c, build, job, c_flags), _main_file(job, is_c=True), target, needed
         )
-        if not has_gpu_api(as_c.output.headers):  # our GPU headers are C++, so such a file is read as C++ too
+        if not has_gpu_api(as_c.output):  # our GPU headers are C++, so such a file is read as C++ too
             return as_c
 
     if not device and not target.is_amd:

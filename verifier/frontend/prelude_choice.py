@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from verifier.frontend import toolchain
+from verifier.frontend.clang import ToolOutput
 from verifier.frontend.tuning import MOST_PREVIEWED_HEADERS
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]([^>"\0\n]+)[>"]')
@@ -14,7 +15,10 @@ _SLOW = re.compile(
     r"functional|iostream|map|memory|numeric|optional|sstream|stdexcept|string|tuple|unordered_map|vector"
     r"|guardproof/jit.h|hip/hiprtc.h|nvrtc.h"
 )
-_GPU_API = re.compile(r"cu(?:da|blas|rand|sparse|solver|dnn|fft|Complex)\w*\.h|hip\w*/.*|nvrtc.h")
+_GPU_API = re.compile(
+    r"(?:^|/)(?:cu(?:da|blas|rand|sparse|solver|dnn|fft|Complex)\w*\.h|hip\w*/hip\w*\.h|nvrtc\.h)$"
+)
+_NOT_FOUND = re.compile(r"'(.*)' file not found")
 _TORCH_HEADERS = str(toolchain.HEADERS / "guardproof" / "torch")
 _TORCH_FOLDERS = tuple(str(toolchain.HEADERS / each) for each in ("torch", "ATen", "c10", "THC"))
 
@@ -34,9 +38,10 @@ def has_torch(headers: Iterable[str]) -> bool:
     return any(each.startswith((_TORCH_HEADERS, *_TORCH_FOLDERS)) for each in headers)
 
 
-def has_gpu_api(headers: Iterable[str]) -> bool:
-    """Whether clang met one of our CUDA or HIP headers."""
-    return any(_GPU_API.fullmatch(os.path.relpath(each, toolchain.HEADERS)) for each in headers)
+def has_gpu_api(output: ToolOutput) -> bool:
+    """Whether clang looked for a header of CUDA or HIP, and found a vendor's or none."""
+    missing = (found[1] for each in output.errors if (found := _NOT_FOUND.match(each.text)))
+    return any(map(_GPU_API.search, (*missing, *output.headers)))
 
 
 def _included(files: Sequence[Path], folders: Sequence[Path]) -> Iterator[str]:

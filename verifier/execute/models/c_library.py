@@ -14,10 +14,12 @@ from verifier.execute.numbers.wraps import branch_condition
 from verifier.ir.types import IntType
 from verifier.terms.atoms import choose
 from verifier.terms.formulas import Formula, all_of, equal
+from verifier.terms.polynomial import constant
 from verifier.trace.regions import NULL, Storage
 from verifier.trace.values import Int, Pointer, Value, number
 
 _BYTE = IntType(8, 1, 1)
+_VA_LIST_BYTES = 24  # on x86-64
 
 
 def known_bytes(m: Machine, address: Value, count: int | None = None) -> bytes | None:
@@ -138,7 +140,14 @@ def _output(call: Call) -> Value:
 @models(r"v?snprintf")
 def _format(call: Call) -> Value:
     spans.fill(call.m, call.arguments[0], call.anything("formatted text", _BYTE), call.size(1))
-    return call.anything("the length of formatted text")
+    return number(32, call.m.unknown((0, 1 << 30), "the length of formatted text"), 0)
+
+
+@models(r"llvm\.va_(start|copy).*")
+def _argument_list(call: Call) -> Value:
+    """It serves the printf family. What `va_arg` takes from it is not tracked."""
+    spans.fill(call.m, call.arguments[0], call.anything("variable arguments", _BYTE), constant(_VA_LIST_BYTES))
+    return None
 
 
 @models(r"(secure_)?getenv")
