@@ -15,6 +15,7 @@ from verifier.cli.init import init
 from verifier.cli.merge import merge
 from verifier.cli.output import INTERRUPTED, error_report, finish
 from verifier.cli.replay import replay
+from verifier.cli.scan import scan
 from verifier.cli.suggest import suggest
 from verifier.cli.tests import tests
 from verifier.errors import InputError
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, init, replay, tests, suggest, diff, merge):
+for command in (scan, check, init, replay, tests, suggest, diff, merge):
     app.command()(command)
 # A pasted command has flags of its own, and -h may be one of them.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(explain)

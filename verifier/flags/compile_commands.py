@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -46,16 +46,25 @@ def distinct_entries(database: Path, sources: Sequence[Path], overridden: Iterab
     return list(ways.values())
 
 
+def listed_sources(database: Path) -> Collection[str]:
+    """The real path of each file that has an entry."""
+    return _entries_in(_file_of(database)).keys()
+
+
+def _entries_in(database: Path) -> dict[str, list[dict[str, Any]]]:
+    try:
+        return _by_source(database, database.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {database}: {error.strerror}") from None
+
+
 def _file_of(database: Path) -> Path:
     return database / "compile_commands.json" if database.is_dir() else database
 
 
 def _entries_for(database: Path, source: Path, companions: Sequence[Path]) -> list[dict[str, Any]]:
     """An adapter is in no build. It takes the entries of a file that it includes, or else of a companion."""
-    try:
-        entries = _by_source(database, database.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {database}: {error.strerror}") from None
+    entries = _entries_in(database)
     for candidate in (source, *_included(source, entries), *companions):
         if listed := entries.get(os.path.realpath(candidate)):
             return listed

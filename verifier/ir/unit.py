@@ -263,6 +263,9 @@ class Unit:
             initializer=initializer if self.strength(symbol) else None,
         )
 
+    def is_string(self, symbol: str) -> bool:
+        return ' c"' in self._definition(symbol)
+
     def string(self, symbol: str) -> str:
         """The text of a string constant."""
         return unescape(self._definition(symbol).split('"')[1]).removesuffix("\0")

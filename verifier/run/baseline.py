@@ -86,6 +86,10 @@ class Baseline:
         if _is_of_code(outcome):
             self._entries.record(self._name(outcome.spec), outcome)
 
+    def knows(self, entry: str) -> bool:
+        """Whether a scan's entry or file is recorded."""
+        return any(each.spec == self._name(entry) for each in self._entries)
+
     def missing_specs(self) -> list[Path]:
         specs = dict.fromkeys(spec for (spec, _), known in self._known.items() if known)
         return [Path(self._located(spec)) for spec in specs if not self._exists(spec)]

@@ -45,6 +45,7 @@ class Job:
 class JobResult:
     result: Result
     finished: bool = True
+    cached: bool = False
 
 
 class Observer:

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from verifier.run.bounds import check_bounds
 from verifier.run.cache import ResultCache
 from verifier.run.excerpts import Excerpts
 from verifier.run.inputs import Input, broken_links, load_all, with_clang
-from verifier.run.job import Engine, Job, JobResult, Observer
+from verifier.run.job import Engine, Job, JobResult, Observer, unfinished
 from verifier.run.outcome import Outcome, Report, Shard
 from verifier.spec import Instance, Spec, instances
 from verifier.spec.document import absolute
@@ -48,7 +48,7 @@ class Options:
 
 def run(inputs: Iterable[Input], options: Options) -> Report:
     """Check specs. A wrong spec becomes a result; only wrong options raise InputError."""
-    baseline = _baseline(options)
+    baseline = open_baseline(options)
     inputs = list(inputs)
     specs, outcomes = load_all(inputs)
     errors, links = broken_links(inputs, specs)
@@ -60,28 +60,41 @@ def run(inputs: Iterable[Input], options: Options) -> Report:
     if options.since is not None:
         specs, unchanged, removed = _affected(inputs, specs, options.since, baseline)
         gone |= dict.fromkeys(removed, f"it was a spec at {options.since}, and is gone")
-    jobs = [_job(spec, instance, options) for spec in specs for instance in instances(spec)]
+    jobs = [job_for(spec, instance, options) for spec in specs for instance in instances(spec)]
     shard = options.shard
     if shard:
         jobs, shard = shards.share(jobs, shard, options.baseline)
 
-    cache = ResultCache()
-    found = [cache.get(job) for job in jobs]
-    missing = [job for job, result in zip(jobs, found, strict=True) if result is None]
-    fresh, interrupted = _execute(missing, options) if missing else ([], False)
-    if missing:
-        trim_cache()
-    remaining = iter(fresh)
-    answers = [JobResult(result) if result else next(remaining) for result in found]
-
+    workers = Workers(options)
+    answers = workers.answers(jobs)
     outcomes += _judged(jobs, answers, baseline, options.update_baseline)
     if baseline and options.update_baseline:
         baseline.write()
     reasons = {str(path): why for path, why in gone.items()}
-    return Report(tuple(outcomes), unchanged, shard, interrupted, reasons, cached=len(jobs) - len(missing))
+    cached = sum(each.cached for each in answers)
+    return Report(tuple(outcomes), unchanged, shard, workers.interrupted, reasons, cached=cached)
 
 
-def _baseline(options: Options) -> Baseline | None:
+class Workers:
+    """Answers jobs from the cache, or by running them. After an interrupt it runs no more."""
+
+    def __init__(self, options: Options, prepare: Callable[[], None] = lambda: None) -> None:
+        self._options, self._prepare, self._cache = options, prepare, ResultCache()
+        self.interrupted = False
+
+    def answers(self, jobs: Sequence[Job]) -> list[JobResult]:
+        found = [self._cache.get(job) for job in jobs]
+        missing = [job for job, result in zip(jobs, found, strict=True) if result is None]
+        fresh = [unfinished(job, "interrupted before it started") for job in missing]
+        if missing and not self.interrupted:
+            self._prepare()
+            fresh, self.interrupted = _execute(missing, self._options)
+            trim_cache()
+        remaining = iter(fresh)
+        return [JobResult(result, cached=True) if result else next(remaining) for result in found]
+
+
+def open_baseline(options: Options) -> Baseline | None:
     if options.baseline is None:
         return None
     if options.update_baseline and not os.path.exists(options.baseline):
@@ -101,7 +114,7 @@ def _affected(
     return list(itertools.compress(specs, affected)), unchanged, list(changes.removed_specs())
 
 
-def _job(spec: Spec, instance: Instance, options: Options) -> Job:
+def job_for(spec: Spec, instance: Instance, options: Options) -> Job:
     folder = None
     if options.smt_dir is not None:
         readable = "-".join(

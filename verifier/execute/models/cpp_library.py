@@ -64,7 +64,9 @@ def _seed(call: Call) -> Value:
     return None  # each draw is any number, so no state is kept
 
 
-@models(rf"_ZN{_STD}(13random_device|23mersenne_twister_engineI[jmy]L[jmy]\d+E.*E)cl(B\w+)?Ev", overrides=True)
+@models(
+    rf"_ZN{_STD}(13random_device|23mersenne_twister_engineI[jmy]L[jmy]\d+E.*E)cl(B\w+)?Ev", overrides=True
+)
 def _draw(call: Call) -> Value:
     word = re.search(r"engineI.L.(\d+)E", call.symbol)
     bits = int(word[1]) if word else 32

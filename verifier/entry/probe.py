@@ -1,0 +1,196 @@
+"""Runs an entry's host code to see what it asks of its tensors. It gives guesses, and proves nothing."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple, NoReturn
+
+from verifier.decide.path import PathCondition, branches
+from verifier.entry import tuning
+from verifier.entry.caller import Caller
+from verifier.entry.domain import Domain
+from verifier.entry.run import RunOptions, environment_of
+from verifier.entry.tensor_calls import ObjectBuilder, signature_of
+from verifier.execute.interpreter import Interpreter
+from verifier.execute.loops.body import Pending
+from verifier.execute.machine import Environment, OutOfBudget, Restart
+from verifier.execute.memory import pointers, taint
+from verifier.frontend import CType, Module, Program, Signature, is_bundled
+from verifier.frontend.signatures import read_signature
+from verifier.ir.model import Block, Function
+from verifier.results import Place
+from verifier.spec import Instance, Spec
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import TRUE, equal
+from verifier.terms.polynomial import Poly
+from verifier.trace.regions import Region, Storage
+from verifier.trace.sites import Site
+from verifier.trace.trace import Trace
+from verifier.trace.values import SIGNED, Either, Int, Pointer, Value, boolean, number
+
+_METHOD = re.compile(r"at::Tensor::([a-z]\w*|operator\[\])(?:<.*?(?:, (\d+)U?L?\b.*)?>)?")
+_ITEM = re.compile(r"c10::ArrayRef<long>::(operator\[\]|at|front|back)")
+_BY_AXIS = ("size", "stride", "sym_size", "sym_stride")
+
+
+class Query(NamedTuple):
+    """A call of one of a tensor's methods."""
+
+    tensor: str
+    method: str
+    number: int | None  # the axis of `size` or `stride`, or the rank of an accessor
+    is_own: bool  # false for a view or a copy of it
+    path: PathCondition
+    site: Site
+
+
+class Launch(NamedTuple):
+    kernel: str
+    path: PathCondition
+    place: Place
+    elements: dict[str, CType]  # what the kernel takes each buffer to hold
+    numbers: tuple[Poly, ...]  # its integer arguments and its grid
+
+
+@dataclass
+class Probe:
+    domain: Domain
+    trace: Trace = field(init=False)
+    dtypes: dict[str, Variable] = field(default_factory=dict)  # of tensors and parameters, if left open
+    contiguous: dict[str, Variable] = field(default_factory=dict)  # what `is_contiguous` answered
+    queries: list[Query] = field(default_factory=list)
+    refusals: list[list[Query]] = field(default_factory=list)  # for each, what may have made it certain
+    launches: list[Launch] = field(default_factory=list)
+    blocks: set[Block] = field(default_factory=set)  # those of the user's code that ran
+    functions: set[str] = field(default_factory=set)  # their symbols
+
+
+def probe(spec: Spec, instance: Instance, program: Program, *, with_open_dtypes: bool = False) -> Probe:
+    """With open dtypes, each is a variable, so that one run shows all that the code accepts."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), tuning.STACK_FRAMES))
+    found = Probe(Domain(spec, instance, signature_of(spec, instance, program, spec.entry, "entry")))
+    environment = environment_of(found.domain, program, set(), RunOptions(most_steps=tuning.PROBE_STEPS))
+    m = _Observer(environment, found)
+    caller = _ProbeCaller(found.domain, m, with_open_dtypes)
+    with suppress(Restart, OutOfBudget):
+        caller.call()
+    found.trace = m.trace(caller.accepted, caller.rejections)
+    return found
+
+
+class _Observer(Interpreter):
+    def __init__(self, environment: Environment, found: Probe) -> None:
+        super().__init__(environment, found.domain.path)
+        self.found = found
+        self.bodies: dict[Region, str] = {}
+        self._in_method = False
+
+    def call(
+        self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
+    ) -> Value:
+        if self.dispatch and caller:
+            return self._note_launch(module, function, arguments, caller)
+        if not is_bundled(function.place.file):
+            self.found.functions.add(function.symbol)
+        asked = None if self._in_method or not caller else self._query(function, arguments, caller)
+        if asked is None:
+            return super().call(module, function, arguments, caller)
+        self.found.queries.append(asked)
+        if asked.method == "is_contiguous" and asked.is_own:
+            answer = self.found.contiguous.setdefault(asked.tensor, Variable("is contiguous", (0, 1)))
+            return boolean(equal(answer.poly, 1))
+        self._in_method = True
+        try:
+            return super().call(module, function, arguments, caller)
+        finally:
+            self._in_method = False
+
+    def reject(self, how: str) -> NoReturn:
+        def leaves_no_choice(query: Query) -> bool:
+            return branches(self.path.steps(self.path.common_ancestor(query.path))) is TRUE
+
+        recent = self.found.queries[: -tuning.BLAMED_QUERIES - 1 : -1]
+        self.found.refusals.append(list(filter(leaves_no_choice, recent)))
+        super().reject(how)
+
+    def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
+        if self.frame.function.symbol in self.found.functions:
+            self.found.blocks.add(block)
+        super()._run_block(block, phis, pending)
+
+    def _note_launch(self, module: Module, kernel: Function, arguments: Sequence[Value], site: Site) -> None:
+        assert self.dispatch
+        elements = {}
+        for parameter, value in zip(
+            read_signature(module, kernel.symbol).parameters, arguments, strict=False
+        ):
+            for target in _targets(value) if parameter.type.element else ():
+                if target.region.storage is Storage.BUFFER and parameter.type.element:
+                    elements[target.region.key] = parameter.type.element
+        numbers = (*(each.term for each in arguments if isinstance(each, Int)), *self.dispatch.grid)
+        self.found.launches.append(
+            Launch(kernel.name, self.dispatch.path, site.user_frames()[0], elements, numbers)
+        )
+
+    def _query(self, function: Function, arguments: Sequence[Value], site: Site) -> Query | None:
+        method, item = _METHOD.fullmatch(function.name), _ITEM.fullmatch(function.name)
+        own = list(arguments[function.arguments[0].is_result :]) if function.arguments else []
+        if not own or not (method or item):
+            return None
+        axis = own[1] if len(own) > 1 and isinstance(own[1], int) else None
+        for inner in self.first_words(own[0]):
+            if item and inner.region in self.bodies:
+                earlier = (
+                    each for each in reversed(self.found.queries) if each.method in ("sizes", "strides")
+                )
+                name = next((each.method[:-1] for each in earlier), "size")
+                axis = {"front": 0, "back": -1}.get(item[1], axis)
+                return Query(self.bodies[inner.region], name, axis, True, self.path, site)
+            data = (each.region for each in self.first_words(Pointer(inner.region)))
+            tensor = self.bodies.get(inner.region) or next((each.key for each in data), "")
+            if method and tensor in self.found.domain.buffers:
+                number = axis if method[1] in _BY_AXIS else int(method[2]) if method[2] else None
+                name = method[1].removeprefix("sym_")
+                return Query(tensor, name, number, inner.region in self.bodies, self.path, site)
+        return None
+
+    def first_words(self, address: Value) -> list[Pointer]:
+        """Where the pointer at an address may lead."""
+        cells = (
+            self.state.contents(each.region).cells.get(each.offset)
+            for each in _targets(address)
+            if isinstance(each.offset, int) and each.region.storage is Storage.CELLS
+        )
+        return [each for cell in cells if cell for each in _targets(cell[1])]
+
+
+def _targets(value: Value) -> list[Pointer]:
+    value = taint.plain(value)
+    return list(pointers.targets(value)) if isinstance(value, Pointer | Either) else []
+
+
+class _ProbeCaller(Caller):
+    def __init__(self, domain: Domain, m: _Observer, with_open_dtypes: bool) -> None:
+        super().__init__(domain, m)
+        self._observer, self._with_open_dtypes = m, with_open_dtypes
+
+    def builder(self, signature: Signature) -> ObjectBuilder:
+        m, is_open = self._observer, self._with_open_dtypes
+
+        class Builder(ObjectBuilder):
+            def dtype(self, owner: str, dtype: str) -> Value:
+                if not is_open:
+                    return super().dtype(owner, dtype)
+                variable = Variable(f"{owner}.dtype", (0, max(self._dtypes.values())))
+                return number(8, m.found.dtypes.setdefault(owner, variable).poly, SIGNED)
+
+            def _tensor(self, place: Pointer, name: str) -> int:
+                size = super()._tensor(place, name)
+                m.bodies.update((each.region, name) for each in m.first_words(place))
+                return size
+
+        return Builder(m, self._spec, self._domain.instance, self._values_for(signature))

@@ -1,0 +1,135 @@
+"""Makes findings easier to act on: one for each cause, each with a witness of everyday proportions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from verifier.decide.ladder import problem_at
+from verifier.decide.path import branches
+from verifier.decide.problem import Problem
+from verifier.entry.run import Run
+from verifier.results import Finding, Kind, Place, Result
+from verifier.scan import tuning
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import within
+from verifier.terms.traversal import Model
+from verifier.trace.records import Obligation
+from verifier.witness.findings import memory_cost, witness_of
+from verifier.witness.validation import objection_to
+
+_ARITHMETIC = (Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING)
+
+
+class _Shown(NamedTuple):
+    finding: Finding
+    obligation: Obligation | None  # None where only a run of every thread showed it
+    model: Model | None
+
+
+def by_cause(run: Run, result: Result) -> Result:
+    causes: list[_Shown] = []
+    for shown in (_with_obligation(run, each) for each in result.findings):
+        number = next((n for n, each in enumerate(causes) if _is_same_cause(run, each, shown)), None)
+        if number is None:
+            causes.append(shown)
+        else:
+            first, other = causes[number].finding, shown.finding
+            place = Place(other.file, other.line, other.column, other.function)
+            causes[number] = causes[number]._replace(finding=replace(first, related=(*first.related, place)))
+    findings = [_with_typical(run, each) for each in causes]
+    return replace(result, findings=tuple(sorted(findings, key=lambda each: not each.ordinary)))
+
+
+def _pinned(run: Run, witness: Mapping[str, int]) -> dict[Variable, int]:
+    return {run.domain.sizes[name]: value for name, value in witness.items()}
+
+
+def _model_of(problem: Problem, pinned: Mapping[Variable, int]) -> Model | None:
+    found = problem.probe(6, pinned) or problem.solve(tuning.TYPICAL_EFFORT, pinned=pinned)
+    return found if isinstance(found, Model) else None
+
+
+def _with_obligation(run: Run, finding: Finding) -> _Shown:
+    use = finding.used_at or Place(finding.file, finding.line)
+    for obligation in () if finding.earlier_call else run.trace.obligations:
+        place = obligation.site.user_frames()[0]
+        is_kin = obligation.kind is finding.kind or {obligation.kind, finding.kind} <= {*_ARITHMETIC}
+        if is_kin and not obligation.is_proved and (place.file, place.line) == (use.file, use.line):
+            model = _model_of(problem_at(obligation.path, ~obligation.goal), _pinned(run, finding.witness))
+            if model and _shows(run, obligation, model, finding):
+                return _Shown(finding, obligation, model)
+    return _Shown(finding, None, None)
+
+
+def _shows(run: Run, obligation: Obligation, model: Model, finding: Finding) -> bool:
+    fault = obligation.explain(model)
+    place = (fault.site or obligation.site).user_frames()[0]
+    is_there = (place.file, place.line, place.column) == (finding.file, finding.line, finding.column)
+    is_same = is_there and (fault.kind or obligation.kind) is finding.kind and fault.rule == finding.rule
+    return is_same and objection_to(obligation.path, ~obligation.goal, model, run.trace) is None
+
+
+def _is_same_cause(run: Run, a: _Shown, b: _Shown) -> bool:
+    """Faults of one kind in one function, on one line or at the same sizes."""
+    first, second = a.finding, b.finding
+    is_arithmetic = first.kind in _ARITHMETIC and second.kind in _ARITHMETIC
+    if not is_arithmetic and (first.kind, first.rule) != (second.kind, second.rule):
+        return False
+    if (first.file, first.line) == (second.file, second.line) and is_arithmetic:
+        return True
+    is_near = first.function.partition("<")[0] == second.function.partition("<")[0]
+    return is_near and (_fails_at(run, b, first.witness) or _fails_at(run, a, second.witness))
+
+
+def _fails_at(run: Run, shown: _Shown, witness: Mapping[str, int]) -> bool:
+    """Whether it fails at these sizes too, had no fault before it ended the run."""
+    if shown.obligation is None:
+        return shown.finding.witness == witness
+    path = run.domain.path.branch(branches(shown.obligation.path.steps()))
+    return _model_of(problem_at(path, ~shown.obligation.goal), _pinned(run, witness)) is not None
+
+
+def _with_typical(run: Run, shown: _Shown) -> Finding:
+    finding, obligation, least = shown
+    witness, memory = finding.witness, finding.memory_bytes
+    if obligation and least:
+        for model in _typical_models(run, obligation, finding):
+            witness, memory = witness_of(run, model), model.value(memory_cost(run, obligation.path))
+    is_ordinary = any(
+        max(map(abs, sizes.values()), default=0) <= tuning.ORDINARY_SIZE and used <= tuning.ORDINARY_BYTES
+        for sizes, used in ((witness, memory), (finding.witness, finding.memory_bytes))
+    )
+    is_finite = all(value not in ("nan", "inf", "-inf") for value in finding.floats.values())
+    return replace(
+        finding, typical=None if witness == finding.witness else witness, ordinary=is_ordinary and is_finite
+    )
+
+
+def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Iterator[Model]:
+    """Ever more typical ones: first with the largest size as small as may be, then with round numbers."""
+    failing, sizes = problem_at(obligation.path, ~obligation.goal), list(run.domain.sizes.values())
+    for cap in tuning.TYPICAL_CAPS:
+        problem = failing.restricted(*(within(-cap, each.poly, cap) for each in sizes))
+        best = problem.probe(12) or problem.solve(2 * tuning.TYPICAL_EFFORT)
+        if not isinstance(best, Model) or not _shows(run, obligation, best, finding):
+            continue
+        yield best
+        pinned: dict[Variable, int] = {}
+        for size in sorted(sizes, key=lambda each: finding.witness[each.name] <= 1):
+            is_dimension = size.name in run.domain.spec.positive and finding.witness[size.name] >= 1
+            budget = max(best.value(memory_cost(run, obligation.path)) * 4, tuning.ORDINARY_BYTES // 8)
+            wishes = [each for each in tuning.TYPICAL_SIZES if each <= cap] if is_dimension else []
+            for value in (*wishes, finding.witness[size.name]):
+                others = {each: best.value(each.poly) for each in sizes} | {size: value}
+                found = problem.probe(3, others) or problem.probe(4, pinned | {size: value})
+                if (
+                    found
+                    and found.value(memory_cost(run, obligation.path)) <= budget
+                    and _shows(run, obligation, found, finding)
+                ):
+                    yield (best := found)
+                    break
+            pinned[size] = best.value(size.poly)
+        return

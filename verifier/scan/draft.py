@@ -1,0 +1,151 @@
+"""A spec while it is being inferred, and its text."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from verifier.frontend.build import DEFAULT_STD
+from verifier.results import Need, Place
+from verifier.spec import Spec
+from verifier.spec.loader import from_text
+
+
+@dataclass
+class Operand:
+    """A tensor or a pointer. Its sizes are expressions of the draft's free sizes."""
+
+    name: str
+    shape: list[str]
+    dtype: str | list[str] = "float32"  # or the name of a tensor that has the same
+    device: str = "cuda"
+    optional: bool | None = None
+    is_pointer: bool = False
+    in_bytes: bool = False  # a pointer to void
+    spelled: str = ""  # how the code reaches its methods, such as "bias->"; default: its name and a dot
+    asked: set[int] = field(default_factory=set)  # the axes whose sizes the code can see
+    is_counted: bool = False  # the code reads `numel`
+    is_flat: bool = False  # it sees nothing else of the shape
+    may_grow: bool = False  # it would not notice more dimensions at the end
+    pitches: dict[int, str] = field(default_factory=dict)  # axes along which it is a slice, and of what size
+    values: str = ""
+    is_sorted: bool = False
+
+    def method(self, call: str) -> str:
+        return f"{self.spelled or self.name + '.'}{call}"
+
+    @property
+    def strides(self) -> list[str]:
+        steps = [self.pitches.get(axis, size) for axis, size in enumerate(self.shape)]
+        grouped = [each if re.fullmatch(r"[\w *]+", each) else f"({each})" for each in steps]
+        return [" * ".join(grouped[axis + 1 :]) or "1" for axis in range(len(steps))]
+
+
+@dataclass
+class Draft:
+    operands: dict[str, Operand] = field(default_factory=dict)
+    objects: dict[str, object] = field(default_factory=dict)  # as `[objects]` has them
+    free: list[str] = field(default_factory=list)
+    items: list[str] = field(default_factory=list)  # of lists of integers; they are free too, and scalars
+    positive: list[str] = field(default_factory=list)
+    assume: list[str] = field(default_factory=list)
+    scalars: dict[str, bool] = field(default_factory=dict)  # the integer parameters, and if each is signed
+    names: dict[str, str] = field(default_factory=dict)  # how the code would spell each free size
+    label: dict[str, int | str] = field(default_factory=dict)  # what tells it from the entry's other drafts
+    needs: list[Need] = field(default_factory=list)
+    unbounded: set[str] = field(default_factory=set)  # buffers with an access that no need was found for
+    untyped: set[str] = field(default_factory=set)  # tensors whose dtype the code does not check
+    indexing: set[str] = field(default_factory=set)  # those of them that turned out to hold indices
+    check: str = "TORCH_CHECK({});"  # the statement that enforces a condition
+
+    def add_need(self, text: str, place: Place, condition: str = "", about: Operand | None = None) -> None:
+        """`condition` is in the code's own terms. It is owed only where an optional operand is given."""
+        if condition and about and about.optional:
+            condition = f"{self.is_absent(about)} {self.word('or')} ({condition})"
+        if all(each.text != text for each in self.needs):
+            self.needs.append(
+                Need(text, place.file, place.line, place.column, condition and self.check.format(condition))
+            )
+
+    @property
+    def is_python(self) -> bool:
+        return not self.check.endswith(";")
+
+    def word(self, connective: str) -> str:
+        return connective if self.is_python else {"and": "&&", "or": "||"}[connective]
+
+    def is_absent(self, operand: Operand) -> str:
+        return f"{operand.name} is None" if self.is_python else f"!{operand.name}"
+
+    def body(self, memory: int | None) -> str:
+        """The text of the spec, but for what `header` gives."""
+        lines = [f"memory = {memory}"] if memory and self.operands else []
+        lists = {"free": [*self.free, *self.items], "positive": self.positive, "assume": self.assume}
+        lines += [f"{key} = {_toml(list(dict.fromkeys(each)))}" for key, each in lists.items() if each]
+        tables: dict[str, dict[str, object]] = {
+            "buffers": {name: _buffer(each) for name, each in self.operands.items() if each.is_pointer},
+            "tensors": {name: _tensor(each) for name, each in self.operands.items() if not each.is_pointer},
+            "objects": self.objects,
+            "names": {name: text for name, text in self.names.items() if name in lists["free"]},
+        }
+        for title, table in tables.items():
+            rows = (f"{_key(name)} = {_toml(value)}" for name, value in table.items())
+            lines += ["", f"[{title}]", *rows] if table else []
+        return "\n".join(lines) + "\n"
+
+
+def header(built: Spec, folder: Path | None = None) -> str:
+    """The keys that say what to compile. Paths start at `folder`, if the spec is to be saved there."""
+    path: Callable[[Path], str] = (
+        str if folder is None else lambda p: Path(os.path.relpath(p, folder)).as_posix()
+    )
+    keys: dict[str, object] = {
+        "source": path(built.source),
+        "entry": built.entry,
+        "guard": list(built.guards),
+        "sources": list(map(path, built.sources)),
+        "target": built.target,
+        "std": "" if built.std == DEFAULT_STD else built.std,
+        "include": list(map(path, built.include)),
+        "defines": dict(built.defines),
+        "compile_commands": built.compile_commands and path(built.compile_commands),
+        "host_only": built.host_only,
+    }
+    return "".join(f"{key} = {_toml(value)}\n" for key, value in keys.items() if value)
+
+
+def loaded(built: Spec, body: str) -> Spec:
+    return replace(from_text(built.path, header(built) + body), clang=built.clang)
+
+
+def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
+    yield from [("values", operand.values)] if operand.values else []
+    yield from [("sorted", True)] if operand.is_sorted else []
+
+
+def _buffer(operand: Operand) -> object:
+    keys = {"bytes" if operand.in_bytes else "size": operand.shape[0], **dict(_contents(operand))}
+    return operand.shape[0] if keys.keys() == {"size"} else keys
+
+
+def _tensor(operand: Operand) -> dict[str, object]:
+    keys: dict[str, object] = {"numel": operand.shape[0]} if operand.is_flat else {"shape": operand.shape}
+    keys |= {"strides": operand.strides} if operand.pitches else {}
+    keys["dtype"] = operand.dtype
+    keys |= {} if operand.device == "cuda" else {"device": operand.device}
+    keys |= {} if operand.optional is None else {"optional": operand.optional}
+    return keys | dict(_contents(operand))
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"\w+", name, re.ASCII) else _toml(name)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_key(key)} = {_toml(each)}' for key, each in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False)  # TOML reads JSON's strings, integers and bools

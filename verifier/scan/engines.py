@@ -1,0 +1,88 @@
+"""The three kinds of work that a scan gives its workers."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verifier.results import Result
+from verifier.spec import Instance, Spec
+
+if TYPE_CHECKING:
+    from verifier.engine.instances import Progress
+    from verifier.entry.run import Run
+    from verifier.scan.entries import Entry
+
+Answer = tuple[Result, tuple[Path, ...]]
+
+
+@dataclass(frozen=True)
+class _Engine:
+    units_folder: Path | None  # where compiled files are kept, if not in the user's cache
+
+    def __call__(
+        self,
+        spec: Spec,
+        instance: Instance,
+        *,
+        smt_dir: Path | None = None,
+        on_progress: Progress | None = None,
+        exhaustive: bool = False,
+    ) -> Answer:
+        from verifier.frontend import ir_cache
+
+        with ir_cache.kept_in(self.units_folder) if self.units_folder else contextlib.nullcontext():
+            return self.answer(spec, instance, on_progress or (lambda *_: None), exhaustive)
+
+    def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Indexing(_Engine):
+    def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
+        from verifier.scan.indexer import index_of
+
+        report("compiling", None)
+        return index_of(spec)
+
+
+@dataclass(frozen=True)
+class Planning(_Engine):
+    entry: Entry
+    memory: int
+
+    def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
+        from verifier.scan.planner import plan_of
+
+        return plan_of(self.entry, self.memory, report)
+
+
+@dataclass(frozen=True)
+class Checking(_Engine):
+    entry: Entry
+
+    def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
+        from verifier.engine.reliances import alignment_needs
+        from verifier.engine.verification import verify
+        from verifier.scan.causes import by_cause
+        from verifier.scan.programs import program_of
+
+        def refine(run: Run, result: Result) -> Result:
+            return by_cause(run, replace(result, needs=(*result.needs, *alignment_needs(run))))
+
+        report("compiling", None)
+        program = program_of(self.entry, spec.host_only)
+        return verify(
+            spec, instance, on_progress=report, exhaustive=exhaustive, compiled=program, refine=refine
+        )
+
+
+def import_for_workers() -> None:
+    """Import what they run before they fork, so that all share the cost. A cached scan needs none of it."""
+    import verifier.engine.verification
+    import verifier.scan.causes
+    import verifier.scan.indexer
+    import verifier.scan.planner  # noqa: F401

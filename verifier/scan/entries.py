@@ -1,0 +1,237 @@
+"""Finds what callers can reach in a library, and the files that each such entry must be linked from."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from verifier.results import Place
+from verifier.scan.index import LAUNCH, FileIndex, HostFunction, Initialiser, plain_name
+from verifier.scan.tree import nearness
+from verifier.spec import Spec
+
+_GUARD_WORDS = frozenset(
+    "is are can supported supports support applicable implement valid validate check accepts ok guard".split()  # noqa: SIM905
+)
+_FILLERS = frozenset("arg args argument arguments problem size sizes shape shapes params launch run".split())  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    place: Place
+    units: tuple[Spec, ...]  # the first defines it
+    symbols: tuple[tuple[str, str], ...]  # its own name and its guards', each with the symbol
+    kernels: tuple[str, ...]  # that it may launch
+    takes_objects: bool = False
+    is_method: bool = False
+    idle: tuple[tuple[int, str], ...] = ()  # initialisers that set nothing which it reads, by unit
+
+    @property
+    def guards(self) -> list[str]:
+        return [name for name, _ in self.symbols[1:]]
+
+    @property
+    def label(self) -> str:
+        return f"{self.units[0].source}::{self.name}"
+
+    @property
+    def spec(self) -> Spec:
+        """How it is built, as one spec would say it."""
+        first = self.units[0]
+        return replace(
+            first,
+            path=Path(self.label),
+            entry=self.name,
+            guards=tuple(self.guards),
+            sources=tuple(each.source for each in self.units[1:]),
+            include=tuple(dict.fromkeys(folder for each in self.units for folder in each.include)),
+            defines={name: value for each in self.units for name, value in each.defines.items()},
+        )
+
+
+class _Definition(NamedTuple):
+    unit: int
+    function: HostFunction
+
+
+class _Closure(NamedTuple):
+    units: list[int]
+    symbols: set[str]  # of what it calls, without itself
+    kernels: list[str]
+
+
+class Library:
+    def __init__(self, units: Sequence[Spec], indexes: Sequence[FileIndex]) -> None:
+        self._units, self._indexes = units, indexes
+        self._functions = [_Definition(n, f) for n, index in enumerate(indexes) for f in index.functions]
+        self._homes: dict[str, dict[int, tuple[tuple[str, ...], tuple[str, ...]]]] = defaultdict(dict)
+        self._setters: dict[str, list[tuple[int, Initialiser]]] = defaultdict(list)
+        by_word = defaultdict(list)
+        for _, function in self._functions:
+            by_word[_own_name(function)].append(function.symbol)
+        for number, function in self._functions:
+            mentioned = (symbol for word in function.mentions for symbol in by_word.get(word, ()))
+            self._homes[function.symbol][number] = (*function.reaches, *mentioned), function.kernels
+        for number, index in enumerate(indexes):
+            for symbol, reaches in index.variables:
+                self._homes[symbol][number] = reaches, ()
+            for initialiser in index.initialisers:
+                for variable in initialiser.sets:
+                    self._setters[variable].append((number, initialiser))
+        self._exports = [{f.symbol for f in index.functions if f.is_exported} for index in indexes]
+        self._closure = cache(self._closure_of)
+
+    def entries(self) -> list[Entry]:
+        """The registered operators; then the outermost functions that lead to a kernel which those do not."""
+        chosen = dict.fromkeys(self._registered())
+        for is_method in (False, True):
+            covered = {kernel for each in chosen for kernel in self._kernels(each)}
+            inner = {symbol for each in chosen for symbol in self._closure(each).symbols}
+            leading = [
+                each
+                for each in self._functions
+                if each.function.is_method == is_method
+                and each.function.name != "main"
+                and each.function.symbol not in inner
+                and any(kernel == LAUNCH or kernel not in covered for kernel in self._kernels(each))
+            ]
+            chosen |= dict.fromkeys(self._outermost(leading))
+        entries = {entry.label: entry for entry in (self._entry(each, list(chosen)) for each in chosen)}
+        return sorted(entries.values(), key=lambda each: (each.units[0].source, each.place.line, each.name))
+
+    def named(self, source: Path, name: str, guards: Sequence[str]) -> Entry | None:
+        """A function that the user chose, with the guards that they chose. None unless each name is plain."""
+        found = [
+            [
+                each
+                for each in self._functions
+                if self._units[each.unit].source == source and each.function.name == n
+            ]
+            for n in (name, *guards)
+        ]
+        if any(len(each) != 1 for each in found):
+            return None
+        return self._linked(found[0][0], [each[0] for each in found[1:]])
+
+    def _kernels(self, definition: _Definition) -> list[str]:
+        return self._closure(definition).kernels
+
+    def _registered(self) -> Iterator[_Definition]:
+        by_symbol = {(each.unit, each.function.symbol): each for each in self._functions}
+        for number, index in enumerate(self._indexes):
+            for symbol in index.registered:
+                home = self._home(symbol, number, [number])
+                if home is not None and (home, symbol) in by_symbol:
+                    yield by_symbol[home, symbol]
+
+    def _outermost(self, leading: Sequence[_Definition]) -> Iterator[_Definition]:
+        """Of functions that call each other in a circle, the first. Of an inline function, one copy."""
+        callers, seen = defaultdict(list), set[str]()
+        for each in leading:
+            for symbol in self._closure(each).symbols:
+                callers[symbol].append(each)
+        for each in leading:
+            symbol, called = each.function.symbol, self._closure(each).symbols
+            above = [other.function.symbol for other in callers[symbol] if other != each]
+            is_copy = symbol in seen and not each.function.is_exported
+            if not is_copy and all(other in called and other not in seen for other in above):
+                seen.add(symbol)
+                yield each
+
+    def _home(self, symbol: str, user: int, linked: Sequence[int]) -> int | None:
+        """The file that defines a symbol: one that is linked already, or else the nearest."""
+        homes = self._homes.get(symbol, {})
+        known = next((each for each in (user, *linked) if each in homes), None)
+        rivals = (each for each in homes if self._units[each].target == self._units[user].target)
+        return (
+            max(rivals, key=lambda each: self._nearness(each, user), default=None) if known is None else known
+        )
+
+    def _nearness(self, unit: int, other: int) -> tuple[int, int]:
+        return nearness(self._units[unit].source, self._units[other].source)
+
+    def _closure_of(self, root: _Definition) -> _Closure:
+        units, symbols = [root.unit], set[str]()
+        reaches, kernels = self._homes[root.function.symbol][root.unit]
+        found, waiting = dict.fromkeys(kernels), [(root.unit, each) for each in reaches]
+        for user, symbol in waiting:
+            if symbol in symbols:
+                continue
+            symbols.add(symbol)
+            home = self._home(symbol, user, units)
+            parts = [] if home is None else [(home, *self._homes[symbol][home])]
+            setters = sorted(self._setters.get(symbol, ()), key=lambda x: self._nearness(x[0], root.unit))
+            for unit, setter in reversed(setters):
+                is_rival = any(self._is_rival(unit, each) for each in (*units, *(x[0] for x in parts)))
+                parts += [] if is_rival else [(unit, setter.reaches, setter.kernels)]
+            for unit, reaches, kernels in parts:
+                units += [] if unit in units else [unit]
+                found |= dict.fromkeys(kernels)
+                waiting += [(unit, each) for each in reaches]
+        return _Closure(units, symbols - {root.function.symbol}, list(found))
+
+    def _is_rival(self, a: int, b: int) -> bool:
+        """Whether two files belong to different builds."""
+        is_clash = a != b and not self._exports[a].isdisjoint(self._exports[b])
+        return is_clash or self._units[a].target != self._units[b].target
+
+    def _entry(self, definition: _Definition, all_entries: Sequence[_Definition]) -> Entry:
+        neighbours = [each for each in all_entries if each.unit == definition.unit]
+        guards = [each for each in self._functions if self._guards(each, definition, neighbours)]
+        return self._linked(definition, guards)
+
+    def _linked(self, definition: _Definition, guards: Sequence[_Definition]) -> Entry:
+        function, parts = definition.function, (definition, *guards)
+        units = dict.fromkeys(unit for each in parts for unit in self._closure(each).units)
+        read = {symbol for each in parts for symbol in self._closure(each).symbols}
+        idle = (
+            (number, each.symbol)
+            for number, unit in enumerate(units)
+            for each in self._indexes[unit].initialisers
+            if each.is_contained and read.isdisjoint(each.sets)
+        )
+        return Entry(
+            function.name,
+            function.place,
+            tuple(self._units[each] for each in units),
+            tuple((each.function.name, each.function.symbol.partition("#")[0]) for each in parts),
+            tuple(self._kernels(definition)),
+            function.takes_objects,
+            function.is_method,
+            tuple(idle),
+        )
+
+    def _guards(self, candidate: _Definition, entry: _Definition, neighbours: Sequence[_Definition]) -> bool:
+        """Whether a predicate is one that callers ask first: by its parameters, and by its name."""
+        guard, function = candidate.function, entry.function
+        if not guard.is_predicate or not set(guard.parameters) <= set(function.parameters):
+            return False
+        is_near = candidate.unit == entry.unit
+        words = _words(_own_name(guard))
+        if not words & (_GUARD_WORDS - {"is", "are"}) or not (is_near or guard.is_exported):
+            return False
+        if self._kernels(candidate) or guard.is_method or guard.symbol in self._closure(entry).symbols:
+            return False
+        stem = _words(guard.name) - _GUARD_WORDS - _FILLERS
+        if not stem:
+            return is_near
+
+        def shared(other: _Definition) -> int:
+            return len(stem & _words(other.function.name))
+
+        if stem <= _words(function.name):
+            return True
+        return is_near and (len(neighbours) == 1 or 0 < shared(entry) == max(map(shared, neighbours)))
+
+
+def _own_name(function: HostFunction) -> str:
+    return plain_name(function.name).partition("(")[0].rpartition("::")[2]
+
+
+def _words(name: str) -> set[str]:
+    parts = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*", plain_name(name).partition("(")[0])
+    return {each.lower() for each in parts}

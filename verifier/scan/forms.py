@@ -1,0 +1,197 @@
+"""Searches for the ranks, devices, texts and lengths of lists with which an entry gets furthest."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from verifier.entry.probe import Probe, Query
+from verifier.frontend import Program
+from verifier.frontend.torch.parameters import Role
+from verifier.scan import tuning
+from verifier.scan.interface import Form, Interface
+from verifier.scan.reach import variables_in
+from verifier.spec.tensors import MAX_RANK
+
+BY_AXIS = ("size", "stride")
+OF_RANK = ("dim", "ndimension")
+OF_DEVICE = ("is_cuda", "is_cpu", "device", "get_device", "get_device_index", "type", "options")
+# These show nothing of a tensor's shape.
+BLIND = frozenset(
+    {*OF_DEVICE, "data_ptr", "const_data_ptr", "mutable_data_ptr", "data", "defined", "get", "layout"}
+    | {"scalar_type", "dtype", "element_size", "itemsize", "is_floating_point", "is_complex", "is_sparse"}
+    | {"is_contiguous", "contiguous", "storage_offset", "requires_grad", "record_stream", "zero_", "fill_"}
+    | {"new_empty", "new_zeros", "new_ones", "new_full", "is_pinned", "is_meta", "is_hip"}
+)
+_WORD = re.compile(r"[\w.+-]{1,32}", re.ASCII)
+
+
+class FormSearch:
+    def __init__(self, interface: Interface, program: Program, run: Callable[[Form], Probe]) -> None:
+        self._interface, self._program, self._run = interface, program, run
+        self._probes: dict[str, Probe] = {}
+        self._least: dict[str, int] = {}  # the ranks that the axes which were asked for call for
+
+    def probe(self, form: Form) -> Probe:
+        if (key := self._key(form)) not in self._probes:
+            self._probes[key] = self._run(form)
+        return self._probes[key]
+
+    def forms(self) -> list[Form]:
+        """The best form, and each near it that reaches a kernel which the earlier ones do not."""
+        found = [self._widened(self._climbed(self._opened(Form())))]
+        kernels = {each.kernel for each in self.probe(found[0]).launches}
+        for form in found:
+            for other in self._neighbours(form):
+                if self._is_spent:
+                    break
+                if _is_accepted(self.probe(other)) or other.words != form.words:
+                    other = self._climbed(other, is_word_fixed=True)
+                    fresh = {each.kernel for each in self.probe(other).launches} - kernels
+                    found += [other] if fresh and _is_accepted(self.probe(other)) else []
+                    kernels |= fresh
+        return found
+
+    def accepts(self, form: Form, like: Form) -> bool:
+        """Whether the entry does with a form as much as with another."""
+        return _progress(self.probe(form))[:2] >= _progress(self.probe(like))[:2]
+
+    @property
+    def _is_spent(self) -> bool:
+        return len(self._probes) >= tuning.MOST_PROBES
+
+    def _key(self, form: Form) -> str:
+        draft = self._interface.draft(form)
+        return repr([(each.shape, each.device) for each in draft.operands.values()] + [draft.objects])
+
+    def _opened(self, form: Form) -> Form:
+        """A pointer to a struct that the host reads stands for one struct, and not for a buffer."""
+        structs = {
+            each.name
+            for each in self._interface.signature.parameters
+            if each.type.kind == "pointer" and each.type.element and each.type.element.kind == "struct"
+        }
+        accesses = self.probe(form).trace.accesses if structs else ()
+        read = {
+            each.region.key for each in accesses if each.dispatch is None and each.offset.value is not None
+        }
+        return replace(form, opened=frozenset(structs & read))
+
+    def _climbed(self, form: Form, is_word_fixed: bool = False) -> Form:
+        form = self._with_axes(form)
+        while not self._is_spent:
+            tried = (
+                self._with_axes(each) for each in self._remedies(form, is_word_fixed) if not self._is_spent
+            )
+            better = next((x for x in tried if _progress(self.probe(x)) > _progress(self.probe(form))), None)
+            if better is None:
+                break
+            form = better
+        return form
+
+    def _with_axes(self, form: Form) -> Form:
+        """The same form, with every axis that the code then asks for."""
+        for _ in range(tuning.MOST_PROBES):
+            ranks = {}
+            for query in self.probe(form).queries:
+                rank, wanted = self._interface.rank(form, query.tensor), _rank_for(query)
+                if wanted > rank or (wanted and query.method not in BY_AXIS and wanted != rank):
+                    ranks[query.tensor] = min(wanted, MAX_RANK)
+            if not ranks or self._key(form.with_ranks(**ranks)) == self._key(form):
+                break
+            form = form.with_ranks(**ranks)
+        return form
+
+    def _remedies(self, form: Form, is_word_fixed: bool) -> Iterator[Form]:
+        probe = self.probe(form)
+        blamed = [query for queries in probe.refusals for query in queries]
+        of_shape = dict.fromkeys(q.tensor for q in blamed if q.method not in (*BLIND, *BY_AXIS, "numel"))
+        of_view = dict.fromkeys(q.tensor for q in blamed if not q.is_own and q.method in BY_AXIS)
+        compared = {each.tensor for each in probe.queries if each.method in (*OF_RANK, "sizes")}
+        for tensor in {**of_shape, **of_view}:
+            own = self._interface.rank(form, tensor)
+            peers = [each for each in sorted(compared) if self._interface.rank(form, each) == own]
+            others = [self._interface.rank(form, each) for each in of_shape]
+            for rank in dict.fromkeys((*others, *tuning.RANKS)):
+                yield from [form.with_ranks(**{tensor: rank})] * (rank != own)
+            for rank in tuning.RANKS if len(peers) > 1 and tensor in peers else ():
+                yield from [form.with_ranks(**dict.fromkeys(peers, rank))] * (rank != own)
+        for tensor in dict.fromkeys(each.tensor for each in blamed if each.method in OF_DEVICE):
+            yield replace(form, on_cpu=form.on_cpu ^ {tensor})
+        if not _is_accepted(probe) or not probe.launches:
+            yield from () if is_word_fixed else self._other_words(form)
+            for name in self._interface.named(Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS):
+                yield from (replace(form, lengths={**form.lengths, name: n}) for n in tuning.LIST_LENGTHS)
+            lists = self._interface.named(Role.ITEMS)
+            yield from (replace(form, lengths=dict.fromkeys(lists, n)) for n in tuning.LIST_LENGTHS if lists)
+
+    def _other_words(self, form: Form) -> Iterator[Form]:
+        names, host = self._interface.named(Role.TEXT), self._program.host
+        symbols = (
+            [each for f in sorted(self.probe(form).functions) for each in host.references(f)] if names else []
+        )
+        constants = (
+            each for each in dict.fromkeys(symbols) if each.startswith(".str") and host.variable(each)
+        )
+        texts = (host.home(each).string(each) for each in constants if host.home(each).is_string(each))
+        words = sorted({each for each in texts if _WORD.fullmatch(each)}, key=lambda each: (len(each), each))
+        for name in names:
+            yield from (
+                replace(form, words={**form.words, name: each}) for each in words[: tuning.MOST_WORDS]
+            )
+
+    def _widened(self, form: Form) -> Form:
+        """Give a tensor one more dimension where the code makes use of what its other axes leave."""
+        for name in self._interface.draft(form).operands:
+            queries = [each for each in self.probe(form).queries if each.tensor == name and each.is_own]
+            rank, methods = self._interface.rank(form, name), {each.method for each in queries}
+            axes = {each.number for each in queries if each.method == "size" and each.number is not None}
+            steps = {each.number for each in queries if each.method == "stride" and each.number is not None}
+            is_counted, from_the_end = "numel" in methods, any(each < 0 for each in axes | steps)
+            is_last = rank - 1 in steps and not from_the_end and not is_counted
+            is_full = bool(axes) and len({each % rank for each in axes}) == rank
+            if not is_last and not (is_full and (is_counted or (from_the_end and rank == 1))):
+                continue
+            wider = form.with_ranks(**{name: rank + 1})
+            if self.accepts(wider, form) and (not is_counted or _takes_apart(self.probe(wider), name)):
+                form = wider
+        return form
+
+    def _neighbours(self, form: Form) -> Iterator[Form]:
+        yield from self._other_words(form)
+        for tensor in dict.fromkeys(
+            each.tensor for each in self.probe(form).queries if each.method in OF_RANK
+        ):
+            rank = self._interface.rank(form, tensor)
+            yield from (
+                form.with_ranks(**{tensor: each}) for each in (rank + 1, rank - 1) if 0 < each <= MAX_RANK
+            )
+
+
+def _rank_for(query: Query) -> int:
+    if query.number is None or not query.is_own:
+        return 0
+    if query.method in BY_AXIS:
+        return query.number + 1 if query.number >= 0 else -query.number
+    return query.number if "accessor" in query.method else 0
+
+
+def _is_accepted(probe: Probe) -> bool:
+    return probe.trace.accepted is not None or bool(probe.launches)
+
+
+def _progress(probe: Probe) -> tuple[int, bool, int]:
+    return len({each.place for each in probe.launches}), probe.trace.accepted is not None, len(probe.blocks)
+
+
+def _takes_apart(probe: Probe, tensor: str) -> bool:
+    """Whether a launch has a dimension that the code never asked for, other than in the count of elements."""
+    domain = probe.domain
+    dims = [domain.sizes[each.text] for each in domain.spec.tensors[tensor].shape]
+    asked = {
+        q.number % len(dims) for q in probe.queries if q[:2] == (tensor, "size") and q.number is not None
+    }
+    hidden = {each for axis, each in enumerate(dims) if axis not in asked}
+    used = (variables_in(number) for launch in probe.launches for number in launch.numbers)
+    return any(hidden & each and not each >= set(dims) for each in used)

@@ -1,0 +1,157 @@
+"""Turns an entry's parameters into a draft in which nothing is related to anything yet."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from verifier.flags.includes import text_of
+from verifier.frontend import Parameter, Signature
+from verifier.frontend.leaves import flattened
+from verifier.frontend.torch.parameters import Role, taken_as
+from verifier.scan import tuning
+from verifier.scan.draft import Draft, Operand
+from verifier.spec.tensors import ABSENT, DEFAULT_MAX_DIM, MAX_RANK
+
+_SHAPE_COMMENT = re.compile(r"//.*?[\[(]([\w\s,*/+.-]+)[\])]")
+_RESERVED = ("value", "column", "result", "device", "true", "false", "min", "max", "abs", "cdiv", "instance")
+
+
+@dataclass(frozen=True)
+class Form:
+    """The choices that one execution cannot leave open."""
+
+    ranks: Mapping[str, int] = field(default_factory=dict)
+    on_cpu: frozenset[str] = frozenset()
+    words: Mapping[str, str] = field(default_factory=dict)  # of text parameters
+    lengths: Mapping[str, int] = field(default_factory=dict)  # of lists
+    opened: frozenset[str] = frozenset()  # pointers to one struct
+
+    def with_ranks(self, **ranks: int) -> Form:
+        return replace(self, ranks={**self.ranks, **ranks})
+
+
+class Interface:
+    def __init__(self, signature: Signature, takes_objects: bool) -> None:
+        self.signature, self._takes_objects = signature, takes_objects
+        self.roles = {each.name: taken_as(each.type) for each in signature.parameters}
+        self._text = text_of(signature.place.file).decode(errors="replace")
+        self._comments = {name: self._commented_shape(name) for name in self.roles}
+        self.is_stable = "torch::stable" in self._text or "STD_TORCH_CHECK" in self._text
+
+    def named(self, *roles: Role) -> list[str]:
+        return [name for name, taken in self.roles.items() if taken.role in roles]
+
+    def rank(self, form: Form, tensor: str) -> int:
+        return form.ranks.get(tensor, len(self._comments.get(tensor) or "1"))
+
+    def length(self, form: Form, name: str) -> int:
+        return form.lengths.get(name, tuning.LIST_LENGTHS[0])
+
+    def draft(self, form: Form, is_loose: bool = False) -> Draft:
+        """A loose draft lets tensors be empty, and integers negative."""
+        macro = "STD_TORCH_CHECK" if self.is_stable else "TORCH_CHECK" if self._takes_objects else "assert"
+        draft = Draft(check=f"{macro}({{}});")
+        for parameter in self.signature.parameters:
+            self._add(draft, form, parameter)
+        for name, is_signed in draft.scalars.items():
+            draft.assume += [f"{name} >= 0"] * (is_signed and not is_loose)
+        draft.positive = [] if is_loose else list(draft.free)
+        return draft
+
+    def fresh_name(self, draft: Draft, *wishes: str) -> str:
+        """The first that is free, or else the last with a mark."""
+        taken = {*self.roles, *draft.free, *draft.operands, *_RESERVED}
+        names = [re.sub(r"\W+", "_", each, flags=re.ASCII) for each in wishes]
+        while not (
+            usable := [n for n in names if n.isidentifier() and not keyword.iskeyword(n) and n not in taken]
+        ):
+            names = [f"_{names[-1]}"]
+        draft.free.append(usable[0])
+        return usable[0]
+
+    def _add(self, draft: Draft, form: Form, parameter: Parameter) -> None:
+        name, taken = parameter.name, self.roles[parameter.name]
+        count, inner = self.length(form, name), f"(*{name})" if taken.is_optional else name
+        if taken.role is Role.TENSOR:
+            self._tensor(draft, form, name, f"{name}->" if taken.is_optional else "").optional = (
+                taken.is_optional or None
+            )
+        elif taken.role is Role.TENSORS:
+            members = [self._tensor(draft, form, f"{name}_{k}", f"{inner}[{k}].").name for k in range(count)]
+            draft.objects[name] = {"tensors": members}
+        elif taken.role is Role.TENSOR_LISTS:
+            members = [
+                self._tensor(draft, form, f"{name}_{k}", f"{inner}[{k}][0].").name for k in range(count)
+            ]
+            draft.objects[name] = {"tensors": [[each] for each in members]}
+        elif taken.role is Role.ITEMS:
+            items = [self.fresh_name(draft, f"{name}_{k}") for k in range(count)]
+            draft.names |= {each: f"{inner}[{k}]" for k, each in enumerate(items)}
+            draft.free = [each for each in draft.free if each not in items]
+            draft.items += items
+            for each in items:
+                self._scalar(draft, each, is_signed=True, is_wide=True)
+            draft.objects[name] = {"items": items}
+        elif taken.role in (Role.TEXT, Role.DTYPE, Role.SCALAR):
+            usual = {Role.TEXT: "", Role.DTYPE: "float32", Role.SCALAR: "float"}[taken.role]
+            draft.objects[name] = form.words.get(name, usual)
+        elif taken.is_optional and taken.role is Role.OTHER:
+            draft.objects[name] = ABSENT
+        else:
+            plain = replace(parameter, type=taken.type) if taken.is_optional else parameter
+            for leaf in flattened(replace(self.signature, parameters=(plain,)), form.opened).parameters:
+                self._plain(draft, leaf, form)
+
+    def _plain(self, draft: Draft, leaf: Parameter, form: Form) -> None:
+        name, type = leaf.name, leaf.type
+        if re.split(r"[.\[]", name)[0] in form.opened:
+            draft.names[name] = name.replace(".", "->", 1)
+            draft.assume += [f"{name} == {name}"] * (type.kind == "int" and not type.signed)
+        if type.kind == "pointer" and not type.is_handle:
+            in_bytes = not (type.element and type.element.size)
+            count = self.fresh_name(draft, f"{name}_{'bytes' if in_bytes else 'count'}")
+            draft.operands[name] = Operand(name, [count], is_pointer=True, in_bytes=in_bytes, is_flat=True)
+        elif keyword.iskeyword(name):
+            return
+        elif type.kind == "enum" and type.enumerators:
+            values = sorted({value for _, value in type.enumerators})
+            is_range = values == list(range(values[0], values[-1] + 1))
+            listed = " or ".join(f"{name} == {each}" for each in values)
+            draft.assume.append(f"{values[0]} <= {name} <= {values[-1]}" if is_range else listed)
+        elif type.kind == "int":
+            self._scalar(draft, name, type.signed, type.size > 4)
+
+    def _scalar(self, draft: Draft, name: str, is_signed: bool, is_wide: bool) -> None:
+        """PyTorch passes every integer in 64 bits. Like a dimension, each is taken to fit 32."""
+        draft.scalars[name] = is_signed
+        if is_wide and self._takes_objects:
+            draft.assume.append(f"{-DEFAULT_MAX_DIM - 1} <= {name} <= {DEFAULT_MAX_DIM}")
+
+    def _tensor(self, draft: Draft, form: Form, name: str, spelled: str) -> Operand:
+        rank, comment = self.rank(form, name), self._comments.get(name) or []
+        words = comment if len(comment) == rank else [""] * rank
+        shape = [
+            self.fresh_name(draft, *[word] * word.isidentifier(), f"{name}_{axis}")
+            for axis, word in enumerate(words)
+        ]
+        operand = Operand(name, shape, device="cpu" if name in form.on_cpu else "cuda", spelled=spelled)
+        draft.names |= {size: operand.method(f"size({axis})") for axis, size in enumerate(shape)}
+        draft.operands[name] = operand
+        return operand
+
+    def _commented_shape(self, name: str) -> list[str] | None:
+        """Extensions often say `torch::Tensor& out,  // [tokens, hidden]`, one parameter to a line."""
+        declaration = re.compile(rf"[^,/]*\b{re.escape(name)}\s*[,)][\s{{]*(//.*)")
+        for line in self._head():
+            if (found := declaration.fullmatch(line)) and (comment := _SHAPE_COMMENT.match(found[1])):
+                return [each.strip() for each in comment[1].split(",")][:MAX_RANK]
+        return None
+
+    def _head(self) -> Iterator[str]:
+        for line in self._text.splitlines()[max(self.signature.place.line - 1, 0) :]:
+            yield line
+            if "{" in line.partition("//")[0]:
+                return

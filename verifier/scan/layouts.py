@@ -1,0 +1,135 @@
+"""Notes what an entry can see of each tensor, and which of its layout, device and dtype nothing checks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from verifier.entry.probe import Probe, Query
+from verifier.frontend.torch.parameters import Role
+from verifier.scan.draft import Draft, Operand
+from verifier.scan.forms import BLIND, BY_AXIS, OF_DEVICE, OF_RANK, FormSearch
+from verifier.scan.interface import Form, Interface
+from verifier.spec.tensors import DEFAULT_MAX_DIM, DTYPES
+from verifier.terms.formulas import equal
+
+_OF_DATA = ("data_ptr", "const_data_ptr", "mutable_data_ptr", "data")
+
+
+def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequence[Form]) -> Draft:
+    """The draft of a form, with no more dimensions than the code can tell apart, and the strides it reads."""
+    draft, probe = interface.draft(form), search.probe(form)
+    for operand in draft.operands.values():
+        queries = [each for each in probe.queries if each.tensor == operand.name]
+        if not operand.is_pointer:
+            _describe(interface, draft, operand, queries)
+            _add_device_need(draft, operand, queries, lambda name: search.accepts(_moved(form, name), form))
+            _add_stride_need(draft, operand, queries, probe)
+            if _is_rank_unchecked(operand, queries, form, search, forms):
+                rank = len(operand.shape)
+                text = f"{operand.name} has {rank} dimension{'s' * (rank != 1)}"
+                place = next(each for each in queries if each.method not in BLIND).site.user_frames()[0]
+                draft.add_need(text, place, f"{operand.method('dim()')} == {rank}", operand)
+    for name in interface.named(Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS):
+        length = interface.length(form, name)
+        if search.accepts(replace(form, lengths={**form.lengths, name: length + 1}), form):
+            draft.add_need(
+                f"{name} has {length} items", interface.signature.place, f"{name}.size() == {length}"
+            )
+    return draft
+
+
+def add_dtype_needs(interface: Interface, draft: Draft, probe: Probe) -> None:
+    scope = "torch::headeronly" if interface.is_stable else "at"
+    for name, operand in draft.operands.items():
+        use = next((each for each in probe.queries if each.tensor == name and each.method in _OF_DATA), None)
+        if use is None or name not in draft.untyped:
+            continue
+        dtypes = [operand.dtype] if isinstance(operand.dtype, str) else operand.dtype
+        if leader := draft.operands.get(dtypes[0]):
+            text, wanted = f"{name} has the dtype of {leader.name}", [leader.method("scalar_type()")]
+        else:
+            text = f"{name} holds {' or '.join(dtypes)}"
+            wanted = [f"{scope}::ScalarType::{DTYPES[each]}" for each in dtypes]
+        check = " || ".join(f"{operand.method('scalar_type()')} == {each}" for each in wanted)
+        draft.add_need(text, use.site.user_frames()[0], check, operand)
+
+
+def _moved(form: Form, tensor: str) -> Form:
+    return replace(form, on_cpu=form.on_cpu ^ {tensor})
+
+
+def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Sequence[Query]) -> None:
+    rank, own = len(operand.shape), [each for each in queries if each.is_own]
+    methods = {each.method for each in own} - BLIND
+    by_axis = [each for each in own if each.method in BY_AXIS and each.number is not None and rank]
+    sizes, steps = (
+        {q.number % rank for q in by_axis if q.method == m and q.number is not None} for m in BY_AXIS
+    )
+    sees_all = bool(methods - {*BY_AXIS, *OF_RANK, "numel", "strides"}) or any(
+        each.method in BY_AXIS and each.number is None for each in own
+    )
+    operand.is_counted = sees_all or "numel" in methods
+    operand.asked = set(range(rank)) if sees_all else sizes
+    has_accessor = any("accessor" in each for each in methods)
+    is_forward = methods <= set(BY_AXIS) and all((each.number or 0) >= 0 for each in by_axis) and not sees_all
+    if not by_axis and not has_accessor and (rank == 1 or methods <= {"numel"}):
+        operand.shape = [interface.fresh_name(draft, f"{operand.name}_numel")]
+        draft.names[operand.shape[0]] = operand.method("numel()")
+        operand.is_flat, operand.asked = True, {0} if operand.is_counted else set()
+        return
+    if is_forward and not steps:
+        operand.shape, operand.may_grow = operand.shape[: max(sizes) + 1], True
+    for query in by_axis:
+        if query.method == "size" and query.number is not None and query.number < 0:
+            draft.names[operand.shape[query.number]] = operand.method(f"size({query.number})")
+    is_made_contiguous = any(each.method in ("contiguous", "is_contiguous") for each in own)
+    for axis in sorted(steps - {rank - 1}) if not is_made_contiguous and not sees_all else ():
+        pitch = operand.pitches[axis + 1] = interface.fresh_name(draft, f"{operand.name}_pitch{axis + 1}")
+        inner = f" / {operand.method(f'stride({axis + 1})')}" if axis + 2 < rank else ""
+        draft.names[pitch] = (
+            f"({operand.method(f'stride({axis})')}{inner})" if inner else operand.method(f"stride({axis})")
+        )
+        draft.assume.append(f"{pitch} <= {DEFAULT_MAX_DIM}")
+    hidden = [axis for axis in range(len(operand.shape)) if axis not in operand.asked]
+    for axis in hidden[1:] if not operand.is_counted and not operand.pitches else ():
+        operand.shape[axis] = "1"
+
+
+def _add_device_need(
+    draft: Draft, operand: Operand, queries: Sequence[Query], is_taken_elsewhere: Callable[[str], bool]
+) -> None:
+    use = next((each for each in queries if each.method in _OF_DATA or "accessor" in each.method), None)
+    if use and (not any(each.method in OF_DEVICE for each in queries) or is_taken_elsewhere(operand.name)):
+        where = "GPU" if operand.device == "cuda" else "CPU"
+        check = operand.method(f"is_{operand.device}()")
+        draft.add_need(f"{operand.name} is on the {where}", use.site.user_frames()[0], check, operand)
+
+
+def _add_stride_need(draft: Draft, operand: Operand, queries: Sequence[Query], probe: Probe) -> None:
+    use = next((each for each in queries if each.method in _OF_DATA and each.is_own), None)
+    answer = probe.contiguous.get(operand.name)
+    if use is None or any(each.method == "contiguous" for each in queries):
+        return
+    if answer and use.path.proves(equal(answer.poly, 1)):
+        return
+    place = use.site.user_frames()[0]
+    if operand.pitches:
+        text = f"{operand.name} is a slice of a contiguous tensor"
+        draft.add_need(text, place, f"{operand.method('stride(-1)')} == 1", operand)
+    else:
+        draft.add_need(f"{operand.name} is contiguous", place, operand.method("is_contiguous()"), operand)
+
+
+def _is_rank_unchecked(
+    operand: Operand, queries: Sequence[Query], form: Form, search: FormSearch, forms: Sequence[Form]
+) -> bool:
+    """Whether another rank would pass, and is not the same to the code as this one."""
+    axes = [each.number for each in queries if each.method in BY_AXIS and each.number is not None]
+    if operand.is_flat or operand.may_grow or (axes and max(axes) < 0 and not operand.pitches):
+        return False
+    if all(each.method in (*BLIND, *BY_AXIS, "numel") for each in queries):
+        return True
+    other = form.with_ranks(**{operand.name: len(operand.shape) + 1})
+    is_listed = any(each.ranks.get(operand.name) == len(operand.shape) + 1 for each in forms)
+    return not is_listed and search.accepts(other, form)

@@ -1,0 +1,34 @@
+"""What was inferred for one entry."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from verifier.results import Need, Result
+from verifier.scan.draft import Draft
+
+
+@dataclass(frozen=True)
+class Inferred:
+    """One spec of an entry."""
+
+    body: str
+    label: Mapping[str, int | str] = field(default_factory=dict)  # what tells it from the others
+    needs: tuple[Need, ...] = ()
+    unbounded: tuple[str, ...] = ()  # buffers with an access for which no need was found
+    host_only: bool = False  # its kernels could not be run, so nothing is known of its buffers' sizes
+
+    @staticmethod
+    def of(draft: Draft, memory: int, host_only: bool = False) -> Inferred:
+        return Inferred(
+            draft.body(memory), draft.label, tuple(draft.needs), tuple(sorted(draft.unbounded)), host_only
+        )
+
+
+@dataclass(frozen=True)
+class Plan(Result):
+    """A result, so that the workers and the cache carry it. `undecided` says what it leaves out."""
+
+    specs: tuple[Inferred, ...] = ()
+    left_out: int = 0  # instances

@@ -1,0 +1,205 @@
+"""Infers the specs of one entry."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from verifier.engine.instances import Progress
+from verifier.entry.probe import Probe, probe
+from verifier.entry.run import Run, RunOptions, run_program
+from verifier.entry.tensor_calls import dtype_numbers
+from verifier.errors import InputError
+from verifier.frontend import Program
+from verifier.results import Verdict
+from verifier.scan import tuning
+from verifier.scan.draft import Draft, loaded
+from verifier.scan.dtypes import Dtypes, DtypeSearch
+from verifier.scan.entries import Entry
+from verifier.scan.extents import Extents
+from verifier.scan.forms import FormSearch
+from verifier.scan.index import plain_name
+from verifier.scan.interface import Form, Interface
+from verifier.scan.layouts import add_dtype_needs, observed
+from verifier.scan.plan import Inferred, Plan
+from verifier.scan.programs import program_of
+from verifier.scan.signs import add_emptiness_needs, settle_signs
+from verifier.scan.sizes import Sizes
+from verifier.spec import Spec, instances
+from verifier.terms.arena import arena
+from verifier.terms.atoms import Application
+from verifier.terms.traversal import atoms_in
+
+
+def with_needs(draft: Draft, run: Run, loose: Probe | None = None) -> Draft:
+    """Complete a draft from an `unsized` run of it."""
+    sizes = Sizes(draft, run)
+    sizes.take_checked()
+    Extents(sizes).infer()
+    settle_signs(sizes, loose)
+    sizes.finish()
+    return draft
+
+
+@arena()
+def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Path, ...]]:
+    if entry.is_method:
+        raise InputError(
+            f"{entry.name} needs an object; a spec can name a short function that makes one and calls it"
+        )
+    report("compiling", None)
+    program = program_of(entry)
+    return _Planner(entry, program.for_guessing(), memory, report).plan(), program.dependencies
+
+
+class _Planner:
+    def __init__(self, entry: Entry, program: Program, memory: int, report: Progress) -> None:
+        self._entry, self._program, self._memory, self._report = entry, program, memory, report
+        self._built, self._interface = (
+            entry.spec,
+            Interface(program.signature(entry.name), entry.takes_objects),
+        )
+        self._search = FormSearch(
+            self._interface, program, lambda form: self._probe(self._interface.draft(form), True)
+        )
+
+    def plan(self) -> Plan:
+        self._report("finding ranks and dtypes", None)
+        forms, specs, count = self._search.forms(), list[Inferred](), 0
+        for form in forms:
+            known: dict[frozenset[str], Draft] = {}
+            for blank, kernels in self._typed(form, forms):
+                count += max(
+                    (len(x.dtype) for x in blank.operands.values() if isinstance(x.dtype, list)), default=1
+                )
+                if count > tuning.MOST_INSTANCES:
+                    continue
+                if kernels not in known:
+                    self._report("inferring needs", self._plan([*specs, self._host_only(blank)]))
+                    known[kernels] = self._completed(blank, form)
+                draft = _retyped(known[kernels], blank)
+                add_dtype_needs(self._interface, draft, self._search.probe(form))
+                specs.append(Inferred.of(draft, self._memory))
+        return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
+
+    def _plan(self, specs: Sequence[Inferred]) -> Plan:
+        return Plan(self._entry.label, {}, Verdict.UNKNOWN, specs=tuple(specs))
+
+    def _host_only(self, blank: Draft) -> Inferred:
+        draft = copy.deepcopy(blank)
+        draft.positive = [*draft.free, *draft.scalars]
+        return Inferred.of(draft, self._memory, host_only=True)
+
+    def _spec(self, draft: Draft) -> Spec:
+        return loaded(self._built, draft.body(None))
+
+    def _probe(self, draft: Draft, with_open_dtypes: bool = False) -> Probe:
+        spec = self._spec(draft)
+        return probe(spec, instances(spec)[0], self._program, with_open_dtypes=with_open_dtypes)
+
+    def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str]]]:
+        """A draft for each set of dtypes that one spec can list, with the templates that it launches."""
+        found, draft = self._search.probe(form), observed(self._interface, form, self._search, forms)
+        draft.label = dict(form.words) | {
+            f"{name}.dim": rank
+            for name in draft.operands
+            if (rank := self._interface.rank(form, name)) != self._interface.rank(forms[0], name)
+        }
+        for guard in self._entry.guards:
+            draft.add_need(f"{guard} accepts the arguments", self._entry.place, self._call_of(guard))
+        if not found.dtypes:
+            yield draft, frozenset()
+            return
+        search = DtypeSearch(found, dtype_numbers(self._program))
+        choices = search.choices()
+        chosen = [dtypes for dtypes, _ in choices]
+        varying = [name for name in draft.operands if len({each.get(name) for each in chosen}) > 1]
+        checked = [name for name in varying if not search.is_unchecked(name, chosen[0], chosen)]
+        leader = next(iter(checked or varying), None)
+        followers = [
+            name
+            for name in varying
+            if name != leader and all(each[name] == each[leader or ""] for each in chosen)
+        ]
+        groups: dict[object, list[tuple[Dtypes, frozenset[str]]]] = {}
+        for dtypes, kernels in choices:
+            own = tuple(dtype for name, dtype in dtypes.items() if name not in (leader, *followers))
+            templates = frozenset(map(plain_name, kernels))
+            is_integer = leader is not None and "float" not in dtypes[leader]
+            groups.setdefault((own, templates, is_integer), []).append((dtypes, templates))
+        for group in groups.values():
+            (dtypes, templates), typed = group[0], copy.deepcopy(draft)
+            _set_dtypes(typed, dtypes)
+            for name in dtypes:
+                typed.untyped |= {name} if search.is_unchecked(name, dtypes, chosen) else set()
+                if name in followers:
+                    typed.operands[name].dtype = leader or ""
+                elif len({each[name] for each in chosen}) > 1:
+                    typed.label[f"{name}.dtype" if name in typed.operands else name] = dtypes[name]
+            if leader and len(group) > 1:
+                typed.operands[leader].dtype = [each[leader] for each, _ in group]
+            integers = (f"{name} is {dtype}" for name, dtype in dtypes.items() if "float" not in dtype)
+            yield typed, templates | set(integers)
+
+    def _call_of(self, guard: str) -> str:
+        signature = self._program.signature(guard, "guard")
+        call = f"{signature.name}({', '.join(each.name for each in signature.parameters)})"
+        return call if signature.result.kind == "bool" else f"static_cast<int>({call}) == 0"
+
+    def _completed(self, blank: Draft, form: Form) -> Draft:
+        draft = copy.deepcopy(blank)
+        run = self._unsized(draft)
+        if _type_indices(draft, run):
+            run = self._unsized(draft)
+        loose = self._interface.draft(form, is_loose=True)
+        _set_dtypes(loose, {name: each.dtype for name, each in draft.operands.items()})
+        loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
+        loosely = self._probe(loose)
+        add_emptiness_needs(draft, loosely)
+        return with_needs(draft, run, loosely)
+
+    def _unsized(self, draft: Draft) -> Run:
+        draft.positive = list(draft.free)
+        spec = self._spec(draft)
+        on_progress: Callable[[str], None] = lambda name: self._report(f"inferring needs in {name}", None)  # noqa: E731
+        return run_program(
+            spec, instances(spec)[0], self._program, RunOptions(on_progress=on_progress, unsized=True)
+        )
+
+
+def _set_dtypes(draft: Draft, dtypes: Mapping[str, str | list[str]]) -> None:
+    for name, dtype in dtypes.items():
+        if name in draft.operands:
+            draft.operands[name].dtype = dtype
+        else:
+            draft.objects[name] = dtype
+
+
+def _retyped(complete: Draft, blank: Draft) -> Draft:
+    """The needs that were found for other dtypes of the same kernels."""
+    draft = copy.deepcopy(complete)
+    for name, operand in draft.operands.items():
+        operand.dtype = operand.dtype if name in draft.indexing else blank.operands[name].dtype
+    draft.objects, draft.label, draft.untyped = blank.objects, blank.label, blank.untyped
+    return draft
+
+
+def _type_indices(draft: Draft, run: Run) -> bool:
+    """A tensor that only a cast gives a type, and whose elements go into addresses, holds integers."""
+    loads = {
+        each.function
+        for each in atoms_in(x.offset for x in run.trace.accesses)
+        if isinstance(each, Application)
+    }
+    for name, buffer in run.domain.buffers.items():
+        elements, operand = buffer.region.elements, draft.operands[name]
+        is_open = name in draft.untyped
+        for width, reader in (
+            elements.readers.items() if elements and not elements.is_integer and is_open else ()
+        ):
+            if reader in loads and not reader.likely and width in (4, 8):
+                operand.dtype = f"int{8 * width}"
+                draft.indexing.add(name)
+    return bool(draft.indexing)

@@ -1,0 +1,84 @@
+"""Compiles each source of a scan alone, and links those that an entry needs."""
+
+import copy
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from verifier.entry.builds import build_of
+from verifier.frontend import Build, ClangProgram, Kernel
+from verifier.frontend.compiler import Compiled, compile_sides
+from verifier.frontend.registers import Registers
+from verifier.scan.entries import Entry
+from verifier.spec import Spec
+
+# Has clang emit each block of PYBIND11_MODULE and TORCH_LIBRARY; see guardproof/torch/bindings.h.
+_KEEP_BLOCKS = {
+    "GUARDPROOF_TORCH_KEEP(block)": "[[gnu::used]] static void (*const C10_CONCATENATE(block, _kept))"
+    "(::__guardproof::torch::Registry&) = block;"
+}
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
+
+
+class LinkedProgram(ClangProgram):
+    """`symbols` says which function each name in a spec means.
+
+    `idle` lists initialisers, by unit, that cannot change anything which those functions read.
+    """
+
+    def __init__(
+        self,
+        units: Sequence[Spec],
+        symbols: Mapping[str, str],
+        *,
+        with_tensors: bool = False,
+        host_only: bool = False,
+        idle: Collection[tuple[int, str]] = (),
+    ) -> None:
+        builds = [replace(_build(unit), host_only=host_only) for unit in units]
+        builds[-1] = replace(builds[-1], with_tensors=with_tensors)
+        super().__init__(builds[0], _joined(list(map(compile_sides, builds))))
+        skipped = {self.host.units[unit].symbol(symbol) for unit, symbol in idle}
+        self.host.initializers = tuple(each for each in self._single_initialisers() if each not in skipped)
+        self._symbols, self._counts_registers = symbols, True
+
+    def _single_initialisers(self) -> Iterator[str]:
+        """clang gathers those of a file in one function, which only calls them."""
+        for symbol in self.host.initializers:
+            yield from self.host.references(symbol) if symbol.startswith("_GLOBAL__sub_I") else [symbol]
+
+    def _kept_symbol(self, name: str) -> str | None:
+        return self._symbols.get(name)
+
+    def registers(self, kernel: Kernel) -> Registers | None:
+        return super().registers(kernel) if self._counts_registers else None
+
+    def for_guessing(self) -> "LinkedProgram":
+        """The same program, whose launches are judged without running ptxas."""
+        quick = copy.copy(self)
+        quick._counts_registers = False
+        return quick
+
+
+def program_of(entry: Entry, host_only: bool = False) -> LinkedProgram:
+    symbols = dict(entry.symbols)
+    return LinkedProgram(
+        entry.units, symbols, with_tensors=entry.takes_objects, host_only=host_only, idle=entry.idle
+    )
+
+
+def _build(unit: Spec) -> Build:
+    build = build_of(unit, {})
+    is_header = unit.source.suffix in _HEADER_SUFFIXES
+    return replace(build, defines={**build.defines, **_KEEP_BLOCKS}, with_unused=is_header)
+
+
+def _joined(parts: Sequence[Compiled]) -> Compiled:
+    return replace(
+        parts[0],
+        host=tuple(text for each in parts for text in each.host),
+        device=tuple(text for each in parts for text in each.device),
+        dependencies=tuple(dict.fromkeys(file for each in parts for file in each.dependencies)),
+        omissions=tuple(omission for each in parts for omission in each.omissions),
+        folders={folder: is_system for each in parts for folder, is_system in each.folders.items()},
+        register_limits=tuple(limit for each in parts for limit in each.register_limits),
+    )

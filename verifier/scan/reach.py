@@ -1,0 +1,206 @@
+"""Guesses how far an index reaches, as a term of the sizes alone.
+
+Each thread's or loop's variable is replaced in turn by a bound that the path gives it. What a tile adds by
+rounding is then taken off again, so that a missing test for the tail stays a fault and becomes no need.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+
+from verifier.scan import tuning
+from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Variable, arms, divide
+from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
+from verifier.terms.polynomial import ZERO, Atom, Poly, constant
+from verifier.terms.traversal import Model, contained
+
+
+def is_size(atom: Atom) -> bool:
+    return atom.level == 0 and not any(isinstance(each, Application) for each in contained(atom))
+
+
+def variables_in(*polys: Poly) -> set[Variable]:
+    return {each for poly in polys for each in contained(poly) if isinstance(each, Variable)}
+
+
+def inequalities(facts: Iterable[Formula]) -> list[Poly]:
+    """The polynomials that the facts say are not negative, without the limits of types."""
+    found = []
+    for part in (part for fact in facts for part in conjuncts(fact)):
+        if isinstance(part, Comparison) and abs(part.poly.offset) < tuning.LARGEST_CONSTANT:
+            found += {">=": [part.poly], "==": [part.poly, -part.poly], "!=": []}[part.relation]
+    return found
+
+
+class Samples:
+    """Sizes of many proportions, at which two terms can be compared."""
+
+    def __init__(self) -> None:
+        self._models = [Model(default=self._chooser(seed)) for seed in range(tuning.SAMPLES)]
+        self.typical = Model(
+            default=lambda atom: _clipped(atom, 1 if atom.level else 37 + 2 * (atom.id % 11))
+        )
+
+    @staticmethod
+    def _chooser(seed: int) -> Callable[[Atom], int]:
+        choices = ((1, 2, 3), (2, 5, 17, 64), (3, 40, 700, 9001))[seed % 3]
+        return lambda atom: _clipped(atom, random.Random(f"{seed} {atom!r}").choice(choices))
+
+    def is_at_most(self, a: Poly, b: Poly) -> bool:
+        return all(model.value(a) <= model.value(b) for model in self._models)
+
+
+def _clipped(atom: Atom, value: int) -> int:
+    return min(max(value, atom.range[0]), atom.range[1])
+
+
+class Reach:
+    """`greatest` gives the term that stands for the largest value of something that is loaded."""
+
+    def __init__(self, samples: Samples, greatest: Callable[[Application], Poly]) -> None:
+        self._typical, self._greatest = samples.typical, greatest
+        self._steps = 0
+        self.unknowns: set[Variable] = set()  # those in what `greatest` gave
+        self.shares: list[tuple[Poly, Poly]] = []  # a count of threads, and the size that they divide it by
+        self.unrounded = cache(self._unrounded)
+
+    def extent(self, offset: Poly, width: Poly, facts: Sequence[Poly]) -> Poly | None:
+        self._steps = 0
+        last = self._upper(offset + width, facts, frozenset())
+        return None if last is None else self.unrounded(last)
+
+    def _upper(self, poly: Poly, facts: Sequence[Poly], done: frozenset[Atom]) -> Poly | None:
+        atom = max((each for each in poly.atoms() if not is_size(each)), key=hash, default=None)
+        if atom is None:
+            return poly
+        self._steps += 1
+        if self._steps > tuning.BOUND_STEPS:
+            return None
+        coefficient, degree, _ = poly.split(atom.id)
+        rises = self._typical.value(coefficient) >= 0
+        options = [*self._by_facts(poly, atom, facts, done)] if degree == 1 else []
+        options += [poly.put(atom, each) for each in self._by_form(atom, rises, facts, done)]
+        options = sorted(dict.fromkeys(options), key=_difficulty)[: tuning.BOUND_BRANCHES]
+        found = [self._upper(each, facts, done | {atom}) for each in options]
+        if cases := arms(atom):
+            found.append(self._by_cases(poly, atom, cases, rises, facts, done))
+        return min(filter(None, found), key=self._oddness, default=None)
+
+    def _by_facts(
+        self, poly: Poly, atom: Atom, facts: Sequence[Poly], done: frozenset[Atom]
+    ) -> Iterator[Poly]:
+        coefficient = poly.split(atom.id)[0]
+        for fact in facts:
+            slope, degree, rest = fact.split(atom.id)
+            if degree != 1 or self._typical.value(slope) * self._typical.value(coefficient) >= 0:
+                continue
+            if not contained(rest).isdisjoint((atom, *done)) or any(
+                each.level > atom.level for each in rest.atoms()
+            ):
+                continue
+            if (times := (-coefficient).exact_quotient(slope)) is not None:
+                yield poly + times * fact
+            elif self._typical.value(slope) < 0:
+                yield poly.put(atom, divide(rest, -slope))
+
+    def _by_form(
+        self, atom: Atom, rises: bool, facts: Sequence[Poly], done: frozenset[Atom]
+    ) -> Iterator[Poly]:
+        if isinstance(atom, Remainder):
+            yield atom.divisor - 1 if rises else ZERO
+            yield from () if rises else [atom.dividend - atom.divisor * atom.quotient]
+        elif not rises:
+            yield from () if arms(atom) else [ZERO]
+        elif isinstance(atom, Quotient):
+            yield from filter(None, [self._of_quotient(atom, facts, done)])
+        elif atom.range[1] < tuning.LARGEST_CONSTANT >> 8 and not _is_contents(atom):
+            yield constant(atom.range[1])
+        elif isinstance(atom, Application):
+            greatest = self._greatest(atom)
+            self.unknowns |= variables_in(greatest)
+            yield greatest
+
+    def _of_quotient(self, atom: Quotient, facts: Sequence[Poly], done: frozenset[Atom]) -> Poly | None:
+        last = self._upper(atom.dividend, facts, done - contained(atom.dividend))
+        if last is None or not all(map(is_size, atom.divisor.atoms())):
+            return last
+        count = last + 1 if atom.divisor.value else self.unrounded(last + 1)
+        if (whole := count.exact_quotient(atom.divisor)) is not None:
+            return whole - 1
+        self.shares.append((count, atom.divisor))
+        return divide(count - 1, atom.divisor)
+
+    def _by_cases(
+        self,
+        poly: Poly,
+        atom: Atom,
+        cases: tuple[Formula, Poly, Poly],
+        rises: bool,
+        facts: Sequence[Poly],
+        done: frozenset[Atom],
+    ) -> Poly | None:
+        """Either arm bounds a minimum. Otherwise both count, but for one that stands for a wrap."""
+        condition, *values = cases
+        is_either = isinstance(atom, Extreme) and (atom.sign < 0) == rises
+        found = [
+            self._upper(
+                poly.put(atom, value), [*facts, *inequalities(() if is_either else [holds])], done | {atom}
+            )
+            for holds, value in zip((condition, ~condition), values, strict=True)
+            if abs(value.offset) < tuning.LARGEST_CONSTANT
+        ]
+        known = [each for each in found if each is not None]
+        if is_either:
+            return min(known, key=self._oddness, default=None)
+        sure = [each for each in known if self.unknowns.isdisjoint(variables_in(each))]
+        return max(sure or known, key=self._typical.value, default=None)
+
+    def _oddness(self, last: Poly) -> tuple[int, ...]:
+        """Least for the bound that a caller would recognise."""
+        plain = self.unrounded(last)
+        unknowns = len(self.unknowns & variables_in(plain))
+        sizes = sum(bool(monomial) for monomial in plain.terms)
+        return (
+            not sizes,
+            unknowns,
+            sizes,
+            len(contained(plain)) - len(variables_in(plain)),
+            self._typical.value(plain),
+        )
+
+    def _unrounded(self, poly: Poly) -> Poly:
+        for atom in sorted(filter(is_size, poly.atoms()), key=hash, reverse=True):
+            coefficient, degree, rest = poly.split(atom.id)
+            options = []
+            if isinstance(atom, Quotient) and degree == 1:
+                if (times := coefficient.exact_quotient(atom.divisor)) is not None:
+                    spares = [atom.dividend.offset] if atom.divisor.value else [ZERO, atom.divisor - 1]
+                    options = [rest + times * (atom.dividend - each) for each in spares]
+            elif isinstance(atom, Remainder):
+                options = [poly.put(atom, ZERO)]
+            elif isinstance(atom, Extreme):
+                open_arms = [each for each in (atom.a, atom.b) if _is_callers(each)]
+                options = [poly.put(atom, each) for each in open_arms] if len(open_arms) == 1 else []
+            elif isinstance(atom, Choice):
+                options = [poly.put(atom, self._larger_arm(atom))]
+            if options:
+                return min(map(self.unrounded, options), key=lambda each: len(each.terms))
+        return poly
+
+    def _larger_arm(self, atom: Choice) -> Poly:
+        return max(atom.then, atom.otherwise, key=lambda each: (_is_callers(each), self._typical.value(each)))
+
+
+def _is_contents(atom: Atom) -> bool:
+    return isinstance(atom, Application) and atom.function.is_data
+
+
+def _is_callers(poly: Poly) -> bool:
+    """Whether it grows with the sizes, and is no constant or fact of the device."""
+    return any(not each.name.startswith("device.") and each.range[1] > 1 for each in variables_in(poly))
+
+
+def _difficulty(poly: Poly) -> tuple[int, int]:
+    return sum(not is_size(each) for each in poly.atoms()), len(poly.terms)

@@ -1,0 +1,71 @@
+"""Joins what a check found with what was inferred for it."""
+
+from dataclasses import replace
+
+from verifier.results import Finding, Kind, Result, Undecided, Verdict
+from verifier.run.job import JobResult
+from verifier.scan import tuning
+from verifier.scan.entries import Entry
+from verifier.scan.index import LAUNCH
+from verifier.scan.plan import Inferred, Plan
+
+
+def completed(result: Result, entry: Entry, inferred: Inferred) -> Result:
+    """Never a better verdict than the check's own."""
+    doubtful = [each for each in result.findings if _may_lack_a_need(each, inferred)]
+    findings = tuple(each for each in result.findings if each not in doubtful)
+    undecided = [*result.undecided, *map(_as_undecided, doubtful)]
+    is_idle = result.verdict is Verdict.PROVED and not result.kernels and set(entry.kernels) - {LAUNCH}
+    if result.verdict is Verdict.VACUOUS or is_idle:
+        what = "lead to a launch" if is_idle else "it accepts"
+        undecided.append(_at_entry(entry, f"no arguments were found that {what}"))
+    is_open = result.verdict is not Verdict.ERROR and undecided and not findings
+    return replace(
+        _of_entry(result, entry),
+        instance={**inferred.label, **result.instance, **({"side": "host"} if inferred.host_only else {})},
+        verdict=Verdict.UNKNOWN if is_open else result.verdict,
+        findings=findings,
+        undecided=tuple(undecided),
+        needs=tuple({each.text: each for each in (*inferred.needs, *result.needs)}.values()),
+    )
+
+
+def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
+    """A result for what the inference did not get to, if there is any."""
+    plan = answer.result
+    if isinstance(plan, Plan) and answer.finished and not plan.left_out:
+        return []
+    if isinstance(plan, Plan) and answer.finished:
+        reason = f"{plan.left_out} choices of dtypes and ranks were left out, beyond {tuning.MOST_INSTANCES}"
+        places: tuple[Undecided, ...] = (_at_entry(entry, reason),)
+    else:
+        reasons = (
+            [plan.error.replace(f"{entry.label}: ", "")] if plan.error else [x.reason for x in plan.undecided]
+        )
+        places = tuple(_at_entry(entry, each) for each in reasons)
+    result = Result(entry.label, {}, Verdict.UNKNOWN, undecided=places, entry=entry.name, target=plan.target)
+    return [replace(answer, result=_of_entry(result, entry))]
+
+
+def _of_entry(result: Result, entry: Entry) -> Result:
+    first = entry.units[0]
+    return replace(result, source=str(first.source), scanned=True, target=first.target)
+
+
+def _at_entry(entry: Entry, reason: str) -> Undecided:
+    return Undecided(entry.place.file, entry.place.line, 0, reason, function=entry.place.function)
+
+
+def _may_lack_a_need(finding: Finding, inferred: Inferred) -> bool:
+    """A need that is too weak fails at the smallest sizes already."""
+    if finding.kind is not Kind.OUT_OF_BOUNDS or finding.access is None:
+        return False
+    is_given = finding.access.buffer in finding.buffer_bytes
+    is_small = max(map(abs, finding.witness.values()), default=0) < tuning.SMALL_WITNESS
+    return (finding.access.buffer in inferred.unbounded and is_small) or (inferred.host_only and is_given)
+
+
+def _as_undecided(finding: Finding) -> Undecided:
+    assert finding.access
+    reason = f"no need was found that keeps this access within '{finding.access.buffer}'"
+    return Undecided(finding.file, finding.line, finding.column, reason, finding.kind, finding.function)

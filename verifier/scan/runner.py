@@ -1,0 +1,236 @@
+"""From paths to a report: index each file, find the entries, infer their specs, check those, judge."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from verifier.errors import InputError, nearest
+from verifier.results import Result, Undecided, Verdict
+from verifier.run import gate, shards
+from verifier.run.baseline import Baseline
+from verifier.run.discovery import has_spec_name, specs_in
+from verifier.run.excerpts import Excerpts
+from verifier.run.inputs import load_all, with_clang
+from verifier.run.job import Engine, Job, JobResult
+from verifier.run.outcome import Outcome, Report, Shard, file_failure
+from verifier.run.runner import Options, Workers, job_for, open_baseline
+from verifier.scan import saved, tuning
+from verifier.scan.draft import loaded
+from verifier.scan.engines import Checking, Indexing, Planning, import_for_workers
+from verifier.scan.entries import Entry, Library
+from verifier.scan.index import FileIndex
+from verifier.scan.plan import Inferred, Plan
+from verifier.scan.results import completed, unplanned
+from verifier.scan.tree import Settings, files_in, units_of
+from verifier.spec import Spec, instances
+from verifier.targets import TARGETS
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: Sequence[Path]
+    settings: Settings
+    memory: float | None = None  # GiB that an entry's buffers may take together; default: the target's card
+    specs_folder: Path | None = None  # where to save what was inferred
+    only: tuple[str, ...] = ()  # patterns of the entries to check; default: all
+
+
+def scan(request: Request, options: Options) -> Report:
+    """A file or an entry that fails becomes a result; only wrong options raise InputError."""
+    if request.memory is not None and not 0 < request.memory <= 2**30:
+        raise InputError(f"--memory must be more than 0 GiB and at most 2^30, not {request.memory:g}")
+    options = replace(
+        options, timeout=options.timeout or tuning.TIMEOUT, max_memory=options.max_memory or tuning.MEMORY
+    )
+    baseline = open_baseline(options)
+    files = files_in(request.paths, request.settings.exclude)
+    units = [with_clang(each, options.clang) for each in units_of(request.paths, files, request.settings)]
+    written, outcomes = _written_specs(request.paths, options)
+    if not units and not written and not outcomes:
+        raise InputError(f"no CUDA, HIP, C or C++ source in {', '.join(map(str, request.paths))}")
+    with Scanner(options, request.memory) as scanner:
+        indexes = scanner.indexes(units)
+        entries = [
+            each for each in Library(units, indexes).entries() if not any(_covers(x, each) for x in written)
+        ]
+        found = [*(each.label for each in entries), *(str(each.source) for each in units)]
+        problems = {
+            unit.source: index.problem for unit, index in zip(units, indexes, strict=True) if index.problem
+        }
+        if not entries and not written and not outcomes and not problems and not baseline:
+            raise InputError(
+                f"nothing in {', '.join(map(str, request.paths))} launches a kernel or registers an operator"
+            )
+        work: list[Entry | Spec] = [*_chosen(entries, request.only), *written]
+        work += [unit for unit in units if unit.source in problems]
+        registrars = [unit for unit, index in zip(units, indexes, strict=True) if index.registered]
+        work, unchanged = _affected(work, registrars, request.paths, options, baseline)
+        work, shard = _share(work, options)
+        specs = [each for each in work if isinstance(each, Spec)]
+        outcomes += [file_failure(str(x.source), problems[x.source]) for x in specs if not x.entry]
+        answers = scanner.results([each for each in work if isinstance(each, Entry)], request.specs_folder)
+        answers += scanner.workers.answers(
+            [job_for(x, i, options) for x in specs if x.entry for i in instances(x)]
+        )
+    excerpts = Excerpts()
+    outcomes = [*map(excerpts.outcome, answers), *outcomes]
+    is_recorded = options.update_baseline and not scanner.workers.interrupted
+    judged = gate.judge_scan(outcomes, baseline, record=is_recorded, found=found, specs=written)
+    if baseline and is_recorded:
+        baseline.write()
+    return Report(
+        tuple(judged),
+        unchanged,
+        shard,
+        scanner.workers.interrupted,
+        baseline.gone(found) if baseline else {},
+        cached=sum(each.cached for each in answers),
+        files={str(unit.source): index.kernels for unit, index in zip(units, indexes, strict=True)},
+    )
+
+
+class Scanner(contextlib.ExitStack):
+    """Each step needs the IR of the one before, so with no cache it is kept in a folder of its own."""
+
+    def __init__(self, options: Options, memory: float | None = None) -> None:
+        super().__init__()
+        self._options, self._memory = options, memory
+        self.workers = Workers(options, import_for_workers)
+        self._folder = (
+            None
+            if options.cache
+            else Path(self.enter_context(tempfile.TemporaryDirectory(prefix="guardproof-")))
+        )
+
+    def indexes(self, units: Sequence[Spec]) -> list[FileIndex]:
+        jobs = [self._job(each, Indexing(self._folder), "index", FileIndex) for each in units]
+        results = [each.result for each in self.workers.answers(jobs)]
+        return [
+            each
+            if isinstance(each, FileIndex)
+            else FileIndex(each.spec, {}, each.verdict, problem=_problem(each))
+            for each in results
+        ]
+
+    def plans(self, entries: Sequence[Entry]) -> list[JobResult]:
+        engines = [Planning(self._folder, each, self._bytes(each)) for each in entries]
+        jobs = [self._job(x.entry.spec, x, repr((x.entry, x.memory)), Plan) for x in engines]
+        return self.workers.answers(jobs)
+
+    def results(self, entries: Sequence[Entry], specs_folder: Path | None = None) -> list[JobResult]:
+        plans = dict(zip((each.label for each in entries), self.plans(entries), strict=True))
+        planned = [(each, inferred) for each in entries for inferred in _specs_of(plans[each.label].result)]
+        checked = list(self._checked(planned))
+        undecided = {each.label for each in entries} - {
+            x.label for x, _, answer in checked if _has_verdict(answer)
+        }
+        late = {
+            x.label: (x, replace(i, host_only=True))
+            for x, i, a in checked
+            if x.label in undecided and x.kernels and not i.host_only and not a.finished
+        }
+        checked += self._checked(list(late.values()))
+        saved.keep([(entry, inferred, answer.result) for entry, inferred, answer in checked], specs_folder)
+        by_entry: dict[str, list[JobResult]] = {each.label: [] for each in entries}
+        for entry, _, answer in checked:
+            by_entry[entry.label].append(answer)
+        for entry in entries:
+            by_entry[entry.label] += unplanned(entry, plans[entry.label])
+        return [answer for answers in by_entry.values() for answer in answers]
+
+    def _checked(
+        self, planned: Sequence[tuple[Entry, Inferred]]
+    ) -> Iterator[tuple[Entry, Inferred, JobResult]]:
+        jobs, owners = [], []
+        for entry, inferred in planned:
+            spec = loaded(replace(entry.spec, host_only=inferred.host_only), inferred.body)
+            for instance in instances(spec):
+                job = self._job(spec, Checking(self._folder, entry), repr(entry), Result)
+                jobs.append(replace(job, instance=instance, exhaustive=self._options.baseline is not None))
+                owners.append((entry, inferred))
+        for (entry, inferred), answer in zip(owners, self.workers.answers(jobs), strict=True):
+            yield entry, inferred, replace(answer, result=completed(answer.result, entry, inferred))
+
+    def _job(self, spec: Spec, engine: Engine, variant: str, answer: type[Result]) -> Job:
+        job = job_for(spec, {}, self._options)
+        return replace(
+            job, engine=engine, exhaustive=False, variant=f"{type(engine).__name__} {variant}", answer=answer
+        )
+
+    def _bytes(self, entry: Entry) -> int:
+        return max(int((self._memory or TARGETS[entry.units[0].target].memory_gib) * 2**30), 1)
+
+
+def _chosen(entries: list[Entry], patterns: Sequence[str]) -> list[Entry]:
+    def matches(entry: Entry, pattern: str) -> bool:
+        return entry.name == pattern or fnmatchcase(f"::{entry.name}", f"*::{pattern}")
+
+    for pattern in patterns:
+        if not any(matches(each, pattern) for each in entries):
+            raise InputError(
+                f"--entry: no entry is named {pattern!r}{nearest(pattern, [x.name for x in entries])}"
+            )
+    return [each for each in entries if not patterns or any(matches(each, pattern) for pattern in patterns)]
+
+
+def _specs_of(plan: Result) -> tuple[Inferred, ...]:
+    return plan.specs if isinstance(plan, Plan) else ()
+
+
+def _has_verdict(answer: JobResult) -> bool:
+    return answer.result.verdict in (Verdict.PROVED, Verdict.REFUTED)
+
+
+def _problem(result: Result) -> str:
+    reasons: Sequence[Undecided] = result.undecided
+    return result.error or f"{os.path.basename(result.spec)} could not be read: {reasons[0].reason}"
+
+
+def _written_specs(paths: Sequence[Path], options: Options) -> tuple[list[Spec], list[Outcome]]:
+    files = [
+        spec for path in paths for spec in (specs_in(path) if path.is_dir() else [path] * has_spec_name(path))
+    ]
+    specs, errors = load_all(files) if files else ([], [])
+    return [with_clang(each, options.clang) for each in specs], errors
+
+
+def _covers(spec: Spec, entry: Entry) -> bool:
+    is_named = f"::{entry.name}".endswith(f"::{spec.entry.removeprefix('::')}")
+    return is_named and entry.units[0].source in (spec.source, *spec.sources)
+
+
+def _spec_of(item: Entry | Spec) -> Spec:
+    return item.spec if isinstance(item, Entry) else item
+
+
+def _affected(
+    work: list[Entry | Spec],
+    registrars: Sequence[Spec],
+    paths: Sequence[Path],
+    options: Options,
+    baseline: Baseline | None,
+) -> tuple[list[Entry | Spec], tuple[str, ...]]:
+    """A function can become an entry with no change to its own files: by a registration, or as a caller goes."""
+    if options.since is None:
+        return work, ()
+    from verifier.run.changes import Changes
+
+    changes, also = Changes(options.since, paths), (baseline.path,) if baseline else ()
+    specs = list(map(_spec_of, work))
+    new = {x.label for x in work if baseline and isinstance(x, Entry) and not baseline.knows(x.label)}
+    are_all_new = not baseline and any(changes.affect(each) for each in registrars)
+    hits = [are_all_new or str(each.path) in new or changes.affect(each, also) for each in specs]
+    unchanged = tuple(str(each.path) for each, is_hit in zip(specs, hits, strict=True) if not is_hit)
+    return [each for each, is_hit in zip(work, hits, strict=True) if is_hit], unchanged
+
+
+def _share(work: list[Entry | Spec], options: Options) -> tuple[list[Entry | Spec], Shard | None]:
+    if options.shard is None:
+        return work, None
+    jobs = [Job(_spec_of(each), {}) for each in work]
+    mine, shard = shards.share(jobs, options.shard, options.baseline)
+    return [each for each, job in zip(work, jobs, strict=True) if any(job is own for own in mine)], shard

@@ -1,0 +1,82 @@
+"""Decides which integers are taken to be positive, and which tensors the code cannot take empty."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.outcomes import PROVED
+from verifier.decide.path import PathCondition, branches
+from verifier.entry.probe import Probe
+from verifier.results import Kind, Place
+from verifier.scan import tuning
+from verifier.scan.draft import Draft
+from verifier.scan.reach import variables_in
+from verifier.scan.sizes import Sizes
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import Formula, at_most, equal, within
+from verifier.terms.traversal import Model, contained
+from verifier.trace.records import Obligation
+
+_SMALL = 64  # sizes at which no limit of a type or a GPU plays a part
+
+
+def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
+    """`loose` ran the host with no sign assumed, and so shows what the code rejects by itself."""
+    draft, trace = sizes.draft, sizes.run.trace
+    extents = [size for operand in draft.operands.values() for size in sizes.shape(operand)]
+    for name, is_signed in draft.scalars.items():
+        variable = sizes.variables[name]
+        uses = [each for each in trace.obligations if variable in contained(each.goal)]
+        accesses = [each for each in trace.accesses if variable in contained(each.offset)]
+        place = _fails_at_zero(uses, variable, list(sizes.variables.values()))
+        is_factor = any(size.exact_quotient(variable.poly) is not None for size in extents) or (
+            sizes.now(variable.poly) is not variable.poly
+        )
+        least = (
+            1 if place or is_factor else 0 if uses or accesses or variable in variables_in(*extents) else None
+        )
+        if least != 0:
+            draft.assume = [each for each in draft.assume if each != f"{name} >= 0"]
+        draft.positive += [name] * (least == 1)
+        if least is not None and (least or is_signed) and not (loose and _is_enforced(loose, name, least)):
+            first = next(
+                (each.site.user_frames()[0] for each in (*accesses, *uses)), sizes.run.domain.entry.place
+            )
+            condition = f"{draft.names.get(name, name)} >= {least}"
+            draft.add_need(condition, place or first, condition)
+
+
+def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
+    domain = loose.domain
+    for name, tensor in domain.spec.tensors.items():
+        for size in (domain.sizes[each.text] for each in tensor.shape):
+            uses = [each for each in loose.trace.obligations if size in contained(each.goal)]
+            if place := _fails_at_zero(uses, size, list(domain.sizes.values())):
+                operand = draft.operands[name]
+                draft.add_need(f"{name} is not empty", place, f"{operand.method('numel()')} > 0", operand)
+                break
+
+
+def _fails_at_zero(uses: Sequence[Obligation], size: Variable, sizes: Sequence[Variable]) -> Place | None:
+    """Where a launch is empty or a division fails, at 0 for this size."""
+    risky = {x.site.place: x for x in uses if x.kind in (Kind.LAUNCH, Kind.DIV_ZERO) and not x.is_proved}
+    small = [within(0, each.poly, _SMALL) for each in sizes if each.range[0] <= _SMALL]
+    for obligation in risky.values():
+        ordinary = Model({size: 0}, default=lambda atom: min(max(_SMALL // 8, atom.range[0]), atom.range[1]))
+        problem = problem_at(obligation.path, equal(size.poly, 0), ~obligation.goal, *small)
+        if not ordinary.holds(obligation.goal) and (
+            problem.probe(8) or isinstance(problem.solve(tuning.TYPICAL_EFFORT), Model)
+        ):
+            return obligation.site.user_frames()[0]
+    return None
+
+
+def _is_enforced(loose: Probe, name: str, least: int) -> bool:
+    goal = at_most(least, loose.domain.sizes[name].poly)
+    paths = [each.path for each in loose.launches] or list(filter(None, [loose.trace.accepted]))
+    return all(_follows_from_tests(loose.domain.path, each, goal) for each in dict.fromkeys(paths))
+
+
+def _follows_from_tests(start: PathCondition, path: PathCondition, goal: Formula) -> bool:
+    return decide(start.branch(branches(path.steps())), goal, Effort.EASY) is PROVED

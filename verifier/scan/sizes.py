@@ -1,0 +1,222 @@
+"""The sizes of a draft as terms, with the relations that have been found between them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from math import prod
+from typing import NamedTuple
+
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
+from verifier.decide.path import PathCondition
+from verifier.entry.run import Run
+from verifier.results import Place
+from verifier.scan.draft import Draft, Operand
+from verifier.scan.reach import Samples, variables_in
+from verifier.scan.spelling import is_spellable, spelled
+from verifier.spec.expressions import parse
+from verifier.spec.tensors import DEFAULT_MAX_DIM
+from verifier.terms.atoms import Remainder, Variable
+from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal
+from verifier.terms.polynomial import ONE, ZERO, Poly
+from verifier.terms.traversal import Substitution
+
+
+class _Pending(NamedTuple):
+    """A need that is worded once all relations are known. Each `{}` stands for a term."""
+
+    text: str
+    condition: str
+    terms: tuple[Poly, ...]
+    place: Place
+    about: Operand | None
+
+
+class Sizes:
+    def __init__(self, draft: Draft, run: Run) -> None:
+        self.draft, self.run, self.samples = draft, run, Samples()
+        self.variables = dict(run.domain.sizes)
+        self._shapes = {name: list(map(self.term, each.shape)) for name, each in draft.operands.items()}
+        self._defined: dict[Variable, Poly] = {}
+        self._substitution = Substitution(self._defined)
+        self._ordered: list[tuple[Poly, Poly]] = []  # the first of each is at least the second
+        self._pending: list[_Pending] = []
+
+    def term(self, text: str) -> Poly:
+        return self.run.domain.translator().number(parse(text, "a size", number=True)).value
+
+    def now(self, poly: Poly) -> Poly:
+        return self._substitution.poly(poly)
+
+    def shape(self, operand: Operand) -> list[Poly]:
+        return list(map(self.now, self._shapes[operand.name]))
+
+    def numel(self, operand: Operand) -> Poly:
+        return prod(self.shape(operand), start=ONE)
+
+    def pitch(self, operand: Operand, axis: int) -> Poly:
+        return self.now(self.variables[operand.pitches[axis]].poly)
+
+    def grow(self, operand: Operand) -> Poly:
+        """Give it one more dimension, which the code never asks for."""
+        rank = len(self._shapes[operand.name])
+        known = " * ".join(operand.method(f"size({axis})") for axis in range(rank))
+        size = self.fresh(f"{operand.name}_rest", f"({operand.method('numel()')} {self.over} ({known}))").poly
+        self._shapes[operand.name].append(size)
+        operand.may_grow = False
+        return size
+
+    @property
+    def over(self) -> str:
+        return "//" if self.draft.is_python else "/"
+
+    def fresh(self, wish: str, spelling: str = "") -> Variable:
+        name = re.sub(r"\W+", "_", wish, flags=re.ASCII)
+        while name in self.variables or name in self.draft.operands:
+            name += "_"
+        variable = self.variables[name] = Variable(name, (1, DEFAULT_MAX_DIM))
+        self.draft.free.append(name)
+        self.draft.names |= {name: spelling} if spelling else {}
+        return variable
+
+    def define(self, variable: Variable, value: Poly) -> None:
+        one = Substitution({variable: self.now(value)})
+        self._defined = {other: one.poly(each) for other, each in self._defined.items()} | {
+            variable: self.now(value)
+        }
+        self._substitution = Substitution(self._defined)
+
+    def order(self, larger: Poly, smaller: Poly) -> None:
+        self._ordered.append((larger, smaller))
+
+    def is_free(self, poly: Poly) -> Variable | None:
+        """The variable, where the term is one of the draft's free sizes."""
+        return atom if isinstance(atom := poly.atom, Variable) and atom.name in self.draft.free else None
+
+    def is_spellable(self, poly: Poly) -> bool:
+        return is_spellable(poly, lambda each: self.variables.get(each.name) is each)
+
+    def holds(self, path: PathCondition, goal: Formula) -> bool:
+        """Whether the code's own tests and the relations so far imply it."""
+        for variable, value in self._defined.items():
+            path = path.given(equal(variable.poly, value)) if variable.name in self.variables else path
+        for larger, smaller in self._ordered:
+            path = path.given(at_most(smaller, larger))
+        return decide(path, goal, Effort.EASY) is PROVED
+
+    def need(
+        self, text: str, condition: str, terms: Iterable[Poly], place: Place, about: Operand | None
+    ) -> None:
+        self._pending.append(_Pending(text, condition, tuple(terms), place, about))
+
+    def code(self, poly: Poly, other_than: Operand | None = None) -> str:
+        """In the names of the entry's parameters."""
+        for operand in self.draft.operands.values():
+            is_whole = operand.is_counted and len(operand.shape) > 1 and not operand.optional
+            if is_whole and operand is not other_than and self.numel(operand) is poly:
+                return operand.method("numel()")
+        return spelled(
+            poly, lambda each: self.draft.names.get(each.name, each.name), not self.draft.is_python
+        )
+
+    def take_checked(self) -> None:
+        """Adopt the equalities that the code tests for, so that the spec need not reject most of its sizes."""
+        trace, buffers = self.run.trace, self.run.domain.buffers.values()
+        paths = [each.path for each in trace.dispatches] or list(filter(None, [trace.accepted]))
+        given = Substitution({each.is_null: ZERO for each in buffers if each.is_null})
+        optional = [self.draft.operands[each.name] for each in buffers if each.is_null]
+        own = variables_in(*(size for operand in optional for size in self.shape(operand)))
+        for rewrite, allowed in ((lambda fact: fact, None), (given.formula, own)):
+            facts = [
+                dict.fromkeys(
+                    part for step in path.steps() if step.is_branch for part in conjuncts(rewrite(step.fact))
+                )
+                for path in paths
+            ]
+            for fact in facts[0] if facts else ():
+                if (
+                    isinstance(fact, Comparison)
+                    and fact.relation == "=="
+                    and all(fact in each for each in facts)
+                ):
+                    self._solve(self.now(fact.poly), allowed)
+
+    def _solve(self, zero: Poly, allowed: set[Variable] | None) -> None:
+        if not self.is_spellable(zero):
+            return
+        if isinstance(atom := zero.atom, Remainder) and atom.divisor.value is None and allowed is None:
+            self.make_multiple(atom.dividend, atom.divisor)
+            return
+        pitches = {name for each in self.draft.operands.values() for name in each.pitches.values()}
+        free = [each for each in map(self.is_free, (atom.poly for atom in zero.atoms())) if each]
+        for variable in sorted(
+            free, key=lambda each: (each.name in pitches, self.draft.free.index(each.name)), reverse=True
+        ):
+            slope, degree, rest = zero.split(variable.id)
+            value = (-rest).exact_quotient(slope) if degree == 1 and slope.value else None
+            is_allowed = allowed is None or variable in allowed
+            if value is not None and value is not ZERO and is_allowed and variable not in variables_in(value):
+                self.define(variable, value)
+                return
+
+    def make_multiple(self, whole: Poly, part: Poly) -> Variable | None:
+        """Take one size in a product to be a multiple of what the product lacks of `part`."""
+        if len(whole.terms) != 1 or len(part.terms) != 1 or not self.is_spellable(whole * part):
+            return None
+        for atom in part.atoms():
+            while (a := whole.exact_quotient(atom.poly)) is not None and (
+                b := part.exact_quotient(atom.poly)
+            ) is not None:
+                whole, part = a, b
+        flat = variables_in(*(self.numel(each) for each in self.draft.operands.values() if each.is_flat))
+        sizes = [
+            each for each in whole.atoms() if isinstance(each, Variable) and each not in variables_in(part)
+        ]
+        if not sizes or part.value is not None:
+            return None
+        size = max(sizes, key=lambda each: (each in flat, each.name in self.draft.free, each.id))
+        divisor = self.code(part) if part.atom else f"({self.code(part)})"
+        name = size.name.removesuffix("_numel").removesuffix("_outer")
+        self.define(
+            size, self.fresh(f"{name}_outer", f"({self.code(size.poly)} {self.over} {divisor})").poly * part
+        )
+        return size
+
+    def text(self, poly: Poly) -> str:
+        """As the spec has it."""
+        return spelled(self.now(poly), lambda each: each.name)
+
+    def finish(self) -> None:
+        """Put all that was found into the draft."""
+        draft = self.draft
+        for text, condition, terms, place, about in self._pending:
+            words = [self.code(self.now(each), about) for each in terms]
+            draft.add_need(text.format(*words), place, condition.format(*words), about)
+        for operand in draft.operands.values():
+            shape = self.shape(operand)
+            for axis in list(operand.pitches):
+                if (pitch := self.pitch(operand, axis)) is shape[axis]:
+                    del operand.pitches[axis]
+                else:
+                    self.order(pitch, shape[axis])
+                    operand.pitches[axis] = self.text(pitch)
+            operand.shape = list(map(self.text, shape))
+            is_sum = (
+                len(each.terms) > 1 or not all(isinstance(x, Variable) for x in each.atoms())
+                for each in shape
+            )
+            draft.assume += [
+                f"{size} >= 1" for size, is_odd in zip(operand.shape, is_sum, strict=True) if is_odd
+            ]
+        draft.assume += [f"{self.text(larger)} >= {self.text(smaller)}" for larger, smaller in self._ordered]
+        gone = {each.name for each in self._defined if each.name in draft.free}
+        draft.assume += [f"{v.name} == {self.text(v.poly)}" for v in self._defined if v.name in draft.scalars]
+        draft.assume = [each for each in draft.assume if gone.isdisjoint(re.findall(r"\w+", each))]
+        stated = [
+            *draft.assume,
+            *(w for x in draft.operands.values() for w in (*x.shape, *x.pitches.values(), x.values)),
+        ]
+        used = set(re.findall(r"\w+", " ".join(stated))) - gone
+        draft.free = [each for each in draft.free if each in used]
+        draft.positive = [*draft.free, *(each for each in draft.positive if each in draft.scalars)]

@@ -1,0 +1,42 @@
+"""Writes a term of sizes as a spec, C++ or Python would."""
+
+from collections.abc import Callable
+
+from verifier.terms.atoms import Division, Extreme, Quotient, Variable
+from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.traversal import contained
+
+
+def is_spellable(poly: Poly, names: Callable[[Variable], bool]) -> bool:
+    return all(
+        names(each) if isinstance(each, Variable) else isinstance(each, Division | Extreme)
+        for each in contained(poly)
+    )
+
+
+def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -> str:
+    def grouped(part: Poly) -> str:
+        return whole(part) if isinstance(part.atom, Variable) or (part.value or 0) > 0 else f"({whole(part)})"
+
+    def factor(atom: Atom, is_alone: bool) -> str:
+        if isinstance(atom, Variable):
+            return name(atom)
+        if isinstance(atom, Extreme):
+            function = "max" if atom.sign > 0 else "min"
+            return f"{f'std::{function}<int64_t>' if is_cpp else function}({whole(atom.a)}, {whole(atom.b)})"
+        assert isinstance(atom, Division)
+        operator = ("/" if is_cpp else "//") if isinstance(atom, Quotient) else "%"
+        text = f"{grouped(atom.dividend)} {operator} {grouped(atom.divisor)}"
+        return text if is_alone else f"({text})"
+
+    def whole(part: Poly) -> str:
+        terms = []
+        for monomial, coefficient in part.terms.items():
+            is_alone = len(monomial) == 1 and abs(coefficient) == 1
+            factors = sorted(factor(ATOMS[each], is_alone) for each in monomial)
+            factors[:0] = [str(abs(coefficient))] if abs(coefficient) != 1 or not monomial else []
+            terms.append((coefficient < 0, -len(monomial), " * ".join(factors)))
+        text = " ".join(f"{'-' if is_negative else '+'} {term}" for is_negative, _, term in sorted(terms))
+        return text.removeprefix("+ ") or "0"
+
+    return whole(poly)

@@ -1,0 +1,213 @@
+"""Finds the sources under some paths, and works out how each is compiled."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+
+from verifier.errors import InputError
+from verifier.flags.compile_commands import listed_sources
+from verifier.flags.includes import text_of
+from verifier.frontend import toolchain
+from verifier.frontend.build import DEFAULT_STD
+from verifier.run.discovery import _files as files_under
+from verifier.run.discovery import is_source
+from verifier.scan import tuning
+from verifier.spec import Spec, for_source
+from verifier.spec.build_targets import default_target
+from verifier.spec.document import absolute
+from verifier.spec.schema import STANDARDS, choice_problem, missing
+from verifier.targets import TARGETS
+
+GPU_SUFFIXES = (".cu", ".hip")
+_HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
+_PROJECT_FILES = ("CMakeLists.txt", "setup.py", "pyproject.toml", "Makefile", "meson.build")
+_INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"\r\n\0]+)', re.MULTILINE)
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|define)\w*(.*)", re.MULTILINE)
+_BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
+_STANDARD = re.compile(rb"(?:(?:CXX|CUDA|HIP)_STANDARD\W+|-std=(?:c|gnu)\+\+|cxx_std_)(20|23)\b")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the command line says of the build."""
+
+    include: tuple[Path, ...] = ()
+    defines: Mapping[str, int | str] = field(default_factory=dict)
+    std: str | None = None
+    target: str | None = None
+    compile_commands: Path | None = None
+    exclude: tuple[str, ...] = ()
+
+
+def files_in(paths: Sequence[Path], exclude: Sequence[str]) -> list[Path]:
+    """Every file that is named, or that lies in a named folder and is not excluded."""
+    found = []
+    for path in map(absolute, paths):
+        if not os.path.exists(path):
+            raise InputError(missing("file or folder", path))
+        inside = files_under(path) if path.is_dir() else ()
+        found += [each for each in inside if not _is_excluded(each, path, exclude)] if inside else [path]
+    return list(dict.fromkeys(found))
+
+
+def _is_excluded(file: Path, top: Path, patterns: Sequence[str]) -> bool:
+    places = (file, *(each for each in file.parents if each.is_relative_to(top)))
+    return any(place.match(pattern) for pattern in patterns for place in places)
+
+
+def units_of(paths: Sequence[Path], files: Sequence[Path], settings: Settings) -> list[Spec]:
+    """For each source, a spec with no entry that says how it is compiled."""
+    if problem := settings.std and choice_problem("standard", settings.std, STANDARDS):
+        raise InputError(f"--std: {problem}")
+    named = set(map(absolute, paths))
+    sources = [
+        f for f in files if f.suffix in (*GPU_SUFFIXES, *_HOST_SUFFIXES) or (f in named and is_source(f))
+    ]
+    if settings.compile_commands:
+        listed = listed_sources(absolute(settings.compile_commands))
+        sources = [each for each in sources if each in named or os.path.realpath(each) in listed]
+    tree = _Tree(list(named), [absolute(each) for each in settings.include])
+    is_cuda = any(each.suffix in (".cu", ".cuh") for each in sources) or not any(map(tree.uses_hip, sources))
+    units = []
+    for source in sources:
+        target = settings.target
+        if not target and not settings.compile_commands:
+            target = default_target(
+                source if source.suffix in GPU_SUFFIXES else Path("a.cu" if is_cuda else "a.hip")
+            )
+        unit = for_source(
+            source,
+            "",
+            target=target,
+            include=settings.include,
+            defines=settings.defines,
+            compile_commands=settings.compile_commands,
+        )
+        unit = replace(unit, matrix={}, later_entries=(), inferred=False, std=settings.std or DEFAULT_STD)
+        if not settings.compile_commands:
+            unit = replace(
+                unit,
+                include=(*unit.include, *tree.folders_for(source)),
+                defines={**tree.back_ends(source, TARGETS[unit.target].is_amd), **unit.defines},
+                std=settings.std or tree.standard,
+            )
+        units.append(unit)
+    return units
+
+
+class _Tree:
+    def __init__(self, paths: Sequence[Path], include: Sequence[Path]) -> None:
+        self._include = include
+        self._folders = sorted({each if each.is_dir() else each.parent for each in paths})
+        self._roots = sorted({_project_root(each) for each in self._folders})
+        self._text, self._includes = cache(text_of), cache(self._includes_of)
+        self._closure, self._macros = cache(self._closure_of), cache(self._macros_of)
+
+    def folders_for(self, source: Path) -> list[Path]:
+        found = (folder for file in self._closure(source) for _, folder in self._includes(file))
+        return list(dict.fromkeys(folder for folder in found if folder and folder not in self._include))
+
+    def uses_hip(self, source: Path) -> bool:
+        return source.suffix == ".hip" or any(b"hip/hip_" in self._text(f) for f in self._closure(source))
+
+    def back_ends(self, source: Path, is_amd: bool) -> dict[str, int]:
+        """Macros such as WITH_CUDA, which the code tests and leaves to its build to define."""
+        files = self._closure(source)
+        tested, defined = ({name for f in files for name in self._macros(f)[side]} for side in (0, 1))
+        wanted = {name for name in tested - defined if is_amd or name.endswith("CUDA")}
+        if is_amd:
+            wanted.discard("USE_CUDA")
+            wanted |= (
+                {"USE_ROCM"}
+                if any(re.search(rb"[<\"](torch|ATen)/", self._text(f)) for f in files)
+                else set()
+            )
+        return dict.fromkeys(sorted(wanted), 1)
+
+    @cached_property
+    def standard(self) -> str:
+        """The newest that the project's own build files ask for."""
+        folders = {
+            each
+            for folder in self._folders
+            for each in (folder, *folder.parents)
+            if any(map(each.is_relative_to, self._roots))
+        }
+        years = [
+            year for f in folders for name in _PROJECT_FILES for year in _STANDARD.findall(text_of(f / name))
+        ]
+        return f"c++{max(years).decode()}" if years else DEFAULT_STD
+
+    def _macros_of(self, file: Path) -> tuple[set[str], set[str]]:
+        tested, defined = set[str](), set[str]()
+        for kind, rest in _DIRECTIVE.findall(self._text(file)):
+            names = [each[0].decode() for each in _BACK_END.finditer(rest)]
+            (defined if kind == b"define" else tested).update(names)
+        return tested, defined
+
+    def _closure_of(self, source: Path) -> list[Path]:
+        files = {source: None}
+        waiting = [source]
+        for file in waiting:
+            fresh = [header for header, _ in self._includes(file) if header not in files]
+            files.update(dict.fromkeys(fresh))
+            waiting += fresh
+        return list(files)
+
+    def _includes_of(self, file: Path) -> list[tuple[Path, Path | None]]:
+        """Each header of the tree that a file includes, with the folder that must be searched for it."""
+        found = []
+        for quote, raw in _INCLUDE.findall(self._text(file)):
+            name = os.fsdecode(raw)
+            folders = [file.parent] * (quote == b'"') + list(self._include)
+            if near := next((each / name for each in folders if os.path.isfile(each / name)), None):
+                found.append((Path(os.path.normpath(near)), None))
+            elif not _is_bundled(name):
+                rivals = [each for each in self._by_name[Path(name).name] if str(each).endswith(f"/{name}")]
+                if header := max(rivals, key=lambda each: nearness(each, file), default=None):
+                    found.append((header, header.parents[len(Path(name).parts) - 1]))
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        files = defaultdict(list)
+        for file in islice((f for root in self._roots for f in _readable(root)), tuning.MOST_LISTED_FILES):
+            files[file.name].append(file)
+        return files
+
+
+def nearness(a: Path, b: Path) -> tuple[int, int]:
+    """Greater for an `a` that shares more folders with `b`, and then for one that lies less deep."""
+    return len(Path(os.path.commonpath([a.parent, b.parent])).parts), -len(a.parts)
+
+
+def _readable(root: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(root):
+        is_environment = "pyvenv.cfg" in names
+        folders[:] = [] if is_environment else sorted(each for each in folders if not each.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names))
+
+
+def _project_root(folder: Path) -> Path:
+    root = folder
+    for each in (folder, *folder.parents)[: tuning.LEVELS_TO_THE_PROJECT + 1]:
+        if os.path.exists(each / ".git"):
+            return each
+        root = each if any(os.path.isfile(each / name) for name in _PROJECT_FILES) else root
+    return root
+
+
+@cache
+def _is_bundled(name: str) -> bool:
+    folders = (toolchain.HEADERS, *toolchain.cccl_folders(), *toolchain.system_folders())
+    return name in _forwarded() or any(os.path.isfile(folder / name) for folder in folders)
+
+
+@cache
+def _forwarded() -> set[str]:
+    return set(re.findall(r"name: ([^\s}]+)", toolchain.FORWARDERS.read_text()))

@@ -1,0 +1,28 @@
+"""How much a scan tries. None of these can make a verdict wrong."""
+
+TIMEOUT = 120.0  # seconds of CPU time for one file, one inference or one instance
+MEMORY = 2.0  # GiB for the same
+
+LEVELS_TO_THE_PROJECT = 6  # how far above a scanned folder its project's root is looked for
+MOST_LISTED_FILES = 200_000
+
+MOST_PROBES = 80  # runs of the host code, in the search for ranks and devices
+MOST_WORDS = 16  # texts to try for one parameter
+MOST_INSTANCES = 48  # of one entry
+MOST_DTYPE_STEPS = 5000  # in the search for dtypes that reach one launch
+RANKS = (2, 3, 4, 1, 5, 0, 6)  # in the order of trying
+LIST_LENGTHS = (2, 3, 1, 4)
+
+MOST_OFFSETS = 48  # of one buffer, whose bounds are worked out
+BOUND_STEPS = 300  # for one of them
+BOUND_BRANCHES = 3
+MOST_ROUNDS = 6  # of taking a size for a product of others
+SAMPLES = 24  # sizes at which two extents are compared
+LARGEST_CONSTANT = 1 << 20  # a fact with a larger one comes from a type's limit, and bounds no index
+
+SMALL_WITNESS = 1 << 12
+ORDINARY_SIZE = 1 << 17
+ORDINARY_BYTES = 1 << 31
+TYPICAL_CAPS = (1 << 12, 1 << 16, ORDINARY_SIZE, 1 << 20, 1 << 24)
+TYPICAL_SIZES = (4096, 1024, 128, 65536, 32, 8, 1000, 4097, 129, 3)  # in the order of trying
+TYPICAL_EFFORT = 60_000
