@@ -63,6 +63,12 @@ LIBRARIES = (
         "6892a80a909c4a3b6f9b20ca60e7d748477f79432873c78d8383ae3eace8923b",
         {"flashinfer/data/include/": "include"},
     ),
+    Library(
+        "mmcv",
+        "mmcv-lite==2.2.0",  # mmcv with nothing built, which has a wheel
+        "a24ee8dd3df7556dfced282dbfe8c3f87df6de2d4dcaf1207e83e9a2d58455a6",
+        {"mmcv/ops/csrc/common/": "common", "mmcv/ops/csrc/pytorch/cuda/": "cuda"},
+    ),
 )
 
 

@@ -8,6 +8,8 @@ MAX_ADDED_ATOMS = 2000  # the solver does not finish larger problems
 MAX_ATOMS_A_FACT = 300  # of a store's path condition; a fact left out only says less
 MAX_COUNTED_ITERATIONS = 1 << 40  # a larger bound limits no sum
 
+LEAST_ROLLED = 4  # accesses at one place; fewer are as easily followed one by one
+
 # Initialisation
 MAX_ENUMERATED = 8192  # threads times iterations: a block of 1024, eight times
 MANY_LOADS = 3  # from here one proof for the whole array is cheaper than one for each load

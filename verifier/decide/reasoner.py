@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from verifier.decide import tuning
 from verifier.decide.bounds import Bounds, remainder_by_congruence
+from verifier.decide.points import holds_at_every_point
 from verifier.decide.prover import Prover
 from verifier.decide.scope import IMPOSSIBLE, Bound, Scope
 from verifier.decide.search.factoring import cofactors
@@ -52,6 +53,7 @@ class Reasoner(Prover):
         if scope.cache.failed_steps.get(formula, 0) >= steps:
             return False
         proved = self.within(steps, lambda: self.holds(scope, formula))
+        proved = proved or (level_of(formula.top) > 0 and holds_at_every_point(scope, formula))
         if not proved:
             scope.cache.failed_steps[formula] = steps
         return proved

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from verifier.decide import tuning
+from verifier.terms import arena
 from verifier.terms.atoms import Application, Extreme, FunctionSymbol, Quotient, Remainder, Variable
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Poly
@@ -17,6 +18,11 @@ def number(value: int) -> str:
 
 def _applied(operator: str, operands: list[str], empty: str) -> str:
     return f"({operator} {' '.join(operands)})" if len(operands) > 1 else operands[0] if operands else empty
+
+
+@arena.memoised
+def _varying(poly: Poly) -> Poly:
+    return poly - poly.offset
 
 
 class Script:
@@ -104,7 +110,7 @@ class Script:
     def _define_call(self, atom: Application, name: str) -> None:
         for other in self._calls[atom.function][-tuning.MAX_RELATED_CALLS :]:
             pairs = list(zip(atom.arguments, other.arguments, strict=True))
-            if not any((a - b).value for a, b in pairs):
+            if not any(a is not b and _varying(a) is _varying(b) for a, b in pairs):
                 same = [f"(= {self.poly(a)} {self.poly(b)})" for a, b in pairs if a is not b]
                 self._assert(f"(=> {_applied('and', same, 'true')} (= {name} {self.names[other]}))")
         self._calls[atom.function].append(atom)

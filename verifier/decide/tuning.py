@@ -42,6 +42,10 @@ STEPS_A_CASE = 50  # on average, so that a few hard cases end the split
 MAX_SPLIT_DEPTH = 5  # the cases multiply with each level
 SMALL_RANGE = 64  # a variable with fewer values is worth a case for each
 
+# Evaluation at every point
+MAX_POINTS = 4096  # a block of 1024 threads in each of four stages
+MAX_ENUMERATED_INPUTS = 8  # more seldom leave so few points
+
 # Restatements
 MAX_FACTORS = 7  # of a product; pairing them tries permutations
 MAX_CEILINGS = 16  # limited products to compare, each with each

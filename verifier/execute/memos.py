@@ -26,6 +26,7 @@ class Strategy(Enum):
 class LoopMemo:
     strategy: Strategy | None = None  # what served the last time
     exit_test_was_constant: bool = False  # in the iteration that is being unrolled
+    cells: tuple[tuple[str, int, int], ...] | None = ()  # that it changed, by key; None once they have varied
 
 
 @dataclass(frozen=True)

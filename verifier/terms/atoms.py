@@ -224,6 +224,8 @@ def choose(condition: Formula, then: Poly | int, otherwise: Poly | int) -> Poly:
         for sign in (1, -1):
             if condition in (at_most(0, difference * sign), at_most(1, difference * sign)):
                 return extreme(sign, then, otherwise)
+    if (residue := _last_piece(condition, then, otherwise)) is not None:
+        return residue
     shared = {m: c for m, c in then.terms.items() if m and otherwise.terms.get(m) == c}
     if shared:
         common = polynomial({**shared, (): otherwise.offset} if otherwise.offset else shared)
@@ -231,6 +233,20 @@ def choose(condition: Formula, then: Poly | int, otherwise: Poly | int) -> Poly:
     if (~condition).serial < condition.serial:
         condition, then, otherwise = ~condition, otherwise, then
     return _interned(Choice, condition, then, otherwise)
+
+
+def _last_piece(condition: Formula, then: Poly, otherwise: Poly) -> Poly | None:
+    """(d if a % d == 0 else a % d) == (a - 1) % d + 1, for d >= 1. It is the length of a residue tile."""
+    rest = ATOMS.get(condition.top)
+    if not isinstance(rest, Remainder) or rest.divisor.range[0] < 1:
+        return None
+    is_whole = comparison("==", rest.poly), comparison(">=", -rest.poly)
+    if ~condition in is_whole:
+        then, otherwise = otherwise, then
+    elif condition not in is_whole:
+        return None
+    times = (then - otherwise).exact_quotient(rest.divisor - rest.poly)
+    return times and otherwise + times * (modulo(rest.dividend - 1, rest.divisor) + 1 - rest.poly)
 
 
 def _arm_given(arm: Poly, condition: Formula) -> Poly:

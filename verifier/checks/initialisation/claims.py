@@ -16,6 +16,7 @@ from verifier.checks import tuning
 from verifier.checks.coverage.claims import Covering
 from verifier.checks.initialisation.drawn_slots import drawn_slots
 from verifier.checks.initialisation.enumeration import is_covered_case_by_case
+from verifier.checks.rolling import rolled, rolled_accesses
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import Iteration, PathCondition
@@ -66,7 +67,7 @@ class Initialisation:
                 self._loads[leaf.access.order].append(leaf)
         self._filled: dict[Region, bool] = {}
         self._uses: dict[Source, list[ReachedUse]] = {}
-        self._is_covered: dict[tuple[int, Poly, Poly], bool] = {}
+        self._is_covered: dict[tuple[Access, Poly, Poly], bool] = {}
 
     def of_variables(self) -> Iterator[Obligation]:
         """For the variables and tracked cells, whose unset paths are known."""
@@ -132,14 +133,25 @@ class Initialisation:
         return self._uses[leaf]
 
     def _is_always_covered(self, load: Access, offset: Poly, width: Poly) -> bool:
-        key = load.order, offset, width
+        key = load, offset, width
         if key not in self._is_covered:
             self._is_covered[key] = (
                 self._is_plainly_covered(load, offset, width)
                 or self._is_filled(load.region)
+                or self._is_covered_with_its_like(load)
                 or self._is_covered_by_guesses(load, offset, width)
             )
         return self._is_covered[key]
+
+    def _is_covered_with_its_like(self, load: Access) -> bool:
+        """Whether the loads that it was unrolled with are all covered before the first of them."""
+        whole = self._rolled_loads.get(load)
+        return whole is not None and self._is_always_covered(whole, whole.offset, whole.width)
+
+    @cached_property
+    def _rolled_loads(self) -> dict[Access, Access]:
+        groups = rolled(tuple(each[0].access for _, each in sorted(self._loads.items())))
+        return {member: whole for whole, members in groups if len(members) > 1 for member in members}
 
     def _is_covered_by_guesses(self, load: Access, offset: Poly, width: Poly) -> bool:
         for earlier_iterations in (False, True) if load.path.iterations() else (False,):
@@ -187,10 +199,11 @@ class Initialisation:
         accesses = [
             _as_before(store, load, None, _mirrored(store, load)) for store in before if _mirrors(store, load)
         ]
-        accesses += [_as_before(store, load, None) for store in before]
+        accesses += [_as_before(store, load, None) for store in rolled_accesses(before)]
         counters = [each.counter.poly for each in load.path.iterations()] if earlier_iterations else []
         for counter in reversed([each for each in counters if each not in load.region.variables]):
-            accesses += [_as_before(store, load, counter) for store in stores if counter in store.variables]
+            repeated = rolled_accesses([store for store in stores if counter in store.variables])
+            accesses += [_as_before(store, load, counter) for store in repeated]
         unit = gcd(*(c for each in (width, *(t.width for t in accesses)) for c in each.terms.values())) or 1
         count = divide(width, unit)
         if count.range[1] > 1:

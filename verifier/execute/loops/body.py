@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from verifier.decide.path import PathCondition
@@ -32,7 +32,7 @@ class LoopBody:
     """A loop at its entry, with the registers and cells that it is known to change so far."""
 
     def __init__(self, m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> None:
-        self._m, self._loop, self._run_body = m, loop, run_body
+        self._m, self.loop, self._run_body = m, loop, run_body
         self.entry, self._variables = entry[0], m.variables
         self.level = new_level()
         self.counter = Variable("iteration", (0, _MAX_ITERATIONS), self.level)
@@ -119,10 +119,10 @@ class LoopBody:
             self._m.unsupported(f"in which iterations of a loop {region.name} is freed")
 
     def go_round(self, pending: Pending) -> State | None:
-        edges = pending.pop(self._loop.header, None)
+        edges = pending.pop(self.loop.header, None)
         if not edges:
             return None
-        back, values = merge_edges(self._m, edges, [phi.type for phi in self._loop.header.phis])
+        back, values = merge_edges(self._m, edges, [phi.type for phi in self.loop.header.phis])
         self._m.state = back
         self.after = {}
         for each, value in zip(self._phis, values, strict=True):
@@ -157,6 +157,17 @@ class LoopBody:
                 if each := self._add_cell(region, offset, offset + size):
                     added.append(each)
         return added
+
+    def carry_again(self, cells: Iterable[tuple[str, int, int]]) -> list[Cell]:
+        """Carry cells that are given by the keys of their objects, if each holds a number or a pointer."""
+        regions = {region.key: region for region in self.entry.memory if region.key} if cells else {}
+        added = [key in regions and self._add_cell(regions[key], at, at + size) for key, at, size in cells]
+        if not all(each and each.is_tracked for each in added):
+            self.forget_cells()
+        return list(self.cells)
+
+    def forget_cells(self) -> None:
+        self.cells, self.blurred = {}, set()
 
     def _add_cell(self, region: Region, low: int, high: int) -> Carried | None:
         overlapping = [c for c in self.cells if c[0] is region and c[1] < high and low < c[1] + c[2]]

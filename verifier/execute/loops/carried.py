@@ -103,6 +103,7 @@ class Carried:
     is_raw: bool = False  # a bitwise operation makes it
     is_hashed: bool = False
     is_ordered_unsigned: bool = False
+    has_cases: bool = False  # its closed form is harder to prove with than a few unrolled iterations
     may_alternate: bool = True  # between its two regions, as a ping-pong buffer does
     term: Poly = ZERO
     _following: Poly = ZERO

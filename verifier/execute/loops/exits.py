@@ -68,7 +68,7 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
         known = implies(at_most(1, last), Substitution({counter: last - 1}).formula(givens))
         known &= Substitution({counter: last}).formula(done.iteration.history if done.following else TRUE)
     renaming = Renaming(m, {counter: last, **values})
-    moved = {block: _renamed(renaming, entry, edge) for block, edge in exits.items()}
+    moved = {block: renamed_edge(renaming, entry, edge) for block, edge in exits.items()}
     if is_sure and not renaming.has_changed:
         return {block: [edge] for block, edge in moved.items()}
     start = entry.path.given(m.assumed(Axiom.LOOP_EXIT, known))
@@ -86,7 +86,7 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
     return {block: [edge] for block, edge in moved.items() if not edge[0].path.is_impossible}
 
 
-def _renamed(renaming: Renaming, entry: State, edge: Edge) -> Edge:
+def renamed_edge(renaming: Renaming, entry: State, edge: Edge) -> Edge:
     state = edge[0].fork(entry.path)
     for region, contents in edge[0].memory.items():
         if contents is not entry.memory.get(region):

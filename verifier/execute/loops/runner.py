@@ -10,12 +10,12 @@ from verifier.execute.loops.summary import Summary
 from verifier.execute.loops.unrolling import run_concretely, unroll
 from verifier.execute.machine import Machine
 from verifier.execute.memos import Strategy
-from verifier.execute.merge import Edge
+from verifier.execute.merge import Edge, merge_edges
 from verifier.ir.model import Loop
 from verifier.terms.polynomial import ATOMS
 
 
-def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
+def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, may_peel: bool = True) -> Pending:
     """The edges that leave the loop."""
     if m.concrete_memory:
         return run_concretely(loop, entry, run_body)
@@ -34,7 +34,20 @@ def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
         not is_better_unrolled(m, forecast, len(ATOMS) - atoms)
         or (exits := unroll(m, loop, entry, run_body, True)) is None
     ):
-        return Summary(m, body, forecast.invariants).run()
+        if may_peel and forecast.settles:
+            return _peel(m, loop, entry, run_body)
+        return Summary(m, body, forecast.invariants, forecast.rehearsal).run()
     if forecast.most_iterations >= 2 and forecast.is_concrete:
         m.memos.loops[loop].strategy = Strategy.UNROLL
+    return exits
+
+
+def _peel(m: Machine, loop: Loop, entry: Edge, run_body: RunBody) -> Pending:
+    """Run the first iteration by itself, and the others as a loop of their own."""
+    exits = run_body((entry[0].fork(), entry[1]))
+    if backs := exits.pop(loop.header, None):
+        second = merge_edges(m, backs, [phi.type for phi in loop.header.phis])
+        m.state = second[0]
+        for block, edges in run_loop(m, loop, second, run_body, may_peel=False).items():
+            exits.setdefault(block, []).extend(edges)
     return exits

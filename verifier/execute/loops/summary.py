@@ -12,7 +12,9 @@ from verifier.execute import tuning
 from verifier.execute.loops.body import LoopBody, Pending
 from verifier.execute.loops.carried import Carried
 from verifier.execute.loops.exits import SummarisedIteration, leave
+from verifier.execute.loops.fragments import results_among
 from verifier.execute.loops.induction import Recurrence
+from verifier.execute.loops.rehearsal import Rehearsal
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.sums import check_loop_sum
 from verifier.execute.substitution import Renaming
@@ -25,8 +27,10 @@ from verifier.trace.values import is_data
 
 
 class Summary:
-    def __init__(self, m: Machine, body: LoopBody, invariants: list[Formula]) -> None:
-        self._m, self._body, self._invariants = m, body, invariants
+    def __init__(
+        self, m: Machine, body: LoopBody, invariants: list[Formula], rehearsal: Rehearsal | None = None
+    ) -> None:
+        self._m, self._body, self._invariants, self._rehearsal = m, body, invariants, rehearsal
 
     def run(self) -> Pending:
         """The edges that leave the loop."""
@@ -64,8 +68,11 @@ class Summary:
         earlier = Renaming(m, {atom: previous.poly(term) for atom, term in body.closed_forms().items()})
         inside = head.given(all_of(self._invariants))
         freed = dict(body.freed)
-        start, before, pending = body.run(inside, lambda each: each.value(m, k, earlier))
-        back, following, picks = body.go_round(pending), {}, TRUE
+        if self._rehearsal:
+            start, before, pending = self._rehearsal.repeat(m, body, inside)
+        else:
+            start, before, pending = body.run(inside, lambda each: each.value(m, k, earlier))
+        back, following, picks, results = body.go_round(pending), {}, TRUE, set[Carried]()
         if back is not None:
             added = body.add_cells(start, back)
             for each in added:
@@ -101,10 +108,14 @@ class Summary:
             for each in following if is_checked else ():
                 if each.start and (number := each.number_in(body.after[each])):
                     check_loop_sum(m, each.term, each.start.term, number, k)
-            picks = recurrence.picks(all_of(step.fact for step in iteration.steps), m.variables)
+            results = results_among(following, iteration.steps, m.log.obligations[mark["obligations"] :])
+            following = {each: term for each, term in following.items() if each not in results}
+            picks = Recurrence(k, following).picks(all_of(step.fact for step in iteration.steps), m.variables)
         elif self._invariants and m.look_ahead_level is None and not self._keeps_first_invariants():
             return None
-        history = m.assumed(Axiom.LOOP_HISTORY, self._history(iteration, following, back is not None))
+        history = m.assumed(
+            Axiom.LOOP_HISTORY, self._history(iteration, following, results, back is not None)
+        )
         iteration.history = history & m.assumed(Axiom.LOOP_PICKS, picks)
         ends_early = any(len(getattr(m.log, name)) > mark[name] for name in ("rejections", "unsupported"))
         return SummarisedIteration(iteration, head, inside, back, pending, following, ends_early)
@@ -128,7 +139,9 @@ class Summary:
                     renamed[old.atom] = each.term
         self._invariants = list(map(Substitution(renamed).formula, self._invariants))
 
-    def _history(self, iteration: Iteration, following: dict[Carried, Poly], repeats: bool) -> Formula:
+    def _history(
+        self, iteration: Iteration, following: dict[Carried, Poly], results: set[Carried], repeats: bool
+    ) -> Formula:
         """This is the first iteration, or the first and the one before this both went round."""
         k = self._body.counter
         if not repeats:
@@ -137,7 +150,7 @@ class Summary:
         starts = [
             (each.term, start.term)
             for each in self._body.tracked()
-            if each.step is None and (start := each.start)
+            if each.step is None and each not in results and (start := each.start)
         ]
         is_first = all_of([at_most(k.poly, 0), *(equal(term, start) for term, start in starts)])
         went_round = all_of(

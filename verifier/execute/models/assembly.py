@@ -6,7 +6,8 @@ import re
 
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import typed
-from verifier.execute.models.ptx import RESULT, Ptx, Unmodelled
+from verifier.execute.models.ptx import RESULT, Unmodelled
+from verifier.execute.models.ptx_hopper import HopperPtx
 from verifier.execute.models.registry import Call
 from verifier.ir.model import Assembly
 from verifier.ir.types import StructType
@@ -30,7 +31,7 @@ def inline_assembly(call: Call, assembly: Assembly) -> Value:
             raise Unmodelled("with an operand in memory")
         registers, sizes = _bind(constraints, outputs, call.arguments), dict[str, int]()
         if m.dispatch and not m.environment.target.is_amd:
-            Ptx(m, registers, sizes).run(text)
+            HopperPtx(m, registers, sizes).run(text)
         else:  # a semicolon starts a comment for AMD, and the next instruction on the host
             _run_opaque(m, text if m.dispatch else text.replace(";", "\n"), registers, outputs)
     except Unmodelled as instruction:

@@ -9,15 +9,15 @@ from verifier.execute.instructions.atomics import read_modify_write
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.memory.cells import UNTRACKED, as_integer, pointer, typed
-from verifier.execute.models.lanes import lane_of
+from verifier.execute.models.lanes import from_lane, lane_of
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, read_bits, used
-from verifier.ir.types import Type
+from verifier.ir.types import IntType, Type, VoidType
 from verifier.terms.atoms import divide, maximum, minimum, modulo
 from verifier.terms.formulas import TRUE, at_most, less
-from verifier.terms.polynomial import Poly
+from verifier.terms.polynomial import ZERO, Poly
 from verifier.trace.regions import Region, Storage
-from verifier.trace.values import SIGNED, Either, Int, Packed, Pointer, Value, as_int, number
+from verifier.trace.values import SIGNED, Either, Int, Packed, Pointer, Untracked, Value, as_int, number
 
 _WORD = 4
 
@@ -136,3 +136,40 @@ def _buffer_access(call: Call) -> Value:
         return pointers.by_cases(m, less(checked, size), (at_base(part), dropped), call.type)
 
     return pointers.by_cases(m, at_most(checked + type.size, size), (at_base(whole), beyond), call.type)
+
+
+@models(r"llvm\.amdgcn\.raw\.(ptr\.)?buffer\.load\.lds")
+def _buffer_to_lds(call: Call) -> Value:
+    """The range check is that of any buffer load, and what it drops leaves zeros."""
+    resource, lds, _, checked, scalar = call.arguments[:5]
+    size, step = call.constant(2), call.constant(5)
+    moved = number(32, _offset(call.m, as_integer(call.m, checked, 32)) + step, 0, raw=True)
+    type = IntType(8 * size, size, 1)
+    value = _buffer_access(
+        replace(call, symbol=f".load.i{type.bits}", type=type, arguments=[resource, moved, scalar])
+    )
+    _store_by_lane(call.m, lds, step, size, value)
+    return None
+
+
+@models(r"llvm\.amdgcn\.(global\.load\.lds|load\.to\.lds\.p[01])")
+def _global_to_lds(call: Call) -> Value:
+    m, size, step = call.m, call.constant(2), call.constant(3)
+    value = accesses.move(
+        m, pointers.offset_by(m, call.arguments[0], step, []), IntType(8 * size, size, 1), 1
+    )
+    _store_by_lane(m, call.arguments[1], step, size, value)
+    return None
+
+
+def _store_by_lane(m: Machine, lds: Value, step: int, size: int, value: Value) -> None:
+    """The wave has its first lane's address. Each lane has one word from there on, or four."""
+    pitch, width = _WORD if size <= _WORD else 4 * _WORD, max(size, _WORD)
+    stored = value if width == size else Untracked("a short load into LDS")
+
+    def store(each: Pointer) -> None:
+        first = as_int(from_lane(m, each.offset, ZERO), 64).term
+        at = Pointer(each.region, number(64, first + step + lane_of(m) * pitch, SIGNED))
+        accesses.store(m, at, stored, IntType(8 * width, width, 1), _WORD)
+
+    pointers.through(m, lds, store, VoidType())

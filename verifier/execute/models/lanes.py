@@ -68,7 +68,7 @@ def _shuffle_float(call: Call) -> Value:
 
 @models("__guardproof_shuffle")
 def _shuffle(call: Call) -> Value:
-    return _from_lane(call.m, call.integer(0, 64), read_bits(call.m, call.integer(1, 32), 32, True).actual)
+    return from_lane(call.m, call.integer(0, 64), read_bits(call.m, call.integer(1, 32), 32, True).actual)
 
 
 @models(r"llvm\.amdgcn\.read(first)?lane(\..*)?")
@@ -77,13 +77,13 @@ def _read_lane(call: Call) -> Value:
     m, value = call.m, call.arguments[0]
     lane = ZERO if "first" in call.symbol else read_bits(m, call.integer(1, 32), 32, False).actual
     if isinstance(value, Pointer):
-        return Pointer(value.region, _from_lane(m, value.offset, lane))
+        return Pointer(value.region, from_lane(m, value.offset, lane))
     if not isinstance(call.type, IntType):
         return call.anything(_OTHER_LANE)
-    return _from_lane(m, call.integer(0, call.bits), lane)
+    return from_lane(m, call.integer(0, call.bits), lane)
 
 
-def _from_lane(m: Machine, value: Int | int, lane: Poly) -> Int | int:
+def from_lane(m: Machine, value: Int | int, lane: Poly) -> Int | int:
     """The same expression in the source lane, where that lane gets here; else anything."""
     assert m.dispatch and m.dispatch.thread_index
     threads = [index.atom for index in m.dispatch.thread_index if index.atom]

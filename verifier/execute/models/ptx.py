@@ -64,7 +64,7 @@ class Unmodelled(Exception):
 
 
 @dataclass(frozen=True)
-class _Statement:
+class Statement:
     name: str
     operands: list[str]
 
@@ -97,7 +97,7 @@ def _statements(text: str) -> Iterator[str]:
             yield piece
 
 
-def _items(operand: str) -> list[str]:
+def items(operand: str) -> list[str]:
     return [item.strip() for item in re.split(r"[,|]", operand.strip("{} "))]
 
 
@@ -119,9 +119,9 @@ class Ptx:
                 raise Unmodelled(line.split()[0])
             negated, predicate, name, operands = found.groups()
             self._when = self._predicate(negated + predicate) if predicate else TRUE
-            self._execute(_Statement(name, [each.strip() for each in _OPERAND.findall(operands)]))
+            self._execute(Statement(name, [each.strip() for each in _OPERAND.findall(operands)]))
 
-    def _execute(self, statement: _Statement) -> None:
+    def _execute(self, statement: Statement) -> None:
         head = statement.parts[0]
         if group := group_of_ptx(statement.name, len(statement.operands)):
             self._guarded(lambda: self._m.synchronise(group))
@@ -140,7 +140,7 @@ class Ptx:
         elif statement.is_integer and (value := self._compute(statement)) is not None:
             self._set(statement.operands[0], value, statement.size * (2 if "wide" in statement.parts else 1))
         elif head in _PURE or (head == "div" and statement.parts[-1][0] == "f"):
-            self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
+            self.registers.update(dict.fromkeys(items(statement.operands[0]), RESULT))
         else:
             raise Unmodelled(statement.name)
 
@@ -150,16 +150,16 @@ class Ptx:
         self._m.oblige(Kind.ASSERTION, FALSE, lambda _: Fault("the kernel traps"))
         raise DeadEnd
 
-    def _convert(self, statement: _Statement, size: int, signed: bool) -> None:
+    def _convert(self, statement: Statement, size: int, signed: bool) -> None:
         source = self._integer(statement.operands[-1], statement.size)
         value = read_bits(self._m, source, 8 * statement.size, signed).actual
         self._set(statement.operands[0], number(8 * size, value, 0, raw=True), size)
 
     def _value(self, operand: str, size: int) -> Value:
         if operand.startswith("{"):
-            items = _items(operand)
-            each = size // len(items)
-            return pack([(at * each, each, self._value(x, each)) for at, x in enumerate(items)], size)
+            names = items(operand)
+            each = size // len(names)
+            return pack([(at * each, each, self._value(x, each)) for at, x in enumerate(names)], size)
         if operand in self.registers:
             return self.registers[operand] if self.sizes.get(operand, size) == size else RESULT
         if found := _INTEGER.fullmatch(operand):
@@ -179,9 +179,9 @@ class Ptx:
         return flag.formula if name == operand else ~flag.formula
 
     def _set(self, operand: str, value: Value, size: int) -> None:
-        items = _items(operand)
-        each = size // len(items)
-        for at, name in enumerate(items):
+        names = items(operand)
+        each = size // len(names)
+        for at, name in enumerate(names):
             piece = cut(self._m, value, size, at * each, each)
             if self._when is not TRUE:
                 old = self.registers.get(name, RESULT)
@@ -189,11 +189,11 @@ class Ptx:
                 piece = RESULT if is_predicate else merge_bytes(self._m, self._when, piece, old, each)
             self.registers[name], self.sizes[name] = piece, each
 
-    def _compute(self, statement: _Statement) -> Value:
+    def _compute(self, statement: Statement) -> Value:
         """None where the result is not tracked."""
         m, (head, *modes, type), size = self._m, statement.parts, statement.size
         bits, signed, sources = 8 * size, type[0] == "s", statement.operands[1:]
-        if len(sources) < 2 or len(_items(statement.operands[0])) > 1:
+        if len(sources) < 2 or len(items(statement.operands[0])) > 1:
             return None
         if head == "selp" and len(sources) == 3:
             arms = (self._value(each, size) for each in sources[:2])
@@ -221,7 +221,7 @@ class Ptx:
             result += read_bits(m, self._integer(sources[-1], bits // 8), bits, signed).actual
         return number(bits, result, 0, raw=True)
 
-    def _shifted(self, statement: _Statement) -> Value:
+    def _shifted(self, statement: Statement) -> Value:
         """A shift or a bit field, at a constant position."""
         (head, type), bits = statement.parts, 8 * statement.size
         given = [self._value(each, 4) for each in statement.operands[2:]]
@@ -235,7 +235,7 @@ class Ptx:
         is_plain = type[0] == "u" and len(amounts) == 2
         return number(bits, modulo(divide(value, scale), 1 << amounts[1]), 0, raw=True) if is_plain else None
 
-    def _address(self, statement: _Statement, position: int) -> Value:
+    def _address(self, statement: Statement, position: int) -> Value:
         operand = statement.operands[position] if position < len(statement.operands) else ""
         found = re.fullmatch(r"\[\s*([$%\w]+)\s*(?:\+\s*(\S+)\s*)?\]", operand)
         step = self._value(found[2], 8) if found and found[2] else 0
@@ -263,7 +263,7 @@ class Ptx:
             m, address, lambda each: accesses.write_bytes(m, each, size, size, value), VoidType()
         )
 
-    def move(self, statement: _Statement) -> None:
+    def move(self, statement: Statement) -> None:
         size = 1 if statement.parts[-1] == "pred" else statement.size
         value = self._value(statement.operands[-1], size)
         if statement.parts[-1] == "pred" and not isinstance(value, Bool):
@@ -272,36 +272,36 @@ class Ptx:
             value = pointer(self._m, value)
         self._set(statement.operands[0], value, size)
 
-    def load(self, statement: _Statement) -> None:
+    def load(self, statement: Statement) -> None:
         address, each = self._address(statement, 1), statement.size
-        names = _items(statement.operands[0])
+        names = items(statement.operands[0])
         size = each * len(names)
         value = self._guarded(lambda: self._read(address, size), size)
         for at, name in enumerate(names):
             self._set(name, cut(self._m, value, size, at * each, each) if each >= 4 else RESULT, each)
 
-    def store(self, statement: _Statement) -> None:
+    def store(self, statement: Statement) -> None:
         if len(statement.operands) < 2 or {"async", "bulk"} & set(statement.parts):
             raise Unmodelled(statement.name)
         address, source = self._address(statement, 0), statement.operands[1]
-        size = statement.size * len(_items(source))
+        size = statement.size * len(items(source))
         value = self._value(source, size) if statement.size >= 4 else RESULT
         self._guarded(lambda: self._write(address, size, value))
 
-    def atomic(self, statement: _Statement) -> None:
+    def atomic(self, statement: Statement) -> None:
         m, returns = self._m, statement.parts[0] == "atom"
         if "async" in statement.parts or len(statement.operands) < 2 + returns:
             raise Unmodelled(statement.name)
         address = self._address(statement, int(returns))
-        size = statement.size * len(_items(statement.operands[1 + returns]))
+        size = statement.size * len(items(statement.operands[1 + returns]))
         type = IntType(8 * size, size, size)
         self._guarded(
             lambda: accesses.atomic(m, address, type, "other", None, lambda _: typed(m, RESULT, type))
         )
         if returns:
-            self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
+            self.registers.update(dict.fromkeys(items(statement.operands[0]), RESULT))
 
-    def copy(self, statement: _Statement) -> None:
+    def copy(self, statement: Statement) -> None:
         """`cp.async` reads as many bytes as its fourth operand says, and fills the rest with zeros."""
         m, operands = self._m, statement.operands[: -1 if "L2::cache_hint" in statement.parts else None]
         size = self._value(operands[2], 4) if len(operands) > 2 else None
@@ -322,7 +322,7 @@ class Ptx:
 
         self._guarded(act)
 
-    def matrix(self, statement: _Statement) -> None:
+    def matrix(self, statement: Statement) -> None:
         """Each of the first lanes gives the address of one row."""
         counts = [int(part[1]) for part in statement.parts if part in ("x1", "x2", "x4")]
         if "m8n8" not in statement.parts or not counts:
@@ -334,12 +334,12 @@ class Ptx:
                 lambda: taint.used(self._m, self._read(address, _MATRIX_ROW), "a matrix", is_sure=False),
                 when=gives_row,
             )
-            self.registers.update(dict.fromkeys(_items(statement.operands[0]), RESULT))
+            self.registers.update(dict.fromkeys(items(statement.operands[0]), RESULT))
         else:
             self._guarded(lambda: self._write(address, _MATRIX_ROW, RESULT), when=gives_row)
 
 
-_MOVES: dict[str, Callable[[Ptx, _Statement], None]] = {
+_MOVES: dict[str, Callable[[Ptx, Statement], None]] = {
     **dict.fromkeys(("mov", "cvta"), Ptx.move),
     **dict.fromkeys(("ld", "ldu"), Ptx.load),
     **dict.fromkeys(("atom", "red"), Ptx.atomic),

@@ -6,6 +6,7 @@ import operator
 from dataclasses import replace
 
 from verifier.execute.machine import Machine
+from verifier.execute.numbers import flag_words
 from verifier.execute.numbers.bit_terms import conjunction, first_smear, low_bits, lowest_bit, masked, smear
 from verifier.execute.numbers.hashes import are_bits_meant, as_hash, hashed, mixes_with_itself
 from verifier.execute.numbers.integers import Integer
@@ -133,6 +134,8 @@ def _bitwise(m: Machine, op: str, left: Int, right: Int, bits: int) -> Integer:
         union(*(read(m, x, bits, True).losses if x.may_overflow else x.losses for x in (left, right)))
     )
     x, y = m.path.settled(left.term), m.path.settled(right.term)
+    if (word := flag_words.combined(op, x, y)) is not None:
+        return number(bits, word, 0, losses=losses, raw=True)
     if op == "and" and without_remainders(x + y, 1 << bits) is ZERO:
         return number(
             bits, lowest_bit(m, max(x, y, key=m.path.range), bits), UNSIGNED, losses=losses, raw=True

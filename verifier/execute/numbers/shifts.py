@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from verifier.execute.idioms.magic_division import plain_quotient
 from verifier.execute.machine import Machine
+from verifier.execute.numbers import flag_words
 from verifier.execute.numbers.hashes import are_bits_meant
 from verifier.execute.numbers.integers import Integer, deferred
 from verifier.execute.numbers.staircases import staircase
@@ -13,7 +14,7 @@ from verifier.execute.numbers.wraps import overflows, passed_limit, past_overflo
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import divide
 from verifier.terms.formulas import TRUE, at_most, within
-from verifier.terms.polynomial import Poly, constant
+from verifier.terms.polynomial import Poly, constant, level_of
 from verifier.terms.traversal import Model
 from verifier.trace.records import Fault
 from verifier.trace.values import (
@@ -38,6 +39,8 @@ def _power_of_two(
         return constant(1 << amount), ()
     count, _, losses = read_bits(m, amount, bits, True)
     in_range, shifted = within(0, count, bits - 1), as_int(value, bits).term
+    if m.dispatch and m.look_ahead_level is not None and level_of(count.top) >= m.look_ahead_level:
+        m.log.blurs.append(m.site())  # the bits of a word are an array that the counter indexes
     if is_data(count):
         if not m.path.proves(in_range):
             wrap_site = WrapSite(
@@ -106,7 +109,8 @@ def shift_right(m: Machine, value: Integer, amount: Integer, bits: int, signed: 
     actual, ideal, earlier = _read_to_shift(m, value, amount, bits, signed)
     if isinstance(value, Int) and type(amount) is int:
         m.memos.halves.add((m.path.settled(value.term), amount))
-    quotient = plain_quotient(m, actual, factor) or divide(actual, factor)
+    flags = flag_words.shifted_right(actual, amount) if type(amount) is int and not factor.top else None
+    quotient = flags or plain_quotient(m, actual, factor) or divide(actual, factor)
     exact = quotient if ideal is actual else plain_quotient(m, ideal, factor) or divide(ideal, factor)
     result = number(bits, quotient, SIGNED if signed else UNSIGNED, exact, union(earlier, losses))
     return _shifted(result, value)

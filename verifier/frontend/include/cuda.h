@@ -222,7 +222,7 @@ inline CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType typ
                                        const cuuint32_t* steps, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                                        CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   const __guardproof::tensor_map asked{type, rank, address, lengths, strides, steps, interleave, swizzle, promotion, fill};
-  return __guardproof::encode_map(map, __guardproof::check_tiled(asked, box));
+  return __guardproof::encode_map(map, asked, box, __guardproof::check_tiled(asked, box));
 }
 
 inline CUresult cuTensorMapEncodeIm2col(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank, void* address,
@@ -231,11 +231,11 @@ inline CUresult cuTensorMapEncodeIm2col(CUtensorMap* map, CUtensorMapDataType ty
                                         CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                                         CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   const __guardproof::tensor_map asked{type, rank, address, lengths, strides, steps, interleave, swizzle, promotion, fill};
-  return __guardproof::encode_map(map, __guardproof::check_im2col(asked, lower, upper, channels, pixels));
+  return __guardproof::encode_map(map, asked, nullptr, __guardproof::check_im2col(asked, lower, upper, channels, pixels));
 }
 
 inline CUresult cuTensorMapReplaceAddress(CUtensorMap* map, void* address) {
-  return __guardproof::encode_map(map, __guardproof::check_new_address(address));
+  return CUresult(__guardproof::replace_address(map, address));
 }
 
 using PFN_cuTensorMapEncodeTiled = decltype(&cuTensorMapEncodeTiled);

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from itertools import pairwise
+
 from verifier.execute import tuning
 from verifier.execute.loops.carried import Carried
-from verifier.execute.loops.induction import is_fixed
-from verifier.terms.atoms import Extreme, Variable, choose, divide, maximum, minimum, modulo
-from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, ZERO
-from verifier.terms.traversal import Substitution
+from verifier.execute.loops.induction import is_fixed, is_linear, ways_of
+from verifier.terms.atoms import Extreme, Variable, arms, choose, divide, maximum, minimum, modulo
+from verifier.terms.formulas import Comparison, Formula, any_of, at_most, disjuncts, less, within
+from verifier.terms.polynomial import ONE, ZERO, Poly, total
+from verifier.terms.traversal import Substitution, atoms_in, contained, is_input
 
 
 def propose_closed_forms(tracked: list[Carried], counter: Variable) -> None:
@@ -16,6 +19,11 @@ def propose_closed_forms(tracked: list[Carried], counter: Variable) -> None:
     _follow_clamps(tracked, counter)
     _sum_counters(tracked, counter)
     _follow_cycles(tracked, counter)
+    loose = [each for each in tracked if each.step is None]
+    _follow_stages(tracked, counter)
+    _follow_latches(tracked, counter)
+    for each in loose:
+        each.has_cases = each.step is not None
 
 
 def _follow_clamps(tracked: list[Carried], counter: Variable) -> None:
@@ -43,13 +51,18 @@ def _follow_clamps(tracked: list[Carried], counter: Variable) -> None:
                     each.propose(counter, rate, progress)
 
 
+def _even_values(tracked: list[Carried], counter: Variable) -> Substitution:
+    """The values that grow evenly, in terms of the counter."""
+    k, even = counter.poly, [each for each in tracked if each.step is not None and each.progress is None]
+    return Substitution(
+        {e.placeholder: e.start.term + k * e.step for e in even if e.placeholder and e.start and e.step}
+    )
+
+
 def _sum_counters(tracked: list[Carried], counter: Variable) -> None:
     """Steps of `a * k + b` add up to `a * k * (k - 1) / 2 + b * k`."""
     k = counter.poly
-    affine = [each for each in tracked if each.step is not None and each.progress is None]
-    now = Substitution(
-        {e.placeholder: e.start.term + k * e.step for e in affine if e.placeholder and e.start and e.step}
-    )
+    now = _even_values(tracked, counter)
     for each in (each for each in tracked if each.step is None and len(each.regions) < 2):
         slope, degree, rest = now.poly(each.change or ZERO).split(counter.id)
         if degree == 1 and is_fixed(slope, counter.level) and is_fixed(rest, counter.level):
@@ -76,3 +89,87 @@ def _follow_cycles(tracked: list[Carried], counter: Variable) -> None:
             each.propose(counter, orbit[1] - first, modulo(k, 2))
         elif all(value is modulo(first + steps, period) for steps, value in enumerate(orbit)):
             each.propose(counter, ONE, modulo(k + first, period) - first)
+
+
+def _follow_stages(tracked: list[Carried], counter: Variable) -> None:
+    """Values that move by a stage's number, as a pointer does that is set back at the end of a ring."""
+    known = [each for each in tracked if each.placeholder and each.change and each.start]
+    changes = {e.placeholder: e.change for e in known if e.placeholder and e.change and len(e.regions) < 2}
+    starts = {e.placeholder: e.start.term for e in known if e.placeholder and e.start}
+    for each in known:
+        if each.step is not None or each.placeholder not in changes:
+            continue
+        group = _closure(each.placeholder, changes, counter.level)
+        orbit = _orbit({v: starts[v] for v in group}, changes, each.placeholder) if group else []
+        moves = [b - a for a, b in pairwise(orbit)]
+        periods = range(2, len(moves) // 2 + 1) if len(set(moves)) > 1 else ()
+        if period := next((p for p in periods if moves[p:] == moves[:-p]), None):
+            each.propose(counter, ONE, _periodic(moves[:period], counter.poly))
+
+
+def _closure(value: Variable, changes: Mapping[Variable, Poly], level: int) -> list[Variable]:
+    """The values that this one's next depends on. None of them if it depends on anything else in the loop."""
+    group = [value]
+    for each in group:
+        for atom in atoms_in([changes[each]]):
+            if isinstance(atom, Variable) and atom in changes:
+                group += [atom] * (atom not in group)
+            elif is_input(atom) and atom.level >= level:
+                return []
+    return group
+
+
+def _orbit(values: dict[Variable, Poly], changes: Mapping[Variable, Poly], wanted: Variable) -> list[Poly]:
+    """One value in the first iterations. Empty where their choices are not decided."""
+    orbit = [values[wanted]]
+    for _ in range(2 * tuning.MAX_STAGES + 1):
+        now = Substitution(values)
+        moves = {each: now.poly(changes[each]) for each in values}
+        if any(arms(atom) and atom not in contained(orbit[0]) for atom in moves[wanted].atoms()):
+            return []
+        values = {each: values[each] + moves[each] for each in values}
+        orbit.append(values[wanted])
+        if len(contained(orbit[-1]) - contained(orbit[0])) > tuning.MAX_STAGES:
+            return []
+    return orbit
+
+
+def _periodic(moves: list[Poly], k: Poly) -> Poly:
+    """The sum of the first k moves, which repeat."""
+    period, usual = len(moves), max(moves, key=moves.count)
+    odd = [at for at, move in enumerate(moves) if move is not usual]
+    if total(moves) is not ZERO or len(odd) > 1:
+        rounds = total(moves) * divide(k, period)
+        return rounds + total(choose(less(at, modulo(k, period)), move, 0) for at, move in enumerate(moves))
+    shift = period - 1 - odd[0]
+    return usual * (modulo(k + shift, period) - shift)
+
+
+def _follow_latches(tracked: list[Carried], counter: Variable) -> None:
+    """A value that is set for good once a counter gets somewhere, as a mask is cleared at the last tile."""
+    now, k = _even_values(tracked, counter), counter.poly
+    for each in tracked:
+        if each.step is not None or each.regions or not (each.placeholder and each.change and each.start):
+            continue
+        old, start = each.placeholder.poly, each.start.term
+        ways = list(ways_of(now.poly(old + each.change)))
+        kept, set_to = [when for when, arm in ways if arm is old], {arm for _, arm in ways} - {old}
+        if len(kept) != 1 or len(set_to) != 1 or not is_fixed(value := set_to.pop(), counter.level):
+            continue
+        earlier = [_held_earlier(test, counter) for test in disjuncts(~kept[0])]
+        if all(earlier):
+            has_held = any_of(filter(None, earlier))
+            each.propose(counter, ONE, choose(has_held & at_most(1, k), value, start) - start)
+            each.propose(counter, ONE, choose(has_held, value, start) - start)  # simpler, if it starts right
+
+
+def _held_earlier(test: Formula, counter: Variable) -> Formula | None:
+    """That the test held in some iteration before this one, if there was any."""
+    if not isinstance(test, Comparison) or not is_linear(counter, test.poly):
+        return None
+    slope, _, rest = test.poly.split(counter.id)
+    if test.relation == ">=" and slope.range[0] >= 0:
+        return at_most(0, test.poly - slope)
+    if test.relation == "==" and slope.value in (1, -1):
+        return within(0, -rest * slope, counter.poly - 1)
+    return None

@@ -8,11 +8,15 @@ from verifier.decide import audit
 from verifier.decide.path import PathCondition
 from verifier.execute import tuning
 from verifier.execute.loops.body import LoopBody, Pending
-from verifier.execute.loops.carried import Carried, find_contents
+from verifier.execute.loops.carried import Carried, Cell, find_contents
 from verifier.execute.loops.guesses.closed_forms import propose_closed_forms
 from verifier.execute.loops.guesses.invariants import likely_invariants
 from verifier.execute.loops.induction import Recurrence, is_limit_on, replacements
+from verifier.execute.loops.rehearsal import Rehearsal
 from verifier.execute.machine import Machine
+from verifier.execute.memory.cells import take
+from verifier.execute.merge import is_same
+from verifier.execute.state import State
 from verifier.ir.types import FloatType
 from verifier.terms.atoms import Quotient
 from verifier.terms.formulas import Choice, Formula, all_of, conjuncts
@@ -32,6 +36,8 @@ class Forecast:
     has_picks: bool = False  # an iteration may put another value in the place of one, as an argmax does
     may_end_soon: bool = False  # a test is on a value that each iteration divides, or walks a small table
     is_concrete: bool = False  # its tests depend on nothing but the counter
+    settles: bool = False  # the first iteration turns a switch for all others, as after a residue tile
+    rehearsal: Rehearsal | None = None  # set within another look-ahead
 
 
 def look_ahead(m: Machine, body: LoopBody) -> Forecast:
@@ -45,6 +51,7 @@ class _LookAhead:
         self._forecast = Forecast(body.counter.range[1])
         self._steps: list[PathCondition] = []  # that lead round the loop
         self._live: set[Atom] = set()
+        self._is_nested = m.look_ahead_level is not None
 
     def run(self) -> Forecast:
         body, forecast = self._body, self._forecast
@@ -52,12 +59,7 @@ class _LookAhead:
         m.look_ahead_level = body.level if outer is None else outer
         try:
             with m.iterating(body.counter), audit.purpose(audit.Purpose.GUESS):
-                for _ in range(tuning.MAX_WIDENING_ROUNDS):
-                    m.log.roll_back(mark)
-                    start, _, pending = body.run(body.entry.path, lambda each: each.stand_in(m, body.level))
-                    back = body.go_round(pending)
-                    if back is None or not any(each.is_tracked for each in body.add_cells(start, back)):
-                        break
+                back, pending = self._find_cells(mark)
                 forecast.is_exact = len(m.log.blurs) == mark["blurs"]
                 forecast.is_exact &= len(m.log.rejections) == mark["rejections"]
                 if back is not None:
@@ -73,6 +75,27 @@ class _LookAhead:
             m.look_ahead_level = outer
             m.log.roll_back(mark)
         return forecast
+
+    def _find_cells(self, mark: dict[str, int]) -> tuple[State | None, Pending]:
+        """Run the body until it changes no cell that is not carried, starting with those of the last time."""
+        m, body = self._m, self._body
+        memo = m.memos.loops[body.loop]
+        recalled = body.carry_again(memo.cells or ())
+        for _ in range(tuning.MAX_WIDENING_ROUNDS):
+            m.log.roll_back(mark)
+            start, before, pending = body.run(body.entry.path, lambda each: each.stand_in(m, body.level))
+            if self._is_nested:
+                log = Rehearsal.log_since(m, mark)
+                self._forecast.rehearsal = Rehearsal(start, before, pending.copy(), log)
+            back = body.go_round(pending)
+            if recalled and not (back and all(_is_changed(m, cell, start, back) for cell in recalled)):
+                body.forget_cells()
+                recalled, memo.cells = [], None
+            elif back is None or not any(each.is_tracked for each in body.add_cells(start, back)):
+                break
+        if memo.cells is not None:
+            memo.cells = tuple((c[0].key, c[1], c[2]) for c, each in body.cells.items() if each.is_tracked)
+        return back, pending
 
     def _read_placeholders(self, exits: Pending, accesses: list[Access]) -> set[Atom]:
         """The atoms that an iteration reads. A temporary, which it sets first, carries nothing."""
@@ -99,6 +122,7 @@ class _LookAhead:
             e: closed.poly(n.term) for e, n in numbers.items() if n and e.step is None and e.term.atom
         }
         forecast.has_picks = any(replacements(each.term, after) for each, after in following.items())
+        forecast.settles = any(_is_switch(each, following) for each in following)
         tested = atoms_in([fact for fact, is_branch in steps if is_branch])
         forecast.may_end_soon = any(
             each.term.atom in tested and _divides(each.term, after) for each, after in following.items()
@@ -120,7 +144,8 @@ class _LookAhead:
         tests = conjuncts(all_of(fact for fact, is_branch in steps if is_branch))
         forecast.is_exact &= not has_many_exits or all(is_limit_on(body.counter, test) for test in tests)
         forecast.is_exact &= all(
-            e.step is not None or is_data(e.term) or e.placeholder not in self._live for e in tracked
+            (e.step is not None and not e.has_cases) or is_data(e.term) or e.placeholder not in self._live
+            for e in tracked
         )
         forecast.is_exact &= not any(self._loses(each) for each in body.carried() if not each.is_tracked)
 
@@ -133,6 +158,19 @@ class _LookAhead:
             and isinstance(after, Int | Pointer)
             and not isinstance(each.initial, Float | Untracked)
         )
+
+
+def _is_changed(m: Machine, cell: Cell, start: State, back: State) -> bool:
+    region, offset, size = cell
+    return not is_same(*(take(m, state.contents(region), offset, size) for state in (start, back)))
+
+
+def _is_switch(switch: Carried, following: dict[Carried, Poly]) -> bool:
+    """Whether it goes from one constant to another, and decides how other values move."""
+    if switch.start is None or switch.start.term.top or following[switch].top:
+        return False
+    choices = (atom for atom in atoms_in(following.values()) if isinstance(atom, Choice))
+    return any(switch.term.atom in contained(each.condition) for each in choices)
 
 
 def _divides(value: Poly, after: Poly) -> bool:

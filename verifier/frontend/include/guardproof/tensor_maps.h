@@ -28,6 +28,10 @@ struct tensor_map {
     constexpr cuuint64_t bits[] = {8, 16, 32, 32, 64, 64, 16, 32, 64, 16, 32, 32, 32, 4, 8, 8};
     return bits[type];
   }
+
+  cuuint64_t swizzle_span() const {
+    return swizzle == CU_TENSOR_MAP_SWIZZLE_32B ? 32 : swizzle == CU_TENSOR_MAP_SWIZZLE_64B ? 64 : 128;
+  }
 };
 
 constexpr cuuint64_t most_box_bits = 8 * (GUARDPROOF_OPT_IN_SHARED_BYTES + GUARDPROOF_RESERVED_SHARED_BYTES);
@@ -88,8 +92,7 @@ inline int check_map(const tensor_map& map, const cuuint32_t& inner) {
   const cuuint64_t bits = inner * map.element_bits();
   GUARDPROOF_MAP_RULE(bits % 128 == 0, "a row of its box is no multiple of 16 bytes");
   if (map.interleave != CU_TENSOR_MAP_INTERLEAVE_NONE || map.swizzle == CU_TENSOR_MAP_SWIZZLE_NONE) return 0;
-  const cuuint64_t span = map.swizzle == CU_TENSOR_MAP_SWIZZLE_32B ? 32 : map.swizzle == CU_TENSOR_MAP_SWIZZLE_64B ? 64 : 128;
-  GUARDPROOF_MAP_RULE(bits <= 8 * span, "a row of its box is wider than its swizzle");
+  GUARDPROOF_MAP_RULE(bits <= 8 * map.swizzle_span(), "a row of its box is wider than its swizzle");
   return 0;
 }
 
@@ -122,15 +125,38 @@ inline int check_im2col(const tensor_map& map, const int* lower, const int* uppe
   return 0;
 }
 
-// Only the hardware knows what a map holds.
-inline CUresult encode_map(CUtensorMap* map, int status) {
+// What stands for a map's bits, which only the hardware knows. execute/models/tensor_copies.py reads it.
+struct encoded_map {
+  const void* address;
+  cuuint64_t flags;  // libraries patch this word, to work round faults of drivers
+  cuuint64_t lengths[5], strides[5];
+  unsigned short box[5], unused;
+  unsigned char rank;
+  bool is_plain;  // each element of a box is copied, and its rows lie side by side
+};
+
+// An im2col map has no box.
+inline CUresult encode_map(CUtensorMap* map, const tensor_map& asked, const cuuint32_t* box, int status) {
   if (status != 0) return CUresult(status);
   for (cuuint64_t& word : map->opaque) word = 2ull * __guardproof_any(0, __LONG_LONG_MAX__) + __guardproof_any(0, 1);
+  encoded_map& encoded = *reinterpret_cast<encoded_map*>(map);
+  encoded.address = asked.address;
+  encoded.rank = asked.rank;
+  encoded.is_plain = box && asked.interleave == CU_TENSOR_MAP_INTERLEAVE_NONE && asked.type < CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B &&
+                     (asked.swizzle == CU_TENSOR_MAP_SWIZZLE_NONE || box[0] * asked.element_bits() == 8 * asked.swizzle_span());
+  for (cuuint32_t axis = 0; axis < 5; ++axis) {
+    if (!box || axis >= asked.rank) break;
+    encoded.lengths[axis] = asked.lengths[axis];
+    encoded.strides[axis] = axis == 0 ? asked.element_bits() / 8 : asked.strides[axis - 1];
+    encoded.box[axis] = box[axis];
+    encoded.is_plain = encoded.is_plain && asked.steps[axis] == 1;
+  }
   return CUDA_SUCCESS;
 }
 
-inline int check_new_address(const void* address) {
+inline int replace_address(CUtensorMap* map, const void* address) {
   GUARDPROOF_MAP_RULE(reinterpret_cast<uintptr_t>(address) % 16 == 0, "its address is not aligned to 16 bytes");
+  reinterpret_cast<encoded_map*>(map)->address = address;
   return 0;
 }
 
