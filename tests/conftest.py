@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent
 
@@ -11,6 +12,11 @@ from verdicts import assert_met, check_spec_file, read_expectation, states_a_ver
 
 from verifier.engine import verify
 from verifier.spec import load
+
+
+def pytest_ignore_collect(collection_path):
+    """The tests of Python sources need the extra [triton]."""
+    return (collection_path.name == "triton" and not find_spec("triton")) or None
 
 
 def pytest_collect_file(file_path, parent):
@@ -57,6 +63,7 @@ def private_cache(tmp_path_factory):
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GUARDPROOF_CACHE", str(folder))
+        patch.setenv("GUARDPROOF_RUN_PYTHON", "1")
         for name in ("FORCE_COLOR", "NO_COLOR", "GUARDPROOF_DEBUG"):
             patch.delenv(name, raising=False)
         yield folder

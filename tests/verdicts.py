@@ -13,7 +13,7 @@ SECONDS = 300  # of CPU, after which a check counts as a runaway
 _HELPERS = {"min": min, "max": max, "abs": abs, "cdiv": lambda a, b: -(-a // b)}
 _SIZE = r"\S+=-?\d+(?: \S+=-?\d+)*"
 _MARK = re.compile(rf"([a-z|-]+)(?: at ({_SIZE})(?:, not at ({_SIZE}))?| where (.+))?")
-_DIRECTIVE = re.compile(r"(?:^#|//)([=!?]) (.*)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"(?:^#|  #|//)([=!?]) (.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def read_expectation(text: str, first_line: int = 1) -> Expectation:
 
 
 def states_a_verdict(path: Path) -> bool:
-    sign = {".cu": "//", ".hip": "//", ".toml": "#"}.get(path.suffix)
+    sign = {".cu": "//", ".hip": "//", ".toml": "#", ".py": "#"}.get(path.suffix)
     return bool(sign and re.search(f"^{sign}= ", path.read_text(), re.MULTILINE))
 
 

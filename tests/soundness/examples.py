@@ -9,14 +9,15 @@ from soundness.judging import isolated
 from verdicts import SECONDS, Expectation, assert_met, read_expectation
 
 from verifier.engine.verification import Verification
-from verifier.entry.builds import build_of
+from verifier.entry.builds import build_of, compile_spec
 from verifier.entry.run import run_program
 from verifier.frontend import Build, Program, compile_program
 from verifier.results import Result
 from verifier.spec import Spec, load
+from verifier.spec.python_sources import is_python
 from verifier.terms.arena import arena
 
-_HEADER = re.compile(r"(?://[=~:!?] .*\n)+(?:namespace (\w+)|[\w:<>]+ (\w+)\()")
+_HEADER = re.compile(r"(?:(?://|#)[=~:!?] .*\n)+(?:@.*\n)*(?:(?:namespace|class) (\w+)|[\w:<>]+ (\w+)\()")
 _BUILDS_KEPT = 4
 _programs: dict[str, Program] = {}
 
@@ -35,11 +36,14 @@ class Example:
         path = folder / f"{self.name}.toml"
         path.write_text(f'source = "{self.source}"\nentry = "{self.entry}"\n{self.settings}')
         spec = load(path)
+        if is_wrong and is_python(self.source):
+            return replace(spec, fixed={**spec.fixed, "wrong": 1})
         return replace(spec, defines={**spec.defines, "WRONG": 1}) if is_wrong else spec
 
     def verify_within_bounds(self, folder: Path, is_wrong: bool = False) -> Result | str:
         spec = self.spec(folder, is_wrong)
-        return isolated(partial(_conclude, spec, _shared(build_of(spec, {}))), SECONDS)
+        program = compile_spec(spec, {}) if is_python(self.source) else _shared(build_of(spec, {}))
+        return isolated(partial(_conclude, spec, program), SECONDS)
 
     def test(self, folder: Path, is_wrong: bool = False) -> Result:
         result = self.verify_within_bounds(folder, is_wrong)
@@ -51,15 +55,15 @@ class Example:
 @cache
 def examples_in(source: Path) -> list[Example]:
     """Each reaches from its `//=` to the next."""
-    before, *parts = re.split(r"^(?=//= )", source.read_text(), flags=re.MULTILINE)
+    before, *parts = re.split(r"^(?=(?://|#)= )", source.read_text(), flags=re.MULTILINE)
     examples, line = {}, before.count("\n") + 1
     for text in parts:
         header = _HEADER.match(text)
         if not header or (name := header[1] or header[2]) in examples:
             raise ValueError(f"{source}:{line}: a namespace or function with a new name must follow")
-        settings = "".join(re.findall(r"^//: (.*\n)", header[0], re.MULTILINE))
-        (slip,) = re.findall(r"^//~ (.*)", header[0], re.MULTILINE) or [""]
-        entry = header[2] or f"{name}::run"
+        settings = "".join(re.findall(r"^(?://|#): (.*\n)", header[0], re.MULTILINE))
+        (slip,) = re.findall(r"^(?://|#)~ (.*)", header[0], re.MULTILINE) or [""]
+        entry = header[2] or (f"{name}.backward" if is_python(source) else f"{name}::run")
         examples[name] = Example(source, line, name, entry, read_expectation(text, line), settings, slip)
         line += text.count("\n")
     return list(examples.values())

@@ -12,6 +12,7 @@ from verifier.cli.options import (
     DefineOption,
     GuardOption,
     IncludeOption,
+    RunPythonOption,
     TargetOption,
     macros,
 )
@@ -97,6 +98,7 @@ def check(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.", rich_help_panel=_GATE)
     ] = None,
+    run_python: RunPythonOption = False,
 ) -> None:
     """Prove every size safe, or find the smallest that fails.
 

@@ -16,7 +16,7 @@ from verifier.cli.answers import (
     record,
     stopped_lines,
 )
-from verifier.cli.options import ClangOption
+from verifier.cli.options import ClangOption, RunPythonOption
 from verifier.cli.progress import progress
 from verifier.report.places import place_lines
 from verifier.report.sentences import assignments, count, location
@@ -49,6 +49,7 @@ def diff(
     style: StyleOption = Style.TEXT,
     timeout: TimeoutOption = None,
     clang: ClangOption = None,
+    run_python: RunPythonOption = False,
 ) -> None:
     """Show sizes that a change newly accepts, rejects or breaks, and findings gained and lost.
 

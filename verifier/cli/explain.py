@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from verifier.cli.answers import SpecArgument, Style, StyleOption, TimeoutOption, conclude, record
-from verifier.cli.options import ClangOption
+from verifier.cli.options import ClangOption, RunPythonOption
 from verifier.cli.progress import progress
 from verifier.report.places import fault_lines, place_lines
 from verifier.report.sentences import DetailRow, assignments, count, location
@@ -48,6 +48,7 @@ def explain(
     style: StyleOption = Style.TEXT,
     timeout: TimeoutOption = None,
     clang: ClangOption = None,
+    run_python: RunPythonOption = False,
 ) -> None:
     """Say whether a size is accepted, which line rejects it, what is launched, and whether that is safe.
 

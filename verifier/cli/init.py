@@ -15,6 +15,7 @@ from verifier.cli.options import (
     DefineOption,
     GuardOption,
     IncludeOption,
+    RunPythonOption,
     TargetOption,
     macros,
 )
@@ -43,6 +44,7 @@ def init(
     include: IncludeOption = None,
     define: DefineOption = None,
     compile_commands: CompileCommandsOption = None,
+    run_python: RunPythonOption = False,
 ) -> None:
     """List the functions that launch kernels, and draft a spec for one. Never overwrites a file."""
     from verifier.cli.draft import draft

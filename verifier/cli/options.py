@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from verifier.spec.python_sources import allow_python
+
 PANEL = "For a source with no spec"
 
 GuardOption = Annotated[
@@ -45,6 +47,14 @@ CompileCommandsOption = Annotated[
 ]
 ClangOption = Annotated[
     Path | None, typer.Option("--clang", metavar="PATH", help="Use this clang instead of the bundled one.")
+]
+RunPythonOption = Annotated[
+    bool,
+    typer.Option(
+        "--run-python",
+        help="Import Python sources, which executes their code.",
+        callback=lambda is_wanted: is_wanted and allow_python(),
+    ),
 ]
 
 

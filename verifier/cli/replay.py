@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from verifier.cli.options import RunPythonOption
 from verifier.cli.output import wants_colour
 from verifier.errors import InputError
 
@@ -42,6 +43,7 @@ def replay(
     style: Annotated[
         ReplayStyle, typer.Option("--format", help="What to print on standard output.")
     ] = ReplayStyle.TEXT,
+    run_python: RunPythonOption = False,
 ) -> None:
     """Run the real source at each finding's witness, or at a given size. This executes the code.
 

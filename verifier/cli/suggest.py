@@ -13,7 +13,7 @@ from verifier.cli.answers import (
     record,
     stopped_lines,
 )
-from verifier.cli.options import ClangOption
+from verifier.cli.options import ClangOption, RunPythonOption
 from verifier.cli.progress import progress
 from verifier.report.places import place_lines
 from verifier.report.sentences import DetailRow, assignments, location
@@ -40,6 +40,7 @@ def suggest(
     style: StyleOption = Style.TEXT,
     timeout: TimeoutOption = None,
     clang: ClangOption = None,
+    run_python: RunPythonOption = False,
 ) -> None:
     """Print the clauses that the guard lacks, once the code has been compiled and proved under them.
 

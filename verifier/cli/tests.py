@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from verifier.cli.answers import SpecArgument
+from verifier.cli.options import RunPythonOption
 from verifier.errors import InputError
 from verifier.report.sentences import count, printable
 from verifier.run.inputs import load_one
@@ -21,6 +22,7 @@ def tests(
     path: SpecArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to add the tests to.")],
     framework: Annotated[FrameworkName, typer.Option(help="pytest, or GoogleTest.")] = FrameworkName.PYTEST,
+    run_python: RunPythonOption = False,
 ) -> None:
     """Write a regression test for each finding, or for the boundary of a proved guard.
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from verifier.frontend import Build, ClangProgram, compile_program
+from verifier.entry.domain import Domain
+from verifier.frontend import Build, Program, compile_program
 from verifier.frontend.rtc.declared import declared
+from verifier.frontend.triton import process
+from verifier.frontend.triton.program import PythonProgram
 from verifier.spec import Instance, Spec, on_target
 from verifier.spec.model import DATABASE_ENTRY, TARGET
+from verifier.spec.python_sources import is_python
 from verifier.targets import TARGETS
 
 
@@ -37,5 +41,8 @@ def build_of(spec: Spec, instance: Instance) -> Build:
     return declared(build, spec, instance)
 
 
-def compile_spec(spec: Spec, instance: Instance) -> ClangProgram:
+def compile_spec(spec: Spec, instance: Instance) -> Program:
+    if is_python(spec.source):
+        spec = on_target(spec, instance)
+        return PythonProgram(process.ask(spec, "lower", spec, instance, Domain))
     return compile_program(build_of(spec, instance))

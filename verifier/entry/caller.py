@@ -50,6 +50,8 @@ class Caller:
         self._m, self._domain = m, domain
         m.rely_on(Axiom.DOMAIN)
         self._spec, self._program = domain.spec, m.environment.program
+        m.caveats.assumptions |= dict.fromkeys(self._program.assumptions)
+        m.caveats.limits |= dict.fromkeys(self._program.limits)
         self.accepted: PathCondition | None = None
         self.rejections: list[Rejection] = []
         self.states: statics.States | None = None  # set if the host keeps anything between calls

@@ -11,6 +11,7 @@ from verifier.execute.invocation import Invocation
 from verifier.execute.jit.calls import intercept
 from verifier.execute.machine import Machine
 from verifier.execute.memory import arrays, pointers, taint
+from verifier.execute.models import python  # noqa: F401 (it registers its models)
 from verifier.execute.models.assembly import inline_assembly
 from verifier.frontend import Signature
 from verifier.frontend.clang_program import STUB

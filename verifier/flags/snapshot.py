@@ -50,16 +50,26 @@ class FileStates:
         if named.asks_by_macro:
             return None
         paths = sorted({*files, *named.paths, *map(str, search.settings)})
-        taken = Snapshot(
-            {path: self._state(path) for path in paths},
-            {str(folder): _header_listing(str(folder)) for folder in _rivals(folders, system_folders)},
+        listings = {str(folder): _header_listing(str(folder)) for folder in _rivals(folders, system_folders)}
+        return self._if_steady(
+            Snapshot({path: self._state(path) for path in paths}, listings), texts, started_ns
         )
-        seen = [path for path, state in taken.files.items() if state or path in texts]
+
+    def snapshot_of_imports(self, read: Sequence[Path], started_ns: int) -> Snapshot | None:
+        """For Python. `read` also has the paths where a module was sought, and variables as `$NAME`."""
+        return self._if_steady(
+            Snapshot({str(path): self._state(str(path)) for path in read}, {}), (), started_ns
+        )
+
+    def _if_steady(self, taken: Snapshot, texts: Sequence[str], started_ns: int) -> Snapshot | None:
+        seen = [path for path, state in taken.files.items() if (state or path in texts) and path[0] != "$"]
         is_steady = all(look(file).st_ctime_ns < started_ns for file in seen for look in (os.stat, os.lstat))
         return taken if is_steady else None
 
     def _state_of(self, path: str) -> str:
         """A file's content and the real folder where its own includes start; nothing if there is no file."""
+        if path.startswith("$"):
+            return hashlib.sha256(ascii(os.environ.get(path[1:])).encode()).hexdigest()
         return f"{file_digest(path)} {self._real(os.path.dirname(path))}" if os.path.isfile(path) else ""
 
 

@@ -36,6 +36,7 @@ def flattened(signature: Signature, opened: Collection[str]) -> Signature:
         Parameter(leaf.name, leaf.type) if object_of(each, opened) else each
         for each in signature.parameters
         for leaf in leaves(each, opened)
+        if not each.is_free
     ]
     return replace(signature, parameters=tuple(parameters))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -40,6 +40,10 @@ class Program(Protocol):
     device: Module
     dependencies: tuple[Path, ...]  # the files that a verdict depends on
     host_only: bool = False  # kernels are not run, and the report says so
+    has_lanes: bool = False  # as in Triton: a block is one thread, whose loops stand for the lanes
+    texts: Sequence[str] = ()  # that the primitives of Python's front end name by number
+    assumptions: Sequence[str] = ()  # that the front end made, for the report, as are its limits
+    limits: Sequence[str] = ()
 
     @abstractmethod
     def signature(self, name: str, role: str = "entry") -> Signature:
@@ -57,6 +61,10 @@ class Program(Protocol):
     def searched(self) -> Sequence[Path]:
         """The folders in which a new file could change a verdict."""
         return ()
+
+    def configurations(self, witness: Mapping[str, int]) -> dict[str, str]:
+        """For each autotuned kernel, the configuration that a witness chooses."""
+        return {}
 
     def is_system(self, file: str) -> bool:
         """Whether a file is a library's, so that a finding is better shown at its caller."""

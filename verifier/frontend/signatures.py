@@ -17,6 +17,7 @@ class Parameter:
     positions: tuple[int, ...] = ()  # its IR arguments: none for an empty struct, two for some small ones
     offsets: tuple[int, ...] = ()  # where in the value each of those starts, in bytes
     by_address: bool = False  # its one IR argument points to the value
+    is_free: bool = False  # it is one of the spec's `free` sizes, which the function takes too
 
 
 @dataclass(frozen=True)

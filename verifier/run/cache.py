@@ -23,6 +23,7 @@ from verifier.results import Result
 from verifier.run.codec import decode, encode
 from verifier.run.includes import search_of
 from verifier.run.job import Job
+from verifier.spec.python_sources import is_python, may_run_python
 
 _WHEELS = ("nvidia_cuda_cccl", "nvidia_cuda_nvcc")
 
@@ -35,7 +36,7 @@ class ResultCache:
         self._states = FileStates()
 
     def get(self, job: Job) -> Result | None:
-        if not job.cache or job.smt_dir:
+        if not job.cache or job.smt_dir or (is_python(job.spec.source) and not may_run_python()):
             return None
         try:
             path = self._path(job, search_of(job.spec, job.instance))
@@ -58,7 +59,11 @@ class ResultCache:
         spec = job.spec
         with contextlib.suppress(OSError, InputError):
             search, files = search_of(spec, job.instance), (spec.source, *spec.sources, *read)
-            if snapshot := self._states.snapshot(search, files, system_folders(), started_ns, [spec.clang]):
+            if is_python(spec.source):
+                snapshot = self._states.snapshot_of_imports(files, started_ns)
+            else:
+                snapshot = self._states.snapshot(search, files, system_folders(), started_ns, [spec.clang])
+            if snapshot:
                 body = json.dumps([encode(snapshot), encode(result)]).encode()
                 store(self._path(job, search), _checksum(body).encode() + b"\n" + body)
 
@@ -85,7 +90,7 @@ def tool_version() -> str:
 def _dependency_versions() -> list[str]:
     # importlib.metadata takes longer to import than a cached run takes.
     found = []
-    for module in ("z3", "ziglang", "sympy"):
+    for module in ("z3", "ziglang", "sympy", "torch", "triton"):
         if (spec := find_spec(module)) and spec.origin:
             site = Path(spec.origin).parent.parent
             found += sorted(name for name in os.listdir(site) if name.startswith((module, *_WHEELS)))

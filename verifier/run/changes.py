@@ -12,6 +12,7 @@ from verifier.run.discovery import has_spec_name, was_spec
 from verifier.run.git import commit_named, git, repository_root
 from verifier.run.includes import search_of
 from verifier.spec import Spec, instances
+from verifier.spec.python_sources import is_python
 
 _SUBMODULE = "160000"
 _MOST_LINKS = 40
@@ -32,7 +33,8 @@ class Changes:
 
     def affect(self, spec: Spec, also: tuple[Path, ...] = ()) -> bool:
         roots = [root for root in self._commits if spec.path.is_relative_to(root)]
-        if not roots or spec.launch:  # the kernel of a [launch] is compiled at run time
+        # Only a run shows which files the kernel of a [launch] includes, and which a module imports.
+        if not roots or spec.launch or is_python(spec.source):
             return True
         root = min(roots)
         try:

@@ -21,7 +21,7 @@ _VARYING_KEYS = _TELLING_KEYS | {"matrix", "target", "flags", "fixed", "tensors"
 
 
 def is_source(path: Path) -> bool:
-    return bool(_SOURCE_SUFFIX.search(path.name))
+    return bool(_SOURCE_SUFFIX.search(path.name)) or path.suffix == ".py"
 
 
 def has_spec_name(path: Path) -> bool:

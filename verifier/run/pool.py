@@ -4,12 +4,14 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
 
+from verifier.errors import InputError
 from verifier.run import bounds
 from verifier.run.job import Engine, Job, JobResult, Observer, unfinished
 from verifier.run.worker import STOP_SIGNALS, Worker
+from verifier.spec.python_sources import is_python, may_run_python
 
 TICK_SECONDS = 0.1
 
@@ -23,6 +25,7 @@ def run_locally(
     answers: dict[int, JobResult] = {}
     waiting = deque(enumerate(jobs))
     running: dict[int, Worker] = {}
+    _preload_python(jobs)
     try:
         while (waiting or running) and not stop.is_set():
             while waiting and len(running) < width:
@@ -61,6 +64,15 @@ def stop_on_signals() -> Iterator[threading.Event]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def _preload_python(jobs: Sequence[Job]) -> None:
+    """Import torch before the fork too. If that fails, each worker says why."""
+    if may_run_python() and any(is_python(job.spec.source) for job in jobs):
+        from verifier.frontend.triton.process import preload
+
+        with suppress(InputError):
+            preload()
 
 
 def _real_engine() -> Engine:

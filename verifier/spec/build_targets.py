@@ -12,7 +12,7 @@ from verifier.targets import TARGETS
 
 
 def default_target(source: Path) -> str:
-    return "sm_90" if source.suffix == ".cu" else "gfx942"
+    return "sm_90" if source.suffix in (".cu", ".py") else "gfx942"
 
 
 def with_targets(spec: Spec, named: Sequence[str]) -> Spec:

@@ -61,6 +61,11 @@ def opened_parameters(spec: Spec) -> set[str]:
     return {root_of(name) for name in names if name != root_of(name)}
 
 
+def mentioned(spec: Spec) -> set[str]:
+    """The names that the spec takes for integers."""
+    return {*spec.positive, *(name for each, _ in _expressions(spec) for name in names_in(each.tree))}
+
+
 def template_names(spec: Spec) -> list[str]:
     """Return the names in `reproduce`. Only plain `{name}` fields pass, so `str.format` is safe on it."""
     advice = "'reproduce' takes plain {name} fields: name a formula in [let], and write {{ and }} for braces"

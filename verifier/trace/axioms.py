@@ -30,6 +30,16 @@ class Axiom(Enum):
         "The user states it, and the report lists the contract as a limit.",
     )
 
+    # PyTorch and Triton.
+    NEXT_POWER = (
+        "`next_power_of_2(n)` lies from n up to, but without, 2 * n.",
+        "Half of it is a power of two as well, and so is below n.",
+    )
+    UNCOMPUTED_RESULT = (
+        "A sum, a count or a position that is not computed lies between the bounds that the front end gives.",
+        "A position is on its axis, and a sum of n terms lies within n times the bounds of one.",
+    )
+
     # The hardware and its runtime.
     DEVICE_PROPERTY = (
         "A property of the card that is not tracked lies between the bounds that the bundled header gives.",

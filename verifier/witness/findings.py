@@ -54,13 +54,13 @@ class Scene(NamedTuple):
             name: model.value(variable.poly) for name, variable in domain.device.items() if name in asked
         }
         is_deferred = bool(fault.kind or fault.used_at) and (use.file, use.line) != (place.file, place.line)
-        is_system = run.program.is_system
+        is_system, tuned = run.program.is_system, run.program.configurations(witness)
         return Finding(
             fault.kind or kind,
             place.file,
             place.line,
             place.column,
-            fault.message,
+            fault.message + "".join(f"; {kernel} runs with {each}" for kernel, each in tuned.items()),
             witness,
             function=place.function,
             stack=frames,

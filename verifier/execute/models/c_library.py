@@ -146,7 +146,9 @@ def _format(call: Call) -> Value:
 @models(r"llvm\.va_(start|copy).*")
 def _argument_list(call: Call) -> Value:
     """It serves the printf family. What `va_arg` takes from it is not tracked."""
-    spans.fill(call.m, call.arguments[0], call.anything("variable arguments", _BYTE), constant(_VA_LIST_BYTES))
+    spans.fill(
+        call.m, call.arguments[0], call.anything("variable arguments", _BYTE), constant(_VA_LIST_BYTES)
+    )
     return None
 
 

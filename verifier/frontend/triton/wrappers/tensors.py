@@ -1,0 +1,124 @@
+"""The tensor that a wrapper gets. Each method is looked up among the models, or is not modelled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+import torch
+
+from verifier.frontend.triton.numbers import integer, term_of
+from verifier.frontend.triton.paths import unmodelled
+from verifier.frontend.triton.wrappers.layouts import Terms, product
+from verifier.frontend.triton.wrappers.storage import View
+
+_Model = TypeVar("_Model", bound=Callable[..., Any])
+MODELS: dict[str, Callable[..., Any]] = {}  # methods, and the functions of `torch` and `torch.nn.functional`
+PROPERTIES: dict[str, Callable[[Tensor], Any]] = {}
+_OWN = ("__class__", "__dict__", "__torch_function__", "__torch_dispatch__")
+_BLANK = torch.empty(0, device="meta")
+
+
+class Shape(tuple[Any, ...]):
+    __class__ = torch.Size
+
+    def numel(self) -> Any:
+        return integer(product(terms(self)))
+
+    def __getitem__(self, key: Any) -> Any:
+        found = super().__getitem__(key)
+        return Shape(found) if isinstance(key, slice) else found
+
+    def __add__(self, other: Any) -> Shape:
+        return Shape((*self, *other))
+
+
+class Tensor(torch.Tensor):  # type: ignore[misc]
+    def __getattribute__(self, name: str) -> Any:
+        own = object.__getattribute__(self, "__dict__")
+        if name in PROPERTIES:
+            return PROPERTIES[name](self)
+        if name in MODELS:
+            return partial(MODELS[name], self)
+        if name not in own and name not in _OWN and hasattr(torch.Tensor, name):
+            unmodelled(f"Tensor.{name}")
+        return object.__getattribute__(self, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if hasattr(torch.Tensor, name):
+            unmodelled(f"setting Tensor.{name}")
+        object.__setattr__(self, name, value)
+
+    def __repr__(self) -> str:
+        return "<a tensor>"
+
+    def __format__(self, style: str) -> str:
+        return repr(self)
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    @classmethod
+    def __torch_function__(cls, function: Any, types: object, args: Any = (), kwargs: Any = None) -> Any:
+        name = getattr(function, "__name__", "")
+        if name not in MODELS or not any(function is x for x in functions_named(name, torch.Tensor)):
+            unmodelled(f"PyTorch's {name or function}")
+        return MODELS[name](*args, **kwargs or {})
+
+    @classmethod
+    def __torch_dispatch__(cls, function: Any, *_: object, **__: object) -> Any:
+        unmodelled(f"PyTorch's {function}")
+
+
+def functions_named(name: str, *more: object) -> Iterator[object]:
+    found = (getattr(owner, name, None) for owner in (torch, torch.nn.functional, *more))
+    return (each for each in found if callable(each) and not isinstance(each, type))
+
+
+def wrap(view: View) -> Tensor:
+    tensor: Tensor = torch.Tensor._make_subclass(Tensor, _BLANK)
+    tensor._guardproof_view = view
+    return tensor
+
+
+def view_of(tensor: Any) -> View:
+    if type(tensor) is not Tensor:
+        is_real = isinstance(tensor, torch.Tensor)
+        unmodelled(
+            "a tensor that was made outside the call" if is_real else f"{tensor!r} in place of a tensor"
+        )
+    found: View = tensor._guardproof_view
+    return found
+
+
+def tensors_in(value: Any) -> Iterator[Tensor]:
+    if type(value) is Tensor:
+        yield value
+    elif isinstance(value, tuple | list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from tensors_in(each)
+    elif type(value).__name__ == "TensorDescriptor":
+        yield from tensors_in(value.base)
+
+
+def number_of(value: Any) -> Any:
+    return value.item() if type(value) is Tensor else value
+
+
+def terms(values: Iterable[Any]) -> Terms:
+    """Of sizes that are given one by one, or as one sequence."""
+    listed = list(values)
+    listed = list(listed[0]) if len(listed) == 1 and isinstance(listed[0], tuple | list) else listed
+    return tuple(term_of(number_of(each)) for each in listed)
+
+
+def model(names: str) -> Callable[[_Model], _Model]:
+    def register(function: _Model) -> _Model:
+        for name in names.split():
+            MODELS[name] = function
+            if name.startswith("__"):
+                setattr(Tensor, name, function)
+        return function
+
+    return register
