@@ -81,9 +81,10 @@ def unjudged(m: Machine) -> Iterator[None]:
     finally:
         m.overrides = overrides
         m.caveats.skipped.pop("the earlier call's", None)
-    unsupported = m.log.unsupported[mark["unsupported"] :]
+    unsupported, writes = m.log.unsupported[mark["unsupported"] :], m.log.own_writes[mark["own_writes"] :]
     m.log.roll_back(mark)
     m.log.unsupported += unsupported
+    m.log.own_writes += writes  # a static may hold what was loaded from them
 
 
 def between_calls(m: Machine, first: State, forgotten: frozenset[StaticCell]) -> None:

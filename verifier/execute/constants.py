@@ -77,7 +77,8 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
             variables=_block(m),
         )
     if variable.initializer is None:
-        return Region(name, None, max(variable.align, 1), Storage.FOREIGN, symbol)
+        known = size if isinstance(variable.type, PointerType) else None  # such as `stderr`
+        return Region(name, known, max(variable.align, 1), Storage.FOREIGN, symbol)
     storage = Storage.WORKSPACE if symbol in m.environment.changing else Storage.CELLS
     initial = cache(partial(_initial_contents, m, module, variable))
     if not variable.constant and not symbol.startswith(("_ZN12__guardproof", "_ZGV")):

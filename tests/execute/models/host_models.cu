@@ -179,3 +179,52 @@ void run(float* y) {
   if (__builtin_strchr(text, 0)) kernel<<<1, 1>>>(y);
 }
 }
+
+//= refuted
+//! div-zero at n=5
+//: assume = ["1 <= n <= 99"]
+namespace posix_memalign_gives_tracked_memory {
+int run(int n) {
+  void* block;
+  if (posix_memalign(&block, 3, 8) == 0 || posix_memalign(&block, 64, 8) != 0) return 1 / (n - 7);
+  *static_cast<int*>(block) = n - 5;
+  return 1 / *static_cast<int*>(block);
+}
+}
+
+//= proved
+namespace a_logger_passes_its_arguments_on_after_a_prefix {
+void log(const char* file, int line, const char* format, ...) {
+  char message[64];
+  const int offset = snprintf(message, sizeof message, "%s:%d: ", file, line);
+  __builtin_va_list arguments;
+  __builtin_va_start(arguments, format);
+  vsnprintf(message + offset, sizeof message - offset, format, arguments);
+  __builtin_va_end(arguments);
+  fputs(message, stderr);
+}
+void run(int n) { log("a.cu", n, "%d", n); }
+}
+
+//= unknown
+namespace a_variable_argument_is_not_tracked {
+int first(int count, ...) {
+  __builtin_va_list arguments;
+  __builtin_va_start(arguments, count);
+  return __builtin_va_arg(arguments, int);
+}
+int run(int n) { return 1 / first(1, n); }
+}
+
+//= proved
+namespace a_static_keeps_a_property_of_the_device {
+int count() {
+  cudaDeviceProp properties;
+  cudaGetDeviceProperties(&properties, 0);
+  return properties.multiProcessorCount;
+}
+int run() {
+  static const int multiprocessors = count();
+  return 1024 / multiprocessors;
+}
+}

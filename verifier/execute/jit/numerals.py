@@ -65,6 +65,11 @@ def print_to_buffer(call: Call) -> Value:
     return number(32, m.unknown(bounds, "the length of formatted text"), UNSIGNED)
 
 
+def most_letters(m: Machine, pattern: Value, values: list[Value]) -> int | None:
+    """How long formatted text can be, if that is known."""
+    return _longest(m, _formatted(m, text.letters_at(m, pattern), values))
+
+
 def _formatted(m: Machine, pattern: Text | None, values: list[Value]) -> Text:
     if pattern is None or not text.is_plain(pattern):
         return [Blank("text from a format that is not known")]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import gcd
 
 from verifier.execute import tuning
+from verifier.execute.jit.numerals import most_letters
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.memory.cells import pointer
@@ -139,8 +140,10 @@ def _output(call: Call) -> Value:
 
 @models(r"v?snprintf")
 def _format(call: Call) -> Value:
-    spans.fill(call.m, call.arguments[0], call.anything("formatted text", _BYTE), call.size(1))
-    return number(32, call.m.unknown((0, 1 << 30), "the length of formatted text"), 0)
+    m, (buffer, _, pattern, *values) = call.m, call.arguments
+    longest = most_letters(m, pattern, values) if call.symbol == "snprintf" else None
+    spans.fill(m, buffer, call.anything("formatted text", _BYTE), call.size(1))
+    return number(32, m.unknown((0, 1 << 30 if longest is None else longest), "the length of formatted text"), 0)
 
 
 @models(r"llvm\.va_(start|copy).*")
