@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from math import gcd
 
 from verifier.execute import tuning
@@ -122,6 +123,15 @@ def _find(call: Call) -> Value:
         if wanted in text
         else Pointer(NULL)
     )
+
+
+@models(r"atoi|atol|atoll")
+def _parse_integer(call: Call) -> Value:
+    text = known_bytes(call.m, call.arguments[0])
+    digits = None if text is None else re.match(rb"\s*([-+]?\d+)?", text)
+    if digits and abs(value := int(digits[1] or 0)) < 1 << (call.bits - 1):
+        return value
+    return call.anything("a number that is read from text")
 
 
 @models(r"to(lower|upper)|is(alnum|alpha|digit|lower|space|upper)")
