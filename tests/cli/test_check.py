@@ -17,7 +17,7 @@ def results(done):
 def test_a_proof_says_what_it_proved_and_what_it_leaves_out(scale, guardproof):
     done = guardproof("check", scale())
     assert (done.returncode, done.stderr, done.stdout.splitlines()[0]) == (0, "", "proved: scale.toml")
-    for part in ("scale on sm_90", "scale_kernel", "assuming", "termination, races"):
+    for part in ("scale on sm_90", "scale_kernel", "assuming", "floating-point results"):
         assert part in done.stdout
 
 

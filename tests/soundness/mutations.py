@@ -15,6 +15,8 @@ _ROUND_UP = re.compile(
 )
 _DECLARED = re.compile(r"(?:\b(?:int|unsigned|long|bool|auto|\w+_t)\s+|[.>])$")
 _INTEGER = re.compile(r"\b(?:int|unsigned|u?int(?:32|64)_t|size_t|\w*index_t)\s+(?:const\s+)?(\w+)\s*[,)=;]")
+_BARRIER = re.compile(r"\b(?:__syncthreads|__syncwarp)\(\);")
+_COUNTING_LOOP = re.compile(r"; (\w+) < ([^;&|]+); (\+\+\1|\1\+\+|\1 \+= ([\w. *]+))(?=\))")
 Edit = tuple[int, int, str]  # start, end and the new text
 
 
@@ -40,6 +42,28 @@ def library_mutations(source: str, lines: Collection[int]) -> list[Mutation]:
     return _mutations(source, code, lines, _swapped_integers(code))
 
 
+def thread_mutations(source: str, macros: Mapping[str, object]) -> list[Mutation]:
+    code = _code_in(source)
+    barriers = list(_BARRIER.finditer(code))
+    operators = {
+        "delete a barrier": ((*each.span(), ";") for each in barriers),
+        "barrier under a condition": (
+            (*each.span(), f"{{ if ({test}) {each[0]} }}")
+            for each in barriers
+            for test in ("threadIdx.x < 32", "blockIdx.x % 2 == 0")
+        ),
+        "plain atomic": (
+            (*each.span(), "[](auto* at, auto more) { const auto old = *at; *at = old + more; return old; }")
+            for each in re.finditer(r"\batomicAdd(?=\()", code)
+        ),
+        "step of 0": (
+            (*each.span(3), f"{each[1]} += ({each[4] or 1}) * (({each[2]}) % 4 != 3)")
+            for each in _COUNTING_LOOP.finditer(code)
+        ),
+    }
+    return _applied(source, code, _active_lines(code, macros), operators)
+
+
 def _code_in(source: str) -> str:
     return _COMMENT_OR_TEXT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), source)
 
@@ -54,6 +78,12 @@ def _mutations(source: str, code: str, active: Collection[int], swaps: Iterator[
         "64 to 32 bits": ((*match.span(), "int") for match in _WIDE.finditer(code)),
         "swap two sizes": swaps,
     }
+    return _applied(source, code, active, operators)
+
+
+def _applied(
+    source: str, code: str, active: Collection[int], operators: Mapping[str, Iterator[Edit]]
+) -> list[Mutation]:
     found = []
     for operator, edits in operators.items():
         for start, end, text in edits:

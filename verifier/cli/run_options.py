@@ -26,6 +26,14 @@ Shard = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.", rich_help_panel=_PANEL)
 ]
+JudgeAll = Annotated[
+    bool,
+    typer.Option(
+        "--judge-all",
+        help="Answer unknown where a race, a barrier or a loop is not judged.",
+        rich_help_panel=_PANEL,
+    ),
+]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write cached results.")]
 Jobs = Annotated[
     int | None,

@@ -80,6 +80,7 @@ def scan(
     since: run_options.Since = None,
     baseline: run_options.Baseline = None,
     update_baseline: run_options.UpdateBaseline = False,
+    judge_all: run_options.JudgeAll = False,
     shard: run_options.Shard = None,
     scheduler: run_options.Scheduler = None,
 ) -> None:
@@ -109,6 +110,7 @@ def scan(
                 observer=observer,
                 clang=clang,
                 max_memory=max_memory,
+                judge_all=judge_all,
             )
             report = runner.scan(
                 runner.Request(paths, settings, memory, write_specs, tuple(only or ())), options

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -12,16 +13,17 @@ from verifier.checks.threads.barriers import Alignment
 from verifier.checks.threads.contents import SORTED, UNIQUE, Promise
 from verifier.checks.threads.launch import Launch
 from verifier.checks.threads.races import Races
+from verifier.checks.threads.situations import Situation
 from verifier.checks.threads.termination import Progress
 from verifier.decide import audit
 from verifier.decide.outcomes import PROVED
 from verifier.entry.run import Run
 from verifier.frontend import is_bundled
-from verifier.results import Kind, Need, Undecided
+from verifier.results import Finding, Kind, Need, Undecided
 from verifier.spec import Instance
 from verifier.targets import TARGETS
 from verifier.trace.control import Group, SummarisedLoop
-from verifier.trace.records import Access
+from verifier.trace.records import Access, Dispatch
 from verifier.trace.sites import Site
 from verifier.witness.collector import Cause, Witnesses
 from verifier.witness.thread_faults import ThreadFaults
@@ -35,11 +37,15 @@ class ThreadChecks:
         self.not_judged: dict[Cause, Undecided] = {}
         self.needs: dict[str, Need] = {}
         self.proved = Counter[Kind]()
+        self.confirmed: list[tuple[Situation, Dispatch | None]] = []
+        self._others: list[Callable[[], Iterable[Situation]]] = []
         self._needed = frozenset[Promise]()
-        self._setbacks = 0  # suspicions that no run confirmed
+        self._setbacks = 0  # in this launch: suspicions that no run confirmed
+        self._deadline = 0.0
 
     def judge(self, report: Callable[[str], None]) -> None:
-        run, trace = self._run, self._run.trace
+        run, trace = self._run, self._run.trace.narrowed()
+        self._deadline = time.process_time() + tuning.MAX_SECONDS
         with audit.purpose(audit.Purpose.OBLIGATION, lambda: run.domain.entry.place):
             report("deciding whether loops end")
             for loop in trace.loops:
@@ -57,6 +63,26 @@ class ThreadChecks:
                     self._judge_barriers(launch, alignment)
                     self._judge_races(launch, Races(launch, alignment))
 
+    def other_situations(self) -> Iterator[Situation]:
+        """A size that has none of these is free of the findings. They may hold where no fault is."""
+        return (situation for each in self._others for situation in each())
+
+    def _add(
+        self,
+        finding: Finding,
+        situation: Situation,
+        dispatch: Dispatch | None,
+        others: Callable[[], Iterable[Situation]],
+    ) -> None:
+        self._witnesses.add(finding)
+        self.confirmed.append((situation, dispatch))
+        self._others.append(others)
+
+    @property
+    def _is_late(self) -> bool:
+        """A clock backs up the counted efforts, so that these checks do not take a proof to its time limit."""
+        return time.process_time() > self._deadline
+
     def _is_open(self, kind: Kind, site: Site) -> bool:
         cause = self._witnesses.cause_at(kind, site)
         return cause not in self._witnesses.findings and not self._run.allows(kind, site)
@@ -68,19 +94,21 @@ class ThreadChecks:
 
     def _judge_loop(self, loop: SummarisedLoop) -> None:
         progress = Progress(loop)
-        if progress.is_sure():
+        if progress.is_sure(may_solve=not self._is_late):
             self.proved[Kind.HANG] += 1
             return
         if progress.waits_on_data(self._run.trace.accesses):
             self._leave(Kind.HANG, loop.site, "whether this loop ends depends on data or on other threads")
             return
-        for situation in (each for each in progress.standstills() if each.outcome is not PROVED):
+        for situation in (
+            each for each in progress.standstills() if not self._is_late and each.outcome is not PROVED
+        ):
             if (model := self._faults.smallest(situation)) and (rounds := progress.repeats_after(model)):
                 suspicion = Suspicion(
                     Kind.HANG, loop.dispatch.kernel if loop.dispatch else "", (loop.site,), rounds
                 )
                 if finding := self._faults.confirmed(suspicion, situation, loop.dispatch, model):
-                    self._witnesses.add(finding)
+                    self._add(finding, situation, loop.dispatch, lambda: [progress.without_progress()])
                     return
         self._leave(
             Kind.HANG, loop.site, "no proof was found that this loop ends, and no size at which it does not"
@@ -98,11 +126,13 @@ class ThreadChecks:
                 suspicion = Suspicion(
                     Kind.DIVERGENCE, launch.dispatch.kernel, (barrier.site,), group=barrier.group
                 )
-                model = None if is_found or open_sites[1:] else self._faults.smallest(situation)
+                model = (
+                    None if is_found or open_sites[1:] or self._is_late else self._faults.smallest(situation)
+                )
                 if model and (
                     finding := self._faults.confirmed(suspicion, situation, launch.dispatch, model)
                 ):
-                    self._witnesses.add(finding)
+                    self._add(finding, situation, launch.dispatch, alignment.open_situations)
                     is_found = True
                 else:
                     open_sites.append(barrier.site)
@@ -122,6 +152,7 @@ class ThreadChecks:
                 number >= tuning.MAX_ACCESS_PAIRS
                 or races.questions >= tuning.MAX_THREAD_QUESTIONS
                 or self._setbacks >= tuning.MAX_UNSOLVED_RACES
+                or self._is_late
             ):
                 self._leave(Kind.RACE, write.site, "the search for races in this kernel was cut short")
             elif self._is_proved(races, a, b):
@@ -148,6 +179,8 @@ class ThreadChecks:
 
     def _why_not_found(self, launch: Launch, races: Races, a: Access, b: Access) -> str | None:
         """Add the finding, or say why there is none. A witness keeps every promise that callers may make."""
+        if a.is_atomic and b.is_atomic:
+            return "{} may meet, which `volatile` may mean to allow"
         contents = races.contents
         likely = [each for each in contents.likely_promises(a, b) if each.property == UNIQUE]
         positions = contents.unexplained_positions(a, b)
@@ -162,7 +195,8 @@ class ThreadChecks:
             if model and (
                 finding := self._faults.confirmed(suspicion, situation, launch.dispatch, model, accepts)
             ):
-                self._witnesses.add(finding)
+                others = partial(races.open_situations, a.region, contents.stated | self._needed)
+                self._add(finding, situation, launch.dispatch, others)
                 return None
             break
         if positions:

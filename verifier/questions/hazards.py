@@ -33,6 +33,7 @@ class Hazard:
     dispatch: Dispatch | None = None
     coverage: Covering | None = None  # then a false goal says only that the element may be missed
     is_unsupported: bool = False  # code that is not modelled
+    is_rough: bool = False  # its goal may also be false where nothing fails
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ class Survey(Verification):
         hazards += self._coverage_hazards()
         for claim in self._scheduler.open_claims:
             hazards.append(Hazard(claim.path, claim.goal, claim.use.obligation.dispatch, claim.covering))
+        hazards += (
+            Hazard(each.joint_path, each.goal, dispatch) for each, dispatch in self._threads.confirmed
+        )
+        hazards += (
+            Hazard(each.joint_path, each.goal, is_rough=True) for each in self._threads.other_situations()
+        )
         if self._depends_on_history:
             hazards.append(Hazard(self.run.domain.path, FALSE, is_unsupported=True))
         if any(place.kind is None for place in self.outcome.undecided):
@@ -100,7 +107,11 @@ class Survey(Verification):
         return answer
 
     def confirms(self, hazard: Hazard, model: Model) -> bool:
-        if hazard.is_unsupported or objection_to(hazard.path, ~hazard.goal, model, self.run.trace):
+        if (
+            hazard.is_unsupported
+            or hazard.is_rough
+            or objection_to(hazard.path, ~hazard.goal, model, self.run.trace)
+        ):
             return False
         coverage = hazard.coverage
         if coverage is None:

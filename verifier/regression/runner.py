@@ -67,6 +67,7 @@ def _unit(build: dict[str, Any], folder: Path) -> NativeUnit:
         located(build["calls"], folder),
         tuple((Kind(kind), function) for kind, function in build["allowed"]),
         float_mode=FloatMode(**build.get("float_mode", {})),
+        watches_threads=build.get("watches_threads", False),
     )
 
 

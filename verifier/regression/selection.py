@@ -12,7 +12,7 @@ from verifier.replay.cases import Limits, ReplayCase, case_text, cases_for
 from verifier.replay.native.sites import JUDGED_BY_USE
 from verifier.replay.outcomes import Claim, hardware_shows, needs_cpu
 from verifier.replay.subject import Subject, load_subject
-from verifier.results import Finding, Result, Verdict
+from verifier.results import THREAD_KINDS, Finding, Result, Verdict
 from verifier.spec import Spec
 
 _LIMITS = Limits(stop_at_fault=True)
@@ -45,6 +45,8 @@ def _from_findings(subject: Subject, findings: Sequence[Finding]) -> Iterable[Re
     for finding in findings:
         name = _name(finding.kind, subject, finding.witness)
         test = tests.setdefault(name, RegressionTest(name, subject, finding.witness))
+        if finding.kind in THREAD_KINDS:
+            test.subject = replace(subject, unit=replace(subject.unit, watches_threads=True))
         # A line number would go stale, so no line ends the run.
         for case in cases_for(subject, replace(finding, line=0), _LIMITS):
             if (text := case_text(subject, case)) not in test.cases:

@@ -70,7 +70,7 @@ class _Widening:
     def __init__(self, survey: Survey, hazard: Hazard, model: Model, visible: Collection[Variable]) -> None:
         self._survey, self._hazard, self._visible = survey, hazard, visible
         self._model = model
-        self._is_sure = not hazard.is_unsupported
+        self._is_sure = not (hazard.is_unsupported or hazard.is_rough)
         self._values: dict[Variable, int] = {}
 
     def region(self) -> SizeRegion | None:

@@ -11,7 +11,7 @@ from verifier.replay.native.unit import Unrunnable
 from verifier.replay.postfix import postfix
 from verifier.replay.subject import Subject, value_type
 from verifier.replay.views import gapped_view
-from verifier.results import Finding, Kind
+from verifier.results import THREAD_KINDS, Finding, Kind
 from verifier.spec import Expression, bind, evaluate
 from verifier.targets import DEVICE_FACTS
 
@@ -19,6 +19,7 @@ _FAILURE = re.compile("err|fail|invalid|unsupported|not_?supported", re.IGNORECA
 _FULL_ALIGNMENT = 256
 _MOST_BYTES = 2**62
 _THREADS_FOR_COVERAGE = 2**32
+_HANG_SECONDS, _QUICK_BYTES = 3, 2**20  # a run on so little memory ends at once, or never
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class ReplayCase:
     limits: Limits = Limits()
     filled: Mapping[str, int] = field(default_factory=dict)  # buffer, the value wherever `contents` has none
     earlier_call: Mapping[str, int] | None = None  # the size of a call that runs first
+    watches_threads: bool = False  # as for a finding of a race, a divergence or a hang
     finding: Finding | None = None  # its thread goes first, and its fault ends the run
 
 
@@ -47,6 +49,12 @@ def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Replay
     """The runs that may show a finding. It does not say where a weakly aligned buffer lay."""
     if finding.kind is Kind.UNCOVERED:
         limits = replace(limits, threads=max(limits.threads, _THREADS_FOR_COVERAGE))
+    if (
+        _never_ends(finding)
+        and finding.memory_bytes <= _QUICK_BYTES
+        and max(map(abs, finding.witness.values()), default=0) <= 2**24
+    ):
+        limits = replace(limits, seconds=min(limits.seconds, _HANG_SECONDS))
     floats = {name: float(text) for name, text in finding.floats.items()}
     inputs = ReplayCase(finding.witness, finding.device, finding.contents, finding.null_buffers, floats)
     case = replace(
@@ -58,6 +66,11 @@ def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[Replay
         others = {name: each for name, each in case.contents.items() if name not in case.filled}
         cases.append(replace(case, contents=others))
     return cases
+
+
+def _never_ends(finding: Finding) -> bool:
+    """A block that has exited leaves its grid waiting."""
+    return finding.kind is Kind.HANG or (finding.other is not None and finding.other.place is None)
 
 
 def case_text(subject: Subject, case: ReplayCase, name: str = "0") -> str:
@@ -86,7 +99,11 @@ def case_text(subject: Subject, case: ReplayCase, name: str = "0") -> str:
     if failures := [value for word, value in subject.entry.result.enumerators if _FAILURE.search(word)]:
         lines.append(f"failures {' '.join(str(value % 2**64) for value in failures)}")
     lines += [f"ensure {postfix(condition, names)}\t{condition.text}" for condition in spec.ensure]
+    lines += ["watch"] * case.watches_threads
     if finding := case.finding:
+        if finding.kind in THREAD_KINDS:
+            partner = finding.other.thread.block if finding.other else (0, 0, 0)
+            lines.append(f"watch {int(_never_ends(finding))} {' '.join(map(str, partner))}")
         lines.append(f"seek {finding.kind} {finding.line or -1}")
         if finding.launch and finding.thread:
             place = (finding.launch.number, *finding.thread.block, *finding.thread.thread)

@@ -13,6 +13,7 @@ from verifier.spec.fold import as_name, is_condition, subtrees
 # Ones keep data from dividing by zero. A large buffer stays zero, so that it takes no memory.
 _FLOAT_ONES = {4: 0x3F800000, 8: 0x3FF0000000000000}
 _MOST_BYTES_OF_ONES = 2**16
+_MOST_UNIQUE = 2**16  # elements, each of which takes a line of its case
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ def initial_contents(
                     known.setdefault(offset, evaluate(end, names))
         if filled is not None:
             runs = [ByteRun(0, count, width, filled)]
+        elif buffer.unique and count <= _MOST_UNIQUE:
+            runs = _all_different(buffer, scalar, names, known, count)
         elif buffer.sorted and known:
             runs = _staircase(known, width, count)
         elif buffer.values is not None:
@@ -85,6 +88,22 @@ def _staircase(known: Mapping[int, int], width: int, count: int) -> list[ByteRun
     starts, ends = [0, *offsets[1:]], [*offsets[1:], count * width]
     steps = zip(starts, ends, offsets, strict=True)
     return [ByteRun(start, (end - start) // width, width, known[offset]) for start, end, offset in steps]
+
+
+def _all_different(
+    buffer: Buffer, type_: CType, names: Mapping[str, int], known: Mapping[int, int], count: int
+) -> list[ByteRun]:
+    """The allowed values in rising order, around those that are known."""
+    first, taken = (
+        _allowed_value(buffer.values, type_, names, {}) if buffer.values else 0,
+        set(known.values()),
+    )
+    candidates = (each for each in range(first, first + 4 * count) if each not in taken)
+    free = (
+        each for each in candidates if not buffer.values or evaluate(buffer.values, {**names, "value": each})
+    )
+    offsets = (each for each in range(0, count * type_.size, type_.size) if each not in known)
+    return [ByteRun(offset, 1, type_.size, next(free, first)) for offset in offsets]
 
 
 def _allowed_value(

@@ -1,6 +1,7 @@
 """A spec instance that is built once and then run at many sizes, with no symbolic reasoning."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Self
 
 from verifier.replay.cases import Limits, ReplayCase, case_text
@@ -24,10 +25,16 @@ class Oracle:
     A size is not held to the spec's assumptions: `subject.check_size` does that.
     """
 
-    def __init__(self, spec: Spec, instance: Instance | None = None, limits: Limits = _QUICK) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        instance: Instance | None = None,
+        limits: Limits = _QUICK,
+        watches_threads: bool = False,
+    ) -> None:
         self.subject = load_subject(spec, instance or {})
         self._limits = limits
-        self._program = CpuProgram(self.subject.unit)
+        self._program = CpuProgram(replace(self.subject.unit, watches_threads=watches_threads))
 
     def run(self, size: Mapping[str, int]) -> Observation:
         return self.run_case(ReplayCase(size, limits=self._limits))

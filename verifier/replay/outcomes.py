@@ -11,6 +11,7 @@ from verifier.results import Finding, Kind
 from verifier.targets import TARGETS
 
 _UNCHECKED_CLAUSES = ("requires", "values")
+_SANITIZERS = ("initcheck", "racecheck", "synccheck")
 # How a finding names a local or a static shared variable.
 _VARIABLE = re.compile(r"'|a temporary|shared memory")
 
@@ -102,9 +103,9 @@ def judge(request: ReplayRequest, observations: Sequence[Observation]) -> Replay
         seen for seen in observations if seen.detector == "checks" and seen.ending is not Ending.NOT_RUN
     ]
     deciding = checked or list(observations)
-    placed = [
-        seen for seen in observations if seen.detector == "initcheck"
-    ]  # it reports only the sought line
+    # A sanitizer reports only the sought line, and only the vendor's build has a real barrier of the grid.
+    waits = request.claim is not None and request.claim.kind in (Kind.DIVERGENCE, Kind.HANG)
+    placed = [seen for seen in observations if seen.detector in _SANITIZERS or waits]
     reports = list(
         dict.fromkeys(Evidence(seen.detector, fault) for seen in observations for fault in seen.reports)
     )
@@ -130,7 +131,11 @@ def judge(request: ReplayRequest, observations: Sequence[Observation]) -> Replay
         next((seen.device for seen in observations if seen.device), ""),
         reason,
         tuple(evidence),
-        tuple(each for each in reports if each not in evidence and each.fault.certain),
+        tuple(
+            each
+            for each in reports
+            if each not in evidence and (each.fault.certain or each.fault.kind is Kind.RACE)
+        ),
         tuple(dict.fromkeys(text for seen in observations for text in seen.emulated)),
         tuple(dict.fromkeys(left_out)),
     )
@@ -172,6 +177,8 @@ def _not_shown(
         return ReplayOutcome.NOT_REPRODUCED, f"it crashed for another reason: {seen.reason}"
     if seen.device != "CPU" and claim.kind is Kind.UNINITIALISED:
         return ReplayOutcome.NOT_RUN, "only the CPU follows an unwritten value through a kernel"
+    if seen.device != "CPU" and claim.kind in (Kind.RACE, Kind.DIVERGENCE):
+        return ReplayOutcome.NOT_RUN, f"a GPU may hide a {claim.kind}, which the CPU's detector shows"
     if seen.faults:
         return ReplayOutcome.NOT_REPRODUCED, "another fault was seen"
     if seen.ending is Ending.REJECTED:
@@ -193,11 +200,13 @@ def _no_checks(observations: Sequence[Observation]) -> str:
 def needs_cpu(claim: Claim) -> bool:
     """Whether the checks on a GPU may miss the fault."""
     is_in_variable = claim.kind is Kind.OUT_OF_BOUNDS and _VARIABLE.match(claim.buffer) is not None
-    return is_in_variable or claim.kind is Kind.UNINITIALISED
+    return is_in_variable or claim.kind in (Kind.UNINITIALISED, Kind.RACE, Kind.DIVERGENCE)
 
 
 def hardware_shows(target: str, claim: Claim) -> bool:
     """Whether silence from the vendor's build speaks against the claim."""
+    if claim.kind is Kind.HANG:
+        return True
     if claim.kind is Kind.LAUNCH:
         return target in TARGETS and not TARGETS[target].is_amd
     return (

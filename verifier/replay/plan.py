@@ -12,7 +12,7 @@ from verifier.replay.native.sites import JUDGED_BY_USE
 from verifier.replay.native.unit import NativeUnit, Unrunnable
 from verifier.replay.outcomes import Claim, Replay, ReplayOutcome, ReplayRequest, judge
 from verifier.replay.subject import Subject, load_subject
-from verifier.results import Finding, Kind, Result, Verdict
+from verifier.results import THREAD_KINDS, Finding, Kind, Result, Verdict
 from verifier.spec import Spec, instances
 
 
@@ -36,10 +36,11 @@ class Plan:
 
     @property
     def unit(self) -> NativeUnit:
-        """Following what was written is slow, so findings of other kinds do without."""
+        """Following writes and watching threads are slow, so findings of other kinds do without."""
         claims = [request.claim for request, _ in self.runs]
         is_needed = any(claim is None or claim.kind is Kind.UNINITIALISED for claim in claims)
-        return replace(self.subject.unit, tracks_writes=is_needed)
+        watches = any(claim is None or claim.kind in THREAD_KINDS for claim in claims)
+        return replace(self.subject.unit, tracks_writes=is_needed, watches_threads=watches)
 
     def _request(self, size: Mapping[str, int], claim: Claim | None) -> ReplayRequest:
         spec = self.subject.spec
@@ -74,7 +75,7 @@ def plan_size(
         findings = [
             finding for result in results if result.instance == instance for finding in result.findings
         ]
-        plans[-1].add_size(ReplayCase(size, limits=limits), findings)
+        plans[-1].add_size(ReplayCase(size, limits=limits, watches_threads=True), findings)
     return plans
 
 

@@ -11,6 +11,7 @@ from verifier.replay.native.gpu_files import has_gpu, run_folder
 from verifier.replay.native.sites import VALUE_CHANGES
 from verifier.replay.outcomes import Replay, ReplayOutcome
 from verifier.replay.plan import Plan, checked_results, plan_findings, plan_size, run_on_cpu
+from verifier.results import Kind
 from verifier.spec import Spec
 
 _NO_GPU = "this machine has no GPU with nvcc or hipcc"
@@ -24,8 +25,10 @@ def replay_spec(
         return _run(plan_findings(spec, checked_results(spec), limits), on_gpu, out)
     if not on_gpu and out is None:
         replays = _run(plan_size(spec, size, limits), on_gpu, out)
-        # Only a changed value needs `check`, which knows whether its use makes it a fault.
-        if not any(each.fault.kind in VALUE_CHANGES for replay in replays for each in replay.also_seen):
+        # Only `check` knows whether a changed value is used, and whether a race rests on made-up contents.
+        if not any(
+            each.fault.kind in (*VALUE_CHANGES, Kind.RACE) for replay in replays for each in replay.also_seen
+        ):
             return replays
     return _run(plan_size(spec, size, limits, checked_results(spec)), on_gpu, out)
 

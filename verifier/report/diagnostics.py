@@ -16,7 +16,7 @@ from verifier.run.outcome import JudgedFinding, Outcome, Report, Status
 
 @dataclass(frozen=True)
 class Diagnostic:
-    rule: str  # a kind of fault, or undecided, need, vacuous, error or note
+    rule: str  # a kind of fault, or undecided, not-judged, need, vacuous, error or note
     file: str
     line: int
     lines: tuple[str, ...]  # the message
@@ -80,7 +80,7 @@ def _finding(finding: JudgedFinding, context: list[DetailRow], fingerprint: str)
         None if finding.system_frames else sentences.finding_mark(finding),
         excuse,
         finding.stack,
-        finding.related,
+        (*finding.related, *filter(None, [finding.other and finding.other.place])),
     )
 
 
@@ -106,6 +106,10 @@ def _remarks(outcome: Outcome, title: str) -> Iterator[Diagnostic]:
             sentences.undecided_mark(place),
             excuse,
         )
+    for each in outcome.not_judged:
+        # It is a notice, and no alert that someone would have to dismiss.
+        lines, fingerprint = (f"{each.kind}: {each.reason}", owner), _digest(title, each.kind, each.function)
+        yield Diagnostic("not-judged", each.file, each.line, lines, False, fingerprint, excuse="not judged")
     for need in outcome.needs:
         verdict = "proved under needs" if outcome.verdict is Verdict.PROVED else "checked under needs"
         check = sentences.flattened(sentences.listed("check", need.check.splitlines()))

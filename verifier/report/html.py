@@ -64,6 +64,7 @@ def undecided(place: JudgedUndecided) -> str:
 
 def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterator[str]:
     notable = outcome.exit_status is not Status.PASSED or outcome.undecided or outcome.fixed or size_map
+    notable = notable or outcome.not_judged
     yield f'<details class="{outcome.exit_status.name.lower()}"{" open" if alone or notable else ""}>'
     title = sentences.title(outcome.spec, outcome.instance)
     yield f"<summary><b>{escaped(sentences.verdict(outcome))}</b> <code>{escaped(title)}</code></summary>"

@@ -15,8 +15,8 @@ _MOST_BYTES = 900_000  # GitHub drops a job summary of more than 1 MiB whole
 def render(report: Report) -> str:
     failing = [outcome for outcome in report.results if outcome.exit_status is not Status.PASSED]
     passing = [outcome for outcome in report.results if outcome.exit_status is Status.PASSED]
-    qualified = [o for o in passing if o.undecided or o.limits or o.fixed or o.notes]
-    plain = [o for o in passing if not (o.undecided or o.limits or o.fixed or o.notes)]
+    qualified = [o for o in passing if o.undecided or o.not_judged or o.limits or o.fixed or o.notes]
+    plain = [o for o in passing if not (o.undecided or o.not_judged or o.limits or o.fixed or o.notes)]
     sections = [code(sentences.missing_text(*each)) for each in report.missing.items()]
     sections += [_section(outcome) for outcome in failing + qualified]
     sections += [_section(outcome, fold=True) for outcome in plain]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from verifier.results import Place
+from verifier.results import Place, Undecided
 from verifier.run.outcome import JudgedFinding, JudgedNeed, JudgedUndecided, Outcome, Report
 
-Located = TypeVar("Located", Place, JudgedFinding, JudgedNeed, JudgedUndecided)
+Located = TypeVar("Located", Place, Undecided, JudgedFinding, JudgedNeed, JudgedUndecided)
 
 
 def relative_to(folder: Path, report: Report) -> Report:
@@ -25,6 +25,8 @@ def relative_to(folder: Path, report: Report) -> Report:
     def moved_finding(finding: JudgedFinding) -> JudgedFinding:
         stack, used_at = tuple(map(moved, finding.stack)), finding.used_at and moved(finding.used_at)
         related, message = tuple(map(moved, finding.related)), short(finding.message)
+        if (other := finding.other) and other.place:
+            finding = replace(finding, other=replace(other, place=moved(other.place)))
         return replace(moved(finding), stack=stack, used_at=used_at, related=related, message=message)
 
     def moved_outcome(outcome: Outcome) -> Outcome:
@@ -35,6 +37,7 @@ def relative_to(folder: Path, report: Report) -> Report:
             undecided=tuple(replace(moved(place), reason=short(place.reason)) for place in outcome.undecided),
             source=short(outcome.source),
             needs=tuple(map(moved, outcome.needs)),
+            not_judged=tuple(map(moved, outcome.not_judged)),
             error=outcome.error and short(outcome.error),
         )
 

@@ -6,7 +6,17 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 from verifier.report.marks import Mark, mark
-from verifier.results import FaultyAccess, Finding, Kind, Need, Place, Triple, Undecided, Verdict
+from verifier.results import (
+    FaultyAccess,
+    FaultyThread,
+    Finding,
+    Kind,
+    Need,
+    Place,
+    Triple,
+    Undecided,
+    Verdict,
+)
 from verifier.run.outcome import (
     JudgedFinding,
     JudgedNeed,
@@ -19,12 +29,7 @@ from verifier.run.outcome import (
 
 DetailRow = tuple[str, str]  # a label and its text; an empty label continues the one above
 
-NEVER_CHECKED = (
-    "termination",
-    "races",
-    "barrier divergence",
-    "floating-point results",
-)
+NEVER_CHECKED = ("floating-point results", "races between streams")
 _EXCUSES = {"expect": "expected", "baseline": "in the baseline"}
 _MOST_FRAMES = 12
 
@@ -133,7 +138,10 @@ def finding_details(finding: JudgedFinding) -> list[DetailRow]:
         shape = f"grid {_triple(launch.grid)}, block {_triple(launch.block)}{shared}"
         details.append(("launch", f"{launch.kernel}{order}: {shape}"))
     if thread := finding.thread:
-        details.append(("thread", f"blockIdx {_triple(thread.block)}, threadIdx {_triple(thread.thread)}"))
+        details.append(("thread", _thread(thread)))
+    if other := finding.other:
+        where = f" at {location(other.place)}" if other.place else ""
+        details.append(("other thread", f"{_thread(other.thread)} {other.action}{where}"))
     if finding.floats:
         details.append(("with", assignments(finding.floats)))
     if finding.device:
@@ -176,6 +184,10 @@ def undecided_text(place: JudgedUndecided) -> str:
     return f"{text} (waived: {place.waiver})" if place.waiver else text
 
 
+def not_judged_text(place: Undecided) -> str:
+    return f"{location(place)}: {place.kind}: {place.reason}"
+
+
 def fixed_text(entry: KnownFinding) -> str:
     where = f" in {entry.function}" if entry.function else ""
     return f"{entry.kind}{where}, at `{entry.code}`; --update-baseline drops it"
@@ -197,6 +209,7 @@ def outcome_details(outcome: Outcome) -> list[DetailRow]:
     if outcome.verdict is Verdict.PROVED:
         scope = "within the limits below, " if outcome.limits else ""
         scope += "where callers meet the needs below, " * bool(outcome.needs)
+        scope += "but for what is not judged, " * bool(outcome.not_judged)
         where = "on the host" if outcome.host_only else "in every thread"
         claim = f"rejects each size or runs it without a fault, {where}"
         details.append(("claim", f"{scope}{_subject(outcome)} {claim}"))
@@ -209,6 +222,7 @@ def outcome_details(outcome: Outcome) -> list[DetailRow]:
         if outcome.accepted:
             details.append(("accepts e.g.", assignments(outcome.accepted)))
     details += [row for need in outcome.needs for row in need_details(need)]
+    details += listed("not judged", [not_judged_text(place) for place in outcome.not_judged])
     details += listed("assuming", list(outcome.assumptions))
     details += listed("limits", list(outcome.limits))
     if outcome.verdict is Verdict.PROVED or (outcome.exit_status is Status.PASSED and not outcome.findings):
@@ -240,6 +254,10 @@ def listed(label: str, texts: list[str]) -> list[DetailRow]:
 
 def _frame(place: Place) -> str:
     return f"{place.function} at {location(place)}" if place.function else location(place)
+
+
+def _thread(thread: FaultyThread) -> str:
+    return f"blockIdx {_triple(thread.block)}, threadIdx {_triple(thread.thread)}"
 
 
 def _triple(values: Triple) -> str:

@@ -117,7 +117,7 @@ def _brief(outcome: Outcome, details: list[DetailRow]) -> Iterator[StyledLine]:
     label = ""
     for detail in details:
         label = detail[0] or label
-        if label in ("needs", "limits", "fixed", "note"):
+        if label in ("needs", "not judged", "limits", "fixed", "note"):
             shown.append(detail)
     yield from ([(f"  {text}", DIM)] for text in sentences.flattened(shown))
 

@@ -5,7 +5,7 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from verifier.cache_dir import trim_cache
@@ -37,6 +37,7 @@ class Options:
     engine: Engine | None = None
     clang: Path | None = None
     max_memory: float | None = None  # GiB for one instance
+    judge_all: bool = False  # as if each spec had that key
 
     def __post_init__(self) -> None:
         check_bounds(self.timeout, self.max_memory)
@@ -127,7 +128,7 @@ def job_for(spec: Spec, instance: Instance, options: Options) -> Job:
         except OSError as error:
             raise InputError(f"--smt: cannot make {folder}: {error.strerror}") from None
     return Job(
-        spec,
+        replace(spec, judge_all=True) if options.judge_all else spec,
         instance,
         options.timeout,
         options.cache,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from verifier.decide.path import Iteration, PathCondition
 from verifier.results import Kind
 from verifier.terms.atoms import FunctionSymbol
-from verifier.terms.formulas import Formula
+from verifier.terms.formulas import TRUE, Formula
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom
@@ -53,6 +53,7 @@ class Trace:
     axioms: frozenset[Axiom]  # those that execution used, if only in an attempt that it took back
     barriers: tuple[Barrier, ...]
     loops: tuple[SummarisedLoop, ...]  # each after those inside it
+    condition: Formula = TRUE  # on the sizes, for claims that are yet to be drawn from it
 
     def assumes(self, kind: Kind, site: Site) -> bool:
         """Whether what follows an obligation is judged only where that holds."""
@@ -66,6 +67,18 @@ class Trace:
             sinks=tuple(replace(each, path=each.path.branch(condition)) for each in self.sinks),
             unsupported=tuple(replace(each, path=each.path.branch(condition)) for each in self.unsupported),
             accepted=self.accepted and self.accepted.branch(condition),
+            condition=self.condition & condition,
+        )
+
+    def narrowed(self) -> Trace:
+        """With its condition on the way to each access, barrier and round of a loop."""
+        if (condition := self.condition) is TRUE:
+            return self
+        return replace(
+            self,
+            accesses=tuple(replace(each, path=each.path.branch(condition)) for each in self.accesses),
+            barriers=tuple(replace(each, path=each.path.branch(condition)) for each in self.barriers),
+            loops=tuple(replace(each, back=each.back.branch(condition)) for each in self.loops),
         )
 
 

@@ -13,7 +13,7 @@ SMALL_SIZE_SAMPLES = 24  # beside the pinned sizes, for guards that those fail
 TINY_SIZES = (2, 3)  # the least with a second iteration, and an odd one
 SIZES_PAST_A_GROUP = (33, 257)  # of threads: a warp, and a usual block
 MAX_SMALL_BYTES = 1 << 16  # larger sizes would use up a run's instructions
-MAX_WATCHED_INSTRUCTIONS = 400_000  # over all runs of a check that look for a race, a divergence or a hang
+MAX_WATCHED_INSTRUCTIONS = 250_000  # over all runs of a check that look for a race, a divergence or a hang
 PINNED_THREAD_SIZES = 6  # at which the solver looks for two threads, where it found no size by itself
 
 # Confirming a model

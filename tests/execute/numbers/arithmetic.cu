@@ -404,7 +404,7 @@ namespace data_that_is_only_stored {
 __global__ void kernel(int* y, int n) {
   if (threadIdx.x < n) y[threadIdx.x] = y[threadIdx.x] * 1000003 + n * 1u;
 }
-void run(int* y, int n) { kernel<<<4, 32>>>(y, n); }
+void run(int* y, int n) { kernel<<<1, 32>>>(y, n); }
 }
 
 //= proved
@@ -414,7 +414,7 @@ namespace data_in_a_condition {
 __global__ void kernel(int* y, int n) {
   if (y[0] * 31 + 7 > 5) y[0] = 0;
 }
-void run(int* y, int n) { kernel<<<4, 32>>>(y, n); }
+void run(int* y, int n) { kernel<<<1, 1>>>(y, n); }
 }
 
 //= refuted
@@ -424,7 +424,7 @@ namespace data_in_a_divisor {
 __global__ void kernel(int* y, int n) {
   y[0] = n / y[0];  //! div-zero
 }
-void run(int* y, int n) { kernel<<<4, 32>>>(y, n); }
+void run(int* y, int n) { kernel<<<1, 1>>>(y, n); }
 }
 
 //= refuted
@@ -611,6 +611,7 @@ void run(int* y, int n) { kernel<<<4, 32>>>(y, n); }
 //= proved
 //: positive = ["n"]
 //: buffers.y = "n"
+//: allow = [{ kind = "race", function = "kernel", reason = "any thread may win" }]
 namespace data_in_a_large_local_array_is_not_checked {
 __global__ void kernel(int* y, int n) {
   int a[100] = {}; for (int i = 0; i < 100; ++i) a[i] += y[0] * 3;

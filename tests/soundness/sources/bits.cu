@@ -41,6 +41,7 @@ void run(uint32_t* y, int rows, int cols) { k<<<rows, cols>>>(y, cols); }
 //: positive = ["rows", "cols"]
 //: assume = ["cols <= 1024"]
 //: buffers.y = "32"
+//: allow = [{ kind = "race", function = "k", reason = "any thread may win" }]
 namespace only_low_bits {
 __global__ void k(float* y, unsigned cols) {
   const unsigned i = blockIdx.x * cols + threadIdx.x;

@@ -54,6 +54,7 @@ void run(const int* x, unsigned char* y, int n) {
 //= proved
 //: positive = ["n"]
 //: buffers = { x = "n", y = "1", z = "1" }
+//: allow = [{ kind = "race", function = "k", reason = "any thread may win" }]
 namespace count_in_a_long {
 __global__ void k(const float* x, long long* y, float* z, int n) {
   int c = 0;

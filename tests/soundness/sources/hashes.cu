@@ -59,6 +59,7 @@ void run(int* y, int n, int m) { k<<<n, m>>>(y); }
 //= proved
 //: positive = ["n", "m"]
 //: buffers.y = "m"
+//: allow = [{ kind = "race", function = "k", reason = "any thread may win" }]
 namespace xorshift_index {
 __global__ void k(int* y, unsigned m) {
   unsigned s = blockIdx.x + 1;

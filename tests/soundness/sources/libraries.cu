@@ -112,6 +112,7 @@ void run(const float* x, int* y) { k<<<1, 128>>>(x, y); }
 //: assume = ["512 <= pitch <= 4096"]
 //: buffers.x = "2 * pitch"
 //: buffers.y = "128"
+//: allow = [{ kind = "race", function = "k", reason = "any thread may win" }]
 namespace vector_load_tests_its_address {
 __global__ void k(const float* x, float* y, int pitch) {
   float items[4];

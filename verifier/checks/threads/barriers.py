@@ -45,11 +45,23 @@ class Alignment:
 
     def divergences(self) -> Iterator[tuple[Barrier, Situation | None]]:
         """Each barrier of a block or a grid, with a way for a thread to miss it if one is not ruled out."""
+        for barrier, later in self._meeting_places():
+            yield barrier, next(filter(None, (self._skip(barrier, each) for each in later)), None)
+
+    def open_situations(self) -> Iterator[Situation]:
+        for barrier, later in self._meeting_places():
+            ways = (way for each in later for way in self._ways_to_skip(barrier, each))
+            yield from (each for each in ways if each.outcome is not PROVED)
+
+    def _meeting_places(self) -> Iterator[tuple[Barrier, list[Barrier]]]:
+        """Each barrier, with the places that no thread may get to by missing it."""
         barriers = [each for each in self._launch.barriers if each.group in (Group.BLOCK, Group.GRID)]
         for barrier in barriers:
             later = [each for each in barriers if each.group is barrier.group]
-            later = [self._end_of_first_threads(barrier), *later] if barrier.group is Group.GRID else later
-            yield barrier, next(filter(None, (self._skip(barrier, each) for each in later)), None)
+            yield (
+                barrier,
+                [self._end_of_first_threads(barrier), *later] if barrier.group is Group.GRID else later,
+            )
 
     def has_passed(self, event: Event, barrier: Barrier) -> bool:
         """Whether a thread at the event has passed the barrier wherever another one passes it earlier."""

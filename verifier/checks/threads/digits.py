@@ -66,6 +66,10 @@ class Digits:
         atoms = (each for each in sorted(self.same, key=hash) if not isinstance(each, Variable))
         return [*((each.poly, each.poly) for each in atoms), *self._waiting]
 
+    def rules_out(self, differing: Iterable[Poly]) -> bool:
+        """Whether the two threads cannot differ in any of these."""
+        return self.is_impossible or self.agree(differing)
+
     def agree(self, terms: Iterable[Poly]) -> bool:
         return all(self.is_shared(atom) for each in terms for atom in each.atoms())
 

@@ -55,9 +55,13 @@ class Races:
         for accesses in by_region.values():
             pairs = combinations_with_replacement(accesses, 2)
             conflicts = [
-                (a, b) for a, b in pairs if (a.is_write or b.is_write) and not (a.is_atomic and b.is_atomic)
+                (a, b) for a, b in pairs if (a.is_write or b.is_write) and (_is_plain(a) or _is_plain(b))
             ]
             yield from sorted(conflicts, key=lambda pair: pair[0].is_write and pair[1].is_write)
+
+    def open_situations(self, region: Region, promises: frozenset[Promise]) -> Iterator[Situation]:
+        pairs = (pair for pair in self.pairs() if pair[0].region is region)
+        return (each.situation for pair in pairs for each in self.meetings(*pair, promises))
 
     def _stands_for(self, earlier: Access, read: Access) -> bool:
         """Whether the thread has just touched that cell, so that reading it adds no race."""
@@ -74,21 +78,27 @@ class Races:
     def meetings(self, a: Access, b: Access, promises: frozenset[Promise]) -> Iterator[Meeting]:
         """The ways to race that are not ruled out: in one warp, in one block, and then between blocks."""
         launch, between = self._launch, partial(self._intervals.between, a, b)
-        if a.region.storage is not Storage.SHARED:
-            digits = self._digits_of(a, b, (), promises)
-            if digits.is_impossible or digits.agree(launch.indices):
-                return
         blocks, threads = (tuple(sorted(each, key=hash)) for each in (launch.blocks, launch.threads))
+        is_global = a.region.storage is not Storage.SHARED
+        if is_global and self._digits_of(a, b, (), promises).rules_out(launch.indices):
+            return
+        in_block = [
+            each
+            for each in (between([Group.BLOCK]) if threads else ())
+            if not self._digits_of(each.first, each.second, (*blocks, *each.same), promises).rules_out(
+                threads
+            )
+        ]
         parts_warps = launch.target.is_amd or Group.WARP in self._groups
-        if threads and parts_warps:
+        if in_block and parts_warps:
             in_lockstep = [Interval(a, b, launch.counters(a))] if a is b else []  # only one instruction races
             for interval in in_lockstep if launch.target.is_amd else between([Group.BLOCK, Group.WARP]):
                 yield from self._meeting(interval, blocks, threads, launch.agree([launch.warp]), promises)
-        for interval in between([Group.BLOCK]) if threads else ():
+        for interval in in_block:
             yield from self._meeting(
                 interval, blocks, (launch.warp,) if parts_warps else threads, TRUE, promises
             )
-        for interval in between([Group.GRID]) if blocks and a.region.storage is not Storage.SHARED else ():
+        for interval in between([Group.GRID]) if blocks and is_global else ():
             yield from self._meeting(interval, (), blocks, TRUE, promises)
 
     def _meeting(
@@ -102,11 +112,7 @@ class Races:
         """The two threads agree on `same`, and not on all of `differing`."""
         launch, (a, b) = self._launch, interval[:2]
         digits = self._digits_of(a, b, (*same, *interval.same), promises)
-        if (
-            digits.is_impossible
-            or digits.agree(differing)
-            or (interval.next and digits.agree([interval.next]))
-        ):
+        if digits.rules_out(differing) or (interval.next and digits.agree([interval.next])):
             return
         same_value = StoredValues(launch, self._alignment, digits).are_same(a, b)
         if same_value is TRUE:
@@ -137,7 +143,7 @@ class Races:
     ) -> Digits:
         unit = gcd(*(c for x in (a, b) for poly in (x.offset, x.width) for c in poly.terms.values())) or 1
         (p, first), (q, second) = (self._a_part(each, unit) for each in (a, b))
-        key = p, q, first, second, frozenset(same), promises
+        key = p, q, first, second, frozenset(same), promises, a.region if promises else None
         if key not in self._digits:
             digits = Digits(self._launch, (first, second), same, partial(self.contents.inverse, promises))
             digits.conclude([*_coordinates(a.region, digits, p * unit, q * unit, promises), (p, q)])
@@ -177,3 +183,7 @@ def _coordinates(
         if not digits.proves(side, less(-1, offset) & less(offset, region.elements.size)):
             return []
     return list(zip(*found, strict=True))
+
+
+def _is_plain(access: Access) -> bool:
+    return not access.atomic and access.qualifier != "atomic"

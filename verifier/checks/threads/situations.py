@@ -27,6 +27,10 @@ class Situation:
     goal: Formula = FALSE  # one more that does not hold, in a form that bounds may prove
     merge: Substitution = field(default_factory=lambda: Substitution({}))  # what the two threads share
 
+    @property
+    def joint_path(self) -> PathCondition:
+        return self.path.given(all_of(self.background)).branch(all_of(self.core))
+
     @cached_property
     def problem(self) -> Problem:
         return problem_at(self.path).narrowed(all_of([*self.core, *self.background, ~self.goal]))
@@ -39,7 +43,7 @@ class Situation:
         found = self.problem.probe(tuning.THREAD_PROBES) or self.problem.solve(tuning.THREAD_EFFORT)
         if found is not UNKNOWN:
             return found
-        return decide(self.path.given(all_of([*self.background, *self.core])), self.goal, Effort.RESTATED)
+        return decide(self.joint_path, self.goal, Effort.RESTATED)
 
     def _is_refuted_nearby(self) -> bool:
         """Ask the solver with only the plain facts on the core's atoms. The others can drown it."""

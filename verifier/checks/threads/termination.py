@@ -26,14 +26,20 @@ class Progress:
         following: dict[Atom, Poly] = {atom: each.following for atom, each in self._values.items()}
         self._next = Substitution(following | {self._counter: self._counter.poly + 1})
 
-    def is_sure(self) -> bool:
+    def is_sure(self, may_solve: bool) -> bool:
         back, counter = self.loop.back, self._counter
         if back.is_impossible or back.range(counter.poly)[1] < counter.range[1] // 2:
             return True
         goals = [less(self._next.poly(each), each) for each in dict.fromkeys(self._rankings())]
         return any(map(back.proves, goals)) or any(
-            decide(back, goal, Effort.RESTATED) is PROVED for goal in goals[: tuning.MAX_SOLVED_RANKINGS]
+            decide(back, goal, Effort.RESTATED) is PROVED
+            for goal in goals[: tuning.MAX_SOLVED_RANKINGS * may_solve]
         )
+
+    def without_progress(self) -> Situation:
+        """Where this is impossible, the loop ends."""
+        first = next(self._rankings(), ZERO)
+        return Situation(self.loop.back, [], goal=less(self._next.poly(first), first))
 
     def _rankings(self) -> Iterator[Poly]:
         """Terms that are bounded wherever the loop goes round."""

@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <cstring>
 #include <ctime>
+#include <list>
+#include <utility>
+
+#include "cpu_races.h"
 
 unsigned __guardproof_indices[12];
 
 // The mark of the value that a thread gives to a shuffle, and then of the one that it gets.
 extern "C" {
 uint64_t __guardproof_lane_mark;
+uint64_t __guardproof_call_path;  // a hash of the calls that have led to a barrier
 }
 
 // Saves the registers that a call must keep and the stack pointer, then resumes another stack.
@@ -36,7 +41,7 @@ namespace {
 constexpr uint64_t kStackBytes = 1 << 20;
 constexpr int kSavedRegisters = 6;
 
-enum class State { ready, at_barrier, at_exchange, done };
+enum class State { ready, at_barrier, at_exchange, at_grid, done };
 
 struct Fiber {
   Triple index;
@@ -47,9 +52,21 @@ struct Fiber {
   int source_lane;  // negative for a vote
   uint64_t received;
   uint64_t given_mark = 0, received_mark = 0;
+  uint64_t call_path = 0;  // to where it waits
+  int site = 0;
+};
+
+// A block that waits for the rest of its grid. Its shared memory is put aside meanwhile.
+struct WaitingBlock {
+  Triple index;
+  std::vector<Fiber> fibers;
+  std::vector<std::string> shared;
 };
 
 std::vector<Fiber> fibers;
+std::list<WaitingBlock> waiting_blocks;
+std::vector<Triple> exited_blocks;  // of a cooperative launch
+std::vector<char*> stacks;          // of the running block, after those of each waiting one
 Fiber* running = nullptr;
 void* scheduler_stack_pointer;
 void (*running_kernel)(void**);
@@ -61,15 +78,17 @@ uint64_t wait_at(State state, uint64_t given, int source_lane = -1) {
   LocalArray* const locals = __guardproof_locals;
   self.state = state, self.given = given, self.source_lane = source_lane;
   self.given_mark = __guardproof_lane_mark;
+  self.call_path = __guardproof_call_path, self.site = caller;
   __guardproof_switch(&self.stack_pointer, scheduler_stack_pointer);
   __guardproof_lane_mark = self.received_mark;
-  __guardproof_caller = caller;
+  __guardproof_caller = caller, __guardproof_call_path = self.call_path;
   __guardproof_locals = locals;
   return self.received;
 }
 
 void start_fiber() {
   __guardproof_locals = nullptr;
+  __guardproof_call_path = 0;
   running_kernel(running_arguments);
   wait_at(State::done, 0);
 }
@@ -97,7 +116,37 @@ bool release_warp(Fiber* lanes, int count) {
     lanes[lane].received_mark = giver.given_mark;
     lanes[lane].state = State::ready;
   }
+  if (waiting) races::pass_barrier(lanes - fibers.data(), count, true);
   return waiting != 0;
+}
+
+const Fiber& first_live(const std::vector<Fiber>& threads) {
+  const auto is_live = [](const Fiber& each) { return each.state != State::done; };
+  const auto found = std::find_if(threads.begin(), threads.end(), is_live);
+  return found == threads.end() ? threads[0] : *found;
+}
+
+void report_divergence(const Fiber& fiber, const unsigned* block, const std::string& message) {
+  const Thread thread{block, fiber.index.data()};
+  Fault fault = fault_at(fiber.site, fiber.site, &thread);
+  fault.kind = "divergence", fault.message = message;
+  report(fault);
+}
+
+// Every live thread of the block waits at a barrier of the block or of the grid.
+void check_one_barrier() {
+  const Fiber& first = first_live(fibers);
+  std::vector<uint64_t> paths;
+  for (const Fiber& fiber : fibers) {
+    if (fiber.state == State::done || fiber.call_path == first.call_path) continue;
+    if (std::find(paths.begin(), paths.end(), fiber.call_path) != paths.end()) continue;
+    paths.push_back(fiber.call_path);
+    for (const auto& [own, other] : {std::pair{&first, &fiber}, std::pair{&fiber, &first}})
+      report_divergence(*own, __guardproof_indices + 3,
+                        format("thread (%u, %u, %u) waits at another barrier, on line %d", other->index[0],
+                               other->index[1], other->index[2], program.sites[other->site].line));
+  }
+  if (!paths.empty()) finish("stopped");
 }
 
 // Every thread now waits or is done. Returns whether any can go on.
@@ -106,16 +155,19 @@ bool release_threads() {
   for (size_t first = 0; first < fibers.size(); first += program.warp)
     released |= release_warp(&fibers[first], std::min<size_t>(program.warp, fibers.size() - first));
   if (released) return true;
+  if (races::is_watching()) check_one_barrier();
   uint64_t count = 0;
   for (const Fiber& fiber : fibers) count += fiber.state == State::at_barrier && fiber.given;
   for (Fiber& fiber : fibers)
     if (fiber.state == State::at_barrier) fiber.state = State::ready, fiber.received = count, released = true;
+  if (released) races::pass_barrier(0, fibers.size(), false);
   return released;
 }
 
 void add_fiber(const Triple& index) {
-  static char* const stacks = static_cast<char*>(map_sparse(program.max_threads * kStackBytes));
-  char* const top = stacks + (fibers.size() + 1) * kStackBytes;
+  if (stacks.size() == waiting_blocks.size())
+    stacks.push_back(static_cast<char*>(map_sparse(program.max_threads * kStackBytes)));
+  char* const top = stacks[waiting_blocks.size()] + (fibers.size() + 1) * kStackBytes;
   // As if start_fiber's caller had been switched away from, with the alignment that a call leaves.
   void** const return_address = reinterpret_cast<void**>(top) - 2;
   *return_address = reinterpret_cast<void*>(&start_fiber);
@@ -144,7 +196,47 @@ void for_each_thread(const Triple block, Action action) {
       for (unsigned x = 0; x < block[0]; ++x) action(Triple{x, y, z});
 }
 
+// The running block has exited, or else is put aside until the grid's barrier is passed.
+void leave_block(bool is_cooperative) {
+  const Triple index{__guardproof_indices[3], __guardproof_indices[4], __guardproof_indices[5]};
+  if (first_live(fibers).state == State::done) {
+    if (is_cooperative) exited_blocks.push_back(index);
+    return races::end_block();
+  }
+  WaitingBlock& block = waiting_blocks.emplace_back(WaitingBlock{index, std::move(fibers), {}});
+  for (size_t shared = 0; shared <= program.shared.size(); ++shared)
+    block.shared.emplace_back(reinterpret_cast<const char*>(regions[shared].extent.base), regions[shared].extent.bytes);
+}
+
 }  // namespace
+
+void finish_grid() {
+  while (!waiting_blocks.empty()) {
+    if (!exited_blocks.empty()) {
+      const Triple& gone = exited_blocks[0];
+      for (const WaitingBlock& block : waiting_blocks)
+        report_divergence(first_live(block.fibers), block.index.data(),
+                          format("block (%u, %u, %u) has exited, and never reaches this barrier of the grid", gone[0],
+                                 gone[1], gone[2]));
+      finish("stopped");
+    }
+    races::pass_grid_barrier();
+    for (WaitingBlock& block : std::exchange(waiting_blocks, {})) {
+      std::copy_n(block.index.begin(), 3, __guardproof_indices + 3);
+      for (size_t shared = 0; shared < block.shared.size(); ++shared)
+        block.shared[shared].copy(reinterpret_cast<char*>(regions[shared].extent.base), std::string::npos);
+      fibers = std::move(block.fibers);
+      for (Fiber& fiber : fibers) fiber.state = fiber.state == State::done ? State::done : State::ready;
+      do {
+        for (Fiber& fiber : fibers) resume(fiber);
+      } while (release_threads());
+      leave_block(true);
+    }
+  }
+  exited_blocks.clear();
+}
+
+void device::wait_for_grid() { wait_at(State::at_grid, 0); }
 
 void run_block(void (*kernel)(void**), const Launch& launch, const Triple* first) {
   const Triple& block = launch.block;
@@ -160,7 +252,7 @@ void run_block(void (*kernel)(void**), const Launch& launch, const Triple* first
     for_each_thread(block, [&](const Triple& index) {
       if (!first || index != *first) run_thread(index);
     });
-    return;
+    return races::end_block();
   }
   running_kernel = kernel, running_arguments = launch.arguments;
   fibers.clear();
@@ -172,6 +264,7 @@ void run_block(void (*kernel)(void**), const Launch& launch, const Triple* first
     for (Fiber& fiber : fibers) resume(fiber);
     if (witness && seeks_arithmetic() && time(nullptr) > half_time) run_alone(*witness);
   } while (release_threads());
+  leave_block(launch.is_cooperative);
 }
 
 const char* running_stack_top() { return running ? running->stack_top : nullptr; }

@@ -283,6 +283,23 @@ void backend::write(char* to, const void* from, size_t bytes) { device::copy(to,
 void backend::wait() {}  // Each launch has waited.
 void backend::on_signal(int, void*) {}
 
+namespace {
+std::vector<uint64_t> rounds(program.sites.size());  // of each loop
+}
+
+void backend::forget_rounds() { std::fill(rounds.begin(), rounds.end(), 0); }
+
+void backend::report_running_loops() {
+  for (size_t site = 1; site < rounds.size(); ++site) {
+    if (!rounds[site]) continue;
+    Fault fault = fault_at(site, site, device::running_thread());
+    fault.kind = "hang";
+    fault.message = format("after %u s this loop still runs, and has gone round %" PRIu64 " times in the second half",
+                           current.seconds, rounds[site]);
+    report(fault);
+  }
+}
+
 }  // namespace guardproof
 
 using namespace guardproof;
@@ -315,6 +332,8 @@ int __guardproof_allows(void* pointer, uint64_t width, unsigned align, int mode,
 void __guardproof_report(int site, uint64_t a, uint64_t b) {
   report_site(site, __guardproof_caller, a, b, device::running_thread());
 }
+
+void __guardproof_go_round(int site) { ++rounds[site]; }
 
 void __guardproof_halt() { finish("stopped"); }
 

@@ -140,6 +140,7 @@ void fill(void* to, int byte, uint64_t bytes);
 void* variable(size_t number);
 int fact(int which);
 void run(const Launch& launch);
+void wait_for_grid();
 // What the card answers to a launch that the target refuses, or nothing if that has to be emulated.
 std::string refusal(const Launch& launch);
 void track_buffer(Region& region);

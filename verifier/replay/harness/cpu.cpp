@@ -8,6 +8,7 @@
 
 #include "blocks.h"
 #include "checked.h"
+#include "cpu_races.h"
 
 extern "C" {
 extern void (*const __guardproof_kernels[])(void**);
@@ -107,7 +108,10 @@ void run_grid(const Launch& launch) {
                 program.kernels[launch.kernel].name.c_str(), has_witness ? "the witness's and " : ""));
   if (has_witness) run_one_block(launch, witness);
   if (!is_whole) {
-    for (const Triple& block : corner_blocks(grid)) run_other(block);
+    std::set<Triple> others = corner_blocks(grid);
+    const Triple& partner = current.partner_block;
+    if (partner[0] < grid[0] && partner[1] < grid[1] && partner[2] < grid[2]) others.insert(partner);
+    for (const Triple& block : others) run_other(block);
     return;
   }
   for (unsigned z = 0; z < grid[2]; ++z)
@@ -193,7 +197,9 @@ void device::run(const Launch& launch) {
   __guardproof_locals = nullptr;
   launch_frame = static_cast<const char*>(__builtin_frame_address(0));
   open_windows();
+  races::begin_launch();
   run_grid(launch);
+  finish_grid();
   launch_frame = nullptr;
   __guardproof_locals = host_arrays;
 }

@@ -3,6 +3,7 @@
 #include "blocks.cpp"
 #include "checked.cpp"
 #include "cpu.cpp"
+#include "cpu_races.cpp"
 #include "heap.cpp"
 #include "launches.cpp"
 #include "main.cpp"

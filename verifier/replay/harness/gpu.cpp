@@ -175,6 +175,8 @@ void device::run(const Launch& launch) {
   if (status != cudaSuccess) card::report_failure(status);
 }
 
+void device::wait_for_grid() {}  // Only a kernel calls it, and those run on the card.
+
 std::string device::refusal(const Launch& launch) {
   if (program.is_amd) return "";
   publish_regions();

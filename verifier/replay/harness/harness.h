@@ -52,6 +52,9 @@ struct Case {
   bool states_occupancy = false;  // the spec names device.resident_blocks
   long witness_launch = -1;
   Triple witness_block{}, witness_thread{};
+  Triple partner_block{};  // of a race's other thread
+  bool watches_threads = false;
+  bool may_never_end = false;  // the sought fault shows as a time-out
   std::string sought_kind;  // with a line, the fault that ends the run
   int sought_line = 0;
   bool stop_at_fault = false;
@@ -85,7 +88,7 @@ extern Progress progress;
 std::string format(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
 Fault fault_of(const char* kind, const std::string& message);
 void report(const Fault& fault);
-// "device", "emulated", or "partial" when some of the work was left out.
+// "device", "emulated", "unwatched", or "partial" when some of the work was left out.
 void note(const char* event, const std::string& text);
 // "accepted", "rejected", "stopped", "crashed" or "not run".
 [[noreturn]] void finish(const char* status, const std::string& reason = "");
@@ -99,6 +102,8 @@ void place(Buffer& buffer);
 void write(char* to, const void* from, size_t bytes);
 void wait();  // for the device, and report what it found
 void check_coverage();
+void report_running_loops();  // those that have gone round since the last call of `forget_rounds`
+void forget_rounds();
 void on_signal(int number, void* address);  // may end the run; otherwise it has crashed
 }  // namespace backend
 

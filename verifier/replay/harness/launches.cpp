@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "checked.h"
 #include "occupancy.h"
@@ -243,13 +242,11 @@ void __guardproof_prefer_cache() { occupancy::prefers_cache = true; }
 bool __guardproof_is_cooperative() { return current_launch->is_cooperative; }
 
 void __guardproof_join_grid() {
-  static long noted = -1;
   if (!current_launch->is_cooperative) {
     report_launch(program.kernels[current_launch->kernel].name + " synchronises its grid, but its launch is not cooperative");
     finish("stopped");
   }
-  if (std::exchange(noted, current_launch->number) != current_launch->number && current_launch->grid != Triple{1, 1, 1})
-    note("emulated", "a barrier across the grid, as one in each block");
+  device::wait_for_grid();
 }
 
 // clang calls these for a source with kernels.

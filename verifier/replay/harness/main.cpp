@@ -63,10 +63,18 @@ long available_memory(long otherwise) {
   return line ? strtol(strchr(line, ':') + 1, nullptr, 10) : otherwise;
 }
 
+// Only where a finding says that the code never ends does a slow run show a fault.
+[[noreturn]] void time_out() {
+  if (!current.may_never_end) finish("not run", format("it took over %u s", current.seconds));
+  if (current.sought_kind == "hang") backend::report_running_loops();
+  if (!saw_fault) report(fault_of(current.sought_kind.c_str(), format("it still runs after %u s", current.seconds)));
+  finish("stopped");
+}
+
 void on_tick(int) {
   static unsigned ticks = 0;
-  if (++ticks > current.seconds * kTicksASecond)
-    finish("not run", format("it took over %u s", current.seconds));
+  if (++ticks == current.seconds * kTicksASecond / 2) backend::forget_rounds();
+  if (ticks > current.seconds * kTicksASecond) time_out();
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   if (limit_kib && usage.ru_maxrss > limit_kib)
@@ -247,6 +255,9 @@ void read_line(const std::string& line) {
     current.states_occupancy = true;
   } else if (key == "witness") {
     words >> current.witness_launch >> current.witness_block >> current.witness_thread;
+  } else if (key == "watch") {
+    words >> current.may_never_end >> current.partner_block;
+    current.watches_threads = true;
   } else if (key == "seek") {
     words >> current.sought_kind >> current.sought_line;
   } else if (key == "limits") {

@@ -68,23 +68,24 @@ run() {
   done
 }
 
-# Runs each case that seeks an unwritten value under NVIDIA's sanitizer. It reports mere copies too, so
-# only a read on the sought line counts.
-run_initcheck() {
+# Runs each case that seeks a fault of kind $1 under the tool $2 of NVIDIA's sanitizer. Only a report that
+# starts with $3 and names the sought line counts, and $4 says what it shows.
+run_sanitizer() {
   [ -x hardware ] && command -v compute-sanitizer >/dev/null || return 0
-  awk '{ text = text $0 "\n" } /^seek uninitialised [1-9]/ { line = $3 }
-    /^run / { if (line) printf "%s", text >("case." $2 "." line); text = line = "" }' instance/cases.txt
-  set -- --tool initcheck --target-processes all --log-file initcheck.log
-  compute-sanitizer --help | grep -q initcheck-address-space && set -- "$@" --initcheck-address-space all
-  for file in case.*; do
+  kind=$1 tool=$2 heading=$3 meaning=$4
+  awk -v kind="$kind" '{ text = text $0 "\n" } $1 == "seek" && $2 == kind && $3 > 0 { line = $3 }
+    /^run / { if (line) printf "%s", text >(kind "." $2 "." line); text = line = "" }' instance/cases.txt
+  set -- --tool "$tool" --target-processes all --log-file sanitizer.log
+  [ "$tool" = initcheck ] && compute-sanitizer --help | grep -q initcheck-address-space &&
+    set -- "$@" --initcheck-address-space all
+  for file in "$kind".*; do
     [ -e "$file" ] || continue
-    name=${file#case.}
+    name=${file#"$kind".}
     compute-sanitizer "$@" ./hardware <"$file" >&2
-    head -n 40 initcheck.log >&2
-    grep -A 4 'Uninitialized __' initcheck.log | grep -v 'Host Frame' | grep -Eq ":${name##*.}([^0-9]|$)" || continue
-    printf '{"event": "start", "case": "%s", "detector": "initcheck"}\n' "${name%.*}"
-    printf '{"event": "fault", "kind": "uninitialised", "message": "%s"}\n' \
-      "compute-sanitizer sees line ${name##*.} read what nothing wrote"
+    head -n 40 sanitizer.log >&2
+    grep -A 4 "$heading" sanitizer.log | grep -v 'Host Frame' | grep -Eq ":${name##*.}([^0-9]|$)" || continue
+    printf '{"event": "start", "case": "%s", "detector": "%s"}\n' "${name%.*}" "$tool"
+    printf '{"event": "fault", "kind": "%s", "message": "%s"}\n' "$kind" "compute-sanitizer sees line ${name##*.} $meaning"
     printf '{"event": "end", "status": "stopped"}\n'
   done
 }
@@ -109,7 +110,9 @@ fi
       [ -n "${GPU_LOCK:-}" ] && flock 4
       $has_checks && run checks
       run hardware
-      run_initcheck
+      run_sanitizer uninitialised initcheck 'Uninitialized __' 'read what nothing wrote'
+      run_sanitizer race racecheck 'Race reported' 'race with another thread'
+      run_sanitizer divergence synccheck 'Barrier error' 'wait for threads that diverge'
     } 4>>"${GPU_LOCK:-/dev/null}"
   done
 } >result.jsonl

@@ -110,6 +110,9 @@ void backend::check_coverage() {
     if (buffer.written) check_poison(buffer);
 }
 
+void backend::forget_rounds() {}
+void backend::report_running_loops() {}
+
 void backend::on_signal(int number, void* address) {
   if (number == SIGSEGV && is_device_memory(address)) {
     report(fault_of("out-of-bounds", "the host raises SIGSEGV on device memory"));

@@ -21,6 +21,7 @@ from verifier.replay.native import (
     memory_checks,
     retarget,
     symbols,
+    thread_checks,
     unwritten_checks,
 )
 from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
@@ -58,6 +59,7 @@ class _Side:
     on_host: bool
     on_processor: bool
     tracks_writes: bool
+    watches_threads: bool
     native_prefix: str | None = None  # of the intrinsics that run as they are
     float_modes: Mapping[str, FloatMode] | None = None  # for each function of the device
 
@@ -80,11 +82,22 @@ def compile_checked(unit: NativeUnit, for_gpu: bool) -> CheckedCode:
     for each in compiled:
         modes |= dict.fromkeys(device.reachable([f"@{each.symbol}"]), each.float_mode)
     sites, tracks_writes = Sites(unit.allowed), unit.tracks_writes
-    _add_checks(host, sites, _Side(on_host=True, on_processor=True, tracks_writes=tracks_writes))
+    _add_checks(host, sites, _Side(True, True, tracks_writes, unit.watches_threads))
     is_native = for_gpu and not target.is_amd
     memory_checks.align_locals(device, target)
     prefix = "@llvm.nvvm." if is_native else None
-    _add_checks(device, sites, _Side(False, not for_gpu, tracks_writes and not for_gpu, prefix, modes))
+    _add_checks(
+        device,
+        sites,
+        _Side(
+            False,
+            not for_gpu,
+            tracks_writes and not for_gpu,
+            unit.watches_threads and not for_gpu,
+            prefix,
+            modes,
+        ),
+    )
     host.globals["@__guardproof_program"] = string_constant(
         _describe(unit, device, kernels, sites, compiled, skews, [device_ir, *(each.ir for each in compiled)])
     )
@@ -149,7 +162,13 @@ def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:
         float_rounding.round_floats(rounded, follows_calls=on_processor)
     member_checks.check_members(checkers, follows_calls=on_processor)
     undefined = symbols.undefined_variables(module)
+    waiting = thread_checks.waiting_functions(module) if side.watches_threads and not on_host else set()
     for checker, its_signs in zip(checkers, signs, strict=True):
+        if side.watches_threads:
+            thread_checks.count_rounds(checker)
+            if not on_host:
+                thread_checks.watch_accesses(checker)
+                thread_checks.track_call_paths(checker, waiting)
         symbols.check_undefined_variables(checker, undefined)
         check_arithmetic(checker, its_signs)
         check_subscripts(checker)
@@ -162,6 +181,8 @@ def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:
             memory_checks.pad_local_arrays(checker)
             call_checks.record_callers(checker)
     symbols.define_missing(module, sites)
+    if side.watches_threads:
+        module.other.append(thread_checks.DECLARATIONS)
     if tracks_writes:
         module.other.append(unwritten_checks.DEFINITIONS)
     module.other += [CHECK_DEFINITION, memory_checks.MEMORY_DECLARATIONS, call_checks.CALL_DECLARATIONS]

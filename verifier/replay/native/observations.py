@@ -35,7 +35,7 @@ class ObservedFault:
 @dataclass
 class Observation:
     case: str = ""
-    detector: str = "checks"  # or the vendor's build: "hardware" as it is, "initcheck" under that sanitizer
+    detector: str = "checks"  # or the vendor's build: "hardware" as it is, or a sanitizer's tool
     device: str = ""
     ending: Ending = Ending.NOT_RUN
     reason: str = "the run did not finish"
@@ -80,7 +80,7 @@ def _record(seen: Observation, event: dict[str, Any]) -> bool:
             seen.emulated.append(event["text"])
         case "compile":
             seen.kernel_request = event["text"]
-        case "partial":
+        case "partial" | "unwatched":
             seen.left_out.append(event["text"])
         case "fault":
             fault = _fault(event)

@@ -14,7 +14,14 @@ HARNESS = Path(__file__).resolve().parent.parent / "harness"
 DRIVER_FILE = "<driver>"
 VALUE_CHANGES = (Kind.WRAP, Kind.NARROWING)
 # A report of these may be harmless.
-JUDGED_BY_USE = (*VALUE_CHANGES, Kind.OUT_OF_BOUNDS, Kind.MISALIGNED, Kind.UNINITIALISED, Kind.INVALID_CALL)
+JUDGED_BY_USE = (
+    *VALUE_CHANGES,
+    Kind.OUT_OF_BOUNDS,
+    Kind.MISALIGNED,
+    Kind.UNINITIALISED,
+    Kind.INVALID_CALL,
+    Kind.RACE,
+)
 UNMODELLED = "unmodelled"
 
 # Inlined, so that code without a fault pays for one branch.

@@ -27,6 +27,7 @@ class NativeUnit:
     kernel_requests: tuple[str, ...] = ()  # the kernels that a run has asked to compile
     float_mode: FloatMode = field(default_factory=FloatMode)  # of device code
     tracks_writes: bool = True  # finds the use of what nothing wrote, and slows every access
+    watches_threads: bool = False  # finds races, divergence and hangs, and slows every access too
 
     @property
     def library_macros(self) -> dict[str, str | None]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from verifier.results import Verdict
+from verifier.results import Undecided, Verdict
 from verifier.run.outcome import JudgedNeed, JudgedUndecided, Outcome, Status, split_name, worst
 
 
@@ -56,6 +56,11 @@ class Entry:
     def undecided(self) -> list[JudgedUndecided]:
         places = (place for outcome in self.outcomes for place in outcome.undecided)
         return list({(p.file, p.line, p.kind, p.reason): p for p in places}.values())
+
+    @property
+    def not_judged(self) -> list[Undecided]:
+        places = (place for outcome in self.outcomes for place in outcome.not_judged)
+        return list({(p.file, p.line, p.kind): p for p in places}.values())
 
     @property
     def notes(self) -> list[str]:

@@ -129,6 +129,7 @@ def _entry(entry: Entry) -> _Row:
     remarks = [
         *dict.fromkeys(finding.kind for finding in findings),
         *[sentences.count(len(needs), "need") + f" ({new} new)" * bool(new)] * bool(needs),
+        *[f"{len(entry.not_judged)} not judged"] * bool(entry.not_judged),
         *(obstacle.reason for obstacle in obstacles(outcomes)[:1]),
     ]
     kernels = dict.fromkeys(chain.abridged(kernel) for outcome in outcomes for kernel in outcome.kernels)
@@ -140,6 +141,7 @@ def _entry(entry: Entry) -> _Row:
         "kernels": [", ".join(kernels)] * bool(kernels),
         "why": [sentences.why_vacuous(each) for each in outcomes if each.verdict is Verdict.VACUOUS][:1],
         "assuming": list(dict.fromkeys(text for outcome in outcomes for text in outcome.assumptions)),
+        "not judged": [sentences.not_judged_text(each) for each in entry.not_judged],
         "limits": entry.limits,
         "fixed": list(dict.fromkeys(sentences.fixed_text(k) for outcome in outcomes for k in outcome.fixed)),
         "note": entry.notes,

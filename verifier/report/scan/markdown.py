@@ -8,7 +8,7 @@ from verifier.report.scan.causes import causes
 from verifier.report.scan.entries import entries, is_bad_input
 from verifier.report.scan.shares import obstacles, shares
 from verifier.report.scan.summary import summary
-from verifier.report.scan.text import cause_lines, is_open, need_lines, open_lines, remarks
+from verifier.report.scan.text import cause_lines, is_open, need_lines, not_judged_lines, open_lines, remarks
 from verifier.report.text import StyledLine
 from verifier.run.outcome import Report, Status
 
@@ -37,6 +37,8 @@ def _sections(report: Report) -> Iterator[tuple[bool, str]]:
         yield section(not finding.excuse, kind, sentences.location(finding), cause_lines(cause))
     if rows := [f"- {o.amount}: {code(o.reason)} at {code(o.example)}" for o in obstacles(report.results)]:
         yield False, "**Not decided, by cause**\n\n" + folded("\n".join(rows))
+    if lines := list(not_judged_lines(found, whole=True)):
+        yield False, "**Not judged**\n\n" + folded(code_block(text.joined(lines, colour=False)))
     if lines := list(remarks(report)):
         yield False, code_block(text.joined(lines, colour=False))
     for outcome in filter(is_bad_input, report.results):

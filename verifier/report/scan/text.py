@@ -25,6 +25,7 @@ def render(report: Report, *, colour: bool = False, whole: bool = False) -> str:
         *_findings([cause for cause in causes(report.results) if not cause.finding.excuse], whole),
         *_needs(found, whole),
         *_open(found, whole),
+        list(not_judged_lines(found, whole)),
         *_errors(report.results, whole),
         list(remarks(report)),
         list(_obstacles(report, whole)),
@@ -34,7 +35,8 @@ def render(report: Report, *, colour: bool = False, whole: bool = False) -> str:
 
 
 def cause_lines(cause: Cause) -> Iterator[StyledLine]:
-    details = sentences.without(chain.other_details(cause.finding), _LEFT_OUT)
+    left_out = [each for each in _LEFT_OUT if each != "thread" or not cause.finding.other]
+    details = sentences.without(chain.other_details(cause.finding), left_out)
     yield from text.finding_lines(cause.finding, [*cause.reached_by(), *details])
 
 
@@ -58,6 +60,17 @@ def open_lines(entry: Entry, most_places: int | None = None) -> Iterator[StyledL
     rows += [line for error in errors for line in error.split("\n")]
     rows += [f"limits: {limit}" for limit in entry.limits] + [f"note: {note}" for note in entry.notes]
     yield from ([(f"  {row}", PLAIN)] for row in rows)
+
+
+def not_judged_lines(found: Sequence[Entry], whole: bool) -> Iterator[StyledLine]:
+    places = list(dict.fromkeys(sentences.not_judged_text(p) for entry in found for p in entry.not_judged))
+    shown = places if whole else places[:_MOST_IN_FULL]
+    if places:
+        amount = sentences.count(sum(bool(entry.not_judged) for entry in found), "entry")
+        yield [(f"Not judged for races, divergence or hangs, in {amount}:", BOLD)]
+    yield from ([(f"  {each}", PLAIN)] for each in shown)
+    if len(shown) < len(places):
+        yield [(f"  and {sentences.count(len(places) - len(shown), 'more place')}; --all lists them", DIM)]
 
 
 def remarks(report: Report) -> Iterator[StyledLine]:
