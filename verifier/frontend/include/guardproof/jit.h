@@ -11,6 +11,13 @@
 
 namespace guardproof {
 
+// For a library that packs the arguments and launches by itself, as with hipModuleLaunchKernel.
+inline __guardproof_function compile(const std::string& __file, const std::string& __kernel,
+                                     const std::string& __options) {
+  const char* __words[] = {"file", __file.c_str(), "kernel", __kernel.c_str(), "command", __options.c_str()};
+  return (__guardproof_function)__guardproof_compile(__words, 6);
+}
+
 // `global` counts threads. The arguments are packed by their own types, as MIOpen packs them.
 template <class... _Arguments>
 void launch(const std::string& __file, const std::string& __kernel, const std::string& __options,
@@ -21,7 +28,6 @@ void launch(const std::string& __file, const std::string& __kernel, const std::s
   const auto __axis = [](const std::vector<size_t>& __sizes, size_t __number) {
     return __number < __sizes.size() ? __sizes[__number] : size_t{1};
   };
-  const char* __words[] = {"file", __file.c_str(), "kernel", __kernel.c_str(), "command", __options.c_str()};
   alignas(64) char __packed[(1 + ... + (sizeof(_Arguments) + alignof(_Arguments)))];
   size_t __bytes = 0;
   ((__bytes = (__bytes + alignof(_Arguments) - 1) / alignof(_Arguments) * alignof(_Arguments),
@@ -29,7 +35,7 @@ void launch(const std::string& __file, const std::string& __kernel, const std::s
     __bytes += sizeof(_Arguments)),
    ...);
   __guardproof::remember(__guardproof_launch_with(
-      __guardproof_compile(__words, 6), __axis(__global, 0), __axis(__global, 1), __axis(__global, 2),
+      compile(__file, __kernel, __options), __axis(__global, 0), __axis(__global, 1), __axis(__global, 2),
       __axis(__local, 0), __axis(__local, 1), __axis(__local, 2), 0, __packed, 1, 1, __bytes));
 }
 
