@@ -18,7 +18,7 @@ from verifier.engine.smt_export import SmtExport
 from verifier.engine.threads import ThreadChecks
 from verifier.entry.builds import compile_spec
 from verifier.entry.run import Run, RunOptions, after_a_call, run_program
-from verifier.entry.statics import StaticCell
+from verifier.entry.statics import History
 from verifier.frontend import Program
 from verifier.results import Kind, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec
@@ -132,8 +132,8 @@ class Verification:
     def _covers_every_history(self) -> bool:
         """Check again from what one call leaves, forgetting more of that until a second adds nothing."""
         self._report("executing after an earlier call", self.result(is_final=False))
-        forgotten = frozenset[StaticCell]()
-        while run := after_a_call(self._run, self._instance, forgotten):
+        history = History()
+        while run := after_a_call(self._run, self._instance, history):
             later = Verification(run, self._instance, export=self._export)
             later._findings.update(self._findings)
             later.conclude()
@@ -152,9 +152,9 @@ class Verification:
                 for cell, goal in left.by_cell.items()
                 if decide(left.path, goal, Effort.THOROUGH) is not PROVED
             }
-            if not growing:
+            if not growing and history.mixes_latches:
                 break
-            forgotten |= growing
+            history = History(history.forgotten | growing, history.mixes_latches or not growing)
         return False
 
     @property

@@ -11,7 +11,8 @@ from verifier.decide import audit
 from verifier.decide.path import PathCondition
 from verifier.entry import statics
 from verifier.entry.domain import INTEGER_KINDS, Domain
-from verifier.entry.statics import StaticCell
+from verifier.entry.latches import Latch
+from verifier.entry.statics import History
 from verifier.entry.statuses import out_of_memory, reports_a_path
 from verifier.entry.tensor_calls import ObjectBuilder, TensorSignature, signature_of
 from verifier.errors import InputError, nearest
@@ -42,6 +43,8 @@ from verifier.trace.sites import Site, fixed_site
 from verifier.trace.trace import rejected_at
 from verifier.trace.values import SIGNED, Bool, Int, Pointer, Value, boolean, number
 
+_EXACT = History()
+
 
 class Caller:
     """Drives one machine. What it learns of the call is in `accepted`, `rejections` and `states`."""
@@ -56,10 +59,9 @@ class Caller:
         self.rejections: list[Rejection] = []
         self.states: statics.States | None = None  # set if the host keeps anything between calls
 
-    def call(self, forgotten: frozenset[StaticCell] = frozenset()) -> None:
-        """After an earlier call, the `forgotten` cells hold anything."""
+    def call(self, history: History = _EXACT) -> None:
         with suppress(DeadEnd), audit.purpose(audit.Purpose.SIMPLIFICATION, self._m.place):
-            self._call_all(forgotten)
+            self._call_all(history)
         for rejection in self.rejections if self._spec.must_accept else ():
             self._check_rejection(rejection)
 
@@ -74,7 +76,7 @@ class Caller:
         wanted = self._domain.translator().condition(clause)
         _oblige_at(self._m, rejection.path, ~wanted | out_of_memory(self._m), explain, rejection.site)
 
-    def _call_all(self, forgotten: frozenset[StaticCell]) -> None:
+    def _call_all(self, history: History) -> None:
         m = self._m
         guards = [
             self._checked(
@@ -95,13 +97,14 @@ class Caller:
         finally:
             self._take_rejections()
         first_state = m.state.fork()
+        latches: tuple[Latch, ...] = ()
         if first is not self:
             with statics.unjudged(m):
                 m.state = first._call_once(guards) or first_state.fork()
-            statics.between_calls(m, first_state, forgotten)
+            latches = statics.between_calls(m, first_state, history)
         before = m.state.fork()
         if after := self._call_once(guards):
-            self.states = statics.States(first_state, before, after)
+            self.states = statics.States(first_state, before, after, latches)
 
     def _take_rejections(self) -> None:
         self.rejections += self._m.log.rejections

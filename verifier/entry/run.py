@@ -14,7 +14,7 @@ from verifier.entry import contracts, statics, tuning
 from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
 from verifier.entry.instance_lists import chosen
-from verifier.entry.statics import StaticCell, Statics
+from verifier.entry.statics import History, Statics
 from verifier.entry.tensor_calls import signature_of
 from verifier.errors import InputError
 from verifier.execute.interpreter import Interpreter
@@ -31,11 +31,11 @@ from verifier.trace.trace import Trace
 
 
 class RunOptions(NamedTuple):
-    """With `forgotten`, another call of the entry runs first, and those cells then hold anything."""
+    """With a `history`, another call of the entry runs first."""
 
     unassumed: frozenset[Check] | None = None  # as in a Trace
     on_progress: Callable[[str], None] = lambda function: None
-    forgotten: frozenset[StaticCell] | None = None
+    history: History | None = None
     most_steps: int | None = None  # of the prover
     judges_threads: bool = False  # else the verdict leaves out races, divergence and hangs
     unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
@@ -78,27 +78,27 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
         program = program.of_instance(chosen(spec, len(program.instances(spec.entry)))[0])
     entry, changing = signature_of(spec, instance, program, spec.entry, "entry"), set[str]()
     while True:
-        earlier = None if options.forgotten is None else Domain(spec, instance, entry)
+        earlier = None if options.history is None else Domain(spec, instance, entry)
         domain, before = Domain(spec, instance, entry, earlier), set(changing)
         if options.unsized:
             domain.forget_extents()
         m = Interpreter(environment_of(domain, program, changing, options), domain.path)
         with suppress(Restart):
-            caller, forgotten = Caller(domain, m), options.forgotten or frozenset()
-            caller.call(forgotten)
+            caller, history = Caller(domain, m), options.history or History()
+            caller.call(history)
             changing |= _overwritten(m)
             if changing == before:
-                kept = caller.states and statics.summary(m, domain, caller.states, forgotten)
+                kept = caller.states and statics.summary(m, domain, caller.states, history.forgotten)
                 trace = m.trace(caller.accepted, caller.rejections)
                 return Run(
                     program, domain, options, trace, frozenset(changing), kept, domain.path.reasoner.steps
                 )
 
 
-def after_a_call(run: Run, instance: Instance, forgotten: frozenset[StaticCell]) -> Run | None:
+def after_a_call(run: Run, instance: Instance, history: History) -> Run | None:
     """The same call after an arbitrary earlier one. None if that costs far more, as with a map of sizes."""
     most = tuning.LEAST_STEPS_AFTER_A_CALL + tuning.COST_AFTER_A_CALL * run.steps
-    options = run.options._replace(forgotten=forgotten, most_steps=most)
+    options = run.options._replace(history=history, most_steps=most)
     with suppress(OutOfBudget):
         return run_program(run.domain.spec, instance, run.program, options)
     return None

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition
+from verifier.entry import latches
 from verifier.entry.domain import Domain
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers, taint
@@ -31,10 +32,18 @@ _Facts = dict[tuple[object, ...], Poly]  # numbers that describe a state, by whe
 _LAUNCHES = ("__guardproof_launch", "__guardproof_launch_with")
 
 
+class History(NamedTuple):
+    """How much is kept of what an earlier call leaves."""
+
+    forgotten: frozenset[StaticCell] = frozenset()  # these cells hold anything
+    mixes_latches: bool = False
+
+
 class States(NamedTuple):
     first: State  # before any call
     before: State  # the same, or what the earlier call left
     after: State  # wherever this call ends with the process alive
+    latches: tuple[latches.Latch, ...] = ()  # each is set or not in `before`, whatever the others are
 
 
 @dataclass(frozen=True)
@@ -87,7 +96,7 @@ def unjudged(m: Machine) -> Iterator[None]:
     m.log.own_writes += writes  # a static may hold what was loaded from them
 
 
-def between_calls(m: Machine, first: State, forgotten: frozenset[StaticCell]) -> None:
+def between_calls(m: Machine, first: State, history: History) -> tuple[latches.Latch, ...]:
     """The runtime's own state starts afresh, and memory that kernels wrote may hold anything."""
     for (on_device, symbol), region in m.objects.globals.items():
         if not on_device and region in m.state.memory and _is_runtime_state(m, symbol):
@@ -96,16 +105,18 @@ def between_calls(m: Machine, first: State, forgotten: frozenset[StaticCell]) ->
         for _, value in contents.cells.values():
             for each in pointers.targets(taint.plain(value)):
                 each.region.is_inherited = each.region.storage is Storage.WORKSPACE and not m.concrete_memory
-    for symbol, offset, size in forgotten:
+    for symbol, offset, size in history.forgotten:
         region = m.objects.globals[False, symbol]
         place(
             m, m.state.writable(region), offset, size, Untracked(f"what earlier calls left in {region.name}")
         )
+    return latches.mix(m, first, regions(m)) if history.mixes_latches else ()
 
 
 def summary(m: Machine, domain: Domain, states: States, forgotten: frozenset[StaticCell]) -> Statics | None:
     """None if the call changes none of the code's own variables."""
-    host, describe, roots = m.environment.program.host, _Describer(forgotten), regions(m)
+    latched = {(_name(each.region), each.offset, each.size) for latch in states.latches for each in latch}
+    host, describe, roots = m.environment.program.host, _Describer(forgotten | latched), regions(m)
     names = tuple(
         region.name
         for region in roots
@@ -115,7 +126,7 @@ def summary(m: Machine, domain: Domain, states: States, forgotten: frozenset[Sta
     if domain.earlier is None:
         return Statics(names, states.after.path, FALSE, {}) if names else None
     m.rely_on(Axiom.CALL_HISTORY)
-    none, one, both = (describe.state(each, roots) for each in states)
+    none, one, both = (describe.state(each, roots) for each in (states.first, states.before, states.after))
     as_this_call = Substitution(
         {old: new.poly for old, new in zip(domain.earlier.chosen, domain.chosen, strict=False)}
     )
@@ -126,11 +137,17 @@ def summary(m: Machine, domain: Domain, states: States, forgotten: frozenset[Sta
         def same(other: _Facts) -> Formula:
             return all_of(equal(both.get(key, ZERO), other.get(key, ZERO)) for key in keys)
 
-        return same(one) | same(none) | (same(only_this) & is_possible)
+        return same(one) | (same(none) & is_unlatched) | (same(only_this) & is_possible)
 
+    is_unlatched = all_of(latches.is_unset(m, states.after, each) for each in states.latches)
+    is_whole = all_of(latches.is_whole(m, states.after, each) for each in states.latches)
     keys = {**none, **one, **both}
     by_cell = {cell: is_settled([(cell,)]) for cell in sorted(describe.integers) if (cell,) in keys}
-    return Statics(names, states.after.path, is_settled(keys), by_cell)
+    return Statics(names, states.after.path, is_settled(keys) & is_whole, by_cell)
+
+
+def _name(region: Region) -> str:
+    return region.key or f"{region.name} {region.serial}"
 
 
 class _Describer:
@@ -144,9 +161,8 @@ class _Describer:
     def state(self, state: State, roots: list[Region]) -> _Facts:
         facts: _Facts = {}
         for region in roots:
-            name = region.key or f"{region.name} {region.serial}"
             for offset, (size, value) in state.contents(region).cells.items():
-                cell = name, offset, size
+                cell = _name(region), offset, size
                 if cell not in self._forgotten:
                     self.integers.update([cell] if region.key and isinstance(value, Int | int) else [])
                     facts |= {

@@ -153,7 +153,9 @@ def _format(call: Call) -> Value:
     m, (buffer, _, pattern, *values) = call.m, call.arguments
     longest = most_letters(m, pattern, values) if call.symbol == "snprintf" else None
     spans.fill(m, buffer, call.anything("formatted text", _BYTE), call.size(1))
-    return number(32, m.unknown((0, 1 << 30 if longest is None else longest), "the length of formatted text"), 0)
+    return number(
+        32, m.unknown((0, 1 << 30 if longest is None else longest), "the length of formatted text"), 0
+    )
 
 
 @models(r"llvm\.va_(start|copy).*")
