@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from ir.support import compiled
 
+from verifier.errors import InputError
 from verifier.flags.compile_commands import read_flags
+from verifier.frontend import Build
+from verifier.frontend.compiler import source_flags
 
 
 def sdk(folder: Path, header: str, text: str) -> Path:
@@ -57,3 +60,15 @@ def test_a_librarys_own_header_is_read_and_keeps_out_of_the_runtimes(tmp_path: P
     (folder / "cudnn.h").write_text('#include "driver_types.h"\nint cudnnSetStream(void*, cudaStream_t);\n')
     text = "#include <cudnn.h>\nint f() { return cudnnSetStream(nullptr, nullptr); }"
     compiled(tmp_path, text, "sm_90", flags=("-isystem", "sdk"), host_only=True)
+
+
+@pytest.mark.parametrize("name", ["CUDA_VERSION", "CUDART_VERSION"])
+def test_a_define_chooses_the_version(tmp_path, name):
+    flags = source_flags(Build(tmp_path / "a.cu", "sm_90", defines={name: 13010}), tmp_path / "a.cu")
+    assert flags.macros == {
+        "__GUARDPROOF_CUDART": "13010",
+        "__GUARDPROOF_CUDA_MAJOR": "13",
+        "__GUARDPROOF_CUDA_MINOR": "1",
+    }
+    with pytest.raises(InputError, match="such as 13000 for CUDA"):
+        source_flags(Build(tmp_path / "a.cu", "sm_90", defines={name: "13.1"}), tmp_path / "a.cu")

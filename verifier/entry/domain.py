@@ -5,20 +5,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from verifier.decide.path import PathCondition
 from verifier.entry.expressions import Translator
 from verifier.entry.fixed import fixed_values
+from verifier.entry.initial_values import InitialValues
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import float_name
 from verifier.execute.memory.buffers import likely_bits
 from verifier.frontend import CType, Parameter, Signature
+from verifier.frontend.c_types import float_type_of
 from verifier.frontend.leaves import flattened
 from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.spec import Buffer, Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
 from verifier.spec.fold import names_in
-from verifier.spec.names import opened_parameters
+from verifier.spec.names import columns_of, opened_parameters
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, maximum
 from verifier.terms.formulas import Formula, at_most, equal
@@ -220,11 +223,18 @@ class Domain:
             elements.padding = frozenset(range(element.size)) - used
             elements.is_whole = all(member.kind != "other" for _, member in members)
         ends = (declaration.first, declaration.last)
-        if (declaration.values or declaration.sorted or declaration.unique or any(ends)) and not is_integer:
-            raise InputError(
-                f"{where}: '{name}' holds no integers, so it takes no values, sorted, unique, first or last"
-            )
-        if values := declaration.values:
+        real, columns = float_type_of(element) if element else None, columns_of(self.spec, name, self.names)
+        needs_integers = (
+            (declaration.values and not real) or declaration.sorted or declaration.unique or any(ends)
+        )
+        if needs_integers and not is_integer:
+            keys = f"{'' if real else 'values, '}sorted, unique, first or last"
+            raise InputError(f"{where}: '{name}' holds no integers, so it takes no {keys}")
+        if declaration.values and (real or columns):
+            count = self.translator().number(columns).value if columns else None
+            translator = partial(self.translator, self.path)
+            elements.initially = InitialValues(declaration.values, translator, elements.size, real, count)
+        elif values := declaration.values:
             path = self.path
             elements.allowed = lambda value: self.translator(path, value=value).condition(values)
         elif element is not None and element.kind == "bool":

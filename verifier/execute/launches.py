@@ -10,6 +10,7 @@ from verifier.execute.calling_convention import scratch
 from verifier.execute.invocation import Invocation
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import accesses, pointers
+from verifier.execute.memory.cells import peek
 from verifier.execute.numbers.choices import choose_int
 from verifier.execute.numbers.wraps import Use, used
 from verifier.execute.residency import Residency, read_setting, setting
@@ -23,8 +24,9 @@ from verifier.terms.formulas import Formula, at_most, equal, less, within
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.trace.records import Dimensions, Dispatch, Explain, Fault
 from verifier.trace.regions import Storage, next_serial
-from verifier.trace.values import SIGNED, Pointer, Value, number
+from verifier.trace.values import SIGNED, Int, Pointer, Value, number
 
+_DEVICE_CHOICES = "_ZN12__guardproof14device_choicesE"  # of guardproof/device_choice.h
 OVER_BOUND = "a block of {} threads is over the kernel's __launch_bounds__ of {}"
 _OVER_REGISTERS = (
     "a block of {} threads needs too many registers: at {} a thread, it can have at most {} threads"
@@ -161,10 +163,19 @@ def stand_in(m: Machine, call: Invocation) -> None:
         m.unsupported(f"the kernel {name} has no source")
 
 
+def _is_device_chosen(m: Machine) -> bool:
+    choices = m.objects.globals.get((False, _DEVICE_CHOICES))
+    count = peek(m, m.state.contents(choices), 0, 4) if choices else 0
+    return (
+        m.path.proves(less(0, count.term)) if isinstance(count, Int) else isinstance(count, int) and count > 0
+    )
+
+
 def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, shared_limit: Poly) -> Dispatch:
     """Oblige the launch to be one that the target runs in full."""
     target, site = m.environment.target, m.site()
     dispatch = Dispatch(name, site, m.path, request.grid, request.block, request.shared_bytes, m.variables)
+    dispatch.is_device_chosen = _is_device_chosen(m)
 
     def require(goal: Formula, message: str, *numbers: Poly) -> None:
         m.oblige(Kind.LAUNCH, goal, explaining(message, *numbers), dispatch=dispatch)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -56,6 +57,17 @@ class CType:
 
 
 VOID = CType("void", "void")
+_FLOAT_TYPES = {2: "half", 4: "float", 8: "double"}
+
+
+def float_type_of(type: CType) -> str | None:
+    """The IR's name for a float of 16 to 64 bits, also where a library's struct holds it."""
+    is_small = (
+        type.kind == "struct" and type.size == 2 and re.search("half|bfloat", type.spelling, re.IGNORECASE)
+    )
+    if type.kind != "float" and not is_small:
+        return None
+    return "bfloat" if type.size == 2 and "bf" in type.spelling.lower() else _FLOAT_TYPES.get(type.size)
 
 
 def read_type(metadata: Metadata, node: Node | None) -> CType:

@@ -19,7 +19,7 @@ from verifier.frontend.omissions import Omission
 from verifier.frontend.prelude import Prelude, fingerprint
 from verifier.frontend.prelude_choice import choose_prelude, has_gpu_api, has_torch
 from verifier.frontend.repairs import Compile, Repaired, compile_repaired
-from verifier.frontend.sdk import find_sdk
+from verifier.frontend.sdk import find_sdk, take_chosen_version
 from verifier.frontend.tuning import MOST_SHOWN_ERRORS
 from verifier.ir.float_mode import FloatMode
 from verifier.paths import absolute_name
@@ -117,7 +117,7 @@ def compile_sides(build: Build) -> Compiled:
         tuple(cast_alignment.restore(device.output.text) for _, device in sides),
         tuple(Path(file) for file in files if not toolchain.is_bundled(file)),
         build.keep,
-        tuple(dict.fromkeys(each for pair in sides for side in pair for each in side.omissions)),
+        tuple(dict.fromkeys(each for host, device in sides for each in _omissions(host, device))),
         build.host_only,
         bool(build.instances),
         folders,
@@ -148,6 +148,7 @@ def source_flags(build: Build, source: Path) -> Flags:
     if sdk := find_sdk(folders, TARGETS[build.target].is_amd):
         flags.macros.update(sdk.macros)
         flags.files.append(sdk.header)
+    flags.macros.update(take_chosen_version(flags.macros))
     if flags.std is None or build.std != DEFAULT_STD:
         flags.std = build.std
     for name, text in flags.macros.items():
@@ -192,6 +193,10 @@ def _compile_all(build: Build, jobs: Sequence[_Job]) -> list[tuple[Repaired, Rep
 
         devices = list(pool.map(compile_device, range(len(jobs))))
         return [(host.result(), device) for host, device in zip(hosts, devices, strict=True)]
+
+
+def _omissions(host: Repaired, device: Repaired) -> list[Omission]:
+    return [*(each for each in host.omissions if not each.is_for_device), *device.omissions]
 
 
 def _looks_host_only(job: _Job) -> bool:
@@ -246,7 +251,11 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
             return run_clang(c_flags, "c", os.fsencode(text), own_clang=build.clang, replaced=replaced)
 
         as_c = compile_repaired(
-            _remembering(compile_c, build, job, c_flags), _main_file(job, is_c=True), target, needed
+            _remembering(compile_c, build, job, c_flags),
+            _main_file(job, is_c=True),
+            target,
+            needed,
+            is_c=True,
         )
         if not has_gpu_api(as_c.output):  # our GPU headers are C++, so such a file is read as C++ too
             return as_c

@@ -47,7 +47,7 @@ def find_sdk(folders: Iterable[Path], is_amd: bool) -> Sdk | None:
 
 def take_chosen_version(macros: dict[str, str | None]) -> dict[str, str]:
     """Remove a define such as `CUDA_VERSION=13000`, and give the macros that set that version."""
-    chosen = {}
+    chosen = dict[str, str]()
     for name in ("CUDA_VERSION", "CUDART_VERSION", "HIP_VERSION"):
         if (text := macros.get(name)) is None:
             continue

@@ -34,6 +34,7 @@ class _Declaration:
     position: int  # in NVIDIA's headers, which declare a name before they use it; -1 for a macro
     text: str
     header: str  # ours, with the names that it builds on
+    enumeration: str = ""  # of a constant, which is needed only if that enumeration is ours
 
 
 class VendorDeclarations:
@@ -57,7 +58,10 @@ class VendorDeclarations:
             lacking = {declarations()[name] for name in _missed(errors_in(self.text + "".join(probes)))}
             if lacking <= self._taken:
                 break
-            self._taken |= lacking
+            owners = {each.enumeration for each in lacking if each.enumeration} - self._wanted
+            self._wanted |= owners
+            others = {each for each in lacking if not each.enumeration} - self._taken
+            self._taken |= others if others or owners else lacking
         return bool(new)
 
 
@@ -74,8 +78,8 @@ def declarations() -> Mapping[str, _Declaration]:
         for name, body in _MACRO.findall(text):
             macros[name] = _Declaration(-1, f"#define {name}{body}", header)
         for statement in _statements(re.sub(r"^#.*", "", text, flags=re.MULTILINE)):
-            for name, restated in _restated(statement):
-                found.setdefault(name, _Declaration(len(found), restated, header))
+            for name, restated, enumeration in _restated(statement):
+                found.setdefault(name, _Declaration(len(found), restated, header, enumeration))
     for name, macro in macros.items():
         # `cuMemcpyDtoD` stands for `__CUDA_API_PTDS(cuMemcpyDtoD_v2)`.
         meant = re.findall(r"\w+", macro.text)[-1]
@@ -116,19 +120,19 @@ def _statements(text: str) -> Iterator[str]:
                 yield statement
 
 
-def _restated(statement: str) -> Iterator[tuple[str, str]]:
-    """Each name that a statement declares, with C++ that declares it alone.
+def _restated(statement: str) -> Iterator[tuple[str, str, str]]:
+    """Each name that a statement declares, with C++ that declares it alone, and its enumeration if any.
 
-    An enumerator is a constant of its own, since our enumeration of that name may lack it.
+    An enumerator is also a constant of its own, since our enumeration of that name may lack it.
     """
     if enum := _ENUM.fullmatch(statement):
         name, previous = enum[3] or enum[1], "-1"
-        yield name, f"enum {name} : int {{}};"
+        yield name, f"enum {name} {{{enum[2]}}};", ""
         if enum[1] and enum[1] != name:
-            yield enum[1], f"typedef {name} {enum[1]};"
+            yield enum[1], f"typedef {name} {enum[1]};", ""
         for item in filter(str.strip, enum[2].split(",")):
             constant, _, value = map(str.strip, item.partition("="))
-            yield constant, f"constexpr {name} {constant} = {name}({value or f'{previous} + 1'});"
+            yield constant, f"constexpr {name} {constant} = {name}({value or f'{previous} + 1'});", name
             previous = constant
         return
     # Without its keyword, a type that is missing is an error and no new declaration.
@@ -137,7 +141,7 @@ def _restated(statement: str) -> Iterator[tuple[str, str]]:
     )
     plain = re.sub(r"^typedef (?:struct|union) (?=\w+ \w+$)", "typedef ", plain)
     if (both := _TYPEDEF_WITH_TAG.fullmatch(plain)) and both["tag"] != both["name"]:
-        yield both["tag"], f"{both['definition']};"
-        yield both["name"], f"typedef {both['tag']} {both['name']};"
+        yield both["tag"], f"{both['definition']};", ""
+        yield both["name"], f"typedef {both['tag']} {both['name']};", ""
     elif declared := _DECLARED.fullmatch(plain):
-        yield next(filter(None, declared.groups())), f'extern "C" {{ {plain}; }}'
+        yield next(filter(None, declared.groups())), f'extern "C" {{ {plain}; }}', ""

@@ -13,6 +13,7 @@ from verifier.replay.subject import Subject, value_type
 from verifier.replay.views import gapped_view
 from verifier.results import THREAD_KINDS, Finding, Kind
 from verifier.spec import Expression, bind, evaluate
+from verifier.spec.names import columns_of
 from verifier.targets import DEVICE_FACTS
 
 _FAILURE = re.compile("err|fail|invalid|unsupported|not_?supported", re.IGNORECASE)
@@ -169,7 +170,9 @@ def _buffer_lines(
     shape, strides = ([_value(each, names) for each in part] for part in (buffer.shape, buffer.strides))
     if view := gapped_view(shape, strides, element.size or 1):
         yield f"view {' '.join(map(str, view))}"
+    last = columns_of(subject.spec, name, names)
+    columns = _value(last, names) if last else None
     for run in initial_contents(
-        buffer, element, size, names, case.contents.get(name, {}), case.filled.get(name)
+        buffer, element, size, names, case.contents.get(name, {}), case.filled.get(name), columns
     ):
         yield f"fill {run.offset} {run.count} {run.width} {run.value % 2**64}"

@@ -1,7 +1,7 @@
 """Checks that every name in a spec means exactly one thing."""
 
 import string
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from verifier.errors import InputError, nearest
 from verifier.spec.evaluation import Growth, integer_macros
@@ -9,7 +9,12 @@ from verifier.spec.expressions import DEVICE_NAMES, error_in, root_of
 from verifier.spec.fold import names_in
 from verifier.spec.model import Expression, Instance, Spec
 
-_LOCAL_NAMES = {"value": "a buffer's 'values'", "result": "'ensure' and 'rejects'"}
+COLUMN = "column"
+_LOCAL_NAMES = {
+    "value": "a buffer's 'values'",
+    COLUMN: "a tensor's 'values'",
+    "result": "'ensure' and 'rejects'",
+}
 
 
 def check_names(spec: Spec, parameters: Iterable[str], instance: Instance) -> None:
@@ -39,7 +44,7 @@ def check_names(spec: Spec, parameters: Iterable[str], instance: Instance) -> No
         for name in names_in(expression.tree):
             if name == local and name in known:
                 raise error_in(expression, f"'{name}' is ambiguous here, since it is also {meanings[name]}")
-            if name != local and name not in known:
+            if name != local and name not in known and (name, local) != (COLUMN, "value"):
                 raise error_in(expression, _why_unknown(name, sorted(known | {local}), spec, macros))
     check_growth(spec, instance)
 
@@ -52,6 +57,17 @@ def check_growth(spec: Spec, instance: Instance) -> None:
         growth.check(expression)
     for expression in (each for contract in spec.contract for each in contract.expressions):
         growth.check(expression)
+
+
+def columns_of(spec: Spec, buffer: str, sizes: Container[str]) -> Expression | None:
+    """The last dimension of a tensor whose `values` speak of `column`, unless that is the name of a size."""
+    values = spec.buffers[buffer].values if buffer in spec.buffers else None
+    if values is None or COLUMN not in names_in(values.tree) or COLUMN in sizes or COLUMN in spec.let:
+        return None
+    tensor = spec.tensors.get(buffer)
+    if tensor is None or not tensor.shape or tensor.strides:
+        raise error_in(values, f"'{COLUMN}' needs a tensor with a 'shape' and no 'strides'")
+    return tensor.shape[-1]
 
 
 def opened_parameters(spec: Spec) -> set[str]:

@@ -25,6 +25,10 @@ class Axiom(Enum):
         "as stated.",
         "The caller promises it, and every store to the buffer is obliged to keep `values`.",
     )
+    EXTREME_ELEMENT = (
+        "Of a run of integers that is not empty, one is the largest and one the smallest.",
+        "The run is finite, and the bound is used only for what the caller put there.",
+    )
     CONTRACT = (
         "The result of a function with a contract meets its `ensure` clauses.",
         "The user states it, and the report lists the contract as a limit.",

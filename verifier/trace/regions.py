@@ -45,6 +45,8 @@ class Elements:
     is_integer: bool = False
     signed: bool = False
     allowed: Callable[[Poly], Formula] | None = None  # the spec's `values`
+    # In its place for floats and columns: what holds of the bits that the caller put at an offset.
+    initially: Callable[[Poly, Poly], Formula] | None = None
     is_sorted: bool = False
     is_unique: bool = False
     first: Poly | None = None

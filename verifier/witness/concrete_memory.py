@@ -66,6 +66,8 @@ class RealMemory:
             trial = Model(self.model.variables, self.model.points | {(function, (offset,)): value})
             is_element = region.elements is not None and region.elements.size == size
             promise = promised(region, constant(offset), constant(value), True) if is_element else TRUE
+            if is_element and region.elements and region.elements.initially:
+                promise &= region.elements.initially(constant(offset), constant(value))
             if trial.holds(promise):
                 self.model.points[function, (offset,)] = value
                 return canonical(value, 8 * size)

@@ -132,7 +132,7 @@ def run_at(
         buffer = domain.buffers.get(region.key)
         element = buffer.element if buffer else None
         if element and element.kind == "float" and element.size in _FLOAT_NAMES:
-            return iter([bits_of_float(next(floats), _FLOAT_NAMES[element.size])])
+            return iter([bits_of_float(next(floats), _FLOAT_NAMES[element.size]), 0])
         if filling.leaning == _RISING:
             return iter([int(next(floats)), 0])
         sizes = sorted(

@@ -196,8 +196,10 @@ def _filling(buffer: DeclaredBuffer, function: FunctionSymbol, model: Model) -> 
     values = [value for _, value in filling]
     if elements.is_sorted and values != sorted(values):
         return []
-    if not filling or (
-        elements.allowed and not all(model.holds(elements.allowed(constant(v))) for v in values)
+    if (
+        not filling
+        or elements.initially
+        or (elements.allowed and not all(model.holds(elements.allowed(constant(v))) for v in values))
     ):
         return []
     for offset in range(0, min(size, tuning.MAX_LISTED_ELEMENTS * elements.size), elements.size):

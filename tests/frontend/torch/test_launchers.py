@@ -6,11 +6,14 @@ import pytest
 
 from verifier import spec as specs
 from verifier.engine import verify
+from verifier.entry.builds import compile_spec
+from verifier.entry.run import run_program
 from verifier.errors import InputError
 from verifier.replay.cases import Limits
 from verifier.replay.outcomes import ReplayOutcome
 from verifier.replay.plan import plan_findings, run_on_cpu
 from verifier.results import Kind, Result, Verdict
+from verifier.terms import arena
 
 SOURCE = Path(__file__).parent / "sources" / "extension.cu"
 SCALE = """
@@ -154,3 +157,38 @@ def test_a_spec_that_does_not_fit_the_entry_says_how(
 ) -> None:
     with pytest.raises(InputError, match=problem):
         results_of(written(tmp_path, "scale_wide", SCALE.replace(old, new)))
+
+
+def test_a_launch_records_whether_a_device_was_chosen(tmp_path):
+    (tmp_path / "guards.cu").write_text(
+        """#include <c10/cuda/CUDAGuard.h>
+        __global__ void k() {}
+        void run(bool some) {
+          { c10::InferenceMode mode(true); k<<<1, 1>>>(); }
+          { at::cuda::CUDAGuard guard(0); k<<<1, 1>>>(); }
+          k<<<1, 1>>>();
+          if (some) cudaSetDevice(0);
+          k<<<1, 1>>>();
+          cudaSetDevice(0);
+          k<<<1, 1>>>();
+        }"""
+    )
+    (tmp_path / "spec.toml").write_text('source = "guards.cu"\nentry = "run"')
+    spec = specs.load(tmp_path / "spec.toml")
+    with arena.arena():
+        launches = run_program(spec, {}, compile_spec(spec, {})).trace.dispatches
+    assert [each.is_device_chosen for each in launches] == [False, True, False, False, True]
+
+
+def test_an_index_in_a_float_replays_among_allowed_values(tmp_path):
+    (tmp_path / "spec.toml").write_text(
+        f"""source = "{Path(__file__).parent / "contents.cu"}"
+        entry = "an_index_that_may_be_one_too_far"
+        [tensors]
+        images = {{ shape = [4], dtype = "float32" }}
+        boxes = {{ shape = [9, 5], dtype = "float32", values = "column != 0 or 2 <= value <= 100" }}"""
+    )
+    spec = specs.load(tmp_path / "spec.toml")
+    (result,) = results_of(spec)
+    assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
+    assert outcomes(spec, result) == [ReplayOutcome.REPRODUCED]

@@ -6,19 +6,20 @@ from dataclasses import replace
 from functools import partial
 
 from verifier.execute.machine import Machine
+from verifier.execute.memory import host_tables
 from verifier.execute.memory.cells import UNTRACKED, cut, integer, typed
 from verifier.execute.numbers.wraps import read_bits
 from verifier.ir.types import FloatType, IntType, Type
 from verifier.results import Kind
 from verifier.terms.atoms import FunctionSymbol, Nature, modulo
-from verifier.terms.formulas import equal
+from verifier.terms.formulas import TRUE, equal
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom
 from verifier.trace.contents import promised, reader
 from verifier.trace.float_bits import bits_of_float, is_ieee
 from verifier.trace.records import Access, Fault
-from verifier.trace.regions import Elements, Storage
+from verifier.trace.regions import Elements, Region, Storage
 from verifier.trace.values import Float, Packed, Pointer, Slice, Untracked, Value, limits, number
 
 LIKELY_FLOATS = (1.0, 0.0, -1.0, 0.5, 2.0, 100.0, -100.0, 1e4, 1e10, -1e10)
@@ -33,14 +34,16 @@ def contents_at(m: Machine, access: Access) -> Value:
     """The bytes that a read gives. They are fixed now, though given a type only when they are used."""
     if m.concrete_memory:
         return m.concrete_memory.read(m, access)
-    region = access.region
-    is_first = (
-        region.storage is Storage.BUFFER
-        and region.key not in m.environment.changing
-        and not access.atomic
-        and region not in m.objects.written
-    )
+    if (stored := host_tables.read_exactly(m, access)) is not None:
+        return stored
+    is_first = holds_first_contents(m, access.region) and not access.atomic
     return Slice(partial(_fetch, m, access, is_first), 0, access.variables)
+
+
+def holds_first_contents(m: Machine, region: Region) -> bool:
+    """Whether it is still as the caller left it. If a store may come first, the run is done again."""
+    is_changed = region.key in m.environment.changing or region in m.objects.written
+    return region.storage is Storage.BUFFER and not is_changed
 
 
 def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -> Value:
@@ -48,6 +51,7 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
     if isinstance(type, FloatType):
         if not is_first or not is_ieee(type.name):
             return Float(type.name, "opaque", (), m.variables, loaded=(access, start))
+        _assume_initial(m, access, offset, type.size, likely_bits(type.name))
         source = partial(_first_value, m, access, offset, type.size, likely_bits(type.name))
         return Float(type.name, "input", (), m.variables, pattern=source, loaded=(access, start))
     if not isinstance(type, IntType):
@@ -68,6 +72,7 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
     is_element = elements.is_integer and type.size == size
     if is_first:
         value = _first_value(m, access, offset, type.size, ())
+        _assume_initial(m, access, offset, type.size, ())
     else:
         bounds = limits(type.bits, elements.signed or not is_element)
         function = FunctionSymbol(
@@ -77,6 +82,8 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
         m.meanings.loads[function] = replace(access, offset=offset, width=constant(type.size))
     if is_element or not elements.is_integer:
         m.assume(Axiom.BUFFER_CONTENTS, promised(access.region, offset, value, is_first))
+    for extreme in m.objects.extremes.get(access.region, ()) if is_first and is_element else ():
+        m.assume(Axiom.EXTREME_ELEMENT, extreme.bounds(offset, value))
     return number(type.bits, value, 0, raw=not is_element)
 
 
@@ -85,10 +92,20 @@ def _first_value(m: Machine, access: Access, offset: Poly, width: int, likely: t
     return reader(access.region, width, likely)(offset)
 
 
+def _assume_initial(m: Machine, access: Access, offset: Poly, width: int, likely: tuple[int, ...]) -> None:
+    elements = access.region.elements
+    if elements and elements.initially and width == elements.size:
+        fact = elements.initially(offset, reader(access.region, width, likely)(offset))
+        if fact is not TRUE:
+            m.log.first_reads.append(access)
+            m.assume(Axiom.BUFFER_CONTENTS, fact)
+
+
 def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> None:
     """Oblige a store to keep its buffer's `values`, since loads rely on them."""
     if m.concrete_memory:
         m.concrete_memory.write(m, access, value)
+    host_tables.note_store(m, access)
     elements = access.region.elements
     if elements is None or elements.allowed is None:
         return

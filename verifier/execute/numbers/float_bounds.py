@@ -333,6 +333,12 @@ class Integers:
         return staircase(self._m, leaves[0], steps) if steps else None
 
 
+def floor_of_bits(name: str, bits: Poly) -> tuple[Poly, Formula]:
+    """A float that is an input, rounded down, and whether it is a NaN: the terms that `Integers` gives."""
+    shape = _FloatShape("input", name, ())
+    return _evaluator(shape, "floor", (-HUGE, HUGE))(bits), equal(_evaluator(shape, "nan", (0, 1))(bits), 1)
+
+
 def _power_of_two_in(poly: Poly) -> int:
     common = math.gcd(*poly.terms.values()) or 1
     return common & -common

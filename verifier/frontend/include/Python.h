@@ -47,6 +47,7 @@ enum PyGILState_STATE { PyGILState_LOCKED, PyGILState_UNLOCKED };
 
 // The common calls, by what they return. They take any arguments, and a call is reported by name.
 extern "C" {
+extern struct _typeobject PyDict_Type, PyList_Type, PyLong_Type, PyTuple_Type;
 extern PyObject *Py_None, *Py_True, *Py_False, *PyExc_IndexError, *PyExc_MemoryError, *PyExc_OSError, *PyExc_RuntimeError,
     *PyExc_TypeError, *PyExc_ValueError;
 PyObject *PyBool_FromLong(...), *PyErr_Format(...), *PyErr_Occurred(...), *PyErr_SetFromErrnoWithFilename(...),

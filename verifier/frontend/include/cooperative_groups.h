@@ -42,6 +42,11 @@ struct grid_group {
   static __device__ dim3 block_index() { return blockIdx; }
   static __device__ dim3 dim_blocks() { return gridDim; }
   static __device__ dim3 group_dim() { return gridDim; }
+  // Each block is a cluster of one, as in `cluster_group`.
+  static __device__ count num_clusters() { return num_blocks(); }
+  static __device__ count cluster_rank() { return block_rank(); }
+  static __device__ dim3 cluster_index() { return blockIdx; }
+  static __device__ dim3 dim_clusters() { return gridDim; }
 };
 
 // A launch in clusters is reported as not modelled, so here each block is a cluster of one.
@@ -50,6 +55,7 @@ struct cluster_group : thread_block {
   static __device__ unsigned num_blocks() { return 1; }
   static __device__ dim3 block_index() { return {0, 0, 0}; }
   static __device__ dim3 dim_blocks() { return {1, 1, 1}; }
+  static __device__ unsigned query_shared_rank(const void*) { return 0; }
   static __device__ void barrier_arrive() {}
   static __device__ void barrier_wait() { sync(); }
   template <class _Type>
@@ -91,6 +97,18 @@ struct thread_block_tile {
   }
   static __device__ int any(int predicate) { return ballot(predicate) != 0; }
   static __device__ int all(int predicate) { return ballot(!predicate) == 0; }
+
+  template <class _Type>
+  static __device__ __guardproof::lane_mask match_any(_Type value) {
+    __guardproof::lane_mask same = 0;
+    for (unsigned rank = 0; rank < _Size; ++rank) same |= __guardproof::lane_mask(shfl(value, rank) == value) << rank;
+    return same;
+  }
+  template <class _Type>
+  static __device__ __guardproof::lane_mask match_all(_Type value, int& are_same) {
+    are_same = all(shfl(value, 0) == value);
+    return are_same ? ballot(1) : 0;
+  }
 
   static __device__ void __require_one_warp() {
     if (_Size > warpSize) __guardproof_unmodelled("a collective of a tile that is larger than a warp");
@@ -154,6 +172,18 @@ __device__ inline thread_group tiled_partition(const thread_group& parent, unsig
   return {parent.thread_rank() % size, size};
 }
 
+__device__ inline thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
+
+// The members of a tile that have the same label.
+template <unsigned _Size, class _Parent, class _Label>
+__device__ inline coalesced_group labeled_partition(const thread_block_tile<_Size, _Parent>& tile, _Label label) {
+  return {(unsigned long long)tile.match_any(label) << __guardproof::lane() / _Size * _Size};
+}
+template <unsigned _Size, class _Parent>
+__device__ inline coalesced_group binary_partition(const thread_block_tile<_Size, _Parent>& tile, bool side) {
+  return labeled_partition(tile, int(side));
+}
+
 template <class _Group>
 __device__ inline auto thread_rank(const _Group& group) { return group.thread_rank(); }
 template <class _Group>
@@ -177,6 +207,18 @@ template <unsigned _Size, class _Parent, class _Type, class _Operation>
 __device__ inline _Type reduce(const thread_block_tile<_Size, _Parent>& tile, _Type value, _Operation combine) {
   tile.__require_one_warp();
   return tile.shfl(__guardproof::reduce_lanes<_Size>(value, combine, tile.thread_rank(), _Size), 0);
+}
+
+template <class _Type, class _Operation>
+__device__ inline _Type reduce(const coalesced_group& group, _Type value, _Operation combine) {
+  _Type total = value;
+  const int self = __guardproof::lane();
+  for (int lane = 0; lane < warpSize; ++lane) {
+    const bool is_other = lane != self && (group.__members >> lane & 1);
+    const _Type other = __guardproof::from_lane(value, is_other ? lane : self);
+    if (is_other) total = combine(total, other);
+  }
+  return total;
 }
 
 template <unsigned _Size, class _Parent, class _Type, class _Operation = plus<_Type>>

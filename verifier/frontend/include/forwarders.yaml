@@ -127,7 +127,14 @@ roots:
   - {type: file, external-contents: cuda/ptx, name: cuda/__ptx/instructions/shl.h}
   - {type: file, external-contents: cuda/ptx, name: cuda/__ptx/instructions/shr.h}
 
+  - {type: file, external-contents: cuda_bf16.h, name: cuda_bf16.hpp}
+
+  - {type: file, external-contents: cuda_fp16.h, name: cuda_fp16.hpp}
   - {type: file, external-contents: cuda_fp16.h, name: hip/hip_fp16.h}
+
+  - {type: file, external-contents: cuda_fp4.h, name: cuda_fp4.hpp}
+
+  - {type: file, external-contents: cuda_fp8.h, name: cuda_fp8.hpp}
 
   - {type: file, external-contents: cuda_pipeline.h, name: cuda_pipeline_primitives.h}
 

@@ -41,6 +41,12 @@ struct alignas(4) GUARDPROOF_TWO {
   constexpr GUARDPROOF_TWO(const GUARDPROOF_ONE& x, const GUARDPROOF_ONE& y) : x(x), y(y) {}
   constexpr GUARDPROOF_TWO(const __raw& raw) : x(GUARDPROOF_ONE::__raw{raw.x}), y(GUARDPROOF_ONE::__raw{raw.y}) {}
   constexpr operator __raw() const { return __builtin_bit_cast(__raw, *this); }
+#ifdef __HIP__  // AMD's builtins take the compiler's vector
+  using __vector = GUARDPROOF_STORAGE __attribute__((ext_vector_type(2)));
+  template <class _Vector, std::enable_if_t<std::is_same<_Vector, __vector>::value, int> = 0>
+  constexpr GUARDPROOF_TWO(_Vector pair) : x(pair[0]), y(pair[1]) {}
+  GUARDPROOF_INLINE operator __vector() const { return {x.__value, y.__value}; }
+#endif
 };
 
 // Conversions

@@ -56,6 +56,9 @@ GUARDPROOF_UNARY(unsigned short, __nv_bswap16, unsigned short, __builtin_bswap16
 GUARDPROOF_UNARY(unsigned, __nv_bswap32, unsigned, __builtin_bswap32(a))
 GUARDPROOF_UNARY(unsigned long long, __nv_bswap64, unsigned long long, __builtin_bswap64(a))
 
+// A hint for the cache.
+__device__ inline void* __nv_associate_access_property(const void* pointer, unsigned long long) { return const_cast<void*>(pointer); }
+
 // Declared only, so a call is reported by name.
 extern "C" {
 __device__ unsigned __vavgs2(unsigned, unsigned), __vavgs4(unsigned, unsigned), __vsads2(unsigned, unsigned),

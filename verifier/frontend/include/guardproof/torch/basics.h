@@ -132,6 +132,13 @@ struct SmallVector : std::vector<Item> {
   using std::vector<Item>::vector;
   SmallVector() = default;
   SmallVector(ArrayRef<Item> items) : std::vector<Item>(items.begin(), items.end()) {}
+  template <class Iterator, class = decltype(*Iterator())>
+  void append(Iterator first, Iterator last) {
+    for (; first != last; ++first) this->push_back(*first);
+  }
+  void append(size_t count, const Item& item) { this->insert(this->end(), count, item); }
+  void append(ArrayRef<Item> items) { append(items.begin(), items.end()); }
+  void append(std::initializer_list<Item> items) { append(items.begin(), items.end()); }
   const Item& get(size_t index) const { return this->at(index); }
   std::vector<Item> vec() const { return *this; }
 };
