@@ -79,6 +79,23 @@ void run(float* y, int n) { helper(y, n); }
 
 //= unknown
 //: buffers.y = "1"
+namespace lambdas_keep_their_numbers {
+template <class Place>
+__global__ void k(float* y, Place where) { y[where()] = 0; }
+void helper(float* y, int n) {
+  if (n) {
+    k<<<1, 1>>>(y, [] __device__() { return 0; });
+#ifndef __CUDA_ARCH__
+    no_such_call();
+#endif
+  }
+  k<<<1, 1>>>(y, [] __device__() { return 1; });
+}
+void run(float* y) { helper(y, 0); }
+}
+
+//= unknown
+//: buffers.y = "1"
 namespace no_other_overload_is_called_instead {
 int place(long) { return 0; }
 int place(NoSuchInteger) { return 1; }

@@ -17,7 +17,8 @@ _LEXEME = re.compile(
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w*")
 _CONSTANT = re.compile(rb"constexpr|consteval", re.IGNORECASE)  # also in the name of a macro
 _HINT = re.compile(rb"\s*#\s*pragma\s+(?:(?:no)?unroll|clang\s+(?:loop|fp)|omp|GCC\s+(?:unroll|ivdep))")
-_LAMBDA = re.compile(rb"\]\s*(?:[({<]|mutable|__device__|__host__)")
+_LAMBDA = re.compile(rb"\[\s*[&=]?\s*\]|\[\s*[&=]\s*,|\]\s*(?:[({]|mutable|[_A-Z]\w*\s*[({_])")
+_MACRO_CALL = re.compile(rb"\b[A-Z][A-Z\d_]+\s*\(")
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 _CLASS_KEYS = (b"struct", b"class", b"union", b"enum")
 _NO_NAMES = (b"__attribute__", b"__align__", b"alignas", b"noexcept", b"throw", b"decltype", b"requires")
@@ -107,7 +108,8 @@ def branches_around(text: bytes, body: range, offset: int) -> list[range]:
     """What lies between the braces of each `if` or `else` around a place in a body, from the inside out.
 
     A branch is listed only if nothing outside it can depend on its text: it has no label of an outer
-    `switch`, and no `return` that may give a lambda its type.
+    `switch`, no `return` that may give a lambda its type, and no lambda before another, since host and
+    device tell lambdas apart by their numbers.
     """
     found, before = list[range](), list[bytes]()
     opened = list[tuple[int, list[bytes]]]()  # each bracket, with the two tokens before it
@@ -138,8 +140,10 @@ def branches_around(text: bytes, body: range, offset: int) -> list[range]:
 
 def _is_self_contained(text: bytes, body: range, branch: range) -> bool:
     code = text[branch.start : branch.stop]
-    may_be_in_lambda = _LAMBDA.search(text, body.start, branch.start)
-    return not re.search(rb"\b(?:case|default)\b", code) and not (may_be_in_lambda and b"return" in code)
+    may_give_type = b"return" in code and _LAMBDA.search(text, body.start, branch.start)
+    may_hold_lambda = _LAMBDA.search(code) or _MACRO_CALL.search(code)
+    may_renumber = may_hold_lambda and _LAMBDA.search(text, branch.stop, body.stop)
+    return not (may_give_type or may_renumber or re.search(rb"\b(?:case|default)\b", code))
 
 
 def blanked(code: bytes) -> bytes:

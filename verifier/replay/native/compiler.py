@@ -129,7 +129,8 @@ def _lower(ir: str, output: Path, flags: list[str]) -> None:
 def _emit_ir(unit: NativeUnit, target: Target, device: bool) -> str:
     shared = toolchain.gpu_source_flags(target, device, unit.std, [*unit.dialect, *_UNOPTIMISED_IR])
     shared += Flags(macros=unit.library_macros).spelled()
-    prelude = Prelude(toolchain.PRELUDE, toolchain.language(target), shared)
+    header = toolchain.TORCH_PRELUDE if "<guardproof/torch/" in unit.calls else toolchain.PRELUDE
+    prelude = Prelude(header, toolchain.language(target), shared)
     flags = [
         *toolchain.search_flags(unit.include),
         *(() if device else toolchain.REGISTER_KERNELS),
