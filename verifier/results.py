@@ -122,6 +122,8 @@ class Finding:
     filled: Mapping[str, int] = field(default_factory=dict)  # buffer, the value wherever `contents` has none
     typical: Mapping[str, int] | None = None  # another witness, as near to ordinary shapes as one was found
     ordinary: bool = False  # shapes of everyday size reach it
+    distance: float | None = None  # how many times the largest recorded size it takes
+    recorded: str = ""  # the same in words
     related: tuple[Place, ...] = ()  # the other places that fail for the same cause
     other: OtherThread | None = None
 

@@ -14,6 +14,7 @@ from verifier.cli.explain import explain
 from verifier.cli.init import init
 from verifier.cli.merge import merge
 from verifier.cli.output import INTERRUPTED, error_report, finish
+from verifier.cli.record import record
 from verifier.cli.replay import replay
 from verifier.cli.scan import scan
 from verifier.cli.suggest import suggest
@@ -28,6 +29,7 @@ app = typer.Typer(
 )
 for command in (scan, check, init, replay, tests, suggest, diff, merge):
     app.command()(command)
+app.command(context_settings={"allow_interspersed_args": False})(record)
 # A pasted command has flags of its own, and -h may be one of them.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(explain)
 

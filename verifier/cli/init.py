@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from verifier.cli.options import (
+    CallsOption,
     CompileCommandsOption,
     DefineOption,
     GuardOption,
@@ -23,13 +25,15 @@ from verifier.errors import InputError
 from verifier.report.sentences import count, printable
 from verifier.spec import for_source
 from verifier.spec.document import absolute
+from verifier.spec.python_sources import is_python
 
 if TYPE_CHECKING:
     from verifier.frontend import Signature
+    from verifier.scan.tree import Settings
 
 
 def init(
-    source: Annotated[Path, typer.Argument(help="A CUDA or HIP source file.", readable=False)],
+    source: Annotated[Path, typer.Argument(help="A CUDA, HIP or Python source file.", readable=False)],
     entry: Annotated[
         str | None, typer.Option(metavar="FUNCTION", help="Needed when several functions launch kernels.")
     ] = None,
@@ -44,12 +48,21 @@ def init(
     include: IncludeOption = None,
     define: DefineOption = None,
     compile_commands: CompileCommandsOption = None,
+    calls: CallsOption = None,
     run_python: RunPythonOption = False,
 ) -> None:
     """List the functions that launch kernels, and draft a spec for one. Never overwrites a file."""
     from verifier.cli.draft import draft
     from verifier.frontend import Build, compile_program
 
+    if calls or is_python(source):
+        from verifier.scan.tree import Settings
+
+        if guard:
+            raise InputError("--guard goes with neither --calls nor a Python source")
+        settings = Settings(tuple(include or ()), macros(define), None, target, compile_commands)
+        _infer(source, entry, output, calls or (), settings)
+        return
     spec = for_source(
         source,
         entry or "",
@@ -99,6 +112,36 @@ def init(
     path = output or source.with_name(re.sub(r"\W+", "_", spec.entry).strip("_")[:100] + ".toml")
     _create(path, draft(spec, signature, absolute(path).parent))
     print(printable(f"Wrote {path}. Fill it in, then run: guardproof check {shlex.quote(str(path))}"))
+
+
+def _infer(
+    source: Path, name: str | None, output: Path | None, logs: Sequence[Path], settings: "Settings"
+) -> None:
+    """Write the spec that a scan would infer."""
+    from verifier.scan.first_specs import entries_in, first_spec
+    from verifier.scan.saved import file_stem
+
+    entries, to_screen = entries_in(source, name, logs, settings), output == Path("-")
+    stream = sys.stderr if to_screen else sys.stdout
+    if len(entries) > 1:
+        lines = [f"{source} has {count(len(entries), 'function')} that can launch a kernel:"]
+        lines += [f"  {os.path.basename(x.place.file)}:{x.place.line}: {x.name}" for x in entries]
+        lines.append("To draft a spec for one of them, add --entry FUNCTION.")
+        print("\n".join(map(printable, lines)), file=stream)
+        return
+    path = output or source.with_name(f"{file_stem(entries[0].name)}.toml")
+    text, others = first_spec(entries[0], absolute(path).parent)
+    if to_screen:
+        print(text, end="")
+    else:
+        _create(path, text)
+        flag = " --run-python" * is_python(source)
+        print(printable(f"Wrote {path}. Read it, then run: guardproof check{flag} {shlex.quote(str(path))}"))
+    if others:
+        print(
+            f"The log has {count(others, 'more form')} of this call; 'scan --write-specs' saves all.",
+            file=stream,
+        )
 
 
 def _listing(source: Path, launchers: "list[Signature]") -> str:

@@ -48,6 +48,12 @@ CompileCommandsOption = Annotated[
 ClangOption = Annotated[
     Path | None, typer.Option("--clang", metavar="PATH", help="Use this clang instead of the bundled one.")
 ]
+CallsOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--calls", metavar="LOG", help="Take shapes from what 'record' logged. Repeatable.", readable=False
+    ),
+]
 RunPythonOption = Annotated[
     bool,
     typer.Option(

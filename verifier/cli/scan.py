@@ -8,10 +8,12 @@ import typer
 from verifier.cli import run_options
 from verifier.cli.options import (
     PANEL,
+    CallsOption,
     ClangOption,
     CompileCommandsOption,
     DefineOption,
     IncludeOption,
+    RunPythonOption,
     TargetOption,
     macros,
 )
@@ -64,6 +66,8 @@ def scan(
     max_memory: Annotated[
         float | None, typer.Option(metavar="GIB", help=f"Memory for one worker. Default: {tuning.MEMORY:g}.")
     ] = None,
+    calls: CallsOption = None,
+    run_python: RunPythonOption = False,
     no_cache: run_options.NoCache = False,
     jobs: run_options.Jobs = None,
     clang: ClangOption = None,
@@ -113,7 +117,7 @@ def scan(
                 judge_all=judge_all,
             )
             report = runner.scan(
-                runner.Request(paths, settings, memory, write_specs, tuple(only or ())), options
+                runner.Request(paths, settings, memory, write_specs, tuple(only or ()), calls or ()), options
             )
     except InputError as error:
         report = error_report(error)

@@ -41,8 +41,13 @@ def build_of(spec: Spec, instance: Instance) -> Build:
     return declared(build, spec, instance)
 
 
+def python_program(spec: Spec, instance: Instance, is_probe: bool = False) -> PythonProgram:
+    """A probe leaves the kernels out."""
+    spec = on_target(spec, instance)
+    return PythonProgram(process.ask(spec, "lower", spec, instance, Domain, is_probe))
+
+
 def compile_spec(spec: Spec, instance: Instance) -> Program:
     if is_python(spec.source):
-        spec = on_target(spec, instance)
-        return PythonProgram(process.ask(spec, "lower", spec, instance, Domain))
+        return python_program(spec, instance)
     return compile_program(build_of(spec, instance))

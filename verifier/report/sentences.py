@@ -123,6 +123,8 @@ def finding_details(finding: JudgedFinding) -> list[DetailRow]:
     details = []
     if finding.typical and finding.typical != finding.witness:
         details.append(("typical size", assignments(finding.typical)))
+    if finding.recorded:
+        details.append(("recorded", finding.recorded))
     details.append(("smallest size", assignments(finding.witness) or "any"))
     if finding.known_witness is not None:
         details.append(("easier now", f"its smallest size was {assignments(finding.known_witness)}"))

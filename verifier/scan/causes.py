@@ -51,6 +51,10 @@ def _model_of(problem: Problem, pinned: Mapping[Variable, int]) -> Model | None:
     return found if isinstance(found, Model) else None
 
 
+def obligation_of(run: Run, finding: Finding) -> Obligation | None:
+    return _with_obligation(run, finding).obligation
+
+
 def _with_obligation(run: Run, finding: Finding) -> _Shown:
     use = finding.used_at or Place(finding.file, finding.line)
     for obligation in () if finding.earlier_call else run.trace.obligations:
@@ -58,12 +62,12 @@ def _with_obligation(run: Run, finding: Finding) -> _Shown:
         is_kin = obligation.kind is finding.kind or {obligation.kind, finding.kind} <= {*_ARITHMETIC}
         if is_kin and not obligation.is_proved and (place.file, place.line) == (use.file, use.line):
             model = _model_of(problem_at(obligation.path, ~obligation.goal), _pinned(run, finding.witness))
-            if model and _shows(run, obligation, model, finding):
+            if model and shows(run, obligation, model, finding):
                 return _Shown(finding, obligation, model)
     return _Shown(finding, None, None)
 
 
-def _shows(run: Run, obligation: Obligation, model: Model, finding: Finding) -> bool:
+def shows(run: Run, obligation: Obligation, model: Model, finding: Finding) -> bool:
     fault = obligation.explain(model)
     place = (fault.site or obligation.site).user_frames()[0]
     is_there = (place.file, place.line, place.column) == (finding.file, finding.line, finding.column)
@@ -113,7 +117,7 @@ def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Itera
     for cap in tuning.TYPICAL_CAPS:
         problem = failing.restricted(*(within(-cap, each.poly, cap) for each in sizes))
         best = problem.probe(12) or problem.solve(2 * tuning.TYPICAL_EFFORT)
-        if not isinstance(best, Model) or not _shows(run, obligation, best, finding):
+        if not isinstance(best, Model) or not shows(run, obligation, best, finding):
             continue
         yield best
         pinned: dict[Variable, int] = {}
@@ -127,7 +131,7 @@ def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Itera
                 if (
                     found
                     and found.value(memory_cost(run, obligation.path)) <= budget
-                    and _shows(run, obligation, found, finding)
+                    and shows(run, obligation, found, finding)
                 ):
                     yield (best := found)
                     break

@@ -32,6 +32,10 @@ class Operand:
     pitches: dict[int, str] = field(default_factory=dict)  # axes along which it is a slice, and of what size
     values: str = ""
     is_sorted: bool = False
+    ends: tuple[str, str] | None = None  # its first and its last value
+    order: tuple[int, ...] | None = (
+        None  # its axes from the slowest, if not in turn; others have a stride of 0
+    )
 
     def method(self, call: str) -> str:
         return f"{self.spelled or self.name + '.'}{call}"
@@ -40,13 +44,16 @@ class Operand:
     def strides(self) -> list[str]:
         steps = [self.pitches.get(axis, size) for axis, size in enumerate(self.shape)]
         grouped = [each if re.fullmatch(r"[\w *]+", each) else f"({each})" for each in steps]
-        return [" * ".join(grouped[axis + 1 :]) or "1" for axis in range(len(steps))]
+        order = range(len(steps)) if self.order is None else self.order
+        found = {axis: " * ".join(grouped[x] for x in order[n + 1 :]) or "1" for n, axis in enumerate(order)}
+        return [found.get(axis, "0") for axis in range(len(steps))]
 
 
 @dataclass
 class Draft:
     operands: dict[str, Operand] = field(default_factory=dict)
     objects: dict[str, object] = field(default_factory=dict)  # as `[objects]` has them
+    fixed: dict[str, object] = field(default_factory=dict)
     free: list[str] = field(default_factory=list)
     items: list[str] = field(default_factory=list)  # of lists of integers; they are free too, and scalars
     positive: list[str] = field(default_factory=list)
@@ -88,6 +95,7 @@ class Draft:
             "buffers": {name: _buffer(each) for name, each in self.operands.items() if each.is_pointer},
             "tensors": {name: _tensor(each) for name, each in self.operands.items() if not each.is_pointer},
             "objects": self.objects,
+            "fixed": self.fixed,
             "names": {name: text for name, text in self.names.items() if name in lists["free"]},
         }
         for title, table in tables.items():
@@ -123,6 +131,7 @@ def loaded(built: Spec, body: str) -> Spec:
 def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
     yield from [("values", operand.values)] if operand.values else []
     yield from [("sorted", True)] if operand.is_sorted else []
+    yield from zip(("first", "last"), operand.ends or (), strict=False)
 
 
 def _buffer(operand: Operand) -> object:
@@ -132,7 +141,7 @@ def _buffer(operand: Operand) -> object:
 
 def _tensor(operand: Operand) -> dict[str, object]:
     keys: dict[str, object] = {"numel": operand.shape[0]} if operand.is_flat else {"shape": operand.shape}
-    keys |= {"strides": operand.strides} if operand.pitches else {}
+    keys |= {"strides": operand.strides} if operand.pitches or operand.order is not None else {}
     keys["dtype"] = operand.dtype
     keys |= {} if operand.device == "cuda" else {"device": operand.device}
     keys |= {} if operand.optional is None else {"optional": operand.optional}

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from verifier.errors import InputError
 from verifier.results import Result
 from verifier.spec import Instance, Spec
+from verifier.spec.python_sources import is_python
 
 if TYPE_CHECKING:
     from verifier.engine.instances import Progress
@@ -55,7 +59,12 @@ class Planning(_Engine):
     memory: int
 
     def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
-        from verifier.scan.planner import plan_of
+        if self.entry.calls:
+            from verifier.scan.recorded.planner import plan_of
+        elif is_python(spec.source):
+            from verifier.scan.python.planner import plan_of
+        else:
+            from verifier.scan.planner import plan_of
 
         return plan_of(self.entry, self.memory, report)
 
@@ -63,26 +72,35 @@ class Planning(_Engine):
 @dataclass(frozen=True)
 class Checking(_Engine):
     entry: Entry
+    seen: Sequence[Mapping[str, int]] = ()  # the sizes of recorded calls
 
     def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
         from verifier.engine.reliances import alignment_needs
         from verifier.engine.verification import verify
         from verifier.scan.causes import by_cause
         from verifier.scan.programs import program_of
+        from verifier.scan.recorded.distances import with_distances
 
         def refine(run: Run, result: Result) -> Result:
-            return by_cause(run, replace(result, needs=(*result.needs, *alignment_needs(run))))
+            result = by_cause(run, replace(result, needs=(*result.needs, *alignment_needs(run))))
+            return with_distances(run, result, self.seen)
 
         report("compiling", None)
-        program = program_of(self.entry, spec.host_only)
+        program = None if is_python(spec.source) else program_of(self.entry, spec.host_only)
         return verify(
             spec, instance, on_progress=report, exhaustive=exhaustive, compiled=program, refine=refine
         )
 
 
-def import_for_workers() -> None:
+def import_for_workers(libraries: Collection[str]) -> None:
     """Import what they run before they fork, so that all share the cost. A cached scan needs none of it."""
     import verifier.engine.verification
     import verifier.scan.causes
     import verifier.scan.indexer
-    import verifier.scan.planner  # noqa: F401
+    import verifier.scan.recorded.planner  # noqa: F401
+    from verifier.frontend.triton.process import preload
+
+    for name in sorted(libraries):
+        with contextlib.suppress(InputError, ImportError):  # each worker then says so
+            preload()
+            importlib.import_module(name)

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from verifier.record.log import Call
 from verifier.results import Place
 from verifier.scan.index import LAUNCH, FileIndex, HostFunction, Initialiser, plain_name
 from verifier.scan.tree import nearness
@@ -29,6 +30,7 @@ class Entry:
     takes_objects: bool = False
     is_method: bool = False
     idle: tuple[tuple[int, str], ...] = ()  # initialisers that set nothing which it reads, by unit
+    calls: tuple[Call, ...] = ()  # that were recorded
 
     @property
     def guards(self) -> list[str]:

@@ -18,6 +18,7 @@ class Inferred:
     needs: tuple[Need, ...] = ()
     unbounded: tuple[str, ...] = ()  # buffers with an access for which no need was found
     host_only: bool = False  # its kernels could not be run, so nothing is known of its buffers' sizes
+    seen: tuple[Mapping[str, int], ...] = ()  # the sizes of the recorded calls
 
     @staticmethod
     def of(draft: Draft, memory: int, host_only: bool = False) -> Inferred:

@@ -3,12 +3,14 @@
 import contextlib
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from verifier.errors import InputError, nearest
+from verifier.record.log import read_calls
 from verifier.results import Result, Undecided, Verdict
 from verifier.run import gate, shards
 from verifier.run.baseline import Baseline
@@ -24,9 +26,12 @@ from verifier.scan.engines import Checking, Indexing, Planning, import_for_worke
 from verifier.scan.entries import Entry, Library
 from verifier.scan.index import FileIndex
 from verifier.scan.plan import Inferred, Plan
+from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
+from verifier.scan.recorded.matching import with_calls
 from verifier.scan.results import completed, unplanned
 from verifier.scan.tree import Settings, files_in, units_of
 from verifier.spec import Spec, instances
+from verifier.spec.python_sources import is_python
 from verifier.targets import TARGETS
 
 
@@ -37,6 +42,7 @@ class Request:
     memory: float | None = None  # GiB that an entry's buffers may take together; default: the target's card
     specs_folder: Path | None = None  # where to save what was inferred
     only: tuple[str, ...] = ()  # patterns of the entries to check; default: all
+    logs: Sequence[Path] = ()  # of recorded calls
 
 
 def scan(request: Request, options: Options) -> Report:
@@ -50,13 +56,20 @@ def scan(request: Request, options: Options) -> Report:
     files = files_in(request.paths, request.settings.exclude)
     units = [with_clang(each, options.clang) for each in units_of(request.paths, files, request.settings)]
     written, outcomes = _written_specs(request.paths, options)
-    if not units and not written and not outcomes:
-        raise InputError(f"no CUDA, HIP, C or C++ source in {', '.join(map(str, request.paths))}")
-    with Scanner(options, request.memory) as scanner:
+    calls = read_calls(request.logs)
+    wrappers = wrappers_for(request.paths, files, calls, request.settings)
+    if wrappers.left_out and not units:
+        raise InputError(f"{', '.join(map(os.path.relpath, wrappers.left_out))}: {NOT_IMPORTED}")
+    if not units and not written and not outcomes and not wrappers.units:
+        raise InputError(f"no CUDA, HIP, Triton, C or C++ source in {', '.join(map(str, request.paths))}")
+    with Scanner(options, request.memory, wrappers.libraries) as scanner:
         indexes = scanner.indexes(units)
-        entries = [
-            each for each in Library(units, indexes).entries() if not any(_covers(x, each) for x in written)
-        ]
+        entries = with_calls(Library(units, indexes).entries(), calls, [each.source for each in units])
+        entries += wrappers.entries
+        if calls and not any(each.calls for each in entries) and not wrappers.left_out:
+            raise InputError("--calls: no call in the log is of an entry in the scanned files")
+        entries = [each for each in entries if not any(_covers(x, each) for x in written)]
+        units, indexes = [*units, *wrappers.units], [*indexes, *wrappers.indexes]
         found = [*(each.label for each in entries), *(str(each.source) for each in units)]
         problems = {
             unit.source: index.problem for unit, index in zip(units, indexes, strict=True) if index.problem
@@ -87,7 +100,7 @@ def scan(request: Request, options: Options) -> Report:
         unchanged,
         shard,
         scanner.workers.interrupted,
-        baseline.gone(found) if baseline else {},
+        (baseline.gone(found) if baseline else {}) | dict.fromkeys(wrappers.left_out, NOT_IMPORTED),
         cached=sum(each.cached for each in answers),
         files={str(unit.source): index.kernels for unit, index in zip(units, indexes, strict=True)},
     )
@@ -96,10 +109,13 @@ def scan(request: Request, options: Options) -> Report:
 class Scanner(contextlib.ExitStack):
     """Each step needs the IR of the one before, so with no cache it is kept in a folder of its own."""
 
-    def __init__(self, options: Options, memory: float | None = None) -> None:
+    def __init__(
+        self, options: Options, memory: float | None = None, libraries: Collection[str] = ()
+    ) -> None:
+        """`libraries` are the modules of PyTorch that Python sources import."""
         super().__init__()
         self._options, self._memory = options, memory
-        self.workers = Workers(options, import_for_workers)
+        self.workers = Workers(options, partial(import_for_workers, libraries))
         self._folder = (
             None
             if options.cache
@@ -131,7 +147,11 @@ class Scanner(contextlib.ExitStack):
         late = {
             x.label: (x, replace(i, host_only=True))
             for x, i, a in checked
-            if x.label in undecided and x.kernels and not i.host_only and not a.finished
+            if x.label in undecided
+            and x.kernels
+            and not i.host_only
+            and not a.finished
+            and not is_python(x.units[0].source)
         }
         checked += self._checked(list(late.values()))
         saved.keep([(entry, inferred, answer.result) for entry, inferred, answer in checked], specs_folder)
@@ -149,7 +169,7 @@ class Scanner(contextlib.ExitStack):
         for entry, inferred in planned:
             spec = loaded(replace(entry.spec, host_only=inferred.host_only), inferred.body)
             for instance in instances(spec):
-                job = self._job(spec, Checking(self._folder, entry), repr(entry), Result)
+                job = self._job(spec, Checking(self._folder, entry, inferred.seen), repr(entry), Result)
                 jobs.append(replace(job, instance=instance, exhaustive=self._options.baseline is not None))
                 owners.append((entry, inferred))
         for (entry, inferred), answer in zip(owners, self.workers.answers(jobs), strict=True):

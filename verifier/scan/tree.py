@@ -20,6 +20,7 @@ from verifier.scan import tuning
 from verifier.spec import Spec, for_source
 from verifier.spec.build_targets import default_target
 from verifier.spec.document import absolute
+from verifier.spec.python_sources import is_python
 from verifier.spec.schema import STANDARDS, choice_problem, missing
 from verifier.targets import TARGETS
 
@@ -66,7 +67,9 @@ def units_of(paths: Sequence[Path], files: Sequence[Path], settings: Settings) -
         raise InputError(f"--std: {problem}")
     named = set(map(absolute, paths))
     sources = [
-        f for f in files if f.suffix in (*GPU_SUFFIXES, *_HOST_SUFFIXES) or (f in named and is_source(f))
+        f
+        for f in files
+        if f.suffix in (*GPU_SUFFIXES, *_HOST_SUFFIXES) or (f in named and is_source(f) and not is_python(f))
     ]
     if settings.compile_commands:
         listed = listed_sources(absolute(settings.compile_commands))
@@ -161,7 +164,7 @@ class _Tree:
 
     def _includes_of(self, file: Path) -> list[tuple[Path, Path | None]]:
         """Each header of the tree that a file includes, with the folder that must be searched for it."""
-        found = []
+        found: list[tuple[Path, Path | None]] = []
         for quote, raw in _INCLUDE.findall(self._text(file)):
             name = os.fsdecode(raw)
             folders = [file.parent] * (quote == b'"') + list(self._include)

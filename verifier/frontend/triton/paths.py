@@ -94,6 +94,10 @@ class Explorer:
     def path(self) -> PathCondition:
         return self._run.path
 
+    @property
+    def ending(self) -> Event | None:
+        return self._run.ending
+
     def explore(self, body: Callable[[], object]) -> Block:
         """What the body does on each of its paths from here. The caller's own path stays as it is."""
         outer, runs = self._run, 0

@@ -77,8 +77,10 @@ def _connection(owner: int, root: Path, folders: tuple[Path, ...], target: str) 
 
 def serve_requests(parent: Connection, root: Path, folders: tuple[Path, ...], target: str) -> NoReturn:
     try:
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2 if os.environ.get("GUARDPROOF_DEBUG") else os.open(os.devnull, os.O_WRONLY), 1)
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nowhere, 0)
+        for stream in (1, 2):  # what a wrapper prints, it would print on every path
+            os.dup2(2 if os.environ.get("GUARDPROOF_DEBUG") else nowhere, stream)
         sys.argv[1:] = []
         session = sys.modules[_SESSION].Session(root, folders, target)
         while True:

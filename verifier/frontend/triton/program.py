@@ -8,6 +8,7 @@ from pathlib import Path
 
 from verifier.frontend.program import Kernel, Program, kernel_in
 from verifier.frontend.signatures import Signature
+from verifier.frontend.triton.observations import Observations
 from verifier.ir.metadata import NOWHERE
 from verifier.ir.module import Module
 from verifier.results import Place
@@ -39,6 +40,7 @@ class Lowered:
     results: Mapping[str, int]  # the spec's tensors that are returned, each with its position
     assumptions: tuple[str, ...]
     dependencies: tuple[Path, ...]
+    observations: Observations
 
 
 class _PlacedModule(Module):

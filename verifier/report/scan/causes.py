@@ -1,5 +1,6 @@
 """Joins the findings that dtypes and entries share, so that each cause is told once."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -51,7 +52,14 @@ def causes(outcomes: Iterable[Outcome]) -> list[Cause]:
 
 def _urgency(sighting: Sighting) -> tuple[object, ...]:
     finding, _ = sighting
-    return bool(finding.excuse), not finding.ordinary, finding.memory_bytes, finding.file, finding.line
+    return (
+        bool(finding.excuse),
+        math.inf if finding.distance is None else finding.distance,
+        not finding.ordinary,
+        finding.memory_bytes,
+        finding.file,
+        finding.line,
+    )
 
 
 def _key(finding: JudgedFinding, place: Place) -> _Key:

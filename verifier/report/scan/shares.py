@@ -106,4 +106,4 @@ def _kernel_name(name: str) -> str:
     """Without its namespaces and its template arguments."""
     while _ARGUMENTS.search(name):
         name = _ARGUMENTS.sub("", name)
-    return name.rpartition("::")[2].strip()
+    return name.partition("[")[0].rpartition("::")[2].strip()

@@ -89,11 +89,11 @@ def _heading(entry: Entry) -> StyledLine:
 
 
 def _findings(found: Sequence[Cause], whole: bool) -> Iterator[list[StyledLine]]:
-    extreme = [cause for cause in found if not cause.finding.ordinary]
+    extreme = [cause for cause in found if not (cause.finding.ordinary or cause.finding.recorded)]
     if whole or len(extreme) <= _MOST_IN_FULL:
         yield from (list(cause_lines(cause)) for cause in found)
         return
-    yield from (list(cause_lines(cause)) for cause in found if cause.finding.ordinary)
+    yield from (list(cause_lines(cause)) for cause in found if cause not in extreme)
     yield [
         [("No ordinary shape was found to reach these; --all explains each:", BOLD)],
         *map(_brief, extreme),

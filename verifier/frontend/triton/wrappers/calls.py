@@ -16,6 +16,7 @@ import triton
 
 from verifier.frontend.triton import numbers, tuning
 from verifier.frontend.triton.numbers import Real, Size, integer, is_symbolic, term_of
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Explorer, unmodelled
 from verifier.frontend.triton.wrappers import operators  # noqa: F401 (it registers its models)
 from verifier.frontend.triton.wrappers.layouts import larger, require, smaller
@@ -159,6 +160,7 @@ class Substitutes:
         triton.next_power_of_2.fn = lambda n: numbers.next_power_of_2(n) if type(n) is Size else exact(n)
 
     def __call__(self, function: Any) -> Any:
+        Observations.current.steps += 1
         if found := (self._always if self.is_importing else self._in_a_call).get(id(function)):
             return found
         kind = type(function)

@@ -20,6 +20,7 @@ from verifier.frontend.signatures import Parameter, Signature
 from verifier.frontend.triton.inputs import Inputs, InputsOf
 from verifier.frontend.triton.llvm import Tables
 from verifier.frontend.triton.numbers import Real, integer
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Event, Explorer, Failed, Rejected, Unmodelled, branch, unmodelled
 from verifier.frontend.triton.program import ENTRY, Lowered
 from verifier.frontend.triton.wrappers import autograd, parameters
@@ -148,6 +149,12 @@ def ending_of(error: Exception) -> Event:
     return Unmodelled(place, f"code that raises {name}: {error}".partition("\n")[0])
 
 
+def _reason(ending: Event) -> str:
+    if isinstance(ending, Rejected):
+        return f"rejected by {ending.how}"
+    return f"not modelled: {ending.what}" if isinstance(ending, Unmodelled) else "a fault"
+
+
 class Lowering:
     """Of one instance of a spec."""
 
@@ -190,15 +197,23 @@ class Lowering:
         launcher.install()
         PROPERTIES["requires_grad"] = self._requires_grad
         MODELS["requires_grad_"] = lambda tensor, requires_grad=True: tensor
-        state = Snapshot(namespaces())
+        state, seen = Snapshot(namespaces()), Observations.current
 
         def run() -> None:
             launcher.tuned.clear()
             Storage.made.clear()
+            seen.steps, seen.recent, seen.is_launching = 0, [], False
             try:
                 self._run()
+                seen.launching += seen.is_launching
+            except Exception as error:
+                explorer.end(ending_of(error))
             finally:
                 state.restore()
+                if seen.steps >= seen.progress and (explorer.ending or not seen.is_launching):
+                    seen.progress, seen.blamed = seen.steps, seen.recent
+                    ending = explorer.ending
+                    seen.problem = (ending.place, _reason(ending)) if ending else None
 
         block = explorer.explore(run)
         host, signature = HostWriter(tables, place, explorer.definitions), self._signature()
@@ -228,6 +243,7 @@ class Lowering:
             self._plan.results,
             tuple(self._assumptions()),
             tuple(files()),
+            seen,
         )
 
     def _assumptions(self) -> Iterator[str]:

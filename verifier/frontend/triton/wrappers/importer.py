@@ -85,7 +85,7 @@ class Importer:
                 self._read[f"${name}"] = None
             return lookup(table, name)
 
-        type(os.environ).__getitem__ = look_up  # type: ignore[method-assign,assignment]
+        type(os.environ).__getitem__ = look_up  # type: ignore[method-assign]
 
     @property
     def dependencies(self) -> Iterator[Path]:

@@ -19,6 +19,7 @@ from verifier.frontend.triton.kernels.graph import KernelGraph
 from verifier.frontend.triton.kernels.lowering import LoweredKernel, lower
 from verifier.frontend.triton.llvm import Tables
 from verifier.frontend.triton.numbers import Real, Size, computation_of, pinned, term_of
+from verifier.frontend.triton.observations import Observations, names_in
 from verifier.frontend.triton.paths import Block, Branch, Explorer, Rejected, branch, fail, unmodelled
 from verifier.frontend.triton.program import Selector
 from verifier.frontend.triton.wrappers.device import Opaque
@@ -80,6 +81,16 @@ class Launcher:
         for tensor in tensors_in([arguments, named]):
             view_of(tensor).storage.share()
         self._written, self._label = set(), ""
+        seen, numbers = (
+            Observations.current,
+            [x.term for x in (*arguments, *named.values()) if type(x) is Size],
+        )
+        memories = (view_of(each).storage.memory for each in tensors_in([arguments, named]))
+        seen.passed = {each: explorer.locate() for each in memories if isinstance(each, str)} | seen.passed
+        seen.used |= {*names_in(numbers)}
+        seen.is_launching = True
+        if seen.is_probe:
+            return Opaque("a compiled kernel")
         explorer.add(*explorer.explore(lambda: kernel.run(*arguments, grid=grid, warmup=False, **named)))
         for storage in self._written:
             storage.version += 1
@@ -134,6 +145,7 @@ class Launcher:
 
         sizes = grid(dict(bound.arguments)) if callable(grid) else grid
         x, y, z = (term_of(number_of(each)) for each in (*sizes, 1, 1)[:3])
+        Observations.current.used |= {*names_in([x, y, z])}
         if branch(all_of(at_most(1, each) for each in (x, y, z))):
             name = f"{function.__name__}[{self._label}]" if self._label else function.__name__
             symbol = self.kernels.setdefault((name, kernel.body), f"kernel{len(self.kernels)}")

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Explorer, branch
-from verifier.terms.atoms import divide, maximum, minimum, modulo, recombine
+from verifier.terms.atoms import Variable, divide, maximum, minimum, modulo, recombine
 from verifier.terms.formulas import all_of, any_of, at_most, equal, less
 from verifier.terms.polynomial import ONE, ZERO, Poly, as_poly, total
 
@@ -50,11 +51,17 @@ def dense(sizes: Sequence[Poly], order: Sequence[int] | None = None) -> Layout:
     return Layout(tuple(sizes), tuple(strides))
 
 
+def _pair(a: Poly, b: Poly) -> None:
+    if a is not b and isinstance(a.atom, Variable) and isinstance(b.atom, Variable):
+        Observations.current.paired.append((a.atom.name, b.atom.name, Explorer.current.locate()))
+
+
 def broadcast(*shapes: Sequence[Poly]) -> Terms:
     found = []
     for sizes in zip_longest(*map(reversed, shapes), fillvalue=ONE):
         size = ONE
         for each in (each for each in sizes if each is not ONE):
+            _pair(each, size)
             if size is ONE or (not branch(equal(each, size)) and branch(equal(size, 1))):
                 size = each
             require(branch(equal(each, size) | equal(each, 1)), "the sizes do not broadcast")
@@ -171,6 +178,7 @@ class Layout:
         for _ in range(len(sizes) - self.rank):
             found = found.unsqueezed(0)
         for axis, size in enumerate(sizes):
+            _pair(size, found.sizes[axis])
             if not branch(equal(size, -1) | equal(size, found.sizes[axis])):
                 require(branch(equal(found.sizes[axis], 1) & at_most(0, size)), "only a size of 1 expands")
                 found = found.spliced(axis, 1, (size, ZERO))

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from verifier.frontend.triton.numbers import Real, Size, integer, relation, term_of
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Explorer, branch, unmodelled
 from verifier.frontend.triton.wrappers.factories import computed, copy_into, elements_of, empty
 from verifier.frontend.triton.wrappers.layouts import (
@@ -515,6 +516,7 @@ def _matmul(a: Tensor, b: Tensor, out_dtype: Any = None, *, out: Tensor | None =
     require(
         bool(left and right) and branch(equal(left[-1], right[-min(len(right), 2)])), "the inner sizes differ"
     )
+    require(min(a.ndim, b.ndim) > Observations.current.is_probe, "a vector")
     require(a.dtype == b.dtype, "the dtypes differ")
     sizes = (*broadcast(left[:-2], right[:-2]), *left[-2:-1], *(right[-1:] if len(right) > 1 else ()))
     return _into(out, computed(dense(sizes), out_dtype or a.dtype, None, [a, b]))

@@ -22,6 +22,18 @@ UNSIGNED = CType("int", "int", 8, False)
 BOOL = CType("bool", "bool", 1)
 FLOAT = CType("float", "double", 8, True)
 _SCALARS = {"int": INT, "float": FLOAT, "bool": BOOL}
+_OF_CPP = (
+    "setup",
+    "sources",
+    "flags",
+    "compile_commands",
+    "launch",
+    "instances",
+    "contract",
+    "host_only",
+    "ensure",
+    "rejects",
+)
 _RESULT = re.compile(r"result(?:_(\d+))?")
 
 # How an argument is made: a kind and its detail, as plain data. A replay reads these too.
@@ -69,6 +81,7 @@ def plan_for(
     spec: Spec, instance: Instance, parameters: Sequence[inspect.Parameter], gradients: Sequence[str] = ()
 ) -> Plan:
     """`gradients` are the parameters of a `backward`. Those that the spec leaves out match the outputs."""
+    _refuse_keys_of_cpp(spec)
     plan, named = Plan(), [each for each in parameters if each.kind is not each.VAR_KEYWORD]
     names = [*(each.name for each in named), *gradients]
     listed = [name for each in spec.objects.values() if isinstance(each, TensorList) for name in each.names]
@@ -102,6 +115,15 @@ def plan_for(
             ("tensor", name) if name in spec.tensors else ("value", None) if is_absent else ("output", None)
         )
     return plan
+
+
+def _refuse_keys_of_cpp(spec: Spec) -> None:
+    stated = {"guard": spec.guards, **{key: getattr(spec, key) for key in _OF_CPP}}
+    stated["matrix"] = [
+        name for name in spec.matrix if name.isidentifier() and name not in {*spec.objects, *mentioned(spec)}
+    ]
+    for key in (key for key, value in stated.items() if value):
+        raise InputError(f"{spec.origins.get(key, spec.path)}: '{key}' does not apply to a Python source")
 
 
 def _recipe(spec: Spec, instance: Instance, parameter: inspect.Parameter, plan: Plan) -> Recipe:

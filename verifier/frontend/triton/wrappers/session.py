@@ -13,6 +13,7 @@ from typing import NoReturn
 from verifier.decide.path import PathCondition
 from verifier.errors import InputError
 from verifier.frontend.triton.inputs import InputsOf
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Explorer, unmodelled
 from verifier.frontend.triton.program import Lowered
 from verifier.frontend.triton.wrappers import autograd, loops
@@ -28,6 +29,7 @@ from verifier.targets import TARGETS
 class Session:
     def __init__(self, root: Path, folders: Sequence[Path], target: str) -> None:
         warnings.simplefilter("ignore")
+        Observations.current = Observations()
         self._device = Device(TARGETS[target])
         self._device.install()
         autograd.install()
@@ -63,7 +65,8 @@ class Session:
             )
         return found[0]
 
-    def lower(self, spec: Spec, instance: Instance, inputs_of: InputsOf) -> Lowered:
+    def lower(self, spec: Spec, instance: Instance, inputs_of: InputsOf, is_probe: bool = False) -> Lowered:
+        Observations.current = Observations(is_probe)
         lowering = Lowering(
             Entry(self.module(spec.source), spec.entry), spec, instance, inputs_of, self._device
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -9,7 +10,9 @@ from typing import Any, TypeVar
 import torch
 
 from verifier.frontend.triton.numbers import integer, term_of
+from verifier.frontend.triton.observations import Observations, names_in
 from verifier.frontend.triton.paths import unmodelled
+from verifier.frontend.triton.wrappers.importer import is_users
 from verifier.frontend.triton.wrappers.layouts import Terms, product
 from verifier.frontend.triton.wrappers.storage import View
 
@@ -17,6 +20,7 @@ _Model = TypeVar("_Model", bound=Callable[..., Any])
 MODELS: dict[str, Callable[..., Any]] = {}  # methods, and the functions of `torch` and `torch.nn.functional`
 PROPERTIES: dict[str, Callable[[Tensor], Any]] = {}
 _OWN = ("__class__", "__dict__", "__torch_function__", "__torch_dispatch__")
+_OF_SHAPE = ("shape", "size", "stride", "ndim", "dim", "T", "t", "mT", "transpose", "permute")
 _BLANK = torch.empty(0, device="meta")
 
 
@@ -27,6 +31,8 @@ class Shape(tuple[Any, ...]):
         return integer(product(terms(self)))
 
     def __getitem__(self, key: Any) -> Any:
+        if type(key) is int and key == 0:
+            vars(self).pop("on_first", tuple)()
         found = super().__getitem__(key)
         return Shape(found) if isinstance(key, slice) else found
 
@@ -37,6 +43,8 @@ class Shape(tuple[Any, ...]):
 class Tensor(torch.Tensor):  # type: ignore[misc]
     def __getattribute__(self, name: str) -> Any:
         own = object.__getattribute__(self, "__dict__")
+        if name in _OF_SHAPE and is_users(sys._getframe(1).f_code.co_filename):
+            return _observed(self, name)
         if name in PROPERTIES:
             return PROPERTIES[name](self)
         if name in MODELS:
@@ -71,6 +79,27 @@ class Tensor(torch.Tensor):  # type: ignore[misc]
         unmodelled(f"PyTorch's {function}")
 
 
+def _observed(tensor: Tensor, name: str) -> Any:
+    """Note what the user's own code asks of a shape. The first size and the last stride say nothing of it."""
+    seen, sizes = Observations.current, names_in(view_of(tensor).layout.sizes)
+
+    def method(*arguments: Any, **named: Any) -> Any:
+        axis = next((each for each in (*arguments, *named.values()) if type(each) is int), None)
+        if (name, axis) == ("stride", 0):
+            seen.strided.add(sizes)
+        elif (name, axis) not in (("size", 0), ("stride", -1)):
+            seen.shaped[sizes] += 1
+        return MODELS[name](tensor, *arguments, **named)
+
+    if name not in PROPERTIES:
+        return method
+    seen.shaped[sizes] += 1
+    found = PROPERTIES[name](tensor)
+    if name == "shape":
+        found.on_first = partial(seen.shaped.subtract, [sizes])
+    return found
+
+
 def functions_named(name: str, *more: object) -> Iterator[object]:
     found = (getattr(owner, name, None) for owner in (torch, torch.nn.functional, *more))
     return (each for each in found if callable(each) and not isinstance(each, type))
@@ -89,6 +118,8 @@ def view_of(tensor: Any) -> View:
             "a tensor that was made outside the call" if is_real else f"{tensor!r} in place of a tensor"
         )
     found: View = tensor._guardproof_view
+    if Observations.current.is_probe:
+        Observations.current.touch(found.layout.sizes)
     return found
 
 

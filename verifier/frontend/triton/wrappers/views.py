@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from verifier.frontend.triton.numbers import integer, term_of, unknown_real
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Explorer, branch, unmodelled
 from verifier.frontend.triton.wrappers import layouts
 from verifier.frontend.triton.wrappers.layouts import Layout, inferred, larger, product, require, smaller
@@ -110,6 +111,7 @@ def _len(tensor: Tensor) -> int:
 @model("is_contiguous")
 def _is_contiguous(tensor: Tensor, memory_format: Any = None) -> bool:
     order = _ORDERS.get(memory_format)
+    Observations.current.checked |= view_of(tensor).storage.inputs
     return (order is None or len(order) == tensor.ndim) and layout_of(tensor).is_contiguous(order)
 
 

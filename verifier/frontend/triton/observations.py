@@ -1,0 +1,44 @@
+"""What a run of a wrapper shows of the arguments that it expects. A scan guesses better from this."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from verifier.results import Place
+from verifier.terms.atoms import Variable
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import contained
+
+
+@dataclass
+class Observations:
+    """Tensors are known by the spec's sizes in their shapes, since copies and views keep those."""
+
+    current: ClassVar[Observations]
+
+    is_probe: bool = False  # kernels are not compiled, and matrices must have two dimensions
+    steps: int = 0  # the calls on this path
+    recent: list[str] = field(default_factory=list)  # the sizes of the tensors on this path, by last use
+    progress: int = 0  # the most calls on one path that did not get through
+    blamed: list[str] = field(default_factory=list)  # `recent` at the end of that path
+    problem: tuple[Place, str] | None = None  # and what ended it
+    launching: int = 0  # the paths that launch a kernel and return
+    is_launching: bool = False
+    shaped: Counter[tuple[str, ...]] = field(default_factory=Counter)  # reads of a shape past its first size
+    strided: set[tuple[str, ...]] = field(default_factory=set)  # the shapes whose first stride is read
+    checked: set[str] = field(default_factory=set)  # the tensors that are tested for contiguity
+    passed: dict[str, Place] = field(default_factory=dict)  # the tensors that a kernel gets, and where
+    used: set[str] = field(default_factory=set)  # the sizes that reach a launch
+    paired: list[tuple[str, str, Place]] = field(default_factory=list)  # sizes that an operator lines up
+
+    def touch(self, sizes: Iterable[Poly]) -> None:
+        names = names_in(sizes)
+        self.recent = [*names, *(each for each in self.recent if each not in names)]
+
+
+def names_in(terms: Iterable[Poly]) -> tuple[str, ...]:
+    found = (sorted(x.name for x in contained(term) if isinstance(x, Variable)) for term in terms)
+    return tuple(name for names in found for name in names)

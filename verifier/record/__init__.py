@@ -1,0 +1,1 @@
+"""Recorded calls: the recorder, and the reader of its log."""
