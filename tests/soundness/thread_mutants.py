@@ -1,4 +1,4 @@
-"""Breaks the barriers, atomics and steps of proved specs, and holds each verdict against the CPU's detectors."""
+"""Breaks the barriers, atomics and steps of proved specs, and holds each verdict against a replay."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -18,6 +18,7 @@ from verifier.cli.options import (
 )
 from verifier.cli.output import FormatOption, OutputFile, OutputOption, error_report, finish, output_files
 from verifier.cli.progress import progress
+from verifier.cli.run_options import JudgeAll
 from verifier.cli.size_maps import MapOption, MapRequest, size_maps
 from verifier.errors import InputError
 from verifier.report import Format
@@ -92,6 +93,7 @@ def check(
             "--update-baseline", help="Write today's findings to the baseline.", rich_help_panel=_GATE
         ),
     ] = False,
+    judge_all: JudgeAll = False,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="Check one of N equal parts.", rich_help_panel=_GATE)
     ] = None,
@@ -142,6 +144,7 @@ def check(
                 observer=observer,
                 clang=clang,
                 max_memory=max_memory,
+                judge_all=judge_all,
             )
             report = run(inputs, options)
             if request:

@@ -80,7 +80,7 @@ class ThreadChecks:
 
     @property
     def _is_late(self) -> bool:
-        """A clock backs up the counted efforts, so that these checks do not take a proof to its time limit."""
+        """A clock backs up the counted efforts, so that these checks take no proof to its time limit."""
         return time.process_time() > self._deadline
 
     def _is_open(self, kind: Kind, site: Site) -> bool:

@@ -37,7 +37,7 @@ class RunOptions(NamedTuple):
     on_progress: Callable[[str], None] = lambda function: None
     history: History | None = None
     most_steps: int | None = None  # of the prover
-    judges_threads: bool = False  # else the verdict leaves out races, divergence and hangs
+    judges_threads: bool = True  # else the verdict leaves out races, divergence and hangs
     unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
 
 

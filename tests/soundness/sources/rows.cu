@@ -79,6 +79,7 @@ void run(float* y, int n) {
 //= proved
 //: positive = ["n"]
 //: buffers.y = "1"
+//: allow = [{ kind = "race", function = "k", reason = "any thread may win" }]
 namespace blocks_of_rows_are_walked {
 __global__ void k(float* y) {
   __shared__ float t[16][8];

@@ -73,6 +73,7 @@ void run(int bytes) {
 //= proved
 //~ launch
 //: buffers.x = "100 * 1024"
+//: allow = [{ kind = "race", function = "scale", reason = "all blocks scale one tile" }]
 namespace occupancy_asked_of_a_lighter_kernel {
 void run(float* x) {
   int resident;

@@ -185,6 +185,7 @@ __global__ void k(float* y, int n) {
   __syncthreads();
   int v = s[1 - threadIdx.x];
   y[v] = 0;
+  __syncthreads();
   s[threadIdx.x] = v;
 }
 void run(float* y, int n) { k<<<1, 2>>>(y, n); }
