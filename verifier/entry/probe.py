@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
@@ -46,6 +46,7 @@ class Query(NamedTuple):
     is_own: bool  # false for a view or a copy of it
     path: PathCondition
     site: Site
+    element: str = ""  # the type that `data_ptr` is asked for
 
 
 class Launch(NamedTuple):
@@ -69,13 +70,13 @@ class Probe:
     functions: set[str] = field(default_factory=set)  # their symbols
 
 
-def probe(spec: Spec, instance: Instance, program: Program, *, with_open_dtypes: bool = False) -> Probe:
-    """With open dtypes, each is a variable, so that one run shows all that the code accepts."""
+def probe(spec: Spec, instance: Instance, program: Program, open_dtypes: Collection[str] = ()) -> Probe:
+    """An open dtype is a variable, so that one run shows all that the code accepts for that parameter."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), tuning.STACK_FRAMES))
     found = Probe(Domain(spec, instance, signature_of(spec, instance, program, spec.entry, "entry")))
     environment = environment_of(found.domain, program, set(), RunOptions(most_steps=tuning.PROBE_STEPS))
     m = _Observer(environment, found)
-    caller = _ProbeCaller(found.domain, m, with_open_dtypes)
+    caller = _ProbeCaller(found.domain, m, open_dtypes)
     with suppress(Restart, OutOfBudget):
         caller.call()
     found.trace = m.trace(caller.accepted, caller.rejections)
@@ -155,7 +156,8 @@ class _Observer(Interpreter):
             if method and tensor in self.found.domain.buffers:
                 number = axis if method[1] in _BY_AXIS else int(method[2]) if method[2] else None
                 name = method[1].removeprefix("sym_")
-                return Query(tensor, name, number, inner.region in self.bodies, self.path, site)
+                element = function.name.partition("<")[2].removesuffix(">") if "data" in name else ""
+                return Query(tensor, name, number, inner.region in self.bodies, self.path, site, element)
         return None
 
     def first_words(self, address: Value) -> list[Pointer]:
@@ -174,16 +176,16 @@ def _targets(value: Value) -> list[Pointer]:
 
 
 class _ProbeCaller(Caller):
-    def __init__(self, domain: Domain, m: _Observer, with_open_dtypes: bool) -> None:
+    def __init__(self, domain: Domain, m: _Observer, open_dtypes: Collection[str]) -> None:
         super().__init__(domain, m)
-        self._observer, self._with_open_dtypes = m, with_open_dtypes
+        self._observer, self._open_dtypes = m, open_dtypes
 
     def builder(self, signature: Signature) -> ObjectBuilder:
-        m, is_open = self._observer, self._with_open_dtypes
+        m, open_dtypes = self._observer, self._open_dtypes
 
         class Builder(ObjectBuilder):
             def dtype(self, owner: str, dtype: str) -> Value:
-                if not is_open:
+                if owner not in open_dtypes:
                     return super().dtype(owner, dtype)
                 variable = Variable(f"{owner}.dtype", (0, max(self._dtypes.values())))
                 return number(8, m.found.dtypes.setdefault(owner, variable).poly, SIGNED)

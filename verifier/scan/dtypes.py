@@ -119,9 +119,16 @@ class DtypeSearch:
             yield from self._assignments(names[1:], {**chosen, name: dtype}, more, facts, hints)
 
 
+def dtype_named(type: str) -> str | None:
+    """For a C++ type as clang prints it."""
+    plain = {"float": "float32", "double": "float64", "int": "int32", "long": "int64", "bool": "bool"}
+    named = (dtype for pattern, dtype in _BY_NAME if re.search(pattern, type))
+    return plain.get(type.removeprefix("const ")) or next(named, None)
+
+
 def dtype_of(type: CType) -> str | None:
     """None for a vector or a struct, which may stand for any."""
-    if named := next((dtype for pattern, dtype in _BY_NAME if re.search(pattern, type.spelling)), None):
+    if named := dtype_named(type.spelling):
         return named
     if type.kind == "float" and type.size in (2, 4, 8):
         return f"float{8 * type.size}"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from verifier.scan import tuning
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
-from verifier.scan.reach import Reach, inequalities, is_size, variables_in
+from verifier.scan.reach import Reach, Unwrapped, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Application, Nature, Quotient, Variable, ceiling_divide
 from verifier.terms.formulas import Formula, at_most
@@ -34,7 +34,7 @@ class _Extent(NamedTuple):
 class Extents:
     def __init__(self, sizes: Sizes) -> None:
         self._sizes, self._draft, self._samples = sizes, sizes.draft, sizes.samples
-        self._indices = Indices(sizes)
+        self._indices, self._unwrapped = Indices(sizes), Unwrapped()
         self._accesses = {name: self._distinct(name) for name in self._draft.operands}
         self._leading: dict[Variable, Operand] = {}  # sizes that were made for an index to lie within
 
@@ -55,6 +55,12 @@ class Extents:
         for group in groups.values():
             self._fit(group)
         self._indices.finish()
+
+    def _plain(self, term: Poly) -> Poly:
+        return self._sizes.now(self._unwrapped.poly(term))
+
+    def _facts(self, access: Access) -> list[Poly]:
+        return list(map(self._sizes.now, inequalities(map(self._unwrapped.formula, _bounding_facts(access)))))
 
     def _distinct(self, name: str) -> list[Access]:
         """Of accesses at one place that differ by constants, the last."""
@@ -89,8 +95,8 @@ class Extents:
         elements = sizes.run.domain.buffers[name].region.elements
         unit = 1 if operand.in_bytes or elements is None else elements.size
         for access in self._accesses[name]:
-            facts = [sizes.now(each) for each in inequalities(_bounding_facts(access))]
-            offset, width = reach.unrounded(sizes.now(access.offset)), sizes.now(access.width)
+            facts = self._facts(access)
+            offset, width = reach.unrounded(self._plain(access.offset)), self._plain(access.width)
             is_whole = not any(c % unit for each in (offset, width) for c in each.terms.values())
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
@@ -124,17 +130,13 @@ class Extents:
         )
         if any(self._indices.make_multiple(count, part) for count, part in reach.shares):
             return True
-        terms = [term for each in extents for term in (sizes.now(each.access.offset), each.count)]
+        terms = [term for each in extents for term in (self._plain(each.access.offset), each.count)]
         floors = [(x.dividend, x.divisor) for x in atoms_in(terms) if isinstance(x, Quotient) and is_size(x)]
         for count, part in (*reach.shares, *floors):
             is_tile = part.atom in blocks and part.atom.name in self._draft.scalars  # type: ignore[union-attr]
-            before = sizes.code(count) if sizes.is_spellable(count) else ""
-            if not is_tile and (size := sizes.make_multiple(count, part)):
-                users = (each.access for each in extents if size in variables_in(each.count))
-                place = next(users, extents[0].access).site.user_frames()[0]
-                text = f"{before} is a multiple of {sizes.code(part)}"
-                check = f"{before} % ({sizes.code(part)}) == 0"
-                self._draft.add_need(text, place, check)
+            users = (x.access for x in extents if not variables_in(count).isdisjoint(variables_in(x.count)))
+            place = next(users, extents[0].access).site.user_frames()[0]
+            if not is_tile and sizes.make_multiple(count, part, place):
                 return True
         return False
 
@@ -164,10 +166,8 @@ class Extents:
         main = count - count.offset
         elements = extent.access.region.elements
         is_one_over = count.offset == 1 and not (elements and elements.is_integer)
-        has_test = any(
-            self._sizes.now(fact) is main - self._sizes.now(extent.access.offset).floor_scaled(elements.size)
-            for fact in (inequalities(_bounding_facts(extent.access)) if is_one_over and elements else ())
-        )
+        index = self._plain(extent.access.offset).floor_scaled(elements.size if elements else 1)
+        has_test = is_one_over and main - index in self._facts(extent.access)
         if len(main.terms) == 1 and (count.offset < 0 or has_test):
             return main
         positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
@@ -180,6 +180,9 @@ class Extents:
         dims = dict(enumerate(shape)) if is_whole else {axis: shape[axis] for axis in axes}
         room = prod(dims.values(), start=ONE)
         if self._samples.is_at_most(count, room) or self._is_enforced(extent, room, is_whole):
+            return
+        if max(map(abs, count.terms.values())) >= tuning.LARGEST_CONSTANT:
+            self._draft.unbounded.add(operand.name)
             return
         if self._take_leading(count, room):
             return
@@ -231,9 +234,8 @@ class Extents:
     def _separate_rows(self, count: Poly, extent: _Extent) -> None:
         """In `(rows - 1) * pitch + columns`, a parameter that only steps is a pitch, and rows do not overlap."""
         sizes = self._sizes
-        tested = variables_in(
-            *inequalities(step.fact for step in extent.access.path.steps() if step.is_branch)
-        )
+        paths = (each.path for accesses in self._accesses.values() for each in accesses)
+        tested = variables_in(*inequalities(x.fact for path in paths for x in path.steps() if x.is_branch))
         for pitch in sorted(variables_in(count) - tested, key=hash):
             rows, degree, columns = count.split(pitch.id)
             is_pitch = degree == 1 and rows.offset == -1 and len(columns.terms) == 1 and columns.value is None
@@ -283,7 +285,7 @@ class Extents:
             axis: each for axis, each in counts.items() if not self._samples.is_at_most(each, shape[axis])
         }
         own = variables_in(*shape)
-        if not counts or any(
+        if not counts or self._indices.is_of_contents(extent.access.offset) or any(
             own & variables_in(each) or not sizes.is_free(shape[a]) for a, each in counts.items()
         ):
             self._give_up(extent, sizes.now(extent.count))

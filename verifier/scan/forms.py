@@ -10,6 +10,7 @@ from verifier.entry.probe import Probe, Query
 from verifier.frontend import Program
 from verifier.frontend.torch.parameters import Role
 from verifier.scan import tuning
+from verifier.scan.dtypes import dtype_named
 from verifier.scan.interface import Form, Interface
 from verifier.scan.reach import variables_in
 from verifier.spec.tensors import MAX_RANK
@@ -63,7 +64,7 @@ class FormSearch:
 
     def _key(self, form: Form) -> str:
         draft = self._interface.draft(form)
-        return repr([(each.shape, each.device) for each in draft.operands.values()] + [draft.objects])
+        return repr([(each.shape, each.device) for each in draft.operands.values()] + [draft.objects, form.dtypes])
 
     def _opened(self, form: Form) -> Form:
         """A pointer to a struct that the host reads stands for one struct, and not for a buffer."""
@@ -120,6 +121,9 @@ class FormSearch:
         for tensor in dict.fromkeys(each.tensor for each in blamed if each.method in OF_DEVICE):
             yield replace(form, on_cpu=form.on_cpu ^ {tensor})
         if not _is_accepted(probe) or not probe.launches:
+            for query in (queries[0] for queries in probe.refusals if queries):
+                if dtype := dtype_named(query.element):
+                    yield replace(form, dtypes={**form.dtypes, query.tensor: dtype})
             yield from () if is_word_fixed else self._other_words(form)
             for name in self._interface.named(Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS):
                 yield from (replace(form, lengths={**form.lengths, name: n}) for n in tuning.LIST_LENGTHS)

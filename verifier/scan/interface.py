@@ -27,6 +27,7 @@ class Form:
     on_cpu: frozenset[str] = frozenset()
     words: Mapping[str, str] = field(default_factory=dict)  # of text parameters
     lengths: Mapping[str, int] = field(default_factory=dict)  # of lists
+    dtypes: Mapping[str, str] = field(default_factory=dict)  # of tensors, where a run cannot leave them open
     opened: frozenset[str] = frozenset()  # pointers to one struct
 
     def with_ranks(self, **ranks: int) -> Form:
@@ -140,6 +141,7 @@ class Interface:
         operand = Operand(name, shape, device="cpu" if name in form.on_cpu else "cuda", spelled=spelled)
         draft.names |= {size: operand.method(f"size({axis})") for axis, size in enumerate(shape)}
         draft.operands[name] = operand
+        operand.dtype = form.dtypes.get(name, operand.dtype)
         return operand
 
     def _commented_shape(self, name: str) -> list[str] | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from verifier.scan.programs import program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
 from verifier.spec import Spec, instances
+from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
 from verifier.terms.atoms import Application
 from verifier.terms.traversal import atoms_in
@@ -61,9 +62,7 @@ class _Planner:
             entry.spec,
             Interface(program.signature(entry.name), entry.takes_objects),
         )
-        self._search = FormSearch(
-            self._interface, program, lambda form: self._probe(self._interface.draft(form), True)
-        )
+        self._search = FormSearch(self._interface, program, self._probe_form)
 
     def plan(self) -> Plan:
         self._report("finding ranks and dtypes", None)
@@ -95,9 +94,13 @@ class _Planner:
     def _spec(self, draft: Draft) -> Spec:
         return loaded(self._built, draft.body(None))
 
-    def _probe(self, draft: Draft, with_open_dtypes: bool = False) -> Probe:
+    def _probe_form(self, form: Form) -> Probe:
+        draft = self._interface.draft(form)
+        return self._probe(draft, {*draft.operands, *draft.objects} - form.dtypes.keys())
+
+    def _probe(self, draft: Draft, open_dtypes: Collection[str] = ()) -> Probe:
         spec = self._spec(draft)
-        return probe(spec, instances(spec)[0], self._program, with_open_dtypes=with_open_dtypes)
+        return probe(spec, instances(spec)[0], self._program, open_dtypes)
 
     def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str]]]:
         """A draft for each set of dtypes that one spec can list, with the templates that it launches."""
@@ -161,8 +164,11 @@ class _Planner:
         return with_needs(draft, run, loosely)
 
     def _unsized(self, draft: Draft) -> Run:
+        """With no count over 32 bits, so that no index has the terms of a wrap."""
         draft.positive = list(draft.free)
-        spec = self._spec(draft)
+        counts = [f"{' * '.join(each.shape) or 1} <= {DEFAULT_MAX_DIM}" for each in draft.operands.values()]
+        counts += [f"{each} <= {DEFAULT_MAX_DIM}" for each in draft.scalars]
+        spec = self._spec(replace(draft, assume=[*draft.assume, *counts]))
         on_progress: Callable[[str], None] = lambda name: self._report(f"inferring needs in {name}", None)  # noqa: E731
         return run_program(
             spec, instances(spec)[0], self._program, RunOptions(on_progress=on_progress, unsized=True)

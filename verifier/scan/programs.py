@@ -44,7 +44,8 @@ class LinkedProgram(ClangProgram):
     def _single_initialisers(self) -> Iterator[str]:
         """clang gathers those of a file in one function, which only calls them."""
         for symbol in self.host.initializers:
-            yield from self.host.references(symbol) if symbol.startswith("_GLOBAL__sub_I") else [symbol]
+            is_list = symbol.startswith("_GLOBAL__sub_I")
+            yield from (each for each in self.host.references(symbol) if each != symbol) if is_list else [symbol]
 
     def _kept_symbol(self, name: str) -> str | None:
         return self._symbols.get(name)

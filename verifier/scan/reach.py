@@ -12,9 +12,12 @@ from functools import cache
 
 from verifier.scan import tuning
 from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Variable, arms, divide
-from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
+from verifier.terms.formulas import Choice, Comparison, Formula, compare, conjuncts, truth
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant
-from verifier.terms.traversal import Model, contained
+from verifier.terms.traversal import Model, Rewriter, contained
+
+_WORD = 1 << 32
+_PLAIN = (False, 1, 0, 0)  # the oddness of a product of sizes
 
 
 def is_size(atom: Atom) -> bool:
@@ -32,6 +35,22 @@ def inequalities(facts: Iterable[Formula]) -> list[Poly]:
         if isinstance(part, Comparison) and abs(part.poly.offset) < tuning.LARGEST_CONSTANT:
             found += {">=": [part.poly], "==": [part.poly, -part.poly], "!=": []}[part.relation]
     return found
+
+
+class Unwrapped(Rewriter):
+    """A term as it is at sizes where nothing wraps."""
+
+    def atom(self, atom: Atom) -> Poly:
+        modulus = atom.divisor.value or 0 if isinstance(atom, Remainder) else 0
+        if isinstance(atom, Remainder) and modulus >= _WORD:
+            inner = self.poly(atom.dividend)
+            return inner - modulus * (4 * inner.offset > 3 * modulus)
+        return super().atom(atom)
+
+    def comparison(self, comparison: Comparison) -> Formula:
+        poly = self.poly(comparison.poly)
+        is_limit = abs(poly.offset) >= _WORD // 4
+        return truth(comparison.holds_for(poly.offset)) if is_limit else compare(comparison.relation, poly)
 
 
 class Samples:
@@ -81,9 +100,14 @@ class Reach:
         coefficient, degree, _ = poly.split(atom.id)
         rises = self._typical.value(coefficient) >= 0
         options = [*self._by_facts(poly, atom, facts, done)] if degree == 1 else []
-        options += [poly.put(atom, each) for each in self._by_form(atom, rises, facts, done)]
         options = sorted(dict.fromkeys(options), key=_difficulty)[: tuning.BOUND_BRANCHES]
-        found = [self._upper(each, facts, done | {atom}) for each in options]
+        options += [poly.put(atom, each) for each in self._by_form(atom, rises, facts, done)]
+        options = sorted(dict.fromkeys(options), key=_difficulty)
+        found = []
+        for option in options:
+            found.append(last := self._upper(option, facts, done | {atom}))
+            if last is not None and self._oddness(last)[:4] == _PLAIN:
+                return last
         if cases := arms(atom):
             found.append(self._by_cases(poly, atom, cases, rises, facts, done))
         return min(filter(None, found), key=self._oddness, default=None)
@@ -102,7 +126,7 @@ class Reach:
                 continue
             if (times := (-coefficient).exact_quotient(slope)) is not None:
                 yield poly + times * fact
-            elif self._typical.value(slope) < 0:
+            elif self._typical.value(slope) < 0 and all(isinstance(x, Variable) for x in contained(slope)):
                 yield poly.put(atom, divide(rest, -slope))
 
     def _by_form(
@@ -162,10 +186,11 @@ class Reach:
         plain = self.unrounded(last)
         unknowns = len(self.unknowns & variables_in(plain))
         sizes = sum(bool(monomial) for monomial in plain.terms)
+        sizes -= 2 * min(unknowns, sum(bool(monomial) and c < 0 for monomial, c in plain.terms.items()))
         return (
             not sizes,
-            unknowns,
             sizes,
+            unknowns,
             len(contained(plain)) - len(variables_in(plain)),
             self._typical.value(plain),
         )

@@ -42,6 +42,8 @@ class Sizes:
         self._substitution = Substitution(self._defined)
         self._ordered: list[tuple[Poly, Poly]] = []  # the first of each is at least the second
         self._pending: list[_Pending] = []
+        self._quotients: dict[Variable, tuple[Variable, Poly]] = {}  # each is that size, divided by the term
+        self._multiples: dict[Variable, _Pending] = {}
 
     def term(self, text: str) -> Poly:
         return self.run.domain.translator().number(parse(text, "a size", number=True)).value
@@ -71,7 +73,11 @@ class Sizes:
     def over(self) -> str:
         return "//" if self.draft.is_python else "/"
 
-    def fresh(self, wish: str, spelling: str = "") -> Variable:
+    def fresh(self, wish: str, spelling: str = "", instead_of: Variable | None = None) -> Variable:
+        if instead_of in self._quotients and instead_of:
+            self.variables.pop(instead_of.name)
+            self.draft.free.remove(instead_of.name)
+            instead_of.name = f"an earlier {instead_of.name}"
         name = re.sub(r"\W+", "_", wish, flags=re.ASCII)
         while name in self.variables or name in self.draft.operands:
             name += "_"
@@ -113,7 +119,7 @@ class Sizes:
     def code(self, poly: Poly, other_than: Operand | None = None) -> str:
         """In the names of the entry's parameters."""
         for operand in self.draft.operands.values():
-            is_whole = operand.is_counted and len(operand.shape) > 1 and not operand.optional
+            is_whole = operand.is_counted and not operand.optional and not isinstance(poly.atom, Variable)
             if is_whole and operand is not other_than and self.numel(operand) is poly:
                 return operand.method("numel()")
         return spelled(
@@ -160,10 +166,13 @@ class Sizes:
                 self.define(variable, value)
                 return
 
-    def make_multiple(self, whole: Poly, part: Poly) -> Variable | None:
-        """Take one size in a product to be a multiple of what the product lacks of `part`."""
+    def make_multiple(self, whole: Poly, part: Poly, place: Place | None = None) -> bool:
+        """Take one size in a product to be a multiple of what the product lacks of `part`.
+
+        With a place, that is a need.
+        """
         if len(whole.terms) != 1 or len(part.terms) != 1 or not self.is_spellable(whole * part):
-            return None
+            return False
         for atom in part.atoms():
             while (a := whole.exact_quotient(atom.poly)) is not None and (
                 b := part.exact_quotient(atom.poly)
@@ -174,14 +183,18 @@ class Sizes:
             each for each in whole.atoms() if isinstance(each, Variable) and each not in variables_in(part)
         ]
         if not sizes or part.value is not None:
-            return None
-        size = max(sizes, key=lambda each: (each in flat, each.name in self.draft.free, each.id))
-        divisor = self.code(part) if part.atom else f"({self.code(part)})"
-        name = size.name.removesuffix("_numel").removesuffix("_outer")
-        self.define(
-            size, self.fresh(f"{name}_outer", f"({self.code(size.poly)} {self.over} {divisor})").poly * part
-        )
-        return size
+            return False
+        size = max(sizes, key=lambda each: (each in self._quotients, each in flat, each.name in self.draft.free, each.id))
+        first, earlier = self._quotients.get(size, (size, ONE))
+        dividend, divisor = self.draft.names.get(first.name, first.name), self.code(earlier * part)
+        divisor = divisor if (earlier * part).atom else f"({divisor})"
+        outer = self.fresh(f"{first.name.removesuffix('_numel')}_outer", f"({dividend} {self.over} {divisor})", size)
+        self._quotients[outer] = first, earlier * part
+        self.define(size, outer.poly * part)
+        if place:
+            text = f"{dividend} is a multiple of {self.code(earlier * part)}"
+            self._multiples[first] = _Pending(text, f"{dividend} % {divisor} == 0", (), place, None)
+        return True
 
     def text(self, poly: Poly) -> str:
         """As the spec has it."""
@@ -190,7 +203,7 @@ class Sizes:
     def finish(self) -> None:
         """Put all that was found into the draft."""
         draft = self.draft
-        for text, condition, terms, place, about in self._pending:
+        for text, condition, terms, place, about in (*self._multiples.values(), *self._pending):
             words = [self.code(self.now(each), about) for each in terms]
             draft.add_need(text.format(*words), place, condition.format(*words), about)
         for operand in draft.operands.values():
