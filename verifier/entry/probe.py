@@ -67,6 +67,7 @@ class Probe:
     refusals: list[list[Query]] = field(default_factory=list)  # for each, what may have made it certain
     launches: list[Launch] = field(default_factory=list)
     blocks: set[Block] = field(default_factory=set)  # those of the user's code that ran
+    is_cut_short: bool = False
     functions: set[str] = field(default_factory=set)  # their symbols
 
 
@@ -77,8 +78,10 @@ def probe(spec: Spec, instance: Instance, program: Program, open_dtypes: Collect
     environment = environment_of(found.domain, program, set(), RunOptions(most_steps=tuning.PROBE_STEPS))
     m = _Observer(environment, found)
     caller = _ProbeCaller(found.domain, m, open_dtypes)
-    with suppress(Restart, OutOfBudget):
+    try:
         caller.call()
+    except (Restart, OutOfBudget):
+        found.is_cut_short = True
     found.trace = m.trace(caller.accepted, caller.rejections)
     return found
 

@@ -9,5 +9,5 @@ LEAST_STEPS_AFTER_A_CALL = 5000  # about a second
 MAX_SYMBOLIC_EXPONENT = 128  # each value is a case, and no type is wider
 MAX_EXPRESSION_TERMS = 5000  # a power of a sum would otherwise fill the memory
 
-PROBE_STEPS = 400_000  # of the prover, in a run that only observes the host
+PROBE_STEPS = 60_000  # of the prover, in a run that only observes the host
 BLAMED_QUERIES = 6  # how far before a rejection its cause is looked for

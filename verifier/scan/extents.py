@@ -47,7 +47,7 @@ class Extents:
                 break
         self._draft.unbounded |= unbounded
         for access in (each for accesses in self._accesses.values() for each in accesses):
-            self._indices.note_use(access)
+            self._indices.note_use(access, self._unwrapped)
         self._place_indices(extents)
         groups: dict[tuple[str, range], list[_Extent]] = {}
         for extent in sorted(extents, key=lambda each: not each.operand.asked):
@@ -61,6 +61,15 @@ class Extents:
 
     def _facts(self, access: Access) -> list[Poly]:
         return list(map(self._sizes.now, inequalities(map(self._unwrapped.formula, _bounding_facts(access)))))
+
+    def _with_whole_pitches(self, offset: Poly, reach: Reach) -> Poly:
+        """A stride in vectors stands for the stride."""
+        pitches = {name for each in self._draft.operands.values() for name in each.pitches.values()}
+        for atom in offset.atoms():
+            if isinstance(atom, Quotient) and any(each.name in pitches for each in variables_in(atom.dividend)):
+                times, _, rest = offset.split(atom.id)
+                offset = rest + reach.unrounded(times * atom.poly) if is_size(atom) else offset
+        return offset
 
     def _distinct(self, name: str) -> list[Access]:
         """Of accesses at one place that differ by constants, the last."""
@@ -96,7 +105,7 @@ class Extents:
         unit = 1 if operand.in_bytes or elements is None else elements.size
         for access in self._accesses[name]:
             facts = self._facts(access)
-            offset, width = reach.unrounded(self._plain(access.offset)), self._plain(access.width)
+            offset, width = self._with_whole_pitches(self._plain(access.offset), reach), self._plain(access.width)
             is_whole = not any(c % unit for each in (offset, width) for c in each.terms.values())
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
@@ -193,7 +202,7 @@ class Extents:
         if not variables_in(rest).isdisjoint(variables_in(*dims.values())):
             self._fit_by_axes(extent, count - room)
             return
-        if operand.may_grow and (dims or len(rest.terms) == 1):
+        if operand.may_grow and dims.keys() <= operand.asked and (dims or len(rest.terms) == 1):
             dims[len(shape)] = sizes.grow(operand)
         if not dims:
             self._give_up(extent, rest)

@@ -9,6 +9,9 @@ from dataclasses import replace
 from verifier.entry.probe import Probe, Query
 from verifier.frontend import Program
 from verifier.frontend.torch.parameters import Role
+from verifier.results import Kind
+from verifier.terms.formulas import FALSE
+from verifier.terms.traversal import Model
 from verifier.scan import tuning
 from verifier.scan.dtypes import dtype_named
 from verifier.scan.interface import Form, Interface
@@ -120,6 +123,8 @@ class FormSearch:
                 yield from [form.with_ranks(**dict.fromkeys(peers, rank))] * (rank != own)
         for tensor in dict.fromkeys(each.tensor for each in blamed if each.method in OF_DEVICE):
             yield replace(form, on_cpu=form.on_cpu ^ {tensor})
+        for tensor in _on_the_wrong_side(probe):
+            yield replace(form, on_cpu=form.on_cpu | {tensor})
         if not _is_accepted(probe) or not probe.launches:
             for query in (queries[0] for queries in probe.refusals if queries):
                 if dtype := dtype_named(query.element):
@@ -179,6 +184,16 @@ def _rank_for(query: Query) -> int:
     if query.method in BY_AXIS:
         return query.number + 1 if query.number >= 0 else -query.number
     return query.number if "accessor" in query.method else 0
+
+
+def _on_the_wrong_side(probe: Probe) -> Iterator[str]:
+    """The tensors that the host reads or writes by itself."""
+    for obligation in probe.trace.obligations:
+        if obligation.kind is Kind.OUT_OF_BOUNDS and not obligation.is_proved and obligation.dispatch is None:
+            access = obligation.explain(Model()).access
+            tensor = probe.domain.spec.tensors.get(access.buffer.strip("'")) if access else None
+            if access and tensor and tensor.device != "cpu" and obligation.goal is FALSE:
+                yield access.buffer.strip("'")
 
 
 def _is_accepted(probe: Probe) -> bool:

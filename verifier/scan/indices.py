@@ -10,7 +10,7 @@ from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import Comparison, comparisons_in
 from verifier.terms.polynomial import ONE, Poly, polynomial
-from verifier.terms.traversal import contained
+from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.records import Access
 
 _ANY = (0, 1 << 62)
@@ -56,9 +56,9 @@ class Indices:
         loads = (each.function for each in contained(offset) if isinstance(each, Application))
         return any(each.nature is Nature.INPUT and each not in self._sources for each in loads)
 
-    def note_use(self, access: Access) -> None:
-        facts = [part for step in access.path.steps() if step.is_branch for part in comparisons_in(step.fact)]
-        loads = [each for each in contained(access.offset) if isinstance(each, Application)]
+    def note_use(self, access: Access, unwrapped: Rewriter) -> None:
+        facts = [part for step in access.path.steps() if step.is_branch for part in comparisons_in(unwrapped.formula(step.fact))]
+        loads = [each for each in contained(unwrapped.poly(access.offset)) if isinstance(each, Application)]
         tested = {each for fact in facts for each in fact.poly.atoms() if isinstance(each, Application)}
         for load in sorted((each for each in {*loads, *tested} if each.function in self._sources), key=hash):
             table = self._tables[self._sources[load.function]]
@@ -139,7 +139,7 @@ class Indices:
 
 
 def _tests_sign(fact: Comparison, load: Application) -> bool:
-    is_lower = fact.relation == ">=" and fact.varying is load.poly
+    is_lower = fact.relation == ">=" and (fact.poly.split(load.id)[0].value or 0) > 0 and not _subtracts_neighbours(fact, load)
     return is_lower or (fact.relation == "!=" and fact.poly in (load.poly + 1, -load.poly - 1))
 
 

@@ -62,6 +62,7 @@ class _Planner:
             entry.spec,
             Interface(program.signature(entry.name), entry.takes_objects),
         )
+        self._leaves_dtypes_open = True
         self._search = FormSearch(self._interface, program, self._probe_form)
 
     def plan(self) -> Plan:
@@ -95,8 +96,12 @@ class _Planner:
         return loaded(self._built, draft.body(None))
 
     def _probe_form(self, form: Form) -> Probe:
+        """PyTorch's own operators can cost too much with open dtypes. Then only one choice is looked for."""
         draft = self._interface.draft(form)
-        return self._probe(draft, {*draft.operands, *draft.objects} - form.dtypes.keys())
+        if self._leaves_dtypes_open:
+            found = self._probe(draft, {*draft.operands, *draft.objects} - form.dtypes.keys())
+            self._leaves_dtypes_open = not found.is_cut_short
+        return found if self._leaves_dtypes_open else self._probe(draft)
 
     def _probe(self, draft: Draft, open_dtypes: Collection[str] = ()) -> Probe:
         spec = self._spec(draft)
@@ -112,6 +117,8 @@ class _Planner:
         }
         for guard in self._entry.guards:
             draft.add_need(f"{guard} accepts the arguments", self._entry.place, self._call_of(guard))
+        draft.untyped = {name for name, each in draft.operands.items() if not each.is_pointer}
+        draft.untyped -= {*found.dtypes, *form.dtypes}
         if not found.dtypes:
             yield draft, frozenset()
             return

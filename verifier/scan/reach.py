@@ -106,7 +106,7 @@ class Reach:
         found = []
         for option in options:
             found.append(last := self._upper(option, facts, done | {atom}))
-            if last is not None and self._oddness(last)[:4] == _PLAIN:
+            if last is not None and self._oddness(last)[:4] == _PLAIN and self.unrounded(last).offset <= 0:
                 return last
         if cases := arms(atom):
             found.append(self._by_cases(poly, atom, cases, rises, facts, done))
