@@ -26,12 +26,14 @@ class Operand:
     in_bytes: bool = False  # a pointer to void
     spelled: str = ""  # how the code reaches its methods, such as "bias->"; default: its name and a dot
     asked: set[int] = field(default_factory=set)  # the axes whose sizes the code can see
+    unread: set[int] = field(default_factory=set)  # those of them that only PyTorch's operators see
     is_counted: bool = False  # the code reads `numel`
     is_flat: bool = False  # it sees nothing else of the shape
     may_grow: bool = False  # it would not notice more dimensions at the end
     pitches: dict[int, str] = field(default_factory=dict)  # axes along which it is a slice, and of what size
     values: str = ""
     is_sorted: bool = False
+    allocation: int | None = None  # it is no parameter, but the entry's result, and must be written
     ends: tuple[str, str] | None = None  # its first and its last value
     order: tuple[int, ...] | None = (
         None  # its axes from the slowest, if not in turn; others have a stride of 0
@@ -145,6 +147,7 @@ def _tensor(operand: Operand) -> dict[str, object]:
     keys["dtype"] = operand.dtype
     keys |= {} if operand.device == "cuda" else {"device": operand.device}
     keys |= {} if operand.optional is None else {"optional": operand.optional}
+    keys |= {"allocation": operand.allocation, "written": True} if operand.allocation else {}
     return keys | dict(_contents(operand))
 
 

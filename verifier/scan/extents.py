@@ -55,6 +55,34 @@ class Extents:
         for group in groups.values():
             self._fit(group)
         self._indices.finish()
+        self._fit_copies(reach)
+
+    def _fit_copies(self, reach: Reach) -> None:
+        """What the entry allocates may take a dimension from an operand that the code never asks for."""
+        sizes, seen = self._sizes, set[object]()
+        owners = {
+            size.atom: (operand, axis)
+            for operand in self._draft.operands.values()
+            for axis, size in enumerate(sizes.shape(operand))
+            if axis in operand.unread and sizes.is_free(size)
+        }
+        for access in sizes.run.trace.accesses if owners else ():
+            region, key = access.region, (access.site.place, access.region, access.offset.offset)
+            room = self._plain(region.size) if isinstance(region.size, Poly) else ONE
+            size = next((each for each in room.atoms() if each in owners), None)
+            if size is None or not access.dispatch or key in seen or len(seen) > tuning.MOST_OFFSETS:
+                continue
+            seen.add(key)
+            count = reach.extent(
+                *_without_strides(access, self._plain(access.offset), access.width, self._facts(access))
+            )
+            others = room.exact_quotient(size.poly)
+            least = count and others and (count - min(count.offset, 0)).exact_quotient(others)
+            if least and sizes.is_spellable(least) and size not in contained(least):
+                operand, axis = owners[size]
+                if not sizes.holds(sizes.run.domain.path, at_most(least, size.poly)):
+                    sizes.order(size.poly, least)
+                    self._add_need(_Extent(operand, range(0), least, access), {axis: size.poly}, least, least)
 
     def _plain(self, term: Poly) -> Poly:
         return self._sizes.now(self._unwrapped.poly(term))
@@ -66,7 +94,9 @@ class Extents:
         """A stride in vectors stands for the stride."""
         pitches = {name for each in self._draft.operands.values() for name in each.pitches.values()}
         for atom in offset.atoms():
-            if isinstance(atom, Quotient) and any(each.name in pitches for each in variables_in(atom.dividend)):
+            if isinstance(atom, Quotient) and any(
+                each.name in pitches for each in variables_in(atom.dividend)
+            ):
                 times, _, rest = offset.split(atom.id)
                 offset = rest + reach.unrounded(times * atom.poly) if is_size(atom) else offset
         return offset
@@ -105,13 +135,16 @@ class Extents:
         unit = 1 if operand.in_bytes or elements is None else elements.size
         for access in self._accesses[name]:
             facts = self._facts(access)
-            offset, width = self._with_whole_pitches(self._plain(access.offset), reach), self._plain(access.width)
+            offset, width = (
+                self._with_whole_pitches(self._plain(access.offset), reach),
+                self._plain(access.width),
+            )
             is_whole = not any(c % unit for each in (offset, width) for c in each.terms.values())
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
             for axes, digit, span in self._digits(operand, offset, width, is_whole):
-                count = reach.extent(digit, span, facts)
-                if count is None or self._indices.is_of_contents(digit):
+                count = reach.extent(*_without_strides(access, digit, span, facts))
+                if count is None or self._indices.is_of_contents(count):
                     unbounded.add(name)
                 count = count or _in_first_iterations(reach, access, digit, span, facts)
                 if count is not None:
@@ -154,7 +187,11 @@ class Extents:
             for extent in sorted(extents, key=lambda each: not each.operand.asked):
                 leader = extent.operand if may_lead else None
                 while placed := self._indices.place_digit(self._sizes.now(extent.count), leader):
-                    self._leading |= {placed: extent.operand} if isinstance(placed, Variable) else {}
+                    if isinstance(placed, Variable):
+                        self._leading[placed] = extent.operand
+                        self._draft.unbounded |= (
+                            set() if self._indices.bounds(placed) else {extent.operand.name}
+                        )
 
     def _fit(self, group: Sequence[_Extent]) -> None:
         sizes, operand = self._sizes, group[0].operand
@@ -229,9 +266,12 @@ class Extents:
             self._separate_rows(count, extent)
             return
         for rows in (each for each in variables_in(count) if self._leading.get(each) is operand):
-            step = sizes.code(count.split(rows.id)[0])
-            self._draft.names.setdefault(rows.name, f"({operand.method('numel()')} {sizes.over} ({step}))")
-            count = sizes.now(count)
+            step, _, more = count.split(rows.id)
+            whole, is_new = operand.method("numel()"), rows.name not in self._draft.names
+            spelled = whole if step is ONE else f"({whole} {sizes.over} ({sizes.code(step)}))"
+            self._draft.names.setdefault(rows.name, spelled)
+            if is_new and not more.terms:
+                return
         own = (
             operand.method("numel()")
             if dims is None
@@ -294,8 +334,10 @@ class Extents:
             axis: each for axis, each in counts.items() if not self._samples.is_at_most(each, shape[axis])
         }
         own = variables_in(*shape)
-        if not counts or self._indices.is_of_contents(extent.access.offset) or any(
-            own & variables_in(each) or not sizes.is_free(shape[a]) for a, each in counts.items()
+        if (
+            not counts
+            or operand.name in self._draft.unbounded
+            or any(own & variables_in(each) or not sizes.is_free(shape[a]) for a, each in counts.items())
         ):
             self._give_up(extent, sizes.now(extent.count))
             return
@@ -308,6 +350,24 @@ class Extents:
         own = variables_in(*self._sizes.shape(extent.operand))
         if any(each.name not in self._draft.scalars for each in variables_in(count) - own):
             self._draft.unbounded.add(extent.operand.name)
+
+
+def _without_strides(
+    access: Access, offset: Poly, width: Poly, facts: list[Poly]
+) -> tuple[Poly, Poly, list[Poly]]:
+    """In a loop that strides over the grid or the block, let the thread's own index stand for the loop's."""
+    threads = access.dispatch.thread_index or () if access.dispatch else ()
+    for counter in (each.counter for each in access.path.iterations()):
+        for fact, thread in ((fact, each.atom) for fact in facts for each in threads if each.atom):
+            step, slope = fact.split(counter.id)[0], fact.split(thread.id)[0]
+            times = step.exact_quotient(slope) if step.terms and (slope.value or 0) < 0 else None
+            if times is not None and times.range[0] >= 0:
+                shifted = Substitution({thread: thread.poly - times * counter.poly})
+                if counter not in contained(shifted.poly(offset)):
+                    offset = shifted.poly(offset)
+                    facts = [each for each in map(shifted.poly, facts) if counter not in contained(each)]
+                    break
+    return offset, width, facts
 
 
 def _in_first_iterations(

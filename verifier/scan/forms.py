@@ -10,13 +10,13 @@ from verifier.entry.probe import Probe, Query
 from verifier.frontend import Program
 from verifier.frontend.torch.parameters import Role
 from verifier.results import Kind
-from verifier.terms.formulas import FALSE
-from verifier.terms.traversal import Model
 from verifier.scan import tuning
 from verifier.scan.dtypes import dtype_named
 from verifier.scan.interface import Form, Interface
 from verifier.scan.reach import variables_in
 from verifier.spec.tensors import MAX_RANK
+from verifier.terms.formulas import FALSE
+from verifier.terms.traversal import Model
 
 BY_AXIS = ("size", "stride")
 OF_RANK = ("dim", "ndimension")
@@ -67,7 +67,9 @@ class FormSearch:
 
     def _key(self, form: Form) -> str:
         draft = self._interface.draft(form)
-        return repr([(each.shape, each.device) for each in draft.operands.values()] + [draft.objects, form.dtypes])
+        return repr(
+            [(each.shape, each.device) for each in draft.operands.values()] + [draft.objects, form.dtypes]
+        )
 
     def _opened(self, form: Form) -> Form:
         """A pointer to a struct that the host reads stands for one struct, and not for a buffer."""
@@ -160,7 +162,8 @@ class FormSearch:
             is_counted, from_the_end = "numel" in methods, any(each < 0 for each in axes | steps)
             is_last = rank - 1 in steps and not from_the_end and not is_counted
             is_full = bool(axes) and len({each % rank for each in axes}) == rank
-            if not is_last and not (is_full and (is_counted or (from_the_end and rank == 1))):
+            is_copied = bool(methods - {*BLIND, *BY_AXIS, *OF_RANK, "numel", "sizes"})
+            if not is_last and not (is_full and (is_counted or (rank == 1 and (from_the_end or is_copied)))):
                 continue
             wider = form.with_ranks(**{name: rank + 1})
             if self.accepts(wider, form) and (not is_counted or _takes_apart(self.probe(wider), name)):
@@ -190,10 +193,10 @@ def _on_the_wrong_side(probe: Probe) -> Iterator[str]:
     """The tensors that the host reads or writes by itself."""
     for obligation in probe.trace.obligations:
         if obligation.kind is Kind.OUT_OF_BOUNDS and not obligation.is_proved and obligation.dispatch is None:
-            access = obligation.explain(Model()).access
-            tensor = probe.domain.spec.tensors.get(access.buffer.strip("'")) if access else None
-            if access and tensor and tensor.device != "cpu" and obligation.goal is FALSE:
-                yield access.buffer.strip("'")
+            message = obligation.explain(Model()).message if obligation.goal is FALSE else ""
+            yield from (
+                each for each in probe.domain.spec.tensors if f"'{each}', which is in the device" in message
+            )
 
 
 def _is_accepted(probe: Probe) -> bool:

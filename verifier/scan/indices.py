@@ -1,19 +1,28 @@
-"""Finds the dimension that each table of indices must lie within."""
+"""Finds the dimension that each table of indices must lie within. A table may be one column of a tensor."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from math import gcd
+from typing import NamedTuple
 
 from verifier.scan.draft import Operand
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable
+from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import Comparison, comparisons_in
-from verifier.terms.polynomial import ONE, Poly, polynomial
+from verifier.terms.polynomial import ONE, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
+from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
 
 _ANY = (0, 1 << 62)
+_FLOATS = {2: ("half", "bfloat"), 4: ("float",), 8: ("double",)}
+_WIDEST_ROW = 16  # of a tensor whose columns mean different things
+
+
+class _Column(NamedTuple):
+    buffer: str
+    number: int
 
 
 @dataclass
@@ -25,49 +34,59 @@ class _Table:
     is_sorted: bool = False
 
 
+class _Range(NamedTuple):
+    low: int
+    relation: str  # to the bound
+    bound: Poly | None
+
+    def upper(self, bound: str) -> str:
+        return "" if self.bound is None else f" {self.relation} {bound}"
+
+
 class Indices:
     def __init__(self, sizes: Sizes) -> None:
         self._sizes, run = sizes, sizes.run
-        self._sources: dict[FunctionSymbol, str] = {}
-        for name, buffer in run.domain.buffers.items():
-            elements = buffer.region.elements
-            if elements and elements.is_integer and elements.size in elements.readers:
-                self._sources[elements.readers[elements.size]] = name
-        for function, load in run.trace.loads.items():
-            elements = load.region.elements
-            if load.region.key in run.domain.buffers and elements and elements.is_integer and not load.atomic:
-                self._sources[function] = load.region.key
-        self._tables = {
-            name: _Table(Variable(f"the greatest in {name}", _ANY)) for name in self._sources.values()
+        self._elements = {name: each.region.elements for name, each in run.domain.buffers.items()}
+        self._readers = {
+            each.readers[each.size]: name
+            for name, each in self._elements.items()
+            if each and each.size in each.readers
         }
+        self._widths = {name: self._row_width(name) for name in self._elements}
+        self._tables: dict[_Column, _Table] = {}
         self._others: dict[FunctionSymbol, Variable] = {}
-        self.unknowns = {each.greatest for each in self._tables.values()}
+        self.unknowns: set[Variable] = set()
+        self._of_contents: set[Variable] = set()
 
     def greatest(self, load: Application) -> Poly:
-        if name := self._sources.get(load.function):
-            self._tables[name].is_bounded_above = True
-            return self._sizes.now(self._tables[name].greatest.poly)
+        if table := self._table_of(load):
+            table.is_bounded_above = True
+            return self._sizes.now(table.greatest.poly)
         if load.function not in self._others:
             self._others[load.function] = self._unknown()
+        if any(
+            isinstance(each, Application) and each.function.nature is Nature.INPUT for each in contained(load)
+        ):
+            self._of_contents.add(self._others[load.function])
         return self._sizes.now(self._others[load.function].poly)
 
-    def is_of_contents(self, offset: Poly) -> bool:
-        """Whether an index rests on what a caller's buffer holds, in a way that no need can bound."""
-        loads = (each.function for each in contained(offset) if isinstance(each, Application))
-        return any(each.nature is Nature.INPUT and each not in self._sources for each in loads)
+    def is_of_contents(self, count: Poly) -> bool:
+        """Whether an extent rests on what a caller's buffer holds, in a way that no need can bound."""
+        return not self._of_contents.isdisjoint(contained(count))
 
     def note_use(self, access: Access, unwrapped: Rewriter) -> None:
-        facts = [part for step in access.path.steps() if step.is_branch for part in comparisons_in(unwrapped.formula(step.fact))]
-        loads = [each for each in contained(unwrapped.poly(access.offset)) if isinstance(each, Application)]
-        tested = {each for fact in facts for each in fact.poly.atoms() if isinstance(each, Application)}
-        for load in sorted((each for each in {*loads, *tested} if each.function in self._sources), key=hash):
-            table = self._tables[self._sources[load.function]]
-            table.is_sorted |= any(_subtracts_neighbours(each, load) for each in facts)
-            if load in loads:
-                table.use = table.use or access
-                table.may_be_negative &= any(_tests_sign(each, load) for each in facts)
-            elif table.is_bounded_above and table.use is None:
-                table.use, table.may_be_negative = access, False
+        steps = (step for step in access.path.steps() if step.is_branch)
+        facts = [part for step in steps for part in comparisons_in(unwrapped.formula(step.fact))]
+        offset = unwrapped.poly(access.offset)
+        digits = {each for atom in offset.atoms() for each in _digits_of(atom)}
+        for load in sorted({*digits, *(each for fact in facts for each in fact.poly.atoms())}, key=hash):
+            if isinstance(load, Application) and (table := self._table_of(load)):
+                table.is_sorted |= any(_subtracts_neighbours(each, load) for each in facts)
+                if load in digits:
+                    table.use = table.use or access
+                    table.may_be_negative &= any(_tests_sign(each, load) for each in facts)
+                elif table.is_bounded_above and table.use is None:
+                    table.use, table.may_be_negative = access, False
 
     def make_multiple(self, count: Poly, part: Poly) -> bool:
         """Where `index / part` selects a row, the indices end with a whole row."""
@@ -82,53 +101,116 @@ class Indices:
 
         A leading digit has no such room. It gets a new size, which is returned, if its operand is given.
         """
-        sizes = self._sizes
+        sizes, typical = self._sizes, self._sizes.samples.typical
         digits = [each for each in extent.atoms() if isinstance(each, Variable) and each in self.unknowns]
-        exclusive = extent.replace(lambda each: each.poly - 1 if each in digits else each.poly)
-        for digit in sorted(digits, key=lambda each: sizes.samples.typical.value(extent.split(each.id)[0]))[
-            :1
-        ]:
-            step, degree, rest = exclusive.split(digit.id)
-            if degree != 1 or len(step.terms) != 1 or not self.unknowns.isdisjoint(contained(step)):
-                return False
-            gaps = [
-                polynomial({monomial: -c}).exact_quotient(step) for monomial, c in rest.terms.items() if c < 0
-            ]
-            rooms = [each for each in gaps if each is not None and each is not ONE and self._is_known(each)]
-            if rooms:
-                sizes.define(digit, min(rooms, key=sizes.samples.typical.value) - (ONE not in gaps))
-                return True
-            if may_lead and not (rest + step * (ONE in gaps)).terms:
-                rows = sizes.fresh(f"{may_lead.name}_rows")
-                sizes.define(digit, rows.poly - (ONE not in gaps))
-                return rows
+        digit = min(digits, key=lambda each: typical.value(extent.split(each.id)[0]), default=None)
+        if digit is None:
+            return False
+        step, degree, rest = extent.replace(lambda each: each.poly - (each in digits)).split(digit.id)
+        if degree != 1 or len(step.terms) != 1 or not self._is_known(step):
+            return False
+        gaps = [
+            polynomial({monomial: -c}).exact_quotient(step) for monomial, c in rest.terms.items() if c < 0
+        ]
+        may_equal = ONE in gaps  # as a length or an end may
+        if rooms := [each for each in gaps if each is not None and each is not ONE and self._is_known(each)]:
+            sizes.define(digit, min(rooms, key=typical.value) - (not may_equal))
+            return True
+        if may_lead and not (rest + step * may_equal).terms:
+            rows = sizes.fresh(f"{may_lead.name}_rows")
+            sizes.define(digit, rows.poly - (not may_equal))
+            return rows
         return False
+
+    def bounds(self, size: Variable) -> bool:
+        """Whether a need will keep some table's values below this size."""
+        return any(size in contained(self._sizes.now(each.greatest.poly)) for each in self._tables.values())
 
     def finish(self) -> None:
         sizes = self._sizes
-        for name, table in self._tables.items():
-            greatest, operand = sizes.now(table.greatest.poly), sizes.draft.operands[name]
-            is_placed = sizes.is_spellable(greatest)
-            if table.use is None or (table.may_be_negative and not is_placed):
+        for name, operand in sizes.draft.operands.items():
+            tables = {
+                key.number: x for key, x in sorted(self._tables.items()) if key.buffer == name and x.use
+            }
+            ranges = {number: found for number, each in tables.items() if (found := self._range(each))}
+            if not ranges:
                 continue
-            low, place = -table.may_be_negative, table.use.site.user_frames()[0]
-            is_exclusive = greatest.offset < 0
-            bound, relation = (greatest + 1, "<") if is_exclusive else (greatest, "<=")
-            upper = f" {relation} {{}}" if is_placed else ""
-            operand.values = f"{low} <= value{upper.format(sizes.text(bound) if is_placed else '')}"
-            least, most = (self._extreme(operand, each) for each in ("min", "max"))
-            check = f"{least} >= {low}" + f" {sizes.draft.word('and')} {most}{upper}" * is_placed
-            text = f"each value in {name} has {low} <= value{upper}"
-            sizes.need(text, "" if operand.is_pointer else check, [bound] * is_placed, place, operand)
-            if table.is_sorted:
-                operand.is_sorted = True
-                later, earlier = (operand.method(f"flatten().slice(0, {each})") for each in ("1", "0, -1"))
-                check = f"({later} >= {earlier}).all().item<bool>()"
-                check = f"({name}.diff() >= 0).all()" if sizes.draft.is_python else check
-                sizes.need(f"{name} is sorted", "" if operand.is_pointer else check, (), place, operand)
+            is_uniform = len(set(ranges.values())) == 1 and len(ranges) == self._widths[name]
+            if is_uniform or not sizes.take_in_rows(operand, self._widths[name]):
+                ranges = {-1: max(ranges.values(), key=lambda each: each.bound is not None)}
+            stated = []
+            for number, each in ranges.items():
+                table = tables.get(number) or next(iter(tables.values()))
+                within = f"{each.low} <= value{each.upper(sizes.text(each.bound or ONE))}"
+                stated.append(within if number < 0 else f"(column != {number} or {within})")
+                self._add_needs(operand, number, each, table)
+            operand.values = " and ".join(stated)
 
-    def _extreme(self, operand: Operand, method: str) -> str:
-        return operand.method(f"{method}()" if self._sizes.draft.is_python else f"{method}().item<int64_t>()")
+    def _add_needs(self, operand: Operand, column: int, allowed: _Range, table: _Table) -> None:
+        assert table.use
+        sizes, place, name = self._sizes, table.use.site.user_frames()[0], operand.name
+        is_python, terms = sizes.draft.is_python, [allowed.bound] if allowed.bound else []
+        part = "" if column < 0 else f"reshape({'(-1, %d)' if is_python else '{{-1, %d}}'}).select(1, %d)."
+        part = part and part % (self._widths[name], column)
+        is_integer = (elements := self._elements[name]) is not None and elements.is_integer
+        item = "" if is_python else f".item<{'int64_t' if is_integer else 'double'}>()"
+        check = f"{operand.method(part)}min(){item} >= {allowed.low}"
+        check += f" {sizes.draft.word('and')} {operand.method(part)}max(){item}{allowed.upper('{}')}" * len(
+            terms
+        )
+        where = name if column < 0 else f"column {column} of {name}"
+        text = f"each value in {where} has {allowed.low} <= value{allowed.upper('{}')}"
+        sizes.need(text, "" if operand.is_pointer else check, terms, place, operand)
+        if table.is_sorted and column < 0 and is_integer:
+            operand.is_sorted = True
+            later, earlier = (operand.method(f"flatten().slice(0, {each})") for each in ("1", "0, -1"))
+            check = (
+                f"({name}.diff() >= 0).all()" if is_python else f"({later} >= {earlier}).all().item<bool>()"
+            )
+            sizes.need(f"{name} is sorted", "" if operand.is_pointer else check, (), place, operand)
+
+    def _range(self, table: _Table) -> _Range | None:
+        greatest, low = self._sizes.now(table.greatest.poly), -table.may_be_negative
+        if not self._sizes.is_spellable(greatest):
+            return None if table.may_be_negative else _Range(low, "", None)
+        return _Range(low, "<", greatest + 1) if greatest.offset < 0 else _Range(low, "<=", greatest)
+
+    def _table_of(self, load: Application) -> _Table | None:
+        found = self._source_of(load)
+        if found is None:
+            return None
+        name, offset = found
+        elements = self._elements[name]
+        column = _Column(name, offset.offset // (elements.size if elements else 1) % self._widths[name])
+        if column not in self._tables:
+            self._tables[column] = _Table(self._unknown())
+        return self._tables[column]
+
+    def _source_of(self, load: Application) -> tuple[str, Poly] | None:
+        """The buffer and the offset of an integer, or of the float that it is the whole part of."""
+        inner = load.arguments[0].atom if load.function.compute and len(load.arguments) == 1 else load
+        changed = self._sizes.run.trace.loads.get(load.function)
+        if changed and not changed.atomic and changed.region.key in self._elements:
+            name, offset = changed.region.key, changed.offset
+        elif isinstance(inner, Application) and inner.function in self._readers:
+            name, offset = self._readers[inner.function], inner.arguments[0]
+        else:
+            return None
+        elements = self._elements[name]
+        if elements is None or elements.is_integer or changed:
+            return (name, offset) if elements and elements.is_integer and inner is load else None
+        compute, types = load.function.compute, _FLOATS.get(elements.size, ())
+        is_floor = compute and any(
+            all(compute(bits_of_float(x + 0.5, t)) == x for x in (3, 40)) for t in types
+        )
+        return (name, offset) if is_floor else None
+
+    def _row_width(self, name: str) -> int:
+        elements, region = self._elements[name], self._sizes.run.domain.buffers[name].region
+        offsets = [each.offset for each in self._sizes.run.trace.accesses if each.region is region]
+        steps = gcd(*(c for each in offsets for monomial, c in each.terms.items() if monomial))
+        width = steps // elements.size if elements else 1
+        return width if 1 < width <= _WIDEST_ROW else 1
 
     def _is_known(self, poly: Poly) -> bool:
         return self.unknowns.isdisjoint(contained(poly))
@@ -138,15 +220,22 @@ class Indices:
         return variable
 
 
+def _digits_of(atom: Atom) -> list[Atom]:
+    """The loads that go into an index as they are, or divided. What they are loaded by is another index."""
+    if isinstance(atom, Application):
+        return [atom]
+    inner = atom.dividend.atoms() if isinstance(atom, Division) else ()
+    return [each for part in inner for each in _digits_of(part)]
+
+
 def _tests_sign(fact: Comparison, load: Application) -> bool:
-    is_lower = fact.relation == ">=" and (fact.poly.split(load.id)[0].value or 0) > 0 and not _subtracts_neighbours(fact, load)
+    is_lower = fact.relation == ">=" and (fact.poly.split(load.id)[0].value or 0) > 0
+    is_lower &= not _subtracts_neighbours(fact, load)
     return is_lower or (fact.relation == "!=" and fact.poly in (load.poly + 1, -load.poly - 1))
 
 
 def _subtracts_neighbours(fact: Comparison, load: Application) -> bool:
-    peers: Sequence[Application] = [
-        each for each in fact.poly.atoms() if isinstance(each, Application) and each.function is load.function
-    ]
+    peers = [x for x in fact.poly.atoms() if isinstance(x, Application) and x.function is load.function]
     slopes = [fact.poly.split(each.id)[0] for each in peers]
-    is_pair = len(peers) == 2 and not (slopes[0] + slopes[1]).terms
+    is_pair = len(peers) == 2 and not (slopes[0] + slopes[1]).terms and bool(peers[0].arguments)
     return is_pair and (peers[0].arguments[0] - peers[1].arguments[0]).value is not None

@@ -12,6 +12,7 @@ from verifier.scan.forms import BLIND, BY_AXIS, OF_DEVICE, OF_RANK, FormSearch
 from verifier.scan.interface import Form, Interface
 from verifier.spec.tensors import DEFAULT_MAX_DIM, DTYPES
 from verifier.terms.formulas import equal
+from verifier.trace.trace import Trace
 
 _OF_DATA = ("data_ptr", "const_data_ptr", "mutable_data_ptr", "data")
 
@@ -23,7 +24,7 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
         queries = [each for each in probe.queries if each.tensor == operand.name]
         if not operand.is_pointer:
             _describe(interface, draft, operand, queries)
-            _add_device_need(draft, operand, queries, lambda name: search.accepts(_moved(form, name), form))
+            _add_side_need(draft, operand, queries, lambda name: search.accepts(_moved(form, name), form))
             _add_stride_need(draft, operand, queries, probe)
             if _is_rank_unchecked(operand, queries, form, search, forms):
                 rank = len(operand.shape)
@@ -55,6 +56,24 @@ def add_dtype_needs(interface: Interface, draft: Draft, probe: Probe) -> None:
         draft.add_need(text, use.site.user_frames()[0], check, operand)
 
 
+def add_device_need(draft: Draft, trace: Trace) -> None:
+    """A launch with no device guard runs on the current device, wherever its tensors are."""
+    tensors = [
+        x for x in draft.operands.values() if not x.is_pointer and x.device == "cuda" and not x.optional
+    ]
+    for dispatch in (each for each in trace.dispatches if tensors and not each.is_device_chosen):
+        is_stable = draft.check.startswith("STD_")
+        current = (
+            "torch::stable::accelerator::getCurrentDeviceIndex()"
+            if is_stable
+            else "at::cuda::current_device()"
+        )
+        own = tensors[0].method("get_device_index()" if is_stable else "get_device()")
+        draft.add_need(
+            "the tensors are on the current device", dispatch.site.user_frames()[0], f"{own} == {current}"
+        )
+
+
 def _moved(form: Form, tensor: str) -> Form:
     return replace(form, on_cpu=form.on_cpu ^ {tensor})
 
@@ -71,6 +90,7 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
     )
     operand.is_counted = sees_all or "numel" in methods
     operand.asked = set(range(rank)) if sees_all else sizes
+    operand.unread = operand.asked - sizes
     has_accessor = any("accessor" in each for each in methods)
     is_forward = methods <= set(BY_AXIS) and all((each.number or 0) >= 0 for each in by_axis) and not sees_all
     if not by_axis and not has_accessor and (rank == 1 or methods <= {"numel"}):
@@ -96,7 +116,7 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
         operand.shape[axis] = "1"
 
 
-def _add_device_need(
+def _add_side_need(
     draft: Draft, operand: Operand, queries: Sequence[Query], is_taken_elsewhere: Callable[[str], bool]
 ) -> None:
     use = next((each for each in queries if each.method in _OF_DATA or "accessor" in each.method), None)

@@ -13,8 +13,10 @@ from verifier.entry.run import Run, RunOptions, run_program
 from verifier.entry.tensor_calls import dtype_numbers
 from verifier.errors import InputError
 from verifier.frontend import Program
+from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.results import Verdict
 from verifier.scan import tuning
+from verifier.scan.allocations import add_result
 from verifier.scan.draft import Draft, loaded
 from verifier.scan.dtypes import Dtypes, DtypeSearch
 from verifier.scan.entries import Entry
@@ -22,7 +24,7 @@ from verifier.scan.extents import Extents
 from verifier.scan.forms import FormSearch
 from verifier.scan.index import plain_name
 from verifier.scan.interface import Form, Interface
-from verifier.scan.layouts import add_dtype_needs, observed
+from verifier.scan.layouts import add_device_need, add_dtype_needs, observed
 from verifier.scan.plan import Inferred, Plan
 from verifier.scan.programs import program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
@@ -81,6 +83,10 @@ class _Planner:
                     known[kernels] = self._completed(blank, form)
                 draft = _retyped(known[kernels], blank)
                 add_dtype_needs(self._interface, draft, self._search.probe(form))
+                if taken_as(self._interface.signature.result).role is Role.TENSOR:
+                    spec = self._spec(draft)
+                    name = "result" if "result" not in self._interface.roles else "the_result"
+                    add_result(draft, probe(spec, instances(spec)[-1], self._program), name)
                 specs.append(Inferred.of(draft, self._memory))
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
 
@@ -168,6 +174,7 @@ class _Planner:
         loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
+        add_device_need(draft, run.trace)
         return with_needs(draft, run, loosely)
 
     def _unsized(self, draft: Draft) -> Run:

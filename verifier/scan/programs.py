@@ -45,7 +45,9 @@ class LinkedProgram(ClangProgram):
         """clang gathers those of a file in one function, which only calls them."""
         for symbol in self.host.initializers:
             is_list = symbol.startswith("_GLOBAL__sub_I")
-            yield from (each for each in self.host.references(symbol) if each != symbol) if is_list else [symbol]
+            yield from (
+                (each for each in self.host.references(symbol) if each != symbol) if is_list else [symbol]
+            )
 
     def _kept_symbol(self, name: str) -> str | None:
         return self._symbols.get(name)

@@ -38,14 +38,15 @@ def inequalities(facts: Iterable[Formula]) -> list[Poly]:
 
 
 class Unwrapped(Rewriter):
-    """A term as it is at sizes where nothing wraps."""
+    """A term as it is at sizes where nothing wraps, and at floats that are whole."""
 
     def atom(self, atom: Atom) -> Poly:
         modulus = atom.divisor.value or 0 if isinstance(atom, Remainder) else 0
         if isinstance(atom, Remainder) and modulus >= _WORD:
             inner = self.poly(atom.dividend)
             return inner - modulus * (4 * inner.offset > 3 * modulus)
-        return super().atom(atom)
+        is_fraction = isinstance(atom, Application) and atom.function.name == "inexact"
+        return ZERO if is_fraction else super().atom(atom)
 
     def comparison(self, comparison: Comparison) -> Formula:
         poly = self.poly(comparison.poly)
@@ -88,7 +89,8 @@ class Reach:
     def extent(self, offset: Poly, width: Poly, facts: Sequence[Poly]) -> Poly | None:
         self._steps = 0
         last = self._upper(offset + width, facts, frozenset())
-        return None if last is None else self.unrounded(last)
+        is_cut_short = last is not None and self._steps > tuning.BOUND_STEPS and self._oddness(last)[1] > 1
+        return None if last is None or is_cut_short else self.unrounded(last)
 
     def _upper(self, poly: Poly, facts: Sequence[Poly], done: frozenset[Atom]) -> Poly | None:
         atom = max((each for each in poly.atoms() if not is_size(each)), key=hash, default=None)
@@ -117,6 +119,12 @@ class Reach:
     ) -> Iterator[Poly]:
         coefficient = poly.split(atom.id)[0]
         for fact in facts:
+            if isinstance(atom, Quotient) and atom.divisor.value and self._typical.value(coefficient) > 0:
+                most = fact + atom.dividend
+                if atom.dividend.top in fact.atom_ids() - most.atom_ids() and contained(most).isdisjoint(
+                    (atom, *done)
+                ):
+                    yield poly.put(atom, divide(most, atom.divisor))
             slope, degree, rest = fact.split(atom.id)
             if degree != 1 or self._typical.value(slope) * self._typical.value(coefficient) >= 0:
                 continue

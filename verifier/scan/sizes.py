@@ -19,7 +19,7 @@ from verifier.spec.expressions import parse
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal
-from verifier.terms.polynomial import ONE, ZERO, Poly
+from verifier.terms.polynomial import ONE, ZERO, Poly, constant
 from verifier.terms.traversal import Substitution
 
 
@@ -68,6 +68,14 @@ class Sizes:
         self._shapes[operand.name].append(size)
         operand.may_grow = False
         return size
+
+    def take_in_rows(self, operand: Operand, width: int) -> bool:
+        """Give a tensor a last dimension of this width, unless the code could tell."""
+        shape, count = self.shape(operand), self.numel(operand)
+        if operand.is_flat and not operand.is_pointer and (rows := count.exact_quotient(constant(width))):
+            self._shapes[operand.name], operand.is_flat = [rows, constant(width)], False
+            return True
+        return bool(shape) and shape[-1].value == width and not operand.is_pointer and not operand.pitches
 
     @property
     def over(self) -> str:
@@ -184,11 +192,16 @@ class Sizes:
         ]
         if not sizes or part.value is not None:
             return False
-        size = max(sizes, key=lambda each: (each in self._quotients, each in flat, each.name in self.draft.free, each.id))
+        size = max(
+            sizes,
+            key=lambda each: (each in self._quotients, each in flat, each.name in self.draft.free, each.id),
+        )
         first, earlier = self._quotients.get(size, (size, ONE))
         dividend, divisor = self.draft.names.get(first.name, first.name), self.code(earlier * part)
         divisor = divisor if (earlier * part).atom else f"({divisor})"
-        outer = self.fresh(f"{first.name.removesuffix('_numel')}_outer", f"({dividend} {self.over} {divisor})", size)
+        outer = self.fresh(
+            f"{first.name.removesuffix('_numel')}_outer", f"({dividend} {self.over} {divisor})", size
+        )
         self._quotients[outer] = first, earlier * part
         self.define(size, outer.poly * part)
         if place:
