@@ -22,6 +22,7 @@ from verifier.results import Place
 from verifier.run.inputs import load_one
 from verifier.run.outcome import Status
 from verifier.spec import Spec, instances
+from verifier.spec.python_sources import is_python
 
 if TYPE_CHECKING:
     from verifier.questions.replies import Reply
@@ -95,6 +96,11 @@ def _lines(reply: "Reply[Suggestion]", suggestion: "Suggestion") -> Iterator[Sty
 def _clause_lines(repair: "Repair", spec: Spec) -> Iterator[StyledLine]:
     function = repair.function
     where = f"{function.function} ({location(Place(function.file, function.line))})"
+    if is_python(spec.source):
+        where = f"the forward of {where}" if function.function.endswith(".backward") else where
+        yield from ([(f"At the start of {where}, add:", "")], [])
+        yield from ([(f"    assert {clause}", BOLD)] for clause in repair.clauses)
+        return
     if spec.launch:
         yield [("Make the code that launches this kernel require:", "")]
     elif spec.guards:

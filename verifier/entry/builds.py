@@ -41,10 +41,12 @@ def build_of(spec: Spec, instance: Instance) -> Build:
     return declared(build, spec, instance)
 
 
-def python_program(spec: Spec, instance: Instance, is_probe: bool = False) -> PythonProgram:
-    """A probe leaves the kernels out."""
+def python_program(
+    spec: Spec, instance: Instance, is_probe: bool = False, asserted: tuple[str, str] | None = None
+) -> PythonProgram:
+    """A probe leaves the kernels out. `asserted` is a file's name, and a condition on the arguments."""
     spec = on_target(spec, instance)
-    return PythonProgram(process.ask(spec, "lower", spec, instance, Domain, is_probe))
+    return PythonProgram(process.ask(spec, "lower", spec, instance, Domain, is_probe, asserted))
 
 
 def compile_spec(spec: Spec, instance: Instance) -> Program:

@@ -24,6 +24,9 @@ _CONTENTS = (
     "replay/outcomes.py",
     "replay/native/*.py",
     "replay/harness/**/*",
+    "replay/python/__init__.py",
+    "replay/python/process.py",
+    "replay/python/guardproof_harness/*.py",
     "regression/origins.py",
     "regression/runner.py",
 )

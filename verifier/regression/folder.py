@@ -14,6 +14,8 @@ from verifier.regression.archive import RUNNER_FILE, is_runner, runner_archive
 from verifier.regression.frameworks import Framework
 from verifier.regression.origins import portable
 from verifier.regression.selection import RegressionTest, identifier
+from verifier.replay.python.cases import PythonSubject
+from verifier.replay.subject import Subject
 from verifier.spec import Spec
 
 FORMAT = 1
@@ -70,20 +72,24 @@ def _write_description(file: Path, test: RegressionTest) -> None:
     """Bring a description up to date with the spec, unless it was edited."""
     if file.exists() and not _is_unedited(file):
         return
-    unit = test.subject.unit
-    paths = {
-        key: [_relative(path, file.parent) for path in getattr(unit, key)] for key in ("files", "include")
-    }
     description = {
         "format": FORMAT,
         "size": dict(test.size),
-        "build": asdict(unit) | paths | {"calls": portable(unit.calls, file.parent)},
+        **_source(test.subject, file.parent),
         "cases": test.cases,
         "watched": test.watched,
         "hardware_shows": test.hardware_shows,
         "needs_cpu": test.needs_cpu,
     }
     file.write_text(json.dumps(description | {"digest": _digest(description)}, indent=1) + "\n")
+
+
+def _source(subject: Subject | PythonSubject, folder: Path) -> dict[str, Any]:
+    if isinstance(subject, PythonSubject):
+        return {"import_from": [_relative(each, folder) for each in subject.import_path]}
+    unit = subject.unit
+    paths = {key: [_relative(path, folder) for path in getattr(unit, key)] for key in ("files", "include")}
+    return {"build": asdict(unit) | paths | {"calls": portable(unit.calls, folder)}}
 
 
 def _is_unedited(file: Path) -> bool:

@@ -16,6 +16,7 @@ from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.observations import Ending, Observation, ObservedFault, read_observations
 from verifier.replay.native.unit import NativeUnit, Unrunnable
 from verifier.replay.outcomes import ReplayOutcome, ReplayRequest, judge
+from verifier.replay.python import process
 from verifier.results import Kind
 
 PASSED, FAILED, SKIPPED = 0, 1, 77
@@ -26,20 +27,26 @@ _SHORTAGES = ("too little memory", "it took over")
 def run_test(file: Path) -> tuple[int, str]:
     """Return the status of the test that `file` describes, and why."""
     test = json.loads(file.read_bytes())
-    unit = _unit(test["build"], file.absolute().parent)
+    folder, is_python = file.absolute().parent, "import_from" in test
     needs_cpu = test.get("needs_cpu", False)
-    prefers_gpu = gpu_files.has_gpu() and not (needs_cpu and find_spec("ziglang"))
+    prefers_gpu = not is_python and gpu_files.has_gpu() and not (needs_cpu and find_spec("ziglang"))
     where = os.environ.get("GUARDPROOF_ON") or ("gpu" if prefers_gpu else "cpu")
     if where not in ("cpu", "gpu"):
         return FAILED, f"GUARDPROOF_ON is cpu or gpu, not {where!r}"
     try:
-        observations = (_run_on_gpu if where == "gpu" else _run_on_cpu)(unit, test["cases"])
+        if is_python:
+            path = [str(folder / each) for each in test["import_from"]]
+            cases = [json.loads(each) | {"name": "0", "path": path} for each in test["cases"]]
+            observations = process.observe(cases, where == "gpu")
+        else:
+            run = _run_on_gpu if where == "gpu" else _run_on_cpu
+            observations = run(_unit(test["build"], folder), test["cases"])
     except Unrunnable as problem:
         return FAILED, str(problem)
 
     reports = [fault for seen in observations for fault in seen.reports]
     harmful = [(fault.kind, fault.line) for fault in reports if _is_watched(fault, test["watched"])]
-    replay = judge(ReplayRequest("", {}, unit.target, test["size"], harmful_changes=harmful), observations)
+    replay = judge(ReplayRequest("", {}, "", test["size"], harmful_changes=harmful), observations)
     if replay.outcome is ReplayOutcome.FAULT:
         lines = [_sentence(each.fault) for each in replay.evidence] or [replay.reason]
         return FAILED, "\n".join([*lines, f"on {replay.device}"])

@@ -40,7 +40,13 @@ def advice_on(survey: Survey) -> list[Advice]:
 def _advice(survey: Survey, finding: Finding) -> Iterator[Advice]:
     place = Place(finding.file, finding.line, finding.column, finding.function)
     pinned, arithmetic = pin(survey.run, finding.witness), finding.arithmetic
-    if finding.kind in _WIDTH_FAULTS and arithmetic and arithmetic.limit.endswith(_LIMITS_OF_32_BITS):
+    is_triton = survey.program.has_lanes
+    passes_32_bits = arithmetic is not None and arithmetic.limit.endswith(_LIMITS_OF_32_BITS)
+    if is_triton and finding.kind is Kind.OVERFLOW and passes_32_bits:
+        yield Advice("widen", place, "this passes 32 bits; put `.to(tl.int64)` on an operand")
+    elif is_triton and finding.kind is Kind.OUT_OF_BOUNDS and finding.thread:
+        yield Advice("bounds-check", place, "its `mask` or `boundary_check` lets a lane leave the tensor")
+    elif finding.kind in _WIDTH_FAULTS and passes_32_bits:
         yield Advice("widen", place, "this passes 32 bits; it should be 64-bit if such sizes are to run")
     elif finding.kind in _WIDTH_FAULTS and arithmetic and arithmetic.limit == "> 2^24":
         yield Advice("widen", place, "a float holds sizes only up to 2^24; compute this in integers")
@@ -49,9 +55,8 @@ def _advice(survey: Survey, finding: Finding) -> Iterator[Advice]:
     elif finding.kind is Kind.OUT_OF_BOUNDS and finding.thread and finding.launch:
         yield from _spare_threads(survey, finding, finding.thread, finding.launch, place)
     elif finding.kind is Kind.LAUNCH and finding.launch and _has_too_many_blocks(finding.launch, survey):
-        yield Advice(
-            "grid-stride", place, "cap the grid, and let each block loop over several parts of the work"
-        )
+        text = "cap the grid, and let each block loop over several parts of the work"
+        yield Advice("grid-stride", place, text.replace("block", "program") if is_triton else text)
     elif finding.kind is Kind.LAUNCH and finding.launch and _has_no_work(finding, finding.launch):
         yield Advice("early-return", place, "the input is empty here; return before the launch")
     elif finding.kind in (Kind.UNCOVERED, Kind.LAUNCH):

@@ -63,7 +63,7 @@ class _CppWriter:
 
     def literal(self, literal: Formula, has_siblings: bool) -> str:
         if isinstance(literal, Comparison):
-            tests = [*self._tests(_preconditions(literal)), self._named(literal) or self._comparison(literal)]
+            tests = [*self._tests(preconditions(literal)), self._named(literal) or self._comparison(literal)]
         else:
             (size,) = contained(literal)
             text = self._atom(size).text
@@ -200,7 +200,7 @@ class _CppWriter:
 _INT64_MAX = limits(64, True)[1]
 
 
-def _preconditions(literal: Comparison) -> Iterator[Formula]:
+def preconditions(literal: Comparison) -> Iterator[Formula]:
     """Divisors are positive, and a shift stays within its table."""
     for atom in literal.poly.atoms():
         if exponent := exponent_of(atom):

@@ -12,16 +12,19 @@ from verifier.decide.path import PathCondition, branches
 from verifier.engine.instances import Progress
 from verifier.engine.sizes import Size, depends_only_on, pin, smallest
 from verifier.entry.tensor_calls import signature_of
+from verifier.frontend.triton.program import PythonProgram
 from verifier.questions.hazards import Survey, survey
-from verifier.repair import tuning
+from verifier.repair import python, tuning
 from verifier.repair.advice import Advice, advice_on
 from verifier.repair.cpp import Unwritable, write_clauses
 from verifier.repair.search import Proposal, Search
 from verifier.repair.separation import formula_of
 from verifier.repair.sizes import readable_sizes
-from verifier.repair.trial import conjunction, rejects_no_more, stand_ins, try_clauses
+from verifier.repair.trial import conjunction, rejects_no_more, stand_ins, try_assert, try_clauses
 from verifier.results import Place, Result, Verdict
 from verifier.spec import Instance, Spec
+from verifier.spec.expressions import root_of
+from verifier.spec.python_sources import is_python
 from verifier.terms import arena
 from verifier.terms.formulas import FALSE, at_most, conjuncts, equal
 from verifier.terms.traversal import Model, contained
@@ -39,7 +42,7 @@ class Cure(StrEnum):
 class Repair:
     """Clauses under which the code has been compiled and proved."""
 
-    clauses: tuple[str, ...]  # C++; a size is accepted only if all hold
+    clauses: tuple[str, ...]  # in the source's language; a size is accepted only if all hold
     function: Place  # where they belong
     goes_first: bool  # before all else in that function
     needs: tuple[str, ...]  # sizes that they read and that the guard does not take
@@ -89,6 +92,12 @@ class _Repairer:
         name = self._spec.guards[position] if self._guards else self._spec.entry
         self._place = replace(home.place, function=name)  # an adapter stands at the user's function
         self._sizes = readable_sizes(self._domain, self._guards, home)
+        if isinstance(before.program, PythonProgram):
+            self._sizes = {
+                size: spelling
+                for size, spelling in self._sizes.items()
+                if size.name in self._spec.names or root_of(spelling.text) in before.program.lowered.arguments
+            }
         self._has_learnt = False
         self.proof: Survey | None = None
 
@@ -180,6 +189,12 @@ class _Repairer:
         clauses, guard = proposal.clauses, formula_of(proposal.clauses)
         goes_first, tried, sizes = self._goes_first, set(), self._sizes
         needs = tuple(each.name for each in sizes if each in contained(guard) and not sizes[each].is_at_hand)
+        if is_python(self._spec.source):
+            written = python.write_clauses(clauses, self._assumed(), sizes)
+            trial = try_assert(self._before, python.conjunction(written), self._report)
+            is_exact = proposal.is_exact and rejects_no_more(trial, self._before, accepted, guard)
+            yield Repair(tuple(written), self._place, True, (), False, is_exact), trial
+            return
         for root in (self._assumed(), self._domain.path):
             known = root if goes_first else self._past_guards(root)
             try:

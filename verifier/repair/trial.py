@@ -9,7 +9,7 @@ from verifier.decide.ladder import decide
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
 from verifier.engine.instances import Progress
-from verifier.entry.builds import build_of
+from verifier.entry.builds import build_of, python_program
 from verifier.entry.run import run_program
 from verifier.frontend import ClangProgram, Signature
 from verifier.frontend.compiler import compile_sides
@@ -72,6 +72,12 @@ def try_clauses(
     program = _Repaired(build, compile_sides(build))
     program.sizes = {stand_in.text: variable.name for variable, stand_in in names.items()}
     return Survey(run_program(changed, instance, program), instance, report)
+
+
+def try_assert(survey: Survey, condition: str, report: Progress) -> Survey:
+    spec, instance = survey.run.domain.spec, survey.instance
+    program = python_program(spec, instance, asserted=(_FILE, condition))
+    return Survey(run_program(spec, instance, program), instance, report)
 
 
 def rejects_no_more(trial: Survey, survey: Survey, accepted: PathCondition, guard: Formula) -> bool:

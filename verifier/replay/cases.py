@@ -9,7 +9,7 @@ from verifier.frontend.c_types import VOID
 from verifier.replay.contents import initial_contents
 from verifier.replay.native.unit import Unrunnable
 from verifier.replay.postfix import postfix
-from verifier.replay.subject import Subject, value_type
+from verifier.replay.subject import SizedEntry, Subject, value_type
 from verifier.replay.views import gapped_view
 from verifier.results import THREAD_KINDS, Finding, Kind
 from verifier.spec import Expression, bind, evaluate
@@ -46,7 +46,7 @@ class ReplayCase:
     finding: Finding | None = None  # its thread goes first, and its fault ends the run
 
 
-def cases_for(subject: Subject, finding: Finding, limits: Limits) -> list[ReplayCase]:
+def cases_for(subject: SizedEntry, finding: Finding, limits: Limits) -> list[ReplayCase]:
     """The runs that may show a finding. It does not say where a weakly aligned buffer lay."""
     if finding.kind is Kind.UNCOVERED:
         limits = replace(limits, threads=max(limits.threads, _THREADS_FOR_COVERAGE))
@@ -74,20 +74,24 @@ def _never_ends(finding: Finding) -> bool:
     return finding.kind is Kind.HANG or (finding.other is not None and finding.other.place is None)
 
 
-def case_text(subject: Subject, case: ReplayCase, name: str = "0") -> str:
-    spec, limits = subject.spec, case.limits
+def names_at(subject: SizedEntry, case: ReplayCase) -> tuple[dict[str, int], dict[str, int]]:
+    """The device's facts, which are 0 where they are open, and all that the spec's expressions can name."""
+    spec = subject.spec
     facts = {fact: case.device.get(fact) or case.device.get(f"device.{fact}", 0) for fact in DEVICE_FACTS}
     # A condition that names a device fact needs it before the device can be asked.
     stated = [*spec.assume, *spec.let.values(), *spec.ensure, spec.must_accept, spec.rejects]
     stated += [size for buffer in spec.buffers.values() for size in (buffer.size, buffer.bytes)]
     if any(expression and "device." in expression.text for expression in stated):
         facts = _allowed_facts(subject, case.size, facts)
-    names = _names(subject, case.size, facts)
+    return facts, _names(subject, case.size, facts)
 
+
+def case_text(subject: Subject, case: ReplayCase, name: str = "0") -> str:
+    spec, limits, (facts, names) = subject.spec, case.limits, names_at(subject, case)
     lines = [f"facts {' '.join(map(str, facts.values()))}"]
     lines += ["states-occupancy"] * ("resident_blocks" in spec.stated_facts)
     lines.append(f"limits {limits.threads} {limits.seconds} {int(limits.stop_at_fault)}")
-    must_accept = spec.must_accept is not None and _value(spec.must_accept, names) != 0
+    must_accept = spec.must_accept is not None and value_or_zero(spec.must_accept, names) != 0
     lines.append(f"contract {int(bool(spec.guards))} {int(must_accept)}")
     if case.earlier_call is not None:
         earlier = ReplayCase(
@@ -118,30 +122,30 @@ def _call_lines(subject: Subject, case: ReplayCase, names: Mapping[str, int]) ->
         bits, real = case.size.get(parameter.name, 0) % 2**64, case.floats.get(parameter.name, 1.0)
         real = float(subject.fixed.get(parameter.name, real))
         if parameter.name in spec.derived:
-            bits = _value(spec.derived[parameter.name], names) % 2**64
+            bits = value_or_zero(spec.derived[parameter.name], names) % 2**64
         lines.append(f"argument {bits} {real!r}")
         if parameter.name in spec.buffers and parameter.name not in case.null_buffers:
             lines += _buffer_lines(subject, case, names, number, parameter)
     return lines
 
 
-def _names(subject: Subject, size: Mapping[str, int], facts: Mapping[str, int]) -> dict[str, int]:
+def _names(subject: SizedEntry, size: Mapping[str, int], facts: Mapping[str, int]) -> dict[str, int]:
     return bind(subject.spec, subject.instance, {**size, **{f"device.{k}": v for k, v in facts.items()}})
 
 
-def _allowed_facts(subject: Subject, size: Mapping[str, int], given: Mapping[str, int]) -> dict[str, int]:
+def _allowed_facts(subject: SizedEntry, size: Mapping[str, int], given: Mapping[str, int]) -> dict[str, int]:
     (first, first_range), (second, second_range) = (
         (fact, [given[fact]] if given[fact] else range(low, high + 1))
         for fact, (low, high) in DEVICE_FACTS.items()
     )
     for facts in ({first: a, second: b} for a in first_range for b in second_range):
         names = _names(subject, size, facts)
-        if all(_value(assumption, names) for assumption in subject.spec.assume):
+        if all(value_or_zero(assumption, names) for assumption in subject.spec.assume):
             return facts
     raise Unrunnable("the spec's assumptions allow no device at this size")
 
 
-def _value(expression: Expression, names: Mapping[str, int]) -> int:
+def value_or_zero(expression: Expression, names: Mapping[str, int]) -> int:
     try:
         return evaluate(expression, names)
     except ZeroDivisionError:
@@ -155,7 +159,7 @@ def _buffer_lines(
     element = value_type(parameter).element or VOID
     extent = buffer.size or buffer.bytes
     assert extent is not None
-    size = max(_value(extent, names), 0) * (element.size if buffer.size else 1)
+    size = max(value_or_zero(extent, names), 0) * (element.size if buffer.size else 1)
     if size > _MOST_BYTES:
         raise Unrunnable(f"too little memory: '{name}' has {size} bytes")
     skew = 0 if case.fully_aligned else buffer.align % _FULL_ALIGNMENT
@@ -167,11 +171,13 @@ def _buffer_lines(
     yield f"buffer {name} {number} {size} {element.size or 1} {skew} {owed} {fenced_side}"
     if name in subject.spec.tensors:
         yield f"memory {'host' if subject.spec.tensors[name].device == 'cpu' else 'device'}"
-    shape, strides = ([_value(each, names) for each in part] for part in (buffer.shape, buffer.strides))
+    shape, strides = (
+        [value_or_zero(each, names) for each in part] for part in (buffer.shape, buffer.strides)
+    )
     if view := gapped_view(shape, strides, element.size or 1):
         yield f"view {' '.join(map(str, view))}"
     last = columns_of(subject.spec, name, names)
-    columns = _value(last, names) if last else None
+    columns = value_or_zero(last, names) if last else None
     for run in initial_contents(
         buffer, element, size, names, case.contents.get(name, {}), case.filled.get(name), columns
     ):

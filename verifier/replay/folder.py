@@ -27,8 +27,7 @@ MANIFEST = "replay.json"
 
 
 def write_folder(folder: Path, plans: Sequence[Plan]) -> None:
-    """Write into a new or empty folder, or over the files of an earlier replay and no others."""
-    earlier = _earlier_files(folder)
+    _earlier_files(folder)  # refuses a wrong folder before anything is built
     files = gpu_files.harness_files()
     entries: list[dict[str, Any]] = []
     for number, plan in enumerate(plans):
@@ -37,6 +36,12 @@ def write_folder(folder: Path, plans: Sequence[Plan]) -> None:
         except Unrunnable as problem:
             raise InputError(str(problem)) from None
         files |= {f"instance-{number}/{name}": content for name, content in instance_files.items()}
+    write_with_manifest(folder, files, entries)
+
+
+def write_with_manifest(folder: Path, files: dict[str, bytes], entries: Sequence[dict[str, Any]]) -> None:
+    """Write into a new or empty folder, or over the files of an earlier replay and no others."""
+    earlier = _earlier_files(folder)
     stamp = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:16]
     files["stamp.json"] = json.dumps({"event": "folder", "stamp": stamp}).encode() + b"\n"
     manifest = {

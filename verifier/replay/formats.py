@@ -52,7 +52,9 @@ def _sentence(evidence: Evidence) -> str:
     fault = evidence.fault
     message = abridged(fault.message) if fault.kind is Kind.LAUNCH else fault.message  # it names the kernel
     text = f"{_place(fault.file, fault.line)}{fault.kind}: {message}"
-    if fault.thread:
+    if fault.thread and fault.file.endswith(".py"):
+        text += f", in program {fault.thread.block}"
+    elif fault.thread:
         text += f", in block {fault.thread.block}, thread {fault.thread.thread}"
     return text if evidence.detector == "checks" else f"{text} (the vendor's build)"
 

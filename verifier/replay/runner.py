@@ -11,16 +11,25 @@ from verifier.replay.native.gpu_files import has_gpu, run_folder
 from verifier.replay.native.sites import VALUE_CHANGES
 from verifier.replay.outcomes import Replay, ReplayOutcome
 from verifier.replay.plan import Plan, checked_results, plan_findings, plan_size, run_on_cpu
+from verifier.replay.python import process
+from verifier.replay.python.runner import replay_python
 from verifier.results import Kind
 from verifier.spec import Spec
+from verifier.spec.python_sources import is_python
 
 _NO_GPU = "this machine has no GPU with nvcc or hipcc"
+
+
+def has_gpu_for(spec: Spec) -> bool:
+    return process.has_gpu() if is_python(spec.source) else has_gpu()
 
 
 def replay_spec(
     spec: Spec, size: Mapping[str, int] | None, on_gpu: bool, out: Path | None, limits: Limits
 ) -> list[Replay]:
     """With no size, replay each finding. `out` keeps the folder for a GPU, wherever the replay runs now."""
+    if is_python(spec.source):
+        return replay_python(spec, size, on_gpu, out, limits)
     if size is None:
         return _run(plan_findings(spec, checked_results(spec), limits), on_gpu, out)
     if not on_gpu and out is None:

@@ -23,12 +23,10 @@ _SIZE_KINDS = ("int", "bool", "enum")
 
 
 @dataclass(frozen=True)
-class Subject:
+class SizedEntry:
     spec: Spec
     instance: Instance
     entry: Signature
-    unit: NativeUnit
-    dependencies: tuple[Path, ...]
 
     @property
     def fixed(self) -> dict[str, int | float]:
@@ -65,6 +63,12 @@ class Subject:
                 holds = False
             if not holds:
                 raise InputError(f"this size breaks the spec's assumption '{assumption.text}'")
+
+
+@dataclass(frozen=True)
+class Subject(SizedEntry):
+    unit: NativeUnit
+    dependencies: tuple[Path, ...]
 
 
 def value_type(parameter: Parameter) -> CType:

@@ -134,16 +134,17 @@ def finding_details(finding: JudgedFinding) -> list[DetailRow]:
         details.append(("access", _access(finding.access, finding.kind)))
     if finding.used_at:
         details.append(("used at", _frame(finding.used_at)))
+    is_triton = finding.file.endswith(".py")
     if launch := finding.launch:
         shared = f", {launch.shared_bytes} shared bytes" if launch.shared_bytes else ""
         order = f" (launch {launch.number + 1})" if launch.number else ""
-        shape = f"grid {_triple(launch.grid)}, block {_triple(launch.block)}{shared}"
+        shape = f"grid {_triple(launch.grid)}" + f", block {_triple(launch.block)}{shared}" * (not is_triton)
         details.append(("launch", f"{launch.kernel}{order}: {shape}"))
     if thread := finding.thread:
-        details.append(("thread", _thread(thread)))
+        details.append(("thread", _thread(thread, is_triton)))
     if other := finding.other:
         where = f" at {location(other.place)}" if other.place else ""
-        details.append(("other thread", f"{_thread(other.thread)} {other.action}{where}"))
+        details.append(("other thread", f"{_thread(other.thread, is_triton)} {other.action}{where}"))
     if finding.floats:
         details.append(("with", assignments(finding.floats)))
     if finding.device:
@@ -258,7 +259,9 @@ def _frame(place: Place) -> str:
     return f"{place.function} at {location(place)}" if place.function else location(place)
 
 
-def _thread(thread: FaultyThread) -> str:
+def _thread(thread: FaultyThread, is_triton: bool) -> str:
+    if is_triton:
+        return f"program {_triple(thread.block)}"
     return f"blockIdx {_triple(thread.block)}, threadIdx {_triple(thread.thread)}"
 
 

@@ -36,7 +36,7 @@ class Lowered:
     places: tuple[Place, ...]
     texts: tuple[str, ...]
     selectors: tuple[Selector, ...]
-    arguments: Mapping[str, object]  # how each parameter is passed, as replay/python/script.py reads it
+    arguments: Mapping[str, object]  # how each parameter is passed, which a replay reads too
     results: Mapping[str, int]  # the spec's tensors that are returned, each with its position
     assumptions: tuple[str, ...]
     dependencies: tuple[Path, ...]

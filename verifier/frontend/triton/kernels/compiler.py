@@ -18,6 +18,7 @@ from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.language import core
 from triton.language.semantic import TritonSemantic
 
+from verifier.frontend.triton.cards import target_words
 from verifier.frontend.triton.kernels import blocks
 from verifier.frontend.triton.kernels.builder import Builder, float_type, pointer_to
 from verifier.frontend.triton.kernels.graph import (
@@ -51,9 +52,7 @@ _SIZE_ERRORS = {
 
 
 def gpu_target(target: Target) -> GPUTarget:
-    if target.is_amd:
-        return GPUTarget("hip", target.name, target.warp)
-    return GPUTarget("cuda", 10 * target.version[0] + target.version[1], target.warp)
+    return GPUTarget(*target_words(target))
 
 
 def type_of(dtype: Any) -> Type:

@@ -10,16 +10,13 @@ from typing import Any
 import torch
 import triton
 
+from verifier.frontend.triton import cards
 from verifier.frontend.triton.kernels.compiler import gpu_target
 from verifier.frontend.triton.numbers import Size
 from verifier.frontend.triton.paths import unmodelled
 from verifier.frontend.triton.wrappers.factories import GPU
 from verifier.targets import DEVICE_FACTS, Target
 from verifier.terms.atoms import Variable
-
-_REGISTERS = 65536  # of a multiprocessor
-_CARDS = {"sm_70": "V100", "sm_75": "T4", "sm_80": "A100", "sm_86": "A10", "sm_89": "L40", "sm_90": "H100"}
-_CARDS |= {"sm_100": "B200", "gfx90a": "MI250X", "gfx942": "MI300X", "gfx950": "MI355X"}
 
 
 class Opaque:
@@ -38,18 +35,11 @@ class Device:
     def __init__(self, target: Target) -> None:
         self.target = target
         self.multiprocessors = Variable("device.multiprocessors", DEVICE_FACTS["multiprocessors"])
-        card = _CARDS.get(target.name.removesuffix("a") if not target.is_amd else target.name, target.name)
-        self.name = f"AMD Instinct {card}" if target.is_amd else f"NVIDIA {card}"
 
     def install(self) -> None:
         target, count = self.target, Size(self.multiprocessors.poly)
         torch.version.hip, torch.version.cuda = ("7.0.0", None) if target.is_amd else (None, "13.0")
-        properties = {
-            "max_shared_mem": target.opt_in_shared_bytes,
-            "multiprocessor_count": count,
-            "max_num_regs": _REGISTERS,
-            "warpSize": target.warp,
-        }
+        properties = cards.triton_properties(target, count)
         driver = Opaque(
             "Triton's driver",
             get_current_target=lambda: gpu_target(target),
@@ -64,27 +54,15 @@ class Device:
 
     def models(self) -> dict[Any, Callable[..., Any]]:
         target, cuda = self.target, torch.cuda
-        properties = Opaque(
-            "the device's properties",
-            name=self.name,
-            major=target.version[0],
-            minor=target.version[1],
-            multi_processor_count=Size(self.multiprocessors.poly),
-            warp_size=target.warp,
-            gcnArchName=target.name if target.is_amd else self.name,
-            max_threads_per_multi_processor=target.resident_threads,
-            regs_per_multiprocessor=_REGISTERS,
-            shared_memory_per_block=target.shared_bytes,
-            shared_memory_per_block_optin=target.opt_in_shared_bytes,
-            shared_memory_per_multiprocessor=target.resident_shared_bytes,
-        )
+        known = cards.torch_properties(target, Size(self.multiprocessors.poly))
+        properties = Opaque("the device's properties", **known)
         answers = {
             cuda.is_available: True,
             cuda.is_initialized: True,
             cuda.device_count: 1,
             cuda.current_device: 0,
             cuda.get_device_capability: target.version,
-            cuda.get_device_name: self.name,
+            cuda.get_device_name: known["name"],
             cuda.get_device_properties: properties,
             cuda.is_bf16_supported: target.is_amd or target.version >= (8, 0),
             cuda.is_current_stream_capturing: False,

@@ -65,11 +65,19 @@ class Session:
             )
         return found[0]
 
-    def lower(self, spec: Spec, instance: Instance, inputs_of: InputsOf, is_probe: bool = False) -> Lowered:
+    def lower(
+        self,
+        spec: Spec,
+        instance: Instance,
+        inputs_of: InputsOf,
+        is_probe: bool,
+        asserted: tuple[str, str] | None = False,
+    ) -> Lowered:
         Observations.current = Observations(is_probe)
         lowering = Lowering(
             Entry(self.module(spec.source), spec.entry), spec, instance, inputs_of, self._device
         )
+        lowering.asserted = asserted
         return lowering.lower(self._namespaces, lambda: self._importer.dependencies)
 
     def _namespaces(self) -> list[dict[str, object]]:
