@@ -1,4 +1,4 @@
-"""Statics that a call sets to a constant on some sizes only, as in `if (!configured) { ...; configured = true; }`.
+"""Statics that only some sizes set to a constant, as in `if (!configured) { ...; configured = true; }`.
 
 With one for each kernel, two calls leave a mix that no single call leaves. So each is taken as set or
 not, whatever the others are. Cells that the earlier call sets together make one latch, and stay together.

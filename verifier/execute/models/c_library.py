@@ -18,7 +18,7 @@ from verifier.terms.atoms import choose
 from verifier.terms.formulas import Formula, all_of, equal
 from verifier.terms.polynomial import constant
 from verifier.trace.regions import NULL, Storage
-from verifier.trace.values import Int, Pointer, Value, number
+from verifier.trace.values import SIGNED, Int, Pointer, Value, number
 
 _BYTE = IntType(8, 1, 1)
 _VA_LIST_BYTES = 24  # on x86-64
@@ -178,6 +178,12 @@ def _environment(call: Call) -> Value:
 @models(r"rand|random")
 def _random(call: Call) -> Value:
     return number(call.bits, call.m.unknown((0, (1 << 31) - 1), "a random number", data=True), 0)
+
+
+@models(r"sysconf|getpagesize|getpid")
+def _system_fact(call: Call) -> Value:
+    least = -1 if call.symbol == "sysconf" else 1
+    return number(call.bits, call.m.unknown((least, (1 << call.bits - 1) - 1), "a fact about the host"), SIGNED)
 
 
 @models(r"time|clock|_ZNSt3__\w+6chrono\w+clock3nowEv")
