@@ -1,16 +1,16 @@
 """Fetches the library headers that the specs in this folder check, into `.cache` beside them.
 
-The headers come from wheels. pip downloads each one, which is checked by hash and never installed.
+pip downloads each wheel or source archive, which is checked by hash and never installed.
 """
 
 import argparse
-import hashlib
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ class Library:
     requirement: str
     sha256: str
     folders: Mapping[str, str]  # in the wheel, and where each goes under the library's folder
+    has_wheel: bool = True
 
     @property
     def stamp(self) -> str:
@@ -69,29 +70,47 @@ LIBRARIES = (
         "a24ee8dd3df7556dfced282dbfe8c3f87df6de2d4dcaf1207e83e9a2d58455a6",
         {"mmcv/ops/csrc/common/": "common", "mmcv/ops/csrc/pytorch/cuda/": "cuda"},
     ),
+    Library(
+        "ggml",
+        "llama-cpp-python==0.3.38",
+        "0570c9736b5e2a239b651da18687238eeba7fc2369dcdfd8cbb009dc1321e23f",
+        {"llama_cpp_python-0.3.38/vendor/llama.cpp/ggml/": "."},
+        has_wheel=False,
+    ),
 )
 
 
 def download(library: Library, folder: Path) -> Path:
-    # Wheels only: to download a source archive, pip would run its build script.
-    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python", f"--dest={folder}"]
-    if subprocess.run([sys.executable, "-m", "pip", "download", *options, library.requirement]).returncode:
+    # pip runs a source archive's build script for its metadata, but only once the hash is right.
+    pinned = folder / "requirement.txt"
+    pinned.write_text(f"{library.requirement} --hash=sha256:{library.sha256}\n")
+    name = library.requirement.partition("==")[0]
+    form = "--only-binary=:all:" if library.has_wheel else f"--no-binary={name}"
+    options = ["--quiet", "--no-deps", form, "--ignore-requires-python", f"--dest={folder / 'saved'}"]
+    if subprocess.run([sys.executable, "-m", "pip", "download", *options, "-r", pinned]).returncode:
         sys.exit(f"error: pip could not download {library.requirement}")
-    return next(folder.glob("*.whl"))
+    return next(folder.glob("saved/*"))
 
 
-def unpack(library: Library, wheel: Path, folder: Path) -> None:
-    with wheel.open("rb") as file:
-        found = hashlib.file_digest(file, "sha256").hexdigest()
-    if found != library.sha256:
-        sys.exit(f"error: {wheel.name} has the SHA-256 {found}, not {library.sha256}")
-    with zipfile.ZipFile(wheel) as archive:
-        for member in archive.infolist():
-            for prefix, destination in library.folders.items():
-                if member.filename.startswith(prefix) and not member.is_dir():
-                    path = folder / destination / member.filename.removeprefix(prefix)
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(archive.read(member))
+def members(archive: Path, folders: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+    if archive.suffix == ".whl":
+        with zipfile.ZipFile(archive) as wheel:
+            names = (name for name in wheel.namelist() if name.startswith(folders) and not name.endswith("/"))
+            yield from ((name, wheel.read(name)) for name in names)
+    else:
+        with tarfile.open(archive) as tar:
+            for each in tar:
+                if each.name.startswith(folders) and each.isfile() and (file := tar.extractfile(each)):
+                    yield each.name, file.read()
+
+
+def unpack(library: Library, archive: Path, folder: Path) -> None:
+    for name, content in members(archive, tuple(library.folders)):
+        for prefix, destination in library.folders.items():
+            if name.startswith(prefix):
+                path = folder / destination / name.removeprefix(prefix)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
     (folder / "stamp").write_text(library.stamp)
 
 

@@ -118,6 +118,7 @@ class Spec:
     target: str
     guards: tuple[str, ...] = ()
     setup: str | None = None
+    covers: tuple[str, ...] = ()  # a scan's entries for which this spec stands, besides its own
     std: str = "c++17"
     include: tuple[Path, ...] = ()
     defines: Mapping[str, int | str] = field(default_factory=dict)

@@ -408,13 +408,14 @@ _TENSOR_KEYS: dict[str, KeyReader] = {
         for key in ("written", "read", "values", "sorted", "unique", "first", "last", "align")
     },
 }
-_LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect", "flags", "sources")
+_LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect", "flags", "sources", "covers")
 KEYS: dict[str, KeyReader] = {
     "extends": _path("file", os.path.isfile),
     "source": _source,
     "entry": _line,
     "guard": _guards,
     "setup": _line,
+    "covers": _list(_line),
     "target": _targets,
     "std": _choice("standard", STANDARDS),
     "include": _list(_path("folder", os.path.isdir)),
