@@ -219,8 +219,9 @@ def _written_specs(paths: Sequence[Path], options: Options) -> tuple[list[Spec],
 
 
 def _covers(spec: Spec, entry: Entry) -> bool:
-    is_named = f"::{entry.name}".endswith(f"::{spec.entry.removeprefix('::')}")
-    return is_named and entry.units[0].source in (spec.source, *spec.sources)
+    names = tuple(f"::{name.removeprefix('::')}" for name in (spec.entry, *spec.covers))
+    files = map(os.path.realpath, (spec.source, *spec.sources))
+    return f"::{entry.name}".endswith(names) and os.path.realpath(entry.units[0].source) in files
 
 
 def _spec_of(item: Entry | Spec) -> Spec:

@@ -10,8 +10,8 @@ bool backend_computes(ggml_tensor* node);
 namespace {
 struct Graph {
   Graph() {
-    ggml_set_abort_callback([](const char*) { std::abort(); });
-  }  // the default attaches a debugger
+    ggml_set_abort_callback([](const char*) { std::abort(); });  // the default attaches a debugger
+  }
 
   operator ggml_context*() const { return context; }
 
