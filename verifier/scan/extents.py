@@ -361,13 +361,26 @@ def _without_strides(
         for fact, thread in ((fact, each.atom) for fact in facts for each in threads if each.atom):
             step, slope = fact.split(counter.id)[0], fact.split(thread.id)[0]
             times = step.exact_quotient(slope) if step.terms and (slope.value or 0) < 0 else None
-            if times is not None and times.range[0] >= 0:
+            if times is not None and times.offset >= 0 and all(c > 0 for c in times.terms.values()):
                 shifted = Substitution({thread: thread.poly - times * counter.poly})
-                if counter not in contained(shifted.poly(offset)):
+                if not _counts(shifted.poly(offset), counter):
                     offset = shifted.poly(offset)
-                    facts = [each for each in map(shifted.poly, facts) if counter not in contained(each)]
+                    facts = [each for each in map(shifted.poly, facts) if not _counts(each, counter)]
                     break
     return offset, width, facts
+
+
+def _counts(term: Poly, counter: Variable) -> bool:
+    """Whether a term follows a counter. What is not tracked depends on every counter, in name only."""
+    tracked = (
+        x
+        for x in term.atoms()
+        if not (isinstance(x, Application) and x.function.nature is Nature.APPROXIMATE)
+    )
+    return any(
+        x is counter or (counter in contained(x) and any(_counts(y, counter) for y in x.operands()))
+        for x in tracked
+    )
 
 
 def _in_first_iterations(

@@ -208,12 +208,12 @@ def _progress(probe: Probe) -> tuple[int, bool, int]:
 
 
 def _takes_apart(probe: Probe, tensor: str) -> bool:
-    """Whether a launch has a dimension that the code never asked for, other than in the count of elements."""
+    """False if a dimension that the code never asked for reaches the launches only in the count of elements."""
     domain = probe.domain
     dims = [domain.sizes[each.text] for each in domain.spec.tensors[tensor].shape]
     asked = {
         q.number % len(dims) for q in probe.queries if q[:2] == (tensor, "size") and q.number is not None
     }
     hidden = {each for axis, each in enumerate(dims) if axis not in asked}
-    used = (variables_in(number) for launch in probe.launches for number in launch.numbers)
-    return any(hidden & each and not each >= set(dims) for each in used)
+    used = [each for x in probe.launches for each in map(variables_in, x.numbers) if hidden & each]
+    return not used or any(not each >= set(dims) for each in used)

@@ -45,7 +45,12 @@ class Unwrapped(Rewriter):
         if isinstance(atom, Remainder) and modulus >= _WORD:
             inner = self.poly(atom.dividend)
             return inner - modulus * (4 * inner.offset > 3 * modulus)
-        is_fraction = isinstance(atom, Application) and atom.function.name == "inexact"
+        is_fraction = isinstance(atom, Application) and atom.function.name in ("inexact", "nan")
+        if (
+            isinstance(atom, Choice)
+            and len(fitting := [x for x in (atom.then, atom.otherwise) if _fits(x)]) == 1
+        ):
+            return self.poly(fitting[0])
         return ZERO if is_fraction else super().atom(atom)
 
     def comparison(self, comparison: Comparison) -> Formula:
@@ -80,7 +85,7 @@ class Reach:
     """`greatest` gives the term that stands for the largest value of something that is loaded."""
 
     def __init__(self, samples: Samples, greatest: Callable[[Application], Poly]) -> None:
-        self._typical, self._greatest = samples.typical, greatest
+        self._samples, self._typical, self._greatest = samples, samples.typical, greatest
         self._steps = 0
         self.unknowns: set[Variable] = set()  # those in what `greatest` gave
         self.shares: list[tuple[Poly, Poly]] = []  # a count of threads, and the size that they divide it by
@@ -88,9 +93,25 @@ class Reach:
 
     def extent(self, offset: Poly, width: Poly, facts: Sequence[Poly]) -> Poly | None:
         self._steps = 0
-        last = self._upper(offset + width, facts, frozenset())
+        last = self._upper(offset + width, self._tightest(facts), frozenset())
         is_cut_short = last is not None and self._steps > tuning.BOUND_STEPS and self._oddness(last)[1] > 1
         return None if last is None or is_cut_short else self.unrounded(last)
+
+    def _tightest(self, facts: Sequence[Poly]) -> list[Poly]:
+        """Without those that another implies, or that bound no thread."""
+        by_threads: dict[Poly, list[Poly]] = {}
+        for fact in dict.fromkeys(facts):
+            sizes = fact.replace(lambda each: each.poly if is_size(each) else ZERO)
+            by_threads.setdefault(fact - sizes, []).append(fact)
+        return [
+            fact
+            for part, rivals in by_threads.items()
+            for fact in rivals
+            if part.terms and not any(x is not fact and self._is_below(x - part, fact - part) for x in rivals)
+        ]
+
+    def _is_below(self, a: Poly, b: Poly) -> bool:
+        return self._samples.is_at_most(a, b) and not self._samples.is_at_most(b, a)
 
     def _upper(self, poly: Poly, facts: Sequence[Poly], done: frozenset[Atom]) -> Poly | None:
         atom = max((each for each in poly.atoms() if not is_size(each)), key=hash, default=None)
@@ -176,6 +197,11 @@ class Reach:
         """Either arm bounds a minimum. Otherwise both count, but for one that stands for a wrap."""
         condition, *values = cases
         is_either = isinstance(atom, Extreme) and (atom.sign < 0) == rises
+        limits = [
+            each for each in values if all(map(is_size, each.atoms())) and (each.value is None or not rises)
+        ]
+        if is_either and limits:
+            return self._upper(poly.put(atom, limits[0]), facts, done | {atom})
         found = [
             self._upper(
                 poly.put(atom, value), [*facts, *inequalities(() if is_either else [holds])], done | {atom}
@@ -224,6 +250,10 @@ class Reach:
 
     def _larger_arm(self, atom: Choice) -> Poly:
         return max(atom.then, atom.otherwise, key=lambda each: (_is_callers(each), self._typical.value(each)))
+
+
+def _fits(value: Poly) -> bool:
+    return not (isinstance(atom := value.atom, Application) and "does not fit" in atom.function.name)
 
 
 def _is_contents(atom: Atom) -> bool:
