@@ -115,6 +115,6 @@ def test_names_are_checked_against_the_parameters(loaded, text, cause):
 
 def test_a_source_alone_makes_an_inferred_spec(write):
     spec = for_source(write("k.hip"), "f", guards=["g"])
-    assert (spec.inferred, spec.target, spec.guards) == (True, "gfx942", ("g",))
+    assert (spec.target, spec.guards) == ("gfx942", ("g",))
     with pytest.raises(InputError, match=re.escape("did you mean 'k.hip'")):
         for_source(spec.source.with_name("k.hpi"), "f")

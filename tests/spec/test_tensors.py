@@ -1,13 +1,11 @@
-"""How `[tensors]` is read, and how `init` drafts it."""
+"""How `[tensors]` is read."""
 
 from pathlib import Path
 
 import pytest
 
 from verifier import spec as specs
-from verifier.cli.draft import draft
 from verifier.errors import InputError
-from verifier.frontend import Build, compile_program
 
 HEAD = 'source = "op.cu"\nentry = "op"\nfree = ["n", "m"]\n'
 SOURCE = """#include <torch/all.h>
@@ -61,17 +59,3 @@ def test_a_base_file_sets_max_dim_and_a_later_shape_replaces_an_earlier(tmp_path
 def test_a_wrong_declaration_names_its_line(tmp_path: Path, text: str, problem: str) -> None:
     with pytest.raises(InputError, match=f"op.toml:5: .*{problem}"):
         loaded(tmp_path, f"{HEAD}[tensors]\n{text}")
-
-
-def test_a_draft_takes_shapes_from_comments_and_loads_once_filled_in(tmp_path: Path) -> None:
-    spec = loaded(tmp_path, HEAD)
-    program = compile_program(Build(spec.source, spec.target, keep=("op",), host_only=True))
-    text = draft(spec, program.signature("op"), tmp_path)
-    with pytest.raises(InputError, match=r'replace "\?" in \'tensors.out.dtype\''):
-        loaded(tmp_path, text)
-    filled = loaded(tmp_path, text.replace('["?"]', '["tokens"]').replace('"?"', '"float32"'))
-    assert [each.text for each in filled.tensors["out"].shape] == ["tokens", "width // 2"]
-    assert [each.text for each in filled.tensors["x"].shape] == ["rows", "width"]
-    assert (filled.free, set(filled.positive)) == (("tokens", "rows"), {"tokens", "rows", "width"})
-    assert (filled.tensors["unused"].optional, [*filled.objects]) == (True, ["mode", "parts"])
-    assert [*filled.buffers] == ["out", "x", "unused", "parts_0"]

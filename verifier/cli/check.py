@@ -1,10 +1,12 @@
 """`guardproof check`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from verifier.cli import run_options
 from verifier.cli.options import (
     PANEL,
     ClangOption,
@@ -24,11 +26,10 @@ from verifier.errors import InputError
 from verifier.report import Format
 from verifier.run import shards
 from verifier.run.bounds import DEFAULT_MEMORY, DEFAULT_TIMEOUT
-from verifier.run.inputs import Input
+from verifier.run.inputs import Input, with_clang
+from verifier.run.outcome import Outcome, Report
 from verifier.run.runner import Options, run
 from verifier.spec import for_source
-
-_GATE = "For CI"
 
 
 def check(
@@ -54,15 +55,8 @@ def check(
             help=f"Memory for one instance, which is then unknown. Default: {DEFAULT_MEMORY:g}.",
         ),
     ] = None,
-    no_cache: Annotated[
-        bool, typer.Option("--no-cache", help="Neither read nor write cached results.")
-    ] = False,
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            "--jobs", "-j", metavar="N", help="Instances to check at once. Default: the usable cores."
-        ),
-    ] = None,
+    no_cache: run_options.NoCache = False,
+    jobs: run_options.Jobs = None,
     smt: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the obligations here as SMT-LIB.")
     ] = None,
@@ -77,29 +71,12 @@ def check(
     include: IncludeOption = None,
     define: DefineOption = None,
     compile_commands: CompileCommandsOption = None,
-    since: Annotated[
-        str | None,
-        typer.Option(
-            metavar="REV", help="Check only what changed since this git revision.", rich_help_panel=_GATE
-        ),
-    ] = None,
-    baseline: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Let the findings in this file pass.", rich_help_panel=_GATE),
-    ] = None,
-    update_baseline: Annotated[
-        bool,
-        typer.Option(
-            "--update-baseline", help="Write today's findings to the baseline.", rich_help_panel=_GATE
-        ),
-    ] = False,
+    since: run_options.Since = None,
+    baseline: run_options.Baseline = None,
+    update_baseline: run_options.UpdateBaseline = False,
     judge_all: JudgeAll = False,
-    shard: Annotated[
-        str | None, typer.Option(metavar="I/N", help="Check one of N equal parts.", rich_help_panel=_GATE)
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.", rich_help_panel=_GATE)
-    ] = None,
+    shard: run_options.Shard = None,
+    scheduler: run_options.Scheduler = None,
     run_python: RunPythonOption = False,
 ) -> None:
     """Prove every size safe, or find the smallest that fails.
@@ -111,21 +88,19 @@ def check(
     try:
         files = output_files(output)
         request = None if axes is None else MapRequest.parse(axes, [style, *(file.style for file in files)])
-        inputs: list[Input] = list(paths)
+        named = None
         if entry is not None:
             if len(paths) > 1 or paths[0].suffix == ".toml":
                 raise InputError("--entry goes with one source file; a spec names its own entry")
-            inputs = [
-                for_source(
-                    paths[0],
-                    entry,
-                    guards=guard or (),
-                    target=target,
-                    include=include or (),
-                    defines=macros(define),
-                    compile_commands=compile_commands,
-                )
-            ]
+            named = for_source(
+                paths[0],
+                entry,
+                guards=guard or (),
+                target=target,
+                include=include or (),
+                defines=macros(define),
+                compile_commands=compile_commands,
+            )
         elif guard or target or include or define or compile_commands:
             raise InputError(
                 "--guard, --target, -I, -D and --compile-commands go with --entry; a spec has keys for them"
@@ -146,7 +121,13 @@ def check(
                 max_memory=max_memory,
                 judge_all=judge_all,
             )
-            report = run(inputs, options)
+            inputs, left_out = list[Input](paths), list[Outcome]()
+            if named:
+                from verifier.scan.named import specs_for
+
+                inputs[:], options, left_out = specs_for(with_clang(named, clang), options)
+            report = run(inputs, options) if inputs else Report(())
+            report = replace(report, results=(*report.results, *left_out))
             if request:
                 report, maps = size_maps(report, inputs, request, options)
     except InputError as error:

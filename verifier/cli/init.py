@@ -1,13 +1,12 @@
 """`guardproof init`."""
 
 import os
-import re
 import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -23,12 +22,13 @@ from verifier.cli.options import (
 )
 from verifier.errors import InputError
 from verifier.report.sentences import count, printable
-from verifier.spec import for_source
+from verifier.spec import Spec, for_source
 from verifier.spec.document import absolute
 from verifier.spec.python_sources import is_python
 
 if TYPE_CHECKING:
     from verifier.frontend import Signature
+    from verifier.scan.entries import Entry
     from verifier.scan.tree import Settings
 
 
@@ -51,10 +51,7 @@ def init(
     calls: CallsOption = None,
     run_python: RunPythonOption = False,
 ) -> None:
-    """List the functions that launch kernels, and draft a spec for one. Never overwrites a file."""
-    from verifier.cli.draft import draft
-    from verifier.frontend import Build, compile_program
-
+    """List the functions that launch kernels, and infer a spec for one. Never overwrites a file."""
     if calls or is_python(source):
         from verifier.scan.tree import Settings
 
@@ -72,54 +69,35 @@ def init(
         defines=macros(define),
         compile_commands=compile_commands,
     )
-    keep = (entry, *spec.guards) if entry else ()
-    program = compile_program(
-        Build(
-            spec.source,
-            spec.target,
-            spec.std,
-            spec.include,
-            spec.defines,
-            keep=keep,
-            compile_commands=spec.compile_commands,
+    from verifier.scan.named import named_entry
+
+    name = entry or _only_launcher(spec, sys.stderr if output == Path("-") else sys.stdout)
+    if name:
+        _write_spec(named_entry(replace(spec, entry=name)), source, output)
+
+
+def _only_launcher(spec: Spec, stream: TextIO) -> str | None:
+    """List the functions that launch kernels. Return the name of one, if it is the plain choice."""
+    from verifier.entry.builds import build_of
+    from verifier.frontend import compile_program
+
+    launchers = compile_program(build_of(replace(spec, guards=()), {})).launchers()
+    if not launchers:
+        raise InputError(
+            f"no function in {spec.source} launches a kernel; name any host function with --entry"
         )
-    )
-    for name in spec.guards:
-        program.signature(name, "guard")
-    to_screen = output == Path("-")
-    if entry:
-        signature = program.signature(entry, "entry")
-    else:
-        launchers = program.launchers()
-        if not launchers:
-            raise InputError(
-                f"no function in {source} launches a kernel; name any host function with --entry"
-            )
-        print(_listing(source, launchers), file=sys.stderr if to_screen else sys.stdout)
-        # A template's instances are mostly the helpers of one plain function.
-        launchers = [launcher for launcher in launchers if "<" not in launcher.name] or launchers
-        if len(launchers) > 1:
-            print(
-                "To draft a spec for one of them, add --entry FUNCTION.",
-                file=sys.stderr if to_screen else sys.stdout,
-            )
-            return
-        signature = launchers[0]
-        spec = replace(spec, entry=signature.name)
-    if to_screen:
-        print(draft(spec, signature, Path.cwd()), end="")
-        return
-    path = output or source.with_name(re.sub(r"\W+", "_", spec.entry).strip("_")[:100] + ".toml")
-    _create(path, draft(spec, signature, absolute(path).parent))
-    print(printable(f"Wrote {path}. Fill it in, then run: guardproof check {shlex.quote(str(path))}"))
+    print(_listing(Path(os.path.relpath(spec.source)), launchers), file=stream)
+    # A template's instances are mostly the helpers of one plain function.
+    launchers = [launcher for launcher in launchers if "<" not in launcher.name] or launchers
+    if len(launchers) > 1:
+        print("To draft a spec for one of them, add --entry FUNCTION.", file=stream)
+    return launchers[0].name if len(launchers) == 1 else None
 
 
 def _infer(
     source: Path, name: str | None, output: Path | None, logs: Sequence[Path], settings: "Settings"
 ) -> None:
-    """Write the spec that a scan would infer."""
-    from verifier.scan.first_specs import entries_in, first_spec
-    from verifier.scan.saved import file_stem
+    from verifier.scan.first_specs import entries_in
 
     entries, to_screen = entries_in(source, name, logs, settings), output == Path("-")
     stream = sys.stderr if to_screen else sys.stdout
@@ -129,8 +107,18 @@ def _infer(
         lines.append("To draft a spec for one of them, add --entry FUNCTION.")
         print("\n".join(map(printable, lines)), file=stream)
         return
-    path = output or source.with_name(f"{file_stem(entries[0].name)}.toml")
-    text, others = first_spec(entries[0], absolute(path).parent)
+    _write_spec(entries[0], source, output)
+
+
+def _write_spec(entry: "Entry", source: Path, output: Path | None) -> None:
+    """Write the spec that a scan would infer."""
+    from verifier.scan.first_specs import first_spec
+    from verifier.scan.saved import file_stem
+
+    to_screen = output == Path("-")
+    stream = sys.stderr if to_screen else sys.stdout
+    path = output or source.with_name(f"{file_stem(entry.name)}.toml")
+    text, others = first_spec(entry, absolute(path).parent)
     if to_screen:
         print(text, end="")
     else:
@@ -139,7 +127,7 @@ def _infer(
         print(printable(f"Wrote {path}. Read it, then run: guardproof check{flag} {shlex.quote(str(path))}"))
     if others:
         print(
-            f"The log has {count(others, 'more form')} of this call; 'scan --write-specs' saves all.",
+            f"This call has {count(others, 'more form')}; 'scan --write-specs' saves all.",
             file=stream,
         )
 

@@ -15,6 +15,7 @@ from verifier.cli.answers import (
 )
 from verifier.cli.options import ClangOption, RunPythonOption
 from verifier.cli.progress import progress
+from verifier.flags.includes import text_of
 from verifier.report.places import place_lines
 from verifier.report.sentences import DetailRow, assignments, location
 from verifier.report.text import BOLD, GREEN, RED, YELLOW, StyledLine, details_lines
@@ -100,6 +101,11 @@ def _clause_lines(repair: "Repair", spec: Spec) -> Iterator[StyledLine]:
         where = f"the forward of {where}" if function.function.endswith(".backward") else where
         yield from ([(f"At the start of {where}, add:", "")], [])
         yield from ([(f"    assert {clause}", BOLD)] for clause in repair.clauses)
+        return
+    if spec.tensors and not spec.guards:
+        macro = "STD_TORCH_CHECK" if b"STD_TORCH_CHECK" in text_of(function.file) else "TORCH_CHECK"
+        yield from ([(f"At the start of {where}, add:", "")], [])
+        yield from ([(f"    {macro}({clause});", BOLD)] for clause in repair.clauses)
         return
     if spec.launch:
         yield [("Make the code that launches this kernel require:", "")]

@@ -2,32 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from verifier.entry.run import Run
-from verifier.results import Need
+from verifier.decide.ladder import problem_at
+from verifier.decide.path import PathCondition
+from verifier.engine import tuning
+from verifier.entry.run import Run, rerun_within
+from verifier.errors import InputError
+from verifier.results import Need, Place
+from verifier.spec import Expression, Spec
+from verifier.spec.fold import names_in
+from verifier.spec.python_sources import is_python
+from verifier.spec.tensor_lowering import IMPLIED
+from verifier.terms.formulas import Formula
+from verifier.terms.traversal import Model
+
+_IN_CPP = {"and": "&&", "or": "||"}
+_SUM = r"\s*[\w.]+(?:\s*[-+*%]\s*[\w.]+)*\s*"
+_PLAIN_CONDITION = re.compile(rf"{_SUM}(?:[<>]=?|[=!]=){_SUM}")
 
 
 def alignment_needs(run: Run) -> Iterator[Need]:
     """Code that turns a pointer into a number is taken to test it."""
     spec = run.domain.spec
-    for name, buffer in run.domain.buffers.items():
-        elements = buffer.region.elements
-        uses = [
-            x
-            for x in run.trace.accesses
-            if x.region is buffer.region and x.dispatch and x.width.value in (2, 4, 8, 16)
-        ]
-        widest = max(uses, key=lambda each: each.width.offset, default=None)
-        if elements and widest and widest.width.offset > elements.size:
-            align, site = widest.width.offset, widest.site
-            method = "->" if name in spec.tensors and spec.tensors[name].optional else "."
-            pointer = f"{name}{method}data_ptr()" if name in spec.tensors else name
+    for name, buffer in () if is_python(spec.source) else run.domain.buffers.items():
+        elements, tensor = buffer.region.elements, spec.tensors.get(name)
+        is_given = not (tensor and tensor.allocation)
+        if elements and elements.strictest_use and is_given and not buffer.region.is_address_taken:
+            align, site = elements.strictest_use
+            method = "->" if tensor and tensor.optional else "."
+            pointer = f"{name}{method}data_ptr()" if tensor else name
             condition = f"reinterpret_cast<uintptr_t>({pointer}) % {align} == 0"
-            place = site.user_frames()[0]
-            check = _statement(run, f"!{name} || {condition}" if method == "->" else condition)
-            yield Need(f"{name} is aligned to {align} bytes", place.file, place.line, place.column, check)
+            check = _statement(spec, f"!{name} || {condition}" if method == "->" else condition)
+            yield _need(f"{name} is aligned to {align} bytes", site.user_frames()[0], check)
 
 
-def _statement(run: Run, condition: str) -> str:
-    return f"{'TORCH_CHECK' if run.domain.spec.tensors else 'assert'}({condition});"
+def assumption_needs(run: Run) -> Iterator[Need]:
+    """Each `assume` without which something can fail, at a size that the code does not reject."""
+    spec = run.domain.spec
+    stated = [each for each in spec.assume if each.key != IMPLIED]
+    if not stated or spec.instances:
+        return
+    loose = None
+    with suppress(InputError):  # an exponent may need its bound
+        loose = rerun_within(run, replace(spec, assume=tuple(x for x in spec.assume if x not in stated)))
+    for assumption in stated:
+        place = _relying_place(loose, assumption, stated) if loose else run.domain.entry.place
+        if place:
+            yield _need(assumption.text, place, _check_for(spec, assumption, run))
+
+
+def _relying_place(loose: Run, assumption: Expression, stated: Sequence[Expression]) -> Place | None:
+    translator = loose.domain.translator()
+    broken = [translator.condition(x) if x is not assumption else ~translator.condition(x) for x in stated]
+
+    def is_met(path: PathCondition, *more: Formula) -> bool:
+        problem = problem_at(path, *broken, *more)
+        return isinstance(problem.probe(tuning.NEED_PROBES) or problem.solve(tuning.NEED_EFFORT), Model)
+
+    unproved = {(each.kind, each.site.place): each for each in loose.trace.obligations if not each.is_proved}
+    for obligation in list(unproved.values())[: tuning.MOST_OBLIGATIONS_FOR_A_NEED]:
+        if is_met(obligation.path, ~obligation.goal):
+            return obligation.site.user_frames()[0]
+    owed = [
+        each.region
+        for each in loose.domain.buffers.values()
+        if each.declaration.written or each.declaration.read
+    ]
+    site = next((each.site for each in loose.trace.accesses if each.region in owed), None)
+    return site.user_frames()[0] if site and loose.accepted and is_met(loose.accepted) else None
+
+
+def _check_for(spec: Spec, assumption: Expression, run: Run) -> str:
+    """Only where C++ reads the text as a spec does."""
+    parameters = {each.name for each in run.domain.entry.parameters}
+    parts = re.split(r"\b(and|or)\b", assumption.text)
+    is_plain = all(each in _IN_CPP or _PLAIN_CONDITION.fullmatch(each) for each in parts)
+    if not is_plain or is_python(spec.source) or not set(names_in(assumption.tree)) <= parameters:
+        return ""
+    return _statement(spec, "".join(_IN_CPP.get(each, each) for each in parts))
+
+
+def _need(text: str, place: Place, check: str) -> Need:
+    return Need(text, place.file, place.line, place.column, check)
+
+
+def _statement(spec: Spec, condition: str) -> str:
+    return f"{'TORCH_CHECK' if spec.tensors else 'assert'}({condition});"

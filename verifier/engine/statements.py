@@ -12,15 +12,10 @@ from verifier.targets import DEVICE_FACTS
 def assumptions(run: Run) -> Iterator[str]:
     domain, trace = run.domain, run.trace
     spec = domain.spec
-    positive = (
-        [name for name, size in domain.sizes.items() if size.range[0] == 1]
-        if spec.inferred
-        else spec.positive
-    )
     if spec.launch:
         yield "the guard and the launch come from the spec, and were not read from host code"
-    if positive:
-        yield f"{', '.join(positive)} >= 1"
+    if spec.positive:
+        yield f"{', '.join(spec.positive)} >= 1"
     yield from (f"{name} is {value}" for name, value in spec.fixed.items())
     yield from (each.text for each in spec.assume if each.key != tensor_lowering.IMPLIED)
     yield from tensor_lowering.assumptions(spec)
@@ -80,8 +75,6 @@ def limits(run: Run) -> Iterator[str]:
             "known of what kernels compute, read or write"
         )
         yield "launches were judged without kernels' __launch_bounds__, registers and static shared memory"
-    if run.domain.spec.inferred:
-        yield "buffer bounds were not checked, since no spec gives the buffers' sizes"
-    elif trace.unsized:
+    if trace.unsized:
         yield f"bounds were not checked for what has no known size: {', '.join(trace.unsized)}"
     yield from trace.limits

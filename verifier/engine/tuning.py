@@ -11,3 +11,8 @@ SIZE_PROBES = 12  # cheap, so they come before the solver
 SIZE_EFFORT = 300_000  # in Z3's resource units; high, since no proof counts without an accepted size
 NEARBY = 1100  # how far to step past other clauses, such as one that wants a multiple of 1024
 MAX_BOUNDARY_CLAUSES = 40  # each gives two generated tests
+
+# The search for a place that relies on an assumption
+NEED_PROBES = 12
+NEED_EFFORT = 25_000
+MOST_OBLIGATIONS_FOR_A_NEED = 24

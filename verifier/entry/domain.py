@@ -24,8 +24,8 @@ from verifier.spec.fold import names_in
 from verifier.spec.names import columns_of, opened_parameters
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, maximum
-from verifier.terms.formulas import Formula, at_most, equal
-from verifier.terms.polynomial import ZERO, Poly, constant, total
+from verifier.terms.formulas import at_most, equal
+from verifier.terms.polynomial import Poly, constant, total
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.regions import NULL, Elements, Region, Space, Storage
 from verifier.trace.values import SIGNED, UNSIGNED, Either, Float, Pointer, Value, boolean, limits, number
@@ -111,8 +111,7 @@ class Domain:
         variables = {}
         for name in sorted(types, key=lambda name: -ties[name]):
             low, high = _range_of(types[name])
-            is_size = self.spec.inferred and (type := types[name]) is not None and type.kind == "int"
-            low = max(low, 1) if is_size or name in self.spec.positive else low
+            low = max(low, 1) if name in self.spec.positive else low
             variables[name] = Variable(
                 name, (int(self.fixed.get(name, low)), int(self.fixed.get(name, high)))
             )
@@ -133,7 +132,7 @@ class Domain:
                     f"{spec.entry}{nearest(name, pointers)}"
                 )
         for name in pointers:
-            if name not in spec.buffers and name not in self.fixed and not spec.inferred:
+            if name not in spec.buffers and name not in self.fixed:
                 raise InputError(
                     f"{spec.path}: the pointer '{name}' of {spec.entry} has no "
                     "buffer; give its size in [buffers]"
@@ -150,8 +149,6 @@ class Domain:
         if type.kind == "bool":
             return boolean(equal(self.names[name], 1))
         if type.kind in INTEGER_KINDS:
-            if type.enumerators and self.spec.inferred:
-                self.path = self.path.given(_one_of(self.names[name], type))
             return number(8 * type.size, self.names[name], SIGNED if type.signed else UNSIGNED)
         if type.kind == "float" and is_ieee(real := float_name(type)):
             bits = Variable(name, limits(8 * type.size, False), likely=likely_bits(real))
@@ -179,13 +176,11 @@ class Domain:
         return number(64, value, SIGNED)
 
     def _buffer(self, name: str, element: CType | None) -> Value:
-        declaration = self.spec.buffers.get(name, Buffer())
+        declaration = self.spec.buffers[name]
         if self.spec.host_only:  # what the kernels owe cannot be judged
             declaration = replace(declaration, written=False, read=False)
         elements = self._elements(name, declaration, element)
         region = Region(f"'{name}'", None, declaration.align, Storage.BUFFER, name, elements=elements)
-        if name not in self.spec.buffers:
-            return Pointer(region)
         expression = declaration.bytes or declaration.size
         assert expression
         count, is_defined = self.translator().number(expression)
@@ -264,10 +259,3 @@ def _range_of(type: CType | None) -> tuple[int, int]:
     return (
         _FREE_RANGE if type is None else (0, 1) if type.kind == "bool" else limits(8 * type.size, type.signed)
     )
-
-
-def _one_of(value: Poly, type: CType) -> Formula:
-    formula = equal(ZERO, 1)
-    for _, each in type.enumerators:
-        formula |= equal(value, each)
-    return formula

@@ -69,7 +69,7 @@ class Made(NamedTuple):
 
     number: int  # from 1
     region: Region
-    count: Poly
+    elements: Poly
     dtype: str
 
 
@@ -115,7 +115,8 @@ class _Observer(Interpreter):
         self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
     ) -> Value:
         if self.dispatch and caller:
-            return self._note_launch(module, function, arguments, caller)
+            self._note_launch(module, function, arguments, caller)
+            return None
         if not is_bundled(function.place.file):
             self.found.functions.add(function.symbol)
         if function.name == _ALLOCATE:
@@ -224,7 +225,7 @@ class _ProbeCaller(Caller):
         if not (is_steady and element and isinstance(data, Pointer) and data.region.size is not None):
             return None
         count = m.path.settled(as_poly(data.region.size)).exact_quotient(as_poly(element.size))
-        return count and Made(number + 1, data.region, count, dtype)
+        return None if count is None else Made(number + 1, data.region, count, dtype)
 
     def builder(self, signature: Signature) -> ObjectBuilder:
         m, open_dtypes = self._observer, self._open_dtypes

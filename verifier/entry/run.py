@@ -104,6 +104,15 @@ def after_a_call(run: Run, instance: Instance, history: History) -> Run | None:
     return None
 
 
+def rerun_within(run: Run, spec: Spec) -> Run | None:
+    """The same program under another spec. None if that costs far more, or if the run was long already."""
+    most = tuning.LEAST_STEPS_AFTER_A_CALL + 2 * run.steps
+    with suppress(OutOfBudget):
+        if run.steps < tuning.MOST_STEPS_TO_RERUN:
+            return run_program(spec, run.domain.instance, run.program, RunOptions(most_steps=most))
+    return None
+
+
 def environment_of(
     domain: Domain, program: Program, changing: set[str], options: RunOptions = _PLAIN
 ) -> Environment:

@@ -30,7 +30,7 @@ def has_spec_name(path: Path) -> bool:
 
 def specs_in(folder: Path) -> list[Path]:
     """Return the specs at any depth. A file that only serves others as a base is none."""
-    files = [path for path in _files(absolute(folder)) if has_spec_name(path) and _looks_like_spec(path)]
+    files = [path for path in files_under(absolute(folder)) if has_spec_name(path) and _looks_like_spec(path)]
     chains = (chain for chain in map(_chain, files) if len(chain) <= MAX_EXTENDS)  # a cycle is no base
     bases = {absolute(base) for chain in chains for base, _ in chain[1:]}
     return [path for path in files if path not in bases or _is_complete(path) or _is_dangling(path)]
@@ -38,7 +38,7 @@ def specs_in(folder: Path) -> list[Path]:
 
 def dangling_links(folder: Path) -> list[Path]:
     """Return the links that lead nowhere and, by their names, may have led to folders."""
-    return [path for path in _files(absolute(folder)) if not path.suffix and _is_dangling(path)]
+    return [path for path in files_under(absolute(folder)) if not path.suffix and _is_dangling(path)]
 
 
 def is_spec(path: Path) -> bool:
@@ -114,7 +114,7 @@ def _is_dangling(path: Path) -> bool:
     return os.path.islink(path) and not os.path.exists(path)
 
 
-def _files(top: Path) -> Iterator[Path]:
+def files_under(top: Path) -> Iterator[Path]:
     """Links to folders are followed, unless they lead back above the search. Each folder comes once."""
 
     def refuse(error: OSError) -> None:

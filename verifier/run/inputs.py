@@ -7,17 +7,25 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from verifier.cache_dir import cache_dir, key_of
 from verifier.errors import InputError
 from verifier.run.discovery import dangling_links, is_source, specs_in
-from verifier.run.outcome import Outcome, failure
+from verifier.run.outcome import Outcome, failure, split_name
 from verifier.spec import Spec, load
-from verifier.spec.document import absolute
+from verifier.spec.document import absolute, read_text
+from verifier.spec.loader import from_text
 
 Input = Spec | str | os.PathLike[str]
 
 
 def load_one(path: Path, clang: Path | None = None) -> Spec:
-    """For a command that takes a single spec."""
+    """For a command that takes a single spec, or an entry of a scan as SOURCE::ENTRY."""
+    source, entry = split_name(str(path))
+    if entry and not os.path.exists(path):
+        label = f"{absolute(Path(source))}::{entry}"
+        if not scanned_file(label).is_file():
+            raise InputError(f"{path}: no scan has met this entry; run 'guardproof scan' on its folder first")
+        return with_clang(from_text(Path(label), read_text(scanned_file(label))), clang)
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; this command takes one spec")
     if is_source(path):
@@ -25,6 +33,11 @@ def load_one(path: Path, clang: Path | None = None) -> Spec:
             f"{path} is a source file; this command takes a spec, which 'guardproof init' drafts"
         )
     return with_clang(load(path), clang)
+
+
+def scanned_file(label: str) -> Path:
+    """Where the spec is that the last scan inferred for an entry."""
+    return cache_dir() / "specs" / key_of(label)
 
 
 def load_all(inputs: Iterable[Input]) -> tuple[list[Spec], list[Outcome]]:

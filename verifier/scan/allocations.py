@@ -12,7 +12,7 @@ def add_result(draft: Draft, probe: Probe, name: str) -> None:
     if (
         made is None
         or made.number > MAX_ALLOCATION
-        or not is_spellable(made.count, lambda x: sizes.get(x.name) is x)
+        or not is_spellable(made.elements, lambda x: sizes.get(x.name) is x)
     ):
         return
     accesses = [each for each in probe.trace.accesses if each.region is made.region]
@@ -23,5 +23,5 @@ def add_result(draft: Draft, probe: Probe, name: str) -> None:
         (each.name for each in varying if probe.domain.instance.get(f"{each.name}.dtype") == made.dtype),
         made.dtype,
     )
-    count = spelled(made.count, lambda each: each.name)
+    count = spelled(made.elements, lambda each: each.name)
     draft.operands[name] = Operand(name, [count], dtype, is_flat=True, allocation=made.number)

@@ -11,6 +11,7 @@ from verifier.frontend.build import DEFAULT_STD
 from verifier.results import Need, Place
 from verifier.spec import Spec
 from verifier.spec.loader import from_text
+from verifier.spec.model import TARGET
 
 
 @dataclass
@@ -41,6 +42,10 @@ class Operand:
 
     def method(self, call: str) -> str:
         return f"{self.spelled or self.name + '.'}{call}"
+
+    @property
+    def slice_need(self) -> str:
+        return f"{self.name} is a slice of a contiguous tensor"
 
     @property
     def strides(self) -> list[str]:
@@ -116,7 +121,11 @@ def header(built: Spec, folder: Path | None = None) -> str:
         "entry": built.entry,
         "guard": list(built.guards),
         "sources": list(map(path, built.sources)),
-        "target": built.target,
+        "target": list(built.matrix[TARGET])
+        if TARGET in built.matrix
+        else ""
+        if _is_per_entry(built)
+        else built.target,
         "std": "" if built.std == DEFAULT_STD else built.std,
         "include": list(map(path, built.include)),
         "defines": dict(built.defines),
@@ -124,6 +133,11 @@ def header(built: Spec, folder: Path | None = None) -> str:
         "host_only": built.host_only,
     }
     return "".join(f"{key} = {_toml(value)}\n" for key, value in keys.items() if value)
+
+
+def _is_per_entry(built: Spec) -> bool:
+    """Whether its compile database gives the targets."""
+    return any(TARGET in each for each in built.later_entries)
 
 
 def loaded(built: Spec, body: str) -> Spec:

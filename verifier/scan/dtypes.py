@@ -46,7 +46,7 @@ class DtypeSearch:
     def choices(self) -> list[tuple[Dtypes, frozenset[str]]]:
         """Each with the kernels that it may launch."""
         found: list[tuple[Dtypes, frozenset[str]]] = []
-        for launch in self._probe.launches or [None]:
+        for launch in list[Launch | None](self._probe.launches) or [None]:
             is_known = launch is not None and any(launch.kernel in kernels for _, kernels in found)
             if not is_known and (dtypes := self._solved(launch)) is not None:
                 reached = (each.kernel for each in self._probe.launches if self._allows(each, dtypes))
@@ -59,8 +59,9 @@ class DtypeSearch:
     def is_unchecked(self, name: str, dtypes: Dtypes, chosen: Sequence[Dtypes]) -> bool:
         """Whether the entry also takes a dtype for `name` that no choice has, beside these others."""
         others = ({**dtypes, name: each} for each in self._names)
-        launches = [each for each in self._probe.launches if self._allows(each, dtypes)] or [None]
-        return any(other not in chosen and self._allows(launches[-1], other) for other in others)
+        launches = [each for each in self._probe.launches if self._allows(each, dtypes)]
+        last = launches[-1] if launches else None
+        return any(other not in chosen and self._allows(last, other) for other in others)
 
     def _facts(self, launch: Launch | None) -> list[Formula]:
         paths = filter(None, (launch and launch.path, self._probe.trace.accepted))
@@ -78,13 +79,7 @@ class DtypeSearch:
             for variable in self._variables
         }
         names = sorted(self._probe.dtypes, key=lambda name: order[self._probe.dtypes[name]])
-        hints = {
-            name: dtype
-            for each in [launch]
-            if each
-            for name, type in each.elements.items()
-            if (dtype := dtype_of(type))
-        }
+        hints = launch.elements if launch else {}
         for nulls in (dict.fromkeys(self._nulls, 0), {}):
             if (found := next(self._assignments(names, {}, nulls, facts, hints), None)) is not None:
                 found = {name: found[name] for name in self._probe.dtypes}
@@ -104,7 +99,7 @@ class DtypeSearch:
         chosen: Dtypes,
         values: dict[Variable, int],
         facts: Sequence[Formula],
-        hints: Dtypes,
+        hints: Mapping[str, CType],
     ) -> Iterator[Dtypes]:
         self._steps += 1
         if self._steps > tuning.MOST_DTYPE_STEPS or any(_truth(each, values) is False for each in facts):
@@ -112,9 +107,14 @@ class DtypeSearch:
         if not names:
             yield chosen
             return
-        name, hint = names[0], hints.get(names[0], "")
+        name, type = names[0], hints.get(names[0])
+        twins = [
+            each for other, each in chosen.items() if type and other in hints and _is_same(hints[other], type)
+        ]
         floats = [each for each in chosen.values() if "float" in each]
-        for dtype in filter(None, dict.fromkeys((hint, *floats[:1], *self._names))):
+        for dtype in filter(
+            None, dict.fromkeys((*twins[:1], dtype_of(type) if type else None, *floats[:1], *self._names))
+        ):
             more = {**values, self._probe.dtypes[name]: self._numbers[dtype]}
             yield from self._assignments(names[1:], {**chosen, name: dtype}, more, facts, hints)
 
@@ -137,6 +137,10 @@ def dtype_of(type: CType) -> str | None:
     if type.kind == "struct" and len(type.fields) == 1 and type.size == type.fields[0].type.size <= 2:
         return "uint8" if type.size == 1 else None
     return "bool" if type.kind == "bool" else None
+
+
+def _is_same(a: CType, b: CType) -> bool:
+    return a.size == b.size and a.spelling.removeprefix("const ") == b.spelling.removeprefix("const ")
 
 
 def _truth(formula: Formula, values: Mapping[Variable, int]) -> bool | None:

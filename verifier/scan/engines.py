@@ -86,7 +86,7 @@ class Checking(_Engine):
             return with_distances(run, result, self.seen)
 
         report("compiling", None)
-        program = None if is_python(spec.source) else program_of(self.entry, spec.host_only)
+        program = None if is_python(spec.source) else program_of(self.entry, instance, spec.host_only)
         return verify(
             spec, instance, on_progress=report, exhaustive=exhaustive, compiled=program, refine=refine
         )

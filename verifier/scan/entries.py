@@ -37,6 +37,11 @@ class Entry:
         return [name for name, _ in self.symbols[1:]]
 
     @property
+    def is_named(self) -> bool:
+        """Whether the user named it, so that it was found in no index."""
+        return bool(self.units[0].entry)
+
+    @property
     def label(self) -> str:
         return f"{self.units[0].source}::{self.name}"
 
@@ -105,20 +110,6 @@ class Library:
         entries = {entry.label: entry for entry in (self._entry(each, list(chosen)) for each in chosen)}
         return sorted(entries.values(), key=lambda each: (each.units[0].source, each.place.line, each.name))
 
-    def named(self, source: Path, name: str, guards: Sequence[str]) -> Entry | None:
-        """A function that the user chose, with the guards that they chose. None unless each name is plain."""
-        found = [
-            [
-                each
-                for each in self._functions
-                if self._units[each.unit].source == source and each.function.name == n
-            ]
-            for n in (name, *guards)
-        ]
-        if any(len(each) != 1 for each in found):
-            return None
-        return self._linked(found[0][0], [each[0] for each in found[1:]])
-
     def _kernels(self, definition: _Definition) -> list[str]:
         return self._closure(definition).kernels
 
@@ -167,7 +158,11 @@ class Library:
             home = self._home(symbol, user, units)
             parts = [] if home is None else [(home, *self._homes[symbol][home])]
             setters = sorted(self._setters.get(symbol, ()), key=lambda x: self._nearness(x[0], root.unit))
-            for unit, setter in reversed(setters):
+            copies = {
+                (each.sets, each.reaches): (unit, each)
+                for unit, each in sorted(setters, key=lambda x: x[0] in units)
+            }
+            for unit, setter in (each for each in reversed(setters) if each in copies.values()):
                 is_rival = any(self._is_rival(unit, each) for each in (*units, *(x[0] for x in parts)))
                 parts += [] if is_rival else [(unit, setter.reaches, setter.kernels)]
             for unit, reaches, kernels in parts:

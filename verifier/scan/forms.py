@@ -43,18 +43,23 @@ class FormSearch:
         return self._probes[key]
 
     def forms(self) -> list[Form]:
-        """The best form, and each near it that reaches a kernel which the earlier ones do not."""
+        """The best form, and each near it that reaches a kernel or a branch which the earlier ones do not."""
         found = [self._widened(self._climbed(self._opened(Form())))]
-        kernels = {each.kernel for each in self.probe(found[0]).launches}
+        reached = _reached(self.probe(found[0]))
         for form in found:
             for other in self._neighbours(form):
                 if self._is_spent:
                     break
                 if _is_accepted(self.probe(other)) or other.words != form.words:
                     other = self._climbed(other, is_word_fixed=True)
-                    fresh = {each.kernel for each in self.probe(other).launches} - kernels
-                    found += [other] if fresh and _is_accepted(self.probe(other)) else []
-                    kernels |= fresh
+                    fresh = _reached(self.probe(other), other.words == form.words) - reached
+                    if (
+                        fresh
+                        and _is_accepted(self.probe(other))
+                        and (self.probe(other).launches or not self.probe(form).launches)
+                    ):
+                        found.append(other)
+                        reached |= _reached(self.probe(other))
         return found
 
     def accepts(self, form: Form, like: Form) -> bool:
@@ -203,12 +208,18 @@ def _is_accepted(probe: Probe) -> bool:
     return probe.trace.accepted is not None or bool(probe.launches)
 
 
+def _reached(probe: Probe, with_branches: bool = True) -> set[object]:
+    """A branch counts only if it does not end in a rejection that the form brings about."""
+    is_clean = with_branches and not any(x and x[0].method in OF_RANK for x in probe.refusals)
+    return {*(each.kernel for each in probe.launches), *(probe.blocks if is_clean else ())}
+
+
 def _progress(probe: Probe) -> tuple[int, bool, int]:
     return len({each.place for each in probe.launches}), probe.trace.accepted is not None, len(probe.blocks)
 
 
 def _takes_apart(probe: Probe, tensor: str) -> bool:
-    """False if a dimension that the code never asked for reaches the launches only in the count of elements."""
+    """False if a dimension that is never asked for reaches launches only within the count of elements."""
     domain = probe.domain
     dims = [domain.sizes[each.text] for each in domain.spec.tensors[tensor].shape]
     asked = {

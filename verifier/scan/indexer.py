@@ -13,11 +13,11 @@ from verifier.frontend.clang_program import STUB
 from verifier.frontend.omissions import UNCOMPILED
 from verifier.frontend.outline import functions_in
 from verifier.frontend.signatures import read_signature
-from verifier.frontend.torch.parameters import Role, taken_as
+from verifier.frontend.torch.parameters import Role, taken_as, takes_objects
 from verifier.results import Place, Verdict
 from verifier.run.includes import search_of
 from verifier.scan.index import LAUNCH, FileIndex, HostFunction, Initialiser, plain_name
-from verifier.scan.programs import LinkedProgram
+from verifier.scan.programs import LinkedProgram, build_for
 from verifier.spec import Spec
 
 _LAUNCHES = re.compile(r"__guardproof_launch\w*")
@@ -28,7 +28,7 @@ _MAY_LAUNCH = re.compile(rb"<<<|[Ll]aunch|\b(?!\w*(?:CHECK|ASSERT|LOG))[A-Z][A-Z
 
 def index_of(unit: Spec) -> tuple[FileIndex, tuple[Path, ...]]:
     try:
-        program = LinkedProgram([unit], {})
+        program = LinkedProgram([build_for(unit, {})], {})
     except InputError as error:
         read = (Path(each) for each in sorted(reachable(search_of(unit, {})).paths) if os.path.isfile(each))
         return FileIndex(str(unit.source), {}, Verdict.UNKNOWN, problem=str(error)), tuple(read)
@@ -96,10 +96,7 @@ class _Indexer:
             any(each.name == "this" for each in signature.parameters),
             tuple(simple),
             signature.result.kind in ("bool", "enum") and 0 < len(simple) == len(roles),
-            any(
-                role not in (Role.NUMBER, Role.OTHER) or taken_as(each.type).is_optional
-                for each, role in zip(signature.parameters, roles, strict=True)
-            ),
+            takes_objects(signature),
             tuple(dict.fromkeys(each.decode() for each in re.findall(rb"[A-Za-z_]\w*", words))),
         )
 

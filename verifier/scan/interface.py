@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from verifier.flags.includes import text_of
 from verifier.frontend import Parameter, Signature
 from verifier.frontend.leaves import flattened
-from verifier.frontend.torch.parameters import Role, taken_as
+from verifier.frontend.torch.parameters import Role, taken_as, takes_objects
 from verifier.scan import tuning
 from verifier.scan.draft import Draft, Operand
 from verifier.spec.tensors import ABSENT, DEFAULT_MAX_DIM, MAX_RANK
@@ -35,8 +35,8 @@ class Form:
 
 
 class Interface:
-    def __init__(self, signature: Signature, takes_objects: bool) -> None:
-        self.signature, self._takes_objects = signature, takes_objects
+    def __init__(self, signature: Signature) -> None:
+        self.signature, self._takes_objects = signature, takes_objects(signature)
         self.roles = {each.name: taken_as(each.type) for each in signature.parameters}
         self._text = text_of(signature.place.file).decode(errors="replace")
         self._comments = {name: self._commented_shape(name) for name in self.roles}

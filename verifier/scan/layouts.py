@@ -103,6 +103,15 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
     for query in by_axis:
         if query.method == "size" and query.number is not None and query.number < 0:
             draft.names[operand.shape[query.number]] = operand.method(f"size({query.number})")
+    if (
+        by_axis
+        and all((each.number or 0) < 0 for each in by_axis)
+        and rank - len(sizes) == 1
+        and not sees_all
+    ):
+        known = " * ".join(draft.names[operand.shape[axis]] for axis in sorted(sizes))
+        known = known if len(sizes) == 1 else f"({known})"
+        draft.names[operand.shape[min(set(range(rank)) - sizes)]] = f"({operand.method('numel()')} / {known})"
     is_made_contiguous = any(each.method in ("contiguous", "is_contiguous") for each in own)
     for axis in sorted(steps - {rank - 1}) if not is_made_contiguous and not sees_all else ():
         pitch = operand.pitches[axis + 1] = interface.fresh_name(draft, f"{operand.name}_pitch{axis + 1}")
@@ -135,8 +144,7 @@ def _add_stride_need(draft: Draft, operand: Operand, queries: Sequence[Query], p
         return
     place = use.site.user_frames()[0]
     if operand.pitches:
-        text = f"{operand.name} is a slice of a contiguous tensor"
-        draft.add_need(text, place, f"{operand.method('stride(-1)')} == 1", operand)
+        draft.add_need(operand.slice_need, place, f"{operand.method('stride(-1)')} == 1", operand)
     else:
         draft.add_need(f"{operand.name} is contiguous", place, operand.method("is_contiguous()"), operand)
 
@@ -149,7 +157,7 @@ def _is_rank_unchecked(
     if operand.is_flat or operand.may_grow or (axes and max(axes) < 0 and not operand.pitches):
         return False
     if all(each.method in (*BLIND, *BY_AXIS, "numel") for each in queries):
-        return True
+        return operand.is_counted or min(axes, default=0) < 0
     other = form.with_ranks(**{operand.name: len(operand.shape) + 1})
     is_listed = any(each.ranks.get(operand.name) == len(operand.shape) + 1 for each in forms)
     return not is_listed and search.accepts(other, form)

@@ -53,17 +53,14 @@ def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Pa
             f"{entry.name} needs an object; a spec can name a short function that makes one and calls it"
         )
     report("compiling", None)
-    program = program_of(entry)
+    program = program_of(entry, {})
     return _Planner(entry, program.for_guessing(), memory, report).plan(), program.dependencies
 
 
 class _Planner:
     def __init__(self, entry: Entry, program: Program, memory: int, report: Progress) -> None:
         self._entry, self._program, self._memory, self._report = entry, program, memory, report
-        self._built, self._interface = (
-            entry.spec,
-            Interface(program.signature(entry.name), entry.takes_objects),
-        )
+        self._built, self._interface = entry.spec, Interface(program.signature(entry.name))
         self._leaves_dtypes_open = True
         self._search = FormSearch(self._interface, program, self._probe_form)
 
@@ -121,7 +118,7 @@ class _Planner:
             for name in draft.operands
             if (rank := self._interface.rank(form, name)) != self._interface.rank(forms[0], name)
         }
-        for guard in self._entry.guards:
+        for guard in () if self._entry.is_named else self._entry.guards:
             draft.add_need(f"{guard} accepts the arguments", self._entry.place, self._call_of(guard))
         draft.untyped = {name for name, each in draft.operands.items() if not each.is_pointer}
         draft.untyped -= {*found.dtypes, *form.dtypes}

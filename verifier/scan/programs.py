@@ -8,8 +8,10 @@ from verifier.entry.builds import build_of
 from verifier.frontend import Build, ClangProgram, Kernel
 from verifier.frontend.compiler import Compiled, compile_sides
 from verifier.frontend.registers import Registers
+from verifier.frontend.torch.parameters import takes_objects
 from verifier.scan.entries import Entry
-from verifier.spec import Spec
+from verifier.spec import Instance, Spec
+from verifier.spec.model import DATABASE_ENTRY, TARGET
 
 # Has clang emit each block of PYBIND11_MODULE and TORCH_LIBRARY; see guardproof/torch/bindings.h.
 _KEEP_BLOCKS = {
@@ -27,15 +29,10 @@ class LinkedProgram(ClangProgram):
 
     def __init__(
         self,
-        units: Sequence[Spec],
+        builds: Sequence[Build],
         symbols: Mapping[str, str],
-        *,
-        with_tensors: bool = False,
-        host_only: bool = False,
         idle: Collection[tuple[int, str]] = (),
     ) -> None:
-        builds = [replace(_build(unit), host_only=host_only) for unit in units]
-        builds[-1] = replace(builds[-1], with_tensors=with_tensors)
         super().__init__(builds[0], _joined(list(map(compile_sides, builds))))
         skipped = {self.host.units[unit].symbol(symbol) for unit, symbol in idle}
         self.host.initializers = tuple(each for each in self._single_initialisers() if each not in skipped)
@@ -50,7 +47,7 @@ class LinkedProgram(ClangProgram):
             )
 
     def _kept_symbol(self, name: str) -> str | None:
-        return self._symbols.get(name)
+        return self._symbols.get(name) or super()._kept_symbol(name)
 
     def registers(self, kernel: Kernel) -> Registers | None:
         return super().registers(kernel) if self._counts_registers else None
@@ -62,15 +59,20 @@ class LinkedProgram(ClangProgram):
         return quick
 
 
-def program_of(entry: Entry, host_only: bool = False) -> LinkedProgram:
-    symbols = dict(entry.symbols)
-    return LinkedProgram(
-        entry.units, symbols, with_tensors=entry.takes_objects, host_only=host_only, idle=entry.idle
-    )
+def program_of(entry: Entry, instance: Instance, host_only: bool = False) -> LinkedProgram:
+    builds = [replace(build_for(unit, instance), host_only=host_only) for unit in entry.units]
+    with_tensors = entry.takes_objects
+    if entry.is_named:
+        with_tensors = takes_objects(LinkedProgram(builds, {}).signature(entry.name))
+    builds[-1] = replace(builds[-1], with_tensors=with_tensors)
+    return LinkedProgram(builds, dict(entry.symbols), entry.idle)
 
 
-def _build(unit: Spec) -> Build:
-    build = build_of(unit, {})
+def build_for(unit: Spec, instance: Instance) -> Build:
+    """Only the target and the database's entry of an instance bear on it."""
+    build = build_of(unit, {key: instance[key] for key in (TARGET, DATABASE_ENTRY) if key in instance})
+    if unit.entry:
+        return build
     is_header = unit.source.suffix in _HEADER_SUFFIXES
     return replace(build, defines={**build.defines, **_KEEP_BLOCKS}, with_unused=is_header)
 

@@ -10,24 +10,28 @@ from verifier.scan.index import LAUNCH
 from verifier.scan.plan import Inferred, Plan
 
 
-def completed(result: Result, entry: Entry, inferred: Inferred) -> Result:
+def with_inferred(result: Result, inferred: Inferred) -> Result:
     """Never a better verdict than the check's own."""
     doubtful = [each for each in result.findings if _may_lack_a_need(each, inferred)]
     findings = tuple(each for each in result.findings if each not in doubtful)
-    undecided = [*result.undecided, *map(_as_undecided, doubtful)]
-    is_idle = result.verdict is Verdict.PROVED and not result.kernels and set(entry.kernels) - {LAUNCH}
-    if result.verdict is Verdict.VACUOUS or is_idle:
-        what = "lead to a launch" if is_idle else "it accepts"
-        undecided.append(_at_entry(entry, f"no arguments were found that {what}"))
-    is_open = result.verdict is not Verdict.ERROR and undecided and not findings
     return replace(
-        _of_entry(result, entry),
+        result,
         instance={**inferred.label, **result.instance, **({"side": "host"} if inferred.host_only else {})},
-        verdict=Verdict.UNKNOWN if is_open else result.verdict,
+        verdict=Verdict.UNKNOWN if doubtful and not findings else result.verdict,
         findings=findings,
-        undecided=tuple(undecided),
+        undecided=(*result.undecided, *map(_as_undecided, doubtful)),
         needs=tuple({each.text: each for each in (*inferred.needs, *result.needs)}.values()),
     )
+
+
+def completed(result: Result, entry: Entry, inferred: Inferred) -> Result:
+    """A proof in which nothing is accepted or launched only shows that the inference failed."""
+    result = _of_entry(with_inferred(result, inferred), entry)
+    is_idle = result.verdict is Verdict.PROVED and not result.kernels and set(entry.kernels) - {LAUNCH}
+    if result.verdict is not Verdict.VACUOUS and not is_idle:
+        return result
+    reason = f"no arguments were found that {'lead to a launch' if is_idle else 'it accepts'}"
+    return replace(result, verdict=Verdict.UNKNOWN, undecided=(*result.undecided, _at_entry(entry, reason)))
 
 
 def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
@@ -49,7 +53,7 @@ def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
 
 def _of_entry(result: Result, entry: Entry) -> Result:
     first = entry.units[0]
-    return replace(result, source=str(first.source), scanned=True, target=first.target)
+    return replace(result, source=str(first.source), scanned=True, target=result.target or first.target)
 
 
 def _at_entry(entry: Entry, reason: str) -> Undecided:

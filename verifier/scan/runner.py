@@ -235,7 +235,7 @@ def _affected(
     options: Options,
     baseline: Baseline | None,
 ) -> tuple[list[Entry | Spec], tuple[str, ...]]:
-    """A function can become an entry with no change to its own files: by a registration, or as a caller goes."""
+    """A function can become an entry with no change to its files: it is registered, or its caller goes."""
     if options.since is None:
         return work, ()
     from verifier.run.changes import Changes

@@ -15,6 +15,7 @@ from verifier.scan.reach import variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Formula, at_most, equal, within
+from verifier.terms.polynomial import Atom
 from verifier.terms.traversal import Model, contained
 from verifier.trace.records import Obligation
 
@@ -39,9 +40,11 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
         if least != 0:
             draft.assume = [each for each in draft.assume if each != f"{name} >= 0"]
         draft.positive += [name] * (least == 1)
-        if least is not None and (least or is_signed) and not (loose and _is_enforced(loose, name, least)):
+        is_implied = least == 0 and (not is_signed or sizes.is_ordered(variable.poly))
+        if least is not None and not is_implied and not (loose and _is_enforced(loose, name, least)):
             first = next(
-                (each.site.user_frames()[0] for each in (*accesses, *uses)), sizes.run.domain.entry.place
+                (site.user_frames()[0] for site in (*(x.site for x in accesses), *(x.site for x in uses))),
+                sizes.run.domain.entry.place,
             )
             condition = f"{draft.names.get(name, name)} >= {least}"
             draft.add_need(condition, place or first, condition)
@@ -59,17 +62,21 @@ def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
 
 
 def _fails_at_zero(uses: Sequence[Obligation], size: Variable, sizes: Sequence[Variable]) -> Place | None:
-    """Where a launch is empty or a division fails, at 0 for this size."""
-    risky = {x.site.place: x for x in uses if x.kind in (Kind.LAUNCH, Kind.DIV_ZERO) and not x.is_proved}
+    """A place that fails at 0 for this size and at no ordinary one, such as an empty launch or a division."""
+    risky = {(x.kind, x.site.place): x for x in uses if x.kind is not Kind.OUT_OF_BOUNDS and not x.is_proved}
     small = [within(0, each.poly, _SMALL) for each in sizes if each.range[0] <= _SMALL]
     for obligation in risky.values():
-        ordinary = Model({size: 0}, default=lambda atom: min(max(_SMALL // 8, atom.range[0]), atom.range[1]))
+        ordinary = Model({size: 0}, default=_ordinary)
+        if ordinary.holds(obligation.goal) or not Model(default=_ordinary).holds(obligation.goal):
+            continue
         problem = problem_at(obligation.path, equal(size.poly, 0), ~obligation.goal, *small)
-        if not ordinary.holds(obligation.goal) and (
-            problem.probe(8) or isinstance(problem.solve(tuning.TYPICAL_EFFORT), Model)
-        ):
+        if problem.probe(8) or isinstance(problem.solve(tuning.TYPICAL_EFFORT), Model):
             return obligation.site.user_frames()[0]
     return None
+
+
+def _ordinary(atom: Atom) -> int:
+    return min(max(0 if atom.level else _SMALL, atom.range[0]), atom.range[1])
 
 
 def _is_enforced(loose: Probe, name: str, least: int) -> bool:

@@ -7,20 +7,21 @@ from collections.abc import Iterable
 from math import prod
 from typing import NamedTuple
 
-from verifier.decide.ladder import Effort, decide
+from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition
 from verifier.entry.run import Run
 from verifier.results import Place
+from verifier.scan import tuning
 from verifier.scan.draft import Draft, Operand
 from verifier.scan.reach import Samples, variables_in
 from verifier.scan.spelling import is_spellable, spelled
 from verifier.spec.expressions import parse
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Remainder, Variable
-from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal
+from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal, within
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant
-from verifier.terms.traversal import Substitution
+from verifier.terms.traversal import Model, Substitution
 
 
 class _Pending(NamedTuple):
@@ -104,6 +105,9 @@ class Sizes:
     def order(self, larger: Poly, smaller: Poly) -> None:
         self._ordered.append((larger, smaller))
 
+    def is_ordered(self, larger: Poly) -> bool:
+        return any(each is larger for each, _ in self._ordered)
+
     def is_free(self, poly: Poly) -> Variable | None:
         """The variable, where the term is one of the draft's free sizes."""
         return atom if isinstance(atom := poly.atom, Variable) and atom.name in self.draft.free else None
@@ -113,11 +117,27 @@ class Sizes:
 
     def holds(self, path: PathCondition, goal: Formula) -> bool:
         """Whether the code's own tests and the relations so far imply it."""
+        return decide(self._related(path), goal, Effort.EASY) is PROVED
+
+    def is_met_when_small(self, path: PathCondition, formula: Formula) -> bool:
+        """Whether it can hold at sizes that are neither 1 nor as large as a block."""
+        sizes = [
+            each
+            for each in self.variables.values()
+            if each.name in self.draft.free and each not in self._defined
+        ]
+        for most in tuning.SMALL_SIZES:
+            problem = problem_at(self._related(path), formula, *(within(2, x.poly, most) for x in sizes))
+            if problem.probe(12) or isinstance(problem.solve(tuning.TYPICAL_EFFORT), Model):
+                return True
+        return False
+
+    def _related(self, path: PathCondition) -> PathCondition:
         for variable, value in self._defined.items():
             path = path.given(equal(variable.poly, value)) if variable.name in self.variables else path
         for larger, smaller in self._ordered:
             path = path.given(at_most(smaller, larger))
-        return decide(path, goal, Effort.EASY) is PROVED
+        return path
 
     def need(
         self, text: str, condition: str, terms: Iterable[Poly], place: Place, about: Operand | None
@@ -135,7 +155,7 @@ class Sizes:
         )
 
     def take_checked(self) -> None:
-        """Adopt the equalities that the code tests for, so that the spec need not reject most of its sizes."""
+        """Adopt the equalities that the code tests for, so that it does not reject most sizes of the spec."""
         trace, buffers = self.run.trace, self.run.domain.buffers.values()
         paths = [each.path for each in trace.dispatches] or list(filter(None, [trace.accepted]))
         given = Substitution({each.is_null: ZERO for each in buffers if each.is_null})
@@ -228,6 +248,8 @@ class Sizes:
                     self.order(pitch, shape[axis])
                     operand.pitches[axis] = self.text(pitch)
             operand.shape = list(map(self.text, shape))
+            if not operand.pitches:
+                draft.needs = [each for each in draft.needs if each.text != operand.slice_need]
             is_sum = (
                 len(each.terms) > 1 or not all(isinstance(x, Variable) for x in each.atoms())
                 for each in shape

@@ -14,8 +14,7 @@ from verifier.flags.compile_commands import listed_sources
 from verifier.flags.includes import text_of
 from verifier.frontend import toolchain
 from verifier.frontend.build import DEFAULT_STD
-from verifier.run.discovery import _files as files_under
-from verifier.run.discovery import is_source
+from verifier.run.discovery import files_under, is_source
 from verifier.scan import tuning
 from verifier.spec import Spec, for_source
 from verifier.spec.build_targets import default_target
@@ -91,7 +90,7 @@ def units_of(paths: Sequence[Path], files: Sequence[Path], settings: Settings) -
             defines=settings.defines,
             compile_commands=settings.compile_commands,
         )
-        unit = replace(unit, matrix={}, later_entries=(), inferred=False, std=settings.std or DEFAULT_STD)
+        unit = replace(unit, std=settings.std or DEFAULT_STD)
         if not settings.compile_commands:
             unit = replace(
                 unit,

@@ -18,6 +18,8 @@ MOST_OFFSETS = 48  # of one buffer, whose bounds are worked out
 BOUND_STEPS = 300  # for one of them
 BOUND_BRANCHES = 3
 MOST_ROUNDS = 6  # of taking a size for a product of others
+SMALL_SIZES = (24, 200)  # the most that a size may be, where an odd extent must be reached
+SMALL_CONSTANT = 16
 SAMPLES = 24  # sizes at which two extents are compared
 LARGEST_CONSTANT = 1 << 20  # a fact with a larger one comes from a type's limit, and bounds no index
 

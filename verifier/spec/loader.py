@@ -80,7 +80,7 @@ def for_source(
     defines: Mapping[str, int | str] | None = None,
     compile_commands: str | os.PathLike[str] | None = None,
 ) -> Spec:
-    """Return the spec of a function that has none: sizes are at least 1, and buffers have no known size."""
+    """Return what the command line says of a function that has no spec: how it is built, and its guards."""
     path = absolute(Path(source))
     folders = tuple(absolute(Path(folder)) for folder in include)
     problems = (
@@ -101,7 +101,6 @@ def for_source(
         include=folders,
         defines=defines or {},
         compile_commands=database,
-        inferred=True,
     )
     return with_targets(spec, [target] if target else [])
 

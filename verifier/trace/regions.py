@@ -10,6 +10,7 @@ from verifier.terms import arena
 from verifier.terms.atoms import FunctionSymbol, Variable
 from verifier.terms.formulas import FALSE, Formula
 from verifier.terms.polynomial import Poly
+from verifier.trace.sites import Site
 from verifier.trace.values import UNDEFINED, Value
 
 _serials = arena.Counter()
@@ -54,6 +55,7 @@ class Elements:
     readers: dict[int, FunctionSymbol] = field(default_factory=dict)  # its first contents, by width
     offsets: list[Poly] = field(default_factory=list)  # where a sorted or unique buffer has been read
     view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
+    strictest_use: tuple[int, Site] | None = None  # an access that needs more alignment than an element
     padding: frozenset[int] = frozenset()  # the bytes of an element that belong to no member
     is_whole: bool = False  # a store owes every other byte, which one to a union does not
 
@@ -95,6 +97,10 @@ class Region:
             space = _SHARED_SPACE if self.storage is Storage.SHARED else _ADDRESS_SPACE
             _bases[self] = Variable(f"address of {self.name}", (1, space // self.align))
         return _bases[self]
+
+    @property
+    def is_address_taken(self) -> bool:
+        return self in _bases
 
     def address(self) -> Poly:
         return self.base.poly * self.align

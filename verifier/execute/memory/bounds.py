@@ -105,6 +105,9 @@ def _check_alignment(
     if region.storage is Storage.SHARED:  # no instruction needs more, whatever a type or a manual asks for
         align = min(align, WIDEST_ACCESS)
     is_base_fit = region.align % align == 0 or (region.is_aligned_on_demand and align <= WIDEST_ACCESS)
+    elements = region.elements if is_base_fit and m.look_ahead_level is None else None
+    if elements and align > (elements.strictest_use[0] if elements.strictest_use else elements.size):
+        elements.strictest_use = align, m.site()
     address = offset if is_base_fit else offset + region.address()
     goal = equal(modulo(address, align), 0)
     if goal is TRUE and region.storage is Storage.CELLS:

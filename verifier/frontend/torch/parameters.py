@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from verifier.frontend import CType
+from verifier.frontend import CType, Signature
 
 
 class Role(Enum):
@@ -75,6 +75,12 @@ def taken_as(type: CType) -> Taken:
     if type.kind == "other" and (inner := re.fullmatch(r"(?:const )?std::optional<(.*)>", type.spelling)):
         return Taken(_named(inner[1]), True, _NUMBERS.get(inner[1].removeprefix("const "), type))
     return Taken(_role(type), False, type)
+
+
+def takes_objects(signature: Signature) -> bool:
+    """Whether a spec for it needs `[tensors]` or `[objects]`."""
+    taken = (taken_as(each.type) for each in signature.parameters)
+    return any(each.role not in (Role.NUMBER, Role.OTHER) or each.is_optional for each in taken)
 
 
 def _role(type: CType) -> Role:

@@ -136,8 +136,8 @@ def _is_option(name: str, values: Sequence[int]) -> bool:
 
 class _Operator:
     def __init__(self, entry: Entry) -> None:
-        self._entry, self._program = entry, program_of(entry)
-        self._interface = Interface(self._program.signature(entry.name), entry.takes_objects)
+        self._entry, self._program = entry, program_of(entry, {})
+        self._interface = Interface(self._program.signature(entry.name))
 
     def read(self) -> tuple[Path, ...]:
         return self._program.dependencies

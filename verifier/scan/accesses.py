@@ -1,0 +1,176 @@
+"""Works out how far into its buffer each access of a run reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import NamedTuple
+
+from verifier.scan import tuning
+from verifier.scan.draft import Operand
+from verifier.scan.indices import Indices
+from verifier.scan.reach import Reach, Unwrapped, inequalities, variables_in
+from verifier.scan.sizes import Sizes
+from verifier.terms.atoms import Application, Nature, Quotient, Variable, ceiling_divide
+from verifier.terms.formulas import Formula
+from verifier.terms.polynomial import ONE, ZERO, Poly
+from verifier.terms.traversal import Substitution, contained
+from verifier.trace.records import Access
+
+
+class Extent(NamedTuple):
+    """How many elements one access takes some neighbouring axes of an operand to hold."""
+
+    operand: Operand
+    axes: range
+    needed: Poly
+    access: Access
+    end: Poly | None = None  # where the access ends along those axes, in the same units
+
+
+class Accesses:
+    def __init__(self, sizes: Sizes, indices: Indices) -> None:
+        self._sizes, self._draft, self._indices = sizes, sizes.draft, indices
+        self.unwrapped = Unwrapped()
+        self.by_buffer = {name: self._distinct(name) for name in self._draft.operands}
+
+    def reach_of(self, access: Access, reach: Reach) -> Poly | None:
+        """In bytes."""
+        return reach.extent(
+            *_without_strides(access, self.plain(access.offset), access.width, self.facts(access))
+        )
+
+    def drop_unused_pitches(self) -> None:
+        """Where code steps through one tensor by another's stride, or by none, they must be contiguous."""
+        sizes, operands = self._sizes, self._draft.operands.values()
+        for operand in operands:
+            for axis in operand.pitches:
+                pitch = sizes.is_free(sizes.pitch(operand, axis))
+                users = {
+                    name
+                    for name, accesses in self.by_buffer.items()
+                    if any(pitch in contained(sizes.now(each.offset)) for each in accesses)
+                }
+                owners = {x.name for x in operands if any(sizes.pitch(x, a).atom is pitch for a in x.pitches)}
+                if pitch and (operand.name not in users or users - owners):
+                    sizes.define(pitch, sizes.shape(operand)[axis])
+                    for access in self.by_buffer[operand.name][:1]:
+                        place, check = access.site.user_frames()[0], operand.method("is_contiguous()")
+                        sizes.need(f"{operand.name} is contiguous", check, (), place, operand)
+
+    def extents(self, name: str, reach: Reach, unbounded: set[str]) -> Iterator[Extent]:
+        sizes, operand = self._sizes, self._draft.operands[name]
+        elements = sizes.run.domain.buffers[name].region.elements
+        unit = 1 if operand.in_bytes or elements is None else elements.size
+        for access in self.by_buffer[name]:
+            facts = self.facts(access)
+            offset, width = (
+                self._with_whole_pitches(self.plain(access.offset)),
+                self.plain(access.width),
+            )
+            is_whole = not any(c % unit for each in (offset, width) for c in each.terms.values())
+            if is_whole:
+                offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
+            for axes, digit, span in self._digits(operand, offset, width, is_whole):
+                count = reach.extent(*_without_strides(access, digit, span, facts))
+                if count is None or self._indices.is_of_contents(count):
+                    unbounded.add(name)
+                count = count or _in_first_iterations(reach, access, digit, span, facts)
+                if count is not None:
+                    count, end = (
+                        each if is_whole else ceiling_divide(each, unit) for each in (count, digit + span)
+                    )
+                    yield Extent(operand, axes, count, access, end)
+
+    def _digits(
+        self, operand: Operand, offset: Poly, width: Poly, is_whole: bool
+    ) -> Iterator[tuple[range, Poly, Poly]]:
+        """Split an offset at each stride that is not that of a contiguous tensor."""
+        shape, start = self._sizes.shape(operand), 0
+        steps = [
+            self._sizes.pitch(operand, a) if a in operand.pitches else size for a, size in enumerate(shape)
+        ]
+        for axis in (each for each in range(len(shape)) if is_whole and steps[each] is not shape[each]):
+            digit, offset = offset.divide(prod(steps[axis:], start=ONE))
+            yield range(start, axis), digit, ONE
+            start = axis
+        yield range(start, len(shape)), offset, width
+
+    def plain(self, term: Poly) -> Poly:
+        return self._sizes.now(self.unwrapped.poly(term))
+
+    def facts(self, access: Access) -> list[Poly]:
+        return list(map(self._sizes.now, inequalities(map(self.unwrapped.formula, _bounding_facts(access)))))
+
+    def _with_whole_pitches(self, offset: Poly) -> Poly:
+        """A stride in vectors stands for the stride."""
+        pitches = {name for each in self._draft.operands.values() for name in each.pitches.values()}
+        for atom in offset.atoms():
+            if isinstance(atom, Quotient) and any(
+                each.name in pitches for each in variables_in(atom.dividend)
+            ):
+                times, _, rest = offset.split(atom.id)
+                whole = times.exact_quotient(atom.divisor) if atom.divisor.value else None
+                offset = offset if whole is None else rest + whole * atom.dividend
+        return offset
+
+    def _distinct(self, name: str) -> list[Access]:
+        """Of accesses at one place that differ by constants, the last."""
+        found: dict[object, Access] = {}
+        for access in self._sizes.run.trace.accesses:
+            if access.region is self._sizes.run.domain.buffers[name].region:
+                key = access.site.place, access.offset - access.offset.offset, access.width
+                found[key] = max(found.get(key, access), access, key=lambda each: each.offset.offset)
+        accesses = list(found.values())
+        return accesses[:: len(accesses) // tuning.MOST_OFFSETS + 1]
+
+
+def _without_strides(
+    access: Access, offset: Poly, width: Poly, facts: list[Poly]
+) -> tuple[Poly, Poly, list[Poly]]:
+    """In a loop that strides over the grid or the block, let the thread's own index stand for the loop's."""
+    threads = access.dispatch.thread_index or () if access.dispatch else ()
+    for counter in (each.counter for each in access.path.iterations()):
+        for fact, thread in ((fact, each.atom) for fact in facts for each in threads if each.atom):
+            step, slope = fact.split(counter.id)[0], fact.split(thread.id)[0]
+            times = step.exact_quotient(slope) if step.terms and (slope.value or 0) < 0 else None
+            if times is not None and times.offset >= 0 and all(c > 0 for c in times.terms.values()):
+                shifted = Substitution({thread: thread.poly - times * counter.poly})
+                if not _counts(shifted.poly(offset), counter):
+                    offset = shifted.poly(offset)
+                    facts = [each for each in map(shifted.poly, facts) if not _counts(each, counter)]
+                    break
+    return offset, width, facts
+
+
+def _counts(term: Poly, counter: Variable) -> bool:
+    """Whether a term follows a counter. What is not tracked depends on every counter, in name only."""
+    tracked = (
+        x
+        for x in term.atoms()
+        if not (isinstance(x, Application) and x.function.nature is Nature.APPROXIMATE)
+    )
+    return any(
+        x is counter or (counter in contained(x) and any(_counts(y, counter) for y in x.operands()))
+        for x in tracked
+    )
+
+
+def _in_first_iterations(
+    reach: Reach, access: Access, offset: Poly, width: Poly, facts: Sequence[Poly]
+) -> Poly | None:
+    """An index that outgrows every bound in a loop shows the extent that was meant before it does."""
+    counters = [each.counter for each in access.path.iterations()]
+    for count in range(1, len(counters) + 1):
+        first = Substitution(dict.fromkeys(counters[:count], ZERO))
+        if extent := reach.extent(first.poly(offset), width, list(map(first.poly, facts))):
+            return extent
+    return None
+
+
+def _bounding_facts(access: Access) -> Iterator[Formula]:
+    """The tests on the way, and what loops keep. An assertion on contents shows a need, and meets none."""
+    for step in access.path.steps():
+        loads = (each for each in contained(step.fact) if isinstance(each, Application))
+        if step.is_branch or all(each.function.nature is not Nature.INPUT for each in loads):
+            yield step.fact
