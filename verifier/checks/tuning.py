@@ -12,6 +12,8 @@ LEAST_ROLLED = 4  # accesses at one place; fewer are as easily followed one by o
 
 # Initialisation
 MAX_ENUMERATED = 8192  # threads times iterations: a block of 1024, eight times
+MAX_FIRST_ITERATIONS = 8  # of a pipeline, until it has filled all of its stages
+MAX_TILE_BYTES = 1 << 18  # more than any card has of shared memory
 MANY_LOADS = 3  # from here one proof for the whole array is cheaper than one for each load
 
 # Coverage

@@ -16,6 +16,7 @@ from verifier.checks import tuning
 from verifier.checks.coverage.claims import Covering
 from verifier.checks.initialisation.drawn_slots import drawn_slots
 from verifier.checks.initialisation.enumeration import is_covered_case_by_case
+from verifier.checks.initialisation.tiles import is_tile_filled
 from verifier.checks.rolling import rolled, rolled_accesses
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED
@@ -137,6 +138,7 @@ class Initialisation:
         if key not in self._is_covered:
             self._is_covered[key] = (
                 self._is_plainly_covered(load, offset, width)
+                or is_tile_filled(load, offset, width, self._stores.get(load.region, ()))
                 or self._is_filled(load.region)
                 or self._is_covered_with_its_like(load)
                 or self._is_covered_by_guesses(load, offset, width)

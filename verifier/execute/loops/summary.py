@@ -60,7 +60,7 @@ class Summary:
 
     def _try_iteration(self, mark: dict[str, int]) -> SummarisedIteration | None:
         m, body, k = self._m, self._body, self._body.counter
-        for region in body.blurred:
+        for region in body.blurred if m.look_ahead_level is None else ():
             region.is_blurred |= region.starts_unwritten
         iteration = Iteration(k)
         head = PathCondition(body.entry.path, iteration=iteration)

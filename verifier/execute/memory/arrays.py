@@ -50,7 +50,9 @@ def forget(
     stores_sizes: bool = False,
     origin: Origin | None = None,
 ) -> None:
-    low, high = max(m.path.range(offset)[0], 0), m.path.range(offset + size)[1]
+    low, high = m.path.range(offset)[0], m.path.range(offset + size)[1]
+    # A placeholder has no lower bound. Guess that it is an index, so that earlier members stay tracked.
+    low = max(offset.offset if low < 0 and m.look_ahead_level is not None else low, 0)
     if region.size is not None:
         high = min(high, as_poly(region.size).range[1])
     if low < high:
@@ -71,9 +73,8 @@ def blur(m: Machine, region: Region) -> Origin | None:
     contents = m.state.contents(region)
     origin = taint.joined(taint.split(value)[1] for _, value in contents.cells.values())
     is_full = region.size == sum(width for width, _ in contents.cells.values())
-    region.is_blurred |= (
-        region.starts_unwritten and not m.concrete_memory and (origin is not None or not is_full)
-    )
+    if m.look_ahead_level is None and not m.concrete_memory:  # after a look-ahead, the loop may be unrolled
+        region.is_blurred |= region.starts_unwritten and (origin is not None or not is_full)
     return origin and Flow(((TRUE, origin),), is_exact=False)
 
 
