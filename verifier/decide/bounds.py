@@ -13,7 +13,7 @@ from verifier.decide.search.quotient_ends import end_of_quotient
 from verifier.decide.steps import OutOfSteps, Steps
 from verifier.terms.atoms import Application, Division, Extreme, Quotient, Remainder, arms, divide, modulo
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula, conjuncts
-from verifier.terms.polynomial import ATOMS, ONE, Atom, Poly, constant
+from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant
 
 
 class Bounds(Steps, ABC):
@@ -170,9 +170,15 @@ def remainder_by_congruence(prover: Bounds, scope: Scope, atom: Remainder) -> Po
     (t*a + r) % d == (t*(e*(a / e) + c) + r) % d, where the facts fix a % e == c and e >= 1.
     """
     dividend = atom.dividend
+    if scope.congruences and not (known := scope.congruences.of(atom.poly)).modulus:
+        return constant(known.residue)
     for atom_id in sorted(scope.facts, reverse=True):
         other = ATOMS.get(atom_id)
-        if isinstance(other, Remainder) and other is not atom:
+        if (
+            isinstance(other, Remainder)
+            and other is not atom
+            and dividend.divide(other.dividend)[0] is not ZERO
+        ):
             low, high = scope.atom_range(atom_id)
             if low == high and prover.quickly_nonnegative(scope, other.divisor - 1):
                 same = other.divisor * divide(other.dividend, other.divisor) + low

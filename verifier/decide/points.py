@@ -12,7 +12,7 @@ from verifier.decide.scope import Scope
 from verifier.terms import arena
 from verifier.terms.atoms import Remainder
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula, comparisons_in
-from verifier.terms.polynomial import ATOMS, Atom, Poly, Range
+from verifier.terms.polynomial import ATOMS, Atom, Poly, Range, constant
 from verifier.terms.traversal import Term, apply, contained, is_input
 
 Box = tuple[tuple[Atom, Range], ...]
@@ -33,11 +33,19 @@ def holds_at_every_point(scope: Scope, goal: Formula) -> bool:
 
 def box_of(scope: Scope, term: Term) -> Box | None:
     """Ranges of the term's inputs, over which it takes all of its values. None if they are too large."""
-    inputs = sorted(filter(is_input, contained(term)), key=hash)
-    if len(inputs) > tuning.MAX_ENUMERATED_INPUTS or any(atom.operands() for atom in inputs):
+    if len(inputs := _inputs(term)) > tuning.MAX_ENUMERATED_INPUTS:
         return None
     box = tuple((atom, _one_period(atom, term, scope.atom_range(atom.id))) for atom in inputs)
-    return box if prod(high - low + 1 for _, (low, high) in box) <= tuning.MAX_POINTS else None
+    return box if _is_small(box) else None
+
+
+def _inputs(term: Term) -> list[Atom]:
+    return sorted(filter(is_input, contained(term)), key=hash)
+
+
+def _is_small(box: Box) -> bool:
+    points = prod(high - low + 1 for _, (low, high) in box)
+    return points <= tuning.MAX_POINTS and not any(atom.operands() for atom, _ in box)
 
 
 def _one_period(variable: Atom, term: Term, ends: Range) -> Range:
@@ -99,3 +107,16 @@ class Grid:
 @arena.memoised
 def grid_of(box: Box) -> Grid:
     return Grid(box)
+
+
+_met: dict[tuple[Box, tuple[int, ...]], Poly] = arena.table({})
+
+
+@arena.memoised
+def plainest(poly: Poly) -> Poly:
+    """A constant, or else the first term that was met, with the same value at every point."""
+    box = tuple((atom, atom.range) for atom in _inputs(poly))
+    if not box or not _is_small(box):
+        return poly
+    values = tuple(grid_of(box).values(poly))
+    return constant(values[0]) if len(set(values)) == 1 else _met.setdefault((box, values), poly)

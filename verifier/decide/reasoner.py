@@ -156,6 +156,8 @@ class Reasoner(Prover):
         """Add the fact, then what its highest atom's opposite bounds leave of it (Fourier-Motzkin)."""
         if any(_is_placeholder(atom) for atom in contained(poly)) or _repeats_a_lower_bound(scope, poly):
             return Scope(scope, comparison(">=", lowest_terms(poly)))
+        if scope.congruences and (tighter := scope.congruences.tightened(poly)) is not poly:
+            scope, poly = Scope(scope, comparison(">=", lowest_terms(poly))), tighter
         is_type_limit = level_of(poly.top) > 0 and abs(poly.offset) >= tuning.TYPE_LIMIT
         queue, allowance = [poly], 0 if is_type_limit else tuning.MAX_CONSEQUENCES
         while queue and scope is not IMPOSSIBLE:

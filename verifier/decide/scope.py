@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from verifier.decide.congruences import Congruences, with_fact
 from verifier.terms import arena
 from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts
@@ -64,6 +65,7 @@ class Scope:
         "_jump",
         "cache",
         "children",
+        "congruences",
         "depth",
         "facts",
         "open",
@@ -84,6 +86,7 @@ class Scope:
         self.facts: dict[int, tuple[Formula, ...]] = dict(parent.facts) if parent else {}
         self.facts[fact.top] = (fact, *self.facts.get(fact.top, ()))
         self.open: tuple[Formula, ...] = parent.open if parent else ()  # disjunctions, not yet settled
+        self.congruences: Congruences | None = with_fact(parent and parent.congruences, fact)
         self.children: dict[Formula, Scope] = {}
         self.ranges: dict[int | Monomial, Range] = {}
         self.cache = Cache()

@@ -22,7 +22,7 @@ from verifier.ir.model import (
     Zero,
 )
 from verifier.ir.syntax import NAME, UNREADABLE, VOID, Reader, TypeTable, address_steps, unescape
-from verifier.ir.types import ArrayType, StructType, Type, VectorType
+from verifier.ir.types import ArrayType, StructType, Type, VectorType, has_array
 
 _CONTINUATION = re.compile(r"\n(?: {4,}(?![ #])|  (?=\]))")
 _DECLARE = re.compile(rf"    #dbg_declare\(ptr [^%,]*(%{NAME}), !(\d+)")
@@ -218,9 +218,7 @@ class _FunctionReader(Reader):
             self.draft.locals[self._result] = type
         elif isinstance(count, IntConstant):
             size *= count.value
-        self._emit(
-            op, self.scope.pointer, args, Slot(size, align or type.align, "", isinstance(type, ArrayType))
-        )
+        self._emit(op, self.scope.pointer, args, Slot(size, align or type.align, "", has_array(type)))
 
     def load(self, op: str) -> None:
         words, type = self.skip_to_type(), self.type()

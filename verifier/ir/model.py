@@ -121,7 +121,7 @@ class Slot:
     size: int
     align: int
     name: str  # the C++ variable, or "" for a temporary
-    is_array: bool = False
+    is_array: bool = False  # or a struct with one, as a fragment is
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,3 +56,7 @@ class StructType:
 
 
 Type = VoidType | IntType | FloatType | PointerType | ArrayType | VectorType | StructType
+
+
+def has_array(type: Type) -> bool:
+    return any(map(has_array, type.fields)) if isinstance(type, StructType) else isinstance(type, ArrayType)

@@ -194,13 +194,26 @@ def _interned(kind: Callable[..., Atom], *parts: object) -> Poly:
 
 
 def extreme(sign: int, a: Poly, b: Poly) -> Poly:
-    low, high = ((a - b) * sign).range
-    if low >= 0 or high <= 0:
-        return a if low >= 0 else b
+    difference = (a - b) * sign
+    for low, high in (difference.range, _unrounded(difference).range):
+        if low >= 0 or high <= 0:
+            return a if low >= 0 else b
     for table, limit in ((a, b.value), (b, a.value)):
         if limit is not None and is_table(table):
             return map_table(table, partial(max if sign > 0 else min, limit))
     return _interned(Extreme, sign, *sorted((a, b), key=hash))
+
+
+def _unrounded(poly: Poly) -> Poly:
+    """d*(a / d) == a - a % d, for a constant d >= 1."""
+    atom = ATOMS.get(poly.top)
+    if not isinstance(atom, Quotient) or not atom.divisor.value:
+        return poly
+    coefficient, degree, rest = poly.split(atom.id)
+    times = coefficient.exact_quotient(atom.divisor) if degree == 1 else None
+    if times is None or (rest + times * atom.dividend).top:
+        return poly
+    return rest + times * (atom.dividend - modulo(atom.dividend, atom.divisor))
 
 
 def maximum(a: Poly | int, b: Poly | int) -> Poly:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from verifier.execute import tuning
 from verifier.execute.machine import Machine, Restart
 from verifier.execute.memory import taint
-from verifier.execute.memory.arrays import any_element, blur, forget, from_cells, slots_at
+from verifier.execute.memory.arrays import any_element, blur, forget, from_cells, in_fragment, slots_at
 from verifier.execute.memory.bounds import locate
 from verifier.execute.memory.buffers import check_stored, contents_at
 from verifier.execute.memory.cells import as_integer, pack, place, scalars, take, typed
@@ -62,10 +62,14 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     if isinstance(offset, int):
         return from_cells(m, region, offset, size, take(m, contents, offset, size))
     slots = slots_at(m, region, offset, size, align)
-    if not isinstance(getattr(type, "element", type), FloatType):
+    is_float = isinstance(getattr(type, "element", type), FloatType)
+    if not is_float:
         m.log.blurs.append(m.site())
     if slots is None or not slots:
         value = taint.tainted(any_element(m, region, offset, size), blur(m, region))
+        return from_cells(m, region, offset, size, value)
+    is_fragment = is_float and 2 * len(slots) > tuning.MAX_FLOAT_NODES  # too many for a choice of floats
+    if is_fragment and (value := in_fragment(m, region, offset, size, slots)):
         return from_cells(m, region, offset, size, value)
     value = take(m, contents, slots[-1], size)
     for slot in reversed(slots[:-1]):

@@ -7,12 +7,21 @@ from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
 from verifier.execute.memory.cells import place, take
 from verifier.terms.atoms import common_multiple
-from verifier.terms.formulas import TRUE
+from verifier.terms.formulas import TRUE, at_most
 from verifier.terms.polynomial import Poly, as_poly
 from verifier.trace.origins import Flow, Loaded, Origin
 from verifier.trace.records import Access
 from verifier.trace.regions import Region
-from verifier.trace.values import Untracked, Value, is_content, is_from_sizes, number
+from verifier.trace.values import (
+    UNDEFINED,
+    Packed,
+    Tainted,
+    Untracked,
+    Value,
+    is_content,
+    is_from_sizes,
+    number,
+)
 
 
 def slots_at(m: Machine, region: Region, offset: Poly, size: int, align: int) -> range | None:
@@ -40,6 +49,22 @@ def any_element(m: Machine, region: Region, offset: Poly, size: int) -> Value:
     if values and is_table and size <= 8 and common_multiple(offset) % size == 0:
         return number(8 * size, m.unknown((min(numbers), max(numbers)), name, of_data), 0, raw=True)
     return Untracked(name, of_data)
+
+
+def in_fragment(m: Machine, region: Region, offset: Poly, size: int, slots: range) -> Value:
+    """Some float of an array, with the origin of its own slot. None for a table of constants."""
+    cells = [take(m, m.state.contents(region), slot, size) for slot in slots]
+    if any(isinstance(cell, Packed) or cell is UNDEFINED for cell in cells):
+        return None
+    values, origins = zip(*map(taint.split, cells), strict=True)
+    if all(isinstance(each, int) for each in values):
+        return None
+    origin = origins[-1]
+    for slot, own, following in reversed(list(zip(slots, origins, origins[1:], strict=False))):
+        if own is not following:
+            origin = taint.picked(at_most(offset, slot), own, origin)
+    is_copy = all(cell.is_copy for cell in cells if isinstance(cell, Tainted))
+    return taint.tainted(Untracked(f"an element of {region.name}"), origin, is_copy)
 
 
 def forget(

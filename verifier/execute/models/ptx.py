@@ -18,9 +18,9 @@ from verifier.execute.numbers.integers import relation
 from verifier.execute.numbers.wraps import Use, read_bits, used
 from verifier.ir.types import IntType, VoidType
 from verifier.results import Kind
-from verifier.terms.atoms import divide, maximum, minimum, modulo
-from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, less
-from verifier.terms.polynomial import Poly, constant
+from verifier.terms.atoms import divide, map_table, maximum, minimum, modulo
+from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, is_table, less
+from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.trace.records import Fault
 from verifier.trace.values import (
     Bool,
@@ -317,7 +317,10 @@ class Ptx:
                 count = used(m, self._integer(operands[3], 4), 32, False, Use.ALLOCATION)
             if count.value == size:
                 return self._write(to, size, self._read(source, size))
-            spans.read_span(m, source, count, size, is_sure=False)
+            is_all_or_nothing = is_table(count) and map_table(count, lambda n: n % size) is ZERO
+            some = constant(size) if is_all_or_nothing and count.range[1] == size else count
+            cases = (lambda: spans.read_span(m, source, some, size, is_sure=False), lambda: None)
+            pointers.by_cases(m, ~equal(count, 0), cases, VoidType())
             return self._write(to, size, RESULT)
 
         self._guarded(act)

@@ -222,7 +222,7 @@ def align_locals(module: ModuleText, target: Target) -> None:
     """As the device's compiler would. The CPU's keeps the alignment that a local was declared with."""
     for step in (step for function in module.functions.values() for step in function.body):
         type_, align = local_type(step), _alignment(step.text)
-        if type_ and align < WIDEST_ACCESS and target.aligns_local(type_[0] == "[", align):
+        if type_ and align < WIDEST_ACCESS and target.aligns_local(module.has_array(type_), align):
             step.text = f"alloca {type_}, align {WIDEST_ACCESS}"
 
 

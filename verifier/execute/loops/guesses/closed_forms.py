@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import pairwise
 
+from verifier.decide.points import plainest
 from verifier.execute import tuning
 from verifier.execute.loops.carried import Carried
 from verifier.execute.loops.induction import is_fixed, is_linear, ways_of
@@ -23,7 +24,7 @@ def propose_closed_forms(tracked: list[Carried], counter: Variable) -> None:
     _follow_stages(tracked, counter)
     _follow_latches(tracked, counter)
     for each in loose:
-        each.has_cases = each.step is not None
+        each.has_cases = each.step not in (None, ZERO)
 
 
 def _follow_clamps(tracked: list[Carried], counter: Variable) -> None:
@@ -101,9 +102,10 @@ def _follow_stages(tracked: list[Carried], counter: Variable) -> None:
             continue
         group = _closure(each.placeholder, changes, counter.level)
         orbit = _orbit({v: starts[v] for v in group}, changes, each.placeholder) if group else []
-        moves = [b - a for a, b in pairwise(orbit)]
-        periods = range(2, len(moves) // 2 + 1) if len(set(moves)) > 1 else ()
-        if period := next((p for p in periods if moves[p:] == moves[:-p]), None):
+        moves = [plainest(b - a) for a, b in pairwise(orbit)]
+        if set(moves) == {ZERO}:  # as when a swizzle is undone in each iteration
+            each.propose(counter, ZERO, counter.poly)
+        elif period := next((p for p in range(2, len(moves) // 2 + 1) if moves[p:] == moves[:-p]), None):
             each.propose(counter, ONE, _periodic(moves[:period], counter.poly))
 
 
@@ -124,12 +126,10 @@ def _orbit(values: dict[Variable, Poly], changes: Mapping[Variable, Poly], wante
     orbit = [values[wanted]]
     for _ in range(2 * tuning.MAX_STAGES + 1):
         now = Substitution(values)
-        moves = {each: now.poly(changes[each]) for each in values}
-        if any(arms(atom) and atom not in contained(orbit[0]) for atom in moves[wanted].atoms()):
-            return []
-        values = {each: values[each] + moves[each] for each in values}
+        values = {each: plainest(plainest(old) + now.poly(changes[each])) for each, old in values.items()}
         orbit.append(values[wanted])
-        if len(contained(orbit[-1]) - contained(orbit[0])) > tuning.MAX_STAGES:
+        new = contained(orbit[-1]) - contained(orbit[0])
+        if len(new) > tuning.MAX_STAGES or any(arms(atom) for atom in new):
             return []
     return orbit
 
@@ -138,8 +138,9 @@ def _periodic(moves: list[Poly], k: Poly) -> Poly:
     """The sum of the first k moves, which repeat."""
     period, usual = len(moves), max(moves, key=moves.count)
     odd = [at for at, move in enumerate(moves) if move is not usual]
-    if total(moves) is not ZERO or len(odd) > 1:
-        rounds = total(moves) * divide(k, period)
+    drift = plainest(total(moves))
+    if drift is not ZERO or len(odd) > 1:
+        rounds = drift * divide(k, period)
         return rounds + total(choose(less(at, modulo(k, period)), move, 0) for at, move in enumerate(moves))
     shift = period - 1 - odd[0]
     return usual * (modulo(k + shift, period) - shift)
