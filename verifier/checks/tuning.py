@@ -8,6 +8,7 @@ MAX_ADDED_ATOMS = 2000  # the solver does not finish larger problems
 MAX_ATOMS_A_FACT = 300  # of a store's path condition; a fact left out only says less
 MAX_COUNTED_ITERATIONS = 1 << 40  # a larger bound limits no sum
 
+MAX_ORDERED_VARIABLES = 4  # of a store that counts keys; each pair of them costs a proof
 LEAST_ROLLED = 4  # accesses at one place; fewer are as easily followed one by one
 
 # Initialisation

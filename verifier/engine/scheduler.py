@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
 
 from verifier.checks.coverage.exclusions import is_excluded
+from verifier.checks.histograms.bounds import Histograms
 from verifier.checks.idle_wraps import without_idle_wraps
 from verifier.checks.initialisation.claims import Initialisation, LoadClaim
 from verifier.checks.loaded_values import Stores
@@ -51,6 +52,8 @@ class Scheduler:
             Stores(run.trace, self.initialisation.where_written),
             run.trace.obligations,
         )
+        buffers = [each.region for each in run.domain.buffers.values()]
+        self._histograms = Histograms(run.trace, buffers, self.initialisation.is_written)
         self.proved = Counter(each.kind for each in recorded if each.is_proved)
         self.waiting = [each for each in recorded if not each.is_proved]
         self.waiting += self.initialisation.of_variables()
@@ -168,6 +171,8 @@ class Scheduler:
             easier and decide(path, easier, side_effort) is PROVED
         ):
             return Verdict.PROVED
+        if self._holds_by_counting(path, easier or goal, side_effort):
+            return Verdict.PROVED
         goal = without_idle_wraps(path, goal)
         if self._fails_in_first_iterations(obligation, path, goal):
             return Verdict.REFUTED
@@ -210,6 +215,10 @@ class Scheduler:
     def _holds_on_a_slice(self, path: PathCondition, goal: Formula) -> bool:
         short = sliced(path, goal)
         return bool(short and decide(self.stores.informed(short, goal), goal, Effort.EASY) is PROVED)
+
+    def _holds_by_counting(self, path: PathCondition, goal: Formula, effort: Effort) -> bool:
+        counted = self._histograms.informed(path, goal)
+        return bool(counted and decide(counted, counted.simplified(goal), effort) is PROVED)
 
     def _fails_in_first_iterations(self, obligation: Obligation, path: PathCondition, goal: Formula) -> bool:
         if (short := in_first_iterations(path)) is None:

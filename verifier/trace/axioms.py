@@ -69,8 +69,8 @@ class Axiom(Enum):
         "It is the definition of the greatest common divisor.",
     )
     EUCLID = (
-        "`(a, b) = (b, a % b)` until b is 0 leaves gcd(a, b) in a, for a, b >= 0.",
-        "gcd(a, b) == gcd(b, a % b), and gcd(a, 0) == a.",
+        "A loop that takes one of a, b >= 0 from the other, once or as often as it goes, keeps gcd(a, b).",
+        "gcd(a, b) == gcd(b, a % b) == gcd(a - b, b), and gcd(a, 0) == gcd(a, a) == a.",
     )
     AND_BOUNDS = (
         "For x and y in [0, top] with top == 2^n - 1, x + y - top <= x & y <= min(x, y).",
@@ -128,6 +128,16 @@ class Axiom(Enum):
         "A cell that atomics add to lies between its last plain value and that plus all additions, unless "
         "that may wrap.",
         "No addend is negative, and the number of additions is bounded.",
+    )
+    KEY_COUNTS = (
+        "The elements of a buffer with keys below e are no more than those below e + 1, or than all. Those "
+        "with key e that the threads before t visit grow with t, and are no more than all with that key.",
+        "Each is the size of a subset of the next.",
+    )
+    TALLY = (
+        "A cell is at most the bound of some plain store to it, plus 1 for each key that may be counted "
+        "there later.",
+        "Follow the value back through the increments that made it. No two are for the same element.",
     )
     DRAWN_SLOT = (
         "Each number below a later value of a counter was returned by some `atomicAdd(counter, 1)`.",

@@ -95,6 +95,10 @@ class Initialisation:
                         use, covering, path, goal | drawn_slots(covering, access, self._stores[access.region])
                     )
 
+    def is_written(self, load: Access) -> bool:
+        """Whether some store surely comes before the load, in any kind of object."""
+        return self._is_always_covered(load, load.offset, load.width)
+
     def where_written(self, load: Access) -> Formula:
         """Where a load that is reached may be taken to read what a store left."""
         if not load.region.starts_unwritten:

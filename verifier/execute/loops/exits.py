@@ -8,6 +8,7 @@ from functools import reduce
 from verifier.decide.path import Iteration, PathCondition, branches
 from verifier.execute.idioms.gcd import greatest_divisor
 from verifier.execute.loops.carried import Carried
+from verifier.execute.loops.euclid import kept_divisor
 from verifier.execute.loops.induction import is_linear
 from verifier.execute.machine import Machine
 from verifier.execute.merge import Edge, merge_edges
@@ -63,6 +64,10 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
             values, known = euclid
             m.rely_on(Axiom.EUCLID)
             m.rely_on(Axiom.GCD)
+        elif done.back and (kept := kept_divisor(done.following, done.inside, done.back.path)):
+            m.rely_on(Axiom.GCD)
+            exits = {block: (edge[0], kept.named_in(*edge)) for block, edge in exits.items()}
+            known = m.assumed(Axiom.EUCLID, Substitution({counter: last}).formula(kept.facts))
     else:
         givens = all_of(step.fact for step in done.iteration.steps if not step.is_branch)
         known = implies(at_most(1, last), Substitution({counter: last - 1}).formula(givens))
