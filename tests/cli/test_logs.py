@@ -9,7 +9,9 @@ from run.fake_engine import check
 
 import verifier
 from verifier.cli import progress
+from verifier.results import Finding, Kind
 from verifier.run.instance_check import check_instance
+from verifier.run.job import Job
 
 
 @pytest.mark.parametrize("closing", [">&-", "2>&-", "<&- >&- 2>&-"])
@@ -27,6 +29,17 @@ def test_a_long_run_prints_progress_to_a_log(write, monkeypatch, capsys):
         check(write("a.toml", 'source = "a.cu"\nentry = "f"'), observer=observer)
     out, log = capsys.readouterr()
     assert (out, "guardproof: 0 of 1 checked" in log, "a.toml: at line 1" in log) == ("", True, True)
+
+
+def test_a_finding_is_printed_once_while_its_check_still_runs(scale, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_FIRST_FINDING_SECONDS", 0)
+    job = Job(verifier.load(scale()), {})
+    finding = Finding(Kind.OVERFLOW, "a.cu", 3, 7, "too large", {"n": 5})
+    with progress.progress() as observer:
+        for _ in range(2):
+            observer.found(job, [finding])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.endswith("overflow at a.cu:3:7, with n=5")
 
 
 def test_the_status_of_a_check_names_its_function(scale):

@@ -16,6 +16,7 @@ from verifier.decide.path import PathCondition
 from verifier.decide.problem import Problem
 from verifier.decide.scope import IMPOSSIBLE
 from verifier.decide.search.digit_bounds import guessed_bounds
+from verifier.decide.search.edges import at_edges
 from verifier.decide.search.pinned_sizes import with_few_free
 from verifier.decide.search.walks import by_climbing
 from verifier.decide.simplifier import Simplifier
@@ -69,11 +70,17 @@ def _climb(path: PathCondition, goal: Formula, effort: Effort) -> Model | Proved
     if effort is Effort.PROBES:
         if path.reasoner.proves(problem.scope, goal):
             return PROVED
-        return problem.narrowed(~goal).probe(3 * tuning.PROBES) or UNKNOWN
+        return probed(path, goal, 3 * tuning.PROBES) or UNKNOWN
     if effort is Effort.EASY and all(_follows_by_bounds(problem, part) for part in conjuncts(goal)):
         return PROVED
     failing = problem.restricted(~goal) if effort is Effort.EASY else problem.narrowed(~goal)
     return failing.probe(tuning.PROBES) or failing.solve(tuning.QUICK_EFFORT)
+
+
+def probed(path: PathCondition, goal: Formula, tries: int = tuning.PROBES) -> Model | None:
+    """A counterexample among a few points: at the bounds, at small sizes, and at the edges of tiles."""
+    failing = problem_at(path).narrowed(~goal)
+    return None if failing.scope is IMPOSSIBLE else failing.probe(tries) or at_edges(failing)
 
 
 def _part_by_part(path: PathCondition, goal: Formula, rungs: Sequence[Rung]) -> Model | Proved | Unknown:

@@ -13,7 +13,7 @@ from verifier.checks.initialisation.claims import Initialisation, LoadClaim
 from verifier.checks.loaded_values import Stores
 from verifier.checks.stored_wraps import stored_wraps
 from verifier.decide import audit
-from verifier.decide.ladder import Effort, decide
+from verifier.decide.ladder import Effort, decide, probed
 from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.decide.path import PathCondition
 from verifier.decide.slices import sliced
@@ -29,7 +29,7 @@ from verifier.witness.first_iterations import in_first_iterations
 from verifier.witness.small_sizes import small_sizes
 from verifier.witness.trials import renew_allowance
 from verifier.witness.uncovered import Refuter
-from verifier.witness.validation import Objection
+from verifier.witness.validation import Objection, objection_to
 
 UNSOLVED = Objection("the solver could neither prove this nor find a size that breaks it")
 _CUT_SHORT = Objection("the search was cut short, as there are findings; mend those and check again")
@@ -39,6 +39,7 @@ _NO_STORE = Objection(
 
 
 class _Round(IntEnum):
+    PROBES = auto()  # concrete points alone, so that a plain bug waits for no proof
     EASY = auto()
     ROUGH = auto()
     THOROUGH = auto()
@@ -94,8 +95,11 @@ class Scheduler:
             if round_ is _Round.EASY:
                 report("deciding what is written before it is read")
                 with audit.purpose(audit.Purpose.COVERAGE):
-                    for claim in self.initialisation.of_loads():
+                    for claim in self.initialisation.of_loads(self._is_open):
                         self._attempt_claim(claim)
+                if self.waiting and not self._findings and not has_run:
+                    report("running small sizes")
+                    self._run_small_sizes(map(self._witnesses.cause_of, self.waiting), tuning.FIRST_SIZES)
         if self.undecided.keys() - self._findings.keys():
             report("running small sizes")
             self._run_small_sizes(self.undecided)
@@ -107,6 +111,10 @@ class Scheduler:
         for cause in (*(each for each in self._causes if self._may_cause(each, obligation)), *pending):
             assert cause.easier
             path = path.given(cause.easier)
+        if round_ is _Round.PROBES:
+            if self._fails_at_a_probe(obligation, path):
+                self._record(obligation, Verdict.REFUTED)
+            return
         if round_ is not _Round.EASY and self.is_hopeless:
             outcome: Verdict | Objection = _CUT_SHORT
         else:
@@ -120,8 +128,15 @@ class Scheduler:
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
             self._record(obligation, outcome)
 
+    def _fails_at_a_probe(self, obligation: Obligation, path: PathCondition) -> bool:
+        model = probed(path, obligation.goal)
+        if model is None or objection_to(path, ~obligation.goal, model, self._run.trace):
+            return False
+        is_idle = model.holds(without_idle_wraps(path, obligation.goal))
+        return not is_idle and not self._witnesses.confirm(obligation, path, model)
+
     def _attempt_claim(self, claim: LoadClaim | None) -> None:
-        if claim and self._witnesses.cause_of(claim.use.obligation) in {*self._findings, *self.undecided}:
+        if claim and self._is_open(claim.use.obligation):
             self.open_claims.append(claim)
             return
         outcome = self._settle_claim(claim) if claim else Verdict.PROVED
@@ -132,6 +147,10 @@ class Scheduler:
         if isinstance(outcome, Objection):
             obligation = claim.use.obligation
             self.undecided.setdefault(self._witnesses.cause_of(obligation), (obligation, outcome))
+
+    def _is_open(self, obligation: Obligation) -> bool:
+        cause = self._witnesses.cause_of(obligation)
+        return cause in self._findings or cause in self.undecided
 
     def _settle_claim(self, claim: LoadClaim) -> Verdict | Objection:
         covering, path = claim.covering, self.stores.informed(claim.path, claim.goal)
@@ -226,10 +245,10 @@ class Scheduler:
         found = decide(short, goal, Effort.SEARCH)
         return isinstance(found, Model) and not self._witnesses.confirm(obligation, short, found)
 
-    def _run_small_sizes(self, places: Iterable[Cause]) -> None:
+    def _run_small_sizes(self, places: Iterable[Cause], most: int | None = None) -> None:
         wanted = [key for key in dict.fromkeys(places) if key not in self._findings]
         sizes = small_sizes(self._run, self._run.accepted or self._run.domain.path)
-        sizes = sizes[: tuning.SIZES_AFTER_A_FINDING] if self._findings else sizes
+        sizes = sizes[: tuning.SIZES_AFTER_A_FINDING if self._findings else most]
         renew_allowance(self._run)
         while wanted and self._witnesses.find_by_running(wanted, sizes):
             left = [key for key in wanted if key not in self._findings]

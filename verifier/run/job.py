@@ -1,11 +1,11 @@
 """One instance to check, and what comes back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from verifier.results import Result, Undecided, Verdict
+from verifier.results import Finding, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec, on_target
 
 
@@ -56,6 +56,9 @@ class Observer:
 
     def running(self, done: int, statuses: list[tuple[Job, str]]) -> None:
         """Called several times a second."""
+
+    def found(self, job: Job, findings: Sequence[Finding]) -> None:
+        """Called as often, with what a check that is still running has confirmed."""
 
 
 def unfinished(job: Job, reason: str, partial: Result | None = None) -> JobResult:

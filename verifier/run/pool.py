@@ -45,6 +45,8 @@ def run_locally(
                 worker.kill()
                 waiting.appendleft((number, worker.job))
                 width = len(running)
+            for worker in running.values():
+                observer.found(worker.job, worker.partial.findings if worker.partial else ())
             observer.running(len(answers), [(worker.job, worker.status) for worker in running.values()])
     finally:
         answers |= {number: worker.stop("interrupted") for number, worker in running.items()}

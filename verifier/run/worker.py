@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, job: Job, engine: Engine, siblings: Iterable["Worker"], width: int) -> None:
         self.job = job
         self.status = "starting"
-        self._partial: Result | None = None
+        self.partial: Result | None = None
         self.usage = bounds.Usage()
         self._started = self._measured = time.monotonic()
         self._timeout = job.timeout or bounds.DEFAULT_TIMEOUT
@@ -60,7 +60,7 @@ class Worker:
                 if isinstance(message, JobResult):
                     self.kill()
                     return message
-                self.status, self._partial = message[0], message[1] or self._partial
+                self.status, self.partial = message[0], message[1] or self.partial
                 if time.monotonic() - self._measured > _MEASURE_SECONDS and not pid:
                     break
         except (EOFError, OSError):
@@ -71,7 +71,7 @@ class Worker:
 
     def stop(self, why: str) -> JobResult:
         self.kill()
-        return unfinished(self.job, f"{why} ({self.status})", self._partial)
+        return unfinished(self.job, f"{why} ({self.status})", self.partial)
 
     def kill(self) -> None:
         if self._wait_status is None:

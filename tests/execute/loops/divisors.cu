@@ -19,13 +19,12 @@ void launch(float* y, int n, int width) { fill<<<(n + width - 1) / width, 1>>>(y
 //: positive = ["n", "m"]
 //: assume = ["n <= 2**20", "m <= 2**20"]
 //: buffers.y = "n"
-//~ out-of-bounds
 namespace two_remainders_an_iteration {
 int gcd(int a, int b) {
   for (;;) {
     if (a == 0) return b;
     b %= a;
-    if (b <= wrong) return a;
+    if (b == 0) return a;
     a %= b;
   }
 }

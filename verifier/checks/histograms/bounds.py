@@ -196,10 +196,10 @@ class Histograms:
     def _guesses(self, table: Table, value: Poly) -> Iterator[_Bound]:
         """Down a column, the threads so far. Along a row, the keys so far, each perhaps rounded up."""
         for keys in self._keys:
-            for shares, step in product(keys.ways, (1, 0)) if table.pitch else ():
+            for shares, step in product(keys.ways, (0, 1)) if table.pitch else ():
                 yield _Bound(table, _down_a_column(shares, step))
             roundings = [(ONE, ZERO), *self._roundings(value)]
-            for (scale, slack), step in product(roundings, (1, 0)) if not table.pitch else ():
+            for (scale, slack), step in product(roundings, (0, 1)) if not table.pitch else ():
                 yield _Bound(table, _along_a_row(keys, step, slack), scale)
 
     def _roundings(self, value: Poly) -> Iterator[tuple[Poly, Poly]]:

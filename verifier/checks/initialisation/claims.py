@@ -7,7 +7,7 @@ that fails, the claim is narrowed to the threads in which the value reaches a us
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import gcd
@@ -76,10 +76,19 @@ class Initialisation:
             if isinstance(leaf, Unset):
                 yield from (use.obligation for use in self._uses_of(leaf))
 
-    def of_loads(self) -> Iterator[LoadClaim | None]:
-        """None for each load or use that is shown to be covered, and a claim for each other use."""
+    def of_loads(self, is_open: Callable[[Obligation], bool] = lambda _: False) -> Iterator[LoadClaim | None]:
+        """None for each load or use that is shown to be covered, and a claim for each other use.
+
+        No proof is tried for a use whose place is open already, as with the copies of an unrolled load.
+        """
+        unproved: dict[int, LoadClaim] = {}  # by the place of the load
         for leaves in self._loads.values():
             access = leaves[0].access
+            if (like := unproved.get(access.site.location)) and is_open(like.use.obligation):
+                uses = [use for leaf in leaves for use in self._uses_of(leaf)]
+                if all(is_open(use.obligation) for use in uses):
+                    yield from (replace(like, use=use, path=use.path, goal=FALSE) for use in uses)
+                    continue
             if self._is_always_covered(access, access.offset, access.width):
                 yield None
                 continue
@@ -91,9 +100,9 @@ class Initialisation:
                 if goal is TRUE or is_covered_case_by_case(covering):
                     yield None
                 else:
-                    yield LoadClaim(
-                        use, covering, path, goal | drawn_slots(covering, access, self._stores[access.region])
-                    )
+                    goal |= drawn_slots(covering, access, self._stores[access.region])
+                    unproved[access.site.location] = LoadClaim(use, covering, path, goal)
+                    yield unproved[access.site.location]
 
     def is_written(self, load: Access) -> bool:
         """Whether some store surely comes before the load, in any kind of object."""

@@ -51,7 +51,7 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
     }
     counter, is_sure = done.iteration.counter, len(exits) == 1 and not done.ends_early
     m.state = entry
-    last, values = _trip_count(entry.path, done), dict[Atom, Poly]()
+    last, values, kept = _trip_count(entry.path, done), dict[Atom, Poly](), None
     if last is None:
         is_data_like = is_data(branches(done.iteration.steps))
         function = FunctionSymbol(
@@ -74,7 +74,7 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
         known &= Substitution({counter: last}).formula(done.iteration.history if done.following else TRUE)
     renaming = Renaming(m, {counter: last, **values})
     moved = {block: renamed_edge(renaming, entry, edge) for block, edge in exits.items()}
-    if is_sure and not renaming.has_changed:
+    if is_sure and not renaming.has_changed and not kept:
         return {block: [edge] for block, edge in moved.items()}
     start = entry.path.given(m.assumed(Axiom.LOOP_EXIT, known))
     steps = {
