@@ -39,7 +39,7 @@ def test_a_finding_is_printed_once_while_its_check_still_runs(scale, monkeypatch
         for _ in range(2):
             observer.found(job, [finding])
     (line,) = capsys.readouterr().err.splitlines()
-    assert line.endswith("overflow at a.cu:3:7, with n=5")
+    assert line.endswith("overflow at a.cu:3:7, with n = 5")
 
 
 def test_the_status_of_a_check_names_its_function(scale):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from verifier.checks import tuning
+from verifier.checks.queue_counters import queue_bounds
 from verifier.checks.visit_counts import most_visits
 from verifier.decide.path import PathCondition, branches
 from verifier.decide.uniform_bounds import uniform_bounds
@@ -153,7 +154,7 @@ class _Origins:
     def __init__(self, trace: Trace, access: Access, load: Application) -> None:
         pairs = zip(access.variables, load.arguments, strict=True)
         here = Substitution({variable.atom: value for variable, value in pairs if variable.atom})
-        self.access, self._load, self.here = access, load, here
+        self.access, self._load, self.here, self._trace = access, load, here, trace
         self._offset, self._width = here.poly(access.offset), access.width.offset
         self._signed = load.range[0] < 0
         self._stores = [
@@ -217,7 +218,18 @@ class _Origins:
             return TRUE
         if adds and (counted := self._counted(adds, others)) is not None:
             return by_axiom(Axiom.COUNTER, counted)
+        if not self._is_shuffled and (queued := self._queued()) is not None:
+            return queued
         return by_axiom(Axiom.LOADED_VALUE, self._left_by(self._stores, self._load.poly))
+
+    def _queued(self) -> Formula | None:
+        draws = [s for s in self._stores if s.atomic in ("add", "sub") and s.width is self.access.width]
+        others = [store for store in self._stores if store not in draws]
+        if not draws or any(store.atomic for store in others):
+            return None
+        start = self._fresh("where a counter started", self._load.range)
+        bounds = queue_bounds(self._trace, draws, start, self._load.poly, self._load.range)
+        return bounds and self._left_by(others, start) & bounds
 
     def bounds(self) -> Formula:
         """What `fact` implies of the value alone: it is within the bounds of some store's."""

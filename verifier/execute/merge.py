@@ -97,7 +97,8 @@ def _with_origins(
 
 def _choose_float(m: Machine, condition: Formula, a: Real, b: Real, name: str) -> Float:
     size = 1 + getattr(a, "size", 1) + getattr(b, "size", 1)
-    if size > tuning.MAX_FLOAT_NODES:
+    is_clamp = min(getattr(a, "size", 1), getattr(b, "size", 1)) == 1
+    if size > tuning.MAX_FLOAT_NODES + is_clamp * tuning.CLAMP_NODES:
         return opaque_float(m, name)
     return Float(name, "choice", (a, b), m.variables, size, condition=condition)
 

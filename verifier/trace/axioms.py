@@ -129,6 +129,11 @@ class Axiom(Enum):
         "that may wrap.",
         "No addend is negative, and the number of additions is bounded.",
     )
+    QUEUE = (
+        "A counter from which threads draw until a number is past a limit gets no further than that limit, "
+        "or its last plain value, and one step for each thread, unless that may wrap.",
+        "Once it is past the limit, each thread draws at most once more at each place.",
+    )
     KEY_COUNTS = (
         "The elements of a buffer with keys below e are no more than those below e + 1, or than all. Those "
         "with key e that the threads before t visit grow with t, and are no more than all with that key.",

@@ -209,6 +209,11 @@ class Integers:
                 if self._m.path.proves(within(1 - HUGE, value, HUGE - 1))
                 else _ANYTHING
             )
+        if x.pattern and x.op == "input":  # the spec's `values` may bound it
+            floor, is_nan = floor_of_bits(x.type, x.pattern())
+            least, most = self._m.path.range(floor)
+            is_bounded = max(-least, most) < 1 << 64 and self._m.path.proves(~is_nan)
+            return Enclosure(constant(least), constant(most + 1)) if is_bounded else _ANYTHING
         if x.op == "sqrt":
             low, high, scale = self.enclosure(x.operands[0])
             if low is None or high is None or not self._m.path.proves(at_most(0, low)):

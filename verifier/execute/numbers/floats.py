@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.decide.ladder import holds_by_cases
+from verifier.decide.path import branches
+from verifier.decide.problem import Problem
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import opaque_float
@@ -23,10 +25,10 @@ from verifier.execute.numbers.hashes import are_bits_meant
 from verifier.execute.numbers.integers import Integer, relation
 from verifier.execute.numbers.wraps import Use, all_fine, judge, judge_sizes_in, passed_limit, read, read_bits
 from verifier.results import Arithmetic, Kind
-from verifier.terms.atoms import choose
-from verifier.terms.formulas import FALSE, Formula, equal, implies, within
-from verifier.terms.polynomial import ONE
-from verifier.terms.traversal import Model
+from verifier.terms.atoms import Application, choose
+from verifier.terms.formulas import FALSE, Formula, at_most, conjuncts, equal, implies, within
+from verifier.terms.polynomial import ONE, Poly
+from verifier.terms.traversal import Model, contained
 from verifier.trace.axioms import Axiom
 from verifier.trace.float_bits import is_ieee
 from verifier.trace.records import Fault
@@ -51,6 +53,7 @@ from verifier.trace.values import (
     wrapped,
 )
 
+_CLAMPS = ("convert", "floor", "ceil", "trunc", "round", "rint", "fmin", "fmax")
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
@@ -61,7 +64,8 @@ def operate(m: Machine, op: str, name: str, *values: Value) -> Real:
     size = 1 + sum(x.size for x in operands if isinstance(x, Float))
     if size == 1:
         return compute(op, name, *(x for x in operands if isinstance(x, float)))
-    if size > tuning.MAX_FLOAT_NODES:  # the operation still tells something, as a clamp does
+    most = tuning.MAX_FLOAT_NODES + (op in _CLAMPS) * tuning.CLAMP_NODES
+    if size > most:  # the operation still tells something, as a clamp does
         kept = [
             opaque_float(m, x.type) if isinstance(x, Float) and x.size > tuning.KEPT_FLOAT_NODES else x
             for x in operands
@@ -133,7 +137,11 @@ def to_integer(m: Machine, x: Value, bits: int, signed: bool) -> Integer:
             ideal = choose(all_fine(losses), actual, ideal)
         if ideal is actual:  # it has no unbounded form to compare with, so any loss counts
             losses = tuple(replace(loss, is_hard=True) for loss in losses)
+    if m.dispatch and bits == 32 and _is_single(x) and (is_data(is_nan) or m.concrete_memory):
+        actual, ideal, is_nan = choose(is_nan, 0, actual), choose(is_nan, 0, ideal), FALSE  # as GPUs convert
     fits = fitting(actual, bits, signed) & ~is_nan
+    if is_data(actual):
+        _learn_from_comparisons(m, actual, fits)
     if not m.path.proves(fits) and (is_data(actual) or m.allows(Kind.OVERFLOW, site)):
         shown = choose(is_nan, float_bounds.HUGE, actual)
         wrap_site = WrapSite(Kind.OVERFLOW, site, "convert", (shown,), shown, bits)
@@ -155,6 +163,21 @@ def to_integer(m: Machine, x: Value, bits: int, signed: bool) -> Integer:
 
     m.oblige(Kind.OVERFLOW, fits, explain)
     return number(bits, actual, SIGNED if signed else UNSIGNED, ideal, losses)
+
+
+def _is_single(x: Real) -> bool:
+    return not isinstance(x, Float) or x.type != "double"
+
+
+def _learn_from_comparisons(m: Machine, whole: Poly, fits: Formula) -> None:
+    """Prove once that a coordinate fits and is not negative, from the tests that its float has passed."""
+    own = {atom for atom in contained(whole) if isinstance(atom, Application) and atom.range[1] > 1 << 64}
+    tests = [part for part in conjuncts(branches(m.path.steps())) if not own.isdisjoint(contained(part))]
+    if tests and not m.path.proves(fits):
+        near = Problem(m.path.reasoner, m.path.scope, tests)
+        for goal in (fits, at_most(0, whole)):
+            if near.narrowed(~goal).is_refuted(tuning.FLOAT_TEST_EFFORT):
+                m.state.path = m.path.given(goal)
 
 
 def comparison(m: Machine, predicate: str, left: Value, right: Value) -> Bool | int:
