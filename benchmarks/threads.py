@@ -63,9 +63,7 @@ def main() -> int:
     ratios = [whole / rest for whole, rest in times]
     total = sum(whole for whole, _ in times) / sum(rest for _, rest in times)
     print(f"\n{free} of {len(paths)} specs are proved free of all three.")
-    print(
-        f"Times the cost without them: median {median(ratios):.2f}, at most {max(ratios):.1f}, in all {total:.2f}."
-    )
+    print(f"Cost ratio: median {median(ratios):.2f}, at most {max(ratios):.1f}, in all {total:.2f}.")
     return 0
 
 

@@ -105,3 +105,15 @@ void run(int* flag) { k<<<1, 1>>>(flag); }
 namespace waiting_leaves_a_proof_standing {
 void run(int* flag) { waiting_for_a_flag::run(flag); }
 }
+
+//= proved
+//~ hang at n=2147483649
+//: judge_all = true
+//: positive = ["n"]
+namespace a_bit_that_is_shifted_out {
+unsigned run(unsigned n) {
+  unsigned power = 1;
+  while (power < n && (kWrong || n <= 1u << 31)) power <<= 1;
+  return power;
+}
+}

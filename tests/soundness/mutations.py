@@ -53,7 +53,7 @@ def thread_mutations(source: str, macros: Mapping[str, object]) -> list[Mutation
             for test in ("threadIdx.x < 32", "blockIdx.x % 2 == 0")
         ),
         "plain atomic": (
-            (*each.span(), "[](auto* at, auto more) { const auto old = *at; *at = old + more; return old; }")
+            (*each.span(), "([](auto* at, auto by) { auto old = *at; *at = old + by; return old; })")
             for each in re.finditer(r"\batomicAdd(?=\()", code)
         ),
         "step of 0": (

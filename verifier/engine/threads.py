@@ -22,8 +22,9 @@ from verifier.frontend import is_bundled
 from verifier.results import Finding, Kind, Need, Undecided
 from verifier.spec import Instance
 from verifier.targets import TARGETS
+from verifier.terms.traversal import contained
 from verifier.trace.control import Group, SummarisedLoop
-from verifier.trace.records import Access, Dispatch
+from verifier.trace.records import Access, Dispatch, Obligation
 from verifier.trace.sites import Site
 from verifier.witness.collector import Cause, Witnesses
 from verifier.witness.thread_faults import ThreadFaults
@@ -43,7 +44,8 @@ class ThreadChecks:
         self._setbacks = 0  # in this launch: suspicions that no run confirmed
         self._deadline = 0.0
 
-    def judge(self, report: Callable[[str], None]) -> None:
+    def judge(self, report: Callable[[str], None], undecided: Iterable[Obligation]) -> None:
+        wraps = [each for each in undecided if each.kind is Kind.WRAP]
         run, trace = self._run, self._run.trace.narrowed()
         self._deadline = time.process_time() + tuning.MAX_SECONDS
         with audit.purpose(audit.Purpose.OBLIGATION, lambda: run.domain.entry.place):
@@ -51,6 +53,7 @@ class ThreadChecks:
             for loop in trace.loops:
                 if not is_bundled(loop.site.place.file) and self._is_open(Kind.HANG, loop.site):
                     self._judge_loop(loop)
+                    self._try_wraps(loop, wraps)
             for dispatch in trace.dispatches:
                 if dispatch.thread_index is None:
                     continue
@@ -113,6 +116,19 @@ class ThreadChecks:
         self._leave(
             Kind.HANG, loop.site, "no proof was found that this loop ends, and no size at which it does not"
         )
+
+    def _try_wraps(self, loop: SummarisedLoop, wraps: list[Obligation]) -> None:
+        """A proof that it ends takes its variables not to wrap. If one may, as in `p <<= 1`, try that."""
+        suspicion = Suspicion(Kind.HANG, loop.dispatch.kernel if loop.dispatch else "", (loop.site,))
+        for wrap in (
+            each for each in wraps if not contained(each.goal).isdisjoint(x.atom for x in loop.values)
+        ):
+            situation = Situation(wrap.path, [], goal=wrap.goal)
+            model = (
+                self._is_open(Kind.HANG, loop.site) and not self._is_late and self._faults.smallest(situation)
+            )
+            if model and (finding := self._faults.confirmed(suspicion, situation, loop.dispatch, model)):
+                self._add(finding, situation, loop.dispatch, list)
 
     def _judge_barriers(self, launch: Launch, alignment: Alignment) -> None:
         for each in launch.barriers:

@@ -98,6 +98,9 @@ class Frame:
 class ConcreteMemory(Protocol):
     """The contents of the memory that threads share, which only a run of every thread can know."""
 
+    def touch(self, m: Machine, access: Access) -> None:
+        """A read whose value is not needed."""
+
     def read(self, m: Machine, access: Access) -> Value: ...
 
     def write(self, m: Machine, access: Access, value: Value) -> None: ...

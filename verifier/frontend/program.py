@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import Protocol
 
 from verifier.frontend.registers import Registers, Uncounted
@@ -13,6 +14,7 @@ from verifier.frontend.signatures import Signature
 from verifier.frontend.static_shared import static_shared
 from verifier.ir.model import Function
 from verifier.ir.module import Module
+from verifier.results import Place
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Program(Protocol):
     dependencies: tuple[Path, ...]  # the files that a verdict depends on
     host_only: bool = False  # kernels are not run, and the report says so
     has_lanes: bool = False  # as in Triton: a block is one thread, whose loops stand for the lanes
+    # For a store of floats that are not computed, where those that go into it are loaded, if that is known.
+    data_sources: Mapping[Place, frozenset[Place] | None] = MappingProxyType({})
     texts: Sequence[str] = ()  # that the primitives of Python's front end name by number
     assumptions: Sequence[str] = ()  # that the front end made, for the report, as are its limits
     limits: Sequence[str] = ()

@@ -31,6 +31,9 @@ class RealMemory:
             self._contents[region] = region.initial().copy(None) if region.initial else Contents()
         return self._contents[region]
 
+    def touch(self, m: Machine, access: Access) -> None:
+        """It changes nothing."""
+
     def read(self, m: Machine, access: Access) -> Value:
         offset, width = m.path.settled(access.offset).value, access.width.value
         if offset is None or width is None:

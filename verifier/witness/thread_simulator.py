@@ -38,6 +38,7 @@ from verifier.witness.simulator import Abandoned, SimulatedThread, Simulator, St
 from verifier.witness.thread_watch import Clock, Crew, RaceWatch, Runner, Sighting, Suspicion
 
 _LEFT_OUT = Untracked("what a thread that was not run left")
+_EFFECTS = ("load", "store", "atomicrmw", "cmpxchg", "call", "invoke", "unsupported")
 _EXCHANGES = ("barrier_count", "ballot", "shuffle", "shuffle_float")
 
 
@@ -68,7 +69,9 @@ class ThreadSimulator(Simulator):
     ) -> None:
         super().__init__(environment, path, memory, lambda _: True)
         self._watch, self._memory, self.concrete_memory = watch, memory, self
-        self._races = RaceWatch(watch.suspicion.sites, environment.target.is_amd)
+        self._races = RaceWatch(
+            watch.suspicion.sites, environment.target.is_amd, environment.program.data_sources
+        )
         self._rounds = 0
         self.budget = watch.budget
         self._exchanges = dict(self.overrides)
@@ -128,21 +131,33 @@ class ThreadSimulator(Simulator):
             pending[loop.header] = [merge_edges(self, backs, [phi.type for phi in loop.header.phis])]
         if suspicion.kind is Kind.HANG and self.site().frames() == suspicion.sites[0].frames():
             self._rounds = self._rounds + 1 if backs else 0
-            if self._rounds > suspicion.rounds and self.is_sure:
+            is_repeated = suspicion.rounds is not None and self._rounds > suspicion.rounds
+            if backs and (is_repeated or self._stands_still(loop, start, backs[0])) and self.is_sure:
                 message = "this loop never ends: what it tests stops changing"
                 self._report(
                     Sighting(self.site(), message, self.thread.runner.index if self.thread else None)
                 )
         return pending
 
+    def _stands_still(self, loop: Loop, start: Edge, end: Edge) -> bool:
+        """Whether it has only variables, and an iteration left them as they were."""
+        if any(each.op in _EFFECTS for block in loop.blocks for each in block.instructions):
+            return False
+        before, after = ([self._plain(each) for each in values] for _, values in (start, end))
+        return before == after and None not in after
+
     def _is_exact(self, region: Region) -> bool:
         if self._watch.crew is None or region.key not in self._watch.written:
             return True
         return region.storage is Storage.SHARED and self.thread is not None and self.thread.is_in_whole_block
 
-    def read(self, m: Machine, access: Access) -> Value:
+    def touch(self, m: Machine, access: Access) -> None:
         assert isinstance(m, ThreadSimulator)
         m._see(access, None)
+
+    def read(self, m: Machine, access: Access) -> Value:
+        assert isinstance(m, ThreadSimulator)
+        self.touch(m, access)
         return self._memory.read(m, access) if m._is_exact(access.region) else _LEFT_OUT
 
     def write(self, m: Machine, access: Access, value: Value) -> None:
@@ -173,6 +188,7 @@ class ThreadSimulator(Simulator):
         start, width, size = (self._pinned.poly(each).value for each in terms)
         if start is None or width is None or not self.is_sure:
             watch.is_blurred |= races.watches(access)
+            races.miss(self.thread.runner, access)
         elif seen := races.see(self.thread.runner, access, start, width, value, size or 0):
             self._report(seen)
         watch.is_blurred |= races.saw_unknown_stores

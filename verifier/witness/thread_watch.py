@@ -21,7 +21,7 @@ class Suspicion:
     kind: Kind
     kernel: str  # empty on the host
     sites: tuple[Site, ...]  # the two accesses, the barrier, or the loop
-    rounds: int = 0  # after so many iterations the loop is known to repeat itself
+    rounds: int | None = None  # after so many iterations the loop is known to repeat itself
     group: Group | None = None  # of the barrier
 
 
@@ -52,6 +52,8 @@ class Runner:
     released: int = 0
     acquired: int = 0  # the latest atomic store that it has seen
     visits: dict[tuple[Place, ...], int] = field(default_factory=lambda: defaultdict(int))
+    inputs: dict[Place, set[tuple[Region, int]]] = field(default_factory=lambda: defaultdict(set))
+    has_unknown_inputs: bool = False
 
     @property
     def clocks(self) -> tuple[Clock, Clock, Clock]:
@@ -67,6 +69,7 @@ class _Touch(NamedTuple):
     time: int
     barriers: tuple[int, ...]
     visit: int  # how often its thread had been at that place
+    sources: frozenset[Place] | None  # of the data that it stores, those that had been loaded by then
 
 
 _CELL = 16  # bytes, under which touches are filed
@@ -75,7 +78,11 @@ _CELL = 16  # bytes, under which touches are filed
 class RaceWatch:
     """Atomic operations are taken to order more than they do, so a race may be missed but never made up."""
 
-    def __init__(self, sites: Collection[Site], is_lockstep: bool) -> None:
+    def __init__(
+        self, sites: Collection[Site], is_lockstep: bool, sources: Mapping[Place, frozenset[Place] | None]
+    ) -> None:
+        self._sources = sources
+        self._inputs = {load for each in sites for load in sources.get(each.place) or ()}
         self._places, self._is_lockstep = [tuple(each.frames()) for each in sites], is_lockstep
         self._touches: dict[tuple[Region, int, bool], list[_Touch]] = defaultdict(list)
         self._signals: dict[tuple[Region, int], int] = {}
@@ -85,15 +92,25 @@ class RaceWatch:
     def watches(self, access: Access) -> bool:
         return tuple(access.site.frames()) in self._places
 
+    def miss(self, by: Runner, access: Access) -> None:
+        """The access may or may not happen, or its address is not known."""
+        by.has_unknown_inputs |= access.site.place in self._inputs
+
     def see(
         self, by: Runner, access: Access, start: int, width: int, value: object, size: int
     ) -> Sighting | None:
         self._time += 1
         place, found = tuple(access.site.frames()), None
+        if not access.is_write and access.site.place in self._inputs:
+            by.inputs[access.site.place].add((access.region, start))
         if place in self._places and width and (access.is_write or not access.atomic):
             by.visits[place] += 1
             barriers = tuple(each.barriers for each in by.clocks)
-            touch = _Touch(by, access, start, start + width, value, self._time, barriers, by.visits[place])
+            sources = self._sources.get(access.site.place)
+            loaded = sources and sources.intersection(by.inputs)
+            touch = _Touch(
+                by, access, start, start + width, value, self._time, barriers, by.visits[place], loaded
+            )
             for cell in range(start // _CELL, (touch.end - 1) // _CELL + 1):
                 for is_write in (True, False) if access.is_write else (True,):
                     earlier = self._touches[access.region, cell, is_write]
@@ -131,8 +148,15 @@ class RaceWatch:
             is_known = None not in (a.value, b.value)
             self.saw_unknown_stores |= not is_known
             self.saw_equal_stores |= is_known and a.value == b.value
-            return is_known and a.value != b.value
+            return a.value != b.value if is_known else _has_own_data(a, b) or _has_own_data(b, a)
         return True
+
+
+def _has_own_data(a: _Touch, b: _Touch) -> bool:
+    """Whether one load feeds a store with cells of which none goes into the other, so they may differ."""
+    if a.sources is None or b.sources is None or a.by.has_unknown_inputs or b.by.has_unknown_inputs:
+        return False
+    return any(all(a.by.inputs[x].isdisjoint(b.by.inputs[y]) for y in b.sources) for x in a.sources)
 
 
 def _sighting(a: _Touch, b: _Touch, size: int) -> Sighting:

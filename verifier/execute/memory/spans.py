@@ -87,6 +87,8 @@ def _span_origin(m: Machine, start: Pointer, size: Poly, align: int) -> Origin |
     reading = record_access(m, region, False, offset, size)
     if m.concrete_memory and region.starts_unwritten:
         return taint.split(contents_at(m, reading))[1]
+    if m.concrete_memory:
+        m.concrete_memory.touch(m, reading)
     return None if m.caveats.skipped else load_origin(m, reading)
 
 

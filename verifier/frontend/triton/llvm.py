@@ -37,6 +37,7 @@ class Tables:
     def __init__(self) -> None:
         self.places: dict[Place, int] = {}
         self.texts: dict[str, int] = {}
+        self.data_sources: dict[Place, frozenset[Place] | None] = {}  # as in `Program`
 
     def location(self, place: Place) -> int:
         return self.places.setdefault(place, len(self.places))

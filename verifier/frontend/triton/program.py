@@ -35,6 +35,7 @@ class Lowered:
     kernels: Mapping[str, str]  # each symbol, with the name for the report
     places: tuple[Place, ...]
     texts: tuple[str, ...]
+    data_sources: Mapping[Place, frozenset[Place] | None]
     selectors: tuple[Selector, ...]
     arguments: Mapping[str, object]  # how each parameter is passed, which a replay reads too
     results: Mapping[str, int]  # the spec's tensors that are returned, each with its position
@@ -59,7 +60,7 @@ class PythonProgram(Program):
         self.lowered, self.dependencies, self.texts = lowered, lowered.dependencies, lowered.texts
         self.host, self.device = (_PlacedModule(x, lowered.places) for x in (lowered.host, lowered.device))
         self.host.function(ENTRY).place = lowered.signature.place
-        self.assumptions = lowered.assumptions
+        self.assumptions, self.data_sources = lowered.assumptions, lowered.data_sources
         self.limits = ("whether a kernel fits the shared memory and the registers was not checked",)
 
     def signature(self, name: str, role: str = "entry") -> Signature:

@@ -155,7 +155,8 @@ bool release_threads() {
   for (size_t first = 0; first < fibers.size(); first += program.warp)
     released |= release_warp(&fibers[first], std::min<size_t>(program.warp, fibers.size() - first));
   if (released) return true;
-  if (races::is_watching()) check_one_barrier();
+  // A race may lie past barriers that differ, where a card lets the threads go on.
+  if (races::is_watching() && current.sought_kind != "race") check_one_barrier();
   uint64_t count = 0;
   for (const Fiber& fiber : fibers) count += fiber.state == State::at_barrier && fiber.given;
   for (Fiber& fiber : fibers)

@@ -20,6 +20,7 @@ from verifier.frontend.triton.kernels.graph import (
     sources,
     walk,
 )
+from verifier.results import Place
 
 Step = tuple[int, Value]  # a sign, and what is added with it
 _LONG = integer_type(64)
@@ -159,6 +160,13 @@ class Facts:
                 if store.mask is None or load.result in mixed or _is_same(store.mask, load.mask):
                     return True
         return False
+
+    def data_sources(self, store: Access) -> frozenset[Place] | None:
+        """Where the floats are loaded that go into a store. None if other loads stand there too."""
+        parts, loads = cone(store.operands), [each for each in self._accesses if each.mode == "load"]
+        feeding = [each for each in loads if each.result in parts and each.result.type.is_float]
+        places = frozenset(each.place for each in feeding)
+        return None if any(each.place in places and each not in feeding for each in loads) else places
 
     @cached_property
     def judged(self) -> set[Computed]:

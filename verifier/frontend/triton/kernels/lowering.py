@@ -131,6 +131,8 @@ class _Writer:
         operands = [self._values.stored(each, lane) for each in access.operands]
         type, align = operands[0].type, f"align {access.operands[0].type.size}"
         if access.mode == "store":
+            known, sources = code.tables.data_sources, self._facts.data_sources(access)
+            known[access.place] = sources if known.get(access.place, sources) == sources else None
             code.do(f"store {operands[0]}, {pointer}, {align}")
             return operands[0]
         if access.mode != "cmpxchg":
@@ -161,7 +163,7 @@ class _Writer:
             updates += [self._sum(*key) for key in sums]
             if loop in values.kept:
                 count = values.slot(loop, "i64")
-                updates.append((count, code.binary("add nsw", code.get(count), literal("i64", 1))))
+                updates.append((count, code.exact("i64", "add", code.get(count), literal("i64", 1))))
             if not loop.condition:
                 updates.append((index, code.binary("add nsw", code.get(index), step)))
             for slot, value in updates:

@@ -238,6 +238,7 @@ class Lowering:
             {symbol: name for (name, _), symbol in launcher.kernels.items()},
             tuple(tables.places),
             tuple(tables.texts),
+            tables.data_sources,
             tuple(launcher.selectors.values()),
             self._plan.recipes,
             self._plan.results,
