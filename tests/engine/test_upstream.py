@@ -17,6 +17,7 @@ UPSTREAM = Path(__file__).resolve().parents[2] / "specs" / "upstream"
         ("ck/magic_division", "proved"),
         ("ck/magic_division_beyond", "refuted wrap"),
         ("cutlass/gemv", "refuted launch"),
+        ("ggml/pad_circular", "refuted out-of-bounds"),
         ("flashinfer/rmsnorm_realistic", "proved"),
     ],
 )

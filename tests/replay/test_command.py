@@ -147,3 +147,16 @@ def test_a_folder_that_cannot_be_trusted_is_refused(tmp_path, file, old, new, ca
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=cause):
         read_folder(path.parent)
+
+
+def test_a_c_source_is_linked_as_c(spec_of, write, guardproof):
+    write(
+        "grid.c",
+        "static int tile = 32;\nint last;\nint grid(int n) { int class = n + tile - 1; return last = class / tile; }",
+    )
+    source = FILL.replace("(n + 31) / 32", "grid(n) + last - last + tile")
+    spec = spec_of(
+        f'extern "C" int grid(int), last; static int tile;{source}', f'sources = ["grid.c"]\n{SETTINGS}'
+    )
+    done = guardproof("replay", spec.path, "--on", "cpu", "--format", "json")
+    assert [each["outcome"] for each in replays(done)] == ["reproduced"]

@@ -183,7 +183,9 @@ def _random(call: Call) -> Value:
 @models(r"sysconf|getpagesize|getpid")
 def _system_fact(call: Call) -> Value:
     least = -1 if call.symbol == "sysconf" else 1
-    return number(call.bits, call.m.unknown((least, (1 << call.bits - 1) - 1), "a fact about the host"), SIGNED)
+    return number(
+        call.bits, call.m.unknown((least, (1 << call.bits - 1) - 1), "a fact about the host"), SIGNED
+    )
 
 
 @models(r"time|clock|_ZNSt3__\w+6chrono\w+clock3nowEv")

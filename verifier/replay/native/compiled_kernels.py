@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -75,7 +75,7 @@ def _compiled(
         return RequestedKernel(
             request, failure=CheckSite(place, kind, _plain(f"it does not compile: {found.message}"))
         )
-    ir = _set_apart(output.text, number)
+    ir = set_apart(output.text, number, {"".join(names) for names in _DEFINED.findall(output.text)})
     return RequestedKernel(
         request, ir, f"{found}_{number}jit", required_block(output.text, found), float_mode=source.float_mode
     )
@@ -96,9 +96,8 @@ def _files_of(host: ModuleText) -> list[Path]:
     ]
 
 
-def _set_apart(ir: str, number: int) -> str:
-    """Rename all that a module defines, so that its text can follow another's."""
-    own = {"".join(names) for names in _DEFINED.findall(ir)}
+def set_apart(ir: str, number: int, own: Collection[str]) -> str:
+    """Rename a module's own names and numbers, so that its text can follow another's."""
 
     def renamed(match: re.Match[str]) -> str:
         name = match[0]

@@ -14,6 +14,7 @@ from verifier.frontend.repairs import compile_repaired
 from verifier.ir.float_mode import FloatMode
 from verifier.replay.native import (
     amd_buffers,
+    c_sources,
     call_checks,
     float_rounding,
     kernel_needs,
@@ -67,9 +68,10 @@ class _Side:
 def compile_checked(unit: NativeUnit, for_gpu: bool) -> CheckedCode:
     target = TARGETS[unit.target]
     compiled_for = replace(target, warp=_NVIDIA_WARP) if for_gpu else target
+    unit, c_irs = c_sources.split_off(unit, _UNOPTIMISED_IR)
     with ThreadPoolExecutor(2) as pool:
         host_ir, device_ir = pool.map(lambda side: _emit_ir(unit, compiled_for, side), (False, True))
-    host = ModuleText(host_ir)
+    host = c_sources.linked(host_ir, c_irs)
     compiled = list(compile_requests(unit, host, _UNOPTIMISED_IR, compiled_for.warp))
     device = ModuleText("\n".join([device_ir, *(each.ir for each in compiled)]))
     symbols.drop_unreachable(host, device)
