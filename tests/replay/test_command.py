@@ -152,7 +152,7 @@ def test_a_folder_that_cannot_be_trusted_is_refused(tmp_path, file, old, new, ca
 def test_a_c_source_is_linked_as_c(spec_of, write, guardproof):
     write(
         "grid.c",
-        "static int tile = 32;\nint last;\nint grid(int n) { int class = n + tile - 1; return last = class / tile; }",
+        "static int tile = 32; int last; int grid(int n) { int new = n + 31; return last = new / tile; }",
     )
     source = FILL.replace("(n + 31) / 32", "grid(n) + last - last + tile")
     spec = spec_of(
