@@ -50,13 +50,15 @@ def test_a_guard_that_accepts_nothing_is_vacuous(guardproof):
     assert (done.returncode, results(done)[0]["verdict"]) == (3, "vacuous")
 
 
-def test_a_source_with_no_spec_says_that_bounds_were_not_checked(scale, guardproof):
+def test_a_source_with_no_spec_is_proved_under_the_needs_of_its_buffers(scale, guardproof):
     scale()
     guarded = guardproof(
         "check", "scale.cu", "--entry=scale", "--guard=is_supported", "--target=sm_80", "-DX"
     )
     assert guarded.returncode == 0
-    assert all(part in guarded.stdout for part in ("proved (with limits)", "sm_80", "bounds"))
+    assert all(
+        part in guarded.stdout for part in ("proved", "sm_80", "needs: x holds at least cols * rows elements")
+    )
     assert guardproof("check", "scale.cu", "--entry=scale").returncode == 1
 
 
@@ -175,3 +177,23 @@ def test_a_compile_database_gives_a_bare_source_its_flags(scale, write, guardpro
 def test_a_clang_that_is_not_there_is_wrong_input(scale, guardproof):
     done = guardproof("check", scale(), "--clang", "no/such/clang")
     assert (done.returncode, "is no program" in done.stderr) == (2, True)
+
+
+def test_a_proof_lists_the_alignment_and_the_assumptions_that_nothing_enforces(write, guardproof):
+    write(
+        "copy.cu",
+        """
+        __global__ void kernel(float4* out) { out[blockIdx.x] = float4{}; }
+        bool clear(float* out, int n, int mode) {
+          if (n > 4096) return false;
+          return kernel<<<n / 4, 1>>>((float4*)out), true;
+        }
+        """,
+    )
+    assumed = 'assume = ["n >= 4", "n <= 4096", "mode < 9"]'
+    spec = write("copy.toml", f'source = "copy.cu"\nentry = "clear"\n{assumed}\n[buffers]\nout = "n"')
+    (result,) = results(guardproof("check", spec, "--format=json"))
+    assert [(each["text"], each["line"], each["check"]) for each in result["needs"]] == [
+        ("out is aligned to 16 bytes", 1, "assert(reinterpret_cast<uintptr_t>(out) % 16 == 0);"),
+        ("n >= 4", 4, "assert(n >= 4);"),
+    ]

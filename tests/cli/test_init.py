@@ -13,13 +13,12 @@ int helper(int n) { return n; }
 """
 
 
-def test_the_draft_for_the_only_launcher_checks_once_its_sizes_are_filled_in(scale, guardproof):
+def test_the_draft_for_the_only_launcher_checks_as_it_stands(scale, guardproof):
     path = scale()
     path.unlink()
     done = guardproof("init", "scale.cu", "--guard", "is_supported")
     assert (done.returncode, "scale(float* x, int rows, int cols)" in done.stdout) == (0, True)
-    assert "with the size of buffer 'x'" in guardproof("check", path).stderr
-    path.write_text(path.read_text().replace('"?"', '"rows * cols"'))
+    assert tomllib.loads(path.read_text())["buffers"] == {"x": "cols * rows"}
     assert guardproof("check", path).returncode == 0
 
 
@@ -47,6 +46,8 @@ def test_a_draft_names_sizes_and_buffers_but_no_stream(write, guardproof):
         "target": "sm_90",
         "include": ["my src"],
         "defines": {"TAG": '"a"', "N": 4},
-        "positive": ["n"],
-        "buffers": {"y": {"size": "?"}, "ids": {"size": "?"}, "work": {"bytes": "?"}},
+        "memory": 144 * 2**30,
+        "free": ["y_count", "ids_count", "work_bytes"],
+        "positive": ["y_count", "ids_count", "work_bytes"],
+        "buffers": {"y": "y_count", "ids": "ids_count", "work": {"bytes": "work_bytes"}},
     }

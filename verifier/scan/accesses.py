@@ -135,7 +135,8 @@ def _without_strides(
             step, slope = fact.split(counter.id)[0], fact.split(thread.id)[0]
             times = step.exact_quotient(slope) if step.terms and (slope.value or 0) < 0 else None
             if times is not None and times.offset >= 0 and all(c > 0 for c in times.terms.values()):
-                shifted = Substitution({thread: thread.poly - times * counter.poly})
+                index = Variable("an index", (0, 1 << 62), thread.level)
+                shifted = Substitution({thread: index.poly - times * counter.poly})
                 if not _counts(shifted.poly(offset), counter):
                     offset = shifted.poly(offset)
                     facts = [each for each in map(shifted.poly, facts) if not _counts(each, counter)]

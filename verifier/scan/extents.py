@@ -141,6 +141,8 @@ class Extents:
         has_test = is_one_over and main - index in self._accesses.facts(extent.access)
         if len(main.terms) == 1 and (count.offset < 0 or has_test):
             return main
+        if whole := next((x for x in _leading_term(count) if self._samples.is_at_most(count, x)), None):
+            return whole
         positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
         return positive if len(positive.terms) == 1 else count
 

@@ -172,7 +172,7 @@ class Indices:
     def _range(self, table: _Table) -> _Range | None:
         greatest, low = self._sizes.now(table.greatest.poly), -table.may_be_negative
         if not self._sizes.is_spellable(greatest):
-            return None if table.may_be_negative else _Range(low, "", None)
+            return None if table.may_be_negative or table.is_bounded_above else _Range(low, "", None)
         return _Range(low, "<", greatest + 1) if greatest.offset < 0 else _Range(low, "<=", greatest)
 
     def _table_of(self, load: Application) -> _Table | None:

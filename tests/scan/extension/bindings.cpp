@@ -4,7 +4,7 @@ TORCH_LIBRARY_IMPL(ops, CUDA, m) {
   m.impl("scale", &scale);
   m.impl("scale_rows", TORCH_FN(scale_rows));
   m.impl("lookup", &lookup);
-  m.impl("lookup_checked", &lookup_checked);
+  m.impl("scale_checked", &scale_checked);
   m.impl("no_tail", &no_tail);
 }
 

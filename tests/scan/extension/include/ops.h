@@ -4,7 +4,7 @@
 void scale(torch::Tensor& out, const torch::Tensor& x);
 void scale_rows(torch::Tensor& out, const torch::Tensor& x);
 void lookup(torch::Tensor& out, const torch::Tensor& table, const torch::Tensor& ids);
-void lookup_checked(torch::Tensor& out, const torch::Tensor& x);
+void scale_checked(torch::Tensor& out, const torch::Tensor& x);
 void no_tail(torch::Tensor& out, const torch::Tensor& x);
 void copy_rows(torch::Tensor& out, const torch::Tensor& x);
 void pool(torch::Tensor& out, const torch::Tensor& maps, const torch::Tensor& boxes);

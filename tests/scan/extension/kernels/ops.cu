@@ -16,7 +16,7 @@ void scale(torch::Tensor& out, const torch::Tensor& x) {
   });
 }
 
-void lookup_checked(torch::Tensor& out, const torch::Tensor& x) {
+void scale_checked(torch::Tensor& out, const torch::Tensor& x) {
   TORCH_CHECK(x.is_cuda() && out.is_cuda() && x.is_contiguous() && out.is_contiguous());
   TORCH_CHECK(out.numel() >= x.numel());
   if (x.numel() == 0) return;

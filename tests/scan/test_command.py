@@ -1,0 +1,119 @@
+"""`guardproof scan` as a maintainer runs it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+EXTENSION = Path(__file__).parent / "extension"
+FILL = """
+#include "tiles.h"
+__global__ void fill_kernel(float* out, int n) {
+  const long i = blockIdx.x * long(TILE) + threadIdx.x;
+  if (i < n) out[i] = 1;
+}
+void fill(float* out, int n) { fill_kernel<<<n / TILE + (n % TILE != 0), TILE>>>(out, n); }
+"""
+ONE = (
+    "__global__ void one_kernel(int* out) { *out = 1; }\nvoid one(int* out) { one_kernel<<<1, 1>>>(out); }\n"
+)
+
+
+@pytest.fixture
+def library(write):
+    write("lib/include/tiles.h", "#define TILE 128\n")
+    write("lib/src/one.cu", ONE)
+    return write("lib/src/fill.cu", FILL)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_a_file_that_does_not_compile_is_one_error_and_stops_no_other(library, write, scan_json):
+    write("lib/src/broken.cu", '#include "absent.h"\n')
+    status, results = scan_json("lib")
+    assert status == 2
+    assert {(each["source"], each["entry"], each["verdict"]) for each in results} == {
+        ("lib/src/fill.cu", "fill", "proved"),
+        ("lib/src/one.cu", "one", "proved"),
+        ("lib/src/broken.cu", "", "error"),
+    }
+    assert scan_json("lib", "--exclude", "broken.*")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("__global__", "\n\n__global__", 0),
+        ("if (i < n) ", "", 1),  # a finding
+        ("out[i]", "out[2 * i]", 1),  # a stronger need
+        (
+            "void fill(float* out, int n) {",
+            "int unseen(int);\nvoid fill(float* out, int n) { n = unseen(n);",
+            3,
+        ),
+    ],
+)
+def test_the_gate_fails_for_anything_that_the_baseline_does_not_have(library, guardproof, old, new, status):
+    assert (
+        guardproof(
+            "scan", library, "-I", "lib/include", "--baseline=known.json", "--update-baseline"
+        ).returncode
+        == 0
+    )
+    edit(library, old, new)
+    done = guardproof("scan", library, "-I", "lib/include", "--baseline=known.json")
+    assert done.returncode in ({status} if status != 3 else {1, 3}), done.stdout
+
+
+def test_only_what_includes_a_changed_file_is_checked_again(library, git, scan_json, tmp_path):
+    git("add", ".")
+    git("commit", "-m", "Start")
+    edit(tmp_path / "lib/include/tiles.h", "128", "2048")
+    status, results = scan_json("lib", "--since", "HEAD")
+    assert (status, [(each["entry"], each["findings"][0]["kind"]) for each in results]) == (
+        1,
+        [("fill", "launch")],
+    )
+
+
+def test_shards_divide_the_entries(library, guardproof):
+    for number in (1, 2):
+        done = guardproof("scan", "lib", f"--shard={number}/2", f"--output=json={number}.json")
+        assert "1 of 1 decided" in done.stdout
+    assert "2 of 2 decided" in guardproof("merge", "1.json", "2.json").stdout
+
+
+def test_written_specs_check_unchanged_and_are_then_used(library, guardproof, scan_json, tmp_path):
+    assert guardproof("scan", "lib", "--write-specs", "lib/specs").returncode == 0
+    assert guardproof("check", "lib/specs").returncode == 0
+    edit(tmp_path / "lib/specs/fill.toml", 'out = "n"', 'out = "n - 1"')
+    status, results = scan_json("lib", "--write-specs", "lib/specs")
+    assert (status, [each["spec"] for each in results if each["findings"]]) == (1, ["lib/specs/fill.toml"])
+    assert len(results) == 2
+
+
+def test_a_finding_can_be_replayed_and_repaired_by_the_name_of_its_entry(guardproof, tmp_path):
+    shutil.copytree(EXTENSION, tmp_path / "ext")
+    name = "ext/kernels/ops.cu::no_tail"
+    assert "run 'guardproof scan'" in guardproof("replay", name).stderr
+    assert guardproof("scan", "ext", "--entry", "no_tail").returncode == 1
+    assert "TORCH_CHECK(x.size(0) % 256 == 0);" in guardproof("suggest", name).stdout
+    assert guardproof("replay", name, "--on=cpu").stdout.startswith("reproduced")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere"], "no such file or folder"),
+        (["lib/include"], "no CUDA, HIP"),
+        (["lib", "--memory=0"], "--memory must be"),
+        (["lib", "--std=c++18"], "unknown standard"),
+        (["lib", "--entry=fil"], "fill"),
+    ],
+)
+def test_wrong_input_is_named(library, guardproof, arguments, message):
+    done = guardproof("scan", *arguments)
+    assert (done.returncode, message in done.stderr) == (2, True)

@@ -1,0 +1,111 @@
+"""What a scan takes for a need, and what for a finding."""
+
+import pytest
+
+from verifier.results import Kind, Verdict
+
+
+@pytest.fixture
+def only(scanned):
+    return lambda entry, **options: scanned("extension", only=(entry,), **options)[entry]
+
+
+def needs_of(result):
+    return {each.text for each in result.needs}
+
+
+@pytest.mark.parametrize(
+    ("entry", "needs"),
+    [
+        (
+            "lookup",
+            {
+                "each value in ids has 0 <= value < table.size(0)",
+                "out.numel() >= ids.size(0) * table.size(1)",
+            },
+        ),
+        (
+            "pool",
+            {
+                "each value in column 0 of boxes has 0 <= value < maps.size(0)",
+                "boxes.numel() >= 5 * boxes.size(0)",
+            },
+        ),
+        (
+            "segments",
+            {
+                "starts.numel() >= out.size(0) + 1",
+                "starts is sorted",
+                "each value in starts has 0 <= value <= x.numel()",
+            },
+        ),
+    ],
+)
+def test_indices_lie_within_the_dimension_that_they_select(only, entry, needs):
+    (result,) = only(entry)
+    assert (result.verdict, needs - needs_of(result)) == (Verdict.PROVED, set())
+
+
+def test_each_dtype_of_a_dispatch_is_checked_and_an_unchecked_one_is_a_need(only):
+    results = only("scale")
+    assert {(each.instance["x.dtype"], each.verdict) for each in results} == {
+        ("float32", "proved"),
+        ("float64", "proved"),
+    }
+    checks = {each.text: each.check for each in results[0].needs}
+    assert checks["out has the dtype of x"] == "TORCH_CHECK(out.scalar_type() == x.scalar_type());"
+    assert {
+        "x is contiguous",
+        "x is on the GPU",
+        "x is not empty",
+        "the tensors are on the current device",
+    } < {*checks}
+
+
+def test_what_the_code_checks_is_no_need(only):
+    (result,) = only("scale_checked")
+    assert (result.verdict, result.needs) == (Verdict.PROVED, ())
+
+
+def test_each_text_that_leads_to_another_kernel_is_checked(only):
+    results = only("by_mode")
+    assert {(each.instance["mode"], each.verdict) for each in results} == {
+        ("up", "proved"),
+        ("down", "proved"),
+    }
+    assert "TORCH_CHECK(!bias || (bias->numel() >= x.size(0)));" in {each.check for each in results[0].needs}
+
+
+@pytest.mark.parametrize(
+    ("entry", "kind", "witness"),
+    [
+        ("no_tail", Kind.OUT_OF_BOUNDS, {"x_0": 1}),
+        ("copy_rows", Kind.MISALIGNED, {"x_0": 2, "x_1": 4, "x_pitch1": 5}),
+        ("doubled", Kind.UNCOVERED, {"x_numel": 1}),
+    ],
+)
+def test_a_multiple_of_a_tile_or_a_vector_is_never_a_need(only, entry, kind, witness):
+    (result,) = only(entry)
+    assert [(each.kind, each.witness, each.ordinary) for each in result.findings] == [(kind, witness, True)]
+
+
+def test_one_cause_is_one_finding_with_a_typical_size_that_fits_the_card(only):
+    ((finding,),) = (each.findings for each in only("scale_rows"))
+    assert (finding.kind, [each.line - finding.line for each in finding.related]) == (Kind.OVERFLOW, [2])
+    assert (finding.witness, finding.ordinary) == ({"x_0": 2**30 + 1, "x_1": 2}, False)
+    assert max(finding.typical.values()) <= 2**16 < 2**31 < finding.typical["x_0"] * finding.typical["x_1"]
+    assert [each.verdict for each in only("scale_rows", memory=15)] == [Verdict.PROVED]
+
+
+def test_plain_launchers_are_linked_with_c_and_with_their_guards(scanned):
+    results = scanned("plain")
+    assert results.keys() == {"pitched_copy", "clear"}
+    (copy,), (clear,) = results["pitched_copy"], results["clear"]
+    assert copy.verdict is Verdict.PROVED
+    assert {
+        "pitched_is_supported accepts the arguments",
+        "pitch >= cols",
+        "x holds at least cols * rows elements",
+    } < needs_of(copy)
+    assert needs_of(clear) == {"problem.data holds at least problem->n elements"}
+    assert [(each.kind, each.witness) for each in clear.findings] == [(Kind.OUT_OF_BOUNDS, {"problem.n": 1})]
