@@ -1,5 +1,7 @@
 """A scan's outcome in one line."""
 
+from collections import Counter
+
 from verifier.report import sentences
 from verifier.report.scan.causes import causes
 from verifier.report.scan.entries import State, entries, is_bad_input
@@ -7,12 +9,8 @@ from verifier.run.outcome import Report, Status
 
 
 def summary(report: Report) -> str:
-    found, known = [], 0
-    for cause in causes(report.results):
-        if cause.finding.excuse:
-            known += 1
-        else:
-            found.append(cause.finding)
+    findings = [cause.finding for cause in causes(report.results)]
+    found, excuses = [each for each in findings if not each.excuse], Counter(each.excuse for each in findings)
     scanned = entries(report.results)
     states = [entry.state for entry in scanned]
     new_needs = sum(need.is_new for entry in scanned for need in entry.needs)
@@ -25,7 +23,8 @@ def summary(report: Report) -> str:
         ),
         (new_needs, sentences.count(new_needs, "new need")),
         (errors, sentences.count(errors, "error")),
-        (known, sentences.count(known, "known finding")),
+        (excuses["expect"], sentences.count(excuses["expect"], "expected finding")),
+        (excuses["baseline"], sentences.count(excuses["baseline"], "known finding")),
         *(
             (states.count(state), f"{sentences.count(states.count(state), 'entry')} {state}")
             for state in (State.PROVED, State.UNDER_NEEDS, State.OPEN)

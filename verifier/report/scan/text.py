@@ -22,7 +22,7 @@ def render(report: Report, *, colour: bool = False, whole: bool = False) -> str:
     """`whole` cuts no list."""
     found = entries(report.results)
     blocks = [
-        *_findings([cause for cause in causes(report.results) if not cause.finding.excuse], whole),
+        *_findings([cause for cause in causes(report.results) if whole or not _is_known(cause)], whole),
         *_needs(found, whole),
         *_open(found, whole),
         list(not_judged_lines(found, whole)),
@@ -84,8 +84,13 @@ def is_open(entry: Entry) -> bool:
     return not entry.decided or bool(entry.notes)
 
 
+def _is_known(cause: Cause) -> bool:
+    return cause.finding.excuse == "baseline"
+
+
 def _heading(entry: Entry) -> StyledLine:
-    return [(entry.state, text.COLOURS[entry.status]), (f": {entry.name}", BOLD), (f" in {entry.file}", DIM)]
+    where = f" in {entry.file}" * (entry.file != entry.name)
+    return [(entry.state, text.COLOURS[entry.status]), (f": {entry.name}", BOLD), (where, DIM)]
 
 
 def _findings(found: Sequence[Cause], whole: bool) -> Iterator[list[StyledLine]]:
