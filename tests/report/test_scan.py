@@ -99,6 +99,7 @@ def test_the_summary_gives_shares_and_causes_by_frequency(write):
         file_failure("c.cu", "cannot compile c.cu\nc.cu:3:1: error: unknown type name 'T'"),
     )
     files = {"a.cu": ("one_kernel", "two_kernel"), "b.cu": ("mixed_kernel", "x_kernel"), "d.cu": ("idle",)}
+    files["bindings.cpp"] = ()
     halves = [Report(results[n::2], shard=Shard(n + 1, 2), files=files) for n in (0, 1)]
     merged = shards.merge(
         [read(write(f"{n}.json", render(each, Format.JSON))) for n, each in enumerate(halves)]
@@ -108,7 +109,7 @@ def test_the_summary_gives_shares_and_causes_by_frequency(write):
   1 entry        a loop (b.cu:5)
   1 file         unknown type name 'T' (c.cu:3)
 
-files    1 of 4 decided (25%): 1 did not compile
+files    1 of 4 decided (25%): 4 of 5 scanned compile
 entries  2 of 5 decided (40%): 1 proved, 1 proved under needs
 kernels  2 of 5 decided (40%): 2 never reached
 """ in render(merged, Format.TEXT)

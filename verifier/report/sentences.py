@@ -32,6 +32,7 @@ DetailRow = tuple[str, str]  # a label and its text; an empty label continues th
 NEVER_CHECKED = ("floating-point results", "races between streams")
 _EXCUSES = {"expect": "expected", "baseline": "in the baseline"}
 _MOST_FRAMES = 12
+_MOST_ONES = 8
 
 # Controls, line separators, marks that reorder text, and what UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile(
@@ -54,6 +55,14 @@ def some(names: Sequence[str], most: int) -> str:
 
 def assignments(values: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def sizes(values: Mapping[str, int]) -> str:
+    """A long list leaves out its ones."""
+    others = {name: value for name, value in values.items() if value != 1}
+    if len(values) - len(others) <= _MOST_ONES:
+        return assignments(values)
+    return f"{assignments(others)}, the rest 1" if others else "all 1"
 
 
 def title(spec: str, instance: Mapping[str, int | str]) -> str:
@@ -122,10 +131,10 @@ def undecided_mark(place: JudgedUndecided) -> Mark | None:
 def finding_details(finding: JudgedFinding) -> list[DetailRow]:
     details = []
     if finding.typical and finding.typical != finding.witness:
-        details.append(("typical size", assignments(finding.typical)))
+        details.append(("typical size", sizes(finding.typical)))
     if finding.recorded:
         details.append(("recorded", finding.recorded))
-    details.append(("smallest size", assignments(finding.witness) or "any"))
+    details.append(("smallest size", sizes(finding.witness) or "any"))
     if finding.known_witness is not None:
         details.append(("easier now", f"its smallest size was {assignments(finding.known_witness)}"))
     if arithmetic := _arithmetic(finding):
@@ -197,8 +206,8 @@ def fixed_text(entry: KnownFinding) -> str:
 
 
 def why_vacuous(outcome: Outcome) -> str:
-    sizes = "no size" if outcome.scanned else "no size that the spec allows"
-    return f"{_subject(outcome)} accepts {sizes}, so a proof would say nothing"
+    none = "no size" if outcome.scanned else "no size that the spec allows"
+    return f"{_subject(outcome)} accepts {none}, so a proof would say nothing"
 
 
 def obligations(outcome: Outcome) -> list[DetailRow]:

@@ -198,6 +198,8 @@ def _readable(root: Path) -> Iterator[Path]:
 def _project_root(folder: Path) -> Path:
     root = folder
     for each in (folder, *folder.parents)[: tuning.LEVELS_TO_THE_PROJECT + 1]:
+        if each.name.startswith(".") and each != folder:  # a download, which its repository's files leave out
+            break
         if os.path.exists(each / ".git"):
             return each
         root = each if any(os.path.isfile(each / name) for name in _PROJECT_FILES) else root

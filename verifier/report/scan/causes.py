@@ -68,11 +68,11 @@ def _key(finding: JudgedFinding, place: Place) -> _Key:
 
 def _joined(group: Sequence[Sighting]) -> Cause:
     first = group[0][0]
-    places: dict[tuple[str, int, int], tuple[Place, str]] = {}
+    places: dict[tuple[str, int], tuple[Place, str]] = {}
     for finding, _ in group:
         own = (chain.head(finding), "" if finding.system_frames else finding.source_line)
         for place, line in (own, *sentences.related_places(finding)):
-            places.setdefault((place.file, place.line, place.column), (place, line))
+            places.setdefault((place.file, place.line), (place, line))
     others = list(places.values())[1:]
     finding = replace(first, related=tuple(p for p, _ in others), related_lines=tuple(t for _, t in others))
     return Cause(finding, tuple({id(outcome): outcome for _, outcome in group}.values()))

@@ -12,7 +12,7 @@ from verifier.report.scan.causes import Cause, causes
 from verifier.report.scan.entries import Entry, State, entries, is_bad_input
 from verifier.report.scan.shares import obstacles, shares
 from verifier.report.scan.summary import summary
-from verifier.results import Verdict
+from verifier.results import Kind, Verdict
 from verifier.run.outcome import JudgedNeed, Outcome, Report, Status
 
 _STYLES = {
@@ -101,13 +101,15 @@ def _filters(rows: list[_Row]) -> Iterator[str]:
 
 def _cause(cause: Cause, opened: bool) -> _Row:
     finding, excuse = cause.finding, sentences.excuse(cause.finding)
+    # All overflows have one message, so their code tells them apart.
+    remark = (finding.kind is Kind.OVERFLOW and finding.source_line.strip()) or finding.message
     details = [*cause.reached_by()[:1], *chain.other_details(finding), *chain.calls(finding)]
     details += [("also from", ", ".join(cause.entries[1:]))] * (len(cause.entries) > 1)
     return _Row(
         "undecided" if excuse else "failed",
         finding.kind,
         sentences.some(cause.entries, 1),
-        f"{finding.message} ({excuse})" if excuse else finding.message,
+        f"{remark} ({excuse})" if excuse else remark,
         sentences.location(chain.head(finding)),
         (State.REFUTED, *[_ORDINARY] * finding.ordinary, *[_FAILS] * (not excuse)),
         source(finding, sentences.finding_mark(finding)) + definitions(details),

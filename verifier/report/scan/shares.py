@@ -12,6 +12,7 @@ from verifier.run.outcome import Outcome, Report
 
 _COMPILER_ERROR = re.compile(r"^(?:(.+?:\d+):\d+: )?(?:fatal )?error: (.*)", re.MULTILINE)
 _ARGUMENTS = re.compile(r"<[^<>]*>|\([^()]*\)")
+_PROGRESS = re.compile(r"\((executing|deciding) .*\)$")
 _LINE_NUMBER = re.compile(r"(?:\S+:\d+(?::\d+)?|\bline \d+)")
 
 
@@ -48,7 +49,10 @@ class Obstacle:
 
 
 def shares(report: Report) -> list[Share]:
-    """A file is decided if all its entries and kernels are; a kernel, if all entries that launch it are."""
+    """A file is decided if all its entries and kernels are; a kernel, if all entries that launch it are.
+
+    A file with neither has nothing to decide, and is not counted.
+    """
     found = entries(report.results)
     launched = {name for entry in found for name in _kernels(entry)}
     decided = launched - {name for entry in found if not entry.decided for name in _kernels(entry)}
@@ -56,7 +60,9 @@ def shares(report: Report) -> list[Share]:
     kernels = launched.union(*defined.values())
 
     broken = {outcome.file for outcome in report.results if outcome.scanned and is_bad_input(outcome)}
-    files = {*defined, *broken, *(entry.file for entry in found if entry.outcomes[0].scanned)}
+    files = {*broken, *(entry.file for entry in found if entry.outcomes[0].scanned)}
+    files |= {file for file, names in defined.items() if names}
+    scanned = len(files | defined.keys())
     open_files = broken | {entry.file for entry in found if not entry.decided}
     open_files |= {file for file, names in defined.items() if names - decided}
 
@@ -64,7 +70,12 @@ def shares(report: Report) -> list[Share]:
     verdicts = ", ".join(f"{states[state]} {state}" for state in reversed(State) if states[state])
     unreached = len(kernels - launched)
     return [
-        Share("files", len(files - open_files), len(files), f"{len(broken)} did not compile" * bool(broken)),
+        Share(
+            "files",
+            len(files - open_files),
+            len(files),
+            f"{scanned - len(broken)} of {scanned} scanned compile",
+        ),
         Share("entries", states.total(), len(found), verdicts),
         Share("kernels", len(decided), len(kernels), f"{unreached} never reached" * bool(unreached)),
     ]
@@ -77,7 +88,7 @@ def obstacles(outcomes: Sequence[Outcome]) -> list[Obstacle]:
         if outcome.scanned or not is_bad_input(outcome):
             noun = "file" if is_bad_input(outcome) else "entry"
             for reason, place in _reasons(outcome):
-                key = _LINE_NUMBER.sub("...", reason), noun
+                key = _LINE_NUMBER.sub("...", reason).replace(f" of {outcome.entry} ", " "), noun
                 places.setdefault(key, {}).setdefault(outcome.spec, place)
     found = (Obstacle(reason, len(at), noun, min(at.values())) for (reason, noun), at in places.items())
     return sorted(found, key=lambda obstacle: (-obstacle.number, obstacle.reason))
@@ -95,7 +106,11 @@ def _reasons(outcome: Outcome) -> Iterator[tuple[str, str]]:
     if outcome.host_only:
         yield "only the host side was checked", outcome.file
     for place in outcome.undecided:
-        yield sentences.undecided_text(place), f"{place.file}:{place.line}" if place.line else place.file
+        where = f"{place.file}:{place.line}" if place.line else place.file
+        if outcome.finished:
+            yield sentences.undecided_text(place), where
+        elif not place.reason.startswith("the check was stopped"):  # the stop is the cause of those
+            yield _PROGRESS.sub(r"(\1)", sentences.undecided_text(place)), where
 
 
 def _kernels(entry: Entry) -> set[str]:

@@ -107,7 +107,7 @@ def _findings(found: Sequence[Cause], whole: bool) -> Iterator[list[StyledLine]]
 
 def _brief(cause: Cause) -> StyledLine:
     finding = cause.finding
-    size = sentences.assignments(finding.typical or finding.witness)
+    size = sentences.sizes(finding.typical or finding.witness)
     return [
         (f"{sentences.location(chain.head(finding))}: ", PLAIN),
         (finding.kind.value, RED),
