@@ -111,3 +111,33 @@ void an_index_that_may_be_one_too_far(torch::Tensor boxes, torch::Tensor images)
 void a_column_of_integers(torch::Tensor boxes, torch::Tensor images) {
   pool<<<boxes.size(0), 1>>>(boxes.data_ptr<int>(), images.data_ptr<float>(), 4);
 }
+
+__global__ void look_up(const int64_t* places, const float* x, float* y) { y[blockIdx.x] = x[places[blockIdx.x]]; }
+
+//= proved
+//: free = ["n"]
+//: positive = ["n"]
+//: tensors.x = { shape = ["n"], dtype = "float32" }
+void positions_that_are_not_zero(torch::Tensor x) {
+  using namespace torch::indexing;
+  const auto places = x.nonzero().index({Slice(), 0});
+  const auto y = torch::empty_like(x.index({None, Ellipsis}));
+  if (places.size(0)) look_up<<<places.size(0), 1>>>(places.data_ptr<int64_t>(), x.data_ptr<float>(), y.data_ptr<float>());
+}
+
+//= proved
+//: free = ["n"]
+//: positive = ["n"]
+//: tensors.x = { shape = ["n", 3], dtype = "float32" }
+void rows_by_their_distinct_values(torch::Tensor x) {
+  const auto [rows, inverse, counts] = at::unique_dim(x, 0, true, true);
+  look_up<<<x.size(0), 1>>>(inverse.data_ptr<int64_t>(), rows.data_ptr<float>(), x.data_ptr<float>());
+}
+
+//= unknown|refuted ...
+//: tensors.x = { shape = [4], dtype = "float32" }
+//: tensors.places = { shape = [2], dtype = "int64", values = "0 <= value < 2" }
+void scattered_values_are_not_the_old_ones(torch::Tensor x, torch::Tensor places) {
+  const auto table = torch::zeros_like(places).scatter_(0, places, 9);
+  look_up<<<1, 1>>>(table.data_ptr<int64_t>(), x.data_ptr<float>(), x.data_ptr<float>());
+}

@@ -39,4 +39,4 @@ def test_random_chains_of_operations_give_the_same_answers(tmp_path: Path) -> No
     assert different[:3] == []
     operators = [line.startswith("operator") for line in ours if line.endswith(" unmodelled")]
     assert operators.count(False) < CHAINS // 20
-    assert operators.count(True) < CHAINS // 10
+    assert operators.count(True) < CHAINS // 8

@@ -11,6 +11,7 @@
 #include <vector>
 
 using at::Tensor;
+using at::indexing::Ellipsis, at::indexing::None, at::indexing::Slice;
 using Sizes = std::vector<int64_t>;
 
 static bool is_unmodelled;
@@ -117,7 +118,7 @@ static Tensor operated(const Tensor& x) {
   const bool keeps = pick(0, 1);
   const Tensor y = partner(x), zeros = at::zeros({count}, at::kLong);
   const Tensor matrix = at::ones({rank && bits() % 8 ? x.size(-1) : 2, count}, x.options());
-  switch (bits() % 40) {
+  switch (bits() % 52) {
     ROW(0, x + y)
     ROW(1, y * x)
     ROW(2, x / y)
@@ -157,6 +158,18 @@ static Tensor operated(const Tensor& x) {
     ROW(36, x.new_empty({0}).resize_(y.sizes()))
     ROW(37, at::maximum(x, y))
     ROW(38, x.mean(dim))
+    ROW(39, x.index({Slice(dim, None, count + 1), None}))
+    ROW(40, x.index({Ellipsis, dim}))
+    ROW(41, x.index({zeros}))
+    ROW(42, x.index({at::zeros(x.sizes().slice(0, std::min<int64_t>(count, rank)), at::kBool)}))
+    ROW(43, x.clone().index_put_({Slice(0, count)}, y.to(x.dtype())))
+    ROW(44, at::zeros_like(x).flatten().nonzero())
+    ROW(45, std::get<1>(at::_unique(at::zeros(x.sizes()), true, true)))
+    ROW(46, std::get<0>(at::unique_dim(at::zeros({count + 1, 2}), dim % 2, true, true, true)))
+    ROW(47, x.scatter(dim, at::zeros(x.sizes(), at::kLong), 1))
+    ROW(48, x.as_strided({count, 2}, {1, keeps}))
+    ROW(49, x.atan2(y))
+    ROW(50, x.tan())
     default: return line += " pow", x.pow(2);
   }
 }

@@ -5,4 +5,4 @@
 
 #include <guardproof/torch/dispatch.h>
 #include <guardproof/torch/generator.h>
-#include <guardproof/torch/operators.h>
+#include <guardproof/torch/indexing.h>

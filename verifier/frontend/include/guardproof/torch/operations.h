@@ -33,36 +33,38 @@
   row(coalesce) row(col_indices) row(conj) row(conv1d) row(conv2d) row(conv3d) row(conv_transpose2d) row(copysign) \
   row(count_nonzero) row(cross) row(crow_indices) row(dequantize) row(det) row(diag) row(diag_embed) row(diagonal) \
   row(diff) row(dist) row(dot) row(einsum) row(exponential) row(eye) row(fliplr) row(flipud) row(frac) row(gcd) \
-  row(histc) row(hypot) row(imag) row(index) row(index_add) row(index_copy) row(index_fill) row(index_put) \
-  row(index_reduce) row(indices) row(int_repr) row(inverse) row(isclose) row(isneginf) row(isposinf) row(kron) \
-  row(layer_norm) row(lcm) row(ldexp) row(lerp) row(linspace) row(logaddexp) row(logcumsumexp) row(logit) \
-  row(masked_scatter) row(moveaxis) row(movedim) row(multinomial) row(mv) row(nan_to_num) row(nanmean) row(nansum) \
-  row(narrow_copy) row(nonzero) row(norm) row(normal) row(one_hot) row(outer) row(pad) row(put) row(quantile) row(ravel) \
-  row(real) row(renorm) row(repeat_interleave) row(resolve_conj) row(roll) row(rot90) row(scatter) row(scatter_add) \
-  row(scatter_reduce) row(searchsorted) row(select_scatter) row(set) row(sgn) row(signbit) row(slice_scatter) \
-  row(sum_to_size) row(swapdims) row(take) row(take_along_dim) row(tensor) row(tile) row(to_dense) row(to_sparse) \
-  row(trace) row(tril) row(triu) row(unflatten) row(unfold) row(uniform) row(values) row(var) row(view_as_complex) \
-  row(view_as_real) row(xlogy)
+  row(histc) row(hypot) row(imag) row(index_add) row(index_copy) row(index_fill) row(index_reduce) row(indices) \
+  row(int_repr) row(inverse) row(isclose) row(isneginf) row(isposinf) row(kron) row(layer_norm) row(lcm) row(ldexp) \
+  row(lerp) row(linspace) row(logaddexp) row(logcumsumexp) row(logit) row(masked_scatter) row(moveaxis) row(movedim) \
+  row(multinomial) row(mv) row(nan_to_num) row(nanmean) row(nansum) row(narrow_copy) row(norm) row(normal) \
+  row(one_hot) row(outer) row(pad) row(put) row(quantile) row(ravel) row(real) row(renorm) row(repeat_interleave) \
+  row(resolve_conj) row(roll) row(rot90) row(scatter_reduce) row(searchsorted) row(select_scatter) row(sgn) \
+  row(signbit) row(slice_scatter) row(sum_to_size) row(swapdims) row(take) row(take_along_dim) row(tile) \
+  row(to_dense) row(to_sparse) row(trace) row(tril) row(triu) row(unflatten) row(unfold) row(uniform) row(values) \
+  row(var) row(view_as_complex) row(view_as_real) row(xlogy)
 
 // The same, for those that are no methods.
 #define GUARDPROOF_TORCH_FUNCTIONS(row) \
   row(adaptive_avg_pool1d) row(adaptive_avg_pool2d) row(adaptive_avg_pool3d) row(atleast_1d) row(atleast_2d) \
   row(atleast_3d) row(avg_pool1d) row(avg_pool2d) row(avg_pool3d) row(batch_norm) row(cdist) row(col2im) \
   row(conv_transpose1d) row(conv_transpose3d) row(convolution) row(dropout) row(elu) row(embedding) \
-  row(grid_sampler) row(group_norm) row(hardtanh) row(hstack) row(im2col) row(isin) row(leaky_relu) row(max_pool1d) \
+  row(grid_sampler) row(group_norm) row(hardtanh) row(hstack) row(index) row(index_put) row(scatter) row(scatter_add) row(im2col) row(isin) row(leaky_relu) row(max_pool1d) \
   row(max_pool2d) row(max_pool3d) row(pixel_shuffle) row(randint_like) row(rms_norm) row(rsub) \
   row(scaled_dot_product_attention) row(segment_reduce) row(softplus) row(tensordot) row(tril_indices) \
   row(triu_indices) row(upsample_bilinear2d) row(upsample_nearest2d) row(vstack)
 
 // The same, with two or three results.
 #define GUARDPROOF_TORCH_PAIR_OPERATIONS(row) \
-  row(_unique) row(aminmax) row(cummax) row(cummin) row(frexp) row(kthvalue) row(qr) row(slogdet) row(std_mean) \
-  row(var_mean)
-#define GUARDPROOF_TORCH_TRIPLE_OPERATIONS(row) row(_unique2) row(unique_consecutive) row(unique_dim)
+  row(aminmax) row(cummax) row(cummin) row(frexp) row(kthvalue) row(qr) row(slogdet) row(std_mean) row(var_mean)
+#define GUARDPROOF_TORCH_TRIPLE_OPERATIONS(row) \
+  row(unique_consecutive)
 
 namespace at {
 class Tensor;
+namespace indexing {
+struct TensorIndex;
 }
+}  // namespace at
 
 namespace __guardproof::torch {
 // A method hides the function of its name, so it calls that through one of these.
@@ -77,11 +79,3 @@ GUARDPROOF_TORCH_MODELLED(GUARDPROOF_ROW)
 template <class Compute>
 at::Tensor& stored_in(const at::Tensor& out, bool may_resize, Compute compute);
 }  // namespace __guardproof::torch
-
-namespace at::indexing {
-constexpr struct EllipsisIndexType {} Ellipsis;
-constexpr std::nullopt_t None = std::nullopt;
-struct Slice {
-  Slice(GUARDPROOF_TORCH_ANY(), GUARDPROOF_TORCH_ANY(), GUARDPROOF_TORCH_ANY()) {}
-};
-}  // namespace at::indexing

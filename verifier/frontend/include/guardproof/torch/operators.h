@@ -211,7 +211,7 @@ inline Tensor stack(TensorList parts, int64_t dim = 0) {
   std::vector<Tensor> raised;
   for (const Tensor& each : parts) {
     TORCH_CHECK(each.sizes() == parts[0].sizes());
-    raised.push_back(each.unsqueeze(dim));
+    raised.push_back(_model::in_plain_format(each).unsqueeze(dim));
   }
   return cat(raised, dim);
 }

@@ -88,6 +88,7 @@ class TensorOptions {
   }
 
   caffe2::TypeMeta dtype() const { return scalarTypeToTypeMeta(dtype_ == ScalarType::Undefined ? kFloat : dtype_); }
+  bool has_dtype() const { return dtype_ != ScalarType::Undefined; }
   Device device() const { return device_; }
   bool pinned_memory() const { return is_pinned_; }
   Layout layout() const { return kStrided; }

@@ -100,6 +100,13 @@ inline const Tensor& in_plain_format(const Tensor& x) {
   unmodelled("the strides that an operator of PyTorch gives for channels-last tensors");
 }
 
+// Under broadcasting, even the stride of a dimension of one element can change the order.
+inline void with_falling_strides(const Tensor& x) {
+  const Shape& shape = x.body().shape;
+  for (int dim = 1; dim < shape.rank && !shape.is_standard; ++dim)
+    if (shape.sizes[dim] == 1 && shape.strides[dim] > shape.strides[dim - 1]) unmodelled("the strides that broadcasting gives for this view");
+}
+
 inline Tensor elementwise(const Tensor& x, ScalarType dtype) {
   if (x.body().shape.is_in_order()) return computed(x, x.sizes(), dtype);
   read_operand(x);
@@ -117,6 +124,7 @@ inline Tensor elementwise(const Operand& a, const Operand& b, ScalarType dtype) 
     if (are_alike || y.dim() == 0) return read_operand(y), elementwise(x, dtype);
     in_order(x), in_order(y);
   }
+  if (x.sizes() != y.sizes()) with_falling_strides(x), with_falling_strides(y);
   const bool is_placed_by_x = x.is_cuda() || !y.is_cuda();
   read_operand(is_placed_by_x ? y : x);
   return computed(is_placed_by_x ? x : y, sizes, dtype);
@@ -194,14 +202,14 @@ inline Sizes with_size(const Tensor& x, int64_t dim, int64_t size) {
 }
 
 // PyTorch's kernels assert that each index is in range.
-inline void check_indices(const Tensor& indices, int64_t limit) {
+inline void check_indices(const Tensor& indices, int64_t limit, bool counts_from_end = false) {
   const Body& body = indices.body();
   if (!body.shape.is_contiguous()) unmodelled("an operator of PyTorch on indices that are not contiguous");
   if (body.dtype != c10::kLong && body.dtype != c10::kInt) unmodelled("indices of this dtype");
   if (limit == 0 && body.shape.count > 0) unmodelled("indices into an empty dimension");
   for (int64_t number = 0; number < body.shape.count; ++number) {
     const int64_t index = integer_at(body, number);
-    __builtin_assume(0 <= index && index < limit);
+    __builtin_assume((counts_from_end ? -limit : 0) <= index && index < limit);
   }
 }
 

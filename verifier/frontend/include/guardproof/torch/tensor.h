@@ -178,6 +178,10 @@ class Tensor {
   Tensor& unsqueeze_(int64_t dim) const;
   Tensor& squeeze_(int64_t dim) const;
   const Tensor& resize_(IntArrayRef sizes, optional<MemoryFormat> format = {}) const;
+  Tensor& set_(const Tensor& source) const {
+    TORCH_CHECK(scalar_type() == source.scalar_type());
+    return body() = source.body(), self();
+  }
   const Tensor& resize_as_(const Tensor& other) const { return resize_(other.sizes()); }
 
   // Copies and new tensors, which factories.h defines
@@ -225,6 +229,24 @@ class Tensor {
   }
   GUARDPROOF_TORCH_MODELLED(GUARDPROOF_ROW)
 #undef GUARDPROOF_ROW
+
+  // Indexing, which indexing.h defines
+
+  Tensor index(ArrayRef<indexing::TensorIndex> indices) const;
+  Tensor index(std::initializer_list<indexing::TensorIndex> indices) const;
+  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices, const Tensor& source) const;
+  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices, const Scalar& value) const;
+  Tensor nonzero() const;
+  Tensor& scatter_(int64_t dim, const Tensor& indices, const Tensor& source) const;
+  Tensor& scatter_(int64_t dim, const Tensor& indices, const Scalar& value) const;
+  Tensor& scatter_add_(int64_t dim, const Tensor& indices, const Tensor& source) const;
+  template <class Source>
+  Tensor scatter(int64_t dim, const Tensor& indices, const Source& source) const {
+    return clone(MemoryFormat::Contiguous).scatter_(dim, indices, source);
+  }
+  Tensor scatter_add(int64_t dim, const Tensor& indices, const Tensor& source) const {
+    return clone(MemoryFormat::Contiguous).scatter_add_(dim, indices, source);
+  }
 
   // Not modelled
 
