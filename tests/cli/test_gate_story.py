@@ -89,19 +89,46 @@ def test_the_pre_commit_hook_fails_on_a_finding(scale, tmp_path):
     assert subprocess.run([SCRIPTS / program, *arguments], cwd=tmp_path, capture_output=True).returncode == 1
 
 
-def test_the_action_annotates_summarises_and_takes_its_inputs_as_data(scale, tmp_path):
+def run_action(tmp_path, **inputs):
     action = yaml.safe_load((ROOT / "action.yml").read_text())
     step = action["runs"]["steps"][-1]
-    scale(22, folder="$(touch made); x"), scale(folder="-second")
-    given = {name: declared["default"] for name, declared in action["inputs"].items()}
-    given |= {"paths": "$(touch made); x\n-second\n", "outputs": "sarif=my report.sarif"}
+    given = {name: declared["default"] for name, declared in action["inputs"].items()} | inputs
     environment = {name: given[re.search(r"inputs\.(\w+)", value)[1]] for name, value in step["env"].items()}
     environment |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
     (tmp_path / "guardproof").mkdir()
     (tmp_path / "guardproof" / "bin").symlink_to(SCRIPTS)
 
     command = ["bash", "-e", "-o", "pipefail", "-c", step["run"]]
-    done = subprocess.run(command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_the_hook_and_the_action_gate_a_scan_against_its_baseline(write, tmp_path):
+    source = """
+        __global__ void copy_kernel(const float* x, float* y, int n) {
+          const long i = blockIdx.x * 256L + threadIdx.x;
+          if (i < n) y[STEP * i] = x[i];
+        }
+        void copy(const float* x, float* y, int n) { if (n > 0) copy_kernel<<<n / 256 + 1, 256>>>(x, y, n); }
+    """
+    write("src/copy.cu", source)
+    _, hook = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    program, *arguments = [
+        *shlex.split(hook["entry"]),
+        "src",
+        "-DSTEP=1",
+        "--baseline=b.json",
+        "--update-baseline",
+    ]
+    assert subprocess.run([SCRIPTS / program, *arguments], cwd=tmp_path, capture_output=True).returncode == 0
+
+    done = run_action(tmp_path, command="scan", paths="src", baseline="b.json", arguments="-DSTEP=2")
+    assert (done.returncode, "guardproof need::new need: " in done.stdout.partition("\n")[0]) == (1, True)
+    assert "1 new need" in (tmp_path / "summary").read_text()
+
+
+def test_the_action_annotates_summarises_and_takes_its_inputs_as_data(scale, tmp_path):
+    scale(22, folder="$(touch made); x"), scale(folder="-second")
+    done = run_action(tmp_path, paths="$(touch made); x\n-second\n", outputs="sarif=my report.sarif")
     assert (done.returncode, done.stdout.startswith("::error file=")) == (1, True)
     assert "1 proved, 1 refuted" in (tmp_path / "summary").read_text()
     assert ((tmp_path / "my report.sarif").exists(), (tmp_path / "made").exists()) == (True, False)
