@@ -228,3 +228,14 @@ int run() {
   return 1024 / multiprocessors;
 }
 }
+
+//= refuted
+//! div-zero at n=5
+//: assume = ["1 <= n <= 99"]
+namespace the_next_float_and_a_number_in_text_are_known {
+int run(int n) {
+  volatile float one = 1;
+  const bool is_right = __builtin_nextafterf(one, 2) == 1 + 0x1p-23f && __builtin_nextafterf(-one, 0) == 0x1p-24f - 1;
+  return 1 / (n - (is_right ? atoi(" 5 rows") : 7));
+}
+}

@@ -13,7 +13,7 @@ from verifier.execute.memory.cells import truth
 from verifier.execute.models.registry import Call, CallModel, models
 from verifier.execute.numbers import floats, gpu_floats
 from verifier.execute.numbers.bit_terms import bit_function
-from verifier.execute.numbers.float_math import OPERATIONS
+from verifier.execute.numbers.float_math import OPERATIONS, next_after
 from verifier.execute.numbers.integers import signed_arithmetic
 from verifier.execute.numbers.shifts import shift_right
 from verifier.execute.numbers.staircases import by_bit_length
@@ -242,6 +242,9 @@ def _real(call: Call) -> Value:
     name = _real_name(call.symbol)
     if not isinstance(call.type, FloatType):
         return call.anything(name)
+    match name, call.type.name, call.arguments:
+        case "nextafter", "float" | "double", [float(value), float(towards)]:
+            return next_after(value, towards, call.type.name)
     return gpu_floats.arithmetic(
         call.m, name if name in OPERATIONS else "opaque", call.type.name, *call.arguments
     )

@@ -97,6 +97,15 @@ def nearest(value: float, name: str) -> float:
     return float_of_bits(bits_of_float(value, name), name) if name != "double" and is_ieee(name) else value
 
 
+def next_after(value: float, towards: float, name: str) -> float:
+    beside = math.nextafter(value, towards)
+    if name == "double" or value == towards or beside != beside:
+        return beside
+    if value == 0:
+        return math.copysign(float_of_bits(1, name), towards)
+    return float_of_bits(bits_of_float(value, name) + (1 if abs(beside) > abs(value) else -1), name)
+
+
 def compute(op: str, name: str, *operands: float) -> float:
     try:
         return _rounded_once(OPERATIONS[op](*operands), name)
