@@ -34,6 +34,21 @@ def test_a_fault_in_a_string_literal_is_reported_on_its_line(check_spec, host, l
     assert not result.undecided
 
 
+def test_a_library_launches_a_compiled_kernel_by_itself(check_spec, write):
+    write("k.hip", 'extern "C" __global__ void k(float* x) { x[LAST] = 0; }')
+    write(
+        "host.hip",
+        """#include <guardproof/jit.h>
+        void run(float* x, int n) {
+            void* arguments[] = {&x};
+            hipFunction_t kernel = guardproof::compile("k.hip", "k", "-DLAST=" + std::to_string(n / 7 * 7));
+            hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
+        }""",
+    )
+    (result,) = check_spec('source = "host.hip"\nentry = "run"\npositive = ["n"]\nbuffers.x = "n"')
+    assert [(each.kind, each.witness) for each in result.findings] == [("out-of-bounds", {"n": 7})]
+
+
 def test_a_binary_module_is_named_as_having_no_source(check_spec, write):
     write(
         "host.hip",
