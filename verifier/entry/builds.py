@@ -6,6 +6,7 @@ from verifier.entry.domain import Domain
 from verifier.frontend import Build, Program, compile_program
 from verifier.frontend.rtc.declared import declared
 from verifier.frontend.triton import process
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.program import PythonProgram
 from verifier.spec import Instance, Spec, on_target
 from verifier.spec.model import DATABASE_ENTRY, TARGET
@@ -42,11 +43,11 @@ def build_of(spec: Spec, instance: Instance) -> Build:
 
 
 def python_program(
-    spec: Spec, instance: Instance, is_probe: bool = False, asserted: tuple[str, str] | None = None
+    spec: Spec, instance: Instance, seen: Observations | None = None, asserted: tuple[str, str] | None = None
 ) -> PythonProgram:
-    """A probe leaves the kernels out. `asserted` is a file's name, and a condition on the arguments."""
+    """`seen` may ask for less than a proof needs. `asserted` is a file, and a condition on the arguments."""
     spec = on_target(spec, instance)
-    return PythonProgram(process.ask(spec, "lower", spec, instance, Domain, is_probe, asserted))
+    return PythonProgram(process.ask(spec, "lower", spec, instance, Domain, seen or Observations(), asserted))
 
 
 def compile_spec(spec: Spec, instance: Instance) -> Program:

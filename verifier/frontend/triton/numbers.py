@@ -253,6 +253,7 @@ class Rounding(NamedTuple):
 
 class Real(_Number):
     __class__ = float  # type: ignore[assignment]
+    is_never_negative = False  # while Triton asks that of a scalar, only to type an unsigned integer
 
     def __init__(self, op: str, *operands: Any) -> None:
         self.computation = Computation(op, operands)
@@ -343,6 +344,8 @@ def _apply(name: str, a: Any, b: Any) -> Any:
 
 def _apply_to_floats(name: str, a: Any, b: Any) -> Any:
     left, right = computation_of(a), computation_of(b)
+    if name == "lt" and Real.is_never_negative:
+        return False
     if name in _RELATIONS:
         whole = _whole(left), _whole(right)
         if whole[0] is not None and whole[1] is not None and type(a) is not Real and type(b) is not Real:

@@ -20,6 +20,7 @@ class Observations:
     current: ClassVar[Observations]
 
     is_probe: bool = False  # kernels are not compiled, and matrices must have two dimensions
+    is_narrow: bool = False  # kernels are compiled only for integers of 32 bits
     steps: int = 0  # the calls on this path
     recent: list[str] = field(default_factory=list)  # the sizes of the tensors on this path, by last use
     progress: int = 0  # the most calls on one path that did not get through

@@ -104,7 +104,7 @@ class Guesser:
         guess = Guess(dict.fromkeys(self._tensors(), 1), fixed=self._plainest())
         guess, seen = self._launching(guess, self._tried(guess))
         guess, seen = self._widened(guess, seen) if seen.launching else (guess, seen)
-        for name in list(guess.fixed) if seen.launching else ():
+        for name in list(guess.fixed) if 0 < seen.launching <= tuning.MOST_PATHS else ():
             freed = replace(guess, fixed={key: value for key, value in guess.fixed.items() if key != name})
             found = self._tried(freed)
             if self._kinds[name][0] == "tensor" and found.problem != seen.problem:
@@ -114,7 +114,11 @@ class Guesser:
                 found = self._tried(freed)
             if seen.launching <= found.launching <= tuning.MOST_PATHS:
                 guess, seen = self._widened(freed, found)
-        return self.draft(guess), seen
+        draft = self.draft(guess)
+        for name, value in guess.fixed.items():
+            shown = f"{name} {'==' if isinstance(value, float) else 'is'} {value}"
+            draft.add_need(f"{shown}, since no other value was checked", self._function.place)
+        return draft, seen
 
     def _plainest(self) -> dict[str, object]:
         """The search starts with no options, since each doubles the paths."""
@@ -141,11 +145,15 @@ class Guesser:
 
     def _launching(self, guess: Guess, seen: Observations) -> tuple[Guess, Observations]:
         """Change what the last failure points at, for as long as that gets further."""
+        met = set()
         while not seen.launching:
+            met.add(seen.problem and seen.problem[0])
             for other in self._changes(guess, seen):
                 if self._probes >= tuning.MOST_PROBES:
                     return guess, seen
-                if (found := self._tried(other)).launching or found.progress > seen.progress:
+                found = self._tried(other)
+                is_new = found.progress == seen.progress and (found.problem and found.problem[0]) not in met
+                if found.launching or found.progress > seen.progress or is_new:
                     guess, seen = other, found
                     break
             else:
@@ -170,7 +178,7 @@ class Guesser:
         """Code that takes any rank, as with `x.view(-1, x.shape[-1])`, shows what it does only from 2 on."""
         for number, (name, operand) in enumerate(self.draft(guess).operands.items()):
             shape = tuple(operand.shape)
-            is_matrix = seen.shaped[shape] > 0 or (shape in seen.strided and not _is_vector(name, number))
+            is_matrix = (seen.shaped[shape] > 0 or shape in seen.strided) and not _is_vector(name, number)
             if len(shape) == 1 and is_matrix:
                 wider = replace(guess, ranks={**guess.ranks, name: 2})
                 wider, found = self._launching(wider, self._tried(wider))
@@ -179,7 +187,7 @@ class Guesser:
 
 
 def _is_vector(name: str, position: int) -> bool:
-    """Whether its first stride is more likely that of its only dimension."""
+    """Whether the size or stride that is read is more likely that of its only dimension."""
     return position > 0 and bool(
         re.fullmatch(r"(?i)[wb]|.*(weight|bias|gamma|beta|label|target|ids)\w*", name)
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Pa
         stop = Undecided(place.file, place.line, place.column, reason, function=place.function)
         return replace(plan, undecided=(stop,)), planner.read
     report("inferring needs", None)
-    return replace(plan, specs=(Inferred.of(planner.completed(draft), memory),)), planner.read
+    return replace(plan, specs=(Inferred.of(planner.bounded(draft), memory),)), planner.read
 
 
 class WrapperPlanner:
@@ -50,7 +51,7 @@ class WrapperPlanner:
 
     def _probe(self, draft: Draft) -> Observations:
         spec = self._spec(draft)
-        lowered = python_program(spec, instances(spec)[0], is_probe=True).lowered
+        lowered = python_program(spec, instances(spec)[0], Observations(is_probe=True)).lowered
         self.read = lowered.dependencies
         return lowered.observations
 
@@ -60,9 +61,26 @@ class WrapperPlanner:
             seen = self._probe(draft)
         return draft, seen
 
+    def bounded(self, draft: Draft) -> Draft:
+        """Where no need bounds a tensor, try whether it is meant to have the shape of an earlier one."""
+        first, alike = self.completed(deepcopy(draft)), deepcopy(draft)
+        models = [each for each in alike.operands.values() if each.name not in first.unbounded]
+        for operand in (each for each in alike.operands.values() if each.name in first.unbounded):
+            others = [x for x in models if len(x.shape) == len(operand.shape)] or models
+            if others and not others[0].optional:
+                condition = f"{operand.name}.shape == {others[0].name}.shape"
+                alike.add_need(condition, self.function.place, condition, operand)
+                operand.shape = list(others[0].shape)
+        used = {size for each in alike.operands.values() for size in each.shape}
+        if used == set(alike.free):
+            return first
+        alike.free, alike.positive = ([x for x in alike.free if x in used] for _ in range(2))
+        second = self.completed(alike) if self._probe(alike).launching else first
+        return second if len(second.unbounded) < len(first.unbounded) else first
+
     def completed(self, draft: Draft) -> Draft:
         spec = self._spec(draft)
-        program = python_program(spec, instance := instances(spec)[0])
+        program = python_program(spec, instance := instances(spec)[0], Observations(is_narrow=True))
         self.read = program.dependencies
         _note_uses(draft, program.lowered.observations)
         run = run_program(spec, instance, program, RunOptions(unsized=True))

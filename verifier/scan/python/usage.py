@@ -10,40 +10,11 @@ from functools import cache
 
 from verifier.scan.python.sources import Function, Sources
 
-_OF_TENSORS = frozenset(
-    [
-        "shape",
-        "size",
-        "stride",
-        "dtype",
-        "device",
-        "contiguous",
-        "is_contiguous",
-        "view",
-        "reshape",
-        "numel",
-        "ndim",
-        "dim",
-        "transpose",
-        "permute",
-        "T",
-        "t",
-        "unsqueeze",
-        "squeeze",
-        "flatten",
-        "is_cuda",
-        "requires_grad",
-        "data_ptr",
-        "element_size",
-        "new_empty",
-        "new_zeros",
-        "detach",
-        "clone",
-        "expand",
-        "sum",
-        "float",
-    ]
+_OF_TENSORS = re.compile(
+    "shape|size|stride|dtype|device|(is_)?contiguous|view|reshape|numel|n?dim|transpose|permute|[Tt]|sum"
+    "|(un)?squeeze|flatten|is_cuda|requires_grad|data_ptr|element_size|new_[a-z]+|detach|clone|expand|float"
 )
+_KEEP_THE_OBJECT = ("contiguous", "view", "reshape", "to", "flatten", "detach", "float", "long")
 _ACCESSES = re.compile(r"load|store|atomic_\w+|make_block_ptr|make_tensor_descriptor")
 _BY_NAME = {
     "float": r"(.*_)?(eps\w*|scale|alpha|beta|gamma|softcap|temperature|smoothing|p|lr|mult\w*|theta)(_.*)?",
@@ -52,7 +23,7 @@ _BY_NAME = {
     r"|[A-Z_]*BLOCK.*",
     "None": r".*_(group|pg)|group|generator|stream",
 }
-_INDICES = re.compile(r".*(label|_?ids?$|idx|index|indices|seqlens|offsets|lengths|positions|table).*")
+_INDICES = re.compile(r".*(label|_?ids?$|idx|index|indices|seqlens|offsets|starts|lengths|positions|table).*")
 _MOST_DEPTH = 8
 
 
@@ -122,16 +93,7 @@ def _same_object(value: ast.expr) -> ast.expr:
     """`x` for `x.contiguous().view(...)`, and for `x.float() if ... else None`."""
     while True:
         if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
-            if value.func.attr not in (
-                "contiguous",
-                "view",
-                "reshape",
-                "to",
-                "flatten",
-                "detach",
-                "float",
-                "long",
-            ):
+            if value.func.attr not in _KEEP_THE_OBJECT:
                 return value
             value = value.func.value
         elif isinstance(value, ast.IfExp | ast.Subscript):
@@ -187,7 +149,7 @@ class Usages:
             return isinstance(each, ast.Name) and each.id in names
 
         if isinstance(node, ast.Attribute) and is_it(node.value) and not function.is_kernel:
-            usage.kinds |= {"tensor"} if node.attr in _OF_TENSORS else set()
+            usage.kinds |= {"tensor"} if _OF_TENSORS.fullmatch(node.attr) else set()
         elif isinstance(node, ast.Compare) and is_it(node.left):
             other = node.comparators[0]
             values = self._sources.module(function.file).values
@@ -199,6 +161,8 @@ class Usages:
             index = getattr(node.slice, "value", None)
             usage.kinds.add("items" if isinstance(index, int) else "tensor")
             usage.length = max(usage.length, index + 1 if isinstance(index, int) else 0)
+        elif isinstance(node, ast.Subscript) and is_it(node.slice) and isinstance(node.value, ast.Name):
+            usage.words += _texts(self._sources.module(function.file).values.get(node.value.id, node.value))
         elif isinstance(node, ast.BinOp) and (is_it(node.left) or is_it(node.right)):
             is_whole = isinstance(node.op, ast.FloorDiv | ast.Mod | ast.LShift) and not function.is_kernel
             usage.kinds |= {"int"} if is_whole else set()

@@ -88,9 +88,10 @@ class Generaliser:
     columns: dict[str, Column] = field(default_factory=dict)  # the values of each size that stays
 
     def run(self, tensors: Mapping[str, Sequence[TensorSeen]], scalars: Mapping[str, Column]) -> None:
+        is_interpreted = self.draft.is_python and all(each[0].device == "cpu" for each in tensors.values())
         for name, seen in tensors.items():
-            operand = self.draft.operands[name]
-            operand.dtype, operand.device = seen[0].dtype, "cpu" if seen[0].device == "cpu" else "cuda"
+            operand, is_on_host = self.draft.operands[name], seen[0].device == "cpu" and not is_interpreted
+            operand.dtype, operand.device = seen[0].dtype, "cpu" if is_on_host else "cuda"
             operand.asked, operand.optional = set(range(len(operand.shape))), operand.optional and False
             self.columns |= {
                 size: tuple(x.shape[axis] for x in seen) for axis, size in enumerate(operand.shape)

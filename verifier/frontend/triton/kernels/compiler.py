@@ -150,6 +150,14 @@ def _install() -> None:
             return core.tensor(semantic.builder.constant(number, type_of(dtype)), dtype)
         return original(semantic, value, dtype)
 
+    @_around(TritonSemantic, "binary_op_type_checking_impl")
+    def _(original: Any, *arguments: Any, **named: Any) -> Any:
+        try:
+            Real.is_never_negative = True
+            return original(*arguments, **named)
+        finally:
+            Real.is_never_negative = False
+
     def broadcast(original: Any, *arguments: Any) -> Any:
         try:
             Size.is_never_one = True

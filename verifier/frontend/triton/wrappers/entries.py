@@ -8,15 +8,18 @@ import os
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from types import ModuleType, TracebackType
 from typing import Any
 
 import torch
+import triton
 from triton.runtime.jit import KernelInterface
 
 from verifier.errors import InputError, nearest
 from verifier.frontend.c_types import VOID, CType
 from verifier.frontend.signatures import Parameter, Signature
+from verifier.frontend.triton import tuning
 from verifier.frontend.triton.inputs import Inputs, InputsOf
 from verifier.frontend.triton.llvm import Tables
 from verifier.frontend.triton.numbers import Real, integer
@@ -158,6 +161,8 @@ def _reason(ending: Event) -> str:
 class Lowering:
     """Of one instance of a spec."""
 
+    asserted: tuple[str, str] | None = None  # as if it stood at the entry's start: a file, and a condition
+
     def __init__(
         self, entry: Entry, spec: Spec, instance: Instance, inputs_of: InputsOf, device: Device
     ) -> None:
@@ -203,6 +208,8 @@ class Lowering:
             launcher.tuned.clear()
             Storage.made.clear()
             seen.steps, seen.recent, seen.is_launching = 0, [], False
+            if seen.is_probe and seen.launching >= tuning.MAX_PROBED:
+                unmodelled("more paths than a probe needs")
             try:
                 self._run()
                 seen.launching += seen.is_launching
@@ -314,7 +321,14 @@ class Lowering:
 
     def _run(self) -> None:
         self._tensors = {}
-        returned = self._entry.call(lambda name: self._make(self._plan.recipes[name]), self._plan)
+        make = cache(lambda name: self._make(self._plan.recipes[name]))
+        if self.asserted:
+            code = compile(self.asserted[1], self.asserted[0], "eval")
+            values = {name: make(name) for name in code.co_names if name in self._plan.recipes}
+            if not eval(code, {"triton": triton, **values}):
+                Explorer.current.end(Rejected(Place(self.asserted[0], 1), "an assert"))
+                return
+        returned = self._entry.call(make, self._plan)
         items = returned if isinstance(returned, tuple | list) else [returned]
         for name, position in self._plan.results.items():
             self._hand_over(name, items[position] if position < len(items) else None)

@@ -6,6 +6,7 @@ import ast
 import builtins
 import importlib.util
 import marshal
+import operator
 import os
 import sys
 import sysconfig
@@ -161,16 +162,15 @@ class Snapshot:
     def _take(self, value: Any, depth: int) -> None:
         if type(value) not in (dict, list, set) and _is_plain_object(value):
             value = value.__dict__
-        if type(value) in (dict, list, set) and id(value) not in self._copies and value is not vars(builtins):
+        is_pythons = value is vars(builtins) or value is sys.modules
+        if type(value) in (dict, list, set) and id(value) not in self._copies and not is_pythons:
             self._copies[id(value)] = value, value.copy()
             for each in () if not depth else value.values() if type(value) is dict else value:
                 self._take(each, depth - 1)
 
     def changed(self) -> list[tuple[Any, Any]]:
         """Each container that differs, with what it held."""
-        return [
-            (live, copy) for live, copy in self._copies.values() if _identities(live) != _identities(copy)
-        ]
+        return [(live, copy) for live, copy in self._copies.values() if not _holds_the_same(live, copy)]
 
     def restore(self) -> None:
         for live, copy in self.changed():
@@ -183,5 +183,8 @@ def _is_plain_object(value: Any) -> bool:
     return bool(file and is_users(file)) and type(getattr(value, "__dict__", None)) is dict
 
 
-def _identities(container: Any) -> list[int]:
-    return list(map(id, [*container, *(container.values() if type(container) is dict else ())]))
+def _holds_the_same(a: Any, b: Any) -> bool:
+    if type(a) is set:
+        return len(a) == len(b) and set(map(id, a)) == set(map(id, b))
+    is_same = len(a) == len(b) and all(map(operator.is_, a, b))
+    return is_same and (type(a) is list or all(map(operator.is_, a.values(), b.values())))

@@ -262,6 +262,8 @@ def _integer(name: str, value: Any, stated: str, found: _Arguments) -> str:
         if branch(within(_RANGES[type_name][0], term, _RANGES[type_name][1])):
             found.add(Scalar(term, f"i{type_name[1:]}", type_name[0] == "i"))
             return type_name
+        if Observations.current.is_narrow:
+            unmodelled("a wide integer")
     fail(Kind.NARROWING, f"the argument '{name}' does not fit {stated or '64 bits'}")
 
 

@@ -70,10 +70,10 @@ class Session:
         spec: Spec,
         instance: Instance,
         inputs_of: InputsOf,
-        is_probe: bool,
+        seen: Observations,
         asserted: tuple[str, str] | None = False,
     ) -> Lowered:
-        Observations.current = Observations(is_probe)
+        Observations.current = seen
         lowering = Lowering(
             Entry(self.module(spec.source), spec.entry), spec, instance, inputs_of, self._device
         )

@@ -1,5 +1,6 @@
 """`python -m guardproof_harness cpu|gpu FILE`: runs each case of a file in a process of its own."""
 
+import importlib
 import json
 import os
 import signal
@@ -38,18 +39,16 @@ def _supervise(child: int, seconds: float) -> None:
 def _run(case: dict[str, Any], folder: Path, on_gpu: bool, detector: str) -> None:
     events.emit("start", case=case["name"], detector=detector)
     try:
-        import torch  # noqa: F401  (once for all cases; Triton's import depends on the device)
+        device = importlib.import_module(".gpu" if on_gpu else ".cpu", __package__)
+        from .calls import replay
     except ImportError as error:
-        return events.emit("end", status="not run", reason=f"PyTorch cannot be imported: {error}")
+        return events.emit("end", status="not run", reason=f"it needs PyTorch, Triton and NumPy: {error}")
     if child := os.fork():
         return _supervise(child, case["seconds"])
     sys.path[:1] = [str((folder / each).resolve()) for each in case["path"]]
-    os.environ["TRITON_INTERPRET"] = str(int(not on_gpu))
     events.sought = case["seek"]
     try:
-        from .calls import replay
-
-        replay(case, on_gpu, detector == "checks")
+        replay(case, on_gpu, device.Device(case, detector == "checks"))
     except Exception as error:
         events.end("not run", events.described(error))
 
@@ -57,6 +56,7 @@ def _run(case: dict[str, Any], folder: Path, on_gpu: bool, detector: str) -> Non
 def main() -> None:
     on_gpu, file = sys.argv[1] == "gpu", Path(sys.argv[2]).absolute()
     sys.dont_write_bytecode = True
+    os.environ["TRITON_INTERPRET"] = str(int(not on_gpu))
     events.open_channel()
     for case in json.loads(file.read_bytes())["cases"]:
         # A GPU has a check only for the overflow that is sought.

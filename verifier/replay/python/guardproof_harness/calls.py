@@ -122,9 +122,8 @@ def _end_with(error: Exception, case: dict[str, Any]) -> NoReturn:
     events.end("rejected", f"it was rejected at line {place.get('line')} with {events.described(error)}")
 
 
-def replay(case: dict[str, Any], on_gpu: bool, checks: bool) -> NoReturn:
+def replay(case: dict[str, Any], on_gpu: bool, device: Any) -> NoReturn:
     torch.set_num_threads(1)
-    device: Any = importlib.import_module(".gpu" if on_gpu else ".cpu", __package__).Device(case, checks)
     host.choose_configurations(case["size"])
     arguments = _Arguments(case, on_gpu)
     with host.Host(on_gpu):

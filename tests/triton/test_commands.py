@@ -1,0 +1,115 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from verifier.engine import verify
+from verifier.repair.suggestion import suggest
+from verifier.spec import instances, load
+
+CASES = Path(__file__).parents[1] / "cases" / "triton"
+SOURCE = """
+    import torch
+    import triton
+    import triton.language as tl
+    from settings import SPARE
+
+    @triton.jit
+    def scale_rows(x, weight, y, cols, BLOCK: tl.constexpr):
+        col = tl.program_id(0).to(tl.int64) * BLOCK + tl.arange(0, BLOCK)
+        at, live = tl.program_id(1).to(tl.int64) * cols + col, col < cols
+        tl.store(y + at, tl.load(x + at, mask=live) * tl.load(weight + col, mask=live), mask=live)
+
+    def scale(x, weight):
+        rows, cols = x.shape
+        y = torch.empty_like(x)
+        scale_rows[(triton.cdiv(cols, 64), rows + SPARE)](x, weight, y, cols, BLOCK=64)
+        return y
+"""
+SPEC = """
+    source = "ops.py"
+    entry = "scale"
+    free = ["rows", "cols"]
+    positive = ["rows", "cols"]
+    assume = ["rows <= {}"]
+    tensors.x = {{ shape = ["rows", "cols"], dtype = "float32" }}
+    tensors.weight = {{ shape = ["cols"], dtype = "x" }}
+"""
+
+
+@pytest.fixture
+def project(write):
+    write("settings.py", "SPARE = 0")
+    return write("ops.py", SOURCE).parent
+
+
+def test_nothing_is_imported_without_permission(project, write, guardproof):
+    write("settings.py", "open('imported', 'w')")
+    scan = guardproof("scan", ".", GUARDPROOF_RUN_PYTHON="")
+    check = guardproof("check", write("spec.toml", SPEC.format(9)), GUARDPROOF_RUN_PYTHON="")
+    for done in (scan, check):
+        assert "ops.py" in done.stdout + done.stderr and "--run-python" in done.stdout + done.stderr
+    assert check.returncode == 2 and not (project / "imported").exists()
+
+
+def test_an_unsupported_triton_is_named(project, write, guardproof):
+    for name in ("torch", "triton"):
+        write(f"old/{name}.py", "__version__ = '3.1.0'")
+    path = f"{project / 'old'}:{Path(__file__).parents[2]}"
+    done = guardproof("check", write("spec.toml", SPEC.format(9)), PYTHONPATH=path)
+    assert done.returncode == 2 and "triton 3.1.0 is not supported" in done.stdout + done.stderr
+
+
+def test_an_edit_to_an_imported_module_reaches_the_cache_and_the_regression_test(project, write, guardproof):
+    spec = write("spec.toml", SPEC.format(9))
+    write("settings.py", "SPARE = 0\nopen('imports', 'a').write('x')")
+    assert [guardproof("check", spec).returncode for _ in range(2)] == [0, 0]
+    assert (project / "imports").read_text() == "x"
+    write("settings.py", "SPARE = 1")
+    assert "out_of_bounds_rows_1_cols_1" in guardproof("tests", spec, "--out", "tests").stdout
+
+    def run_test():
+        test = next(project.glob("tests/*/out_of_bounds*.json"))
+        command = [sys.executable, project / "tests" / "guardproof_runner.pyz", test]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert "ops.py:10: out-of-bounds" in run_test().stdout
+    write("settings.py", "SPARE = 0")
+    assert run_test().returncode == 0
+
+
+def test_the_repair_is_an_assert(project, write):
+    repair = suggest(load(write("spec.toml", SPEC.format(10**6))), {}, lambda *_: None).repair
+    assert repair.clauses[0] == "x.size(0) <= 65535" and repair.is_exact
+
+
+def test_each_finding_of_the_cases_replays(replayed):
+    specs = [load(path) for path in sorted(CASES.glob("*/before.toml"))]
+    wanted = [(spec, one := instances(spec)[0], verify(spec, one)[0].findings) for spec in specs]
+    assert (
+        [each.outcome for each in replayed(wanted)] == ["reproduced"] * sum(len(x[2]) for x in wanted) != []
+    )
+
+
+def test_a_scan_infers_a_wrapper_with_no_spec(project, guardproof):
+    done = guardproof("scan", ".", "--run-python")
+    assert "launch: grid y = 65536" in done.stdout and "weight.numel() >= x.size(1)" in done.stdout
+
+
+def test_recorded_calls_give_the_spec_and_the_distance(project, write, guardproof):
+    calls = """
+        import torch, ops
+        for rows, cols in ((2, 5), (8, 3), (4, 7)):
+            ops.scale(torch.ones(rows, cols, dtype=torch.float16), torch.ones(cols))
+    """
+    done = guardproof("record", "--", sys.executable, write("use.py", calls), TRITON_INTERPRET="1")
+    assert done.returncode == 0 and "3 calls added" in done.stderr
+    first = json.loads((project / "calls.jsonl").read_text().splitlines()[0])
+    assert first["function"]["name"] == "scale" and first["arguments"]["x"]["shape"] == [2, 5]
+    done = guardproof("scan", ".", "--run-python", "--calls", "calls.jsonl")
+    assert "launch: grid y = 65536" in done.stdout and "8192 times the largest rows" in done.stdout
+    done = guardproof("init", "ops.py", "--entry", "scale", "--run-python", "--calls", "calls.jsonl")
+    written = done.stdout + "".join(each.read_text() for each in project.glob("*.toml"))
+    assert 'x = { shape = ["rows", "cols"], dtype = "float16" }' in written
