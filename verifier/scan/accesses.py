@@ -11,7 +11,7 @@ from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, Unwrapped, inequalities, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Application, Nature, Quotient, Variable, ceiling_divide
+from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
@@ -31,7 +31,9 @@ class Extent(NamedTuple):
 class Accesses:
     def __init__(self, sizes: Sizes, indices: Indices) -> None:
         self._sizes, self._draft, self._indices = sizes, sizes.draft, indices
-        self.unwrapped = Unwrapped()
+        self.unwrapped = Unwrapped(
+            {each.is_null for each in sizes.run.domain.buffers.values() if each.is_null}
+        )
         self.by_buffer = {name: self._distinct(name) for name in self._draft.operands}
 
     def reach_of(self, access: Access, reach: Reach) -> Poly | None:
@@ -49,7 +51,7 @@ class Accesses:
                 users = {
                     name
                     for name, accesses in self.by_buffer.items()
-                    if any(pitch in contained(sizes.now(each.offset)) for each in accesses)
+                    if pitch and any(_steps_by(self.plain(each.offset), pitch) for each in accesses)
                 }
                 owners = {x.name for x in operands if any(sizes.pitch(x, a).atom is pitch for a in x.pitches)}
                 if pitch and (operand.name not in users or users - owners):
@@ -58,7 +60,8 @@ class Accesses:
                         place, check = access.site.user_frames()[0], operand.method("is_contiguous()")
                         sizes.need(f"{operand.name} is contiguous", check, (), place, operand)
 
-    def extents(self, name: str, reach: Reach, unbounded: set[str]) -> Iterator[Extent]:
+    def extents(self, name: str, reach: Reach, missed: list[Access]) -> Iterator[Extent]:
+        """An access with no bound in every iteration is added to `missed`."""
         sizes, operand = self._sizes, self._draft.operands[name]
         elements = sizes.run.domain.buffers[name].region.elements
         unit = 1 if operand.in_bytes or elements is None else elements.size
@@ -74,7 +77,7 @@ class Accesses:
             for axes, digit, span in self._digits(operand, offset, width, is_whole):
                 count = reach.extent(*_without_strides(access, digit, span, facts))
                 if count is None or self._indices.is_of_contents(count):
-                    unbounded.add(name)
+                    missed.append(access)
                 count = count or _in_first_iterations(reach, access, digit, span, facts)
                 if count is not None:
                     count, end = (
@@ -123,6 +126,19 @@ class Accesses:
                 found[key] = max(found.get(key, access), access, key=lambda each: each.offset.offset)
         accesses = list(found.values())
         return accesses[:: len(accesses) // tuning.MOST_OFFSETS + 1]
+
+
+def _steps_by(offset: Poly, pitch: Variable) -> bool:
+    """Whether an offset has a pitch, other than in where its indices are loaded from or in an alignment."""
+    direct = (each for each in offset.atoms() if not isinstance(each, Application | Remainder))
+    return any(
+        x is pitch or any(_steps_by(y, pitch) for y in x.operands()) for x in direct if pitch in contained(x)
+    )
+
+
+def is_loaded(access: Access) -> bool:
+    """Whether an access lies where some buffer's contents say."""
+    return any(isinstance(each, Application) and each.function.is_data for each in contained(access.offset))
 
 
 def _without_strides(

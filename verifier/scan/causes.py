@@ -76,14 +76,14 @@ def shows(run: Run, obligation: Obligation, model: Model, finding: Finding) -> b
 
 
 def _is_same_cause(run: Run, a: _Shown, b: _Shown) -> bool:
-    """Faults of one kind in one function, on one line or at the same sizes."""
+    """Faults of one kind at the same sizes: in one function, or anywhere if an integer is too narrow."""
     first, second = a.finding, b.finding
     is_arithmetic = first.kind in _ARITHMETIC and second.kind in _ARITHMETIC
     if not is_arithmetic and (first.kind, first.rule) != (second.kind, second.rule):
         return False
     if (first.file, first.line) == (second.file, second.line) and is_arithmetic:
         return True
-    is_near = first.function.partition("<")[0] == second.function.partition("<")[0]
+    is_near = is_arithmetic or first.function.partition("<")[0] == second.function.partition("<")[0]
     return is_near and (_fails_at(run, b, first.witness) or _fails_at(run, a, second.witness))
 
 

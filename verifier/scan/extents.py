@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from math import prod
 
 from verifier.scan import tuning
-from verifier.scan.accesses import Accesses, Extent
+from verifier.scan.accesses import Accesses, Extent, is_loaded
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
@@ -19,6 +19,7 @@ from verifier.terms.atoms import Quotient, Variable
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, Poly, polynomial
 from verifier.terms.traversal import atoms_in, contained
+from verifier.trace.records import Access
 
 
 class Extents:
@@ -26,20 +27,26 @@ class Extents:
         self._sizes, self._draft, self._samples = sizes, sizes.draft, sizes.samples
         self._indices = Indices(sizes)
         self._accesses = Accesses(sizes, self._indices)
+        self._plain: set[str] = set()  # operands of which some access has a product for its extent
         self._leading: dict[Variable, Operand] = {}  # sizes that were made for an index to lie within
 
     def infer(self) -> None:
         self._accesses.drop_unused_pitches()
         for _ in range(tuning.MOST_ROUNDS):
-            reach, unbounded = Reach(self._samples, self._indices.greatest), set[str]()
+            reach, missed = (
+                Reach(self._samples, self._indices.greatest, self._indices.unknowns),
+                list[Access](),
+            )
             extents = [
                 each
                 for name in self._accesses.by_buffer
-                for each in self._accesses.extents(name, reach, unbounded)
+                for each in self._accesses.extents(name, reach, missed)
             ]
             if not self._take_for_multiple(reach, extents):
                 break
-        self._draft.unbounded |= unbounded
+        self._plain = {each.operand.name for each in extents if len(each.needed.terms) == 1}
+        for access in missed:
+            self._miss(access)
         for access in (each for accesses in self._accesses.by_buffer.values() for each in accesses):
             self._indices.note_use(access, self._accesses.unwrapped)
         self._place_indices(extents)
@@ -50,6 +57,11 @@ class Extents:
             self._fit(group)
         self._indices.finish()
         self._fit_copies(reach)
+
+    def _miss(self, access: Access) -> None:
+        """Where other accesses show a plain extent, only contents can call for another need."""
+        if is_loaded(access) or access.region.key not in self._plain:
+            self._draft.unbounded.add(access.region.key)
 
     def _fit_copies(self, reach: Reach) -> None:
         """What the entry allocates may take a dimension from an operand that the code never asks for."""
@@ -106,11 +118,11 @@ class Extents:
                         )
 
     def _fit(self, group: Sequence[Extent]) -> None:
-        sizes, operand = self._sizes, group[0].operand
+        sizes = self._sizes
         counts = {self._recognisable(each): each for each in reversed(group)}
         for count, extent in list(counts.items()):
             if not sizes.is_spellable(count) or not self._is_reached(extent, count):
-                self._draft.unbounded.add(operand.name)
+                self._miss(extent.access)
                 del counts[count]
                 counts |= {main: extent for main in _leading_term(count) if sizes.is_spellable(main)}
         largest: list[Poly] = []
@@ -124,6 +136,8 @@ class Extents:
         is_product = len(count.terms) == 1 and (count.value or 0) <= tuning.SMALL_CONSTANT
         if is_product or extent.end is None:
             return True
+        if count.value is None and abs(count.offset) > tuning.SMALL_CONSTANT:
+            return False
         is_clamped = sum(c < 0 for c in count.terms.values()) > 1 and not any(
             isinstance(x, Quotient) for x in count.atoms()
         )

@@ -7,7 +7,7 @@ rounding is then taken off again, so that a missing test for the tail stays a fa
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from verifier.scan import tuning
@@ -17,7 +17,7 @@ from verifier.terms.polynomial import ZERO, Atom, Poly, constant
 from verifier.terms.traversal import Model, Rewriter, contained
 
 _WORD = 1 << 32
-_PLAIN = (False, 1, 0, 0)  # the oddness of a product of sizes
+_PLAIN = (False, 1, 0, 0, False)  # the oddness of a product of sizes
 
 
 def is_size(atom: Atom) -> bool:
@@ -38,9 +38,15 @@ def inequalities(facts: Iterable[Formula]) -> list[Poly]:
 
 
 class Unwrapped(Rewriter):
-    """A term as it is at sizes where nothing wraps, and at floats that are whole."""
+    """A term as it is at sizes where nothing wraps, at floats that are whole, and with every tensor given."""
+
+    def __init__(self, nulls: Collection[Atom]) -> None:
+        super().__init__()
+        self._nulls = nulls
 
     def atom(self, atom: Atom) -> Poly:
+        if atom in self._nulls:
+            return ZERO
         modulus = atom.divisor.value or 0 if isinstance(atom, Remainder) else 0
         if isinstance(atom, Remainder) and modulus >= _WORD:
             inner = self.poly(atom.dividend)
@@ -82,12 +88,14 @@ def _clipped(atom: Atom, value: int) -> int:
 
 
 class Reach:
-    """`greatest` gives the term that stands for the largest value of something that is loaded."""
+    """`greatest` gives the term for the largest value of something that is loaded, in `unknowns`."""
 
-    def __init__(self, samples: Samples, greatest: Callable[[Application], Poly]) -> None:
+    def __init__(
+        self, samples: Samples, greatest: Callable[[Application], Poly], unknowns: set[Variable]
+    ) -> None:
         self._samples, self._typical, self._greatest = samples, samples.typical, greatest
         self._steps = 0
-        self.unknowns: set[Variable] = set()  # those in what `greatest` gave
+        self.unknowns = unknowns
         self.shares: list[tuple[Poly, Poly]] = []  # a count of threads, and the size that they divide it by
         self.unrounded = cache(self._unrounded)
 
@@ -129,7 +137,7 @@ class Reach:
         found = []
         for option in options:
             found.append(last := self._upper(option, facts, done | {atom}))
-            if last is not None and self._oddness(last)[:4] == _PLAIN and self.unrounded(last).offset <= 0:
+            if last is not None and self._oddness(last)[:5] == _PLAIN and self.unrounded(last).offset <= 0:
                 return last
         if cases := arms(atom):
             found.append(self._by_cases(poly, atom, cases, rises, facts, done))
@@ -171,9 +179,7 @@ class Reach:
         elif atom.range[1] < tuning.LARGEST_CONSTANT >> 8 and not _is_contents(atom):
             yield constant(atom.range[1])
         elif isinstance(atom, Application):
-            greatest = self._greatest(atom)
-            self.unknowns |= variables_in(greatest)
-            yield greatest
+            yield self._greatest(atom)
 
     def _of_quotient(self, atom: Quotient, facts: Sequence[Poly], done: frozenset[Atom]) -> Poly | None:
         last = self._upper(atom.dividend, facts, done - contained(atom.dividend))
@@ -217,7 +223,7 @@ class Reach:
 
     def _oddness(self, last: Poly) -> tuple[int, ...]:
         """Least for the bound that a caller would recognise."""
-        plain = self.unrounded(last)
+        plain = self.unrounded(last).replace(lambda each: each.poly - (each in self.unknowns))
         unknowns = len(self.unknowns & variables_in(plain))
         sizes = sum(bool(monomial) for monomial in plain.terms)
         sizes -= 2 * min(unknowns, sum(bool(monomial) and c < 0 for monomial, c in plain.terms.items()))
@@ -226,6 +232,7 @@ class Reach:
             sizes,
             unknowns,
             len(contained(plain)) - len(variables_in(plain)),
+            max((abs(c) for c in plain.terms.values()), default=0) > tuning.SMALL_CONSTANT,
             self._typical.value(plain),
         )
 

@@ -1,0 +1,131 @@
+"""Scans a seeded sample of a real library's entries, and replays a seeded sample of the findings."""
+
+import argparse
+import random
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from corpus import unpacked
+
+from verifier.errors import InputError
+from verifier.replay.cases import Limits
+from verifier.replay.plan import plan_findings, run_on_cpu
+from verifier.report import Format, render
+from verifier.run.inputs import load_one
+from verifier.run.outcome import Outcome, Report
+from verifier.run.runner import Options
+from verifier.run.stored import read_stored
+from verifier.scan.entries import Entry, Library
+from verifier.scan.runner import Request, Scanner, scan
+from verifier.scan.tree import Settings, files_in, units_of
+from verifier.spec import instances
+
+
+@dataclass(frozen=True)
+class Subject:
+    requirement: str
+    folder: str
+    settings: Settings
+    hard: str = field(default=r"(?!)")  # files whose entries are counted apart
+
+
+SUBJECTS = {
+    "mmcv": Subject("mmcv==2.2.0", "mmcv/ops/csrc", Settings(exclude=("parrots", "mlu", "mps", "npu"))),
+    "vllm": Subject(
+        "vllm==0.36.0",
+        "csrc",
+        Settings(defines={"ENABLE_FP8": 1}, exclude=("cpu", "rocm")),
+        r"cutlass|marlin|machete",
+    ),
+}
+
+
+def decided(name: str, files: int | None, count: int, seed: int, options: Options, out: Path) -> None:
+    subject = SUBJECTS[name]
+    top = unpacked(subject.requirement) / subject.folder
+    paths = [each for each in files_in([top], subject.settings.exclude) if each.suffix in (".cu", ".cpp")]
+    if files:
+        kernels = [each for each in paths if each.suffix == ".cu" and not re.search(subject.hard, str(each))]
+        paths = random.Random(seed).sample(kernels, files) + [
+            each for each in paths if "bindings" in each.name
+        ]
+    units = units_of(paths, paths, subject.settings)
+    with Scanner(options) as scanner:
+        indexes = scanner.indexes(units)
+    problems = [each.problem.splitlines()[0] for each in indexes if each.problem]
+    print(f"{len(units) - len(problems)} of {len(units)} files compile", *problems, sep="\n  ", flush=True)
+    entries: list[Entry] = [each for each in Library(units, indexes).entries() if each.kernels]
+    chosen = random.Random(seed).sample(entries, min(count, len(entries)))
+    report = scan(Request(paths, subject.settings, only=tuple(each.name for each in chosen)), options)
+    out.write_text(render(report, Format.JSON))
+    states = Counter[str]()
+    for entry in chosen:
+        state = _state([each for each in report.results if each.spec == entry.label])
+        states[state] += 1
+        print(f"  {entry.name}: {state}")
+    print(f"Of {len(chosen)} sampled from {len(entries)} entries that launch: {dict(states)}")
+
+
+def _state(results: list[Outcome]) -> str:
+    if all(each.conclusive and not each.host_only for each in results):
+        return "refuted" if any(each.findings for each in results) else "proved"
+    if any(each.findings for each in results):
+        return "refuted, with places open"
+    return "host verdict" if any(each.conclusive for each in results) else "unknown"
+
+
+def replays(reports: list[Path], count: int, seed: int, seconds: int) -> None:
+    """One finding for each place, of those whose spec the scan kept."""
+    found = {}
+    for result in (each for path in reports for each in read_stored(path, Report, "report", 1).results):
+        spec = load_one(Path(result.spec)) if result.findings else None
+        own = (x for x in (instances(spec) if spec else ()) if x.items() <= result.instance.items())
+        if spec and (instance := next(own, None)) is not None:
+            for finding in result.findings:
+                found.setdefault(
+                    (finding.file, finding.line, finding.kind),
+                    (spec, replace(result, instance=instance), finding),
+                )
+    outcomes = Counter[str]()
+    for spec, result, finding in random.Random(seed).sample(list(found.values()), min(count, len(found))):
+        try:
+            (plan,) = plan_findings(spec, [replace(result, findings=(finding,))], Limits(seconds))
+            outcome = str(run_on_cpu(plan)[0].outcome)
+        except InputError as error:
+            outcome = f"error: {str(error).splitlines()[0]}"
+        outcomes[outcome] += 1
+        sizes = ", ".join(f"{name} = {value}" for name, value in (finding.typical or finding.witness).items())
+        print(
+            f"{outcome}: {result.entry}, {Path(finding.file).name}:{finding.line}, {finding.kind}, {sizes}",
+            flush=True,
+        )
+    print(f"Of {outcomes.total()} sampled from {len(found)} findings: {dict(outcomes)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    commands = parser.add_subparsers(dest="command", required=True)
+    first = commands.add_parser("decided")
+    first.add_argument("library", choices=SUBJECTS)
+    first.add_argument("report", type=Path, help="where the JSON report goes")
+    first.add_argument("--files", type=int, help="compile only so many of the files with kernels")
+    first.add_argument("--entries", type=int, default=20)
+    first.add_argument("--timeout", type=float, default=120)
+    first.add_argument("--jobs", type=int)
+    second = commands.add_parser("replays")
+    second.add_argument("reports", type=Path, nargs="+")
+    second.add_argument("--findings", type=int, default=40)
+    second.add_argument("--timeout", type=int, default=30)
+    given = parser.parse_args()
+    if given.command == "decided":
+        options = Options(timeout=given.timeout, jobs=given.jobs, max_memory=2)
+        decided(given.library, given.files, given.entries, given.seed, options, given.report)
+    else:
+        replays(given.reports, given.findings, given.seed, given.timeout)
+
+
+if __name__ == "__main__":
+    main()
