@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -130,8 +131,9 @@ def _literal(node: ast.expr | None) -> object:
 
 
 def _is_option(name: str, values: Sequence[int]) -> bool:
-    """An axis or a marker is no size."""
-    return len(set(values)) == 1 and (values[0] < 0 or name in ("dim", "axis"))
+    """An axis, a marker or the size of a tile is no size of the problem."""
+    is_named = re.fullmatch(r"dim|axis|(?i:.*(chunk|block|tile).*)|B[A-Z]", name) is not None
+    return len(set(values)) == 1 and (values[0] < 0 or is_named)
 
 
 class _Operator:

@@ -26,7 +26,7 @@ from verifier.frontend.triton.wrappers.device import Opaque
 from verifier.frontend.triton.wrappers.events import Address, Launch, Scalar
 from verifier.frontend.triton.wrappers.storage import Storage
 from verifier.frontend.triton.wrappers.tensors import Tensor, number_of, tensors_in, view_of
-from verifier.results import Kind
+from verifier.results import Kind, Place
 from verifier.targets import Target
 from verifier.terms.formulas import Formula, all_of, any_of, at_most, equal, within
 from verifier.terms.polynomial import ONE, Poly
@@ -65,6 +65,7 @@ class Launcher:
         self.tuned: Counter[str] = Counter()  # the launches so far on this path, by kernel
         self._selector = self._label = ""
         self._written: set[Storage] = set()
+        self._place = Place("", 0)  # of the launch, which a subclass of the autotuner would hide
 
     def install(self) -> None:
         KernelInterface.__getitem__ = lambda kernel, grid: partial(self._launch, kernel, grid)
@@ -80,7 +81,7 @@ class Launcher:
         self._selector = f"{name}_config{f'_{self.tuned[name]}' * (self.tuned[name] > 1)}"
         for tensor in tensors_in([arguments, named]):
             view_of(tensor).storage.share()
-        self._written, self._label = set(), ""
+        self._written, self._label, self._place = set(), "", explorer.locate()
         seen, numbers = (
             Observations.current,
             [x.term for x in (*arguments, *named.values()) if type(x) is Size],
@@ -152,7 +153,7 @@ class Launcher:
             warps = term_of(options.get("num_warps") or _DEFAULT_WARPS)
             threads = warps * self._target.warp if self._target.is_amd else ONE
             passed = (*arguments.passed, *(Scalar(*each) for each in kernel.hidden))  # type: ignore[arg-type]
-            Explorer.current.add(Launch(Explorer.current.locate(), symbol, (x, y, z), threads, passed))
+            Explorer.current.add(Launch(self._place, symbol, (x, y, z), threads, passed))
 
     def _kernel(self, function: Any, arguments: _Arguments) -> LoweredKernel:
         """An earlier compilation serves if its branches on the constants go the same way here."""

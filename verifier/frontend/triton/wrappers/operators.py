@@ -23,6 +23,7 @@ from verifier.frontend.triton.wrappers.layouts import (
     product,
     require,
 )
+from verifier.frontend.triton.wrappers.segments import pick_segment, running_sum
 from verifier.frontend.triton.wrappers.storage import Elements, holds_integers
 from verifier.frontend.triton.wrappers.tensors import MODELS, Tensor, model, tensors_in, terms, view_of
 from verifier.frontend.triton.wrappers.views import indexed, layout_of
@@ -299,9 +300,10 @@ def _along(tensor: Tensor, dim: int, dtype: Any = None) -> Tensor:
 @model("cumsum")
 def _cumsum(tensor: Tensor, dim: int, dtype: Any = None, out: Tensor | None = None) -> Tensor:
     dtype = dtype or (torch.int64 if holds_integers(tensor.dtype) else tensor.dtype)
-    return _into(
-        out, computed(dense(layout_of(tensor).sizes), dtype, _sums(tensor, _axes(tensor, dim)), [tensor])
-    )
+    sums, view = _sums(tensor, _axes(tensor, dim)), view_of(tensor)
+    version = view.storage.version
+    elements = sums and (lambda at: running_sum(view, version, at[0], sums(at)) if len(at) == 1 else sums(at))
+    return _into(out, computed(dense(view.layout.sizes), dtype, elements, [tensor]))
 
 
 @model("diff")
@@ -425,9 +427,19 @@ def _setitem(tensor: Tensor, key: Any, value: Any) -> None:
 def _repeat_interleave(tensor: Tensor, repeats: Any, dim: int | None = None, **_: Any) -> Any:
     tensor = tensor.flatten() if dim is None else tensor
     axis = layout_of(tensor).axis(dim or 0)
+    if type(repeats) is Tensor and repeats.numel() == 1:
+        require(bool((repeats := repeats.item()) >= 0), "a count is negative")
     if type(repeats) is Tensor:
         most = layout_of(tensor).sizes[axis] * max((range_of(repeats) or (0, 0))[1], 0)
-        return _some_of(tensor, axis, 1, "the result of repeat_interleave", most)
+        if tensor.ndim > 1 or tensor.numel() == 0 or not (elements := elements_of(tensor)):
+            return _some_of(tensor, axis, 1, "the result of repeat_interleave", most)
+        require(repeats.shape == tensor.shape, "there is not one count for each element")
+        counts, length = view_of(repeats), Explorer.current.guess("the length of repeat_interleave", 0, most)
+        if repeats.numel() == 2:  # an exact case, which can be a witness
+            require(min(both := [each.item() for each in repeats]) >= 0, "a count is negative")
+            length = term_of(both[0] + both[1])
+        picked: Elements = lambda at: elements((pick_segment(counts, at[0]),))  # noqa: E731
+        return computed(dense((length,)), tensor.dtype, picked, [tensor, repeats])
     shape = [*tensor.shape[: axis + 1], repeats, *tensor.shape[axis + 1 :]]
     return _packed(tensor.unsqueeze(axis + 1).expand(shape)).flatten(axis, axis + 1)
 

@@ -62,6 +62,7 @@ class Storage:
     address: Poly | None = None
     inputs: frozenset[str] = frozenset()  # it requires a gradient if one of these does
     version: int = 0
+    picks: list[Any] = field(default_factory=list)  # where it holds the lengths of segments
     place: Any = field(default_factory=lambda: Explorer.current.locate())
     made: ClassVar[list[Storage]] = []  # on this path
 
@@ -130,6 +131,7 @@ class View:
         if not storage.is_shared and self.is_whole:
             storage.layout, storage.dtype = self.layout, self.dtype
             storage.computed, storage.is_written = elements, True
+            storage.version += 1
         elif storage.is_owed or not storage.is_written or holds_integers(storage.dtype) or storage.is_shared:
             storage.share()
             self.emit_write(elements)

@@ -49,6 +49,7 @@ def order_of(memory_format: Any, rank: int) -> Sequence[int] | None:
 PROPERTIES.update(
     shape=lambda t: Shape(map(integer, layout_of(t).sizes)),
     ndim=lambda t: layout_of(t).rank,
+    _version=lambda t: view_of(t).storage.version,
     dtype=lambda t: view_of(t).dtype,
     itemsize=lambda t: view_of(t).dtype.itemsize,
     nbytes=lambda t: t.numel() * t.itemsize,
@@ -65,6 +66,7 @@ MODELS.update(
     dim=PROPERTIES["ndim"],
     ndimension=PROPERTIES["ndim"],
     element_size=PROPERTIES["itemsize"],
+    is_inference=lambda t: torch.is_inference_mode_enabled(),
     is_floating_point=lambda t: t.dtype.is_floating_point,
     is_complex=lambda t: t.dtype.is_complex,
     get_device=lambda t: 0 if t.is_cuda else -1,
