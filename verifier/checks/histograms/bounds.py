@@ -198,20 +198,20 @@ class Histograms:
         for keys in self._keys:
             for shares, step in product(keys.ways, (0, 1)) if table.pitch else ():
                 yield _Bound(table, _down_a_column(shares, step))
-            roundings = [(ONE, ZERO), *self._roundings(value)]
+            tiles = self._divisors(value)  # the tightest come first: a scale, then a slack
+            roundings = [*((b, b - 1) for b in tiles), (ONE, ZERO), *((ONE, b - 1) for b in tiles)]
             for (scale, slack), step in product(roundings, (0, 1)) if not table.pitch else ():
                 yield _Bound(table, _along_a_row(keys, step, slack), scale)
 
-    def _roundings(self, value: Poly) -> Iterator[tuple[Poly, Poly]]:
-        """A scale and a slack for each size that the value, or a sum in it, divides by."""
+    def _divisors(self, value: Poly) -> list[Poly]:
+        """The sizes that the value, or a sum in it, divides by."""
         atoms = atoms_in([value])
         sums = [
             self._sums[x.function] for x in atoms if isinstance(x, Application) and x.function in self._sums
         ]
         atoms += atoms_in(loop.values[term].following for loop, term in sums)
         divisors = (each.divisor for each in atoms if isinstance(each, Division) and each.level)
-        for divisor in dict.fromkeys(each for each in divisors if not level_of(each.top)):
-            yield from ((ONE, divisor - 1), (divisor, divisor - 1)) if divisor.offset < 1 << 31 else ()
+        return list(dict.fromkeys(b for b in divisors if not level_of(b.top) and b.offset < 1 << 31))
 
 
 def _down_a_column(shares: FunctionSymbol, step: int) -> Callable[[Poly, Poly], Poly]:
