@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
-from verifier.execute import function_summaries, launches, models
+from verifier.execute import accessors, function_summaries, launches, models
 from verifier.execute.barriers import group_of_call
 from verifier.execute.invocation import Invocation
-from verifier.execute.jit.calls import intercept
+from verifier.execute.jit.calls import intercept, is_watched
 from verifier.execute.machine import Machine
 from verifier.execute.memory import arrays, pointers, taint
 from verifier.execute.models import python  # noqa: F401 (it registers its models)
@@ -65,11 +66,21 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
         or models.find(symbol, has_body)
     )
     if model is None and has_body:
-        return function_summaries.call(m, module, module.function(symbol), arguments)
+        function = module.function(symbol)
+        if accessor := accessors.accessor_of(m, module, function, partial(_runs_its_body, m)):
+            return accessors.result_of(m, module, accessor, arguments)
+        return function_summaries.call(m, module, function, arguments)
     request = models.Call(m, symbol, instruction.type, arguments, instruction.detail_as(CallInfo).alignments)
     return _run_model(
         model or (lambda each: unmodelled(each, f"{module.source_name(symbol)} has no source")), request
     )
+
+
+def _runs_its_body(m: Machine, symbol: str) -> bool:
+    """Whether every call of it does so, and nothing else."""
+    is_special = STUB in symbol or symbol in m.overrides or group_of_call(symbol) or is_watched(symbol)
+    is_replaced = m.environment.contracts or models.find(symbol, True)
+    return m.frame.module.has_function(symbol) and not is_special and not is_replaced
 
 
 def _run_model(model: Callable[[models.Call], Value], request: models.Call) -> Value:

@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
+from typing import NamedTuple
 
 from verifier.frontend.rtc.recipe import Recipe
-from verifier.ir.model import Function, Loop
+from verifier.ir.model import Function, Instruction, Loop, Operand
 from verifier.terms.atoms import FunctionSymbol, Variable
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
@@ -37,6 +38,13 @@ class FunctionSummary:
     result: Value
 
 
+class Accessor(NamedTuple):
+    """The result of a function: an argument by its number, a constant or nothing, moved to a member."""
+
+    source: Operand | None
+    steps: tuple[Instruction, ...] = ()
+
+
 @dataclass
 class FunctionMemo:
     calls: int = 0  # those that a summary could have answered
@@ -58,6 +66,7 @@ class Memos:
 
     loops: defaultdict[Loop, LoopMemo] = field(default_factory=lambda: defaultdict(LoopMemo))
     functions: defaultdict[Function, FunctionMemo] = field(default_factory=lambda: defaultdict(FunctionMemo))
+    accessors: dict[Function, Accessor | None] = field(default_factory=dict)
 
     # How terms were made and used.
     halves: set[tuple[Poly, int]] = field(default_factory=set)  # a right shift took the bits from this one up

@@ -43,6 +43,10 @@ def _watcher(symbol: str) -> Watcher | None:
     return next((each for pattern, each in _WATCHERS.items() if re.fullmatch(pattern, symbol)), None)
 
 
+def is_watched(symbol: str) -> bool:
+    return _watcher(symbol) is not None
+
+
 def intercept(m: Machine, symbol: str, arguments: list[Value]) -> CallModel | None:
     """The model that is to run in place of the usual one or the body, if any."""
     watcher = _watcher(symbol)
