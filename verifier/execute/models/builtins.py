@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import permutations
 
 from verifier.execute.instructions.atomics import read_modify_write
 from verifier.execute.machine import Machine
@@ -14,7 +15,7 @@ from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, read_bits, used
 from verifier.ir.types import IntType, Type, VoidType
 from verifier.terms.atoms import divide, maximum, minimum, modulo
-from verifier.terms.formulas import TRUE, at_most, less
+from verifier.terms.formulas import TRUE, Choice, Formula, at_most, less
 from verifier.terms.polynomial import ZERO, Poly
 from verifier.trace.regions import Region, Storage
 from verifier.trace.values import SIGNED, Either, Int, Packed, Pointer, Untracked, Value, as_int, number
@@ -64,6 +65,17 @@ def _describe(call: Call) -> Value:
 def _offset(m: Machine, value: Int | int) -> Poly:
     """An offset as plain bits, since code pushes one out of range on purpose."""
     return read_bits(m, replace(value, loose=TRUE) if isinstance(value, Int) else value, 32, False).actual
+
+
+def _is_in_range(m: Machine, end: Poly, size: Poly) -> Formula:
+    """With the condition apart, where the offset is pushed out of range unless that holds."""
+    for atom in end.atoms():
+        if isinstance(atom, Choice) and atom.is_table:
+            sides = ((atom.condition, atom.then), (~atom.condition, atom.otherwise))
+            for (side, kept), (_, pushed) in permutations(sides):
+                if m.path.proves(less(size, end.put(atom, pushed))):
+                    return side & at_most(end.put(atom, kept), size)
+    return at_most(end, size)
 
 
 def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
@@ -135,7 +147,9 @@ def _buffer_access(call: Call) -> Value:
             return dropped()
         return pointers.by_cases(m, less(checked, size), (at_base(part), dropped), call.type)
 
-    return pointers.by_cases(m, at_most(checked + type.size, size), (at_base(whole), beyond), call.type)
+    return pointers.by_cases(
+        m, _is_in_range(m, checked + type.size, size), (at_base(whole), beyond), call.type
+    )
 
 
 @models(r"llvm\.amdgcn\.raw\.(ptr\.)?buffer\.load\.lds")

@@ -56,7 +56,8 @@ def combined(op: str, x: Poly, y: Poly) -> Poly | None:
     """`x & y`, `x | y` or `x ^ y`, flag by flag. None unless flags are being packed, or have been."""
     if _is_long(x) or _is_long(y) or (a := flags_of(x)) is None or (b := flags_of(y)) is None:
         return None
-    if is_table(x) and is_table(y) and not (x.top and y.top and a.keys().isdisjoint(b)):
+    are_bools = {*a, *b} <= {0}
+    if is_table(x) and is_table(y) and not are_bools and not (x.top and y.top and a.keys().isdisjoint(b)):
         return None
     return word_of({at: _OPERATIONS[op](a.get(at, FALSE), b.get(at, FALSE)) for at in sorted({*a, *b})})
 

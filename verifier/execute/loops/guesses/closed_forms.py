@@ -24,7 +24,7 @@ def propose_closed_forms(tracked: list[Carried], counter: Variable) -> None:
     _follow_stages(tracked, counter)
     _follow_latches(tracked, counter)
     for each in loose:
-        each.has_cases = each.step not in (None, ZERO)
+        each.has_cases = each.step is not None and each.progress is not counter.poly
 
 
 def _follow_clamps(tracked: list[Carried], counter: Variable) -> None:
@@ -103,8 +103,8 @@ def _follow_stages(tracked: list[Carried], counter: Variable) -> None:
         group = _closure(each.placeholder, changes, counter.level)
         orbit = _orbit({v: starts[v] for v in group}, changes, each.placeholder) if group else []
         moves = [plainest(b - a) for a, b in pairwise(orbit)]
-        if set(moves) == {ZERO}:  # as when a swizzle is undone in each iteration
-            each.propose(counter, ZERO, counter.poly)
+        if len(set(moves)) == 1:  # its choices all go one way, or a swizzle is undone in each iteration
+            each.propose(counter, moves[0], counter.poly)
         elif period := next((p for p in range(2, len(moves) // 2 + 1) if moves[p:] == moves[:-p]), None):
             each.propose(counter, ONE, _periodic(moves[:period], counter.poly))
 
