@@ -19,7 +19,7 @@ from timing.rows import Row, table  # noqa: E402
 
 from verifier.spec import instances, load  # noqa: E402
 
-ROWS = ("deciding", "nvcc", "folder", "scaling")
+ROWS = ("deciding", "nvcc", "folder", "scaling", "nesting")
 
 
 def main() -> int:
@@ -47,6 +47,7 @@ def main() -> int:
             "nvcc": commands.nvcc_rows(specs, scratch, options.clock),
             "folder": commands.folder_rows(options.folders, options.clock),
             "scaling": commands.scaling_rows(scratch, options.clock),
+            "nesting": commands.nesting_rows(scratch),
         }
         for name in options.rows:
             for row in measures[name]:

@@ -18,6 +18,7 @@ from verifier.entry.run import run_program
 from verifier.spec import Spec, instances, load
 
 _BASE = 20  # accesses or tests in the smaller kernel
+_DEPTH = 4  # of the shallower nest
 
 # A process inherits its parent's peak memory, so a small one starts each command.
 _STARTER = """
@@ -33,14 +34,16 @@ class Cost(NamedTuple):
     cpu: float  # of the command and all that it started
     wall: float
     megabytes: float  # of its largest process
+    status: int = 0
 
 
 def cost_of(*command: object) -> Cost:
     words = list(map(str, command))
     status, *cost = subprocess.check_output([sys.executable, "-S", "-c", _STARTER, *words]).split()
     if int(status):
-        print(f"exit {int(status)}: {' '.join(words)}", flush=True)
-    return Cost(*map(float, cost))
+        print(f"exit {int(status)}: {' '.join(words)}", file=sys.stderr, flush=True)
+    cpu, wall, megabytes = map(float, cost)
+    return Cost(cpu, wall, megabytes, int(status))
 
 
 def check(*arguments: object) -> Cost:
@@ -98,6 +101,11 @@ def _tests(count: int) -> list[str]:
     ]
 
 
+def _nest(depth: int) -> list[str]:
+    heads = [f"for (int i{k} = 0; i{k} < cols; i{k} += 2) {{ sum += x[i{k}];" for k in range(depth)]
+    return [*heads, "}" * depth]
+
+
 def _write_kernel(path: Path, lines: list[str]) -> Path:
     body = "\n  ".join(lines)
     path.with_suffix(".cu").write_text(f"""#include <cuda_runtime.h>
@@ -143,3 +151,13 @@ def scaling_rows(scratch: Path, clock: str) -> Iterator[Row]:
             f"{after / before:.1f} times the time (the engine {engine[1] / engine[0]:.1f}); "
             f"{memory:.1f} times the memory",
         )
+
+
+def nesting_rows(scratch: Path) -> Iterator[Row]:
+    paths = [_write_kernel(scratch / f"nest{depth}.toml", _nest(depth)) for depth in (_DEPTH, 2 * _DEPTH)]
+    shallow, deep = (isolated(lambda: _engine_seconds(path), 120) for path in paths)  # noqa: B023
+    yield Row(
+        f"A nest of {2 * _DEPTH} loops against {_DEPTH}",
+        f"the engine alone {deep:.2f} s against {shallow:.2f} s",
+        f"{deep / shallow:.1f} times the time",
+    )

@@ -19,6 +19,7 @@ UPSTREAM = Path(__file__).resolve().parents[2] / "specs" / "upstream"
         ("cutlass/gemv", "refuted launch"),
         ("ggml/pad_circular", "refuted out-of-bounds"),
         ("flashinfer/rmsnorm_realistic", "proved"),
+        ("mmcv/roi_align", "proved"),
     ],
 )
 def test_unmodified_library_code_gets_its_verdict(name, expected):
