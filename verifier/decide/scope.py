@@ -86,7 +86,7 @@ class Scope:
         self.facts: dict[int, tuple[Formula, ...]] = dict(parent.facts) if parent else {}
         self.facts[fact.top] = (fact, *self.facts.get(fact.top, ()))
         self.open: tuple[Formula, ...] = parent.open if parent else ()  # disjunctions, not yet settled
-        self.congruences: Congruences | None = with_fact(parent and parent.congruences, fact)
+        self.congruences: Congruences | None = with_fact(parent.congruences if parent else None, fact)
         self.children: dict[Formula, Scope] = {}
         self.ranges: dict[int | Monomial, Range] = {}
         self.cache = Cache()

@@ -113,7 +113,8 @@ def read_matrix(m: Machine, descriptor: Int | int, rows: int, is_transposed: boo
     span = _SWIZZLE_SPANS[bits.offset >> 62 & 3]
     start = (bits - bits.offset + bits.offset % _FIELD) * _CHUNK
     matrix = pointer(m, number(64, start, SIGNED))
-    if not isinstance(matrix, Pointer) or matrix.region.storage is not Storage.SHARED:
+    has_fixed_fields = all(abs(each) < _FIELD for monomial, each in bits.terms.items() if monomial)
+    if not has_fixed_fields or not isinstance(matrix, Pointer) or matrix.region.storage is not Storage.SHARED:
         m.give_up("a matrix descriptor that is not tracked")
     groups = rows // _MATRIX_ROWS
     if span == _CHUNK:
