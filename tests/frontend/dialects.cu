@@ -1,4 +1,5 @@
 // What nvcc accepts and clang alone would not, and names that only NVIDIA's headers have.
+#include <cooperative_groups.h>
 #include <cuda.h>
 
 #include <algorithm>
@@ -96,4 +97,15 @@ void run(float* y) {
   std::mt19937_64 engine{std::random_device{}()};
   clear<<<1, 1>>>(y, engine() % 8);
 }
+}
+
+//= proved
+//: buffers.y = "32"
+namespace partitions_by_a_label {
+__global__ void k(float* y) {
+  const auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+  const auto same = cooperative_groups::labeled_partition(warp, threadIdx.x / 4);
+  y[threadIdx.x] = cooperative_groups::reduce(same, 1.0f, cooperative_groups::plus<float>());
+}
+void run(float* y) { k<<<1, 32>>>(y); }
 }

@@ -55,7 +55,7 @@ inline cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, _Kernel*, const
     GUARDPROOF_DOES(*clusters = __guardproof::some_count())
 
 enum cudaDriverEntryPointQueryResult : int { cudaDriverEntryPointSuccess, cudaDriverEntryPointSymbolNotFound };
-enum : unsigned long long { cudaEnableDefault };
+enum cudaGetDriverEntryPointFlags : int { cudaEnableDefault };
 
 // cuda.h defines these.
 extern "C" {

@@ -159,6 +159,16 @@ GUARDPROOF_CALL(HostUnregister)(void*) GUARDPROOF_DOES()
 GUARDPROOF_CALL(MemPrefetchAsync)(const void* pointer, size_t bytes, int, GUARDPROOF_STREAM)
     GUARDPROOF_DOES(GUARDPROOF_NEEDS(pointer && bytes > 0, invalid_value, "the range is refused: it is null or empty"))
 
+// Unless it is plainly the host's own, the memory may be of any kind.
+GUARDPROOF_CALL(PointerGetAttributes)(GUARDPROOF_API(PointerAttributes)* attributes, const void* pointer) noexcept {
+  const auto type = attributes->type = GUARDPROOF_API(MemoryType)(__guardproof_is_on_host(pointer) ? 0 : __guardproof_any(0, 3));
+  const bool is_unregistered = type == GUARDPROOF_API(MemoryTypeUnregistered);
+  attributes->device = is_unregistered ? -2 : 0;
+  attributes->devicePointer = is_unregistered ? nullptr : const_cast<void*>(pointer);
+  attributes->hostPointer = type == GUARDPROOF_API(MemoryTypeDevice) ? nullptr : const_cast<void*>(pointer);
+  return {};
+}
+
 template <class _Type>
 GUARDPROOF_CALL(HostGetDevicePointer)(_Type** device, void* host, unsigned)
     GUARDPROOF_DOES(*device = static_cast<_Type*>(host))
@@ -242,6 +252,12 @@ GUARDPROOF_CALL(StreamWaitEvent)(__guardproof_stream, __guardproof_event, unsign
 GUARDPROOF_CALL(StreamIsCapturing)(__guardproof_stream, GUARDPROOF_API(StreamCaptureStatus)* status)
     GUARDPROOF_DOES(*status = GUARDPROOF_API(StreamCaptureStatus)(__guardproof_any(0, 1)))
 
+GUARDPROOF_CALL(StreamGetCaptureInfo)(__guardproof_stream stream, GUARDPROOF_API(StreamCaptureStatus)* status,
+                                      unsigned long long* id = nullptr) noexcept {
+  if (id) *id = __guardproof_any(0, __LONG_LONG_MAX__);
+  return GUARDPROOF_API(StreamIsCapturing)(stream, status);
+}
+
 GUARDPROOF_CALL(ThreadExchangeStreamCaptureMode)(GUARDPROOF_API(StreamCaptureMode)* mode)
     GUARDPROOF_DOES(*mode = GUARDPROOF_API(StreamCaptureMode)(__guardproof_any(0, 2)))
 GUARDPROOF_CALL(LaunchHostFunc)(__guardproof_stream, void (*function)(void*), void* data) GUARDPROOF_DOES(function(data))
@@ -272,7 +288,7 @@ GUARDPROOF_DECLARED(GraphExecDestroy)(GUARDPROOF_API(GraphExec_t));
 GUARDPROOF_DECLARED(IpcGetMemHandle)(GUARDPROOF_API(IpcMemHandle_t)*, void*);
 GUARDPROOF_DECLARED(IpcOpenMemHandle)(void**, GUARDPROOF_API(IpcMemHandle_t), unsigned);
 GUARDPROOF_DECLARED(IpcCloseMemHandle)(void*);
-GUARDPROOF_DECLARED(PointerGetAttributes)(GUARDPROOF_API(PointerAttributes)*, const void*);
-GUARDPROOF_DECLARED(StreamGetCaptureInfo)(__guardproof_stream, GUARDPROOF_API(StreamCaptureStatus)*, ...);
+GUARDPROOF_DECLARED(StreamGetCaptureInfo)(__guardproof_stream, GUARDPROOF_API(StreamCaptureStatus)*, unsigned long long*,
+                                          GUARDPROOF_API(Graph_t)*, ...);
 GUARDPROOF_DECLARED(GraphCreate)(GUARDPROOF_API(Graph_t)*, unsigned);
 GUARDPROOF_DECLARED(GraphGetNodes)(GUARDPROOF_API(Graph_t), GUARDPROOF_API(GraphNode_t)*, size_t*);

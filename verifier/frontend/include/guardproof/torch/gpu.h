@@ -73,10 +73,10 @@ using namespace c10::cuda;
 
 #ifdef __HIP__
 using DeviceProperties = hipDeviceProp_t;
-inline hipblasHandle_t getCurrentCUDABlasHandle() GUARDPROOF_TORCH_UNMODELLED(BLAS handle)
+inline hipblasHandle_t getCurrentCUDABlasHandle() { return static_cast<hipblasHandle_t>(__guardproof_allocate(1)); }
 #else
 using DeviceProperties = cudaDeviceProp;
-inline cublasHandle_t getCurrentCUDABlasHandle() GUARDPROOF_TORCH_UNMODELLED(BLAS handle)
+inline cublasHandle_t getCurrentCUDABlasHandle() { return static_cast<cublasHandle_t>(__guardproof_allocate(1)); }
 #endif
 
 inline DeviceProperties* getDeviceProperties(DeviceIndex = 0) {

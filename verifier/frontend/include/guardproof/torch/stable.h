@@ -29,7 +29,7 @@ using StableIValue = uint64_t;
 
 inline AOTITorchError aoti_torch_get_current_cuda_stream(int32_t, void** stream) { return *stream = nullptr, 0; }
 inline AOTITorchError aoti_torch_get_storage_size(AtenTensorHandle, int64_t*) GUARDPROOF_TORCH_UNMODELLED(storage)
-inline AOTITorchError torch_get_current_cuda_blas_handle(void**) GUARDPROOF_TORCH_UNMODELLED(BLAS handle)
+inline AOTITorchError torch_get_current_cuda_blas_handle(void** handle) { return *handle = at::cuda::getCurrentCUDABlasHandle(), 0; }
 inline AOTITorchError torch_call_dispatcher(GUARDPROOF_TORCH_ARGUMENTS) GUARDPROOF_TORCH_UNMODELLED(dispatcher)
 
 namespace torch::headeronly {
