@@ -64,9 +64,9 @@ def test_an_unsupported_triton_is_named(project, write, guardproof):
 
 def test_an_edit_to_an_imported_module_reaches_the_cache_and_the_regression_test(project, write, guardproof):
     spec = write("spec.toml", SPEC.format(9))
-    write("settings.py", "SPARE = 0\nopen('imports', 'a').write('x')")
+    write("settings.py", "import tempfile\nSPARE = 0\ntempfile.mkdtemp(prefix='imported', dir='.')")
     assert [guardproof("check", spec).returncode for _ in range(2)] == [0, 0]
-    assert (project / "imports").read_text() == "x"
+    assert len(list(project.glob("imported*"))) == 1
     write("settings.py", "SPARE = 1")
     assert "out_of_bounds_rows_1_cols_1" in guardproof("tests", spec, "--out", "tests").stdout
 
@@ -109,7 +109,7 @@ def test_recorded_calls_give_the_spec_and_the_distance(project, write, guardproo
     first = json.loads((project / "calls.jsonl").read_text().splitlines()[0])
     assert first["function"]["name"] == "scale" and first["arguments"]["x"]["shape"] == [2, 5]
     done = guardproof("scan", ".", "--run-python", "--calls", "calls.jsonl")
-    assert "launch: grid y = 65536" in done.stdout and "8192 times the largest rows" in done.stdout
+    assert "launch: grid y = 65536" in done.stdout and "8,192 times the largest rows" in done.stdout
     done = guardproof("init", "ops.py", "--entry", "scale", "--run-python", "--calls", "calls.jsonl")
     written = done.stdout + "".join(each.read_text() for each in project.glob("*.toml"))
     assert 'x = { shape = ["rows", "cols"], dtype = "float16" }' in written
