@@ -109,3 +109,15 @@ __global__ void k(float* y) {
 }
 void run(float* y) { k<<<1, 32>>>(y); }
 }
+
+//= refuted
+//: buffers.y = "1"
+namespace the_device_picks_the_overload {
+template <class T> constexpr bool is_wide = false;
+#ifdef __CUDA_ARCH__
+template <> constexpr bool is_wide<float> = true;
+#endif
+template <class T> __global__ std::enable_if_t<is_wide<T>> k(T* y) { y[1] = 0; }  //! out-of-bounds
+template <class T> __global__ std::enable_if_t<!is_wide<T>> k(T* y) { y[0] = 0; }
+void run(float* y) { k<<<1, 1>>>(y); }
+}

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -220,13 +220,36 @@ class ClangProgram(Program):
 
     @cached_property
     def _device_names(self) -> dict[str, str]:
-        names = {}
+        found = {}
         for host, device in zip(self.host.units, self.device.units, strict=True):
+            names = {}
             for call in self._registrations(host):
                 address, name = call.args[2], call.args[4]
                 if isinstance(address, Symbol) and isinstance(name, Symbol):
                     names[address.name] = device.symbol(host.string(name.name))
-        return names
+            found |= names | (
+                {} if TARGETS[self.build.target].is_amd else self._other_overloads(names, device)
+            )
+        return found
+
+    def _other_overloads(self, names: Mapping[str, str], device: Unit) -> dict[str, str]:
+        """The kernels for which `__CUDA_ARCH__` makes the two sides pick different overloads.
+
+        nvcc joins the sides by a kernel's name, template arguments and parameters, and clang by its symbol.
+        """
+        lost = [stub for stub, name in names.items() if STUB in stub and name not in device.functions]
+        if not lost:
+            return {}
+        unclaimed = [
+            each for each in device.functions if each not in names.values() and device.is_ptx_kernel(each)
+        ]
+        on_host = [_identity(self.host, stub, self.kernel_name(stub)) for stub in lost]
+        on_device = [_identity(self.device, each, device.source_name(each)) for each in unclaimed]
+        return {
+            stub: unclaimed[on_device.index(identity)]
+            for stub, identity in zip(lost, on_host, strict=True)
+            if on_host.count(identity) == on_device.count(identity) == 1
+        }
 
     def _registrations(self, unit: Unit) -> Iterator[Instruction]:
         for symbol in map(unit.symbol, ("__cuda_register_globals", "__hip_register_globals")):
@@ -235,6 +258,11 @@ class ClangProgram(Program):
                     callee = instruction.args[0] if instruction.op == "call" else None
                     if isinstance(callee, Symbol) and _REGISTRATION.fullmatch(callee.name):
                         yield instruction
+
+
+def _identity(module: Module, symbol: str, name: str) -> tuple[object, ...]:
+    parameters = read_signature(module, symbol).parameters if module.has_function(symbol) else ()
+    return (name, *((each.type.spelling, each.type.size) for each in parameters))
 
 
 def _squeezed(text: str) -> str:

@@ -124,6 +124,10 @@ class Unit:
         """The symbols that a function names other than to call them."""
         return [self.symbol(name) for name in dict.fromkeys(_ADDRESS.findall(self._definition(symbol)))]
 
+    def is_ptx_kernel(self, symbol: str) -> bool:
+        start = self.functions[symbol]
+        return " ptx_kernel " in self._text[start : self._text.index("@", start)]
+
     def is_exported(self, symbol: str) -> bool:
         """Whether other units can rely on this one to define it."""
         start = (
