@@ -30,7 +30,7 @@ __device__ bool is_elected() {
 
 CUtensorMap map_of(float* x, int rows, int cols) {
   CUtensorMap map;
-  const cuuint64_t lengths[] = {cuuint64_t(cols), cuuint64_t(rows)}, strides[] = {cuuint64_t(cols) * 4};
+  const cuuint64_t lengths[] = {cuuint64_t(cols), cuuint64_t(rows)}, strides[] = {cuuint64_t(cols + 3) / 4 * 16};
   const cuuint32_t box[] = {8, 4}, steps[] = {1, 1};
   cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, x, lengths, strides, box, steps,
                          CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE,
@@ -71,6 +71,13 @@ void run(float* x, float* y, int rows, int cols) {
 //: buffers.x = "32"
 namespace a_box_is_larger_than_its_tile {
 void run(float* x) { copy_tiles<31><<<1, 32>>>(map_of(x, 1, 4), map_of(x, 1, 4), 0); }
+}
+
+//= refuted out-of-bounds
+//: target = "sm_90"
+//: buffers.x = "3"
+namespace a_store_fills_the_last_chunk_of_a_row {
+void run(float* x) { copy_tiles<32><<<1, 32>>>(map_of(x, 1, 3), map_of(x, 1, 3), 0); }
 }
 
 //= refuted misaligned

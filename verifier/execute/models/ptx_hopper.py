@@ -13,13 +13,14 @@ from verifier.execute.models.ptx import RESULT, Ptx, Statement, Unmodelled, item
 from verifier.execute.numbers.wraps import Use, read_bits, used
 from verifier.ir.types import IntType, VoidType
 from verifier.results import Kind
-from verifier.terms.atoms import modulo
+from verifier.terms import arena
+from verifier.terms.atoms import FunctionSymbol, Nature, modulo
 from verifier.terms.formulas import TRUE, equal, within
 from verifier.terms.polynomial import Poly
 from verifier.trace.control import Group
 from verifier.trace.records import Fault
 from verifier.trace.regions import Storage
-from verifier.trace.values import Pointer, Value, as_bool, boolean
+from verifier.trace.values import Pointer, Value, as_bool, boolean, number
 
 _BARRIER = IntType(64, 8, 8)
 _MOST_COUNT = (1 << 20) - 1  # of arrivals, and of bytes in flight
@@ -146,12 +147,13 @@ class HopperPtx(Ptx):
         self.registers.update(dict.fromkeys(items(result), RESULT))
 
     def elect(self, statement: Statement) -> None:
-        """Of a whole warp, the hardware elects lane 0."""
+        """A whole warp elects the same lane each time, which may be any."""
         lane, is_elected = items(statement.operands[0])
         self.registers.update(dict.fromkeys((lane, is_elected), RESULT))
         if self._when is TRUE and self._value(statement.operands[1], 4) == -1:
-            self._set(lane, 0, 4)
-            self.registers[is_elected] = as_bool(boolean(equal(lane_of(self._m), 0)))
+            leader = _leader()
+            self._set(lane, number(32, leader, 0), 4)
+            self.registers[is_elected] = as_bool(boolean(equal(lane_of(self._m), leader)))
 
     def map_address(self, statement: Statement) -> None:
         """A launch in clusters is not modelled, so a cluster has only this block."""
@@ -166,6 +168,11 @@ class HopperPtx(Ptx):
 
     def ignore(self, statement: Statement) -> None:
         """A prefetch cannot fault."""
+
+
+@arena.memoised
+def _leader() -> Poly:
+    return FunctionSymbol("the elected lane", (0, 31), Nature.INPUT)()
 
 
 _HANDLERS: dict[str, Callable[[HopperPtx, Statement], None]] = {

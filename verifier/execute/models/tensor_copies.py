@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import accesses, pointers, spans
+from verifier.execute.memory.bounds import locate
 from verifier.execute.memory.cells import pointer
 from verifier.execute.numbers.wraps import read_bits
 from verifier.ir.types import IntType, PointerType, VoidType
@@ -84,12 +85,18 @@ def copy_tile(m: Machine, tensor: TensorMap, corner: Sequence[Poly], tile: Value
         )
         spans.read_span(m, tile, tile_bytes, is_sure=False)
 
+    # A store can write on to the end of a row's last chunk.
+    may_spill = operation != "load" and not m.path.proves(equal(modulo(tensor.lengths[0] * size, _CHUNK), 0))
+
     def exists(lanes: Sequence[Poly]) -> Formula:
         return all_of(within(0, a + b, n - 1) for a, b, n in zip(corner, lanes, tensor.lengths, strict=True))
 
     def access(lanes: Sequence[Poly]) -> None:
         offset = total((a + b) * step for a, b, step in zip(corner, lanes, tensor.strides, strict=True))
         at = _moved(m, tensor.base, offset)
+        if may_spill:
+            chunk = _moved(m, at, -modulo(lanes[0] * size, _CHUNK))
+            pointers.through(m, chunk, lambda each: _locate_chunk(m, each), VoidType())
         if operation == "load":
             spans.read_span(m, at, size, is_sure=False)
         elif operation == "store":
@@ -100,6 +107,10 @@ def copy_tile(m: Machine, tensor: TensorMap, corner: Sequence[Poly], tile: Value
     _for_each(m, tensor.box, access, exists)
     if operation == "load":
         write_copied(m, tile, tile_bytes)
+
+
+def _locate_chunk(m: Machine, chunk: Pointer) -> None:
+    locate(m, chunk, _CHUNK, 1, True)
 
 
 def write_copied(m: Machine, to: Value, size: Poly) -> None:
