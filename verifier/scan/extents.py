@@ -15,7 +15,7 @@ from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Quotient, Variable
+from verifier.terms.atoms import Quotient, Variable, minimum
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, Poly, polynomial
 from verifier.terms.traversal import atoms_in, contained
@@ -99,7 +99,11 @@ class Extents:
         terms = [term for each in extents for term in (self._accesses.plain(each.access.offset), each.needed)]
         floors = [(x.dividend, x.divisor) for x in atoms_in(terms) if isinstance(x, Quotient) and is_size(x)]
         for count, part in (*reach.shares, *floors):
-            is_tile = any(each.poly is part and each.name in self._draft.scalars for each in blocks)
+            is_tile = any(
+                each.name in self._draft.scalars
+                for each in blocks & variables_in(count, part)
+                if each.poly in (count, part)
+            )
             users = (x.access for x in extents if not variables_in(count).isdisjoint(variables_in(x.needed)))
             place = next(users, extents[0].access).site.user_frames()[0]
             if not is_tile and sizes.make_multiple(count, part, place):
@@ -124,7 +128,11 @@ class Extents:
             if not sizes.is_spellable(count) or not self._is_reached(extent, count):
                 self._miss(extent.access)
                 del counts[count]
-                counts |= {main: extent for main in _leading_term(count) if sizes.is_spellable(main)}
+                counts |= {
+                    main: extent
+                    for main in _leading_term(count)
+                    if sizes.is_spellable(main) and main is not count
+                }
         largest: list[Poly] = []
         for count in sorted(counts, key=lambda x: (-self._samples.typical.value(x), x.serial)):
             largest += [count] * (not any(self._samples.is_at_most(count, each) for each in largest))
@@ -133,16 +141,30 @@ class Extents:
 
     def _is_reached(self, extent: Extent, count: Poly) -> bool:
         """A bound that is no product of sizes may be far too high. As a need it would hide small sizes."""
-        is_product = len(count.terms) == 1 and (count.value or 0) <= tuning.SMALL_CONSTANT
-        if is_product or extent.end is None:
+        if (
+            extent.end is None
+            or list(count.terms.values()) == [1]
+            or 0 <= (count.value or -1) <= tuning.SMALL_CONSTANT
+        ):
             return True
+        if count.value is not None and self._sets_a_grid(extent):
+            return False
         if count.value is None and abs(count.offset) > tuning.SMALL_CONSTANT:
             return False
         is_clamped = sum(c < 0 for c in count.terms.values()) > 1 and not any(
             isinstance(x, Quotient) for x in count.atoms()
         )
         return not is_clamped and self._sizes.is_met_when_small(
-            extent.access.path, at_most(count, extent.end)
+            extent.access.path, at_most(minimum(count, self._sizes.now(extent.needed)), extent.end)
+        )
+
+    def _sets_a_grid(self, extent: Extent) -> bool:
+        shape, dispatch = self._sizes.shape(extent.operand), extent.access.dispatch
+        grid = variables_in(*map(self._sizes.now, dispatch.grid)) if dispatch else set()
+        return any(
+            not grid.isdisjoint(variables_in(shape[axis]))
+            for axis in extent.axes
+            if axis in extent.operand.asked
         )
 
     def _recognisable(self, extent: Extent) -> Poly:

@@ -15,7 +15,7 @@ from verifier.scan.dtypes import dtype_named
 from verifier.scan.interface import Form, Interface
 from verifier.scan.reach import variables_in
 from verifier.spec.tensors import MAX_RANK
-from verifier.terms.formulas import FALSE
+from verifier.terms.formulas import FALSE, at_most
 from verifier.terms.traversal import Model
 
 BY_AXIS = ("size", "stride")
@@ -171,7 +171,11 @@ class FormSearch:
             if not is_last and not (is_full and (is_counted or (rank == 1 and (from_the_end or is_copied)))):
                 continue
             wider = form.with_ranks(**{name: rank + 1})
-            if self.accepts(wider, form) and (not is_counted or _takes_apart(self.probe(wider), name)):
+            if (
+                self.accepts(wider, form)
+                and not _is_one(self.probe(wider), name)
+                and (not is_counted or _takes_apart(self.probe(wider), name))
+            ):
                 form = wider
         return form
 
@@ -216,6 +220,12 @@ def _reached(probe: Probe, with_branches: bool = True) -> set[object]:
 
 def _progress(probe: Probe) -> tuple[int, bool, int]:
     return len({each.place for each in probe.launches}), probe.trace.accepted is not None, len(probe.blocks)
+
+
+def _is_one(probe: Probe, tensor: str) -> bool:
+    """Whether the code takes only 1 for the last dimension, as where it tests the stride before it."""
+    last = probe.domain.sizes[probe.domain.spec.tensors[tensor].shape[-1].text].poly
+    return bool(probe.launches) and all(each.path.proves(at_most(last, 1)) for each in probe.launches)
 
 
 def _takes_apart(probe: Probe, tensor: str) -> bool:

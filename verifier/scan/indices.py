@@ -113,7 +113,9 @@ class Indices:
             polynomial({monomial: -c}).exact_quotient(step) for monomial, c in rest.terms.items() if c < 0
         ]
         may_equal = ONE in gaps  # as a length or an end may
-        if rooms := [each for each in gaps if each is not None and each is not ONE and self._is_known(each)]:
+        outer = [polynomial({monomial: c}) for monomial, c in rest.terms.items() if c > 0]
+        rooms = [each for each in gaps if each is not None and each is not ONE and self._is_known(each)]
+        if rooms := [each for each in rooms if any(x.exact_quotient(each * step) for x in outer)]:
             sizes.define(digit, min(rooms, key=typical.value) - (not may_equal))
             return True
         if may_lead and not (rest + step * may_equal).terms:

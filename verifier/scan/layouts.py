@@ -154,6 +154,8 @@ def _is_rank_unchecked(
 ) -> bool:
     """Whether another rank would pass, and is not the same to the code as this one."""
     axes = [each.number for each in queries if each.method in BY_AXIS and each.number is not None]
+    if axes and 0 <= min(axes) <= max(axes) < len(operand.shape) - 1 and not operand.is_counted:
+        return False
     if operand.is_flat or operand.may_grow or (axes and max(axes) < 0 and not operand.pitches):
         return False
     if all(each.method in (*BLIND, *BY_AXIS, "numel") for each in queries):

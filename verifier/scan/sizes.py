@@ -201,6 +201,8 @@ class Sizes:
         """
         if len(whole.terms) != 1 or len(part.terms) != 1 or not self.is_spellable(whole * part):
             return False
+        if not all(isinstance(each, Variable) for each in (*whole.atoms(), *part.atoms())):
+            return False
         for atom in part.atoms():
             while (a := whole.exact_quotient(atom.poly)) is not None and (
                 b := part.exact_quotient(atom.poly)
