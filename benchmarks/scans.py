@@ -13,6 +13,7 @@ from verifier.errors import InputError
 from verifier.replay.cases import Limits
 from verifier.replay.plan import plan_findings, run_on_cpu
 from verifier.report import Format, render
+from verifier.results import THREAD_KINDS
 from verifier.run.inputs import load_one
 from verifier.run.outcome import Outcome, Report
 from verifier.run.runner import Options
@@ -66,6 +67,17 @@ def decided(name: str, files: int | None, count: int, seed: int, options: Option
         states[state] += 1
         print(f"  {entry.name}: {state}")
     print(f"Of {len(chosen)} sampled from {len(entries)} entries that launch: {dict(states)}")
+    shares = Counter(_thread_state([x for x in report.results if x.spec == each.label]) for each in chosen)
+    found = {
+        (x.file, x.line, x.kind) for each in report.results for x in each.findings if x.kind in THREAD_KINDS
+    }
+    print(f"Races, divergence and hangs: {dict(shares)}", *sorted(found), sep="\n  ")
+
+
+def _thread_state(results: list[Outcome]) -> str:
+    if not all(each.finished and each.kernels and not each.host_only for each in results):
+        return "not reached"
+    return "with places not judged" if any(each.not_judged for each in results) else "all judged"
 
 
 def _state(results: list[Outcome]) -> str:
