@@ -56,9 +56,8 @@ def test_a_source_with_no_spec_is_proved_under_the_needs_of_its_buffers(scale, g
         "check", "scale.cu", "--entry=scale", "--guard=is_supported", "--target=sm_80", "-DX"
     )
     assert guarded.returncode == 0
-    assert all(
-        part in guarded.stdout for part in ("proved", "sm_80", "needs: x holds at least cols * rows elements")
-    )
+    for part in ("where callers meet the needs", "sm_80", "x holds at least cols * rows elements"):
+        assert part in guarded.stdout
     assert guardproof("check", "scale.cu", "--entry=scale").returncode == 1
 
 

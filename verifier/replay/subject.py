@@ -13,6 +13,7 @@ from verifier.frontend.compiler import source_flags
 from verifier.frontend.leaves import flattened
 from verifier.frontend.torch.adapter import adapted
 from verifier.replay.calls import Calls
+from verifier.replay.native.own_names import with_own_names
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.replay.native.unit import NativeUnit
 from verifier.spec import Instance, Spec, bind, check_names, evaluate, on_target
@@ -124,6 +125,8 @@ extern "C" void guardproof_entry({values}, {result}) {{
         tuple((allowance.kind, allowance.function) for allowance in spec.allow),
         float_mode=flags.float_mode,
     )
+    if build.more_sources:
+        unit = with_own_names(unit)
     # What only gave the flags is no source: a copy of an SDK's header would hide the GPU machine's own.
     sources = tuple(path for path in program.dependencies if path not in flags.files)
     return Subject(spec, instance, entry, unit, sources)

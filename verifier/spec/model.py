@@ -155,7 +155,6 @@ class Spec:
     contract: tuple[Contract, ...] = ()
     launch: DeclaredLaunch | None = None
     names: Mapping[str, str] = field(default_factory=dict)  # how the user's guard spells each size
-    inferred: bool = False  # no spec file: sizes are at least 1, and buffers have no known size
     files: tuple[Path, ...] = ()  # this spec's file and those that it extends
     origins: Mapping[str, str] = field(default_factory=dict)  # "file:line" of keys such as "buffers.x"
 

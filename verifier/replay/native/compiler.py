@@ -128,11 +128,20 @@ def _lower(ir: str, output: Path, flags: list[str]) -> None:
     output.write_bytes(_built(run_clang([*flags, "-O1", "-w"], "ir", ir.encode("latin-1"))).content)
 
 
-def _emit_ir(unit: NativeUnit, target: Target, device: bool) -> str:
+def host_diagnostics(unit: NativeUnit, text: str) -> ToolOutput:
+    flags = [*toolchain.search_flags(unit.include), *repairs.FLAGS, "-fsyntax-only"]
+    return _prelude(unit, TARGETS[unit.target], False).compile(text, flags, {})
+
+
+def _prelude(unit: NativeUnit, target: Target, device: bool) -> Prelude:
     shared = toolchain.gpu_source_flags(target, device, unit.std, [*unit.dialect, *_UNOPTIMISED_IR])
     shared += Flags(macros=unit.library_macros).spelled()
     header = toolchain.TORCH_PRELUDE if "<guardproof/torch/" in unit.calls else toolchain.PRELUDE
-    prelude = Prelude(header, toolchain.language(target), shared)
+    return Prelude(header, toolchain.language(target), shared)
+
+
+def _emit_ir(unit: NativeUnit, target: Target, device: bool) -> str:
+    prelude = _prelude(unit, target, device)
     flags = [
         *toolchain.search_flags(unit.include),
         *(() if device else toolchain.REGISTER_KERNELS),

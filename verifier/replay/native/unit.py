@@ -28,6 +28,7 @@ class NativeUnit:
     float_mode: FloatMode = field(default_factory=FloatMode)  # of device code
     tracks_writes: bool = True  # finds the use of what nothing wrote, and slows every access
     watches_threads: bool = False  # finds races, divergence and hangs, and slows every access too
+    renamed: tuple[tuple[Path, str], ...] = ()  # names that a file defines, as an earlier one does
 
     @property
     def library_macros(self) -> dict[str, str | None]:
@@ -36,11 +37,19 @@ class NativeUnit:
 
     def driver(self, first_lines: str, spell: Callable[[Path], str] = str) -> str:
         """Return the main file. `spell` gives the path under which it includes one of the user's."""
-        late = {name: text for name, text in self.macros.items() if name not in self.library_macros}
-        lines = [*_definitions(self.library_macros), first_lines, *_definitions(late)]
-        lines.append("#define main guardproof_unused_main")
-        lines += (source_line(spell(path)) for path in self.files)
+        lines = self.preamble(first_lines)
+        for position, path in enumerate(self.files):
+            lines += _definitions(
+                {name: f"{name}_{position}_" for file, name in self.renamed if file == path}
+            )
+            lines.append(source_line(spell(path)))
+        lines += _definitions({name: None for _, name in self.renamed})
         return "\n".join([*lines, f'#line 1 "{DRIVER_FILE}"', self.calls])
+
+    def preamble(self, first_lines: str) -> list[str]:
+        late = {name: text for name, text in self.macros.items() if name not in self.library_macros}
+        macros = [*_definitions(self.library_macros), first_lines, *_definitions(late)]
+        return [*macros, "#define main guardproof_unused_main"]
 
 
 def _definitions(macros: Mapping[str, str | None]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.errors import InputError, nearest
@@ -47,7 +47,7 @@ def entry_for(function: Function, sources: Sources, unit: Spec) -> Entry:
 
 
 def unit_for(file: Path, target: str | None, include: Sequence[Path]) -> Spec:
-    return replace(for_source(file, "", target=target, include=include), inferred=False)
+    return for_source(file, "", target=target, include=include)
 
 
 def survey_of(files: Sequence[Path], target: str | None, include: Sequence[Path]) -> Survey:
@@ -85,7 +85,7 @@ def entries_of(unit: Spec, name: str | None) -> list[Entry]:
     functions = sources.module(unit.source).functions
     if name and name not in functions:
         raise InputError(f"the entry '{name}' is not a function of the source{nearest(name, functions)}")
-    return [entry_for(functions[name], sources, replace(unit, inferred=False))] if name else found.entries
+    return [entry_for(functions[name], sources, unit)] if name else found.entries
 
 
 def _leading(sources: Sources, functions: Sequence[Function]) -> Iterator[Function]:
