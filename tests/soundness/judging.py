@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from verifier.decide.solver import solve
+from verifier.entry.run import RunOptions
 from verifier.replay.cases import Limits, ReplayCase, cases_for
 from verifier.replay.native.observations import Ending, Observation, ObservedFault
 from verifier.replay.native.sites import VALUE_CHANGES
@@ -21,6 +22,7 @@ from verifier.terms.arena import arena
 
 Runner = Callable[[ReplayCase], Observation]
 REPLAY = Limits(seconds=20, threads=2**12)
+WITHOUT_THREADS = RunOptions(judges_threads=False)  # a race would refute a program, and spare it the sweep
 
 
 class Agreement(StrEnum):

@@ -8,7 +8,16 @@ from pathlib import Path
 
 from soundness.fuzzing.draft import ALLOWANCES, BUFFER_TYPES, INT_MAX, MAY_WRAP, SIZE_NAMES, Program, points
 from soundness.fuzzing.tangles import EDGE
-from soundness.judging import Agreement, Judgement, can_exist, describe, isolated, replayed, sweep
+from soundness.judging import (
+    WITHOUT_THREADS,
+    Agreement,
+    Judgement,
+    can_exist,
+    describe,
+    isolated,
+    replayed,
+    sweep,
+)
 
 from verifier.engine.verification import Verification
 from verifier.entry.builds import build_of
@@ -36,7 +45,7 @@ def check_batch(programs: Sequence[Program], folder: Path, seconds: int = 20) ->
     compiled = compile_program(replace(build_of(batch, {}), keep=called))
 
     def verify(spec: Spec) -> Result:
-        return Verification(run_program(spec, {}, compiled), {}).conclude()
+        return Verification(run_program(spec, {}, compiled, WITHOUT_THREADS), {}).conclude()
 
     with Oracle(batch) as oracle:
         subject = oracle.subject
