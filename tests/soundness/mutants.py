@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from soundness.journal import Journal
-from soundness.judging import REPLAY, Agreement, Judgement, isolated, replayed
+from soundness.judging import REPLAY, WITHOUT_THREADS, Agreement, Judgement, isolated, replayed
 from soundness.mutated_code import code_of, mutations_of, with_one_type, write_mutant
 from soundness.mutations import Mutation
 from soundness.sweeping import Size, Sweeper
@@ -81,7 +81,7 @@ def check_mutants(
 
 def _verify(spec: Spec, instance: Instance, program: Program) -> Result | InputError:
     try:
-        return Verification(run_program(spec, instance, program), instance).conclude()
+        return Verification(run_program(spec, instance, program, WITHOUT_THREADS), instance).conclude()
     except InputError as error:
         return error
 
