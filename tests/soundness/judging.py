@@ -23,7 +23,6 @@ from verifier.terms.arena import arena
 Runner = Callable[[ReplayCase], Observation]
 REPLAY = Limits(seconds=20, threads=2**12)
 WITHOUT_THREADS = RunOptions(judges_threads=False)  # a race would refute a program, and spare it the sweep
-WITHOUT_THREADS = RunOptions(judges_threads=False)  # a race would refute a program, and spare it the sweep
 
 
 class Agreement(StrEnum):
