@@ -40,6 +40,12 @@ class Operand:
         None  # its axes from the slowest, if not in turn; others have a stride of 0
     )
 
+    greatest: str = ""  # the size that it holds sorted offsets into, where recorded calls show that
+
+    def hold_offsets(self, greatest: str) -> None:
+        self.greatest, self.values, self.is_sorted = greatest, f"0 <= value <= {greatest}", True
+        self.ends = self.ends and ("0", greatest)
+
     def method(self, call: str) -> str:
         return f"{self.spelled or self.name + '.'}{call}"
 

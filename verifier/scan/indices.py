@@ -57,8 +57,13 @@ class Indices:
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
         self._of_contents: set[Variable] = set()
+        self._stated = {
+            name: sizes.term(x.greatest) for name, x in sizes.draft.operands.items() if x.greatest
+        }
 
     def greatest(self, load: Application) -> Poly:
+        if (found := self._source_of(load)) and found[0] in self._stated:
+            return self._sizes.now(self._stated[found[0]])
         if table := self._table_of(load):
             table.is_bounded_above = True
             return self._sizes.now(table.greatest.poly)
@@ -130,6 +135,8 @@ class Indices:
 
     def finish(self) -> None:
         sizes = self._sizes
+        for name, greatest in self._stated.items():
+            sizes.draft.operands[name].hold_offsets(sizes.text(greatest))
         for name, operand in sizes.draft.operands.items():
             tables = {
                 key.number: x for key, x in sorted(self._tables.items()) if key.buffer == name and x.use
@@ -179,7 +186,7 @@ class Indices:
 
     def _table_of(self, load: Application) -> _Table | None:
         found = self._source_of(load)
-        if found is None:
+        if found is None or found[0] in self._stated:
             return None
         name, offset = found
         elements = self._elements[name]

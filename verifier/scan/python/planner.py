@@ -84,14 +84,7 @@ class WrapperPlanner:
         self.read = program.dependencies
         _note_uses(draft, program.lowered.observations)
         run = run_program(spec, instance, program, RunOptions(unsized=True))
-        stated = {name: each.values for name, each in draft.operands.items() if each.values}
         with_needs(draft, run)
-        for name, values in stated.items():
-            is_kept = values.split()[-1] in draft.free
-            draft.operands[name].ends = draft.operands[name].ends if is_kept else None
-            draft.operands[name].values = (
-                values if is_kept else draft.operands[name].values.replace(values, "")
-            )
         _allow_markers(draft, run)
         return draft
 

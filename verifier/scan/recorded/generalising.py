@@ -150,5 +150,8 @@ class Generaliser:
         ranges = [each.range for each in seen if each.range and each.is_sorted and each.range[0] >= 0]
         ends = tuple(high for _, high in ranges)
         if size := next((name for name, column in self.columns.items() if column == ends), None):
-            operand.values, operand.is_sorted = f"0 <= value <= {size}", True
             operand.ends = ("0", size) if all(low == 0 for low, _ in ranges) else None
+            operand.hold_offsets(size)
+            span = "from 0 to" if operand.ends else "within 0 and"
+            text = f"{operand.name} is sorted, {span} {self.draft.names.get(size, size)}"
+            self.draft.add_need(f"{text}, as in every recorded call", self.place)
