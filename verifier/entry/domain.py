@@ -190,6 +190,8 @@ class Domain:
         self.path = self.path.given(
             at_most(size, min(self.spec.max_bytes, self.spec.memory or self.spec.max_bytes))
         )
+        if elements.first is not None and elements.last is not None:  # one element is both
+            self.path = self.path.given(~equal(size, elements.size) | equal(elements.first, elements.last))
         region.size = size if size.value is None else size.value
         is_null = Variable(f"{name} is null", (0, 1)) if declaration.nullable else None
         extents, strides = (

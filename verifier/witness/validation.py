@@ -22,8 +22,9 @@ from verifier.terms.formulas import (
     implies,
     less,
 )
-from verifier.terms.polynomial import Atom, Poly
+from verifier.terms.polynomial import Atom, Poly, as_poly
 from verifier.terms.traversal import Model, atoms_in, contained
+from verifier.trace.regions import Region
 from verifier.trace.trace import Trace
 from verifier.witness import tuning
 
@@ -77,7 +78,26 @@ def objection_to(path: PathCondition, bad: Formula, model: Model, trace: Trace) 
         if not _goes_round(iteration, at, count, path, model):
             exit = _first_exit(iteration, at, count) if iteration in path.iterations() else None
             return Objection("it depends on a loop that may end earlier", exit)
-    return None
+    regions = dict.fromkeys(each.region for each in trace.accesses) if model.points else ()
+    broken = next((each for each in regions if _breaks_table(each, model)), None)
+    return broken and Objection(f"it depends on contents that {broken.name} cannot have")
+
+
+def _breaks_table(region: Region, model: Model) -> bool:
+    """A path lacks the spec's promises for the elements that earlier iterations of a loop have read."""
+    elements = region.elements
+    if (
+        not elements
+        or not (elements.is_sorted or elements.first is not None or elements.last is not None)
+        or region.size is None
+    ):
+        return False
+    last, function = model.value(as_poly(region.size)) - elements.size, elements.readers.get(elements.size)
+    held = [(at[0], x) for (each, at), x in model.points.items() if each is function and 0 <= at[0] <= last]
+    ends = ((0, elements.first), (last, elements.last))
+    held += [(at, model.value(end)) for at, end in ends if end is not None and last >= 0]
+    values = [value for _, value in sorted(set(held))]
+    return len(dict(held)) < len(values) or (elements.is_sorted and values != sorted(values))
 
 
 def _first_exit(iteration: Iteration, at: Model, count: int) -> tuple[Iteration, int] | None:

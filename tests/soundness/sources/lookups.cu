@@ -520,3 +520,18 @@ __global__ void k_(const unsigned* mask, float* y, int n) {
 }
 void run(const unsigned* mask, float* y, int n) { k_<<<cdiv(cdiv(n, 32), 128), 128>>>(mask, y, n); }
 }
+
+//= unknown|proved
+//: positive = ["n", "m"]
+//: assume = ["n <= 1", "m <= 3"]
+//: buffers.starts = { size = "m", values = "0 <= value <= n", sorted = true, first = "0", last = "n" }
+//: buffers.y = "m"
+namespace a_search_finds_its_row_between_the_ends {
+__global__ void k(const int64_t* starts, float* y, int rows) {
+  int row = rows;
+  for (int r = 0; r < rows; r++)
+    if (starts[r] <= blockIdx.x && blockIdx.x < starts[r + 1]) { row = r; break; }
+  y[row + 1] = 0;
+}
+void run(const int64_t* starts, float* y, int n, int m) { k<<<n, 1>>>(starts, y, m - 1); }
+}
