@@ -17,9 +17,10 @@ from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, minimum
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, Poly, polynomial
+from verifier.terms.polynomial import ONE, ZERO, Poly, polynomial
 from verifier.terms.traversal import atoms_in, contained
 from verifier.trace.records import Access
+from verifier.trace.regions import Region
 
 
 class Extents:
@@ -55,6 +56,7 @@ class Extents:
             groups.setdefault((extent.operand.name, extent.axes), []).append(extent)
         for group in groups.values():
             self._fit(group)
+        self._index_own_arrays(reach)
         self._indices.finish()
         self._fit_copies(reach)
 
@@ -62,6 +64,26 @@ class Extents:
         """Where other accesses show a plain extent, only contents can call for another need."""
         if is_loaded(access) or access.region.key not in self._plain:
             self._draft.unbounded.add(access.region.key)
+
+    def _index_own_arrays(self, reach: Reach) -> None:
+        """A table may index what the code declares or allocates, as far as its threads fill that."""
+        accesses, arrays = self._accesses, dict[Region, dict[Poly, Access]]()
+        for access in self._sizes.run.trace.accesses:
+            if access.dispatch and access.region.key not in self._draft.operands:
+                arrays.setdefault(access.region, {}).setdefault(access.offset, access)
+        for region, by_offset in arrays.items():
+            chosen = list(by_offset.values())[: tuning.MOST_OFFSETS]
+            indexed = [each for each in chosen if self._indices.is_direct(accesses.plain(each.offset))]
+            if not indexed or region.size is None:
+                continue
+            filled = (
+                accesses.reach_of(x, reach) for x in chosen if x.offset.value is None and not is_loaded(x)
+            )
+            ends = [*filter(None, filled), accesses.plain(ZERO + region.size)]
+            for access in indexed:
+                self._indices.note_use(access, accesses.unwrapped)
+                if extent := accesses.reach_of(access, reach):
+                    self._indices.keep_within(extent, ends)
 
     def _fit_copies(self, reach: Reach) -> None:
         """What the entry allocates may take a dimension from an operand that the code never asks for."""

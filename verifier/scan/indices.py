@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gcd
 from typing import NamedTuple
 
 from verifier.scan.draft import Operand
+from verifier.scan.reach import is_size
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import Comparison, comparisons_in
@@ -128,6 +130,22 @@ class Indices:
             sizes.define(digit, rows.poly - (not may_equal))
             return rows
         return False
+
+    def is_direct(self, offset: Poly) -> bool:
+        """Whether one value of a table, and nothing else of the thread's, gives an offset."""
+        others = [each for each in offset.atoms() if not is_size(each)]
+        return len(others) == 1 and isinstance(others[0], Application) and bool(self._source_of(others[0]))
+
+    def keep_within(self, extent: Poly, ends: Sequence[Poly]) -> None:
+        """Bound the loaded digit of an extent by the nearest of some ends that leaves it room."""
+        typical = self._sizes.samples.typical
+        for digit in (
+            each for each in extent.atoms() if isinstance(each, Variable) and each in self.unknowns
+        ):
+            step, _, rest = extent.split(digit.id)
+            limits = [(end - rest).exact_quotient(step) for end in ends]
+            if fitting := [x for x in limits if x and self._sizes.is_spellable(x) and typical.value(x) > 0]:
+                self._sizes.define(digit, min(fitting, key=typical.value))
 
     def bounds(self, size: Variable) -> bool:
         """Whether a need will keep some table's values below this size."""

@@ -68,11 +68,16 @@ class Unwrapped(Rewriter):
 class Samples:
     """Sizes of many proportions, at which two terms can be compared."""
 
-    def __init__(self) -> None:
+    def __init__(self, counts: Collection[Poly]) -> None:
+        """The typical sizes make the most of these positive, as a window that fits its image does."""
         self._models = [Model(default=self._chooser(seed)) for seed in range(tuning.SAMPLES)]
-        self.typical = Model(
-            default=lambda atom: _clipped(atom, 1 if atom.level else 37 + 2 * (atom.id % 11))
+        self.typical = max(
+            map(self._even_sizes, range(1, 11)), key=lambda model: sum(model.value(x) > 0 for x in counts)
         )
+
+    @staticmethod
+    def _even_sizes(step: int) -> Model:
+        return Model(default=lambda atom: _clipped(atom, 1 if atom.level else 37 + 2 * (atom.id * step % 11)))
 
     @staticmethod
     def _chooser(seed: int) -> Callable[[Atom], int]:

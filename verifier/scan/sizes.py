@@ -14,7 +14,7 @@ from verifier.entry.run import Run
 from verifier.results import Place
 from verifier.scan import tuning
 from verifier.scan.draft import Draft, Operand
-from verifier.scan.reach import Samples, variables_in
+from verifier.scan.reach import Samples, Unwrapped, variables_in
 from verifier.scan.spelling import is_spellable, spelled
 from verifier.spec.expressions import parse
 from verifier.spec.tensors import DEFAULT_MAX_DIM
@@ -36,7 +36,8 @@ class _Pending(NamedTuple):
 
 class Sizes:
     def __init__(self, draft: Draft, run: Run) -> None:
-        self.draft, self.run, self.samples = draft, run, Samples()
+        grids = {Unwrapped(()).poly(size) for each in run.trace.dispatches for size in each.grid}
+        self.draft, self.run, self.samples = draft, run, Samples(grids)
         self.variables = dict(run.domain.sizes)
         self._shapes = {name: list(map(self.term, each.shape)) for name, each in draft.operands.items()}
         self._defined: dict[Variable, Poly] = {}
