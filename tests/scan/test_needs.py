@@ -109,3 +109,37 @@ def test_plain_launchers_are_linked_with_c_and_with_their_guards(scanned):
     } < needs_of(copy)
     assert needs_of(clear) == {"problem.data holds at least problem->n elements"}
     assert [(each.kind, each.witness) for each in clear.findings] == [(Kind.OUT_OF_BOUNDS, {"problem.n": 1})]
+
+
+def test_a_table_that_indexes_shared_memory_lies_within_what_the_threads_fill(scanned, write):
+    source = """
+        __global__ void count(const int* keys, int* out, int n) {
+          __shared__ int bins[1024];
+          bins[threadIdx.x] = 0;
+          __syncthreads();
+          for (long i = threadIdx.x; i < n; i += blockDim.x) atomicAdd(&bins[keys[i]], 1);
+          __syncthreads();
+          out[threadIdx.x] = bins[threadIdx.x];
+        }
+        void histogram(const int* keys, int* out, int n, int kinds) {
+          if (n > 0 && kinds > 0 && kinds <= 1024) count<<<1, kinds>>>(keys, out, n);
+        }
+    """
+    (result,) = scanned(write("histogram.cu", source))["histogram"]
+    assert result.verdict is Verdict.PROVED
+    assert "each value in keys has 0 <= value < kinds" in needs_of(result)
+
+
+def test_an_output_has_one_element_for_each_place_of_a_window(scanned, write):
+    source = """
+        __global__ void corners(const float* x, float* y, int w, int out_w) {
+          y[blockIdx.y * out_w + blockIdx.x] = x[blockIdx.y * w + blockIdx.x];
+        }
+        void pool(const float* x, float* y, int h, int w, int kh, int kw) {
+          if (kh < 1 || kw < 1 || h < kh || w < kw || h > 4096 || w > 4096) return;
+          corners<<<dim3(w - kw + 1, h - kh + 1), 1>>>(x, y, w, w - kw + 1);
+        }
+    """
+    (result,) = scanned(write("pool.cu", source))["pool"]
+    assert result.verdict is Verdict.PROVED
+    assert "y holds at least (h + 1 - kh) * (w + 1 - kw) elements" in needs_of(result)

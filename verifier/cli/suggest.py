@@ -15,7 +15,6 @@ from verifier.cli.answers import (
 )
 from verifier.cli.options import ClangOption, RunPythonOption
 from verifier.cli.progress import progress
-from verifier.flags.includes import text_of
 from verifier.report.places import place_lines
 from verifier.report.sentences import DetailRow, assignments, location
 from verifier.report.text import BOLD, GREEN, RED, YELLOW, StyledLine, details_lines
@@ -23,6 +22,7 @@ from verifier.results import Place
 from verifier.run.inputs import load_one
 from verifier.run.outcome import Status
 from verifier.spec import Spec, instances
+from verifier.spec.check_macro import check_macro
 from verifier.spec.python_sources import is_python
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _clause_lines(repair: "Repair", spec: Spec) -> Iterator[StyledLine]:
         yield from ([(f"    assert {clause}", BOLD)] for clause in repair.clauses)
         return
     if spec.tensors and not spec.guards:
-        macro = "STD_TORCH_CHECK" if b"STD_TORCH_CHECK" in text_of(function.file) else "TORCH_CHECK"
+        macro = check_macro(function.file)
         yield from ([(f"At the start of {where}, add:", "")], [])
         yield from ([(f"    {macro}({clause});", BOLD)] for clause in repair.clauses)
         return

@@ -14,6 +14,7 @@ from verifier.entry.run import Run, rerun_within
 from verifier.errors import InputError
 from verifier.results import Need, Place
 from verifier.spec import Expression, Spec
+from verifier.spec.check_macro import check_macro
 from verifier.spec.fold import names_in
 from verifier.spec.python_sources import is_python
 from verifier.spec.tensor_lowering import IMPLIED
@@ -91,4 +92,4 @@ def _need(text: str, place: Place, check: str) -> Need:
 
 
 def _statement(spec: Spec, condition: str) -> str:
-    return f"{'TORCH_CHECK' if spec.tensors else 'assert'}({condition});"
+    return f"{check_macro(spec.source) if spec.tensors else 'assert'}({condition});"

@@ -176,9 +176,16 @@ class Extents:
         is_clamped = sum(c < 0 for c in count.terms.values()) > 1 and not any(
             isinstance(x, Quotient) for x in count.atoms()
         )
+        is_clamped = is_clamped and not any(count.exact_quotient(each) for each in self._counts_of(extent))
         return not is_clamped and self._sizes.is_met_when_small(
             extent.access.path, at_most(minimum(count, self._sizes.now(extent.needed)), extent.end)
         )
+
+    def _counts_of(self, extent: Extent) -> list[Poly]:
+        """The differences of sizes that an access's indices stay below, such as the places of a window."""
+        facts = self._accesses.facts(extent.access)
+        limits = (fact.replace(lambda x: x.poly if is_size(x) else ZERO) + 1 for fact in facts)
+        return [each for each in limits if len(each.terms) > 2]
 
     def _sets_a_grid(self, extent: Extent) -> bool:
         shape, dispatch = self._sizes.shape(extent.operand), extent.access.dispatch

@@ -13,6 +13,7 @@ from verifier.frontend.leaves import flattened
 from verifier.frontend.torch.parameters import Role, taken_as, takes_objects
 from verifier.scan import tuning
 from verifier.scan.draft import Draft, Operand
+from verifier.spec.check_macro import check_macro, is_stable
 from verifier.spec.tensors import ABSENT, DEFAULT_MAX_DIM, MAX_RANK
 
 _SHAPE_COMMENT = re.compile(r"//.*?[\[(]([\w\s,*/+.-]+)[\])]")
@@ -40,7 +41,7 @@ class Interface:
         self.roles = {each.name: taken_as(each.type) for each in signature.parameters}
         self._text = text_of(signature.place.file).decode(errors="replace")
         self._comments = {name: self._commented_shape(name) for name in self.roles}
-        self.is_stable = "torch::stable" in self._text or "STD_TORCH_CHECK" in self._text
+        self.is_stable = is_stable(signature.place.file)
 
     def named(self, *roles: Role) -> list[str]:
         return [name for name, taken in self.roles.items() if taken.role in roles]
@@ -53,7 +54,7 @@ class Interface:
 
     def draft(self, form: Form, is_loose: bool = False) -> Draft:
         """A loose draft lets tensors be empty, and integers negative."""
-        macro = "STD_TORCH_CHECK" if self.is_stable else "TORCH_CHECK" if self._takes_objects else "assert"
+        macro = check_macro(self.signature.place.file) if self._takes_objects else "assert"
         draft = Draft(check=f"{macro}({{}});")
         for parameter in self.signature.parameters:
             self._add(draft, form, parameter)

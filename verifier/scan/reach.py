@@ -9,6 +9,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
+from math import inf
 
 from verifier.scan import tuning
 from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Variable, arms, divide
@@ -72,12 +73,15 @@ class Samples:
         """The typical sizes make the most of these positive, as a window that fits its image does."""
         self._models = [Model(default=self._chooser(seed)) for seed in range(tuning.SAMPLES)]
         self.typical = max(
-            map(self._even_sizes, range(1, 11)), key=lambda model: sum(model.value(x) > 0 for x in counts)
+            map(self._even_sizes, range(32)), key=lambda model: sum(model.value(x) > 0 for x in counts)
         )
 
     @staticmethod
-    def _even_sizes(step: int) -> Model:
-        return Model(default=lambda atom: _clipped(atom, 1 if atom.level else 37 + 2 * (atom.id * step % 11)))
+    def _even_sizes(seed: int) -> Model:
+        def size(atom: Atom) -> int:
+            return 37 + 2 * (random.Random(f"{seed} {atom!r}").randrange(11) if seed else atom.id % 11)
+
+        return Model(default=lambda atom: _clipped(atom, 1 if atom.level else size(atom)))
 
     @staticmethod
     def _chooser(seed: int) -> Callable[[Atom], int]:
@@ -146,7 +150,17 @@ class Reach:
                 return last
         if cases := arms(atom):
             found.append(self._by_cases(poly, atom, cases, rises, facts, done))
-        return min(filter(None, found), key=self._oddness, default=None)
+        return min(self._without_caps(list(filter(None, found))), key=self._oddness, default=None)
+
+    def _without_caps(self, bounds: list[Poly]) -> list[Poly]:
+        """Leave out a bound that only the constant in a guard gives, where the sizes give a far lower one."""
+        values = {each: self._typical.value(self.unrounded(each)) for each in bounds}
+        plain = [values[each] for each in bounds if values[each] > 1 and not self._has_large_constant(each)]
+        most = tuning.LOOSE_BOUND * min(plain, default=inf)
+        return [each for each in bounds if values[each] <= most or not self._has_large_constant(each)]
+
+    def _has_large_constant(self, last: Poly) -> bool:
+        return any(abs(each) > tuning.SMALL_CONSTANT for each in self.unrounded(last).terms.values())
 
     def _by_facts(
         self, poly: Poly, atom: Atom, facts: Sequence[Poly], done: frozenset[Atom]

@@ -213,7 +213,7 @@ class Sizes:
         sizes = [
             each for each in whole.atoms() if isinstance(each, Variable) and each not in variables_in(part)
         ]
-        if not sizes or part.value is not None:
+        if not sizes or part.value is not None or max(part.terms.values()) >= tuning.LARGEST_CONSTANT:
             return False
         size = max(
             sizes,
@@ -253,12 +253,10 @@ class Sizes:
             operand.shape = list(map(self.text, shape))
             if not operand.pitches:
                 draft.needs = [each for each in draft.needs if each.text != operand.slice_need]
-            is_sum = (
-                len(each.terms) > 1 or not all(isinstance(x, Variable) for x in each.atoms())
-                for each in shape
-            )
             draft.assume += [
-                f"{size} >= 1" for size, is_odd in zip(operand.shape, is_sum, strict=True) if is_odd
+                f"{self.text(each)} >= 1"
+                for each in ([] if operand.is_pointer else shape)
+                if len(each.terms) > 1 or not all(isinstance(x, Variable) for x in each.atoms())
             ]
         draft.assume += [f"{self.text(larger)} >= {self.text(smaller)}" for larger, smaller in self._ordered]
         gone = {each.name for each in self._defined if each.name in draft.free}

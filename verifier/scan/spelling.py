@@ -6,6 +6,8 @@ from verifier.terms.atoms import Division, Extreme, Quotient, Variable
 from verifier.terms.polynomial import ATOMS, Atom, Poly
 from verifier.terms.traversal import contained
 
+_MANY_TERMS = 4  # from here on, a product of sums is written as one
+
 
 def is_spellable(poly: Poly, names: Callable[[Variable], bool]) -> bool:
     return all(
@@ -39,4 +41,14 @@ def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -
         text = " ".join(f"{'-' if is_negative else '+'} {term}" for is_negative, _, term in sorted(terms))
         return text.removeprefix("+ ") or "0"
 
-    return whole(poly)
+    if len(poly.terms) < _MANY_TERMS or len(parts := _factors(poly)) < 2:
+        return whole(poly)
+    return " * ".join(sorted(map(grouped, parts), key=lambda each: (each[0] == "(", each)))
+
+
+def _factors(poly: Poly) -> list[Poly]:
+    from verifier.repair.symbolic import from_sympy, to_sympy  # sympy is slow to import
+
+    number, powers = to_sympy(poly).as_poly().factor_list()
+    factors = [from_sympy(base.as_expr()) for base, power in powers for _ in range(power)]
+    return [from_sympy(number)] * (number != 1) + factors

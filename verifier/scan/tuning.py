@@ -20,6 +20,7 @@ BOUND_BRANCHES = 3
 MOST_ROUNDS = 6  # of taking a size for a product of others
 SMALL_SIZES = (24, 200)  # the most that a size may be, where an odd extent must be reached
 SMALL_CONSTANT = 16
+LOOSE_BOUND = 4  # times another bound on the same index
 SAMPLES = 24  # sizes at which two extents are compared
 LARGEST_CONSTANT = 1 << 20  # a fact with a larger one comes from a type's limit, and bounds no index
 
