@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
+import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 from verifier.report import chain, sentences
@@ -103,14 +104,16 @@ def _cause(cause: Cause, opened: bool) -> _Row:
     finding, excuse = cause.finding, sentences.excuse(cause.finding)
     # All overflows have one message, so their code tells them apart.
     remark = (finding.kind is Kind.OVERFLOW and finding.source_line.strip()) or finding.message
-    details = [*cause.reached_by()[:1], *chain.other_details(finding), *chain.calls(finding)]
+    head = chain.head(finding)
+    details = [("at", sentences.location(head)), *cause.reached_by()[:1]]
+    details += [*chain.other_details(finding), *chain.calls(finding)]
     details += [("also from", ", ".join(cause.entries[1:]))] * (len(cause.entries) > 1)
     return _Row(
         "undecided" if excuse else "failed",
         finding.kind,
         sentences.some(cause.entries, 1),
         f"{remark} ({excuse})" if excuse else remark,
-        sentences.location(chain.head(finding)),
+        sentences.location(replace(head, file=os.path.basename(head.file), column=0)),
         (State.REFUTED, *[_ORDINARY] * finding.ordinary, *[_FAILS] * (not excuse)),
         source(finding, sentences.finding_mark(finding)) + definitions(details),
         opened,
