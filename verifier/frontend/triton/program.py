@@ -78,5 +78,5 @@ class PythonProgram(Program):
         return {
             each.kernel: each.configurations[min(witness[each.name], len(each.configurations) - 1)]
             for each in reversed(self.lowered.selectors)
-            if each.configurations
+            if any(each.configurations)
         }
