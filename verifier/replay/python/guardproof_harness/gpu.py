@@ -1,8 +1,10 @@
 """Kernels as Triton compiles them. A stray access meets unmapped memory."""
 
+import math
 import os
 import sys
 import tempfile
+import time
 import traceback
 from typing import Any
 
@@ -14,6 +16,7 @@ from triton.runtime.jit import JITFunction
 
 from . import events
 
+_TOO_QUICK = 0.01  # seconds, for 2^31 programs that need no compiling
 _FAULTS = {
     "illegal memory access": "out-of-bounds",
     "misaligned address": "misaligned",
@@ -59,11 +62,27 @@ class Device:
         os.environ["TRITON_CACHE_DIR"] = self._cache.name
         events.before_end.append(self._cache.cleanup)
 
-    def _launch(self, function: Any, /, *given: Any, **named: Any) -> Any:
-        try:
+    def _launch(self, function: Any, /, *given: Any, grid: Any, **named: Any) -> Any:
+        sizes: list[int] = []
+
+        def noted(arguments: Any) -> list[int]:
+            sizes[:] = grid(arguments) if callable(grid) else grid
+            return sizes
+
+        def run() -> tuple[Any, float]:
+            start = time.perf_counter()
             with torch._C.DisableTorchFunction():
-                kernel = self._run(function, *given, **named)
+                kernel = self._run(function, *given, grid=noted, **named)
                 torch.cuda.synchronize()
+            return kernel, time.perf_counter() - start
+
+        try:
+            kernel, _ = run()
+            if (count := math.prod(sizes)) >= 2**31 and (seconds := run()[1]) < _TOO_QUICK:
+                text = (
+                    f"{function.__name__} is skipped: {count} programs return after {1000 * seconds:.1f} ms"
+                )
+                events.fault("launch", text)
         except triton.compiler.errors.CompileTimeAssertionFailure:
             raise
         except Exception as error:
