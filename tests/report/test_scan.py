@@ -69,6 +69,14 @@ def test_dtypes_and_entries_share_one_cause_and_ordinary_shapes_come_first():
     assert len(json.loads(render(Report(results), Format.SARIF))["runs"][0]["results"]) == 2
 
 
+def test_the_steps_of_one_lines_arithmetic_are_one_cause_and_its_accesses_are_not():
+    def on_one_line(kind):
+        return text(*(refuted("a", replace(OVERFLOW, kind=kind, column=column)) for column in (22, 26)))
+
+    assert on_one_line(Kind.OVERFLOW).endswith("1 finding\n")
+    assert on_one_line(Kind.OUT_OF_BOUNDS).endswith("2 findings\n")
+
+
 def test_a_known_finding_does_not_hide_the_same_place_from_a_new_entry():
     known = refuted("old", replace(OVERFLOW, excuse="baseline"), exit_status=Status.PASSED)
     assert "scale.cu" not in text(known)

@@ -63,7 +63,9 @@ def _urgency(sighting: Sighting) -> tuple[object, ...]:
 
 
 def _key(finding: JudgedFinding, place: Place) -> _Key:
-    return finding.kind, finding.rule, place.file, place.line, place.column
+    """The steps of one line's arithmetic are mended together."""
+    column = 0 if finding.kind in (Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING) else place.column
+    return finding.kind, finding.rule, place.file, place.line, column
 
 
 def _joined(group: Sequence[Sighting]) -> Cause:
