@@ -12,7 +12,7 @@ from verifier.results import Verdict
 from verifier.run.outcome import JudgedNeed, Outcome, Report, Status
 
 _MOST_IN_FULL = 10  # findings that only extreme sizes reach, entries that are not decided, errors
-_MOST_NEEDS = 40
+_MOST_WITH_NEEDS = 20  # entries
 _MOST_OBSTACLES = 10
 _MOST_PLACES = 3
 _LEFT_OUT = ("launch", "thread", "call stack")
@@ -117,8 +117,8 @@ def _brief(cause: Cause) -> StyledLine:
 
 
 def _needs(found: Sequence[Entry], whole: bool) -> Iterator[list[StyledLine]]:
-    unjudged = sum(need.known is None for entry in found for need in entry.needs)
-    few = unjudged <= _MOST_NEEDS
+    unjudged = sum(any(need.known is None for need in entry.needs) for entry in found)
+    few = unjudged <= _MOST_WITH_NEEDS
     hidden = []
     for entry in found:
         shown = [need for need in entry.needs if whole or need.is_new or (few and need.known is None)]
