@@ -67,6 +67,7 @@ def case_data(subject: PythonSubject, case: ReplayCase) -> Case:
             "grid": MAX_GRID,
             "threads": MAX_AMD_GLOBAL_SIZE if target.is_amd else None,
         },
+        "multiprocessors": facts["multiprocessors"] or None,
         "seconds": case.limits.seconds,
         "covers": finding is not None and finding.kind is Kind.UNCOVERED,
         "watches_races": case.watches_threads or (finding is not None and finding.kind in THREAD_KINDS),

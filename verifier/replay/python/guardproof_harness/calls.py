@@ -139,4 +139,4 @@ def replay(case: dict[str, Any], on_gpu: bool, device: Any) -> NoReturn:
     for name in case["written"] if device.is_whole else ():
         if isinstance(tensors.get(name), torch.Tensor):
             memory.check_written(name, tensors[name])
-    events.end("accepted")
+    events.end("not run" if device.excuse else "accepted", device.excuse)

@@ -120,6 +120,8 @@ def _tensors_in(value: Any) -> Iterator[Any]:
 
 
 class Device:
+    excuse = ""
+
     def __init__(self, case: dict[str, Any], _: bool) -> None:
         events.emit("device", text="CPU")
         self._case, self._launches, self.is_whole = case, 0, True

@@ -27,19 +27,25 @@ _FAULTS = {
 
 
 def _compiled_place() -> dict[str, Any]:
-    """The line that Triton is compiling."""
+    """The user's line that Triton is compiling."""
     owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_stack(sys._getframe()))
-    generator = next(each for each in owners if isinstance(each, CodeGenerator))
+    generator = next(
+        each for each in owners if isinstance(each, CodeGenerator) and events.is_users(each.file_name)
+    )
     return {"file": generator.file_name, "line": generator.begin_line + generator.cur_node.lineno}
 
 
 class Device:
     is_whole = True
+    excuse = ""  # why a run with no fault says nothing
 
     def __init__(self, case: dict[str, Any], checks: bool) -> None:
         if not torch.cuda.is_available():
             events.end("not run", "PyTorch finds no GPU")
         events.emit("device", text=torch.cuda.get_device_name())
+        count = torch.cuda.get_device_properties(0).multi_processor_count
+        if events.sought and (wanted := case["multiprocessors"]) not in (None, count):
+            self.excuse = f"the witness has {wanted} multiprocessors and this card {count}; use the CPU"
         self._checked: dict[str, Any] = {}  # the place of the overflow that Triton checks for
         self._run = JITFunction.run
         JITFunction.run = lambda *given, **named: self._launch(*given, **named)
