@@ -80,7 +80,7 @@ def objection_to(path: PathCondition, bad: Formula, model: Model, trace: Trace) 
             return Objection("it depends on a loop that may end earlier", exit)
     regions = dict.fromkeys(each.region for each in trace.accesses) if model.points else ()
     broken = next((each for each in regions if _breaks_table(each, model)), None)
-    return broken and Objection(f"it depends on contents that {broken.name} cannot have")
+    return Objection(f"it depends on contents that {broken.name} cannot have") if broken else None
 
 
 def _breaks_table(region: Region, model: Model) -> bool:

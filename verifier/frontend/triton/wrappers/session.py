@@ -71,7 +71,7 @@ class Session:
         instance: Instance,
         inputs_of: InputsOf,
         seen: Observations,
-        asserted: tuple[str, str] | None = False,
+        asserted: tuple[str, str] | None,
     ) -> Lowered:
         Observations.current = seen
         lowering = Lowering(
