@@ -34,7 +34,7 @@ class HopperPtx(Ptx):
     def run(self, text: str) -> None:
         """A loop that does nothing but wait accesses the same as one round of it."""
         text = text.replace("${:uid}", "")
-        spin = _SPIN.search(text)
+        spin = next((each for each in _SPIN.finditer(text) if "mbarrier" in each[0]), None)
         if spin and all(f"{to}:" in spin[0] for to in re.findall(r"bra(?:\.uni)?\s+(\S+?)\s*;", spin[0])):
             text = text.replace(spin[0], re.sub(f"{_LABEL}|{_JUMP}", "", spin[0]))
         super().run(text)
