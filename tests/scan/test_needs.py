@@ -143,3 +143,21 @@ def test_an_output_has_one_element_for_each_place_of_a_window(scanned, write):
     (result,) = scanned(write("pool.cu", source))["pool"]
     assert result.verdict is Verdict.PROVED
     assert "y holds at least (h + 1 - kh) * (w + 1 - kw) elements" in needs_of(result)
+
+
+def test_an_index_whose_successor_is_read_stops_short_of_the_end(scanned, write):
+    source = """
+        #include <torch/extension.h>
+        __global__ void lengths(const int* starts, const int* rows, int* out) {
+          const long row = rows[blockIdx.x];
+          out[blockIdx.x] = starts[row + 1] ^ starts[row];
+        }
+        void degrees(at::Tensor starts, at::Tensor rows, at::Tensor out) {
+          lengths<<<rows.size(0), 1>>>(starts.data_ptr<int>(), rows.data_ptr<int>(), out.data_ptr<int>());
+        }
+    """
+    (result,) = scanned(write("degrees.cu", source))["degrees"]
+    assert result.verdict is Verdict.PROVED
+    assert {each for each in needs_of(result) if "starts.numel()" in each} == {
+        "each value in rows has 0 <= value < (starts.numel() - 1)"
+    }
