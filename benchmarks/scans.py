@@ -58,6 +58,8 @@ def decided(name: str, files: int | None, count: int, seed: int, options: Option
     problems = [each.problem.splitlines()[0] for each in indexes if each.problem]
     print(f"{len(units) - len(problems)} of {len(units)} files compile", *problems, sep="\n  ", flush=True)
     entries: list[Entry] = [each for each in Library(units, indexes).entries() if each.kernels]
+    if files:  # the operator that calls a plain launcher may lie in a file that was not drawn
+        entries = [each for each in entries if each.takes_objects]
     chosen = random.Random(seed).sample(entries, min(count, len(entries)))
     report = scan(Request(paths, subject.settings, only=tuple(each.name for each in chosen)), options)
     out.write_text(render(report, Format.JSON))

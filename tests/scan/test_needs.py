@@ -161,3 +161,14 @@ def test_an_index_whose_successor_is_read_stops_short_of_the_end(scanned, write)
     assert {each for each in needs_of(result) if "starts.numel()" in each} == {
         "each value in rows has 0 <= value < (starts.numel() - 1)"
     }
+
+
+def test_a_matrix_of_a_fixed_shape_may_be_large(scanned, write):
+    source = """
+        __global__ void clear(float* x) {
+          for (int k = threadIdx.x; k < 8192; k += 128) x[blockIdx.x * 8192 + k] = 0;
+        }
+        void clear_weights(float* x) { clear<<<256, 128>>>(x); }
+    """
+    (result,) = scanned(write("weights.cu", source))["clear_weights"]
+    assert (result.verdict, needs_of(result)) == (Verdict.PROVED, {"x holds at least 2097152 elements"})

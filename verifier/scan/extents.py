@@ -188,8 +188,8 @@ class Extents:
         return [each for each in limits if len(each.terms) > 2]
 
     def _sets_a_grid(self, extent: Extent) -> bool:
-        shape, dispatch = self._sizes.shape(extent.operand), extent.access.dispatch
-        grid = variables_in(*map(self._sizes.now, dispatch.grid)) if dispatch else set()
+        shape = self._sizes.shape(extent.operand)
+        grid = variables_in(*map(self._sizes.now, _grid_of(extent.access)))
         return any(
             not grid.isdisjoint(variables_in(shape[axis]))
             for axis in extent.axes
@@ -219,7 +219,12 @@ class Extents:
         room = prod(dims.values(), start=ONE)
         if self._samples.is_at_most(count, room) or self._is_enforced(extent, room, is_whole):
             return
-        if max(map(abs, count.terms.values())) >= tuning.LARGEST_CONSTANT:
+        is_fixed = not is_loaded(extent.access) and not any(
+            is_size(each) for each in variables_in(extent.access.offset, *_grid_of(extent.access))
+        )
+        if max(map(abs, count.terms.values())) >= (
+            tuning.LARGEST_FIXED if is_fixed else tuning.LARGEST_CONSTANT
+        ):
             self._draft.unbounded.add(operand.name)
             return
         if self._take_leading(count, room):
@@ -343,6 +348,10 @@ class Extents:
         own = variables_in(*self._sizes.shape(extent.operand))
         if any(each.name not in self._draft.scalars for each in variables_in(count) - own):
             self._draft.unbounded.add(extent.operand.name)
+
+
+def _grid_of(access: Access) -> Sequence[Poly]:
+    return access.dispatch.grid if access.dispatch else ()
 
 
 def _leading_term(count: Poly) -> list[Poly]:

@@ -23,6 +23,7 @@ SMALL_CONSTANT = 16
 LOOSE_BOUND = 4  # times another bound on the same index
 SAMPLES = 24  # sizes at which two extents are compared
 LARGEST_CONSTANT = 1 << 20  # a fact with a larger one comes from a type's limit, and bounds no index
+LARGEST_FIXED = 1 << 30  # of an extent that no size has a say in
 
 SMALL_WITNESS = 1 << 12
 ORDINARY_SIZE = 1 << 17
