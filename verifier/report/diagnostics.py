@@ -80,7 +80,7 @@ def _finding(finding: JudgedFinding, context: list[DetailRow], fingerprint: str)
         None if finding.system_frames else sentences.finding_mark(finding),
         excuse,
         finding.stack,
-        (*finding.related, *filter(None, [finding.other and finding.other.place])),
+        (*finding.related, *filter(None, [finding.other.place if finding.other else None])),
     )
 
 

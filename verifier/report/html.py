@@ -63,8 +63,8 @@ def undecided(place: JudgedUndecided) -> str:
 
 
 def _outcome(outcome: Outcome, size_map: SizeMap | None, alone: bool) -> Iterator[str]:
-    notable = outcome.exit_status is not Status.PASSED or outcome.undecided or outcome.fixed or size_map
-    notable = notable or outcome.not_judged
+    has_remarks = any((outcome.undecided, outcome.fixed, outcome.not_judged, size_map))
+    notable = has_remarks or outcome.exit_status is not Status.PASSED
     yield f'<details class="{outcome.exit_status.name.lower()}"{" open" if alone or notable else ""}>'
     title = sentences.title(outcome.spec, outcome.instance)
     yield f"<summary><b>{escaped(sentences.verdict(outcome))}</b> <code>{escaped(title)}</code></summary>"
