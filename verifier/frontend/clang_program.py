@@ -220,7 +220,7 @@ class ClangProgram(Program):
 
     @cached_property
     def _device_names(self) -> dict[str, str]:
-        found = {}
+        found: dict[str, str] = {}
         for host, device in zip(self.host.units, self.device.units, strict=True):
             names = {}
             for call in self._registrations(host):
