@@ -52,7 +52,7 @@ def test_calls_that_nest_too_deep_name_the_limit(write):
     write(
         "a.cu",
         """
-        template <int N> int down(int n) { if constexpr (N) return down<N - 1>(n); else return n; }
+        template <int N> int down(int n) { if constexpr (N) return n ? down<N - 1>(n) : 1; else return n; }
         int f(int n) { return down<450>(n); }
         """,
     )
