@@ -172,3 +172,19 @@ def test_a_matrix_of_a_fixed_shape_may_be_large(scanned, write):
     """
     (result,) = scanned(write("weights.cu", source))["clear_weights"]
     assert (result.verdict, needs_of(result)) == (Verdict.PROVED, {"x holds at least 2097152 elements"})
+
+
+def test_a_helper_with_a_loop_may_be_called_many_times(scanned, write):
+    source = """
+        __global__ void clear(float* x) { x[threadIdx.x] = 0; }
+        static unsigned parity(unsigned n) {
+          unsigned odd = 0;
+          for (int bit = 0; bit < 4; ++bit) odd ^= n >> bit & 1;
+          return odd;
+        }
+        void run(float* x, unsigned n) {
+          for (unsigned i = 0; i < 12; ++i) if (parity(n / (i + 1))) clear<<<1, 32>>>(x);
+        }
+    """
+    (result,) = scanned(write("parity.cu", source))["run"]
+    assert (result.verdict, needs_of(result)) == (Verdict.PROVED, {"x holds at least 32 elements"})

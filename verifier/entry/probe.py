@@ -136,6 +136,9 @@ class _Observer(Interpreter):
         finally:
             self._in_method = False
 
+    def apart(self) -> Interpreter:
+        return Interpreter(self.environment, PathCondition())
+
     def reject(self, how: str) -> NoReturn:
         def leaves_no_choice(query: Query) -> bool:
             return branches(self.path.steps(self.path.common_ancestor(query.path))) is TRUE

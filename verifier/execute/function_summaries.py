@@ -6,7 +6,6 @@ it is given. Each later call is then a substitution.
 
 from __future__ import annotations
 
-from verifier.decide.path import PathCondition
 from verifier.execute import tuning
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory.cells import as_integer
@@ -69,7 +68,7 @@ def _summarise(m: Machine, module: Module, function: Function) -> FunctionSummar
         (Variable("an argument", limits(bits, type.signed)), bits, type.signed)
         for bits, type in zip(widths, types, strict=True)
     ]
-    apart = type(m)(m.environment, PathCondition())
+    apart = m.apart()
     values = [number(bits, each.poly, SIGNED if signed else UNSIGNED) for each, bits, signed in parameters]
     try:
         result = apart.call(module, function, values, m.site())

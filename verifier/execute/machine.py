@@ -188,6 +188,10 @@ class Machine:
             raise DeadEnd
         self.state.path = self.path.given(fact)
 
+    def apart(self) -> Machine:
+        """A machine for the same program, with no facts and no memory."""
+        return type(self)(self.environment, PathCondition())
+
     def shows(self, formula: Formula) -> bool:
         """Whether the formula is proved here. It tries hard, since a no makes later terms harder."""
         path = self.path
