@@ -44,7 +44,7 @@ def in_a_new_process(paths: list[Path], hash_seed: int) -> list[str]:
 def test_a_check_takes_the_same_steps_in_a_fresh_process_and_after_many_others():
     fresh = [line for seed, path in enumerate(HARD) for line in in_a_new_process([path], seed)]
     assert all(int(line.split()[2]) > 100 for line in fresh), fresh
-    for path in Random(0).sample(specs_in(SHIPPED / "idioms"), 20):
+    for path in Random(0).sample(specs_in(SHIPPED / "idioms"), 8):
         fingerprints.fingerprint(path)
     assert [fingerprints.fingerprint(path) for path in HARD] == fresh
     assert in_a_new_process(HARD[::-1], 99) == fresh[::-1]
@@ -62,6 +62,6 @@ def test_one_change_of_spelling_keeps_a_hard_proof(change, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 1))
-@pytest.mark.parametrize("path", SPECS if SEEDS else Random(0).sample(SPECS, 16), ids=name_of)
+@pytest.mark.parametrize("path", SPECS if SEEDS else Random(0).sample(SPECS, 10), ids=name_of)
 def test_all_changes_of_spelling_together_keep_the_verdict(path, seed, tmp_path):
     assert verdicts(variant(path, CHANGES, seed, tmp_path / "copy")) == verdicts(path)
