@@ -279,6 +279,73 @@ def a_mistake_is_no_rejection(x):
         return copied(x, block=x.no_such_attribute)
 
 
+def copies_too_much(x):
+    """The event raises an error where there is no GPU, and on a GPU the launch follows."""
+    if x.numel() > 5:
+        torch.cuda.Event().record()
+        copy[(1,)](x, x, 128, 128)
+    return copied(x)
+
+
+#= unknown
+#: free = ["n"]
+#: tensors.x = { shape = ["n"], dtype = "float32" }
+def raises_its_own_error(x):
+    try:
+        return copies_too_much(x)
+    except Exception:
+        raise ValueError("no such size") from None
+
+
+#= unknown
+#: free = ["n"]
+#: tensors.x = { shape = ["n"], dtype = "float32" }
+def swallows_an_error(x):
+    try:
+        return copies_too_much(x)
+    except Exception:
+        return copied(x)
+
+
+#= unknown
+#: free = ["n"]
+#: tensors.x = { shape = ["n"], dtype = "float32" }
+def suppresses_an_error(x):
+    with contextlib.suppress(Exception):
+        copies_too_much(x)
+
+
+#= unknown
+#: free = ["n"]
+#: tensors.x = { shape = ["n"], dtype = "float32" }
+def returns_in_spite_of_an_error(x):
+    try:
+        pass
+    except KeyError:
+        pass
+    else:
+        copies_too_much(x)
+    finally:
+        return x
+
+
+#= proved
+#: free = ["n"]
+#: tensors.x = { shape = ["n"], dtype = "float32" }
+#~ out-of-bounds
+def catches_what_a_real_run_raises(x, wrong=0):
+    def refuse():
+        raise TypeError("no")
+
+    for attempt in (refuse, lambda: x.shape[1], lambda: x.view(-1, -1), lambda: x.grad_buffer, lambda: F.absent):
+        with contextlib.suppress(TypeError, IndexError, RuntimeError, AttributeError):
+            return attempt()
+    try:
+        import an_absent_module
+    except ImportError:
+        copy[(1,)](x, x, min(x.numel(), 64) + wrong, 128)
+
+
 #= vacuous
 #: free = ["n"]
 #: tensors.x = { shape = ["n"], dtype = "float32" }

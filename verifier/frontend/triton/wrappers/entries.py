@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import dis
 import inspect
-import os
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from types import ModuleType, TracebackType
+from types import ModuleType
 from typing import Any
 
 import torch
@@ -24,20 +21,21 @@ from verifier.frontend.triton.inputs import Inputs, InputsOf
 from verifier.frontend.triton.llvm import Tables
 from verifier.frontend.triton.numbers import Real, integer
 from verifier.frontend.triton.observations import Observations
-from verifier.frontend.triton.paths import Event, Explorer, Failed, Rejected, Unmodelled, branch, unmodelled
+from verifier.frontend.triton.paths import Event, Explorer, Rejected, Unmodelled, branch, unmodelled
 from verifier.frontend.triton.program import ENTRY, Lowered
 from verifier.frontend.triton.wrappers import autograd, parameters
 from verifier.frontend.triton.wrappers.device import Device
 from verifier.frontend.triton.wrappers.events import Result
+from verifier.frontend.triton.wrappers.exceptions import ending_of
 from verifier.frontend.triton.wrappers.factories import device_of, elements_of
 from verifier.frontend.triton.wrappers.host import HostWriter
-from verifier.frontend.triton.wrappers.importer import Snapshot, current_place, is_users, place_in
+from verifier.frontend.triton.wrappers.importer import Snapshot, current_place
 from verifier.frontend.triton.wrappers.launches import Launcher
-from verifier.frontend.triton.wrappers.layouts import Layout, Refused, dense
+from verifier.frontend.triton.wrappers.layouts import Layout, dense
 from verifier.frontend.triton.wrappers.parameters import BOOL, FLOAT, INT, UNSIGNED, Plan, Recipe
 from verifier.frontend.triton.wrappers.storage import Storage, View
 from verifier.frontend.triton.wrappers.tensors import MODELS, PROPERTIES, Tensor, view_of, wrap
-from verifier.results import Kind, Place
+from verifier.results import Place
 from verifier.spec import Expression, Instance, Spec
 from verifier.spec.expressions import parse
 from verifier.terms.atoms import Variable
@@ -46,8 +44,6 @@ from verifier.terms.polynomial import Poly
 
 _SELECTOR = CType("int", "int", 2, False)
 _LLVM_TYPES = {INT: "i64", UNSIGNED: "i64", BOOL: "i1", _SELECTOR: "i16"}
-_RAISES = ("RAISE_VARARGS", "RERAISE")
-_LOOKUPS = ("UNPACK_SEQUENCE", "UNPACK_EX", "BINARY_SUBSCR", "BINARY_OP")
 
 
 class Entry:
@@ -117,39 +113,6 @@ def _gradient(output: Any) -> Any:
     made = MODELS["empty_like"](output, memory_format=torch.contiguous_format)
     view_of(made).write(None)
     return made
-
-
-def ending_of(error: Exception) -> Event:
-    """What an exception that leaves the entry means. One that a stand-in may have caused proves nothing."""
-    steps: list[TracebackType] = []
-    step = error.__traceback__
-    while step:
-        steps.append(step)
-        step = step.tb_next
-    own = [each for each in steps if is_users(each.tb_frame.f_code.co_filename)]
-    place = place_in(own[-1].tb_frame.f_code, own[-1].tb_lasti) if own else Explorer.current.locate()
-    last, name = steps[-1], type(error).__name__
-    instruction = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]]
-    is_users_own = last in own or last.tb_frame.f_code.co_name in ("__post_init__", "__getitem__")
-    if isinstance(error, Refused):
-        return Rejected(place, f"PyTorch: {error}")
-    if (
-        is_users_own
-        and instruction in _RAISES
-        and not isinstance(error.__context__, TypeError | AttributeError)
-    ):
-        return Rejected(place, "an assert" if isinstance(error, AssertionError) else f"a {name}")
-    if isinstance(error, ZeroDivisionError):
-        return Failed(place, Kind.DIV_ZERO, "the divisor is zero, which raises ZeroDivisionError")
-    if (
-        is_users_own
-        and isinstance(error, ValueError | LookupError)
-        and (instruction in _LOOKUPS or last not in own)
-    ):
-        return Rejected(place, f"a {name}: {error}")
-    if os.environ.get("GUARDPROOF_DEBUG"):
-        traceback.print_exception(error)
-    return Unmodelled(place, f"code that raises {name}: {error}".partition("\n")[0])
 
 
 def _reason(ending: Event) -> str:

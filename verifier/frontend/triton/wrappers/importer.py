@@ -68,6 +68,11 @@ class _Loader(SourceFileLoader):
         return code
 
 
+def is_rewritten(frame: FrameType) -> bool:
+    """Any other code sees the stand-ins for what they are, as when it asks for a size's `type`."""
+    return isinstance(frame.f_globals.get("__loader__"), _Loader)
+
+
 class Importer:
     def __init__(self, root: Path, folders: Sequence[Path], hook: object) -> None:
         """Modules under these folders are rewritten; of installed ones, only the source's package."""
@@ -160,7 +165,7 @@ class Snapshot:
             self._take(each, depth)
 
     def _take(self, value: Any, depth: int) -> None:
-        if type(value) not in (dict, list, set) and _is_plain_object(value):
+        if type(value) not in (dict, list, set) and is_plain_object(value):
             value = value.__dict__
         is_pythons = value is vars(builtins) or value is sys.modules
         if type(value) in (dict, list, set) and id(value) not in self._copies and not is_pythons:
@@ -178,7 +183,7 @@ class Snapshot:
             live.extend(copy) if type(live) is list else live.update(copy)
 
 
-def _is_plain_object(value: Any) -> bool:
+def is_plain_object(value: Any) -> bool:
     file = getattr(sys.modules.get(type(value).__module__), "__file__", None)
     return bool(file and is_users(file)) and type(getattr(value, "__dict__", None)) is dict
 

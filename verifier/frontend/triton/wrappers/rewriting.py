@@ -1,4 +1,4 @@
-"""Sends a module's calls, membership tests and loops through a hook. With real values they do as before."""
+"""Sends a module's calls, membership tests, loops and handlers through a hook. Real values do as before."""
 
 from __future__ import annotations
 
@@ -16,7 +16,31 @@ def _hook(method: str, *arguments: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(function, list(arguments), []), arguments[0])
 
 
+def _watch() -> ast.withitem:
+    return ast.withitem(ast.Call(ast.Attribute(ast.Name(HOOK, ast.Load()), "watch", ast.Load()), [], []))
+
+
+def _watched(body: list[ast.stmt]) -> list[ast.stmt]:
+    return [ast.copy_location(ast.With([_watch()], body), body[0])] if body else []
+
+
 class Rewriter(ast.NodeTransformer):
+    def visit_Try(self, node: ast.Try | ast.TryStar) -> ast.AST:
+        self.generic_visit(node)
+        node.body = _watched(node.body)
+        if node.finalbody:  # a `return` there drops an exception of any part
+            node.orelse = _watched(node.orelse)
+            for handler in node.handlers:
+                handler.body = _watched(handler.body)
+        return node
+
+    visit_TryStar = visit_Try
+
+    def visit_With(self, node: ast.With) -> ast.AST:
+        self.generic_visit(node)
+        node.items = [each for item in node.items for each in (item, _watch())]
+        return node
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         node.func = _hook("", node.func)

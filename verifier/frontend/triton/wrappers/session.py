@@ -6,6 +6,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
@@ -20,6 +21,7 @@ from verifier.frontend.triton.wrappers import autograd, loops
 from verifier.frontend.triton.wrappers.calls import Substitutes
 from verifier.frontend.triton.wrappers.device import Device
 from verifier.frontend.triton.wrappers.entries import Entry, Lowering
+from verifier.frontend.triton.wrappers.exceptions import Watch
 from verifier.frontend.triton.wrappers.importer import Importer, current_place, is_users
 from verifier.results import Place
 from verifier.spec import Instance, Spec
@@ -35,6 +37,7 @@ class Session:
         autograd.install()
         self._hook = Substitutes(self._device.models())
         self._hook.loop = loops.loop  # type: ignore[attr-defined]
+        self._hook.watch = lambda: nullcontext() if self._hook.is_importing else Watch()  # type: ignore[attr-defined]
         self._importer = Importer(root, folders, self._hook)
 
     def module(self, source: Path) -> ModuleType:
