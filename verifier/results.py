@@ -172,4 +172,5 @@ class Result:
     source: str = ""  # the file that has the entry
     needs: tuple[Need, ...] = ()
     scanned: bool = False  # it has no spec file, and `spec` is "SOURCE::ENTRY"
+    inferred: str = field(default="", compare=False, metadata={"stored": False})  # a scan's spec for it
     not_judged: tuple[Undecided, ...] = ()  # a race, a divergence or a hang was neither shown nor ruled out

@@ -123,6 +123,14 @@ def test_a_known_time_out_passes_but_hides_no_finding(library):
     assert library.judged(library.timed_out())[0].undecided[0].file == library.file
 
 
+def test_an_update_forgets_a_time_out_of_the_inference_that_is_over(library):
+    timed_out = library.timed_out()
+    timed_out = replace(timed_out, result=replace(timed_out.result, instance={}))
+    library.record(timed_out)
+    library.record(library.result())
+    assert library.status(timed_out) is Status.UNDECIDED
+
+
 def test_a_file_that_stops_compiling_fails_until_it_is_recorded(library):
     broken = file_failure(library.file, "error: unknown type name 'x'")
     library.record(library.result())

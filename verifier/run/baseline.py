@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from verifier.run.finding_pairs import is_easier, pair, related_code
 from verifier.run.known_entries import KnownEntries, KnownEntry
 from verifier.run.outcome import JudgedFinding, KnownFinding, Outcome, split_name
 from verifier.run.stored import read_stored
+from verifier.spec import Instance
 from verifier.spec.document import absolute
 
 FORMAT = 2
@@ -89,6 +90,25 @@ class Baseline:
     def knows(self, entry: str) -> bool:
         """Whether a scan's entry or file is recorded."""
         return any(each.spec == self._name(entry) for each in self._entries)
+
+    def instances_of(self, entry: str) -> list[KnownEntry]:
+        return self._entries.of(self._name(entry))
+
+    def relabel(self, entry: str, old: Instance, new: Instance) -> None:
+        """Move all that is known of an instance to another label, unless that one is known too."""
+        name, known = self._name(entry), self.instances_of(entry)
+        if all(each.instance != new for each in known):
+            self._entries.put(name, (replace(x, instance=new) if x.instance == old else x for x in known))
+            findings = self._known.pop(_key(name, old), [])
+            self._known[_key(name, new)] = [replace(each, instance=new) for each in findings]
+
+    def keep_instances(self, entry: str, outcomes: Sequence[Outcome]) -> None:
+        """Forget an entry's other instances. Their findings stay if time ran out, since they may be back."""
+        name, kept = self._name(entry), [each.instance for each in outcomes]
+        for known in self.instances_of(entry):
+            if known.instance not in kept and all(each.finished for each in outcomes):
+                self._known.pop(_key(name, known.instance), None)
+        self._entries.put(name, (each for each in self.instances_of(entry) if each.instance in kept))
 
     def missing_specs(self) -> list[Path]:
         specs = dict.fromkeys(spec for (spec, _), known in self._known.items() if known)

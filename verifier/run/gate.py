@@ -43,18 +43,24 @@ def judge_scan(
             for outcome in outcomes:
                 baseline.record(outcome)
                 baseline.record_entry(outcome)
+            for name, group in _by_spec(each for each in outcomes if each.scanned).items():
+                baseline.keep_instances(name, group)
         outcomes = [baseline.apply(baseline.apply_entry(outcome)) for outcome in outcomes]
         broken = {outcome.file for outcome in outcomes if outcome.error and not outcome.entry}
         outcomes += [each for each in map(_overlooked, baseline.overlooked(found)) if each.file not in broken]
     written = {str(spec.path): spec for spec in specs}
-    groups: dict[str, list[Outcome]] = {}
-    for outcome in outcomes:
-        groups.setdefault(outcome.spec, []).append(outcome)
     judged = []
-    for name, group in groups.items():
+    for name, group in _by_spec(outcomes).items():
         spec = written.get(name)
         judged += judge(spec, group) if spec else [replace(each, exit_status=_status(each)) for each in group]
     return judged
+
+
+def _by_spec(outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
+    groups: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        groups.setdefault(outcome.spec, []).append(outcome)
+    return groups
 
 
 def _overlooked(name: str) -> Outcome:

@@ -20,6 +20,11 @@ class KnownEntry:
     needs: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()  # empty if it was decided
     limits: tuple[str, ...] = ()
+    inferred: str = ""  # its spec, with which a later scan can ask whether the code still accepts it
+
+    @property
+    def has_verdict(self) -> bool:
+        return _NO_VERDICT not in self.gaps
 
 
 class KnownEntries:
@@ -41,6 +46,12 @@ class KnownEntries:
         if then and _NO_VERDICT in now.gaps:  # the check stopped, perhaps before it came to a need
             now = replace(now, needs=tuple(sorted({*now.needs, *then.needs})))
         self._instances[name] = [*(each for each in self._instances[name] if each is not then), now]
+
+    def of(self, name: str) -> list[KnownEntry]:
+        return self._instances.get(name, [])
+
+    def put(self, name: str, instances: Iterable[KnownEntry]) -> None:
+        self._instances[name] = list(instances)
 
     def forget(self, names: Collection[str]) -> None:
         for name in names:
@@ -79,7 +90,7 @@ class KnownEntries:
 
 def _described(name: str, outcome: Outcome) -> KnownEntry:
     needs = tuple(sorted({need.text for need in outcome.needs}))
-    return KnownEntry(name, outcome.instance, needs, _gaps(outcome), outcome.limits)
+    return KnownEntry(name, outcome.instance, needs, _gaps(outcome), outcome.limits, outcome.inferred)
 
 
 def _gaps(outcome: Outcome) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ def with_inferred(result: Result, inferred: Inferred) -> Result:
         instance={**inferred.label, **result.instance, **({"side": "host"} if inferred.host_only else {})},
         verdict=Verdict.UNKNOWN if doubtful and not findings else result.verdict,
         findings=findings,
+        inferred=inferred.body,
         undecided=(*result.undecided, *map(_as_undecided, doubtful)),
         needs=tuple({each.text: each for each in (*inferred.needs, *result.needs)}.values()),
     )
@@ -49,6 +50,11 @@ def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
         places = tuple(_at_entry(entry, each) for each in reasons)
     result = Result(entry.label, {}, Verdict.UNKNOWN, undecided=places, entry=entry.name, target=plan.target)
     return [replace(answer, result=_of_entry(result, entry))]
+
+
+def undecided_entry(entry: Entry, reason: str) -> Result:
+    result = Result(entry.label, {}, Verdict.UNKNOWN, undecided=(_at_entry(entry, reason),), entry=entry.name)
+    return _of_entry(result, entry)
 
 
 def _of_entry(result: Result, entry: Entry) -> Result:

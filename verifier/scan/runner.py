@@ -20,7 +20,7 @@ from verifier.run.inputs import load_all, with_clang
 from verifier.run.job import Engine, Job, JobResult
 from verifier.run.outcome import Outcome, Report, Shard, file_failure
 from verifier.run.runner import Options, Workers, job_for, open_baseline
-from verifier.scan import saved, tuning
+from verifier.scan import former, saved, tuning
 from verifier.scan.draft import loaded
 from verifier.scan.engines import Checking, Indexing, Planning, import_for_workers
 from verifier.scan.entries import Entry, Library
@@ -30,7 +30,7 @@ from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
 from verifier.scan.recorded.matching import with_calls
 from verifier.scan.results import completed, unplanned
 from verifier.scan.tree import Settings, files_in, units_of
-from verifier.spec import Spec, instances
+from verifier.spec import Instance, Spec, instances
 from verifier.spec.python_sources import is_python
 from verifier.targets import TARGETS
 
@@ -85,7 +85,12 @@ def scan(request: Request, options: Options) -> Report:
         work, shard = _share(work, options)
         specs = [each for each in work if isinstance(each, Spec)]
         outcomes += [file_failure(str(x.source), problems[x.source]) for x in specs if not x.entry]
-        answers = scanner.results([each for each in work if isinstance(each, Entry)], request.specs_folder)
+        entries = [each for each in work if isinstance(each, Entry)]
+        answers = scanner.results(entries, request.specs_folder)
+        if baseline and not scanner.workers.interrupted:
+            former.follow_labels(entries, answers, baseline)
+            if not options.update_baseline:
+                answers += former.unchecked(entries, answers, baseline, scanner.answers)
         answers += scanner.workers.answers(
             [job_for(x, i, options) for x in specs if x.entry for i in instances(x)]
         )
@@ -161,6 +166,13 @@ class Scanner(contextlib.ExitStack):
         for entry in entries:
             by_entry[entry.label] += unplanned(entry, plans[entry.label])
         return [answer for answers in by_entry.values() for answer in answers]
+
+    def answers(self, asked: Sequence[tuple[Entry, Spec, Instance]]) -> list[JobResult]:
+        """For specs that were not inferred just now."""
+        jobs = [
+            self._job(spec, Checking(self._folder, entry), repr(entry), Result) for entry, spec, _ in asked
+        ]
+        return self.workers.answers([replace(job, instance=x[2]) for job, x in zip(jobs, asked, strict=True)])
 
     def _checked(
         self, planned: Sequence[tuple[Entry, Inferred]]
