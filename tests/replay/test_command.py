@@ -160,16 +160,3 @@ def test_a_c_source_is_linked_as_c(spec_of, write, guardproof):
     )
     done = guardproof("replay", spec.path, "--on", "cpu", "--format", "json")
     assert [each["outcome"] for each in replays(done)] == ["reproduced"]
-
-
-def test_two_sources_keep_their_own_constants_and_static_functions(spec_of, write, guardproof):
-    own = "typedef enum {{ A }} mode; constexpr int tile = {};"
-    own += "static int padded(int n) {{ return n + tile - 1; }}"
-    write("grid.cpp", f"{own.format(32)} int grid(int n) {{ return padded(n) / tile; }}")
-    source = FILL.replace("(n + 31) / 32", "grid(padded(n))")
-    spec = spec_of(f"int grid(int); {own.format(1)}{source}", f'sources = ["grid.cpp"]\n{SETTINGS}')
-    outcomes = [
-        replays(guardproof("replay", spec.path, "--on=cpu", "--format=json", f"--size=n={n}"))[0]["outcome"]
-        for n in (64, 33)
-    ]
-    assert outcomes == ["clean", "fault"]

@@ -83,6 +83,11 @@ class ClangProgram(Program):
             raise InputError(f"the {role} '{name}' is declared, but no source file defines it")
         return read_signature(self.host, symbol)
 
+    def source_naming(self, name: str, signature: Signature) -> int:
+        """The position of a source that can name a function: the first, or else the one that defines it."""
+        is_in_first = self.instances(name) or self._kept_symbol(name)
+        return 0 if is_in_first else self.host.units.index(self.host.home(signature.symbol))
+
     def _kept_symbol(self, name: str) -> str | None:
         """Follow the address that clang's own lookup gave for a name."""
         if name not in self._kept:

@@ -14,6 +14,7 @@ from verifier.regression.archive import RUNNER_FILE, is_runner, runner_archive
 from verifier.regression.frameworks import Framework
 from verifier.regression.origins import portable
 from verifier.regression.selection import RegressionTest, identifier
+from verifier.replay.native.unit import NativeUnit
 from verifier.replay.python.cases import PythonSubject
 from verifier.replay.subject import Subject
 from verifier.spec import Spec
@@ -87,9 +88,13 @@ def _write_description(file: Path, test: RegressionTest) -> None:
 def _source(subject: Subject | PythonSubject, folder: Path) -> dict[str, Any]:
     if isinstance(subject, PythonSubject):
         return {"import_from": [_relative(each, folder) for each in subject.import_path]}
-    unit = subject.unit
+    return {"build": _build(subject.unit, folder)}
+
+
+def _build(unit: NativeUnit, folder: Path) -> dict[str, Any]:
     paths = {key: [_relative(path, folder) for path in getattr(unit, key)] for key in ("files", "include")}
-    return {"build": asdict(unit) | paths | {"calls": portable(unit.calls, folder)}}
+    linked = [_build(each, folder) for each in unit.linked]
+    return asdict(unit) | paths | {"calls": portable(unit.calls, folder), "linked": linked}
 
 
 def _is_unedited(file: Path) -> bool:

@@ -75,6 +75,7 @@ def _unit(build: dict[str, Any], folder: Path) -> NativeUnit:
         tuple((Kind(kind), function) for kind, function in build["allowed"]),
         float_mode=FloatMode(**build.get("float_mode", {})),
         watches_threads=build.get("watches_threads", False),
+        linked=tuple(_unit(each, folder) for each in build.get("linked", ())),
     )
 
 

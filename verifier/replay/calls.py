@@ -1,9 +1,9 @@
-"""Writes the C++ that calls one function of the source with the values of a case."""
+"""Writes the C++ that calls the setup, the guards and the entry with the values of a case."""
 
 import json
 
 from verifier.errors import InputError, nearest
-from verifier.frontend import CType, Parameter, Signature
+from verifier.frontend import ClangProgram, CType, Parameter, Signature
 from verifier.frontend.compiler import INSTANCE_WORD, split_overload
 from verifier.frontend.leaves import leaves, object_of
 from verifier.replay.native.sites import DRIVER_FILE
@@ -15,9 +15,42 @@ from verifier.spec.schema import TYPE_TEXT
 
 _INTEGERS = {1: "unsigned char", 2: "unsigned short", 4: "unsigned", 8: "unsigned long long"}
 _FLOATS = {4: "float", 8: "double"}
+_VALUES = "const guardproof::Value* guardproof_values"
+_RESULT = "guardproof::Returned* guardproof_result"
 
 
-class Calls:
+def drivers_for(spec: Spec, entry: Signature, program: ClangProgram, sources: int) -> list[str]:
+    """The text that follows each source. That of the first defines what harness/call.h declares."""
+    writers = [_Calls(spec, entry) for _ in range(sources)]
+
+    def called(name: str, role: str) -> str:
+        signature, has_values = program.signature(name, role), role != "setup"
+        position = program.source_naming(name, signature)
+        call = writers[position].call(name, signature, has_values)
+        if not position:
+            return call
+        function = f"guardproof_call_{position}_{len(writers[position].definitions)}"
+        head = f"guardproof::Returned {function}({_VALUES})"
+        writers[position].definitions += f"{head} {{ return {call}; }}\n"
+        writers[0].definitions += f"{head};\n"
+        return f"{function}({'guardproof_values' if has_values else 'nullptr'})"
+
+    guards = [called(name, "guard") for name in spec.guards]
+    setup = called(spec.setup, "setup") if spec.setup else "{}"
+    run = called(spec.entry, "entry")
+    writers[0].definitions += f"""\
+extern "C" void guardproof_setup({_RESULT}) {{ *guardproof_result = {setup}; }}
+extern "C" bool guardproof_guard({_VALUES}) {{
+  return {" && ".join(f"!{guard}.failed" for guard in guards) or "true"};
+}}
+extern "C" void guardproof_entry({_VALUES}, {_RESULT}) {{
+  *guardproof_result = {run};
+}}
+"""
+    return [each.definitions and f'#line 1 "{DRIVER_FILE}"\n{each.definitions}' for each in writers]
+
+
+class _Calls:
     def __init__(self, spec: Spec, entry: Signature) -> None:
         """`entry` is flattened, so that each of its parameters has one value."""
         self._spec, self._opened = spec, opened_parameters(spec)

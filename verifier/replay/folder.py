@@ -67,13 +67,14 @@ def _instance_files(plan: Plan, entries: list[dict[str, Any]]) -> dict[str, byte
     """Return one instance's files, and append its replays to `entries`."""
     subject = plan.subject
     # The copies keep their places relative to each other, as `#include "../x.h"` needs.
-    folders = [*(path.parent for path in subject.dependencies), *subject.unit.include]
+    searched = [folder for each in subject.unit.sources for folder in each.include]
+    folders = [*(path.parent for path in subject.dependencies), *searched]
     root = os.path.commonpath([os.path.abspath(folder) for folder in folders])
 
     def spell(path: Path) -> str:
         return os.path.join("source", os.path.relpath(path, root))
 
-    files = {os.path.normpath(spell(folder / ".keep")): b"" for folder in subject.unit.include}
+    files = {os.path.normpath(spell(folder / ".keep")): b"" for folder in searched}
     files |= {spell(path): path.read_bytes() for path in subject.dependencies}
     texts, first = [], len(entries)
     for request, cases in plan.runs:

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from verifier.entry.builds import build_of
 from verifier.entry.fixed import fixed_values
 from verifier.errors import InputError, nearest
+from verifier.flags.command_line import Flags
 from verifier.frontend import Parameter, Signature, compile_program, is_bundled
 from verifier.frontend.c_types import CType
 from verifier.frontend.compiler import source_flags
 from verifier.frontend.leaves import flattened
 from verifier.frontend.torch.adapter import adapted
-from verifier.replay.calls import Calls
-from verifier.replay.native.own_names import with_own_names
-from verifier.replay.native.sites import DRIVER_FILE
+from verifier.paths import absolute_name
+from verifier.replay.calls import drivers_for
 from verifier.replay.native.unit import NativeUnit
 from verifier.spec import Instance, Spec, bind, check_names, evaluate, on_target
 from verifier.spec.model import INSTANCE
@@ -97,39 +98,29 @@ def load_subject(spec: Spec, instance: Instance) -> Subject:
             entry, parameters=(*entry.parameters, Parameter(INSTANCE, CType("int", "int", 8, True)))
         )
 
-    writer = Calls(spec, entry)
-    guards = [writer.call(name, program.signature(name, "guard")) for name in spec.guards]
-    setup = writer.call(spec.setup, program.signature(spec.setup, "setup"), False) if spec.setup else "{}"
-    called = writer.call(spec.entry, declared)
-    values = "const guardproof::Value* guardproof_values"
-    result = "guardproof::Returned* guardproof_result"
-    calls = f"""\
-{writer.definitions}\
-extern "C" void guardproof_setup({result}) {{ *guardproof_result = {setup}; }}
-extern "C" bool guardproof_guard({values}) {{
-  return {" && ".join(f"!{guard}.failed" for guard in guards) or "true"};
-}}
-extern "C" void guardproof_entry({values}, {result}) {{
-  *guardproof_result = {called};
-}}
-"""
-    flags = source_flags(build, build.source)
-    unit = NativeUnit(
-        tuple(f for f in (*flags.first_headers, build.source, *build.more_sources) if not is_bundled(str(f))),
+    files = dict.fromkeys(Path(absolute_name(each)) for each in (build.source, *build.more_sources))
+    drivers = drivers_for(spec, entry, program, len(files))
+    flags = [source_flags(build, file) for file in files]
+    drivers[0] = build.appended + drivers[0]
+    first, *others = map(partial(_unit, spec), files, flags, drivers)
+    unit = replace(first, linked=tuple(others))
+    # What only gave the flags is no source: a copy of an SDK's header would hide the GPU machine's own.
+    sources = tuple(path for path in program.dependencies if all(path not in x.files for x in flags))
+    return Subject(spec, instance, entry, unit, sources)
+
+
+def _unit(spec: Spec, file: Path, flags: Flags, calls: str) -> NativeUnit:
+    return NativeUnit(
+        tuple(each for each in (*flags.first_headers, file) if not is_bundled(str(each))),
         spec.target,
         flags.std or spec.std,
         (*flags.include, *flags.system_include),
         flags.macros,
         tuple(flags.dialect),
-        f'{build.appended}#line 1 "{DRIVER_FILE}"\n{calls}',
+        calls,
         tuple((allowance.kind, allowance.function) for allowance in spec.allow),
         float_mode=flags.float_mode,
     )
-    if build.more_sources:
-        unit = with_own_names(unit)
-    # What only gave the flags is no source: a copy of an SDK's header would hide the GPU machine's own.
-    sources = tuple(path for path in program.dependencies if path not in flags.files)
-    return Subject(spec, instance, entry, unit, sources)
 
 
 def _check_parameters(spec: Spec, entry: Signature) -> None:

@@ -24,20 +24,48 @@ fi
 # Compilers pass their arguments through a shell, so they see every path through a link with a plain name.
 ln -s "$folder/harness" "$build/harness"
 
-# The source as it is, built by the vendor's compiler.
-build_hardware() {
-  read -r standard language <instance/dialect.txt
-  set -- "-std=$standard" -O2 -w -I../harness
+# Compiles the source that the folder $1 describes. Further arguments go to the compiler.
+compile_source() {
+  source=$1 name=$(basename "$1")
+  shift
+  read -r standard language <"$source/dialect.txt"
+  set -- "$@" -O2 -w -I../harness
   while IFS= read -r include; do
-    ln -s "$(cd instance/ && cd -P "$include" && pwd)" "include$#" && set -- "$@" "-Iinclude$#"
-  done <instance/include.txt
+    ln -s "$(cd instance/ && cd -P "$include" && pwd)" "$name.include$#" 2>/dev/null
+    set -- "$@" "-I$name.include$#"
+  done <"$source/include.txt"
+  set -- "$@" -Iinstance -c -o "$name.source.o"
   if [ "$toolkit" = hipcc ]; then
-    hipcc "$@" "--offload-arch=$arch" -x hip instance/driver.cu ../harness/vendor_harness.cpp -o hardware
+    [ -e "$source/driver.c" ] && { hipcc "$@" -ffunction-sections -x c "$source/driver.c"; return; }
+    hipcc "$@" "-std=$standard" "--offload-arch=$arch" -ffunction-sections -x hip "$source/driver.cu"
     return
   fi
+  set -- "$@" "-arch=$arch" -Xcompiler -ffunction-sections,-fdata-sections
+  [ -e "$source/driver.c" ] && { nvcc "$@" "$source/driver.c"; return; }
   [ "$language" = hip ] && set -- "$@" -include hip/hip_runtime.h
-  nvcc "$@" -I../harness/hip_on_cuda "-arch=$arch" -lineinfo $(cat instance/nvcc_flags.txt) --expt-relaxed-constexpr --extended-lambda \
-    instance/driver.cu ../vendor_harness.o -ldl -o hardware
+  nvcc "$@" "-std=$standard" -I../harness/hip_on_cuda -lineinfo $(cat instance/nvcc_flags.txt) \
+    --expt-relaxed-constexpr --extended-lambda "$source/driver.cu"
+}
+
+# The sources as they are, built by the vendor's compiler. What the run cannot reach needs no definition.
+build_hardware() {
+  for each in instance instance/linked-*; do
+    [ -d "$each" ] || continue
+    compile_source "$each" "$@" || return
+  done
+  if [ "$toolkit" = hipcc ]; then
+    hipcc -std=c++17 -O2 -w "--offload-arch=$arch" -x hip -c ../harness/vendor_harness.cpp -o harness.o &&
+      hipcc "$@" "--offload-arch=$arch" ./*.source.o harness.o -Wl,--gc-sections -o hardware
+    return
+  fi
+  nvcc "$@" "-arch=$arch" ./*.source.o ../vendor_harness.o -Xlinker --gc-sections -ldl -o hardware
+}
+
+# A kernel that calls into another source needs relocatable device code.
+build_linked() {
+  build_hardware && return
+  [ -d instance/linked-1 ] || return
+  if [ "$toolkit" = hipcc ]; then build_hardware -fgpu-rdc; else build_hardware -rdc=true; fi
 }
 
 # The source as guardproof compiled it, with a check wherever it can fault. 64 registers fit any block.
@@ -103,7 +131,7 @@ fi
     mkdir "$build/$instance" && cd "$build/$instance" && ln -s "$folder/$instance" instance || exit 2
     has_checks=false
     [ "$toolkit" = nvcc ] && [ -e instance/device.ptx ] && has_checks=true
-    [ -n "$toolkit" ] && build_hardware >&2 &
+    [ -n "$toolkit" ] && build_linked >&2 &
     $has_checks && build_checks >&2
     wait
     {

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,16 +17,14 @@ from verifier.ir.float_mode import FloatMode
 from verifier.ir.module import Module
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import GLOBAL, LOCAL, ModuleText
+from verifier.replay.native.renaming import own_name, set_apart
 from verifier.replay.native.sites import UNMODELLED, CheckSite, is_users
 from verifier.replay.native.unit import NativeUnit
 from verifier.results import Kind, Place
 
 COMPILE = "@__guardproof_compile"
 
-_NUMBERS_A_KERNEL = 10**7
 _DEFINED = re.compile(rf"^(?:define [^@\n]*({GLOBAL})\(|({GLOBAL}) = (?!external )|({LOCAL}) = type )", re.M)
-_NAME = re.compile(rf'{GLOBAL}|{LOCAL}|"[^"]*"|[!#]\d+')
-_KNOWN_BY_NAME = re.compile(r"@(?:llvm\..*|__assert.*|__guardproof_.*|abort|v?printf|malloc|free)")
 _HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
 
 
@@ -44,7 +42,9 @@ def compile_requests(
     unit: NativeUnit, host: ModuleText, ir_flags: Sequence[str], warp: int
 ) -> Iterator[RequestedKernel]:
     source = next((each for each in unit.files if each.suffix not in _HEADER_SUFFIXES), Path.cwd() / "host")
-    build = Build(source, unit.target, include=(*(each.parent for each in unit.files), *unit.include))
+    folders = [file.parent for each in unit.sources for file in each.files]
+    folders += [folder for each in unit.sources for folder in each.include]
+    build = Build(source, unit.target, include=tuple(dict.fromkeys(folders)))
     for number, request in enumerate(unit.kernel_requests, 1):
         try:
             recipe = Recipe.from_words(
@@ -76,8 +76,9 @@ def _compiled(
             request, failure=CheckSite(place, kind, _plain(f"it does not compile: {found.message}"))
         )
     ir = set_apart(output.text, number, {"".join(names) for names in _DEFINED.findall(output.text)})
+    symbol = own_name(f"@{found}", number)[1:]
     return RequestedKernel(
-        request, ir, f"{found}_{number}jit", required_block(output.text, found), float_mode=source.float_mode
+        request, ir, symbol, required_block(output.text, found), float_mode=source.float_mode
     )
 
 
@@ -94,19 +95,3 @@ def _files_of(host: ModuleText) -> list[Path]:
         for path in dict.fromkeys(map(os.path.abspath, paths))
         if is_users(path) and os.path.isfile(path)
     ]
-
-
-def set_apart(ir: str, number: int, own: Collection[str]) -> str:
-    """Rename a module's own names and numbers, so that its text can follow another's."""
-
-    def renamed(match: re.Match[str]) -> str:
-        name = match[0]
-        if name[0] in "!#":
-            return f"{name[0]}{int(name[1:]) + number * _NUMBERS_A_KERNEL}"
-        if name not in own or _KNOWN_BY_NAME.fullmatch(name):
-            return name
-        if name[1:].isdigit():
-            return f"{name[0]}unnamed_{name[1:]}_{number}jit"
-        return f'{name[:-1]}_{number}jit"' if name.endswith('"') else f"{name}_{number}jit"
-
-    return _NAME.sub(renamed, ir)

@@ -2,22 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.flags.command_line import Flags
-from verifier.frontend import cast_alignment, repairs, toolchain
-from verifier.frontend.clang import ToolOutput, run_clang
-from verifier.frontend.prelude import Prelude
-from verifier.frontend.repairs import compile_repaired
+from verifier.frontend import toolchain
+from verifier.frontend.clang import run_clang
 from verifier.ir.float_mode import FloatMode
 from verifier.replay.native import (
     amd_buffers,
-    c_sources,
     call_checks,
     float_rounding,
     kernel_needs,
+    linking,
     member_checks,
     memory_checks,
     retarget,
@@ -25,26 +21,21 @@ from verifier.replay.native import (
     thread_checks,
     unwritten_checks,
 )
-from verifier.replay.native.arithmetic_checks import SANITIZERS, check_arithmetic
+from verifier.replay.native.arithmetic_checks import check_arithmetic
 from verifier.replay.native.compiled_kernels import RequestedKernel, compile_requests
 from verifier.replay.native.debug_info import DebugInfo
 from verifier.replay.native.ir_text import ModuleText, string_constant
 from verifier.replay.native.shared_layout import shared_skews
 from verifier.replay.native.signedness import Signs
-from verifier.replay.native.sites import CHECK_DEFINITION, HARNESS, Checker, Sites
+from verifier.replay.native.sites import CHECK_DEFINITION, Checker, Sites
+from verifier.replay.native.sources import UNOPTIMISED_IR, built, compile_sources
 from verifier.replay.native.subscript_checks import check_subscripts
-from verifier.replay.native.unit import NativeUnit, Unrunnable
-from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, TARGETS, Target
+from verifier.replay.native.unit import NativeUnit
+from verifier.targets import MAX_BLOCK_THREADS, MAX_GRID, TARGETS
 
 _NVIDIA_WARP = 32
 # Every later card takes this PTX, and so does every toolkit since 11.8.
 _PORTABLE_PTX = ("-target-cpu", "sm_80", "-target-feature", "+ptx78")
-
-_UNOPTIMISED_IR = (
-    *("-O1", "-disable-llvm-passes", "-disable-lifetime-markers", "-discard-value-names", "-funroll-loops"),
-    *(cast_alignment.FLAG, "-ffp-contract=off", "-debug-info-kind=constructor", "-dwarf-version=5"),
-    *(f"-fsanitize={SANITIZERS}", f"-fsanitize-recover={SANITIZERS}"),
-)
 
 
 @dataclass(frozen=True)
@@ -68,12 +59,12 @@ class _Side:
 def compile_checked(unit: NativeUnit, for_gpu: bool) -> CheckedCode:
     target = TARGETS[unit.target]
     compiled_for = replace(target, warp=_NVIDIA_WARP) if for_gpu else target
-    unit, c_irs = c_sources.split_off(unit, _UNOPTIMISED_IR)
-    with ThreadPoolExecutor(2) as pool:
-        host_ir, device_ir = pool.map(lambda side: _emit_ir(unit, compiled_for, side), (False, True))
-    host = c_sources.linked(host_ir, c_irs)
-    compiled = list(compile_requests(unit, host, _UNOPTIMISED_IR, compiled_for.warp))
-    device = ModuleText("\n".join([device_ir, *(each.ir for each in compiled)]))
+    sources = linking.named_apart(compile_sources(unit, compiled_for))
+    host = linking.linked([each.host for each in sources])
+    compiled = list(compile_requests(unit, host, UNOPTIMISED_IR, compiled_for.warp))
+    device_irs = [(each.device, source) for each, source in zip(sources, unit.sources, strict=True)]
+    device_irs += [(each.ir, unit) for each in compiled]
+    device = linking.linked([ir for ir, _ in device_irs if ir])
     symbols.drop_unreachable(host, device)
 
     debug = DebugInfo(device.metadata)
@@ -101,7 +92,7 @@ def compile_checked(unit: NativeUnit, for_gpu: bool) -> CheckedCode:
         ),
     )
     host.globals["@__guardproof_program"] = string_constant(
-        _describe(unit, device, kernels, sites, compiled, skews, [device_ir, *(each.ir for each in compiled)])
+        _describe(unit, device, kernels, sites, compiled, skews, device_irs)
     )
     host_code = retarget.for_host(host, retarget.variables_of(device))
 
@@ -125,38 +116,7 @@ def lower_to_ptx(code: CheckedCode, output: Path) -> None:
 
 
 def _lower(ir: str, output: Path, flags: list[str]) -> None:
-    output.write_bytes(_built(run_clang([*flags, "-O1", "-w"], "ir", ir.encode("latin-1"))).content)
-
-
-def host_diagnostics(unit: NativeUnit, text: str) -> ToolOutput:
-    flags = [*toolchain.search_flags(unit.include), *repairs.FLAGS, "-fsyntax-only"]
-    return _prelude(unit, TARGETS[unit.target], False).compile(text, flags, {})
-
-
-def _prelude(unit: NativeUnit, target: Target, device: bool) -> Prelude:
-    shared = toolchain.gpu_source_flags(target, device, unit.std, [*unit.dialect, *_UNOPTIMISED_IR])
-    shared += Flags(macros=unit.library_macros).spelled()
-    header = toolchain.TORCH_PRELUDE if "<guardproof/torch/" in unit.calls else toolchain.PRELUDE
-    return Prelude(header, toolchain.language(target), shared)
-
-
-def _emit_ir(unit: NativeUnit, target: Target, device: bool) -> str:
-    prelude = _prelude(unit, target, device)
-    flags = [
-        *toolchain.search_flags(unit.include),
-        *(() if device else toolchain.REGISTER_KERNELS),
-        *repairs.FLAGS,
-        "-emit-llvm",
-    ]
-    text = unit.driver(toolchain.include_line(HARNESS / "call.h"))
-    done = compile_repaired(lambda text, replaced: prelude.compile(text, flags, replaced), text, target)
-    return cast_alignment.restore(_built(done.output).text)
-
-
-def _built(done: ToolOutput) -> ToolOutput:
-    if done.status:
-        raise Unrunnable(f"clang cannot build it: {done.complaint}")
-    return done
+    output.write_bytes(built(run_clang([*flags, "-O1", "-w"], "ir", ir.encode("latin-1"))).content)
 
 
 def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:
@@ -212,7 +172,7 @@ def _describe(
     sites: Sites,
     compiled: list[RequestedKernel],
     skews: dict[str, int],
-    unchecked_ir: list[str],
+    unchecked_ir: list[tuple[str, NativeUnit]],
 ) -> str:
     """The text that harness/checked.cpp reads: one record a line, with tabs between its fields."""
     target = TARGETS[unit.target]

@@ -44,9 +44,6 @@ def harness_files() -> dict[str, bytes]:
 
 def vendor_files(unit: NativeUnit, cases: str, spell: Callable[[Path], str]) -> dict[str, bytes]:
     """The files of one instance's folder. `spell` gives the path to a user's file from there."""
-    folders = [spell(folder) for folder in unit.include]
-    if any("\n" in folder for folder in folders) or not re.fullmatch(r"(?:c|gnu)\+\+\w+", unit.std):
-        raise Unrunnable("an include folder or the standard has a name that the run script cannot pass on")
     mode = unit.float_mode
     rounding = {
         "-fmad=false": not mode.fuses,
@@ -55,12 +52,26 @@ def vendor_files(unit: NativeUnit, cases: str, spell: Callable[[Path], str]) -> 
     }
     texts = {
         "nvcc_flags.txt": " ".join(flag for flag, is_set in rounding.items() if is_set) + "\n",
-        "driver.cu": unit.driver('#include "vendor.h"\n#include "call.h"', spell),
         "cases.txt": cases,
-        "include.txt": "".join(f"{folder}\n" for folder in folders),
-        "dialect.txt": f"{unit.std.replace('gnu', 'c')} {'hip' if TARGETS[unit.target].is_amd else 'cuda'}\n",
     }
+    for position, source in enumerate(unit.sources):
+        folder = f"linked-{position}/" if position else ""
+        texts |= {folder + name: text for name, text in _source_files(source, spell).items()}
     return {name: os.fsencode(text) for name, text in texts.items()}
+
+
+def _source_files(source: NativeUnit, spell: Callable[[Path], str]) -> dict[str, str]:
+    folders = [spell(folder) for folder in source.include]
+    if any("\n" in folder for folder in folders) or not re.fullmatch(r"(?:c|gnu)\+\+\w+", source.cpp_std):
+        raise Unrunnable("an include folder or the standard has a name that the run script cannot pass on")
+    language = "hip" if TARGETS[source.target].is_amd else "cuda"
+    texts = {
+        "include.txt": "".join(f"{folder}\n" for folder in folders),
+        "dialect.txt": f"{source.cpp_std.replace('gnu', 'c')} {language}\n",
+    }
+    if source.is_c:
+        return texts | {"driver.c": source.c_driver(spell)}
+    return texts | {"driver.cu": source.driver('#include "vendor.h"\n#include "call.h"', spell)}
 
 
 def checked_files(unit: NativeUnit, cases: Sequence[str] = ()) -> dict[str, bytes]:

@@ -12,17 +12,17 @@ from verifier.targets import TARGETS
 
 
 def records(
-    unit: NativeUnit, kernels: Sequence[str], unchecked_ir: Sequence[str]
+    unit: NativeUnit, kernels: Sequence[str], unchecked_ir: Sequence[tuple[str, NativeUnit]]
 ) -> Iterator[tuple[object, ...]]:
-    """Lines for harness/checked.cpp. Each text is the IR of the source, or of a run-time kernel."""
+    """Lines for harness/checked.cpp. Each text is the IR of a source, or of its run-time kernel."""
     target = TARGETS[unit.target]
     holds = (target.resident_threads, target.resident_blocks, target.resident_shared_bytes)
     yield ("multiprocessor", *holds, target.reserved_shared_bytes, target.shared_granule)
-    for text in filter(None, unchecked_ir):
+    for text, source in (each for each in unchecked_ir if each[0]):
         module = Module(text)
         for symbol in filter(module.has_function, kernels):
             counts = (0, 0, 0)
             with contextlib.suppress(Uncounted):
-                if found := count_registers(text, symbol, target, unit.macros.get(MAX_REGISTERS)):
+                if found := count_registers(text, symbol, target, source.macros.get(MAX_REGISTERS)):
                     counts = (found.least, found.counted, found.most)
             yield ("needs", symbol, static_shared(module, symbol), *counts)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from verifier.replay.native.ir_text import InstructionText, ModuleText, operand, split_list, split_type
+from verifier.replay.native.renaming import SUFFIX
 from verifier.replay.native.sites import Checker
 from verifier.results import Kind
 from verifier.targets import WIDEST_ACCESS, Target
@@ -206,7 +207,7 @@ def _variable(checker: Checker, address: str) -> _CheckedVariable | None:
 
 def source_name(symbol: str) -> str:
     """Return the last identifier of a mangled name."""
-    name, rest = symbol.strip('@"'), symbol
+    name = rest = SUFFIX.sub("", symbol.strip('@"'))
     while symbol.startswith("@_Z") and (length := re.search(r"[1-9]\d*(?=[A-Za-z_])", rest)):
         name, rest = rest[length.end() :][: int(length[0])], rest[length.end() + int(length[0]) :]
     return name

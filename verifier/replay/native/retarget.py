@@ -213,13 +213,23 @@ def _math_wrapper(symbol: str, declaration: str, number: int) -> str | None:
     return f'extern "C" __device__ {heading} {{ return {call}; }}'
 
 
+def without_comdats(module: ModuleText) -> ModuleText:
+    """They tell a linker which copies to drop, and there is only one module."""
+    module.other = [line for line in module.other if not line.startswith("$")]
+    for name, body in module.globals.items():
+        module.globals[name] = _COMDAT.sub("", body) if 'c"' not in body or ", comdat" in body else body
+    for function in module.functions.values():
+        function.header = _COMDAT.sub("", function.header)
+    return module
+
+
 def _generalise(module: ModuleText) -> None:
     """Drop what ties device code to one GPU."""
     module.attributes = dict.fromkeys(module.attributes, "{ convergent nounwind }")
-    module.other = [line for line in module.other if not line.startswith("$")]
-    for name, body in module.globals.items():
-        body = body.replace("externally_initialized constant", "externally_initialized global")
-        module.globals[name] = _COMDAT.sub("", body) if 'c"' not in body or ", comdat" in body else body
+    for name, body in without_comdats(module).globals.items():
+        module.globals[name] = body.replace(
+            "externally_initialized constant", "externally_initialized global"
+        )
     for function in module.functions.values():
         function.header = function.header.replace(" byref(", " byval(")
         for step in function.body:

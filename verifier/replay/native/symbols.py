@@ -5,8 +5,8 @@ import re
 from functools import cache
 
 from verifier.frontend.omissions import UNCOMPILED
+from verifier.ir.names import readable
 from verifier.replay.native.ir_text import GLOBAL, ModuleText, unescape
-from verifier.replay.native.memory_checks import source_name
 from verifier.replay.native.retarget import DRIVER_PREFIX, is_kernel, variables_of
 from verifier.replay.native.sites import UNMODELLED, Checker, CheckSite, Sites
 from verifier.results import Place
@@ -80,7 +80,8 @@ def define_missing(module: ModuleText, sites: Sites) -> None:
 def _lack_of(symbol: str) -> str:
     if symbol == f"@{UNCOMPILED}":
         return "a function that does not compile"
-    return f"'{source_name(symbol)}' has no definition"
+    name = symbol.strip('@"')
+    return f"'{readable(name).partition(' (_Z')[0]}' has no definition"
 
 
 @cache

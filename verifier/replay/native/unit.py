@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verifier.frontend.toolchain import configures_library, source_line
+from verifier.frontend.build import DEFAULT_STD
+from verifier.frontend.toolchain import configures_library, include_line, source_line
 from verifier.ir.float_mode import FloatMode
 from verifier.replay.native.sites import DRIVER_FILE
 from verifier.results import Kind
@@ -28,7 +29,20 @@ class NativeUnit:
     float_mode: FloatMode = field(default_factory=FloatMode)  # of device code
     tracks_writes: bool = True  # finds the use of what nothing wrote, and slows every access
     watches_threads: bool = False  # finds races, divergence and hangs, and slows every access too
-    renamed: tuple[tuple[Path, str], ...] = ()  # names that a file defines, as an earlier one does
+    linked: tuple["NativeUnit", ...] = ()  # further sources, each compiled alone with its own flags
+
+    @property
+    def sources(self) -> tuple["NativeUnit", ...]:
+        return (self, *self.linked)
+
+    @property
+    def is_c(self) -> bool:
+        """A C file that the driver calls into is read as C++."""
+        return not self.calls and self.files[-1].suffix == ".c"
+
+    @property
+    def cpp_std(self) -> str:
+        return self.std if "++" in self.std else DEFAULT_STD
 
     @property
     def library_macros(self) -> dict[str, str | None]:
@@ -37,19 +51,15 @@ class NativeUnit:
 
     def driver(self, first_lines: str, spell: Callable[[Path], str] = str) -> str:
         """Return the main file. `spell` gives the path under which it includes one of the user's."""
-        lines = self.preamble(first_lines)
-        for position, path in enumerate(self.files):
-            lines += _definitions(
-                {name: f"{name}_{position}_" for file, name in self.renamed if file == path}
-            )
-            lines.append(source_line(spell(path)))
-        lines += _definitions({name: None for _, name in self.renamed})
+        late = {name: text for name, text in self.macros.items() if name not in self.library_macros}
+        lines = [*_definitions(self.library_macros), first_lines, *_definitions(late)]
+        lines.append("#define main guardproof_unused_main")
+        lines += (source_line(spell(path)) for path in self.files)
         return "\n".join([*lines, f'#line 1 "{DRIVER_FILE}"', self.calls])
 
-    def preamble(self, first_lines: str) -> list[str]:
-        late = {name: text for name, text in self.macros.items() if name not in self.library_macros}
-        macros = [*_definitions(self.library_macros), first_lines, *_definitions(late)]
-        return [*macros, "#define main guardproof_unused_main"]
+    def c_driver(self, spell: Callable[[Path], str]) -> str:
+        lines = [*_definitions(self.macros), "#define main guardproof_unused_main"]
+        return "\n".join([*lines, *(include_line(spell(path)) for path in self.files), ""])
 
 
 def _definitions(macros: Mapping[str, str | None]) -> list[str]:
