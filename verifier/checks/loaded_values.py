@@ -9,10 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from verifier.checks import tuning
+from verifier.checks.precedence import Precedence
 from verifier.checks.queue_counters import queue_bounds
 from verifier.checks.visit_counts import most_visits
+from verifier.decide.ladder import Effort, decide
+from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
 from verifier.decide.uniform_bounds import uniform_bounds
+from verifier.targets import Target
 from verifier.terms import arena
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, arms, choose
 from verifier.terms.formulas import (
@@ -52,8 +56,9 @@ _KEEP_OR_REPLACE = ("min", "max", "umin", "umax", "cmpxchg")  # what they keep, 
 
 
 class Stores:
-    def __init__(self, trace: Trace, where_written: Callable[[Access], Formula]) -> None:
+    def __init__(self, trace: Trace, target: Target, where_written: Callable[[Access], Formula]) -> None:
         self._trace, self._where_written = trace, where_written
+        self._precedence = Precedence(trace, target)
         self._origins: dict[Application, _Origins] = {}
 
     def loads_in(self, terms: Iterable[Term]) -> list[Application]:
@@ -94,13 +99,25 @@ class Stores:
             path = path.given(self._where_loaded(origins, origins.bounds(), known))
         return path
 
+    def holds_for_each_store(self, path: PathCondition, goal: Formula, effort: Effort) -> bool:
+        """Whether the goal holds with each stored term in its load's place, as for a table of offsets."""
+        loads = self.loads_in([goal])
+        if len(loads) != 1:
+            return False
+        origins = self._origins_of(loads[0])
+        ways = origins.ways()
+        if not ways or self._where_loaded(origins, FALSE, set(path.facts())) is not FALSE:
+            return False
+        cases = ((path.given(known), Substitution({loads[0]: term}).formula(goal)) for known, term in ways)
+        return all(decide(*each, effort) is PROVED for each in cases)
+
     def lossy_origins(self, load: Application) -> list[tuple[WrapSite, Formula]]:
         """Each operation that may have wrapped on the way to the load, with a goal that says it has not."""
         return self._origins_of(load).wrap_sites
 
     def _origins_of(self, load: Application) -> _Origins:
         if load not in self._origins:
-            self._origins[load] = _Origins(self._trace, self._trace.loads[load.function], load)
+            self._origins[load] = _Origins(self._trace, self._precedence, load)
         return self._origins[load]
 
     def _where_loaded(self, origins: _Origins, fact: Formula, known: set[Formula]) -> Formula:
@@ -108,6 +125,11 @@ class Stores:
         taken = (origins.here.formula(step.fact) for step in origins.access.path.steps() if step.is_branch)
         is_written = origins.here.formula(self._where_written(origins.access)) if fact is not TRUE else TRUE
         return implies(all_of(each for each in (*taken, *conjuncts(is_written)) if each not in known), fact)
+
+
+def _may_overlap(a: Access, b: Access) -> bool:
+    """By intervals alone, which part the arrays that share one block of memory."""
+    return all(x.path.range(x.offset)[0] < y.path.range(y.offset + y.width)[1] for x, y in ((a, b), (b, a)))
 
 
 def _moves_within(trace: Trace, store: Access) -> bool:
@@ -151,16 +173,20 @@ def losses_on(store: Access) -> list[tuple[WrapSite, Formula]]:
 
 
 class _Origins:
-    def __init__(self, trace: Trace, access: Access, load: Application) -> None:
+    def __init__(self, trace: Trace, precedence: Precedence, load: Application) -> None:
+        access = trace.loads[load.function]
         pairs = zip(access.variables, load.arguments, strict=True)
         here = Substitution({variable.atom: value for variable, value in pairs if variable.atom})
         self.access, self._load, self.here, self._trace = access, load, here, trace
         self._offset, self._width = here.poly(access.offset), access.width.offset
         self._signed = load.range[0] < 0
+        stores = [t for t in trace.accesses if t.is_write and t.region is access.region]
+        can_hide = not any(_moves_within(trace, store) and store.may_precede(access) for store in stores)
         self._stores = [
-            t for t in trace.accesses if t.is_write and t.region is access.region and t.may_precede(access)
+            store
+            for store in stores
+            if (not can_hide or _may_overlap(store, access)) and precedence.may_precede(store, access)
         ]
-        can_hide = not any(_moves_within(trace, store) for store in self._stores)
         hiding = next((s for s in reversed(self._stores) if can_hide and self._overwrites(s)), None)
         self._is_fresh = hiding is None and not (can_hide and any(map(self._is_own_store, self._stores)))
         self._stores = [
@@ -246,6 +272,19 @@ class _Origins:
                 cases.append(within(low, value, high) & all_of(at_most(value, each) for each in proved))
         return by_axiom(Axiom.LOADED_VALUE, any_of(cases))
 
+    def ways(self) -> list[tuple[Formula, Poly]]:
+        """What `fact` implies: the value is one of these terms, whose formula then holds. Empty if not so."""
+        if self.fact is TRUE or (self._is_fresh and self.access.region.storage is Storage.BUFFER):
+            return []
+        found = []
+        for store in self._stores:
+            terms = dict.fromkeys(term for _, term in self._pieces(store))
+            if store.atomic or not terms or len(found) + len(terms) > tuning.MAX_STORED_TERMS:
+                return []
+            there = self._elsewhere(store)
+            found += [(self._reaches(store, there), there.poly(term)) for term in terms]
+        return found
+
     def _fresh(self, name: str, bounds: tuple[int, int]) -> Poly:
         return FunctionSymbol(name, bounds, Nature.APPROXIMATE, is_data=True)(*self._load.arguments)
 
@@ -281,19 +320,19 @@ class _Origins:
             )
         return Substitution(own)
 
-    def _stored(self, store: Access, value: Poly) -> Formula:
-        there = self._elsewhere(store)
-        offset, width = there.poly(store.offset), there.poly(store.width)
+    def _reaches(self, store: Access, there: Substitution) -> Formula:
         facts = (fact for fact in store.path.facts() if len(contained(fact)) <= tuning.MAX_ATOMS_A_FACT)
         reaches = by_axiom(
             Axiom.FIRST_FAULT, all_of(moved for fact in facts if (moved := there.formula(fact)) is not fact)
         )
-        reaches &= (
-            branches(store.path.steps(store.path.common_ancestor(self.access.path)))
-            if not store.variables
-            else TRUE
-        )
-        culprit = ZERO
+        if store.variables:
+            return reaches
+        return reaches & branches(store.path.steps(store.path.common_ancestor(self.access.path)))
+
+    def _stored(self, store: Access, value: Poly) -> Formula:
+        there = self._elsewhere(store)
+        offset, width = there.poly(store.offset), there.poly(store.width)
+        reaches, culprit = self._reaches(store, there), ZERO
         for wrap_site, is_fine in reversed(losses_on(store)):
             number = len(self.wrap_sites) + 1
             self.wrap_sites.append((wrap_site, ~equal(self._culprit, number)))

@@ -4,6 +4,7 @@
 MAX_LOAD_DEPTH = 3  # loads behind loads; each level multiplies the stores
 MAX_EXPLAINED_LOADS = 24  # for one obligation, since each adds a disjunction
 MAX_STORES = 40  # to one region; with more, a load may be anything
+MAX_STORED_TERMS = 4  # that are each put in the place of a load, for a proof apiece
 MAX_ADDED_ATOMS = 2000  # the solver does not finish larger problems
 MAX_ATOMS_A_FACT = 300  # of a store's path condition; a fact left out only says less
 MAX_COUNTED_ITERATIONS = 1 << 40  # a larger bound limits no sum

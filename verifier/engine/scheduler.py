@@ -20,6 +20,7 @@ from verifier.decide.slices import sliced
 from verifier.engine import tuning
 from verifier.entry.run import Run
 from verifier.results import Kind, Verdict
+from verifier.targets import TARGETS
 from verifier.terms.formulas import Formula
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom, by_axiom
@@ -50,7 +51,7 @@ class Scheduler:
         self._run, self._witnesses, self._findings = run, witnesses, witnesses.findings
         self.initialisation = Initialisation(run)
         self.stores, recorded = (
-            Stores(run.trace, self.initialisation.where_written),
+            Stores(run.trace, TARGETS[run.domain.spec.target], self.initialisation.where_written),
             run.trace.obligations,
         )
         buffers = [each.region for each in run.domain.buffers.values()]
@@ -197,6 +198,8 @@ class Scheduler:
             return Verdict.REFUTED
         if (informed := self.stores.informed(path, goal)) is not path:
             rough = decide(path, goal, side_effort)
+            if rough is not PROVED and self.stores.holds_for_each_store(path, easier or goal, side_effort):
+                return Verdict.PROVED
             exact = rough if rough is PROVED else decide(informed, goal, side_effort)
             if exact is UNKNOWN and decide(self.stores.bounded(path, goal), goal, side_effort) is PROVED:
                 return Verdict.PROVED

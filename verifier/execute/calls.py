@@ -13,7 +13,7 @@ from verifier.execute.jit.calls import intercept, is_watched
 from verifier.execute.machine import Machine
 from verifier.execute.memory import arrays, pointers, taint
 from verifier.execute.models import python  # noqa: F401 (it registers its models)
-from verifier.execute.models.assembly import inline_assembly
+from verifier.execute.models.assembly import inline_assembly, is_ptx
 from verifier.frontend import Signature
 from verifier.frontend.clang_program import STUB
 from verifier.frontend.signatures import read_signature
@@ -36,6 +36,8 @@ def call(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
         return _call_symbol(m, callee.name, instruction, operands[1:])
     if isinstance(callee, Assembly):
         request = models.Call(m, "", instruction.type, operands[1:])
+        if is_ptx(m) and _has_pointers(request):  # it follows the origins through its registers
+            return inline_assembly(request, callee)
         return _run_model(lambda each: inline_assembly(each, callee), request)
 
     def indirect(target: Pointer) -> Value:
@@ -83,17 +85,17 @@ def _runs_its_body(m: Machine, symbol: str) -> bool:
     return m.frame.module.has_function(symbol) and not is_special and not is_replaced
 
 
+def _has_pointers(request: models.Call) -> bool:
+    return any(isinstance(each, Pointer | Either) for each in request.arguments)
+
+
 def _run_model(model: Callable[[models.Call], Value], request: models.Call) -> Value:
     """A function of numbers passes their origins on to its result. Any other uses its arguments."""
     m, arguments = request.m, request.arguments
     origin = taint.origin_of(m, arguments)
     if origin is None:
         return model(request)
-    if (
-        not request.type.size
-        or any(isinstance(each, Pointer | Either) for each in arguments)
-        or isinstance(request.type, PointerType)
-    ):
+    if not request.type.size or _has_pointers(request) or isinstance(request.type, PointerType):
         taint.used(m, Tainted(0, origin), "an argument")
         return model(request)
     if m.dispatch and m.dispatch.thread_index and _ACROSS_LANES.search(request.symbol):

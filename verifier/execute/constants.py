@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import members, scalars
+from verifier.execute.memory.dynamic_shared import dynamic_alignment
 from verifier.frontend import Module
 from verifier.frontend.static_shared import shared_alignment
 from verifier.ir import model as ir
@@ -67,7 +68,7 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
     name, size = f"'{variable.name}'" if variable.name else "a constant", variable.type.size
     if variable.shared:
         if variable.initializer is None and m.dispatch:
-            return dynamic_shared(m)
+            return _dynamic_shared(m, module)
         return Region(
             f"shared memory {name}",
             size,
@@ -92,17 +93,21 @@ def _block(m: Machine) -> tuple[Poly, ...]:
 
 
 def _shared_alignment(m: Machine, module: Module, variable: ir.Global) -> int:
-    kernel = [each for each in (m.frame, *m.frame.callers()) if each.module is module][-1].function
-    return shared_alignment(module, kernel.symbol, variable)
+    return shared_alignment(module, _kernel(m, module), variable)
 
 
-def dynamic_shared(m: Machine) -> Region:
+def _kernel(m: Machine, module: Module) -> str:
+    return [each for each in (m.frame, *m.frame.callers()) if each.module is module][-1].function.symbol
+
+
+def _dynamic_shared(m: Machine, module: Module) -> Region:
     """Every `extern __shared__` array of a launch starts at the same address."""
     assert m.dispatch
     key = (True, "extern __shared__")
     if key not in m.objects.globals:
+        size, align = m.dispatch.shared_bytes, dynamic_alignment(module, _kernel(m, module))
         m.objects.globals[key] = Region(
-            "dynamic shared memory", m.dispatch.shared_bytes, 16, Storage.SHARED, key[1], variables=_block(m)
+            "dynamic shared memory", size, align, Storage.SHARED, key[1], variables=_block(m)
         )
     return m.objects.globals[key]
 

@@ -120,6 +120,10 @@ class Axiom(Enum):
         "A load gives what some store that may precede it left there, or what the caller put there.",
         "The trace has every store, or else something is unsupported and the fact is not used.",
     )
+    BARRIER_ORDER = (
+        "No thread gets past a barrier of its block while another is still before it.",
+        "That is what a barrier does, once it is proved that all threads pass the same ones in one order.",
+    )
     FIRST_FAULT = (
         "The facts on the path to a store hold in the thread that made it.",
         "Take the first fault of a run: every thread has met its obligations until then.",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -25,7 +25,7 @@ from verifier.trace.axioms import Axiom
 from verifier.trace.origin_flow import Reaching, fault_of, leaves_of
 from verifier.trace.origins import Sink
 from verifier.trace.records import Dispatch, Explain, Fault, Obligation
-from verifier.trace.regions import Storage
+from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
 from verifier.trace.values import UNDEFINED, Untracked, Value, canonical
 from verifier.witness import tuning
@@ -41,11 +41,15 @@ class Stopped(Exception):
 
 
 class _Concretiser(Rewriter):
-    def __init__(self, model: Model) -> None:
+    """The addresses of the shared ones among `objects` stay terms, so that they lead back to them."""
+
+    def __init__(self, model: Model, objects: Mapping[Atom, Region]) -> None:
         super().__init__()
-        self._model = model
+        self._model, self._objects = model, objects
 
     def atom(self, atom: Atom) -> Poly:
+        if atom in self._objects and self._objects[atom].storage is Storage.SHARED:
+            return atom.poly
         if is_input(atom) and not any(_is_approximate(each) for each in contained(atom)):
             return constant(self._model.value(atom.poly))
         return super().atom(atom)
@@ -66,7 +70,8 @@ class Simulator(Interpreter):
         is_wanted: Callable[[Obligation], bool],
     ) -> None:
         super().__init__(environment, path)
-        self._pinned = path.reasoner.pinned = _Concretiser(memory.model)
+        self._pinned = _Concretiser(memory.model, {})
+        path.reasoner.pinned = _Concretiser(memory.model, self.objects.addresses)
         self.concrete_memory = memory
         self._is_wanted, self.budget = is_wanted, [tuning.MAX_RUN_INSTRUCTIONS]
         self.meet: Callable[[bool, Value], list[Value]] | None = None

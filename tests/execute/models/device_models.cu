@@ -56,6 +56,7 @@ __global__ void kernel(const float* x, float* y, int n) {
   asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
                :: "r"(to), "l"(x + i), "n"(4), "r"(i < n ? 4 : 0));
   asm volatile("cp.async.commit_group;\n cp.async.wait_group 0;");
+  __syncthreads();
   if (i < n) y[i] = tile[0];
 }
 void run(const float* x, float* y, int n) { kernel<<<(n + 63) / 64, 64>>>(x, y, n); }
@@ -75,6 +76,7 @@ __global__ void kernel(const float* x, float* y, int n) {
   asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
                :: "r"(to), "l"(x + i), "n"(4), "r"(i < n ? 4 : 0));
   asm volatile("cp.async.commit_group;\n cp.async.wait_group 0;");
+  __syncthreads();
   if (i < n) y[i] = tile[0];
 }
 void run(const float* x, float* y, int n) { kernel<<<(n + 63) / 64, 64>>>(x, y, n); }

@@ -16,12 +16,15 @@ def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
     below `1 / d`, too little to reach the next integer.
     """
     high = next((a for a in value.atoms() if isinstance(a, Quotient) and not a.divisor.top), None)
-    product, scale = value, factor
+    product, reduced = value, factor
     if high and value.split(high.id)[0].value == 1:
-        product, scale = high.dividend + (value - high.poly) * high.divisor, factor * high.divisor
+        product, reduced = high.dividend + (value - high.poly) * high.divisor, factor * high.divisor
     for reciprocal in (a for a in product.atoms() if isinstance(a, Quotient) and a.divisor.top):
         n, d = product.split(reciprocal.id)[0], reciprocal.divisor
-        multiplier = product.exact_quotient(n) if n.top else None
+        multiplier, scale = product.exact_quotient(n) if n.top else None, reduced
+        # A factor of n that is a power of two has been cancelled against the scale.
+        if (cancelled := reciprocal.dividend.exact_quotient(reduced)) and cancelled.offset > 1:
+            n, scale = n * cancelled.offset, reduced * cancelled.offset
         if multiplier is None or not m.path.proves(at_most(1, d) & at_most(0, n)):
             continue
         if m.path.proves(within(0, multiplier * d - scale, d), tuning.MAGIC_DIVISION_STEPS):

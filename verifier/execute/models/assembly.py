@@ -6,7 +6,7 @@ import re
 
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import typed
-from verifier.execute.models.ptx import RESULT, Unmodelled
+from verifier.execute.models.ptx import RESULT, Unmodelled, blurred
 from verifier.execute.models.ptx_hopper import HopperPtx
 from verifier.execute.models.registry import Call
 from verifier.ir.model import Assembly
@@ -20,6 +20,10 @@ _WAITS = re.compile(r"s_(wait\w*|barrier\w*|nop|setprio|sleep|sched\w*|delay_alu
 _VECTOR_ARITHMETIC = re.compile(r"v_(?!cmpx|movrel|swap)\w+")
 
 
+def is_ptx(m: Machine) -> bool:
+    return bool(m.dispatch) and not m.environment.target.is_amd
+
+
 def inline_assembly(call: Call, assembly: Assembly) -> Value:
     m = call.m
     constraints = [each for each in assembly.constraints.split(",") if each and not each.startswith("~")]
@@ -30,7 +34,7 @@ def inline_assembly(call: Call, assembly: Assembly) -> Value:
         if any("*" in each for each in constraints):
             raise Unmodelled("with an operand in memory")
         registers, sizes = _bind(constraints, outputs, call.arguments), dict[str, int]()
-        if m.dispatch and not m.environment.target.is_amd:
+        if is_ptx(m):
             HopperPtx(m, registers, sizes).run(text)
         else:  # a semicolon starts a comment for AMD, and the next instruction on the host
             _run_opaque(m, text if m.dispatch else text.replace(";", "\n"), registers, outputs)
@@ -38,11 +42,10 @@ def inline_assembly(call: Call, assembly: Assembly) -> Value:
         m.unsupported(f"inline assembly '{instruction}'")
         return call.anything(RESULT.reason)
     types = call.type.fields if outputs > 1 and isinstance(call.type, StructType) else [call.type] * outputs
+    left = [registers.get(f"${at}", RESULT) for at in range(outputs)]
     results = tuple(
-        typed(
-            m, registers.get(f"${at}", RESULT) if sizes.get(f"${at}") in (None, type.size) else RESULT, type
-        )
-        for at, type in enumerate(types)
+        typed(m, value if sizes.get(f"${at}") in (None, type.size) else blurred(value), type)
+        for at, (value, type) in enumerate(zip(left, types, strict=True))
     )
     return results if outputs > 1 else results[0] if outputs else None
 

@@ -23,6 +23,7 @@ from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, is_tab
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.trace.records import Fault
 from verifier.trace.values import (
+    UNDEFINED,
     Bool,
     Either,
     Int,
@@ -39,6 +40,7 @@ RESULT = Untracked("a result of inline assembly")
 
 _STATEMENT = re.compile(r"(?:@(!?)\s*(\S+)\s+)?([a-z][\w.:]*)\s*(.*)", re.DOTALL)
 _OPERAND = re.compile(r"\{[^}]*\}|\[[^\]]*\]|[^,\s][^,]*")
+_REGISTER = re.compile(r"[$%\w]+")
 _INTEGER = re.compile(r"(-?(?:0[xX][\da-fA-F]+|0|[1-9]\d*))U?")
 _TYPE = re.compile(r"(?:[bsuf]|bf|tf)(\d+)(x2)?")
 _CONVERSION = re.compile(r"cvt\.[su](32|64)\.([su])(?:32|64)")
@@ -97,6 +99,11 @@ def _statements(text: str) -> Iterator[str]:
             yield piece
 
 
+def blurred(value: Value) -> Value:
+    """Bytes that are not tracked, and are written where these are."""
+    return UNDEFINED if value is UNDEFINED else taint.tainted(RESULT, taint.split(value)[1], is_copy=True)
+
+
 def items(operand: str) -> list[str]:
     return [item.strip() for item in re.split(r"[,|]", operand.strip("{} "))]
 
@@ -119,7 +126,17 @@ class Ptx:
                 raise Unmodelled(line.split()[0])
             negated, predicate, name, operands = found.groups()
             self._when = self._predicate(negated + predicate) if predicate else TRUE
-            self._execute(Statement(name, [each.strip() for each in _OPERAND.findall(operands)]))
+            statement = Statement(name, [each.strip() for each in _OPERAND.findall(operands)])
+            self._use_operands(statement)
+            self._execute(statement)
+
+    def _use_operands(self, statement: Statement) -> None:
+        """What is only moved, loaded over or stored keeps its origin. Any other operand must be written."""
+        copies = statement.parts[0] in ("mov", "ld", "st")
+        used = (each for each in statement.operands if each.startswith("[") or not copies)
+        for name in _REGISTER.findall(" ".join(used)):
+            if name in self.registers:
+                self.registers[name] = taint.used(self._m, self.registers[name], "an argument")
 
     def _execute(self, statement: Statement) -> None:
         head = statement.parts[0]
@@ -161,7 +178,11 @@ class Ptx:
             each = size // len(names)
             return pack([(at * each, each, self._value(x, each)) for at, x in enumerate(names)], size)
         if operand in self.registers:
-            return self.registers[operand] if self.sizes.get(operand, size) == size else RESULT
+            return (
+                self.registers[operand]
+                if self.sizes.get(operand, size) == size
+                else blurred(self.registers[operand])
+            )
         if found := _INTEGER.fullmatch(operand):
             return canonical(int(found[1], 0), 8 * size)
         known = special_register(self._m, operand.lstrip("%")) if operand.startswith("%") else None
@@ -267,7 +288,11 @@ class Ptx:
         size = 1 if statement.parts[-1] == "pred" else statement.size
         value = self._value(statement.operands[-1], size)
         if statement.parts[-1] == "pred" and not isinstance(value, Bool):
-            value = as_bool(value) if isinstance(value, int) else RESULT
+            value = (
+                as_bool(value)
+                if isinstance(value, int)
+                else taint.used(self._m, blurred(value), Use.CONDITION)
+            )
         if statement.parts[0] == "cvta" and not isinstance(value, Pointer | Either):
             value = pointer(self._m, value)
         self._set(statement.operands[0], value, size)
@@ -278,15 +303,16 @@ class Ptx:
         size = each * len(names)
         value = self._guarded(lambda: self._read(address, size), size)
         for at, name in enumerate(names):
-            self._set(name, cut(self._m, value, size, at * each, each) if each >= 4 else RESULT, each)
+            piece = cut(self._m, value, size, at * each, each)
+            self._set(name, piece if each >= 4 else blurred(piece), each)
 
     def store(self, statement: Statement) -> None:
         if len(statement.operands) < 2 or {"async", "bulk"} & set(statement.parts):
             raise Unmodelled(statement.name)
         address, source = self._address(statement, 0), statement.operands[1]
         size = statement.size * len(items(source))
-        value = self._value(source, size) if statement.size >= 4 else RESULT
-        self._guarded(lambda: self._write(address, size, value))
+        value = self._value(source, size)
+        self._guarded(lambda: self._write(address, size, value if statement.size >= 4 else blurred(value)))
 
     def atomic(self, statement: Statement) -> None:
         m, returns = self._m, statement.parts[0] == "atom"

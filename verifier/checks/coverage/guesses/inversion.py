@@ -25,7 +25,7 @@ from verifier.terms.atoms import (
     recombine,
 )
 from verifier.terms.formulas import Comparison
-from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, constant, polynomial
+from verifier.terms.polynomial import ATOMS, ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Model, Substitution, atoms_in, contained
 
 Digits = dict[Atom, Poly]
@@ -56,11 +56,7 @@ class Inverter:
 
         A guess also gives the value that it means each remainder in the index to have.
         """
-        fixed = {
-            atom: constant(-each.poly.offset)
-            for each in equations
-            if (atom := (each.poly - each.poly.offset).atom) and self._is_unknown(atom)
-        }
+        fixed = dict(pair for each in equations for pair in self._solved(each.poly))
         if self._quorum == len(self._samples):
             yield from self._by_rows(index, target)
             yield from self._at_centre(index, target)
@@ -84,6 +80,14 @@ class Inverter:
                     yield remainders | values
         if self._quorum == len(self._samples):
             yield from self._as_bit_fields(index, target)
+
+    def _solved(self, zero: Poly) -> Iterator[tuple[Atom, Poly]]:
+        """The only unknown of an equation, with its value, as for the lane that is elected."""
+        unknown = list(filter(self._is_unknown, zero.atoms()))
+        if len(unknown) == 1:
+            sign, degree, rest = zero.split(unknown[0].id)
+            if sign.value in (1, -1) and degree == 1:
+                yield unknown[0], -rest * sign
 
     def _as_bit_fields(self, index: Poly, target: Poly) -> Iterator[Digits]:
         """An index that is put together from the fields of a number may be that number."""

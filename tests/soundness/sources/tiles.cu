@@ -1,0 +1,116 @@
+// What the kernels of tiled libraries rest on: reused shared memory, predicated PTX, and moving coordinates.
+#include "everyday.cuh"
+
+__device__ uint32_t shared(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+
+//= proved
+//~ out-of-bounds
+//: positive = ["rows", "cols"]
+//: assume = ["rows <= 4096", "cols <= 4096"]
+//: buffers.x = "rows * cols"
+//: buffers.pages = { size = "32", values = "0 <= value < rows" }
+//: buffers.y = "32"
+namespace offsets_in_memory_that_is_reused {
+__global__ void k(const float* x, const int* pages, float* y, int cols) {
+  extern __shared__ int table[];
+  const int t = threadIdx.x;
+  table[t] = pages[t] * cols + t % cols;
+  table[32 + t] = -1;
+  __syncthreads();
+  const float value = x[table[SLIP(31, 32) - t]];
+  __syncthreads();
+  table[t] = -1;
+  y[t] = value;
+}
+void run(const float* x, const int* pages, float* y, int cols, int rows) { k<<<1, 32, 256>>>(x, pages, y, cols); }
+}
+
+//= refuted out-of-bounds
+//: buffers.y = "32"
+namespace a_barrier_in_a_loop_parts_nothing {
+__global__ void k(float* y, int n) {
+  __shared__ int table[2];
+  table[threadIdx.x] = threadIdx.x;
+  for (int i = 0; i < n; ++i) {
+    __syncthreads();
+    y[table[1 - threadIdx.x]] = 0;
+    __syncthreads();
+    table[threadIdx.x] = 32;
+  }
+}
+void run(float* y, int n) { k<<<1, 2>>>(y, n); }
+}
+
+//= refuted|unknown ...
+//: buffers.y = "2"
+namespace a_barrier_that_one_thread_meets_early_parts_nothing {
+__global__ void k(float* y) {
+  __shared__ int table[2];
+  table[threadIdx.x] = 0;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    __syncthreads();
+    __syncthreads();
+    y[table[1]] = 0;
+    return;
+  }
+  __syncthreads();
+  table[1] = 2;
+  __syncthreads();
+}
+void run(float* y) { k<<<1, 2>>>(y); }
+}
+
+//= proved
+//~ uninitialised
+//: positive = ["n"]
+//: assume = ["n <= 32"]
+//: buffers.x = "n"
+//: buffers.y = "32"
+namespace a_predicated_load_keeps_what_was_unwritten {
+__global__ void k(const short* x, short* y, int n) {
+  const int t = threadIdx.x;
+  short value;
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; mov.b16 %0, %3; @p ld.global.u16 %0, [%1]; }"
+               : "=h"(value) : "l"(x + t), "r"(int(t < n)), "h"(value));
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p st.global.u16 [%0], %1; }"
+               ::"l"(y + t), "h"(value), "r"(int(t < n + SLIP(0, 1))));
+}
+void run(const short* x, short* y, int n) { k<<<1, 32>>>(x, y, n); }
+}
+
+//= proved
+//~ assertion
+namespace dynamic_shared_memory_alone_starts_its_window {
+__global__ void k() {
+  extern __shared__ char tile[];
+#ifdef WRONG
+  __shared__ int first;
+  if (threadIdx.x == 0) first = 0;
+#endif
+  assert(shared(tile) % 1024 == 0);
+}
+void run() { k<<<1, 1, 1024>>>(); }
+}
+
+struct Divisor {
+  explicit Divisor(uint32_t value) : value(value) {
+    while (shift < 31 && 1u << shift < value) ++shift;
+    multiplier = (1ull << 32) * ((1ull << shift) - value) / value + 1;
+  }
+  __device__ int into(int n) const { return __umulhi(n, multiplier) + n >> shift; }
+  uint32_t value, multiplier, shift = 0;
+};
+
+//= proved
+//~ out-of-bounds
+//: positive = ["rows", "cols"]
+//: assume = ["rows <= 4096", "cols <= 4096"]
+//: buffers.y = "rows"
+namespace a_multiple_of_four_is_divided_by_magic {
+__global__ void k(float* y, int rows, Divisor cols) {
+  const int i = 4 * (blockIdx.x * 64 + threadIdx.x);
+  if (i < rows * cols.value + SLIP(0, 1)) y[cols.into(i)] = 0;
+}
+void run(float* y, int rows, int cols) { k<<<cdiv(rows * cols, 256), 64>>>(y, rows, Divisor(cols)); }
+}
