@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from verifier.terms.atoms import choose
-from verifier.terms.formulas import Formula, implies, select
+from verifier.terms.formulas import TRUE, Formula, implies, select
 from verifier.terms.polynomial import constant
-from verifier.trace.values import UNSIGNED, Bool, Int, Loss, as_bool, as_int, boolean, static_fits
+from verifier.trace.values import UNSIGNED, Bool, Int, Loss, WrapSite, as_bool, as_int, boolean, static_fits
 
 
 def choose_bool(condition: Formula, a: Bool | int, b: Bool | int) -> Bool | int:
@@ -21,9 +21,6 @@ def choose_int(condition: Formula, a: Int | int, b: Int | int, bits: int) -> Int
     term = choose(condition, x.term, y.term)
     losses = guarded_losses(condition, x.losses, y.losses)
     ideal = term if x.ideal is x.term and y.ideal is y.term else choose(condition, x.ideal, y.ideal)
-    wrap_sites = [wrap_site for wrap_site in x.wrap_sites if wrap_site in y.wrap_sites]
-    for own, other, side in ((x, y, condition), (y, x, ~condition)):
-        wrap_sites += [replace(s, when=side & s.when) for s in own.wrap_sites if s not in other.wrap_sites]
     fits = x.fits & y.fits | static_fits(term, bits)
     loose = select(condition, x.loose, y.loose)
     return Int(
@@ -32,7 +29,7 @@ def choose_int(condition: Formula, a: Int | int, b: Int | int, bits: int) -> Int
         ideal,
         fits,
         loose,
-        tuple(wrap_sites),
+        _guarded_wrap_sites(condition, x.wrap_sites, y.wrap_sites),
         losses,
         x.site or y.site,
         x.is_hashed or y.is_hashed,
@@ -46,6 +43,23 @@ def _beside(value: Int | int, other: Int | int, bits: int) -> Int:
         poly = constant(value + (1 << bits))
         return replace(as_int(value, bits), term=poly, ideal=poly, fits=UNSIGNED)
     return as_int(value, bits)
+
+
+def _guarded_wrap_sites(
+    condition: Formula, a: tuple[WrapSite, ...], b: tuple[WrapSite, ...]
+) -> tuple[WrapSite, ...]:
+    """One for each operation. A copy for each arm would double them with every `if (test) ++count`."""
+    shared = set(a) & set(b)
+    guarded = [(each, TRUE) for each in a if each in shared]
+    guarded += [
+        (each, side) for own, side in ((a, condition), (b, ~condition)) for each in own if each not in shared
+    ]
+    found: dict[object, WrapSite] = {}
+    for each, side in guarded:
+        key, when = (each.kind, each.site, each.operands, each.result), side & each.when
+        when = found[key].when | when if key in found else when
+        found[key] = each if when is each.when else replace(each, when=when)
+    return tuple(found.values())
 
 
 def guarded_losses(condition: Formula, a: tuple[Loss, ...], b: tuple[Loss, ...]) -> tuple[Loss, ...]:
