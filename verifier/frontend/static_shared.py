@@ -1,6 +1,6 @@
 """The layout of a kernel's static shared variables."""
 
-from math import gcd
+from math import gcd, inf
 
 from verifier.ir.layout import round_up
 from verifier.ir.model import Global
@@ -18,18 +18,17 @@ def static_shared(module: Module, symbol: str) -> int:
     packs them, and pads only for the kernel's own dynamic arrays.
     """
     unit, reached = module.home(symbol), module.reachable([symbol])
-    is_amd = 'target triple = "amdgcn' in unit.text
     shared = [each for each in map(module.variable, reached) if each and each.shared]
     static = [each for each in shared if each.initializer is not None]
     if not static:
         return 0
-    order, end = {name: position for position, name in enumerate(unit.variables)}, 0
+    is_amd, end = unit.is_amd, 0
     for each in sorted(
-        static, key=lambda each: -each.align if is_amd else order.get(each.symbol, len(order))
+        static, key=lambda each: -each.align if is_amd else unit.variables.get(each.symbol, inf)
     ):
         end = round_up(end, each.align) + each.type.size
     if not is_amd:
-        declared = (module.variable(name) for name in unit.variables if not unit.strength(name))
+        declared = (module.variable(name) for name in unit.external_variables)
         shared += [each for each in declared if each and each.shared]
     dynamic = [each.align for each in shared if each.initializer is None]
     return round_up(end, max(*dynamic, 1 if is_amd else _NVIDIA_DYNAMIC_ALIGNMENT)) if dynamic else end

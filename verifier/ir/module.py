@@ -21,6 +21,7 @@ class Module:
         self._functions: dict[str, Function] = {}
         self._variables: dict[str, Global] = {}
         self._places: dict[int, Place] = {}
+        self._references: dict[str, list[str]] = {}
         self._homes: dict[str, Unit] = {}
         for unit in self.units:
             for symbol in (*unit.functions, *unit.variables):
@@ -75,7 +76,9 @@ class Module:
 
     def references(self, symbol: str) -> list[str]:
         """The symbols that a function's body or a variable's initializer names."""
-        return self._homes[symbol].references(symbol) if symbol in self._homes else []
+        if symbol not in self._references:
+            self._references[symbol] = self._homes[symbol].references(symbol) if symbol in self._homes else []
+        return self._references[symbol]
 
     def reachable(self, roots: Iterable[str]) -> list[str]:
         """The roots and all that they name, directly or not."""

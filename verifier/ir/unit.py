@@ -89,6 +89,14 @@ class Unit:
     def text(self) -> str:
         return self._text
 
+    @cached_property
+    def is_amd(self) -> bool:
+        return 'target triple = "amdgcn' in self._text
+
+    @cached_property
+    def external_variables(self) -> list[str]:
+        return [each for each in self.variables if not self.strength(each)]
+
     def symbol(self, name: str) -> str:
         """The module's symbol for a name as this unit's text spells it."""
         return self._symbols.get(name) or plain_name(name)
@@ -158,7 +166,7 @@ class Unit:
         is_local = any(scope.kind == "DISubprogram" for scope in node.scopes()) and symbol in self.variables
         return node.text("name") if is_local else self.metadata.qualified_name(node)
 
-    def function(self, symbol: str) -> Function:
+    def function(self, symbol: str, with_body: bool = True) -> Function:
         node = self.debug_node(symbol)
         place = self.metadata.place(node.number) if node else NOWHERE
         function = Function(symbol, self.source_name(symbol), (), VOID, 0, [], place)
@@ -166,7 +174,7 @@ class Unit:
         if bound := _MAX_THREADS.search(attributes):
             function.max_threads = int(bound[1])
         try:
-            self._read_body(function)
+            self._read_body(function) if with_body else self._read_head(function)
         except UNREADABLE:
             function.registers, function.body = len(function.arguments), _unsupported_body(function.name)
         if 'section "cluster_dims"' in attributes and function.body:
@@ -174,6 +182,10 @@ class Unit:
             refusal = Instruction("unsupported", -1, VOID, (), "a launch in clusters", location)
             function.entry.instructions.insert(0, refusal)
         return function
+
+    def _read_head(self, function: Function) -> None:
+        draft = read_function(self._scope, self._line(self.functions[function.symbol]), 0)
+        function.arguments, function.result = tuple(draft.arguments), draft.result
 
     def _read_body(self, function: Function) -> None:
         draft = read_function(self._scope, self._definition(function.symbol), self._number * LOCATIONS_A_UNIT)

@@ -12,7 +12,6 @@ from verifier.entry.probe import Probe, probe
 from verifier.entry.run import Run, RunOptions, run_program
 from verifier.entry.tensor_calls import dtype_numbers
 from verifier.errors import InputError
-from verifier.frontend import Program
 from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.results import Verdict
 from verifier.scan import tuning
@@ -26,7 +25,7 @@ from verifier.scan.index import plain_name
 from verifier.scan.interface import Form, Interface
 from verifier.scan.layouts import add_device_need, add_dtype_needs, observed
 from verifier.scan.plan import Inferred, Plan
-from verifier.scan.programs import program_of
+from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
 from verifier.spec import Spec, instances
@@ -54,12 +53,13 @@ def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Pa
         )
     report("compiling", None)
     program = program_of(entry, {})
-    return _Planner(entry, program.for_guessing(), memory, report).plan(), program.dependencies
+    return _Planner(entry, program, memory, report).plan(), program.dependencies
 
 
 class _Planner:
-    def __init__(self, entry: Entry, program: Program, memory: int, report: Progress) -> None:
-        self._entry, self._program, self._memory, self._report = entry, program, memory, report
+    def __init__(self, entry: Entry, program: LinkedProgram, memory: int, report: Progress) -> None:
+        self._entry, self._memory, self._report = entry, memory, report
+        self._program, self._host = program.for_guessing(), program.for_probing()
         self._built, self._interface = entry.spec, Interface(program.signature(entry.name))
         self._leaves_dtypes_open = True
         self._search = FormSearch(self._interface, program, self._probe_form)
@@ -83,7 +83,7 @@ class _Planner:
                 if taken_as(self._interface.signature.result).role is Role.TENSOR:
                     spec = self._spec(draft)
                     name = "result" if "result" not in self._interface.roles else "the_result"
-                    add_result(draft, probe(spec, instances(spec)[-1], self._program), name)
+                    add_result(draft, probe(spec, instances(spec)[-1], self._host), name)
                 specs.append(Inferred.of(draft, self._memory))
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
 
@@ -108,7 +108,7 @@ class _Planner:
 
     def _probe(self, draft: Draft, open_dtypes: Collection[str] = ()) -> Probe:
         spec = self._spec(draft)
-        return probe(spec, instances(spec)[0], self._program, open_dtypes)
+        return probe(spec, instances(spec)[0], self._host, open_dtypes)
 
     def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str]]]:
         """A draft for each set of dtypes that one spec can list, with the templates that it launches."""

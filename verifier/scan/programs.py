@@ -36,7 +36,7 @@ class LinkedProgram(ClangProgram):
         super().__init__(builds[0], _joined(list(map(compile_sides, builds))))
         skipped = {self.host.units[unit].symbol(symbol) for unit, symbol in idle}
         self.host.initializers = tuple(each for each in self._single_initialisers() if each not in skipped)
-        self._symbols, self._counts_registers = symbols, True
+        self._symbols, self._counts_registers, self._reads_kernels = symbols, True, True
 
     def _single_initialisers(self) -> Iterator[str]:
         """clang gathers those of a file in one function, which only calls them."""
@@ -52,10 +52,25 @@ class LinkedProgram(ClangProgram):
     def registers(self, kernel: Kernel) -> Registers | None:
         return super().registers(kernel) if self._counts_registers else None
 
+    def kernel(self, host_symbol: str) -> Kernel:
+        if self._reads_kernels:
+            return super().kernel(host_symbol)
+        if host_symbol not in self._kernels:
+            symbol = self._device_names[host_symbol]
+            head = self.device.home(symbol).function(symbol, with_body=False)
+            self._kernels[host_symbol] = Kernel(head, tuple(range(len(head.arguments))), 0, self.device)
+        return self._kernels[host_symbol]
+
     def for_guessing(self) -> "LinkedProgram":
         """The same program, whose launches are judged without running ptxas."""
         quick = copy.copy(self)
         quick._counts_registers = False
+        return quick
+
+    def for_probing(self) -> "LinkedProgram":
+        """The same again, for runs of the host alone. Its kernels have their parameters and no bodies."""
+        quick = self.for_guessing()
+        quick._reads_kernels, quick._kernels = False, {}
         return quick
 
 
