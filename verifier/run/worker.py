@@ -5,6 +5,7 @@ itself if the parent dies.
 """
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ from verifier.run.cache import ResultCache
 from verifier.run.job import Engine, Job, JobResult, unfinished
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_OBJECTS_A_COLLECTION = 100_000  # terms live as long as their check, so collecting often only costs time
 _MEASURE_SECONDS = 0.1
 
 
@@ -108,6 +110,8 @@ def _live(job: Job, engine: Engine, parent: Connection, inherited: Iterable[Conn
             signal.signal(number, signal.SIG_DFL)
         for connection in inherited:
             connection.close()
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         os.dup2(2, 1)  # standard output is the report's alone
         sys.stdout = sys.stderr
         threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
