@@ -32,6 +32,7 @@ class Kind(StrEnum):
     HANG = "hang"
 
 
+ARITHMETIC_KINDS = frozenset({Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING})  # an integer is too narrow
 THREAD_KINDS = (Kind.RACE, Kind.DIVERGENCE, Kind.HANG)  # one that is not decided leaves a proof standing
 
 

@@ -19,7 +19,7 @@ from verifier.decide.path import PathCondition
 from verifier.decide.slices import sliced
 from verifier.engine import tuning
 from verifier.entry.run import Run
-from verifier.results import Kind, Verdict
+from verifier.results import ARITHMETIC_KINDS, Kind, Verdict
 from verifier.targets import TARGETS
 from verifier.terms.formulas import Formula
 from verifier.terms.traversal import Model
@@ -78,7 +78,7 @@ class Scheduler:
     def is_hopeless(self) -> bool:
         """A long search has failed, and nothing more can change the verdict or let the spec pass."""
         is_open = any(
-            why is UNSOLVED and key not in self._findings for key, (_, why) in self.undecided.items()
+            why is UNSOLVED and key not in self._witnesses for key, (_, why) in self.undecided.items()
         )
         return bool(self._findings) and is_open and not self._run.domain.spec.waive
 
@@ -101,7 +101,7 @@ class Scheduler:
                 if self.waiting and not self._findings and not has_run:
                     report("running small sizes")
                     self._run_small_sizes(map(self._witnesses.cause_of, self.waiting), tuning.FIRST_SIZES)
-        if self.undecided.keys() - self._findings.keys():
+        if any(key not in self._witnesses for key in self.undecided):
             report("running small sizes")
             self._run_small_sizes(self.undecided)
 
@@ -112,6 +112,9 @@ class Scheduler:
         for cause in (*(each for each in self._causes if self._may_cause(each, obligation)), *pending):
             assert cause.easier
             path = path.given(cause.easier)
+        if round_ <= _Round.EASY and self._witnesses.shares_sizes(obligation, path):
+            self._record(obligation, Verdict.REFUTED)
+            return
         if round_ is _Round.PROBES:
             if self._fails_at_a_probe(obligation, path):
                 self._record(obligation, Verdict.REFUTED)
@@ -126,6 +129,9 @@ class Scheduler:
             self._setbacks += isinstance(outcome, Objection)
             self._failures += outcome is UNSOLVED and bool(self._findings)
         is_final = round_ is _Round.THOROUGH or outcome is _CUT_SHORT
+        may_follow = is_final or outcome is not UNSOLVED or obligation.kind in ARITHMETIC_KINDS
+        if isinstance(outcome, Objection) and may_follow and self._witnesses.follows(obligation):
+            outcome = Verdict.REFUTED
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
             self._record(obligation, outcome)
 
@@ -151,7 +157,7 @@ class Scheduler:
 
     def _is_open(self, obligation: Obligation) -> bool:
         cause = self._witnesses.cause_of(obligation)
-        return cause in self._findings or cause in self.undecided
+        return cause in self._witnesses or cause in self.undecided
 
     def _settle_claim(self, claim: LoadClaim) -> Verdict | Objection:
         covering, path = claim.covering, self.stores.informed(claim.path, claim.goal)
@@ -226,7 +232,7 @@ class Scheduler:
 
     def _efforts(self, obligation: Obligation, round_: _Round) -> tuple[Effort, Effort]:
         """For the side questions, and for the goal."""
-        if self._witnesses.cause_of(obligation) in self._findings:  # it can only add a smaller witness
+        if self._witnesses.cause_of(obligation) in self._witnesses:  # it can only add a smaller witness
             return Effort.SEARCH, Effort.SEARCH
         if round_ is _Round.EASY and self._failures >= tuning.FAILURES_AFTER_A_FINDING:
             return Effort.PROBES, Effort.PROBES
@@ -249,7 +255,7 @@ class Scheduler:
         return isinstance(found, Model) and not self._witnesses.confirm(obligation, short, found)
 
     def _run_small_sizes(self, places: Iterable[Cause], most: int | None = None) -> None:
-        wanted = [key for key in dict.fromkeys(places) if key not in self._findings]
+        wanted = [key for key in dict.fromkeys(places) if key not in self._witnesses]
         sizes = small_sizes(self._run, self._run.accepted or self._run.domain.path)
         sizes = sizes[: tuning.SIZES_AFTER_A_FINDING if self._findings else most]
         renew_allowance(self._run)

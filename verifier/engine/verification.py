@@ -42,12 +42,14 @@ def verify(
     smt_dir: Path | None = None,
     on_progress: Progress | None = None,
     exhaustive: bool = False,
+    groups_faults: bool = False,
     compiled: Program | None = None,
     refine: Callable[[Run, Result], Result] = lambda run, result: result,
 ) -> tuple[Result, tuple[Path, ...]]:
     """The result, and the source files that it depends on, with the folders of run-time includes.
 
     With `exhaustive`, no failed obligation is assumed, and each call stack has a finding of its own.
+    With `groups_faults`, a place that fails where a finding does is listed beneath that.
     `compiled` takes the place of the spec's own build. `refine` adds to a result what only its run shows.
     """
     report = on_progress or (lambda text, result: None)
@@ -58,7 +60,9 @@ def verify(
         unassumed = frozenset[Check]() if exhaustive else None
         while True:
             report("executing", None)
-            options = RunOptions(unassumed, lambda name: report(f"executing {name}", None))
+            options = RunOptions(
+                unassumed, lambda name: report(f"executing {name}", None), groups_faults=groups_faults
+            )
             with SmtExport(smt_dir and smt_dir / instances.label(spec)) as export:
                 run = run_program(spec, instance, program, options)
                 verification = Verification(run, instance, report, export)
@@ -228,14 +232,14 @@ class Verification:
 
     def result(self, is_final: bool) -> Result:
         run, spec = self._run, self._run.domain.spec
-        undecided = [each for key, each in self._undecided.items() if key not in self._findings]
+        undecided = [each for key, each in self._undecided.items() if key not in self._witnesses]
         not_judged = [each for key, each in self._threads.not_judged.items() if key not in self._findings]
         if spec.judge_all:
             undecided, not_judged = undecided + not_judged, []
         if not is_final:
             undecided += self._still_open()
         findings = sorted(
-            self._findings.values(), key=lambda each: (each.memory_bytes, each.file, each.line, each.column)
+            self._witnesses.grouped(), key=lambda each: (each.memory_bytes, each.file, each.line, each.column)
         )
         verdict = Verdict.VACUOUS if self._is_vacuous else Verdict.PROVED
         return Result(
@@ -258,9 +262,10 @@ class Verification:
 
     def _still_open(self) -> Iterator[Undecided]:
         left = [*(each for each, _ in self._scheduler.undecided.values()), *self._scheduler.waiting[:20]]
-        settled = {*self._findings, *self._undecided}
         causes = {self._witnesses.cause_of(each): (each.kind, each.site) for each in left}
-        waiting: list[tuple[Kind | None, Site]] = [each for key, each in causes.items() if key not in settled]
+        waiting: list[tuple[Kind | None, Site]] = [
+            each for key, each in causes.items() if key not in self._witnesses and key not in self._undecided
+        ]
         for kind, site in waiting or [(None, fixed_site(self._run.domain.entry.place))]:
             place = site.user_frames()[0]
             yield Undecided(

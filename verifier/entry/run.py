@@ -39,6 +39,7 @@ class RunOptions(NamedTuple):
     most_steps: int | None = None  # of the prover
     judges_threads: bool = True  # else the verdict leaves out races, divergence and hangs
     unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
+    groups_faults: bool = False  # a place that fails where a finding does is listed beneath that
 
 
 _PLAIN = RunOptions()

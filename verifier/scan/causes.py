@@ -10,16 +10,15 @@ from verifier.decide.ladder import problem_at
 from verifier.decide.path import branches
 from verifier.decide.problem import Problem
 from verifier.entry.run import Run
-from verifier.results import Finding, Kind, Place, Result
+from verifier.results import ARITHMETIC_KINDS, Finding, Place, Result
 from verifier.scan import tuning
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import within
 from verifier.terms.traversal import Model
 from verifier.trace.records import Obligation
 from verifier.witness.findings import memory_cost, witness_of
+from verifier.witness.followers import are_kin
 from verifier.witness.validation import objection_to
-
-_ARITHMETIC = (Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING)
 
 
 class _Shown(NamedTuple):
@@ -37,7 +36,9 @@ def by_cause(run: Run, result: Result) -> Result:
         else:
             first, other = causes[number].finding, shown.finding
             place = Place(other.file, other.line, other.column, other.function)
-            causes[number] = causes[number]._replace(finding=replace(first, related=(*first.related, place)))
+            causes[number] = causes[number]._replace(
+                finding=replace(first, related=(*first.related, place, *other.related))
+            )
     findings = [_with_typical(run, each) for each in causes]
     return replace(result, findings=tuple(sorted(findings, key=lambda each: not each.ordinary)))
 
@@ -59,7 +60,7 @@ def _with_obligation(run: Run, finding: Finding) -> _Shown:
     use = finding.used_at or Place(finding.file, finding.line)
     for obligation in () if finding.earlier_call else run.trace.obligations:
         place = obligation.site.user_frames()[0]
-        is_kin = obligation.kind is finding.kind or {obligation.kind, finding.kind} <= {*_ARITHMETIC}
+        is_kin = are_kin(obligation.kind, finding.kind)
         if is_kin and not obligation.is_proved and (place.file, place.line) == (use.file, use.line):
             model = _model_of(problem_at(obligation.path, ~obligation.goal), _pinned(run, finding.witness))
             if model and shows(run, obligation, model, finding):
@@ -78,7 +79,7 @@ def shows(run: Run, obligation: Obligation, model: Model, finding: Finding) -> b
 def _is_same_cause(run: Run, a: _Shown, b: _Shown) -> bool:
     """Faults of one kind at the same sizes: in one function, or anywhere if an integer is too narrow."""
     first, second = a.finding, b.finding
-    is_arithmetic = first.kind in _ARITHMETIC and second.kind in _ARITHMETIC
+    is_arithmetic = {first.kind, second.kind} <= ARITHMETIC_KINDS
     if not is_arithmetic and (first.kind, first.rule) != (second.kind, second.rule):
         return False
     if (first.file, first.line) == (second.file, second.line) and is_arithmetic:
@@ -105,10 +106,15 @@ def _with_typical(run: Run, shown: _Shown) -> Finding:
         max(map(abs, sizes.values()), default=0) <= tuning.ORDINARY_SIZE and used <= tuning.ORDINARY_BYTES
         for sizes, used in ((witness, memory), (finding.witness, finding.memory_bytes))
     )
-    is_finite = all(value not in ("nan", "inf", "-inf") for value in finding.floats.values())
-    return replace(
-        finding, typical=None if witness == finding.witness else witness, ordinary=is_ordinary and is_finite
-    )
+    values = (*map(float, finding.floats.values()), *_integers_in(run, finding))
+    is_ordinary &= all(abs(each) <= tuning.ORDINARY_SIZE for each in values)
+    return replace(finding, typical=None if witness == finding.witness else witness, ordinary=is_ordinary)
+
+
+def _integers_in(run: Run, finding: Finding) -> Iterator[int]:
+    for name, contents in finding.contents.items():
+        elements = run.domain.buffers[name].region.elements
+        yield from contents.values() if elements and elements.is_integer else ()
 
 
 def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Iterator[Model]:

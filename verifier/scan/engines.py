@@ -88,7 +88,13 @@ class Checking(_Engine):
         report("compiling", None)
         program = None if is_python(spec.source) else program_of(self.entry, instance, spec.host_only)
         return verify(
-            spec, instance, on_progress=report, exhaustive=exhaustive, compiled=program, refine=refine
+            spec,
+            instance,
+            on_progress=report,
+            exhaustive=exhaustive,
+            groups_faults=True,
+            compiled=program,
+            refine=refine,
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from verifier.decide.outcomes import Proved, Unknown
 from verifier.decide.path import PathCondition
 from verifier.decide.problem import Problem
 from verifier.entry.run import Run
-from verifier.results import Finding, Kind, Place
+from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Place
 from verifier.spec import Instance
 from verifier.terms.formulas import at_most, less
 from verifier.terms.polynomial import Poly
@@ -21,6 +22,7 @@ from verifier.trace.records import Obligation
 from verifier.trace.sites import Site
 from verifier.witness import tuning
 from verifier.witness.findings import Scene, memory_cost, witness_of
+from verifier.witness.followers import Followers, are_kin
 from verifier.witness.queues import late_witness
 from verifier.witness.shrinker import minimise
 from verifier.witness.trials import shrunk, trials
@@ -49,6 +51,68 @@ class Witnesses:
         self._run, self._instance = run, instance
         self.findings: dict[Cause, Finding] = {}
         self._is_exhaustive = run.trace.unassumed is not None
+        self._beneath: dict[Cause, tuple[Cause, Place]] = {}  # with the finding that each place follows
+        self._failed: dict[Obligation, Cause] = {}
+
+    def __contains__(self, cause: Cause) -> bool:
+        """Whether the place is known to fail."""
+        return cause in self.findings or cause in self._beneath
+
+    def grouped(self) -> list[Finding]:
+        """The findings, each with the places that follow it."""
+        places = [each for cause, each in self._beneath.items() if cause not in self.findings]
+        return [
+            replace(
+                finding,
+                related=(*finding.related, *dict.fromkeys(place for x, place in places if x == cause)),
+            )
+            for cause, finding in self.findings.items()
+        ]
+
+    def shares_sizes(self, obligation: Obligation, path: PathCondition) -> bool:
+        """List a narrow integer beneath a finding at whose sizes it fails, unless far smaller ones show it."""
+        if obligation.kind not in ARITHMETIC_KINDS or self.cause_of(obligation) in self.findings:
+            return False
+        shared = self._at_a_witness(obligation)
+        if shared is None:
+            return False
+        cost, most = memory_cost(self._run, path), self.findings[shared[0]].memory_bytes
+        smaller = problem_at(path, less(2 * cost, most)).narrowed(~obligation.goal)
+        if smaller.probe(4 * tuning.CANDIDATE_PROBES) or isinstance(
+            smaller.solve(tuning.CANDIDATE_EFFORT), Model
+        ):
+            return False
+        self._put_beneath(obligation, *shared)
+        return True
+
+    def follows(self, obligation: Obligation) -> bool:
+        """List an undecided place beneath a finding, if it fails where that does."""
+        found = self._at_a_witness(obligation)
+        if found is None and (witnesses := [self.findings[x].witness for x in self._kin_of(obligation)]):
+            led = Followers(self._run, self._failed).leader_of(obligation, witnesses)
+            found = led and (self._failed[led[0]], led[1])
+        if found:
+            self._put_beneath(obligation, *found)
+        return bool(found)
+
+    def _kin_of(self, obligation: Obligation) -> list[Cause]:
+        kin = (
+            x for x in self.findings if self._run.options.groups_faults and are_kin(x.kind, obligation.kind)
+        )
+        return sorted(kin, key=lambda each: _size(self.findings[each]))
+
+    def _at_a_witness(self, obligation: Obligation) -> tuple[Cause, Model] | None:
+        followers = Followers(self._run, self._failed)
+        for cause in self._kin_of(obligation):
+            if model := followers.fails_at(obligation, self.findings[cause].witness):
+                return cause, model
+        return None
+
+    def _put_beneath(self, obligation: Obligation, leader: Cause, model: Model) -> None:
+        fault = obligation.explain(model)
+        place = (fault.site or obligation.site).user_frames()[0]
+        self._failed[obligation] = leader
+        self._beneath.setdefault(self.cause_of(obligation), (leader, place))
 
     def cause_at(self, kind: Kind | None, site: Site, rule: str = "") -> Cause:
         return self._cause(kind, site.user_frames(), rule)
@@ -62,11 +126,12 @@ class Witnesses:
         place = stack[0]
         return Cause(kind, place.file, place.line, place.column, rule, stack if self._is_exhaustive else ())
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: Finding) -> Cause:
         key = self._cause(finding.kind, finding.stack, finding.rule)
         if finding.access and finding.kind is Kind.UNCOVERED:
             key = Cause(finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
         self.findings[key] = min(self.findings.get(key, finding), finding, key=_size)
+        return key
 
     def confirm(self, obligation: Obligation, path: PathCondition, model: Model) -> Objection | None:
         """Add the finding, or say why the model shows none."""
@@ -75,6 +140,7 @@ class Witnesses:
         cost, fault = memory_cost(run, path), obligation.explain(model)
         cause = self.cause_at(fault.kind or obligation.kind, fault.site or obligation.site, fault.rule)
         if earlier := self.findings.get(cause):
+            self._failed[obligation] = cause
             problem = problem.restricted(at_most(cost, earlier.memory_bytes))
             # The same cause again is worth shrinking only if it has a smaller witness.
             other: Model | Proved | Unknown | None = problem.probe(tuning.CANDIDATE_PROBES)
@@ -86,14 +152,14 @@ class Witnesses:
         smallest = minimise(problem, model, cost, run.domain.chosen)
         first = objection_to(path, bad, smallest, run.trace)
         if first is None:
-            self.add(_finding(Scene(run, self._instance, smallest), obligation))
+            self.add_at(obligation, smallest)
             return None
         others = problem.samples(tuning.OTHER_CANDIDATES)
         if self.confirm_by_running(obligation, [smallest]):
             return None
         for candidate in sorted((model, *others), key=lambda each: each.value(cost)):
             if objection_to(path, bad, candidate, run.trace) is None:
-                self.add(_finding(Scene(run, self._instance, candidate), obligation))
+                self.add_at(obligation, candidate)
                 return None
         if self.confirm_by_running(obligation, others):
             return None
@@ -119,12 +185,12 @@ class Witnesses:
 
     def add_at(self, obligation: Obligation, model: Model) -> None:
         """For a witness that has been confirmed."""
-        self.add(_finding(Scene(self._run, self._instance, model), obligation))
+        self._failed[obligation] = self.add(_finding(Scene(self._run, self._instance, model), obligation))
 
     def add_if_late_in_a_queue(self, obligation: Obligation) -> bool:
         model = late_witness(self._run, obligation)
         if model:
-            self.add(_finding(Scene(self._run, self._instance, model), obligation))
+            self.add_at(obligation, model)
         return model is not None
 
     def _size_at(self, model: Model, cost: Poly) -> tuple[int, ...]:

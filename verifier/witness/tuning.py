@@ -17,6 +17,7 @@ MAX_WATCHED_INSTRUCTIONS = 250_000  # over all runs of a check that look for a r
 PINNED_THREAD_SIZES = 6  # at which the solver looks for two threads, where it found no size by itself
 
 # Confirming a model
+FOLLOWER_PROBES = 6  # for a thread in which a place fails, at the sizes of a finding
 MAX_WALKED_ITERATIONS = 3000  # of a loop, evaluated one by one; a longer one goes to the solver
 VALIDATION_EFFORT = 400_000  # high, since a failure turns a finding into `unknown`
 QUEUE_EFFORT = 400_000  # likewise

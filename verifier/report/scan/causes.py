@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from verifier.report import chain, sentences
 from verifier.report.scan.entries import entry_name
 from verifier.report.sentences import DetailRow
-from verifier.results import Kind, Place
+from verifier.results import ARITHMETIC_KINDS, Kind, Place
 from verifier.run.outcome import JudgedFinding, Outcome
 
 _MOST_ENTRIES = 4
@@ -64,7 +64,7 @@ def _urgency(sighting: Sighting) -> tuple[object, ...]:
 
 def _key(finding: JudgedFinding, place: Place) -> _Key:
     """The steps of one line's arithmetic are mended together."""
-    column = 0 if finding.kind in (Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING) else place.column
+    column = 0 if finding.kind in ARITHMETIC_KINDS else place.column
     return finding.kind, finding.rule, place.file, place.line, column
 
 

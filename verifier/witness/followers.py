@@ -1,0 +1,84 @@
+"""Finds places that fail where a finding does, such as `row * cols + col` after `row * cols`.
+
+A check takes each fault to end its thread, so it asks whether the sum overflows where the product just fits.
+That is hard to decide, and a GPU does not stop there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+
+from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.path import PathCondition
+from verifier.entry.run import Run
+from verifier.results import ARITHMETIC_KINDS, Kind
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import TRUE, Connective, Formula, all_of, any_of, conjuncts
+from verifier.terms.traversal import Model
+from verifier.trace.records import Obligation
+from verifier.witness import tuning
+from verifier.witness.validation import objection_to
+
+
+def are_kin(a: Kind | None, b: Kind | None) -> bool:
+    return a is b or {a, b} <= ARITHMETIC_KINDS
+
+
+class Followers:
+    def __init__(self, run: Run, failed: Collection[Obligation]) -> None:
+        """`failed` are the obligations that are known to fail."""
+        self._run, self._failed = run, failed
+        self._waived = {part for each in failed for part in conjuncts(each.goal)}
+        self._weaker: dict[Formula, Formula] = {}
+
+    def fails_at(self, obligation: Obligation, witness: Mapping[str, int]) -> Model | None:
+        """A thread in which it fails at these sizes, if no fault before it ends the run."""
+        path, bad = self._unchecked(obligation.path), ~obligation.goal
+        model = problem_at(path).narrowed(bad).probe(tuning.FOLLOWER_PROBES, self._pinned(witness))
+        return model if model and not objection_to(path, bad, model, self._run.trace) else None
+
+    def leader_of(
+        self, obligation: Obligation, witnesses: Iterable[Mapping[str, int]]
+    ) -> tuple[Obligation, Model] | None:
+        """The nearest fault of its own kind that comes before it, in a thread where it fails too."""
+        path, bad = self._unchecked(obligation.path), ~obligation.goal
+        if path is obligation.path:
+            return None
+        problem = problem_at(path).narrowed(bad)
+        large = ({name: size for name, size in each.items() if size > 1} for each in witnesses)
+        near = (problem.probe(4 * tuning.FOLLOWER_PROBES, self._pinned(each)) for each in large)
+        model = next(filter(None, near), None) or decide(path, obligation.goal, Effort.RESTATED)
+        if not isinstance(model, Model) or objection_to(path, bad, model, self._run.trace):
+            return None
+        for each in sorted(self._failed, key=lambda each: -each.path.serial):
+            is_earlier = each.path.serial <= obligation.path.serial and are_kin(each.kind, obligation.kind)
+            if is_earlier and all(map(model.holds, (~each.goal, *self._unchecked(each.path).facts()))):
+                return each, model
+        return None
+
+    def _pinned(self, witness: Mapping[str, int]) -> dict[Variable, int]:
+        return {self._run.domain.sizes[name]: value for name, value in witness.items()}
+
+    def _unchecked(self, path: PathCondition) -> PathCondition:
+        """The same path, on which the failed obligations are not taken to hold."""
+        steps = path.steps()
+        first = next(
+            (n for n, x in enumerate(steps) if not x.is_branch and self._weak(x.fact) is not x.fact), None
+        )
+        if first is None:
+            return path
+        rebuilt = steps[first].parent
+        assert rebuilt
+        for step in steps[first:]:
+            if step.iteration:
+                rebuilt = PathCondition(rebuilt, iteration=step.iteration)
+            else:
+                rebuilt = rebuilt.step(step.fact if step.is_branch else self._weak(step.fact), step.is_branch)
+        return rebuilt
+
+    def _weak(self, fact: Formula) -> Formula:
+        if fact in self._waived:
+            return TRUE
+        if isinstance(fact, Connective) and fact not in self._weaker:
+            self._weaker[fact] = (all_of if fact.is_and else any_of)(map(self._weak, fact.parts))
+        return self._weaker.get(fact, fact)
