@@ -29,6 +29,9 @@ _CPP_VALUE = re.compile(
 )
 _OPENCL_VALUE = re.compile(r"^facts:(\d+):\d+: error: .*'(?:__private )?char\[(\d+)\]'", re.M)
 _ERROR_LINE = re.compile(r"^facts:(\d+):\d+: error", re.M)
+_NOT_PUBLIC = re.compile(
+    r"^facts:(\d+):\d+: error: .*(?:no member named|private|protected|namespace name)", re.M
+)
 _QUIET = ("-ferror-limit", "0", "-fno-spell-checking", "-fno-caret-diagnostics", "-fshow-overloads=best")
 _OPENCL_TYPES = "char uchar short ushort int uint long ulong half float double"
 
@@ -84,17 +87,26 @@ class Headers:
         if "cl" in self.flags:
             start, value = "", _OPENCL_VALUE
             lines = (
-                f"void __f{at}(void) {{ char a[{each.expression}]; a = 0; }}" for at, each in enumerate(facts)
+                f"void __ask{at}(void) {{ char a[{each.expression}]; a = 0; }}"
+                for at, each in enumerate(facts)
             )
         else:
             start, value = _CPP, _CPP_VALUE
             lines = (
-                f"__attribute__(({each.side})) void __f{at}() {{ __fact<({each.expression})> a; }}"
+                f"__attribute__(({each.side})) void __ask{at}() {{ __fact<({each.expression})> a; }}"
                 for at, each in enumerate(facts)
             )
         said = self._run(["-fsyntax-only", *_QUIET], f'{start}#line 1 "facts"\n' + "\n".join(lines)).stderr
         spoilt = set(_ERROR_LINE.findall(value.sub("", said)))
         return {facts[int(line) - 1]: int(found) for line, found in value.findall(said) if line not in spoilt}
+
+    def public(self, names: Sequence[str]) -> set[str]:
+        """Those of these qualified names that a user can write, be they types, functions or templates."""
+        lines = (
+            f"__attribute__((device)) void __ask{at}() {{ (void)&{each}; }}" for at, each in enumerate(names)
+        )
+        said = self._run(["-fsyntax-only", *_QUIET], '#line 1 "facts"\n' + "\n".join(lines)).stderr
+        return set(names) - {names[int(line) - 1] for line in _NOT_PUBLIC.findall(said)}
 
     def _run(self, action: list[str], rest: str) -> subprocess.CompletedProcess[str]:
         command = [*toolchain.clang(), *self.flags, *action, "-"]

@@ -9,11 +9,13 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
 import pytest
 from frontend.facts import Fact, Headers, differences, layout_of, opencl_results, result_of, value_of
+from frontend.header_names import forwarders
 
 from verifier.frontend import toolchain
 from verifier.frontend.prelude import Prelude
@@ -30,6 +32,8 @@ FEATURES = r"__HIP(?!_DEFINE_)\w*__|__CUDA_(?!FP6)(\w+_EXIST__|ARCH\w*|(FP|BF)\d
 VECTORS = r"(u?(char|short|int|long|longlong)|float|double)[1-4](_\d+a)?|dim3"
 GROUPS = ["grid_group", "thread_block", "thread_group", "coalesced_group", "thread_block_tile<16>"]
 QUERIES = "thread_rank size num_threads num_blocks block_rank meta_group_rank meta_group_size"
+NO_PUBLIC_NAME = r"""(?x) \w+_(base|impl) | align(as|of) | asm | decltype | for | if | noexcept | operator | return
+    | sizeof | static_assert | switch | volatile | while"""
 CUDA_FILES = """cuda_runtime.h cuda.h cuda_fp16.h cuda_bf16.h cuda_fp8.h cuda_fp4.h cooperative_groups.h mma.h
     cuComplex.h library_types.h"""
 HIP_FILES = """hip/hip_runtime.h hip/hip_fp16.h hip/hip_bf16.h hip/hip_bfloat16.h hip/hip_fp8.h
@@ -208,7 +212,7 @@ def lacking(names: list[str], includes: str) -> list[str]:
 def test_every_name_of_the_runtime_and_the_driver_is_declared():
     folder = cuda_folders()[0]
     headers = ("cuda_runtime_api.h", "driver_types.h", "cuda.h")
-    code = re.sub(r"(?s)/\*.*?\*/|//.*?\n", "", "".join((folder / each).read_text() for each in headers))
+    code = without_comments(folder / each for each in headers)
     functions = set(re.findall(r"(?:CUDARTAPI|CUDAAPI) (cu[A-Za-z\d]+)\(", code))
     constants = set(re.findall(r"^ +((?:cuda[A-Z]|CU_|CUDA_)\w+) +=", code, re.M))
     assert len(functions) > 700 and len(constants) > 1000
@@ -223,3 +227,48 @@ def test_every_function_of_cublas_is_declared():
     names = {*re.findall(r"CUBLASWINAPI\s+(cublas\w+)", code), *re.findall(r"^ +(CUBLAS_\w+) =", code, re.M)}
     assert len(names) > 500
     assert lacking(sorted(names), "#include <cublas_v2.h>\n") == []
+
+
+def without_comments(files: Iterable[Path]) -> str:
+    return re.sub(r"(?s)/\*.*?\*/|//.*?\n", "", "".join(each.read_text() for each in files))
+
+
+def test_every_name_and_call_of_cooperative_groups_is_declared():
+    folder = cuda_folders()[0]
+    parts = [f"cooperative_groups/{each.name}" for each in (folder / "cooperative_groups").glob("*.h")]
+    ours, theirs = pair("sm_90", " ".join(["cooperative_groups.h", *parts]), [folder], AS_NVCC)
+    code = without_comments([folder / "cooperative_groups.h", *(folder / "cooperative_groups").rglob("*.h")])
+    words = {*re.findall(r"\b([a-z]\w+)\(", code), *re.findall(r"(?:class|struct|using) ([a-z]\w+)", code)}
+    words = sorted(each for each in words if not re.fullmatch(NO_PUBLIC_NAME, each))
+    groups = [f"cooperative_groups::{each}" for each in (*GROUPS, "cluster_group")]
+    members = [f"{group}::{word}" for group in groups for word in words if not word.endswith("_group")]
+    real = theirs.public([*members, *(f"cooperative_groups::{word}" for word in words)])
+    assert len(real) > 120
+    assert sorted(real - ours.public(sorted(real))) == []
+
+    add, to, source = "cooperative_groups::plus<int>", "int*", "const int*"
+    lists = [[], ["bool"], ["int"], ["int", add], [to, source, "int"], [to, "int", source, "int"]]
+    calls = [
+        result_of(name, [group, *rest])
+        for name, group, rest in product(sorted(real - set(members)), groups, lists)
+        # NVIDIA's refuse the other groups only in their bodies.
+        if not name.endswith(("reduce", "scan")) or re.search("tile|coalesced", group)
+    ]
+    accepted = theirs.answers(calls)
+    assert len(accepted) > 50
+    own = ours.answers(list(accepted))
+    assert not (absent := "\n".join(each.expression for each in accepted if each not in own)), absent
+
+
+def test_every_device_wide_call_of_cub_is_declared():
+    names = []
+    for header in (cuda_folders()[0] / "cccl/cub/device").glob("*.cuh"):
+        code = without_comments([header])
+        (owner,) = re.findall(r"^struct (Device\w+)", code, re.M)
+        public = "".join(re.split(r"(?m)^private:", part)[0] for part in re.split(r"(?m)^public:", code))
+        names += [f"cub::{owner}::{each}" for each in re.findall(r"cudaError_t\s+([A-Z]\w+)\(", public)]
+        assert f"guardproof/nvidia/cub/device/{header.name}" in forwarders()
+    names = sorted({each for each in names if not each.endswith("NoNVTX")})
+    ours, _ = pair("sm_90", "cub/cub.cuh", cuda_folders(), "")
+    assert len(names) > 60
+    assert sorted(set(names) - ours.public(names)) == []

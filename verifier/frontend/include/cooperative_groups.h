@@ -16,11 +16,42 @@ __device__ inline void sync_group(group_count size) {
   else if (size == block_threads()) __guardproof_barrier();
   else __guardproof_partial_barrier();
 }
+
+template <class _Type>
+__device__ inline _Type unmodelled_in_group(const char* what) {
+  return __guardproof_unmodelled(what), _Type();
+}
+
+// Threads go on between the two halves, so no whole barrier at either stands for it.
+struct split_barrier {
+  static __device__ unsigned barrier_arrive() { return unmodelled_in_group<unsigned>("a split barrier"); }
+  static __device__ void barrier_wait(unsigned = 0) { barrier_arrive(); }
+};
+
+// The alignment that the caller of `memcpy_async` promises.
+template <class _Element, class _Count>
+constexpr size_t copy_alignment = alignof(_Element);
+template <class _Count>
+constexpr size_t copy_alignment<void, _Count> = 1;
+template <class _Element, template <size_t> class _Aligned, size_t _Bytes>
+constexpr size_t copy_alignment<_Element, _Aligned<_Bytes>> = _Bytes < 16 ? _Bytes : 16;
+template <template <size_t> class _Aligned, size_t _Bytes>
+constexpr size_t copy_alignment<void, _Aligned<_Bytes>> = copy_alignment<char, _Aligned<_Bytes>>;
+
+template <size_t _Alignment, class _Group>
+__device__ inline void copy_in_group(const _Group& group, void* to, const void* from, size_t bytes) {
+  struct alignas(_Alignment) word {};
+  if (group.thread_rank() == 0) __builtin_memcpy(static_cast<word*>(to), static_cast<const word*>(from), bytes);
+}
 }  // namespace __guardproof
 
 namespace cooperative_groups {
 struct thread_block {
+  struct arrival_token {};
   static __device__ void sync() { __guardproof_barrier(); }
+  static __device__ arrival_token barrier_arrive() { return {}; }
+  static __device__ void barrier_wait(arrival_token&&) { sync(); }
+  static __device__ unsigned get_type() { return __guardproof::unmodelled_in_group<unsigned>("a group's type"); }
   static __device__ unsigned thread_rank() { return __guardproof::thread_rank(); }
   static __device__ unsigned num_threads() { return __guardproof::block_threads(); }
   static __device__ unsigned size() { return num_threads(); }
@@ -30,7 +61,8 @@ struct thread_block {
   static __device__ dim3 group_dim() { return blockDim; }
 };
 
-struct grid_group {
+struct grid_group : __guardproof::split_barrier {
+  using arrival_token = unsigned;
   using count = __guardproof::group_count;
   static __device__ void sync() { __guardproof_join_grid(), __guardproof_barrier(); }
   static __device__ bool is_valid() { return __guardproof_is_cooperative(); }
@@ -42,6 +74,14 @@ struct grid_group {
   static __device__ dim3 block_index() { return blockIdx; }
   static __device__ dim3 dim_blocks() { return gridDim; }
   static __device__ dim3 group_dim() { return gridDim; }
+  static __device__ dim3 dim_threads() {
+    return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+  }
+  static __device__ dim3 thread_index() {
+    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+            blockIdx.z * blockDim.z + threadIdx.z};
+  }
+  static __device__ unsigned get_type() { return thread_block::get_type(); }
   // Each block is a cluster of one, as in `cluster_group`.
   static __device__ count num_clusters() { return num_blocks(); }
   static __device__ count cluster_rank() { return block_rank(); }
@@ -56,8 +96,10 @@ struct cluster_group : thread_block {
   static __device__ dim3 block_index() { return {0, 0, 0}; }
   static __device__ dim3 dim_blocks() { return {1, 1, 1}; }
   static __device__ unsigned query_shared_rank(const void*) { return 0; }
-  static __device__ void barrier_arrive() {}
-  static __device__ void barrier_wait() { sync(); }
+  static __device__ arrival_token barrier_arrive() {
+    return __guardproof::split_barrier::barrier_arrive(), arrival_token();
+  }
+  static __device__ void barrier_wait(arrival_token&& = {}) { barrier_arrive(); }
   template <class _Type>
   static __device__ _Type* map_shared_rank(_Type* address, int rank) {
     if (rank != 0) __guardproof_unmodelled("another block's shared memory");
@@ -78,6 +120,7 @@ struct thread_block_tile {
   __device__ unsigned meta_group_rank() const { return __parent_rank / _Size; }
   __device__ unsigned meta_group_size() const { return (__parent_size + _Size - 1) / _Size; }
   static __device__ void sync() { __guardproof::sync_group(_Size); }
+  static __device__ unsigned get_type() { return thread_block::get_type(); }
 
 #define GUARDPROOF_TILE_SHUFFLE(name, argument_type, source)                         \
   template <class _Type>                                                             \
@@ -138,6 +181,20 @@ struct coalesced_group {
   }
   template <class _Type>
   __device__ _Type shfl_down(_Type value, unsigned delta) const { return shfl(value, thread_rank() + delta); }
+
+  __device__ unsigned meta_group_rank() const { return __unmodelled<unsigned>(); }
+  __device__ unsigned meta_group_size() const { return __unmodelled<unsigned>(); }
+  __device__ __guardproof::lane_mask ballot(int) const { return __unmodelled<unsigned>(); }
+  template <class _Type>
+  __device__ __guardproof::lane_mask match_any(_Type) const { return __unmodelled<unsigned>(); }
+  template <class _Type>
+  __device__ __guardproof::lane_mask match_all(_Type, int&) const { return __unmodelled<unsigned>(); }
+  static __device__ unsigned get_type() { return thread_block::get_type(); }
+
+  template <class _Type>
+  static __device__ _Type __unmodelled() {
+    return __guardproof::unmodelled_in_group<_Type>("this operation of a coalesced group");
+  }
 };
 
 // A block or a tile of it, with a size that is known only at run time.
@@ -152,6 +209,7 @@ struct thread_group {
   __device__ count num_threads() const { return __size; }
   __device__ count size() const { return __size; }
   __device__ void sync() const { __guardproof::sync_group(__size); }
+  static __device__ unsigned get_type() { return thread_block::get_type(); }
 };
 
 template <unsigned _MostThreads = 1024>
@@ -171,6 +229,9 @@ __device__ inline thread_block_tile<_Size, _Parent> tiled_partition(const _Paren
 __device__ inline thread_group tiled_partition(const thread_group& parent, unsigned size) {
   return {parent.thread_rank() % size, size};
 }
+__device__ inline coalesced_group tiled_partition(const coalesced_group& parent, unsigned) {
+  return parent.__unmodelled<coalesced_group>();
+}
 
 __device__ inline thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
 
@@ -182,6 +243,13 @@ __device__ inline coalesced_group labeled_partition(const thread_block_tile<_Siz
 template <unsigned _Size, class _Parent>
 __device__ inline coalesced_group binary_partition(const thread_block_tile<_Size, _Parent>& tile, bool side) {
   return labeled_partition(tile, int(side));
+}
+template <class _Label>
+__device__ inline coalesced_group labeled_partition(const coalesced_group&, _Label) {
+  return coalesced_group::__unmodelled<coalesced_group>();
+}
+__device__ inline coalesced_group binary_partition(const coalesced_group& group, bool side) {
+  return labeled_partition(group, side);
 }
 
 template <class _Group>
@@ -235,6 +303,18 @@ __device__ inline _Type exclusive_scan(const thread_block_tile<_Size, _Parent>& 
   return tile.thread_rank() == 0 ? _Type{} : before;
 }
 
+#define GUARDPROOF_GROUP_SCAN(name)                                                          \
+  template <class _Type, class _Operation = plus<_Type>>                                     \
+  __device__ inline _Type name(const coalesced_group&, _Type, _Operation = {}) {             \
+    return coalesced_group::__unmodelled<_Type>();                                           \
+  }                                                                                          \
+  template <class _Group, class _Holder, class _Type, class _Operation = plus<_Type>>        \
+  __device__ inline _Type name##_update(const _Group&, _Holder&&, _Type, _Operation = {}) {  \
+    return __guardproof::unmodelled_in_group<_Type>(#name "_update");                        \
+  }
+GUARDPROOF_GROUP_SCAN(inclusive_scan)
+GUARDPROOF_GROUP_SCAN(exclusive_scan)
+
 template <class _Group, class _Type, class _Value, class _Operation>
 __device__ inline void reduce_store_async(const _Group& group, _Type* to, const _Value& value, _Operation combine) {
   const auto total = reduce(group, value, combine);
@@ -268,9 +348,24 @@ __device__ inline void invoke_one(const _Group& group, _Function&& function, _Ar
   if (group.thread_rank() == 0) function(static_cast<_Arguments&&>(arguments)...);
 }
 
-template <class _Group, class _Type>
-__device__ inline void memcpy_async(const _Group& group, _Type* to, const _Type* from, size_t bytes) {
-  if (group.thread_rank() == 0) __builtin_memcpy(to, from, bytes);
+template <class _Group, class _Function, class... _Arguments>
+__device__ inline auto invoke_one_broadcast(const _Group& group, _Function&& function, _Arguments&&... arguments) {
+  __remove_cvref(decltype(function(static_cast<_Arguments&&>(arguments)...))) result{};
+  if (group.thread_rank() == 0) result = function(static_cast<_Arguments&&>(arguments)...);
+  return group.shfl(result, 0);
+}
+
+template <class _Group, class _Type, class _Count>
+__device__ inline void memcpy_async(const _Group& group, _Type* to, const _Type* from, const _Count& bytes) {
+  __guardproof::copy_in_group<__guardproof::copy_alignment<_Type, _Count>>(group, to, from, bytes);
+}
+
+// These counts are of elements, and the smaller is copied.
+template <class _Group, class _Type, class _Room, class _Count>
+__device__ inline void memcpy_async(const _Group& group, _Type* to, const _Room& room, const _Type* from,
+                                    const _Count& count) {
+  const size_t elements = size_t(room) < size_t(count) ? size_t(room) : size_t(count);
+  __guardproof::copy_in_group<__guardproof::copy_alignment<_Type, _Count>>(group, to, from, elements * sizeof(_Type));
 }
 
 template <class _Group>
