@@ -160,3 +160,18 @@ def test_a_c_source_is_linked_as_c(spec_of, write, guardproof):
     )
     done = guardproof("replay", spec.path, "--on", "cpu", "--format", "json")
     assert [each["outcome"] for each in replays(done)] == ["reproduced"]
+
+
+def test_a_fault_after_too_much_work_is_reached_by_its_thread_alone(spec_of, guardproof):
+    source = """
+        __global__ void slow(float* x, long n) { for (long i = threadIdx.x; i < n; i += 32) x[i % 32] += i; }
+        __global__ void wide(float* x, long n) {
+          for (long i = 0; i < n; i += 4096) x[i] = 1;
+          x[0] = int(n >> 10) * 256;
+        }
+        void run(float* x, long n) { slow<<<1, 32>>>(x, n), wide<<<1, 1>>>(x, n); }
+    """
+    spec = spec_of(source, 'assume = ["32 <= n", "n <= 2**33"]\nbuffers.x = "n"')
+    (replay,) = replays(guardproof("replay", spec.path, "--on=cpu", "--timeout=1", "--format=json"))
+    assert (replay["outcome"], replay["size"]) == ("reproduced", {"n": 2**33})
+    assert "only the witness's thread" in replay["left_out"][0]

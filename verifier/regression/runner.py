@@ -13,15 +13,19 @@ from verifier.ir.float_mode import FloatMode
 from verifier.regression.origins import located
 from verifier.replay.native import gpu_files
 from verifier.replay.native.cpu_program import CpuProgram
-from verifier.replay.native.observations import Ending, Observation, ObservedFault, read_observations
+from verifier.replay.native.observations import (
+    SHORTAGES,
+    Ending,
+    Observation,
+    ObservedFault,
+    read_observations,
+)
 from verifier.replay.native.unit import NativeUnit, Unrunnable
 from verifier.replay.outcomes import ReplayOutcome, ReplayRequest, judge
 from verifier.replay.python import process
 from verifier.results import Kind
 
 PASSED, FAILED, SKIPPED = 0, 1, 77
-
-_SHORTAGES = ("too little memory", "it took over")
 
 
 def run_test(file: Path) -> tuple[int, str]:
@@ -51,7 +55,7 @@ def run_test(file: Path) -> tuple[int, str]:
         lines = [_sentence(each.fault) for each in replay.evidence] or [replay.reason]
         return FAILED, "\n".join([*lines, f"on {replay.device}"])
     if replay.outcome is ReplayOutcome.NOT_RUN:
-        return (SKIPPED if replay.reason.startswith(_SHORTAGES) else FAILED), replay.reason
+        return (SKIPPED if replay.reason.startswith(SHORTAGES) else FAILED), replay.reason
     has_checks = any(seen.detector == "checks" and seen.ending is not Ending.NOT_RUN for seen in observations)
     if replay.outcome is ReplayOutcome.CLEAN and not has_checks and not test["hardware_shows"]:
         return SKIPPED, replay.left_out[-1]

@@ -1,7 +1,7 @@
 """Writes one size as the text that harness/main.cpp reads."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from verifier.frontend import Parameter
@@ -43,6 +43,7 @@ class ReplayCase:
     filled: Mapping[str, int] = field(default_factory=dict)  # buffer, the value wherever `contents` has none
     earlier_call: Mapping[str, int] | None = None  # the size of a call that runs first
     watches_threads: bool = False  # as for a finding of a race, a divergence or a hang
+    is_lone: bool = False  # of all kernels' threads, only the finding's runs
     finding: Finding | None = None  # its thread goes first, and its fault ends the run
 
 
@@ -67,6 +68,12 @@ def cases_for(subject: SizedEntry, finding: Finding, limits: Limits) -> list[Rep
         others = {name: each for name, each in case.contents.items() if name not in case.filled}
         cases.append(replace(case, contents=others))
     return cases
+
+
+def lone_cases(cases: Sequence[ReplayCase]) -> list[ReplayCase]:
+    """What to try when a finding's runs take too long. Some faults need the other threads."""
+    needs_others = (*THREAD_KINDS, Kind.UNCOVERED, Kind.UNINITIALISED)
+    return [replace(x, is_lone=True) for x in cases if x.finding and x.finding.kind not in needs_others]
 
 
 def _never_ends(finding: Finding) -> bool:
@@ -104,7 +111,7 @@ def case_text(subject: Subject, case: ReplayCase, name: str = "0") -> str:
     if failures := [value for word, value in subject.entry.result.enumerators if _FAILURE.search(word)]:
         lines.append(f"failures {' '.join(str(value % 2**64) for value in failures)}")
     lines += [f"ensure {postfix(condition, names)}\t{condition.text}" for condition in spec.ensure]
-    lines += ["watch"] * case.watches_threads
+    lines += ["watch"] * case.watches_threads + ["lone"] * case.is_lone
     if finding := case.finding:
         if finding.kind in THREAD_KINDS:
             partner = finding.other.thread.block if finding.other else (0, 0, 0)

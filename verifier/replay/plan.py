@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import verifier
 from verifier.errors import InputError
-from verifier.replay.cases import Limits, ReplayCase, case_text, cases_for
+from verifier.replay.cases import Limits, ReplayCase, case_text, cases_for, lone_cases
 from verifier.replay.native.cpu_program import CpuProgram
 from verifier.replay.native.observations import Observation
 from verifier.replay.native.sites import JUDGED_BY_USE
@@ -88,9 +88,20 @@ def run_on_cpu(plan: Plan) -> list[Replay]:
     def observe(cases: list[ReplayCase]) -> Iterator[Observation]:
         for case in cases:
             try:
-                yield program.run(case_text(plan.subject, case))
+                seen = program.run(case_text(plan.subject, case))
             except Unrunnable as problem:
-                yield Observation(reason=str(problem))
+                seen = Observation(reason=str(problem))
+            yield seen
+            if seen.fell_short:  # so would the others
+                return
+
+    def replayed(request: ReplayRequest, cases: list[ReplayCase]) -> Replay:
+        seen = list(observe(cases))
+        replay = judge(request, seen)
+        if replay.outcome is ReplayOutcome.REPRODUCED or not seen[-1].fell_short:
+            return replay
+        lone = judge(request, list(observe(lone_cases(cases))))
+        return lone if lone.outcome is ReplayOutcome.REPRODUCED else replay
 
     with program:
-        return [judge(request, list(observe(cases))) for request, cases in plan.runs]
+        return [replayed(request, cases) for request, cases in plan.runs]

@@ -182,7 +182,6 @@ bool seeks_arithmetic() {
 
 // A counter may overflow only after 2^27 barriers, which a whole block cannot pass in time.
 [[noreturn]] void run_alone(Fiber& witness) {
-  note("partial", "after half of the time, the witness's thread went on without the rest of its block");
   while (witness.state != State::done) {
     witness.state = State::ready, witness.received = witness.given;
     resume(witness);
@@ -250,6 +249,7 @@ void run_block(void (*kernel)(void**), const Launch& launch, const Triple* first
       kernel(launch.arguments);
     };
     if (first) run_thread(*first);
+    if (current.is_lone) return;
     for_each_thread(block, [&](const Triple& index) {
       if (!first || index != *first) run_thread(index);
     });
@@ -259,11 +259,15 @@ void run_block(void (*kernel)(void**), const Launch& launch, const Triple* first
   fibers.clear();
   for_each_thread(block, add_fiber);
   Fiber* const witness = first ? &fibers[((*first)[2] * block[1] + (*first)[1]) * block[0] + (*first)[0]] : nullptr;
+  if (witness && current.is_lone) run_alone(*witness);
   const time_t half_time = time(nullptr) + current.seconds / 2 + 1;
   do {
     if (witness) resume(*witness);
     for (Fiber& fiber : fibers) resume(fiber);
-    if (witness && seeks_arithmetic() && time(nullptr) > half_time) run_alone(*witness);
+    if (witness && seeks_arithmetic() && time(nullptr) > half_time) {
+      note("partial", "after half of the time, the witness's thread went on without the rest of its block");
+      run_alone(*witness);
+    }
   } while (release_threads());
   leave_block(launch.is_cooperative);
 }

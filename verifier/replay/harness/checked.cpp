@@ -326,7 +326,7 @@ int __guardproof_allows(void* pointer, uint64_t width, unsigned align, int mode,
   if (mode & kRead && extent.read) mark(extent.read, offset, width), progress.has_read_owed = true;
   if (mode & kWrite && extent.written) mark(extent.written, offset, width), progress.has_written_owed = true;
   progress.has_written |= mode & kWrite && regions[number].buffer;
-  return true;
+  return !is_hollow(regions[number]);
 }
 
 void __guardproof_report(int site, uint64_t a, uint64_t b) {

@@ -74,6 +74,12 @@ struct Region {
   bool may_be_freed = false;  // by the runtime, which allocated it
 };
 
+// A lone thread's accesses to it are checked, but not made: a page for each would cost all the time and memory.
+inline bool is_hollow(const Region& region) {
+  const bool has_contents = region.buffer && !region.buffer->contents.empty();
+  return current.is_lone && region.extent.bytes >= uint64_t{1} << 30 && !has_contents;
+}
+
 struct HeapBlock {
   uint64_t base, bytes;
   bool on_device, is_new, is_freed;

@@ -59,7 +59,7 @@ void open_windows() {
     const Region& region = regions[slot_owner[slot] - 1];
     const Extent& extent = region.extent;
     const bool is_tracked = extent.read || extent.written || extent.view.rank || region.memory == Memory::host;
-    window_at(kArena + slot * kSlotBytes) = {extent.base, is_tracked ? 0 : extent.bytes};
+    window_at(kArena + slot * kSlotBytes) = {extent.base, is_tracked || is_hollow(region) ? 0 : extent.bytes};
   }
   // The stack is open too, until a kernel puts an array on it.
   window_at(uint64_t(launch_frame)) = {uint64_t(launch_frame) - kOpenStackBytes, kOpenStackBytes};
@@ -95,6 +95,11 @@ void run_grid(const Launch& launch) {
   const Triple &grid = launch.grid, &witness = current.witness_block;
   const bool has_witness = is_witness_launch(launch) && witness[0] < grid[0] &&
                            witness[1] < grid[1] && witness[2] < grid[2];
+  if (current.is_lone) {
+    note("partial", "a full run was too large, so only the witness's thread was run, and huge buffers stayed zero");
+    if (has_witness) run_one_block(launch, witness);
+    return;
+  }
   const uint64_t blocks = uint64_t{grid[0]} * grid[1] * grid[2];
   const bool is_whole = blocks <= current.max_threads / (launch.block[0] * launch.block[1] * launch.block[2]);
   const auto run_other = [&](const Triple& block) {

@@ -52,6 +52,7 @@ struct Case {
   bool states_occupancy = false;  // the spec names device.resident_blocks
   long witness_launch = -1;
   Triple witness_block{}, witness_thread{};
+  bool is_lone = false;  // of all kernels' threads, the CPU runs only the witness's
   Triple partner_block{};  // of a race's other thread
   bool watches_threads = false;
   bool may_never_end = false;  // the sought fault shows as a time-out

@@ -255,6 +255,8 @@ void read_line(const std::string& line) {
     current.states_occupancy = true;
   } else if (key == "witness") {
     words >> current.witness_launch >> current.witness_block >> current.witness_thread;
+  } else if (key == "lone") {
+    current.is_lone = true;
   } else if (key == "watch") {
     words >> current.may_never_end >> current.partner_block;
     current.watches_threads = true;

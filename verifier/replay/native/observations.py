@@ -9,6 +9,8 @@ from typing import Any
 from verifier.replay.native.sites import VALUE_CHANGES
 from verifier.results import FaultyThread, Kind
 
+SHORTAGES = ("too little memory", "it took over")  # how such a reason starts
+
 
 class Ending(StrEnum):
     ACCEPTED = "accepted"
@@ -43,6 +45,10 @@ class Observation:
     emulated: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # blocks that were not run; coverage is then not judged
     kernel_request: str = ""  # it stopped for want of this kernel, which the host compiles at run time
+
+    @property
+    def fell_short(self) -> bool:
+        return self.ending is Ending.NOT_RUN and self.reason.startswith(SHORTAGES)
 
     @property
     def faults(self) -> list[ObservedFault]:
