@@ -29,6 +29,7 @@ from verifier.trace.values import Either, Int, Pointer, Untracked, Value, as_int
 
 StaticCell = tuple[str, int, int]  # a global's symbol, an offset and a size
 _Facts = dict[tuple[object, ...], Poly]  # numbers that describe a state, by where they are found
+_NO_NUMBER = 1 << 200
 _LAUNCHES = ("__guardproof_launch", "__guardproof_launch_with")
 
 
@@ -191,9 +192,9 @@ class _Describer:
         return facts
 
     def _unknown(self, value: Value) -> Poly:
-        """A value that is not tracked already stands for any."""
+        """A value that is not tracked already stands for any, and so is the same as no number."""
         if isinstance(value, Untracked):
-            return ZERO
+            return constant(_NO_NUMBER)
         if value not in self._names:
             self._names[value] = FunctionSymbol("a static's value", (0, 1 << 64), Nature.APPROXIMATE)()
         return self._names[value]

@@ -49,3 +49,18 @@ int run(int n) {
   return quotient;
 }
 }
+
+//= unknown
+//: buffers.y = "1"
+namespace a_copy_of_a_counter_of_calls {
+struct Count {
+  int calls, spare;
+};
+__global__ void put(int* y, int at) { y[at] = 0; }
+void run(int* y) {
+  static Count now, before, older;
+  put<<<1, 1>>>(y, older.calls > 5);
+  older = before, before = now;
+  now.calls = (now.calls + 1) % 100;
+}
+}
