@@ -10,7 +10,7 @@ from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import as_integer
 from verifier.execute.models.registry import Call
 from verifier.execute.numbers.wraps import read
-from verifier.trace.values import UNSIGNED, Value, number
+from verifier.trace.values import Value, number
 
 # How the Itanium ABI spells them.
 INTEGER_TYPES = {
@@ -18,6 +18,9 @@ INTEGER_TYPES = {
     for letters, bits in (("st", 16), ("ij", 32), ("lm", 64), ("xy", 64))
     for letter, signed in zip(letters, (True, False), strict=True)
 }
+# A width or a precision can pass INT_MAX, and a wide character may have no encoding.
+_MAY_FAIL = re.compile(rb"%[-+ #0]*(?:\*|\d*\.\*(?!s)|[\d.]*\d{8}|[\d.*]*(?:l[cs]|[CS]))")
+_LONGEST_TEXT = 1 << 30
 _CONVERSION = re.compile(rb"%([-+ #0]*\d*(?:\.\d*)?)(hh|h|ll|l|z|j|t|L)?(.?)", re.DOTALL)
 _LONGEST_FLOAT = 320
 
@@ -47,7 +50,7 @@ def print_to_buffer(call: Call) -> Value:
     m, has_size = call.m, call.symbol == "snprintf"
     size = call.size(1).value if has_size else None
     pattern, *values = call.arguments[1 + has_size :]
-    written = _formatted(m, text.letters_at(m, pattern), values)
+    written = _formatted(m, text.letters_at(m, pattern), list(values))
     longest = _longest(m, written)
     if text.is_plain(written):
         if has_size and size is None:
@@ -61,19 +64,30 @@ def print_to_buffer(call: Call) -> Value:
         written = [Blank("formatted text that may be cut short")]
     if size != 0:
         text.write_letters(m, call.arguments[0], written[: size - 1] if size else written, veil=True)
-    bounds = (0, 1 << 30) if longest is None else (len(written), longest)
-    return number(32, m.unknown(bounds, "the length of formatted text"), UNSIGNED)
+    return formatted_length(m, pattern, values)
 
 
-def most_letters(m: Machine, pattern: Value, values: list[Value]) -> int | None:
-    """How long formatted text can be, if that is known."""
-    return _longest(m, _formatted(m, text.letters_at(m, pattern), values))
+def formatted_length(m: Machine, pattern: Value, values: list[Value]) -> Value:
+    """What the printf family returns for text that it can write."""
+    letters = text.letters_at(m, pattern)
+    written = _formatted(m, letters, list(values))
+    if (longest := _longest(m, written)) is not None:
+        bounds = len(written), longest
+    elif letters is None or not text.is_plain(letters) or _MAY_FAIL.search(_as_bytes(letters)):
+        bounds = -1, (1 << 31) - 1
+    else:
+        bounds = 0, _LONGEST_TEXT
+    return number(32, m.unknown(bounds, "the length of formatted text"), 0)
+
+
+def _as_bytes(letters: Text) -> bytes:
+    return bytes(letter for letter in letters if isinstance(letter, int))
 
 
 def _formatted(m: Machine, pattern: Text | None, values: list[Value]) -> Text:
     if pattern is None or not text.is_plain(pattern):
         return [Blank("text from a format that is not known")]
-    parts = _CONVERSION.split(bytes(letter for letter in pattern if isinstance(letter, int)))
+    parts = _CONVERSION.split(_as_bytes(pattern))
     written = list[Letter](parts[0])
     for flags, length, kind, following in zip(*(parts[first::4] for first in range(1, 5)), strict=True):
         if kind != b"%" and (not values or kind not in b"diuscfFeEgG" or not kind):

@@ -6,7 +6,7 @@ import re
 from math import gcd
 
 from verifier.execute import tuning
-from verifier.execute.jit.numerals import most_letters
+from verifier.execute.jit.numerals import formatted_length
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
 from verifier.execute.memory.cells import pointer
@@ -143,7 +143,12 @@ def _character(call: Call) -> Value:
     return result[0] if isinstance(result, bytes) else int(result)
 
 
-@models(r"v?f?printf|f?puts|putchar|f?putc|fwrite|fflush|perror|usleep|__ockl_printf.*|__cxa_atexit|atexit")
+@models(r"v?f?printf|f?puts|putchar|f?putc|fwrite")
+def _printed(call: Call) -> Value:
+    return call.anything("how much was printed")
+
+
+@models(r"fflush|perror|usleep|__ockl_printf.*|__cxa_atexit|atexit")
 def _output(call: Call) -> Value:
     return 0 if call.type.size else None
 
@@ -151,11 +156,9 @@ def _output(call: Call) -> Value:
 @models(r"v?snprintf")
 def _format(call: Call) -> Value:
     m, (buffer, _, pattern, *values) = call.m, call.arguments
-    longest = most_letters(m, pattern, values) if call.symbol == "snprintf" else None
+    length = formatted_length(m, pattern, values if call.symbol == "snprintf" else [])
     spans.fill(m, buffer, call.anything("formatted text", _BYTE), call.size(1))
-    return number(
-        32, m.unknown((0, 1 << 30 if longest is None else longest), "the length of formatted text"), 0
-    )
+    return length
 
 
 @models(r"llvm\.va_(start|copy).*")
