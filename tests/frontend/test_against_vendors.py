@@ -32,8 +32,8 @@ FEATURES = r"__HIP(?!_DEFINE_)\w*__|__CUDA_(?!FP6)(\w+_EXIST__|ARCH\w*|(FP|BF)\d
 VECTORS = r"(u?(char|short|int|long|longlong)|float|double)[1-4](_\d+a)?|dim3"
 GROUPS = ["grid_group", "thread_block", "thread_group", "coalesced_group", "thread_block_tile<16>"]
 QUERIES = "thread_rank size num_threads num_blocks block_rank meta_group_rank meta_group_size"
-NO_PUBLIC_NAME = r"""(?x) \w+_(base|impl) | align(as|of) | asm | decltype | for | if | noexcept | operator | return
-    | sizeof | static_assert | switch | volatile | while"""
+NO_PUBLIC_NAME = r"""(?x) \w+_(base|impl) | align(as|of) | asm | decltype | for | if | noexcept | operator
+    | return | sizeof | static_assert | switch | volatile | while"""
 CUDA_FILES = """cuda_runtime.h cuda.h cuda_fp16.h cuda_bf16.h cuda_fp8.h cuda_fp4.h cooperative_groups.h mma.h
     cuComplex.h library_types.h"""
 HIP_FILES = """hip/hip_runtime.h hip/hip_fp16.h hip/hip_bf16.h hip/hip_bfloat16.h hip/hip_fp8.h

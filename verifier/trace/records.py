@@ -91,6 +91,7 @@ class Access:
     operand: Value = None
     copy_of: Access | None = None  # the read whose bytes a write copies
     order: int = field(default_factory=next_order)
+    align: int = 1  # that its address is obliged to have, in a kernel
     qualifier: str = ""  # of a load or a store: "atomic" or "volatile"
 
     @property

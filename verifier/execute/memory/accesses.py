@@ -54,7 +54,7 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
         return take(m, address.region.initial(), 0, size)
     region, offset = address.region, locate(m, address, size, align, False)
     if region.storage is not Storage.CELLS:
-        reading = record_access(m, region, False, as_poly(offset), as_poly(size))
+        reading = record_access(m, region, False, as_poly(offset), as_poly(size), align=align)
         if m.caveats.skipped:
             return Untracked("what a kernel that was not checked left")
         return taint.tainted(contents_at(m, reading), load_origin(m, reading), is_copy=True)
@@ -94,7 +94,8 @@ def write_bytes(
         value = check_output(m, region, value, size)
         if isinstance(value, Int):
             check_stored_sum(m, region, as_poly(offset), value)
-        check_stored(m, record_access(m, region, True, as_poly(offset), as_poly(size), value), value, size)
+        writing = record_access(m, region, True, as_poly(offset), as_poly(size), value, align)
+        check_stored(m, writing, value, size)
         return
     note_own_write(m, region, offset, size)
     contents = m.state.writable(region)
@@ -137,10 +138,10 @@ def note_own_write(m: Machine, region: Region, offset: Poly | int, size: Poly | 
 
 
 def record_access(
-    m: Machine, region: Region, is_write: bool, offset: Poly, width: Poly, value: Value = None
+    m: Machine, region: Region, is_write: bool, offset: Poly, width: Poly, value: Value = None, align: int = 1
 ) -> Access:
     record = Access(region, is_write, offset, width, m.path, m.site(), m.dispatch, m.variables, value)
-    record.qualifier = m.qualifier
+    record.qualifier, record.align = m.qualifier, align
     m.log.accesses.append(record)
     if is_write and m.look_ahead_level is None:
         m.objects.written.add(region)

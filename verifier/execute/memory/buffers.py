@@ -11,7 +11,7 @@ from verifier.execute.memory.cells import UNTRACKED, cut, integer, typed
 from verifier.execute.numbers.wraps import read_bits
 from verifier.ir.types import FloatType, IntType, Type
 from verifier.results import Kind
-from verifier.terms.atoms import FunctionSymbol, Nature, modulo
+from verifier.terms.atoms import FunctionSymbol, Nature, common_multiple, modulo
 from verifier.terms.formulas import TRUE, equal
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
@@ -51,7 +51,7 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
     if isinstance(type, FloatType):
         if not is_first or not is_ieee(type.name):
             return Float(type.name, "opaque", (), m.variables, loaded=(access, start))
-        _assume_initial(m, access, offset, type.size, likely_bits(type.name))
+        _assume_initial(m, access, start, type.size, likely_bits(type.name))
         source = partial(_first_value, m, access, offset, type.size, likely_bits(type.name))
         return Float(type.name, "input", (), m.variables, pattern=source, loaded=(access, start))
     if not isinstance(type, IntType):
@@ -70,9 +70,11 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
         whole = _fetch(m, access, is_first, start - within_element, element)
         return cut(m, whole, size, within_element, type.size)
     is_element = elements.is_integer and type.size == size
+    if is_element and not _starts_element(access, start, size):
+        return typed(m, Untracked(f"parts of two elements of {access.region.name}"), type)
     if is_first:
         value = _first_value(m, access, offset, type.size, ())
-        _assume_initial(m, access, offset, type.size, ())
+        _assume_initial(m, access, start, type.size, ())
     else:
         bounds = limits(type.bits, elements.signed or not is_element)
         function = FunctionSymbol(
@@ -92,9 +94,19 @@ def _first_value(m: Machine, access: Access, offset: Poly, width: int, likely: t
     return reader(access.region, width, likely)(offset)
 
 
-def _assume_initial(m: Machine, access: Access, offset: Poly, width: int, likely: tuple[int, ...]) -> None:
-    elements = access.region.elements
-    if elements and elements.initially and width == elements.size:
+def _starts_element(access: Access, start: int, size: int) -> bool:
+    """A packed struct or a `memcpy` may read across two, of which the spec promises nothing."""
+    is_obliged = (access.align % size, start % size) == (0, 0) or (access.atomic and not start)
+    return bool(is_obliged and access.dispatch) or _is_multiple(access, access.offset + start, size)
+
+
+def _is_multiple(access: Access, value: Poly, size: int) -> bool:
+    return common_multiple(value) % size == 0 or access.path.proves(equal(modulo(value, size), 0))
+
+
+def _assume_initial(m: Machine, access: Access, start: int, width: int, likely: tuple[int, ...]) -> None:
+    elements, offset = access.region.elements, access.offset + start
+    if elements and elements.initially and width == elements.size and _starts_element(access, start, width):
         fact = elements.initially(offset, reader(access.region, width, likely)(offset))
         if fact is not TRUE:
             m.log.first_reads.append(access)
@@ -110,11 +122,11 @@ def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> 
     if elements is None or elements.allowed is None:
         return
     width, name = elements.size, access.region.name
-    if size is None or size % width or size > 64 * width:
-        if value != 0:
-            m.unsupported(f"whether this store keeps the values that the spec gives {name}")
-            return
-        size = width
+    is_whole = _starts_element(access, 0, width) and _is_multiple(access, access.width, width)
+    if not is_whole or ((size is None or size > 64 * width) and value != 0):
+        m.unsupported(f"whether this store keeps the values that the spec gives {name}")
+        return
+    size = width if size is None or size > 64 * width else size
     for start in range(0, size, width):
         element = integer(m, cut(m, value, size, start, width), 8 * width)
 
