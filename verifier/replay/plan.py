@@ -23,6 +23,7 @@ class Plan:
     subject: Subject
     limits: Limits = field(default_factory=Limits)
     runs: list[tuple[ReplayRequest, list[ReplayCase]]] = field(default_factory=list)
+    launched: tuple[str, ...] | None = None  # the kernels in the instance's result
 
     def add_finding(self, finding: Finding) -> None:
         request = self._request(finding.witness, Claim.of(finding))
@@ -40,7 +41,9 @@ class Plan:
         claims = [request.claim for request, _ in self.runs]
         is_needed = any(claim is None or claim.kind is Kind.UNINITIALISED for claim in claims)
         watches = any(claim is None or claim.kind in THREAD_KINDS for claim in claims)
-        return replace(self.subject.unit, tracks_writes=is_needed, watches_threads=watches)
+        return replace(
+            self.subject.unit, tracks_writes=is_needed, watches_threads=watches, launched=self.launched
+        )
 
     def _request(self, size: Mapping[str, int], claim: Claim | None) -> ReplayRequest:
         spec = self.subject.spec
@@ -59,7 +62,7 @@ def plan_findings(spec: Spec, results: Sequence[Result], limits: Limits) -> list
     plans = []
     for result in results:
         if result.findings:
-            plans.append(Plan(load_subject(spec, result.instance), limits))
+            plans.append(Plan(load_subject(spec, result.instance), limits, launched=result.kernels))
             for finding in result.findings:
                 plans[-1].add_finding(finding)
     return plans

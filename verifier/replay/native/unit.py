@@ -29,6 +29,7 @@ class NativeUnit:
     float_mode: FloatMode = field(default_factory=FloatMode)  # of device code
     tracks_writes: bool = True  # finds the use of what nothing wrote, and slows every access
     watches_threads: bool = False  # finds races, divergence and hangs, and slows every access too
+    launched: tuple[str, ...] | None = None  # the kernels that `check` saw launched, if that is known
     linked: tuple["NativeUnit", ...] = ()  # further sources, each compiled alone with its own flags
 
     @property
