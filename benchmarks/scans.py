@@ -14,14 +14,15 @@ from verifier.replay.cases import Limits
 from verifier.replay.plan import plan_findings, run_on_cpu
 from verifier.report import Format, render
 from verifier.results import THREAD_KINDS
-from verifier.run.inputs import load_one
+from verifier.run.inputs import load_forms
 from verifier.run.outcome import Outcome, Report
 from verifier.run.runner import Options
 from verifier.run.stored import read_stored
 from verifier.scan.entries import Entry, Library
 from verifier.scan.runner import Request, Scanner, scan
 from verifier.scan.tree import Settings, files_in, units_of
-from verifier.spec import instances
+from verifier.spec import Instance, Spec, instances
+from verifier.spec.tensors import WordChoice
 
 
 @dataclass(frozen=True)
@@ -90,23 +91,37 @@ def _state(results: list[Outcome]) -> str:
     return "host verdict" if any(each.conclusive for each in results) else "unknown"
 
 
+def _is_form_of(result: Outcome, spec: Spec, instance: Instance) -> bool:
+    stated = {name: x.made_in(instance) for name, x in spec.objects.items() if isinstance(x, WordChoice)}
+    stated |= {f"{name}.dtype": each.dtype.made_in(instance) for name, each in spec.tensors.items()}
+    return (
+        instance.items() <= result.instance.items()
+        and all(stated.get(key, value) == value for key, value in result.instance.items())
+        and all(
+            len(x.shape) == result.instance.get(f"{name}.dim", len(x.shape))
+            for name, x in spec.tensors.items()
+        )
+        and set(spec.free) <= result.findings[0].witness.keys()
+    )
+
+
 def replays(reports: list[Path], count: int, seed: int, seconds: int) -> None:
-    """One finding for each place, of those whose spec the scan kept."""
+    """One finding for each place."""
     found = {}
     for result in (each for path in reports for each in read_stored(path, Report, "report", 1).results):
-        spec = load_one(Path(result.spec)) if result.findings else None
-        own = (x for x in (instances(spec) if spec else ()) if x.items() <= result.instance.items())
-        if spec and (instance := next(own, None)) is not None:
-            for finding in result.findings:
-                found.setdefault(
-                    (finding.file, finding.line, finding.kind),
-                    (spec, replace(result, instance=instance), finding),
-                )
+        for spec in load_forms(Path(result.spec)) if result.findings else ():
+            for instance in (each for each in instances(spec) if _is_form_of(result, spec, each)):
+                for finding in result.findings:
+                    found.setdefault(
+                        (finding.file, finding.line, finding.kind),
+                        (spec, replace(result, instance=instance), finding),
+                    )
     outcomes = Counter[str]()
     for spec, result, finding in random.Random(seed).sample(list(found.values()), min(count, len(found))):
         try:
             (plan,) = plan_findings(spec, [replace(result, findings=(finding,))], Limits(seconds))
-            outcome = str(run_on_cpu(plan)[0].outcome)
+            (replay,) = run_on_cpu(plan)
+            outcome = str(replay.outcome) + f" ({replay.reason[:80]})" * bool(replay.reason)
         except InputError as error:
             outcome = f"error: {str(error).splitlines()[0]}"
         outcomes[outcome] += 1

@@ -1,5 +1,6 @@
 """`guardproof scan` as a maintainer runs it."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -102,6 +103,26 @@ def test_a_finding_can_be_replayed_and_repaired_by_the_name_of_its_entry(guardpr
     assert guardproof("scan", "ext", "--entry", "no_tail").returncode == 1
     assert "TORCH_CHECK(x.size(0) % 256 == 0);" in guardproof("suggest", name).stdout
     assert guardproof("replay", name, "--on=cpu").stdout.startswith("reproduced")
+
+
+def test_the_findings_of_each_rank_are_replayed(write, guardproof):
+    source = """
+        #include <torch/extension.h>
+        __global__ void idle() {}
+        __global__ void other() {}
+        void run(at::Tensor x) {
+          TORCH_CHECK(x.dim() == 1 || x.dim() == 2);
+          if (x.dim() == 1) return idle<<<1, x.size(0)>>>();
+          other<<<dim3(1, x.size(1)), 1>>>();
+        }
+    """
+    write("ranks.cu", source)
+    assert guardproof("scan", "ranks.cu").returncode == 1
+    replays = json.loads(guardproof("replay", "ranks.cu::run", "--on=cpu", "--format=json").stdout)["replays"]
+    assert {(each["finding"]["line"], each["outcome"]) for each in replays} == {
+        (6, "reproduced"),
+        (7, "reproduced"),
+    }
 
 
 @pytest.mark.parametrize(

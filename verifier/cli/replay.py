@@ -52,8 +52,8 @@ def replay(
     from verifier.replay import folder, formats
     from verifier.replay.cases import Limits
     from verifier.replay.outcomes import exit_status
-    from verifier.replay.runner import has_gpu_for, replay_spec
-    from verifier.run.inputs import load_one
+    from verifier.replay.runner import has_gpu_for, replay_specs
+    from verifier.run.inputs import load_forms
 
     try:
         if path.is_dir():
@@ -61,9 +61,9 @@ def replay(
                 raise InputError("--on, --out and --size go with a spec; a folder's result is only read")
             replays = folder.read_folder(path)
         else:
-            spec = load_one(path)
-            on_gpu = on is Device.GPU if on else out is not None or has_gpu_for(spec)
-            replays = replay_spec(spec, parse_size(size) if size else None, on_gpu, out, Limits(timeout))
+            specs = load_forms(path)
+            on_gpu = on is Device.GPU if on else out is not None or has_gpu_for(specs[0])
+            replays = replay_specs(specs, parse_size(size) if size else None, on_gpu, out, Limits(timeout))
     except InputError as error:
         if style is ReplayStyle.TEXT:
             raise

@@ -10,7 +10,7 @@ from verifier.cli.answers import SpecArgument
 from verifier.cli.options import RunPythonOption
 from verifier.errors import InputError
 from verifier.report.sentences import count, printable
-from verifier.run.inputs import load_one
+from verifier.run.inputs import load_forms
 
 
 class FrameworkName(StrEnum):
@@ -34,17 +34,17 @@ def tests(
     from verifier.replay.native.unit import Unrunnable
     from verifier.replay.plan import checked_results
 
-    spec = load_one(path)
-    results = checked_results(spec)
+    specs = load_forms(path)
+    checked = list(map(checked_results, specs))
     try:
-        chosen = tests_for(spec, results)
+        chosen = list({x.name: x for each in map(tests_for, specs, checked) for x in each}.values())
     except Unrunnable as problem:
         raise InputError(f"no test can be written: {problem}") from None
     if not chosen:
-        verdicts = " and ".join(dict.fromkeys(result.verdict for result in results))
+        verdicts = " and ".join(dict.fromkeys(result.verdict for each in checked for result in each))
         print(f"No tests: the spec is {verdicts}, with no finding and no boundary.")
         raise SystemExit(3)
-    written = write_tests(out, spec, chosen, FRAMEWORKS[framework])
+    written = write_tests(out, specs[0], chosen, FRAMEWORKS[framework])
     present = f", {len(written.present)} already there" if written.present else ""
     print(printable(f"{written.file}: {count(len(written.added), 'test')} added{present}"))
     for name in written.added:

@@ -24,14 +24,17 @@ def has_gpu_for(spec: Spec) -> bool:
     return process.has_gpu() if is_python(spec.source) else has_gpu()
 
 
-def replay_spec(
-    spec: Spec, size: Mapping[str, int] | None, on_gpu: bool, out: Path | None, limits: Limits
+def replay_specs(
+    specs: Sequence[Spec], size: Mapping[str, int] | None, on_gpu: bool, out: Path | None, limits: Limits
 ) -> list[Replay]:
-    """With no size, replay each finding. `out` keeps the folder for a GPU, wherever the replay runs now."""
+    """Replay each finding, or a size of the first spec. `out` keeps the folder for a GPU in any case."""
+    spec = specs[0]
     if is_python(spec.source):
-        return replay_python(spec, size, on_gpu, out, limits)
+        chosen = specs if size is None and out is None else [spec]
+        return [replay for each in chosen for replay in replay_python(each, size, on_gpu, out, limits)]
     if size is None:
-        return _run(plan_findings(spec, checked_results(spec), limits), on_gpu, out)
+        plans = [plan for each in specs for plan in plan_findings(each, checked_results(each), limits)]
+        return _run(plans, on_gpu, out)
     if not on_gpu and out is None:
         replays = _run(plan_size(spec, size, limits), on_gpu, out)
         # Only `check` knows whether a changed value is used, and whether a race rests on made-up contents.

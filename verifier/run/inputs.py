@@ -17,26 +17,33 @@ from verifier.spec.loader import from_text
 
 Input = Spec | str | os.PathLike[str]
 
+NEXT_FORM = "\n# Another form of the entry:\n"
+
 
 def load_one(path: Path, clang: Path | None = None) -> Spec:
-    """For a command that takes a single spec, or an entry of a scan as SOURCE::ENTRY."""
+    return load_forms(path, clang)[0]
+
+
+def load_forms(path: Path, clang: Path | None = None) -> list[Spec]:
+    """A single spec, or for a scan's SOURCE::ENTRY the specs that have its findings between them."""
     source, entry = split_name(str(path))
     if entry and not os.path.exists(path):
         label = f"{absolute(Path(source))}::{entry}"
         if not scanned_file(label).is_file():
             raise InputError(f"{path}: no scan has met this entry; run 'guardproof scan' on its folder first")
-        return with_clang(from_text(Path(label), read_text(scanned_file(label))), clang)
+        texts = read_text(scanned_file(label)).split(NEXT_FORM)
+        return [with_clang(from_text(Path(label), text), clang) for text in texts]
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; this command takes one spec")
     if is_source(path):
         raise InputError(
             f"{path} is a source file; this command takes a spec, which 'guardproof init' drafts"
         )
-    return with_clang(load(path), clang)
+    return [with_clang(load(path), clang)]
 
 
 def scanned_file(label: str) -> Path:
-    """Where the spec is that the last scan inferred for an entry."""
+    """Where the specs are that the last scan inferred for an entry."""
     return cache_dir() / "specs" / key_of(label)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from verifier.cache_dir import store
 from verifier.errors import InputError
 from verifier.results import Result
-from verifier.run.inputs import scanned_file
+from verifier.run.inputs import NEXT_FORM, scanned_file
 from verifier.scan.draft import header
 from verifier.scan.entries import Entry
 from verifier.scan.plan import Inferred
@@ -17,11 +17,16 @@ from verifier.spec.document import absolute
 
 
 def keep(checked: Sequence[tuple[Entry, Inferred, Result]], folder: Path | None) -> None:
-    """The cache gets one spec of each entry: the first that has a finding, or else the first."""
-    ranked = sorted(checked, key=lambda each: not each[2].findings)
-    shown = {entry.label: (entry, inferred) for entry, inferred, _ in reversed(ranked)}
-    for label, (entry, inferred) in shown.items():
-        store(scanned_file(label), text_of(entry, inferred).encode(errors="replace"))
+    """The cache gets each spec that has a finding at a new place, or else an entry's first."""
+    texts: dict[str, dict[str, None]] = {}
+    places: set[tuple[object, ...]] = set()
+    for entry, inferred, result in sorted(checked, key=lambda each: not each[2].findings):
+        own = {(entry.label, each.file, each.line, each.kind) for each in result.findings}
+        if entry.label not in texts or not own <= places:
+            texts.setdefault(entry.label, {})[text_of(entry, inferred)] = None
+        places |= own
+    for label, forms in texts.items():
+        store(scanned_file(label), NEXT_FORM.join(forms).encode(errors="replace"))
     if folder:
         _write_all(list({(x.label, i.body): (x, i) for x, i, _ in checked}.values()), folder)
 
