@@ -7,7 +7,7 @@ their links and their `..`, so they lead wherever the compiler's would.
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,14 +75,15 @@ def looked_for(files: Sequence[str], search: IncludeSearch, *, guess: bool = Fal
     texts[files[0]] += b"\n" + macros
     wrappers = {match[1] for text in texts.values() if b"__has_" in text for match in _WRAPPER.finditer(text)}
     paths, computed, asks_by_macro = set(map(str, search.roots)), False, False
+    homes: set[Path] = set()  # of the files whose includes are not known by name
     for file, text in texts.items():
         found = _named_in(file, _WRAPPER.sub(b"", text), search.folders, wrappers)
         paths |= found.paths
         computed |= found.computed
         asks_by_macro |= found.asks_by_macro
         if found.computed or guess:
-            searched = [Path(file).parent, *search.folders]
-            paths |= {str(folder / name) for name in _names_under(files, searched) for folder in searched}
+            homes.add(Path(file).parent)
+    paths.update(_other_places(files, homes, search.folders))
     if computed or guess:
         for file, text in texts.items():
             paths |= _named_in(file, text, search.folders, guess=True).paths
@@ -115,6 +116,21 @@ def _named_in(
     return Includes(frozenset(paths), computed or asks_by_macro, asks_by_macro)
 
 
-def _names_under(files: Iterable[str], folders: Sequence[Path]) -> Iterator[Path]:
-    for path in map(Path, files):
-        yield from (path.relative_to(folder) for folder in folders if path.is_relative_to(folder))
+def _other_places(files: Sequence[str], homes: Collection[Path], folders: Sequence[Path]) -> Iterator[str]:
+    """Where else each file that was read may have been sought, by a file in one of `homes`."""
+    if not homes:
+        return
+    paths, searched = [str(Path(each)) for each in files], list(map(_prefix, folders))
+    common = _names_under(paths, searched)
+    yield from (folder + name for folder in searched for name in common)
+    for home in map(_prefix, homes):
+        yield from (home + name for name in common)
+        yield from (folder + name for name in _names_under(paths, [home]) for folder in (home, *searched))
+
+
+def _prefix(folder: Path) -> str:
+    return str(folder / "_")[:-1]
+
+
+def _names_under(files: Sequence[str], prefixes: Sequence[str]) -> set[str]:
+    return {file[len(each) :] for each in prefixes for file in files if file.startswith(each)}
