@@ -13,9 +13,11 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import (
     FALSE,
     TRUE,
+    Comparison,
     Formula,
     all_of,
     at_most,
+    conjuncts,
     either,
     equal,
     implies,
@@ -102,7 +104,19 @@ class PathCondition:
 
     def proves(self, formula: Formula, steps: int = tuning.QUICK_STEPS) -> bool:
         return formula is TRUE or (
-            self.reasoner.proves(self.scope, formula, steps) and self._audited(formula)
+            (self._was_plain(formula) or self.reasoner.proves(self.scope, formula, steps))
+            and self._audited(formula)
+        )
+
+    def _was_plain(self, formula: Formula) -> bool:
+        """Whether intervals showed it before the last steps, whose consequences then need not be drawn."""
+        path = self
+        while path._scope is None and path.parent:
+            path = path.parent
+        scope = path.scope
+        return path is not self and all(
+            isinstance(each, Comparison) and each.relation == ">=" and scope.range(each.poly)[0] >= 0
+            for each in conjuncts(formula)
         )
 
     def range(self, poly: Poly) -> tuple[int, int]:
@@ -122,6 +136,8 @@ class PathCondition:
 
     def settled(self, poly: Poly) -> Poly:
         """An equal polynomial, without the choices and wraps that the path decides."""
+        if not self.reasoner.may_settle(poly):
+            return poly
         simpler = self.reasoner.settled(self.scope, poly)
         if simpler is not poly and audit.is_recording():
             self._audited(equal(poly, simpler))

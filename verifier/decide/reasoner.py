@@ -6,10 +6,12 @@ from collections.abc import Callable
 
 from verifier.decide import tuning
 from verifier.decide.bounds import Bounds, remainder_by_congruence
+from verifier.decide.envelopes import fits_its_envelope
 from verifier.decide.points import holds_at_every_point
 from verifier.decide.prover import Prover
 from verifier.decide.scope import IMPOSSIBLE, Bound, Scope
 from verifier.decide.search.factoring import cofactors
+from verifier.terms import arena
 from verifier.terms.atoms import Extreme, Remainder, Variable, arms
 from verifier.terms.formulas import (
     FALSE,
@@ -59,7 +61,7 @@ class Reasoner(Prover):
         return proved
 
     def holds(self, scope: Scope, formula: Formula) -> bool:
-        if super().holds(scope, formula):
+        if _fits(scope, formula) or super().holds(scope, formula):
             return True
         atom = ATOMS.get(formula.top)
         if isinstance(formula, Comparison) and isinstance(atom, Remainder):
@@ -209,11 +211,14 @@ class Reasoner(Prover):
             fact = combined
         return fact
 
+    def may_settle(self, poly: Poly) -> bool:
+        return self.pinned is not None or _has_unsettled(poly)
+
     def settled(self, scope: Scope, poly: Poly) -> Poly:
         """Replace the factors whose choice, or whose reduction by a power of two, the facts decide."""
         if self.pinned:
             return self.pinned.poly(poly)
-        if scope is IMPOSSIBLE or not any(_may_settle(ATOMS[factor]) for factor in poly.atom_ids()):
+        if scope is IMPOSSIBLE or not _has_unsettled(poly):
             return poly
 
         def settle(atom: Atom) -> Poly:
@@ -221,6 +226,14 @@ class Reasoner(Prover):
             return atom.poly if same is None else self.settled(scope, same)
 
         return poly.replace(settle)
+
+
+def _fits(scope: Scope, formula: Formula) -> bool:
+    """Only for what intervals leave open, since they are cheaper still."""
+    if scope is IMPOSSIBLE or not isinstance(formula, Comparison) or not level_of(formula.top):
+        return False
+    is_limit = formula.poly.offset >= tuning.LEAST_MAGNITUDE_LIMIT
+    return is_limit and scope.range(formula.poly)[0] < 0 and fits_its_envelope(scope, formula)
 
 
 def _is_placeholder(atom: Atom) -> bool:
@@ -238,9 +251,18 @@ def _repeats_a_lower_bound(scope: Scope, poly: Poly) -> bool:
     return poly.offset < 0 and sum(1 for _ in earlier) >= tuning.MAX_LOWER_BOUNDS
 
 
+@arena.memoised
+def _has_unsettled(poly: Poly) -> bool:
+    return any(_may_settle(ATOMS[factor]) for factor in poly.atom_ids())
+
+
 def _may_settle(atom: Atom) -> bool:
     if isinstance(atom, Remainder):
         return atom.divisor.offset >= tuning.LEAST_WRAP_MODULUS
+    if isinstance(atom, Choice) and isinstance(tests := atom.condition, Connective) and atom.level:
+        return (
+            len(tests.parts) <= tuning.MAX_SETTLED_TESTS or len(contained(tests)) <= tuning.MAX_SETTLED_ATOMS
+        )
     return isinstance(atom, Choice) or (isinstance(atom, Extreme) and atom.level > 0)
 
 

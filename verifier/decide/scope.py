@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -42,6 +43,9 @@ class Cache:
         self.bounds: dict[int, list[Bound]] = {}
         self.whole_bounds: dict[tuple[int, int], list[Bound]] = {}  # by atom and sign
         self.ceilings: dict[int, list[tuple[Monomial, int]]] = {}
+        self.envelopes: dict[int, tuple[Poly, Poly]] = {}
+        self.greatest: dict[Poly, int] = {}
+        self.product_limits: list[tuple[Counter[int], int]] | None = None
         self.narrowed: dict[Formula, Scope] = {}
         self.refreshed: Scope | None = None
         # These only steer a search.

@@ -32,6 +32,7 @@ MAX_GROWTH = 3  # a consequence with more new terms than this is seldom of use
 MAX_REVISITED = 24  # older facts to look at again, so that a long path is not quadratic
 MAX_LOWER_BOUNDS = 3  # on one polynomial: a search for a shift raises one 32 times
 TYPE_LIMIT = 2**31 - 2**16  # that an index fits its type says little of anything else
+MAX_SETTLED_TESTS, MAX_SETTLED_ATOMS = 2, 16  # of a choice; one with more of both masks an element of a tile
 LEAST_WRAP_MODULUS = 1 << 16  # a remainder by less is arithmetic, which the facts seldom decide
 
 # Case splits

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from verifier.execute.constants import constant_value
-from verifier.execute.instructions.table import execute
+from verifier.execute.instructions.shortcuts import SHORTCUTS
 from verifier.execute.machine import Machine
 from verifier.execute.memos import Accessor
 from verifier.frontend import Module
@@ -32,7 +32,7 @@ def result_of(m: Machine, module: Module, accessor: Accessor, arguments: list[Va
         return None
     value = arguments[source] if isinstance(source, int) else constant_value(m, module, source)
     for step in accessor.steps:
-        value = execute(
+        value = SHORTCUTS["gep"](
             m, step, [value, *(each.value for each in step.args[1:] if isinstance(each, IntConstant))]
         )
     return value

@@ -8,16 +8,17 @@ from functools import partial
 
 from verifier.execute import accessors, function_summaries, launches, models
 from verifier.execute.barriers import group_of_call
+from verifier.execute.constants import constant_value
 from verifier.execute.invocation import Invocation
 from verifier.execute.jit.calls import intercept, is_watched
 from verifier.execute.machine import Machine
 from verifier.execute.memory import arrays, pointers, taint
 from verifier.execute.models import python  # noqa: F401 (it registers its models)
 from verifier.execute.models.assembly import inline_assembly, is_ptx
-from verifier.frontend import Signature
+from verifier.frontend import Module, Signature
 from verifier.frontend.clang_program import STUB
 from verifier.frontend.signatures import read_signature
-from verifier.ir.model import Assembly, CallInfo, Instruction, Symbol
+from verifier.ir.model import Assembly, CallInfo, Function, Instruction, Symbol
 from verifier.ir.types import PointerType
 from verifier.terms.formulas import TRUE, equal
 from verifier.terms.polynomial import ZERO, as_poly
@@ -30,12 +31,18 @@ _ACROSS_LANES = re.compile(
 )
 
 
-def call(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
-    callee = instruction.args[0]
+def call(m: Machine, instruction: Instruction, arguments: list[Value]) -> Value:
+    callee, module = instruction.args[0], m.frame.module
     if isinstance(callee, Symbol):
-        return _call_symbol(m, callee.name, instruction, operands[1:])
+        if instruction not in m.memos.callees:
+            m.memos.callees[instruction] = (
+                module.function(callee.name) if _runs_its_body(m, callee.name) else None
+            )
+        if (function := m.memos.callees[instruction]) and callee.name not in m.overrides:
+            return _call_body(m, module, function, arguments)
+        return _call_symbol(m, callee.name, instruction, arguments)
     if isinstance(callee, Assembly):
-        request = models.Call(m, "", instruction.type, operands[1:])
+        request = models.Call(m, "", instruction.type, arguments)
         if is_ptx(m) and _has_pointers(request):  # it follows the origins through its registers
             return inline_assembly(request, callee)
         return _run_model(lambda each: inline_assembly(each, callee), request)
@@ -43,9 +50,10 @@ def call(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
     def indirect(target: Pointer) -> Value:
         if target.region.storage is not Storage.CODE:
             m.give_up("a call through a pointer that is not tracked")
-        return _call_symbol(m, target.region.key, instruction, operands[1:])
+        return _call_symbol(m, target.region.key, instruction, arguments)
 
-    return pointers.through(m, operands[0], indirect, instruction.type)
+    address = m.frame.registers[callee] if isinstance(callee, int) else constant_value(m, module, callee)
+    return pointers.through(m, address, indirect, instruction.type)
 
 
 def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: list[Value]) -> Value:
@@ -68,14 +76,17 @@ def _call_symbol(m: Machine, symbol: str, instruction: Instruction, arguments: l
         or models.find(symbol, has_body)
     )
     if model is None and has_body:
-        function = module.function(symbol)
-        if accessor := accessors.accessor_of(m, module, function, partial(_runs_its_body, m)):
-            return accessors.result_of(m, module, accessor, arguments)
-        return function_summaries.call(m, module, function, arguments)
+        return _call_body(m, module, module.function(symbol), arguments)
     request = models.Call(m, symbol, instruction.type, arguments, instruction.detail_as(CallInfo).alignments)
     return _run_model(
         model or (lambda each: unmodelled(each, f"{module.source_name(symbol)} has no source")), request
     )
+
+
+def _call_body(m: Machine, module: Module, function: Function, arguments: list[Value]) -> Value:
+    if accessor := accessors.accessor_of(m, module, function, partial(_runs_its_body, m)):
+        return accessors.result_of(m, module, accessor, arguments)
+    return function_summaries.call(m, module, function, arguments)
 
 
 def _runs_its_body(m: Machine, symbol: str) -> bool:

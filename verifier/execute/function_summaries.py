@@ -38,7 +38,8 @@ def call(m: Machine, module: Module, function: Function, arguments: list[Value])
 
 def _is_costly(function: Function, arguments: list[Value]) -> bool:
     return (
-        all(type(each) is Int or type(each) is int for each in arguments)
+        len(function.body) > 1
+        and all(type(each) is Int or type(each) is int for each in arguments)
         and any(type(each) is Int for each in arguments)
         and any(isinstance(node, Loop) for node in function.body)
     )

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
 from verifier.decide import audit
-from verifier.decide.path import branches
+from verifier.decide.path import PathCondition, branches
 from verifier.execute import calls, tuning
 from verifier.execute.constants import constant_value
 from verifier.execute.instructions.addresses import new_local
+from verifier.execute.instructions.shortcuts import SHORTCUTS
 from verifier.execute.instructions.table import execute
 from verifier.execute.loops.body import Pending
 from verifier.execute.loops.runner import run_loop
-from verifier.execute.machine import DeadEnd, Frame, Machine, OutOfBudget
+from verifier.execute.machine import DeadEnd, Environment, Frame, Machine, OutOfBudget
 from verifier.execute.memory import spans, taint
 from verifier.execute.memory.cells import as_integer, truth
 from verifier.execute.merge import Edge, merge_edges
 from verifier.execute.models import exceptions
 from verifier.execute.numbers.integers import comparison
 from verifier.execute.numbers.wraps import Use, branch_condition
+from verifier.execute.open_tests import is_worth_deciding, was_decided
 from verifier.execute.state import State
 from verifier.frontend import Module
 from verifier.ir.model import Block, Caught, Function, Instruction, IntConstant, Loop, Operand
@@ -35,7 +38,10 @@ _UNWOUND = Block("unwound")  # where an exception leaves its function
 
 
 class Interpreter(Machine):
-    _blocks_run = 0
+    def __init__(self, environment: Environment, path: PathCondition) -> None:
+        super().__init__(environment, path)
+        self._blocks_run = 0
+        self._running = defaultdict[Function, int](int)  # calls of each that have not returned
 
     def call(
         self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
@@ -45,6 +51,7 @@ class Interpreter(Machine):
         frame = Frame(module, function, parent, caller)
         self._check_depth(frame)
         self.frame = frame
+        self._running[function] += 1
         try:
             if function.irreducible:
                 self.give_up(f"a goto into a loop in {function.name}")
@@ -65,6 +72,7 @@ class Interpreter(Machine):
                 self.state.memory.pop(region, None)
             return result
         finally:
+            self._running[function] -= 1
             if parent:
                 self.frame = parent
 
@@ -87,6 +95,8 @@ class Interpreter(Machine):
             self.give_up(
                 f"calls nest deeper than the limit of {tuning.MAX_CALL_DEPTH}, at {frame.function.name}"
             )
+        if not self._running[frame.function]:
+            return
         outer = [each for each in frame.callers() if each.function is frame.function]
         if not outer:
             return
@@ -142,22 +152,26 @@ class Interpreter(Machine):
         for instruction in block.instructions:
             if instruction.location >= 0:
                 frame.location = instruction.location
+            op, args = instruction.op, instruction.args
+            is_call = op == "call" or op == "invoke"
             operands: list[Value] = [
                 registers[a]
                 if isinstance(a, int)
                 else a.value
                 if isinstance(a, IntConstant)
                 else constant_value(self, module, a)
-                for a in instruction.args
+                for a in (args[1:] if is_call else args)
             ]
-            if instruction.op == "call" or instruction.op == "invoke":
+            if is_call:
                 frame.unwind = block.targets[1] if instruction is last else None
                 try:
                     result = calls.call(self, instruction, operands)
                 finally:
                     if frame.raised:
                         self._pass_on_raised(block, pending)
-            elif instruction.op == "landingpad":
+            elif shortcut := SHORTCUTS.get(op):
+                result = shortcut(self, instruction, operands)
+            elif op == "landingpad":
                 result = exceptions.land(self, instruction.detail_as(Caught).symbols)
             elif instruction is last:
                 return self._branch(block, instruction, operands, pending)
@@ -221,13 +235,13 @@ class Interpreter(Machine):
         state, path = self.state, self.path
         if TRUE in cases.values():
             return self._go(block, next(t for t, c in cases.items() if c is TRUE), state, pending)
-        with audit.purpose(audit.Purpose.PRUNED_BRANCH):
-            sure = next((t for t, c in cases.items() if c is not FALSE and path.proves(c)), None)
-            live = (
-                []
-                if sure
-                else [(t, c) for t, c in cases.items() if c is not FALSE and not path.branch(c).is_impossible]
-            )
+        sure, live = None, [(t, c) for t, c in cases.items() if c is not FALSE]
+        if block.loop or len(live) != 2 or is_worth_deciding(self, live[0][1]):
+            with audit.purpose(audit.Purpose.PRUNED_BRANCH):
+                sure = next((t for t, c in live if path.proves(c)), None)
+                live = [] if sure else [(t, c) for t, c in live if not path.branch(c).is_impossible]
+        if len(live) < 2:
+            was_decided(self)
         if sure:
             return self._go(block, sure, state, pending)
         faulty = [(t, c) for t, c in live if self.dispatch and _faults(t)]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from verifier.execute import clusters
 from verifier.execute.calling_convention import scratch
 from verifier.execute.invocation import Invocation
 from verifier.execute.machine import DeadEnd, Machine
@@ -22,7 +23,7 @@ from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_BLOCK_THREADS, MAX_GRID
 from verifier.terms.atoms import Variable, choose, divide, minimum, modulo, new_level
 from verifier.terms.formulas import Formula, at_most, equal, less, within
 from verifier.terms.polynomial import ZERO, Poly, constant
-from verifier.trace.records import Dimensions, Dispatch, Explain, Fault
+from verifier.trace.records import Dimensions, Dispatch, explaining
 from verifier.trace.regions import Storage, next_serial
 from verifier.trace.values import SIGNED, Int, Pointer, Value, number
 
@@ -44,6 +45,7 @@ class Request:
     shared_bytes: Poly
     counts_threads: bool = False  # `grid` is a global size
     is_cooperative: bool = False
+    handle: str = ""  # by which the host sets the kernel's attributes
 
     @staticmethod
     def of(sizes: list[Poly], shared_bytes: Poly, mode: Value) -> Request:
@@ -84,12 +86,6 @@ class ArgumentBlock:
         ]
 
 
-def explaining(message: str, *numbers: Poly | int) -> Explain:
-    return lambda model: Fault(
-        message.format(*(n if isinstance(n, int) else model.value(n) for n in numbers)), rule=message
-    )
-
-
 def launch_kernel(
     m: Machine,
     kernel: Kernel,
@@ -116,6 +112,7 @@ def launch(m: Machine, symbol: str, request: Request, arguments: ArgumentBlock) 
     if m.dispatch:
         m.unsupported("a launch from a kernel")
         return
+    request = replace(request, handle=symbol)
     kernel = program.kernel(symbol) if program.has_kernel(symbol) else None
     name, limit = kernel.function.name if kernel else program.kernel_name(symbol), shared_limit_of(m, symbol)
     if kernel and not m.environment.contract_for(name):
@@ -242,6 +239,7 @@ def configure(m: Machine, name: str, request: Request, kernel: Kernel | None, sh
         blocks = grid[0] * grid[1] * grid[2]
         resident = Residency(m, own).cooperating_blocks(blocks, threads, shared)
         require(at_most(blocks, resident), _OVER_RESIDENT, blocks, resident)
+    clusters.configure(m, dispatch, request.handle)
     dispatch.path, dispatch.is_cooperative = m.path, request.is_cooperative
     m.log.dispatches.append(dispatch)
     return dispatch

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NoReturn, Protocol
 
@@ -274,6 +275,7 @@ class Machine:
             self.variables = outer
 
 
+@lru_cache(1 << 14)
 def names_function(name: str, qualified: str) -> bool:
     """Whether a spec's name means this function, whatever its namespaces and template arguments."""
     plain, depth = [], 0

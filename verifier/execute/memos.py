@@ -66,12 +66,15 @@ class Memos:
 
     loops: defaultdict[Loop, LoopMemo] = field(default_factory=lambda: defaultdict(LoopMemo))
     functions: defaultdict[Function, FunctionMemo] = field(default_factory=lambda: defaultdict(FunctionMemo))
+    open_tests: dict[Hashable, int] = field(default_factory=dict)  # how often in a row, by place
+    callees: dict[Instruction, Function | None] = field(default_factory=dict)  # None if it may have a model
     accessors: dict[Function, Accessor | None] = field(default_factory=dict)
 
     # How terms were made and used.
     halves: set[tuple[Poly, int]] = field(default_factory=set)  # a right shift took the bits from this one up
     smears: dict[Poly, tuple[Poly, int]] = field(default_factory=dict)  # `x | x >> 1 | ...`: x, a bit a shift
     or_operands: dict[Poly, tuple[Poly, ...]] = field(default_factory=dict)
+    tiles: set[Poly] = field(default_factory=set)  # a bound has been sought for each
     ordered_unsigned: set[Poly] = field(default_factory=set)  # a look-ahead saw them compared without a sign
     split_pointers: dict[Poly, Pointer] = field(default_factory=dict)  # by the low half of the address
     float_comparisons: dict[tuple[str, Hashable], FunctionSymbol] = field(default_factory=dict)  # by shape
@@ -79,6 +82,8 @@ class Memos:
     # What the objects of libraries stand for.
     thrown_types: dict[Region, str] = field(default_factory=dict)
     buffer_resources: dict[Region, tuple[Value, Value]] = field(default_factory=dict)  # base and byte count
+
+    asks_for_clusters: bool = False  # some launch has had that attribute
 
     # Kernels that are compiled at run time.
     compiled_kernels: dict[Region, CompiledKernel] = field(default_factory=dict)  # by handle

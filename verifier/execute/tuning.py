@@ -10,6 +10,10 @@ MAX_SYMBOLIC_CALLS = 64  # in one tree of recursive calls, which may grow expone
 BLOCKS_A_REPORT = 64  # a report of progress walks the call stack
 CALLS_BEFORE_A_SUMMARY = 2  # making a summary costs more than one call
 
+# Tests.
+MAX_OPEN_TESTS = 4  # in a row at one place, after which the prover is no longer asked there
+LEAST_COSTLY_TEST = 12  # in atoms; a smaller one is always worth the prover's time
+
 # Unrolling.
 MAX_SYMBOLIC_ITERATIONS = 66  # enough to halve or double any 64-bit value
 MAX_DEVICE_ITERATIONS = 1  # beyond this a summary is tried first, since it has each access once

@@ -16,6 +16,7 @@ Monomial = tuple[int, ...]  # atom ids, highest first; an id repeats once for ea
 Range = tuple[int, int]  # inclusive
 
 _LEVEL_SHIFT = 28
+LAST_OF_THE_SIZES = (1 << _LEVEL_SHIFT) - 1  # no atom of level 0 has a higher id
 _serials = arena.Counter(3)  # ZERO and ONE have the first two, in every arena
 ATOMS: dict[int, Atom] = arena.table({})
 

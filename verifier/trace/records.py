@@ -10,7 +10,7 @@ from verifier.decide.path import PathCondition
 from verifier.results import Arithmetic, FaultyAccess, Kind, Place
 from verifier.terms import arena
 from verifier.terms.formulas import FALSE, Formula
-from verifier.terms.polynomial import Poly
+from verifier.terms.polynomial import ONE, Poly
 from verifier.terms.traversal import Model
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
@@ -39,6 +39,7 @@ class Dispatch:
     host_variables: tuple[Poly, ...] = ()  # the counters of the host loops around it
     block_index: Dimensions | None = None
     thread_index: Dimensions | None = None
+    cluster: Dimensions = (ONE, ONE, ONE)  # in blocks
     is_cooperative: bool = False
     is_device_chosen: bool = False  # by a live guard or a call that sets it, on every path to here
     first_local: int = 0  # regions from this serial on belong to the thread
@@ -60,6 +61,12 @@ class Fault:
 
 
 Explain = Callable[[Model], Fault]
+
+
+def explaining(message: str, *numbers: Poly | int) -> Explain:
+    return lambda model: Fault(
+        message.format(*(n if isinstance(n, int) else model.value(n) for n in numbers)), rule=message
+    )
 
 
 @dataclass(eq=False)

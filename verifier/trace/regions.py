@@ -60,7 +60,7 @@ class Elements:
     is_whole: bool = False  # a store owes every other byte, which one to a union does not
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Region:
     name: str  # for the report
     size: Poly | int | None  # in bytes; None when it is not known

@@ -9,7 +9,7 @@ from verifier.frontend import Module, is_bundled, standard_header
 from verifier.results import Place
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # never changed, but a frozen one takes thrice as long to make
 class Site:
     module: Module | None
     location: int

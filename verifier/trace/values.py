@@ -77,7 +77,7 @@ class Loss:
     is_float: bool = False  # the conversion is to a float with `bits` significant bits
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # never changed, as a Pointer
 class Int:
     """The machine holds `term` modulo 2**bits. With unbounded arithmetic it would hold `ideal`.
 
@@ -200,7 +200,7 @@ class Window:
     size: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes thrice as long to make
 class Pointer:
     region: Region
     offset: Int | int = 0

@@ -17,7 +17,7 @@ namespace mainloops = cutlass::gemm::collective;
 // multiplies them with wgmma.
 using Element = cutlass::half_t;
 using TileShape = Shape<_64, _64, _64>;
-using Cluster = Shape<Int<CLUSTER_ROWS>, _1, _1>;
+using Cluster = Shape<_1, _1, _1>;
 using Epilogue = epilogues::CollectiveBuilder<
     Sm90, OpClassTensorOp, TileShape, Cluster, epilogues::EpilogueTileAuto,
     float, float, Element, RowMajor, 8, Element, RowMajor, 8,

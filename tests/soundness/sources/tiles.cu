@@ -114,3 +114,74 @@ __global__ void k(float* y, int rows, Divisor cols) {
 }
 void run(float* y, int rows, int cols) { k<<<cdiv(rows * cols, 256), 64>>>(y, rows, Divisor(cols)); }
 }
+
+//= proved
+//~ overflow
+//: positive = ["images", "pixels", "channels", "taps"]
+//: assume = ["pixels <= 2**16", "channels <= 4096", "taps <= 7", "(images + 64) * pixels * channels <= 2**30"]
+//: buffers.y = "1"
+namespace an_offset_moves_by_the_digits_of_a_counter {
+__global__ void k(int* y, int images, int pixels, int channels, int taps, Divisor by) {
+  const int row = blockIdx.x * 64 + threadIdx.x;
+  int position = 0, tap = 0, channel = 0, offset = (row / pixels * SLIP(1, 3) * pixels + row % pixels) * channels;
+  do {
+    if (offset < 0) *y = 0;
+    position += 8;
+    const int next_tap = by.into(position), next_channel = position - next_tap * channels;
+    offset += (next_tap - tap) * 2 * channels + next_channel - channel;
+    tap = next_tap, channel = next_channel;
+  } while (position < taps * channels);
+}
+void run(int* y, int images, int pixels, int channels, int taps) {
+  k<<<cdiv(images * pixels, 64), 64>>>(y, images, pixels, channels, taps, Divisor(channels));
+}
+}
+
+template <int Group>
+__global__ void in_groups(float* y, int rows, int cols) {
+  const int row = blockIdx.x / cols, col = blockIdx.x % cols;
+  const int height = row < rows - rows % Group ? 8 : rows % 8, place = col + row % 8 * cols;
+  y[(place % height + row / 8 * 8) * cols + place / height] = row;
+}
+
+//= proved
+//: positive = ["rows", "cols"]
+//: assume = ["rows <= 4096", "cols <= 4096"]
+//: buffers.y = "rows * cols"
+//: judge_all = true
+namespace tiles_in_groups_of_rows {
+void run(float* y, int rows, int cols) { in_groups<8><<<rows * cols, 1>>>(y, rows, cols); }
+}
+
+//= refuted ...
+//? out-of-bounds
+//: positive = ["rows", "cols"]
+//: assume = ["rows <= 4096", "cols <= 4096"]
+//: buffers.y = "rows * cols"
+namespace the_last_group_is_taken_for_a_whole_one {
+void run(float* y, int rows, int cols) { in_groups<4><<<rows * cols, 1>>>(y, rows, cols); }
+}
+
+//= refuted race
+//: positive = ["cols"]
+//: assume = ["cols <= 64"]
+//: buffers.y = "4096"
+namespace a_choice_that_turns_inside_a_group {
+__global__ void k(float* y) {
+  const int row = blockIdx.x;
+  y[row / 8 * 16 + row % 8 + (row < 12 ? 1 : 0)] = row;
+}
+void run(float* y, int cols) { k<<<cols, 1>>>(y); }
+}
+
+//= proved
+//~ race
+//: buffers.y = "32 * 16"
+namespace unrolled_stores_are_judged_together {
+template <int... Steps>
+__device__ void fill(float* row, std::integer_sequence<int, Steps...>) {
+  ((row[Steps] = threadIdx.x), ...);
+}
+__global__ void k(float* y) { fill(y + threadIdx.x * SLIP(16, 15), std::make_integer_sequence<int, 16>()); }
+void run(float* y) { k<<<1, 32>>>(y); }
+}

@@ -77,8 +77,25 @@ class Digits:
         if atom.level < self._launch.level or atom in self.same:
             return True
         if atom not in self._shared:
-            self._shared[atom] = not isinstance(atom, Variable) and self.agree(self._launch.operands(atom))
+            self._shared[atom] = not isinstance(atom, Variable) and (
+                self.agree(self._launch.operands(atom)) or self._chooses_by_group(atom)
+            )
         return self._shared[atom]
+
+    def _chooses_by_group(self, atom: Atom) -> bool:
+        """`a >= d*b` exactly where `a / d >= b`, for d >= 1. Threads that agree on `a / d` choose alike."""
+        if not isinstance(atom, Choice) or not isinstance(test := atom.condition, Comparison):
+            return False
+        if test.relation != ">=" or not self.agree([atom.then, atom.otherwise]):
+            return False
+        groups = (
+            x for x in self.same if isinstance(x, Quotient) and x.divisor.value and x.dividend.top == test.top
+        )
+        return any(
+            modulo(rest := side - group.dividend, group.divisor) is ZERO and self.agree([rest])
+            for group in groups
+            for side in (test.poly, -test.poly - 1)
+        )
 
     def are_equal(self, p: Poly, q: Poly) -> bool:
         p, q = self._reduced(p, q)

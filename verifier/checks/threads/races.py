@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations_with_replacement
 from math import gcd
 from typing import NamedTuple
 
+from verifier.checks.rolling import rolled
 from verifier.checks.threads import tuning
 from verifier.checks.threads.barriers import Alignment
 from verifier.checks.threads.contents import DISJOINT, Contents, Promise
@@ -43,6 +44,15 @@ class Races:
         self._digits: dict[tuple[object, ...], Digits] = {}
         self._groups = {each.group for each in launch.barriers}
         self.questions = 0  # that were put to the solver
+
+    @cached_property
+    def _rolled(self) -> dict[Access, Access]:
+        """For a store of a long unrolled loop, one that stands for many. Their pairs are far fewer."""
+        stores = tuple(
+            x for x in self._launch.accesses if x.is_write and x.region.storage is not Storage.SHARED
+        )
+        groups = rolled(stores) if len(stores) >= tuning.LEAST_ROLLED_STORES else []
+        return {member: whole for whole, members in groups for member in members}
 
     def pairs(self) -> Iterator[tuple[Access, Access]]:
         """The accesses that conflict if they meet, each pair in the order of the trace."""
@@ -80,8 +90,9 @@ class Races:
         launch, between = self._launch, partial(self._intervals.between, a, b)
         blocks, threads = (tuple(sorted(each, key=hash)) for each in (launch.blocks, launch.threads))
         is_global = a.region.storage is not Storage.SHARED
-        if is_global and self._digits_of(a, b, (), promises).rules_out(launch.indices):
-            return
+        for x, y in dict.fromkeys([(self._rolled.get(a, a), self._rolled.get(b, b)), (a, b)]):
+            if is_global and self._digits_of(x, y, (), promises).rules_out(launch.indices):
+                return
         in_block = [
             each
             for each in (between([Group.BLOCK]) if threads else ())

@@ -5,6 +5,7 @@ THREAD_EFFORT = 60_000  # in Z3's resource units, for one question
 MAX_THREAD_QUESTIONS = 120  # to the solver, about one launch
 MAX_UNSOLVED_RACES = 4  # in one launch; those after them are as hard
 MAX_ACCESS_PAIRS = 20_000  # of one launch; they grow with the square of an unrolled loop
+LEAST_ROLLED_STORES = 12  # of one launch; the pairs of fewer are cheap
 LEAST_TYPE_LIMIT = 1 << 30  # such a bound says that an index fits its type, and parts no threads
 DIGIT_STEPS = 150  # of the prover, for the bounds of one digit
 MAX_DIGIT_ROUNDS = 12  # each undoes one more division

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from verifier.decide.search import samples
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.terms.atoms import Quotient, divide
-from verifier.terms.formulas import at_most, less, within
-from verifier.terms.polynomial import Poly
+from verifier.terms.formulas import TRUE, Formula, at_most, less, within
+from verifier.terms.polynomial import Poly, level_of
 
 
 def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
@@ -22,13 +23,25 @@ def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
     for reciprocal in (a for a in product.atoms() if isinstance(a, Quotient) and a.divisor.top):
         n, d = product.split(reciprocal.id)[0], reciprocal.divisor
         multiplier, scale = product.exact_quotient(n) if n.top else None, reduced
-        # A factor of n that is a power of two has been cancelled against the scale.
-        if (cancelled := reciprocal.dividend.exact_quotient(reduced)) and cancelled.offset > 1:
-            n, scale = n * cancelled.offset, reduced * cancelled.offset
-        if multiplier is None or not m.path.proves(at_most(1, d) & at_most(0, n)):
+        # A constant factor of n has been cancelled against the scale. Any point shows which.
+        if (cancelled := _at_some_point(m, divide(reciprocal.dividend, reduced))) > 1:
+            n, scale = n * cancelled, reduced * cancelled
+        is_guess = m.look_ahead_level is not None and level_of(n.top) >= m.look_ahead_level
+        if multiplier is None or not m.path.proves(at_most(1, d) & (TRUE if is_guess else at_most(0, n))):
             continue
-        if m.path.proves(within(0, multiplier * d - scale, d), tuning.MAGIC_DIVISION_STEPS):
-            most = m.path.range(n)[1]
+        if _is_reciprocal(m, within(0, multiplier * d - scale, d)):
+            most = 0 if is_guess else m.path.range(n)[1]
             if m.path.proves(less(d * most, scale), tuning.MAGIC_DIVISION_STEPS):
                 return divide(n, d)
     return None
+
+
+def _at_some_point(m: Machine, poly: Poly) -> int:
+    values, valid = samples.column(m.path.scope, poly)
+    return next((value for point, value in enumerate(values) if valid >> point & 1), values[0])
+
+
+def _is_reciprocal(m: Machine, goal: Formula) -> bool:
+    """The scale may be a shorter table than the host's, where the path has since bounded the divisor."""
+    steps = tuning.MAGIC_DIVISION_STEPS
+    return m.path.proves(goal, steps) or m.path.proves(m.path.simplified(goal), steps)

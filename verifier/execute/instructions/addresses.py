@@ -10,10 +10,12 @@ from verifier.execute.memory import pointers
 from verifier.execute.memory.cells import as_integer, pointer, width_of
 from verifier.execute.memory.subscripts import with_subscript, with_window
 from verifier.execute.numbers.wraps import Use, used
+from verifier.execute.state import EMPTY
 from verifier.frontend import is_bundled
-from verifier.ir.model import Extent, Instruction, Slot
+from verifier.ir.model import Extent, Function, Instruction, Slot
+from verifier.terms import arena
 from verifier.terms.polynomial import Poly
-from verifier.trace.regions import Contents, Region, Space, Storage
+from verifier.trace.regions import Region, Space, Storage
 from verifier.trace.values import Either, Int, Pointer, Value
 
 
@@ -29,15 +31,20 @@ def alloca(m: Machine, instruction: Instruction, operands: list[Value]) -> Value
 
 
 def new_local(m: Machine, name: str, size: Poly | int, align: int) -> Region:
-    key = f"{'device' if m.dispatch else 'host'} {m.frame.function.symbol}:{name}"
+    key = _key(m.dispatch is not None, m.frame.function, name)
     region = Region(
         name, size, align, Storage.WORKSPACE if key in m.environment.changing else Storage.CELLS, key
     )
     region.variables = m.variables
     region.space = Space.ANY if m.dispatch else Space.HOST
-    m.state.memory[region] = Contents(m.state.token)
+    m.state.memory[region] = EMPTY
     m.frame.locals.append(region)
     return region
+
+
+@arena.memoised  # a symbol may have thousands of letters
+def _key(is_on_device: bool, function: Function, name: str) -> str:
+    return f"{'device' if is_on_device else 'host'} {function.symbol}:{name}"
 
 
 def gep(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:

@@ -9,6 +9,7 @@ from verifier.execute.merge import merge
 from verifier.execute.numbers import bitwise, floats, gpu_floats, integers, shifts
 from verifier.execute.numbers.choices import choose_bool
 from verifier.execute.numbers.wraps import Use, branch_condition
+from verifier.execute.open_tests import is_worth_deciding, was_decided
 from verifier.ir.model import Instruction
 from verifier.ir.types import FloatType, IntType
 from verifier.terms.formulas import FALSE, TRUE, equal
@@ -114,6 +115,8 @@ def fcmp(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
 def choice(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
     condition, a, b = operands
     formula = branch_condition(m, truth(m, taint.used(m, condition, Use.CONDITION)))
-    if formula is not TRUE and formula is not FALSE:
+    if formula is not TRUE and formula is not FALSE and is_worth_deciding(m, formula):
         formula = TRUE if m.path.proves(formula) else FALSE if m.path.proves(~formula) else formula
+        if formula is TRUE or formula is FALSE:
+            was_decided(m)
     return merge(m, formula, a, b, instruction.type)

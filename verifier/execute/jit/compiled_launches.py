@@ -11,7 +11,7 @@ from verifier.execute import launches
 from verifier.execute.jit import text
 from verifier.execute.jit.cases import Splitter
 from verifier.execute.jit.text import Blank, Number
-from verifier.execute.launches import ArgumentBlock, Request, explaining
+from verifier.execute.launches import ArgumentBlock, Request
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers
 from verifier.execute.memory.cells import opaque_float, pointer
@@ -27,7 +27,7 @@ from verifier.results import Kind
 from verifier.terms.atoms import choose, minimum
 from verifier.terms.formulas import all_of, at_most, equal
 from verifier.terms.polynomial import Poly
-from verifier.trace.records import Dispatch
+from verifier.trace.records import Dispatch, explaining
 from verifier.trace.regions import Region, Storage, next_serial
 from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Reading, Value, number
 

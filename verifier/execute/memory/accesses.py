@@ -40,12 +40,14 @@ def move(m: Machine, address: Value, type: Type, align: int) -> Value:
     return through(m, address, lambda each: move(m, each, type, align), type)
 
 
+def cell_of(value: Value, type: Type) -> Value:
+    """A register as bytes."""
+    is_whole = isinstance(value, Int | int | Pointer | Float)
+    return value if is_whole else pack(list(scalars(value, type)), type.size)
+
+
 def store(m: Machine, address: Value, value: Value, type: Type, align: int) -> None:
-    if isinstance(value, Int | int | Pointer | Float):
-        cell: Value = value
-    else:
-        cell = pack(list(scalars(value, type)), type.size)
-    is_float = isinstance(getattr(type, "element", type), FloatType)
+    cell, is_float = cell_of(value, type), isinstance(getattr(type, "element", type), FloatType)
     through(m, address, lambda each: write_bytes(m, each, type.size, align, cell, is_float), VoidType())
 
 
@@ -54,10 +56,7 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
         return take(m, address.region.initial(), 0, size)
     region, offset = address.region, locate(m, address, size, align, False)
     if region.storage is not Storage.CELLS:
-        reading = record_access(m, region, False, as_poly(offset), as_poly(size), align=align)
-        if m.caveats.skipped:
-            return Untracked("what a kernel that was not checked left")
-        return taint.tainted(contents_at(m, reading), load_origin(m, reading), is_copy=True)
+        return read_located(m, region, as_poly(offset), size, align)
     contents = m.state.contents(region)
     if isinstance(offset, int):
         return from_cells(m, region, offset, size, take(m, contents, offset, size))
@@ -77,6 +76,14 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     return from_cells(m, region, offset, size, value)
 
 
+def read_located(m: Machine, region: Region, offset: Poly, size: int, align: int = 1) -> Value:
+    """Bytes of memory that threads share, which the caller has shown to lie in their object."""
+    reading = record_access(m, region, False, offset, as_poly(size), align=align)
+    if m.caveats.skipped:
+        return Untracked("what a kernel that was not checked left")
+    return taint.tainted(contents_at(m, reading), load_origin(m, reading), is_copy=True)
+
+
 def load_origin(m: Machine, reading: Access) -> Origin | None:
     """The origin of what a load gives. None while every thread is run, since the contents then show it."""
     return (
@@ -91,11 +98,7 @@ def write_bytes(
 ) -> None:
     region, offset = address.region, locate(m, address, size, align, True)
     if region.storage is not Storage.CELLS:
-        value = check_output(m, region, value, size)
-        if isinstance(value, Int):
-            check_stored_sum(m, region, as_poly(offset), value)
-        writing = record_access(m, region, True, as_poly(offset), as_poly(size), value, align)
-        check_stored(m, writing, value, size)
+        write_located(m, region, as_poly(offset), size, value, align)
         return
     note_own_write(m, region, offset, size)
     contents = m.state.writable(region)
@@ -122,6 +125,14 @@ def write_bytes(
             size,
             merge_bytes(m, equal(offset, slot), value, take(m, contents, slot, size), size, region),
         )
+
+
+def write_located(m: Machine, region: Region, offset: Poly, size: int, value: Value, align: int = 1) -> None:
+    """As `read_located`."""
+    value = check_output(m, region, value, size)
+    if isinstance(value, Int):
+        check_stored_sum(m, region, offset, value)
+    check_stored(m, record_access(m, region, True, offset, as_poly(size), value, align), value, size)
 
 
 def _is_own_array(m: Machine, region: Region) -> bool:

@@ -34,11 +34,8 @@ def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write:
     if (
         type(offset) is int
         and type(size) is int
-        and type(region.size) is int
         and freed is FALSE
-        and 0 <= offset <= region.size - size
-        and region.storage is Storage.CELLS
-        and (not m.dispatch or gcd(offset, region.align) % align == 0)
+        and _holds(m, region, offset, size, align)
     ):
         return offset
     if region is UNTRACKED:
@@ -54,6 +51,27 @@ def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write:
     if align > 1 and m.dispatch and region.storage is not Storage.FOREIGN:
         _check_alignment(m, region, settled, as_poly(size), align, is_write)
     return settled if settled.value is None else settled.value
+
+
+def is_plain_cell(m: Machine, address: Pointer, size: int, align: int) -> bool:
+    """Whether `locate` has nothing to oblige."""
+    region, offset = address.region, address.offset
+    return (
+        type(offset) is int
+        and not (address.subscripts or address.window)
+        and region.space is not (Space.HOST if m.dispatch else Space.DEVICE)
+        and _holds(m, region, offset, size, align)
+        and m.state.contents(region).freed is FALSE
+    )
+
+
+def _holds(m: Machine, region: Region, offset: int, size: int, align: int) -> bool:
+    return (
+        region.storage is Storage.CELLS
+        and type(region.size) is int
+        and 0 <= offset <= region.size - size
+        and (not m.dispatch or gcd(offset, region.align) % align == 0)
+    )
 
 
 def _access(model: Model, region: Region, offset: Poly, size: Poly, is_write: bool) -> FaultyAccess:

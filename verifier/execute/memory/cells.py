@@ -31,6 +31,7 @@ from verifier.trace.values import (
     as_int,
     boolean,
     canonical,
+    is_unbounded,
     number,
     union,
 )
@@ -98,8 +99,9 @@ def cut(m: Machine, value: Value, size: int, start: int, length: int) -> Value:
         case Either(condition, a, b):
             return Either(condition, cut(m, a, size, start, length), cut(m, b, size, start, length))
         case Int(bits):
-            term = divide(read_bits(m, value, bits, False).actual, 1 << 8 * start) if start else value.term
-            term = without_remainders(term, 1 << 8 * length)
+            is_number = start and not is_unbounded(value.term)  # then its unsigned value is worth a proof
+            term = read_bits(m, value, bits, False).actual if is_number else value.term
+            term = without_remainders(divide(term, 1 << 8 * start) if start else term, 1 << 8 * length)
             return number(8 * length, term, 0, losses=overflows(value.losses), raw=True)
         case Pointer() if size == 2 * length:  # as when it is put in a buffer resource
             half = cut(m, integer(m, value, 64), size, start, length)

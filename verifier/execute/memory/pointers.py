@@ -67,6 +67,11 @@ def by_cases(m: Machine, condition: Formula, cases: tuple[Callable[[], Value], .
     for side, case in zip((condition, ~condition), cases, strict=True):
         if m.path.proves(side):
             return case()
+    return both_ways(m, condition, cases, type)
+
+
+def both_ways(m: Machine, condition: Formula, cases: tuple[Callable[[], Value], ...], type: Type) -> Value:
+    """As `by_cases`, with no attempt to rule one out."""
     start, edges = m.state, list[Edge]()
     for side, case in zip((condition, ~condition), cases, strict=True):
         m.state = start.fork(start.path.branch(side))

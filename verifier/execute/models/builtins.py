@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 
 from verifier.execute.instructions.atomics import read_modify_write
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
+from verifier.execute.memory.bounds import locate
 from verifier.execute.memory.cells import UNTRACKED, as_integer, pointer, typed
 from verifier.execute.models.lanes import from_lane, lane_of
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, read_bits, used
+from verifier.execute.open_tests import is_costly
 from verifier.ir.types import IntType, Type, VoidType
 from verifier.terms.atoms import divide, maximum, minimum, modulo
-from verifier.terms.formulas import TRUE, Choice, Formula, at_most, less
-from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.formulas import TRUE, Choice, Formula, at_most, equal, less, within
+from verifier.terms.polynomial import ZERO, Poly, as_poly
 from verifier.trace.regions import Region, Storage
 from verifier.trace.values import SIGNED, Either, Int, Packed, Pointer, Untracked, Value, as_int, number
 
@@ -67,15 +70,15 @@ def _offset(m: Machine, value: Int | int) -> Poly:
     return read_bits(m, replace(value, loose=TRUE) if isinstance(value, Int) else value, 32, False).actual
 
 
-def _is_in_range(m: Machine, end: Poly, size: Poly) -> Formula:
-    """With the condition apart, where the offset is pushed out of range unless that holds."""
+def _is_in_range(m: Machine, end: Poly, size: Poly) -> tuple[Formula, Poly]:
+    """With the end where it is. If the offset is pushed out of range unless a test holds, that is apart."""
     for atom in end.atoms():
         if isinstance(atom, Choice) and atom.is_table:
             sides = ((atom.condition, atom.then), (~atom.condition, atom.otherwise))
             for (side, kept), (_, pushed) in permutations(sides):
                 if m.path.proves(less(size, end.put(atom, pushed))):
-                    return side & at_most(end.put(atom, kept), size)
-    return at_most(end, size)
+                    return side & at_most(end.put(atom, kept), size), end.put(atom, kept)
+    return at_most(end, size), end
 
 
 def _resource(m: Machine, descriptor: Value) -> tuple[Value, Poly]:
@@ -112,6 +115,7 @@ def _buffer_access(call: Call) -> Value:
     type: Type = call.type if call.type.size else call.type_named(suffix)
     base, size = _resource(m, call.arguments[first])
     checked, scalar = (_offset(m, call.integer(first + at, 32)) for at in (1, 2))
+    path = m.path
 
     def address(each: Pointer) -> Pointer:
         return Pointer(each.region, number(64, as_int(each.offset, 64).term + checked + scalar, SIGNED))
@@ -141,15 +145,38 @@ def _buffer_access(call: Call) -> Value:
         return lambda: pointers.through(m, base, act, call.type)
 
     def beyond() -> Value:
-        left = size - checked
         is_all_or_nothing = type.size <= _WORD or operation not in ("load", "store")
-        if is_all_or_nothing or (left.content() % type.size, left.offset % type.size) == (0, 0):
+        if is_all_or_nothing or path.proves(equal(modulo(size - checked, type.size), 0)):
             return dropped()
         return pointers.by_cases(m, less(checked, size), (at_base(part), dropped), call.type)
 
-    return pointers.by_cases(
-        m, _is_in_range(m, checked + type.size, size), (at_base(whole), beyond), call.type
-    )
+    def located(region: Region, offset: Poly) -> Value:
+        if operation == "load":
+            return typed(m, accesses.read_located(m, region, offset, type.size), type)
+        accesses.write_located(m, region, offset, type.size, accesses.cell_of(call.arguments[0], type))
+        return None
+
+    in_range, end = _is_in_range(m, checked + type.size, size)
+    if operation in ("load", "store") and is_costly(m, in_range) and isinstance(base, Pointer):
+        start = as_int(base.offset, 64).term + scalar
+        if _lies_in_its_buffer(m, base.region, start, size):
+            inside = partial(located, base.region, start + end - type.size)
+            return pointers.both_ways(m, in_range, (inside, beyond), call.type)
+    return pointers.by_cases(m, in_range, (at_base(whole), beyond), call.type)
+
+
+def _lies_in_its_buffer(m: Machine, region: Region, start: Poly, size: Poly) -> bool:
+    """Whether all of a resource does, so that the range check keeps each access there too."""
+    if (
+        region.storage is not Storage.BUFFER
+        or region.size is None
+        or (region.elements and region.elements.view)
+    ):
+        return False
+    if not m.path.proves(within(0, start, m.path.settled(as_poly(region.size)) - size)):
+        return False
+    locate(m, Pointer(region, number(64, start, SIGNED)), size, 1, False)
+    return True
 
 
 @models(r"llvm\.amdgcn\.raw\.(ptr\.)?buffer\.load\.lds")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED
 from verifier.execute import tuning
+from verifier.execute.clusters import cluster_register
 from verifier.execute.idioms.uniform_bounds import within_its_bounds
 from verifier.execute.idioms.votes import ballot, thread_in_lane, thread_rank
 from verifier.execute.machine import Machine
@@ -35,6 +36,10 @@ def special_register(m: Machine, name: str) -> Poly | None:
     assert dispatch
     if name in ("laneid", "warpsize", "wavefrontsize"):
         return lane_of(m) if name == "laneid" else constant(m.environment.target.warp)
+    if (
+        place := cluster_register(dispatch, name.replace("cluster.", "cluster_").partition(".")[0])
+    ) is not None:
+        return place[0] if len(place) == 1 else dict(zip("xyz", place, strict=True)).get(name[-1])
     groups = {"tid": dispatch.thread_index, "ctaid": dispatch.block_index}
     groups |= {"workitem": groups["tid"], "workgroup": groups["ctaid"]}
     found = (groups | {"ntid": dispatch.block, "nctaid": dispatch.grid}).get(group)

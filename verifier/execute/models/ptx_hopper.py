@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from verifier.execute.clusters import reach_block
 from verifier.execute.memory import accesses, pointers, spans, taint
 from verifier.execute.memory.cells import pointer
 from verifier.execute.models import tensor_copies
@@ -156,14 +157,8 @@ class HopperPtx(Ptx):
             self.registers[is_elected] = as_bool(boolean(equal(lane_of(self._m), leader)))
 
     def map_address(self, statement: Statement) -> None:
-        """A launch in clusters is not modelled, so a cluster has only this block."""
         m, (result, address, rank) = self._m, statement.operands
-
-        def act() -> None:
-            is_own = equal(read_bits(m, self._integer(rank, 4), 32, False).actual, 0)
-            m.oblige(Kind.OUT_OF_BOUNDS, is_own, lambda _: Fault("the cluster has no block of this rank"))
-
-        self._guarded(act)
+        self._guarded(lambda: reach_block(m, read_bits(m, self._integer(rank, 4), 32, False).actual))
         self._set(result, self._value(address, statement.size), statement.size)
 
     def ignore(self, statement: Statement) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.execute import launches
+from verifier.execute import clusters, launches
 from verifier.execute.memory import pointers
 from verifier.execute.memory.cells import truth
 from verifier.execute.models.c_library import known_bytes
@@ -11,8 +11,11 @@ from verifier.execute.numbers.wraps import Use, branch_condition, read_bits
 from verifier.execute.residency import device_fact
 from verifier.results import Kind
 from verifier.targets import DEVICE_FACTS
+from verifier.terms.atoms import choose
 from verifier.terms.formulas import FALSE, TRUE, equal, within
+from verifier.terms.polynomial import ONE, total
 from verifier.trace.axioms import Axiom
+from verifier.trace.control import Group
 from verifier.trace.records import Fault
 from verifier.trace.regions import Space
 from verifier.trace.values import SIGNED, UNSIGNED, Pointer, Value, number
@@ -39,6 +42,42 @@ def _allow_shared(call: Call) -> Value:
         lambda kernel: launches.allow_shared(call.m, kernel.region.key, size),
         call.type,
     )
+
+
+@models("__guardproof_next_cluster", overrides=True)
+def _next_cluster(call: Call) -> Value:
+    extents = [call.size(axis, Use.LAUNCH, 32) for axis in range(3)]
+    is_unset = equal(total(extents), 0)  # the runtime then forms no clusters
+    clusters.set_next(call.m, [choose(is_unset, 1, each) for each in extents])
+    return None
+
+
+@models("__guardproof_allow_large_clusters", overrides=True)
+def _allow_large_clusters(call: Call) -> Value:
+    m, is_allowed = call.m, choose(branch_condition(call.m, truth(call.m, call.arguments[1])), 1, 0)
+    return pointers.through(
+        m, call.arguments[0], lambda kernel: clusters.allow_large(m, kernel.region.key, is_allowed), call.type
+    )
+
+
+@models("__guardproof_cluster_extent", overrides=True)
+def _cluster_extent(call: Call) -> Value:
+    assert call.m.dispatch
+    return number(32, call.m.dispatch.cluster[call.constant(0)], SIGNED | UNSIGNED)
+
+
+@models("__guardproof_reach_block", overrides=True)
+def _reach_block(call: Call) -> Value:
+    clusters.reach_block(call.m, call.size(0, Use.ADDRESS, 32))
+    return None
+
+
+@models("__guardproof_join_cluster", overrides=True)
+def _join_cluster(call: Call) -> Value:
+    assert call.m.dispatch
+    if set(call.m.dispatch.cluster) != {ONE}:
+        call.m.synchronise(Group.SOME)
+    return None
 
 
 @models("__guardproof_device_fact")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from verifier.execute import tuning
+from verifier.execute.idioms.tile_orders import bound_tile
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant, as_hash, hashed, is_scrambler, is_sure_scrambler
 from verifier.execute.numbers.sums import is_bounded
@@ -24,7 +25,7 @@ from verifier.frontend import is_bundled
 from verifier.results import Arithmetic, Kind
 from verifier.terms.atoms import Nature, choose, divide, modulo, recombine, without_remainders
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, at_most, equal, less
-from verifier.terms.polynomial import Poly, constant, level_of
+from verifier.terms.polynomial import ONE, Poly, constant, level_of
 from verifier.terms.positional import note_product, note_sum
 from verifier.terms.traversal import Model
 from verifier.trace.records import Fault
@@ -67,6 +68,8 @@ def signed_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: int
     left, right = read(m, a, bits, True), read(m, b, bits, True)
     if blurred := _too_large(m, symbol, left.actual, right.actual, bits):
         return blurred
+    bound_tile(m, left.actual)
+    bound_tile(m, right.actual)
     losses = union(left.losses, right.losses)
     actual = _computed(symbol, left.actual, right.actual)
     ideal = recombine(compute(left.ideal, right.ideal)) if losses else actual
@@ -143,6 +146,8 @@ def unsigned_arithmetic(m: Machine, symbol: str, a: Integer, b: Integer, bits: i
     left, right = _unsigned_operand(m, a, bits, symbol != "-"), _unsigned_operand(m, b, bits, True)
     if blurred := _too_large(m, symbol, left.term, right.term, bits):
         return blurred
+    bound_tile(m, left.term)
+    bound_tile(m, right.term)
     losses = union(left.losses, right.losses)
     term = _computed(symbol, left.term, right.term)
     ideal = recombine(compute(left.ideal, right.ideal)) if losses else term
@@ -203,6 +208,8 @@ def division(m: Machine, a: Integer, b: Integer, bits: int, signed: bool, is_rem
         return replace(result, site=m.site()) if isinstance(result, Int) else result
 
     def truncating(poly: Poly) -> Poly:
+        if divisor is ONE:
+            return compute(poly, ONE)
         is_guess = m.look_ahead_level is not None and level_of(poly.top) >= m.look_ahead_level
         is_plain = TRUE if is_guess else at_most(0, poly)
         is_plain = TRUE if m.shows(is_plain) else FALSE if m.path.proves(at_most(poly, 0)) else is_plain

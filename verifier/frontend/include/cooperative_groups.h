@@ -82,27 +82,43 @@ struct grid_group : __guardproof::split_barrier {
             blockIdx.z * blockDim.z + threadIdx.z};
   }
   static __device__ unsigned get_type() { return thread_block::get_type(); }
-  // Each block is a cluster of one, as in `cluster_group`.
-  static __device__ count num_clusters() { return num_blocks(); }
-  static __device__ count cluster_rank() { return block_rank(); }
-  static __device__ dim3 cluster_index() { return blockIdx; }
-  static __device__ dim3 dim_clusters() { return gridDim; }
+  static __device__ count num_clusters() { return num_blocks() / __guardproof::cluster_size(); }
+  static __device__ count cluster_rank() {
+    const dim3 index = cluster_index(), clusters = dim_clusters();
+    return (count{index.z} * clusters.y + index.y) * clusters.x + index.x;
+  }
+  static __device__ dim3 cluster_index() { return __guardproof::in_clusters(blockIdx); }
+  static __device__ dim3 dim_clusters() { return __guardproof::in_clusters(gridDim); }
 };
 
-// A launch in clusters is reported as not modelled, so here each block is a cluster of one.
-struct cluster_group : thread_block {
-  static __device__ unsigned block_rank() { return 0; }
-  static __device__ unsigned num_blocks() { return 1; }
-  static __device__ dim3 block_index() { return {0, 0, 0}; }
-  static __device__ dim3 dim_blocks() { return {1, 1, 1}; }
-  static __device__ unsigned query_shared_rank(const void*) { return 0; }
+struct cluster_group {
+  struct arrival_token {};
+  static __device__ void sync() { __guardproof_join_cluster(), __guardproof_barrier(); }
+  static __device__ unsigned get_type() { return thread_block::get_type(); }
+  static __device__ unsigned block_rank() { return __guardproof::rank_in_cluster(); }
+  static __device__ unsigned num_blocks() { return __guardproof::cluster_size(); }
+  static __device__ dim3 block_index() { return __guardproof::place_in_cluster(); }
+  static __device__ dim3 dim_blocks() { return __guardproof::cluster_blocks(); }
+  static __device__ unsigned thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  static __device__ unsigned num_threads() { return num_blocks() * thread_block::size(); }
+  static __device__ unsigned size() { return num_threads(); }
+  static __device__ dim3 thread_index() {
+    const dim3 block = block_index();
+    return {block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z};
+  }
+  static __device__ dim3 dim_threads() {
+    const dim3 blocks = dim_blocks();
+    return {blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z};
+  }
+  // An address in another block has been reported where it was made.
+  static __device__ unsigned query_shared_rank(const void*) { return block_rank(); }
   static __device__ arrival_token barrier_arrive() {
     return __guardproof::split_barrier::barrier_arrive(), arrival_token();
   }
   static __device__ void barrier_wait(arrival_token&& = {}) { barrier_arrive(); }
   template <class _Type>
   static __device__ _Type* map_shared_rank(_Type* address, int rank) {
-    if (rank != 0) __guardproof_unmodelled("another block's shared memory");
+    __guardproof_reach_block(rank);
     return address;
   }
 };

@@ -85,7 +85,7 @@ enum CUfunction_attribute : int {
 };
 inline CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value) noexcept {
   if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return CUresult(__guardproof::set_carveout(value));
-  if (__guardproof::sets_cluster_size(attribute)) __guardproof_unmodelled("a launch in clusters");
+  __guardproof::set_cluster_attribute(kernel, attribute, value);
   const bool is_refused =
       attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && __guardproof_allow_shared(kernel, value);
   return is_refused ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;

@@ -81,16 +81,15 @@ GUARDPROOF_SPACE_TEST(__isShared)
 GUARDPROOF_SPACE_TEST(__isConstant)
 GUARDPROOF_SPACE_TEST(__isLocal)
 
-// A launch in clusters is reported as not modelled, so here each block is a cluster of one.
-__device__ inline dim3 __clusterDim() { return {1, 1, 1}; }
-__device__ inline dim3 __clusterIdx() { return blockIdx; }
-__device__ inline dim3 __clusterGridDimInClusters() { return gridDim; }
-__device__ inline dim3 __clusterRelativeBlockIdx() { return {0, 0, 0}; }
-__device__ inline unsigned __clusterRelativeBlockRank() { return 0; }
-__device__ inline unsigned __clusterSizeInBlocks() { return 1; }
+__device__ inline dim3 __clusterDim() { return __guardproof::cluster_blocks(); }
+__device__ inline dim3 __clusterIdx() { return __guardproof::in_clusters(blockIdx); }
+__device__ inline dim3 __clusterGridDimInClusters() { return __guardproof::in_clusters(gridDim); }
+__device__ inline dim3 __clusterRelativeBlockIdx() { return __guardproof::place_in_cluster(); }
+__device__ inline unsigned __clusterRelativeBlockRank() { return __guardproof::rank_in_cluster(); }
+__device__ inline unsigned __clusterSizeInBlocks() { return __guardproof::cluster_size(); }
 __device__ inline void __cluster_barrier_arrive() {}
 __device__ inline void __cluster_barrier_arrive_relaxed() {}
-__device__ inline void __cluster_barrier_wait() { __guardproof_barrier(); }
+__device__ inline void __cluster_barrier_wait() { __guardproof_partial_barrier(); }
 __device__ inline void __threadfence_cluster() {}
 __device__ inline void __barrier_sync(unsigned) { __guardproof_barrier(); }
 

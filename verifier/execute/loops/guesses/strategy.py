@@ -11,7 +11,7 @@ from verifier.execute.loops.guesses.look_ahead import Forecast
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.merge import Edge
 from verifier.ir.geometric import is_geometric
-from verifier.ir.model import IntConstant, Loop
+from verifier.ir.model import Block, Instruction, IntConstant, Loop
 from verifier.trace.values import Int, Pointer
 
 _NO_PLACEHOLDERS = 1 << 30  # a level above any
@@ -34,6 +34,16 @@ def is_better_unrolled(m: Machine, forecast: Forecast, atoms_an_iteration: int) 
     )
 
 
+def _leading_to(test: Instruction, block: Block) -> list[Instruction]:
+    """What the test of a `do` loop is computed from, without the rest of the body."""
+    needed, found = {x for x in test.args if isinstance(x, int)}, []
+    for each in reversed(block.instructions):
+        if each.result in needed:
+            found.append(each)
+            needed.update(x for x in each.args if isinstance(x, int))
+    return found[::-1]
+
+
 def expected_iterations(m: Machine, loop: Loop, entry: Edge) -> float | None:
     """A guess from the first test of a plain counting loop. It only picks the method."""
     header = loop.header
@@ -49,10 +59,12 @@ def expected_iterations(m: Machine, loop: Loop, entry: Edge) -> float | None:
     try:
         for phi, value in zip(header.phis, entry[1], strict=True):
             registers[phi.result] = value
-        for instruction in header.instructions[:-1]:
+        for instruction in (
+            _leading_to(test, header) if header in header.targets else header.instructions[:-1]
+        ):
             operands = [
                 registers[x] if isinstance(x, int) else constant_value(m, m.frame.module, x)
-                for x in instruction.args
+                for x in instruction.args[instruction.op == "call" :]
             ]
             result = (calls.call if instruction.op == "call" else execute)(m, instruction, operands)
             if instruction.result >= 0:

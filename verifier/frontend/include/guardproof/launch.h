@@ -67,20 +67,23 @@ inline int launch_with(void (*kernel)(_Parameters...), const dim3& grid, const d
   return launch(reinterpret_cast<const void*>(kernel), grid, block, shared_bytes, args, is_cooperative);
 }
 
-// Whether a kernel's attribute is one of the four about the size of its clusters.
-constexpr bool sets_cluster_size(int attribute) { return 10 <= attribute && attribute <= 13; }
+// Four attributes of a kernel fix the size of its clusters, and the next allows large ones.
+inline void set_cluster_attribute(const void* kernel, int attribute, int value) noexcept {
+  if (10 <= attribute && attribute <= 13) __guardproof_unmodelled("a kernel that fixes the size of its clusters");
+  if (attribute == 14) __guardproof_allow_large_clusters(kernel, value != 0);
+}
 
 // Reads the attributes of a launch, and returns whether they make it cooperative.
 template <class _Attribute>
 inline bool read_attributes(const _Attribute* attributes, unsigned count) noexcept {
-  constexpr int cooperative = 2, cluster_dimension = 4;
+  constexpr int cooperative = 2, cluster_dimension = 4, preferred_cluster_dimension = 11;
   bool is_cooperative = false;
   for (unsigned i = 0; i < count; ++i) {
     const auto& [id, value] = attributes[i];
     if (int(id) == cooperative) is_cooperative = value.cooperative != 0;
-    if (int(id) != cluster_dimension) continue;
-    if (value.clusterDim.x != 1 || value.clusterDim.y != 1 || value.clusterDim.z != 1)
-      __guardproof_unmodelled("a launch in clusters");
+    if (int(id) == cluster_dimension)
+      __guardproof_next_cluster(value.clusterDim.x, value.clusterDim.y, value.clusterDim.z);
+    if (int(id) == preferred_cluster_dimension) __guardproof_unmodelled("a launch with two sizes of clusters");
   }
   return is_cooperative;
 }

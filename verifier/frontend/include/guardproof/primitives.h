@@ -32,6 +32,9 @@ const void* __guardproof_compile(const char* const* __words, int __count) noexce
 // Opts a kernel in to more dynamic shared memory. Non-zero past the target's limit.
 int __guardproof_allow_shared(const void* __kernel, int __bytes) noexcept;
 
+// Opts a kernel in to clusters of more blocks than every card has room for.
+inline void __guardproof_allow_large_clusters(const void*, bool) noexcept {}
+
 // What the compiler made of a kernel, and how much dynamic shared memory it may have now.
 enum { __guardproof_static_shared, __guardproof_max_dynamic_shared, __guardproof_max_threads, __guardproof_registers };
 int __guardproof_kernel_fact(const void* __kernel, int __which) noexcept;
@@ -80,6 +83,21 @@ GUARDPROOF_BOTH long long __guardproof_any(long long __low, long long __high) no
 
 // A call that is not modelled. Reaching it makes the verdict unknown.
 GUARDPROOF_BOTH int __guardproof_unmodelled(const char* __what) noexcept;
+
+// The next launch has clusters of so many blocks along each axis. A replay runs only those of one block.
+inline void __guardproof_next_cluster(unsigned __x, unsigned __y, unsigned __z) noexcept {
+  if (__x != 1 || __y != 1 || __z != 1) __guardproof_unmodelled("a launch in clusters");
+}
+
+GUARDPROOF_DEVICE inline unsigned __guardproof_cluster_extent(int /*axis*/) noexcept { return 1; }
+
+// Goes before an access to the shared memory of the block that has this rank in the cluster.
+GUARDPROOF_DEVICE inline void __guardproof_reach_block(unsigned __rank) noexcept {
+  if (__rank != 0) __guardproof_unmodelled("another block's shared memory");
+}
+
+// Goes before the barrier of a block, where the other blocks of its cluster meet there too.
+GUARDPROOF_DEVICE inline void __guardproof_join_cluster() noexcept {}
 
 // 0-2: threadIdx. 3-5: blockIdx. 6-8: blockDim. 9-11: gridDim.
 GUARDPROOF_DEVICE unsigned __guardproof_index(int __which) noexcept;

@@ -67,7 +67,7 @@ template <class _Kernel>
 GUARDPROOF_CALL(FuncSetAttribute)(_Kernel* kernel, GUARDPROOF_API(FuncAttribute) attribute, int value) noexcept {
   if (attribute == GUARDPROOF_API(FuncAttributePreferredSharedMemoryCarveout))
     return GUARDPROOF_STATUS(__guardproof::remember(__guardproof::set_carveout(value)));
-  if (__guardproof::sets_cluster_size(attribute)) __guardproof_unmodelled("a launch in clusters");
+  __guardproof::set_cluster_attribute((const void*)kernel, attribute, value);
   if (attribute != GUARDPROOF_API(FuncAttributeMaxDynamicSharedMemorySize)) return {};
   return GUARDPROOF_STATUS(__guardproof::remember(__guardproof_allow_shared((const void*)kernel, value)));
 }

@@ -37,6 +37,23 @@ __device__ inline unsigned block_threads() { return blockDim.x * blockDim.y * bl
 __device__ inline unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
+__device__ inline dim3 cluster_blocks() {
+  return {__guardproof_cluster_extent(0), __guardproof_cluster_extent(1), __guardproof_cluster_extent(2)};
+}
+__device__ inline unsigned cluster_size() { return cluster_blocks().x * cluster_blocks().y * cluster_blocks().z; }
+__device__ inline dim3 in_clusters(dim3 blocks) {
+  const dim3 each = cluster_blocks();
+  return {blocks.x / each.x, blocks.y / each.y, blocks.z / each.z};
+}
+__device__ inline dim3 place_in_cluster() {
+  const dim3 each = cluster_blocks();
+  return {blockIdx.x % each.x, blockIdx.y % each.y, blockIdx.z % each.z};
+}
+__device__ inline unsigned rank_in_cluster() {
+  const dim3 each = cluster_blocks(), place = place_in_cluster();
+  return (place.z * each.y + place.y) * each.x + place.x;
+}
+
 __device__ inline unsigned lane() { return thread_rank() % warpSize; }
 __device__ inline void barrier() { __guardproof_barrier(); }
 

@@ -1,0 +1,39 @@
+"""Bounds the tile of a block, where blocks are dealt out in groups of rows and the last group is shorter."""
+
+from __future__ import annotations
+
+from verifier.decide import tuning
+from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.outcomes import PROVED
+from verifier.execute.machine import Machine
+from verifier.terms.atoms import Division, arms
+from verifier.terms.formulas import less
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import atoms_in, is_input
+
+
+def bound_tile(m: Machine, number: Poly) -> None:
+    """If it is such a row or column, guess which count of tiles it is below, and keep what is proved."""
+    if not m.dispatch or m.look_ahead_level is not None or m.concrete_memory or number in m.memos.tiles:
+        return
+    m.memos.tiles.add(number)
+    if not any(isinstance(each, Division) and _is_group_size(each.divisor) for each in number.atoms()):
+        return
+    if number.offset or number.content() > 1 or max(map(len, number.terms)) > 1:
+        return
+    atoms = atoms_in([number])
+    if any(
+        each.level and is_input(each) and each.poly not in (m.dispatch.block_index or ()) for each in atoms
+    ):
+        return
+    models = problem_at(m.path).samples(tuning.GUESS_SAMPLES)
+    guesses = (less(number, each.poly) for each in reversed(atoms) if not each.level)
+    likely = [guess for guess in guesses if models and all(model.holds(guess) for model in models)]
+    for guess in likely[: tuning.MAX_GUESSES]:
+        if decide(m.path, guess, Effort.ROUGH) is PROVED:
+            m.state.path = m.path.given(guess)
+            return
+
+
+def _is_group_size(divisor: Poly) -> bool:
+    return any(each.level and arms(each) for each in divisor.atoms())
