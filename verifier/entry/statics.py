@@ -19,10 +19,11 @@ from verifier.execute.memory import pointers, taint
 from verifier.execute.memory.cells import place
 from verifier.execute.state import State
 from verifier.frontend import is_bundled
-from verifier.terms.atoms import FunctionSymbol, Nature, choose
-from verifier.terms.formulas import FALSE, Formula, all_of, equal
-from verifier.terms.polynomial import ZERO, Poly, as_poly, constant
-from verifier.terms.traversal import Substitution
+from verifier.terms.atoms import Application, FunctionSymbol, Nature, choose
+from verifier.terms.formulas import FALSE, TRUE, Formula, all_of
+from verifier.terms.polynomial import ZERO, Atom, Poly, as_poly, constant
+from verifier.terms.rows import is_among
+from verifier.terms.traversal import Substitution, atoms_in
 from verifier.trace.axioms import Axiom
 from verifier.trace.regions import NULL, Region, Storage
 from verifier.trace.values import Either, Int, Pointer, Untracked, Value, as_int
@@ -130,21 +131,41 @@ def summary(m: Machine, domain: Domain, states: States, forgotten: frozenset[Sta
     none, one, both = (describe.state(each, roots) for each in (states.first, states.before, states.after))
     as_this_call = Substitution(
         {old: new.poly for old, new in zip(domain.earlier.chosen, domain.chosen, strict=False)}
+        | _same_answers(one, both)
     )
     only_this = {key: as_this_call.poly(value) for key, value in one.items()}
     is_possible = all_of(map(as_this_call.formula, states.before.path.facts()))
 
     def is_settled(keys: Collection[tuple[object, ...]]) -> Formula:
-        def same(other: _Facts) -> Formula:
-            return all_of(equal(both.get(key, ZERO), other.get(key, ZERO)) for key in keys)
+        def row(facts: _Facts) -> list[Poly]:
+            return [facts.get(key, ZERO) for key in keys]
 
-        return same(one) | (same(none) & is_unlatched) | (same(only_this) & is_possible)
+        return is_among(
+            row(both), [(row(one), TRUE), (row(none), is_unlatched), (row(only_this), is_possible)]
+        )
 
     is_unlatched = all_of(latches.is_unset(m, states.after, each) for each in states.latches)
     is_whole = all_of(latches.is_whole(m, states.after, each) for each in states.latches)
     keys = {**none, **one, **both}
     by_cell = {cell: is_settled([(cell,)]) for cell in sorted(describe.integers) if (cell,) in keys}
     return Statics(names, states.after.path, is_settled(keys) & is_whole, by_cell)
+
+
+def _same_answers(one: _Facts, both: _Facts) -> dict[Atom, Poly]:
+    """Pair what the earlier call was told, such as a card's properties, with what this one was.
+
+    The check has covered any answers to the earlier call, so any pairing within their ranges is sound.
+    """
+
+    def answers(facts: _Facts) -> list[Application]:
+        found = (each for each in atoms_in(facts.values()) if isinstance(each, Application))
+        return sorted(
+            (x for x in found if x.function.nature is Nature.APPROXIMATE and not x.arguments), key=hash
+        )
+
+    earlier = answers(one)
+    pairs = zip(earlier, (each for each in answers(both) if each not in earlier), strict=False)
+    return {old: new.poly for old, new in pairs if old.range == new.range}
 
 
 def _name(region: Region) -> str:
