@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
@@ -13,12 +12,11 @@ from verifier.decide.path import PathCondition, branches
 from verifier.entry import tuning
 from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
+from verifier.entry.returned import Allocated, Returned, returned_in
 from verifier.entry.run import RunOptions, environment_of
 from verifier.entry.tensor_calls import (
     ObjectBuilder,
     TensorSignature,
-    dtype_numbers,
-    element_types,
     signature_of,
 )
 from verifier.execute.interpreter import Interpreter
@@ -32,7 +30,7 @@ from verifier.results import Place
 from verifier.spec import Instance, Spec
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, equal
-from verifier.terms.polynomial import Poly, as_poly
+from verifier.terms.polynomial import Poly
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
 from verifier.trace.trace import Trace
@@ -64,15 +62,6 @@ class Launch(NamedTuple):
     numbers: tuple[Poly, ...]  # its integer arguments and its grid
 
 
-class Made(NamedTuple):
-    """A tensor that the entry allocates."""
-
-    number: int  # from 1
-    region: Region
-    elements: Poly
-    dtype: str
-
-
 @dataclass
 class Probe:
     domain: Domain
@@ -83,7 +72,7 @@ class Probe:
     refusals: list[list[Query]] = field(default_factory=list)  # for each, what may have made it certain
     launches: list[Launch] = field(default_factory=list)
     blocks: set[Block] = field(default_factory=set)  # those of the user's code that ran
-    returned: Made | None = None  # set only if the same allocations come before it on every path
+    returned: list[Returned] = field(default_factory=list)
     is_cut_short: bool = False
     functions: set[str] = field(default_factory=set)  # their symbols
 
@@ -108,7 +97,8 @@ class _Observer(Interpreter):
         super().__init__(environment, found.domain.path)
         self.found = found
         self.bodies: dict[Region, str] = {}
-        self.allocated: list[tuple[Region, PathCondition]] = []
+        self.allocated: list[Allocated] = []
+        self.result: Value = None  # where the entry puts what it returns, if not in a register
         self._in_method = False
 
     def call(
@@ -121,8 +111,11 @@ class _Observer(Interpreter):
             self.found.functions.add(function.symbol)
         if function.name == _ALLOCATE:
             path, body = self.path, super().call(module, function, arguments, caller)
-            self.allocated += [(each.region, path) for each in _targets(body)[:1]]
+            layout = read_signature(module, function.symbol).result.element
+            self.allocated += [Allocated(each.region, path, layout) for each in _targets(body)[:1] if layout]
             return body
+        if caller is None and function.arguments and function.arguments[0].is_result:
+            self.result = arguments[0]
         asked = None if self._in_method or not caller else self._query(function, arguments, caller)
         if asked is None:
             return super().call(module, function, arguments, caller)
@@ -211,24 +204,10 @@ class _ProbeCaller(Caller):
 
     def _call(self, signature: Signature) -> Value:
         result = super()._call(signature)
-        if isinstance(signature, TensorSignature) and isinstance(result, Pointer):
-            with suppress(KeyError, StopIteration):
-                self._observer.found.returned = self._made(result.region, signature.called.result)
+        if isinstance(signature, TensorSignature):
+            m = self._observer
+            m.found.returned = returned_in(m, result or m.result, m.allocated)
         return result
-
-    def _made(self, body: Region, tensor: CType) -> Made | None:
-        m = self._observer
-        number, (_, path) = next((n, each) for n, each in enumerate(m.allocated) if each[0] is body)
-        layout = next(each.type.element for each in tensor.fields if each.type.element)
-        cells, offsets = m.state.contents(body).cells, {each.name: each.offset for each in layout.fields}
-        data, kind = cells[offsets["data"]][1], cells[offsets["dtype"]][1]
-        dtype = next(name for name, each in dtype_numbers(self._program).items() if each == kind)
-        element = element_types(self._program)[dtype].element
-        is_steady = all(path.common_ancestor(other) is other for _, other in m.allocated[:number])
-        if not (is_steady and element and isinstance(data, Pointer) and data.region.size is not None):
-            return None
-        count = m.path.settled(as_poly(data.region.size)).exact_quotient(as_poly(element.size))
-        return None if count is None else Made(number + 1, data.region, count, dtype)
 
     def builder(self, signature: Signature) -> ObjectBuilder:
         m, open_dtypes = self._observer, self._open_dtypes

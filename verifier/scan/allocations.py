@@ -1,27 +1,33 @@
-"""Asks that the tensor which an entry allocates and returns is written in full."""
+"""Asks that the tensors which an entry allocates and returns are written in full."""
+
+from collections.abc import Collection
 
 from verifier.entry.probe import Probe
 from verifier.scan.draft import Draft, Operand
 from verifier.scan.spelling import is_spellable, spelled
 from verifier.spec.tensors import MAX_ALLOCATION
 
+_UNCHECKED = "it was not checked whether {} is written in full: no tensor of a spec can stand for it"
 
-def add_result(draft: Draft, probe: Probe, name: str) -> None:
-    """`probe` ran the complete draft."""
-    made, sizes = probe.returned, probe.domain.sizes
-    if (
-        made is None
-        or made.number > MAX_ALLOCATION
-        or not is_spellable(made.elements, lambda x: sizes.get(x.name) is x)
-    ):
-        return
-    accesses = [each for each in probe.trace.accesses if each.region is made.region]
-    if any(each.is_write for each in accesses) or not probe.launches:
-        return
-    varying = (each for each in draft.operands.values() if isinstance(each.dtype, list))
-    dtype = next(
-        (each.name for each in varying if probe.domain.instance.get(f"{each.name}.dtype") == made.dtype),
-        made.dtype,
-    )
-    count = spelled(made.elements, lambda each: each.name)
-    draft.operands[name] = Operand(name, [count], dtype, is_flat=True, allocation=made.number)
+
+def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
+    """`probe` ran the complete draft. `taken` are the names of the entry's parameters."""
+    filled = {each.region for each in probe.trace.accesses if each.is_write}
+    results = [each for each in probe.returned if each.data not in filled and probe.launches]
+    sizes, stem = probe.domain.sizes, "the_result" if any(x.startswith("result") for x in taken) else "result"
+    for position, (data, made) in enumerate(results):
+        if (
+            made is None
+            or made.number > MAX_ALLOCATION
+            or not is_spellable(made.elements, lambda x: sizes.get(x.name) is x)
+        ):
+            draft.limits.append(_UNCHECKED.format(data.name))
+            continue
+        varying = (each for each in draft.operands.values() if isinstance(each.dtype, list))
+        dtype = next(
+            (each.name for each in varying if probe.domain.instance.get(f"{each.name}.dtype") == made.dtype),
+            made.dtype,
+        )
+        name = stem if len(results) == 1 else f"{stem}{position}"
+        count = spelled(made.elements, lambda each: each.name)
+        draft.operands[name] = Operand(name, [count], dtype, is_flat=True, allocation=made.number)

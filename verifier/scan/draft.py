@@ -75,6 +75,7 @@ class Draft:
     names: dict[str, str] = field(default_factory=dict)  # how the code would spell each free size
     label: dict[str, int | str] = field(default_factory=dict)  # what tells it from the entry's other drafts
     needs: list[Need] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)  # what the spec cannot ask for
     unbounded: set[str] = field(default_factory=set)  # buffers with an access that no need was found for
     untyped: set[str] = field(default_factory=set)  # tensors whose dtype the code does not check
     indexing: set[str] = field(default_factory=set)  # those of them that turned out to hold indices

@@ -19,11 +19,13 @@ class Inferred:
     unbounded: tuple[str, ...] = ()  # buffers with an access for which no need was found
     host_only: bool = False  # its kernels could not be run, so nothing is known of its buffers' sizes
     seen: tuple[Mapping[str, int], ...] = ()  # the sizes of the recorded calls
+    limits: tuple[str, ...] = ()
 
     @staticmethod
     def of(draft: Draft, memory: int, host_only: bool = False) -> Inferred:
+        needs, unbounded = tuple(draft.needs), tuple(sorted(draft.unbounded))
         return Inferred(
-            draft.body(memory), draft.label, tuple(draft.needs), tuple(sorted(draft.unbounded)), host_only
+            draft.body(memory), draft.label, needs, unbounded, host_only, limits=tuple(draft.limits)
         )
 
 

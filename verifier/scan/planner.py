@@ -12,10 +12,9 @@ from verifier.entry.probe import Probe, probe
 from verifier.entry.run import Run, RunOptions, run_program
 from verifier.entry.tensor_calls import dtype_numbers
 from verifier.errors import InputError
-from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.results import Verdict
 from verifier.scan import tuning
-from verifier.scan.allocations import add_result
+from verifier.scan.allocations import add_results
 from verifier.scan.draft import Draft, loaded
 from verifier.scan.dtypes import Dtypes, DtypeSearch
 from verifier.scan.entries import Entry
@@ -80,10 +79,9 @@ class _Planner:
                     known[kernels] = self._completed(blank, form)
                 draft = _retyped(known[kernels], blank)
                 add_dtype_needs(self._interface, draft, self._search.probe(form))
-                if taken_as(self._interface.signature.result).role is Role.TENSOR:
+                if self._search.probe(form).returned:
                     spec = self._spec(draft)
-                    name = "result" if "result" not in self._interface.roles else "the_result"
-                    add_result(draft, probe(spec, instances(spec)[-1], self._host), name)
+                    add_results(draft, probe(spec, instances(spec)[-1], self._host), self._interface.roles)
                 specs.append(Inferred.of(draft, self._memory))
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
 

@@ -19,6 +19,7 @@ def with_inferred(result: Result, inferred: Inferred) -> Result:
         instance={**inferred.label, **result.instance, **({"side": "host"} if inferred.host_only else {})},
         verdict=Verdict.UNKNOWN if doubtful and not findings else result.verdict,
         findings=findings,
+        limits=(*result.limits, *inferred.limits),
         inferred=inferred.body,
         undecided=(*result.undecided, *map(_as_undecided, doubtful)),
         needs=tuple({each.text: each for each in (*inferred.needs, *result.needs)}.values()),

@@ -1,0 +1,73 @@
+"""Finds the tensors that an entry has allocated among what it returns, alone or in a tuple or a list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from verifier.decide.path import PathCondition
+from verifier.entry.tensor_calls import dtype_numbers, element_types
+from verifier.execute.machine import Machine
+from verifier.execute.memory import pointers, taint
+from verifier.frontend import CType
+from verifier.terms.polynomial import Poly, as_poly
+from verifier.trace.regions import Region, Storage
+from verifier.trace.values import Either, Packed, Pointer, Value
+
+
+class Allocated(NamedTuple):
+    body: Region  # describes the tensor
+    path: PathCondition
+    layout: CType  # of the body
+
+
+class Declarable(NamedTuple):
+    """An allocation that a tensor of a spec can stand for."""
+
+    number: int  # from 1
+    elements: Poly
+    dtype: str
+
+
+class Returned(NamedTuple):
+    data: Region
+    declarable: Declarable | None  # None for a view of it, or if other allocations come first on some path
+
+
+def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
+    reached = list(dict.fromkeys(_regions_in(result)))
+    for region in reached:
+        cells = m.state.contents(region).cells.values() if region.storage is Storage.CELLS else ()
+        inner = (each for _, value in cells for each in _regions_in(value))
+        reached += [each for each in dict.fromkeys(inner) if each not in reached]
+    found = []
+    for number, each in enumerate(allocated):
+        is_steady = all(each.path.common_ancestor(other.path) is other.path for other in allocated[:number])
+        for data in (x for x in _regions_in(_field(m, each, "data")) if x in reached):
+            is_plain = is_steady and each.body in reached
+            found.append(Returned(data, _declarable(m, number + 1, each, data) if is_plain else None))
+    return found
+
+
+def _declarable(m: Machine, number: int, tensor: Allocated, data: Region) -> Declarable | None:
+    program, kind = m.environment.program, _field(m, tensor, "dtype")
+    dtype = next((name for name, each in dtype_numbers(program).items() if each == kind), "")
+    element = element_types(program)[dtype].element if dtype else None
+    if element is None or data.size is None:
+        return None
+    count = m.path.settled(as_poly(data.size)).exact_quotient(as_poly(element.size))
+    return None if count is None else Declarable(number, count, dtype)
+
+
+def _field(m: Machine, tensor: Allocated, name: str) -> Value:
+    offset = next(each.offset for each in tensor.layout.fields if each.name == name)
+    return m.state.contents(tensor.body).cells.get(offset, (0, None))[1]
+
+
+def _regions_in(value: Value) -> Iterator[Region]:
+    value = taint.plain(value)
+    if isinstance(value, Pointer | Either):
+        yield from (each.region for each in pointers.targets(value))
+    elif isinstance(value, tuple | Packed):
+        for each in value if isinstance(value, tuple) else (piece for _, _, piece in value.pieces):
+            yield from _regions_in(each)
