@@ -188,3 +188,74 @@ def test_a_helper_with_a_loop_may_be_called_many_times(scanned, write):
     """
     (result,) = scanned(write("parity.cu", source))["run"]
     assert (result.verdict, needs_of(result)) == (Verdict.PROVED, {"x holds at least 32 elements"})
+
+
+TWO_RESULTS = """
+#include <torch/extension.h>
+__global__ void split_signs(const float* x, float* plus, float* minus, int64_t n) {
+  for (int64_t i = threadIdx.x; i < n; i += 128) {
+    plus[i] = x[i];
+    if (WRITTEN) minus[i] = -x[i];
+  }
+}
+RESULT signs(torch::Tensor x) {
+  auto plus = torch::empty({x.numel()}, x.options()), minus = torch::empty({x.numel()}, x.options());
+  split_signs<<<1, 128>>>(x.data_ptr<float>(), plus.data_ptr<float>(), minus.data_ptr<float>(), x.numel());
+  return {plus, SECOND};
+}
+"""
+
+
+def two_results(write, result, written, second="minus"):
+    source = TWO_RESULTS.replace("RESULT", result).replace("WRITTEN", written).replace("SECOND", second)
+    return write("signs.cu", source)
+
+
+@pytest.mark.parametrize("result", ["std::vector<at::Tensor>", "std::tuple<at::Tensor, at::Tensor>"])
+def test_each_tensor_of_a_result_must_be_written(scanned, write, result):
+    (good,) = scanned(two_results(write, result, "true"))["signs"]
+    (bad,) = scanned(two_results(write, result, "i + 1 < n"))["signs"]
+    assert (good.verdict, good.limits) == (Verdict.PROVED, ())
+    assert [(each.kind, each.access.buffer) for each in bad.findings] == [(Kind.UNCOVERED, "result1")]
+
+
+def test_a_result_that_is_not_checked_for_being_written_is_a_limit(scanned, write):
+    source = two_results(write, "std::vector<at::Tensor>", "i + 1 < n", "minus.narrow(0, 0, x.numel() - 1)")
+    (result,) = scanned(source)["signs"]
+    assert result.verdict is Verdict.PROVED
+    assert [each for each in result.limits if "is written in full" in each]
+
+
+def test_a_tensor_that_the_host_copies_needs_the_items_that_it_reads(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    __global__ void fill(float* out, float value) { out[threadIdx.x] = value; }
+    void volume(torch::Tensor out, torch::Tensor edges) {
+      std::vector<float> e(edges.data_ptr<float>(), edges.data_ptr<float>() + edges.numel());
+      fill<<<1, 32>>>(out.data_ptr<float>(), e[0] * e[1] * e[2]);
+    }
+    """
+    (result,) = scanned(write("volume.cu", source))["volume"]
+    assert result.verdict is Verdict.PROVED
+    assert {each for each in needs_of(result) if each.startswith("edges.")} == {"edges.numel() >= 3"}
+
+
+def test_a_dimension_that_only_a_stride_shows_has_a_need_of_its_own(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    __global__ void put(float* a, float* b, const float* x, const int64_t* slots, int64_t page, int64_t cols,
+                        int64_t page_stride, int64_t row_stride) {
+      const int64_t slot = slots[blockIdx.x], at = slot / page * page_stride + slot % page * row_stride;
+      for (int64_t i = threadIdx.x; i < cols; i += 64) a[at + i] = b[at + i] = x[blockIdx.x * cols + i];
+    }
+    void store(torch::Tensor a, torch::Tensor b, torch::Tensor x, torch::Tensor slots) {
+      put<<<x.size(0), 64>>>(a.data_ptr<float>(), b.data_ptr<float>(), x.data_ptr<float>(),
+                             slots.data_ptr<int64_t>(), a.size(1), x.size(1), a.stride(0), a.stride(1));
+    }
+    """
+    (result,) = scanned(write("store.cu", source))["store"]
+    assert result.verdict is Verdict.PROVED
+    assert {
+        "a.size(2) >= x.size(1)",
+        "each value in slots has 0 <= value < a.size(0) * a.size(1)",
+    } <= needs_of(result)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from verifier.scan import tuning
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
-from verifier.scan.reach import Reach, Unwrapped, inequalities, variables_in
+from verifier.scan.reach import Reach, Unwrapped, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
 from verifier.terms.formulas import Formula
@@ -88,15 +88,17 @@ class Accesses:
     def _digits(
         self, operand: Operand, offset: Poly, width: Poly, is_whole: bool
     ) -> Iterator[tuple[range, Poly, Poly]]:
-        """Split an offset at each stride that is not that of a contiguous tensor."""
+        """Split an offset at each stride that is not the product of sizes which the code asks for."""
         shape, start = self._sizes.shape(operand), 0
         steps = [
             self._sizes.pitch(operand, a) if a in operand.pitches else size for a, size in enumerate(shape)
         ]
-        for axis in (each for each in range(len(shape)) if is_whole and steps[each] is not shape[each]):
-            digit, offset = offset.divide(prod(steps[axis:], start=ONE))
-            yield range(start, axis), digit, ONE
-            start = axis
+        for axis in range(1, len(shape)) if is_whole else ():
+            digit, rest = offset.divide(prod(steps[axis:], start=ONE))
+            is_hidden = axis not in operand.asked and self._sizes.is_free(shape[axis]) and bool(digit.terms)
+            if is_hidden or steps[axis] is not shape[axis]:
+                yield range(start, axis), digit, ONE
+                start, offset = axis, rest
         yield range(start, len(shape)), offset, width
 
     def plain(self, term: Poly) -> Poly:
@@ -109,8 +111,10 @@ class Accesses:
         """A stride in vectors stands for the stride."""
         pitches = {name for each in self._draft.operands.values() for name in each.pitches.values()}
         for atom in offset.atoms():
-            if isinstance(atom, Quotient) and any(
-                each.name in pitches for each in variables_in(atom.dividend)
+            if (
+                isinstance(atom, Quotient)
+                and is_size(atom)
+                and any(each.name in pitches for each in variables_in(atom.dividend))
             ):
                 times, _, rest = offset.split(atom.id)
                 whole = times.exact_quotient(atom.divisor) if atom.divisor.value else None

@@ -11,6 +11,7 @@ from math import prod
 
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent, is_loaded
+from verifier.scan.copies import Copies
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
@@ -18,7 +19,7 @@ from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, minimum
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, ZERO, Poly, polynomial
-from verifier.terms.traversal import atoms_in, contained
+from verifier.terms.traversal import atoms_in
 from verifier.trace.records import Access
 from verifier.trace.regions import Region
 
@@ -58,7 +59,7 @@ class Extents:
             self._fit(group)
         self._index_own_arrays(reach)
         self._indices.finish()
-        self._fit_copies(reach)
+        Copies(self._sizes, self._accesses).fit(reach)
 
     def _miss(self, access: Access) -> None:
         """Where other accesses show a plain extent, only contents can call for another need."""
@@ -84,31 +85,6 @@ class Extents:
                 self._indices.note_use(access, accesses.unwrapped)
                 if extent := accesses.reach_of(access, reach):
                     self._indices.keep_within(extent, ends)
-
-    def _fit_copies(self, reach: Reach) -> None:
-        """What the entry allocates may take a dimension from an operand that the code never asks for."""
-        sizes, seen = self._sizes, set[object]()
-        owners = {
-            size.atom: (operand, axis)
-            for operand in self._draft.operands.values()
-            for axis, size in enumerate(sizes.shape(operand))
-            if axis in operand.unread and sizes.is_free(size)
-        }
-        for access in sizes.run.trace.accesses if owners else ():
-            region, key = access.region, (access.site.place, access.region, access.offset.offset)
-            room = self._accesses.plain(region.size) if isinstance(region.size, Poly) else ONE
-            size = next((each for each in room.atoms() if each in owners), None)
-            if size is None or not access.dispatch or key in seen or len(seen) > tuning.MOST_OFFSETS:
-                continue
-            seen.add(key)
-            count = self._accesses.reach_of(access, reach)
-            others = room.exact_quotient(size.poly)
-            least = count and others and (count - min(count.offset, 0)).exact_quotient(others)
-            if least and sizes.is_spellable(least) and size not in contained(least):
-                operand, axis = owners[size]
-                if not sizes.holds(sizes.run.domain.path, at_most(least, size.poly)):
-                    sizes.order(size.poly, least)
-                    self._add_need(Extent(operand, range(0), least, access), {axis: size.poly}, least, least)
 
     def _take_for_multiple(self, reach: Reach, extents: Sequence[Extent]) -> bool:
         """Where code takes a count apart by other sizes, it is their product. A block is no such size."""
@@ -245,8 +221,9 @@ class Extents:
         is_hidden = len(dims) == 1 and axis not in operand.asked and not operand.is_counted
         if is_hidden and is_only and (hidden := sizes.is_free(left)):
             sizes.define(hidden, rest)
-        else:
-            sizes.order(left, rest)
+        elif not sizes.order(left, rest):
+            self._draft.unbounded.add(operand.name)
+            return
         self._add_need(
             extent,
             None if is_whole and (len(dims) > 1 or axis not in operand.asked or operand.is_flat) else dims,
@@ -290,8 +267,8 @@ class Extents:
                 is_pitch
                 and pitch.name in self._draft.scalars
                 and not sizes.holds(extent.access.path, at_most(columns, pitch.poly))
+                and sizes.order(pitch.poly, columns)
             ):
-                sizes.order(pitch.poly, columns)
                 sizes.need(
                     "{} >= {}", "{} >= {}", [pitch.poly, columns], extent.access.site.user_frames()[0], None
                 )
@@ -340,8 +317,10 @@ class Extents:
             self._give_up(extent, sizes.now(extent.needed))
             return
         for axis, count in counts.items():
-            sizes.order(shape[axis], count)
-            self._add_need(extent, {axis: shape[axis]}, count, count)
+            if sizes.order(shape[axis], count):
+                self._add_need(extent, {axis: shape[axis]}, count, count)
+            else:
+                self._draft.unbounded.add(operand.name)
 
     def _give_up(self, extent: Extent, count: Poly) -> None:
         """If other sizes have a say in the access, a fault there may only show a need that was not found."""

@@ -12,10 +12,11 @@ from functools import cache
 from math import inf
 
 from verifier.scan import tuning
-from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Variable, arms, divide
+from verifier.terms.atoms import Application, Division, Extreme, Quotient, Remainder, Variable, arms, divide
 from verifier.terms.formulas import Choice, Comparison, Formula, compare, conjuncts, truth
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant
 from verifier.terms.traversal import Model, Rewriter, contained
+from verifier.trace.values import is_data
 
 _WORD = 1 << 32
 _PLAIN = (False, 1, 0, 0, False)  # the oddness of a product of sizes
@@ -39,7 +40,7 @@ def inequalities(facts: Iterable[Formula]) -> list[Poly]:
 
 
 class Unwrapped(Rewriter):
-    """A term as it is at sizes where nothing wraps, at floats that are whole, and with every tensor given."""
+    """A term as it is where nothing wraps, floats are whole, no index is negative and no tensor is absent."""
 
     def __init__(self, nulls: Collection[Atom]) -> None:
         super().__init__()
@@ -58,6 +59,8 @@ class Unwrapped(Rewriter):
             and len(fitting := [x for x in (atom.then, atom.otherwise) if _fits(x)]) == 1
         ):
             return self.poly(fitting[0])
+        if isinstance(atom, Choice) and (division := _of_natural_dividend(atom)):
+            return self.poly(division)
         return ZERO if is_fraction else super().atom(atom)
 
     def comparison(self, comparison: Comparison) -> Formula:
@@ -276,6 +279,17 @@ class Reach:
 
     def _larger_arm(self, atom: Choice) -> Poly:
         return max(atom.then, atom.otherwise, key=lambda each: (_is_callers(each), self._typical.value(each)))
+
+
+def _of_natural_dividend(choice: Choice) -> Poly | None:
+    """C divides a loaded value by cases of its sign. An index is meant not to be negative."""
+    arms = [each - each.offset for each in (choice.then, choice.otherwise)]
+    for arm, own, other in zip((choice.then, choice.otherwise), arms, reversed(arms), strict=True):
+        a, b = own.atom, (-other).atom
+        is_mirrored = isinstance(a, Division) and isinstance(b, Division) and a.divisor is b.divisor
+        if is_mirrored and type(a) is type(b) and is_data(arm):
+            return arm
+    return None
 
 
 def _fits(value: Poly) -> bool:

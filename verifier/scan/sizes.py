@@ -19,7 +19,7 @@ from verifier.scan.spelling import is_spellable, spelled
 from verifier.spec.expressions import parse
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Remainder, Variable
-from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal, within
+from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal, less, within
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant
 from verifier.terms.traversal import Model, Substitution
 
@@ -103,8 +103,12 @@ class Sizes:
         }
         self._substitution = Substitution(self._defined)
 
-    def order(self, larger: Poly, smaller: Poly) -> None:
+    def order(self, larger: Poly, smaller: Poly) -> bool:
+        """Take one term to be at least another, unless the relations so far rule that out."""
+        if self.holds(self.run.domain.path, less(larger, smaller), Effort.PROBES):
+            return False
         self._ordered.append((larger, smaller))
+        return True
 
     def is_ordered(self, larger: Poly) -> bool:
         return any(each is larger for each, _ in self._ordered)
@@ -116,9 +120,9 @@ class Sizes:
     def is_spellable(self, poly: Poly) -> bool:
         return is_spellable(poly, lambda each: self.variables.get(each.name) is each)
 
-    def holds(self, path: PathCondition, goal: Formula) -> bool:
+    def holds(self, path: PathCondition, goal: Formula, effort: Effort = Effort.EASY) -> bool:
         """Whether the code's own tests and the relations so far imply it."""
-        return decide(self._related(path), goal, Effort.EASY) is PROVED
+        return decide(self._related(path), goal, effort) is PROVED
 
     def is_met_when_small(self, path: PathCondition, formula: Formula) -> bool:
         """Whether it can hold at sizes that are neither 1 nor as large as a block."""
@@ -128,8 +132,15 @@ class Sizes:
             if each.name in self.draft.free and each not in self._defined
         ]
         for most in tuning.SMALL_SIZES:
-            problem = problem_at(self._related(path), formula, *(within(2, x.poly, most) for x in sizes))
-            if problem.probe(12) or isinstance(problem.solve(tuning.TYPICAL_EFFORT), Model):
+            small = problem_at(self._related(path), *(within(2, x.poly, most) for x in sizes))
+            problem = small.restricted(formula)
+            if problem.probe(12):
+                return True
+            points = small.samples(tuning.PINNED_SAMPLES)
+            pinnings = [{x: each.value(x.poly) for x in self.run.domain.sizes.values()} for each in points]
+            if any(
+                isinstance(problem.solve(tuning.TYPICAL_EFFORT, pinned=x), Model) for x in pinnings or [{}]
+            ):
                 return True
         return False
 
@@ -248,7 +259,7 @@ class Sizes:
                 if (pitch := self.pitch(operand, axis)) is shape[axis]:
                     del operand.pitches[axis]
                 else:
-                    self.order(pitch, shape[axis])
+                    self._ordered.append((pitch, shape[axis]))
                     operand.pitches[axis] = self.text(pitch)
             operand.shape = list(map(self.text, shape))
             if not operand.pitches:

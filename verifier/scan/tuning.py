@@ -19,6 +19,7 @@ BOUND_STEPS = 300  # for one of them
 BOUND_BRANCHES = 3
 MOST_ROUNDS = 6  # of taking a size for a product of others
 SMALL_SIZES = (24, 200)  # the most that a size may be, where an odd extent must be reached
+PINNED_SAMPLES = 3  # of such sizes, at which the solver looks for the thread
 SMALL_CONSTANT = 16
 LOOSE_BOUND = 4  # times another bound on the same index
 SAMPLES = 24  # sizes at which two extents are compared

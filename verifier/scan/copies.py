@@ -1,0 +1,71 @@
+"""Infers how large an operand must be from what the entry allocates after it, such as a copy on the host."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verifier.decide.path import PathCondition
+from verifier.results import Kind
+from verifier.scan import tuning
+from verifier.scan.accesses import Accesses
+from verifier.scan.reach import Reach, inequalities
+from verifier.scan.sizes import Sizes
+from verifier.terms.formulas import at_most
+from verifier.terms.polynomial import ONE, Atom, Poly, constant
+from verifier.terms.traversal import contained
+from verifier.trace.sites import Site
+
+
+class _Demand(NamedTuple):
+    size: Atom
+    least: Poly
+    path: PathCondition
+    site: Site
+
+
+class Copies:
+    def __init__(self, sizes: Sizes, accesses: Accesses) -> None:
+        self._sizes, self._accesses = sizes, accesses
+        self._owners = {
+            size.atom: (operand, axis)
+            for operand in sizes.draft.operands.values()
+            for axis, size in enumerate(sizes.shape(operand))
+            if (axis in operand.unread or operand.is_flat) and sizes.is_free(size)
+        }
+
+    def fit(self, reach: Reach) -> None:
+        sizes = self._sizes
+        demands = [*self._of_buffers(reach), *self._of_objects()] if self._owners else []
+        for size, least, path, site in sorted(demands, key=lambda x: -sizes.samples.typical.value(x.least)):
+            if not sizes.holds(path, at_most(least, size.poly)) and sizes.order(size.poly, least):
+                operand, axis = self._owners[size]
+                need = f"{operand.method('numel()' if operand.is_flat else f'size({axis})')} >= {{}}"
+                sizes.need(need, need, [least], site.user_frames()[0], operand)
+
+    def _of_buffers(self, reach: Reach) -> Iterator[_Demand]:
+        """A kernel's accesses count only against a dimension that the code never asks for."""
+        sizes, seen = self._sizes, set[object]()
+        for access in sizes.run.trace.accesses:
+            region, key = access.region, (access.site.place, access.region, access.offset.offset)
+            room = self._accesses.plain(region.size) if isinstance(region.size, Poly) else ONE
+            size = next((each for each in room.atoms() if each in self._owners), None)
+            if size is None or key in seen or len(seen) > tuning.MOST_OFFSETS:
+                continue
+            operand, axis = self._owners[size]
+            if region.key in sizes.draft.operands or (access.dispatch and axis not in operand.unread):
+                continue
+            seen.add(key)
+            count, others = self._accesses.reach_of(access, reach), room.exact_quotient(size.poly)
+            least = count and others and (count - min(count.offset, 0)).exact_quotient(others)
+            if least and sizes.is_spellable(least) and size not in contained(least):
+                yield _Demand(size, least, access.path, access.site)
+
+    def _of_objects(self) -> Iterator[_Demand]:
+        """The host reads a fixed item, as of a `std::vector` that it has filled from a tensor."""
+        for each in self._sizes.run.trace.obligations:
+            if each.kind is Kind.OUT_OF_BOUNDS and each.dispatch is None and not each.is_proved:
+                for spare in map(self._accesses.plain, inequalities([each.goal])):
+                    size = (spare - spare.offset).atom
+                    if size and size in self._owners and 1 < -spare.offset <= tuning.SMALL_CONSTANT:
+                        yield _Demand(size, constant(-spare.offset), each.path, each.site)
