@@ -19,7 +19,8 @@ from verifier.run.outcome import Outcome, Report
 from verifier.run.runner import Options
 from verifier.run.stored import read_stored
 from verifier.scan.entries import Entry, Library
-from verifier.scan.runner import Request, Scanner, scan
+from verifier.scan.runner import Request, scan
+from verifier.scan.scanner import Scanner
 from verifier.scan.tree import Settings, files_in, units_of
 from verifier.spec import Instance, Spec, instances
 from verifier.spec.tensors import WordChoice

@@ -80,6 +80,7 @@ class Scheduler:
         is_open = any(
             why is UNSOLVED and key not in self._witnesses for key, (_, why) in self.undecided.items()
         )
+        is_open |= self._run.options.hurries
         return bool(self._findings) and is_open and not self._run.domain.spec.waive
 
     def settle(self, report: Callable[[str], None]) -> None:
@@ -236,6 +237,8 @@ class Scheduler:
             return Effort.SEARCH, Effort.SEARCH
         if round_ is _Round.EASY and self._failures >= tuning.FAILURES_AFTER_A_FINDING:
             return Effort.PROBES, Effort.PROBES
+        if self._findings and self._run.options.hurries:
+            return Effort.PROBES, Effort.EASY
         if round_ is _Round.EASY:
             return Effort.EASY, Effort.RESTATED
         return Effort.ROUGH, Effort.ROUGH if round_ is _Round.ROUGH else self.most_effort

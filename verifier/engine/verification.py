@@ -17,7 +17,7 @@ from verifier.engine.scheduler import UNSOLVED, Scheduler
 from verifier.engine.smt_export import SmtExport
 from verifier.engine.threads import ThreadChecks
 from verifier.entry.builds import compile_spec
-from verifier.entry.run import Run, RunOptions, after_a_call, run_program
+from verifier.entry.run import PLAIN, Run, RunOptions, after_a_call, run_program
 from verifier.entry.statics import History
 from verifier.frontend import Program
 from verifier.results import Kind, Result, Undecided, Verdict
@@ -42,14 +42,13 @@ def verify(
     smt_dir: Path | None = None,
     on_progress: Progress | None = None,
     exhaustive: bool = False,
-    groups_faults: bool = False,
+    options: RunOptions = PLAIN,
     compiled: Program | None = None,
     refine: Callable[[Run, Result], Result] = lambda run, result: result,
 ) -> tuple[Result, tuple[Path, ...]]:
     """The result, and the source files that it depends on, with the folders of run-time includes.
 
     With `exhaustive`, no failed obligation is assumed, and each call stack has a finding of its own.
-    With `groups_faults`, a place that fails where a finding does is listed beneath that.
     `compiled` takes the place of the spec's own build. `refine` adds to a result what only its run shows.
     """
     report = on_progress or (lambda text, result: None)
@@ -60,11 +59,11 @@ def verify(
         unassumed = frozenset[Check]() if exhaustive else None
         while True:
             report("executing", None)
-            options = RunOptions(
-                unassumed, lambda name: report(f"executing {name}", None), groups_faults=groups_faults
+            own = options._replace(
+                unassumed=unassumed, on_progress=lambda name: report(f"executing {name}", None)
             )
             with SmtExport(smt_dir and smt_dir / instances.label(spec)) as export:
-                run = run_program(spec, instance, program, options)
+                run = run_program(spec, instance, program, own)
                 verification = Verification(run, instance, report, export)
                 result = verification.conclude()
             if unassumed is None or verification.failed <= unassumed:

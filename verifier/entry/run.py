@@ -40,9 +40,10 @@ class RunOptions(NamedTuple):
     judges_threads: bool = True  # else the verdict leaves out races, divergence and hangs
     unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
     groups_faults: bool = False  # a place that fails where a finding does is listed beneath that
+    hurries: bool = False  # make no long search once there is a finding
 
 
-_PLAIN = RunOptions()
+PLAIN = RunOptions()
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Run:
         return any(names_function(name, place.function) for name in names for place in site.frames())
 
 
-def run_program(spec: Spec, instance: Instance, program: Program, options: RunOptions = _PLAIN) -> Run:
+def run_program(spec: Spec, instance: Instance, program: Program, options: RunOptions = PLAIN) -> Run:
     """A run that took a buffer for unchanging and then saw it written is done again, knowing better."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), tuning.STACK_FRAMES))
     spec = on_target(spec, instance)
@@ -115,7 +116,7 @@ def rerun_within(run: Run, spec: Spec) -> Run | None:
 
 
 def environment_of(
-    domain: Domain, program: Program, changing: set[str], options: RunOptions = _PLAIN
+    domain: Domain, program: Program, changing: set[str], options: RunOptions = PLAIN
 ) -> Environment:
     allowances = [(each.kind, each.function) for each in domain.spec.allow]
     stated = [(each.function, partial(contracts.apply, each, domain.macros)) for each in domain.spec.contract]

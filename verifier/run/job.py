@@ -8,6 +8,8 @@ from typing import Protocol
 from verifier.results import Finding, Result, Undecided, Verdict
 from verifier.spec import Instance, Spec, on_target
 
+TIMED_OUT = "timed out after"  # how the reason of such a result starts
+
 
 class Engine(Protocol):
     def __call__(

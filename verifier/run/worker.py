@@ -22,7 +22,7 @@ from verifier.frontend import ir_cache
 from verifier.results import Result, Verdict
 from verifier.run import bounds
 from verifier.run.cache import ResultCache
-from verifier.run.job import Engine, Job, JobResult, unfinished
+from verifier.run.job import TIMED_OUT, Engine, Job, JobResult, unfinished
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _OBJECTS_A_COLLECTION = 100_000  # terms live as long as their check, so collecting often only costs time
@@ -90,11 +90,11 @@ class Worker:
         if now - self._measured > _MEASURE_SECONDS:
             self.usage, self._measured = bounds.usage_of(self._pid), now
         if self.usage.cpu_seconds > self._timeout:
-            return f"timed out after {self._timeout:g} s of CPU time"
+            return f"{TIMED_OUT} {self._timeout:g} s of CPU time"
         if self.usage.memory_bytes > self._most_bytes:
             return f"ran out of memory at {self._most_bytes / bounds.GIB:.3g} GiB"
         if now - self._started > self._wall_seconds:
-            return f"timed out after {self._wall_seconds:g} s by the clock, most of it spent waiting"
+            return f"{TIMED_OUT} {self._wall_seconds:g} s by the clock, most of it spent waiting"
         return None
 
 

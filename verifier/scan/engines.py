@@ -73,10 +73,12 @@ class Planning(_Engine):
 class Checking(_Engine):
     entry: Entry
     seen: Sequence[Mapping[str, int]] = ()  # the sizes of recorded calls
+    hurries: bool = False
 
     def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
         from verifier.engine.reliances import alignment_needs
         from verifier.engine.verification import verify
+        from verifier.entry.run import RunOptions
         from verifier.scan.causes import by_cause
         from verifier.scan.programs import program_of
         from verifier.scan.recorded.distances import with_distances
@@ -87,12 +89,13 @@ class Checking(_Engine):
 
         report("compiling", None)
         program = None if is_python(spec.source) else program_of(self.entry, instance, spec.host_only)
+        options = RunOptions(groups_faults=True, hurries=self.hurries)
         return verify(
             spec,
             instance,
             on_progress=report,
             exhaustive=exhaustive,
-            groups_faults=True,
+            options=options,
             compiled=program,
             refine=refine,
         )

@@ -11,7 +11,7 @@ from verifier.scan.entries import Entry, Library
 from verifier.scan.plan import Plan
 from verifier.scan.python.entries import entries_of
 from verifier.scan.recorded.matching import recorded_wrappers, with_calls
-from verifier.scan.runner import Scanner
+from verifier.scan.scanner import Scanner
 from verifier.scan.tree import Settings, files_in, units_of
 from verifier.spec import for_source
 from verifier.spec.python_sources import is_python, require_permission

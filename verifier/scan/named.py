@@ -17,7 +17,7 @@ from verifier.scan.entries import Entry
 from verifier.scan.plan import Inferred, Plan
 from verifier.scan.python.entries import entries_of
 from verifier.scan.results import unplanned, with_inferred
-from verifier.scan.runner import Scanner
+from verifier.scan.scanner import Scanner
 from verifier.spec import Instance, Spec
 from verifier.spec.python_sources import is_python, require_permission
 

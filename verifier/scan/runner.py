@@ -1,38 +1,28 @@
 """From paths to a report: index each file, find the entries, infer their specs, check those, judge."""
 
-import contextlib
 import os
-import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import partial
 from pathlib import Path
 
 from verifier.errors import InputError, nearest
 from verifier.record.log import read_calls
-from verifier.results import Result, Undecided, Verdict
 from verifier.run import gate, shards
 from verifier.run.baseline import Baseline
 from verifier.run.discovery import has_spec_name, specs_in
 from verifier.run.excerpts import Excerpts
 from verifier.run.inputs import load_all, with_clang
-from verifier.run.job import Engine, Job, JobResult
+from verifier.run.job import Job
 from verifier.run.outcome import Outcome, Report, Shard, file_failure
-from verifier.run.runner import Options, Workers, job_for, open_baseline
-from verifier.scan import former, saved, tuning
-from verifier.scan.draft import loaded
-from verifier.scan.engines import Checking, Indexing, Planning, import_for_workers
+from verifier.run.runner import Options, job_for, open_baseline
+from verifier.scan import former, tuning
 from verifier.scan.entries import Entry, Library
-from verifier.scan.index import FileIndex
-from verifier.scan.plan import Inferred, Plan
 from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
 from verifier.scan.recorded.matching import with_calls
-from verifier.scan.results import completed, unplanned
+from verifier.scan.scanner import Scanner
 from verifier.scan.tree import Settings, files_in, units_of
-from verifier.spec import Instance, Spec, instances
-from verifier.spec.python_sources import is_python
-from verifier.targets import TARGETS
+from verifier.spec import Spec, instances
 
 
 @dataclass(frozen=True)
@@ -111,92 +101,6 @@ def scan(request: Request, options: Options) -> Report:
     )
 
 
-class Scanner(contextlib.ExitStack):
-    """Each step needs the IR of the one before, so with no cache it is kept in a folder of its own."""
-
-    def __init__(
-        self, options: Options, memory: float | None = None, libraries: Collection[str] = ()
-    ) -> None:
-        """`libraries` are the modules of PyTorch that Python sources import."""
-        super().__init__()
-        self._options, self._memory = options, memory
-        self.workers = Workers(options, partial(import_for_workers, libraries))
-        self._folder = (
-            None
-            if options.cache
-            else Path(self.enter_context(tempfile.TemporaryDirectory(prefix="guardproof-")))
-        )
-
-    def indexes(self, units: Sequence[Spec]) -> list[FileIndex]:
-        jobs = [self._job(each, Indexing(self._folder), "index", FileIndex) for each in units]
-        results = [each.result for each in self.workers.answers(jobs)]
-        return [
-            each
-            if isinstance(each, FileIndex)
-            else FileIndex(each.spec, {}, each.verdict, problem=_problem(each))
-            for each in results
-        ]
-
-    def plans(self, entries: Sequence[Entry]) -> list[JobResult]:
-        engines = [Planning(self._folder, each, self._bytes(each)) for each in entries]
-        jobs = [self._job(x.entry.spec, x, repr((x.entry, x.memory)), Plan) for x in engines]
-        return self.workers.answers(jobs)
-
-    def results(self, entries: Sequence[Entry], specs_folder: Path | None = None) -> list[JobResult]:
-        plans = dict(zip((each.label for each in entries), self.plans(entries), strict=True))
-        planned = [(each, inferred) for each in entries for inferred in _specs_of(plans[each.label].result)]
-        checked = list(self._checked(planned))
-        undecided = {each.label for each in entries} - {
-            x.label for x, _, answer in checked if _has_verdict(answer)
-        }
-        late = {
-            x.label: (x, replace(i, host_only=True))
-            for x, i, a in checked
-            if x.label in undecided
-            and x.kernels
-            and not i.host_only
-            and not a.finished
-            and not is_python(x.units[0].source)
-        }
-        checked += self._checked(list(late.values()))
-        saved.keep([(entry, inferred, answer.result) for entry, inferred, answer in checked], specs_folder)
-        by_entry: dict[str, list[JobResult]] = {each.label: [] for each in entries}
-        for entry, _, answer in checked:
-            by_entry[entry.label].append(answer)
-        for entry in entries:
-            by_entry[entry.label] += unplanned(entry, plans[entry.label])
-        return [answer for answers in by_entry.values() for answer in answers]
-
-    def answers(self, asked: Sequence[tuple[Entry, Spec, Instance]]) -> list[JobResult]:
-        """For specs that were not inferred just now."""
-        jobs = [
-            self._job(spec, Checking(self._folder, entry), repr(entry), Result) for entry, spec, _ in asked
-        ]
-        return self.workers.answers([replace(job, instance=x[2]) for job, x in zip(jobs, asked, strict=True)])
-
-    def _checked(
-        self, planned: Sequence[tuple[Entry, Inferred]]
-    ) -> Iterator[tuple[Entry, Inferred, JobResult]]:
-        jobs, owners = [], []
-        for entry, inferred in planned:
-            spec = loaded(replace(entry.spec, host_only=inferred.host_only), inferred.body)
-            for instance in instances(spec):
-                job = self._job(spec, Checking(self._folder, entry, inferred.seen), repr(entry), Result)
-                jobs.append(replace(job, instance=instance, exhaustive=self._options.baseline is not None))
-                owners.append((entry, inferred))
-        for (entry, inferred), answer in zip(owners, self.workers.answers(jobs), strict=True):
-            yield entry, inferred, replace(answer, result=completed(answer.result, entry, inferred))
-
-    def _job(self, spec: Spec, engine: Engine, variant: str, answer: type[Result]) -> Job:
-        job = job_for(spec, {}, self._options)
-        return replace(
-            job, engine=engine, exhaustive=False, variant=f"{type(engine).__name__} {variant}", answer=answer
-        )
-
-    def _bytes(self, entry: Entry) -> int:
-        return max(int((self._memory or TARGETS[entry.units[0].target].memory_gib) * 2**30), 1)
-
-
 def _chosen(entries: list[Entry], patterns: Sequence[str]) -> list[Entry]:
     def matches(entry: Entry, pattern: str) -> bool:
         return entry.name == pattern or fnmatchcase(f"::{entry.name}", f"*::{pattern}")
@@ -207,19 +111,6 @@ def _chosen(entries: list[Entry], patterns: Sequence[str]) -> list[Entry]:
                 f"--entry: no entry is named {pattern!r}{nearest(pattern, [x.name for x in entries])}"
             )
     return [each for each in entries if not patterns or any(matches(each, pattern) for pattern in patterns)]
-
-
-def _specs_of(plan: Result) -> tuple[Inferred, ...]:
-    return plan.specs if isinstance(plan, Plan) else ()
-
-
-def _has_verdict(answer: JobResult) -> bool:
-    return answer.result.verdict in (Verdict.PROVED, Verdict.REFUTED)
-
-
-def _problem(result: Result) -> str:
-    reasons: Sequence[Undecided] = result.undecided
-    return result.error or f"{os.path.basename(result.spec)} could not be read: {reasons[0].reason}"
 
 
 def _written_specs(paths: Sequence[Path], options: Options) -> tuple[list[Spec], list[Outcome]]:

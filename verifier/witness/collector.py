@@ -70,7 +70,7 @@ class Witnesses:
         ]
 
     def shares_sizes(self, obligation: Obligation, path: PathCondition) -> bool:
-        """List a narrow integer beneath a finding at whose sizes it fails, unless far smaller ones show it."""
+        """List a narrow integer beneath a finding at whose sizes it fails, unless far less shows it."""
         if obligation.kind not in ARITHMETIC_KINDS or self.cause_of(obligation) in self.findings:
             return False
         shared = self._at_a_witness(obligation)
