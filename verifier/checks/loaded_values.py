@@ -35,7 +35,7 @@ from verifier.terms.formulas import (
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant
 from verifier.terms.traversal import Substitution, Term, atoms_in, contained
 from verifier.trace.axioms import Axiom, by_axiom
-from verifier.trace.contents import promised, reader
+from verifier.trace.contents import is_aligned, promised, reader
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, Storage
 from verifier.trace.trace import Trace
@@ -196,6 +196,7 @@ class _Origins:
         self._is_shuffled = bool(moves)  # a value may then be anywhere, but it first came from another store
         self._stores = [store for store in self._stores if store not in moves]
         self._is_open = bool(trace.unsupported) or len(self._stores) > tuning.MAX_STORES
+        self._is_open = self._is_open or any(map(self._may_straddle, (*self._stores, *moves)))
         if self._is_shuffled:
             self._offset = self._fresh("where a value first stood", (0, 1 << 62)) * self._width
         self.wrap_sites: list[tuple[WrapSite, Formula]] = []
@@ -217,6 +218,13 @@ class _Origins:
         offset, width = first.poly(store.offset), first.poly(store.width)
         reaches = first.formula(branches(store.path.steps(start)))
         return access.path.proves(reaches & within(offset, access.offset, offset + width - self._width))
+
+    def _may_straddle(self, store: Access) -> bool:
+        """Whether a store of whole integers may cover only part of the load."""
+        if all(is_aligned(each, self._width) for each in (store, self.access)):
+            return False
+        is_same_cell = store.offset.value is not None and store.offset is self.access.offset
+        return not is_same_cell and next(self._pieces(store), None) is not None
 
     def _is_own_store(self, store: Access) -> bool:
         """Whether this very thread has written there on its way to the load."""

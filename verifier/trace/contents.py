@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from verifier.terms.atoms import FunctionSymbol, Nature
+from verifier.terms.atoms import FunctionSymbol, Nature, common_multiple, modulo
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal, implies, within
 from verifier.terms.polynomial import Poly, as_poly, constant
+from verifier.trace.records import Access
 from verifier.trace.regions import Region
 from verifier.trace.values import limits
 
@@ -21,6 +22,16 @@ def reader(region: Region, width: int, likely: tuple[int, ...] = ()) -> Function
             region.key, bounds, Nature.INPUT, likely=likely, is_data=True, is_bounded=is_bounded
         )
     return elements.readers[width]
+
+
+def is_aligned(access: Access, size: int, start: int = 0) -> bool:
+    """Whether its byte at `start` lies at a multiple of `size`. A packed struct or a `memcpy` may not."""
+    is_obliged = (access.align % size, start % size) == (0, 0) or (access.atomic and not start)
+    return bool(is_obliged and access.dispatch) or is_multiple(access, access.offset + start, size)
+
+
+def is_multiple(access: Access, value: Poly, size: int) -> bool:
+    return common_multiple(value) % size == 0 or access.path.proves(equal(modulo(value, size), 0))
 
 
 def promised(region: Region, offset: Poly, value: Poly, is_first: bool) -> Formula:

@@ -1,4 +1,4 @@
-// What a spec says of elements does not hold of the bytes across two of them.
+// What is known of whole elements does not hold of the bytes across two of them.
 #include <cuda_runtime.h>
 
 #include <cstring>
@@ -65,4 +65,28 @@ void run(int* keys, int* y) { cudaMemset(keys, 0, 1), k<<<1, 1>>>(keys, y); }
 namespace a_packed_read_of_a_whole_element {
 __global__ void k(const int* keys, int* y, int at) { y[((const Packed*)((const char*)keys + at))->v] = 0; }
 void run(const int* keys, int* y, int at) { k<<<1, 1>>>(keys, y, at); }
+}
+
+//= refuted out-of-bounds
+//: buffers.y = "4"
+namespace a_store_across_two_cells {
+__global__ void store(char* cells) { ((Packed*)(cells + 1))->v = 1; }
+__global__ void k(const int* cells, int* y) { y[cells[0]] = 0; }
+void run(int* y) {
+  int* cells;
+  cudaMalloc(&cells, 8), cudaMemset(cells, 0, 8);
+  store<<<1, 1>>>((char*)cells), k<<<1, 1>>>(cells, y);
+}
+}
+
+//= refuted out-of-bounds
+//: buffers.y = "4"
+namespace a_load_across_two_cells {
+__global__ void k(int* y) {
+  __shared__ int cells[2];
+  cells[threadIdx.x] = 1;
+  __syncthreads();
+  if (threadIdx.x == 0) y[((Packed*)((char*)cells + 1))->v] = 0;
+}
+void run(int* y) { k<<<1, 2>>>(y); }
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from math import gcd
 
 from verifier.execute.machine import Machine
 from verifier.execute.memory import host_tables
@@ -11,12 +12,12 @@ from verifier.execute.memory.cells import UNTRACKED, cut, integer, typed
 from verifier.execute.numbers.wraps import read_bits
 from verifier.ir.types import FloatType, IntType, Type
 from verifier.results import Kind
-from verifier.terms.atoms import FunctionSymbol, Nature, common_multiple, modulo
+from verifier.terms.atoms import FunctionSymbol, Nature, modulo
 from verifier.terms.formulas import TRUE, equal
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom
-from verifier.trace.contents import promised, reader
+from verifier.trace.contents import is_aligned, is_multiple, promised, reader
 from verifier.trace.float_bits import bits_of_float, is_ieee
 from verifier.trace.records import Access, Fault
 from verifier.trace.regions import Elements, Region, Storage
@@ -70,7 +71,7 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
         whole = _fetch(m, access, is_first, start - within_element, element)
         return cut(m, whole, size, within_element, type.size)
     is_element = elements.is_integer and type.size == size
-    if is_element and not _starts_element(access, start, size):
+    if is_element and not is_aligned(access, size, start):
         return typed(m, Untracked(f"parts of two elements of {access.region.name}"), type)
     if is_first:
         value = _first_value(m, access, offset, type.size, ())
@@ -81,7 +82,8 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
             f"what {access.region.name} holds", bounds, Nature.APPROXIMATE, is_data=True
         )
         value = function(*access.variables)
-        m.meanings.loads[function] = replace(access, offset=offset, width=constant(type.size))
+        align = gcd(access.align, start)
+        m.meanings.loads[function] = replace(access, offset=offset, width=constant(type.size), align=align)
     if is_element or not elements.is_integer:
         m.assume(Axiom.BUFFER_CONTENTS, promised(access.region, offset, value, is_first))
     for extreme in m.objects.extremes.get(access.region, ()) if is_first and is_element else ():
@@ -94,19 +96,9 @@ def _first_value(m: Machine, access: Access, offset: Poly, width: int, likely: t
     return reader(access.region, width, likely)(offset)
 
 
-def _starts_element(access: Access, start: int, size: int) -> bool:
-    """A packed struct or a `memcpy` may read across two, of which the spec promises nothing."""
-    is_obliged = (access.align % size, start % size) == (0, 0) or (access.atomic and not start)
-    return bool(is_obliged and access.dispatch) or _is_multiple(access, access.offset + start, size)
-
-
-def _is_multiple(access: Access, value: Poly, size: int) -> bool:
-    return common_multiple(value) % size == 0 or access.path.proves(equal(modulo(value, size), 0))
-
-
 def _assume_initial(m: Machine, access: Access, start: int, width: int, likely: tuple[int, ...]) -> None:
     elements, offset = access.region.elements, access.offset + start
-    if elements and elements.initially and width == elements.size and _starts_element(access, start, width):
+    if elements and elements.initially and width == elements.size and is_aligned(access, width, start):
         fact = elements.initially(offset, reader(access.region, width, likely)(offset))
         if fact is not TRUE:
             m.log.first_reads.append(access)
@@ -122,7 +114,7 @@ def check_stored(m: Machine, access: Access, value: Value, size: int | None) -> 
     if elements is None or elements.allowed is None:
         return
     width, name = elements.size, access.region.name
-    is_whole = _starts_element(access, 0, width) and _is_multiple(access, access.width, width)
+    is_whole = is_aligned(access, width) and is_multiple(access, access.width, width)
     if not is_whole or ((size is None or size > 64 * width) and value != 0):
         m.unsupported(f"whether this store keeps the values that the spec gives {name}")
         return
