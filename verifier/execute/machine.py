@@ -122,6 +122,7 @@ class Machine:
         self.objects, self.memos = Objects(), Memos()
 
         self.overrides: dict[str, CallModel] = {}  # models that take the place of the usual ones
+        self.has_left_traces: Callable[[], bool] = lambda: False  # which the entry's next call would find
         self.concrete_memory: ConcreteMemory | None = None  # set when every thread is run
 
     def call(

@@ -64,3 +64,36 @@ void run(int* y) {
   now.calls = (now.calls + 1) % 100;
 }
 }
+
+//= refuted out-of-bounds
+//: positive = ["n"]
+//: buffers.y = "1"
+namespace a_call_that_throws_has_raised_the_capacity {
+__global__ void last(float* scratch, int n) { scratch[n - 1] = 0; }
+void run(int* y, int n) {
+  static float* scratch;
+  static int capacity;
+  if (n > capacity) {
+    capacity = n;
+    if (n > 1000) throw n;
+    cudaMalloc(&scratch, n * sizeof(float));
+  }
+  last<<<1, 1>>>(scratch, n);
+}
+}
+
+//= proved
+//: buffers.y = "1"
+namespace a_destructor_undoes_the_change_of_a_call_that_throws {
+int depth;
+struct Nested {
+  Nested() { ++depth; }
+  ~Nested() { --depth; }
+};
+__global__ void put(int* y, int at) { y[at] = 0; }
+void run(int* y, int n) {
+  const Nested nested;
+  if (n == 3) throw n;
+  put<<<1, 1>>>(y, depth - 1);
+}
+}

@@ -1,4 +1,4 @@
-"""C++ exceptions. One that nothing can catch rejects the size at once; any other unwinds."""
+"""C++ exceptions. One that nothing can catch rejects the size at once, unless statics have changed."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def throw(m: Machine, exception: Value) -> NoReturn:
         frame.unwind and _catches(frame.unwind) and not is_bundled(frame.function.place.file)
     ):
         frame = frame.parent
-    if frame is None:
+    if frame is None and not m.has_left_traces():
         m.reject("a throw")
     resume(m, exception)
     raise DeadEnd
