@@ -178,24 +178,27 @@ class _Describer:
     def __init__(self, forgotten: frozenset[StaticCell] = frozenset()) -> None:
         self._forgotten = forgotten
         self._names: dict[object, Poly] = {}
+        self._holders: dict[Region, object] = {}  # the first place that points to each, in one state
         self.integers: set[StaticCell] = set()
 
     def state(self, state: State, roots: list[Region]) -> _Facts:
         facts: _Facts = {}
+        self._holders = {}
         for region in roots:
-            for offset, (size, value) in state.contents(region).cells.items():
+            for offset, (size, value) in sorted(state.contents(region).cells.items()):
                 cell = _name(region), offset, size
                 if cell not in self._forgotten:
                     self.integers.update([cell] if region.key and isinstance(value, Int | int) else [])
                     facts |= {
-                        (cell, *key): each for key, each in self._value(state, value, tuple(roots)).items()
+                        (cell, *key): each
+                        for key, each in self._value(state, value, tuple(roots), cell).items()
                     }
         return {key: value for key, value in facts.items() if value is not ZERO}
 
-    def _value(self, state: State, value: Value, outer: tuple[Region, ...]) -> _Facts:
+    def _value(self, state: State, value: Value, outer: tuple[Region, ...], holder: object) -> _Facts:
         value = taint.plain(value)
         if isinstance(value, Either):
-            a, b = (self._value(state, arm, outer) for arm in (value.then, value.otherwise))
+            a, b = (self._value(state, arm, outer, holder) for arm in (value.then, value.otherwise))
             return {key: choose(value.condition, a.get(key, ZERO), b.get(key, ZERO)) for key in {**a, **b}}
         if isinstance(value, Int | int):
             return {(): as_int(value, 64).term}
@@ -205,10 +208,12 @@ class _Describer:
         if region is NULL:
             return facts
         contents = state.contents(region)
-        facts["object",] = self._names.setdefault(region.key or region.name, constant(len(self._names) + 1))
+        # Blocks from one line have one name, so their first holder tells which pointers share a block.
+        name = (region.key or region.name, region.allocator and self._holders.setdefault(region, holder))
+        facts["object",] = self._names.setdefault(name, constant(len(self._names) + 1))
         facts["size",], facts["freed",] = as_poly(region.size or 0), choose(contents.freed, 1, 0)
-        for offset, (size, inner) in contents.cells.items() if region not in outer else ():
-            described = self._value(state, inner, (*outer, region))
+        for offset, (size, inner) in sorted(contents.cells.items()) if region not in outer else ():
+            described = self._value(state, inner, (*outer, region), (holder, offset))
             facts |= {(offset, size, *key): each for key, each in described.items()}
         return facts
 

@@ -97,3 +97,15 @@ void run(int* y, int n) {
   put<<<1, 1>>>(y, depth - 1);
 }
 }
+
+//= unknown
+//: buffers.y = "1"
+namespace two_pointers_come_to_share_a_block {
+int* zero() { return new int(0); }
+__global__ void put(int* y, int at) { y[at] = 0; }
+void run(int* y) {
+  static int *a = zero(), *b = zero(), *c = zero(), *d = zero();
+  *a = 1, put<<<1, 1>>>(y, *d), *a = 0;
+  d = c, c = b, b = a;
+}
+}
