@@ -51,3 +51,14 @@ namespace a_scan_that_is_not_reached {
 __global__ void k(int* y, int n) { y[threadIdx.x] = n < 0 ? 0 : cg::inclusive_scan(cg::coalesced_threads(), n); }
 void run(int* y, int n) { k<<<1, 32>>>(y, n); }
 }
+
+//= refuted out-of-bounds
+//: buffers.y = "1"
+//: assume = ["4 <= n <= 32"]
+//? out-of-bounds at n=5
+namespace the_last_tile_may_not_be_full {
+__global__ void k(int* y) {
+  if (cg::tiled_partition(cg::this_thread_block(), 4).size() < 4) y[1] = 0;
+}
+void run(int* y, int n) { k<<<1, n>>>(y); }
+}

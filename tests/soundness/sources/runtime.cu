@@ -291,3 +291,21 @@ void run(short* x, int skip) {
   if (skip % (kSlip ? 4 : 8) == 0) tensor_map_with_a_tall_box::encode(x + skip, 64);
 }
 }
+
+//= refuted|unknown ...
+//: buffers.y = "1"
+namespace an_event_may_not_be_ready {
+__global__ void put(int* y, int at) { y[at] = 0; }
+void run(int* y, cudaEvent_t done) { put<<<1, 1>>>(y, cudaEventQuery(done) != cudaSuccess); }
+}
+
+//= proved
+//: buffers.y = "1"
+namespace a_stream_is_polled_until_it_is_ready {
+__global__ void put(int* y) { *y = 0; }
+void run(int* y) {
+  put<<<1, 1>>>(y);
+  while (cudaStreamQuery(nullptr) == cudaErrorNotReady) {}
+  put<<<1, 1>>>(y);
+}
+}

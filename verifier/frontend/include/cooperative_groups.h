@@ -243,7 +243,8 @@ __device__ inline thread_block_tile<_Size, _Parent> tiled_partition(const _Paren
   return {unsigned(parent.thread_rank()), unsigned(parent.size())};
 }
 __device__ inline thread_group tiled_partition(const thread_group& parent, unsigned size) {
-  return {parent.thread_rank() % size, size};
+  const auto left = parent.size() - parent.thread_rank() / size * size;  // the last tile may not be full
+  return {parent.thread_rank() % size, left < size ? left : size};
 }
 __device__ inline coalesced_group tiled_partition(const coalesced_group& parent, unsigned) {
   return parent.__unmodelled<coalesced_group>();

@@ -247,7 +247,9 @@ GUARDPROOF_CALL(StreamCreateWithPriority)(__guardproof_stream* stream, unsigned 
 }
 GUARDPROOF_CALL(StreamDestroy)(__guardproof_stream) GUARDPROOF_DOES()
 GUARDPROOF_CALL(StreamSynchronize)(__guardproof_stream) GUARDPROOF_DOES()
-GUARDPROOF_CALL(StreamQuery)(__guardproof_stream) GUARDPROOF_DOES()
+GUARDPROOF_CALL(StreamQuery)(__guardproof_stream) noexcept {
+  return __guardproof_any(0, 1) ? GUARDPROOF_API(ErrorNotReady) : GUARDPROOF_API(Success);
+}
 GUARDPROOF_CALL(StreamWaitEvent)(__guardproof_stream, __guardproof_event, unsigned = 0) GUARDPROOF_DOES()
 GUARDPROOF_CALL(StreamIsCapturing)(__guardproof_stream, GUARDPROOF_API(StreamCaptureStatus)* status)
     GUARDPROOF_DOES(*status = GUARDPROOF_API(StreamCaptureStatus)(__guardproof_any(0, 1)))
@@ -271,7 +273,7 @@ GUARDPROOF_CALL(EventCreateWithFlags)(__guardproof_event* event, unsigned flags)
 GUARDPROOF_CALL(EventDestroy)(__guardproof_event) GUARDPROOF_DOES()
 GUARDPROOF_CALL(EventRecord)(__guardproof_event, GUARDPROOF_STREAM) GUARDPROOF_DOES()
 GUARDPROOF_CALL(EventSynchronize)(__guardproof_event) GUARDPROOF_DOES()
-GUARDPROOF_CALL(EventQuery)(__guardproof_event) GUARDPROOF_DOES()
+GUARDPROOF_CALL(EventQuery)(__guardproof_event) noexcept { return GUARDPROOF_API(StreamQuery)(nullptr); }
 GUARDPROOF_CALL(EventElapsedTime)(float* milliseconds, __guardproof_event, __guardproof_event)
     GUARDPROOF_DOES(*milliseconds = __guardproof_any(0, 1 << 24) / 1024.0f)
 GUARDPROOF_CALL(EventRecordWithFlags)(__guardproof_event, GUARDPROOF_STREAM, unsigned = 0) GUARDPROOF_DOES()
