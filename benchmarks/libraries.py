@@ -36,11 +36,17 @@ class Mutant(NamedTuple):
 _PAST_A_ROW = Mutant(
     "predicated_tile_access_iterator.h", "coord.strided() < extent", "coord.strided() <= extent"
 )
+_HALF_THE_TILES = "NumberOfByte()]", "NumberOfByte() / 2]"
 KERNELS = {
     "cutlass/gemm_simt": _PAST_A_ROW,
     "cutlass/gemm_sm80": _PAST_A_ROW,
+    "cutlass/gemm_sm90": Mutant("default_epilogue.hpp", "elem_less(tCcD(i)", "elem_leq(tCcD(i)"),
     "ck/softmax": Mutant("multi_index_transform.hpp", "] < low_length_)", "] < low_length_ - 1)"),
-    "ck/gemm": Mutant("gridwise_gemm_xdl_cshuffle_v1.hpp", "NumberOfByte()]", "NumberOfByte() / 2]"),
+    "ck/gemm": Mutant("gridwise_gemm_xdl_cshuffle_v1.hpp", *_HALF_THE_TILES),
+    "ck/conv2d_fwd_kernel": Mutant("device_grouped_conv_fwd_multiple_abd_xdl_cshuffle.hpp", *_HALF_THE_TILES),
+    "ck/conv2d_bwd_data_kernel": Mutant("*conv_bwd_data_multiple_d_xdl_cshuffle_v1.hpp", *_HALF_THE_TILES),
+    "ck/conv2d_bwd_weight_kernel": Mutant("*conv_bwd_weight_xdl_cshuffle.hpp", "/ sizeof(FloatA)]", "/ 4]"),
+    "flashinfer/batch_decode": Mutant("page.cuh", "page_iter < last_indptr", "page_iter <= last_indptr"),
     "flashinfer/single_decode_realistic": Mutant("decode.cuh", "j < chunk_end", "j <= chunk_end"),
     "aiter/moe_align_block_size_fitting": Mutant(
         "moe_align_block_size_kernels.cu", "i < cumsum[", "i <= cumsum["
@@ -70,7 +76,7 @@ def optimised_build(spec: Spec, scratch: Path) -> float | None:
 
 
 def checked(path: Path, scratch: Path) -> tuple[str, Cost]:
-    cost = check(path, "--no-cache", "--timeout", 300, "-o", f"json={scratch / 'report.json'}")
+    cost = check(path, "--no-cache", "--timeout", 900, "-o", f"json={scratch / 'report.json'}")
     (result,) = json.loads((scratch / "report.json").read_text())["results"]
     findings = [f"`{x['kind']}` at {Path(x['file']).name}:{x['line']}" for x in result["findings"][:1]]
     return ": ".join([result["verdict"], *findings]), cost

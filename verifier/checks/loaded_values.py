@@ -284,7 +284,7 @@ class _Origins:
         """What `fact` implies: the value is one of these terms, whose formula then holds. Empty if not so."""
         if self.fact is TRUE or (self._is_fresh and self.access.region.storage is Storage.BUFFER):
             return []
-        found = []
+        found: list[tuple[Formula, Poly]] = []
         for store in self._stores:
             terms = dict.fromkeys(term for _, term in self._pieces(store))
             if store.atomic or not terms or len(found) + len(terms) > tuning.MAX_STORED_TERMS:

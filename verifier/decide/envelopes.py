@@ -13,7 +13,7 @@ from typing import NamedTuple
 from verifier.decide import tuning
 from verifier.decide.scope import Scope
 from verifier.terms.atoms import Division, Quotient, Variable
-from verifier.terms.formulas import Comparison, Formula
+from verifier.terms.formulas import Comparison, Formula, is_table
 from verifier.terms.polynomial import (
     ATOMS,
     LAST_OF_THE_SIZES,
@@ -122,7 +122,7 @@ def _of_atom(scope: Scope, atom_id: int) -> Ratio:
         found = Ratio(constant(most))
         if not atom.level and isinstance(atom, Variable):
             found = Ratio(atom.poly)
-        elif most <= tuning.SMALL_RANGE:
+        elif most <= tuning.SMALL_RANGE or (isinstance(atom, Quotient) and is_table(atom.dividend)):
             pass
         elif (tighter := _tightened(scope, atom.poly)) is not atom.poly:
             found = _of_poly(scope, tighter)

@@ -415,6 +415,12 @@ def _recombine_quotient(poly: Poly, atom: Quotient) -> Poly:
     if degree != 1:
         return poly
     remainder = _interned(Remainder, atom.dividend, atom.divisor)
+    if (
+        isinstance(inner := atom.dividend.atom, Remainder)
+        and atom.divisor.top
+        and remainder.top not in rest.atom_ids()
+    ):
+        remainder = modulo(inner.poly, atom.divisor)  # as `%` spells the lowest digit
     multiple = coefficient.exact_quotient(atom.divisor)
     if multiple is not None:
         rewritten = rest + multiple * (atom.dividend - remainder)

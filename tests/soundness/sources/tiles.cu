@@ -185,3 +185,35 @@ __device__ void fill(float* row, std::integer_sequence<int, Steps...>) {
 __global__ void k(float* y) { fill(y + threadIdx.x * SLIP(16, 15), std::make_integer_sequence<int, 16>()); }
 void run(float* y) { k<<<1, 32>>>(y); }
 }
+
+//= proved
+//~ out-of-bounds
+//: positive = ["rows", "cols"]
+//: assume = ["rows <= 4096", "cols <= 4096"]
+//: buffers.x = "rows * (cols + 1)"
+//: buffers.y = "1"
+namespace half_of_a_block_moves_a_window_that_holds_its_data {
+struct Window {
+  int position, row, col, offset;
+  float data[64];
+  __device__ void step(int cols) {
+    position += 32;
+    offset += (position / cols - row) * (cols + SLIP(1, 2)) + position % cols - col;
+    row = position / cols, col = position % cols;
+  }
+  template <int... Cells>
+  __device__ void add(float value, std::integer_sequence<int, Cells...>) {
+    ((data[Cells] += value), ...);
+  }
+};
+__global__ void k(const float* x, float* y, int rows, int cols) {
+  const int t = threadIdx.x;
+  Window window{t, t / cols, t % cols, t / cols * (cols + 1) + t % cols};
+  for (int i = 0; i < rows * cols; i += 32) {
+    if (t < 32 && window.row < rows) window.add(x[window.offset], std::make_integer_sequence<int, 64>());
+    if (t < 32) window.step(cols);
+  }
+  if (t == 0) *y = window.data[63];
+}
+void run(const float* x, float* y, int rows, int cols) { k<<<1, 64>>>(x, y, rows, cols); }
+}

@@ -6,8 +6,10 @@ from verifier.decide.search import samples
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.terms.atoms import Quotient, divide
-from verifier.terms.formulas import TRUE, Formula, at_most, less, within
-from verifier.terms.polynomial import Poly, level_of
+from verifier.terms.formulas import TRUE, Formula, at_most, is_table, less, within
+from verifier.terms.polynomial import ATOMS, Poly, level_of
+
+_INT_MAX = 2**31 - 1
 
 
 def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
@@ -29,11 +31,18 @@ def plain_quotient(m: Machine, value: Poly, factor: Poly) -> Poly | None:
         is_guess = m.look_ahead_level is not None and level_of(n.top) >= m.look_ahead_level
         if multiplier is None or not m.path.proves(at_most(1, d) & (TRUE if is_guess else at_most(0, n))):
             continue
-        if _is_reciprocal(m, within(0, multiplier * d - scale, d)):
+        if _is_close(m, within(0, multiplier * d - scale, d)):
             most = 0 if is_guess else m.path.range(n)[1]
+            most = _INT_MAX if most > _INT_MAX and m.path.proves(at_most(n, _INT_MAX)) else most
             if m.path.proves(less(d * most, scale), tuning.MAGIC_DIVISION_STEPS):
                 return divide(n, d)
     return None
+
+
+def is_reciprocal(poly: Poly) -> bool:
+    """Whether it is a power of two over a size, as a multiplier is."""
+    top = ATOMS.get(poly.top)
+    return isinstance(top, Quotient) and not top.level and bool(top.divisor.top) and is_table(top.dividend)
 
 
 def _at_some_point(m: Machine, poly: Poly) -> int:
@@ -41,7 +50,7 @@ def _at_some_point(m: Machine, poly: Poly) -> int:
     return next((value for point, value in enumerate(values) if valid >> point & 1), values[0])
 
 
-def _is_reciprocal(m: Machine, goal: Formula) -> bool:
+def _is_close(m: Machine, goal: Formula) -> bool:
     """The scale may be a shorter table than the host's, where the path has since bounded the divisor."""
     steps = tuning.MAGIC_DIVISION_STEPS
     return m.path.proves(goal, steps) or m.path.proves(m.path.simplified(goal), steps)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, groupby
 
 from verifier.decide.path import PathCondition
 from verifier.execute import tuning
@@ -20,12 +20,25 @@ from verifier.terms.formulas import TRUE, Formula, at_most, less
 from verifier.terms.polynomial import Atom, Poly
 from verifier.terms.traversal import Substitution
 from verifier.trace.origins import Flow, Recurring, Unset
-from verifier.trace.regions import Region, next_serial
-from verifier.trace.values import UNDEFINED, Packed, Value
+from verifier.trace.regions import Contents, Region, next_serial
+from verifier.trace.values import UNDEFINED, Int, Packed, Value, is_from_sizes
 
 Pending = dict[Block, list[Edge]]
 RunBody = Callable[[Edge], Pending]
 _MAX_ITERATIONS = 1 << 66
+_INDEX_BYTES = 4  # narrower cells are flags or data
+
+
+def _in_spans(cells: list[tuple[int, int]], contents: Contents) -> list[tuple[int, int]]:
+    """Fewer and wider ones. The few indices that an object keeps beside its data stay cells of their own."""
+    held = {offset: contents.cells[offset][1] for offset, size in cells if size >= _INDEX_BYTES}
+    indices = {at for at, value in held.items() if isinstance(value, Int | int) and is_from_sizes(value)}
+    indices = indices if len(indices) <= tuning.MAX_CARRIED_CELLS else set()
+    spans = []
+    for is_index, group in groupby(sorted(cells), key=lambda cell: cell[0] in indices):
+        run = list(group)
+        spans += run if is_index else [(run[0][0], sum(run[-1]) - run[0][0])]
+    return spans
 
 
 class LoopBody:
@@ -151,8 +164,7 @@ class LoopBody:
                 and not is_same(value, take(self._m, then, offset, size))
             ]
             if len(changed) > tuning.MAX_CARRIED_CELLS:
-                low = min(offset for offset, _ in changed)
-                changed = [(low, max(offset + size for offset, size in changed) - low)]
+                changed = _in_spans(changed, now)
             for offset, size in changed:
                 if each := self._add_cell(region, offset, offset + size):
                     added.append(each)

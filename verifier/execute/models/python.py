@@ -18,7 +18,7 @@ from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.positional import note_product, note_sum
 from verifier.terms.powers import bit_length, next_power
 from verifier.trace.axioms import Axiom
-from verifier.trace.records import Dispatch, Fault
+from verifier.trace.records import Dispatch, Fault, explaining
 from verifier.trace.values import SIGNED, UNSIGNED, Value, number
 
 _PREFIX = "__guardproof_python_"
@@ -122,11 +122,11 @@ def _launch(call: Call) -> Value:
     def arguments(dispatch: Dispatch) -> list[Value]:
         if target.is_amd:
             message = f"grid * block = {{}} threads along x is over the limit of 2^32 - 1 on {target.name}"
-            explain = launches.explaining(message, x * threads)
+            explain = explaining(message, x * threads)
             m.oblige(Kind.LAUNCH, at_most(x * threads, MAX_AMD_GLOBAL_SIZE), explain, dispatch=dispatch)
         programs = math.prod((x, y, z), start=ONE)
         message = "a grid of {} programs overflows the 32-bit count of Triton's launcher, which may skip it"
-        explain = launches.explaining(message, programs)
+        explain = explaining(message, programs)
         m.oblige(Kind.LAUNCH, at_most(programs, _MOST_PROGRAMS), explain, dispatch=dispatch)
         return [taint.plain(each) for each in call.arguments[5:]]
 

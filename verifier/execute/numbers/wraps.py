@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
 
+from verifier.execute.idioms.magic_division import is_reciprocal
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.hashes import are_bits_meant
 from verifier.results import Arithmetic, Kind
@@ -63,6 +64,8 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
         return Reading(term, term)
     in_range = fitting(term, bits, signed)
     if m.path.proves(in_range) if value.loose is TRUE else m.shows(in_range):
+        if is_reciprocal(term) and not m.concrete_memory:  # intervals will need it
+            m.state.path = m.path if m.path.scope.states(in_range) else m.path.given(in_range)
         return Reading(term, ideal if losses else term, losses)
     actual, site = wrapped(term, bits, signed), value.site or m.site()
     if value.loose is TRUE:

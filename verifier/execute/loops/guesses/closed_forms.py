@@ -8,8 +8,9 @@ from itertools import pairwise
 from verifier.decide.points import plainest
 from verifier.execute import tuning
 from verifier.execute.loops.carried import Carried
+from verifier.execute.loops.guesses.digits import follow_digits
 from verifier.execute.loops.induction import is_fixed, is_linear, ways_of
-from verifier.terms.atoms import Division, Extreme, Variable, arms, choose, divide, maximum, minimum, modulo
+from verifier.terms.atoms import Extreme, Variable, arms, choose, divide, maximum, minimum, modulo
 from verifier.terms.formulas import Comparison, Formula, any_of, at_most, disjuncts, less, within
 from verifier.terms.polynomial import ONE, ZERO, Poly, total
 from verifier.terms.traversal import Substitution, atoms_in, contained, is_input
@@ -20,7 +21,7 @@ def propose_closed_forms(tracked: list[Carried], counter: Variable) -> None:
     _follow_clamps(tracked, counter)
     _sum_counters(tracked, counter)
     _follow_cycles(tracked, counter)
-    _follow_digits(tracked, counter)
+    follow_digits(tracked, counter)
     loose = [each for each in tracked if each.step is None]
     _follow_stages(tracked, counter)
     _follow_latches(tracked, counter)
@@ -73,36 +74,6 @@ def _sum_counters(tracked: list[Carried], counter: Variable) -> None:
             first = rest + each.placeholder.poly - each.start.term  # it copies a counter
             if degree == 1 and is_fixed(first, counter.level):
                 each.propose(counter, ONE, k * slope + choose(at_most(1, k), first - slope, 0))
-
-
-def _follow_digits(tracked: list[Carried], counter: Variable) -> None:
-    """The digits of a counter, which each iteration works out anew, and what moves by their differences."""
-    now, k = _even_values(tracked, counter), counter.poly
-    even = [each for each in tracked if each.step is not None and each.progress is None]
-    before = Substitution(
-        {e.placeholder: e.start.term + (k - 1) * e.step for e in even if e.placeholder and e.start and e.step}
-    )
-    loose = [each for each in tracked if each.step is None and len(each.regions) < 2]
-    digits: dict[Variable, tuple[Poly, Poly]] = {}  # how far each has moved, and its next value
-    for each in loose:
-        if each.placeholder and each.change and each.start:
-            after = each.placeholder.poly + each.change
-            if any(isinstance(a, Division) for a in after.atoms()) and _is_on(before.poly(after), counter):
-                each.propose(counter, ONE, before.poly(after) - each.start.term)
-                digits |= {each.placeholder: (each.progress, after)} if each.progress else {}
-    for each in loose if digits else ():
-        rest, progress = each.change, ZERO
-        if each.step is None and rest:
-            for digit, (moved, after) in digits.items():
-                weight = -rest.split(digit.id)[0]
-                rest, progress = rest - weight * (after - digit.poly), progress + weight * moved
-            if is_fixed(rest := now.poly(rest), counter.level) and _is_on(progress, counter):
-                each.propose(counter, ONE, progress + rest * k)
-
-
-def _is_on(poly: Poly, counter: Variable) -> bool:
-    """Whether the counter is all that it has of the loop."""
-    return all(each is counter or each.level < counter.level for each in contained(poly) if is_input(each))
 
 
 def _follow_cycles(tracked: list[Carried], counter: Variable) -> None:
