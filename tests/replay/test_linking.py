@@ -1,4 +1,4 @@
-"""Sources that cannot be compiled as one file."""
+"""Sources that cannot be compiled as one file, and names that a build could trip over."""
 
 import json
 import shutil
@@ -40,3 +40,32 @@ def test_a_generated_test_fails_before_the_fix_and_passes_after_it(project, guar
     second = project / "second.cu"
     second.write_text(second.read_text().replace("padded(n) + extra", "n + extra"))
     assert run_test(test)[0] == PASSED
+
+
+def test_an_entry_whose_other_overload_is_only_declared(spec_of, guardproof):
+    spec = spec_of("void run(double); __global__ void k() {} void run(int n) { k<<<1, n>>>(); }")
+    assert guardproof("replay", spec.path, "--on=cpu").stdout.startswith("reproduced")
+
+
+def test_a_type_whose_name_ends_in_c_opens_no_string(spec_of, guardproof):
+    source = """
+        template <class T> struct Boxed { struct Alloc { T* cells; }; };
+        __global__ void k() {}
+        void run(int n) {
+          Boxed<int>::Alloc held{new int[1]{n}};
+          k<<<1, held.cells[0]>>>();
+          delete[] held.cells;
+        }
+    """
+    assert guardproof("replay", spec_of(source).path, "--on=cpu").stdout.startswith("reproduced")
+
+
+def test_a_class_whose_table_is_elsewhere_stops_only_a_virtual_call(oracle_of):
+    source = """
+        struct Problem { virtual int tile() const; int size; };
+        int tile_of(const Problem& problem) { return problem.tile(); }
+        int run(int n) { Problem problem; problem.size = n; return n ? tile_of(problem) : 1 / problem.size; }
+    """
+    oracle = oracle_of(source)
+    assert [each.kind for each in oracle.run({"n": 0}).faults] == ["div-zero"]
+    assert "no definition" in oracle.run({"n": 1}).reason

@@ -88,6 +88,14 @@ class ClangProgram(Program):
         is_in_first = self.instances(name) or self._kept_symbol(name)
         return 0 if is_in_first else self.host.units.index(self.host.home(signature.symbol))
 
+    def is_overloaded(self, name: str, signature: Signature) -> bool:
+        """Whether its address needs the types of its parameters. The other overloads may be only declared."""
+        is_own = (
+            name.removeprefix("::") == signature.name and signature.symbol in self.host.units[0].functions
+        )
+        is_unresolved = not self.instances(name) and not self._kept_symbol(name)
+        return split_overload(name)[1] is not None or (is_own and is_unresolved)
+
     def _kept_symbol(self, name: str) -> str | None:
         """Follow the address that clang's own lookup gave for a name."""
         if name not in self._kept:

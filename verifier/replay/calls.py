@@ -26,7 +26,7 @@ def drivers_for(spec: Spec, entry: Signature, program: ClangProgram, sources: in
     def called(name: str, role: str) -> str:
         signature, has_values = program.signature(name, role), role != "setup"
         position = program.source_naming(name, signature)
-        call = writers[position].call(name, signature, has_values)
+        call = writers[position].call(name, signature, has_values, program.is_overloaded(name, signature))
         if not position:
             return call
         function = f"guardproof_call_{position}_{len(writers[position].definitions)}"
@@ -58,9 +58,9 @@ class _Calls:
         self._types = {parameter.name: parameter.type for parameter in entry.parameters}
         self.definitions = ""  # which must precede the calls
 
-    def call(self, spelled: str, signature: Signature, has_values: bool = True) -> str:
+    def call(self, spelled: str, signature: Signature, has_values: bool, is_overloaded: bool) -> str:
         """A name comes from the compiler, but for a template's arguments, and holds nothing but a name."""
-        plain, overload = split_overload(spelled)
+        plain = split_overload(spelled)[0]
         name = (
             plain
             if "<" in plain and plain != signature.name and "<" in signature.name
@@ -69,7 +69,7 @@ class _Calls:
         if not TYPE_TEXT.fullmatch(name):
             raise InputError(f"a replay cannot call '{name}'")
         function = f"&{name}"
-        if overload is not None:
+        if is_overloaded:
             types = ", ".join(parameter.type.spelling for parameter in signature.parameters)
             function = f"guardproof::Overload<{types}>::of({function})"
         known = self._positions if has_values else {}

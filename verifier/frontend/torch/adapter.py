@@ -9,7 +9,6 @@ import re
 from dataclasses import replace
 
 from verifier.frontend import Build, Signature, compile_program
-from verifier.frontend.compiler import split_overload
 from verifier.frontend.toolchain import HEADERS
 from verifier.frontend.torch.arguments import Argument, Passing, arguments_of, is_slice
 from verifier.frontend.torch.parameters import Role
@@ -30,7 +29,14 @@ def adapted(build: Build, spec: Spec, instance: Instance) -> Build:
     signatures = {name: program.signature(name, "guard") for name in spec.guards}
     signatures[spec.entry] = program.signature(spec.entry, "entry")
     adapters = {
-        name: _Adapter(spec, instance, name, signature, f"guardproof_tensors_{number}")
+        name: _Adapter(
+            spec,
+            instance,
+            name,
+            signature,
+            f"guardproof_tensors_{number}",
+            program.is_overloaded(name, signature),
+        )
         for number, (name, signature) in enumerate(signatures.items())
     }
     return replace(
@@ -41,10 +47,12 @@ def adapted(build: Build, spec: Spec, instance: Instance) -> Build:
 
 
 class _Adapter:
-    def __init__(self, spec: Spec, instance: Instance, spelled: str, called: Signature, scope: str) -> None:
+    def __init__(
+        self, spec: Spec, instance: Instance, spelled: str, called: Signature, scope: str, is_overloaded: bool
+    ) -> None:
         self._spec, self._instance, self._called, self._scope = spec, instance, called, scope
         self._is_entry = spelled == spec.entry
-        self._is_overloaded = split_overload(spelled)[1] is not None
+        self._is_overloaded = is_overloaded
         self._own_name = re.sub(r"\W", "_", called.name.partition("<")[0].rpartition("::")[2])
         self.name = f"{scope}::{self._own_name}"
         self._types: list[str] = []

@@ -250,7 +250,7 @@ def _text(module: ModuleText) -> str:
 
 
 def _substitute(text: str, symbols: dict[str, str]) -> str:
-    return re.sub(rf'c"[^"]*"|{GLOBAL}', lambda match: symbols.get(match[0], match[0]), text)
+    return re.sub(rf'{GLOBAL}|"[^"]*"', lambda match: symbols.get(match[0], match[0]), text)
 
 
 def _table(name: str, symbols: list[str]) -> str:

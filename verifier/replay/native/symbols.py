@@ -11,6 +11,7 @@ from verifier.replay.native.retarget import DRIVER_PREFIX, is_kernel, variables_
 from verifier.replay.native.sites import UNMODELLED, Checker, CheckSite, Sites
 from verifier.results import Place
 
+_VIRTUAL_TABLE, _VIRTUAL_FUNCTION, _VIRTUAL_SLOTS = "@_ZTV", "@missing_virtual_function", 256
 _REGISTRATION = re.compile(r"@__(?:cuda|hip)RegisterFunction$")
 # What the harness, the C++ libraries and the static part of the C library define.
 _PROVIDED = re.compile(
@@ -54,7 +55,8 @@ def check_undefined_variables(checker: Checker, undefined: set[str]) -> None:
     for step in checker.function.body if undefined else ():
         if step.opcode != "phi":
             for name in undefined.intersection(re.findall(GLOBAL, step.text)):
-                checker.check(step, "true", UNMODELLED, _lack_of(name))
+                if not name.startswith(_VIRTUAL_TABLE):  # a constructor only stores its address
+                    checker.check(step, "true", UNMODELLED, _lack_of(name))
 
 
 def undefined_variables(module: ModuleText) -> set[str]:
@@ -66,6 +68,13 @@ def define_missing(module: ModuleText, sites: Sites) -> None:
     """A run that reaches one of these ends as not run."""
     for name in undefined_variables(module):
         module.globals[name] = "internal global i8 0"
+        if name.startswith(_VIRTUAL_TABLE):
+            slots = ", ".join([f"ptr {_VIRTUAL_FUNCTION}"] * _VIRTUAL_SLOTS)
+            module.globals[name] = f"internal constant [{_VIRTUAL_SLOTS} x ptr] [{slots}]"
+            module.declarations[_VIRTUAL_FUNCTION] = f"declare void {_VIRTUAL_FUNCTION}()"
+    for name, body in module.globals.items():  # clang's copy of one that a missing source defines
+        if body.startswith("available_externally ") and not _is_provided(name):
+            module.globals[name] = re.sub(r"^\w+ (?:dso_local |hidden )*", "internal ", body)
     for name, declaration in list(module.declarations.items()):
         if not _is_provided(name) and " extern_weak " not in declaration:
             del module.declarations[name]
@@ -78,6 +87,8 @@ def define_missing(module: ModuleText, sites: Sites) -> None:
 
 
 def _lack_of(symbol: str) -> str:
+    if symbol == _VIRTUAL_FUNCTION:
+        return "a virtual function whose class has no definition"
     if symbol == f"@{UNCOMPILED}":
         return "a function that does not compile"
     name = symbol.strip('@"')
