@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
 from verifier.execute.numbers.choices import choose_bool, choose_int
@@ -218,7 +219,7 @@ def _float(m: Machine, value: Value, type: FloatType) -> Value:
         value = integer(m, value, 8 * type.size)
     if isinstance(value, int) and is_ieee(type.name):
         return float_of_bits(value, type.name)
-    if isinstance(value, Either):
+    if isinstance(value, Either) and _has_few_arms(value):
         a, b = _float(m, value.then, type), _float(m, value.otherwise, type)
         if isinstance(a, Float | float) and isinstance(b, Float | float):
             size = 1 + sum(arm.size for arm in (a, b) if isinstance(arm, Float))
@@ -228,6 +229,16 @@ def _float(m: Machine, value: Value, type: FloatType) -> Value:
     if isinstance(value, Int) and is_ieee(type.name):
         return Float(type.name, "input", (), m.variables, pattern=lambda: value.term)
     return opaque_float(m, type.name)
+
+
+def _has_few_arms(value: Either) -> bool:
+    """The arms of a conditional sum share their parts, so their number doubles with each term."""
+    choices = [value]
+    for each in choices:
+        choices += [arm for arm in (each.then, each.otherwise) if isinstance(arm, Either)]
+        if len(choices) > tuning.MAX_SLOTS:
+            return False
+    return True
 
 
 def pointer(m: Machine, value: Value) -> Pointer | Either:
