@@ -11,9 +11,9 @@ from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, Unwrapped, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
+from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide, divide
 from verifier.terms.formulas import Formula
-from verifier.terms.polynomial import ONE, ZERO, Poly
+from verifier.terms.polynomial import ONE, ZERO, Poly, constant
 from verifier.terms.traversal import Substitution, contained
 from verifier.trace.records import Access
 
@@ -83,7 +83,7 @@ class Accesses:
                     count, end = (
                         each if is_whole else ceiling_divide(each, unit) for each in (count, digit + span)
                     )
-                    yield Extent(operand, axes, count, access, end)
+                    yield Extent(operand, axes, _in_sizes(count, facts), access, end)
 
     def _digits(
         self, operand: Operand, offset: Poly, width: Poly, is_whole: bool
@@ -130,6 +130,20 @@ class Accesses:
                 found[key] = max(found.get(key, access), access, key=lambda each: each.offset.offset)
         accesses = list(found.values())
         return accesses[:: len(accesses) // tuning.MOST_OFFSETS + 1]
+
+
+def _in_sizes(count: Poly, facts: Sequence[Poly]) -> Poly:
+    """Where a size has picked a template, as in `case 64: kernel<64>`, its constant stands for the size."""
+    for fact in sorted((each for each in facts if -each in facts), key=lambda each: each.offset):
+        size = fact - fact.offset
+        if fact.offset < -1 and list(size.terms.values()) == [1] and all(map(is_size, size.atoms())):
+            for part in (
+                each for each in tuning.TEMPLATE_PARTS if each == 1 or -fact.offset % (8 * each) == 0
+            ):
+                if (times := count.exact_quotient(constant(-fact.offset // part))) is not None:
+                    count = times * divide(size, part)
+                    break
+    return count
 
 
 def _steps_by(offset: Poly, pitch: Variable) -> bool:

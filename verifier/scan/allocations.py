@@ -7,7 +7,7 @@ from verifier.scan.draft import Draft, Operand
 from verifier.scan.spelling import is_spellable, spelled
 from verifier.spec.tensors import MAX_ALLOCATION
 
-_UNCHECKED = "it was not checked whether {} is written in full: no tensor of a spec can stand for it"
+_UNCHECKED = "it was not checked whether {} is written in full: {}"
 
 
 def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
@@ -16,12 +16,15 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
     results = [each for each in probe.returned if each.data not in filled and probe.launches]
     sizes, stem = probe.domain.sizes, "the_result" if any(x.startswith("result") for x in taken) else "result"
     for position, (data, made) in enumerate(results):
+        if data.name in draft.scattered:
+            draft.limits.append(_UNCHECKED.format(data.name, "that depends on the contents of the arguments"))
+            continue
         if (
             made is None
             or made.number > MAX_ALLOCATION
             or not is_spellable(made.elements, lambda x: sizes.get(x.name) is x)
         ):
-            draft.limits.append(_UNCHECKED.format(data.name))
+            draft.limits.append(_UNCHECKED.format(data.name, "no tensor of a spec can stand for it"))
             continue
         varying = (each for each in draft.operands.values() if isinstance(each.dtype, list))
         dtype = next(

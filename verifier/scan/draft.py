@@ -77,6 +77,8 @@ class Draft:
     needs: list[Need] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)  # what the spec cannot ask for
     unbounded: set[str] = field(default_factory=set)  # buffers with an access that no need was found for
+    loose_tables: set[str] = field(default_factory=set)  # of integers, which may lack the need for such a one
+    scattered: set[str] = field(default_factory=set)  # allocations that are written where contents say
     untyped: set[str] = field(default_factory=set)  # tensors whose dtype the code does not check
     indexing: set[str] = field(default_factory=set)  # those of them that turned out to hold indices
     check: str = "TORCH_CHECK({});"  # the statement that enforces a condition

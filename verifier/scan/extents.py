@@ -12,8 +12,10 @@ from math import prod
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent, is_loaded
 from verifier.scan.copies import Copies
+from verifier.scan.digits import Digits
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
+from verifier.scan.own_arrays import OwnArrays
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, minimum
@@ -21,7 +23,6 @@ from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, ZERO, Poly, polynomial
 from verifier.terms.traversal import atoms_in
 from verifier.trace.records import Access
-from verifier.trace.regions import Region
 
 
 class Extents:
@@ -46,6 +47,12 @@ class Extents:
             ]
             if not self._take_for_multiple(reach, extents):
                 break
+        for excess in dict.fromkeys(reach.excesses):
+            self._indices.keep_within(self._sizes.now(excess), [ZERO])
+        digits = Digits(self._sizes, self._indices.unknowns)
+        largest = sorted(extents, key=lambda each: -self._samples.typical.value(each.needed))
+        wholes = {id(each): digits.whole(each) for each in largest}
+        extents = [wholes[id(each)] for each in extents]
         self._plain = {each.operand.name for each in extents if len(each.needed.terms) == 1}
         for access in missed:
             self._miss(access)
@@ -57,7 +64,7 @@ class Extents:
             groups.setdefault((extent.operand.name, extent.axes), []).append(extent)
         for group in groups.values():
             self._fit(group)
-        self._index_own_arrays(reach)
+        OwnArrays(self._sizes, self._accesses, self._indices).place_indices(reach)
         self._indices.finish()
         Copies(self._sizes, self._accesses).fit(reach)
 
@@ -65,26 +72,7 @@ class Extents:
         """Where other accesses show a plain extent, only contents can call for another need."""
         if is_loaded(access) or access.region.key not in self._plain:
             self._draft.unbounded.add(access.region.key)
-
-    def _index_own_arrays(self, reach: Reach) -> None:
-        """A table may index what the code declares or allocates, as far as its threads fill that."""
-        accesses, arrays = self._accesses, dict[Region, dict[Poly, Access]]()
-        for access in self._sizes.run.trace.accesses:
-            if access.dispatch and access.region.key not in self._draft.operands:
-                arrays.setdefault(access.region, {}).setdefault(access.offset, access)
-        for region, by_offset in arrays.items():
-            chosen = list(by_offset.values())[: tuning.MOST_OFFSETS]
-            indexed = [each for each in chosen if self._indices.is_direct(accesses.plain(each.offset))]
-            if not indexed or region.size is None:
-                continue
-            filled = (
-                accesses.reach_of(x, reach) for x in chosen if x.offset.value is None and not is_loaded(x)
-            )
-            ends = [*filter(None, filled), accesses.plain(ZERO + region.size)]
-            for access in indexed:
-                self._indices.note_use(access, accesses.unwrapped)
-                if extent := accesses.reach_of(access, reach):
-                    self._indices.keep_within(extent, ends)
+        self._indices.is_incomplete |= is_loaded(access)
 
     def _take_for_multiple(self, reach: Reach, extents: Sequence[Extent]) -> bool:
         """Where code takes a count apart by other sizes, it is their product. A block is no such size."""

@@ -168,9 +168,11 @@ class FormSearch:
             is_last = rank - 1 in steps and not from_the_end and not is_counted
             is_full = bool(axes) and len({each % rank for each in axes}) == rank
             is_copied = bool(methods - {*BLIND, *BY_AXIS, *OF_RANK, "numel", "sizes"})
-            if not is_last and not (is_full and (is_counted or (rank == 1 and (from_the_end or is_copied)))):
-                continue
             wider = form.with_ranks(**{name: rank + 1})
+            if not is_last and not (is_full and (is_counted or (rank == 1 and (from_the_end or is_copied)))):
+                is_viewed = rank == 1 and is_copied and not axes and self.accepts(wider, form)
+                form = wider if is_viewed and _has_a_part(self.probe(wider), name) else form
+                continue
             if (
                 self.accepts(wider, form)
                 and not _is_one(self.probe(wider), name)
@@ -226,6 +228,12 @@ def _is_one(probe: Probe, tensor: str) -> bool:
     """Whether the code takes only 1 for the last dimension, as where it tests the stride before it."""
     last = probe.domain.sizes[probe.domain.spec.tensors[tensor].shape[-1].text].poly
     return bool(probe.launches) and all(each.path.proves(at_most(last, 1)) for each in probe.launches)
+
+
+def _has_a_part(probe: Probe, tensor: str) -> bool:
+    """Whether a launch is given some of its dimensions without the others, as by `x[0].numel()`."""
+    dims = {probe.domain.sizes[each.text] for each in probe.domain.spec.tensors[tensor].shape}
+    return any(set() < variables_in(each) & dims < dims for x in probe.launches for each in x.numbers)
 
 
 def _takes_apart(probe: Probe, tensor: str) -> bool:

@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from math import gcd
 from typing import NamedTuple
 
+from verifier.decide.path import branches
+from verifier.results import Kind
 from verifier.scan.draft import Operand
 from verifier.scan.reach import is_size
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable
-from verifier.terms.formulas import Comparison, comparisons_in
+from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
+from verifier.terms.formulas import Comparison, Formula, comparisons_in, conjuncts
 from verifier.terms.polynomial import ONE, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
+from verifier.trace.sites import Site
 
 _ANY = (0, 1 << 62)
 _FLOATS = {2: ("half", "bfloat"), 4: ("float",), 8: ("double",)}
@@ -30,16 +33,19 @@ class _Column(NamedTuple):
 @dataclass
 class _Table:
     greatest: Variable
-    use: Access | None = None  # an access whose place it decides
+    use: Site | None = None  # an access whose place it decides, or a division by it
+    is_divisor: bool = False
     is_bounded_above: bool = False
     may_be_negative: bool = True  # so far, the code tests the sign before each use
     is_sorted: bool = False
+    skipped: set[Poly] | None = None  # values that the code tests for before each use, such as `ignore_index`
 
 
 class _Range(NamedTuple):
     low: int
     relation: str  # to the bound
     bound: Poly | None
+    skipped: Poly | None = None  # one more value that it may hold
 
     def upper(self, bound: str) -> str:
         return "" if self.bound is None else f" {self.relation} {bound}"
@@ -58,6 +64,7 @@ class Indices:
         self._tables: dict[_Column, _Table] = {}
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
+        self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
         self._of_contents: set[Variable] = set()
         self._stated = {
             name: sizes.term(x.greatest) for name, x in sizes.draft.operands.items() if x.greatest
@@ -82,18 +89,23 @@ class Indices:
         return not self._of_contents.isdisjoint(contained(count))
 
     def note_use(self, access: Access, unwrapped: Rewriter) -> None:
-        steps = (step for step in access.path.steps() if step.is_branch)
-        facts = [part for step in steps for part in comparisons_in(unwrapped.formula(step.fact))]
+        tests = conjuncts(unwrapped.formula(branches(access.path.steps())))
+        facts = [part for each in tests for part in comparisons_in(each)]
         offset = unwrapped.poly(access.offset)
         digits = {each for atom in offset.atoms() for each in _digits_of(atom)}
-        for load in sorted({*digits, *(each for fact in facts for each in fact.poly.atoms())}, key=hash):
+        for load in sorted(
+            {*digits, *(x for fact in facts for each in fact.poly.atoms() for x in _digits_of(each))},
+            key=hash,
+        ):
             if isinstance(load, Application) and (table := self._table_of(load)):
                 table.is_sorted |= any(_subtracts_neighbours(each, load) for each in facts)
                 if load in digits:
-                    table.use = table.use or access
+                    table.use = table.use or access.site
                     table.may_be_negative &= any(_tests_sign(each, load) for each in facts)
+                    skipped = {x for each in tests for x in _values_skipped(each, load)}
+                    table.skipped = skipped if table.skipped is None else table.skipped & skipped
                 elif table.is_bounded_above and table.use is None:
-                    table.use, table.may_be_negative = access, False
+                    table.use, table.may_be_negative = access.site, False
 
     def make_multiple(self, count: Poly, part: Poly) -> bool:
         """Where `index / part` selects a row, the indices end with a whole row."""
@@ -114,20 +126,26 @@ class Indices:
         if digit is None:
             return False
         step, degree, rest = extent.replace(lambda each: each.poly - (each in digits)).split(digit.id)
-        if degree != 1 or len(step.terms) != 1 or not self._is_known(step):
+        if degree != 1 or len(step.terms) != 1 or not self.is_known(step):
             return False
         gaps = [
             polynomial({monomial: -c}).exact_quotient(step) for monomial, c in rest.terms.items() if c < 0
         ]
         may_equal = ONE in gaps  # as a length or an end may
         outer = [polynomial({monomial: c}) for monomial, c in rest.terms.items() if c > 0]
-        rooms = [each for each in gaps if each is not None and each is not ONE and self._is_known(each)]
+        rooms = [each for each in gaps if each is not None and each is not ONE and self.is_known(each)]
         if rooms := [each for each in rooms if any(x.exact_quotient(each * step) for x in outer)]:
             sizes.define(digit, min(rooms, key=typical.value) - (not may_equal))
             return True
         if may_lead and not (rest + step * may_equal).terms:
             rows = sizes.fresh(f"{may_lead.name}_rows")
             sizes.define(digit, rows.poly - (not may_equal))
+            return rows
+        span = (rest + step).exact_quotient(step)  # of the rows that are read from each index on
+        if may_lead and span and list(span.terms.values()) == [1] and span.top and sizes.is_spellable(span):
+            rows = sizes.fresh(f"{may_lead.name}_rows")
+            sizes.define(digit, rows.poly - span)
+            sizes.order(rows.poly, span)
             return rows
         return False
 
@@ -153,6 +171,7 @@ class Indices:
 
     def finish(self) -> None:
         sizes = self._sizes
+        self._note_divisors()
         for name, greatest in self._stated.items():
             sizes.draft.operands[name].hold_offsets(sizes.text(greatest))
         for name, operand in sizes.draft.operands.items():
@@ -169,13 +188,31 @@ class Indices:
             for number, each in ranges.items():
                 table = tables.get(number) or next(iter(tables.values()))
                 within = f"{each.low} <= value{each.upper(sizes.text(each.bound or ONE))}"
+                within += "" if each.skipped is None else f" or value == {sizes.text(each.skipped)}"
                 stated.append(within if number < 0 else f"(column != {number} or {within})")
                 self._add_needs(operand, number, each, table)
             operand.values = " and ".join(stated)
+        self._note_loose_tables()
+
+    def _note_divisors(self) -> None:
+        for each in self._sizes.run.trace.obligations:
+            divisor = each.goal.poly.atom if isinstance(each.goal, Comparison) else None
+            is_open = each.kind is Kind.DIV_ZERO and not each.is_proved
+            if is_open and isinstance(divisor, Application) and (table := self._table_of(divisor)):
+                table.use, table.is_divisor, table.may_be_negative = table.use or each.site, True, False
+
+    def _note_loose_tables(self) -> None:
+        draft, used = self._sizes.draft, {key: each for key, each in self._tables.items() if each.use}
+        bounded = {key for key, each in used.items() if self.is_known(self._sizes.now(each.greatest.poly))}
+        if self.is_incomplete or any(
+            each.is_bounded_above for key, each in used.items() if key not in bounded
+        ):
+            integers = {name for name, each in self._elements.items() if each and each.is_integer}
+            draft.loose_tables = integers - {each.buffer for each in bounded} - self._stated.keys()
 
     def _add_needs(self, operand: Operand, column: int, allowed: _Range, table: _Table) -> None:
         assert table.use
-        sizes, place, name = self._sizes, table.use.site.user_frames()[0], operand.name
+        sizes, place, name = self._sizes, table.use.user_frames()[0], operand.name
         is_python, terms = sizes.draft.is_python, [allowed.bound] if allowed.bound else []
         part = "" if column < 0 else f"reshape({'(-1, %d)' if is_python else '{{-1, %d}}'}).select(1, %d)."
         part = part and part % (self._widths[name], column)
@@ -187,7 +224,15 @@ class Indices:
         )
         where = name if column < 0 else f"column {column} of {name}"
         text = f"each value in {where} has {allowed.low} <= value{allowed.upper('{}')}"
+        if allowed.skipped is not None:
+            values, text = operand.method(part), f"{text}, or is {{}}"
+            inside = f"{values}ge({allowed.low}) & {values}{'lt' if allowed.relation == '<' else 'le'}({{}})"
+            check = f"(({inside}) | {values}eq({{}})).all(){'' if is_python else '.item<bool>()'}"
+            terms.append(allowed.skipped)
         sizes.need(text, "" if operand.is_pointer else check, terms, place, operand)
+        has_values = not operand.optional and not operand.is_pointer and allowed.skipped is None
+        if has_values and allowed.relation == "<" and allowed.bound and not sizes.is_free(allowed.bound):
+            sizes.draft.assume.append(f"{sizes.text(allowed.bound)} > {allowed.low}")
         if table.is_sorted and column < 0 and is_integer:
             operand.is_sorted = True
             later, earlier = (operand.method(f"flatten().slice(0, {each})") for each in ("1", "0, -1"))
@@ -197,10 +242,16 @@ class Indices:
             sizes.need(f"{name} is sorted", "" if operand.is_pointer else check, (), place, operand)
 
     def _range(self, table: _Table) -> _Range | None:
-        greatest, low = self._sizes.now(table.greatest.poly), -table.may_be_negative
+        greatest, low = self._sizes.now(table.greatest.poly), table.is_divisor - table.may_be_negative
         if not self._sizes.is_spellable(greatest):
             return None if table.may_be_negative or table.is_bounded_above else _Range(low, "", None)
-        return _Range(low, "<", greatest + 1) if greatest.offset < 0 else _Range(low, "<=", greatest)
+        outside = [
+            x for x in table.skipped or () if self._sizes.is_spellable(x) and (x.top or x.offset < low)
+        ]
+        skipped = min(outside, key=lambda each: each.serial, default=None)
+        if greatest.offset < 0:
+            return _Range(low, "<", greatest + 1, skipped)
+        return _Range(low, "<=", greatest, skipped)
 
     def _table_of(self, load: Application) -> _Table | None:
         found = self._source_of(load)
@@ -239,7 +290,7 @@ class Indices:
         width = steps // elements.size if elements else 1
         return width if 1 < width <= _WIDEST_ROW else 1
 
-    def _is_known(self, poly: Poly) -> bool:
+    def is_known(self, poly: Poly) -> bool:
         return self.unknowns.isdisjoint(contained(poly))
 
     def _unknown(self) -> Variable:
@@ -248,11 +299,18 @@ class Indices:
 
 
 def _digits_of(atom: Atom) -> list[Atom]:
-    """The loads that go into an index as they are, or divided. What they are loaded by is another index."""
+    """The loads that go into an index as they are, divided or clamped, but not those that place them."""
     if isinstance(atom, Application):
         return [atom]
-    inner = atom.dividend.atoms() if isinstance(atom, Division) else ()
-    return [each for part in inner for each in _digits_of(part)]
+    inner = atom.operands()[:1] if isinstance(atom, Division) else (arms(atom) or ())[1:]
+    return [each for poly in inner for part in poly.atoms() for each in _digits_of(part)]
+
+
+def _values_skipped(test: Formula, load: Application) -> list[Poly]:
+    if not isinstance(test, Comparison) or test.relation != "!=":
+        return []
+    slope, _, rest = test.poly.split(load.id)
+    return [-rest * slope] if slope.value in (1, -1) and all(map(is_size, rest.atoms())) else []
 
 
 def _tests_sign(fact: Comparison, load: Application) -> bool:

@@ -20,12 +20,19 @@ class Inferred:
     host_only: bool = False  # its kernels could not be run, so nothing is known of its buffers' sizes
     seen: tuple[Mapping[str, int], ...] = ()  # the sizes of the recorded calls
     limits: tuple[str, ...] = ()
+    loose_tables: tuple[str, ...] = ()  # whose contents may be the cause of that
 
     @staticmethod
     def of(draft: Draft, memory: int, host_only: bool = False) -> Inferred:
         needs, unbounded = tuple(draft.needs), tuple(sorted(draft.unbounded))
         return Inferred(
-            draft.body(memory), draft.label, needs, unbounded, host_only, limits=tuple(draft.limits)
+            draft.body(memory),
+            draft.label,
+            needs,
+            unbounded,
+            host_only,
+            limits=tuple(draft.limits),
+            loose_tables=tuple(sorted(draft.loose_tables)),
         )
 
 

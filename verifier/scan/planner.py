@@ -27,6 +27,7 @@ from verifier.scan.plan import Inferred, Plan
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
+from verifier.scan.switches import switch_in
 from verifier.spec import Spec, instances
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
@@ -67,23 +68,25 @@ class _Planner:
         self._report("finding ranks and dtypes", None)
         forms, specs, count = self._search.forms(), list[Inferred](), 0
         for form in forms:
-            known: dict[frozenset[str], Draft] = {}
+            known: dict[object, list[Draft]] = {}
             for blank, kernels in self._typed(form, forms):
-                count += max(
-                    (len(x.dtype) for x in blank.operands.values() if isinstance(x.dtype, list)), default=1
-                )
-                if count > tuning.MOST_INSTANCES:
-                    continue
-                if kernels not in known:
+                listed = (len(x.dtype) for x in blank.operands.values() if isinstance(x.dtype, list))
+                dtypes = max(listed, default=1)
+                if kernels not in known and count + dtypes <= tuning.MOST_INSTANCES:
                     self._report("inferring needs", self._plan([*specs, self._host_only(blank)]))
-                    known[kernels] = self._completed(blank, form)
-                draft = _retyped(known[kernels], blank)
-                add_dtype_needs(self._interface, draft, self._search.probe(form))
-                if self._search.probe(form).returned:
-                    spec = self._spec(draft)
-                    add_results(draft, probe(spec, instances(spec)[-1], self._host), self._interface.roles)
-                specs.append(Inferred.of(draft, self._memory))
+                    known[kernels] = list(self._completed(blank, form))
+                for complete in known.get(kernels, [blank]):
+                    count += dtypes
+                    if count <= tuning.MOST_INSTANCES:
+                        specs.append(self._inferred(_retyped(complete, blank), form))
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
+
+    def _inferred(self, draft: Draft, form: Form) -> Inferred:
+        add_dtype_needs(self._interface, draft, self._search.probe(form))
+        if self._search.probe(form).returned:
+            spec = self._spec(draft)
+            add_results(draft, probe(spec, instances(spec)[-1], self._host), self._interface.roles)
+        return Inferred.of(draft, self._memory)
 
     def _plan(self, specs: Sequence[Inferred]) -> Plan:
         return Plan(self._entry.label, {}, Verdict.UNKNOWN, specs=tuple(specs))
@@ -108,8 +111,8 @@ class _Planner:
         spec = self._spec(draft)
         return probe(spec, instances(spec)[0], self._host, open_dtypes)
 
-    def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str]]]:
-        """A draft for each set of dtypes that one spec can list, with the templates that it launches."""
+    def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, object]]:
+        """A draft for each set of dtypes that one spec can list, with a key for its kernels."""
         found, draft = self._search.probe(form), observed(self._interface, form, self._search, forms)
         draft.label = dict(form.words) | {
             f"{name}.dim": rank
@@ -134,10 +137,10 @@ class _Planner:
             for name in varying
             if name != leader and all(each[name] == each[leader or ""] for each in chosen)
         ]
-        groups: dict[object, list[tuple[Dtypes, frozenset[str]]]] = {}
+        groups: dict[object, list[tuple[Dtypes, object]]] = {}
         for dtypes, kernels in choices:
             own = tuple(dtype for name, dtype in dtypes.items() if name not in (leader, *followers))
-            templates = frozenset(map(plain_name, kernels))
+            templates: object = frozenset(map(plain_name, kernels)), len(kernels)
             is_integer = leader is not None and "float" not in dtypes[leader]
             groups.setdefault((own, templates, is_integer), []).append((dtypes, templates))
         for group in groups.values():
@@ -152,16 +155,21 @@ class _Planner:
             if leader and len(group) > 1:
                 typed.operands[leader].dtype = [each[leader] for each, _ in group]
             integers = (f"{name} is {dtype}" for name, dtype in dtypes.items() if "float" not in dtype)
-            yield typed, templates | set(integers)
+            yield typed, (templates, frozenset(integers))
 
     def _call_of(self, guard: str) -> str:
         signature = self._program.signature(guard, "guard")
         call = f"{signature.name}({', '.join(each.name for each in signature.parameters)})"
         return call if signature.result.kind == "bool" else f"static_cast<int>({call}) == 0"
 
-    def _completed(self, blank: Draft, form: Form) -> Draft:
+    def _completed(self, blank: Draft, form: Form) -> Iterator[Draft]:
+        """One draft, or one for each value of a switch that changes what its tensors' dimensions mean."""
         draft = copy.deepcopy(blank)
         run = self._unsized(draft)
+        if len(blank.fixed) < tuning.MOST_SWITCHES and (switch := switch_in(run)):
+            for value in (False, True):
+                yield from self._completed(replace(blank, fixed={**blank.fixed, switch: value}), form)
+            return
         if _type_indices(draft, run):
             run = self._unsized(draft)
         loose = self._interface.draft(form, is_loose=True)
@@ -170,7 +178,7 @@ class _Planner:
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
         add_device_need(draft, run.trace)
-        return with_needs(draft, run, loosely)
+        yield with_needs(draft, run, loosely)
 
     def _unsized(self, draft: Draft) -> Run:
         """With no count over 32 bits, so that no index has the terms of a wrap."""
@@ -197,7 +205,8 @@ def _retyped(complete: Draft, blank: Draft) -> Draft:
     draft = copy.deepcopy(complete)
     for name, operand in draft.operands.items():
         operand.dtype = operand.dtype if name in draft.indexing else blank.operands[name].dtype
-    draft.objects, draft.label, draft.untyped = blank.objects, blank.label, blank.untyped
+    draft.objects, draft.label, draft.untyped = blank.objects, dict(blank.label), blank.untyped
+    draft.label |= {name: str(value).lower() for name, value in draft.fixed.items()}
     return draft
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import permutations
 from math import inf
 
 from verifier.scan import tuning
@@ -61,6 +62,8 @@ class Unwrapped(Rewriter):
             return self.poly(fitting[0])
         if isinstance(atom, Choice) and (division := _of_natural_dividend(atom)):
             return self.poly(division)
+        if isinstance(atom, Choice) and (stride := _unless_broadcast(atom)):
+            return self.poly(stride)
         return ZERO if is_fraction else super().atom(atom)
 
     def comparison(self, comparison: Comparison) -> Formula:
@@ -109,6 +112,7 @@ class Reach:
         self._steps = 0
         self.unknowns = unknowns
         self.shares: list[tuple[Poly, Poly]] = []  # a count of threads, and the size that they divide it by
+        self.excesses: list[Poly] = []  # of a case with a loaded count, as for a last page, over the other
         self.unrounded = cache(self._unrounded)
 
     def extent(self, offset: Poly, width: Poly, facts: Sequence[Poly]) -> Poly | None:
@@ -240,6 +244,14 @@ class Reach:
         known = [each for each in found if each is not None]
         if is_either:
             return min(known, key=self._oddness, default=None)
+        for a, b in permutations(known, 2):
+            if (
+                len(self.unknowns & (variables_in(a) - variables_in(b)))
+                == len(self.unknowns & variables_in(a - b))
+                == 1
+            ):
+                self.excesses.append(a - b)
+                return b
         sure = [each for each in known if self.unknowns.isdisjoint(variables_in(each))]
         return max(sure or known, key=self._typical.value, default=None)
 
@@ -248,7 +260,8 @@ class Reach:
         plain = self.unrounded(last).replace(lambda each: each.poly - (each in self.unknowns))
         unknowns = len(self.unknowns & variables_in(plain))
         sizes = sum(bool(monomial) for monomial in plain.terms)
-        sizes -= 2 * min(unknowns, sum(bool(monomial) and c < 0 for monomial, c in plain.terms.items()))
+        gaps = min(unknowns, sum(bool(monomial) and c < 0 for monomial, c in plain.terms.items()))
+        sizes = max(sizes - 2 * gaps, min(sizes, 1))
         return (
             not sizes,
             sizes,
@@ -270,7 +283,12 @@ class Reach:
                 options = [poly.put(atom, ZERO)]
             elif isinstance(atom, Extreme):
                 open_arms = [each for each in (atom.a, atom.b) if _is_callers(each)]
-                options = [poly.put(atom, each) for each in open_arms] if len(open_arms) == 1 else []
+                blocks = [x for each in open_arms for x in each.atoms() if isinstance(x, Quotient)]
+                counts_blocks = atom.sign < 0 and any(
+                    coefficient.exact_quotient(x.divisor) is None for x in blocks
+                )
+                is_cap = len(open_arms) == 1 and not counts_blocks
+                options = [poly.put(atom, each) for each in open_arms] if is_cap else []
             elif isinstance(atom, Choice):
                 options = [poly.put(atom, self._larger_arm(atom))]
             if options:
@@ -290,6 +308,13 @@ def _of_natural_dividend(choice: Choice) -> Poly | None:
         if is_mirrored and type(a) is type(b) and is_data(arm):
             return arm
     return None
+
+
+def _unless_broadcast(choice: Choice) -> Poly | None:
+    """The stride in `size == 1 ? 0 : stride`."""
+    arms = [each for each in (choice.then, choice.otherwise) if each is not ZERO]
+    is_product = len(arms) == 1 and arms[0].top and len(arms[0].terms) == 1
+    return arms[0] if is_product and is_size(choice) and _is_callers(arms[0]) else None
 
 
 def _fits(value: Poly) -> bool:

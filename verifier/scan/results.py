@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from verifier.results import Finding, Kind, Result, Undecided, Verdict
+from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Result, Undecided, Verdict
 from verifier.run.job import JobResult
 from verifier.scan import tuning
 from verifier.scan.entries import Entry
@@ -12,8 +12,11 @@ from verifier.scan.plan import Inferred, Plan
 
 def with_inferred(result: Result, inferred: Inferred) -> Result:
     """Never a better verdict than the check's own."""
-    doubtful = [each for each in result.findings if _may_lack_a_need(each, inferred)]
-    findings = tuple(each for each in result.findings if each not in doubtful)
+    doubts = [(each, _doubt(each, inferred)) for each in result.findings]
+    findings = tuple(each for each, doubt in doubts if not doubt)
+    doubtful = [
+        Undecided(x.file, x.line, x.column, doubt, x.kind, x.function) for x, doubt in doubts if doubt
+    ]
     return replace(
         result,
         instance={**inferred.label, **result.instance, **({"side": "host"} if inferred.host_only else {})},
@@ -21,7 +24,7 @@ def with_inferred(result: Result, inferred: Inferred) -> Result:
         findings=findings,
         limits=(*result.limits, *inferred.limits),
         inferred=inferred.body,
-        undecided=(*result.undecided, *map(_as_undecided, doubtful)),
+        undecided=(*result.undecided, *doubtful),
         needs=tuple({each.text: each for each in (*inferred.needs, *result.needs)}.values()),
     )
 
@@ -67,16 +70,16 @@ def _at_entry(entry: Entry, reason: str) -> Undecided:
     return Undecided(entry.place.file, entry.place.line, 0, reason, function=entry.place.function)
 
 
-def _may_lack_a_need(finding: Finding, inferred: Inferred) -> bool:
-    """A need that is too weak fails at the smallest sizes already."""
-    if finding.kind is not Kind.OUT_OF_BOUNDS or finding.access is None:
-        return False
-    is_given = finding.access.buffer in finding.buffer_bytes
+def _doubt(finding: Finding, inferred: Inferred) -> str:
+    """The need whose lack may be all that a finding shows. Such a one fails at the smallest sizes already."""
     is_small = max(map(abs, finding.witness.values()), default=0) < tuning.SMALL_WITNESS
-    return (finding.access.buffer in inferred.unbounded and is_small) or (inferred.host_only and is_given)
-
-
-def _as_undecided(finding: Finding) -> Undecided:
-    assert finding.access
-    reason = f"no need was found that keeps this access within '{finding.access.buffer}'"
-    return Undecided(finding.file, finding.line, finding.column, reason, finding.kind, finding.function)
+    if finding.kind is Kind.OUT_OF_BOUNDS and finding.access:
+        buffer = finding.access.buffer
+        if (buffer in inferred.unbounded and is_small) or (
+            inferred.host_only and buffer in finding.buffer_bytes
+        ):
+            return f"no need was found that keeps this access within '{buffer}'"
+    tables = [name for name in inferred.loose_tables if name in finding.contents or name in finding.filled]
+    if tables and is_small and finding.kind in (*ARITHMETIC_KINDS, Kind.OUT_OF_BOUNDS, Kind.UNCOVERED):
+        return f"no need was found for the indices in '{tables[0]}', some of which fail here"
+    return ""

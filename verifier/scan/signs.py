@@ -63,7 +63,7 @@ def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
 
 def _fails_at_zero(uses: Sequence[Obligation], size: Variable, sizes: Sequence[Variable]) -> Place | None:
     """A place that fails at 0 for this size and at no ordinary one, such as an empty launch or a division."""
-    risky = {(x.kind, x.site.place): x for x in uses if x.kind is not Kind.OUT_OF_BOUNDS and not x.is_proved}
+    risky = {(x.goal, x.site.place): x for x in uses if x.kind is not Kind.OUT_OF_BOUNDS and not x.is_proved}
     small = [within(0, each.poly, _SMALL) for each in sizes if each.range[0] <= _SMALL]
     for obligation in risky.values():
         ordinary = Model({size: 0}, default=_ordinary)

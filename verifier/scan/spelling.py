@@ -39,7 +39,7 @@ def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -
             factors[:0] = [str(abs(coefficient))] if abs(coefficient) != 1 or not monomial else []
             terms.append((coefficient < 0, -len(monomial), " * ".join(factors)))
         text = " ".join(f"{'-' if is_negative else '+'} {term}" for is_negative, _, term in sorted(terms))
-        return text.removeprefix("+ ") or "0"
+        return f"-{text[2:]}" if text.startswith("-") else text.removeprefix("+ ") or "0"
 
     if len(poly.terms) < _MANY_TERMS or len(parts := _factors(poly)) < 2:
         return whole(poly)

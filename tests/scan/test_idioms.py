@@ -1,0 +1,77 @@
+"""The needs of common ways to index, each as a caller would state it."""
+
+from pathlib import Path
+
+import pytest
+
+from verifier.results import Kind, Verdict
+from verifier.run.runner import Options
+from verifier.scan.runner import Request, scan
+from verifier.scan.tree import Settings
+
+NEEDS = {
+    "by_head": {"out.numel() >= x.size(0) * x.size(1)"},
+    "odd_halves": {"x.numel() >= hd * heads * x.size(0)", "o.numel() >= (hd / 2) * heads * x.size(0)"},
+    "crop": {"x.size(1) >= out.size(1) + top", "x.size(2) >= left + out.size(2)"},
+    "append": {"each value in pos has 0 <= value <= cache.size(1) - k.size(1)"},
+    "positions": {"each value in start has 0 <= value <= table.size(0) - o.size(1)"},
+    "lora": {"w.size(1) >= layer + 1"},
+    "pad": {"each value in cu has 0 <= value <= x.size(0)", "cu is sorted"},
+    "paged": {"each value in last has 0 <= value <= kv.size(1)"},
+    "cross_entropy": {"each value in y has 0 <= value < z.size(1), or is -100"},
+    "embedding_backward": {"each value in ids has 0 <= value < vocab, or is pad"},
+    "moduli": {"each value in m has 1 <= value"},
+    "bmm": {"b.size(0) >= a.size(0)", "b.size(1) >= a.size(2)"},
+    "partial_sums": {"part.numel() >= std::min<int64_t>(1024, (x.numel() + 255) / 256)"},
+    "copy_blocks": {"src has 2 dimensions", "each value in column 0 of map has 0 <= value < src.size(0)"},
+    "expand": {"each value in starts has 0 <= value <= count"},
+}
+
+
+@pytest.fixture
+def only():
+    def only(entry):
+        request = Request([Path(__file__).parent / "idioms"], Settings(), only=(entry,))
+        return scan(request, Options(jobs=1)).results
+
+    return only
+
+
+def needs_of(result):
+    return {each.text for each in result.needs}
+
+
+@pytest.mark.parametrize("entry", NEEDS)
+def test_an_idiom_is_proved_under_its_needs(only, entry):
+    (result,) = only(entry)
+    assert (result.verdict, NEEDS[entry] - needs_of(result)) == (Verdict.PROVED, set())
+
+
+def test_each_value_of_a_switch_between_strides_has_needs_of_its_own(only):
+    results = {each.instance["batch_first"]: each for each in only("first_rows")}
+    assert {each.verdict for each in results.values()} == {Verdict.PROVED}
+    assert "x.size(0) >= out.size(0)" in needs_of(results["true"]) - needs_of(results["false"])
+
+
+def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
+    (result,) = only("expand")
+    assert [each for each in result.limits if "depends on the contents" in each]
+
+
+def test_a_relation_among_a_tensors_own_dimensions_is_no_need(only):
+    (result,) = only("wrong_stride")
+    assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
+
+
+def test_a_start_and_a_length_from_two_tables_are_undecided_and_no_finding(only):
+    (result,) = only("chunk_sums")
+    assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
+    assert all("no need was found" in each.reason for each in result.undecided)
+
+
+def test_the_check_for_a_skipped_value_can_be_pasted(only, scanned, write):
+    (result,) = only("cross_entropy")
+    (check,) = (each.check for each in result.needs if "or is -100" in each.text)
+    source = f"#include <torch/extension.h>\nvoid f(at::Tensor z, at::Tensor y) {{ {check} }}\n"
+    source += 'PYBIND11_MODULE(m, m) { m.def("f", &f); }\n'
+    assert scanned(write("pasted.cu", source))["f"][0].verdict is not Verdict.ERROR
