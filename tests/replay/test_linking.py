@@ -42,15 +42,11 @@ def test_a_generated_test_fails_before_the_fix_and_passes_after_it(project, guar
     assert run_test(test)[0] == PASSED
 
 
-def test_an_entry_whose_other_overload_is_only_declared(spec_of, guardproof):
-    spec = spec_of("void run(double); __global__ void k() {} void run(int n) { k<<<1, n>>>(); }")
-    assert guardproof("replay", spec.path, "--on=cpu").stdout.startswith("reproduced")
-
-
-def test_a_type_whose_name_ends_in_c_opens_no_string(spec_of, guardproof):
+def test_a_declared_overload_and_a_type_whose_name_ends_in_c(spec_of, guardproof):
     source = """
         template <class T> struct Boxed { struct Alloc { T* cells; }; };
         __global__ void k() {}
+        void run(double);
         void run(int n) {
           Boxed<int>::Alloc held{new int[1]{n}};
           k<<<1, held.cells[0]>>>();

@@ -28,12 +28,10 @@ def rescanned(write, scan_json):
     return rescanned
 
 
-def test_a_dtype_that_the_code_drops_passes_and_the_other_keeps_its_findings(rescanned):
+def test_a_dtype_that_is_dropped_passes_and_one_that_is_only_unchecked_fails(rescanned):
     status, results = rescanned('TORCH_CHECK(false, "no doubles");')
     assert (status, [each["verdict"] for each in results]) == (0, ["refuted"])
 
-
-def test_a_dtype_that_is_accepted_but_no_longer_checked_fails_until_an_update(rescanned):
     branch = "return clear_kernel<<<1, x.numel()>>>(static_cast<float*>(x.data_ptr()));"
     status, results = rescanned(branch)
     (lost,) = (each for each in results if each["verdict"] == "unknown")
