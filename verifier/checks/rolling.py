@@ -41,7 +41,8 @@ def rolled(accesses: tuple[Access, ...]) -> list[Rolled]:
     for each in accesses:
         kind = each.region, each.is_write, each.width, each.atomic
         loops = tuple(step for step in each.path.steps() if step.iteration)
-        groups[kind, each.site.location, each.dispatch, each.variables, loops].append(each)
+        place = each.site.place  # without its function, since a template may unroll by calling itself
+        groups[kind, place.file, place.line, place.column, each.dispatch, each.variables, loops].append(each)
     found = (each for group in groups.values() for each in _rolled_group(group))
     return sorted(found, key=lambda each: each.access.order)
 

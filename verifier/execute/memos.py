@@ -75,6 +75,7 @@ class Memos:
     smears: dict[Poly, tuple[Poly, int]] = field(default_factory=dict)  # `x | x >> 1 | ...`: x, a bit a shift
     or_operands: dict[Poly, tuple[Poly, ...]] = field(default_factory=dict)
     tiles: set[Poly] = field(default_factory=set)  # a bound has been sought for each
+    unproved_tiles: int = 0
     ordered_unsigned: set[Poly] = field(default_factory=set)  # a look-ahead saw them compared without a sign
     split_pointers: dict[Poly, Pointer] = field(default_factory=dict)  # by the low half of the address
     float_comparisons: dict[tuple[str, Hashable], FunctionSymbol] = field(default_factory=dict)  # by shape

@@ -11,6 +11,8 @@ from verifier.terms.formulas import less
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import atoms_in, is_input
 
+_MAX_UNPROVED = 2  # guesses; each has cost a search, and the next are as hard
+
 
 def bound_tile(m: Machine, number: Poly) -> None:
     """If it is such a row or column, guess which count of tiles it is below, and keep what is proved."""
@@ -18,6 +20,8 @@ def bound_tile(m: Machine, number: Poly) -> None:
         return
     m.memos.tiles.add(number)
     if not any(isinstance(each, Division) and _is_group_size(each.divisor) for each in number.atoms()):
+        return
+    if m.memos.unproved_tiles >= _MAX_UNPROVED:
         return
     if number.offset or number.content() > 1 or max(map(len, number.terms)) > 1:
         return
@@ -33,6 +37,7 @@ def bound_tile(m: Machine, number: Poly) -> None:
         if decide(m.path, guess, Effort.ROUGH) is PROVED:
             m.state.path = m.path.given(guess)
             return
+        m.memos.unproved_tiles += 1
 
 
 def _is_group_size(divisor: Poly) -> bool:
