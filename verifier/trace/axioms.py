@@ -168,6 +168,10 @@ class Axiom(Enum):
         "If start(0) <= e < start(count), then some i < count has start(i) <= e < start(i + 1).",
         "Take the last i with start(i) <= e. It holds for any function.",
     )
+    PIGEONHOLE = (
+        "Where n blocks have n different tiles among n, each tile is some block's.",
+        "A map from a finite set into one as large is onto if it is one to one.",
+    )
     CALL_HISTORY = (
         "What holds from the first values of the statics, and after one arbitrary call, holds after any "
         "calls.",

@@ -40,6 +40,7 @@ class Dispatch:
     block_index: Dimensions | None = None
     thread_index: Dimensions | None = None
     cluster: Dimensions = (ONE, ONE, ONE)  # in blocks
+    tiles: dict[Poly, Poly] = field(default_factory=dict)  # terms of a block's index, each below a count
     is_cooperative: bool = False
     is_device_chosen: bool = False  # by a live guard or a call that sets it, on every path to here
     first_local: int = 0  # regions from this serial on belong to the thread

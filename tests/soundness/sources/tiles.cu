@@ -147,10 +147,22 @@ __global__ void in_groups(float* y, int rows, int cols) {
 //= proved
 //: positive = ["rows", "cols"]
 //: assume = ["rows <= 4096", "cols <= 4096"]
-//: buffers.y = "rows * cols"
+//: buffers.y = { size = "rows * cols", written = true }
 //: judge_all = true
 namespace tiles_in_groups_of_rows {
 void run(float* y, int rows, int cols) { in_groups<8><<<rows * cols, 1>>>(y, rows, cols); }
+}
+
+//= refuted uncovered
+//: positive = ["rows", "cols"]
+//: assume = ["rows <= 64", "cols <= 64"]
+//: buffers.y = { size = "rows * cols", written = true }
+namespace two_blocks_have_one_tile {
+__global__ void k(float* y, int rows, int cols) {
+  const int group = blockIdx.x / (8 * cols), height = min(rows - 8 * group, 8), place = blockIdx.x % (8 * cols) / 2 * 2;
+  y[(8 * group + place % height) * cols + place / height] = 0;
+}
+void run(float* y, int rows, int cols) { k<<<rows * cols, 1>>>(y, rows, cols); }
 }
 
 //= refuted ...

@@ -17,6 +17,7 @@ from verifier.checks.coverage.guesses.axes import Axis, axes_of
 from verifier.checks.coverage.guesses.inversion import Digits, Inverter
 from verifier.checks.coverage.partitions import share_of
 from verifier.checks.coverage.segments import SortedTable
+from verifier.checks.coverage.tile_orders import by_tile
 from verifier.checks.rolling import rolled_accesses
 from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.outcomes import PROVED
@@ -108,7 +109,7 @@ class Covering:
     def _by_launch(self) -> dict[Formula, list[Access]]:
         """The accesses, by the condition under which the host launches their kernel."""
         groups: dict[Formula, list[Access]] = {}
-        for access in rolled_accesses(self.accesses):
+        for access in (by_tile(self.run, each) for each in rolled_accesses(self.accesses)):
             case = self._on_sizes(access.dispatch.path, access) if access.dispatch else TRUE
             groups.setdefault(case, []).append(access)
         return groups

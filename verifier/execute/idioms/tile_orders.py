@@ -31,11 +31,12 @@ def bound_tile(m: Machine, number: Poly) -> None:
     ):
         return
     models = problem_at(m.path).samples(tuning.GUESS_SAMPLES)
-    guesses = (less(number, each.poly) for each in reversed(atoms) if not each.level)
-    likely = [guess for guess in guesses if models and all(model.holds(guess) for model in models)]
-    for guess in likely[: tuning.MAX_GUESSES]:
-        if decide(m.path, guess, Effort.ROUGH) is PROVED:
-            m.state.path = m.path.given(guess)
+    counts = (each.poly for each in atoms if not each.level)
+    likely = [each for each in counts if models and all(model.value(each - number) > 0 for model in models)]
+    likely.sort(key=lambda each: sum(model.value(each).bit_length() for model in models))
+    for count in likely[: tuning.MAX_GUESSES]:
+        if decide(m.path, less(number, count), Effort.ROUGH) is PROVED:
+            m.state.path, m.dispatch.tiles[number] = m.path.given(less(number, count)), count
             return
         m.memos.unproved_tiles += 1
 
