@@ -19,7 +19,7 @@ from verifier.terms.polynomial import ZERO, Poly, polynomial
 
 
 class _Digit(NamedTuple):
-    count: Poly
+    used: Poly
     room: Poly
 
 
@@ -32,7 +32,7 @@ class Digits:
         """The extent in whole rows, if a need can keep each inner digit in its row. Else as it is."""
         counted = self._shifted(self._sizes.now(extent.needed), -1)
         rows, digits = self._split(counted)
-        digits = [_Digit(self._shifted(each.count, 1), each.room) for each in digits]
+        digits = [_Digit(self._shifted(each.used, 1), each.room) for each in digits]
         if extent.operand.is_pointer or not digits or not all(self._is_need(each, digits) for each in digits):
             return extent
         for each in digits:
@@ -63,7 +63,7 @@ class Digits:
         if not limiting or not used.isdisjoint(limiting):
             return False
         if table := next(iter(used & self._unknowns), None):
-            is_repeated = sum(table in variables_in(each.count) for each in digits) > 1
+            is_repeated = sum(table in variables_in(each.used) for each in digits) > 1
             others = count - table.poly
             return sizes.is_spellable(others) and (others.value is None or is_repeated)
         is_plain = all(isinstance(each, Variable) for each in count.atoms()) and min(count.terms.values()) > 0
