@@ -15,7 +15,14 @@ NEEDS = {
     "crop": {"x.size(1) >= out.size(1) + top", "x.size(2) >= left + out.size(2)"},
     "append": {"each value in pos has 0 <= value <= cache.size(1) - k.size(1)"},
     "positions": {"each value in start has 0 <= value <= table.size(0) - o.size(1)"},
-    "lora": {"w.size(1) >= layer + 1"},
+    "lora": {
+        "w.size(1) >= layer + 1",
+        "each value in idx has -1 <= value < (w.numel() / (w.size(1) * x.size(1) * y.size(1)))",
+    },
+    "last_token": {"each value in len has 1 <= value <= x.size(1)"},
+    "shard": {"w.numel() >= hi * w.size(1) - lo * w.size(1)"},
+    "per_batch": {"o has 2 dimensions", "o.size(1) >= x.size(1)"},
+    "adam": {"ps has 2 items", "ms[1].numel() >= ps[1].numel()"},
     "pad": {"each value in cu has 0 <= value <= x.size(0)", "cu is sorted"},
     "paged": {"each value in last has 0 <= value <= kv.size(1)"},
     "cross_entropy": {"each value in y has 0 <= value < z.size(1), or is -100"},
@@ -50,7 +57,24 @@ def test_an_idiom_is_proved_under_its_needs(only, entry):
 def test_each_value_of_a_switch_between_strides_has_needs_of_its_own(only):
     results = {each.instance["batch_first"]: each for each in only("first_rows")}
     assert {each.verdict for each in results.values()} == {Verdict.PROVED}
-    assert "x.size(0) >= out.size(0)" in needs_of(results["true"]) - needs_of(results["false"])
+    assert "x.size(0) >= out.size(0)" in needs_of(results[1]) - needs_of(results[0])
+
+
+def test_each_axis_that_a_parameter_picks_has_needs_of_its_own(only):
+    results = only("sum_dim")
+    assert {each.verdict for each in results} == {Verdict.PROVED}
+    assert {(x.instance["dim"], need) for x in results for need in needs_of(x) if need.startswith("o.")} == {
+        (0, "o.numel() >= x.size(1) * x.size(2)"),
+        (1, "o.numel() >= x.size(0) * x.size(2)"),
+        (2, "o.numel() >= x.size(0) * x.size(1)"),
+    }
+
+
+def test_indices_select_other_rows_where_an_optional_table_is_absent(only):
+    results = {each.instance["map"]: each for each in only("expert_map")}
+    assert {each.verdict for each in results.values()} == {Verdict.PROVED}
+    assert "each value in e has -1 <= value < w.size(0)" in needs_of(results["None"])
+    assert "each value in e has 0 <= value < map->numel()" in needs_of(results["given"])
 
 
 def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):

@@ -59,7 +59,7 @@ class Launch(NamedTuple):
     path: PathCondition
     place: Place
     elements: dict[str, CType]  # what the kernel takes each buffer to hold
-    numbers: tuple[Poly, ...]  # its integer arguments and its grid
+    numbers: tuple[Poly, ...]  # its integer arguments, the offsets of its pointers, and its grid
 
 
 @dataclass
@@ -154,7 +154,8 @@ class _Observer(Interpreter):
             for target in _targets(value) if parameter.type.element else ():
                 if target.region.storage is Storage.BUFFER and parameter.type.element:
                     elements[target.region.key] = parameter.type.element
-        numbers = (*(each.term for each in arguments if isinstance(each, Int)), *self.dispatch.grid)
+        integers = (*arguments, *(target.offset for each in arguments for target in _targets(each)))
+        numbers = (*(each.term for each in integers if isinstance(each, Int)), *self.dispatch.grid)
         self.found.launches.append(
             Launch(kernel.name, self.dispatch.path, site.user_frames()[0], elements, numbers)
         )

@@ -16,6 +16,7 @@ from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant
 from verifier.terms.traversal import Substitution, contained
 from verifier.trace.records import Access
+from verifier.trace.values import is_content
 
 
 class Extent(NamedTuple):
@@ -41,6 +42,12 @@ class Accesses:
         return reach.extent(
             *_without_strides(access, self.plain(access.offset), access.width, self.facts(access))
         )
+
+    def is_placed_by_contents(self, access: Access) -> bool:
+        """Whether a loaded value is in its offset, or ends a loop that moves it."""
+        counters = {each.counter for each in access.path.iterations()} & contained(access.offset)
+        limits = (each for each in self.facts(access) if counters & set(each.atoms())) if counters else ()
+        return is_loaded(access) or any(map(is_content, limits))
 
     def drop_unused_pitches(self) -> None:
         """Where code steps through one tensor by another's stride, or by none, they must be contiguous."""

@@ -74,6 +74,9 @@ class Draft:
     scalars: dict[str, bool] = field(default_factory=dict)  # the integer parameters, and if each is signed
     names: dict[str, str] = field(default_factory=dict)  # how the code would spell each free size
     label: dict[str, int | str] = field(default_factory=dict)  # what tells it from the entry's other drafts
+    switched: dict[str, int | str] = field(
+        default_factory=dict
+    )  # the part of that which says how a switch is set
     needs: list[Need] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)  # what the spec cannot ask for
     unbounded: set[str] = field(default_factory=set)  # buffers with an access that no need was found for
@@ -91,6 +94,14 @@ class Draft:
             self.needs.append(
                 Need(text, place.file, place.line, place.column, condition and self.check.format(condition))
             )
+
+    def leave_out(self, name: str) -> None:
+        """Drop an operand, with its sizes and what is needed of it."""
+        operand = self.operands.pop(name)
+        own = {*operand.shape, *operand.pitches.values()}
+        self.free = [each for each in self.free if each not in own]
+        self.assume = [each for each in self.assume if own.isdisjoint(re.findall(r"\w+", each))]
+        self.needs = [each for each in self.needs if not each.text.startswith(f"{name} ")]
 
     @property
     def is_python(self) -> bool:

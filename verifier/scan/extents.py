@@ -70,9 +70,10 @@ class Extents:
 
     def _miss(self, access: Access) -> None:
         """Where other accesses show a plain extent, only contents can call for another need."""
-        if is_loaded(access) or access.region.key not in self._plain:
+        by_contents = self._accesses.is_placed_by_contents(access)
+        if by_contents or access.region.key not in self._plain:
             self._draft.unbounded.add(access.region.key)
-        self._indices.is_incomplete |= is_loaded(access)
+        self._indices.is_incomplete |= by_contents
 
     def _take_for_multiple(self, reach: Reach, extents: Sequence[Extent]) -> bool:
         """Where code takes a count apart by other sizes, it is their product. A block is no such size."""
@@ -163,6 +164,8 @@ class Extents:
     def _recognisable(self, extent: Extent) -> Poly:
         """Without the last few elements that no thread touches, or the one that `<=` touches too many."""
         count = self._sizes.now(extent.needed)
+        if self._is_range(count):
+            return count
         main = count - count.offset
         elements = extent.access.region.elements
         is_one_over = count.offset == 1 and not (elements and elements.is_integer)
@@ -174,6 +177,14 @@ class Extents:
             return whole
         positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
         return positive if len(positive.terms) == 1 else count
+
+    def _is_range(self, count: Poly) -> bool:
+        """Whether it is `(end - begin) * step`, for two of the entry's integers."""
+        span = count.divide(polynomial({count.common_factor(): count.content()}))[0] if count.top else ZERO
+        ends = [
+            each for each in span.atoms() if isinstance(each, Variable) and each.name in self._draft.scalars
+        ]
+        return len(ends) == 2 and span in (ends[0].poly - ends[1].poly, ends[1].poly - ends[0].poly)
 
     def _fit_one(self, extent: Extent, is_only: bool) -> None:
         sizes, operand, axes = self._sizes, extent.operand, extent.axes

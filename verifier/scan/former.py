@@ -90,7 +90,7 @@ def _traits(entry: Entry, body: str, label: Instance) -> _Traits:
         traits["", "build"] = instance.get(TARGET), instance.get(DATABASE_ENTRY)
         for name, tensor in spec.tensors.items():
             traits |= {(name, "dtype"): tensor.dtype.made_in(instance), (name, "rank"): len(tensor.shape)}
-        traits |= {(name, "fixed"): value for name, value in spec.fixed.items()}
+        traits |= {(name, "case"): value for name, value in label.items()}
         words = ((name, each) for name, each in spec.objects.items() if isinstance(each, WordChoice))
         traits |= {(name, "word"): each.made_in(instance) for name, each in words}
     return traits

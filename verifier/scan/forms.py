@@ -107,8 +107,11 @@ class FormSearch:
             ranks = {}
             for query in self.probe(form).queries:
                 rank, wanted = self._interface.rank(form, query.tensor), _rank_for(query)
-                if wanted > rank or (wanted and query.method not in BY_AXIS and wanted != rank):
-                    ranks[query.tensor] = min(wanted, MAX_RANK)
+                is_wrong = wanted > rank or (wanted and query.method not in BY_AXIS and wanted != rank)
+                if is_wrong and not (
+                    wanted > tuning.RANK_FOR_ANY and _loops_over_axes(self.probe(form), query)
+                ):
+                    ranks[query.tensor] = min(wanted, MAX_RANK - 1)
             if not ranks or self._key(form.with_ranks(**ranks)) == self._key(form):
                 break
             form = form.with_ranks(**ranks)
@@ -188,7 +191,7 @@ class FormSearch:
         ):
             rank = self._interface.rank(form, tensor)
             yield from (
-                form.with_ranks(**{tensor: each}) for each in (rank + 1, rank - 1) if 0 < each <= MAX_RANK
+                form.with_ranks(**{tensor: each}) for each in (rank + 1, rank - 1) if 0 < each < MAX_RANK
             )
 
 
@@ -198,6 +201,13 @@ def _rank_for(query: Query) -> int:
     if query.method in BY_AXIS:
         return query.number + 1 if query.number >= 0 else -query.number
     return query.number if "accessor" in query.method else 0
+
+
+def _loops_over_axes(probe: Probe, query: Query) -> bool:
+    """Whether it asks for one axis after another, as far as a parameter such as `dim` says."""
+    place = query.site.user_frames()[0]
+    same = (each for each in probe.queries if each[:2] == query[:2] and each.site.user_frames()[0] == place)
+    return bool(probe.launches) and len({each.number for each in same}) > tuning.RANK_FOR_ANY
 
 
 def _on_the_wrong_side(probe: Probe) -> Iterator[str]:

@@ -14,7 +14,7 @@ from verifier.scan.reach import is_size
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
 from verifier.terms.formulas import Comparison, Formula, comparisons_in, conjuncts
-from verifier.terms.polynomial import ONE, Atom, Poly, polynomial
+from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
@@ -34,7 +34,8 @@ class _Column(NamedTuple):
 class _Table:
     greatest: Variable
     use: Site | None = None  # an access whose place it decides, or a division by it
-    is_divisor: bool = False
+    limited: Site | None = None  # an access that it only sets a limit to, as a length does
+    is_positive: bool = False  # it is a divisor, or a count of which the last is read
     is_bounded_above: bool = False
     may_be_negative: bool = True  # so far, the code tests the sign before each use
     is_sorted: bool = False
@@ -102,10 +103,13 @@ class Indices:
                 if load in digits:
                     table.use = table.use or access.site
                     table.may_be_negative &= any(_tests_sign(each, load) for each in facts)
+                    table.is_positive |= _counts_from_one(offset, load) and not any(
+                        load in each.poly.atoms() for each in facts
+                    )
                     skipped = {x for each in tests for x in _values_skipped(each, load)}
                     table.skipped = skipped if table.skipped is None else table.skipped & skipped
-                elif table.is_bounded_above and table.use is None:
-                    table.use, table.may_be_negative = access.site, False
+                elif table.is_bounded_above:
+                    table.limited = table.limited or access.site
 
     def make_multiple(self, count: Poly, part: Poly) -> bool:
         """Where `index / part` selects a row, the indices end with a whole row."""
@@ -172,6 +176,8 @@ class Indices:
     def finish(self) -> None:
         sizes = self._sizes
         self._note_divisors()
+        for table in (each for each in self._tables.values() if each.limited and not each.use):
+            table.use, table.may_be_negative = table.limited, False
         for name, greatest in self._stated.items():
             sizes.draft.operands[name].hold_offsets(sizes.text(greatest))
         for name, operand in sizes.draft.operands.items():
@@ -199,7 +205,7 @@ class Indices:
             divisor = each.goal.poly.atom if isinstance(each.goal, Comparison) else None
             is_open = each.kind is Kind.DIV_ZERO and not each.is_proved
             if is_open and isinstance(divisor, Application) and (table := self._table_of(divisor)):
-                table.use, table.is_divisor, table.may_be_negative = table.use or each.site, True, False
+                table.use, table.is_positive, table.may_be_negative = table.use or each.site, True, False
 
     def _note_loose_tables(self) -> None:
         draft, used = self._sizes.draft, {key: each for key, each in self._tables.items() if each.use}
@@ -242,7 +248,10 @@ class Indices:
             sizes.need(f"{name} is sorted", "" if operand.is_pointer else check, (), place, operand)
 
     def _range(self, table: _Table) -> _Range | None:
-        greatest, low = self._sizes.now(table.greatest.poly), table.is_divisor - table.may_be_negative
+        greatest, low = (
+            self._sizes.now(table.greatest.poly),
+            1 if table.is_positive else -table.may_be_negative,
+        )
         if not self._sizes.is_spellable(greatest):
             return None if table.may_be_negative or table.is_bounded_above else _Range(low, "", None)
         outside = [
@@ -304,6 +313,13 @@ def _digits_of(atom: Atom) -> list[Atom]:
         return [atom]
     inner = atom.operands()[:1] if isinstance(atom, Division) else (arms(atom) or ())[1:]
     return [each for poly in inner for part in poly.atoms() for each in _digits_of(part)]
+
+
+def _counts_from_one(offset: Poly, load: Application) -> bool:
+    """As in `row[length - 1]`."""
+    step, _, rest = offset.split(load.id)
+    first = rest.replace(lambda each: each.poly if is_size(each) else ZERO)
+    return bool(step.terms) and all(first.terms.get(monomial) == -c < 0 for monomial, c in step.terms.items())
 
 
 def _values_skipped(test: Formula, load: Application) -> list[Poly]:

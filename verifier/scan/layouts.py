@@ -11,7 +11,7 @@ from verifier.scan.draft import Draft, Operand
 from verifier.scan.forms import BLIND, BY_AXIS, OF_DEVICE, OF_RANK, FormSearch
 from verifier.scan.interface import Form, Interface
 from verifier.spec.tensors import DEFAULT_MAX_DIM, DTYPES
-from verifier.terms.formulas import equal
+from verifier.terms.formulas import FALSE, equal
 from verifier.trace.trace import Trace
 
 _OF_DATA = ("data_ptr", "const_data_ptr", "mutable_data_ptr", "data")
@@ -33,7 +33,10 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
                 draft.add_need(text, place, f"{operand.method('dim()')} == {rank}", operand)
     for name in interface.named(Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS):
         length = interface.length(form, name)
-        if search.accepts(replace(form, lengths={**form.lengths, name: length + 1}), form):
+        longer = replace(form, lengths={**form.lengths, name: length + 1})
+        if search.accepts(longer, form) or any(
+            x.goal is FALSE for x in search.probe(longer).trace.obligations
+        ):
             draft.add_need(
                 f"{name} has {length} items", interface.signature.place, f"{name}.size() == {length}"
             )

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from verifier.scan import tuning
-from verifier.scan.accesses import Accesses, is_loaded
+from verifier.scan.accesses import Accesses
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
 from verifier.terms.polynomial import ZERO, Poly
-from verifier.terms.traversal import contained
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, Storage
-from verifier.trace.values import is_content
 
 
 class OwnArrays:
@@ -25,14 +23,16 @@ class OwnArrays:
         for access in self._sizes.run.trace.accesses:
             if access.dispatch and access.region.key not in self._sizes.draft.operands:
                 arrays.setdefault(access.region, {}).setdefault(access.offset, access)
-                if access.is_write and self._is_placed_by_contents(access):
+                if access.is_write and self._accesses.is_placed_by_contents(access):
                     self._sizes.draft.scattered.add(access.region.name)
         for region, by_offset in arrays.items():
             chosen = list(by_offset.values())[: tuning.MOST_OFFSETS]
             indexed = [each for each in chosen if self._is_indexed(each)]
             if not indexed or region.size is None:
                 continue
-            filled = (x for x in chosen if x.offset.value is None and not self._is_placed_by_contents(x))
+            filled = (
+                x for x in chosen if x.offset.value is None and not self._accesses.is_placed_by_contents(x)
+            )
             ends = [*filter(None, (self._accesses.reach_of(x, reach) for x in filled))]
             ends.append(self._accesses.plain(ZERO + region.size))
             if region.storage is Storage.WORKSPACE:  # a caller would recognise no other bound
@@ -52,15 +52,5 @@ class OwnArrays:
     def _is_indexed(self, access: Access) -> bool:
         """In shared and local arrays, only a table's value as it is counts."""
         if access.region.storage is Storage.WORKSPACE:
-            return self._is_placed_by_contents(access)
+            return self._accesses.is_placed_by_contents(access)
         return self._indices.is_direct(self._accesses.plain(access.offset))
-
-    def _is_placed_by_contents(self, access: Access) -> bool:
-        """Whether a loaded value is in its offset, or ends a loop that moves it."""
-        counters = {each.counter for each in access.path.iterations()} & contained(access.offset)
-        limits = (
-            (each for each in self._accesses.facts(access) if counters & set(each.atoms()))
-            if counters
-            else ()
-        )
-        return is_loaded(access) or any(map(is_content, limits))

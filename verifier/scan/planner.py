@@ -27,7 +27,7 @@ from verifier.scan.plan import Inferred, Plan
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
-from verifier.scan.switches import switch_in
+from verifier.scan.switches import each_way, switch_in
 from verifier.spec import Spec, instances
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
@@ -166,15 +166,17 @@ class _Planner:
         """One draft, or one for each value of a switch that changes what its tensors' dimensions mean."""
         draft = copy.deepcopy(blank)
         run = self._unsized(draft)
-        if len(blank.fixed) < tuning.MOST_SWITCHES and (switch := switch_in(run)):
-            for value in (False, True):
-                yield from self._completed(replace(blank, fixed={**blank.fixed, switch: value}), form)
+        if len(blank.switched) < tuning.MOST_SWITCHES and (switch := switch_in(run, draft)):
+            for each in each_way(blank, switch):
+                yield from self._completed(each, form)
             return
         if _type_indices(draft, run):
             run = self._unsized(draft)
         loose = self._interface.draft(form, is_loose=True)
         _set_dtypes(loose, {name: each.dtype for name, each in draft.operands.items()})
         loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
+        for name in loose.operands.keys() - draft.operands.keys():
+            loose.leave_out(name)
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
         add_device_need(draft, run.trace)
@@ -205,8 +207,8 @@ def _retyped(complete: Draft, blank: Draft) -> Draft:
     draft = copy.deepcopy(complete)
     for name, operand in draft.operands.items():
         operand.dtype = operand.dtype if name in draft.indexing else blank.operands[name].dtype
-    draft.objects, draft.label, draft.untyped = blank.objects, dict(blank.label), blank.untyped
-    draft.label |= {name: str(value).lower() for name, value in draft.fixed.items()}
+    draft.objects |= blank.objects
+    draft.label, draft.untyped = blank.label | draft.switched, blank.untyped
     return draft
 
 

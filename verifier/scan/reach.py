@@ -15,7 +15,7 @@ from math import inf
 from verifier.scan import tuning
 from verifier.terms.atoms import Application, Division, Extreme, Quotient, Remainder, Variable, arms, divide
 from verifier.terms.formulas import Choice, Comparison, Formula, compare, conjuncts, truth
-from verifier.terms.polynomial import ZERO, Atom, Poly, constant
+from verifier.terms.polynomial import ZERO, Atom, Poly, constant, divide_monomial
 from verifier.terms.traversal import Model, Rewriter, contained
 from verifier.trace.values import is_data
 
@@ -260,7 +260,8 @@ class Reach:
         plain = self.unrounded(last).replace(lambda each: each.poly - (each in self.unknowns))
         unknowns = len(self.unknowns & variables_in(plain))
         sizes = sum(bool(monomial) for monomial in plain.terms)
-        gaps = min(unknowns, sum(bool(monomial) and c < 0 for monomial, c in plain.terms.items()))
+        adds, takes = ([x for x, c in plain.terms.items() if x and c * sign > 0] for sign in (1, -1))
+        gaps = min(unknowns, sum(any(divide_monomial(x, each) is not None for x in adds) for each in takes))
         sizes = max(sizes - 2 * gaps, min(sizes, 1))
         return (
             not sizes,

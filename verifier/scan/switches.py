@@ -1,23 +1,66 @@
-"""Finds a bool parameter, such as `batch_first`, that picks among sizes or strides."""
+"""Finds what picks among sizes, strides or tables: `batch_first`, a `dim`, or an optional tensor.
 
-from verifier.decide.path import branches
+No one need says how far an access reaches in each case, so each gets a spec of its own.
+"""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from verifier.decide.path import PathCondition, branches
 from verifier.entry.run import Run
+from verifier.scan import tuning
+from verifier.scan.draft import Draft
 from verifier.scan.reach import is_size, variables_in
+from verifier.spec.tensors import ABSENT
+from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Choice
 from verifier.terms.traversal import atoms_in, contained
+from verifier.trace.values import is_content
 
 
-def switch_in(run: Run) -> str | None:
-    """No one need says how far an access reaches under both of its values."""
-    parameters = (each.name for each in run.domain.entry.parameters if each.type.kind == "bool")
-    switches = {run.domain.sizes[name]: name for name in parameters if name in run.domain.sizes}
-    accesses = (
-        [each for each in run.trace.accesses if each.region.key in run.domain.buffers] if switches else []
-    )
-    tests = [branches(path.steps()) for path in dict.fromkeys(each.path for each in accesses)]
-    for atom in atoms_in([*(each.offset for each in accesses), *tests]):
-        if isinstance(atom, Choice) and is_size(atom) and variables_in(atom.then, atom.otherwise):
-            for switch, name in switches.items():
-                if contained(atom.condition) == {switch}:
-                    return name
+class Switch(NamedTuple):
+    name: str
+    values: range = range(2)  # with which an access is reached
+
+
+def switch_in(run: Run, draft: Draft) -> Switch | None:
+    domain, dtypes = run.domain, [each.dtype for each in draft.operands.values()]
+    optional = {x.is_null: name for name, x in domain.buffers.items() if x.is_null and name not in dtypes}
+    accesses = [each for each in run.trace.accesses if each.region.key in domain.buffers]
+    paths = list(dict.fromkeys(each.path for each in accesses))
+    for atom in atoms_in([*(each.offset for each in accesses), *(branches(each.steps()) for each in paths)]):
+        tested = contained(atom.condition) if isinstance(atom, Choice) else frozenset()
+        variable = next(iter(tested)) if len(tested) == 1 else None
+        if not isinstance(variable, Variable) or variable.name in draft.switched:
+            continue
+        if variable in optional and is_content(atom.poly):
+            return Switch(optional[variable])
+        is_parameter = variable.name in domain.sizes and variable.name not in draft.free
+        if is_parameter and is_size(atom) and variables_in(atom.poly) - {variable}:
+            values = _values_of(variable, paths)
+            if 1 < values.stop - values.start <= tuning.MOST_WAYS:
+                return Switch(variable.name, values)
     return None
+
+
+def _values_of(variable: Variable, paths: Sequence[PathCondition]) -> range:
+    ranges = [each.range(variable.poly) for each in paths]
+    return range(min(low for low, _ in ranges), max(high for _, high in ranges) + 1)
+
+
+def each_way(blank: Draft, switch: Switch) -> Iterator[Draft]:
+    """Together they leave out no arguments."""
+    name, values = switch
+    for value in values:
+        draft = copy.deepcopy(blank)
+        if name in draft.operands and value:
+            draft.operands[name].optional, draft.switched[name] = False, "given"
+        elif name in draft.operands:
+            draft.leave_out(name)
+            draft.objects[name] = draft.switched[name] = ABSENT
+        else:
+            relation = "<=" if value == values[0] else ">=" if value == values[-1] else "=="
+            draft.assume.append(f"{name} {relation} {value}")
+            draft.switched[name] = value
+        yield draft

@@ -10,9 +10,11 @@ MOST_PROBES = 80  # runs of the host code, in the search for ranks and devices
 MOST_PATHS = 12  # through a wrapper that reach a launch; options beyond that keep their defaults
 MOST_WORDS = 16  # texts to try for one parameter
 MOST_INSTANCES = 48  # of one entry
-MOST_SWITCHES = 2  # bool parameters whose values get specs of their own
+MOST_SWITCHES = 2  # of one entry, whose cases get specs of their own
+MOST_WAYS = 4  # of one switch
 MOST_DTYPE_STEPS = 5000  # in the search for dtypes that reach one launch
 RANKS = (2, 3, 4, 1, 5, 0, 6)  # in the order of trying
+RANK_FOR_ANY = 3  # of a tensor that a parameter picks an axis of: the first, one between, or the last
 LIST_LENGTHS = (2, 3, 1, 4)
 
 MOST_OFFSETS = 48  # of one buffer, whose bounds are worked out

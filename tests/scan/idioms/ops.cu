@@ -218,3 +218,68 @@ Tensor expand(Tensor starts, int64_t count) {
   expand_kernel<<<starts.size(0) - 1, 1>>>(out.data_ptr<int64_t>(), starts.data_ptr<int64_t>());
   return out;
 }
+
+__global__ void adam_kernel(float* p, float* m, const float* g, const float* lr, const bool* skip,
+                            int64_t n) {
+  if (*skip) return;
+  for (int64_t i = blockIdx.x * 256ll + threadIdx.x; i < n; i += gridDim.x * 256ll) {
+    m[i] += g[i];
+    p[i] -= *lr * m[i];
+  }
+}
+void adam(std::vector<Tensor> ps, std::vector<Tensor> ms, std::vector<Tensor> gs, Tensor lr, Tensor skip) {
+  for (size_t t = 0; t < ps.size(); ++t)
+    adam_kernel<<<32, 256>>>(ps[t].data_ptr<float>(), ms[t].data_ptr<float>(), gs[t].data_ptr<float>(),
+                             lr.data_ptr<float>(), skip.data_ptr<bool>(), ps[t].numel());
+}
+
+__global__ void copy_kernel(float* o, const float* x, int64_t n) {
+  for (int64_t i = blockIdx.x * 256ll + threadIdx.x; i < n; i += gridDim.x * 256ll) o[i] = x[i];
+}
+void per_batch(Tensor o, Tensor x) {
+  for (int64_t b = 0; b < x.size(0); ++b)
+    copy_kernel<<<4, 256>>>(o[b].data_ptr<float>(), x[b].data_ptr<float>(), x.size(1));
+}
+
+__global__ void sum_dim_kernel(float* o, const float* x, int64_t outer, int64_t n, int64_t inner) {
+  for (int64_t i = blockIdx.x * 256ll + threadIdx.x; i < outer * inner; i += gridDim.x * 256ll) {
+    float s = 0;
+    for (int64_t k = 0; k < n; ++k) s += x[(i / inner * n + k) * inner + i % inner];
+    o[i] = s;
+  }
+}
+void sum_dim(Tensor o, Tensor x, int64_t dim) {
+  int64_t outer = 1, inner = 1;
+  for (int64_t d = 0; d < dim; ++d) outer *= x.size(d);
+  for (int64_t d = dim + 1; d < x.dim(); ++d) inner *= x.size(d);
+  sum_dim_kernel<<<4, 256>>>(o.data_ptr<float>(), x.data_ptr<float>(), outer, x.size(dim), inner);
+}
+
+__global__ void expert_kernel(float* o, const float* w, const int* e, const int* map, int64_t d) {
+  int l = map ? map[e[blockIdx.x]] : e[blockIdx.x];
+  if (l < 0) return;
+  for (int64_t c = threadIdx.x; c < d; c += 32) o[blockIdx.x * d + c] = w[l * d + c];
+}
+void expert_map(Tensor o, Tensor w, Tensor e, std::optional<Tensor> map) {
+  expert_kernel<<<e.size(0), 32>>>(o.data_ptr<float>(), w.data_ptr<float>(), e.data_ptr<int>(),
+                                   map ? map->data_ptr<int>() : nullptr, w.size(1));
+}
+
+__global__ void last_token_kernel(float* o, const float* x, const int* len, int64_t T) {
+  int64_t b = blockIdx.x;
+  o[b] = x[b * T + len[b] - 1];
+}
+void last_token(Tensor o, Tensor x, Tensor len) {
+  last_token_kernel<<<x.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), len.data_ptr<int>(),
+                                      x.size(1));
+}
+
+__global__ void shard_kernel(float* o, const float* w, const int64_t* id, int64_t lo, int64_t hi, int64_t d) {
+  int64_t t = id[blockIdx.x];
+  if (t < lo || t >= hi) return;
+  for (int64_t c = threadIdx.x; c < d; c += 32) o[blockIdx.x * d + c] = w[(t - lo) * d + c];
+}
+void shard(Tensor o, Tensor w, Tensor id, int64_t lo, int64_t hi) {
+  shard_kernel<<<id.size(0), 32>>>(o.data_ptr<float>(), w.data_ptr<float>(), id.data_ptr<int64_t>(), lo, hi,
+                                   w.size(1));
+}
