@@ -57,6 +57,7 @@ class Run:
     changing: frozenset[str] = frozenset()  # the keys of the objects whose cells could not be tracked
     statics: Statics | None = None  # set if the call may change what the host keeps between calls
     steps: int = 0  # that the prover took during execution
+    blocks: int = 0  # of code, that were executed
 
     @property
     def accepted(self) -> PathCondition | None:
@@ -92,9 +93,8 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
             if changing == before:
                 kept = caller.states and statics.summary(m, domain, caller.states, history.forgotten)
                 trace = m.trace(caller.accepted, caller.rejections)
-                return Run(
-                    program, domain, options, trace, frozenset(changing), kept, domain.path.reasoner.steps
-                )
+                steps = domain.path.reasoner.steps
+                return Run(program, domain, options, trace, frozenset(changing), kept, steps, m.blocks_run)
 
 
 def after_a_call(run: Run, instance: Instance, history: History) -> Run | None:
@@ -110,7 +110,7 @@ def rerun_within(run: Run, spec: Spec) -> Run | None:
     """The same program under another spec. None if that costs far more, or if the run was long already."""
     most = tuning.LEAST_STEPS_AFTER_A_CALL + 2 * run.steps
     with suppress(OutOfBudget):
-        if run.steps < tuning.MOST_STEPS_TO_RERUN:
+        if run.steps < tuning.MOST_STEPS_TO_RERUN and run.blocks < tuning.MOST_BLOCKS_TO_RERUN:
             return run_program(spec, run.domain.instance, run.program, RunOptions(most_steps=most))
     return None
 

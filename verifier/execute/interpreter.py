@@ -40,7 +40,7 @@ _UNWOUND = Block("unwound")  # where an exception leaves its function
 class Interpreter(Machine):
     def __init__(self, environment: Environment, path: PathCondition) -> None:
         super().__init__(environment, path)
-        self._blocks_run = 0
+        self.blocks_run = 0
         self._running = defaultdict[Function, int](int)  # calls of each that have not returned
 
     def call(
@@ -142,8 +142,8 @@ class Interpreter(Machine):
         frame = self.frame
         if self.environment.most_steps and self.path.reasoner.steps > self.environment.most_steps:
             raise OutOfBudget
-        self._blocks_run += 1
-        if self._blocks_run % tuning.BLOCKS_A_REPORT == 0:
+        self.blocks_run += 1
+        if self.blocks_run % tuning.BLOCKS_A_REPORT == 0:
             self.environment.on_progress(self.site().user_frames()[0].function)
         registers, module = frame.registers, frame.module
         for phi, value in zip(block.phis, phis, strict=True):
