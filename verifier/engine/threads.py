@@ -47,7 +47,8 @@ class ThreadChecks:
     def judge(self, report: Callable[[str], None], undecided: Iterable[Obligation]) -> None:
         wraps = [each for each in undecided if each.kind is Kind.WRAP]
         run, trace = self._run, self._run.trace.narrowed()
-        self._deadline = time.process_time() + tuning.MAX_SECONDS
+        is_hurried = run.options.hurries and bool(self._witnesses.findings)
+        self._deadline = time.process_time() + (tuning.HURRIED_SECONDS if is_hurried else tuning.MAX_SECONDS)
         with audit.purpose(audit.Purpose.OBLIGATION, lambda: run.domain.entry.place):
             report("deciding whether loops end")
             for loop in trace.loops:

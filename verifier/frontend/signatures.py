@@ -33,7 +33,7 @@ class Signature:
 
 
 def read_signature(module: Module, symbol: str) -> Signature:
-    unit, function = module.home(symbol), module.function(symbol)
+    unit, function = module.home(symbol), module.head(symbol)
     node = unit.debug_node(symbol)
     prototype = node.child("type") if node else None
     if node is None or prototype is None:

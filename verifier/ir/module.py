@@ -19,6 +19,7 @@ class Module:
         self.float_mode = FloatMode()
         self.units = tuple(Unit(text, number) for number, text in enumerate(texts))
         self._functions: dict[str, Function] = {}
+        self._heads: dict[str, Function] = {}
         self._variables: dict[str, Global] = {}
         self._places: dict[int, Place] = {}
         self._references: dict[str, list[str]] = {}
@@ -44,6 +45,12 @@ class Module:
         if symbol not in self._functions:
             self._functions[symbol] = self._homes[symbol].function(symbol)
         return self._functions[symbol]
+
+    def head(self, symbol: str) -> Function:
+        """A function with its parameters, and perhaps without its body, which takes far longer to read."""
+        if symbol not in self._functions and symbol not in self._heads:
+            self._heads[symbol] = self._homes[symbol].function(symbol, with_body=False)
+        return self._functions.get(symbol) or self._heads[symbol]
 
     def variable(self, symbol: str) -> Global | None:
         if symbol not in self._variables:

@@ -171,8 +171,10 @@ class FormSearch:
             is_last = rank - 1 in steps and not from_the_end and not is_counted
             is_full = bool(axes) and len({each % rank for each in axes}) == rank
             is_copied = bool(methods - {*BLIND, *BY_AXIS, *OF_RANK, "numel", "sizes"})
-            wider = form.with_ranks(**{name: rank + 1})
-            if not is_last and not (is_full and (is_counted or (rank == 1 and (from_the_end or is_copied)))):
+            is_ranked, wider = not methods.isdisjoint(OF_RANK), form.with_ranks(**{name: rank + 1})
+            if not is_last and not (
+                is_full and (is_counted or (rank == 1 and (from_the_end or is_copied or is_ranked)))
+            ):
                 is_viewed = rank == 1 and is_copied and not axes and self.accepts(wider, form)
                 form = wider if is_viewed and _has_a_part(self.probe(wider), name) else form
                 continue

@@ -55,11 +55,8 @@ class LinkedProgram(ClangProgram):
     def kernel(self, host_symbol: str) -> Kernel:
         if self._reads_kernels:
             return super().kernel(host_symbol)
-        if host_symbol not in self._kernels:
-            symbol = self._device_names[host_symbol]
-            head = self.device.home(symbol).function(symbol, with_body=False)
-            self._kernels[host_symbol] = Kernel(head, tuple(range(len(head.arguments))), 0, self.device)
-        return self._kernels[host_symbol]
+        head = self.device.head(self._device_names[host_symbol])
+        return Kernel(head, tuple(range(len(head.arguments))), 0, self.device)
 
     def for_guessing(self) -> "LinkedProgram":
         """The same program, whose launches are judged without running ptxas."""
@@ -70,7 +67,7 @@ class LinkedProgram(ClangProgram):
     def for_probing(self) -> "LinkedProgram":
         """The same again, for runs of the host alone. Its kernels have their parameters and no bodies."""
         quick = self.for_guessing()
-        quick._reads_kernels, quick._kernels = False, {}
+        quick._reads_kernels = False
         return quick
 
 

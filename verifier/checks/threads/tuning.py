@@ -15,3 +15,4 @@ MAX_WALKED_STATES = 200  # enough to halve any value until it stays
 NEAR_ACCESSES = 16  # earlier ones, among which one may stand for a load
 MAX_KEYS = 1 << 16  # fewer values are bins, which repeat, and no positions
 MAX_SECONDS = 20  # of CPU time for one check, after which what is left is not judged
+HURRIED_SECONDS = 4  # the same, for a refuted instance of an entry whose first one is undecided
