@@ -274,8 +274,7 @@ def compare(relation: str, poly: Poly) -> Formula:
     if low >= 0 and (relation == ">=" or low > 0 or high == 0):
         return truth(relation == ">=" or high == 0)
     if is_table(poly):
-        condition, then, otherwise = table_arms(poly)
-        return select(condition, compare(relation, then), compare(relation, otherwise))
+        return _compare_rows(relation, poly)
     content = poly.content()
     if relation == "==":
         if poly.offset % content:
@@ -283,6 +282,13 @@ def compare(relation: str, poly: Poly) -> Formula:
         if poly.terms[max(poly.terms)] < 0:
             content = -content
     return comparison(relation, poly if content == 1 else poly.floor_scaled(content))
+
+
+@arena.memoised
+def _compare_rows(relation: str, table: Poly) -> Formula:
+    """Nested `if`s that overwrite one variable share their arms, so each is compared only once."""
+    condition, then, otherwise = table_arms(table)
+    return select(condition, compare(relation, then), compare(relation, otherwise))
 
 
 def at_most(a: Poly | int, b: Poly | int) -> Formula:

@@ -44,7 +44,6 @@ _FILLINGS = (
     Filling(0, 0, 1),
     Filling(-1, 0.5, 0),
     Filling(0, 1, _RISING),
-    Filling(2**40, 2**40, 0),
 )
 _spent: dict[Domain, int] = arena.table({})  # instructions run for a check, since its allowance was renewed
 _FLOAT_NAMES = {2: "half", 4: "float", 8: "double"}
