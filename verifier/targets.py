@@ -8,6 +8,8 @@ MAX_THREAD_REGISTERS = 255
 MAX_GRID = (2**31 - 1, 65535, 65535)
 MAX_AMD_GLOBAL_SIZE = 2**32 - 1
 
+ONE_DEVICE = "the code runs on one GPU, whose number is 0"
+
 # What the code may learn about its device at run time, as inclusive ranges.
 DEVICE_FACTS = {"multiprocessors": (1, 512), "resident_blocks": (1, 32)}
 

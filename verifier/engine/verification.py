@@ -97,6 +97,7 @@ class Verification:
         self._is_vacuous = False
         self._depends_on_history = False  # a size that is safe at first may fail after another call
         self._failed_later = frozenset[Check]()
+        self._assumed_later: list[str] = []
 
     def conclude(self) -> Result:
         """Decide everything that the trace claims."""
@@ -143,6 +144,8 @@ class Verification:
             later.conclude()
             new = {cause: each for cause, each in later._findings.items() if cause not in self._findings}
             self._findings.update(new)
+            self._witnesses.adopt_followers(later._witnesses)
+            self._assumed_later += run.trace.assumptions
             self._undecided = later._undecided | self._undecided
             self._failed_later |= later.failed
             self._threads.not_judged |= later._threads.not_judged
@@ -247,7 +250,7 @@ class Verification:
             Verdict.REFUTED if findings else Verdict.UNKNOWN if undecided else verdict,
             tuple(findings),
             tuple(undecided),
-            tuple(statements.assumptions(run)),
+            tuple(dict.fromkeys((*statements.assumptions(run), *self._assumed_later))),
             tuple(statements.limits(run)),
             {str(kind): self._proved[kind] for kind in Kind if self._proved[kind]},
             tuple(dict.fromkeys(each.kernel for each in self._trace.dispatches)),

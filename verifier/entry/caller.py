@@ -15,6 +15,7 @@ from verifier.entry.latches import Latch
 from verifier.entry.statics import History
 from verifier.entry.statuses import out_of_memory, reports_a_path
 from verifier.entry.tensor_calls import ObjectBuilder, TensorSignature, signature_of
+from verifier.entry.traces import Traces
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import passed
 from verifier.execute.jit.splits import call_in_cases
@@ -38,20 +39,12 @@ from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom
 from verifier.trace.records import Explain, Fault, Rejection
-from verifier.trace.regions import Region, next_serial
+from verifier.trace.regions import Region
 from verifier.trace.sites import Site, fixed_site
 from verifier.trace.trace import rejected_at
 from verifier.trace.values import SIGNED, Bool, Int, Pointer, Value, boolean, number
 
 _EXACT = History()
-
-
-def _has_changed_statics(m: Machine, before: State, first_serial: int) -> bool:
-    """Also what they may point to: any block of the heap that is older than the call."""
-    roots = [] if m.dispatch else statics.regions(m)
-    older = (each for each in m.state.memory if each.allocator and each.serial < first_serial)
-    pairs = ((m.state.contents(each), before.contents(each)) for each in (*roots, *(older if roots else ())))
-    return any(now is not then and (now.cells, now.freed) != (then.cells, then.freed) for now, then in pairs)
 
 
 class Caller:
@@ -122,7 +115,7 @@ class Caller:
         """Return the state that a later call would find."""
         m = self._m
         m.log.endings.clear()
-        m.has_left_traces = partial(_has_changed_statics, m, m.state.fork(), next_serial())
+        m.has_left_traces = Traces(m).may_be_left
         with suppress(DeadEnd):
             self._call_guarded(guards)
         endings = [(state, list[Value]()) for state in m.log.endings]

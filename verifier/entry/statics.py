@@ -68,6 +68,11 @@ def _is_runtime_state(m: Machine, symbol: str) -> bool:
     return node is None or is_bundled(unit.metadata.file(node))
 
 
+def is_own_variable(m: Machine, symbol: str) -> bool:
+    variable = m.environment.program.host.variable(symbol)
+    return variable is not None and not variable.constant and not _is_runtime_state(m, symbol)
+
+
 def regions(m: Machine) -> list[Region]:
     """What the host's code can keep between calls: its own variables, and what it has told the runtime."""
     host = m.environment.program.host

@@ -69,6 +69,10 @@ class Witnesses:
             for cause, finding in self.findings.items()
         ]
 
+    def adopt_followers(self, other: Witnesses) -> None:
+        """Those of a check after an earlier call, whose findings are already here."""
+        self._beneath = other._beneath | self._beneath
+
     def shares_sizes(self, obligation: Obligation, path: PathCondition) -> bool:
         """List a narrow integer beneath a finding at whose sizes it fails, unless far less shows it."""
         if obligation.kind not in ARITHMETIC_KINDS or self.cause_of(obligation) in self.findings:

@@ -109,3 +109,37 @@ void run(int* y) {
   d = c, c = b, b = a;
 }
 }
+
+//= refuted out-of-bounds
+//: buffers.y = "1"
+namespace only_a_destructor_notes_that_a_call_threw {
+int has_failed;
+struct Attempt {
+  bool is_done = false;
+  ~Attempt() { if (!is_done) has_failed = 1; }
+};
+__global__ void put(int* y, int at) { y[at] = 0; }
+void run(int* y, int n) {
+  Attempt attempt;
+  if (n == 3) throw n;
+  attempt.is_done = true;
+  put<<<1, 1>>>(y, has_failed);
+}
+}
+
+//= proved
+//: assume = ["1 <= n <= 1000"]
+namespace the_properties_of_the_card_are_cached_for_some_sizes {
+__global__ void k() {}
+void run(int n) {
+  static cudaDeviceProp properties[2];
+  static bool is_known[2];
+  int device, blocks = 1;
+  cudaGetDevice(&device);
+  if (n > 100) {
+    if (!is_known[device]) cudaGetDeviceProperties(&properties[device], device), is_known[device] = true;
+    blocks = properties[device].multiProcessorCount;
+  }
+  k<<<blocks, 1>>>();
+}
+}

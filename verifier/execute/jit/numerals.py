@@ -7,10 +7,11 @@ import re
 from verifier.execute.jit import text
 from verifier.execute.jit.text import Blank, Letter, Number, Text
 from verifier.execute.machine import Machine
-from verifier.execute.memory.cells import as_integer
+from verifier.execute.memory import pointers, taint
+from verifier.execute.memory.cells import as_integer, pointer
 from verifier.execute.models.registry import Call
 from verifier.execute.numbers.wraps import read
-from verifier.trace.values import Value, number
+from verifier.trace.values import Either, Pointer, Value, number
 
 # How the Itanium ABI spells them.
 INTEGER_TYPES = {
@@ -22,6 +23,7 @@ INTEGER_TYPES = {
 _MAY_FAIL = re.compile(rb"%[-+ #0]*(?:\*|\d*\.\*(?!s)|[\d.]*\d{8}|[\d.*]*(?:l[cs]|[CS]))")
 _LONGEST_TEXT = 1 << 30
 _CONVERSION = re.compile(rb"%([-+ #0]*\d*(?:\.\d*)?)(hh|h|ll|l|z|j|t|L)?(.?)", re.DOTALL)
+_CONVERTED_AS = re.compile(rb"%[-+ #'I$*.\dhlqLjzZt]*(.)", re.DOTALL)
 _LONGEST_FLOAT = 320
 
 
@@ -69,6 +71,7 @@ def print_to_buffer(call: Call) -> Value:
 
 def formatted_length(m: Machine, pattern: Value, values: list[Value]) -> Value:
     """What the printf family returns for text that it can write."""
+    refuse_stored_counts(m, pattern, values)
     letters = text.letters_at(m, pattern)
     written = _formatted(m, letters, list(values))
     if (longest := _longest(m, written)) is not None:
@@ -78,6 +81,15 @@ def formatted_length(m: Machine, pattern: Value, values: list[Value]) -> Value:
     else:
         bounds = 0, _LONGEST_TEXT
     return number(32, m.unknown(bounds, "the length of formatted text"), 0)
+
+
+def refuse_stored_counts(m: Machine, pattern: Value, values: list[Value]) -> None:
+    """`%n` writes through its argument. A format that is not known may have one for any pointer."""
+    formats = [text.letters_at(m, each) for each in pointers.targets(pointer(m, taint.plain(pattern)))]
+    if any(each and b"n" in _CONVERTED_AS.findall(_as_bytes(each)) for each in formats):
+        m.unsupported("%n in a format")
+    elif None in formats and any(isinstance(taint.plain(each), Pointer | Either) for each in values):
+        m.unsupported("a format that is not known, which may have %n for a pointer")
 
 
 def _as_bytes(letters: Text) -> bytes:

@@ -6,19 +6,20 @@ import re
 from math import gcd
 
 from verifier.execute import tuning
-from verifier.execute.jit.numerals import formatted_length
+from verifier.execute.jit.numerals import formatted_length, refuse_stored_counts
 from verifier.execute.machine import Machine
 from verifier.execute.memory import accesses, pointers, spans
+from verifier.execute.memory.bounds import locate
 from verifier.execute.memory.cells import pointer
 from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.integers import comparison
 from verifier.execute.numbers.wraps import branch_condition
-from verifier.ir.types import IntType
-from verifier.terms.atoms import choose
+from verifier.ir.types import IntType, VoidType
+from verifier.terms.atoms import choose, minimum
 from verifier.terms.formulas import Formula, all_of, equal
-from verifier.terms.polynomial import constant
+from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.trace.regions import NULL, Storage
-from verifier.trace.values import SIGNED, Int, Pointer, Value, number
+from verifier.trace.values import SIGNED, Int, Pointer, Value, as_int, number
 
 _BYTE = IntType(8, 1, 1)
 _VA_LIST_BYTES = 24  # on x86-64
@@ -51,13 +52,29 @@ def _length(call: Call) -> Value:
     )
 
 
+def _positive(m: Machine) -> Poly:
+    return m.unknown((1, (1 << 31) - 1), "a result of which C promises only the sign")
+
+
+def _nonzero(m: Machine) -> Poly:
+    size = _positive(m)
+    return choose(equal(m.unknown((0, 1), "the order of two blocks of memory"), 1), -size, size)
+
+
+def _order(call: Call, a: bytes, b: bytes) -> Value:
+    if a == b:
+        return 0
+    sign = 1 if a > b else -1
+    return number(32, _nonzero(call.m) if call.symbol == "bcmp" else _positive(call.m) * sign, 0)
+
+
 @models(r"strcmp|strncmp")
 def _compare_text(call: Call) -> Value:
     count = call.arguments[2] if len(call.arguments) > 2 else None
     if count is None or isinstance(count, int):
         a, b = (known_bytes(call.m, each) for each in call.arguments[:2])
         if a is not None and b is not None:
-            return (a[:count] > b[:count]) - (a[:count] < b[:count])
+            return _order(call, a[:count], b[:count])
     return call.anything("a comparison of strings")
 
 
@@ -68,10 +85,9 @@ def _compare_memory(call: Call) -> Value:
     if isinstance(count, int):
         a, b = (known_bytes(m, each, count) for each in addresses)
         if a is not None and b is not None:
-            return (a > b) - (a < b)
+            return _order(call, a, b)
         if count <= tuning.MAX_COMPARED_BYTES and (same := _same_words(m, addresses, count)) is not None:
-            is_less = equal(m.unknown((0, 1), "the order of two blocks of memory"), 1)
-            return number(32, choose(same, 0, choose(is_less, -1, 1)), 0)
+            return number(32, choose(same, 0, _nonzero(m)), 0)
     for address in addresses:
         spans.read_span(m, address, call.size(2))
     return call.anything("a comparison of memory")
@@ -140,11 +156,16 @@ def _character(call: Call) -> Value:
     if not isinstance(code, int) or not 0 <= code < 128:
         return call.anything("the class of a character")
     result = getattr(bytes([code]), call.symbol.removeprefix("to"))()
-    return result[0] if isinstance(result, bytes) else int(result)
+    if isinstance(result, bytes):
+        return result[0]
+    return number(32, _positive(call.m), 0) if result else 0
 
 
 @models(r"v?f?printf|f?puts|putchar|f?putc|fwrite")
 def _printed(call: Call) -> Value:
+    if "printf" in call.symbol and not call.m.dispatch:
+        pattern, *values = call.arguments["fprintf" in call.symbol :]
+        refuse_stored_counts(call.m, pattern, [] if call.symbol.startswith("v") else values)
     return call.anything("how much was printed")
 
 
@@ -157,8 +178,17 @@ def _output(call: Call) -> Value:
 def _format(call: Call) -> Value:
     m, (buffer, _, pattern, *values) = call.m, call.arguments
     length = formatted_length(m, pattern, values if call.symbol == "snprintf" else [])
-    spans.fill(m, buffer, call.anything("formatted text", _BYTE), call.size(1))
+    room = call.size(1)
+    if room is not ZERO:
+        # All of the room must exist, but only the text and its terminator are written.
+        pointers.through(m, buffer, lambda start: _require_room(m, start, room), VoidType())
+    written = room if m.concrete_memory else minimum(room, as_int(length, 32).term + 1)
+    spans.fill(m, buffer, call.anything("formatted text", _BYTE), written)
     return length
+
+
+def _require_room(m: Machine, start: Pointer, room: Poly) -> None:
+    locate(m, start, room, 1, True)
 
 
 @models(r"llvm\.va_(start|copy).*")

@@ -1,4 +1,4 @@
-"""C++ exceptions. One that nothing can catch rejects the size at once, unless statics have changed."""
+"""C++ exceptions. One that nothing can catch rejects the size at once, unless statics may change."""
 
 from __future__ import annotations
 

@@ -10,8 +10,8 @@ from verifier.execute.models.registry import Call, models
 from verifier.execute.numbers.wraps import Use, branch_condition, read_bits
 from verifier.execute.residency import device_fact
 from verifier.results import Kind
-from verifier.targets import DEVICE_FACTS
-from verifier.terms.atoms import choose
+from verifier.targets import DEVICE_FACTS, ONE_DEVICE
+from verifier.terms.atoms import FunctionSymbol, Nature, choose, minimum
 from verifier.terms.formulas import FALSE, TRUE, equal, within
 from verifier.terms.polynomial import ONE, total
 from verifier.trace.axioms import Axiom
@@ -92,6 +92,25 @@ def _any(call: Call) -> Value:
     value = m.unknown((low.range[0], high.range[1]), "a property of the card")
     m.assume(Axiom.DEVICE_PROPERTY, within(low, value, high))
     return number(64, value, SIGNED)
+
+
+@models("__guardproof_device_number", overrides=True)
+def _device_number(call: Call) -> Value:
+    call.m.caveats.assumptions[ONE_DEVICE] = None
+    return 0
+
+
+@models("__guardproof_elect", overrides=True)
+def _elect(call: Call) -> Value:
+    """The same rank in all threads of a group, but any in each group and each iteration."""
+    m, size = call.m, read_bits(call.m, call.integer(0, 64), 64, False).actual
+    if m.concrete_memory or not m.dispatch:
+        return 0
+    indices = {*(m.dispatch.block_index or ()), *(m.dispatch.thread_index or ())}
+    group = [read_bits(m, call.integer(position, 32), 32, False).actual for position in range(1, 5)]
+    symbol = FunctionSymbol("the elected thread", (0, max(m.path.range(size)[1] - 1, 0)), Nature.APPROXIMATE)
+    rank = symbol(*group, *(each for each in m.variables if each not in indices))
+    return number(64, minimum(rank, size - 1), SIGNED | UNSIGNED)
 
 
 @models("__guardproof_unmodelled")

@@ -359,17 +359,37 @@ GUARDPROOF_GROUP_UPDATE(bit_and, fetch_and)
 GUARDPROOF_GROUP_UPDATE(bit_or, fetch_or)
 GUARDPROOF_GROUP_UPDATE(bit_xor, fetch_xor)
 
-// The hardware may elect any thread. Here it is the first.
+// Any thread may be elected, and another by each call.
+template <class _Group>
+__device__ inline auto __elected(const _Group& group) {
+  const unsigned first = __guardproof::thread_rank() - unsigned(group.thread_rank());
+  return __guardproof_elect(group.size(), blockIdx.x, blockIdx.y, blockIdx.z, first);
+}
+template <unsigned _Size, class _Parent>
+__device__ inline auto __elected(const thread_block_tile<_Size, _Parent>&) {
+  return __guardproof_elect(_Size, blockIdx.x, blockIdx.y, blockIdx.z, __guardproof::thread_rank() / _Size);
+}
+__device__ inline auto __elected(const coalesced_group& group) {
+  const unsigned first = __guardproof::thread_rank() - __guardproof::lane() + __ffsll(group.__members);
+  return __guardproof_elect(group.size(), blockIdx.x, blockIdx.y, blockIdx.z, first);
+}
+__device__ inline auto __elected(const cluster_group& group) {
+  const dim3 cluster = grid_group::cluster_index();
+  return __guardproof_elect(group.size(), cluster.x, cluster.y, cluster.z, 0);
+}
+__device__ inline auto __elected(const grid_group& group) { return __guardproof_elect(group.size(), 0, 0, 0, 0); }
+
 template <class _Group, class _Function, class... _Arguments>
 __device__ inline void invoke_one(const _Group& group, _Function&& function, _Arguments&&... arguments) {
-  if (group.thread_rank() == 0) function(static_cast<_Arguments&&>(arguments)...);
+  if (group.thread_rank() == __elected(group)) function(static_cast<_Arguments&&>(arguments)...);
 }
 
 template <class _Group, class _Function, class... _Arguments>
 __device__ inline auto invoke_one_broadcast(const _Group& group, _Function&& function, _Arguments&&... arguments) {
   __remove_cvref(decltype(function(static_cast<_Arguments&&>(arguments)...))) result{};
-  if (group.thread_rank() == 0) result = function(static_cast<_Arguments&&>(arguments)...);
-  return group.shfl(result, 0);
+  const unsigned elected = __elected(group);
+  if (group.thread_rank() == elected) result = function(static_cast<_Arguments&&>(arguments)...);
+  return group.shfl(result, elected);
 }
 
 template <class _Group, class _Type, class _Count>

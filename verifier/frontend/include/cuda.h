@@ -31,7 +31,7 @@ inline CUresult cuInit(unsigned) GUARDPROOF_DOES()
 inline CUresult cuGetErrorString(CUresult, const char** text) GUARDPROOF_DOES(*text = "driver status")
 inline CUresult cuGetErrorName(CUresult, const char** text) GUARDPROOF_DOES(*text = "driver status")
 
-inline CUresult cuCtxGetDevice(CUdevice* device) GUARDPROOF_DOES(*device = 0)
+inline CUresult cuCtxGetDevice(CUdevice* device) GUARDPROOF_DOES(*device = __guardproof_device_number())
 inline CUresult cuDeviceGet(CUdevice* device, int number) { return *device = number, CUDA_SUCCESS; }
 inline CUresult cuCtxCreate(CUcontext* context, unsigned, CUdevice) { return *context = nullptr, CUDA_SUCCESS; }
 inline CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return *context = nullptr, CUDA_SUCCESS; }

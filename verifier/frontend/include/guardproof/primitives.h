@@ -81,6 +81,12 @@ int __guardproof_device_fact(int __which) noexcept;
 // An arbitrary value in the inclusive range, for what depends on the actual card.
 GUARDPROOF_BOTH long long __guardproof_any(long long __low, long long __high) noexcept;
 
+// The rank that this call elects in a group of so many threads. The other numbers tell the groups apart.
+GUARDPROOF_DEVICE inline unsigned long long __guardproof_elect(unsigned long long /*size*/, unsigned /*x*/, unsigned /*y*/,
+                                                               unsigned /*z*/, unsigned /*part*/) noexcept {
+  return 0;
+}
+
 // A call that is not modelled. Reaching it makes the verdict unknown.
 GUARDPROOF_BOTH int __guardproof_unmodelled(const char* __what) noexcept;
 

@@ -117,7 +117,7 @@ GUARDPROOF_CALL(OccupancyAvailableDynamicSMemPerBlock)(size_t* bytes, _Kernel ke
 
 // The device
 
-GUARDPROOF_CALL(GetDevice)(int* device) GUARDPROOF_DOES(*device = 0)
+GUARDPROOF_CALL(GetDevice)(int* device) GUARDPROOF_DOES(*device = __guardproof_device_number())
 GUARDPROOF_CALL(GetDeviceCount)(int* count) GUARDPROOF_DOES(*count = __guardproof_any(1, 64))
 GUARDPROOF_CALL(SetDevice)(int device)
     GUARDPROOF_DOES(GUARDPROOF_NEEDS(device >= 0, invalid_device, "the device is refused: its number is negative");

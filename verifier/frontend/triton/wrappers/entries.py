@@ -38,6 +38,7 @@ from verifier.frontend.triton.wrappers.tensors import MODELS, PROPERTIES, Tensor
 from verifier.results import Place
 from verifier.spec import Expression, Instance, Spec
 from verifier.spec.expressions import parse
+from verifier.targets import ONE_DEVICE
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, all_of, at_most, equal
 from verifier.terms.polynomial import Poly
@@ -223,6 +224,7 @@ class Lowering:
             yield "a gradient that the spec does not declare is contiguous, and has the shape of its output"
         if any(type in (INT, UNSIGNED) for type in self._plan.scalars.values()):
             yield "integer arguments fit 64 bits"
+        yield ONE_DEVICE
         yield "the modules are as their import leaves them"
 
     def _requires_grad(self, tensor: Tensor) -> bool:

@@ -36,7 +36,7 @@ class CUDAStream {
  public:
   Handle stream() const { return nullptr; }
   operator Handle() const { return stream(); }
-  DeviceIndex device_index() const { return 0; }
+  DeviceIndex device_index() const { return __guardproof_device_number(); }
   Device device() const { return Device(kCUDA, 0); }
   int64_t id() const { return 0; }
   void synchronize() const {}
@@ -47,12 +47,12 @@ inline CUDAStream getDefaultCUDAStream(DeviceIndex = -1) { return {}; }
 inline CUDAStream getStreamFromPool(bool = false, DeviceIndex = -1) { return {}; }
 inline CUDAStream getStreamFromExternal(const void*, DeviceIndex) { return {}; }
 inline void setCurrentCUDAStream(CUDAStream) {}
-inline DeviceIndex current_device() { return 0; }
+inline DeviceIndex current_device() { return __guardproof_device_number(); }
 inline DeviceIndex device_count() { return static_cast<DeviceIndex>(__guardproof_any(1, 16)); }
 inline void set_device(DeviceIndex) { __guardproof::choose_device(); }
 inline void device_synchronize() {}
 inline void stream_synchronize(const void*) {}
-inline auto GetDevice(DeviceIndex* device) { return *device = 0, GUARDPROOF_TORCH_RUNTIME(Success); }
+inline auto GetDevice(DeviceIndex* device) { return *device = current_device(), GUARDPROOF_TORCH_RUNTIME(Success); }
 
 inline auto SetDevice(DeviceIndex) { return __guardproof::choose_device(), GUARDPROOF_TORCH_RUNTIME(Success); }
 

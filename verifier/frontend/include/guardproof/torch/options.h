@@ -35,7 +35,7 @@ class Device {
   Device(const std::string& name) : Device(name.c_str()) {}
 
   DeviceType type() const { return type_; }
-  DeviceIndex index() const { return index_; }
+  DeviceIndex index() const { return index_ == 0 && is_cuda() ? __guardproof_device_number() : index_; }
   bool has_index() const { return index_ != -1; }
   bool is_cuda() const { return type_ == kCUDA; }
   bool is_cpu() const { return type_ == kCPU; }
