@@ -20,6 +20,7 @@ from verifier.terms.atoms import (
     without_remainders,
 )
 from verifier.terms.polynomial import ONE, ZERO, polynomial, product_range
+from verifier.terms.rows import is_among
 from verifier.terms.traversal import Model, Substitution, atoms_in, contained
 
 RANGES = [(low, high) for low in range(-4, 5) for high in range(low, 5)]
@@ -178,3 +179,15 @@ def test_substitution_agrees_with_evaluation_while_the_new_term_is_in_range():
                 moved = substituted(world, model, variable, model.value(new))
                 assert model.value(new_poly) == moved.value(poly), (world, poly, variable, new)
                 assert model.holds(new_formula) == moved.holds(formula), (world, formula, variable, new)
+
+
+def test_a_row_is_among_candidates_just_where_it_equals_one():
+    for world in worlds(25):
+        conditions, numbers = [world.condition() for _ in range(2)], [world.number(1) for _ in range(2)]
+        for _ in range(3):
+            numbers.append(world.choice(world.pick(*conditions), world.pick(*numbers), world.pick(*numbers)))
+        row, *others = ([world.pick(*numbers).poly for _ in range(2)] for _ in range(4))
+        wheres = (formulas.TRUE, *(each.formula for each in conditions))
+        candidates = [(world.pick(each, each, row), world.pick(*wheres)) for each in others]
+        plain = formulas.any_of(formulas.all_of(map(formulas.equal, row, x)) & at for x, at in candidates)
+        assert world.truths(is_among(row, candidates)) == world.truths(plain), world

@@ -34,13 +34,19 @@ def by_cause(run: Run, result: Result) -> Result:
         if number is None:
             causes.append(shown)
         else:
-            first, other = causes[number].finding, shown.finding
-            place = Place(other.file, other.line, other.column, other.function)
-            causes[number] = causes[number]._replace(
-                finding=replace(first, related=(*first.related, place, *other.related))
-            )
+            causes[number] = _joined(causes[number], shown)
     findings = [_with_typical(run, each) for each in causes]
     return replace(result, findings=tuple(sorted(findings, key=lambda each: not each.ordinary)))
+
+
+def _joined(leader: _Shown, follower: _Shown) -> _Shown:
+    """The one with the smaller sizes leads, since a baseline compares only the leader's."""
+    ours, theirs = leader.finding.witness, follower.finding.witness
+    if ours != theirs and all(abs(theirs.get(name, 0)) <= abs(size) for name, size in ours.items()):
+        leader, follower = follower, leader
+    first, other = leader.finding, follower.finding
+    place = Place(other.file, other.line, other.column, other.function)
+    return leader._replace(finding=replace(first, related=(*first.related, place, *other.related)))
 
 
 def _pinned(run: Run, witness: Mapping[str, int]) -> dict[Variable, int]:

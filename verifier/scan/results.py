@@ -1,5 +1,6 @@
 """Joins what a check found with what was inferred for it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Result, Undecided, Verdict
@@ -14,9 +15,7 @@ def with_inferred(result: Result, inferred: Inferred) -> Result:
     """Never a better verdict than the check's own."""
     doubts = [(each, _doubt(each, inferred)) for each in result.findings]
     findings = tuple(each for each, doubt in doubts if not doubt)
-    doubtful = [
-        Undecided(x.file, x.line, x.column, doubt, x.kind, x.function) for x, doubt in doubts if doubt
-    ]
+    doubtful = [place for each, doubt in doubts if doubt for place in _left_open(each, doubt)]
     return replace(
         result,
         instance={**inferred.label, **result.instance, **({"side": "host"} if inferred.host_only else {})},
@@ -68,6 +67,15 @@ def _of_entry(result: Result, entry: Entry) -> Result:
 
 def _at_entry(entry: Entry, reason: str) -> Undecided:
     return Undecided(entry.place.file, entry.place.line, 0, reason, function=entry.place.function)
+
+
+def _left_open(finding: Finding, doubt: str) -> Iterator[Undecided]:
+    """The places beneath it stay open too, so that a baseline sees a new one."""
+    yield Undecided(finding.file, finding.line, finding.column, doubt, finding.kind, finding.function)
+    reason = f"this fails at the same sizes as line {finding.line}, where {doubt}"
+    yield from (
+        Undecided(x.file, x.line, x.column, reason, finding.kind, x.function) for x in finding.related
+    )
 
 
 def _doubt(finding: Finding, inferred: Inferred) -> str:

@@ -77,6 +77,8 @@ class Witnesses:
         """List a narrow integer beneath a finding at whose sizes it fails, unless far less shows it."""
         if obligation.kind not in ARITHMETIC_KINDS or self.cause_of(obligation) in self.findings:
             return False
+        if not self._run.trace.assumes(obligation.kind, obligation.site):
+            return False  # a baseline compares the smallest sizes, which may be this place's own
         shared = self._at_a_witness(obligation)
         if shared is None:
             return False
