@@ -21,8 +21,10 @@ class Precedence:
     def may_precede(self, later: Access, earlier: Access) -> bool:
         """Whether some thread may make `later` before another makes `earlier`, as when a tile is reused."""
         dispatch = later.dispatch
+        if not later.may_precede(earlier):
+            return False
         if not dispatch or dispatch is not earlier.dispatch or later.region.storage is not Storage.SHARED:
-            return later.may_precede(earlier)
+            return True
         loops = set(earlier.path.iterations()).difference(dispatch.path.iterations())
         is_parted = any(
             earlier.order < each.order < later.order

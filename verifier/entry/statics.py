@@ -14,6 +14,7 @@ from typing import NamedTuple
 from verifier.decide.path import PathCondition
 from verifier.entry import latches
 from verifier.entry.domain import Domain
+from verifier.execute import clusters
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers, taint
 from verifier.execute.memory.cells import place
@@ -108,6 +109,7 @@ def between_calls(m: Machine, first: State, history: History) -> tuple[latches.L
     for (on_device, symbol), region in m.objects.globals.items():
         if not on_device and region in m.state.memory and _is_runtime_state(m, symbol):
             m.state.memory[region] = first.contents(region)
+    clusters.clear_next(m)  # no launch of the earlier call has taken it
     for contents in m.state.memory.values():
         for _, value in contents.cells.values():
             for each in pointers.targets(taint.plain(value)):

@@ -33,6 +33,11 @@ def set_next(m: Machine, extents: list[Poly]) -> None:
         accesses.store(m, _next_extent(m, letter), number(64, extent, SIGNED), WORD, 8)
 
 
+def clear_next(m: Machine) -> None:
+    if m.memos.asks_for_clusters:
+        set_next(m, [ONE] * len(_AXES))
+
+
 def allow_large(m: Machine, symbol: str, is_allowed: Poly) -> None:
     """`is_allowed` is 0 or 1."""
     most = _PORTABLE_BLOCKS + (_MOST_BLOCKS - _PORTABLE_BLOCKS) * is_allowed
@@ -44,7 +49,7 @@ def configure(m: Machine, dispatch: Dispatch, symbol: str) -> None:
     if not m.memos.asks_for_clusters:
         return
     x, y, z = extents = [read_setting(m, _next_extent(m, letter)) for letter in _AXES]
-    set_next(m, [ONE] * len(_AXES))
+    clear_next(m)
     if x is y is z is ONE:
         return
 

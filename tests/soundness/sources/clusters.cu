@@ -72,3 +72,13 @@ __global__ void k(float* y) {
 }
 void run(float* y) { launch(k, 2, 2, y); }
 }
+
+//= proved
+namespace a_cluster_does_not_outlast_its_launch {
+void run() {
+  static bool is_later = false;
+  if (is_later) idle<<<3, 1>>>();
+  is_later = true;
+  launch(idle, 2, 2);
+}
+}

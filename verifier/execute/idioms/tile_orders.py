@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verifier.decide import tuning
 from verifier.decide.ladder import Effort, decide, problem_at
-from verifier.decide.outcomes import PROVED
+from verifier.decide.outcomes import PROVED, UNKNOWN
 from verifier.execute.machine import Machine
 from verifier.terms.atoms import Division, arms
 from verifier.terms.formulas import less
@@ -33,12 +33,12 @@ def bound_tile(m: Machine, number: Poly) -> None:
     models = problem_at(m.path).samples(tuning.GUESS_SAMPLES)
     counts = (each.poly for each in atoms if not each.level)
     likely = [each for each in counts if models and all(model.value(each - number) > 0 for model in models)]
-    likely.sort(key=lambda each: sum(model.value(each).bit_length() for model in models))
+    likely.sort(key=lambda x: (not isinstance(x.atom, Division), sum(model.value(x) for model in models)))
     for count in likely[: tuning.MAX_GUESSES]:
-        if decide(m.path, less(number, count), Effort.ROUGH) is PROVED:
+        if (outcome := decide(m.path, less(number, count), Effort.ROUGH)) is PROVED:
             m.state.path, m.dispatch.tiles[number] = m.path.given(less(number, count)), count
             return
-        m.memos.unproved_tiles += 1
+        m.memos.unproved_tiles += outcome is UNKNOWN
 
 
 def _is_group_size(divisor: Poly) -> bool:

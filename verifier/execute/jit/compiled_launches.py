@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from verifier.execute import launches
+from verifier.execute import clusters, launches
 from verifier.execute.jit import text
 from verifier.execute.jit.cases import Splitter
 from verifier.execute.jit.text import Blank, Number
@@ -115,7 +116,9 @@ def _launch_each(call: Call, request: Request, arguments: ArgumentBlock) -> Valu
     def launch(handle: Pointer) -> int:
         symbol = handle.region.key
         if handle.region in m.memos.compiled_kernels and not m.dispatch:
-            _launch_compiled(m, m.memos.compiled_kernels[handle.region], symbol, request, arguments)
+            _launch_compiled(
+                m, m.memos.compiled_kernels[handle.region], replace(request, handle=symbol), arguments
+            )
         else:
             launches.launch(m, symbol, request, arguments)
         return 0
@@ -124,11 +127,12 @@ def _launch_each(call: Call, request: Request, arguments: ArgumentBlock) -> Valu
 
 
 def _launch_compiled(
-    m: Machine, compiled: CompiledKernel, symbol: str, request: Request, arguments: ArgumentBlock
+    m: Machine, compiled: CompiledKernel, request: Request, arguments: ArgumentBlock
 ) -> None:
     if m.look_ahead_level is not None:  # a kernel changes nothing that a loop of the host carries
+        clusters.clear_next(m)
         return
-    recipe, target, asked = compiled.recipe, m.environment.target, launches.shared_limit_of(m, symbol)
+    recipe, target, asked = compiled.recipe, m.environment.target, launches.shared_limit_of(m, request.handle)
 
     name = "a kernel" if isinstance(recipe, str) else shown(recipe.kernel)
     skip = partial(launches.configure, m, name, request, None, asked)

@@ -193,7 +193,7 @@ class Ptx:
 
     def _predicate(self, operand: str) -> Formula:
         name = operand.removeprefix("!")
-        if not isinstance(flag := self.registers.get(name), Bool):
+        if not isinstance(flag := taint.used(self._m, self.registers.get(name), Use.CONDITION), Bool):
             flag = self.registers[name] = as_bool(
                 boolean(equal(self._m.unknown((0, 1), RESULT.reason, True), 1))
             )
