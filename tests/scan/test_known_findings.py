@@ -10,6 +10,13 @@ __global__ void k(int* y, int n) {
 }
 void run(int* y, int n) { if (n >= 0) k<<<1, 1>>>(y, n); }
 """
+IN_ANOTHER_SIZE = """
+__global__ void k(int* y, int n, int m) {
+  const int scale = CHANGE;
+  y[0] = (n * n > 7) + (m * scale > 9);
+}
+void run(int* y, int n, int m) { if (n >= 0 && m >= 0) k<<<1, 1>>>(y, n, m); }
+"""
 SHORTER_ARRAY = """
 __global__ void k(int n) {
   __shared__ float s[64], t[CHANGE];
@@ -42,6 +49,7 @@ void run(float* y, int n) { if (n >= 1) k<<<1, 2>>>(y, n); }
     ("source", "before", "after", "status"),
     [
         pytest.param(EASIER_OVERFLOW, "46342", "50000", 1, id="an overflow beneath it gets easier"),
+        pytest.param(IN_ANOTHER_SIZE, "40000", "1 << 28", 1, id="one on its line gets easier"),
         pytest.param(SHORTER_ARRAY, "64", "63", 1, id="an access beneath it gets easier"),
         pytest.param(AFTER_A_CALL, "1", "50000", 1, id="a new overflow needs an earlier call"),
         pytest.param(BESIDE_A_DOUBT, "", "if (threadIdx.x) s[n] = 0;", 3, id="a new access beside a doubt"),

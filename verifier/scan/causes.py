@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from math import prod
 from typing import NamedTuple
 
 from verifier.decide.ladder import problem_at
@@ -41,12 +42,20 @@ def by_cause(run: Run, result: Result) -> Result:
 
 def _joined(leader: _Shown, follower: _Shown) -> _Shown:
     """The one with the smaller sizes leads, since a baseline compares only the leader's."""
-    ours, theirs = leader.finding.witness, follower.finding.witness
-    if ours != theirs and all(abs(theirs.get(name, 0)) <= abs(size) for name, size in ours.items()):
+    if _is_smaller(follower.finding, leader.finding):
         leader, follower = follower, leader
     first, other = leader.finding, follower.finding
     place = Place(other.file, other.line, other.column, other.function)
     return leader._replace(finding=replace(first, related=(*first.related, place, *other.related)))
+
+
+def _is_smaller(one: Finding, other: Finding) -> bool:
+    """In some size and larger in none, or by half in their product with no more memory."""
+    sizes = [(abs(one.witness.get(name, 0)), abs(size)) for name, size in other.witness.items()]
+    if all(ours <= theirs for ours, theirs in sizes):
+        return any(ours < theirs for ours, theirs in sizes)
+    ours, theirs = (prod(max(size, 1) for size in each) for each in zip(*sizes, strict=True))
+    return one.memory_bytes <= other.memory_bytes and 2 * ours < theirs
 
 
 def _pinned(run: Run, witness: Mapping[str, int]) -> dict[Variable, int]:

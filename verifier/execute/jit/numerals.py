@@ -11,7 +11,7 @@ from verifier.execute.memory import pointers, taint
 from verifier.execute.memory.cells import as_integer, pointer
 from verifier.execute.models.registry import Call
 from verifier.execute.numbers.wraps import read
-from verifier.trace.values import Either, Pointer, Value, number
+from verifier.trace.values import Either, Int, Pointer, Value, number
 
 # How the Itanium ABI spells them.
 INTEGER_TYPES = {
@@ -69,7 +69,7 @@ def print_to_buffer(call: Call) -> Value:
     return formatted_length(m, pattern, values)
 
 
-def formatted_length(m: Machine, pattern: Value, values: list[Value]) -> Value:
+def formatted_length(m: Machine, pattern: Value, values: list[Value]) -> Int | int:
     """What the printf family returns for text that it can write."""
     refuse_stored_counts(m, pattern, values)
     letters = text.letters_at(m, pattern)
