@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
+from verifier.frontend import is_bundled
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent, is_loaded
 from verifier.scan.copies import Copies
@@ -70,6 +71,8 @@ class Extents:
 
     def _miss(self, access: Access) -> None:
         """Where other accesses show a plain extent, only contents can call for another need."""
+        if access.dispatch is None and is_bundled(access.site.place.file):  # PyTorch stays within its tensors
+            return
         by_contents = self._accesses.is_placed_by_contents(access)
         if by_contents or access.region.key not in self._plain:
             self._draft.unbounded.add(access.region.key)
