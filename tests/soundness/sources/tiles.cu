@@ -206,8 +206,9 @@ void run(float* y) { k<<<1, 32>>>(y); }
 //: buffers.y = "1"
 namespace half_of_a_block_moves_a_window_that_holds_its_data {
 struct Window {
-  int position, row, col, offset;
   float data[64];
+  int position, row, col, offset;
+  float more[64];
   __device__ void step(int cols) {
     position += 32;
     offset += (position / cols - row) * (cols + SLIP(1, 2)) + position % cols - col;
@@ -215,12 +216,12 @@ struct Window {
   }
   template <int... Cells>
   __device__ void add(float value, std::integer_sequence<int, Cells...>) {
-    ((data[Cells] += value), ...);
+    ((data[Cells] += value, more[Cells] += value), ...);
   }
 };
 __global__ void k(const float* x, float* y, int rows, int cols) {
   const int t = threadIdx.x;
-  Window window{t, t / cols, t % cols, t / cols * (cols + 1) + t % cols};
+  Window window{{}, t, t / cols, t % cols, t / cols * (cols + 1) + t % cols};
   for (int i = 0; i < rows * cols; i += 32) {
     if (t < 32 && window.row < rows) window.add(x[window.offset], std::make_integer_sequence<int, 64>());
     if (t < 32) window.step(cols);
