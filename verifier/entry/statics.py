@@ -18,6 +18,7 @@ from verifier.execute import clusters
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers, taint
 from verifier.execute.memory.cells import place
+from verifier.execute.models.exceptions import EXCEPTIONS
 from verifier.execute.state import State
 from verifier.frontend import is_bundled
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, choose
@@ -63,7 +64,7 @@ def _is_runtime_state(m: Machine, symbol: str) -> bool:
     host = m.environment.program.host
     variable = f"_Z{symbol.removeprefix('_ZGV')}" if symbol.startswith("_ZGV") else symbol
     if host.variable(variable) is None:
-        return False
+        return symbol == EXCEPTIONS
     unit = host.home(variable)
     node = unit.debug_node(variable)
     return node is None or is_bundled(unit.metadata.file(node))

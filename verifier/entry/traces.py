@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from verifier.entry import statics
 from verifier.execute.machine import Frame, Machine
+from verifier.execute.state import State
 from verifier.frontend import is_bundled
 from verifier.ir.model import Block, Instruction, Symbol
 from verifier.ir.module import Module
-from verifier.trace.regions import next_serial
+from verifier.trace.regions import Region, next_serial
 
 
 class Traces:
@@ -17,6 +18,7 @@ class Traces:
 
     def __init__(self, m: Machine) -> None:
         self._m, self._before, self._first_serial = m, m.state.fork(), next_serial()
+        self._is_trying = False  # the destructors, one of which may throw
         self._names_statics: dict[str, bool] = {}
         self._runs_own_code: dict[Block, bool] = {}
 
@@ -25,18 +27,29 @@ class Traces:
         m = self._m
         if m.dispatch:
             return False
-        # Statics may point to any block of the heap that is older than the call.
-        roots = statics.regions(m)
-        older = [
-            x for x in (m.state.memory if roots else ()) if x.allocator and x.serial < self._first_serial
-        ]
-        pairs = ((m.state.contents(each), self._before.contents(each)) for each in (*roots, *older))
-        if any(now is not then and (now.cells, now.freed) != (then.cells, then.freed) for now, then in pairs):
+        if self._is_trying or self._has_changed(m.state):
             return True
         frames = [each for each in (m.frame, *m.frame.callers()) if each.unwind]
-        if older:
-            return bool(frames)
-        return any(map(self._cleans_up, frames)) and (bool(roots) or self._may_reach_statics())
+        if not (frames and self._older_blocks(m.state)) and not (
+            any(map(self._cleans_up, frames)) and (statics.regions(m) or self._may_reach_statics())
+        ):
+            return False
+        self._is_trying = True
+        try:
+            after = m.cleaned_up()
+        finally:
+            self._is_trying = False
+        return after is None or self._has_changed(after)
+
+    def _older_blocks(self, state: State) -> list[Region]:
+        """Statics may point to any block of the heap that is older than the call."""
+        blocks = state.memory if statics.regions(self._m) else ()
+        return [each for each in blocks if each.allocator and each.serial < self._first_serial]
+
+    def _has_changed(self, state: State) -> bool:
+        kept = (*statics.regions(self._m), *self._older_blocks(state))
+        pairs = ((state.contents(each), self._before.contents(each)) for each in kept)
+        return any(a is not b and (a.cells, a.freed) != (b.cells, b.freed) for a, b in pairs)
 
     def _cleans_up(self, frame: Frame) -> bool:
         """Whether its landing pad may lead to code that is not bundled."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from functools import partial
 
 from verifier.decide import audit
@@ -83,6 +84,29 @@ class Interpreter(Machine):
         else:
             self.log.rejections.append(Rejection(fixed_site(frame.function.place), state.path, "a throw"))
             self.log.endings.append(state)
+
+    def cleaned_up(self) -> State | None:
+        here, before, mark = self.frame, self.state, self.log.mark()
+        state: State | None = before.fork()
+        try:
+            for frame in (here, *here.callers()):
+                state = state and self._cleaned(frame, state)
+            return state if len(self.log.unsupported) == mark["unsupported"] else None
+        finally:
+            self.frame, self.state = here, before
+            self.log.roll_back(mark)
+
+    def _cleaned(self, frame: Frame, state: State) -> State | None:
+        if not frame.unwind or not frame.block:
+            return state
+        self.frame = trial = copy(frame)
+        trial.registers, trial.raised, trial.returns = copy(frame.registers), [], []
+        trial.locals = copy(frame.locals)
+        pending: Pending = {}
+        self._go(frame.block, frame.unwind, state, pending)
+        self._run(frame.function.body, pending)
+        is_passed_on = list(pending) == [_UNWOUND] and not trial.returns
+        return merge_edges(self, pending[_UNWOUND], [])[0] if is_passed_on else None
 
     def _pass_on_raised(self, block: Block, pending: Pending) -> None:
         frame = self.frame
@@ -163,7 +187,7 @@ class Interpreter(Machine):
                 for a in (args[1:] if is_call else args)
             ]
             if is_call:
-                frame.unwind = block.targets[1] if instruction is last else None
+                frame.block, frame.unwind = block, block.targets[1] if instruction is last else None
                 try:
                     result = calls.call(self, instruction, operands)
                 finally:

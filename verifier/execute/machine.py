@@ -87,6 +87,7 @@ class Frame:
         self.returns: list[tuple[State, list[Value]]] = []
         self.raised: list[State] = []  # the paths on which the current call has thrown
         self.unwind: ir.Block | None = None  # where an exception from the current call would land
+        self.block: ir.Block | None = None  # that holds the current call
 
     def callers(self) -> Iterator[Frame]:
         """Innermost first."""
@@ -250,6 +251,10 @@ class Machine:
     def allows(self, kind: Kind, site: Site) -> bool:
         names = [name for allowed, name in self.environment.allowances if allowed is kind]
         return bool(names) and any(names_function(name, p.function) for p in site.frames() for name in names)
+
+    def cleaned_up(self) -> State | None:
+        """What the landing pads from here to the entry would leave. None if that is not known."""
+        raise NotImplementedError
 
     def unsupported(self, reason: str) -> None:
         self.log.unsupported.append(Unsupported(self.site(), self.path, reason))

@@ -143,3 +143,20 @@ void run(int n) {
   k<<<blocks, 1>>>();
 }
 }
+
+//= proved
+//: assume = ["1 <= n <= 1000"]
+namespace a_destructor_that_leaves_the_statics_alone {
+struct Scratch {
+  int* block = new int;
+  ~Scratch() { delete block; }
+};
+__global__ void k() {}
+void run(int n) {
+  static int blocks;
+  const Scratch scratch;
+  if (n == 3) throw n;
+  if (!blocks) blocks = 4;
+  k<<<blocks, 1>>>();
+}
+}

@@ -20,6 +20,7 @@ from verifier.trace.values import Pointer, Value
 
 _POINTER, _SELECTOR = PointerType(), IntType(32, 4, 4)
 _MOST_NESTED_HANDLERS = 8
+EXCEPTIONS = "the exceptions"
 
 
 def _global(m: Machine, name: str, *pointers: Pointer, size: int = 0) -> Pointer:
@@ -42,7 +43,7 @@ def _global(m: Machine, name: str, *pointers: Pointer, size: int = 0) -> Pointer
 
 def _slot(m: Machine, number: int) -> Pointer:
     """Slot 0 holds the exception in flight, and the others those being handled, the latest first."""
-    return Pointer(_global(m, "the exceptions", size=8 * (_MOST_NESTED_HANDLERS + 1)).region, 8 * number)
+    return Pointer(_global(m, EXCEPTIONS, size=8 * (_MOST_NESTED_HANDLERS + 1)).region, 8 * number)
 
 
 def throw(m: Machine, exception: Value) -> NoReturn:
@@ -52,9 +53,10 @@ def throw(m: Machine, exception: Value) -> NoReturn:
         frame.unwind and _catches(frame.unwind) and not is_bundled(frame.function.place.file)
     ):
         frame = frame.parent
+    accesses.store(m, _slot(m, 0), exception, _POINTER, 8)
     if frame is None and not m.has_left_traces():
         m.reject("a throw")
-    resume(m, exception)
+    m.frame.raised.append(m.state)
     raise DeadEnd
 
 
