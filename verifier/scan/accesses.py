@@ -9,8 +9,9 @@ from typing import NamedTuple
 from verifier.scan import tuning
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
-from verifier.scan.reach import Reach, Unwrapped, inequalities, is_size, variables_in
+from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
+from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide, divide
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant

@@ -12,6 +12,7 @@ from verifier.results import Kind
 from verifier.scan.draft import Operand
 from verifier.scan.reach import is_size
 from verifier.scan.sizes import Sizes
+from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
 from verifier.terms.formulas import Comparison, Formula, comparisons_in, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
@@ -40,16 +41,6 @@ class _Table:
     may_be_negative: bool = True  # so far, the code tests the sign before each use
     is_sorted: bool = False
     skipped: set[Poly] | None = None  # values that the code tests for before each use, such as `ignore_index`
-
-
-class _Range(NamedTuple):
-    low: int
-    relation: str  # to the bound
-    bound: Poly | None
-    skipped: Poly | None = None  # one more value that it may hold
-
-    def upper(self, bound: str) -> str:
-        return "" if self.bound is None else f" {self.relation} {bound}"
 
 
 class Indices:
@@ -193,10 +184,11 @@ class Indices:
             stated = []
             for number, each in ranges.items():
                 table = tables.get(number) or next(iter(tables.values()))
-                within = f"{each.low} <= value{each.upper(sizes.text(each.bound or ONE))}"
-                within += "" if each.skipped is None else f" or value == {sizes.text(each.skipped)}"
-                stated.append(within if number < 0 else f"(column != {number} or {within})")
-                self._add_needs(operand, number, each, table)
+                assert table.use
+                needs = TableNeeds(sizes, operand, table.use.user_frames()[0])
+                stated.append(needs.add_range(each, number, self._widths[name]))
+                if table.is_sorted and number < 0:
+                    needs.add_sorted()
             operand.values = " and ".join(stated)
         self._note_loose_tables()
 
@@ -216,51 +208,20 @@ class Indices:
             integers = {name for name, each in self._elements.items() if each and each.is_integer}
             draft.loose_tables = integers - {each.buffer for each in bounded} - self._stated.keys()
 
-    def _add_needs(self, operand: Operand, column: int, allowed: _Range, table: _Table) -> None:
-        assert table.use
-        sizes, place, name = self._sizes, table.use.user_frames()[0], operand.name
-        is_python, terms = sizes.draft.is_python, [allowed.bound] if allowed.bound else []
-        part = "" if column < 0 else f"reshape({'(-1, %d)' if is_python else '{{-1, %d}}'}).select(1, %d)."
-        part = part and part % (self._widths[name], column)
-        is_integer = (elements := self._elements[name]) is not None and elements.is_integer
-        item = "" if is_python else f".item<{'int64_t' if is_integer else 'double'}>()"
-        check = f"{operand.method(part)}min(){item} >= {allowed.low}"
-        check += f" {sizes.draft.word('and')} {operand.method(part)}max(){item}{allowed.upper('{}')}" * len(
-            terms
-        )
-        where = name if column < 0 else f"column {column} of {name}"
-        text = f"each value in {where} has {allowed.low} <= value{allowed.upper('{}')}"
-        if allowed.skipped is not None:
-            values, text = operand.method(part), f"{text}, or is {{}}"
-            inside = f"{values}ge({allowed.low}) & {values}{'lt' if allowed.relation == '<' else 'le'}({{}})"
-            check = f"(({inside}) | {values}eq({{}})).all(){'' if is_python else '.item<bool>()'}"
-            terms.append(allowed.skipped)
-        sizes.need(text, "" if operand.is_pointer else check, terms, place, operand)
-        has_values = not operand.optional and not operand.is_pointer and allowed.skipped is None
-        if has_values and allowed.relation == "<" and allowed.bound and not sizes.is_free(allowed.bound):
-            sizes.draft.assume.append(f"{sizes.text(allowed.bound)} > {allowed.low}")
-        if table.is_sorted and column < 0 and is_integer:
-            operand.is_sorted = True
-            later, earlier = (operand.method(f"flatten().slice(0, {each})") for each in ("1", "0, -1"))
-            check = (
-                f"({name}.diff() >= 0).all()" if is_python else f"({later} >= {earlier}).all().item<bool>()"
-            )
-            sizes.need(f"{name} is sorted", "" if operand.is_pointer else check, (), place, operand)
-
-    def _range(self, table: _Table) -> _Range | None:
+    def _range(self, table: _Table) -> Allowed | None:
         greatest, low = (
             self._sizes.now(table.greatest.poly),
             1 if table.is_positive else -table.may_be_negative,
         )
         if not self._sizes.is_spellable(greatest):
-            return None if table.may_be_negative or table.is_bounded_above else _Range(low, "", None)
+            return None if table.may_be_negative or table.is_bounded_above else Allowed(low, "", None)
         outside = [
             x for x in table.skipped or () if self._sizes.is_spellable(x) and (x.top or x.offset < low)
         ]
         skipped = min(outside, key=lambda each: each.serial, default=None)
         if greatest.offset < 0:
-            return _Range(low, "<", greatest + 1, skipped)
-        return _Range(low, "<=", greatest, skipped)
+            return Allowed(low, "<", greatest + 1, skipped)
+        return Allowed(low, "<=", greatest, skipped)
 
     def _table_of(self, load: Application) -> _Table | None:
         found = self._source_of(load)

@@ -13,13 +13,11 @@ from itertools import permutations
 from math import inf
 
 from verifier.scan import tuning
-from verifier.terms.atoms import Application, Division, Extreme, Quotient, Remainder, Variable, arms, divide
-from verifier.terms.formulas import Choice, Comparison, Formula, compare, conjuncts, truth
+from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Variable, arms, divide
+from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant, divide_monomial
-from verifier.terms.traversal import Model, Rewriter, contained
-from verifier.trace.values import is_data
+from verifier.terms.traversal import Model, contained
 
-_WORD = 1 << 32
 _PLAIN = (False, 1, 0, 0, False)  # the oddness of a product of sizes
 
 
@@ -38,38 +36,6 @@ def inequalities(facts: Iterable[Formula]) -> list[Poly]:
         if isinstance(part, Comparison) and abs(part.poly.offset) < tuning.LARGEST_CONSTANT:
             found += {">=": [part.poly], "==": [part.poly, -part.poly], "!=": []}[part.relation]
     return found
-
-
-class Unwrapped(Rewriter):
-    """A term as it is where nothing wraps, floats are whole, no index is negative and no tensor is absent."""
-
-    def __init__(self, nulls: Collection[Atom]) -> None:
-        super().__init__()
-        self._nulls = nulls
-
-    def atom(self, atom: Atom) -> Poly:
-        if atom in self._nulls:
-            return ZERO
-        modulus = atom.divisor.value or 0 if isinstance(atom, Remainder) else 0
-        if isinstance(atom, Remainder) and modulus >= _WORD:
-            inner = self.poly(atom.dividend)
-            return inner - modulus * (4 * inner.offset > 3 * modulus)
-        is_fraction = isinstance(atom, Application) and atom.function.name in ("inexact", "nan")
-        if (
-            isinstance(atom, Choice)
-            and len(fitting := [x for x in (atom.then, atom.otherwise) if _fits(x)]) == 1
-        ):
-            return self.poly(fitting[0])
-        if isinstance(atom, Choice) and (division := _of_natural_dividend(atom)):
-            return self.poly(division)
-        if isinstance(atom, Choice) and (stride := _unless_broadcast(atom)):
-            return self.poly(stride)
-        return ZERO if is_fraction else super().atom(atom)
-
-    def comparison(self, comparison: Comparison) -> Formula:
-        poly = self.poly(comparison.poly)
-        is_limit = abs(poly.offset) >= _WORD // 4
-        return truth(comparison.holds_for(poly.offset)) if is_limit else compare(comparison.relation, poly)
 
 
 class Samples:
@@ -283,7 +249,7 @@ class Reach:
             elif isinstance(atom, Remainder):
                 options = [poly.put(atom, ZERO)]
             elif isinstance(atom, Extreme):
-                open_arms = [each for each in (atom.a, atom.b) if _is_callers(each)]
+                open_arms = [each for each in (atom.a, atom.b) if is_callers(each)]
                 blocks = [x for each in open_arms for x in each.atoms() if isinstance(x, Quotient)]
                 counts_blocks = atom.sign < 0 and any(
                     coefficient.exact_quotient(x.divisor) is None for x in blocks
@@ -297,36 +263,14 @@ class Reach:
         return poly
 
     def _larger_arm(self, atom: Choice) -> Poly:
-        return max(atom.then, atom.otherwise, key=lambda each: (_is_callers(each), self._typical.value(each)))
-
-
-def _of_natural_dividend(choice: Choice) -> Poly | None:
-    """C divides a loaded value by cases of its sign. An index is meant not to be negative."""
-    arms = [each - each.offset for each in (choice.then, choice.otherwise)]
-    for arm, own, other in zip((choice.then, choice.otherwise), arms, reversed(arms), strict=True):
-        a, b = own.atom, (-other).atom
-        is_mirrored = isinstance(a, Division) and isinstance(b, Division) and a.divisor is b.divisor
-        if is_mirrored and type(a) is type(b) and is_data(arm):
-            return arm
-    return None
-
-
-def _unless_broadcast(choice: Choice) -> Poly | None:
-    """The stride in `size == 1 ? 0 : stride`."""
-    arms = [each for each in (choice.then, choice.otherwise) if each is not ZERO]
-    is_product = len(arms) == 1 and arms[0].top and len(arms[0].terms) == 1
-    return arms[0] if is_product and is_size(choice) and _is_callers(arms[0]) else None
-
-
-def _fits(value: Poly) -> bool:
-    return not (isinstance(atom := value.atom, Application) and "does not fit" in atom.function.name)
+        return max(atom.then, atom.otherwise, key=lambda each: (is_callers(each), self._typical.value(each)))
 
 
 def _is_contents(atom: Atom) -> bool:
     return isinstance(atom, Application) and atom.function.is_data
 
 
-def _is_callers(poly: Poly) -> bool:
+def is_callers(poly: Poly) -> bool:
     """Whether it grows with the sizes, and is no constant or fact of the device."""
     return any(not each.name.startswith("device.") and each.range[1] > 1 for each in variables_in(poly))
 

@@ -14,8 +14,9 @@ from verifier.entry.run import Run
 from verifier.results import Place
 from verifier.scan import tuning
 from verifier.scan.draft import Draft, Operand
-from verifier.scan.reach import Samples, Unwrapped, variables_in
+from verifier.scan.reach import Samples, variables_in
 from verifier.scan.spelling import is_spellable, spelled
+from verifier.scan.unwrapped import Unwrapped
 from verifier.spec.expressions import parse
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Remainder, Variable
