@@ -29,21 +29,21 @@ _MAX_ITERATIONS = 1 << 66
 _INDEX_BYTES = 4  # narrower cells are flags or data
 
 
-def _in_spans(
-    cells: list[tuple[int, int]], contents: Contents, kept: list[tuple[int, int]]
-) -> list[tuple[int, int]]:
-    """Fewer and wider ones. The few indices that an object keeps beside its data stay cells of their own.
-
-    No span reaches across one of the cells that are `kept` already.
-    """
-    held = {offset: contents.cells[offset][1] for offset, size in cells if size >= _INDEX_BYTES}
-    indices = {at for at, value in held.items() if isinstance(value, Int | int) and is_from_sizes(value)}
-    indices = indices if len(indices) <= tuning.MAX_CARRIED_CELLS else set()
-    spans, others = [], set(kept)
-    for is_index, group in groupby(sorted([*cells, *kept]), key=lambda x: x[0] in indices or x in others):
-        run = list(group)
+def _in_spans(cells: list[tuple[int, int]], contents: Contents) -> list[tuple[int, int]]:
+    """Fewer and wider ones. No span takes in an index that the object keeps beside its data."""
+    changed = set(cells)
+    numbers = {
+        (offset, size)
+        for offset, (size, value) in contents.cells.items()
+        if isinstance(value, Int | int) and is_from_sizes(value)
+    }
+    choices = numbers, {each for each in numbers if each[1] >= _INDEX_BYTES}
+    indices = next((each for each in choices if len(each & changed) <= tuning.MAX_CARRIED_CELLS), set())
+    spans = []
+    for is_index, group in groupby(sorted(changed | indices), key=indices.__contains__):
+        run = [each for each in group if each in changed]
         spans += run if is_index else [(run[0][0], sum(run[-1]) - run[0][0])]
-    return [each for each in spans if each not in others]
+    return spans
 
 
 class LoopBody:
@@ -169,8 +169,7 @@ class LoopBody:
                 and not is_same(value, take(self._m, then, offset, size))
             ]
             if len(changed) > tuning.MAX_CARRIED_CELLS:
-                kept = [c[1:] for c, each in self.cells.items() if c[0] is region and each.is_tracked]
-                changed = _in_spans(changed, now, kept)
+                changed = _in_spans(changed, now)
             for offset, size in changed:
                 if each := self._add_cell(region, offset, offset + size):
                     added.append(each)
