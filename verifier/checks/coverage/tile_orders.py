@@ -27,7 +27,7 @@ from verifier.trace.records import Access, Dispatch
 
 class _Axis(NamedTuple):
     tile: Poly  # of the block's index
-    count: Poly
+    extent: Poly
 
 
 _proved: dict[tuple[Dispatch, tuple[_Axis, _Axis]], bool] = arena.table({})
@@ -71,7 +71,7 @@ def _restated(access: Access, launch: Dispatch, axes: tuple[_Axis, _Axis]) -> Ac
         path = path.step(all_of(x for x in facts if block.atom not in contained(x)), step.is_branch)
     if any(block.atom in contained(each) for each in needed):
         return None
-    grid = axes[0].count, launch.grid[1], axes[1].count
+    grid = axes[0].extent, launch.grid[1], axes[1].extent
     return replace(
         access,
         offset=offset,
@@ -97,8 +97,8 @@ def _is_one_to_one(threads: Launch, axes: tuple[_Axis, _Axis]) -> bool:
     inputs = {atom for each in axes for atom in contained(each.tile) if atom.level and is_input(atom)}
     if inputs != {block.atom}:
         return False
-    goal = equal(launch.grid[0], rows.count * columns.count) & all_of(
-        within(0, x.tile, x.count - 1) for x in axes
+    goal = equal(launch.grid[0], rows.extent * columns.extent) & all_of(
+        within(0, x.tile, x.extent - 1) for x in axes
     )
     if decide(path, goal, Effort.ROUGH) is not PROVED:
         return False
