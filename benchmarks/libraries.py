@@ -76,6 +76,7 @@ def optimised_build(spec: Spec, scratch: Path) -> float | None:
 
 
 def checked(path: Path, scratch: Path) -> tuple[str, Cost]:
+    (scratch / "report.json").unlink(missing_ok=True)
     cost = check(path, "--no-cache", "--timeout", 900, "-o", f"json={scratch / 'report.json'}")
     (result,) = json.loads((scratch / "report.json").read_text())["results"]
     findings = [f"`{x['kind']}` at {Path(x['file']).name}:{x['line']}" for x in result["findings"][:1]]
