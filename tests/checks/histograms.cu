@@ -116,3 +116,33 @@ void run(const int* keys, int* cursors, int* sorted, int n) {
   k<<<1, n>>>(keys, cursors, sorted);
 }
 }
+
+// A thread that takes the first barrier is then one behind the others, so no barrier parts the steps.
+//= unknown
+//: positive = ["n"]
+//: assume = ["n <= 2**20"]
+//: buffers.keys = { size = "n", values = "0 <= value < 4" }
+//: buffers.sorted = "n"
+//: buffers.weights = "8"
+namespace rows_of_counts_in_threads_that_may_be_out_of_step {
+__global__ void k(const int* keys, const float* weights, int* sorted, int n, int kinds) {
+  __shared__ int counts[9 * 4], starts[5];
+  const int t = threadIdx.x;
+  if (sinf(weights[t]) * weights[t] == 12345) __syncthreads();
+  for (int e = 0; e < kinds; ++e) counts[(t + 1) * 4 + e] = 0;
+  for (int i = t; i < n; i += 8) counts[(t + 1) * 4 + keys[i]] += 1;
+  __syncthreads();
+  if (t < 4) {
+    counts[t] = 0;
+    for (int row = 1; row <= 8; ++row) counts[row * 4 + t] += counts[(row - 1) * 4 + t];
+  }
+  __syncthreads();
+  if (t == 0) {
+    starts[0] = 0;
+    for (int e = 0; e < kinds; ++e) starts[e + 1] = starts[e] + counts[8 * 4 + e];
+  }
+  __syncthreads();
+  for (int i = t; i < n; i += 8) sorted[starts[keys[i]] + counts[t * 4 + keys[i]]++] = i;
+}
+void run(const int* keys, const float* weights, int* sorted, int n) { k<<<1, 8>>>(keys, weights, sorted, n, 4); }
+}

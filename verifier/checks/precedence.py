@@ -33,9 +33,10 @@ class Precedence:
             and loops.isdisjoint(each.path.iterations())
             for each in self._trace.barriers
         )
-        return by_axiom(Axiom.BARRIER_ORDER, truth(is_parted and self._is_in_step(dispatch))) is not TRUE
+        return by_axiom(Axiom.BARRIER_ORDER, truth(is_parted and self.is_in_step(dispatch))) is not TRUE
 
-    def _is_in_step(self, dispatch: Dispatch) -> bool:
+    def is_in_step(self, dispatch: Dispatch) -> bool:
+        """Whether all threads are proved to pass the same barriers in one order."""
         if dispatch not in self._in_step:
             launch = Launch(self._trace, dispatch, self._target)
             self._in_step[dispatch] = all(each.group is not Group.SOME for each in launch.barriers) and all(

@@ -55,7 +55,9 @@ class Scheduler:
             run.trace.obligations,
         )
         buffers = [each.region for each in run.domain.buffers.values()]
-        self._histograms = Histograms(run.trace, buffers, self.initialisation.is_written)
+        self._histograms = Histograms(
+            run.trace, TARGETS[run.domain.spec.target], buffers, self.initialisation.is_written
+        )
         self.proved = Counter(each.kind for each in recorded if each.is_proved)
         self.waiting = [each for each in recorded if not each.is_proved]
         self.waiting += self.initialisation.of_variables()

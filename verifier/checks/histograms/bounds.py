@@ -22,7 +22,9 @@ from verifier.checks.histograms.keys import (
     is_injective,
     tallies,
 )
+from verifier.checks.precedence import Precedence
 from verifier.decide.path import PathCondition, branches
+from verifier.targets import Target
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, new_level
 from verifier.terms.formulas import TRUE, Formula, all_of, any_of, at_most, conjuncts, implies
 from verifier.terms.polynomial import ONE, ZERO, Poly, level_of, total
@@ -47,9 +49,12 @@ _ZERO = _Bound(Table(ZERO), lambda row, column: ZERO)
 
 
 class Histograms:
-    def __init__(self, trace: Trace, buffers: Iterable[Region], is_written: Callable[[Access], bool]) -> None:
+    def __init__(
+        self, trace: Trace, target: Target, buffers: Iterable[Region], is_written: Callable[[Access], bool]
+    ) -> None:
         """`is_written` says that a store surely comes before a load."""
         self._trace, self._buffers, self._is_written = trace, buffers, is_written
+        self._precedence = Precedence(trace, target)
         self._bounds: dict[Access | FunctionSymbol, _Bound | None] = {}  # of stores, and of running sums
         self._visible: dict[int, list[Access]] = {}
         self._sums = {
@@ -134,13 +139,14 @@ class Histograms:
         if not dispatch or dispatch is not b.dispatch or dispatch.host_variables:
             return a.may_precede(b)
         is_one_block = a.region.storage is Storage.SHARED or set(dispatch.grid) == {ONE}
-        return not any(
+        is_parted = any(
             b.order < each.order < a.order
             and each.group in ((Group.GRID, Group.BLOCK) if is_one_block else (Group.GRID,))
             and each.path.common_ancestor(a.path) is each.path
             and not each.path.iterations()
             for each in self._trace.barriers
         )
+        return not (is_parted and self._precedence.is_in_step(dispatch))
 
     def _bound_of(self, store: Access) -> _Bound | None:
         if isinstance(store.value, int) and store.value == 0:
