@@ -2,6 +2,7 @@
 
 import pytest
 
+from verifier.entry.probe import probe
 from verifier.results import Kind, Verdict
 
 
@@ -224,6 +225,17 @@ def test_a_result_that_is_not_checked_for_being_written_is_a_limit(scanned, writ
     (result,) = scanned(source)["signs"]
     assert result.verdict is Verdict.PROVED
     assert [each for each in result.limits if "is written in full" in each]
+
+
+def test_a_result_that_the_inference_did_not_get_to_is_a_limit(scanned, write, monkeypatch):
+    def cut_short(*arguments):
+        found = probe(*arguments)
+        found.is_cut_short, found.returned = True, []
+        return found
+
+    monkeypatch.setattr("verifier.scan.planner.probe", cut_short)
+    (result,) = scanned(two_results(write, "std::vector<at::Tensor>", "i + 1 < n"))["signs"]
+    assert [each for each in result.limits if "was cut short" in each]
 
 
 def test_a_tensor_that_the_host_copies_needs_the_items_that_it_reads(scanned, write):

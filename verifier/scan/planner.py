@@ -82,8 +82,9 @@ class _Planner:
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
 
     def _inferred(self, draft: Draft, form: Form) -> Inferred:
-        add_dtype_needs(self._interface, draft, self._search.probe(form))
-        if self._search.probe(form).returned:
+        found, result = self._search.probe(form), self._interface.signature.result
+        add_dtype_needs(self._interface, draft, found)
+        if found.returned or (found.is_cut_short and result.kind == "struct"):
             spec = self._spec(draft)
             add_results(draft, probe(spec, instances(spec)[-1], self._host), self._interface.roles)
         return Inferred.of(draft, self._memory)
