@@ -16,7 +16,6 @@ from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
 from verifier.decide.uniform_bounds import uniform_bounds
-from verifier.targets import Target
 from verifier.terms import arena
 from verifier.terms.atoms import Application, FunctionSymbol, Nature, arms, choose
 from verifier.terms.formulas import (
@@ -56,9 +55,11 @@ _KEEP_OR_REPLACE = ("min", "max", "umin", "umax", "cmpxchg")  # what they keep, 
 
 
 class Stores:
-    def __init__(self, trace: Trace, target: Target, where_written: Callable[[Access], Formula]) -> None:
+    def __init__(
+        self, trace: Trace, precedence: Precedence, where_written: Callable[[Access], Formula]
+    ) -> None:
         self._trace, self._where_written = trace, where_written
-        self._precedence = Precedence(trace, target)
+        self._precedence = precedence
         self._origins: dict[Application, _Origins] = {}
 
     def loads_in(self, terms: Iterable[Term]) -> list[Application]:

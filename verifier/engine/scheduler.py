@@ -11,6 +11,7 @@ from verifier.checks.histograms.bounds import Histograms
 from verifier.checks.idle_wraps import without_idle_wraps
 from verifier.checks.initialisation.claims import Initialisation, LoadClaim
 from verifier.checks.loaded_values import Stores
+from verifier.checks.precedence import Precedence
 from verifier.checks.stored_wraps import stored_wraps
 from verifier.decide import audit
 from verifier.decide.ladder import Effort, decide, probed
@@ -50,14 +51,13 @@ class Scheduler:
     def __init__(self, run: Run, witnesses: Witnesses) -> None:
         self._run, self._witnesses, self._findings = run, witnesses, witnesses.findings
         self.initialisation = Initialisation(run)
+        precedence = Precedence(run.trace, TARGETS[run.domain.spec.target])
         self.stores, recorded = (
-            Stores(run.trace, TARGETS[run.domain.spec.target], self.initialisation.where_written),
+            Stores(run.trace, precedence, self.initialisation.where_written),
             run.trace.obligations,
         )
         buffers = [each.region for each in run.domain.buffers.values()]
-        self._histograms = Histograms(
-            run.trace, TARGETS[run.domain.spec.target], buffers, self.initialisation.is_written
-        )
+        self._histograms = Histograms(run.trace, precedence, buffers, self.initialisation.is_written)
         self.proved = Counter(each.kind for each in recorded if each.is_proved)
         self.waiting = [each for each in recorded if not each.is_proved]
         self.waiting += self.initialisation.of_variables()

@@ -17,7 +17,7 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import within
 from verifier.terms.traversal import Model
 from verifier.trace.records import Obligation
-from verifier.witness.findings import memory_cost, witness_of
+from verifier.witness.findings import memory_cost, pinned_at, witness_of
 from verifier.witness.followers import are_kin
 from verifier.witness.validation import objection_to
 
@@ -58,10 +58,6 @@ def _is_smaller(one: Finding, other: Finding) -> bool:
     return one.memory_bytes <= other.memory_bytes and 2 * ours < theirs
 
 
-def _pinned(run: Run, witness: Mapping[str, int]) -> dict[Variable, int]:
-    return {run.domain.sizes[name]: value for name, value in witness.items()}
-
-
 def _model_of(problem: Problem, pinned: Mapping[Variable, int]) -> Model | None:
     found = problem.probe(6, pinned) or problem.solve(tuning.TYPICAL_EFFORT, pinned=pinned)
     return found if isinstance(found, Model) else None
@@ -77,7 +73,7 @@ def _with_obligation(run: Run, finding: Finding) -> _Shown:
         place = obligation.site.user_frames()[0]
         is_kin = are_kin(obligation.kind, finding.kind)
         if is_kin and not obligation.is_proved and (place.file, place.line) == (use.file, use.line):
-            model = _model_of(problem_at(obligation.path, ~obligation.goal), _pinned(run, finding.witness))
+            model = _model_of(problem_at(obligation.path, ~obligation.goal), pinned_at(run, finding.witness))
             if model and shows(run, obligation, model, finding):
                 return _Shown(finding, obligation, model)
     return _Shown(finding, None, None)
@@ -108,7 +104,7 @@ def _fails_at(run: Run, shown: _Shown, witness: Mapping[str, int]) -> bool:
     if shown.obligation is None:
         return shown.finding.witness == witness
     path = run.domain.path.branch(branches(shown.obligation.path.steps()))
-    return _model_of(problem_at(path, ~shown.obligation.goal), _pinned(run, witness)) is not None
+    return _model_of(problem_at(path, ~shown.obligation.goal), pinned_at(run, witness)) is not None
 
 
 def _with_typical(run: Run, shown: _Shown) -> Finding:

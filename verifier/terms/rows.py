@@ -16,8 +16,8 @@ def is_among(
     row: Sequence[Poly], candidates: Sequence[Candidate], splits: int = tuning.ROW_SPLITS
 ) -> Formula:
     """Where the row equals a candidate. In each case of its outer choices, the terms are often the same."""
-    if same := [where for other, where in candidates if list(other) == list(row)]:
-        splits *= TRUE not in same
+    if any(where is TRUE and list(other) == list(row) for other, where in candidates):
+        return TRUE
     choices = (atom for term in row for atom in term.atoms() if isinstance(atom, Choice))
     outermost = max(choices, key=hash, default=None)
     if outermost is None or not splits:
@@ -35,6 +35,3 @@ class _Case(Rewriter):
     def __init__(self, holds: Formula) -> None:
         super().__init__()
         self._formulas |= {holds: TRUE, ~holds: FALSE}
-
-    def formula(self, formula: Formula) -> Formula:
-        return self._formulas.get(formula) or super().formula(formula)

@@ -108,8 +108,10 @@ class Witnesses:
         return sorted(kin, key=lambda each: _size(self.findings[each]))
 
     def _at_a_witness(self, obligation: Obligation) -> tuple[Cause, Model] | None:
+        if not (kin := self._kin_of(obligation)):
+            return None
         followers = Followers(self._run, self._failed)
-        for cause in self._kin_of(obligation):
+        for cause in kin:
             if model := followers.fails_at(obligation, self.findings[cause].witness):
                 return cause, model
         return None

@@ -11,7 +11,7 @@ from verifier.results import FaultyThread, Finding, Kind, LaunchShape, Triple
 from verifier.spec import Expression, Instance, bind
 from verifier.spec.fold import names_in
 from verifier.spec.names import template_names
-from verifier.terms.atoms import choose
+from verifier.terms.atoms import Variable, choose
 from verifier.terms.polynomial import Poly, total
 from verifier.terms.traversal import Model, contained
 from verifier.trace.float_bits import bits_of_float, float_of_bits
@@ -32,6 +32,10 @@ def memory_cost(run: Run, path: PathCondition) -> Poly:
 
 def witness_of(run: Run, model: Model) -> dict[str, int]:
     return {name: model.value(variable.poly) for name, variable in run.domain.sizes.items()}
+
+
+def pinned_at(run: Run, witness: Mapping[str, int]) -> dict[Variable, int]:
+    return {run.domain.sizes[name]: value for name, value in witness.items()}
 
 
 class Scene(NamedTuple):

@@ -12,11 +12,11 @@ from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.path import PathCondition
 from verifier.entry.run import Run
 from verifier.results import ARITHMETIC_KINDS, Kind
-from verifier.terms.atoms import Variable
 from verifier.terms.formulas import TRUE, Connective, Formula, all_of, any_of, conjuncts
 from verifier.terms.traversal import Model
 from verifier.trace.records import Obligation
 from verifier.witness import tuning
+from verifier.witness.findings import pinned_at
 from verifier.witness.validation import objection_to
 
 
@@ -34,7 +34,7 @@ class Followers:
     def fails_at(self, obligation: Obligation, witness: Mapping[str, int]) -> Model | None:
         """A thread in which it fails at these sizes, if no fault before it ends the run."""
         path, bad = self._unchecked(obligation.path), ~obligation.goal
-        model = problem_at(path).narrowed(bad).probe(tuning.FOLLOWER_PROBES, self._pinned(witness))
+        model = problem_at(path).narrowed(bad).probe(tuning.FOLLOWER_PROBES, pinned_at(self._run, witness))
         return model if model and not objection_to(path, bad, model, self._run.trace) else None
 
     def leader_of(
@@ -46,7 +46,7 @@ class Followers:
             return None
         problem = problem_at(path).narrowed(bad)
         large = ({name: size for name, size in each.items() if size > 1} for each in witnesses)
-        near = (problem.probe(4 * tuning.FOLLOWER_PROBES, self._pinned(each)) for each in large)
+        near = (problem.probe(4 * tuning.FOLLOWER_PROBES, pinned_at(self._run, each)) for each in large)
         model = next(filter(None, near), None) or decide(path, obligation.goal, Effort.RESTATED)
         if not isinstance(model, Model) or objection_to(path, bad, model, self._run.trace):
             return None
@@ -55,9 +55,6 @@ class Followers:
             if is_earlier and all(map(model.holds, (~each.goal, *self._unchecked(each.path).facts()))):
                 return each, model
         return None
-
-    def _pinned(self, witness: Mapping[str, int]) -> dict[Variable, int]:
-        return {self._run.domain.sizes[name]: value for name, value in witness.items()}
 
     def _unchecked(self, path: PathCondition) -> PathCondition:
         """The same path, on which the failed obligations are not taken to hold."""

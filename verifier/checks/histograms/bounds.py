@@ -24,7 +24,6 @@ from verifier.checks.histograms.keys import (
 )
 from verifier.checks.precedence import Precedence
 from verifier.decide.path import PathCondition, branches
-from verifier.targets import Target
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, new_level
 from verifier.terms.formulas import TRUE, Formula, all_of, any_of, at_most, conjuncts, implies
 from verifier.terms.polynomial import ONE, ZERO, Poly, level_of, total
@@ -50,11 +49,15 @@ _ZERO = _Bound(Table(ZERO), lambda row, column: ZERO)
 
 class Histograms:
     def __init__(
-        self, trace: Trace, target: Target, buffers: Iterable[Region], is_written: Callable[[Access], bool]
+        self,
+        trace: Trace,
+        precedence: Precedence,
+        buffers: Iterable[Region],
+        is_written: Callable[[Access], bool],
     ) -> None:
         """`is_written` says that a store surely comes before a load."""
         self._trace, self._buffers, self._is_written = trace, buffers, is_written
-        self._precedence = Precedence(trace, target)
+        self._precedence = precedence
         self._bounds: dict[Access | FunctionSymbol, _Bound | None] = {}  # of stores, and of running sums
         self._visible: dict[int, list[Access]] = {}
         self._sums = {
