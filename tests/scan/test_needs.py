@@ -227,6 +227,14 @@ def test_a_result_that_is_not_checked_for_being_written_is_a_limit(scanned, writ
     assert [each for each in result.limits if "is written in full" in each]
 
 
+def test_a_result_of_which_the_host_clears_a_part_must_still_be_written(scanned, write):
+    source = two_results(write, "std::vector<at::Tensor>", "i > 1")
+    clear = "cudaMemset(minus.data_ptr<float>(), 0, 4); split_signs<<<"
+    source.write_text(source.read_text().replace("split_signs<<<", clear))
+    (result,) = scanned(source)["signs"]
+    assert [(each.kind, each.witness["x_numel"]) for each in result.findings] == [(Kind.UNCOVERED, 2)]
+
+
 def test_a_result_that_the_inference_did_not_get_to_is_a_limit(scanned, write, monkeypatch):
     def cut_short(*arguments):
         found = probe(*arguments)

@@ -6,6 +6,8 @@ from verifier.entry.probe import Probe
 from verifier.scan.draft import Draft, Operand
 from verifier.scan.spelling import is_spellable, spelled
 from verifier.spec.tensors import MAX_ALLOCATION
+from verifier.terms.formulas import at_most
+from verifier.trace.records import Access
 
 _UNCHECKED = "it was not checked whether {} is written in full: {}"
 
@@ -14,7 +16,7 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
     """`probe` ran the complete draft. `taken` are the names of the entry's parameters."""
     if probe.is_cut_short:
         draft.limits.append(_UNCHECKED.format("what it returns", "the run that looks for that was cut short"))
-    filled = {each.region for each in probe.trace.accesses if each.is_write}
+    filled = {each.region for each in probe.trace.accesses if _fills(each)}
     results = [each for each in probe.returned if each.data not in filled and probe.launches]
     sizes, stem = probe.domain.sizes, "the_result" if any(x.startswith("result") for x in taken) else "result"
     for position, (data, made) in enumerate(results):
@@ -36,3 +38,9 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
         name = stem if len(results) == 1 else f"{stem}{position}"
         count = spelled(made.elements, lambda each: each.name)
         draft.operands[name] = Operand(name, [count], dtype, is_flat=True, allocation=made.number)
+
+
+def _fills(access: Access) -> bool:
+    """Whether it writes all of its allocation, as `zeros` does."""
+    size = access.region.size
+    return access.is_write and size is not None and access.path.proves(at_most(size, access.width))
