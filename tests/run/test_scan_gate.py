@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from verifier.report.scan.causes import causes
 from verifier.results import Finding, Kind, Need, Place, Result, Undecided, Verdict
 from verifier.run.baseline import Baseline
 from verifier.run.excerpts import Excerpts
@@ -27,10 +28,12 @@ class Library:
     def needing(self, *texts, line=2, **fields):
         return self.result(needs=tuple(Need(text, self.file, line) for text in texts), **fields)
 
-    def refuted(self, line=3, related=()):
-        places = tuple(Place(self.file, number) for number in related)
-        finding = Finding(Kind.OVERFLOW, self.file, line, 16, "overflows", {"rows": 9}, related=places)
-        return self.result(Verdict.REFUTED, findings=(finding,))
+    def refuted(self, *lines):
+        def at(line):
+            others = tuple(Place(self.file, each, 16) for each in lines if each != line)
+            return Finding(Kind.OVERFLOW, self.file, line, 16, "overflows", {"rows": 9}, related=others)
+
+        return self.result(Verdict.REFUTED, findings=tuple(map(at, lines or [3])))
 
     def open_at(self, *lines):
         return self.result(
@@ -89,18 +92,19 @@ def test_moved_lines_change_nothing(library):
             library.needing("n > 0", line=2 + shift).needs,
             library.open_at(5 + shift).undecided,
         )
-        return replace(library.refuted(3 + shift, [4 + shift]), needs=needs, undecided=undecided)
+        return replace(library.refuted(3 + shift, 4 + shift), needs=needs, undecided=undecided)
 
     library.record(result(0))
     library.source.write_text("// a licence\n\n" + CODE)
     assert library.status(result(2)) is Status.PASSED
 
 
-def test_a_new_finding_fails_also_beneath_a_known_one(library):
-    library.record(library.refuted(related=[4]))
-    assert library.status(library.refuted()) is Status.PASSED
-    assert library.status(library.refuted(line=2)) is Status.FAILED
-    assert library.status(library.refuted(related=[2, 4])) is Status.FAILED
+def test_each_place_of_a_cause_is_known_by_itself(library):
+    library.record(library.refuted(3, 4))
+    assert library.status(library.refuted(4)) is Status.PASSED
+    assert library.status(library.refuted(2)) is Status.FAILED
+    (cause,) = causes(library.judged(library.refuted(3, 2, 4)))
+    assert (cause.finding.line, cause.finding.excuse) == (2, None)
 
 
 def test_an_entry_that_is_no_longer_decided_fails(library):

@@ -17,6 +17,14 @@ __global__ void k(int* y, int n, int m) {
 }
 void run(int* y, int n, int m) { if (n >= 0 && m >= 0) k<<<1, 1>>>(y, n, m); }
 """
+MENDED_LEADER = """
+__global__ void k(int* y, int n) {
+  const CHANGE side = n;
+  y[0] = side * side > 7;
+  y[0] = n * 40000 > 9;
+}
+void run(int* y, int n) { if (n >= 0) k<<<1, 1>>>(y, n); }
+"""
 SHORTER_ARRAY = """
 __global__ void k(int n) {
   __shared__ float s[64], t[CHANGE];
@@ -49,13 +57,19 @@ void run(float* y, int n) { if (n >= 1) k<<<1, 2>>>(y, n); }
     ("source", "before", "after", "status"),
     [
         pytest.param(EASIER_OVERFLOW, "46342", "50000", 1, id="an overflow beneath it gets easier"),
-        pytest.param(IN_ANOTHER_SIZE, "40000", "1 << 28", 1, id="one on its line gets easier"),
-        pytest.param(SHORTER_ARRAY, "64", "63", 1, id="an access beneath it gets easier"),
+        pytest.param(
+            IN_ANOTHER_SIZE, "30000", "40000", 1, id="one on its line gets easier and stays the larger"
+        ),
+        pytest.param(SHORTER_ARRAY, "80", "70", 1, id="an access beneath it gets easier"),
+        pytest.param(SHORTER_ARRAY, "64", "80", 0, id="it gets harder"),
+        pytest.param(MENDED_LEADER, "int", "long long", 0, id="the place above it is mended"),
         pytest.param(AFTER_A_CALL, "1", "50000", 1, id="a new overflow needs an earlier call"),
-        pytest.param(BESIDE_A_DOUBT, "", "if (threadIdx.x) s[n] = 0;", 3, id="a new access beside a doubt"),
+        pytest.param(BESIDE_A_DOUBT, "", "if (threadIdx.x) s[n] = 0;", 1, id="a new access beside a doubt"),
     ],
 )
-def test_a_change_fails(write, tmp_path, guardproof, source, before, after, status):
+def test_each_place_is_compared_with_its_own_sizes(
+    write, tmp_path, guardproof, source, before, after, status
+):
     def gate(change, *options):
         path = write("a.cu", source.replace("CHANGE", change))
         return guardproof("scan", path, "--baseline", tmp_path / "known.json", *options).returncode

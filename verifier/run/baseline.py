@@ -14,7 +14,7 @@ from verifier.atomic_write import replacing
 from verifier.errors import InputError
 from verifier.run.codec import encode
 from verifier.run.excerpts import read_lines
-from verifier.run.finding_pairs import is_easier, pair, related_code
+from verifier.run.finding_pairs import is_easier, pair
 from verifier.run.known_entries import KnownEntries, KnownEntry
 from verifier.run.outcome import JudgedFinding, KnownFinding, Outcome, split_name
 from verifier.run.stored import read_stored
@@ -75,7 +75,7 @@ class Baseline:
         for now, then in pairing.same.items():
             # A witness of about the same cost leaves the entry alone, so that the bar cannot creep down.
             if known[then].identity and not is_easier(known[then], findings[now]):
-                entries[now] = replace(known[then], related=entries[now].related)
+                entries[now] = known[then]
         kept = [known[then] for then in pairing.unpaired(len(known)) if not outcome.conclusive]
         self._known[key] = entries + kept
 
@@ -194,7 +194,6 @@ def _entry(spec: str, outcome: Outcome, finding: JudgedFinding) -> KnownFinding:
         finding.memory_bytes,
         finding.null_buffers,
         finding.earlier_call,
-        related_code(finding),
     )
 
 

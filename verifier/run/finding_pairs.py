@@ -1,11 +1,9 @@
 """Pairs today's findings with earlier ones: the same fault, and no easier to reach."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from verifier.run.excerpts import code_of
 from verifier.run.outcome import JudgedFinding, KnownFinding
 
 # Where sizes trade against each other, the search may end at another witness of nearly the same cost.
@@ -60,14 +58,7 @@ def is_easier(one: Witnessed, other: Witnessed) -> bool:
     return 100 * cost < (100 - _TOLERANCE_PERCENT) * bar or 2 * _volume(one) < _volume(other)
 
 
-def related_code(item: Witnessed) -> tuple[str, ...]:
-    return item.related if isinstance(item, KnownFinding) else tuple(sorted(map(code_of, item.related_lines)))
-
-
 def _is_same_fault(finding: JudgedFinding, earlier: Witnessed) -> bool:
-    # A new fault must not pass for being listed beneath a known one.
-    if Counter(related_code(finding)) - Counter(related_code(earlier)):
-        return False
     return (
         finding.identity == earlier.identity
         if earlier.identity

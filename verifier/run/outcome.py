@@ -68,7 +68,6 @@ class KnownFinding:
     memory_bytes: int = 0
     null_buffers: tuple[str, ...] = ()
     earlier_call: Mapping[str, int] | None = None
-    related: tuple[str, ...] = ()  # the code at its other places
 
 
 @dataclass(frozen=True)

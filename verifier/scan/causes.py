@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from math import prod
 from typing import NamedTuple
 
 from verifier.decide.ladder import problem_at
-from verifier.decide.path import branches
 from verifier.decide.problem import Problem
 from verifier.entry.run import Run
 from verifier.results import ARITHMETIC_KINDS, Finding, Place, Result
@@ -17,8 +15,9 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import within
 from verifier.terms.traversal import Model
 from verifier.trace.records import Obligation
+from verifier.witness.collector import finding_size
 from verifier.witness.findings import memory_cost, pinned_at, witness_of
-from verifier.witness.followers import are_kin
+from verifier.witness.followers import Followers, are_kin, as_one_cause, place_of
 from verifier.witness.validation import objection_to
 
 
@@ -29,33 +28,20 @@ class _Shown(NamedTuple):
 
 
 def by_cause(run: Run, result: Result) -> Result:
-    causes: list[_Shown] = []
-    for shown in (_with_obligation(run, each) for each in result.findings):
-        number = next((n for n, each in enumerate(causes) if _is_same_cause(run, each, shown)), None)
-        if number is None:
-            causes.append(shown)
+    """The finding with the smallest sizes leads its cause."""
+    followers = Followers(run, [each for each in run.trace.obligations if not each.is_proved])
+    causes: list[list[_Shown]] = []
+    for shown in (_with_obligation(run, each) for each in sorted(result.findings, key=finding_size)):
+        cause = next((each for each in causes if _is_same_cause(followers, each[0], shown)), None)
+        if cause is None:
+            causes.append([shown])
         else:
-            causes[number] = _joined(causes[number], shown)
-    findings = [_with_typical(run, each) for each in causes]
+            cause.append(shown)
+    findings: list[Finding] = []
+    for leader, *others in causes:
+        beneath = (_with_typical(run, _Shown(each.finding, None, None)) for each in others)
+        findings += as_one_cause(run, [_with_typical(run, leader), *beneath])
     return replace(result, findings=tuple(sorted(findings, key=lambda each: not each.ordinary)))
-
-
-def _joined(leader: _Shown, follower: _Shown) -> _Shown:
-    """The one with the smaller sizes leads, since a baseline compares only the leader's."""
-    if _is_smaller(follower.finding, leader.finding):
-        leader, follower = follower, leader
-    first, other = leader.finding, follower.finding
-    place = Place(other.file, other.line, other.column, other.function)
-    return leader._replace(finding=replace(first, related=(*first.related, place, *other.related)))
-
-
-def _is_smaller(one: Finding, other: Finding) -> bool:
-    """In some size and larger in none, or by half in their product with no more memory."""
-    sizes = [(abs(one.witness.get(name, 0)), abs(size)) for name, size in other.witness.items()]
-    if all(ours <= theirs for ours, theirs in sizes):
-        return any(ours < theirs for ours, theirs in sizes)
-    ours, theirs = (prod(max(size, 1) for size in each) for each in zip(*sizes, strict=True))
-    return one.memory_bytes <= other.memory_bytes and 2 * ours < theirs
 
 
 def _model_of(problem: Problem, pinned: Mapping[Variable, int]) -> Model | None:
@@ -87,24 +73,27 @@ def shows(run: Run, obligation: Obligation, model: Model, finding: Finding) -> b
     return is_same and objection_to(obligation.path, ~obligation.goal, model, run.trace) is None
 
 
-def _is_same_cause(run: Run, a: _Shown, b: _Shown) -> bool:
+def _is_same_cause(followers: Followers, a: _Shown, b: _Shown) -> bool:
     """Faults of one kind at the same sizes: in one function, or anywhere if an integer is too narrow."""
     first, second = a.finding, b.finding
+    if place_of(second) in first.related:
+        return True
     is_arithmetic = {first.kind, second.kind} <= ARITHMETIC_KINDS
     if not is_arithmetic and (first.kind, first.rule) != (second.kind, second.rule):
         return False
-    if (first.file, first.line) == (second.file, second.line) and is_arithmetic:
+    if is_arithmetic and not _lines_of(first).isdisjoint(_lines_of(second)):
         return True
     is_near = is_arithmetic or first.function.partition("<")[0] == second.function.partition("<")[0]
-    return is_near and (_fails_at(run, b, first.witness) or _fails_at(run, a, second.witness))
+    return is_near and any(
+        followers.fails_at(one.obligation, other.finding.witness, tuning.TYPICAL_EFFORT)
+        if one.obligation
+        else first.witness == second.witness
+        for one, other in ((b, a), (a, b))
+    )
 
 
-def _fails_at(run: Run, shown: _Shown, witness: Mapping[str, int]) -> bool:
-    """Whether it fails at these sizes too, had no fault before it ended the run."""
-    if shown.obligation is None:
-        return shown.finding.witness == witness
-    path = run.domain.path.branch(branches(shown.obligation.path.steps()))
-    return _model_of(problem_at(path, ~shown.obligation.goal), pinned_at(run, witness)) is not None
+def _lines_of(finding: Finding) -> set[tuple[str, int]]:
+    return {(each.file, each.line) for each in (place_of(finding), *finding.related)}
 
 
 def _with_typical(run: Run, shown: _Shown) -> Finding:

@@ -15,7 +15,7 @@ def with_inferred(result: Result, inferred: Inferred) -> Result:
     """Never a better verdict than the check's own."""
     doubts = [(each, _doubt(each, inferred)) for each in result.findings]
     findings = tuple(each for each, doubt in doubts if not doubt)
-    doubtful = [place for each, doubt in doubts if doubt for place in _left_open(each, doubt)]
+    doubtful = [place for each, doubt in doubts if doubt for place in _left_open(each, doubt, result)]
     return replace(
         result,
         instance={**inferred.label, **result.instance, **({"side": "host"} if inferred.host_only else {})},
@@ -69,12 +69,15 @@ def _at_entry(entry: Entry, reason: str) -> Undecided:
     return Undecided(entry.place.file, entry.place.line, 0, reason, function=entry.place.function)
 
 
-def _left_open(finding: Finding, doubt: str) -> Iterator[Undecided]:
-    """The places beneath it stay open too, so that a baseline sees a new one."""
+def _left_open(finding: Finding, doubt: str, result: Result) -> Iterator[Undecided]:
+    """The places beneath it stay open too, unless they are judged by witnesses of their own."""
+    judged = {(each.file, each.line, each.column) for each in result.findings}
     yield Undecided(finding.file, finding.line, finding.column, doubt, finding.kind, finding.function)
     reason = f"this fails at the same sizes as line {finding.line}, where {doubt}"
     yield from (
-        Undecided(x.file, x.line, x.column, reason, finding.kind, x.function) for x in finding.related
+        Undecided(x.file, x.line, x.column, reason, finding.kind, x.function)
+        for x in finding.related
+        if (x.file, x.line, x.column) not in judged
     )
 
 

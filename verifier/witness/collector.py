@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from verifier.trace.records import Obligation
 from verifier.trace.sites import Site
 from verifier.witness import tuning
 from verifier.witness.findings import Scene, memory_cost, witness_of
-from verifier.witness.followers import Followers, are_kin
+from verifier.witness.followers import Followers, are_kin, as_one_cause
 from verifier.witness.queues import late_witness
 from verifier.witness.shrinker import minimise
 from verifier.witness.trials import shrunk, trials
@@ -51,7 +50,7 @@ class Witnesses:
         self._run, self._instance = run, instance
         self.findings: dict[Cause, Finding] = {}
         self._is_exhaustive = run.trace.unassumed is not None
-        self._beneath: dict[Cause, tuple[Cause, Place]] = {}  # with the finding that each place follows
+        self._beneath: dict[Cause, tuple[Cause, Finding]] = {}  # with the finding that each follows
         self._failed: dict[Obligation, Cause] = {}
 
     def __contains__(self, cause: Cause) -> bool:
@@ -60,14 +59,11 @@ class Witnesses:
 
     def grouped(self) -> list[Finding]:
         """The findings, each with the places that follow it."""
-        places = [each for cause, each in self._beneath.items() if cause not in self.findings]
-        return [
-            replace(
-                finding,
-                related=(*finding.related, *dict.fromkeys(place for x, place in places if x == cause)),
-            )
-            for cause, finding in self.findings.items()
-        ]
+        groups = {cause: [finding] for cause, finding in self.findings.items()}
+        for cause, (leader, finding) in self._beneath.items():
+            if cause not in self.findings and leader in groups:
+                groups[leader].append(finding)
+        return [each for group in groups.values() for each in as_one_cause(self._run, group)]
 
     def adopt_followers(self, other: Witnesses) -> None:
         """Those of a check after an earlier call, whose findings are already here."""
@@ -78,7 +74,7 @@ class Witnesses:
         if obligation.kind not in ARITHMETIC_KINDS or self.cause_of(obligation) in self.findings:
             return False
         if not self._run.trace.assumes(obligation.kind, obligation.site):
-            return False  # a baseline compares the smallest sizes, which may be this place's own
+            return False  # a baseline compares this place's own smallest sizes
         shared = self._at_a_witness(obligation)
         if shared is None:
             return False
@@ -97,15 +93,20 @@ class Witnesses:
         if found is None and (witnesses := [self.findings[x].witness for x in self._kin_of(obligation)]):
             led = Followers(self._run, self._failed).leader_of(obligation, witnesses)
             found = led and (self._failed[led[0]], led[1])
-        if found:
-            self._put_beneath(obligation, *found)
-        return bool(found)
+        if not found:
+            return False
+        leader, model = found
+        is_compared = not self._run.trace.assumes(obligation.kind, obligation.site)  # with a baseline
+        path = Followers(self._run, self._failed).unchecked(obligation.path) if is_compared else None
+        if path is None or self.confirm(obligation, path, model):
+            self._put_beneath(obligation, leader, model)
+        return True
 
     def _kin_of(self, obligation: Obligation) -> list[Cause]:
         kin = (
             x for x in self.findings if self._run.options.groups_faults and are_kin(x.kind, obligation.kind)
         )
-        return sorted(kin, key=lambda each: _size(self.findings[each]))
+        return sorted(kin, key=lambda each: finding_size(self.findings[each]))
 
     def _at_a_witness(self, obligation: Obligation) -> tuple[Cause, Model] | None:
         if not (kin := self._kin_of(obligation)):
@@ -117,10 +118,9 @@ class Witnesses:
         return None
 
     def _put_beneath(self, obligation: Obligation, leader: Cause, model: Model) -> None:
-        fault = obligation.explain(model)
-        place = (fault.site or obligation.site).user_frames()[0]
         self._failed[obligation] = leader
-        self._beneath.setdefault(self.cause_of(obligation), (leader, place))
+        if (cause := self.cause_of(obligation)) not in self._beneath:
+            self._beneath[cause] = leader, _finding(Scene(self._run, self._instance, model), obligation)
 
     def cause_at(self, kind: Kind | None, site: Site, rule: str = "") -> Cause:
         return self._cause(kind, site.user_frames(), rule)
@@ -138,7 +138,7 @@ class Witnesses:
         key = self._cause(finding.kind, finding.stack, finding.rule)
         if finding.access and finding.kind is Kind.UNCOVERED:
             key = Cause(finding.kind, f"{finding.access.mode} {finding.access.buffer}", 0, 0)
-        self.findings[key] = min(self.findings.get(key, finding), finding, key=_size)
+        self.findings[key] = min(self.findings.get(key, finding), finding, key=finding_size)
         return key
 
     def confirm(self, obligation: Obligation, path: PathCondition, model: Model) -> Objection | None:
@@ -152,7 +152,7 @@ class Witnesses:
             problem = problem.restricted(at_most(cost, earlier.memory_bytes))
             # The same cause again is worth shrinking only if it has a smaller witness.
             other: Model | Proved | Unknown | None = problem.probe(tuning.CANDIDATE_PROBES)
-            if not isinstance(other, Model) or self._size_at(other, cost) >= _size(earlier):
+            if not isinstance(other, Model) or self._size_at(other, cost) >= finding_size(earlier):
                 other = problem.solve(tuning.CANDIDATE_EFFORT, [less(cost, earlier.memory_bytes)])
             if not isinstance(other, Model):
                 return None
@@ -224,7 +224,7 @@ class Witnesses:
         return self.cause_of(a) == self.cause_of(b)
 
 
-def _size(finding: Finding) -> tuple[int, ...]:
+def finding_size(finding: Finding) -> tuple[int, ...]:
     return size_of(finding.memory_bytes, [*finding.witness.values()])
 
 

@@ -6,12 +6,13 @@ That is hard to decide, and a GPU does not stop there.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.path import PathCondition
 from verifier.entry.run import Run
-from verifier.results import ARITHMETIC_KINDS, Kind
+from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Place
 from verifier.terms.formulas import TRUE, Connective, Formula, all_of, any_of, conjuncts
 from verifier.terms.traversal import Model
 from verifier.trace.records import Obligation
@@ -24,6 +25,20 @@ def are_kin(a: Kind | None, b: Kind | None) -> bool:
     return a is b or {a, b} <= ARITHMETIC_KINDS
 
 
+def as_one_cause(run: Run, findings: Sequence[Finding]) -> list[Finding]:
+    """The first, with the others' places beneath it.
+
+    An exhaustive check keeps them all, each naming the others, since a baseline compares each one's sizes.
+    """
+    places = dict.fromkeys(place for each in findings for place in (place_of(each), *each.related))
+    kept = findings[:1] if run.trace.unassumed is None else findings
+    return [replace(each, related=tuple(x for x in places if x != place_of(each))) for each in kept]
+
+
+def place_of(finding: Finding) -> Place:
+    return Place(finding.file, finding.line, finding.column, finding.function)
+
+
 class Followers:
     def __init__(self, run: Run, failed: Collection[Obligation]) -> None:
         """`failed` are the obligations that are known to fail."""
@@ -31,17 +46,27 @@ class Followers:
         self._waived = {part for each in failed for part in conjuncts(each.goal)}
         self._weaker: dict[Formula, Formula] = {}
 
-    def fails_at(self, obligation: Obligation, witness: Mapping[str, int]) -> Model | None:
-        """A thread in which it fails at these sizes, if no fault before it ends the run."""
-        path, bad = self._unchecked(obligation.path), ~obligation.goal
-        model = problem_at(path).narrowed(bad).probe(tuning.FOLLOWER_PROBES, pinned_at(self._run, witness))
-        return model if model and not objection_to(path, bad, model, self._run.trace) else None
+    def fails_at(self, obligation: Obligation, witness: Mapping[str, int], effort: int = 0) -> Model | None:
+        """A thread in which it fails at these sizes, if no fault before it ends the run.
+
+        With an effort, the solver is asked where the probes miss.
+        """
+        path, bad, pinned = self.unchecked(obligation.path), ~obligation.goal, pinned_at(self._run, witness)
+        problem = problem_at(path).narrowed(bad)
+        model = problem.probe(tuning.FOLLOWER_PROBES, pinned) or (
+            effort and problem.solve(effort, (), pinned)
+        )
+        return (
+            model
+            if isinstance(model, Model) and not objection_to(path, bad, model, self._run.trace)
+            else None
+        )
 
     def leader_of(
         self, obligation: Obligation, witnesses: Iterable[Mapping[str, int]]
     ) -> tuple[Obligation, Model] | None:
         """The nearest fault of its own kind that comes before it, in a thread where it fails too."""
-        path, bad = self._unchecked(obligation.path), ~obligation.goal
+        path, bad = self.unchecked(obligation.path), ~obligation.goal
         if path is obligation.path:
             return None
         problem = problem_at(path).narrowed(bad)
@@ -52,11 +77,11 @@ class Followers:
             return None
         for each in sorted(self._failed, key=lambda each: -each.path.serial):
             is_earlier = each.path.serial <= obligation.path.serial and are_kin(each.kind, obligation.kind)
-            if is_earlier and all(map(model.holds, (~each.goal, *self._unchecked(each.path).facts()))):
+            if is_earlier and all(map(model.holds, (~each.goal, *self.unchecked(each.path).facts()))):
                 return each, model
         return None
 
-    def _unchecked(self, path: PathCondition) -> PathCondition:
+    def unchecked(self, path: PathCondition) -> PathCondition:
         """The same path, on which the failed obligations are not taken to hold."""
         steps = path.steps()
         first = next(

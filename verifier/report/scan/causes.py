@@ -64,8 +64,9 @@ def _urgency(sighting: Sighting) -> tuple[object, ...]:
 
 def _key(finding: JudgedFinding, place: Place) -> _Key:
     """The steps of one line's arithmetic are mended together."""
-    column = 0 if finding.kind in ARITHMETIC_KINDS else place.column
-    return finding.kind, finding.rule, place.file, place.line, column
+    if finding.kind in ARITHMETIC_KINDS:
+        return Kind.OVERFLOW, "", place.file, place.line, 0
+    return finding.kind, finding.rule, place.file, place.line, place.column
 
 
 def _joined(group: Sequence[Sighting]) -> Cause:
