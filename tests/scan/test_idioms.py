@@ -31,6 +31,9 @@ NEEDS = {
     "bmm": {"b.size(0) >= a.size(0)", "b.size(1) >= a.size(2)"},
     "partial_sums": {"part.numel() >= std::min<int64_t>(1024, (x.numel() + 255) / 256)"},
     "copy_blocks": {"src has 2 dimensions", "each value in column 0 of map has 0 <= value < src.size(0)"},
+    "by_strides": {"o.size(0) >= q.size(0)", "o.size(1) >= q.size(1)"},
+    "column_major": {"w is column-major"},
+    "by_group": {"o.numel() >= (x.size(1) / group) * group * x.size(0)"},
     "expand": {"each value in starts has 0 <= value <= count"},
 }
 
@@ -82,9 +85,25 @@ def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
     assert [each for each in result.limits if "depends on the contents" in each]
 
 
-def test_a_relation_among_a_tensors_own_dimensions_is_no_need(only):
-    (result,) = only("wrong_stride")
+@pytest.mark.parametrize("entry", ["wrong_stride", "column_major_wrong", "tail_from_last", "tail_one_more"])
+def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(only, entry):
+    (result,) = only(entry)
     assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
+
+
+def test_a_template_instance_that_the_inference_skips_is_checked(only):
+    (result,) = only("many_widths")
+    assert "o.numel() >= x.size(0) * x.size(1)" in needs_of(result)
+    assert [each.witness["x_1"] for each in result.findings] == [8]
+
+
+def test_each_width_that_a_flag_picks_is_checked(only):
+    results = only("wide_records")
+    assert {(each.instance["is_short"], each.verdict) for each in results} == {
+        (0, Verdict.PROVED),
+        (1, Verdict.PROVED),
+    }
+    assert all("each value in at has 0 <= value < table.size(0)" in needs_of(each) for each in results)
 
 
 def test_a_start_and_a_length_from_two_tables_are_undecided_and_no_finding(only):

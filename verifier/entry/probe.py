@@ -12,6 +12,7 @@ from verifier.decide.path import PathCondition, branches
 from verifier.entry import tuning
 from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
+from verifier.entry.guesser import Guesser
 from verifier.entry.returned import Allocated, Returned, returned_in
 from verifier.entry.run import RunOptions, environment_of
 from verifier.entry.tensor_calls import (
@@ -92,7 +93,7 @@ def probe(spec: Spec, instance: Instance, program: Program, open_dtypes: Collect
     return found
 
 
-class _Observer(Interpreter):
+class _Observer(Guesser):
     def __init__(self, environment: Environment, found: Probe) -> None:
         super().__init__(environment, found.domain.path)
         self.found = found

@@ -13,6 +13,7 @@ from verifier.decide.path import PathCondition
 from verifier.entry import contracts, statics, tuning
 from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
+from verifier.entry.guesser import Guesser
 from verifier.entry.instance_lists import chosen
 from verifier.entry.statics import History, Statics
 from verifier.entry.tensor_calls import signature_of
@@ -85,7 +86,8 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
         domain, before = Domain(spec, instance, entry, earlier), set(changing)
         if options.unsized:
             domain.forget_extents()
-        m = Interpreter(environment_of(domain, program, changing, options), domain.path)
+        machine = Guesser if options.unsized else Interpreter
+        m = machine(environment_of(domain, program, changing, options), domain.path)
         with suppress(Restart):
             caller, history = Caller(domain, m), options.history or History()
             caller.call(history)

@@ -62,7 +62,8 @@ class Accesses:
                     if pitch and any(_steps_by(self.plain(each.offset), pitch) for each in accesses)
                 }
                 owners = {x.name for x in operands if any(sizes.pitch(x, a).atom is pitch for a in x.pitches)}
-                if pitch and (operand.name not in users or users - owners):
+                is_apart = pitch and pitch.poly is not sizes.shape(operand)[axis]
+                if pitch and is_apart and (operand.name not in users or users - owners):
                     sizes.define(pitch, sizes.shape(operand)[axis])
                     for access in self.by_buffer[operand.name][:1]:
                         place, check = access.site.user_frames()[0], operand.method("is_contiguous()")
@@ -83,7 +84,7 @@ class Accesses:
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
             for axes, digit, span in self._digits(operand, offset, width, is_whole):
-                count = reach.extent(*_without_strides(access, digit, span, facts))
+                count = _in_its_case(reach, *_without_strides(access, digit, span, facts))
                 if count is None or self._indices.is_of_contents(count):
                     missed.append(access)
                 count = count or _in_first_iterations(reach, access, digit, span, facts)
@@ -113,7 +114,11 @@ class Accesses:
         return self._sizes.now(self.unwrapped.poly(term))
 
     def facts(self, access: Access) -> list[Poly]:
-        return list(map(self._sizes.now, inequalities(map(self.unwrapped.formula, _bounding_facts(access)))))
+        facts = inequalities(map(self.unwrapped.formula, _bounding_facts(access)))
+        for size in self._sizes.run.domain.sizes.values() if access.dispatch else ():
+            low, high = access.path.range(size.poly)
+            facts += [size.poly - low, low - size.poly] if low == high != size.range[0] else []
+        return list(map(self._sizes.now, facts))
 
     def _with_whole_pitches(self, offset: Poly) -> Poly:
         """A stride in vectors stands for the stride."""
@@ -140,17 +145,35 @@ class Accesses:
         return accesses[:: len(accesses) // tuning.MOST_OFFSETS + 1]
 
 
+def _cases(facts: Sequence[Poly]) -> dict[Poly, int]:
+    """The sizes that have picked a template, as in `case 64: kernel<64>`, from the largest constant down."""
+    equalities = sorted((each for each in facts if -each in facts), key=lambda each: each.offset)
+    return {
+        size: -fact.offset
+        for fact in equalities
+        if fact.offset < -1 and list((size := fact - fact.offset).terms.values()) == [1]
+        if all(map(is_size, size.atoms()))
+    }
+
+
+def _in_its_case(reach: Reach, offset: Poly, width: Poly, facts: Sequence[Poly]) -> Poly | None:
+    """An index may have both a size and the constant that stands for it."""
+    found = reach.extent(offset, width, facts)
+    used = {x.atom: constant(n) for x, n in _cases(facts).items() if x.atom and x.atom in contained(offset)}
+    if used and (found is None or len(found.terms) > 1):
+        case = Substitution(used)
+        plain = reach.extent(case.poly(offset), width, list(map(case.poly, facts)))
+        return plain if plain is not None and len(plain.terms) == 1 else found
+    return found
+
+
 def _in_sizes(count: Poly, facts: Sequence[Poly]) -> Poly:
-    """Where a size has picked a template, as in `case 64: kernel<64>`, its constant stands for the size."""
-    for fact in sorted((each for each in facts if -each in facts), key=lambda each: each.offset):
-        size = fact - fact.offset
-        if fact.offset < -1 and list(size.terms.values()) == [1] and all(map(is_size, size.atoms())):
-            for part in (
-                each for each in tuning.TEMPLATE_PARTS if each == 1 or -fact.offset % (8 * each) == 0
-            ):
-                if (times := count.exact_quotient(constant(-fact.offset // part))) is not None:
-                    count = times * divide(size, part)
-                    break
+    """A template's constant stands for the size that picked it."""
+    for size, value in _cases(facts).items():
+        for part in (each for each in tuning.TEMPLATE_PARTS if each == 1 or value % (8 * each) == 0):
+            if (times := count.exact_quotient(constant(value // part))) is not None:
+                count = times * divide(size, part)
+                break
     return count
 
 

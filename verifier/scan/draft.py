@@ -28,6 +28,7 @@ class Operand:
     spelled: str = ""  # how the code reaches its methods, such as "bias->"; default: its name and a dot
     asked: set[int] = field(default_factory=set)  # the axes whose sizes the code can see
     unread: set[int] = field(default_factory=set)  # those of them that only PyTorch's operators see
+    in_strides: set[int] = field(default_factory=set)  # the axes whose sizes it can see in a stride
     is_counted: bool = False  # the code reads `numel`
     is_flat: bool = False  # it sees nothing else of the shape
     may_grow: bool = False  # it would not notice more dimensions at the end

@@ -192,7 +192,7 @@ class Extents:
     def _fit_one(self, extent: Extent, is_only: bool) -> None:
         sizes, operand, axes = self._sizes, extent.operand, extent.axes
         count, shape = sizes.now(extent.needed), sizes.shape(operand)
-        is_whole = axes.start == 0 and not operand.pitches
+        is_whole = axes.start == 0 and not operand.pitches and axes.stop not in operand.in_strides
         dims = dict(enumerate(shape)) if is_whole else {axis: shape[axis] for axis in axes}
         room = prod(dims.values(), start=ONE)
         if self._samples.is_at_most(count, room) or self._is_enforced(extent, room, is_whole):
@@ -220,7 +220,9 @@ class Extents:
             self._give_up(extent, rest)
             return
         left, axis = prod(dims.values(), start=ONE), min(dims)
-        is_hidden = len(dims) == 1 and axis not in operand.asked and not operand.is_counted
+        is_hidden = (
+            len(dims) == 1 and axis not in operand.asked | operand.in_strides and not operand.is_counted
+        )
         if is_hidden and is_only and (hidden := sizes.is_free(left)):
             sizes.define(hidden, rest)
         elif not sizes.order(left, rest):
@@ -281,9 +283,10 @@ class Extents:
             return False
         count, elements = self._sizes.now(extent.needed), access.region.elements
         goals = [at_most(count, room)]
-        goals += (
-            [at_most(access.offset + access.width, room * elements.size)] if is_whole and elements else []
-        )
+        if is_whole and elements:
+            goals.append(at_most(access.offset + access.width, room * elements.size))
+        elif extent.end is not None and not is_whole:
+            goals.append(at_most(extent.end, room))
         return any(self._sizes.holds(access.path, each) for each in goals)
 
     def _take_leading(self, count: Poly, room: Poly) -> bool:

@@ -44,7 +44,7 @@ class FormSearch:
 
     def forms(self) -> list[Form]:
         """The best form, and each near it that reaches a kernel or a branch which the earlier ones do not."""
-        found = [self._widened(self._climbed(self._opened(Form())))]
+        found = [self._widened(self._turned(self._climbed(self._opened(Form()))))]
         reached = _reached(self.probe(found[0]))
         for form in found:
             for other in self._neighbours(form):
@@ -73,7 +73,8 @@ class FormSearch:
     def _key(self, form: Form) -> str:
         draft = self._interface.draft(form)
         return repr(
-            [(each.shape, each.device) for each in draft.operands.values()] + [draft.objects, form.dtypes]
+            [(each.shape, each.device, each.order) for each in draft.operands.values()]
+            + [draft.objects, form.dtypes]
         )
 
     def _opened(self, form: Form) -> Form:
@@ -160,6 +161,17 @@ class FormSearch:
                 replace(form, words={**form.words, name: each}) for each in words[: tuning.MOST_WORDS]
             )
 
+    def _turned(self, form: Form) -> Form:
+        """Make a tensor column-major where a test of its strides leaves a row-major one a single column."""
+        for query in self.probe(form).queries:
+            name, rank = query.tensor, self._interface.rank(form, query.tensor)
+            is_of_rows = query.method == "stride" and query.is_own and query.number in (-2, rank - 2)
+            if is_of_rows and rank > 1 and name not in form.transposed and _is_narrow(self.probe(form), name):
+                turned = self._climbed(replace(form, transposed=form.transposed | {name}))
+                if self.accepts(turned, form) and not _is_narrow(self.probe(turned), name):
+                    form = turned
+        return form
+
     def _widened(self, form: Form) -> Form:
         """Give a tensor one more dimension where the code makes use of what its other axes leave."""
         for name in self._interface.draft(form).operands:
@@ -180,7 +192,7 @@ class FormSearch:
                 continue
             if (
                 self.accepts(wider, form)
-                and not _is_one(self.probe(wider), name)
+                and not (self.probe(wider).launches and _is_narrow(self.probe(wider), name))
                 and (not is_counted or _takes_apart(self.probe(wider), name))
             ):
                 form = wider
@@ -236,10 +248,11 @@ def _progress(probe: Probe) -> tuple[int, bool, int]:
     return len({each.place for each in probe.launches}), probe.trace.accepted is not None, len(probe.blocks)
 
 
-def _is_one(probe: Probe, tensor: str) -> bool:
-    """Whether the code takes only 1 for the last dimension, as where it tests the stride before it."""
+def _is_narrow(probe: Probe, tensor: str) -> bool:
+    """Whether the code gets no further with a last dimension above 1, as if it tests the stride before it."""
     last = probe.domain.sizes[probe.domain.spec.tensors[tensor].shape[-1].text].poly
-    return bool(probe.launches) and all(each.path.proves(at_most(last, 1)) for each in probe.launches)
+    paths = [each.path for each in probe.launches] or [each.path for each in probe.queries[-1:]]
+    return bool(paths) and all(each.proves(at_most(last, 1)) for each in paths)
 
 
 def _has_a_part(probe: Probe, tensor: str) -> bool:

@@ -26,6 +26,7 @@ class Form:
 
     ranks: Mapping[str, int] = field(default_factory=dict)
     on_cpu: frozenset[str] = frozenset()
+    transposed: frozenset[str] = frozenset()  # the tensors that are column-major in their last two axes
     words: Mapping[str, str] = field(default_factory=dict)  # of text parameters
     lengths: Mapping[str, int] = field(default_factory=dict)  # of lists
     dtypes: Mapping[str, str] = field(default_factory=dict)  # of tensors, where a run cannot leave them open
@@ -142,6 +143,8 @@ class Interface:
         operand = Operand(name, shape, device="cpu" if name in form.on_cpu else "cuda", spelled=spelled)
         draft.names |= {size: operand.method(f"size({axis})") for axis, size in enumerate(shape)}
         draft.operands[name] = operand
+        if name in form.transposed and rank > 1:
+            operand.order = (*range(rank - 2), rank - 1, rank - 2)
         operand.dtype = form.dtypes.get(name, operand.dtype)
         return operand
 

@@ -116,16 +116,17 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
         known = known if len(sizes) == 1 else f"({known})"
         draft.names[operand.shape[min(set(range(rank)) - sizes)]] = f"({operand.method('numel()')} / {known})"
     is_made_contiguous = any(each.method in ("contiguous", "is_contiguous") for each in own)
-    for axis in sorted(steps - {rank - 1}) if not is_made_contiguous and not sees_all else ():
+    for axis in sorted(steps - {rank - 1}) if not (is_made_contiguous or sees_all or operand.order) else ():
         pitch = operand.pitches[axis + 1] = interface.fresh_name(draft, f"{operand.name}_pitch{axis + 1}")
         inner = f" / {operand.method(f'stride({axis + 1})')}" if axis + 2 < rank else ""
         draft.names[pitch] = (
             f"({operand.method(f'stride({axis})')}{inner})" if inner else operand.method(f"stride({axis})")
         )
         draft.assume.append(f"{pitch} <= {DEFAULT_MAX_DIM}")
+    operand.in_strides = {axis + 1 for axis in steps - {rank - 1}}
     hidden = [axis for axis in range(len(operand.shape)) if axis not in operand.asked]
     for axis in hidden[1:] if not operand.is_counted and not operand.pitches else ():
-        operand.shape[axis] = "1"
+        operand.shape[axis] = operand.shape[axis] if axis in operand.in_strides else "1"
 
 
 def _add_side_need(
@@ -148,6 +149,9 @@ def _add_stride_need(draft: Draft, operand: Operand, queries: Sequence[Query], p
     place = use.site.user_frames()[0]
     if operand.pitches:
         draft.add_need(operand.slice_need, place, f"{operand.method('stride(-1)')} == 1", operand)
+    elif operand.order:
+        check = operand.method("transpose(-1, -2).is_contiguous()")
+        draft.add_need(f"{operand.name} is column-major", place, check, operand)
     else:
         draft.add_need(f"{operand.name} is contiguous", place, operand.method("is_contiguous()"), operand)
 

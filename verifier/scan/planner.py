@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from verifier.entry.run import Run, RunOptions, run_program
 from verifier.entry.tensor_calls import dtype_numbers
 from verifier.errors import InputError
 from verifier.results import Verdict
-from verifier.scan import tuning
+from verifier.scan import representatives, tuning
 from verifier.scan.allocations import add_results
 from verifier.scan.draft import Draft, loaded
 from verifier.scan.dtypes import Dtypes, DtypeSearch
@@ -33,6 +34,8 @@ from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
 from verifier.terms.atoms import Application
 from verifier.terms.traversal import atoms_in
+
+_INDEX = re.compile(r"u?int(32|64)")
 
 
 def with_needs(draft: Draft, run: Run, loose: Probe | None = None) -> Draft:
@@ -69,13 +72,13 @@ class _Planner:
         forms, specs, count = self._search.forms(), list[Inferred](), 0
         for form in forms:
             known: dict[object, list[Draft]] = {}
-            for blank, kernels in self._typed(form, forms):
+            for blank, kernels, key in self._typed(form, forms):
                 listed = (len(x.dtype) for x in blank.operands.values() if isinstance(x.dtype, list))
                 dtypes = max(listed, default=1)
-                if kernels not in known and count + dtypes <= tuning.MOST_INSTANCES:
+                if key not in known and count + dtypes <= tuning.MOST_INSTANCES:
                     self._report("inferring needs", self._plan([*specs, self._host_only(blank)]))
-                    known[kernels] = list(self._completed(blank, form))
-                for complete in known.get(kernels, [blank]):
+                    known[key] = list(self._completed(blank, form, representatives.left_out(kernels)))
+                for complete in known.get(key, [blank]):
                     count += dtypes
                     if count <= tuning.MOST_INSTANCES:
                         specs.append(self._inferred(_retyped(complete, blank), form))
@@ -112,8 +115,8 @@ class _Planner:
         spec = self._spec(draft)
         return probe(spec, instances(spec)[0], self._host, open_dtypes)
 
-    def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, object]]:
-        """A draft for each set of dtypes that one spec can list, with a key for its kernels."""
+    def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str], object]]:
+        """A draft for each set of dtypes that one spec can list, its kernels, and a key for its needs."""
         found, draft = self._search.probe(form), observed(self._interface, form, self._search, forms)
         draft.label = dict(form.words) | {
             f"{name}.dim": rank
@@ -125,7 +128,7 @@ class _Planner:
         draft.untyped = {name for name, each in draft.operands.items() if not each.is_pointer}
         draft.untyped -= {*found.dtypes, *form.dtypes}
         if not found.dtypes:
-            yield draft, frozenset()
+            yield draft, frozenset(each.kernel for each in found.launches), None
             return
         search = DtypeSearch(found, dtype_numbers(self._program))
         choices = search.choices()
@@ -138,14 +141,13 @@ class _Planner:
             for name in varying
             if name != leader and all(each[name] == each[leader or ""] for each in chosen)
         ]
-        groups: dict[object, list[tuple[Dtypes, object]]] = {}
+        groups: dict[object, list[tuple[Dtypes, frozenset[str]]]] = {}
         for dtypes, kernels in choices:
             own = tuple(dtype for name, dtype in dtypes.items() if name not in (leader, *followers))
-            templates: object = frozenset(map(plain_name, kernels)), len(kernels)
             is_integer = leader is not None and "float" not in dtypes[leader]
-            groups.setdefault((own, templates, is_integer), []).append((dtypes, templates))
+            groups.setdefault((own, _templates(kernels), is_integer), []).append((dtypes, kernels))
         for group in groups.values():
-            (dtypes, templates), typed = group[0], copy.deepcopy(draft)
+            (dtypes, kernels), typed = group[0], copy.deepcopy(draft)
             _set_dtypes(typed, dtypes)
             for name in dtypes:
                 typed.untyped |= {name} if search.is_unchecked(name, dtypes, chosen) else set()
@@ -155,24 +157,24 @@ class _Planner:
                     typed.label[f"{name}.dtype" if name in typed.operands else name] = dtypes[name]
             if leader and len(group) > 1:
                 typed.operands[leader].dtype = [each[leader] for each, _ in group]
-            integers = (f"{name} is {dtype}" for name, dtype in dtypes.items() if "float" not in dtype)
-            yield typed, (templates, frozenset(integers))
+            integers = {name: _INDEX.sub("an index", x) for name, x in dtypes.items() if "float" not in x}
+            yield typed, kernels, (_templates(kernels), frozenset(integers.items()))
 
     def _call_of(self, guard: str) -> str:
         signature = self._program.signature(guard, "guard")
         call = f"{signature.name}({', '.join(each.name for each in signature.parameters)})"
         return call if signature.result.kind == "bool" else f"static_cast<int>({call}) == 0"
 
-    def _completed(self, blank: Draft, form: Form) -> Iterator[Draft]:
+    def _completed(self, blank: Draft, form: Form, skipped: Collection[str]) -> Iterator[Draft]:
         """One draft, or one for each value of a switch that changes what its tensors' dimensions mean."""
         draft = copy.deepcopy(blank)
-        run = self._unsized(draft)
+        run = self._unsized(draft, skipped)
         if len(blank.switched) < tuning.MOST_SWITCHES and (switch := switch_in(run, draft)):
             for each in each_way(blank, switch):
-                yield from self._completed(each, form)
+                yield from self._completed(each, form, skipped)
             return
         if _type_indices(draft, run):
-            run = self._unsized(draft)
+            run = self._unsized(draft, skipped)
         loose = self._interface.draft(form, is_loose=True)
         _set_dtypes(loose, {name: each.dtype for name, each in draft.operands.items()})
         loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
@@ -183,16 +185,19 @@ class _Planner:
         add_device_need(draft, run.trace)
         yield with_needs(draft, run, loosely)
 
-    def _unsized(self, draft: Draft) -> Run:
+    def _unsized(self, draft: Draft, skipped: Collection[str]) -> Run:
         """With no count over 32 bits, so that no index has the terms of a wrap."""
         draft.positive = list(draft.free)
         counts = [f"{' * '.join(each.shape) or 1} <= {DEFAULT_MAX_DIM}" for each in draft.operands.values()]
         counts += [f"{each} <= {DEFAULT_MAX_DIM}" for each in draft.scalars]
         spec = self._spec(replace(draft, assume=[*draft.assume, *counts]))
         on_progress: Callable[[str], None] = lambda name: self._report(f"inferring needs in {name}", None)  # noqa: E731
-        return run_program(
-            spec, instances(spec)[0], self._program, RunOptions(on_progress=on_progress, unsized=True)
-        )
+        options = RunOptions(on_progress=on_progress, unsized=True)
+        return run_program(spec, instances(spec)[0], self._program.for_guessing(skipped), options)
+
+
+def _templates(kernels: Collection[str]) -> object:
+    return frozenset(map(plain_name, kernels)), len(kernels)
 
 
 def _set_dtypes(draft: Draft, dtypes: Mapping[str, str | list[str]]) -> None:

@@ -37,6 +37,7 @@ class LinkedProgram(ClangProgram):
         skipped = {self.host.units[unit].symbol(symbol) for unit, symbol in idle}
         self.host.initializers = tuple(each for each in self._single_initialisers() if each not in skipped)
         self._symbols, self._counts_registers, self._reads_kernels = symbols, True, True
+        self._skipped: Collection[str] = ()
 
     def _single_initialisers(self) -> Iterator[str]:
         """clang gathers those of a file in one function, which only calls them."""
@@ -52,16 +53,21 @@ class LinkedProgram(ClangProgram):
     def registers(self, kernel: Kernel) -> Registers | None:
         return super().registers(kernel) if self._counts_registers else None
 
+    def has_kernel(self, host_symbol: str) -> bool:
+        return super().has_kernel(host_symbol) and not (
+            self._skipped and self.device.head(self._device_names[host_symbol]).name in self._skipped
+        )
+
     def kernel(self, host_symbol: str) -> Kernel:
         if self._reads_kernels:
             return super().kernel(host_symbol)
         head = self.device.head(self._device_names[host_symbol])
         return Kernel(head, tuple(range(len(head.arguments))), 0, self.device)
 
-    def for_guessing(self) -> "LinkedProgram":
-        """The same program, whose launches are judged without running ptxas."""
+    def for_guessing(self, skipped: Collection[str] = ()) -> "LinkedProgram":
+        """The same program without some kernels, whose launches are judged without running ptxas."""
         quick = copy.copy(self)
-        quick._counts_registers = False
+        quick._counts_registers, quick._skipped = False, skipped
         return quick
 
     def for_probing(self) -> "LinkedProgram":

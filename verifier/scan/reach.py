@@ -244,7 +244,9 @@ class Reach:
             options = []
             if isinstance(atom, Quotient) and degree == 1:
                 if (times := coefficient.exact_quotient(atom.divisor)) is not None:
-                    spares = [atom.dividend.offset] if atom.divisor.value else [ZERO, atom.divisor - 1]
+                    spare = constant(atom.dividend.offset)
+                    spares = [spare] if atom.divisor.value else [ZERO, atom.divisor - 1]
+                    spares.append(spare + atom.divisor)  # as in `(n - 1) / tile + 1`
                     options = [rest + times * (atom.dividend - each) for each in spares]
             elif isinstance(atom, Remainder):
                 options = [poly.put(atom, ZERO)]

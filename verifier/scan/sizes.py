@@ -126,14 +126,14 @@ class Sizes:
         return decide(self._related(path), goal, effort) is PROVED
 
     def is_met_when_small(self, path: PathCondition, formula: Formula) -> bool:
-        """Whether it can hold at sizes that are neither 1 nor as large as a block."""
+        """Whether it can hold at sizes that are neither 1 nor as large as a block, if any such get there."""
         sizes = [
             each
             for each in self.variables.values()
             if each.name in self.draft.free and each not in self._defined
         ]
-        for most in tuning.SMALL_SIZES:
-            small = problem_at(self._related(path), *(within(2, x.poly, most) for x in sizes))
+        for most in (*tuning.SMALL_SIZES, None):
+            small = problem_at(self._related(path), *(within(2, x.poly, most) for x in sizes if most))
             problem = small.restricted(formula)
             if problem.probe(12):
                 return True
@@ -143,6 +143,8 @@ class Sizes:
                 isinstance(problem.solve(tuning.TYPICAL_EFFORT, pinned=x), Model) for x in pinnings or [{}]
             ):
                 return True
+            if points and most == tuning.SMALL_SIZES[-1]:
+                break
         return False
 
     def _related(self, path: PathCondition) -> PathCondition:

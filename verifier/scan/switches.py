@@ -15,6 +15,7 @@ from verifier.scan.reach import is_size, variables_in
 from verifier.spec.tensors import ABSENT
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Choice
+from verifier.terms.polynomial import Atom
 from verifier.terms.traversal import atoms_in, contained
 from verifier.trace.values import is_content
 
@@ -37,11 +38,19 @@ def switch_in(run: Run, draft: Draft) -> Switch | None:
         if variable in optional and is_content(atom.poly):
             return Switch(optional[variable])
         is_parameter = variable.name in domain.sizes and variable.name not in draft.free
-        if is_parameter and is_size(atom) and variables_in(atom.poly) - {variable}:
+        if is_parameter and is_size(atom) and (variables_in(atom.poly) - {variable} or _picks_a_width(atom)):
             values = _values_of(variable, paths)
             if 1 < values.stop - values.start <= tuning.MOST_WAYS:
                 return Switch(variable.name, values)
     return None
+
+
+def _picks_a_width(atom: Atom) -> bool:
+    """As in `is_packed ? 528 : 576`."""
+    return isinstance(atom, Choice) and all(
+        tuning.SMALL_CONSTANT < (each.value or 0) < tuning.LARGEST_CONSTANT
+        for each in (atom.then, atom.otherwise)
+    )
 
 
 def _values_of(variable: Variable, paths: Sequence[PathCondition]) -> range:

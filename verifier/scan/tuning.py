@@ -12,6 +12,7 @@ MOST_WORDS = 16  # texts to try for one parameter
 MOST_INSTANCES = 48  # of one entry
 MOST_SWITCHES = 2  # of one entry, whose cases get specs of their own
 MOST_WAYS = 4  # of one switch
+MOST_TEMPLATE_INSTANCES = 4  # of one kernel, that are all run to infer needs
 MOST_DTYPE_STEPS = 5000  # in the search for dtypes that reach one launch
 RANKS = (2, 3, 4, 1, 5, 0, 6)  # in the order of trying
 RANK_FOR_ANY = 3  # of a tensor that a parameter picks an axis of: the first, one between, or the last

@@ -1,0 +1,92 @@
+// Layouts and dispatches that a launcher shows only in passing.
+#include <torch/extension.h>
+
+using torch::Tensor;
+
+__global__ void heads_kernel(float *o, int64_t token_stride,
+                             int64_t head_stride) {
+  o[blockIdx.x * token_stride + blockIdx.y * head_stride + threadIdx.x] = 0;
+}
+void by_strides(Tensor o, Tensor q) {
+  TORCH_CHECK(o.is_contiguous() && o.dim() == 3 && o.size(2) == 64 &&
+              q.size(1) <= 128);
+  heads_kernel<<<dim3(q.size(0), q.size(1)), 64>>>(o.data_ptr<float>(),
+                                                   o.stride(0), o.stride(1));
+}
+
+__global__ void columns_kernel(float *w, int64_t rows, int64_t ld,
+                               int64_t extra) {
+  for (int64_t i = threadIdx.x; i < rows; i += 64)
+    w[blockIdx.x * (ld + extra) + i] = 0;
+}
+void column_major(Tensor w) {
+  TORCH_CHECK(w.dim() == 2 && w.stride(0) == 1);
+  columns_kernel<<<w.size(1), 64>>>(w.data_ptr<float>(), w.size(0), w.stride(1),
+                                    0);
+}
+void column_major_wrong(Tensor w) {
+  TORCH_CHECK(w.dim() == 2 && w.stride(0) == 1);
+  columns_kernel<<<w.size(1), 64>>>(w.data_ptr<float>(), w.size(0), w.stride(1),
+                                    1);
+}
+
+template <int G> __global__ void groups_kernel(float *o, int64_t width) {
+  o[blockIdx.x * width + blockIdx.y * G + threadIdx.x] = 0;
+}
+void by_group(Tensor o, Tensor x, int64_t group) {
+  TORCH_CHECK((group == 64 || group == 128) && x.size(1) % group == 0 &&
+              x.size(1) < 65536);
+  dim3 grid(x.size(0), x.size(1) / group);
+  if (group == 128)
+    groups_kernel<128><<<grid, 128>>>(o.data_ptr<float>(), x.size(1));
+  else
+    groups_kernel<64><<<grid, 64>>>(o.data_ptr<float>(), x.size(1));
+}
+
+// Only the instance for 8 reads too far, and the inference does not run that
+// one.
+template <int D> __global__ void width_kernel(float *o) {
+  o[blockIdx.x * int64_t(D) + threadIdx.x + (D == 8)] = 0;
+}
+template <int... D> void launch_width(float *o, int64_t rows, int64_t width) {
+  ((width == D ? width_kernel<D><<<rows, D>>>(o) : void()), ...);
+}
+void many_widths(Tensor o, Tensor x) {
+  launch_width<8, 16, 32, 64, 128, 256>(o.data_ptr<float>(), x.size(0),
+                                        x.size(1));
+}
+
+__global__ void records_kernel(float *cache, const float *table,
+                               const int64_t *at, int64_t page, bool is_short) {
+  cache[blockIdx.x * page + blockIdx.y * (is_short ? 320 : 384) + threadIdx.x] =
+      table[at[blockIdx.x] * 64 + threadIdx.x];
+}
+void wide_records(Tensor cache, Tensor table, Tensor at, bool is_short) {
+  TORCH_CHECK(cache.dim() == 3 && cache.size(1) <= 64 &&
+              cache.size(2) == (is_short ? 320 : 384));
+  TORCH_CHECK(table.dim() == 2 && table.size(1) == 64);
+  records_kernel<<<dim3(cache.size(0), cache.size(1)), 64>>>(
+      cache.data_ptr<float>(), table.data_ptr<float>(), at.data_ptr<int64_t>(),
+      cache.stride(0), is_short);
+}
+
+__global__ void untested_kernel(float *y) {
+  y[blockIdx.x * 256ll + threadIdx.x] = 0;
+}
+void tail_from_last(Tensor y, Tensor x) {
+  untested_kernel<<<(x.size(0) - 1) / 256 + 1, 256>>>(y.data_ptr<float>());
+}
+void tail_one_more(Tensor y, Tensor x) {
+  untested_kernel<<<x.size(0) / 256 + 1, 256>>>(y.data_ptr<float>());
+}
+
+TORCH_LIBRARY(layouts, m) {
+  m.def("by_strides", &by_strides);
+  m.def("column_major", &column_major);
+  m.def("column_major_wrong", &column_major_wrong);
+  m.def("by_group", &by_group);
+  m.def("many_widths", &many_widths);
+  m.def("wide_records", &wide_records);
+  m.def("tail_from_last", &tail_from_last);
+  m.def("tail_one_more", &tail_one_more);
+}
