@@ -5,6 +5,7 @@ from __future__ import annotations
 from verifier.entry.domain import Domain
 from verifier.frontend import Build, Program, compile_program
 from verifier.frontend.rtc.declared import declared
+from verifier.frontend.torch import lambdas
 from verifier.frontend.triton import process
 from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.program import PythonProgram
@@ -23,6 +24,8 @@ def build_of(spec: Spec, instance: Instance) -> Build:
     with_tensors = bool(spec.tensors or spec.objects)
     if with_tensors and TARGETS[spec.target].is_amd:  # as PyTorch's own build of an extension does
         defines.setdefault("USE_ROCM", 1)
+    if spec.entry.endswith(lambdas.SUFFIX):
+        defines |= lambdas.KEEP_BLOCKS
     build = Build(
         spec.source,
         spec.target,

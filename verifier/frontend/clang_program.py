@@ -14,6 +14,7 @@ from verifier.frontend.program import Kernel, Program, kernel_in
 from verifier.frontend.registers import Registers, count_registers
 from verifier.frontend.signatures import Signature, read_signature
 from verifier.frontend.toolchain import is_bundled
+from verifier.frontend.torch.lambdas import registered_lambdas
 from verifier.ir.model import AggregateConstant, Instruction, Symbol
 from verifier.ir.module import Module
 from verifier.ir.unit import Unit
@@ -81,7 +82,12 @@ class ClangProgram(Program):
             raise InputError(f"the {role} '{name}' is a kernel; name the host function that launches it")
         if not self.host.has_function(symbol):
             raise InputError(f"the {role} '{name}' is declared, but no source file defines it")
-        return read_signature(self.host, symbol)
+        return self.lambdas.get(symbol) or read_signature(self.host, symbol)
+
+    @cached_property
+    def lambdas(self) -> dict[str, Signature]:
+        """Those that are registered as operators, by symbol."""
+        return registered_lambdas(self.host)
 
     def source_naming(self, name: str, signature: Signature) -> int:
         """The position of a source that can name a function: the first, or else the one that defines it."""
@@ -114,6 +120,8 @@ class ClangProgram(Program):
         found = [symbol for symbol in names if _squeezed(names[symbol]) == _squeezed(plain)]
         found = found or [symbol for symbol in names if _is_short_for(plain, names[symbol])]
         if not found:
+            if symbol := next((each for each, own in self.lambdas.items() if own.name == plain), None):
+                return symbol
             if any(
                 _is_short_for(plain, self.device.source_name(each)) for each in self._device_names.values()
             ):

@@ -128,6 +128,10 @@ class Unit:
             self.symbol(name) for name in dict.fromkeys(_REFERENCE.findall(self._definition(symbol))) if name
         ]
 
+    def mentions(self, symbol: str) -> list[str]:
+        """Its references in the order of its text, each as often as it stands there."""
+        return [self.symbol(name) for name in _REFERENCE.findall(self._definition(symbol)) if name]
+
     def addresses_taken(self, symbol: str) -> list[str]:
         """The symbols that a function names other than to call them."""
         return [self.symbol(name) for name in dict.fromkeys(_ADDRESS.findall(self._definition(symbol)))]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -119,7 +119,18 @@ class Library:
             for symbol in index.registered:
                 home = self._home(symbol, number, [number])
                 if home is not None and (home, symbol) in by_symbol:
-                    yield by_symbol[home, symbol]
+                    yield from self._operators(by_symbol[home, symbol])
+
+    def _operators(self, registered: _Definition) -> Iterable[_Definition]:
+        """A lambda with no tensors, as one that takes addresses as integers, stands for the launchers it calls."""
+        if not registered.function.is_lambda:
+            return [registered]
+        _, symbols, kernels = self._closure(registered)
+        called = [each for each in self._functions if each.function.symbol in symbols and self._kernels(each)]
+        is_all_theirs = set(kernels) <= {kernel for each in called for kernel in self._kernels(each)}
+        if is_all_theirs and not (kernels and registered.function.takes_objects):
+            return self._outermost(called)
+        return [registered]
 
     def _outermost(self, leading: Sequence[_Definition]) -> Iterator[_Definition]:
         """Of functions that call each other in a circle, the first. Of an inline function, one copy."""

@@ -20,6 +20,7 @@ class HostFunction:
     is_predicate: bool = False  # it returns a bool or a status, and takes only such parameters
     takes_objects: bool = False  # of PyTorch's
     mentions: tuple[str, ...] = ()  # the words in its text, if it does not compile
+    is_lambda: bool = False
 
 
 @dataclass(frozen=True)

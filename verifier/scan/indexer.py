@@ -21,7 +21,7 @@ from verifier.scan.programs import LinkedProgram, build_for
 from verifier.spec import Spec
 
 _LAUNCHES = re.compile(r"__guardproof_launch\w*")
-_REGISTERS = re.compile(r"_ZN12__guardproof5torch8Registry(?:3def|4impl|2op|10def_static)I")
+_REGISTERS = re.compile(r"_ZN12__guardproof5torch8Registry(?:3def|4impl|2op|10def_static|C[12])I")
 _BLOCK_MACRO = re.compile(r"\w*(?:TORCH_LIBRARY|PYBIND11_MODULE)\w*")
 _MAY_LAUNCH = re.compile(rb"<<<|[Ll]aunch|\b(?!\w*(?:CHECK|ASSERT|LOG))[A-Z][A-Z\d_]{3,}\s*\(")
 
@@ -52,7 +52,9 @@ class _Indexer:
             for each in dict.fromkeys(taken)
             if each in unit.declarations or (each in unit.functions and self._is_named(each))
         ]
+        registered += program.lambdas
         named = [each for each in unit.functions if self._is_named(each) and each not in blocks]
+        named += program.lambdas
         reached = {each: self._reached([each], self._references) for each in named}
         listed = {
             symbol
@@ -76,7 +78,8 @@ class _Indexer:
         )
 
     def _function(self, symbol: str, reached: list[str], listed: set[str]) -> HostFunction:
-        unit, signature = self._unit, read_signature(self._program.host, symbol)
+        unit, as_lambda = self._unit, self._program.lambdas.get(symbol)
+        signature = as_lambda or read_signature(self._program.host, symbol)
         roles = [taken_as(each.type).role for each in signature.parameters]
         simple = [
             each.name
@@ -85,7 +88,7 @@ class _Indexer:
         ]
         is_broken = UNCOMPILED in self._references(symbol)
         words = _words_of(signature.place, signature.name) if is_broken else b""
-        is_overloaded = len(self._overloads()[signature.name]) > 1
+        is_overloaded = len(self._overloads().get(signature.name, ())) > 1
         return HostFunction(
             self._global_name(symbol),
             str(signature) if is_overloaded else signature.name,
@@ -98,6 +101,7 @@ class _Indexer:
             signature.result.kind in ("bool", "enum") and 0 < len(simple) == len(roles),
             takes_objects(signature),
             tuple(dict.fromkeys(each.decode() for each in re.findall(rb"[A-Za-z_]\w*", words))),
+            as_lambda is not None,
         )
 
     @cache  # noqa: B019 (it lives as long as its process)

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from verifier.frontend import Build, Signature, compile_program
 from verifier.frontend.toolchain import HEADERS
+from verifier.frontend.torch import lambdas
 from verifier.frontend.torch.arguments import Argument, Passing, arguments_of, is_slice
 from verifier.frontend.torch.parameters import Role
 from verifier.spec import Instance, Spec
@@ -22,6 +23,10 @@ _HIDDEN = HEADERS / "guardproof" / "torch" / "adapter.h"
 
 def adapted(build: Build, spec: Spec, instance: Instance) -> Build:
     """The same build, with an adapter standing in for the entry and for each guard."""
+    if spec.entry.endswith(lambdas.SUFFIX):
+        known = compile_program(replace(build, host_only=True, with_tensors=False)).lambdas.values()
+        named = "".join(lambdas.declaration(each) for each in known if each.name == spec.entry)
+        build = replace(build, appended=build.appended + named)
     if not build.with_tensors:
         return build
     build = replace(build, with_tensors=False)

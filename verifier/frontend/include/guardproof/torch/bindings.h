@@ -30,9 +30,31 @@
 #define TORCH_SELECTIVE_SCHEMA(schema) schema
 
 namespace __guardproof::torch {
+// A registered lambda as a plain function. One that holds captured values is only made to be emitted.
+template <class Lambda, class Result, class... Parameters>
+Result thunk(Parameters... arguments) {
+  if constexpr (std::is_empty_v<Lambda>) {
+    char closure;
+    return reinterpret_cast<Lambda&>(closure)(static_cast<Parameters&&>(arguments)...);
+  } else {
+    auto emitted = &Lambda::operator();
+    unmodelled("a lambda's captures");
+  }
+}
+template <class Lambda, class Result, class... Parameters>
+auto thunk_for(Result (Lambda::*)(Parameters...) const) { return thunk<Lambda, Result, Parameters...>; }
+template <class Lambda, class Result, class... Parameters>
+auto thunk_for(Result (Lambda::*)(Parameters...)) { return thunk<Lambda, Result, Parameters...>; }
+template <class Lambda>
+auto emit(int) -> decltype(void(thunk_for(&Lambda::operator()))) { thunk_for(&Lambda::operator()); }
+template <class>
+void emit(long) {}
+
 // Takes whatever is registered, wherever a module is passed by its type.
 struct Registry {
   Registry(GUARDPROOF_TORCH_ARGUMENTS) {}
+  template <class Function>
+  Registry(const char*, Function&&) { emit<std::decay_t<Function>>(0); }
   Registry& operator=(Any) { return *this; }
   Registry& operator=(const char*) { return *this; }
   template <class Own>
@@ -40,10 +62,11 @@ struct Registry {
   Registry& operator[](Any) { return *this; }
   template <class Type>
   Type cast() const GUARDPROOF_TORCH_UNMODELLED(value of a Python object)
-#define GUARDPROOF_ROW(name)           \
-  template <class... Arguments>        \
-  Registry& name(Arguments&&...) {     \
-    return *this;                      \
+#define GUARDPROOF_ROW(name)                 \
+  template <class... Arguments>              \
+  Registry& name(Arguments&&...) {           \
+    (emit<std::decay_t<Arguments>>(0), ...); \
+    return *this;                            \
   }
   GUARDPROOF_ROW(attr) GUARDPROOF_ROW(def) GUARDPROOF_ROW(def_property) GUARDPROOF_ROW(def_property_readonly)
   GUARDPROOF_ROW(def_readonly) GUARDPROOF_ROW(def_readwrite) GUARDPROOF_ROW(def_static) GUARDPROOF_ROW(def_submodule)
@@ -136,6 +159,8 @@ using Library = __guardproof::torch::Registry;
 using RegisterOperators = Library;
 using pybind11::init;
 struct CustomClassHolder {};
-using dispatch = Library;
-using wrap_pybind_function = Library;
+template <class Function>
+Function&& dispatch(__guardproof::torch::Any, Function&& function) { return static_cast<Function&&>(function); }
+template <class Function>
+Function&& wrap_pybind_function(Function&& function) { return static_cast<Function&&>(function); }
 }  // namespace torch
