@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from replay.marked_faults import SPEC, marked_faults
 
+from verifier.engine import verify
 from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
 from verifier.replay.outcomes import Claim, ReplayOutcome, ReplayRequest, judge
@@ -81,3 +82,18 @@ def test_evidence_has_the_numbers_and_the_thread(oracle):
 def test_changed_values_are_kept_apart_from_faults(oracle):
     seen = oracle.run({"which": 6, "n": 65536})
     assert (seen.faults, [change.kind for change in seen.value_changes]) == ([], [Kind.WRAP])
+
+
+def test_a_change_of_sign_is_reproduced_away_from_the_line_that_makes_its_value(spec_of):
+    code = """
+        __global__ void k(char* y, unsigned n) {
+          const unsigned next = n + 1;
+          const int at = next;
+          y[at] = 1;
+        }
+        void run(char* y, unsigned n) { k<<<1, 1>>>(y, n); }
+    """
+    spec = spec_of(code, 'assume = ["n < 2**31"]\nbuffers.y = "2**31 + 1"')
+    (finding,) = verify(spec, {})[0].findings
+    with Oracle(spec) as oracle:
+        assert (finding.kind, replayed(oracle, finding).outcome) == (Kind.NARROWING, ReplayOutcome.REPRODUCED)

@@ -6,6 +6,7 @@ from verifier.results import Kind
 
 STRAY = Claim(Kind.OUT_OF_BOUNDS, "k.cu", 3, "", "x", "read")
 UNWRITTEN = Claim(Kind.UNINITIALISED, "k.cu", 3, "")
+NEGATED = Claim(Kind.NARROWING, "k.cu", 3, "255 becomes -1")
 ILLEGAL_ADDRESS = ObservedFault(Kind.OUT_OF_BOUNDS, "the runtime answers cudaErrorIllegalAddress")
 
 
@@ -46,6 +47,16 @@ def hardware(*faults, ending=Ending.ACCEPTED):
             "reproduced",
         ),
         (Claim(Kind.NARROWING, "k.cu", 3, ""), [checks(emulated=["warps of 32 lanes"])], "not run"),
+        (
+            NEGATED,
+            [checks(ObservedFault(Kind.NARROWING, "255 becomes -1 as 'char'", "k.cu", 2))],
+            "not reproduced",
+        ),
+        (
+            NEGATED,
+            [checks(ObservedFault(Kind.NARROWING, "254 changes its sign as 'char'", "k.cu", 2))],
+            "not reproduced",
+        ),
         (None, [checks(), hardware(ObservedFault(Kind.UNCOVERED, "poison"))], "clean"),
         (None, [checks(), hardware(ILLEGAL_ADDRESS)], "fault"),
         (None, [checks(ending=Ending.CRASHED)], "fault"),

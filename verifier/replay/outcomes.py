@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from verifier.replay.native.observations import Ending, Observation, ObservedFault
+from verifier.replay.native.sites import CHANGES_SIGN
 from verifier.results import Finding, Kind
 from verifier.targets import TARGETS
 
@@ -50,6 +51,11 @@ class Claim:
             return False
         if self.kind is Kind.UNCOVERED:
             return self.buffer in ("", fault.buffer)
+        # A change of sign leaves no instruction, so `check` places it where the value is made or is used.
+        if self.kind is Kind.NARROWING and fault.message.startswith(
+            f"{self.message.partition(' ')[0]} {CHANGES_SIGN}"
+        ):
+            return True
         same_file = os.path.basename(fault.file) == os.path.basename(self.file)
         return not fault.line or (fault.line == self.line and same_file)
 

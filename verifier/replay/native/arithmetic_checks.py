@@ -8,7 +8,7 @@ import re
 
 from verifier.replay.native.ir_text import GLOBAL, InstructionText, integer_bits, operand, unescape
 from verifier.replay.native.signedness import Signs
-from verifier.replay.native.sites import Checker
+from verifier.replay.native.sites import CHANGES_SIGN, Checker
 from verifier.results import Kind
 
 SANITIZERS = (
@@ -57,6 +57,8 @@ def _replace_handler(checker: Checker, step: InstructionText) -> None:
         marks.append(mark)
     kind = Kind.OVERFLOW if signed else Kind.WRAP
     match callee.removeprefix(_HANDLER).removesuffix("_overflow"):
+        case "implicit_conversion" if int(types[0][2]) >> 1 == int(types[1][2]) >> 1:
+            kind, message = Kind.NARROWING, f"{marks[0]} {CHANGES_SIGN} {names[1]}"
         case "implicit_conversion":
             kind, message = Kind.NARROWING, f"{marks[0]} becomes {marks[1]} as {names[1]}"
         case "shift_out_of_bounds":
@@ -162,7 +164,7 @@ def _check_sign_change(checker: Checker, signs: Signs, step: InstructionText) ->
             type_ = re.findall(rf"(i\d+) (?:\w+ )*(?:\S+, )?{re.escape(step.result)}\b", use.text)[0]
             changed = checker.value(use, f"icmp slt {type_} {step.result}, 0")
             sign = "a signed" if read_signed else "an unsigned"
-            message = f"{_mark(signed)} does not fit {sign} integer of {integer_bits(type_)} bits"
+            message = f"{_mark(signed)} {CHANGES_SIGN} {sign} integer of {integer_bits(type_)} bits"
             checker.check(
                 use, changed, Kind.NARROWING, message, checker.as_i64(use, type_, step.result, signed)
             )

@@ -22,6 +22,7 @@ JUDGED_BY_USE = (
     Kind.INVALID_CALL,
     Kind.RACE,
 )
+CHANGES_SIGN = "changes its sign as"  # in a message, between a value and a type of the same width
 UNMODELLED = "unmodelled"
 
 # Inlined, so that code without a fault pays for one branch.
