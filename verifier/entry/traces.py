@@ -23,23 +23,30 @@ class Traces:
         self._runs_own_code: dict[Block, bool] = {}
 
     def may_be_left(self) -> bool:
-        """By what has run, or by the destructors that are still to run."""
+        """By what has run, or by the destructors that are still to run.
+
+        If nothing is left, the throw is not unwound, so the destructors' own obligations stay in the log.
+        """
         m = self._m
         if m.dispatch:
             return False
         if self._is_trying or self._has_changed(m.state):
             return True
         frames = [each for each in (m.frame, *m.frame.callers()) if each.unwind]
-        if not (frames and self._older_blocks(m.state)) and not (
-            any(map(self._cleans_up, frames)) and (statics.regions(m) or self._may_reach_statics())
-        ):
+        has_older_blocks = frames and self._older_blocks(m.state)
+        if not has_older_blocks and not any(map(self._cleans_up, frames)):
             return False
-        self._is_trying = True
+        self._is_trying, mark = True, m.log.mark()
         try:
             after = m.cleaned_up()
         finally:
             self._is_trying = False
-        return after is None or self._has_changed(after)
+        if after is None:
+            is_left = bool(has_older_blocks or statics.regions(m) or self._may_reach_statics())
+        else:
+            is_left = self._has_changed(after)
+        m.log.roll_back(mark if is_left else {"rejections": mark["rejections"], "tests": mark["tests"]})
+        return is_left
 
     def _older_blocks(self, state: State) -> list[Region]:
         """Statics may point to any block of the heap that is older than the call."""

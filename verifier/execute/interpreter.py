@@ -86,15 +86,14 @@ class Interpreter(Machine):
             self.log.endings.append(state)
 
     def cleaned_up(self) -> State | None:
-        here, before, mark = self.frame, self.state, self.log.mark()
+        here, before, gaps = self.frame, self.state, len(self.log.unsupported)
         state: State | None = before.fork()
         try:
             for frame in (here, *here.callers()):
                 state = state and self._cleaned(frame, state)
-            return state if len(self.log.unsupported) == mark["unsupported"] else None
+            return state if len(self.log.unsupported) == gaps else None
         finally:
             self.frame, self.state = here, before
-            self.log.roll_back(mark)
 
     def _cleaned(self, frame: Frame, state: State) -> State | None:
         if not frame.unwind or not frame.block:

@@ -238,3 +238,31 @@ void run() {
   k<<<1, 1>>>(p);
 }
 }
+
+//= refuted
+//: buffers.y = "2"
+namespace a_destructor_runs_during_a_throw {
+__global__ void put(int* y, int at) { y[at] = 0; }  //! out-of-bounds at n=-1
+struct Flush {
+  int *y, at;
+  ~Flush() { put<<<1, 1>>>(y, at); }
+};
+void check(int n) { if (n < 0 || n > 1) throw n; }
+void run(int* y, int n) {
+  const Flush flush{y, n};
+  check(n);
+}
+}
+
+//= refuted
+namespace a_throw_frees_twice {
+struct Scratch {
+  float* block;
+  ~Scratch() { cudaFree(block); }  //! invalid-call at n=3
+};
+void run(int n) {
+  Scratch scratch;
+  cudaMalloc(&scratch.block, 4);
+  if (n == 3) cudaFree(scratch.block), throw n;
+}
+}
