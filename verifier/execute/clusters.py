@@ -16,6 +16,7 @@ from verifier.trace.values import SIGNED, Pointer, number
 
 _PORTABLE_BLOCKS, _MOST_BLOCKS = 8, 16
 _FIRST_VERSION = (9, 0)
+_WITH_LARGE_CLUSTERS = (9, 10)  # major versions
 _AXES = "xyz"
 
 
@@ -73,6 +74,10 @@ def configure(m: Machine, dispatch: Dispatch, symbol: str) -> None:
     require(
         at_most(blocks, most), "a cluster of {} blocks is over the limit of {} for this kernel", blocks, most
     )
+    if target.version[0] not in _WITH_LARGE_CLUSTERS and not m.path.proves(at_most(blocks, _PORTABLE_BLOCKS)):
+        m.unsupported(
+            f"a cluster of more than {_PORTABLE_BLOCKS} blocks, which {target.name} does not promise"
+        )
     dispatch.cluster = x, y, z
 
 

@@ -48,6 +48,15 @@ void run() {
 }
 
 //= unknown
+//: target = "sm_120"
+namespace not_every_card_has_room_for_a_large_cluster {
+void run() {
+  cudaFuncSetAttribute(idle, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+  launch(idle, 16, 16);
+}
+}
+
+//= unknown
 //: buffers.y = "2"
 namespace another_block_changes_an_index {
 __global__ void k(float* y) {
