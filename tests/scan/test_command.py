@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from verifier.run.runner import Options
+from verifier.scan.runner import Request, scan
+from verifier.scan.tree import Settings
+
 EXTENSION = Path(__file__).parent / "extension"
 FILL = """
 #include "tiles.h"
@@ -94,6 +98,14 @@ def test_written_specs_check_unchanged_and_are_then_used(library, guardproof, sc
     status, results = scan_json("lib", "--write-specs", "lib/specs")
     assert (status, [each["spec"] for each in results if each["findings"]]) == (1, ["lib/specs/fill.toml"])
     assert len(results) == 2
+    assert [each["spec"] for each in scan_json("lib", "--entry=one")[1]] == ["lib/specs/one.toml"]
+
+
+def test_a_header_whose_launches_no_source_includes_is_listed(library, write):
+    unread = write("lib/include/unread.cuh", ONE)
+    write("lib/include/read.cuh", ONE)
+    write("lib/src/one.cu", '#include "read.cuh"\n')
+    assert list(scan(Request([library.parents[1]], Settings()), Options(jobs=1)).missing) == [str(unread)]
 
 
 def test_a_finding_can_be_replayed_and_repaired_by_the_name_of_its_entry(guardproof, tmp_path):

@@ -21,7 +21,7 @@ from verifier.scan.entries import Entry, Library
 from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
 from verifier.scan.recorded.matching import with_calls
 from verifier.scan.scanner import Scanner
-from verifier.scan.tree import Settings, files_in, units_of
+from verifier.scan.tree import Settings, files_in, units_of, unread_launches
 from verifier.spec import Spec, instances
 
 
@@ -68,7 +68,7 @@ def scan(request: Request, options: Options) -> Report:
             raise InputError(
                 f"nothing in {', '.join(map(str, request.paths))} launches a kernel or registers an operator"
             )
-        work: list[Entry | Spec] = [*_chosen(entries, request.only), *written]
+        work = _chosen([*entries, *written], request.only)
         work += [unit for unit in units if unit.source in problems]
         registrars = [unit for unit, index in zip(units, indexes, strict=True) if index.registered]
         work, unchanged = _affected(work, registrars, request.paths, options, baseline)
@@ -90,27 +90,32 @@ def scan(request: Request, options: Options) -> Report:
     judged = gate.judge_scan(outcomes, baseline, record=is_recorded, found=found, specs=written)
     if baseline and is_recorded:
         baseline.write()
+    missing = dict.fromkeys(wrappers.left_out, NOT_IMPORTED) | unread_launches(files, [*units, *written])
     return Report(
         tuple(judged),
         unchanged,
         shard,
         scanner.workers.interrupted,
-        (baseline.gone(found) if baseline else {}) | dict.fromkeys(wrappers.left_out, NOT_IMPORTED),
+        (baseline.gone(found) if baseline else {}) | missing,
         cached=sum(each.cached for each in answers),
         files={str(unit.source): index.kernels for unit, index in zip(units, indexes, strict=True)},
     )
 
 
-def _chosen(entries: list[Entry], patterns: Sequence[str]) -> list[Entry]:
-    def matches(entry: Entry, pattern: str) -> bool:
-        return entry.name == pattern or fnmatchcase(f"::{entry.name}", f"*::{pattern}")
+def _chosen(work: list[Entry | Spec], patterns: Sequence[str]) -> list[Entry | Spec]:
+    """A spec goes by its entry, and by the functions that it covers."""
+
+    def names(item: Entry | Spec) -> tuple[str, ...]:
+        return (item.name,) if isinstance(item, Entry) else (item.entry, *item.covers)
+
+    def matches(item: Entry | Spec, pattern: str) -> bool:
+        return any(name == pattern or fnmatchcase(f"::{name}", f"*::{pattern}") for name in names(item))
 
     for pattern in patterns:
-        if not any(matches(each, pattern) for each in entries):
-            raise InputError(
-                f"--entry: no entry is named {pattern!r}{nearest(pattern, [x.name for x in entries])}"
-            )
-    return [each for each in entries if not patterns or any(matches(each, pattern) for pattern in patterns)]
+        if not any(matches(each, pattern) for each in work):
+            known = [name for each in work for name in names(each)]
+            raise InputError(f"--entry: no entry is named {pattern!r}{nearest(pattern, known)}")
+    return [each for each in work if not patterns or any(matches(each, pattern) for pattern in patterns)]
 
 
 def _written_specs(paths: Sequence[Path], options: Options) -> tuple[list[Spec], list[Outcome]]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import islice
@@ -11,12 +12,13 @@ from pathlib import Path
 
 from verifier.errors import InputError
 from verifier.flags.compile_commands import listed_sources
-from verifier.flags.includes import text_of
+from verifier.flags.includes import IncludeSearch, reachable, text_of
 from verifier.frontend import toolchain
 from verifier.frontend.build import DEFAULT_STD
 from verifier.run.discovery import files_under, is_source
+from verifier.run.includes import search_of
 from verifier.scan import tuning
-from verifier.spec import Spec, for_source
+from verifier.spec import Spec, for_source, instances
 from verifier.spec.build_targets import default_target
 from verifier.spec.document import absolute
 from verifier.spec.python_sources import is_python
@@ -27,6 +29,7 @@ GPU_SUFFIXES = (".cu", ".hip")
 _HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _PROJECT_FILES = ("CMakeLists.txt", "setup.py", "pyproject.toml", "Makefile", "meson.build")
 _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"\r\n\0]+)', re.MULTILINE)
+_LAUNCH = re.compile(rb"<<<[^<].*>>>", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|define)\w*(.*)", re.MULTILINE)
 _BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
 _STANDARD = re.compile(rb"(?:(?:CXX|CUDA|HIP)_STANDARD\W+|-std=(?:c|gnu)\+\+|cxx_std_)(20|23)\b")
@@ -100,6 +103,21 @@ def units_of(paths: Sequence[Path], files: Sequence[Path], settings: Settings) -
             )
         units.append(unit)
     return units
+
+
+def unread_launches(files: Sequence[Path], built: Sequence[Spec]) -> dict[str, str]:
+    """The files that launch kernels and that no build reads, each with what to do about it."""
+    sources = {source for each in built for source in (each.source, *each.sources)}
+    others = [each for each in files if each not in sources and is_source(each) and not is_python(each)]
+    if not (launching := [each for each in others if _LAUNCH.search(text_of(each))]):
+        return {}
+    folders: dict[Path, None] = {}
+    for each in built:
+        with suppress(InputError):  # its check says so
+            folders |= dict.fromkeys(search_of(each, instances(each)[0]).folders)
+    read = set(map(os.path.realpath, reachable(IncludeSearch(tuple(sources), tuple(folders))).paths))
+    why = "it launches kernels, but no scanned source includes it; name it to scan it"
+    return {str(each): why for each in launching if os.path.realpath(each) not in read}
 
 
 class _Tree:
