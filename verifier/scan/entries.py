@@ -122,7 +122,7 @@ class Library:
                     yield from self._operators(by_symbol[home, symbol])
 
     def _operators(self, registered: _Definition) -> Iterable[_Definition]:
-        """A lambda with no tensors, as one that takes addresses as integers, stands for the launchers it calls."""
+        """A lambda with no tensors, which may take addresses as integers, stands for its launchers."""
         if not registered.function.is_lambda:
             return [registered]
         _, symbols, kernels = self._closure(registered)

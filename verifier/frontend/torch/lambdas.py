@@ -50,7 +50,9 @@ def _thunks(module: Module, unit: Unit) -> Iterator[tuple[str, str]]:
         mentions = [] if function.startswith(_REGISTRY) else unit.mentions(function)
         for number, callee in enumerate(mentions):
             if callee.startswith(_REGISTRY):
-                texts = (unit.string(x) for x in mentions[number:] if x in unit.variables and unit.is_string(x))
+                texts = (
+                    unit.string(x) for x in mentions[number:] if x in unit.variables and unit.is_string(x)
+                )
                 name = re.search(r"(?:\w+::)?([A-Za-z_]\w*)", next(texts, ""), re.ASCII)
                 thunks = (each for each in module.reachable([callee]) if each.startswith(_THUNK))
                 yield from ((each, name[1] if name else "operator") for each in thunks)
@@ -58,7 +60,9 @@ def _thunks(module: Module, unit: Unit) -> Iterator[tuple[str, str]]:
 
 def _signature(module: Module, thunk: str) -> Signature:
     """The thunk's, with the place of the lambda and the names of its parameters."""
-    symbol = next(each for each in module.references(thunk) if module.source_name(each).endswith("operator()"))
+    symbol = next(
+        each for each in module.references(thunk) if module.source_name(each).endswith("operator()")
+    )
     own, outer = read_signature(module, symbol), read_signature(module, thunk)
     if any(each.startswith(_CAPTURES) for each in module.references(thunk)):
         return own
