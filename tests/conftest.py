@@ -35,7 +35,9 @@ class VerdictFile(pytest.File):
             yield self._item(each.name, each.line, each.test)
         for each in examples:
             if each.slip:
-                yield self._item(f"{each.name}[WRONG]", each.line, partial(each.test, is_wrong=True))
+                yield self._item(
+                    f"{each.name}[WRONG]", each.line, partial(each.test, is_wrong=True, stops_early=True)
+                )
 
     def _item(self, name, line, work):
         def test(tmp_path):

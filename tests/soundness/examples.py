@@ -40,15 +40,18 @@ class Example:
             return replace(spec, fixed={**spec.fixed, "wrong": 1})
         return replace(spec, defines={**spec.defines, "WRONG": 1}) if is_wrong else spec
 
-    def verify_within_bounds(self, folder: Path, is_wrong: bool = False) -> Result | str:
+    def verify_within_bounds(
+        self, folder: Path, is_wrong: bool = False, enough: Expectation | None = None
+    ) -> Result | str:
         spec = self.spec(folder, is_wrong)
         program = compile_spec(spec, {}) if is_python(self.source) else _shared(build_of(spec, {}))
-        return isolated(partial(_conclude, spec, program), SECONDS)
+        return isolated(partial(_conclude, spec, program, enough), SECONDS)
 
-    def test(self, folder: Path, is_wrong: bool = False) -> Result:
-        result = self.verify_within_bounds(folder, is_wrong)
+    def test(self, folder: Path, is_wrong: bool = False, stops_early: bool = False) -> Result:
+        expected = read_expectation(f"//= refuted\n//? {self.slip}") if is_wrong else self.expected
+        result = self.verify_within_bounds(folder, is_wrong, expected if stops_early else None)
         assert isinstance(result, Result), result
-        assert_met(read_expectation(f"//= refuted\n//? {self.slip}") if is_wrong else self.expected, [result])
+        assert_met(expected, [result])
         return result
 
 
@@ -69,9 +72,22 @@ def examples_in(source: Path) -> list[Example]:
     return list(examples.values())
 
 
-def _conclude(spec: Spec, program: Program) -> Result:
+class _Met(Exception):
+    """Ends a check with its result so far."""
+
+
+def _conclude(spec: Spec, program: Program, enough: Expectation | None) -> Result:
+    """A slip asks only for some finding, so its check ends there. The rest of it can be a long search."""
+
+    def stop_if_met(_: str, result: Result | None) -> None:
+        if enough and result and not any(enough.objections([result])):
+            raise _Met(result)
+
     with arena():
-        return Verification(run_program(spec, {}, program), {}).conclude()
+        try:
+            return Verification(run_program(spec, {}, program), {}, stop_if_met).conclude()
+        except _Met as met:
+            return met.args[0]
 
 
 def _shared(build: Build) -> Program:

@@ -8,16 +8,12 @@ from verifier.entry.builds import build_of
 from verifier.frontend import Build, ClangProgram, Kernel
 from verifier.frontend.compiler import Compiled, compile_sides
 from verifier.frontend.registers import Registers
+from verifier.frontend.torch.lambdas import KEEP_BLOCKS
 from verifier.frontend.torch.parameters import takes_objects
 from verifier.scan.entries import Entry
 from verifier.spec import Instance, Spec
 from verifier.spec.model import DATABASE_ENTRY, TARGET
 
-# Has clang emit each block of PYBIND11_MODULE and TORCH_LIBRARY; see guardproof/torch/bindings.h.
-_KEEP_BLOCKS = {
-    "GUARDPROOF_TORCH_KEEP(block)": "[[gnu::used]] static void (*const C10_CONCATENATE(block, _kept))"
-    "(::__guardproof::torch::Registry&) = block;"
-}
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
 
 
@@ -92,7 +88,7 @@ def build_for(unit: Spec, instance: Instance) -> Build:
     if unit.entry:
         return build
     is_header = unit.source.suffix in _HEADER_SUFFIXES
-    return replace(build, defines={**build.defines, **_KEEP_BLOCKS}, with_unused=is_header)
+    return replace(build, defines={**build.defines, **KEEP_BLOCKS}, with_unused=is_header)
 
 
 def _joined(parts: Sequence[Compiled]) -> Compiled:
