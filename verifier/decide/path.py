@@ -37,6 +37,7 @@ class Iteration:
     counter: Variable
     steps: list[PathCondition] = field(default_factory=list)  # from this mark to the next iteration
     history: Formula = TRUE  # what the earlier iterations imply
+    tests: Formula = TRUE  # those of its branches at which it may leave the loop; only witnesses rest on this
 
 
 class PathCondition:

@@ -16,13 +16,13 @@ from verifier.checks.stored_wraps import stored_wraps
 from verifier.decide import audit
 from verifier.decide.ladder import Effort, decide, probed
 from verifier.decide.outcomes import PROVED, UNKNOWN
-from verifier.decide.path import PathCondition
+from verifier.decide.path import PathCondition, branches
 from verifier.decide.slices import sliced
 from verifier.engine import tuning
 from verifier.entry.run import Run
 from verifier.results import ARITHMETIC_KINDS, Kind, Verdict
 from verifier.targets import TARGETS
-from verifier.terms.formulas import Formula
+from verifier.terms.formulas import TRUE, Formula, all_of
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom, by_axiom
 from verifier.trace.records import Obligation
@@ -115,12 +115,13 @@ class Scheduler:
         for cause in (*(each for each in self._causes if self._may_cause(each, obligation)), *pending):
             assert cause.easier
             path = path.given(cause.easier)
-        if round_ <= _Round.EASY and self._witnesses.shares_sizes(obligation, path):
+        if round_ > _Round.EASY and any(self._moves(each, obligation) for each in self._causes):
+            wraps = (each for each in self._run.trace.obligations if self._moves(each, obligation))
+            path = path.given(all_of(each.easier or each.goal for each in wraps))
+        if self._fails_without_the_solver(obligation, path, round_):
             self._record(obligation, Verdict.REFUTED)
             return
         if round_ is _Round.PROBES:
-            if self._fails_at_a_probe(obligation, path):
-                self._record(obligation, Verdict.REFUTED)
             return
         if round_ is not _Round.EASY and self.is_hopeless:
             outcome: Verdict | Objection = _CUT_SHORT
@@ -132,11 +133,29 @@ class Scheduler:
             self._setbacks += isinstance(outcome, Objection)
             self._failures += outcome is UNSOLVED and bool(self._findings)
         is_final = round_ is _Round.THOROUGH or outcome is _CUT_SHORT
-        may_follow = is_final or outcome is not UNSOLVED or obligation.kind in ARITHMETIC_KINDS
-        if isinstance(outcome, Objection) and may_follow and self._witnesses.follows(obligation):
-            outcome = Verdict.REFUTED
+        is_last_try = is_final or outcome is not UNSOLVED
+        if isinstance(outcome, Objection) and (is_last_try or self._findings):
+            is_long = is_last_try and not self.is_hopeless
+            if self._witnesses.search(obligation, path, is_long) or self._witnesses.follows(obligation):
+                outcome = Verdict.REFUTED
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
             self._record(obligation, outcome)
+
+    def _fails_without_the_solver(self, obligation: Obligation, path: PathCondition, round_: _Round) -> bool:
+        """Code with one fault mostly has more, as with narrow integers, which the solver is slow to find."""
+        witnesses = self._witnesses
+        if round_ is _Round.PROBES:
+            return witnesses.shares_sizes(obligation, path) or self._fails_at_a_probe(obligation, path)
+        if witnesses.joins_its_place(obligation):
+            return True
+        if round_ is not _Round.EASY:
+            return bool(self._findings) and not self.is_hopeless and witnesses.search(obligation, path, True)
+        return witnesses.shares_sizes(obligation, path) or (
+            obligation.kind in ARITHMETIC_KINDS
+            and any(each.kind in ARITHMETIC_KINDS for each in self._findings)
+            and not path.proves(obligation.easier or obligation.goal, tuning.STEPS_BEFORE_A_SEARCH)
+            and witnesses.search(obligation, path, False)
+        )
 
     def _fails_at_a_probe(self, obligation: Obligation, path: PathCondition) -> bool:
         model = probed(path, obligation.goal)
@@ -273,3 +292,15 @@ class Scheduler:
         is_wrap = earlier.easier is not None and earlier.kind is not Kind.OUT_OF_BOUNDS
         is_assumed = self._run.trace.assumes(earlier.kind, earlier.site)
         return is_wrap and is_assumed and earlier.path.common_ancestor(later.path) is earlier.path
+
+    def _moves(self, wrap: Obligation, access: Obligation) -> bool:
+        """Likewise an access, whose bounds are obliged before the wraps in its own address."""
+        return (
+            access.kind is Kind.OUT_OF_BOUNDS
+            and wrap.kind in ARITHMETIC_KINDS
+            and self._run.trace.assumes(wrap.kind, wrap.site)
+            and wrap.site.user_frames() == access.site.user_frames()
+            and wrap.path.common_ancestor(access.path) is access.path
+            and branches(wrap.path.steps(access.path)) is TRUE
+            and wrap.path.iterations() == access.path.iterations()
+        )

@@ -3,6 +3,7 @@
 # Scheduling
 MAX_LEMMAS = 4  # for one obligation; each is a proof of its own
 SETBACKS_BEFORE_RUNNING = 4  # proofs that fail point to a bug, which a small size may show
+STEPS_BEFORE_A_SEARCH = 300  # of the prover; what so few show needs no search for a fault
 FIRST_SIZES = 3  # to run before any long search
 FAILURES_AFTER_A_FINDING = 3  # the verdict stands, so further long searches gain little
 SIZES_AFTER_A_FINDING = 2  # to run, for the same reason

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from verifier.entry.expressions import Translator
-from verifier.execute.numbers.float_bounds import HUGE, floor_of_bits
+from verifier.execute.numbers.float_bounds import floor_of_bits
+from verifier.execute.numbers.float_shapes import HUGE
 from verifier.spec import Expression
 from verifier.spec.names import COLUMN
 from verifier.terms.atoms import divide, maximum, modulo

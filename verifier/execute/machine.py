@@ -148,6 +148,7 @@ class Machine:
             tuple(log.preferences),
             MappingProxyType(dict(self.meanings.loads)),
             MappingProxyType(dict(self.meanings.exits)),
+            MappingProxyType(dict(self.meanings.definitions)),
             self.environment.unassumed,
             frozenset(caveats.asked_facts),
             frozenset(caveats.mutable_globals),

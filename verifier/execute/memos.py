@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from verifier.frontend.rtc.recipe import Recipe
 from verifier.ir.model import Function, Instruction, Loop, Operand
-from verifier.terms.atoms import FunctionSymbol, Variable
+from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
 from verifier.trace.regions import Region
@@ -78,7 +78,6 @@ class Memos:
     unproved_tiles: int = 0
     ordered_unsigned: set[Poly] = field(default_factory=set)  # a look-ahead saw them compared without a sign
     split_pointers: dict[Poly, Pointer] = field(default_factory=dict)  # by the low half of the address
-    float_comparisons: dict[tuple[str, Hashable], FunctionSymbol] = field(default_factory=dict)  # by shape
 
     # What the objects of libraries stand for.
     thrown_types: dict[Region, str] = field(default_factory=dict)

@@ -10,9 +10,10 @@ from verifier.decide.path import PathCondition, join
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
-from verifier.execute.memory.cells import as_integer, cut, members, opaque_float, pack, take, truth, typed
+from verifier.execute.memory.cells import as_integer, cut, members, pack, take, truth, typed
 from verifier.execute.memory.subscripts import only_if
 from verifier.execute.numbers.choices import choose_bool, choose_int
+from verifier.execute.numbers.float_shapes import forgotten
 from verifier.execute.state import State
 from verifier.ir.types import FloatType, IntType, Type
 from verifier.terms.atoms import choose
@@ -98,9 +99,8 @@ def _with_origins(
 def _choose_float(m: Machine, condition: Formula, a: Real, b: Real, name: str) -> Float:
     size = 1 + getattr(a, "size", 1) + getattr(b, "size", 1)
     is_clamp = min(getattr(a, "size", 1), getattr(b, "size", 1)) == 1
-    if size > tuning.MAX_FLOAT_NODES + is_clamp * tuning.CLAMP_NODES:
-        return opaque_float(m, name)
-    return Float(name, "choice", (a, b), m.variables, size, condition=condition)
+    choice = Float(name, "choice", (a, b), m.variables, size, condition=condition)
+    return forgotten(m, choice) if size > tuning.MAX_FLOAT_NODES + is_clamp * tuning.CLAMP_NODES else choice
 
 
 def merge_bytes(

@@ -10,7 +10,7 @@ from verifier.terms.atoms import FunctionSymbol
 from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Poly
 from verifier.trace.axioms import Axiom
-from verifier.trace.control import Barrier, SummarisedLoop
+from verifier.trace.control import Barrier, Definition, SummarisedLoop
 from verifier.trace.origins import Sink
 from verifier.trace.records import Access, Allocation, Dispatch, Obligation, OwnWrite, Rejection, Unsupported
 from verifier.trace.sites import Site
@@ -68,6 +68,7 @@ class Meanings:
     exits: dict[FunctionSymbol, tuple[Iteration, tuple[Poly, ...]]] = field(
         default_factory=dict
     )  # a last iteration
+    definitions: dict[FunctionSymbol, Definition] = field(default_factory=dict)
     sums: dict[FunctionSymbol, Sum] = field(default_factory=dict)
     votes: dict[FunctionSymbol, Vote] = field(default_factory=dict)
     loops: list[SummarisedLoop] = field(default_factory=list)  # of summarised functions, for any arguments

@@ -26,6 +26,7 @@ MAX_UNROLLED_ATOMS = 2000  # a longer path slows every obligation after the loop
 # Summaries of loops.
 MAX_CARRIED_CELLS = 48  # more changed cells of one object are carried as one untracked span
 WIDEST_CARRIED_CELL = 16  # in bytes; anything wider is taken for an array
+LARGEST_ARRAY = 1 << 20  # a larger limit on a counter is that of its type, and tells later code little
 MAX_WIDENING_ROUNDS = 24  # each runs the whole body again
 MAX_PERIOD = 16  # of a value that counts round a ring; pipelines have fewer stages
 MAX_STAGES = 8  # of a ring that other values follow; each costs two substitutions
@@ -52,6 +53,8 @@ MAX_FLAG_ATOMS = 400  # in a word of predicates; the flags of a longer one would
 MAX_FLOAT_NODES = 24  # a larger float expression is a kernel's arithmetic, and no size
 CLAMP_NODES = 10  # more, to clamp, round or widen one: its tests and its index must meet the same float
 KEPT_FLOAT_NODES = 7  # of each operand of one that is too large, as for a clamp's bound
+MAX_FLOAT_CUTS = 24  # of such expressions, one within another, that a witness still works out
+REMEMBERED_FLOATS = 256  # values of one expression, since samples ask for the same ones
 FLOAT_TEST_EFFORT = 30_000  # in Z3's resource units, for a problem that is linear
 MAX_STAIRCASE_STEPS = 80  # enough for a logarithm of any 64-bit value
 MAX_FACTORED_CONSTANT = 1 << 16  # a gcd with it is a choice among its divisors, found by trial

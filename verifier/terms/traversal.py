@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from math import prod
 from typing import TypeVar
 
 from verifier.terms import arena
@@ -147,6 +148,9 @@ class Model:
                 product *= known
             result += product
         return result
+
+    def term_values(self, poly: Poly) -> list[int]:
+        return [c * prod(self.value(ATOMS[x].poly) for x in monomial) for monomial, c in poly.terms.items()]
 
     def holds(self, formula: Formula) -> bool:
         if isinstance(formula, Comparison):

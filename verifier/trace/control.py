@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -34,6 +34,13 @@ class Barrier:
     dispatch: Dispatch
     variables: tuple[Poly, ...]
     order: int = field(default_factory=next_order)
+
+
+class Definition(NamedTuple):
+    """What an approximation of a float stands for. Its term is made only if a witness needs it."""
+
+    variables: tuple[Poly, ...]
+    term: Callable[[], Poly | None]
 
 
 class Recurrent(NamedTuple):

@@ -12,7 +12,7 @@ from verifier.terms.formulas import TRUE, Formula
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model
 from verifier.trace.axioms import Axiom
-from verifier.trace.control import Barrier, SummarisedLoop
+from verifier.trace.control import Barrier, Definition, SummarisedLoop
 from verifier.trace.origins import Sink
 from verifier.trace.records import (
     Access,
@@ -44,6 +44,7 @@ class Trace:
     preferences: tuple[Formula, ...]  # where they hold, a witness needs no approximation
     loads: Mapping[FunctionSymbol, Access]  # names for values that some store may have left
     exits: Mapping[FunctionSymbol, tuple[Iteration, tuple[Poly, ...]]]  # names for a loop's last iteration
+    definitions: Mapping[FunctionSymbol, Definition]
     unassumed: frozenset[Check] | None  # set in an exhaustive check: what follows these does not assume them
     device_facts: frozenset[str]  # those that the code asked for
     mutable_globals: frozenset[str]

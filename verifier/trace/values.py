@@ -176,6 +176,8 @@ class Float:
     converted: Converted | None = None  # of an "int"
     pattern: Callable[[], Poly] | None = None  # of an "input": its bits, which are read only if needed
     loaded: tuple[Access, int] | None = None  # the load that gave it, and the byte of that where it starts
+    forgotten: Float | None = None  # of an "opaque": the expression that grew too long
+    cuts: int = 0  # how many such lie one within another
 
 
 Real: TypeAlias = Float | float

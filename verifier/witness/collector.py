@@ -14,18 +14,19 @@ from verifier.decide.problem import Problem
 from verifier.entry.run import Run
 from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Place
 from verifier.spec import Instance
-from verifier.terms.formulas import at_most, less
+from verifier.terms.formulas import all_of, at_most, less
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model, atoms_in, contained
 from verifier.trace.records import Obligation
 from verifier.trace.sites import Site
 from verifier.witness import tuning
+from verifier.witness.failures import Failures
 from verifier.witness.findings import Scene, memory_cost, witness_of
 from verifier.witness.followers import Followers, are_kin, as_one_cause
 from verifier.witness.queues import late_witness
 from verifier.witness.shrinker import minimise
 from verifier.witness.trials import shrunk, trials
-from verifier.witness.validation import Objection, objection_to
+from verifier.witness.validation import Dependence, Objection, objection_to
 
 
 class Cause(NamedTuple):
@@ -52,6 +53,7 @@ class Witnesses:
         self._is_exhaustive = run.trace.unassumed is not None
         self._beneath: dict[Cause, tuple[Cause, Finding]] = {}  # with the finding that each follows
         self._failed: dict[Obligation, Cause] = {}
+        self._failures, self._searched = Failures(run), set[tuple[Obligation, bool]]()
 
     def __contains__(self, cause: Cause) -> bool:
         """Whether the place is known to fail."""
@@ -87,19 +89,45 @@ class Witnesses:
         self._put_beneath(obligation, *shared)
         return True
 
+    def joins_its_place(self, obligation: Obligation) -> bool:
+        """In a scan, leave an obligation to its place if that is known to fail. A baseline asks for more."""
+        cause = self.cause_of(obligation)
+        if cause not in self or self._is_exhaustive or not self._run.options.groups_faults:
+            return False
+        self._failed[obligation] = cause if cause in self.findings else self._beneath[cause][0]
+        return True
+
     def follows(self, obligation: Obligation) -> bool:
         """List an undecided place beneath a finding, if it fails where that does."""
-        found = self._at_a_witness(obligation)
-        if found is None and (witnesses := [self.findings[x].witness for x in self._kin_of(obligation)]):
-            led = Followers(self._run, self._failed).leader_of(obligation, witnesses)
-            found = led and (self._failed[led[0]], led[1])
-        if not found:
+        if self.cause_of(obligation) in self or (found := self._at_a_witness(obligation)) is None:
             return False
         leader, model = found
         is_compared = not self._run.trace.assumes(obligation.kind, obligation.site)  # with a baseline
         path = Followers(self._run, self._failed).unchecked(obligation.path) if is_compared else None
         if path is None or self.confirm(obligation, path, model):
             self._put_beneath(obligation, leader, model)
+        return True
+
+    def search(self, obligation: Obligation, path: PathCondition, is_long: bool) -> bool:
+        """Whether the local search finds it to fail. No search is made twice."""
+        if (obligation, is_long) in self._searched or self.cause_of(obligation) in self:
+            return False
+        self._searched |= {(obligation, False), (obligation, is_long)}
+        groups = self._run.options.groups_faults
+        leaders = [each for each in self._failed if groups and are_kin(each.kind, obligation.kind)]
+        if (failure := self._failures.of(obligation, path, leaders, is_long)) is None:
+            return False
+        model, bad = Model(failure.model.variables, failure.model.points), ~obligation.goal
+        if failure.leader:
+            self._put_beneath(obligation, self._failed[failure.leader], failure.model)
+        elif (
+            problem_at(path, bad).is_met(model)
+            and not Dependence(model).of_formula(all_of([bad, *path.facts()]))
+            and not objection_to(path, bad, model, self._run.trace)
+        ):
+            self.confirm(obligation, path, model)
+        else:
+            self.add_at(obligation, failure.model)
         return True
 
     def _kin_of(self, obligation: Obligation) -> list[Cause]:

@@ -19,7 +19,7 @@ from verifier.trace.records import Dimensions, Dispatch, Fault
 from verifier.trace.sites import Site
 from verifier.witness import tuning
 
-_FILLED_WITH_ONES = 2**16  # bytes: a replay fills a buffer of floats with 1.0 up to this size
+FILLED_WITH_ONES = 2**16  # bytes: a replay fills a buffer of floats with 1.0 up to this size
 _ONES = {4: bits_of_float(1.0, "float"), 8: bits_of_float(1.0, "double")}
 
 
@@ -168,9 +168,7 @@ def _contents(run: Run, name: str, model: Model) -> Iterator[tuple[int, int]]:
             if elements.is_integer and widths[function] != elements.size:
                 data = (value & (1 << 8 * widths[function]) - 1).to_bytes(widths[function], "little")
                 yield from enumerate(data, arguments[0])
-            elif not (
-                value == (function.likely[0] if function.likely else one) and size <= _FILLED_WITH_ONES
-            ):
+            elif not (value == (function.likely[0] if function.likely else one) and size <= FILLED_WITH_ONES):
                 yield arguments[0], value
 
 

@@ -6,10 +6,10 @@ That is hard to decide, and a GPU does not stop there.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from verifier.decide.ladder import Effort, decide, problem_at
+from verifier.decide.ladder import problem_at
 from verifier.decide.path import PathCondition
 from verifier.entry.run import Run
 from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Place
@@ -42,9 +42,10 @@ def place_of(finding: Finding) -> Place:
 class Followers:
     def __init__(self, run: Run, failed: Collection[Obligation]) -> None:
         """`failed` are the obligations that are known to fail."""
-        self._run, self._failed = run, failed
+        self._run = run
         self._waived = {part for each in failed for part in conjuncts(each.goal)}
         self._weaker: dict[Formula, Formula] = {}
+        self._rebuilt: dict[PathCondition, PathCondition] = {}
 
     def fails_at(self, obligation: Obligation, witness: Mapping[str, int], effort: int = 0) -> Model | None:
         """A thread in which it fails at these sizes, if no fault before it ends the run.
@@ -62,40 +63,20 @@ class Followers:
             else None
         )
 
-    def leader_of(
-        self, obligation: Obligation, witnesses: Iterable[Mapping[str, int]]
-    ) -> tuple[Obligation, Model] | None:
-        """The nearest fault of its own kind that comes before it, in a thread where it fails too."""
-        path, bad = self.unchecked(obligation.path), ~obligation.goal
-        if path is obligation.path:
-            return None
-        problem = problem_at(path).narrowed(bad)
-        large = ({name: size for name, size in each.items() if size > 1} for each in witnesses)
-        near = (problem.probe(4 * tuning.FOLLOWER_PROBES, pinned_at(self._run, each)) for each in large)
-        model = next(filter(None, near), None) or decide(path, obligation.goal, Effort.RESTATED)
-        if not isinstance(model, Model) or objection_to(path, bad, model, self._run.trace):
-            return None
-        for each in sorted(self._failed, key=lambda each: -each.path.serial):
-            is_earlier = each.path.serial <= obligation.path.serial and are_kin(each.kind, obligation.kind)
-            if is_earlier and all(map(model.holds, (~each.goal, *self.unchecked(each.path).facts()))):
-                return each, model
-        return None
-
     def unchecked(self, path: PathCondition) -> PathCondition:
         """The same path, on which the failed obligations are not taken to hold."""
         steps = path.steps()
-        first = next(
-            (n for n, x in enumerate(steps) if not x.is_branch and self._weak(x.fact) is not x.fact), None
-        )
-        if first is None:
-            return path
-        rebuilt = steps[first].parent
-        assert rebuilt
-        for step in steps[first:]:
-            if step.iteration:
-                rebuilt = PathCondition(rebuilt, iteration=step.iteration)
-            else:
-                rebuilt = rebuilt.step(step.fact if step.is_branch else self._weak(step.fact), step.is_branch)
+        rebuilt = (steps[0].parent if steps else None) or path
+        for step in steps:
+            if step not in self._rebuilt:
+                fact = step.fact if step.is_branch else self._weak(step.fact)
+                if rebuilt is step.parent and fact is step.fact:
+                    self._rebuilt[step] = step
+                elif step.iteration:
+                    self._rebuilt[step] = PathCondition(rebuilt, iteration=step.iteration)
+                else:
+                    self._rebuilt[step] = rebuilt.step(fact, step.is_branch)
+            rebuilt = self._rebuilt[step]
         return rebuilt
 
     def _weak(self, fact: Formula) -> Formula:

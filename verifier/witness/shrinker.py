@@ -97,7 +97,7 @@ class _Shrinker:
         if low >= high or any(accepts(value) for value in range(low, min(low + 3, high))):
             return
         while low + 1 < high:
-            middle = _between(low, high)
+            middle = between(low, high)
             low, high = (low, middle) if accepts(middle) else (middle, high)
 
     def _shrink_alone(self, size: Variable) -> None:
@@ -145,7 +145,7 @@ class _Shrinker:
             if current <= floor or failures >= tuning.MAX_SHRINK_FAILURES:
                 return
             limit = (
-                current - 1 if question % 4 == 0 else floor if question == 1 else _between(floor - 1, current)
+                current - 1 if question % 4 == 0 else floor if question == 1 else between(floor - 1, current)
             )
             found = ask(limit)
             if isinstance(found, Model):
@@ -157,7 +157,7 @@ class _Shrinker:
                 floor = floor if limit == current - 1 else limit + 1
 
 
-def _between(low: int, high: int) -> int:
+def between(low: int, high: int) -> int:
     """Halve the number of digits while they differ much, then the distance."""
     if high > 4 * (low + 2):
         return 1 << ((low + 1).bit_length() + high.bit_length() - 1) // 2

@@ -3,6 +3,8 @@
 An effort is in Z3's resource units. A probe is one attempt of the sampler.
 """
 
+from typing import NamedTuple
+
 # Running a size
 MAX_SIMULATED_THREADS = 8192  # of one launch, which Python runs one by one
 MAX_RUN_INSTRUCTIONS = 100_000  # over all threads of one run: a second or two
@@ -29,6 +31,28 @@ CANDIDATE_PROBES = 12  # cheap, so they come before the solver
 CANDIDATE_EFFORT = 25_000  # low, since it is spent on each obligation of a place
 OTHER_CANDIDATES = 4  # each costs a run
 CANDIDATES_WITH_EVERY_FILLING = 2  # the others run with the first contents alone
+
+# The local search
+EXACT_ITERATIONS = 40  # of a loop that does not settle, evaluated one by one at each point
+SETTLING_ITERATIONS = 3  # the first differ, as where one sets a best value
+STARTING_SIZES = 6  # of a fault; each pair of them gives a start
+# Starts: how many sizes are large, how large, and what the others are. Two or more give a second row.
+UNEVEN_SIZES = ((1, (1 << 30) + 1, 0), (1, (1 << 24) + 1, 3), (2, (1 << 16) + 1, 0))
+EVEN_SIZES = (3, 64, 2048)  # a product of three to six such passes 2^31
+REUSED_POINTS = 6  # at which other places fail, to start from
+LEAST_PROGRESS = 0.2  # in doublings
+MOVE_EXPONENTS = (1, 1, 2, 4, 8, 16)  # large ones to get near a limit, small ones to cross it
+LOOSE_GAP = 40  # in doublings, for a test that rests on what cannot be worked out
+GOAL_WEIGHT = 30  # in every other walk, which thus reaches the fault first and mends its path after
+
+
+class Search(NamedTuple):
+    walks: int  # from the nearest starts
+    idle_moves: int  # with no progress, after which a walk ends
+    work: int  # atoms evaluated, some 150,000 a second
+
+
+SHORT_SEARCH, LONG_SEARCH = Search(2, 50, 80_000), Search(12, 150, 400_000)
 
 # Shrinking
 SHRINK_EFFORT = 25_000  # low, since it is asked many times and only improves a finding

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from verifier.decide.outcomes import PROVED
@@ -29,11 +29,15 @@ from verifier.trace.trace import Trace
 from verifier.witness import tuning
 
 
+def _is_approximate(atom: Application) -> bool:
+    return atom.function.nature is Nature.APPROXIMATE
+
+
 class Dependence:
     """Finds an approximation that a value depends on at one model."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, is_loose: Callable[[Application], bool] = _is_approximate) -> None:
+        self._model, self._is_loose = model, is_loose
         self._atoms: dict[Atom, Application | None] = {}
         self._formulas: dict[Formula, Application | None] = {}
 
@@ -55,7 +59,7 @@ class Dependence:
             if isinstance(atom, Choice):
                 arm = atom.then if self._model.holds(atom.condition) else atom.otherwise
                 self._atoms[atom] = self.of_formula(atom.condition) or self.of_poly(arm)
-            elif isinstance(atom, Application) and atom.function.nature is Nature.APPROXIMATE:
+            elif isinstance(atom, Application) and self._is_loose(atom):
                 self._atoms[atom] = atom
             else:
                 self._atoms[atom] = next(filter(None, map(self.of_poly, atom.operands())), None)
@@ -78,6 +82,10 @@ def objection_to(path: PathCondition, bad: Formula, model: Model, trace: Trace) 
         if not _goes_round(iteration, at, count, path, model):
             exit = _first_exit(iteration, at, count) if iteration in path.iterations() else None
             return Objection("it depends on a loop that may end earlier", exit)
+    return broken_table(model, trace)
+
+
+def broken_table(model: Model, trace: Trace) -> Objection | None:
     regions = dict.fromkeys(each.region for each in trace.accesses) if model.points else ()
     broken = next((each for each in regions if _breaks_table(each, model)), None)
     return Objection(f"it depends on contents that {broken.name} cannot have") if broken else None
@@ -102,7 +110,7 @@ def _breaks_table(region: Region, model: Model) -> bool:
 
 def _first_exit(iteration: Iteration, at: Model, count: int) -> tuple[Iteration, int] | None:
     """The iteration that leaves the loop at this model."""
-    counter, tests = iteration.counter, branches(iteration.steps)
+    counter, tests = iteration.counter, iteration.tests
     for number in range(min(count, tuning.MAX_WALKED_ITERATIONS)):
         if not Model(at.variables | {counter: number}, at.points).holds(tests):
             return iteration, number
@@ -153,7 +161,7 @@ def _loops(
 
 def _goes_round(iteration: Iteration, at: Model, count: int, path: PathCondition, model: Model) -> bool:
     """Whether the loop goes on after every earlier iteration. The first and the last are known to."""
-    counter, tests = iteration.counter, branches(iteration.steps)
+    counter, tests = iteration.counter, iteration.tests
     if count < 2 or all(_is_convex(test, counter) for test in conjuncts(tests)):
         return True
     if count <= tuning.MAX_WALKED_ITERATIONS:

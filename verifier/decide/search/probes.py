@@ -13,7 +13,7 @@ from verifier.terms.formulas import (
     Connective,
     conjuncts,
 )
-from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.polynomial import ATOMS, Atom, Poly, Range
 from verifier.terms.traversal import Model
 
 
@@ -25,42 +25,52 @@ class Probe:
         self.model = Model(pinned, default=self._choose)
 
     def _choose(self, atom: Atom) -> int:
-        low, high = limits = self._scope.atom_range(atom.id)
-        for poly in (*self._scope.inequalities(atom.id), *self._one_window(atom)):
-            coefficient, degree, rest = poly.split(atom.id)
-            if degree == 1:
-                scale, slack = self.model.value(coefficient), self.model.value(rest)
-                if scale > 0:
-                    low = max(low, -(slack // scale))
-                elif scale < 0:
-                    high = min(high, slack // -scale)
+        scope, point = self._scope, self._point
+        low, high = limits_at(scope, self.model, atom, point)
         likely = [value for value in atom.likely if low <= value <= high]
         if likely:
-            return likely[noise(self._point, seed_of(atom)) % len(likely) if self._point else 0]
+            return likely[noise(point, seed_of(atom)) % len(likely) if point else 0]
         is_size = atom.level == 0 and isinstance(atom, Variable)
-        value = self._aligned(atom, pick(self._point, seed_of(atom), is_size, low, high), high)
-        return min(max(value, limits[0]), limits[1])
+        value = aligned(scope, self.model, atom, pick(point, seed_of(atom), is_size, low, high), high)
+        least, most = scope.atom_range(atom.id)
+        return min(max(value, least), most)
 
-    def _one_window(self, atom: Atom) -> Iterator[Poly]:
-        """The bounds in one case of each disjunction that the atom leads."""
-        for fact in self._scope.facts.get(atom.id, ()):
-            if isinstance(fact, Connective) and not fact.is_and:
-                case = fact.parts[noise(self._point, seed_of(fact)) % len(fact.parts) if self._point else 0]
-                for part in conjuncts(case):
-                    if isinstance(part, Comparison) and part.top == atom.id and part.relation != "!=":
-                        yield from (part.poly, -part.poly) if part.relation == "==" else (part.poly,)
 
-    def _aligned(self, atom: Atom, value: int, high: int) -> int:
-        """Move the value to the nearest that leaves a remainder which the facts fix."""
-        for atom_id in self._scope.facts:
-            other = ATOMS.get(atom_id)
-            if isinstance(other, Remainder) and other.dividend is atom.poly and other.divisor.top < atom.id:
-                least, most = self._scope.atom_range(atom_id)
-                modulus = self.model.value(other.divisor)
-                if modulus > 0 and not least <= value % modulus <= most:
-                    value += (least - value) % modulus
-                    value -= modulus if value > high else 0
-        return value
+def limits_at(scope: Scope, model: Model, atom: Atom, point: int) -> Range:
+    """The bounds that the values of lower atoms leave it."""
+    low, high = scope.atom_range(atom.id)
+    for poly in (*scope.inequalities(atom.id), *_one_window(scope, atom, point)):
+        coefficient, degree, rest = poly.split(atom.id)
+        if degree == 1:
+            scale, slack = model.value(coefficient), model.value(rest)
+            if scale > 0:
+                low = max(low, -(slack // scale))
+            elif scale < 0:
+                high = min(high, slack // -scale)
+    return low, high
+
+
+def _one_window(scope: Scope, atom: Atom, point: int) -> Iterator[Poly]:
+    """The bounds in one case of each disjunction that the atom leads."""
+    for fact in scope.facts.get(atom.id, ()):
+        if isinstance(fact, Connective) and not fact.is_and:
+            case = fact.parts[noise(point, seed_of(fact)) % len(fact.parts) if point else 0]
+            for part in conjuncts(case):
+                if isinstance(part, Comparison) and part.top == atom.id and part.relation != "!=":
+                    yield from (part.poly, -part.poly) if part.relation == "==" else (part.poly,)
+
+
+def aligned(scope: Scope, model: Model, atom: Atom, value: int, high: int) -> int:
+    """Move the value to the nearest that leaves a remainder which the facts fix."""
+    for atom_id in scope.facts:
+        other = ATOMS.get(atom_id)
+        if isinstance(other, Remainder) and other.dividend is atom.poly and other.divisor.top < atom.id:
+            least, most = scope.atom_range(atom_id)
+            modulus = model.value(other.divisor)
+            if modulus > 0 and not least <= value % modulus <= most:
+                value += (least - value) % modulus
+                value -= modulus if value > high else 0
+    return value
 
 
 def with_likely_values(model: Model) -> Iterator[Model]:

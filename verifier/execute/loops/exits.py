@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from verifier.decide.path import Iteration, PathCondition, branches
+from verifier.execute import tuning
 from verifier.execute.idioms.gcd import greatest_divisor
 from verifier.execute.loops.carried import Carried
 from verifier.execute.loops.euclid import kept_divisor
@@ -28,7 +29,7 @@ from verifier.terms.formulas import (
     equal,
     implies,
 )
-from verifier.terms.polynomial import ZERO, Atom, Poly
+from verifier.terms.polynomial import ZERO, Atom, Poly, level_of
 from verifier.terms.traversal import Substitution
 from verifier.trace.axioms import Axiom
 from verifier.trace.values import is_data
@@ -75,6 +76,8 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
     renaming = Renaming(m, {counter: last, **values})
     moved = {block: renamed_edge(renaming, entry, edge) for block, edge in exits.items()}
     if is_sure and not renaming.has_changed and not kept:
+        for state, _ in moved.values():
+            state.path = state.path.given(m.assumed(Axiom.LOOP_EXIT, _limits_on_sizes(done, last)))
         return {block: [edge] for block, edge in moved.items()}
     start = entry.path.given(m.assumed(Axiom.LOOP_EXIT, known))
     steps = {
@@ -89,6 +92,15 @@ def leave(m: Machine, entry: State, done: SummarisedIteration) -> dict[Block, li
             lambda path, step: path.step(step[0], step[1] and not is_sure), steps[block], start
         )
     return {block: [edge] for block, edge in moved.items() if not edge[0].path.is_impossible}
+
+
+def _limits_on_sizes(done: SummarisedIteration, last: Poly) -> Formula:
+    """What the last iteration's checks say of the sizes alone, such as that a count fits an array."""
+    counter = done.iteration.counter
+    facts = (part for step in done.iteration.steps if not step.is_branch for part in conjuncts(step.fact))
+    limits = (x for x in facts if isinstance(x, Comparison) and (x.poly + counter.poly).value is not None)
+    small = all_of(each for each in limits if each.poly.offset < tuning.LARGEST_ARRAY)
+    return TRUE if level_of(last.top) else at_most(last, 0) | Substitution({counter: last - 1}).formula(small)
 
 
 def renamed_edge(renaming: Renaming, entry: State, edge: Edge) -> Edge:

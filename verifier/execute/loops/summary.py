@@ -18,7 +18,7 @@ from verifier.execute.loops.rehearsal import Rehearsal
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.sums import check_loop_sum
 from verifier.execute.substitution import Renaming
-from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal
+from verifier.terms.formulas import TRUE, Comparison, Formula, all_of, at_most, conjuncts, equal
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Substitution
 from verifier.trace.axioms import Axiom
@@ -118,6 +118,9 @@ class Summary:
         )
         iteration.history = history & m.assumed(Axiom.LOOP_PICKS, picks)
         ends_early = any(len(getattr(m.log, name)) > mark[name] for name in ("rejections", "unsupported"))
+        if back and m.look_ahead_level is None:
+            exits = [back.path] if ends_early else [x.path for edges in pending.values() for x, _ in edges]
+            iteration.tests = _tests_before_exits(iteration.steps, exits)
         return SummarisedIteration(iteration, head, inside, back, pending, following, ends_early)
 
     def _keeps_first_invariants(self) -> bool:
@@ -163,3 +166,16 @@ class Summary:
             ]
         )
         return is_first | went_round
+
+
+def _tests_before_exits(steps: list[PathCondition], exits: list[PathCondition]) -> Formula:
+    """A later branch, or one that the path implies, only says that the body's ways meet again."""
+    last = max((steps[-1].common_ancestor(each).depth for each in exits), default=0) if steps else 0
+    forks = [each for each in steps if each.is_branch]
+    forks = forks[: sum(each.depth <= last for each in forks) + 1]
+    return all_of(
+        part
+        for step in forks
+        for part in conjuncts(step.fact)
+        if isinstance(part, Comparison) or not (step.parent and step.parent.proves(part))
+    )

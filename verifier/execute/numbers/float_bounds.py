@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
-from verifier.execute.numbers.float_math import PRECISION, compute, nearest, rounded_integer
+from verifier.execute.numbers.float_math import PRECISION, rounded_integer
+from verifier.execute.numbers.float_shapes import (
+    HUGE,
+    Shape,
+    evaluate,
+    evaluator,
+    measure,
+    shape_of,
+    whole_of,
+)
 from verifier.execute.numbers.staircases import staircase
 from verifier.terms.atoms import FunctionSymbol, Nature, ceiling_divide, choose, divide, extreme
 from verifier.terms.formulas import FALSE, TRUE, Formula, at_most, equal, implies, less, select, within
 from verifier.terms.polynomial import ONE, Poly, constant
 from verifier.trace.axioms import Axiom
-from verifier.trace.float_bits import float_of_bits
 from verifier.trace.values import Float, Real
 
-HUGE = 1 << 130  # stands for anything larger, infinity too
 _ROUNDINGS = ("floor", "ceil", "trunc", "round", "rint")
 _INCREASING = (*_ROUNDINGS, "convert", "sqrt", "log", "log2", "log10", "exp", "exp2", "cbrt")
 
@@ -46,14 +53,6 @@ class _Bounded(NamedTuple):
     @property
     def is_exact(self) -> bool:
         return self.low is self.high
-
-
-class _FloatShape(NamedTuple):
-    """A float expression without its leaves. A constant is its text in hexadecimal."""
-
-    op: str
-    type: str
-    parts: tuple[_FloatShape | str, ...]
 
 
 _ANYTHING = Enclosure(None, None)
@@ -89,14 +88,16 @@ class Integers:
     def __init__(self, m: Machine, ideal: bool = False) -> None:
         self._m, self._ideal = m, ideal
 
-    def whole(self, x: Real, mode: str) -> Poly:
+    def whole(self, x: Real, mode: str, recalls: bool = True) -> Poly:
         """The value rounded to an integer by `mode`. It is 0 for a NaN."""
         if isinstance(x, float):
-            return constant(_whole(x, mode))
+            return constant(whole_of(x, mode))
         if _keeps_whole_part(x):
-            return self.whole(x.operands[0], x.op if x.op in _ROUNDINGS else mode)
+            return self.whole(x.operands[0], x.op if x.op in _ROUNDINGS else mode, recalls)
+        if recalls and (clamp := _forgotten_choice(x)):
+            return self.whole(clamp, mode, False)
         if x.condition is not None:
-            return choose(x.condition, *(self.whole(arm, mode) for arm in x.operands))
+            return choose(x.condition, *(self.whole(arm, mode, recalls) for arm in x.operands))
         box = self._quotient(x) if mode in ("floor", "ceil", "trunc") else None
         box = box or self.enclosure(x)
         if box.is_exact and box.low is not None and (exact := self._exactly(box.low, box.scale, mode)):
@@ -106,27 +107,33 @@ class Integers:
         if mode in ("ceil", "trunc"):
             floor = self.whole(x, "floor")
             square = self._exact_square(x)
-            up = choose(less(floor * floor, square), 1, 0) if square else self._measure(x, "inexact", (0, 1))
+            up = (
+                choose(less(floor * floor, square), 1, 0)
+                if square
+                else measure(self._m, x, "inexact", (0, 1))
+            )
             result = floor + (up if mode == "ceil" else choose(less(floor, 0), up, 0))
             if mode == "trunc" and self._m.path.proves(at_most(0, floor)):
                 return floor
         else:
-            result = self._measure(x, mode, (-HUGE, HUGE))
+            result = measure(self._m, x, mode, (-HUGE, HUGE))
         self._m.assume(
             Axiom.FLOAT_ENCLOSURE, self._bounds_on(result, box, mode) & self._root(x, result, mode)
         )
         return result
 
-    def is_nan(self, x: Real) -> Formula:
+    def is_nan(self, x: Real, recalls: bool = True) -> Formula:
         if isinstance(x, float):
             return TRUE if x != x else FALSE
         if _keeps_whole_part(x):
-            return self.is_nan(x.operands[0])
+            return self.is_nan(x.operands[0], recalls)
+        if recalls and (clamp := _forgotten_choice(x)):
+            return self.is_nan(clamp, False)
         if x.condition is not None:
-            return select(x.condition, *map(self.is_nan, x.operands))
+            return select(x.condition, *(self.is_nan(arm, recalls) for arm in x.operands))
         if self.enclosure(x)[:2] != (None, None) or self._table(x, "nan") is constant(0):
             return FALSE
-        return equal(self._measure(x, "nan", (0, 1)), 1)
+        return equal(measure(self._m, x, "nan", (0, 1)), 1)
 
     def _exactly(self, numerator: Poly, scale: Poly, mode: str) -> Poly | None:
         if scale is ONE:
@@ -311,37 +318,30 @@ class Integers:
         floor = extreme(1, floor, constant(0)) if sizes[0] is low else floor
         return Enclosure(floor, (high * unit + sizes[1]) * tiny + scale * unit, scale * unit * tiny)
 
-    def _measure(self, x: Float, what: str, bounds: tuple[int, int]) -> Poly:
-        """A function of the expression's leaves: exact at concrete values, and otherwise just a name."""
-        leaves: list[Poly] = []
-        shape = _shape(x, leaves)
-        if shape is not None:
-            return _evaluator(shape, what, bounds)(*leaves)
-        if what not in x.known:
-            x.known[what] = FunctionSymbol("a float's value", bounds, Nature.APPROXIMATE, is_data=True)(
-                *x.variables
-            )
-        return x.known[what]
-
     def _table(self, x: Float, what: str) -> Poly | None:
         """An increasing function of one integer that takes few values, such as `ceil(log2(n))`."""
         leaves: list[Poly] = []
-        shape = _shape(x, leaves)
+        shape = shape_of(x, leaves)
         if shape is None or len(leaves) != 1 or not _increases(x):
             return None
-        evaluate = _evaluator(shape, what, (-HUGE, HUGE)).compute
+        at = evaluator(shape, what, (-HUGE, HUGE)).compute
         low, high = self._m.path.range(leaves[0])
-        assert evaluate
-        if any(math.isnan(_evaluate(shape, iter([end]))) for end in (low, high)):
+        assert at
+        if any(math.isnan(evaluate(shape, iter([end]))) for end in (low, high)):
             return None
-        steps = _steps(evaluate, low, high)
+        steps = _steps(at, low, high)
         return staircase(self._m, leaves[0], steps) if steps else None
 
 
 def floor_of_bits(name: str, bits: Poly) -> tuple[Poly, Formula]:
     """A float that is an input, rounded down, and whether it is a NaN: the terms that `Integers` gives."""
-    shape = _FloatShape("input", name, ())
-    return _evaluator(shape, "floor", (-HUGE, HUGE))(bits), equal(_evaluator(shape, "nan", (0, 1))(bits), 1)
+    shape = Shape("input", name, ())
+    return evaluator(shape, "floor", (-HUGE, HUGE))(bits), equal(evaluator(shape, "nan", (0, 1))(bits), 1)
+
+
+def _forgotten_choice(x: Float) -> Float | None:
+    """An index must meet the float that its tests did, though a clamp has made that too long."""
+    return x.forgotten if x.forgotten and x.forgotten.condition is not None else None
 
 
 def _power_of_two_in(poly: Poly) -> int:
@@ -385,65 +385,3 @@ def _increases(x: Real) -> bool:
     if x.op in ("fsub", "fmul", "fdiv") and isinstance(b, float):
         return (x.op == "fsub" or b > 0) and _increases(a)
     return x.op in ("fmul", "pow") and isinstance(a, float) and a > (x.op == "pow") and _increases(b)
-
-
-def _shape(x: Real, leaves: list[Poly]) -> _FloatShape | str | None:
-    """The tree with its leaves moved to a list, or None when part of it is opaque."""
-    if isinstance(x, float):
-        return x.hex()
-    if x.op == "opaque":
-        return None
-    if x.converted:
-        leaves.append(x.converted.reading.actual)
-    elif x.pattern:
-        leaves.append(x.pattern())
-    elif x.condition is not None:
-        leaves.append(choose(x.condition, 1, 0))
-    parts = [_shape(operand, leaves) for operand in x.operands]
-    return None if None in parts else _FloatShape(x.op, x.type, tuple(filter(None, parts)))
-
-
-def _evaluate(shape: _FloatShape | str, leaves: Iterator[int]) -> float:
-    if isinstance(shape, str):
-        return float.fromhex(shape)
-    op, name, parts = shape
-    if op == "int":
-        return nearest(float(rounded_integer(next(leaves), PRECISION.get(name, 53))), name)
-    if op == "input":
-        return float_of_bits(next(leaves), name)
-    first = next(leaves) if op == "choice" else None
-    operands = [_evaluate(part, leaves) for part in parts]
-    return compute(op, name, *operands) if first is None else operands[0 if first else 1]
-
-
-def _whole(value: float, what: str) -> int:
-    if what in ("nan", "inexact"):
-        return int(value != value if what == "nan" else math.isfinite(value) and value != math.floor(value))
-    return 0 if value != value else int(max(-HUGE, min(compute(what, "double", value), HUGE)))
-
-
-@cache
-def _evaluator(shape: _FloatShape | str, what: str, bounds: tuple[int, int]) -> FunctionSymbol:
-    return FunctionSymbol(
-        what, bounds, Nature.COMPUTED, lambda *leaves: _whole(_evaluate(shape, iter(leaves)), what)
-    )
-
-
-def comparison(
-    m: Machine, predicate: str, a: Real, b: Real, holds: Callable[[float, float], bool]
-) -> Formula:
-    """A comparison that has no integer form."""
-    pair = Float("double", "pair", (a, b), m.variables)
-    leaves: list[Poly] = []
-    shape = _shape(pair, leaves)
-    if not isinstance(shape, _FloatShape):
-        return equal(m.unknown((0, 1), "a comparison of floats", data=True), 1)
-    key, functions = (predicate, shape), m.memos.float_comparisons
-    if key not in functions:
-
-        def evaluate(*values: int) -> int:
-            stream = iter(values)
-            return int(holds(*(_evaluate(part, stream) for part in shape.parts)))
-
-        functions[key] = FunctionSymbol(predicate, (0, 1), Nature.COMPUTED, evaluate)
-    return equal(functions[key](*leaves), 1)

@@ -91,6 +91,9 @@ OPERATIONS: dict[str, Callable[..., Fraction | float]] = {
     "pow": _power,
     "cbrt": math.cbrt,
 }
+# No proof rests on these, since libraries round them differently. A witness takes the nearest float.
+INEXACT_OPERATIONS = {"sin": math.sin, "cos": math.cos, "tan": math.tan, "tanh": math.tanh, "atan": math.atan}
+OPERATIONS |= INEXACT_OPERATIONS
 
 
 def nearest(value: float, name: str) -> float:

@@ -11,9 +11,9 @@ from verifier.decide.problem import Problem
 from verifier.execute import tuning
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import opaque_float
-from verifier.execute.numbers import float_bounds
 from verifier.execute.numbers.float_bounds import Integers, rounding
 from verifier.execute.numbers.float_math import (
+    INEXACT_OPERATIONS,
     OPERATIONS,
     PRECISION,
     compares,
@@ -21,11 +21,12 @@ from verifier.execute.numbers.float_math import (
     nearest,
     rounded_integer,
 )
+from verifier.execute.numbers.float_shapes import HUGE, PAIR, forgotten, measure
 from verifier.execute.numbers.hashes import are_bits_meant
 from verifier.execute.numbers.integers import Integer, relation
 from verifier.execute.numbers.wraps import Use, all_fine, judge, judge_sizes_in, passed_limit, read, read_bits
 from verifier.results import Arithmetic, Kind
-from verifier.terms.atoms import Application, choose
+from verifier.terms.atoms import Application, choose, maximum, minimum
 from verifier.terms.formulas import FALSE, Formula, at_most, conjuncts, equal, implies, within
 from verifier.terms.polynomial import ONE, Poly
 from verifier.terms.traversal import Model, contained
@@ -48,6 +49,7 @@ from verifier.trace.values import (
     fitting,
     is_data,
     is_unbounded,
+    limits,
     number,
     union,
     wrapped,
@@ -62,12 +64,14 @@ def operate(m: Machine, op: str, name: str, *values: Value) -> Real:
     if op not in OPERATIONS or not is_ieee(name) or len(operands) < len(values):
         return opaque_float(m, name)
     size = 1 + sum(x.size for x in operands if isinstance(x, Float))
+    if op in INEXACT_OPERATIONS:
+        return forgotten(m, Float(name, op, operands, m.variables, size))
     if size == 1:
         return compute(op, name, *(x for x in operands if isinstance(x, float)))
-    most = tuning.MAX_FLOAT_NODES + (op in _CLAMPS) * tuning.CLAMP_NODES
+    most = tuning.MAX_FLOAT_NODES + (op in _CLAMPS) * (tuning.CLAMP_NODES + (len(operands) == 1))
     if size > most:  # the operation still tells something, as a clamp does
         kept = [
-            opaque_float(m, x.type) if isinstance(x, Float) and x.size > tuning.KEPT_FLOAT_NODES else x
+            forgotten(m, x) if isinstance(x, Float) and x.size > tuning.KEPT_FLOAT_NODES else x
             for x in operands
         ]
         return Float(name, op, tuple(kept), m.variables, 1 + len(kept) * tuning.KEPT_FLOAT_NODES)
@@ -143,13 +147,11 @@ def to_integer(m: Machine, x: Value, bits: int, signed: bool) -> Integer:
     if is_data(actual):
         _learn_from_comparisons(m, actual, fits)
     if not m.path.proves(fits) and (is_data(actual) or m.allows(Kind.OVERFLOW, site)):
-        shown = choose(is_nan, float_bounds.HUGE, actual)
+        shown = choose(is_nan, HUGE, actual)
         wrap_site = WrapSite(Kind.OVERFLOW, site, "convert", (shown,), shown, bits)
         if not m.allows(Kind.OVERFLOW, site):
             losses = (*losses, Loss(fits, site, shown, bits, signed, (wrap_site,), is_hard=True))
-        result = choose(
-            fits, actual, wrapped(m.unknown((0, 1 << bits), "a float that does not fit", True), bits, signed)
-        )
+        result = _beyond_range(m, actual, is_nan, bits, signed)
         return number(
             bits, result, SIGNED if signed else UNSIGNED, result if ideal is actual else ideal, losses
         )
@@ -163,6 +165,17 @@ def to_integer(m: Machine, x: Value, bits: int, signed: bool) -> Integer:
 
     m.oblige(Kind.OVERFLOW, fits, explain)
     return number(bits, actual, SIGNED if signed else UNSIGNED, ideal, losses)
+
+
+def _beyond_range(m: Machine, whole: Poly, is_nan: Formula, bits: int, signed: bool) -> Poly:
+    """The result of a conversion that may not fit. A GPU's instruction for 32 bits saturates."""
+    if not m.dispatch or bits != 32:
+        anything = wrapped(m.unknown((0, 1 << bits), "a float that does not fit", True), bits, signed)
+        return choose(fitting(whole, bits, signed) & ~is_nan, whole, anything)
+    low, high = limits(bits, signed)
+    result = whole if m.path.proves(at_most(low, whole)) else maximum(whole, low)
+    result = result if m.path.proves(at_most(whole, high)) else minimum(result, high)
+    return choose(is_nan, 0 if m.environment.target.is_amd else low or 1 << 31, result)
 
 
 def _is_single(x: Real) -> bool:
@@ -186,7 +199,7 @@ def comparison(m: Machine, predicate: str, left: Value, right: Value) -> Bool | 
         return int(compares(predicate, a, b))
     formula = _as_integers(Integers(m), predicate, a, b)
     if formula is None:
-        formula = float_bounds.comparison(m, predicate, a, b, lambda x, y: compares(predicate, x, y))
+        formula = equal(measure(m, Float("double", PAIR, (a, b), m.variables), predicate, (0, 1)), 1)
     losses = () if is_data(formula) else _open_losses(m, a, b)
     if not losses:
         return boolean(formula)

@@ -58,6 +58,8 @@ def read(m: Machine, value: Int | int, bits: int, signed: bool) -> Reading:
         losses = tuple(
             loss for loss in losses if (loss.is_hard or ideal is not term) and not m.path.proves(loss.fine)
         )
+        if not losses and ideal is not term and m.path.proves(equal(term, ideal)):
+            term = ideal  # it has none of the terms of a wrap
     if value.fits & (SIGNED if signed else UNSIGNED):
         return Reading(term, ideal if losses else term, losses)
     if m.look_ahead_level is not None and level_of(term.top) >= m.look_ahead_level:
