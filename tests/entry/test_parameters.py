@@ -83,6 +83,12 @@ def test_a_wrong_setting_is_named(check, settings, message):
         check("enum Mode { kFirst, kSecond };\nvoid run(Mode mode, int n) {}", settings)
 
 
+@pytest.mark.parametrize(("type", "more"), [("int", ""), ("long", ', values = "value > 0"')])
+def test_only_plain_addresses_point_to_buffers(check, type, more):
+    with pytest.raises(InputError, match="pointee_bytes needs 'x' to hold pointers or 64-bit integers"):
+        check(f"void run({type}* x) {{}}", f'buffers.x = {{ size = "1", pointee_bytes = "4"{more} }}')
+
+
 def test_more_sources_are_linked_and_a_database_gives_their_flags(check, faults, write):
     write("other.cu", "int share(int n) { return 100 / (n - POLE); }")
     entries = (

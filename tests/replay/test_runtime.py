@@ -11,6 +11,7 @@ from verifier.replay.oracle import Oracle
 
 SOURCES = Path(__file__).parent.parent / "soundness" / "sources"
 REPLAYED = ("runtime.cu", "rows.cu", "counts.cu", "cpu_tensors.cu", "unwritten_replayed.cu", "votes.hip")
+REPLAYED += ("pointer_tables.cu",)
 SLIPS = [each for name in REPLAYED for each in examples_in(SOURCES / name) if each.slip]
 
 HEAVY = """

@@ -32,8 +32,15 @@ NEEDS = {
     "partial_sums": {"part.numel() >= std::min<int64_t>(1024, (x.numel() + 255) / 256)"},
     "copy_blocks": {"src has 2 dimensions", "each value in column 0 of map has 0 <= value < src.size(0)"},
     "by_strides": {"o.size(0) >= q.size(0)", "o.size(1) >= q.size(1)"},
+    "optional_strides": {"o is a slice of a contiguous tensor", "o->size(1) >= q.size(1)"},
     "column_major": {"w is column-major"},
     "by_group": {"o.numel() >= (x.size(1) / group) * group * x.size(0)"},
+    "by_pointers": {
+        "each buffer that caches points to holds at least "
+        "caches_rows * page + per_page * pitch + 128 - page - pitch bytes",
+        "pitch >= 128",
+        "each value in slots has 0 <= value < caches_rows * per_page",
+    },
     "expand": {"each value in starts has 0 <= value <= count"},
 }
 

@@ -243,7 +243,7 @@ class _Origins:
         region = self.access.region
         if (
             self._is_open
-            or region.storage is Storage.FOREIGN
+            or region.storage in (Storage.FOREIGN, Storage.POINTEE)
             or (self._is_fresh and (region.initial is not None or region.is_inherited))
         ):
             return TRUE

@@ -33,6 +33,7 @@ def assumptions(run: Run) -> Iterator[str]:
         details = [
             f"{name} holds {extent}",
             *([f"each with {buffer.values.text}"] if buffer.values else []),
+            *(f"each the address of {x.text} bytes" for x in [buffer.pointee_bytes] if x),
             *(["sorted"] if buffer.sorted else []),
             *(["with no duplicates"] if buffer.unique else []),
             *(

@@ -21,11 +21,11 @@ from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.spec import Buffer, Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
 from verifier.spec.fold import names_in
-from verifier.spec.names import columns_of, opened_parameters
+from verifier.spec.names import columns_of, opened_parameters, pointee_name
 from verifier.targets import DEVICE_FACTS
-from verifier.terms.atoms import Variable, choose, maximum
+from verifier.terms.atoms import Variable, choose, divide, maximum
 from verifier.terms.formulas import at_most, equal
-from verifier.terms.polynomial import Poly, constant, total
+from verifier.terms.polynomial import ZERO, Poly, constant, total
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.regions import NULL, Elements, Region, Space, Storage
 from verifier.trace.values import SIGNED, UNSIGNED, Either, Float, Pointer, Value, boolean, limits, number
@@ -44,6 +44,7 @@ class DeclaredBuffer:
     element: CType | None
     is_null: Variable | None
     view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
+    pointed_to: Poly = ZERO  # of a table of pointers: the bytes of all its buffers
 
 
 class Domain:
@@ -92,7 +93,9 @@ class Domain:
     def forget_extents(self) -> None:
         for buffer in self.buffers.values():
             assert buffer.region.elements
-            buffer.region.size, buffer.region.elements.view = None, ()
+            elements = buffer.region.elements
+            buffer.region.size, elements.view = None, ()
+            elements.pointee = elements.pointee and (elements.pointee[0], None)
 
     @property
     def chosen(self) -> list[Variable]:
@@ -103,7 +106,7 @@ class Domain:
 
     @property
     def total_bytes(self) -> Poly:
-        return total(buffer.size for buffer in self.buffers.values())
+        return total(buffer.size + buffer.pointed_to for buffer in self.buffers.values())
 
     def _size_variables(self, types: Mapping[str, CType | None]) -> dict[str, Variable]:
         """A size that ties many others together ranks lowest, so that each of them gets its own bound."""
@@ -183,13 +186,11 @@ class Domain:
         region = Region(f"'{name}'", None, declaration.align, Storage.BUFFER, name, elements=elements)
         expression = declaration.bytes or declaration.size
         assert expression
-        count, is_defined = self.translator().number(expression)
-        count = choose(is_defined, count, 0)
-        count = count if self.path.proves(at_most(0, count), 2000) else maximum(count, 0)
-        size = count * (1 if declaration.bytes else elements.size)
-        self.path = self.path.given(
-            at_most(size, min(self.spec.max_bytes, self.spec.memory or self.spec.max_bytes))
-        )
+        size = self._extent(expression, 1 if declaration.bytes else elements.size)
+        pointed_to = ZERO
+        if declaration.pointee_bytes:
+            elements.pointee = pointee_name(name), (each := self._extent(declaration.pointee_bytes, 1))
+            pointed_to = divide(size, elements.size) * each
         if elements.first is not None and elements.last is not None:  # one element is both
             self.path = self.path.given(~equal(size, elements.size) | equal(elements.first, elements.last))
         region.size = size if size.value is None else size.value
@@ -201,8 +202,19 @@ class Domain:
         view = elements.view = tuple(zip(extents, strides, strict=True))
         if tensor := self.spec.tensors.get(name):
             region.space = Space.HOST if tensor.device == "cpu" else Space.DEVICE
-        self.buffers[name] = DeclaredBuffer(name, declaration, region, size, element, is_null, view)
+        self.buffers[name] = DeclaredBuffer(
+            name, declaration, region, size, element, is_null, view, pointed_to
+        )
         return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
+
+    def _extent(self, expression: Expression, unit: int) -> Poly:
+        """In bytes. No counterexample has a larger buffer than the spec's limits allow."""
+        count, is_defined = self.translator().number(expression)
+        count = choose(is_defined, count, 0)
+        count = count if self.path.proves(at_most(0, count), 2000) else maximum(count, 0)
+        most = min(self.spec.max_bytes, self.spec.memory or self.spec.max_bytes)
+        self.path = self.path.given(at_most(count * unit, most))
+        return count * unit
 
     def _elements(self, name: str, declaration: Buffer, element: CType | None) -> Elements:
         where = self.spec.origins.get(f"buffers.{name}", self.spec.path)
@@ -227,6 +239,11 @@ class Domain:
         if needs_integers and not is_integer:
             keys = f"{'' if real else 'values, '}sorted, unique, first or last"
             raise InputError(f"{where}: '{name}' holds no integers, so it takes no {keys}")
+        if declaration.pointee_bytes and (needs_integers or not holds_addresses(element)):
+            raise InputError(
+                f"{where}: pointee_bytes needs '{name}' to hold pointers or 64-bit integers, "
+                "with no values, sorted, unique, first or last"
+            )
         if declaration.values and (real or columns):
             count = self.translator().number(columns).value if columns else None
             translator = partial(self.translator, self.path)
@@ -251,6 +268,10 @@ def scalars_of(type: CType, start: int = 0) -> Iterator[tuple[int, CType]]:
             yield from scalars_of(type.element, start + index * type.element.size)
     else:
         yield start, type
+
+
+def holds_addresses(element: CType | None) -> bool:
+    return element is not None and element.size == 8 and element.kind in ("int", "pointer")
 
 
 def _is_buffer(type: CType) -> bool:

@@ -38,7 +38,7 @@ def reports_a_path(domain: Domain, m: Machine, result: Poly) -> Formula:
         if (
             (each.region, each.is_write) in owed
             if owed
-            else each.is_write and each.region.storage is Storage.BUFFER
+            else each.is_write and each.region.storage in (Storage.BUFFER, Storage.POINTEE)
         )
     )
     starts = dict.fromkeys(each.dispatch.path if each.dispatch else each.path for each in work)

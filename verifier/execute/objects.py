@@ -36,5 +36,6 @@ class Objects:
     opened_to_both: set[Region] = field(default_factory=set)  # host memory that has been registered
     tables: set[Region] = field(default_factory=set)  # allocations in which the host has stored an address
     read_exactly: set[Region] = field(default_factory=set)  # allocations that a load took to be final
+    pointees: dict[tuple[Region, Poly], Region] = field(default_factory=dict)  # by table and offset
     extremes: dict[Region, list[Extreme]] = field(default_factory=dict)
     heap_bytes: Poly = field(default_factory=lambda: constant(_DEVICE_HEAP_BYTES))  # on the device

@@ -13,12 +13,13 @@ from verifier.replay.subject import SizedEntry, Subject, value_type
 from verifier.replay.views import gapped_view
 from verifier.results import THREAD_KINDS, Finding, Kind
 from verifier.spec import Expression, bind, evaluate
-from verifier.spec.names import columns_of
+from verifier.spec.names import columns_of, pointee_name
 from verifier.targets import DEVICE_FACTS
 
 _FAILURE = re.compile("err|fail|invalid|unsupported|not_?supported", re.IGNORECASE)
 _FULL_ALIGNMENT = 256
 _MOST_BYTES = 2**62
+_MOST_POINTEES = 16
 _THREADS_FOR_COVERAGE = 2**32
 _HANG_SECONDS, _QUICK_BYTES = 3, 2**20  # a run on so little memory ends at once, or never
 
@@ -170,12 +171,8 @@ def _buffer_lines(
     if size > _MOST_BYTES:
         raise Unrunnable(f"too little memory: '{name}' has {size} bytes")
     skew = 0 if case.fully_aligned else buffer.align % _FULL_ALIGNMENT
-    fenced_side = 0
-    finding = case.finding
-    if finding and finding.kind is Kind.OUT_OF_BOUNDS and finding.access and finding.access.buffer == name:
-        fenced_side = -1 if finding.access.offset < 0 else 1
     owed = f"{int(buffer.written)} {int(buffer.read)}"
-    yield f"buffer {name} {number} {size} {element.size or 1} {skew} {owed} {fenced_side}"
+    yield f"buffer {name} {number} {size} {element.size or 1} {skew} {owed} {_fenced_side(case, name)}"
     if name in subject.spec.tensors:
         yield f"memory {'host' if subject.spec.tensors[name].device == 'cpu' else 'device'}"
     shape, strides = (
@@ -189,3 +186,20 @@ def _buffer_lines(
         buffer, element, size, names, case.contents.get(name, {}), case.filled.get(name), columns
     ):
         yield f"fill {run.offset} {run.count} {run.width} {run.value % 2**64}"
+    if buffer.pointee_bytes:
+        each = max(value_or_zero(buffer.pointee_bytes, names), 0)
+        yield from _pointee_lines(case, pointee_name(name), number, size // element.size, each)
+
+
+def _pointee_lines(case: ReplayCase, name: str, number: int, count: int, size: int) -> Iterator[str]:
+    """The first elements of a table get a buffer each, and the rest share the last."""
+    for index in range(min(count, _MOST_POINTEES)):
+        yield f"buffer {name} {number} {size} 1 0 0 0 {_fenced_side(case, name)}"
+        yield f"in-table {8 * index} {1 if index + 1 < _MOST_POINTEES else count - index} 8"
+
+
+def _fenced_side(case: ReplayCase, name: str) -> int:
+    finding = case.finding
+    if finding and finding.kind is Kind.OUT_OF_BOUNDS and finding.access and finding.access.buffer == name:
+        return -1 if finding.access.offset < 0 else 1
+    return 0

@@ -17,6 +17,7 @@ from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant
 from verifier.terms.traversal import Substitution, contained
 from verifier.trace.records import Access
+from verifier.trace.regions import Storage
 from verifier.trace.values import is_content
 
 
@@ -72,7 +73,7 @@ class Accesses:
     def extents(self, name: str, reach: Reach, missed: list[Access]) -> Iterator[Extent]:
         """An access with no bound in every iteration is added to `missed`."""
         sizes, operand = self._sizes, self._draft.operands[name]
-        elements = sizes.run.domain.buffers[name].region.elements
+        elements = None if operand.table else sizes.run.domain.buffers[name].region.elements
         unit = 1 if operand.in_bytes or elements is None else elements.size
         for access in self.by_buffer[name]:
             facts = self.facts(access)
@@ -97,15 +98,17 @@ class Accesses:
     def _digits(
         self, operand: Operand, offset: Poly, width: Poly, is_whole: bool
     ) -> Iterator[tuple[range, Poly, Poly]]:
-        """Split an offset at each stride that is not the product of sizes which the code asks for."""
+        """Split an offset at each stride that the code reads, or whose size it never asks for."""
         shape, start = self._sizes.shape(operand), 0
         steps = [
             self._sizes.pitch(operand, a) if a in operand.pitches else size for a, size in enumerate(shape)
         ]
         for axis in range(1, len(shape)) if is_whole else ():
             digit, rest = offset.divide(prod(steps[axis:], start=ONE))
-            is_hidden = axis not in operand.asked and self._sizes.is_free(shape[axis]) and bool(digit.terms)
-            if is_hidden or steps[axis] is not shape[axis]:
+            is_own = axis not in operand.asked or axis in operand.in_strides
+            if (is_own and self._sizes.is_free(shape[axis]) and digit.terms) or steps[axis] is not shape[
+                axis
+            ]:
                 yield range(start, axis), digit, ONE
                 start, offset = axis, rest
         yield range(start, len(shape)), offset, width
@@ -138,7 +141,7 @@ class Accesses:
         """Of accesses at one place that differ by constants, the last."""
         found: dict[object, Access] = {}
         for access in self._sizes.run.trace.accesses:
-            if access.region is self._sizes.run.domain.buffers[name].region:
+            if access.region.key == name and access.region.storage in (Storage.BUFFER, Storage.POINTEE):
                 key = access.site.place, access.offset - access.offset.offset, access.width
                 found[key] = max(found.get(key, access), access, key=lambda each: each.offset.offset)
         accesses = list(found.values())

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,6 +25,7 @@ class Operand:
     optional: bool | None = None
     is_pointer: bool = False
     in_bytes: bool = False  # a pointer to void
+    table: str = ""  # it is no parameter, but any of the buffers that this operand's elements point to
     spelled: str = ""  # how the code reaches its methods, such as "bias->"; default: its name and a dot
     asked: set[int] = field(default_factory=set)  # the axes whose sizes the code can see
     unread: set[int] = field(default_factory=set)  # those of them that only PyTorch's operators see
@@ -96,6 +97,14 @@ class Draft:
                 Need(text, place.file, place.line, place.column, condition and self.check.format(condition))
             )
 
+    def fresh(self, wish: str, taken: Collection[str] = ()) -> str:
+        """Add a free size."""
+        name = re.sub(r"\W+", "_", wish.lstrip("*"), flags=re.ASCII)
+        while name in {*taken, *self.free, *self.items, *self.scalars, *self.operands}:
+            name += "_"
+        self.free.append(name)
+        return name
+
     def leave_out(self, name: str) -> None:
         """Drop an operand, with its sizes and what is needed of it."""
         operand = self.operands.pop(name)
@@ -119,9 +128,15 @@ class Draft:
         lines = [f"memory = {memory}"] if memory and self.operands else []
         lists = {"free": [*self.free, *self.items], "positive": self.positive, "assume": self.assume}
         lines += [f"{key} = {_toml(list(dict.fromkeys(each)))}" for key, each in lists.items() if each]
+        pointees = {
+            each.table: {"pointee_bytes": each.shape[0]} for each in self.operands.values() if each.table
+        }
+        given = [
+            (name, each, pointees.get(name, {})) for name, each in self.operands.items() if not each.table
+        ]
         tables: dict[str, dict[str, object]] = {
-            "buffers": {name: _buffer(each) for name, each in self.operands.items() if each.is_pointer},
-            "tensors": {name: _tensor(each) for name, each in self.operands.items() if not each.is_pointer},
+            "buffers": {name: _buffer(each, more) for name, each, more in given if each.is_pointer},
+            "tensors": {name: _tensor(each) | more for name, each, more in given if not each.is_pointer},
             "objects": self.objects,
             "fixed": self.fixed,
             "names": {name: text for name, text in self.names.items() if name in lists["free"]},
@@ -171,8 +186,8 @@ def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
     yield from zip(("first", "last"), operand.ends or (), strict=False)
 
 
-def _buffer(operand: Operand) -> object:
-    keys = {"bytes" if operand.in_bytes else "size": operand.shape[0], **dict(_contents(operand))}
+def _buffer(operand: Operand, more: Mapping[str, str]) -> object:
+    keys = {"bytes" if operand.in_bytes else "size": operand.shape[0], **dict(_contents(operand)), **more}
     return operand.shape[0] if keys.keys() == {"size"} else keys
 
 

@@ -21,7 +21,7 @@ from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, minimum
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, ZERO, Poly, polynomial
+from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
 from verifier.terms.traversal import atoms_in
 from verifier.trace.records import Access
 
@@ -139,15 +139,21 @@ class Extents:
             return True
         if count.value is not None and self._sets_a_grid(extent):
             return False
-        if count.value is None and abs(count.offset) > tuning.SMALL_CONSTANT:
+        pitches = [each for each in variables_in(count) if self._is_pitch(each, count)]
+        if count.value is None and abs(count.offset) > tuning.SMALL_CONSTANT and not pitches:
             return False
-        is_clamped = sum(c < 0 for c in count.terms.values()) > 1 and not any(
+        is_clamped = sum(c < 0 for c in count.terms.values()) > max(len(pitches), 1) and not any(
             isinstance(x, Quotient) for x in count.atoms()
         )
         is_clamped = is_clamped and not any(count.exact_quotient(each) for each in self._counts_of(extent))
         return not is_clamped and self._sizes.is_met_when_small(
             extent.access.path, at_most(minimum(count, self._sizes.now(extent.needed)), extent.end)
         )
+
+    def _is_pitch(self, size: Variable, count: Poly) -> bool:
+        """Whether it is a parameter that steps from row to row, as in `(rows - 1) * pitch + columns`."""
+        rows, degree, _ = count.split(size.id)
+        return size.name in self._draft.scalars and degree == 1 and len(rows.terms) == 2 and rows.offset < 0
 
     def _counts_of(self, extent: Extent) -> list[Poly]:
         """The differences of sizes that an access's indices stay below, such as the places of a window."""
@@ -240,7 +246,8 @@ class Extents:
         sizes, operand, place = self._sizes, extent.operand, extent.access.site.user_frames()[0]
         if operand.is_pointer:
             unit = "bytes" if operand.in_bytes else "elements"
-            sizes.need(f"{operand.name} holds at least {{}} {unit}", "", [count], place, operand)
+            name = f"each buffer that {operand.table} points to" if operand.table else operand.name
+            sizes.need(f"{name} holds at least {{}} {unit}", "", [count], place, operand)
             self._separate_rows(count, extent)
             return
         for rows in (each for each in variables_in(count) if self._leading.get(each) is operand):
@@ -264,18 +271,20 @@ class Extents:
         sizes = self._sizes
         paths = (each.path for accesses in self._accesses.by_buffer.values() for each in accesses)
         tested = variables_in(*inequalities(x.fact for path in paths for x in path.steps() if x.is_branch))
-        for pitch in sorted(variables_in(count) - tested, key=hash):
-            rows, degree, columns = count.split(pitch.id)
-            is_pitch = degree == 1 and rows.offset == -1 and len(columns.terms) == 1 and columns.value is None
+        pitches = sorted((x for x in variables_in(count) - tested if self._is_pitch(x, count)), key=hash)
+        columns, place = (
+            count.replace(lambda x: ZERO if x in pitches else x.poly),
+            extent.access.site.user_frames()[0],
+        )
+        is_row = len(columns.terms) == 1 and (columns.value is None or columns.value > tuning.SMALL_CONSTANT)
+        for pitch in pitches if is_row else ():
+            least = columns.exact_quotient(constant(-count.split(pitch.id)[0].offset))
             if (
-                is_pitch
-                and pitch.name in self._draft.scalars
-                and not sizes.holds(extent.access.path, at_most(columns, pitch.poly))
-                and sizes.order(pitch.poly, columns)
+                least
+                and not sizes.holds(extent.access.path, at_most(least, pitch.poly))
+                and sizes.order(pitch.poly, least)
             ):
-                sizes.need(
-                    "{} >= {}", "{} >= {}", [pitch.poly, columns], extent.access.site.user_frames()[0], None
-                )
+                sizes.need("{} >= {}", "{} >= {}", [pitch.poly, least], place, None)
 
     def _is_enforced(self, extent: Extent, room: Poly, is_whole: bool) -> bool:
         operand, access = extent.operand, extent.access

@@ -26,7 +26,7 @@ BLIND = frozenset(
     {*OF_DEVICE, "data_ptr", "const_data_ptr", "mutable_data_ptr", "data", "defined", "get", "layout"}
     | {"scalar_type", "dtype", "element_size", "itemsize", "is_floating_point", "is_complex", "is_sparse"}
     | {"is_contiguous", "contiguous", "storage_offset", "requires_grad", "record_stream", "zero_", "fill_"}
-    | {"new_empty", "new_zeros", "new_ones", "new_full", "is_pinned", "is_meta", "is_hip"}
+    | {"new_empty", "new_zeros", "new_ones", "new_full", "is_pinned", "is_meta", "is_hip", "reset"}
 )
 _WORD = re.compile(r"[\w.+-]{1,32}", re.ASCII)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verifier.decide.path import branches
 from verifier.results import Kind
 from verifier.scan.draft import Operand
-from verifier.scan.reach import is_size
+from verifier.scan.reach import is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
@@ -136,11 +136,18 @@ class Indices:
             rows = sizes.fresh(f"{may_lead.name}_rows")
             sizes.define(digit, rows.poly - (not may_equal))
             return rows
+        is_pitch = any(
+            each.name in sizes.draft.scalars for each in variables_in(step) - variables_in(rest + step)
+        )
         span = (rest + step).exact_quotient(step)  # of the rows that are read from each index on
         if may_lead and span and list(span.terms.values()) == [1] and span.top and sizes.is_spellable(span):
             rows = sizes.fresh(f"{may_lead.name}_rows")
             sizes.define(digit, rows.poly - span)
             sizes.order(rows.poly, span)
+            return rows
+        if may_lead and is_pitch and sizes.is_spellable(rest):
+            rows = sizes.fresh(f"{may_lead.name}_rows")
+            sizes.define(digit, rows.poly - 1)
             return rows
         return False
 

@@ -25,6 +25,7 @@ from verifier.scan.index import plain_name
 from verifier.scan.interface import Form, Interface
 from verifier.scan.layouts import add_device_need, add_dtype_needs, observed
 from verifier.scan.plan import Inferred, Plan
+from verifier.scan.pointer_tables import with_tables
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
@@ -175,8 +176,9 @@ class _Planner:
             return
         if _type_indices(draft, run):
             run = self._unsized(draft, skipped)
+        run = with_tables(draft, run, lambda: self._unsized(draft, skipped))
         loose = self._interface.draft(form, is_loose=True)
-        _set_dtypes(loose, {name: each.dtype for name, each in draft.operands.items()})
+        _set_dtypes(loose, {name: each.dtype for name, each in draft.operands.items() if not each.table})
         loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
         for name in loose.operands.keys() - draft.operands.keys():
             loose.leave_out(name)
@@ -212,7 +214,9 @@ def _retyped(complete: Draft, blank: Draft) -> Draft:
     """The needs that were found for other dtypes of the same kernels."""
     draft = copy.deepcopy(complete)
     for name, operand in draft.operands.items():
-        operand.dtype = operand.dtype if name in draft.indexing else blank.operands[name].dtype
+        operand.dtype = (
+            operand.dtype if name in draft.indexing or operand.table else blank.operands[name].dtype
+        )
     draft.objects |= blank.objects
     draft.label, draft.untyped = blank.label | draft.switched, blank.untyped
     return draft

@@ -89,11 +89,8 @@ class Sizes:
             self.variables.pop(instead_of.name)
             self.draft.free.remove(instead_of.name)
             instead_of.name = f"an earlier {instead_of.name}"
-        name = re.sub(r"\W+", "_", wish, flags=re.ASCII)
-        while name in self.variables or name in self.draft.operands:
-            name += "_"
+        name = self.draft.fresh(wish, self.variables)
         variable = self.variables[name] = Variable(name, (1, DEFAULT_MAX_DIM))
-        self.draft.free.append(name)
         self.draft.names |= {name: spelling} if spelling else {}
         return variable
 

@@ -40,6 +40,7 @@ class Buffer:
     last: Expression | None = None
     align: int = 256
     nullable: bool = False
+    pointee_bytes: Expression | None = None  # of each buffer that its elements point to
     shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
     strides: tuple[Expression, ...] = ()  # in elements
 
@@ -163,5 +164,12 @@ class Spec:
         """The device facts that its expressions name."""
         stated = [*self.assume, *self.let.values(), *self.ensure, self.must_accept, self.rejects]
         for buffer in self.buffers.values():
-            stated += [buffer.size, buffer.bytes, buffer.values, buffer.first, buffer.last]
+            stated += [
+                buffer.size,
+                buffer.bytes,
+                buffer.pointee_bytes,
+                buffer.values,
+                buffer.first,
+                buffer.last,
+            ]
         return {fact for fact in DEVICE_FACTS for each in stated if each and f"device.{fact}" in each.text}

@@ -70,6 +70,11 @@ def columns_of(spec: Spec, buffer: str, sizes: Container[str]) -> Expression | N
     return tensor.shape[-1]
 
 
+def pointee_name(table: str) -> str:
+    """What reports call any one of the buffers that a table of pointers leads to."""
+    return f"*{table}"
+
+
 def opened_parameters(spec: Spec) -> set[str]:
     """The parameters whose fields the spec names. A pointer among them points to one struct."""
     names = [*spec.positive, *spec.buffers, *spec.fixed]
@@ -114,7 +119,8 @@ def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:
         ((*spec.ensure, spec.rejects), "result"),
     ]
     for buffer in spec.buffers.values():
-        groups += [((buffer.size, buffer.bytes, buffer.first, buffer.last), ""), ((buffer.values,), "value")]
+        plain = (buffer.size, buffer.bytes, buffer.pointee_bytes, buffer.first, buffer.last)
+        groups += [(plain, ""), ((buffer.values,), "value")]
     return ((expression, local) for group, local in groups for expression in group if expression)
 
 

@@ -394,6 +394,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "last": _number,
     "align": _alignment,
     "nullable": _flag,
+    "pointee_bytes": _number,
 }
 _TENSOR_KEYS: dict[str, KeyReader] = {
     "shape": _whole(_filled(_number)),
@@ -405,7 +406,17 @@ _TENSOR_KEYS: dict[str, KeyReader] = {
     "allocation": _allocation,
     **{
         key: _BUFFER_KEYS[key]
-        for key in ("written", "read", "values", "sorted", "unique", "first", "last", "align")
+        for key in (
+            "written",
+            "read",
+            "values",
+            "sorted",
+            "unique",
+            "first",
+            "last",
+            "align",
+            "pointee_bytes",
+        )
     },
 }
 _LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect", "flags", "sources", "covers")

@@ -23,7 +23,7 @@ from verifier.spec.tensors import (
 )
 
 IMPLIED = "tensors"  # the key of each assumption that is made here
-_BUFFER_KEYS = ("written", "read", "values", "sorted", "unique", "first", "last", "align")
+_BUFFER_KEYS = ("written", "read", "values", "sorted", "unique", "first", "last", "align", "pointee_bytes")
 
 
 def lower(settings: dict[str, Any], origins: dict[str, str]) -> None:

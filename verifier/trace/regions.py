@@ -22,6 +22,7 @@ _SHARED_SPACE = 1 << 24  # PTX keeps such addresses in 32 bits
 class Storage(Enum):
     CELLS = auto()  # belongs to one thread, so its contents are tracked exactly
     BUFFER = auto()  # the caller's
+    POINTEE = auto()  # the caller's too, reached through a table of pointers
     WORKSPACE = auto()  # the code's own, and open to many threads
     SHARED = auto()
     CODE = auto()
@@ -52,6 +53,7 @@ class Elements:
     is_unique: bool = False
     first: Poly | None = None
     last: Poly | None = None
+    pointee: tuple[str, Poly | None] | None = None  # of a table of pointers: a name, and each buffer's bytes
     readers: dict[int, FunctionSymbol] = field(default_factory=dict)  # its first contents, by width
     offsets: list[Poly] = field(default_factory=list)  # where a sorted or unique buffer has been read
     view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
@@ -80,7 +82,7 @@ class Region:
 
     @property
     def is_output(self) -> bool:
-        return self.storage is Storage.BUFFER or self.is_returned
+        return self.storage in (Storage.BUFFER, Storage.POINTEE) or self.is_returned
 
     @property
     def starts_unwritten(self) -> bool:

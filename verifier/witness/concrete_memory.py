@@ -44,6 +44,10 @@ class RealMemory:
             for start in range(offset - offset % size, offset + width, size):
                 if take(m, contents, start, size) is UNDEFINED:
                     place(m, contents, start, size, self._first_value(region, start, size))
+        if region.storage is Storage.POINTEE and width < tuning.MAX_FILLED_BYTES:
+            for start in range(offset, offset + width):
+                if take(m, contents, start, 1) is UNDEFINED:
+                    place(m, contents, start, 1, 0)
         value = take(m, contents, offset, width)
         pieces = (
             value.pieces if isinstance(value, Packed) else () if value is UNDEFINED else ((0, width, value),)

@@ -80,7 +80,29 @@ void tail_one_more(Tensor y, Tensor x) {
   untested_kernel<<<x.size(0) / 256 + 1, 256>>>(y.data_ptr<float>());
 }
 
+__global__ void layers_kernel(const int64_t *caches, const int64_t *slots,
+                              int64_t page, int64_t pitch, int per_page) {
+  int64_t slot = slots[blockIdx.x];
+  reinterpret_cast<char *>(
+      caches[blockIdx.y])[slot / per_page * page + slot % per_page * pitch +
+                          threadIdx.x] = 0;
+}
+void by_pointers(Tensor caches, Tensor slots, int64_t page, int64_t pitch,
+                 int64_t per_page) {
+  TORCH_CHECK(caches.numel() < 256);
+  layers_kernel<<<dim3(slots.size(0), caches.numel()), 128>>>(
+      static_cast<int64_t *>(caches.data_ptr()), slots.data_ptr<int64_t>(),
+      page, pitch, per_page);
+}
+
+void optional_strides(std::optional<Tensor> o, Tensor q) {
+  if (o && q.size(1) <= 128)
+    heads_kernel<<<dim3(q.size(0), q.size(1)), 1>>>(o->data_ptr<float>(), o->stride(0), o->stride(1));
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("optional_strides", &optional_strides);
+  m.def("by_pointers", &by_pointers);
   m.def("by_strides", &by_strides);
   m.def("column_major", &column_major);
   m.def("column_major_wrong", &column_major_wrong);

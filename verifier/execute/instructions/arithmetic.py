@@ -66,6 +66,8 @@ def _compare_pointers(m: Machine, predicate: str, left: Value, right: Value) -> 
         return integers.comparison(
             m, predicate if len(predicate) == 2 else f"s{predicate[1:]}", a.offset, b.offset
         )
+    if all(each.region.storage is Storage.POINTEE for each in (a, b)) and not m.concrete_memory:
+        return boolean(equal(m.unknown((0, 1), "whether two pointers from a table are one"), 1))
     if predicate in ("eq", "ne") or all(each.region.storage is Storage.CELLS for each in (a, b)):
         order = [-2 if each.region is NULL else each.region.serial for each in (a, b)]
         return (

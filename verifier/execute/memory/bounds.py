@@ -75,7 +75,7 @@ def _holds(m: Machine, region: Region, offset: int, size: int, align: int) -> bo
 
 
 def _access(model: Model, region: Region, offset: Poly, size: Poly, is_write: bool) -> FaultyAccess:
-    name = region.key if region.storage is Storage.BUFFER else region.name
+    name = region.key if region.storage in (Storage.BUFFER, Storage.POINTEE) else region.name
     extent = model.value(as_poly(region.size or 0))
     return FaultyAccess(name, "write" if is_write else "read", model.value(offset), model.value(size), extent)
 

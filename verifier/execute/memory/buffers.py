@@ -7,7 +7,7 @@ from functools import partial
 from math import gcd
 
 from verifier.execute.machine import Machine
-from verifier.execute.memory import host_tables
+from verifier.execute.memory import host_tables, pointer_tables
 from verifier.execute.memory.cells import UNTRACKED, cut, integer, typed
 from verifier.execute.numbers.wraps import read_bits
 from verifier.ir.types import FloatType, IntType, Type
@@ -33,11 +33,13 @@ def likely_bits(name: str) -> tuple[int, ...]:
 
 def contents_at(m: Machine, access: Access) -> Value:
     """The bytes that a read gives. They are fixed now, though given a type only when they are used."""
+    is_first = holds_first_contents(m, access.region) and not access.atomic
+    if is_first and access.region.elements and access.region.elements.pointee:
+        return pointer_tables.entries_at(m, access)
     if m.concrete_memory:
         return m.concrete_memory.read(m, access)
     if (stored := host_tables.read_exactly(m, access)) is not None:
         return stored
-    is_first = holds_first_contents(m, access.region) and not access.atomic
     return Slice(partial(_fetch, m, access, is_first), 0, access.variables)
 
 

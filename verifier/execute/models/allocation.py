@@ -132,6 +132,8 @@ def _release(m: Machine, address: Value, allocator: str) -> None:
         region = block.region
         if region is UNTRACKED and _has_allocated(m, allocator):
             m.unsupported("a free of a pointer that is not tracked")
+        if region.storage is Storage.POINTEE:
+            m.give_up("a free of a pointer from a table")
         if region is NULL or region.storage is Storage.FOREIGN:
             return
         if region.storage is not Storage.BUFFER and not _may_free(m, region, allocator):

@@ -29,6 +29,7 @@ struct Buffer {
   bool written, read;
   int fenced_side;  // 1 or -1: its end or its start must touch unmapped memory
   std::vector<Run> contents;
+  Run in_table{};  // where the argument's own buffer holds the address of this one, if it is a table of pointers
   Memory memory = Memory::unknown;
   uint64_t run = 0;  // with `axes`, its view
   std::vector<View::Axis> axes;

@@ -125,7 +125,10 @@ void place_buffers(std::vector<Value>& arguments) {
     if (buffer.is_earlier != current.in_earlier_call) continue;
     backend::place(buffer);
     for (const Run& run : buffer.contents) write_run(buffer.base, run);
-    arguments[buffer.argument].bits = reinterpret_cast<uintptr_t>(buffer.base);
+    Value& argument = arguments[buffer.argument];
+    buffer.in_table.value = reinterpret_cast<uintptr_t>(buffer.base);
+    if (buffer.in_table.count) write_run(reinterpret_cast<char*>(argument.bits), buffer.in_table);
+    else argument.bits = buffer.in_table.value;
   }
 }
 
@@ -238,6 +241,9 @@ void read_line(const std::string& line) {
   } else if (key == "fill") {
     Run& run = current.buffers.back().contents.emplace_back();
     words >> run.offset >> run.count >> run.width >> run.value;
+  } else if (key == "in-table") {
+    Run& run = current.buffers.back().in_table;
+    words >> run.offset >> run.count >> run.width;
   } else if (key == "memory") {
     words >> key;
     current.buffers.back().memory = key == "device" ? Memory::device : Memory::host;

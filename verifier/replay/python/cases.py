@@ -11,6 +11,7 @@ from verifier.frontend.triton import cards
 from verifier.frontend.triton.program import Lowered
 from verifier.replay.cases import ReplayCase, names_at, value_or_zero
 from verifier.replay.contents import initial_contents
+from verifier.replay.native.unit import Unrunnable
 from verifier.replay.subject import SizedEntry
 from verifier.results import THREAD_KINDS, Finding, Kind
 from verifier.spec import Instance, Spec, on_target
@@ -105,6 +106,8 @@ def _resolved(recipe: Any, case: ReplayCase, names: Mapping[str, int]) -> tuple[
 def _tensor(subject: PythonSubject, name: str, case: ReplayCase, names: Mapping[str, int]) -> dict[str, Any]:
     tensor, buffer = subject.spec.tensors[name], subject.spec.buffers[name]
     element = next(each.type.element for each in subject.entry.parameters if each.name == name) or VOID
+    if buffer.pointee_bytes:
+        raise Unrunnable(f"a Python wrapper cannot be given the table of pointers '{name}'")
     extent = buffer.size or buffer.bytes
     assert extent is not None
     size = max(value_or_zero(extent, names), 0) * (element.size if buffer.size else 1)
