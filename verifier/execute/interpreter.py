@@ -51,7 +51,7 @@ class Interpreter(Machine):
         parent: Frame | None = getattr(self, "frame", None)
         frame = Frame(module, function, parent, caller)
         self._check_depth(frame)
-        self.frame = frame
+        self.frame, frame.variadic = frame, arguments[len(function.arguments) :]
         self._running[function] += 1
         try:
             if function.irreducible:

@@ -84,6 +84,7 @@ class Frame:
         self.registers: list[Value] = [None] * function.registers
         self.location = -1
         self.locals: list[Region] = []
+        self.variadic: Sequence[Value] = ()  # the arguments that `...` took
         self.returns: list[tuple[State, list[Value]]] = []
         self.raised: list[State] = []  # the paths on which the current call has thrown
         self.unwind: ir.Block | None = None  # where an exception from the current call would land
@@ -254,7 +255,7 @@ class Machine:
         return bool(names) and any(names_function(name, p.function) for p in site.frames() for name in names)
 
     def cleaned_up(self) -> State | None:
-        """What the landing pads from here to the entry would leave. None if that is not known."""
+        """Run the landing pads from here to the entry, and return what they leave, if that is known."""
         raise NotImplementedError
 
     def unsupported(self, reason: str) -> None:

@@ -1,5 +1,6 @@
 // What the printf family writes and returns, and what other functions of text return.
 #include <cctype>
+#include <cstdarg>
 #include <cstdio>
 #include <cstring>
 
@@ -35,6 +36,22 @@ namespace a_format_stores_its_count {
 void run(int* y) {
   int count = 0;
   printf("text%n", &count);
+  put<<<1, 1>>>(y, count);
+}
+}
+
+//= unknown
+//: buffers = { y = "1", format = "8" }
+namespace a_list_of_arguments_may_hold_a_count {
+void log(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vprintf(format, arguments);
+  va_end(arguments);
+}
+void run(int* y, const char* format) {
+  int count = 0;
+  log(format, &count);
   put<<<1, 1>>>(y, count);
 }
 }

@@ -84,7 +84,11 @@ def formatted_length(m: Machine, pattern: Value, values: list[Value]) -> Int | i
 
 
 def refuse_stored_counts(m: Machine, pattern: Value, values: list[Value]) -> None:
-    """`%n` writes through its argument. A format that is not known may have one for any pointer."""
+    """`%n` writes through its argument. A format that is not known may have one for any pointer.
+
+    A `va_list` may hold what any function on the stack took for its `...`.
+    """
+    values = [*values, *(each for frame in (m.frame, *m.frame.callers()) for each in frame.variadic)]
     formats = [text.letters_at(m, each) for each in pointers.targets(pointer(m, taint.plain(pattern)))]
     if any(each and b"n" in _CONVERTED_AS.findall(_as_bytes(each)) for each in formats):
         m.unsupported("%n in a format")
