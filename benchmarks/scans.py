@@ -54,7 +54,7 @@ def decided(name: str, files: int | None, count: int, seed: int, options: Option
         paths = random.Random(seed).sample(kernels, files) + [
             each for each in paths if "bindings" in each.name
         ]
-    units = units_of(paths, paths, subject.settings)
+    units, _ = units_of(paths, paths, subject.settings)
     with Scanner(options) as scanner:
         indexes = scanner.indexes(units)
     problems = [each.problem.splitlines()[0] for each in indexes if each.problem]

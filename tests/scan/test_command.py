@@ -38,12 +38,14 @@ def edit(path, old, new):
 
 def test_a_file_that_does_not_compile_is_one_error_and_stops_no_other(library, write, scan_json):
     write("lib/src/broken.cu", '#include "absent.h"\n')
+    library.with_name("broken.c").symlink_to("nowhere")
     status, results = scan_json("lib")
     assert status == 2
     assert {(each["source"], each["entry"], each["verdict"]) for each in results} == {
         ("lib/src/fill.cu", "fill", "proved"),
         ("lib/src/one.cu", "one", "proved"),
         ("lib/src/broken.cu", "", "error"),
+        ("lib/src/broken.c", "", "error"),
     }
     assert scan_json("lib", "--exclude", "broken.*")[0] == 0
 
@@ -144,6 +146,7 @@ def test_the_findings_of_each_rank_are_replayed(write, guardproof):
         (["lib/include"], "no CUDA, HIP"),
         (["lib", "--memory=0"], "--memory must be"),
         (["lib", "--std=c++18"], "unknown standard"),
+        (["lib", "--exclude="], "the pattern is empty"),
         (["lib", "--entry=fil"], "fill"),
     ],
 )

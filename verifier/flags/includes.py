@@ -93,7 +93,7 @@ def looked_for(files: Sequence[str], search: IncludeSearch, *, guess: bool = Fal
 def text_of(file: str | Path) -> bytes:
     """Return a file with its continued lines joined, or nothing if the compiler could not read it either."""
     try:
-        return re.sub(rb"\\[ \t]*\r?\n", b"", Path(file).read_bytes())
+        return re.sub(rb"\\[ \t]*\r?\n", b"", Path(file).read_bytes()) if os.path.isfile(file) else b""
     except OSError:
         return b""
 

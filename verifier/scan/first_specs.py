@@ -30,7 +30,7 @@ def entries_in(source: Path, name: str | None, logs: Sequence[Path], settings: S
         found = found if logs else entries_of(unit, name)
     else:
         neighbours = files_in([unit.source.parent], ())
-        units = units_of([unit.source.parent], neighbours, settings)
+        units, _ = units_of([unit.source.parent], neighbours, settings)
         with Scanner(_OPTIONS) as scanner:
             found = with_calls(
                 Library(units, scanner.indexes(units)).entries(), calls, [x.source for x in units]

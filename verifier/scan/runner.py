@@ -44,8 +44,10 @@ def scan(request: Request, options: Options) -> Report:
     )
     baseline = open_baseline(options)
     files = files_in(request.paths, request.settings.exclude)
-    units = [with_clang(each, options.clang) for each in units_of(request.paths, files, request.settings)]
+    units, unreadable = units_of(request.paths, files, request.settings)
+    units = [with_clang(each, options.clang) for each in units]
     written, outcomes = _written_specs(request.paths, options)
+    outcomes += [file_failure(str(source), problem) for source, problem in unreadable.items()]
     calls = read_calls(request.logs)
     wrappers = wrappers_for(request.paths, files, calls, request.settings)
     if wrappers.left_out and not units:

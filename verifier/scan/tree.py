@@ -49,6 +49,8 @@ class Settings:
 
 def files_in(paths: Sequence[Path], exclude: Sequence[str]) -> list[Path]:
     """Every file that is named, or that lies in a named folder and is not excluded."""
+    if not all(Path(pattern).parts for pattern in exclude):
+        raise InputError("--exclude: the pattern is empty")
     found = []
     for path in map(absolute, paths):
         if not os.path.exists(path):
@@ -63,8 +65,10 @@ def _is_excluded(file: Path, top: Path, patterns: Sequence[str]) -> bool:
     return any(place.match(pattern) for pattern in patterns for place in places)
 
 
-def units_of(paths: Sequence[Path], files: Sequence[Path], settings: Settings) -> list[Spec]:
-    """For each source, a spec with no entry that says how it is compiled."""
+def units_of(
+    paths: Sequence[Path], files: Sequence[Path], settings: Settings
+) -> tuple[list[Spec], dict[Path, str]]:
+    """For each source, a spec with no entry that says how it is compiled, or else what is wrong with it."""
     if problem := settings.std and choice_problem("standard", settings.std, STANDARDS):
         raise InputError(f"--std: {problem}")
     named = set(map(absolute, paths))
@@ -78,21 +82,25 @@ def units_of(paths: Sequence[Path], files: Sequence[Path], settings: Settings) -
         sources = [each for each in sources if each in named or os.path.realpath(each) in listed]
     tree = _Tree(list(named), [absolute(each) for each in settings.include])
     is_cuda = any(each.suffix in (".cu", ".cuh") for each in sources) or not any(map(tree.uses_hip, sources))
-    units = []
+    units, problems = [], {}
     for source in sources:
         target = settings.target
         if not target and not settings.compile_commands:
             target = default_target(
                 source if source.suffix in GPU_SUFFIXES else Path("a.cu" if is_cuda else "a.hip")
             )
-        unit = for_source(
-            source,
-            "",
-            target=target,
-            include=settings.include,
-            defines=settings.defines,
-            compile_commands=settings.compile_commands,
-        )
+        try:
+            unit = for_source(
+                source,
+                "",
+                target=target,
+                include=settings.include,
+                defines=settings.defines,
+                compile_commands=settings.compile_commands,
+            )
+        except InputError as error:
+            problems[source] = str(error)
+            continue
         unit = replace(unit, std=settings.std or DEFAULT_STD)
         if not settings.compile_commands:
             unit = replace(
@@ -102,7 +110,9 @@ def units_of(paths: Sequence[Path], files: Sequence[Path], settings: Settings) -
                 std=settings.std or tree.standard,
             )
         units.append(unit)
-    return units
+    if problems and not units:  # as a wrong option does
+        raise InputError(next(iter(problems.values())))
+    return units, problems
 
 
 def unread_launches(files: Sequence[Path], built: Sequence[Spec]) -> dict[str, str]:
