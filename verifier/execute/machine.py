@@ -152,6 +152,7 @@ class Machine:
             MappingProxyType(dict(self.meanings.definitions)),
             self.environment.unassumed,
             frozenset(caveats.asked_facts),
+            frozenset(caveats.null_tests),
             frozenset(caveats.mutable_globals),
             tuple(caveats.unsized),
             tuple(caveats.assumptions),

@@ -80,6 +80,7 @@ class Caveats:
 
     axioms: set[Axiom] = field(default_factory=set)
     asked_facts: set[str] = field(default_factory=set)  # of the device
+    null_tests: set[str] = field(default_factory=set)  # the objects that the user's code compared with null
     mutable_globals: set[str] = field(default_factory=set)
     unsized: dict[str, None] = field(default_factory=dict)  # regions whose size is not known
     skipped: dict[str, None] = field(default_factory=dict)  # kernels that a check of the host alone launched

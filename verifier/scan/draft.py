@@ -188,6 +188,7 @@ def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
 
 def _buffer(operand: Operand, more: Mapping[str, str]) -> object:
     keys = {"bytes" if operand.in_bytes else "size": operand.shape[0], **dict(_contents(operand)), **more}
+    keys |= {"nullable": True} if operand.optional else {}
     return operand.shape[0] if keys.keys() == {"size"} else keys
 
 

@@ -25,9 +25,17 @@ class Switch(NamedTuple):
     values: range = range(2)  # with which an access is reached
 
 
+def allow_nulls(run: Run, draft: Draft) -> bool:
+    """Make optional each pointer that the code tests for null, and say whether there is a new one."""
+    tested = [x for x in draft.operands.values() if x.name in run.trace.null_tests and not x.table]
+    for each in (fresh := [x for x in tested if x.is_pointer and not x.optional]):
+        each.optional = True
+    return bool(fresh)
+
+
 def switch_in(run: Run, draft: Draft) -> Switch | None:
-    domain, dtypes = run.domain, [each.dtype for each in draft.operands.values()]
-    optional = {x.is_null: name for name, x in domain.buffers.items() if x.is_null and name not in dtypes}
+    domain, kept = run.domain, [x.name if x.is_pointer else x.dtype for x in draft.operands.values()]
+    optional = {x.is_null: name for name, x in domain.buffers.items() if x.is_null and name not in kept}
     accesses = [each for each in run.trace.accesses if each.region.key in domain.buffers]
     paths = list(dict.fromkeys(each.path for each in accesses))
     for atom in atoms_in([*(each.offset for each in accesses), *(branches(each.steps()) for each in paths)]):

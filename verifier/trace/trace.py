@@ -47,6 +47,7 @@ class Trace:
     definitions: Mapping[FunctionSymbol, Definition]
     unassumed: frozenset[Check] | None  # set in an exhaustive check: what follows these does not assume them
     device_facts: frozenset[str]  # those that the code asked for
+    null_tests: frozenset[str]  # the objects that the user's code compared with null
     mutable_globals: frozenset[str]
     unsized: tuple[str, ...]  # the objects whose bounds could not be checked
     assumptions: tuple[str, ...]  # for the report, as are the limits

@@ -10,6 +10,7 @@ from verifier.execute.numbers import bitwise, floats, gpu_floats, integers, shif
 from verifier.execute.numbers.choices import choose_bool
 from verifier.execute.numbers.wraps import Use, branch_condition
 from verifier.execute.open_tests import is_worth_deciding, was_decided
+from verifier.frontend import is_bundled
 from verifier.ir.model import Instruction
 from verifier.ir.types import FloatType, IntType
 from verifier.terms.formulas import FALSE, TRUE, equal
@@ -69,6 +70,8 @@ def _compare_pointers(m: Machine, predicate: str, left: Value, right: Value) -> 
     if all(each.region.storage is Storage.POINTEE for each in (a, b)) and not m.concrete_memory:
         return boolean(equal(m.unknown((0, 1), "whether two pointers from a table are one"), 1))
     if predicate in ("eq", "ne") or all(each.region.storage is Storage.CELLS for each in (a, b)):
+        if NULL in (a.region, b.region) and not is_bundled(m.frame.function.place.file):
+            m.caveats.null_tests |= {a.region.key, b.region.key}
         order = [-2 if each.region is NULL else each.region.serial for each in (a, b)]
         return (
             int(predicate == "ne")
