@@ -39,3 +39,37 @@ def test_a_registered_lambda_is_an_entry_that_a_spec_can_name(write, tmp_path):
     with Oracle(load(tmp_path / "wide_lambda.toml")) as oracle:
         (case,) = cases_for(oracle.subject, results["wide_lambda"].findings[0], Limits())
         assert [each.kind for each in oracle.run_case(case).faults] == ["launch"]
+
+
+def test_a_test_of_one_size_hides_no_exported_launcher(scanned, write):
+    source = """
+    __global__ void idle() {}
+    static void own(int threads) { idle<<<1, threads>>>(); }
+    void exported(int threads) { idle<<<1, threads>>>(); }
+    void test() { own(32), exported(32); }
+    """
+    verdicts = {name: result.verdict for name, (result,) in scanned(write("a.cu", source)).items()}
+    assert verdicts == {"exported": Verdict.REFUTED, "test": Verdict.PROVED}
+
+
+def test_an_operator_that_shares_its_kernel_with_another_is_not_missed(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    using namespace torch::autograd;
+    __global__ void idle() {}
+    template <int Threads> void launch(int) { idle<<<1, Threads>>>(); }
+    void by_helper(int n) { launch<1>(n); }
+    void by_table(int n) { launch<2>(n); }
+    void not_registered(int n) { idle<<<1, 3>>>(); }
+    void only_a_wrapper(int n) { launch<1>(n); }
+    static void gradient(int n) { launch<4>(n); }
+    struct Idle : Function<Idle> {
+      static at::Tensor forward(AutogradContext*, at::Tensor x) { return x; }
+      static variable_list backward(AutogradContext*, variable_list all) { return gradient(1), all; }
+    };
+    const struct { const char* name; void (*function)(int); } rows[] = {{"by_table", by_table}};
+    template <class F> void add(py::module& m, const char* name, F function) { m.def(name, function); }
+    void add_rows(py::module& m) { for (auto& row : rows) add(m, row.name, row.function); }
+    PYBIND11_MODULE(ops, m) { add(m, "by_helper", by_helper), add_rows(m); }
+    """
+    assert set(scanned(write("a.cu", source))) == {"by_helper", "by_table", "not_registered", "gradient"}

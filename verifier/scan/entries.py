@@ -90,21 +90,26 @@ class Library:
                 for variable in initialiser.sets:
                     self._setters[variable].append((number, initialiser))
         self._exports = [{f.symbol for f in index.functions if f.is_exported} for index in indexes]
+        self._launching = {f.symbol: (f.place.file, f.place.line) for _, f in self._functions if f.launches}
         self._closure = cache(self._closure_of)
 
     def entries(self) -> list[Entry]:
-        """The registered operators; then the outermost functions that lead to a kernel which those do not."""
+        """The registered operators; then the outermost functions that lead to other kernels or launches."""
         chosen = dict.fromkeys(self._registered())
         for is_method in (False, True):
             covered = {kernel for each in chosen for kernel in self._kernels(each)}
             inner = {symbol for each in chosen for symbol in self._closure(each).symbols}
+            launchers = {place for each in chosen for place in self._launchers(each)}
             leading = [
                 each
                 for each in self._functions
                 if each.function.is_method == is_method
                 and each.function.name != "main"
                 and each.function.symbol not in inner
-                and any(kernel == LAUNCH or kernel not in covered for kernel in self._kernels(each))
+                and not (each.function.is_lambda or each.function.is_backward)
+                and not (
+                    set(self._kernels(each)) <= covered - {LAUNCH} and self._launchers(each) <= launchers
+                )
             ]
             chosen |= dict.fromkeys(self._outermost(leading))
         entries = {entry.label: entry for entry in (self._entry(each, list(chosen)) for each in chosen)}
@@ -112,6 +117,11 @@ class Library:
 
     def _kernels(self, definition: _Definition) -> list[str]:
         return self._closure(definition).kernels
+
+    def _launchers(self, definition: _Definition) -> set[tuple[str, int]]:
+        """Where the functions begin that launch for it. The instances of a template are one."""
+        symbols = (definition.function.symbol, *self._closure(definition).symbols)
+        return {self._launching[each] for each in symbols if each in self._launching}
 
     def _registered(self) -> Iterator[_Definition]:
         by_symbol = {(each.unit, each.function.symbol): each for each in self._functions}
@@ -122,25 +132,30 @@ class Library:
                     yield from self._operators(by_symbol[home, symbol])
 
     def _operators(self, registered: _Definition) -> Iterable[_Definition]:
-        """A lambda with no tensors, which may take addresses as integers, stands for its launchers."""
-        if not registered.function.is_lambda:
+        """A `backward`, or a lambda that takes no tensors, stands for the launchers that it calls."""
+        function, (_, symbols, kernels) = registered.function, self._closure(registered)
+        if not function.is_lambda and not function.is_backward:
             return [registered]
-        _, symbols, kernels = self._closure(registered)
-        called = [each for each in self._functions if each.function.symbol in symbols and self._kernels(each)]
-        is_all_theirs = set(kernels) <= {kernel for each in called for kernel in self._kernels(each)}
-        if is_all_theirs and not (kernels and registered.function.takes_objects):
-            return self._outermost(called)
-        return [registered]
+        if kernels and (function.launches or (function.is_lambda and function.takes_objects)):
+            return [registered]
+        return self._outermost(
+            [x for x in self._functions if x.function.symbol in symbols and self._kernels(x)]
+        )
 
     def _outermost(self, leading: Sequence[_Definition]) -> Iterator[_Definition]:
-        """Of functions that call each other in a circle, the first. Of an inline function, one copy."""
+        """Of functions that call each other in a circle, the first. Of an inline function, one copy.
+
+        A caller with no parameters, such as a test, hides no exported function that has some.
+        """
         callers, seen = defaultdict(list), set[str]()
         for each in leading:
             for symbol in self._closure(each).symbols:
                 callers[symbol].append(each)
         for each in leading:
             symbol, called = each.function.symbol, self._closure(each).symbols
-            above = [other.function.symbol for other in callers[symbol] if other != each]
+            is_api = each.function.is_exported and each.function.parameters
+            others = (other.function for other in callers[symbol] if other != each)
+            above = [other.symbol for other in others if other.parameters or not is_api]
             is_copy = symbol in seen and not each.function.is_exported
             if not is_copy and all(other in called and other not in seen for other in above):
                 seen.add(symbol)

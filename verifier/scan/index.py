@@ -21,6 +21,8 @@ class HostFunction:
     takes_objects: bool = False  # of PyTorch's
     mentions: tuple[str, ...] = ()  # the words in its text, if it does not compile
     is_lambda: bool = False
+    is_backward: bool = False  # of an autograd function
+    launches: bool = False  # itself, and not only through another listed function
 
 
 @dataclass(frozen=True)

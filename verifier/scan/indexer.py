@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from verifier.errors import InputError
@@ -22,6 +22,8 @@ from verifier.spec import Spec
 
 _LAUNCHES = re.compile(r"__guardproof_launch\w*")
 _REGISTERS = re.compile(r"_ZN12__guardproof5torch8Registry(?:3def|4impl|2op|10def_static|C[12])I")
+_KEEPS_BACKWARD = re.compile(r"_ZN5torch8autograd8FunctionI.*11backward_ofI")
+_BLOCK = re.compile(r"_Z(?:N[^I]*?)?L?\d+guardproof_registration_\d+I")
 _BLOCK_MACRO = re.compile(r"\w*(?:TORCH_LIBRARY|PYBIND11_MODULE)\w*")
 _MAY_LAUNCH = re.compile(rb"<<<|[Ll]aunch|\b(?!\w*(?:CHECK|ASSERT|LOG))[A-Z][A-Z\d_]{3,}\s*\(")
 
@@ -43,10 +45,9 @@ class _Indexer:
 
     def index(self) -> FileIndex:
         unit, program = self._unit, self._program
-        blocks = [
-            f for f in unit.functions if self._is_own(f) and any(map(_REGISTERS.match, self._references(f)))
-        ]
-        taken = (each for block in blocks for each in unit.addresses_taken(block))
+        blocks = self._blocks()
+        taken = self._reached([x for block in blocks for x in unit.addresses_taken(block)], self._table_items)
+        taken += self._backwards
         registered = [
             each
             for each in dict.fromkeys(taken)
@@ -77,6 +78,22 @@ class _Indexer:
             problem=f"{self._source.name} does not compile: {lost[0].reason}" if lost else "",
         )
 
+    def _blocks(self) -> list[str]:
+        """The functions that register operators, themselves or through others."""
+        own = [each for each in self._unit.functions if self._is_own(each)]
+        blocks = [each for each in own if _BLOCK.match(each)]
+        blocks += (each for each in own if any(map(_REGISTERS.match, self._references(each))))
+        return self._reached(blocks, lambda block: [each for each in own if block in self._references(each)])
+
+    def _table_items(self, symbol: str) -> list[str]:
+        return self._references(symbol) if symbol in self._unit.variables and self._is_own(symbol) else []
+
+    @cached_property
+    def _backwards(self) -> list[str]:
+        """Those of autograd's functions."""
+        keepers = filter(_KEEPS_BACKWARD.match, self._unit.functions)
+        return [each for keeper in keepers for each in self._unit.addresses_taken(keeper)]
+
     def _function(self, symbol: str, reached: list[str], listed: set[str]) -> HostFunction:
         unit, as_lambda = self._unit, self._program.lambdas.get(symbol)
         signature = as_lambda or read_signature(self._program.host, symbol)
@@ -89,6 +106,10 @@ class _Indexer:
         is_broken = UNCOMPILED in self._references(symbol)
         words = _words_of(signature.place, signature.name) if is_broken else b""
         is_overloaded = len(self._overloads().get(signature.name, ())) > 1
+
+        def within(each: str) -> list[str]:
+            return self._references(each) if each == symbol or each not in listed else []
+
         return HostFunction(
             self._global_name(symbol),
             str(signature) if is_overloaded else signature.name,
@@ -102,6 +123,8 @@ class _Indexer:
             takes_objects(signature),
             tuple(dict.fromkeys(each.decode() for each in re.findall(rb"[A-Za-z_]\w*", words))),
             as_lambda is not None,
+            symbol in self._backwards,
+            bool(self._kernels(self._reached([symbol], within))),
         )
 
     @cache  # noqa: B019 (it lives as long as its process)

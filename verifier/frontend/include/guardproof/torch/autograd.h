@@ -49,5 +49,13 @@ struct Function {
     AutogradContext context;
     return Own::forward(&context, std::forward<Arguments>(arguments)...);
   }
+
+ private:
+  // Has clang emit `backward`, which only autograd calls, so that a scan finds it.
+  [[gnu::used]] static void keep_backward() { backward_of<Own>(0); }
+  template <class Type>
+  static auto backward_of(int) -> decltype(&Type::backward) { return &Type::backward; }
+  template <class>
+  static void backward_of(long) {}
 };
 }  // namespace torch::autograd

@@ -161,6 +161,11 @@ using pybind11::init;
 struct CustomClassHolder {};
 template <class Function>
 Function&& dispatch(__guardproof::torch::Any, Function&& function) { return static_cast<Function&&>(function); }
+struct CppFunction {
+  template <class Function>
+  static Function&& makeFromUnboxedFunction(Function&& function) { return static_cast<Function&&>(function); }
+  static CppFunction makeFallthrough() { return {}; }
+};
 template <class Function>
 Function&& wrap_pybind_function(Function&& function) { return static_cast<Function&&>(function); }
 }  // namespace torch
