@@ -136,25 +136,26 @@ class Scheduler:
         is_last_try = is_final or outcome is not UNSOLVED
         if isinstance(outcome, Objection) and (is_last_try or self._findings):
             is_long = is_last_try and not self.is_hopeless
-            if self._witnesses.search(obligation, path, is_long) or self._witnesses.follows(obligation):
+            if self._witnesses.follows(obligation) or self._witnesses.search(obligation, path, is_long):
                 outcome = Verdict.REFUTED
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
             self._record(obligation, outcome)
 
     def _fails_without_the_solver(self, obligation: Obligation, path: PathCondition, round_: _Round) -> bool:
-        """Code with one fault mostly has more, as with narrow integers, which the solver is slow to find."""
+        """Code with one integer that is too narrow mostly has more, which the solver is slow to find."""
         witnesses = self._witnesses
         if round_ is _Round.PROBES:
             return witnesses.shares_sizes(obligation, path) or self._fails_at_a_probe(obligation, path)
         if witnesses.joins_its_place(obligation):
             return True
-        if round_ is not _Round.EASY:
-            return bool(self._findings) and not self.is_hopeless and witnesses.search(obligation, path, True)
-        return witnesses.shares_sizes(obligation, path) or (
+        if round_ is _Round.EASY and witnesses.shares_sizes(obligation, path):
+            return True
+        return (
             obligation.kind in ARITHMETIC_KINDS
             and any(each.kind in ARITHMETIC_KINDS for each in self._findings)
+            and (round_ is _Round.EASY or not self.is_hopeless)
             and not path.proves(obligation.easier or obligation.goal, tuning.STEPS_BEFORE_A_SEARCH)
-            and witnesses.search(obligation, path, False)
+            and witnesses.search(obligation, path, round_ is not _Round.EASY)
         )
 
     def _fails_at_a_probe(self, obligation: Obligation, path: PathCondition) -> bool:

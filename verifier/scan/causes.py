@@ -88,7 +88,14 @@ def _is_same_cause(followers: Followers, a: _Shown, b: _Shown) -> bool:
         followers.fails_at(one.obligation, other.finding.witness, tuning.TYPICAL_EFFORT)
         if one.obligation
         else first.witness == second.witness
-        for one, other in ((b, a), (a, b))
+        for one, other in ((b, a), (a, b))[: 2 - _needs_odd_values(first)]
+    )
+
+
+def _needs_odd_values(finding: Finding) -> bool:
+    """Such a fault comes about at most sizes, so it says nothing that it does at another's."""
+    return max(map(abs, finding.witness.values()), default=0) <= tuning.SMALL_WITNESS and (
+        finding.kind in ARITHMETIC_KINDS and bool(finding.contents or finding.floats)
     )
 
 

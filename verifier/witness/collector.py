@@ -51,6 +51,9 @@ class Witnesses:
         self._run, self._instance = run, instance
         self.findings: dict[Cause, Finding] = {}
         self._is_exhaustive = run.trace.unassumed is not None
+        self._is_reported = (
+            run.options.groups_faults and not self._is_exhaustive
+        )  # by place, with no baseline
         self._beneath: dict[Cause, tuple[Cause, Finding]] = {}  # with the finding that each follows
         self._failed: dict[Obligation, Cause] = {}
         self._failures, self._searched = Failures(run), set[tuple[Obligation, bool]]()
@@ -92,14 +95,19 @@ class Witnesses:
     def joins_its_place(self, obligation: Obligation) -> bool:
         """In a scan, leave an obligation to its place if that is known to fail. A baseline asks for more."""
         cause = self.cause_of(obligation)
-        if cause not in self or self._is_exhaustive or not self._run.options.groups_faults:
+        if cause not in self or not self._is_reported:
             return False
         self._failed[obligation] = cause if cause in self.findings else self._beneath[cause][0]
         return True
 
     def follows(self, obligation: Obligation) -> bool:
         """List an undecided place beneath a finding, if it fails where that does."""
-        if self.cause_of(obligation) in self or (found := self._at_a_witness(obligation)) is None:
+        cause = self.cause_of(obligation)
+        twin = next((each for each in self._failed if self.cause_of(each) == cause), None)
+        if twin and self._is_reported:  # a wrap that is used here has been filed under its origin
+            self._failed[obligation] = self._failed[twin]
+            return True
+        if cause in self or (found := self._at_a_witness(obligation)) is None:
             return False
         leader, model = found
         is_compared = not self._run.trace.assumes(obligation.kind, obligation.site)  # with a baseline

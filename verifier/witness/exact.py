@@ -113,11 +113,11 @@ class Exact(Model):
     def truth(self, formula: Formula) -> bool | None:
         """None where it rests on something loose."""
         holds = self.holds(formula)
-        return None if self._dependence.of_formula(formula) else holds
+        return None if self._loose and self._dependence.of_formula(formula) else holds
 
     def number(self, poly: Poly) -> int | None:
         value = self.value(poly)
-        return None if self._dependence.of_poly(poly) else value
+        return None if self._loose and self._dependence.of_poly(poly) else value
 
     @property
     def keeps_zeros(self) -> bool:

@@ -65,7 +65,7 @@ class LocalSearch:
             number, times = wishes.get(atom) or _usual(atom)
             number *= model.value(times.poly) if times else 1
             if atom.likely:
-                return bits_of_float(number, _FLOAT_TYPES[atom.likely[0]])
+                return bits_of_float(float(number), _FLOAT_TYPES[atom.likely[0]])
             low, high = limits_at(self._scope, model, atom, 0)
             value = aligned(self._scope, model, atom, int(min(max(number, low), high)), high)
             value = min(max(value, atom.range[0]), atom.range[1])

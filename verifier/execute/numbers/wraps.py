@@ -123,7 +123,7 @@ def all_fine(losses: tuple[Loss, ...]) -> Formula:
 
 
 def agreement(reading: Reading) -> Formula:
-    """Where the value is the unbounded one."""
+    """Where the value is the unbounded one, or differs only by an overflow, which is judged apart."""
     soft = [loss for loss in reading.losses if not loss.is_hard]
     if not soft or reading.actual is reading.ideal:
         return TRUE
@@ -132,7 +132,8 @@ def agreement(reading: Reading) -> Formula:
         difference = wrapped(only.number, only.bits, only.signed) - only.number
         if (scale := (reading.actual - reading.ideal).exact_quotient(difference)) is not None and scale.value:
             return only.fine
-    return equal(reading.actual, reading.ideal)
+    is_same = equal(reading.actual, reading.ideal)
+    return is_same if len(soft) == len(reading.losses) else is_same | all_fine(tuple(soft))
 
 
 def judge(m: Machine, reading: Reading, use: Use) -> Poly:
