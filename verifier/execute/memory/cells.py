@@ -219,6 +219,8 @@ def _float(m: Machine, value: Value, type: FloatType) -> Value:
         value = integer(m, value, 8 * type.size)
     if isinstance(value, int) and is_ieee(type.name):
         return float_of_bits(value, type.name)
+    if isinstance(value, Slice):
+        return value.fetch(value.start, type)
     if isinstance(value, Either) and _has_few_arms(value):
         a, b = _float(m, value.then, type), _float(m, value.otherwise, type)
         if isinstance(a, Float | float) and isinstance(b, Float | float):
