@@ -106,12 +106,15 @@ class Reasoner(Prover):
             scope.cache.refreshed = found.cache.refreshed = found
         return scope.cache.refreshed or scope
 
-    def refutes(self, scope: Scope, formula: Formula) -> bool:
+    def refutes(self, scope: Scope, formula: Formula, seen: dict[Formula, bool] | None = None) -> bool:
         """`a and b` is false if either is, and `a or b` if both are."""
-        if isinstance(formula, Connective):
-            refuted = (self.refutes(scope, part) for part in formula.parts)
-            return scope.states(~formula) or (any if formula.is_and else all)(refuted)
-        return self._aside(lambda: self.holds(scope, ~formula))
+        if not isinstance(formula, Connective):
+            return self._aside(lambda: self.holds(scope, ~formula))
+        seen = {} if seen is None else seen  # merged paths share their parts
+        if formula not in seen:
+            refuted = (self.refutes(scope, part, seen) for part in formula.parts)
+            seen[formula] = scope.states(~formula) or (any if formula.is_and else all)(refuted)
+        return seen[formula]
 
     def _add(self, scope: Scope, fact: Formula) -> Scope:
         if scope is IMPOSSIBLE or scope.states(fact):

@@ -38,6 +38,7 @@ class Cache:
     def __init__(self) -> None:
         # Proofs rest on these.
         self.goals: dict[Poly, bool] = {}
+        self.stated: dict[Formula, bool] = {}
         self.by_cases: dict[Formula, bool] = {}
         self.equals: dict[int, Poly | None] = {}
         self.bounds: dict[int, list[Bound]] = {}
@@ -124,9 +125,11 @@ class Scope:
         """Whether the formula is among the facts, as it stands."""
         if formula in self.facts.get(formula.top, ()) or formula is TRUE:
             return True
-        if isinstance(formula, Connective):
-            return (all if formula.is_and else any)(map(self.states, formula.parts))
-        return False
+        if not isinstance(formula, Connective):
+            return False
+        if formula not in self.cache.stated:
+            self.cache.stated[formula] = (all if formula.is_and else any)(map(self.states, formula.parts))
+        return self.cache.stated[formula]
 
     def inequalities(self, atom_id: int) -> list[Poly]:
         """The polynomials led by this atom that are at least 0, newest first."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from verifier.execute import tuning
@@ -359,7 +359,11 @@ def _widens(x: Float) -> bool:
     return PRECISION.get(source, 999) <= PRECISION.get(x.type, 0) and x.type in ("float", "double")
 
 
+@lru_cache(tuning.REMEMBERED_FLOATS)
 def _steps(function: Callable[[int], int], low: int, high: int) -> list[tuple[int, int]] | None:
+    count = tuning.MAX_STAIRCASE_STEPS + 2
+    if len({function(low + (high - low) * part // count) for part in range(count + 1)}) >= count:
+        return None
     steps = [(low, function(low))]
     while steps[-1][1] != function(high):
         if len(steps) > tuning.MAX_STAIRCASE_STEPS:
