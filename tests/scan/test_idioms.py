@@ -41,6 +41,14 @@ NEEDS = {
         "pitch >= 128",
         "each value in slots has 0 <= value < caches_rows * per_page",
     },
+    "ids_on_the_host": {"each value in ids has 0 <= value < (x.numel() / (32))"},
+    "void_label": {"each value in y has 0 <= value < weight.numel(), or is 255"},
+    "resized": {"o.numel() >= 32 * x.size(0)"},
+    "two_lengths": {
+        "each value in t has 1 <= value <= x.size(1)",
+        "each value in u has 0 <= value < x.size(2)",
+        "first + second >= 1",
+    },
     "expand": {"each value in starts has 0 <= value <= count"},
 }
 

@@ -193,6 +193,12 @@ def is_loaded(access: Access) -> bool:
     return any(isinstance(each, Application) and each.function.is_data for each in contained(access.offset))
 
 
+def is_searched(access: Access) -> bool:
+    """Whether only bounds are known of its place, as in a bisection."""
+    functions = (each.function for each in contained(access.offset) if isinstance(each, Application))
+    return any(each.nature is Nature.APPROXIMATE for each in functions)
+
+
 def _without_strides(
     access: Access, offset: Poly, width: Poly, facts: list[Poly]
 ) -> tuple[Poly, Poly, list[Poly]]:

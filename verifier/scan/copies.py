@@ -36,7 +36,7 @@ class Copies:
 
     def fit(self, reach: Reach) -> None:
         sizes = self._sizes
-        demands = [*self._of_buffers(reach), *self._of_objects()] if self._owners else []
+        demands = [*self._of_buffers(reach), *self._of_objects(), *self._of_resizes()] if self._owners else []
         for size, least, path, site in sorted(demands, key=lambda x: -sizes.samples.typical.value(x.least)):
             if not sizes.holds(path, at_most(least, size.poly)) and sizes.order(size.poly, least):
                 operand, axis = self._owners[size]
@@ -69,3 +69,13 @@ class Copies:
                     size = (spare - spare.offset).atom
                     if size and size in self._owners and 1 < -spare.offset <= tuning.SMALL_CONSTANT:
                         yield _Demand(size, constant(-spare.offset), each.path, each.site)
+
+    def _of_resizes(self) -> Iterator[_Demand]:
+        """`resize_` is modelled only within a tensor's own elements, so it must have enough of them."""
+        for each in self._sizes.run.trace.unsupported:
+            facts = inequalities(step.fact for step in each.path.steps()) if "resize_" in each.reason else []
+            for lack in map(self._accesses.plain, facts):
+                for size in (x for x in lack.atoms() if x in self._owners and self._owners[x][0].is_flat):
+                    least = lack + size.poly + 1
+                    if size not in contained(least) and least.value is None:
+                        yield _Demand(size, least, self._sizes.run.domain.path, each.site)

@@ -11,7 +11,7 @@ from math import prod
 
 from verifier.frontend import is_bundled
 from verifier.scan import tuning
-from verifier.scan.accesses import Accesses, Extent, is_loaded
+from verifier.scan.accesses import Accesses, Extent, is_loaded, is_searched
 from verifier.scan.copies import Copies
 from verifier.scan.digits import Digits
 from verifier.scan.draft import Operand
@@ -46,10 +46,12 @@ class Extents:
                 for name in self._accesses.by_buffer
                 for each in self._accesses.extents(name, reach, missed)
             ]
-            if not self._take_for_multiple(reach, extents):
+            if not self._take_for_multiple(reach, extents) and not self._take_for_equal(extents):
                 break
         for excess in dict.fromkeys(reach.excesses):
             self._indices.keep_within(self._sizes.now(excess), [ZERO])
+        placed = dict.fromkeys(each.offset for each in self._sizes.run.trace.accesses if is_loaded(each))
+        self._indices.place_by_strides(map(self._accesses.plain, placed))
         digits = Digits(self._sizes, self._indices.unknowns)
         largest = sorted(extents, key=lambda each: -self._samples.typical.value(each.needed))
         wholes = {id(each): digits.whole(each) for each in largest}
@@ -100,6 +102,26 @@ class Extents:
                 return True
         return False
 
+    def _take_for_equal(self, extents: Sequence[Extent]) -> bool:
+        """Code that counts heads by `head_size` and steps by a stride takes that dimension to be one head."""
+        sizes = self._sizes
+        for operand, axes, needed, access, _ in extents:
+            shape = sizes.shape(operand)
+            excess = next(
+                (x.exact_quotient(prod(shape[axes.start :], start=ONE)) for x in _leading_term(needed)), None
+            )
+            for axis in sorted(operand.in_strides) if excess and excess.atom in sizes.quotients else ():
+                if (
+                    excess
+                    and isinstance(excess.atom, Variable)
+                    and (part := shape[axis].exact_quotient(excess))
+                ):
+                    sizes.define(excess.atom, ONE)
+                    need = f"{operand.method(f'size({axis})')} == {{}}"
+                    sizes.need(need, need, [part], access.site.user_frames()[0], operand)
+                    return True
+        return False
+
     def _place_indices(self, extents: Sequence[Extent]) -> None:
         for may_lead in (False, True):
             for extent in sorted(extents, key=lambda each: not each.operand.asked):
@@ -139,6 +161,8 @@ class Extents:
             return True
         if count.value is not None and self._sets_a_grid(extent):
             return False
+        if is_searched(extent.access) and any(isinstance(each, Quotient) for each in count.atoms()):
+            return False
         pitches = [each for each in variables_in(count) if self._is_pitch(each, count)]
         if count.value is None and abs(count.offset) > tuning.SMALL_CONSTANT and not pitches:
             return False
@@ -173,7 +197,8 @@ class Extents:
     def _recognisable(self, extent: Extent) -> Poly:
         """Without the last few elements that no thread touches, or the one that `<=` touches too many."""
         count = self._sizes.now(extent.needed)
-        if self._is_range(count):
+        own = (each for each in self._sizes.shape(extent.operand) if len(each.terms) > 1)
+        if self._is_range(count) or any(count.exact_quotient(each) for each in own):
             return count
         main = count - count.offset
         elements = extent.access.region.elements

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import gcd
 from typing import NamedTuple
 
 from verifier.decide.path import branches
 from verifier.results import Kind
+from verifier.scan.copied_tables import copied_tables
 from verifier.scan.draft import Operand
 from verifier.scan.reach import is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
+from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
-from verifier.terms.formulas import Comparison, Formula, comparisons_in, conjuncts
+from verifier.terms.formulas import Choice, Comparison, Formula, comparisons_in, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
@@ -53,6 +55,7 @@ class Indices:
             if each and each.size in each.readers
         }
         self._widths = {name: self._row_width(name) for name in self._elements}
+        self._copies = copied_tables(run)
         self._tables: dict[_Column, _Table] = {}
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
@@ -82,8 +85,9 @@ class Indices:
 
     def note_use(self, access: Access, unwrapped: Rewriter) -> None:
         tests = conjuncts(unwrapped.formula(branches(access.path.steps())))
-        facts = [part for each in tests for part in comparisons_in(each)]
         offset = unwrapped.poly(access.offset)
+        tests = [*tests, *(test for atom in offset.atoms() for test in _tests_for_its_index(atom))]
+        facts = [part for each in tests for part in comparisons_in(each)]
         digits = {each for atom in offset.atoms() for each in _digits_of(atom)}
         for load in sorted(
             {*digits, *(x for fact in facts for each in fact.poly.atoms() for x in _digits_of(each))},
@@ -109,6 +113,16 @@ class Indices:
             return False
         self._sizes.define(unknown, (self._unknown().poly + 1) * part - count.offset)
         return True
+
+    def place_by_strides(self, offsets: Iterable[Poly]) -> None:
+        """In `x[(b * rows + load) * columns + j]`, the next stride says how far the load may go."""
+        limits: dict[Variable, list[Poly]] = {}
+        for load, limit in (each for offset in offsets for each in _lone_digits(offset)):
+            if (table := self._table_of(load)) and table.is_bounded_above and self._sizes.is_spellable(limit):
+                limits.setdefault(table.greatest, []).append(limit)
+        for greatest, found in limits.items():
+            if self._sizes.now(greatest.poly) is greatest.poly:
+                self._sizes.define(greatest, min(found, key=self._sizes.samples.typical.value))
 
     def place_digit(self, extent: Poly, may_lead: Operand | None) -> Variable | bool:
         """Bound the innermost loaded digit of an extent by the room that the others leave it.
@@ -223,7 +237,9 @@ class Indices:
         if not self._sizes.is_spellable(greatest):
             return None if table.may_be_negative or table.is_bounded_above else Allowed(low, "", None)
         outside = [
-            x for x in table.skipped or () if self._sizes.is_spellable(x) and (x.top or x.offset < low)
+            x
+            for x in table.skipped or ()
+            if self._sizes.is_spellable(x) and (x.top or not low <= x.offset <= SMALL_CONSTANT)
         ]
         skipped = min(outside, key=lambda each: each.serial, default=None)
         if greatest.offset < 0:
@@ -245,6 +261,8 @@ class Indices:
         """The buffer and the offset of an integer, or of the float that it is the whole part of."""
         inner = load.arguments[0].atom if load.function.compute and len(load.arguments) == 1 else load
         changed = self._sizes.run.trace.loads.get(load.function)
+        if changed and (name := self._copies.get(changed.region)) and (own := self._elements[name]):
+            return name, changed.offset.floor_scaled(changed.width.value or 1) * own.size
         if changed and not changed.atomic and changed.region.key in self._elements:
             name, offset = changed.region.key, changed.offset
         elif isinstance(inner, Application) and inner.function in self._readers:
@@ -275,12 +293,32 @@ class Indices:
         return variable
 
 
+def _lone_digits(offset: Poly) -> Iterator[tuple[Application, Poly]]:
+    """Each load that is a whole digit but for a constant, with the most that keeps it in that digit."""
+    steps = {each: offset.split(each.id)[0] for each in offset.atoms() if not is_size(each)}
+    if not all(len(x.terms) == 1 and all(map(is_size, x.atoms())) for x in steps.values()):
+        return
+    for load, step in steps.items():
+        rooms = [x for each in steps.values() if (x := each.exact_quotient(step)) and x.value is None]
+        room = next((x for x in rooms if all(other.exact_quotient(x) for other in rooms)), None)
+        if isinstance(load, Application) and room and room.content() == 1 and min(room.terms.values()) > 0:
+            shift = offset.divide(room * step)[1].divide(step)[0] - load.poly
+            yield from [(load, room - 1 - shift)] if shift.value is not None else []
+
+
 def _digits_of(atom: Atom) -> list[Atom]:
     """The loads that go into an index as they are, divided or clamped, but not those that place them."""
     if isinstance(atom, Application):
         return [atom]
     inner = atom.operands()[:1] if isinstance(atom, Division) else (arms(atom) or ())[1:]
     return [each for poly in inner for part in poly.atoms() for each in _digits_of(part)]
+
+
+def _tests_for_its_index(atom: Atom) -> Sequence[Formula]:
+    """The test in `label == ignored ? 0 : label`, as it holds where the label is taken."""
+    if not isinstance(atom, Choice) or (atom.then.value is None) == (atom.otherwise.value is None):
+        return ()
+    return conjuncts(atom.condition if atom.then.value is None else ~atom.condition)
 
 
 def _counts_from_one(offset: Poly, load: Application) -> bool:

@@ -25,16 +25,14 @@ from verifier.scan.index import plain_name
 from verifier.scan.interface import Form, Interface
 from verifier.scan.layouts import add_device_need, add_dtype_needs, observed
 from verifier.scan.plan import Inferred, Plan
-from verifier.scan.pointer_tables import with_tables
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
 from verifier.scan.switches import each_way, switch_in
+from verifier.scan.tables import with_cast_indices, with_pointer_tables
 from verifier.spec import Spec, instances
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
-from verifier.terms.atoms import Application
-from verifier.terms.traversal import atoms_in
 
 _INDEX = re.compile(r"u?int(32|64)")
 
@@ -174,9 +172,8 @@ class _Planner:
             for each in each_way(blank, switch):
                 yield from self._completed(each, form, skipped)
             return
-        if _type_indices(draft, run):
-            run = self._unsized(draft, skipped)
-        run = with_tables(draft, run, lambda: self._unsized(draft, skipped))
+        for recognise in (with_cast_indices, with_pointer_tables):
+            run = recognise(draft, run, lambda: self._unsized(draft, skipped))
         loose = self._interface.draft(form, is_loose=True)
         _set_dtypes(loose, {name: each.dtype for name, each in draft.operands.items() if not each.table})
         loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
@@ -220,22 +217,3 @@ def _retyped(complete: Draft, blank: Draft) -> Draft:
     draft.objects |= blank.objects
     draft.label, draft.untyped = blank.label | draft.switched, blank.untyped
     return draft
-
-
-def _type_indices(draft: Draft, run: Run) -> bool:
-    """A tensor that only a cast gives a type, and whose elements go into addresses, holds integers."""
-    loads = {
-        each.function
-        for each in atoms_in(x.offset for x in run.trace.accesses)
-        if isinstance(each, Application)
-    }
-    for name, buffer in run.domain.buffers.items():
-        elements, operand = buffer.region.elements, draft.operands[name]
-        is_open = name in draft.untyped
-        for width, reader in (
-            elements.readers.items() if elements and not elements.is_integer and is_open else ()
-        ):
-            if reader in loads and not reader.likely and width in (4, 8):
-                operand.dtype = f"int{8 * width}"
-                draft.indexing.add(name)
-    return bool(draft.indexing)

@@ -192,7 +192,7 @@ class Reach:
         facts: Sequence[Poly],
         done: frozenset[Atom],
     ) -> Poly | None:
-        """Either arm bounds a minimum. Otherwise both count, but for one that stands for a wrap."""
+        """Either arm bounds a minimum. Otherwise both count, but for a 0 or one that stands for a wrap."""
         condition, *values = cases
         is_either = isinstance(atom, Extreme) and (atom.sign < 0) == rises
         limits = [
@@ -205,7 +205,7 @@ class Reach:
                 poly.put(atom, value), [*facts, *inequalities(() if is_either else [holds])], done | {atom}
             )
             for holds, value in zip((condition, ~condition), values, strict=True)
-            if abs(value.offset) < tuning.LARGEST_CONSTANT
+            if abs(value.offset) < tuning.LARGEST_CONSTANT and (value.terms or is_either or not rises)
         ]
         known = [each for each in found if each is not None]
         if is_either:

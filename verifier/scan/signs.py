@@ -30,7 +30,7 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
         variable = sizes.variables[name]
         uses = [each for each in trace.obligations if variable in contained(each.goal)]
         accesses = [each for each in trace.accesses if variable in contained(each.offset)]
-        place = _fails_at_zero(uses, variable, list(sizes.variables.values()))
+        place = _fails_at_zero(uses, [variable], list(sizes.variables.values()))
         is_factor = any(size.exact_quotient(variable.poly) is not None for size in extents) or (
             sizes.now(variable.poly) is not variable.poly
         )
@@ -48,6 +48,27 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
             )
             condition = f"{draft.names.get(name, name)} >= {least}"
             draft.add_need(condition, place or first, condition)
+    _settle_sums(sizes)
+
+
+def _settle_sums(sizes: Sizes) -> None:
+    """Of counts that are added, such as two kinds of heads, each may be 0 but not all."""
+    draft, uses = sizes.draft, dict[tuple[Variable, ...], list[Obligation]]()
+    counts = [sizes.variables[name] for name in draft.scalars if f"{name} >= 0" in draft.assume]
+    for obligation in sizes.run.trace.obligations:
+        if obligation.kind in (Kind.LAUNCH, Kind.DIV_ZERO):
+            uses.setdefault(tuple(x for x in counts if x in contained(obligation.goal)), []).append(
+                obligation
+            )
+    stated: list[set[Variable]] = []
+    for added in sorted((each for each in uses if len(each) > 1), key=len):
+        names = [each.name for each in added]
+        is_new = not any(each <= {*added} for each in stated)
+        if is_new and (place := _fails_at_zero(uses[added], added, list(sizes.variables.values()))):
+            stated.append({*added})
+            draft.assume.append(f"{' + '.join(names)} >= 1")
+            condition = f"{' + '.join(draft.names.get(each, each) for each in names)} >= 1"
+            draft.add_need(condition, place, condition)
 
 
 def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
@@ -55,21 +76,23 @@ def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
     for name, tensor in domain.spec.tensors.items():
         for size in (domain.sizes[each.text] for each in tensor.shape):
             uses = [each for each in loose.trace.obligations if size in contained(each.goal)]
-            if place := _fails_at_zero(uses, size, list(domain.sizes.values())):
+            if place := _fails_at_zero(uses, [size], list(domain.sizes.values())):
                 operand = draft.operands[name]
                 draft.add_need(f"{name} is not empty", place, f"{operand.method('numel()')} > 0", operand)
                 break
 
 
-def _fails_at_zero(uses: Sequence[Obligation], size: Variable, sizes: Sequence[Variable]) -> Place | None:
-    """A place that fails at 0 for this size and at no ordinary one, such as an empty launch or a division."""
+def _fails_at_zero(
+    uses: Sequence[Obligation], zeros: Sequence[Variable], sizes: Sequence[Variable]
+) -> Place | None:
+    """A place that fails at 0 for these sizes and at no ordinary ones, as an empty launch does."""
     risky = {(x.goal, x.site.place): x for x in uses if x.kind is not Kind.OUT_OF_BOUNDS and not x.is_proved}
     small = [within(0, each.poly, _SMALL) for each in sizes if each.range[0] <= _SMALL]
     for obligation in risky.values():
-        ordinary = Model({size: 0}, default=_ordinary)
+        ordinary = Model(dict.fromkeys(zeros, 0), default=_ordinary)
         if ordinary.holds(obligation.goal) or not Model(default=_ordinary).holds(obligation.goal):
             continue
-        problem = problem_at(obligation.path, equal(size.poly, 0), ~obligation.goal, *small)
+        problem = problem_at(obligation.path, *(equal(x.poly, 0) for x in zeros), ~obligation.goal, *small)
         if problem.probe(8) or isinstance(problem.solve(tuning.TYPICAL_EFFORT), Model):
             return obligation.site.user_frames()[0]
     return None

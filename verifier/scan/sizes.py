@@ -45,7 +45,7 @@ class Sizes:
         self._substitution = Substitution(self._defined)
         self._ordered: list[tuple[Poly, Poly]] = []  # the first of each is at least the second
         self._pending: list[_Pending] = []
-        self._quotients: dict[Variable, tuple[Variable, Poly]] = {}  # each is that size, divided by the term
+        self.quotients: dict[Variable, tuple[Variable, Poly]] = {}  # each is that size, divided by the term
         self._multiples: dict[Variable, _Pending] = {}
 
     def term(self, text: str) -> Poly:
@@ -85,7 +85,7 @@ class Sizes:
         return "//" if self.draft.is_python else "/"
 
     def fresh(self, wish: str, spelling: str = "", instead_of: Variable | None = None) -> Variable:
-        if instead_of in self._quotients and instead_of:
+        if instead_of in self.quotients and instead_of:
             self.variables.pop(instead_of.name)
             self.draft.free.remove(instead_of.name)
             instead_of.name = f"an earlier {instead_of.name}"
@@ -123,14 +123,16 @@ class Sizes:
         return decide(self._related(path), goal, effort) is PROVED
 
     def is_met_when_small(self, path: PathCondition, formula: Formula) -> bool:
-        """Whether it can hold at sizes that are neither 1 nor as large as a block, if any such get there."""
+        """Whether it can hold at sizes that are neither tiny nor as large as a block, if such get there."""
         sizes = [
             each
             for each in self.variables.values()
             if each.name in self.draft.free and each not in self._defined
         ]
         for most in (*tuning.SMALL_SIZES, None):
-            small = problem_at(self._related(path), *(within(2, x.poly, most) for x in sizes if most))
+            small = problem_at(
+                self._related(path), *(within(tuning.LEAST_SMALL_SIZE, x.poly, most) for x in sizes if most)
+            )
             problem = small.restricted(formula)
             if problem.probe(12):
                 return True
@@ -228,15 +230,15 @@ class Sizes:
             return False
         size = max(
             sizes,
-            key=lambda each: (each in self._quotients, each in flat, each.name in self.draft.free, each.id),
+            key=lambda each: (each in self.quotients, each in flat, each.name in self.draft.free, each.id),
         )
-        first, earlier = self._quotients.get(size, (size, ONE))
+        first, earlier = self.quotients.get(size, (size, ONE))
         dividend, divisor = self.draft.names.get(first.name, first.name), self.code(earlier * part)
         divisor = divisor if (earlier * part).atom else f"({divisor})"
         outer = self.fresh(
             f"{first.name.removesuffix('_numel')}_outer", f"({dividend} {self.over} {divisor})", size
         )
-        self._quotients[outer] = first, earlier * part
+        self.quotients[outer] = first, earlier * part
         self.define(size, outer.poly * part)
         if place:
             text = f"{dividend} is a multiple of {self.code(earlier * part)}"

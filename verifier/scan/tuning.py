@@ -23,6 +23,7 @@ BOUND_STEPS = 300  # for one of them
 BOUND_BRANCHES = 3
 MOST_ROUNDS = 6  # of taking a size for a product of others
 SMALL_SIZES = (24, 200)  # the most that a size may be, where an odd extent must be reached
+LEAST_SMALL_SIZE = 4  # below it, a loose bound may be met by chance
 PINNED_SAMPLES = 3  # of such sizes, at which the solver looks for the thread
 SMALL_CONSTANT = 16
 TEMPLATE_PARTS = (1, 2, 4, 8)  # a constant may be the size that picked its template, divided by one of these

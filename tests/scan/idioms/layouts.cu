@@ -97,10 +97,50 @@ void by_pointers(Tensor caches, Tensor slots, int64_t page, int64_t pitch,
 
 void optional_strides(std::optional<Tensor> o, Tensor q) {
   if (o && q.size(1) <= 128)
-    heads_kernel<<<dim3(q.size(0), q.size(1)), 1>>>(o->data_ptr<float>(), o->stride(0), o->stride(1));
+    heads_kernel<<<dim3(q.size(0), q.size(1)), 1>>>(o->data_ptr<float>(),
+                                                    o->stride(0), o->stride(1));
+}
+
+__global__ void row_kernel(float *row) { row[threadIdx.x] = 0; }
+void ids_on_the_host(Tensor x, Tensor ids) {
+  Tensor copy = ids.cpu();
+  for (int64_t i = 0; i < copy.size(0); ++i)
+    row_kernel<<<1, 32>>>(x.data_ptr<float>() +
+                          copy.data_ptr<int64_t>()[i] * 32);
+}
+
+__global__ void label_kernel(float *o, const float *weight, const int64_t *y) {
+  int64_t label = y[blockIdx.x];
+  o[blockIdx.x] = weight[label == 255 ? 0 : label];
+}
+void void_label(Tensor o, Tensor weight, Tensor y) {
+  label_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), weight.data_ptr<float>(),
+                                 y.data_ptr<int64_t>());
+}
+
+void resized(Tensor o, Tensor x) {
+  o.resize_({x.size(0), 32});
+  row_kernel<<<1, 32>>>(o.data_ptr<float>() + (x.size(0) - 1) * 32);
+}
+
+__global__ void lattice_kernel(float *o, const float *x, const int *t,
+                               const int *u, int64_t T, int64_t U) {
+  int64_t n = blockIdx.x;
+  o[n] = x[(n * T + t[n] - 1) * U + u[n]];
+}
+void two_lengths(Tensor o, Tensor x, Tensor t, Tensor u, int64_t first,
+                 int64_t second) {
+  TORCH_CHECK(first + second <= x.size(0));
+  lattice_kernel<<<first + second, 1>>>(
+      o.data_ptr<float>(), x.data_ptr<float>(), t.data_ptr<int>(),
+      u.data_ptr<int>(), x.size(1), x.size(2));
 }
 
 TORCH_LIBRARY(layouts, m) {
+  m.def("two_lengths", &two_lengths);
+  m.def("ids_on_the_host", &ids_on_the_host);
+  m.def("void_label", &void_label);
+  m.def("resized", &resized);
   m.def("optional_strides", &optional_strides);
   m.def("by_pointers", &by_pointers);
   m.def("by_strides", &by_strides);

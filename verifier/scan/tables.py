@@ -1,4 +1,7 @@
-"""Finds the operands whose elements the code takes for addresses."""
+"""Finds the operands that hold indices or addresses, where no type says so.
+
+Each function changes a draft, and returns an `unsized` run of what it has become.
+"""
 
 from collections.abc import Callable
 
@@ -7,11 +10,29 @@ from verifier.entry.run import Run
 from verifier.execute.memory.cells import UNTRACKED
 from verifier.scan.draft import Draft, Operand
 from verifier.spec.names import pointee_name
-from verifier.terms.atoms import Application
+from verifier.terms.atoms import Application, FunctionSymbol
 from verifier.terms.traversal import atoms_in
 
 
-def with_tables(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
+def with_cast_indices(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
+    """A tensor that only a cast gives a type, and whose elements go into addresses, holds integers."""
+    loads = _indexing(run)
+    for name, buffer in run.domain.buffers.items():
+        elements = buffer.region.elements
+        is_open = elements and not elements.is_integer and name in draft.untyped
+        for width, reader in elements.readers.items() if elements and is_open else ():
+            if reader in loads and not reader.likely and width in (4, 8):
+                draft.operands[name].dtype = f"int{8 * width}"
+                draft.indexing.add(name)
+    return rerun() if draft.indexing else run
+
+
+def _indexing(run: Run) -> set[FunctionSymbol]:
+    offsets = (each.offset for each in run.trace.accesses)
+    return {each.function for each in atoms_in(offsets) if isinstance(each, Application)}
+
+
+def with_pointer_tables(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
     """Where a pointer is not tracked, try each operand that may have given it, and keep those that did."""
     tables = _candidates(draft, run)
     while tables:
@@ -34,8 +55,7 @@ def _candidates(draft: Draft, run: Run) -> dict[str, str | list[str]]:
     accesses = run.trace.accesses
     if not any(each.region is UNTRACKED for each in accesses):
         return {}
-    indexing = {x.function for x in atoms_in(each.offset for each in accesses) if isinstance(x, Application)}
-    found = {}
+    indexing, found = _indexing(run), {}
     for name, buffer in run.domain.buffers.items():
         own, elements = [each for each in accesses if each.region is buffer.region], buffer.region.elements
         is_read = own and all(not each.is_write and each.width.value == 8 for each in own)
