@@ -52,6 +52,21 @@ def test_a_test_of_one_size_hides_no_exported_launcher(scanned, write):
     assert verdicts == {"exported": Verdict.REFUTED, "test": Verdict.PROVED}
 
 
+def test_a_pointer_that_the_code_tests_may_be_null(scanned, write):
+    source = """
+    __global__ void pick(float* y, const float* x, const int* ids) {
+      y[blockIdx.x] = x[ids ? ids[blockIdx.x] : blockIdx.x];
+    }
+    void gather(float* y, const float* x, const int* ids, int n) { if (y) pick<<<n, 1>>>(y, x, ids); }
+    __global__ void idle() {}
+    void fall_back(float* workspace) { idle<<<1, workspace ? 1 : 2000>>>(); }
+    """
+    results = scanned(write("a.cu", source))
+    verdicts = {each.instance["ids"]: each.verdict for each in results["gather"]}
+    assert verdicts == {"null": Verdict.PROVED, "given": Verdict.PROVED}
+    assert [each.null_buffers for each in results["fall_back"][0].findings] == [("workspace",)]
+
+
 def test_an_operator_that_shares_its_kernel_with_another_is_not_missed(scanned, write):
     source = """
     #include <torch/extension.h>

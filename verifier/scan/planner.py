@@ -28,7 +28,7 @@ from verifier.scan.plan import Inferred, Plan
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
-from verifier.scan.switches import each_way, switch_in
+from verifier.scan.switches import allow_nulls, each_way, switch_in
 from verifier.scan.tables import with_cast_indices, with_pointer_tables
 from verifier.spec import Spec, instances
 from verifier.spec.tensors import DEFAULT_MAX_DIM
@@ -168,6 +168,8 @@ class _Planner:
         """One draft, or one for each value of a switch that changes what its tensors' dimensions mean."""
         draft = copy.deepcopy(blank)
         run = self._unsized(draft, skipped)
+        while allow_nulls(run, draft):
+            run = self._unsized(draft, skipped)
         if len(blank.switched) < tuning.MOST_SWITCHES and (switch := switch_in(run, draft)):
             for each in each_way(blank, switch):
                 yield from self._completed(each, form, skipped)
@@ -179,6 +181,7 @@ class _Planner:
         loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
         for name in loose.operands.keys() - draft.operands.keys():
             loose.leave_out(name)
+        loose.fixed = draft.fixed
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
         add_device_need(draft, run.trace)

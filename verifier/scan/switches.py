@@ -28,14 +28,14 @@ class Switch(NamedTuple):
 def allow_nulls(run: Run, draft: Draft) -> bool:
     """Make optional each pointer that the code tests for null, and say whether there is a new one."""
     tested = [x for x in draft.operands.values() if x.name in run.trace.null_tests and not x.table]
-    for each in (fresh := [x for x in tested if x.is_pointer and not x.optional]):
+    for each in (fresh := [x for x in tested if x.is_pointer and x.optional is None]):
         each.optional = True
     return bool(fresh)
 
 
 def switch_in(run: Run, draft: Draft) -> Switch | None:
-    domain, kept = run.domain, [x.name if x.is_pointer else x.dtype for x in draft.operands.values()]
-    optional = {x.is_null: name for name, x in domain.buffers.items() if x.is_null and name not in kept}
+    domain, dtypes = run.domain, [each.dtype for each in draft.operands.values()]
+    optional = {x.is_null: name for name, x in domain.buffers.items() if x.is_null and name not in dtypes}
     accesses = [each for each in run.trace.accesses if each.region.key in domain.buffers]
     paths = list(dict.fromkeys(each.path for each in accesses))
     for atom in atoms_in([*(each.offset for each in accesses), *(branches(each.steps()) for each in paths)]):
@@ -73,6 +73,9 @@ def each_way(blank: Draft, switch: Switch) -> Iterator[Draft]:
         draft = copy.deepcopy(blank)
         if name in draft.operands and value:
             draft.operands[name].optional, draft.switched[name] = False, "given"
+        elif name in draft.operands and draft.operands[name].is_pointer:
+            draft.leave_out(name)
+            draft.fixed[name] = draft.switched[name] = "null"
         elif name in draft.operands:
             draft.leave_out(name)
             draft.objects[name] = draft.switched[name] = ABSENT
