@@ -88,3 +88,16 @@ def test_an_operator_that_shares_its_kernel_with_another_is_not_missed(scanned, 
     PYBIND11_MODULE(ops, m) { add(m, "by_helper", by_helper), add_rows(m); }
     """
     assert set(scanned(write("a.cu", source))) == {"by_helper", "by_table", "not_registered", "gradient"}
+
+
+def test_a_launch_for_an_empty_tensor_is_left_out_by_a_need(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    __global__ void idle() {}
+    void run(at::Tensor weight) {
+      if (weight.numel() == 0) return idle<<<1, 1>>>();
+      idle<<<2, 1>>>();
+    }
+    """
+    (result,) = scanned(write("a.cu", source))["run"]
+    assert [each.line for each in result.needs if each.text == "weight is not empty"] == [4]

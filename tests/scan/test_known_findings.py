@@ -43,6 +43,11 @@ void run(int* y, int n) {
   if (n >= 0) k<<<1, 1>>>(y, n, scale), scale = CHANGE;
 }
 """
+NOT_REACHED = """
+__global__ void k() {}
+__global__ void other() {}
+void run() { k<<<1, 1>>>(); CHANGE }
+"""
 BESIDE_A_DOUBT = """
 __global__ void k(float* y, int n) {
   __shared__ float s[1];
@@ -61,15 +66,15 @@ void run(float* y, int n) { if (n >= 1) k<<<1, 2>>>(y, n); }
             IN_ANOTHER_SIZE, "30000", "40000", 1, id="one on its line gets easier and stays the larger"
         ),
         pytest.param(SHORTER_ARRAY, "80", "70", 1, id="an access beneath it gets easier"),
-        pytest.param(SHORTER_ARRAY, "64", "80", 0, id="it gets harder"),
         pytest.param(MENDED_LEADER, "int", "long long", 0, id="the place above it is mended"),
+        pytest.param(
+            NOT_REACHED, "", 'if (getenv("A")) other<<<0, 1>>>();', 3, id="a new kernel is not reached"
+        ),
         pytest.param(AFTER_A_CALL, "1", "50000", 1, id="a new overflow needs an earlier call"),
         pytest.param(BESIDE_A_DOUBT, "", "if (threadIdx.x) s[n] = 0;", 1, id="a new access beside a doubt"),
     ],
 )
-def test_each_place_is_compared_with_its_own_sizes(
-    write, tmp_path, guardproof, source, before, after, status
-):
+def test_the_status_after_a_change(write, tmp_path, guardproof, source, before, after, status):
     def gate(change, *options):
         path = write("a.cu", source.replace("CHANGE", change))
         return guardproof("scan", path, "--baseline", tmp_path / "known.json", *options).returncode

@@ -1,14 +1,15 @@
 """Joins what a check found with what was inferred for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Result, Undecided, Verdict
 from verifier.run.job import JobResult
 from verifier.scan import tuning
 from verifier.scan.entries import Entry
-from verifier.scan.index import LAUNCH
+from verifier.scan.index import LAUNCH, plain_name
 from verifier.scan.plan import Inferred, Plan
+from verifier.spec.python_sources import is_python
 
 
 def with_inferred(result: Result, inferred: Inferred) -> Result:
@@ -36,6 +37,21 @@ def completed(result: Result, entry: Entry, inferred: Inferred) -> Result:
         return result
     reason = f"no arguments were found that {'lead to a launch' if is_idle else 'it accepts'}"
     return replace(result, verdict=Verdict.UNKNOWN, undecided=(*result.undecided, _at_entry(entry, reason)))
+
+
+def with_unlaunched(entry: Entry, answers: Sequence[JobResult]) -> list[JobResult]:
+    """Name the kernels that no instance launches, so that a baseline sees a path that is not inferred."""
+    launched = {plain_name(kernel) for each in answers for kernel in each.result.kernels}
+    named = () if is_python(entry.units[0].source) else entry.kernels
+    limits = [
+        f"no inferred arguments lead to {x}, so it is not checked"
+        for x in named
+        if x not in {*launched, LAUNCH}
+    ]
+    return [
+        replace(x, result=replace(x.result, limits=(*x.result.limits, *limits))) if x.result.kernels else x
+        for x in answers
+    ]
 
 
 def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:

@@ -17,7 +17,7 @@ from verifier.scan.engines import Checking, Indexing, Planning, import_for_worke
 from verifier.scan.entries import Entry
 from verifier.scan.index import FileIndex
 from verifier.scan.plan import Inferred, Plan
-from verifier.scan.results import completed, unplanned
+from verifier.scan.results import completed, unplanned, with_unlaunched
 from verifier.spec import Instance, Spec, instances
 from verifier.spec.python_sources import is_python
 from verifier.targets import TARGETS
@@ -84,7 +84,8 @@ class Scanner(contextlib.ExitStack):
         for entry, _, answer in checked:
             by_entry[entry.label].append(answer)
         for entry in entries:
-            by_entry[entry.label] += unplanned(entry, plans[entry.label])
+            answers = with_unlaunched(entry, by_entry[entry.label])
+            by_entry[entry.label] = answers + unplanned(entry, plans[entry.label])
         return [answer for answers in by_entry.values() for answer in answers]
 
     def answers(self, asked: Sequence[tuple[Entry, Spec, Instance]]) -> list[JobResult]:
