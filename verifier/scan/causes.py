@@ -9,11 +9,13 @@ from typing import NamedTuple
 from verifier.decide.ladder import problem_at
 from verifier.decide.problem import Problem
 from verifier.entry.run import Run
+from verifier.frontend.c_types import float_type_of
 from verifier.results import ARITHMETIC_KINDS, Finding, Place, Result
 from verifier.scan import tuning
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import within
 from verifier.terms.traversal import Model
+from verifier.trace.float_bits import float_of_bits
 from verifier.trace.records import Obligation
 from verifier.witness.collector import finding_size
 from verifier.witness.findings import memory_cost, pinned_at, witness_of
@@ -113,15 +115,18 @@ def _with_typical(run: Run, shown: _Shown) -> Finding:
         max(map(abs, sizes.values()), default=0) <= tuning.ORDINARY_SIZE and used <= tuning.ORDINARY_BYTES
         for sizes, used in ((witness, memory), (finding.witness, finding.memory_bytes))
     )
-    values = (*map(float, finding.floats.values()), *_integers_in(run, finding))
+    values = (*map(float, finding.floats.values()), *_numbers_in(run, finding))
     is_ordinary &= all(abs(each) <= tuning.ORDINARY_SIZE for each in values)
     return replace(finding, typical=None if witness == finding.witness else witness, ordinary=is_ordinary)
 
 
-def _integers_in(run: Run, finding: Finding) -> Iterator[int]:
+def _numbers_in(run: Run, finding: Finding) -> Iterator[float]:
     for name, contents in finding.contents.items():
-        elements = run.domain.buffers[name].region.elements
-        yield from contents.values() if elements and elements.is_integer else ()
+        buffer = run.domain.buffers[name]
+        if real := buffer.element and float_type_of(buffer.element):
+            yield from (float_of_bits(each, real) for each in contents.values())
+        elif buffer.region.elements and buffer.region.elements.is_integer:
+            yield from contents.values()
 
 
 def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Iterator[Model]:

@@ -128,8 +128,10 @@ class LocalSearch:
             low, high, sign = -1, abs(size), -1 if size < 0 else 1
             while high - low > (1 if exactly else high // 2 + 1):
                 middle = between(low, high)
-                if self.shows(lower := {**wishes, atom: Wish(sign * middle)}):
-                    wishes, high = lower, middle
+                for value in range(middle, min(middle + 2, high)):  # a round number may be just safe
+                    if self.shows(lower := {**wishes, atom: Wish(sign * value)}):
+                        wishes, high = lower, value
+                        break
                 else:
                     low = middle
         return wishes
