@@ -44,8 +44,8 @@ class ThreadChecks:
         self._setbacks = 0  # in this launch: suspicions that no run confirmed
         self._deadline = 0.0
 
-    def judge(self, report: Callable[[str], None], undecided: Iterable[Obligation]) -> None:
-        wraps = [each for each in undecided if each.kind is Kind.WRAP]
+    def judge(self, report: Callable[[str], None], failing: Iterable[Obligation]) -> None:
+        wraps = [each for each in failing if each.kind is Kind.WRAP]
         run, trace = self._run, self._run.trace.narrowed()
         is_hurried = run.options.hurries and bool(self._witnesses.findings)
         self._deadline = time.process_time() + (tuning.HURRIED_SECONDS if is_hurried else tuning.MAX_SECONDS)

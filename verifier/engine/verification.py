@@ -122,8 +122,8 @@ class Verification:
         if not self._findings:
             self._find_accepted()
         if self._run.options.judges_threads:
-            undecided = (each for each, _ in self._scheduler.undecided.values())
-            self._threads.judge(lambda text: self._report(text, self.result(is_final=False)), undecided)
+            failing = self._scheduler.failing
+            self._threads.judge(lambda text: self._report(text, self.result(is_final=False)), failing)
             self._proved.update(self._threads.proved)
         statics = self._run.statics if self._run.domain.earlier is None else None
         if statics and self._findings and self._trace.unassumed is None:
