@@ -124,6 +124,8 @@ class Reasoner(Prover):
         if isinstance(fact, Comparison) and fact.relation != "!=":
             if fact.relation == "==":
                 scope = Scope(scope, fact)
+                if factor := next((x for x in fact.poly.common_factor() if scope.atom_range(x)[0] > 0), None):
+                    scope = self.assume(scope, compare("==", fact.poly.divide(ATOMS[factor].poly)[0]))
             for poly in (fact.poly, -fact.poly) if fact.relation == "==" else (fact.poly,):
                 scope = self._add_inequality(scope, poly)
             return self._settle_choice(scope, fact)

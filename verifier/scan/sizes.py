@@ -21,7 +21,7 @@ from verifier.spec.expressions import parse
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal, less, within
-from verifier.terms.polynomial import ONE, ZERO, Poly, constant
+from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
 from verifier.terms.traversal import Model, Substitution
 
 
@@ -196,6 +196,8 @@ class Sizes:
         if isinstance(atom := zero.atom, Remainder) and atom.divisor.value is None and allowed is None:
             self.make_multiple(atom.dividend, atom.divisor)
             return
+        if len(zero.terms) > 1 and zero.common_factor():  # as where two counts of elements are equal
+            zero = zero.divide(polynomial({zero.common_factor(): 1}))[0]
         pitches = {name for each in self.draft.operands.values() for name in each.pitches.values()}
         free = [each for each in map(self.is_free, (atom.poly for atom in zero.atoms())) if each]
         for variable in sorted(

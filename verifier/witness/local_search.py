@@ -38,7 +38,7 @@ class Wish(NamedTuple):
 
 Wishes = Mapping[Atom, Wish]
 _GREATEST, _ZERO, _ONE = Wish(inf), Wish(0), Wish(1)
-_PLAIN_FLOATS = _ZERO, _ONE, Wish(-1), Wish(nan)
+_PLAIN_FLOATS = _ZERO, _ONE, Wish(-1), Wish(nan), Wish(inf), Wish(-inf)
 
 
 class _Demand(NamedTuple):

@@ -17,7 +17,7 @@ from verifier.execute.numbers.wraps import read_bits
 from verifier.execute.substitution import Renaming
 from verifier.ir.types import IntType
 from verifier.terms.atoms import Application, Nature, modulo
-from verifier.terms.formulas import TRUE, Choice, Formula, all_of, within
+from verifier.terms.formulas import TRUE, Choice, Formula, all_of, conjuncts, within
 from verifier.terms.polynomial import ZERO, Poly, constant
 from verifier.terms.traversal import contained
 from verifier.trace.axioms import Axiom
@@ -108,12 +108,17 @@ def from_lane(m: Machine, value: Int | int, lane: Poly) -> Int | int:
     if is_pick or len(contained(value.term)) > tuning.MAX_SHUFFLED_ATOMS:  # it would double in each round
         theirs = within_its_bounds(m, value, _OTHER_LANE) or anything
     else:
-        m.assume(
-            Axiom.SHUFFLE_SOURCE,
-            ~gets_here | all_of(renaming.formula(step.fact) for step in steps if not step.is_branch),
-        )
+        facts = (part for step in steps if not step.is_branch for part in conjuncts(step.fact))
+        kept = (renaming.formula(each) for each in facts if _bears_on(each, value))
+        m.assume(Axiom.SHUFFLE_SOURCE, ~gets_here | all_of(kept))
         theirs = renaming.integer(value)
     return theirs if gets_here is TRUE else choose_int(gets_here, theirs, anything, value.bits)
+
+
+def _bears_on(fact: Formula, value: Int) -> bool:
+    """Whether it speaks of the value's own loads or indices. To copy every fact would double the path."""
+    own, atoms = contained(value.term) | contained(value.ideal), {x for x in contained(fact) if x.level}
+    return atoms <= own or any(isinstance(each, Application) for each in atoms & own)
 
 
 def _is_opaque(condition: Formula) -> bool:
