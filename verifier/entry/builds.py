@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from verifier.entry.domain import Domain
-from verifier.frontend import Build, Program, compile_program
+from verifier.frontend import Build, Program, compile_program, lambdas
 from verifier.frontend.rtc.declared import declared
-from verifier.frontend.torch import lambdas
 from verifier.frontend.triton import process
 from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.program import PythonProgram

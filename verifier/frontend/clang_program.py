@@ -10,11 +10,11 @@ from pathlib import Path
 from verifier.errors import InputError, nearest
 from verifier.frontend.build import Build
 from verifier.frontend.compiler import INSTANCE_WORD, KEEP_PREFIX, Compiled, compile_sides, split_overload
+from verifier.frontend.lambdas import registered_lambdas
 from verifier.frontend.program import Kernel, Program, kernel_in
 from verifier.frontend.registers import Registers, count_registers
 from verifier.frontend.signatures import Signature, read_signature
 from verifier.frontend.toolchain import is_bundled
-from verifier.frontend.torch.lambdas import registered_lambdas
 from verifier.ir.model import AggregateConstant, Instruction, Symbol
 from verifier.ir.module import Module
 from verifier.ir.unit import Unit

@@ -7,8 +7,8 @@ from dataclasses import replace
 from verifier.entry.builds import build_of
 from verifier.frontend import Build, ClangProgram, Kernel
 from verifier.frontend.compiler import Compiled, compile_sides
+from verifier.frontend.lambdas import KEEP_BLOCKS
 from verifier.frontend.registers import Registers
-from verifier.frontend.torch.lambdas import KEEP_BLOCKS
 from verifier.frontend.torch.parameters import takes_objects
 from verifier.scan.entries import Entry
 from verifier.spec import Instance, Spec

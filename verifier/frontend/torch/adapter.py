@@ -8,9 +8,8 @@ import os
 import re
 from dataclasses import replace
 
-from verifier.frontend import Build, Signature, compile_program
+from verifier.frontend import Build, Signature, compile_program, lambdas
 from verifier.frontend.toolchain import HEADERS
-from verifier.frontend.torch import lambdas
 from verifier.frontend.torch.arguments import Argument, Passing, arguments_of, is_slice
 from verifier.frontend.torch.parameters import Role
 from verifier.spec import Instance, Spec
