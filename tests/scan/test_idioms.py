@@ -100,10 +100,18 @@ def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
     assert [each for each in result.limits if "depends on the contents" in each]
 
 
-@pytest.mark.parametrize("entry", ["wrong_stride", "column_major_wrong", "tail_from_last", "tail_one_more"])
+@pytest.mark.parametrize(
+    "entry", ["wrong_stride", "column_major_wrong", "wrong_axis", "one_too_many", "tail_from_last"]
+)
 def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(only, entry):
     (result,) = only(entry)
     assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
+
+
+def test_an_optional_list_is_also_checked_absent(only):
+    given, absent = only("absent_list")
+    assert (given.verdict, [each.kind for each in absent.findings]) == (Verdict.PROVED, [Kind.LAUNCH])
+    assert "y is contiguous" in needs_of(given)
 
 
 def test_a_template_instance_that_the_inference_skips_is_checked(only):

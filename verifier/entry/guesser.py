@@ -2,17 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from verifier.execute.interpreter import Interpreter
+from verifier.execute.memory import accesses
+from verifier.frontend import Module
+from verifier.ir.model import Function
+from verifier.ir.types import IntType
 from verifier.results import ARITHMETIC_KINDS, Kind
 from verifier.terms.formulas import FALSE, TRUE, Comparison, Formula, conjuncts
 from verifier.trace.records import Dispatch, Explain, Obligation
 from verifier.trace.sites import Site
+from verifier.trace.values import Value
 
 _LEFT_OPEN = {*ARITHMETIC_KINDS, Kind.MISALIGNED} - {Kind.DIV_ZERO}
+_DEVICE_COUNTS, _INT = ("cudaGetDeviceCount", "hipGetDeviceCount"), IntType(32, 4, 4)
 _LIMIT = 1 << 20  # a larger constant in a bound comes from a type, perhaps divided by a stride
 
 
 class Guesser(Interpreter):
+    def call(
+        self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
+    ) -> Value:
+        """With one device, the tables that code keeps by device have a fixed size."""
+        if function.name not in _DEVICE_COUNTS:
+            return super().call(module, function, arguments, caller)
+        accesses.store(self, arguments[0], 1, _INT, _INT.align)
+        return 0
+
     def shows(self, formula: Formula) -> bool:
         """A number is taken to stay below the limit of a wide type."""
         return all(_is_limit(each) or self.path.proves(each) for each in conjuncts(formula))

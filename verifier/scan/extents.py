@@ -251,6 +251,8 @@ class Extents:
             self._give_up(extent, rest)
             return
         left, axis = prod(dims.values(), start=ONE), min(dims)
+        if self._are_of_one_operand(left, rest):
+            return
         is_hidden = (
             len(dims) == 1 and axis not in operand.asked | operand.in_strides and not operand.is_counted
         )
@@ -265,6 +267,11 @@ class Extents:
             count,
             rest,
         )
+
+    def _are_of_one_operand(self, a: Poly, b: Poly) -> bool:
+        """Where code has tied a size to one axis of a tensor, a need on its other axes would hide a slip."""
+        shapes = (self._sizes.shape(each) for each in self._draft.operands.values())
+        return a.value is None and b.value is None and any(a in each and b in each for each in shapes)
 
     def _add_need(self, extent: Extent, dims: dict[int, Poly] | None, count: Poly, rest: Poly) -> None:
         """On the whole operand, or on some of its dimensions."""

@@ -7,27 +7,30 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from verifier.entry.probe import Probe, Query
+from verifier.entry.tensor_calls import dtype_numbers
 from verifier.frontend import Program
 from verifier.frontend.torch.parameters import Role
 from verifier.results import Kind
 from verifier.scan import tuning
-from verifier.scan.dtypes import dtype_named
+from verifier.scan.dtypes import DtypeSearch, dtype_named
 from verifier.scan.interface import Form, Interface
 from verifier.scan.reach import variables_in
-from verifier.spec.tensors import MAX_RANK
+from verifier.spec.tensors import ABSENT, MAX_RANK
 from verifier.terms.formulas import FALSE, at_most
 from verifier.terms.traversal import Model
 
 BY_AXIS = ("size", "stride")
 OF_RANK = ("dim", "ndimension")
 OF_DEVICE = ("is_cuda", "is_cpu", "device", "get_device", "get_device_index", "type", "options")
+OF_DATA = ("data_ptr", "const_data_ptr", "mutable_data_ptr", "data")
 # These show nothing of a tensor's shape.
 BLIND = frozenset(
-    {*OF_DEVICE, "data_ptr", "const_data_ptr", "mutable_data_ptr", "data", "defined", "get", "layout"}
+    {*OF_DEVICE, *OF_DATA, "defined", "get", "layout"}
     | {"scalar_type", "dtype", "element_size", "itemsize", "is_floating_point", "is_complex", "is_sparse"}
     | {"is_contiguous", "contiguous", "storage_offset", "requires_grad", "record_stream", "zero_", "fill_"}
     | {"new_empty", "new_zeros", "new_ones", "new_full", "is_pinned", "is_meta", "is_hip", "reset"}
 )
+LISTS = (Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS)
 _WORD = re.compile(r"[\w.+-]{1,32}", re.ASCII)
 
 
@@ -35,17 +38,32 @@ class FormSearch:
     def __init__(self, interface: Interface, program: Program, run: Callable[[Form], Probe]) -> None:
         self._interface, self._program, self._run = interface, program, run
         self._probes: dict[str, Probe] = {}
-        self._least: dict[str, int] = {}  # the ranks that the axes which were asked for call for
+        self._narrowed: Form | None = None  # with the dtypes at which forms near it are compared
 
     def probe(self, form: Form) -> Probe:
+        """For comparing forms. Of a large dispatch, it may have one choice of dtypes."""
+        is_near = self._narrowed and form.words == self._narrowed.words
+        return self.whole(replace(form, dtypes=self._narrowed.dtypes) if self._narrowed and is_near else form)
+
+    def whole(self, form: Form) -> Probe:
         if (key := self._key(form)) not in self._probes:
             self._probes[key] = self._run(form)
         return self._probes[key]
 
     def forms(self) -> list[Form]:
         """The best form, and each near it that reaches a kernel or a branch which the earlier ones do not."""
-        found = [self._widened(self._turned(self._climbed(self._opened(Form()))))]
-        reached = _reached(self.probe(found[0]))
+        first = self._climbed(self._opened(Form()))
+        if len(self.probe(first).launches) > tuning.MOST_PROBED_LAUNCHES and self.probe(first).dtypes:
+            choices = DtypeSearch(self.probe(first), dtype_numbers(self._program)).choices()
+            dtypes, tensors = (
+                max(choices, key=lambda each: len(each[1]))[0],
+                self._interface.draft(first).operands,
+            )
+            self._narrowed = replace(
+                first, dtypes={x: dtypes[x] for x in tensors if x in dtypes} | {**first.dtypes}
+            )
+        found = [self._widened(self._turned(first))]
+        reached = _reached(self.whole(found[0]))
         for form in found:
             for other in self._neighbours(form):
                 if self._is_spent:
@@ -60,11 +78,13 @@ class FormSearch:
                     ):
                         found.append(other)
                         reached |= _reached(self.probe(other))
-        return found
+        absent = (x for x in self._without_options(found[0]) if x not in found)
+        return [*found, *(x for x in absent if _is_accepted(self.probe(x)) or fails(self.probe(x)))]
 
     def accepts(self, form: Form, like: Form) -> bool:
         """Whether the entry does with a form as much as with another."""
-        return _progress(self.probe(form))[:2] >= _progress(self.probe(like))[:2]
+        own, other = self.probe(form), self.probe(like)
+        return _progress(own)[:2] >= _progress(other)[:2] and _used(own) >= _used(other)
 
     @property
     def _is_spent(self) -> bool:
@@ -132,6 +152,9 @@ class FormSearch:
                 yield from [form.with_ranks(**{tensor: rank})] * (rank != own)
             for rank in tuning.RANKS if len(peers) > 1 and tensor in peers else ():
                 yield from [form.with_ranks(**dict.fromkeys(peers, rank))] * (rank != own)
+        for tensor in sorted(compared - _used(probe)) if probe.launches else ():
+            if self._interface.draft(form).operands[tensor].optional:
+                yield form.with_ranks(**{tensor: self._interface.rank(form, tensor) + 1})
         for tensor in dict.fromkeys(each.tensor for each in blamed if each.method in OF_DEVICE):
             yield replace(form, on_cpu=form.on_cpu ^ {tensor})
         for tensor in _on_the_wrong_side(probe):
@@ -140,11 +163,17 @@ class FormSearch:
             for query in (queries[0] for queries in probe.refusals if queries):
                 if dtype := dtype_named(query.element):
                     yield replace(form, dtypes={**form.dtypes, query.tensor: dtype})
-            yield from () if is_word_fixed else self._other_words(form)
-            for name in self._interface.named(Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS):
+            yield from () if is_word_fixed else (*self._other_words(form), *self._without_options(form))
+            for name in self._interface.named(*LISTS):
                 yield from (replace(form, lengths={**form.lengths, name: n}) for n in tuning.LIST_LENGTHS)
             lists = self._interface.named(Role.ITEMS)
             yield from (replace(form, lengths=dict.fromkeys(lists, n)) for n in tuning.LIST_LENGTHS if lists)
+
+    def _without_options(self, form: Form) -> Iterator[Form]:
+        """Each optional that a spec cannot leave open, absent."""
+        for name in self._interface.named(Role.TEXT, Role.DTYPE, Role.SCALAR, *LISTS):
+            if self._interface.roles[name].is_optional:
+                yield replace(form, words={**form.words, name: ABSENT})
 
     def _other_words(self, form: Form) -> Iterator[Form]:
         names, host = self._interface.named(Role.TEXT), self._program.host
@@ -234,6 +263,10 @@ def _on_the_wrong_side(probe: Probe) -> Iterator[str]:
             )
 
 
+def fails(probe: Probe) -> bool:
+    return any(each.goal is FALSE for each in probe.trace.obligations)
+
+
 def _is_accepted(probe: Probe) -> bool:
     return probe.trace.accepted is not None or bool(probe.launches)
 
@@ -242,6 +275,11 @@ def _reached(probe: Probe, with_branches: bool = True) -> set[object]:
     """A branch counts only if it does not end in a rejection that the form brings about."""
     is_clean = with_branches and not any(x and x[0].method in OF_RANK for x in probe.refusals)
     return {*(each.kernel for each in probe.launches), *(probe.blocks if is_clean else ())}
+
+
+def _used(probe: Probe) -> set[str]:
+    """Tensors and kernels. Some are lost where an optional tensor is rejected whenever it is given."""
+    return {x.tensor for x in probe.queries if x.method in OF_DATA} | {x.kernel for x in probe.launches}
 
 
 def _progress(probe: Probe) -> tuple[int, bool, int]:

@@ -11,7 +11,7 @@ from verifier.decide.path import branches
 from verifier.results import Kind
 from verifier.scan.copied_tables import copied_tables
 from verifier.scan.draft import Operand
-from verifier.scan.reach import is_size, variables_in
+from verifier.scan.reach import inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.scan.tuning import SMALL_CONSTANT
@@ -42,6 +42,7 @@ class _Table:
     is_bounded_above: bool = False
     may_be_negative: bool = True  # so far, the code tests the sign before each use
     is_sorted: bool = False
+    tested: set[Poly] | None = None  # the greatest values that the code's own tests let through to each use
     skipped: set[Poly] | None = None  # values that the code tests for before each use, such as `ignore_index`
 
 
@@ -84,9 +85,9 @@ class Indices:
         return not self._of_contents.isdisjoint(contained(count))
 
     def note_use(self, access: Access, unwrapped: Rewriter) -> None:
-        tests = conjuncts(unwrapped.formula(branches(access.path.steps())))
         offset = unwrapped.poly(access.offset)
-        tests = [*tests, *(test for atom in offset.atoms() for test in _tests_for_its_index(atom))]
+        tests = [*conjuncts(unwrapped.formula(branches(access.path.steps())))]
+        tests += [test for atom in offset.atoms() for test in _tests_for_its_index(atom)]
         facts = [part for each in tests for part in comparisons_in(each)]
         digits = {each for atom in offset.atoms() for each in _digits_of(atom)}
         for load in sorted(
@@ -103,6 +104,9 @@ class Indices:
                     )
                     skipped = {x for each in tests for x in _values_skipped(each, load)}
                     table.skipped = skipped if table.skipped is None else table.skipped & skipped
+                    limits = (each + load.poly for each in inequalities(tests))
+                    most = {each for each in limits if each.top and self._sizes.is_spellable(each)}
+                    table.tested = most if table.tested is None else table.tested & most
                 elif table.is_bounded_above:
                     table.limited = table.limited or access.site
 
@@ -223,6 +227,7 @@ class Indices:
     def _note_loose_tables(self) -> None:
         draft, used = self._sizes.draft, {key: each for key, each in self._tables.items() if each.use}
         bounded = {key for key, each in used.items() if self.is_known(self._sizes.now(each.greatest.poly))}
+        bounded |= {key for key, each in used.items() if each.tested}
         if self.is_incomplete or any(
             each.is_bounded_above for key, each in used.items() if key not in bounded
         ):
@@ -234,8 +239,10 @@ class Indices:
             self._sizes.now(table.greatest.poly),
             1 if table.is_positive else -table.may_be_negative,
         )
-        if not self._sizes.is_spellable(greatest):
-            return None if table.may_be_negative or table.is_bounded_above else Allowed(low, "", None)
+        is_off_by_one = greatest + 1 in map(self._sizes.now, table.tested or ())
+        if is_off_by_one or not self._sizes.is_spellable(greatest):
+            is_loose = table.is_bounded_above and not table.tested
+            return None if table.may_be_negative or is_loose else Allowed(low, "", None)
         outside = [
             x
             for x in table.skipped or ()

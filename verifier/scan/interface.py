@@ -78,7 +78,9 @@ class Interface:
     def _add(self, draft: Draft, form: Form, parameter: Parameter) -> None:
         name, taken = parameter.name, self.roles[parameter.name]
         count, inner = self.length(form, name), f"(*{name})" if taken.is_optional else name
-        if taken.role is Role.TENSOR:
+        if taken.is_optional and (taken.role is Role.OTHER or form.words.get(name) == ABSENT):
+            draft.objects[name] = ABSENT
+        elif taken.role is Role.TENSOR:
             self._tensor(draft, form, name, f"{name}->" if taken.is_optional else "").optional = (
                 taken.is_optional or None
             )
@@ -101,8 +103,6 @@ class Interface:
         elif taken.role in (Role.TEXT, Role.DTYPE, Role.SCALAR):
             usual = {Role.TEXT: "", Role.DTYPE: "float32", Role.SCALAR: "float"}[taken.role]
             draft.objects[name] = form.words.get(name, usual)
-        elif taken.is_optional and taken.role is Role.OTHER:
-            draft.objects[name] = ABSENT
         else:
             plain = replace(parameter, type=taken.type) if taken.is_optional else parameter
             for leaf in flattened(replace(self.signature, parameters=(plain,)), form.opened).parameters:

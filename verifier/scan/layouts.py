@@ -6,20 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from verifier.entry.probe import Probe, Query
-from verifier.frontend.torch.parameters import Role
 from verifier.scan.draft import Draft, Operand
-from verifier.scan.forms import BLIND, BY_AXIS, OF_DEVICE, OF_RANK, FormSearch
+from verifier.scan.forms import BLIND, BY_AXIS, LISTS, OF_DATA, OF_DEVICE, OF_RANK, FormSearch, fails
 from verifier.scan.interface import Form, Interface
 from verifier.spec.tensors import DEFAULT_MAX_DIM, DTYPES
-from verifier.terms.formulas import FALSE, equal
+from verifier.terms.formulas import equal
 from verifier.trace.trace import Trace
-
-_OF_DATA = ("data_ptr", "const_data_ptr", "mutable_data_ptr", "data")
 
 
 def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequence[Form]) -> Draft:
     """The draft of a form, with no more dimensions than the code can tell apart, and the strides it reads."""
-    draft, probe = interface.draft(form), search.probe(form)
+    draft, probe = interface.draft(form), search.whole(form)
     for operand in draft.operands.values():
         queries = [each for each in probe.queries if each.tensor == operand.name]
         if not operand.is_pointer:
@@ -31,12 +28,10 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
                 text = f"{operand.name} has {rank} dimension{'s' * (rank != 1)}"
                 place = next(each for each in queries if each.method not in BLIND).site.user_frames()[0]
                 draft.add_need(text, place, f"{operand.method('dim()')} == {rank}", operand)
-    for name in interface.named(Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS):
+    for name in (each for each in interface.named(*LISTS) if each not in form.words):
         length = interface.length(form, name)
         longer = replace(form, lengths={**form.lengths, name: length + 1})
-        if search.accepts(longer, form) or any(
-            x.goal is FALSE for x in search.probe(longer).trace.obligations
-        ):
+        if search.accepts(longer, form) or fails(search.probe(longer)):
             draft.add_need(
                 f"{name} has {length} items", interface.signature.place, f"{name}.size() == {length}"
             )
@@ -46,7 +41,7 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
 def add_dtype_needs(interface: Interface, draft: Draft, probe: Probe) -> None:
     scope = "torch::headeronly" if interface.is_stable else "at"
     for name, operand in draft.operands.items():
-        use = next((each for each in probe.queries if each.tensor == name and each.method in _OF_DATA), None)
+        use = next((each for each in probe.queries if each.tensor == name and each.method in OF_DATA), None)
         if use is None or name not in draft.untyped:
             continue
         dtypes = [operand.dtype] if isinstance(operand.dtype, str) else operand.dtype
@@ -132,7 +127,7 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
 def _add_side_need(
     draft: Draft, operand: Operand, queries: Sequence[Query], is_taken_elsewhere: Callable[[str], bool]
 ) -> None:
-    use = next((each for each in queries if each.method in _OF_DATA or "accessor" in each.method), None)
+    use = next((each for each in queries if each.method in OF_DATA or "accessor" in each.method), None)
     if use and (not any(each.method in OF_DEVICE for each in queries) or is_taken_elsewhere(operand.name)):
         where = "GPU" if operand.device == "cuda" else "CPU"
         check = operand.method(f"is_{operand.device}()")
@@ -140,11 +135,10 @@ def _add_side_need(
 
 
 def _add_stride_need(draft: Draft, operand: Operand, queries: Sequence[Query], probe: Probe) -> None:
-    use = next((each for each in queries if each.method in _OF_DATA and each.is_own), None)
     answer = probe.contiguous.get(operand.name)
+    uses = (each for each in queries if each.method in OF_DATA and each.is_own)
+    use = next((each for each in uses if not (answer and each.path.proves(equal(answer.poly, 1)))), None)
     if use is None or any(each.method == "contiguous" for each in queries):
-        return
-    if answer and use.path.proves(equal(answer.poly, 1)):
         return
     place = use.site.user_frames()[0]
     if operand.pitches:

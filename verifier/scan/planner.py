@@ -84,7 +84,7 @@ class _Planner:
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
 
     def _inferred(self, draft: Draft, form: Form) -> Inferred:
-        found, result = self._search.probe(form), self._interface.signature.result
+        found, result = self._search.whole(form), self._interface.signature.result
         add_dtype_needs(self._interface, draft, found)
         if found.returned or (found.is_cut_short and result.kind == "struct"):
             spec = self._spec(draft)
@@ -116,7 +116,7 @@ class _Planner:
 
     def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str], object]]:
         """A draft for each set of dtypes that one spec can list, its kernels, and a key for its needs."""
-        found, draft = self._search.probe(form), observed(self._interface, form, self._search, forms)
+        found, draft = self._search.whole(form), observed(self._interface, form, self._search, forms)
         draft.label = dict(form.words) | {
             f"{name}.dim": rank
             for name in draft.operands

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from verifier.entry.domain import holds_addresses
 from verifier.entry.run import Run
-from verifier.execute.memory.cells import UNTRACKED
 from verifier.scan.draft import Draft, Operand
 from verifier.spec.names import pointee_name
 from verifier.terms.atoms import Application, FunctionSymbol
 from verifier.terms.traversal import atoms_in
+from verifier.trace.regions import Storage
 
 
 def with_cast_indices(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
@@ -53,7 +53,7 @@ def with_pointer_tables(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run
 def _candidates(draft: Draft, run: Run) -> dict[str, str | list[str]]:
     """With their dtypes: those that are only read, in whole words, and give no index."""
     accesses = run.trace.accesses
-    if not any(each.region is UNTRACKED for each in accesses):
+    if not any(each.region.storage is Storage.FOREIGN and not each.region.key for each in accesses):
         return {}
     indexing, found = _indexing(run), {}
     for name, buffer in run.domain.buffers.items():

@@ -7,6 +7,7 @@ LEVELS_TO_THE_PROJECT = 6  # how far above a scanned folder its project's root i
 MOST_LISTED_FILES = 200_000
 
 MOST_PROBES = 80  # runs of the host code, in the search for ranks and devices
+MOST_PROBED_LAUNCHES = 48  # beyond them, the runs that compare ranks have one choice of dtypes
 MOST_PATHS = 12  # through a wrapper that reach a launch; options beyond that keep their defaults
 MOST_WORDS = 16  # texts to try for one parameter
 MOST_INSTANCES = 48  # of one entry

@@ -76,9 +76,6 @@ __global__ void untested_kernel(float *y) {
 void tail_from_last(Tensor y, Tensor x) {
   untested_kernel<<<(x.size(0) - 1) / 256 + 1, 256>>>(y.data_ptr<float>());
 }
-void tail_one_more(Tensor y, Tensor x) {
-  untested_kernel<<<x.size(0) / 256 + 1, 256>>>(y.data_ptr<float>());
-}
 
 __global__ void layers_kernel(const int64_t *caches, const int64_t *slots,
                               int64_t page, int64_t pitch, int per_page) {
@@ -136,7 +133,32 @@ void two_lengths(Tensor o, Tensor x, Tensor t, Tensor u, int64_t first,
       u.data_ptr<int>(), x.size(1), x.size(2));
 }
 
+__global__ void mark_kernel(float *y, const int64_t *ids, int64_t n) {
+  int64_t id = ids[blockIdx.x];
+  if (id >= 0 && id <= n)
+    y[id] = 1;
+}
+void one_too_many(Tensor y, Tensor ids) {
+  mark_kernel<<<ids.size(0), 1>>>(y.data_ptr<float>(), ids.data_ptr<int64_t>(),
+                                  y.numel());
+}
+
+__global__ void weight_kernel(float *w) { w[blockIdx.x] = 0; }
+void wrong_axis(Tensor y, Tensor w) {
+  TORCH_CHECK(w.dim() == 1 && w.size(0) == y.size(1));
+  weight_kernel<<<y.size(0), 1>>>(w.data_ptr<float>());
+}
+
+void absent_list(Tensor y, std::optional<std::vector<int64_t>> list) {
+  if (y.is_contiguous())
+    weight_kernel<<<1, 1>>>(y.data_ptr<float>());
+  weight_kernel<<<1, list ? 1 : 2000>>>(y.data_ptr<float>());
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("one_too_many", &one_too_many);
+  m.def("wrong_axis", &wrong_axis);
+  m.def("absent_list", &absent_list);
   m.def("two_lengths", &two_lengths);
   m.def("ids_on_the_host", &ids_on_the_host);
   m.def("void_label", &void_label);
@@ -150,5 +172,4 @@ TORCH_LIBRARY(layouts, m) {
   m.def("many_widths", &many_widths);
   m.def("wide_records", &wide_records);
   m.def("tail_from_last", &tail_from_last);
-  m.def("tail_one_more", &tail_one_more);
 }
