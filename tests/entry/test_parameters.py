@@ -89,6 +89,11 @@ def test_only_plain_addresses_point_to_buffers(check, type, more):
         check(f"void run({type}* x) {{}}", f'buffers.x = {{ size = "1", pointee_bytes = "4"{more} }}')
 
 
+def test_lengths_need_a_table_of_starts(check):
+    with pytest.raises(InputError, match="'x' needs both 'limit' and 'starts', which names another table"):
+        check("void run(int* x) {}", 'buffers.x = { size = "1", starts = "y", limit = "4" }')
+
+
 def test_more_sources_are_linked_and_a_database_gives_their_flags(check, faults, write):
     write("other.cu", "int share(int n) { return 100 / (n - POLE); }")
     entries = (

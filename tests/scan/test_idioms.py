@@ -49,6 +49,7 @@ NEEDS = {
         "each value in u has 0 <= value < x.size(2)",
         "first + second >= 1",
     },
+    "chunk_sums": {"each start in st plus its length in ln is at most x.numel()"},
     "expand": {"each value in starts has 0 <= value <= count"},
 }
 
@@ -127,12 +128,6 @@ def test_each_width_that_a_flag_picks_is_checked(only):
         (1, Verdict.PROVED),
     }
     assert all("each value in at has 0 <= value < table.size(0)" in needs_of(each) for each in results)
-
-
-def test_a_start_and_a_length_from_two_tables_are_undecided_and_no_finding(only):
-    (result,) = only("chunk_sums")
-    assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
-    assert all("no need was found" in each.reason for each in result.undecided)
 
 
 def test_the_check_for_a_skipped_value_can_be_pasted(only, scanned, write):

@@ -34,6 +34,7 @@ def assumptions(run: Run) -> Iterator[str]:
             f"{name} holds {extent}",
             *([f"each with {buffer.values.text}"] if buffer.values else []),
             *(f"each the address of {x.text} bytes" for x in [buffer.pointee_bytes] if x),
+            *(f"each plus its start in {buffer.starts} at most {x.text}" for x in [buffer.limit] if x),
             *(["sorted"] if buffer.sorted else []),
             *(["with no duplicates"] if buffer.unique else []),
             *(

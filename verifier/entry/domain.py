@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from verifier.decide.path import PathCondition
+from verifier.entry import segments
 from verifier.entry.expressions import Translator
 from verifier.entry.fixed import fixed_values
 from verifier.entry.initial_values import InitialValues
@@ -84,6 +85,9 @@ class Domain:
         for assumption in spec.assume:
             self.path = self.path.given(self.translator().condition(assumption))
         self.arguments = {each.name: self._argument(each) for each in entry.parameters}
+        for name, buffer in self.buffers.items():
+            if buffer.declaration.starts or buffer.declaration.limit:
+                self._tie(name, buffer)
         if spec.memory:
             self.path = self.path.given(at_most(self.total_bytes, spec.memory))
 
@@ -206,6 +210,17 @@ class Domain:
             name, declaration, region, size, element, is_null, view, pointed_to
         )
         return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
+
+    def _tie(self, name: str, lengths: DeclaredBuffer) -> None:
+        starts, limit = self.buffers.get(lengths.declaration.starts or ""), lengths.declaration.limit
+        if not (starts and limit and segments.can_tie(starts.region, lengths.region)):
+            where = self.spec.origins.get(f"buffers.{name}", self.spec.path)
+            raise InputError(
+                f"{where}: '{name}' needs both 'limit' and 'starts', which names another table of integers; "
+                "neither table may have columns or a second partner"
+            )
+        most, is_defined = self.translator().number(limit)
+        segments.tie(starts.region, lengths.region, choose(is_defined, most, 0))
 
     def _extent(self, expression: Expression, unit: int) -> Poly:
         """In bytes. No counterexample has a larger buffer than the spec's limits allow."""

@@ -36,6 +36,9 @@ class Operand:
     pitches: dict[int, str] = field(default_factory=dict)  # axes along which it is a slice, and of what size
     values: str = ""
     is_sorted: bool = False
+    segments: tuple[str, str] | None = (
+        None  # of lengths: the table of their starts, and where they end at most
+    )
     allocation: int | None = None  # it is no parameter, but the entry's result, and must be written
     ends: tuple[str, str] | None = None  # its first and its last value
     order: tuple[int, ...] | None = (
@@ -183,6 +186,7 @@ def loaded(built: Spec, body: str) -> Spec:
 def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
     yield from [("values", operand.values)] if operand.values else []
     yield from [("sorted", True)] if operand.is_sorted else []
+    yield from zip(("starts", "limit"), operand.segments or (), strict=False)
     yield from zip(("first", "last"), operand.ends or (), strict=False)
 
 

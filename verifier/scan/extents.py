@@ -50,6 +50,10 @@ class Extents:
                 break
         for excess in dict.fromkeys(reach.excesses):
             self._indices.keep_within(self._sizes.now(excess), [ZERO])
+        for extent in extents:
+            self._indices.pair_segments(
+                self._sizes.now(extent.needed), self._accesses.plain(extent.access.offset)
+            )
         placed = dict.fromkeys(each.offset for each in self._sizes.run.trace.accesses if is_loaded(each))
         self._indices.place_by_strides(map(self._accesses.plain, placed))
         digits = Digits(self._sizes, self._indices.unknowns)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import permutations
 from math import gcd
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class _Table:
     is_bounded_above: bool = False
     may_be_negative: bool = True  # so far, the code tests the sign before each use
     is_sorted: bool = False
+    places: set[Poly] = field(default_factory=set)  # the indices at which it is read
     tested: set[Poly] | None = None  # the greatest values that the code's own tests let through to each use
     skipped: set[Poly] | None = None  # values that the code tests for before each use, such as `ignore_index`
 
@@ -58,6 +60,7 @@ class Indices:
         self._widths = {name: self._row_width(name) for name in self._elements}
         self._copies = copied_tables(run)
         self._tables: dict[_Column, _Table] = {}
+        self._segments: list[tuple[_Column, _Column, Variable]] = []  # starts, lengths, the greatest sum
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
         self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
@@ -117,6 +120,38 @@ class Indices:
             return False
         self._sizes.define(unknown, (self._unknown().poly + 1) * part - count.offset)
         return True
+
+    def pair_segments(self, extent: Poly, offset: Poly) -> None:
+        """A start and a length from the same place of two tables count as one value, their sum."""
+        paired = {each for segment in self._segments for each in segment[:2]}
+        starts = [self._table_of(each) for each in offset.atoms() if isinstance(each, Application)]
+        tables = [
+            (key, each)
+            for key, each in self._tables.items()
+            if each.greatest in extent.atoms() and key not in paired and self._is_plain_table(key.buffer)
+        ]
+        for (a, start), (b, length) in permutations(tables, 2):
+            steps = {extent.split(each.greatest.id)[0] for each in (start, length)}
+            if any(start is each for each in starts) and len(steps) == 1 and start.places & length.places:
+                self._segments.append((a, b, end := self._unknown()))
+                self._sizes.define(start.greatest, end.poly - length.greatest.poly)
+                return
+
+    def _is_plain_table(self, name: str) -> bool:
+        elements = self._elements[name]
+        return bool(elements and elements.is_integer) and self._widths[name] == 1
+
+    def _finish_segments(self) -> None:
+        sizes, operands = self._sizes, self._sizes.draft.operands
+        for a, b, end in self._segments:
+            start, length, limit = self._tables[a], self._tables[b], sizes.now(end.poly)
+            if start.use and sizes.is_spellable(limit):
+                start.greatest, start.tested = end, None
+                if sizes.now(length.greatest.poly) is length.greatest.poly:
+                    sizes.define(length.greatest, limit)
+                TableNeeds(sizes, operands[b.buffer], start.use.user_frames()[0]).add_ends(
+                    operands[a.buffer], limit
+                )
 
     def place_by_strides(self, offsets: Iterable[Poly]) -> None:
         """In `x[(b * rows + load) * columns + j]`, the next stride says how far the load may go."""
@@ -192,6 +227,7 @@ class Indices:
     def finish(self) -> None:
         sizes = self._sizes
         self._note_divisors()
+        self._finish_segments()
         for table in (each for each in self._tables.values() if each.limited and not each.use):
             table.use, table.may_be_negative = table.limited, False
         for name, greatest in self._stated.items():
@@ -262,6 +298,7 @@ class Indices:
         column = _Column(name, offset.offset // (elements.size if elements else 1) % self._widths[name])
         if column not in self._tables:
             self._tables[column] = _Table(self._unknown())
+        self._tables[column].places.add(offset.floor_scaled(elements.size if elements else 1))
         return self._tables[column]
 
     def _source_of(self, load: Application) -> tuple[str, Poly] | None:

@@ -51,6 +51,14 @@ class TableNeeds:
             rises = f"{operand.name}.diff() >= 0" if self._is_python else f"{later} >= {earlier}"
             self._add(f"{operand.name} is sorted", f"({rises}).all(){self._item('bool')}", [])
 
+    def add_ends(self, starts: Operand, limit: Poly) -> None:
+        """The operand holds lengths."""
+        operand = self._operand
+        operand.segments = starts.name, self._sizes.text(limit)
+        ends = f"({starts.method('flatten()')} + {operand.method('flatten()')})"
+        text = f"each start in {starts.name} plus its length in {operand.name} is at most {{}}"
+        self._add(text, f"{ends}.max(){self._item('int64_t')} <= {{}}", [limit])
+
     def _check(self, values: str, allowed: Allowed) -> str:
         if allowed.skipped is not None:
             inside = f"{values}ge({allowed.low}) & {values}{'lt' if allowed.relation == '<' else 'le'}({{}})"

@@ -39,6 +39,8 @@ class Buffer:
     first: Expression | None = None
     last: Expression | None = None
     align: int = 256
+    starts: str | None = None  # of a table of lengths: the table of their starts
+    limit: Expression | None = None  # the most that a start and its length add up to
     nullable: bool = False
     pointee_bytes: Expression | None = None  # of each buffer that its elements point to
     shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
@@ -164,12 +166,6 @@ class Spec:
         """The device facts that its expressions name."""
         stated = [*self.assume, *self.let.values(), *self.ensure, self.must_accept, self.rejects]
         for buffer in self.buffers.values():
-            stated += [
-                buffer.size,
-                buffer.bytes,
-                buffer.pointee_bytes,
-                buffer.values,
-                buffer.first,
-                buffer.last,
-            ]
+            stated += [buffer.size, buffer.bytes, buffer.pointee_bytes]
+            stated += [buffer.values, buffer.first, buffer.last, buffer.limit]
         return {fact for fact in DEVICE_FACTS for each in stated if each and f"device.{fact}" in each.text}

@@ -119,7 +119,7 @@ def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:
         ((*spec.ensure, spec.rejects), "result"),
     ]
     for buffer in spec.buffers.values():
-        plain = (buffer.size, buffer.bytes, buffer.pointee_bytes, buffer.first, buffer.last)
+        plain = (buffer.size, buffer.bytes, buffer.pointee_bytes, buffer.first, buffer.last, buffer.limit)
         groups += [(plain, ""), ((buffer.values,), "value")]
     return ((expression, local) for group, local in groups for expression in group if expression)
 

@@ -15,7 +15,7 @@ from verifier.spec.evaluation import evaluate
 from verifier.spec.expressions import is_member, parse
 from verifier.spec.launch import Stated, read_argument
 from verifier.spec.model import Allowance, Contract, Expression, Waiver
-from verifier.spec.tensors import ABSENT, MAX_ALLOCATION, TensorList
+from verifier.spec.tensors import ABSENT, CONTENT_KEYS, MAX_ALLOCATION, TensorList
 from verifier.targets import target_problem
 
 KeyReader = Callable[[Document, KeyPath, Any], Any]
@@ -395,6 +395,8 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "align": _alignment,
     "nullable": _flag,
     "pointee_bytes": _number,
+    "starts": _member,
+    "limit": _number,
 }
 _TENSOR_KEYS: dict[str, KeyReader] = {
     "shape": _whole(_filled(_number)),
@@ -404,20 +406,7 @@ _TENSOR_KEYS: dict[str, KeyReader] = {
     "device": _choice("device", ("cuda", "cpu")),
     "optional": _flag,
     "allocation": _allocation,
-    **{
-        key: _BUFFER_KEYS[key]
-        for key in (
-            "written",
-            "read",
-            "values",
-            "sorted",
-            "unique",
-            "first",
-            "last",
-            "align",
-            "pointee_bytes",
-        )
-    },
+    **{key: _BUFFER_KEYS[key] for key in CONTENT_KEYS},
 }
 _LIST_KEYS = ("include", "positive", "free", "assume", "ensure", "expect", "flags", "sources", "covers")
 KEYS: dict[str, KeyReader] = {

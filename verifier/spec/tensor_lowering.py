@@ -11,6 +11,7 @@ from verifier.spec.fold import as_literal, is_operation
 from verifier.spec.model import Expression, Spec
 from verifier.spec.tensors import (
     ABSENT,
+    CONTENT_KEYS,
     DEFAULT_MAX_DIM,
     DTYPES,
     MAX_RANK,
@@ -23,7 +24,6 @@ from verifier.spec.tensors import (
 )
 
 IMPLIED = "tensors"  # the key of each assumption that is made here
-_BUFFER_KEYS = ("written", "read", "values", "sorted", "unique", "first", "last", "align", "pointee_bytes")
 
 
 def lower(settings: dict[str, Any], origins: dict[str, str]) -> None:
@@ -119,7 +119,7 @@ def _add_tensor(
     for part, values in (("size", tensor.shape), ("stride", strides), ("count", (count,))):
         settings["derived"] |= {derived_name(name, part, k): each for k, each in enumerate(values)}
 
-    buffer = {key: keys[key] for key in _BUFFER_KEYS if key in keys}
+    buffer = {key: keys[key] for key in CONTENT_KEYS if key in keys}
     extent = {"shape": tensor.shape, "strides": tensor.strides} if tensor.strides else {"size": count}
     settings["buffers"][name] = buffer | extent | {"nullable": bool(tensor.optional)}
     origins[f"buffers.{name}"] = where

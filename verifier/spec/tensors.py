@@ -13,6 +13,20 @@ DEFAULT_MAX_DIM = 2**31 - 1
 MAX_RANK = 12  # as in guardproof/torch/shape.h
 MAX_ALLOCATION = 32  # as in guardproof/torch/storage.h
 ABSENT = "None"
+# The keys that a tensor shares with a buffer.
+CONTENT_KEYS = (
+    "written",
+    "read",
+    "values",
+    "sorted",
+    "unique",
+    "first",
+    "last",
+    "align",
+    "pointee_bytes",
+    "starts",
+    "limit",
+)
 
 # Each dtype as Python names it, and its at::ScalarType.
 DTYPES: Mapping[str, str] = {
