@@ -243,14 +243,18 @@ def _has_few_arms(value: Either) -> bool:
     return True
 
 
-def pointer(m: Machine, value: Value) -> Pointer | Either:
+def pointer(m: Machine, value: Value, seen: dict[int, Either] | None = None) -> Pointer | Either:
     if isinstance(value, Pointer):
         return value
     if isinstance(value, Tainted):
         return pointer(m, taint.used(m, value, "an address"))
     if isinstance(value, Either):
-        a, b = pointer(m, value.then), pointer(m, value.otherwise)
-        return value if a is value.then and b is value.otherwise else Either(value.condition, a, b)
+        seen = {} if seen is None else seen  # the arms of a long dispatch share their parts
+        if id(value) not in seen:
+            a, b = pointer(m, value.then, seen), pointer(m, value.otherwise, seen)
+            is_same = a is value.then and b is value.otherwise
+            seen[id(value)] = value if is_same else Either(value.condition, a, b)
+        return seen[id(value)]
     if isinstance(value, Untracked | Float):
         return Pointer(UNTRACKED)
     if isinstance(value, Packed) and (whole := _rejoined(m, value)):
