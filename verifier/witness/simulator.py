@@ -116,10 +116,17 @@ class Simulator(Interpreter):
                 raise DeadEnd
 
     def sink(self, sink: Sink) -> None:
+        """Each unwritten value that reaches it is a fault of its own, so the thread ends after the last."""
+        ends = False
         for leaf in leaves_of([sink.origin]) if sink.is_final else ():
             if reach := Reaching(leaf).of(sink.origin):
-                fault = fault_of(leaf, reach, sink)
-                self.oblige(Kind.UNINITIALISED, ~reach.guard, _always(fault), site=reach.site or sink.site)
+                explain = _always(fault_of(leaf, reach, sink))
+                try:
+                    self.oblige(Kind.UNINITIALISED, ~reach.guard, explain, site=reach.site or sink.site)
+                except DeadEnd:
+                    ends = True
+        if ends:
+            raise DeadEnd
 
     def _fork(self, block: Block, cases: dict[Block, Formula], pending: Pending) -> None:
         target = next(target for target, condition in cases.items() if self._truth(condition))
