@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, NoReturn
 
 from verifier.decide.path import PathCondition, branches
@@ -20,27 +21,31 @@ from verifier.entry.tensor_calls import (
     TensorSignature,
     signature_of,
 )
+from verifier.execute.calling_convention import scratch
 from verifier.execute.interpreter import Interpreter
 from verifier.execute.loops.body import Pending
 from verifier.execute.machine import Environment, OutOfBudget, Restart
-from verifier.execute.memory import pointers, taint
+from verifier.execute.memory import accesses, pointers, spans, taint
 from verifier.frontend import CType, Module, Program, Signature, is_bundled
 from verifier.frontend.signatures import read_signature
-from verifier.ir.model import Block, Function
-from verifier.results import Place
+from verifier.ir.model import Block, Function, IntConstant
+from verifier.ir.types import IntType
+from verifier.results import Kind, Place
 from verifier.spec import Instance, Spec
-from verifier.terms.atoms import Variable
-from verifier.terms.formulas import TRUE, equal
-from verifier.terms.polynomial import Poly
+from verifier.terms.atoms import Variable, choose
+from verifier.terms.formulas import FALSE, TRUE, equal
+from verifier.terms.polynomial import Poly, as_poly
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
 from verifier.trace.trace import Trace
-from verifier.trace.values import SIGNED, Either, Int, Pointer, Value, boolean, number
+from verifier.trace.values import SIGNED, Bool, Either, Int, Pointer, Value, boolean, number
 
 _METHOD = re.compile(r"at::Tensor::([a-z]\w*|operator\[\])(?:<.*?(?:, (\d+)U?L?\b.*)?>)?")
 _ITEM = re.compile(r"c10::ArrayRef<long>::(operator\[\]|at|front|back)")
+MAKE_CONTIGUOUS = ("contiguous", "expect_contiguous")
 _ALLOCATE = "__guardproof::torch::allocate"
 _BY_AXIS = ("size", "stride", "sym_size", "sym_stride")
+_HANDLE = IntType(64, 8, 8)
 
 
 class Query(NamedTuple):
@@ -53,6 +58,7 @@ class Query(NamedTuple):
     path: PathCondition
     site: Site
     element: str = ""  # the type that `data_ptr` is asked for
+    is_packed: bool = False  # it is asked of what `contiguous()` returned
 
 
 class Launch(NamedTuple):
@@ -61,6 +67,7 @@ class Launch(NamedTuple):
     place: Place
     elements: dict[str, CType]  # what the kernel takes each buffer to hold
     numbers: tuple[Poly, ...]  # its integer arguments, the offsets of its pointers, and its grid
+    settings: tuple[Poly | float, ...]  # also its block, its shared bytes, its flags and its structs' members
 
 
 @dataclass
@@ -73,9 +80,22 @@ class Probe:
     refusals: list[list[Query]] = field(default_factory=list)  # for each, what may have made it certain
     launches: list[Launch] = field(default_factory=list)
     blocks: set[Block] = field(default_factory=set)  # those of the user's code that ran
+    picks: set[tuple[Block, int, bool]] = field(default_factory=set)  # the arms that their selects took
+    compared: set[tuple[int, int]] = field(default_factory=set)  # known numbers, with their tests' constants
+    asks_of_scalars: bool = False  # whether they are integers
     returned: list[Returned] = field(default_factory=list)
     is_cut_short: bool = False
     functions: set[str] = field(default_factory=set)  # their symbols
+
+    @cached_property
+    def failed_launches(self) -> list[tuple[PathCondition, Place]]:
+        """Those that fail at any size. `launches` lacks them."""
+        failed = (x for x in self.trace.obligations if x.kind is Kind.LAUNCH and x.goal is FALSE)
+        return [(each.path, each.site.user_frames()[0]) for each in failed]
+
+    @property
+    def attempts(self) -> list[tuple[PathCondition, Place]]:
+        return [*((each.path, each.place) for each in self.launches), *self.failed_launches]
 
 
 def probe(spec: Spec, instance: Instance, program: Program, open_dtypes: Collection[str] = ()) -> Probe:
@@ -98,6 +118,7 @@ class _Observer(Guesser):
         super().__init__(environment, found.domain.path)
         self.found = found
         self.bodies: dict[Region, str] = {}
+        self._packed: set[Region] = set()  # the bodies that `contiguous()` returned
         self.allocated: list[Allocated] = []
         self.result: Value = None  # where the entry puts what it returns, if not in a register
         self._in_method = False
@@ -110,6 +131,8 @@ class _Observer(Guesser):
             return None
         if not is_bundled(function.place.file):
             self.found.functions.add(function.symbol)
+        elif function.name.startswith("c10::Scalar::is"):
+            self.found.asks_of_scalars |= self.frame.function.symbol in self.found.functions
         if function.name == _ALLOCATE:
             path, body = self.path, super().call(module, function, arguments, caller)
             layout = read_signature(module, function.symbol).result.element
@@ -121,14 +144,29 @@ class _Observer(Guesser):
         if asked is None:
             return super().call(module, function, arguments, caller)
         self.found.queries.append(asked)
-        if asked.method == "is_contiguous" and asked.is_own:
+        if asked.method == "is_contiguous" and asked.is_own and not asked.is_packed:
             answer = self.found.contiguous.setdefault(asked.tensor, Variable("is contiguous", (0, 1)))
             return boolean(equal(answer.poly, 1))
+        if asked.method in MAKE_CONTIGUOUS and asked.is_own:
+            own = function.arguments[0].is_result
+            arguments = [*arguments[:own], self._twin(arguments[own]), *arguments[own + 1 :]]
         self._in_method = True
         try:
             return super().call(module, function, arguments, caller)
         finally:
             self._in_method = False
+
+    def _twin(self, tensor: Value) -> Value:
+        """The same tensor with a body of its own, so that its uses can be told from the original's."""
+        body, *others = self.first_words(tensor)
+        if others or body.region.size is None or (size := as_poly(body.region.size).value) is None:
+            return tensor
+        twin, handle = scratch(self, "a tensor", size), scratch(self, "a tensor", _HANDLE.size)
+        spans.copy(self, twin, body, as_poly(size))
+        accesses.store(self, handle, twin, _HANDLE, _HANDLE.align)
+        self.bodies[twin.region] = self.bodies[body.region]
+        self._packed.add(twin.region)
+        return handle
 
     def apart(self) -> Interpreter:
         return Interpreter(self.environment, PathCondition())
@@ -142,9 +180,27 @@ class _Observer(Guesser):
         super().reject(how)
 
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
-        if self.frame.function.symbol in self.found.functions:
-            self.found.blocks.add(block)
-        super()._run_block(block, phis, pending)
+        frame = self.frame
+        if frame.function.symbol not in self.found.functions:
+            return super()._run_block(block, phis, pending)
+        self.found.blocks.add(block)
+        try:
+            return super()._run_block(block, phis, pending)
+        finally:
+            self._note_tests(block, frame.registers)
+
+    def _note_tests(self, block: Block, registers: Sequence[Value]) -> None:
+        for each in (x for x in block.instructions if x.op in ("select", "icmp", "switch")):
+            values = [registers[x] for x in each.args if isinstance(x, int)]
+            known = values[0] if values and isinstance(values[0], int) else None
+            if each.op == "select":
+                arms = (False, True) if known is None else (bool(known),)
+                self.found.picks.update((block, each.result, arm) for arm in arms)
+            elif known is not None:
+                constants = (x.value for x in each.args if isinstance(x, IntConstant))
+                self.found.compared.update(
+                    (known, x) for x in (each.numbers if each.op == "switch" else constants)
+                )
 
     def _note_launch(self, module: Module, kernel: Function, arguments: Sequence[Value], site: Site) -> None:
         assert self.dispatch
@@ -157,8 +213,17 @@ class _Observer(Guesser):
                     elements[target.region.key] = parameter.type.element
         integers = (*arguments, *(target.offset for each in arguments for target in _targets(each)))
         numbers = (*(each.term for each in integers if isinstance(each, Int)), *self.dispatch.grid)
+        cells = (
+            cell[1]
+            for each in arguments
+            for target in _targets(each)
+            if target.region.storage is Storage.CELLS
+            for cell in self.state.contents(target.region).cells.values()
+        )
+        given = (x for each in (*integers, *cells) for x in _as_number(each))
+        settings = (*given, *self.dispatch.grid, *self.dispatch.block, self.dispatch.shared_bytes)
         self.found.launches.append(
-            Launch(kernel.name, self.dispatch.path, site.user_frames()[0], elements, numbers)
+            Launch(kernel.name, self.dispatch.path, site.user_frames()[0], elements, numbers, settings)
         )
 
     def _query(self, function: Function, arguments: Sequence[Value], site: Site) -> Query | None:
@@ -167,6 +232,7 @@ class _Observer(Guesser):
         if not own or not (method or item):
             return None
         axis = own[1] if len(own) > 1 and isinstance(own[1], int) else None
+        is_packed = any(each.region in self._packed for each in self.first_words(own[0]))
         for inner in self.first_words(own[0]):
             if item and inner.region in self.bodies:
                 earlier = (
@@ -181,7 +247,8 @@ class _Observer(Guesser):
                 number = axis if method[1] in _BY_AXIS else int(method[2]) if method[2] else None
                 name = method[1].removeprefix("sym_")
                 element = function.name.partition("<")[2].removesuffix(">") if "data" in name else ""
-                return Query(tensor, name, number, inner.region in self.bodies, self.path, site, element)
+                is_own = inner.region in self.bodies
+                return Query(tensor, name, number, is_own, self.path, site, element, is_packed)
         return None
 
     def first_words(self, address: Value) -> list[Pointer]:
@@ -192,6 +259,12 @@ class _Observer(Guesser):
             if isinstance(each.offset, int) and each.region.storage is Storage.CELLS
         )
         return [each for cell in cells if cell for each in _targets(cell[1])]
+
+
+def _as_number(value: Value) -> list[Poly | float]:
+    if isinstance(value, Bool):
+        return [choose(value.formula, 1, 0)]
+    return [value.term] if isinstance(value, Int) else [value] if isinstance(value, int | float) else []
 
 
 def _targets(value: Value) -> list[Pointer]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from zlib import crc32
 
 from verifier.entry.probe import Probe, Query
 from verifier.entry.tensor_calls import dtype_numbers
@@ -16,7 +17,9 @@ from verifier.scan.dtypes import DtypeSearch, dtype_named
 from verifier.scan.interface import Form, Interface
 from verifier.scan.reach import variables_in
 from verifier.spec.tensors import ABSENT, MAX_RANK
+from verifier.terms.atoms import Variable
 from verifier.terms.formulas import FALSE, at_most
+from verifier.terms.polynomial import Atom, Poly
 from verifier.terms.traversal import Model
 
 BY_AXIS = ("size", "stride")
@@ -63,14 +66,23 @@ class FormSearch:
                 first, dtypes={x: dtypes[x] for x in tensors if x in dtypes} | {**first.dtypes}
             )
         found = [self._widened(self._turned(first))]
-        reached = _reached(self.whole(found[0]))
+        reached = _reached(self.whole(found[0])) | {
+            place for _, place in self.whole(found[0]).failed_launches
+        }
         for form in found:
             for other in self._neighbours(form):
                 if self._is_spent:
                     break
-                if _is_accepted(self.probe(other)) or other.words != form.words:
+                if failing := {place for _, place in self.probe(other).failed_launches} - reached:
+                    found.append(other)
+                    reached |= failing | _reached(self.probe(other))
+                elif _is_accepted(self.probe(other)) or other.words != form.words:
                     other = self._climbed(other, is_word_fixed=True)
-                    fresh = _reached(self.probe(other), other.words == form.words) - reached
+                    is_worded = other.words != form.words
+                    fresh = _reached(self.probe(other), not is_worded) - reached or (
+                        is_worded
+                        and not any(_sampled(self.probe(other)) <= _sampled(self.probe(x)) for x in found)
+                    )
                     if (
                         fresh
                         and _is_accepted(self.probe(other))
@@ -85,6 +97,15 @@ class FormSearch:
         """Whether the entry does with a form as much as with another."""
         own, other = self.probe(form), self.probe(like)
         return _progress(own)[:2] >= _progress(other)[:2] and _used(own) >= _used(other)
+
+    def with_rank(self, form: Form, tensor: str, rank: int) -> Iterator[Form]:
+        """That tensor alone; then with those that the code may ask to have the same rank."""
+        yield form.with_ranks(**{tensor: rank})
+        own, queries = self._interface.rank(form, tensor), self.probe(form).queries
+        compared = {each.tensor for each in queries if each.method in (*OF_RANK, "sizes")}
+        peers = [each for each in sorted(compared) if self._interface.rank(form, each) == own]
+        if len(peers) > 1 and tensor in peers:
+            yield form.with_ranks(**dict.fromkeys(peers, rank))
 
     @property
     def _is_spent(self) -> bool:
@@ -232,10 +253,49 @@ class FormSearch:
         for tensor in dict.fromkeys(
             each.tensor for each in self.probe(form).queries if each.method in OF_RANK
         ):
-            rank = self._interface.rank(form, tensor)
-            yield from (
-                form.with_ranks(**{tensor: each}) for each in (rank + 1, rank - 1) if 0 < each < MAX_RANK
-            )
+            own = self._interface.rank(form, tensor)
+            ranks = [own + 1, own - 1, *_ranks_tested(self.probe(form), own)]
+            for rank in ranks:
+                for other in (
+                    self.with_rank(form, tensor, rank) if 0 < rank < MAX_RANK and rank != own else ()
+                ):
+                    yield other
+                    ranks += [x for x in _ranks_tested(self.probe(other), rank) if x not in ranks]
+        for name in self._interface.named(Role.SCALAR) if self.probe(form).asks_of_scalars else ():
+            yield replace(form, words={**form.words, name: "int"})
+
+
+def _ranks_tested(probe: Probe, rank: int) -> list[int]:
+    """Those on the other side of a test such as `dim() == 5` or `dim() > 4`."""
+    constants = {constant for value, constant in probe.compared if value == rank != constant}
+    return sorted({*constants, *(x + (1 if x > rank else -1) for x in constants)} & {*range(MAX_RANK)})
+
+
+def constants_in(probe: Probe) -> set[object]:
+    """What each launch is given that no size changes."""
+    return {
+        (each.kernel, *(x.value if isinstance(x, Poly) else x for x in each.settings))
+        for each in probe.launches
+    }
+
+
+def _sampled(probe: Probe) -> set[object]:
+    """What each launch is given at one arbitrary size, and how many tests it comes after."""
+
+    def arbitrary(atom: Atom) -> int:
+        wish = 1000 + crc32(atom.name.encode()) % 1000 if isinstance(atom, Variable) else 0
+        return min(max(wish, atom.range[0]), atom.range[1])
+
+    model = Model(default=arbitrary)
+    return {
+        (
+            each.kernel,
+            *each.elements,
+            sum(step.is_branch for step in each.path.steps()),
+            *(model.value(x) if isinstance(x, Poly) else x for x in each.settings),
+        )
+        for each in probe.launches
+    }
 
 
 def _rank_for(query: Query) -> int:
@@ -274,7 +334,7 @@ def _is_accepted(probe: Probe) -> bool:
 def _reached(probe: Probe, with_branches: bool = True) -> set[object]:
     """A branch counts only if it does not end in a rejection that the form brings about."""
     is_clean = with_branches and not any(x and x[0].method in OF_RANK for x in probe.refusals)
-    return {*(each.kernel for each in probe.launches), *(probe.blocks if is_clean else ())}
+    return {*(each.kernel for each in probe.launches), *(probe.blocks | probe.picks if is_clean else ())}
 
 
 def _used(probe: Probe) -> set[str]:

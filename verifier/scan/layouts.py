@@ -5,12 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from verifier.entry.probe import Probe, Query
+from verifier.entry.probe import MAKE_CONTIGUOUS, Probe, Query
+from verifier.frontend.torch.parameters import Role
+from verifier.results import Place
 from verifier.scan.draft import Draft, Operand
-from verifier.scan.forms import BLIND, BY_AXIS, LISTS, OF_DATA, OF_DEVICE, OF_RANK, FormSearch, fails
+from verifier.scan.forms import (
+    BLIND,
+    BY_AXIS,
+    LISTS,
+    OF_DATA,
+    OF_DEVICE,
+    OF_RANK,
+    FormSearch,
+    constants_in,
+    fails,
+)
 from verifier.scan.interface import Form, Interface
 from verifier.spec.tensors import DEFAULT_MAX_DIM, DTYPES
+from verifier.terms.atoms import Variable
 from verifier.terms.formulas import equal
+from verifier.terms.polynomial import Poly
+from verifier.terms.traversal import contained
 from verifier.trace.trace import Trace
 
 
@@ -23,8 +38,8 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
             _describe(interface, draft, operand, queries)
             _add_side_need(draft, operand, queries, lambda name: search.accepts(_moved(form, name), form))
             _add_stride_need(draft, operand, queries, probe)
-            if _is_rank_unchecked(operand, queries, form, search, forms):
-                rank = len(operand.shape)
+            rank = interface.rank(form, operand.name)
+            if _is_rank_unchecked(operand, rank + 1, queries, form, search, forms):
                 text = f"{operand.name} has {rank} dimension{'s' * (rank != 1)}"
                 place = next(each for each in queries if each.method not in BLIND).site.user_frames()[0]
                 draft.add_need(text, place, f"{operand.method('dim()')} == {rank}", operand)
@@ -35,14 +50,17 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
             draft.add_need(
                 f"{name} has {length} items", interface.signature.place, f"{name}.size() == {length}"
             )
+    for name in (each for each in interface.named(Role.OTHER) if interface.roles[each].is_optional):
+        draft.add_need(f"{name} is not given", interface.signature.place, f"!{name}")
     return draft
 
 
 def add_dtype_needs(interface: Interface, draft: Draft, probe: Probe) -> None:
     scope = "torch::headeronly" if interface.is_stable else "at"
     for name, operand in draft.operands.items():
-        use = next((each for each in probe.queries if each.tensor == name and each.method in OF_DATA), None)
-        if use is None or name not in draft.untyped:
+        uses = (x.site.user_frames()[0] for x in probe.queries if x.tensor == name and x.method in OF_DATA)
+        place = next(uses, None) or _launch_set_by(probe.dtypes.get(name), probe)
+        if place is None or name not in draft.untyped:
             continue
         dtypes = [operand.dtype] if isinstance(operand.dtype, str) else operand.dtype
         if leader := draft.operands.get(dtypes[0]):
@@ -51,7 +69,19 @@ def add_dtype_needs(interface: Interface, draft: Draft, probe: Probe) -> None:
             text = f"{name} holds {' or '.join(dtypes)}"
             wanted = [f"{scope}::ScalarType::{DTYPES[each]}" for each in dtypes]
         check = " || ".join(f"{operand.method('scalar_type()')} == {each}" for each in wanted)
-        draft.add_need(text, use.site.user_frames()[0], check, operand)
+        draft.add_need(text, place, check, operand)
+    for name in sorted(draft.untyped & draft.objects.keys()):
+        dtype, inner = str(draft.objects[name]), f"*{name}" if interface.roles[name].is_optional else name
+        if place := _launch_set_by(probe.dtypes.get(name), probe):
+            draft.add_need(f"{name} is {dtype}", place, f"{inner} == {scope}::ScalarType::{DTYPES[dtype]}")
+
+
+def _launch_set_by(variable: Variable | None, probe: Probe) -> Place | None:
+    """Of a launch whose numbers depend on it."""
+    for launch in probe.launches if variable else ():
+        if any(variable in contained(each) for each in launch.settings if isinstance(each, Poly)):
+            return launch.place
+    return None
 
 
 def add_device_need(draft: Draft, trace: Trace) -> None:
@@ -135,12 +165,9 @@ def _add_side_need(
 
 
 def _add_stride_need(draft: Draft, operand: Operand, queries: Sequence[Query], probe: Probe) -> None:
-    answer = probe.contiguous.get(operand.name)
-    uses = (each for each in queries if each.method in OF_DATA and each.is_own)
-    use = next((each for each in uses if not (answer and each.path.proves(equal(answer.poly, 1)))), None)
-    if use is None or any(each.method == "contiguous" for each in queries):
+    place = _relies_on_layout(operand, queries, probe)
+    if place is None:
         return
-    place = use.site.user_frames()[0]
     if operand.pitches:
         draft.add_need(operand.slice_need, place, f"{operand.method('stride(-1)')} == 1", operand)
     elif operand.order:
@@ -150,17 +177,38 @@ def _add_stride_need(draft: Draft, operand: Operand, queries: Sequence[Query], p
         draft.add_need(f"{operand.name} is contiguous", place, operand.method("is_contiguous()"), operand)
 
 
+def _relies_on_layout(operand: Operand, queries: Sequence[Query], probe: Probe) -> Place | None:
+    """Where the tensor, or a view of it, is used as it lies; or a launch that other strides would change."""
+    answer = probe.contiguous.get(operand.name)
+    is_packed = any(each.method in MAKE_CONTIGUOUS for each in queries)
+    for each in queries:
+        is_use = each.method in OF_DATA or (is_packed and each.method == "stride")
+        is_original = not each.is_packed and (each.is_own or not is_packed)
+        if is_use and is_original and not (answer and each.path.proves(equal(answer.poly, 1))):
+            return each.site.user_frames()[0]
+    others = (place for path, place in probe.attempts if answer and path.proves(equal(answer.poly, 0)))
+    return next(others, None) or _launch_set_by(answer, probe)
+
+
 def _is_rank_unchecked(
-    operand: Operand, queries: Sequence[Query], form: Form, search: FormSearch, forms: Sequence[Form]
+    operand: Operand,
+    rank: int,
+    queries: Sequence[Query],
+    form: Form,
+    search: FormSearch,
+    forms: Sequence[Form],
 ) -> bool:
-    """Whether another rank would pass, and is not the same to the code as this one."""
+    """Whether `rank` would pass too, and is not the same to the code as the form's."""
     axes = [each.number for each in queries if each.method in BY_AXIS and each.number is not None]
+    is_listed = any(each.ranks.get(operand.name) == rank for each in forms)
+    if not is_listed and any(each.method in OF_RANK for each in queries):
+        wider = (x for x in search.with_rank(form, operand.name, rank) if search.accepts(x, form))
+        if any(constants_in(search.probe(x)) != constants_in(search.probe(form)) for x in wider):
+            return True
     if axes and 0 <= min(axes) <= max(axes) < len(operand.shape) - 1 and not operand.is_counted:
         return False
     if operand.is_flat or operand.may_grow or (axes and max(axes) < 0 and not operand.pitches):
         return False
     if all(each.method in (*BLIND, *BY_AXIS, "numel") for each in queries):
         return operand.is_counted or min(axes, default=0) < 0
-    other = form.with_ranks(**{operand.name: len(operand.shape) + 1})
-    is_listed = any(each.ranks.get(operand.name) == len(operand.shape) + 1 for each in forms)
-    return not is_listed and search.accepts(other, form)
+    return not is_listed and search.accepts(form.with_ranks(**{operand.name: rank}), form)

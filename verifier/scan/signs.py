@@ -76,7 +76,7 @@ def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
     for name, tensor in domain.spec.tensors.items():
         for size in (domain.sizes[each.text] for each in tensor.shape):
             uses = [each for each in loose.trace.obligations if size in contained(each.goal)]
-            if_empty = (x.place for x in loose.launches if x.path.proves(equal(size.poly, 0)))
+            if_empty = (place for path, place in loose.attempts if path.proves(equal(size.poly, 0)))
             if place := _fails_at_zero(uses, [size], list(domain.sizes.values())) or next(if_empty, None):
                 operand = draft.operands[name]
                 draft.add_need(f"{name} is not empty", place, f"{operand.method('numel()')} > 0", operand)

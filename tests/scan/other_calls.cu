@@ -1,0 +1,67 @@
+// In each entry, a call that the first inferred form leaves out has a launch of its own.
+#include <torch/extension.h>
+using torch::Tensor;
+
+__global__ void touch(float* y) { *y = 1; }
+static void launch(const Tensor& y, long threads) { touch<<<1, threads>>>(y.data_ptr<float>()); }
+
+void far_rank(Tensor y) { launch(y, y.dim() == 5 ? 2000 : 1); }
+void second_rank(Tensor y) {
+  TORCH_CHECK(y.dim() == 2 || y.dim() == 4);
+  launch(y, 500 * y.dim());
+}
+void ranks_together(Tensor y, Tensor x) {
+  TORCH_CHECK(y.dim() == x.dim());
+  launch(y, x.dim() > 3 ? 2000 : 1);
+}
+void word(Tensor y, std::string mode) { launch(y, mode == "max" ? 2000 : 1); }
+void word_for_a_size(Tensor y, std::string mode) {
+  TORCH_CHECK(y.numel() > 0 && y.numel() <= 1024);
+  launch(y, mode == "wide" ? 2 * y.numel() : y.numel());
+}
+void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
+
+void counted_rank(Tensor y) { launch(y, 300 * y.dim()); }
+void unread_dtype(Tensor y, Tensor x) { launch(y, x.scalar_type() == at::kBFloat16 ? 2000 : 1); }
+void named_dtype(Tensor y, at::ScalarType as) { launch(y, as == at::kHalf ? 2000 : 1); }
+void discarded_copy(Tensor y) {
+  auto unused = y.contiguous();
+  launch(y, 1);
+}
+void view(Tensor y) { launch(y.view({-1}), 1); }
+void slow_path(Tensor y) {
+  if (y.is_contiguous())
+    launch(y, 1);
+  else
+    launch(y.contiguous(), 2000);
+}
+void if_empty(Tensor y, Tensor x) {
+  if (x.numel() == 0)
+    launch(y, 2000);
+  launch(y, 1);
+}
+void generator(Tensor y, std::optional<at::Generator> gen) { launch(y, gen ? 2000 : 1); }
+
+void kept_copy(Tensor y) {
+  if (!y.is_contiguous())
+    y = y.contiguous();
+  launch(y, y.dim() > 0);
+}
+
+TORCH_LIBRARY(other_calls, m) {
+  m.def("far_rank", &far_rank);
+  m.def("second_rank", &second_rank);
+  m.def("ranks_together", &ranks_together);
+  m.def("word", &word);
+  m.def("word_for_a_size", &word_for_a_size);
+  m.def("whole_scalar", &whole_scalar);
+  m.def("counted_rank", &counted_rank);
+  m.def("unread_dtype", &unread_dtype);
+  m.def("named_dtype", &named_dtype);
+  m.def("discarded_copy", &discarded_copy);
+  m.def("view", &view);
+  m.def("slow_path", &slow_path);
+  m.def("if_empty", &if_empty);
+  m.def("generator", &generator);
+  m.def("kept_copy", &kept_copy);
+}

@@ -1,0 +1,53 @@
+"""A call that the first inferred form leaves out is one more instance, or a need rules it out."""
+
+from pathlib import Path
+
+import pytest
+
+from verifier.results import Kind, Verdict
+from verifier.run.runner import Options
+from verifier.scan.runner import Request, scan
+from verifier.scan.tree import Settings
+
+INSTANCES = {
+    "far_rank": {"y.dim": 5},
+    "second_rank": {"y.dim": 4},
+    "ranks_together": {"y.dim": 4, "x.dim": 4},
+    "word": {"mode": "max"},
+    "whole_scalar": {"by": "int"},
+    "word_for_a_size": {"mode": "wide"},
+}
+NEEDS = {
+    "counted_rank": "y has 1 dimension",
+    "unread_dtype": "x holds float32",
+    "named_dtype": "as is float32",
+    "discarded_copy": "y is contiguous",
+    "view": "y is contiguous",
+    "slow_path": "y is contiguous",
+    "if_empty": "x is not empty",
+    "generator": "gen is not given",
+}
+
+
+@pytest.fixture(scope="module")
+def only():
+    results = scan(Request([Path(__file__).parent / "other_calls.cu"], Settings()), Options(jobs=1)).results
+    return lambda entry: [each for each in results if each.entry == entry]
+
+
+@pytest.mark.parametrize("entry", INSTANCES)
+def test_a_rank_or_a_word_that_changes_a_launch_is_checked(only, entry):
+    faults = [(result.instance, each.kind) for result in only(entry) for each in result.findings]
+    assert faults == [(INSTANCES[entry], Kind.LAUNCH)]
+
+
+@pytest.mark.parametrize("entry", NEEDS)
+def test_a_need_rules_out_what_no_instance_checks(only, entry):
+    (result,) = only(entry)
+    assert NEEDS[entry] in {each.text for each in result.needs}
+
+
+def test_a_tensor_that_is_made_contiguous_and_of_any_rank_needs_neither(only):
+    (result,) = only("kept_copy")
+    assert result.verdict is Verdict.PROVED
+    assert not [each.text for each in result.needs if "contiguous" in each.text or "dimension" in each.text]
