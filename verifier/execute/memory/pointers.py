@@ -55,11 +55,13 @@ def offset_by(m: Machine, base: Value, step: int, indices: list[tuple[Int, int]]
 
 
 def targets(value: Value) -> Iterator[Pointer]:
-    if isinstance(value, Either):
-        yield from targets(value.then)
-        yield from targets(value.otherwise)
-    elif isinstance(value, Pointer):
-        yield value
+    pending, seen = [value], set[int]()  # the arms of a long dispatch share their parts
+    while pending:
+        if isinstance(each := pending.pop(), Pointer):
+            yield each
+        elif isinstance(each, Either) and id(each) not in seen:
+            seen.add(id(each))
+            pending += each.otherwise, each.then
 
 
 def by_cases(m: Machine, condition: Formula, cases: tuple[Callable[[], Value], ...], type: Type) -> Value:
