@@ -71,3 +71,44 @@ __global__ void k(float* points, float* out, int n) {
 }
 void run(float* points, float* out, int n) { k<<<1, 1>>>(points, out, n); }
 }
+
+// What the spec promises of a table holds for the elements that earlier iterations read.
+//= proved|unknown
+//: positive = ["n"]
+//: assume = ["n <= 4"]
+//: buffers.order = { size = "n", values = "0 <= value < n", unique = true }
+//: buffers.out = "2"
+namespace equal_elements_of_a_unique_table_are_no_witness {
+__global__ void k(const int* order, int* out, int n) {
+  int zeros = 0;
+  for (int i = 0; i < n; ++i) if (order[i] == 0) ++zeros;
+  out[zeros] = 1;
+}
+void run(const int* order, int* out, int n) { k<<<1, 1>>>(order, out, n); }
+}
+
+//= proved|unknown
+//: positive = ["n"]
+//: assume = ["n <= 4"]
+//: buffers.factors = { size = "n", values = "value == 3 or value == 5" }
+//: buffers.out = "1"
+namespace elements_outside_their_values_are_no_witness {
+__global__ void k(const int* factors, int* out, int n) {
+  unsigned product = 1;
+  for (int i = 0; i < n; ++i) product = product * factors[i] % 7;
+  if (product == 0) out[1] = 1;
+}
+void run(const int* factors, int* out, int n) { k<<<1, 1>>>(factors, out, n); }
+}
+
+//= refuted out-of-bounds
+//: assume = ["0 <= n <= 4"]
+//: buffers.out = "1"
+//: allow = [{ kind = "overflow", function = "k", reason = "the conversion saturates" }]
+namespace a_single_nan_made_of_sizes_converts_to_zero {
+__global__ void k(int* out, int n) {
+  int share = (float)n / (float)n;
+  if (share == 0) out[1] = 1;  //! out-of-bounds at n=0
+}
+void run(int* out, int n) { k<<<1, 1>>>(out, n); }
+}

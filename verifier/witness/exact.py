@@ -38,6 +38,7 @@ class Meanings:
         self._written = {each.region for each in trace.accesses if each.is_write}
         self._terms: dict[FunctionSymbol, Poly | None] = {}
         self._later: dict[Variable, Variable] = {}
+        self._promises: dict[Iteration, list[Formula]] = {}
 
     def region_of(self, reader: FunctionSymbol) -> Region | None:
         return next((x for x in self._regions if x.elements and reader in x.elements.readers.values()), None)
@@ -54,6 +55,19 @@ class Meanings:
             is_first = self._written.isdisjoint(map(self.region_of, readers))
             self._terms[function] = term if is_closed and is_first else None
         return self._terms.get(function)
+
+    def promises_in(self, loop: Iteration) -> list[Formula]:
+        """What is known of the contents that an iteration reads, such as the spec's `values`."""
+        if loop not in self._promises:
+            facts = (part for step in loop.steps if not step.is_branch for part in conjuncts(step.fact))
+            self._promises[loop] = [
+                fact
+                for fact in facts
+                if any(
+                    isinstance(x, Application) and x.function.nature is Nature.INPUT for x in contained(fact)
+                )
+            ]
+        return self._promises[loop]
 
     def later(self, counter: Variable) -> Variable:
         """Any iteration from the one in which a loop is taken to have settled."""
@@ -236,7 +250,9 @@ class Exact(Model):
             return None
         for earlier in range(number):  # in order, so that the recursion stays shallow
             self._at_point(function, (*outer, earlier))
-        return there.at({loop.counter: number - 1}).number(following)
+        before = there.at({loop.counter: number - 1})
+        is_possible = all(before.truth(each) is not False for each in meanings.promises_in(loop))
+        return before.number(following) if is_possible else None
 
     def _with(self, variables: Iterable[Poly], values: Iterable[int]) -> Exact:
         pairs = ((each.atom, value) for each, value in zip(variables, values, strict=True))

@@ -96,7 +96,7 @@ def _breaks_table(region: Region, model: Model) -> bool:
     elements = region.elements
     if (
         not elements
-        or not (elements.is_sorted or elements.first is not None or elements.last is not None)
+        or not (elements.is_sorted or elements.is_unique or (elements.first, elements.last) != (None, None))
         or region.size is None
     ):
         return False
@@ -105,7 +105,11 @@ def _breaks_table(region: Region, model: Model) -> bool:
     ends = ((0, elements.first), (last, elements.last))
     held += [(at, model.value(end)) for at, end in ends if end is not None and last >= 0]
     values = [value for _, value in sorted(set(held))]
-    return len(dict(held)) < len(values) or (elements.is_sorted and values != sorted(values))
+    return (
+        len(dict(held)) < len(values)
+        or (elements.is_sorted and values != sorted(values))
+        or (elements.is_unique and len(set(values)) < len(values))
+    )
 
 
 def _first_exit(iteration: Iteration, at: Model, count: int) -> tuple[Iteration, int] | None:

@@ -151,7 +151,7 @@ def to_integer(m: Machine, x: Value, bits: int, signed: bool) -> Integer:
         wrap_site = WrapSite(Kind.OVERFLOW, site, "convert", (shown,), shown, bits)
         if not m.allows(Kind.OVERFLOW, site):
             losses = (*losses, Loss(fits, site, shown, bits, signed, (wrap_site,), is_hard=True))
-        result = _beyond_range(m, actual, is_nan, bits, signed)
+        result = _beyond_range(m, actual, is_nan, bits, signed, _is_single(x))
         return number(
             bits, result, SIGNED if signed else UNSIGNED, result if ideal is actual else ideal, losses
         )
@@ -167,7 +167,7 @@ def to_integer(m: Machine, x: Value, bits: int, signed: bool) -> Integer:
     return number(bits, actual, SIGNED if signed else UNSIGNED, ideal, losses)
 
 
-def _beyond_range(m: Machine, whole: Poly, is_nan: Formula, bits: int, signed: bool) -> Poly:
+def _beyond_range(m: Machine, whole: Poly, is_nan: Formula, bits: int, signed: bool, is_single: bool) -> Poly:
     """The result of a conversion that may not fit. A GPU's instruction for 32 bits saturates."""
     if not m.dispatch or bits != 32:
         anything = wrapped(m.unknown((0, 1 << bits), "a float that does not fit", True), bits, signed)
@@ -175,7 +175,7 @@ def _beyond_range(m: Machine, whole: Poly, is_nan: Formula, bits: int, signed: b
     low, high = limits(bits, signed)
     result = whole if m.path.proves(at_most(low, whole)) else maximum(whole, low)
     result = result if m.path.proves(at_most(whole, high)) else minimum(result, high)
-    return choose(is_nan, 0 if m.environment.target.is_amd else low or 1 << 31, result)
+    return choose(is_nan, 0 if is_single or m.environment.target.is_amd else low or 1 << 31, result)
 
 
 def _is_single(x: Real) -> bool:
