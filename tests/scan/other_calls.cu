@@ -19,6 +19,9 @@ void word_for_a_size(Tensor y, std::string mode) {
   TORCH_CHECK(y.numel() > 0 && y.numel() <= 1024);
   launch(y, mode == "wide" ? 2 * y.numel() : y.numel());
 }
+void both_absent(Tensor y, std::optional<std::string> a, std::optional<at::ScalarType> b) {
+  launch(y, a || b ? 1 : 2000);
+}
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
 
 void counted_rank(Tensor y) { launch(y, 300 * y.dim()); }
@@ -59,6 +62,7 @@ TORCH_LIBRARY(other_calls, m) {
   m.def("unread_dtype", &unread_dtype);
   m.def("named_dtype", &named_dtype);
   m.def("discarded_copy", &discarded_copy);
+  m.def("both_absent", &both_absent);
   m.def("view", &view);
   m.def("slow_path", &slow_path);
   m.def("if_empty", &if_empty);

@@ -14,6 +14,7 @@ INSTANCES = {
     "second_rank": {"y.dim": 4},
     "ranks_together": {"y.dim": 4, "x.dim": 4},
     "word": {"mode": "max"},
+    "both_absent": {"a": "None", "b": "None"},
     "whole_scalar": {"by": "int"},
     "word_for_a_size": {"mode": "wide"},
 }

@@ -41,6 +41,7 @@ class FormSearch:
     def __init__(self, interface: Interface, program: Program, run: Callable[[Form], Probe]) -> None:
         self._interface, self._program, self._run = interface, program, run
         self._probes: dict[str, Probe] = {}
+        self.limits: dict[str, None] = {}  # what the search has left out
         self._narrowed: Form | None = None  # with the dtypes at which forms near it are compared
 
     def probe(self, form: Form) -> Probe:
@@ -72,6 +73,9 @@ class FormSearch:
         for form in found:
             for other in self._neighbours(form):
                 if self._is_spent:
+                    self.limits[
+                        "the search for other ranks and texts was cut short, so some are not checked"
+                    ] = None
                     break
                 if failing := {place for _, place in self.probe(other).failed_launches} - reached:
                     found.append(other)
@@ -90,7 +94,11 @@ class FormSearch:
                     ):
                         found.append(other)
                         reached |= _reached(self.probe(other))
-        absent = (x for x in self._without_options(found[0]) if x not in found)
+        absent = [x for x in self._without_options(found[0]) if x not in found]
+        if absent and len(found) > 1:
+            self.limits["optional texts, lists and dtypes are left out only at the first ranks and words"] = (
+                None
+            )
         return [*found, *(x for x in absent if _is_accepted(self.probe(x)) or fails(self.probe(x)))]
 
     def accepts(self, form: Form, like: Form) -> bool:
@@ -191,10 +199,12 @@ class FormSearch:
             yield from (replace(form, lengths=dict.fromkeys(lists, n)) for n in tuning.LIST_LENGTHS if lists)
 
     def _without_options(self, form: Form) -> Iterator[Form]:
-        """Each optional that a spec cannot leave open, absent."""
-        for name in self._interface.named(Role.TEXT, Role.DTYPE, Role.SCALAR, *LISTS):
-            if self._interface.roles[name].is_optional:
-                yield replace(form, words={**form.words, name: ABSENT})
+        """Each optional that a spec cannot leave open, absent; then all of them."""
+        names = self._interface.named(Role.TEXT, Role.DTYPE, Role.SCALAR, *LISTS)
+        absent = {name: ABSENT for name in names if self._interface.roles[name].is_optional}
+        yield from (replace(form, words={**form.words, name: ABSENT}) for name in absent)
+        if len(absent) > 1:
+            yield replace(form, words={**form.words, **absent})
 
     def _other_words(self, form: Form) -> Iterator[Form]:
         names, host = self._interface.named(Role.TEXT), self._program.host
@@ -207,6 +217,10 @@ class FormSearch:
         texts = (host.home(each).string(each) for each in constants if host.home(each).is_string(each))
         words = sorted({each for each in texts if _WORD.fullmatch(each)}, key=lambda each: (len(each), each))
         for name in names:
+            if len(words) > tuning.MOST_WORDS:
+                self.limits[
+                    f"only the {tuning.MOST_WORDS} shortest words in the code were tried for {name}"
+                ] = None
             yield from (
                 replace(form, words={**form.words, name: each}) for each in words[: tuning.MOST_WORDS]
             )
