@@ -139,7 +139,8 @@ class Extents:
 
     def _fit(self, group: Sequence[Extent]) -> None:
         sizes = self._sizes
-        counts = {self._recognisable(each): each for each in reversed(group)}
+        sure = [each for each in group if each.needed.value is None or not is_searched(each.access)]
+        counts = {self._recognisable(each): each for each in reversed(sure or group)}
         for count, extent in list(counts.items()):
             if not sizes.is_spellable(count) or not self._is_reached(extent, count):
                 self._miss(extent.access)

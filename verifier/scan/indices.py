@@ -101,7 +101,9 @@ class Indices:
                 table.is_sorted |= any(_subtracts_neighbours(each, load) for each in facts)
                 if load in digits:
                     table.use = table.use or access.site
-                    table.may_be_negative &= any(_tests_sign(each, load) for each in facts)
+                    table.may_be_negative &= any(
+                        _tests_sign(x, load) for x in facts if x in tests or len(x.poly.atoms()) == 1
+                    )
                     table.is_positive |= _counts_from_one(offset, load) and not any(
                         load in each.poly.atoms() for each in facts
                     )
