@@ -17,6 +17,7 @@ from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Vari
 from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant, divide_monomial
 from verifier.terms.traversal import Model, contained
+from verifier.trace.values import is_data
 
 _PLAIN = (False, 1, 0, 0, False)  # the oddness of a product of sizes
 
@@ -192,7 +193,7 @@ class Reach:
         facts: Sequence[Poly],
         done: frozenset[Atom],
     ) -> Poly | None:
-        """Either arm bounds a minimum. Otherwise both count, but for a 0 or one that stands for a wrap."""
+        """Either arm bounds a minimum. Otherwise both count, but for a wrap, or a 0 in place of an index."""
         condition, *values = cases
         is_either = isinstance(atom, Extreme) and (atom.sign < 0) == rises
         limits = [
@@ -200,12 +201,13 @@ class Reach:
         ]
         if is_either and limits:
             return self._upper(poly.put(atom, limits[0]), facts, done | {atom})
+        is_fallback = rises and not is_either and any(map(is_data, values))
         found = [
             self._upper(
                 poly.put(atom, value), [*facts, *inequalities(() if is_either else [holds])], done | {atom}
             )
             for holds, value in zip((condition, ~condition), values, strict=True)
-            if abs(value.offset) < tuning.LARGEST_CONSTANT and (value.terms or is_either or not rises)
+            if abs(value.offset) < tuning.LARGEST_CONSTANT and (value.terms or not is_fallback)
         ]
         known = [each for each in found if each is not None]
         if is_either:
@@ -216,6 +218,8 @@ class Reach:
                 == len(self.unknowns & variables_in(a - b))
                 == 1
             ):
+                if len((a - b).terms) > tuning.MOST_EXCESS_TERMS:
+                    return a
                 self.excesses.append(a - b)
                 return b
         sure = [each for each in known if self.unknowns.isdisjoint(variables_in(each))]

@@ -21,6 +21,7 @@ LIST_LENGTHS = (2, 3, 1, 4)
 
 MOST_OFFSETS = 48  # of one buffer, whose bounds are worked out
 BOUND_STEPS = 300  # for one of them
+MOST_EXCESS_TERMS = 3  # of what a loaded count adds to the other case, where a need can undo that
 BOUND_BRANCHES = 3
 MOST_ROUNDS = 6  # of taking a size for a product of others
 SMALL_SIZES = (24, 200)  # the most that a size may be, where an odd extent must be reached
