@@ -66,3 +66,34 @@ def test_other_dtypes_are_left_once_the_first_has_run_out_of_time(write, monkeyp
     assert (first.verdict, second.verdict) == (Verdict.UNKNOWN, Verdict.UNKNOWN)
     assert "timed out" in first.undecided[0].reason
     assert "the entry's first instance ran out of time" in second.undecided[0].reason
+
+
+BILINEAR = """
+__device__ float sample(const float* plane, int height, int width, float y, float x) {
+  if (y < -1.f || y > height || x < -1.f || x > width) return 0.f;
+  if (y <= 0) y = 0;
+  if (x <= 0) x = 0;
+  int top = y, left = x, bottom, right;
+  if (top >= height - 1) bottom = top = height - 1; else bottom = top + 1;
+  if (left >= width - 1) right = left = width - 1; else right = left + 1;
+  return plane[top * width + left] +
+         plane[top * width + right] +
+         plane[bottom * width + left] +
+         plane[bottom * width + right];
+}
+__global__ void turn(const float* image, const float* box, float* out, int height, int width, float scale) {
+  float y = box[0] * scale, x = box[1] * scale, angle = box[2];
+  *out = sample(image, height, width, y * cosf(angle) - x * sinf(angle), y * sinf(angle) + x * cosf(angle));
+}
+void run(const float* image, const float* box, float* out, int height, int width, float scale) {
+  turn<<<1, 1>>>(image, box, out, height, width, scale);
+}
+"""
+
+
+def test_each_corner_of_a_bilinear_sample_is_shown_to_overflow(scanned, write):
+    (result,) = scanned(write("bilinear.cu", BILINEAR))["run"]
+    assert not result.undecided
+    assert {each.kind for each in result.findings} == {Kind.OVERFLOW}
+    assert set().union(*map(lines_of, result.findings)) == {8, 9, 10, 11}
+    assert all(each.witness["height"] * each.witness["width"] > 2**31 for each in result.findings)

@@ -112,3 +112,19 @@ __global__ void k(int* out, int n) {
 }
 void run(int* out, int n) { k<<<1, 1>>>(out, n); }
 }
+
+//= refuted uninitialised
+//: buffers.out = "1"
+namespace two_unwritten_values_meet_in_one_test {
+__global__ void k(int* out, float limit) {
+  __shared__ float point[4];
+  point[0] = point[1] = 0.f;
+  float best = limit;
+  for (int i = 0; i < 2; ++i) {
+    float x = point[2 * i];      //! uninitialised
+    float y = point[2 * i + 1];  //! uninitialised
+    if (x * x + y * y < best) *out = i;
+  }
+}
+void run(int* out, float limit) { k<<<1, 1>>>(out, limit); }
+}

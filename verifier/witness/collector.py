@@ -14,15 +14,15 @@ from verifier.decide.problem import Problem
 from verifier.entry.run import Run
 from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Place
 from verifier.spec import Instance
-from verifier.terms.formulas import all_of, at_most, less
+from verifier.terms.formulas import Formula, all_of, at_most, less
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import Model, atoms_in, contained
 from verifier.trace.records import Obligation
 from verifier.trace.sites import Site
 from verifier.witness import tuning
-from verifier.witness.failures import Failures
 from verifier.witness.findings import Scene, memory_cost, witness_of
 from verifier.witness.followers import Followers, are_kin, as_one_cause
+from verifier.witness.local.failures import Failures
 from verifier.witness.queues import late_witness
 from verifier.witness.shrinker import minimise
 from verifier.witness.trials import shrunk, trials
@@ -51,9 +51,7 @@ class Witnesses:
         self._run, self._instance = run, instance
         self.findings: dict[Cause, Finding] = {}
         self._is_exhaustive = run.trace.unassumed is not None
-        self._is_reported = (
-            run.options.groups_faults and not self._is_exhaustive
-        )  # by place, with no baseline
+        self._needs_only_places = run.options.groups_faults and not self._is_exhaustive
         self._beneath: dict[Cause, tuple[Cause, Finding]] = {}  # with the finding that each follows
         self._failed: dict[Obligation, Cause] = {}
         self._failures, self._searched = Failures(run), set[tuple[Obligation, bool]]()
@@ -95,7 +93,7 @@ class Witnesses:
     def joins_its_place(self, obligation: Obligation) -> bool:
         """In a scan, leave an obligation to its place if that is known to fail. A baseline asks for more."""
         cause = self.cause_of(obligation)
-        if cause not in self or not self._is_reported:
+        if cause not in self or not self._needs_only_places:
             return False
         self._failed[obligation] = cause if cause in self.findings else self._beneath[cause][0]
         return True
@@ -104,7 +102,7 @@ class Witnesses:
         """List an undecided place beneath a finding, if it fails where that does."""
         cause = self.cause_of(obligation)
         twin = next((each for each in self._failed if self.cause_of(each) == cause), None)
-        if twin and self._is_reported:  # a wrap that is used here has been filed under its origin
+        if twin and self._needs_only_places:  # a wrap that is used here has been filed under its origin
             self._failed[obligation] = self._failed[twin]
             return True
         if cause in self or (found := self._at_a_witness(obligation)) is None:
@@ -125,18 +123,21 @@ class Witnesses:
         leaders = [each for each in self._failed if groups and are_kin(each.kind, obligation.kind)]
         if (failure := self._failures.of(obligation, path, leaders, is_long)) is None:
             return False
-        model, bad = Model(failure.model.variables, failure.model.points), ~obligation.goal
+        plain = Model(failure.model.variables, failure.model.points)
         if failure.leader:
             self._put_beneath(obligation, self._failed[failure.leader], failure.model)
-        elif (
-            problem_at(path, bad).is_met(model)
-            and not Dependence(model).of_formula(all_of([bad, *path.facts()]))
-            and not objection_to(path, bad, model, self._run.trace)
-        ):
-            self.confirm(obligation, path, model)
+        elif self._needs_no_approximation(path, ~obligation.goal, plain):  # so the solver can shrink it
+            self.confirm(obligation, path, plain)
         else:
             self.add_at(obligation, failure.model)
         return True
+
+    def _needs_no_approximation(self, path: PathCondition, bad: Formula, model: Model) -> bool:
+        return (
+            problem_at(path, bad).is_met(model)
+            and not Dependence(model).of_formula(all_of([bad, *path.facts()]))
+            and not objection_to(path, bad, model, self._run.trace)
+        )
 
     def _kin_of(self, obligation: Obligation) -> list[Cause]:
         kin = (

@@ -366,3 +366,16 @@ int run(int n) {
   return n * 1000000;
 }
 }
+
+// No thread gets past the first loop with a count over 8, so the second adds no finding and leaves nothing open.
+//= refuted out-of-bounds
+//: positive = ["n"]
+//: buffers.x = "n"
+namespace a_loop_that_overruns_an_array_bounds_what_follows {
+__global__ void k(float* x, int n) {
+  float best[8];
+  for (int i = 0; i < n; ++i) best[i] = x[i];  //! out-of-bounds at n=9
+  for (int child = 1; child < n; child = 2 * child + 1 + (best[child] > 0.f)) x[0] += 1.f;
+}
+void run(float* x, int n) { k<<<1, 1>>>(x, n); }
+}

@@ -6,15 +6,18 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
+from verifier.checks.idle_wraps import without_idle_wraps
 from verifier.decide.path import PathCondition, branches
 from verifier.entry.run import Run
 from verifier.results import ARITHMETIC_KINDS
 from verifier.trace.records import Obligation
 from verifier.witness import tuning
-from verifier.witness.exact import Exact, Meanings
 from verifier.witness.findings import memory_cost
 from verifier.witness.followers import Followers, are_kin
-from verifier.witness.local_search import LocalSearch, Wishes
+from verifier.witness.local.exact import Exact, Meanings
+from verifier.witness.local.points import Points, Wishes
+from verifier.witness.local.shrinking import shrunk
+from verifier.witness.local.walks import find
 from verifier.witness.validation import broken_table
 
 
@@ -38,16 +41,14 @@ class Failures:
     ) -> Failure | None:
         """A fault after another is looked for first. It is the easier to find, and often leads to both."""
         unchecked = self._unchecked(obligation) if leaders else path
+        bad = ~obligation.goal & ~(obligation.easier or obligation.goal)
+        limits = tuning.LONG_SEARCH if is_long else tuning.SHORT_SEARCH
         for each in dict.fromkeys((unchecked, path)):
-            bad = ~obligation.goal & ~(obligation.easier or obligation.goal)
-            search = LocalSearch(self._run, self._meanings, each, bad)
-            wishes = search.find(
-                self._found[: -tuning.REUSED_POINTS - 1 : -1],
-                tuning.LONG_SEARCH if is_long else tuning.SHORT_SEARCH,
-            )
+            points = Points(self._run, self._meanings, each, bad)
+            wishes = find(points, reversed(self._found[-tuning.REUSED_POINTS :]), limits)
             if wishes is None:
                 return None
-            if failure := self._smallest(obligation, path, leaders, search, wishes):
+            if failure := self._smallest(obligation, path, leaders, points, wishes):
                 return failure
         return None
 
@@ -56,21 +57,22 @@ class Failures:
         obligation: Obligation,
         path: PathCondition,
         leaders: Collection[Obligation],
-        search: LocalSearch,
+        points: Points,
         wishes: Wishes,
     ) -> Failure | None:
         cost, is_compared = memory_cost(self._run, path), self._run.trace.unassumed is not None
         for exactly in (True,) if is_compared or not leaders else (False, True):
-            wishes = search.shrunk(wishes, cost, exactly)
+            wishes = shrunk(points, wishes, cost, exactly)
             if wishes not in self._found:
                 self._found.append(wishes)
-            model = search.at(wishes)
+            model = points.at(wishes)
             if not model.truth(~obligation.goal) or not model.truth(branches(path.steps())):
                 return None
             leader = _leader(obligation, leaders, model)
             is_first = exactly and all(model.truth(each) is not False for each in path.facts())
             if (leader or is_first) and model.keeps_zeros and not broken_table(model, self._run.trace):
-                return Failure(model, None if is_first else leader)
+                is_idle = not leader and model.holds(without_idle_wraps(path, obligation.goal))
+                return None if is_idle else Failure(model, None if is_first else leader)
         return None
 
     def _unchecked(self, obligation: Obligation) -> PathCondition:
