@@ -70,13 +70,13 @@ class RealMemory:
         else:
             candidates = self._filler(region)
         for value in candidates:
-            trial = Model(self.model.variables, self.model.points | {(function, (offset,)): value})
             is_element = region.elements is not None and region.elements.size == size
             promise = promised(region, constant(offset), constant(value), True) if is_element else TRUE
             if is_element and region.elements and region.elements.initially:
                 promise &= region.elements.initially(constant(offset), constant(value))
-            if trial.holds(promise):
-                self.model.points[function, (offset,)] = value
+            point = {(function, (offset,)): value}
+            if promise is TRUE or Model(self.model.variables, self.model.points | point).holds(promise):
+                self.model.points |= point
                 return canonical(value, 8 * size)
         return Untracked(f"what {region.name} holds")
 
