@@ -24,7 +24,7 @@ void both_absent(Tensor y, std::optional<std::string> a, std::optional<at::Scala
 }
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
 
-void counted_rank(Tensor y) { launch(y, 300 * y.dim()); }
+void counted_rank(Tensor y) { launch(y, (y.numel() % 2 + 300) * y.dim()); }
 void unread_dtype(Tensor y, Tensor x) { launch(y, x.scalar_type() == at::kBFloat16 ? 2000 : 1); }
 void named_dtype(Tensor y, at::ScalarType as) { launch(y, as == at::kHalf ? 2000 : 1); }
 void discarded_copy(Tensor y) {

@@ -285,10 +285,11 @@ def _ranks_tested(probe: Probe, rank: int) -> list[int]:
     return sorted({*constants, *(x + (1 if x > rank else -1) for x in constants)} & {*range(MAX_RANK)})
 
 
-def constants_in(probe: Probe) -> set[object]:
-    """What each launch is given that no size changes."""
+def settings_at_one(probe: Probe) -> set[object]:
+    """What each launch is given where every size is 1, so that tensors differ only in their ranks."""
+    model = Model(default=lambda atom: min(max(1, atom.range[0]), atom.range[1]))
     return {
-        (each.kernel, *(x.value if isinstance(x, Poly) else x for x in each.settings))
+        (each.kernel, *(model.value(x) if isinstance(x, Poly) else x for x in each.settings))
         for each in probe.launches
     }
 

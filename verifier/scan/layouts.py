@@ -17,8 +17,8 @@ from verifier.scan.forms import (
     OF_DEVICE,
     OF_RANK,
     FormSearch,
-    constants_in,
     fails,
+    settings_at_one,
 )
 from verifier.scan.interface import Form, Interface
 from verifier.spec.tensors import DEFAULT_MAX_DIM, DTYPES
@@ -204,7 +204,7 @@ def _is_rank_unchecked(
     is_listed = any(each.ranks.get(operand.name) == rank for each in forms)
     if not is_listed and any(each.method in OF_RANK for each in queries):
         wider = (x for x in search.with_rank(form, operand.name, rank) if search.accepts(x, form))
-        if any(constants_in(search.probe(x)) != constants_in(search.probe(form)) for x in wider):
+        if any(settings_at_one(search.probe(x)) != settings_at_one(search.probe(form)) for x in wider):
             return True
     if axes and 0 <= min(axes) <= max(axes) < len(operand.shape) - 1 and not operand.is_counted:
         return False
