@@ -8,7 +8,7 @@ from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import pack, place, take
 from verifier.terms.formulas import TRUE
 from verifier.terms.polynomial import constant
-from verifier.terms.traversal import Model
+from verifier.terms.traversal import Model, Point
 from verifier.trace.contents import promised, reader
 from verifier.trace.origins import Flow, Unset
 from verifier.trace.records import Access
@@ -74,7 +74,7 @@ class RealMemory:
             promise = promised(region, constant(offset), constant(value), True) if is_element else TRUE
             if is_element and region.elements and region.elements.initially:
                 promise &= region.elements.initially(constant(offset), constant(value))
-            point = {(function, (offset,)): value}
+            point: dict[Point, int] = {(function, (offset,)): value}
             if promise is TRUE or Model(self.model.variables, self.model.points | point).holds(promise):
                 self.model.points |= point
                 return canonical(value, 8 * size)
