@@ -4,6 +4,11 @@ import pytest
 
 from verifier.entry.probe import probe
 from verifier.results import Kind, Verdict
+from verifier.run.runner import Options
+from verifier.scan.entries import Library
+from verifier.scan.planner import plan_of
+from verifier.scan.scanner import Scanner
+from verifier.scan.tree import Settings, units_of
 
 
 @pytest.fixture
@@ -279,3 +284,24 @@ def test_a_dimension_that_only_a_stride_shows_has_a_need_of_its_own(scanned, wri
         "a.size(2) >= x.size(1)",
         "each value in slots has 0 <= value < a.size(0) * a.size(1)",
     } <= needs_of(result)
+
+
+def test_a_divisor_that_the_guard_meets_first_is_needed_to_be_positive(scanned):
+    (result,) = scanned("../../specs/field/safe_im2col_padded/im2col.cu")["im2col"]
+    assert result.verdict is Verdict.PROVED
+    assert "stride >= 1" in needs_of(result)
+
+
+def test_rows_do_not_overlap_in_the_spec_that_is_left_when_inference_runs_out_of_time(write):
+    source = """
+    #include <torch/extension.h>
+    __global__ void clear(float* x, long pitch) { x[blockIdx.x * pitch + threadIdx.x] = 0; }
+    void run(torch::Tensor x) { clear<<<x.size(0), x.size(1)>>>(x.data_ptr<float>(), x.stride(0)); }
+    """
+    paths, early = [write("slice.cu", source)], []
+    units, _ = units_of(paths, paths, Settings())
+    with Scanner(Options(jobs=1)) as scanner:
+        (entry,) = Library(units, scanner.indexes(units)).entries()
+    plan_of(entry, 1 << 30, lambda _, plan: early.extend(plan.specs if plan else ()))
+    assert early[0].host_only
+    assert '"x_pitch1 >= x_1"' in early[0].body

@@ -97,6 +97,11 @@ class _Planner:
     def _host_only(self, blank: Draft) -> Inferred:
         draft = copy.deepcopy(blank)
         draft.positive = [*draft.free, *draft.scalars]
+        draft.assume += [
+            f"{pitch} >= {each.shape[axis]}"
+            for each in draft.operands.values()
+            for axis, pitch in each.pitches.items()
+        ]
         return Inferred.of(draft, self._memory, host_only=True)
 
     def _spec(self, draft: Draft) -> Spec:

@@ -87,7 +87,9 @@ def _fails_at_zero(
     uses: Sequence[Obligation], zeros: Sequence[Variable], sizes: Sequence[Variable]
 ) -> Place | None:
     """A place that fails at 0 for these sizes and at no ordinary ones, as an empty launch does."""
-    risky = {(x.goal, x.site.place): x for x in uses if x.kind is not Kind.OUT_OF_BOUNDS and not x.is_proved}
+    risky: dict[object, Obligation] = {}  # the first of its like, since a later one may lie on no real path
+    for each in (x for x in uses if x.kind is not Kind.OUT_OF_BOUNDS and not x.is_proved):
+        risky.setdefault((each.goal, each.site.place), each)
     small = [within(0, each.poly, _SMALL) for each in sizes if each.range[0] <= _SMALL]
     for obligation in risky.values():
         ordinary = Model(dict.fromkeys(zeros, 0), default=_ordinary)
