@@ -34,6 +34,7 @@ def nvcc(source: Path, spec: Spec, scratch: Path) -> float:
     flags = [f"-D{name}={value}" for name, value in spec.defines.items()]
     flags += [*(f"-I{folder}" for folder in spec.include), f"-arch={spec.target}", "--extended-lambda"]
     built = scratch / f"{source.name}.o"
+    flags += ["-x", "cu"] if source.suffix == ".cuh" else []
     cost = cost_of("nvcc", "-c", *flags, source, "-o", built)
     if not built.exists():
         sys.exit(f"nvcc cannot compile {source.name}; it needs the headers of cuBLAS and NVML")
