@@ -22,6 +22,28 @@ void word_for_a_size(Tensor y, std::string mode) {
 void both_absent(Tensor y, std::optional<std::string> a, std::optional<at::ScalarType> b) {
   launch(y, a || b ? 1 : 2000);
 }
+void two_of_three_absent(Tensor y, std::optional<std::string> a, std::optional<at::ScalarType> b,
+                         std::optional<std::string> c) {
+  launch(y, !a && !b && c ? 2000 : 1);
+}
+void absent_at_another_rank(Tensor y, std::optional<std::string> a) {
+  if (y.dim() == 3)
+    launch(y, a ? 1 : 2000);
+  else
+    launch(y, 1);
+}
+static const char* const kModes[] = {"sum", "max"};
+constexpr char kWide[] = "wide";
+void word_in_a_table(Tensor y, std::string mode) { launch(y, mode == kModes[1] ? 2000 : 1); }
+void word_in_an_array(Tensor y, std::string mode) { launch(y, mode == kWide ? 2000 : 1); }
+void many_words(Tensor y, std::string mode) {
+  for (auto word : {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o", "p"})
+    if (mode == word)
+      return launch(y, 1);
+  launch(y, mode == "seventeenth" ? 2000 : 1);
+}
+__global__ void touch_four(const int64_t* table) { *reinterpret_cast<float4*>(*table) = {}; }
+void wide_pointee(Tensor table) { touch_four<<<1, 1>>>(table.data_ptr<int64_t>()); }
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
 
 void counted_rank(Tensor y) { launch(y, (y.numel() % 2 + 300) * y.dim()); }
@@ -63,6 +85,12 @@ TORCH_LIBRARY(other_calls, m) {
   m.def("named_dtype", &named_dtype);
   m.def("discarded_copy", &discarded_copy);
   m.def("both_absent", &both_absent);
+  m.def("two_of_three_absent", &two_of_three_absent);
+  m.def("absent_at_another_rank", &absent_at_another_rank);
+  m.def("many_words", &many_words);
+  m.def("wide_pointee", &wide_pointee);
+  m.def("word_in_a_table", &word_in_a_table);
+  m.def("word_in_an_array", &word_in_an_array);
   m.def("view", &view);
   m.def("slow_path", &slow_path);
   m.def("if_empty", &if_empty);

@@ -14,7 +14,11 @@ INSTANCES = {
     "second_rank": {"y.dim": 4},
     "ranks_together": {"y.dim": 4, "x.dim": 4},
     "word": {"mode": "max"},
+    "word_in_a_table": {"mode": "max"},
+    "word_in_an_array": {"mode": "wide"},
     "both_absent": {"a": "None", "b": "None"},
+    "two_of_three_absent": {"a": "None", "b": "None"},
+    "absent_at_another_rank": {"a": "None", "y.dim": 3},
     "whole_scalar": {"by": "int"},
     "word_for_a_size": {"mode": "wide"},
 }
@@ -27,6 +31,7 @@ NEEDS = {
     "slow_path": "y is contiguous",
     "if_empty": "x is not empty",
     "generator": "gen is not given",
+    "wide_pointee": "each buffer that table points to is aligned to 16 bytes",
 }
 
 
@@ -52,3 +57,9 @@ def test_a_tensor_that_is_made_contiguous_and_of_any_rank_needs_neither(only):
     (result,) = only("kept_copy")
     assert result.verdict is Verdict.PROVED
     assert not [each.text for each in result.needs if "contiguous" in each.text or "dimension" in each.text]
+
+
+def test_an_entry_whose_words_were_not_all_tried_is_not_decided(only):
+    (result,) = [each for each in only("many_words") if each.verdict is not Verdict.PROVED]
+    assert result.verdict is Verdict.UNKNOWN
+    assert "shortest words in the code were tried for mode" in result.undecided[0].reason

@@ -39,6 +39,10 @@ def alignment_needs(run: Run) -> Iterator[Need]:
             condition = f"reinterpret_cast<uintptr_t>({pointer}) % {align} == 0"
             check = _statement(spec, f"!{name} || {condition}" if method == "->" else condition)
             yield _need(f"{name} is aligned to {align} bytes", site.user_frames()[0], check)
+        if elements and elements.pointee_use:
+            align, site = elements.pointee_use
+            text = f"each buffer that {name} points to is aligned to {align} bytes"
+            yield _need(text, site.user_frames()[0], "")
 
 
 def assumption_needs(run: Run) -> Iterator[Need]:

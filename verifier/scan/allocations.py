@@ -10,12 +10,11 @@ from verifier.terms.formulas import at_most
 from verifier.trace.records import Access
 
 _UNCHECKED = "it was not checked whether {} is written in full: {}"
+RESULT_UNSEEN = _UNCHECKED.format("what it returns", "the run that looks for that was cut short")
 
 
 def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
     """`probe` ran the complete draft. `taken` are the names of the entry's parameters."""
-    if probe.is_cut_short:
-        draft.limits.append(_UNCHECKED.format("what it returns", "the run that looks for that was cut short"))
     filled = {each.region for each in probe.trace.accesses if _fills(each)}
     results = [each for each in probe.returned if each.data not in filled and probe.launches]
     sizes, stem = probe.domain.sizes, "the_result" if any(x.startswith("result") for x in taken) else "result"

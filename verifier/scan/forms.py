@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import combinations
 from zlib import crc32
 
 from verifier.entry.probe import Probe, Query
@@ -16,6 +16,7 @@ from verifier.scan import tuning
 from verifier.scan.dtypes import DtypeSearch, dtype_named
 from verifier.scan.interface import Form, Interface
 from verifier.scan.reach import variables_in
+from verifier.scan.words import words_in
 from verifier.spec.tensors import ABSENT, MAX_RANK
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import FALSE, at_most
@@ -34,14 +35,14 @@ BLIND = frozenset(
     | {"new_empty", "new_zeros", "new_ones", "new_full", "is_pinned", "is_meta", "is_hip", "reset"}
 )
 LISTS = (Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS)
-_WORD = re.compile(r"[\w.+-]{1,32}", re.ASCII)
+_CUT_SHORT = "the search for other ranks, texts and optionals was cut short, so some are not checked"
 
 
 class FormSearch:
     def __init__(self, interface: Interface, program: Program, run: Callable[[Form], Probe]) -> None:
         self._interface, self._program, self._run = interface, program, run
         self._probes: dict[str, Probe] = {}
-        self.limits: dict[str, None] = {}  # what the search has left out
+        self.gaps: dict[str, None] = {}  # why some calls may not be checked
         self._narrowed: Form | None = None  # with the dtypes at which forms near it are compared
 
     def probe(self, form: Form) -> Probe:
@@ -73,9 +74,7 @@ class FormSearch:
         for form in found:
             for other in self._neighbours(form):
                 if self._is_spent:
-                    self.limits[
-                        "the search for other ranks and texts was cut short, so some are not checked"
-                    ] = None
+                    self.gaps[_CUT_SHORT] = None
                     break
                 if failing := {place for _, place in self.probe(other).failed_launches} - reached:
                     found.append(other)
@@ -94,12 +93,13 @@ class FormSearch:
                     ):
                         found.append(other)
                         reached |= _reached(self.probe(other))
-        absent = [x for x in self._without_options(found[0]) if x not in found]
-        if absent and len(found) > 1:
-            self.limits["optional texts, lists and dtypes are left out only at the first ranks and words"] = (
-                None
-            )
-        return [*found, *(x for x in absent if _is_accepted(self.probe(x)) or fails(self.probe(x)))]
+        for other in [each for form in found for each in self._without_options(form)]:
+            if self._is_spent:
+                self.gaps[_CUT_SHORT] = None
+                break
+            if other not in found and (_is_accepted(self.probe(other)) or fails(self.probe(other))):
+                found.append(other)
+        return found
 
     def accepts(self, form: Form, like: Form) -> bool:
         """Whether the entry does with a form as much as with another."""
@@ -199,28 +199,19 @@ class FormSearch:
             yield from (replace(form, lengths=dict.fromkeys(lists, n)) for n in tuning.LIST_LENGTHS if lists)
 
     def _without_options(self, form: Form) -> Iterator[Form]:
-        """Each optional that a spec cannot leave open, absent; then all of them."""
+        """With each set of the optionals that a spec cannot leave open absent, the smaller sets first."""
         names = self._interface.named(Role.TEXT, Role.DTYPE, Role.SCALAR, *LISTS)
-        absent = {name: ABSENT for name in names if self._interface.roles[name].is_optional}
-        yield from (replace(form, words={**form.words, name: ABSENT}) for name in absent)
-        if len(absent) > 1:
-            yield replace(form, words={**form.words, **absent})
+        given = [x for x in names if self._interface.roles[x].is_optional and form.words.get(x) != ABSENT]
+        for absent in (each for count in range(len(given)) for each in combinations(given, count + 1)):
+            yield replace(form, words={**form.words, **dict.fromkeys(absent, ABSENT)})
 
     def _other_words(self, form: Form) -> Iterator[Form]:
-        names, host = self._interface.named(Role.TEXT), self._program.host
-        symbols = (
-            [each for f in sorted(self.probe(form).functions) for each in host.references(f)] if names else []
-        )
-        constants = (
-            each for each in dict.fromkeys(symbols) if each.startswith(".str") and host.variable(each)
-        )
-        texts = (host.home(each).string(each) for each in constants if host.home(each).is_string(each))
-        words = sorted({each for each in texts if _WORD.fullmatch(each)}, key=lambda each: (len(each), each))
+        names = self._interface.named(Role.TEXT)
+        words = words_in(self._program.host, self.probe(form).functions) if names else []
         for name in names:
             if len(words) > tuning.MOST_WORDS:
-                self.limits[
-                    f"only the {tuning.MOST_WORDS} shortest words in the code were tried for {name}"
-                ] = None
+                reason = f"only the {tuning.MOST_WORDS} shortest words in the code were tried for {name}"
+                self.gaps[reason] = None
             yield from (
                 replace(form, words={**form.words, name: each}) for each in words[: tuning.MOST_WORDS]
             )

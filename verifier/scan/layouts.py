@@ -32,7 +32,6 @@ from verifier.trace.trace import Trace
 def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequence[Form]) -> Draft:
     """The draft of a form, with no more dimensions than the code can tell apart, and the strides it reads."""
     draft, probe = interface.draft(form), search.whole(form)
-    draft.limits += search.limits
     for operand in draft.operands.values():
         queries = [each for each in probe.queries if each.tensor == operand.name]
         if not operand.is_pointer:

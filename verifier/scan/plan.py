@@ -38,7 +38,8 @@ class Inferred:
 
 @dataclass(frozen=True)
 class Plan(Result):
-    """A result, so that the workers and the cache carry it. `undecided` says what it leaves out."""
+    """A result, so that the workers and the cache carry it."""
 
     specs: tuple[Inferred, ...] = ()
     left_out: int = 0  # instances
+    gaps: tuple[str, ...] = ()  # why other calls, or some claims on them, are in no spec

@@ -15,7 +15,7 @@ from verifier.entry.tensor_calls import dtype_numbers
 from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.scan import representatives, tuning
-from verifier.scan.allocations import add_results
+from verifier.scan.allocations import RESULT_UNSEEN, add_results
 from verifier.scan.draft import Draft, loaded
 from verifier.scan.dtypes import Dtypes, DtypeSearch
 from verifier.scan.entries import Entry
@@ -63,7 +63,7 @@ class _Planner:
         self._entry, self._memory, self._report = entry, memory, report
         self._program, self._host = program.for_guessing(), program.for_probing()
         self._built, self._interface = entry.spec, Interface(program.signature(entry.name))
-        self._leaves_dtypes_open = True
+        self._leaves_dtypes_open, self._gaps = True, dict[str, None]()
         self._search = FormSearch(self._interface, program, self._probe_form)
 
     def plan(self) -> Plan:
@@ -81,14 +81,18 @@ class _Planner:
                     count += dtypes
                     if count <= tuning.MOST_INSTANCES:
                         specs.append(self._inferred(_retyped(complete, blank), form))
-        return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0))
+        gaps = (*self._search.gaps, *self._gaps)
+        return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0), gaps=gaps)
 
     def _inferred(self, draft: Draft, form: Form) -> Inferred:
         found, result = self._search.whole(form), self._interface.signature.result
         add_dtype_needs(self._interface, draft, found)
         if found.returned or (found.is_cut_short and result.kind == "struct"):
             spec = self._spec(draft)
-            add_results(draft, probe(spec, instances(spec)[-1], self._host), self._interface.roles)
+            complete = probe(spec, instances(spec)[-1], self._host)
+            add_results(draft, complete, self._interface.roles)
+            if complete.is_cut_short:
+                self._gaps[RESULT_UNSEEN] = None
         return Inferred.of(draft, self._memory)
 
     def _plan(self, specs: Sequence[Inferred]) -> Plan:

@@ -57,16 +57,16 @@ def with_unlaunched(entry: Entry, answers: Sequence[JobResult]) -> list[JobResul
 def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
     """A result for what the inference did not get to, if there is any."""
     plan = answer.result
-    if isinstance(plan, Plan) and answer.finished and not plan.left_out:
+    if isinstance(plan, Plan) and answer.finished and not plan.left_out and not plan.gaps:
         return []
     if isinstance(plan, Plan) and answer.finished:
-        reason = f"{plan.left_out} choices of dtypes and ranks were left out, beyond {tuning.MOST_INSTANCES}"
-        places: tuple[Undecided, ...] = (_at_entry(entry, reason),)
+        too_many = f"{plan.left_out} choices of dtypes and ranks were left out, beyond {tuning.MOST_INSTANCES}"
+        reasons = [too_many] * bool(plan.left_out) + list(plan.gaps)
+    elif plan.error:
+        reasons = [plan.error.replace(f"{entry.label}: ", "")]
     else:
-        reasons = (
-            [plan.error.replace(f"{entry.label}: ", "")] if plan.error else [x.reason for x in plan.undecided]
-        )
-        places = tuple(_at_entry(entry, each) for each in reasons)
+        reasons = [each.reason for each in plan.undecided]
+    places = tuple(_at_entry(entry, each) for each in reasons)
     result = Result(entry.label, {}, Verdict.UNKNOWN, undecided=places, entry=entry.name, target=plan.target)
     return [replace(answer, result=_of_entry(result, entry))]
 

@@ -58,6 +58,7 @@ class Elements:
     offsets: list[Poly] = field(default_factory=list)  # where a sorted or unique buffer has been read
     view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
     strictest_use: tuple[int, Site] | None = None  # an access that needs more alignment than an element
+    pointee_use: tuple[int, Site] | None = None  # the same of the buffers that it points to, beyond a byte
     padding: frozenset[int] = frozenset()  # the bytes of an element that belong to no member
     is_whole: bool = False  # a store owes every other byte, which one to a union does not
 
@@ -79,6 +80,7 @@ class Region:
     is_inherited: bool = False  # an earlier call allocated it, so it may hold anything
     is_blurred: bool = False  # its cells no longer show which of them are written
     allocator: str = ""  # what may free it: "runtime", "pinned", "heap" or "device heap"
+    table: Elements | None = None  # the caller's pointers, one of which leads to it
 
     @property
     def is_output(self) -> bool:

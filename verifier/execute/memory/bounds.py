@@ -123,9 +123,8 @@ def _check_alignment(
     if region.storage is Storage.SHARED:  # no instruction needs more, whatever a type or a manual asks for
         align = min(align, WIDEST_ACCESS)
     is_base_fit = region.align % align == 0 or (region.is_aligned_on_demand and align <= WIDEST_ACCESS)
-    elements = region.elements if is_base_fit and m.look_ahead_level is None else None
-    if elements and align > (elements.strictest_use[0] if elements.strictest_use else elements.size):
-        elements.strictest_use = align, m.site()
+    if is_base_fit and m.look_ahead_level is None:
+        _note_reliance(m, region, align)
     address = offset if is_base_fit else offset + region.address()
     goal = equal(modulo(address, align), 0)
     if goal is TRUE and region.storage is Storage.CELLS:
@@ -138,3 +137,12 @@ def _check_alignment(
         return Fault(f"{needs} at byte {access.offset} of {region.name}{base}", access=access)
 
     m.oblige(Kind.MISALIGNED, goal | equal(size, 0), explain)
+
+
+def _note_reliance(m: Machine, region: Region, align: int) -> None:
+    """Keep the access that asks most of the base of a caller's buffer."""
+    elements, table = region.elements, region.table
+    if elements and align > (elements.strictest_use[0] if elements.strictest_use else elements.size):
+        elements.strictest_use = align, m.site()
+    if table and not region.is_address_taken and align > (table.pointee_use[0] if table.pointee_use else 1):
+        table.pointee_use = align, m.site()

@@ -34,6 +34,6 @@ def _entry(m: Machine, read: Access, offset: Poly) -> Pointer:
     if place not in m.objects.pointees:
         key, size = elements.pointee
         m.objects.pointees[place] = Region(
-            f"'{key}'", size, _ALIGNMENT, Storage.POINTEE, key, variables=read.variables
+            f"'{key}'", size, _ALIGNMENT, Storage.POINTEE, key, variables=read.variables, table=elements
         )
     return Pointer(m.objects.pointees[place])
