@@ -5,12 +5,14 @@ from __future__ import annotations
 from verifier.decide.ladder import Effort, decide
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition
+from verifier.terms import arena
 from verifier.terms.atoms import Remainder
 from verifier.terms.formulas import Comparison, Formula, compare, equal, map_comparisons, within
 
 _TYPE_MODULI = (1 << 8, 1 << 16, 1 << 32, 1 << 64)
 
 
+@arena.memoised
 def without_idle_wraps(path: PathCondition, goal: Formula) -> Formula:
     """The same goal on this path. `k * (x mod 2^w)` is `k * x` if always x fits or k is 0."""
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from verifier.decide.congruences import Congruences, with_fact
 from verifier.terms import arena
-from verifier.terms.atoms import Division, Extreme, Quotient, quotient_range, remainder_range
+from verifier.terms.atoms import Division, Extreme, Quotient, Remainder, quotient_range, remainder_range
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly, Range, divide_monomial, product_range
 
@@ -51,6 +51,7 @@ class Cache:
         self.refreshed: Scope | None = None
         # These only steer a search.
         self.digits: dict[tuple[Poly, Poly], bool] = {}  # by radix and room
+        self.remainders: dict[Poly, list[Remainder]] | None = None  # that lead a fact, by their dividends
         self.failed_steps: dict[Formula, int] = {}
         self.failed_probes: dict[tuple[Formula, ...], int] = {}
         self.atom_columns: dict[int, Column] = {}
@@ -137,7 +138,17 @@ class Scope:
         return [fact.poly for fact in facts if isinstance(fact, Comparison) and fact.relation == ">="]
 
     def range(self, poly: Poly) -> Range:
-        return poly.range_given(self._monomial_range)
+        """As `Poly.range_given`, spelt out: nothing is called more often."""
+        low = high = poly.offset
+        known = self.ranges
+        for monomial, coefficient in poly.terms.items():
+            if monomial:
+                least, most = known.get(monomial) or self._monomial_range(monomial)
+                if coefficient > 0:
+                    low, high = low + coefficient * least, high + coefficient * most
+                else:
+                    low, high = low + coefficient * most, high + coefficient * least
+        return low, high
 
     def _monomial_range(self, monomial: Monomial) -> Range:
         found = self.ranges.get(monomial)

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from verifier.decide import tuning
-from verifier.terms import arena
 from verifier.terms.atoms import Application, Extreme, FunctionSymbol, Quotient, Remainder, Variable
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Poly
@@ -20,11 +19,6 @@ def _applied(operator: str, operands: list[str], empty: str) -> str:
     return f"({operator} {' '.join(operands)})" if len(operands) > 1 else operands[0] if operands else empty
 
 
-@arena.memoised
-def _varying(poly: Poly) -> Poly:
-    return poly - poly.offset
-
-
 class Script:
     """Declares each atom once, with what defines it. Names count up, so equal problems read the same."""
 
@@ -32,6 +26,7 @@ class Script:
         self.lines: list[str] = []
         self.names: dict[Atom, str] = {}
         self._formulas: dict[Formula, str] = {}
+        self._polys: dict[Poly, str] = {}
         self._calls: dict[FunctionSymbol, list[Application]] = defaultdict(list)
 
     def require(self, formulas: Iterable[Formula]) -> Script:
@@ -51,7 +46,7 @@ class Script:
             if isinstance(formula, Comparison):
                 poly = formula.poly
                 operator = {">=": ">=", "==": "=", "!=": "distinct"}[formula.relation]
-                found = f"({operator} {self.poly(poly - poly.offset)} {number(-poly.offset)})"
+                found = f"({operator} {self.poly(formula.varying)} {number(-poly.offset)})"
             else:
                 assert isinstance(formula, Connective)
                 parts = [self.formula(part) for part in formula.parts]
@@ -64,6 +59,11 @@ class Script:
         return found
 
     def poly(self, poly: Poly) -> str:
+        if poly not in self._polys:
+            self._polys[poly] = self._sum(poly)
+        return self._polys[poly]
+
+    def _sum(self, poly: Poly) -> str:
         terms = []
         for monomial, coefficient in sorted(poly.terms.items()):
             factors = [self.atom(ATOMS[factor]) for factor in reversed(monomial)]
@@ -110,7 +110,7 @@ class Script:
     def _define_call(self, atom: Application, name: str) -> None:
         for other in self._calls[atom.function][-tuning.MAX_RELATED_CALLS :]:
             pairs = list(zip(atom.arguments, other.arguments, strict=True))
-            if not any(a is not b and _varying(a) is _varying(b) for a, b in pairs):
+            if not any(a is not b and a - a.offset is b - b.offset for a, b in pairs):
                 same = [f"(= {self.poly(a)} {self.poly(b)})" for a, b in pairs if a is not b]
                 self._assert(f"(=> {_applied('and', same, 'true')} (= {name} {self.names[other]}))")
         self._calls[atom.function].append(atom)

@@ -162,8 +162,7 @@ class Scheduler:
         model = probed(path, obligation.goal)
         if model is None or objection_to(path, ~obligation.goal, model, self._run.trace):
             return False
-        is_idle = model.holds(without_idle_wraps(path, obligation.goal))
-        return not is_idle and not self._witnesses.confirm(obligation, path, model)
+        return not self._witnesses.confirm(obligation, path, model)
 
     def _attempt_claim(self, claim: LoadClaim | None) -> None:
         if claim and self._is_open(claim.use.obligation):

@@ -82,14 +82,16 @@ def _static_range(monomial: Monomial) -> Range:
 
 
 class Poly:
-    __slots__ = ("_content", "_range", "_splits", "serial", "terms", "top", "value")
+    __slots__ = ("_atoms", "_content", "_range", "_splits", "offset", "serial", "terms", "top", "value")
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
         self.terms = terms
         self.serial = _serials.next()
         leading = max(terms, default=())
         self.top = leading[0] if leading else 0  # the id of the highest atom
-        self.value = None if leading else terms.get((), 0)  # set when it is a constant
+        self.offset = terms.get((), 0)
+        self.value = None if leading else self.offset  # set when it is a constant
+        self._atoms: tuple[Atom, ...] | None = None
         self._range: Range | None = None
         self._content: int | None = None
         self._splits: tuple[Poly, int, Poly] | None = None  # by its highest atom
@@ -109,12 +111,24 @@ class Poly:
         return -self + other
 
     def __neg__(self) -> Poly:
-        return self * -1
+        found = _negations.get(self.serial)
+        if found is None:
+            found = _negations[self.serial] = self * -1
+        return found
 
     def plus(self, other: Poly | int, scale: int) -> Poly:
         """Return `self + scale * other`."""
         if other is ZERO or other == 0:
             return self
+        if not isinstance(other, int):
+            return self._sum(other, scale)
+        key = self.serial, other * scale
+        found = _shifts.get(key)
+        if found is None:
+            found = _shifts[key] = self._sum(other, scale)
+        return found
+
+    def _sum(self, other: Poly | int, scale: int) -> Poly:
         terms = self.terms.copy()
         for monomial, coefficient in (((), other),) if isinstance(other, int) else other.terms.items():
             total = terms.get(monomial, 0) + scale * coefficient
@@ -130,21 +144,23 @@ class Poly:
                 return self if other is ONE else self * other.value
             if self.value is not None:
                 return other * self.value
-            terms: dict[Monomial, int] = {}
-            for left, a in self.terms.items():
-                for right, b in other.terms.items():
-                    monomial = multiply_monomials(left, right)
-                    terms[monomial] = terms.get(monomial, 0) + a * b
-            return polynomial({m: c for m, c in terms.items() if c})
+            found = _products.get((self.serial, other.serial))
+            if found is None:
+                found = _products[self.serial, other.serial] = self._product(other)
+            return found
         if other == 1:
             return self
         return polynomial({m: c * other for m, c in self.terms.items()}) if other else ZERO
 
     __rmul__ = __mul__
 
-    @property
-    def offset(self) -> int:
-        return self.terms.get((), 0)
+    def _product(self, other: Poly) -> Poly:
+        terms: dict[Monomial, int] = {}
+        for left, a in self.terms.items():
+            for right, b in other.terms.items():
+                monomial = multiply_monomials(left, right)
+                terms[monomial] = terms.get(monomial, 0) + a * b
+        return polynomial({m: c for m, c in terms.items() if c})
 
     @property
     def atom(self) -> Atom | None:
@@ -154,9 +170,11 @@ class Poly:
     def atom_ids(self) -> set[int]:
         return {factor for monomial in self.terms for factor in monomial}
 
-    def atoms(self) -> list[Atom]:
+    def atoms(self) -> tuple[Atom, ...]:
         """The atoms that are factors here, highest first."""
-        return [ATOMS[factor] for factor in sorted(self.atom_ids(), reverse=True)]
+        if self._atoms is None:
+            self._atoms = tuple(map(ATOMS.__getitem__, sorted(self.atom_ids(), reverse=True)))
+        return self._atoms
 
     def content(self) -> int:
         """The greatest common divisor of the coefficients, the constant term aside."""
@@ -187,7 +205,7 @@ class Poly:
     def split(self, atom_id: int) -> tuple[Poly, int, Poly]:
         """Return `(a, d, b)` with `self = a * x**d + b`, where d is the atom's highest power."""
         if atom_id != self.top:
-            return self._split(atom_id)
+            return self._split(atom_id) if atom_id < self.top else (ZERO, 0, self)
         self._splits = self._splits or self._split(atom_id)
         return self._splits
 
@@ -285,6 +303,9 @@ class Poly:
 
 
 _divisions: dict[tuple[int, int], tuple[Poly, Poly]] = arena.table({})
+_products: dict[tuple[int, int], Poly] = arena.table({})
+_shifts: dict[tuple[int, int], Poly] = arena.table({})  # by a serial, and the number that is added
+_negations: dict[int, Poly] = arena.table({})
 _polynomials: dict[frozenset[tuple[Monomial, int]], Poly] = {}
 
 
@@ -297,6 +318,7 @@ def polynomial(terms: dict[Monomial, int]) -> Poly:
     return found
 
 
+@arena.memoised
 def constant(value: int) -> Poly:
     return polynomial({(): value} if value else {})
 

@@ -62,15 +62,23 @@ def _one_window(scope: Scope, atom: Atom, point: int) -> Iterator[Poly]:
 
 def aligned(scope: Scope, model: Model, atom: Atom, value: int, high: int) -> int:
     """Move the value to the nearest that leaves a remainder which the facts fix."""
-    for atom_id in scope.facts:
-        other = ATOMS.get(atom_id)
-        if isinstance(other, Remainder) and other.dividend is atom.poly and other.divisor.top < atom.id:
-            least, most = scope.atom_range(atom_id)
+    for other in _remainders(scope).get(atom.poly, ()):
+        if other.divisor.top < atom.id:
+            least, most = scope.atom_range(other.id)
             modulus = model.value(other.divisor)
             if modulus > 0 and not least <= value % modulus <= most:
                 value += (least - value) % modulus
                 value -= modulus if value > high else 0
     return value
+
+
+def _remainders(scope: Scope) -> dict[Poly, list[Remainder]]:
+    if scope.cache.remainders is None:
+        scope.cache.remainders = {}
+        for atom in map(ATOMS.get, scope.facts):
+            if isinstance(atom, Remainder):
+                scope.cache.remainders.setdefault(atom.dividend, []).append(atom)
+    return scope.cache.remainders
 
 
 def with_likely_values(model: Model) -> Iterator[Model]:

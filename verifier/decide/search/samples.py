@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import compress
-from operator import mul
+from operator import add, floordiv, mod, mul, sub
 
 from verifier.decide import tuning
 from verifier.decide.scope import Column, Scope
 from verifier.terms import arena
-from verifier.terms.atoms import Application
+from verifier.terms.atoms import Application, Division, Remainder
 from verifier.terms.formulas import Choice, Comparison, Connective, Formula
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly
 from verifier.terms.traversal import apply, is_input
 
 _BITS = [1 << point for point in range(tuning.SAMPLE_POINTS)]
 _ALL = sum(_BITS)
+_TESTS = {">=": (0).__le__, "==": (0).__eq__, "!=": (0).__ne__}
 _SEEDS_APART = 1 << 32
 _seeds: dict[Atom | Formula, int] = arena.table({})
 
@@ -28,12 +30,17 @@ def fails(scope: Scope, poly: Poly) -> bool:
 
 
 def column(scope: Scope, poly: Poly) -> Column:
-    result, valid = [poly.offset] * tuning.SAMPLE_POINTS, _ALL
+    result: Iterable[int] = (poly.offset,) * tuning.SAMPLE_POINTS
+    known, valid = scope.cache.product_columns, _ALL
     for monomial, coefficient in poly.terms.items():
         if monomial:
-            values, mask = scope.cache.product_columns.get(monomial) or _product_column(scope, monomial)
-            result, valid = [a + coefficient * b for a, b in zip(result, values, strict=False)], valid & mask
-    return result, valid
+            values, mask = known.get(monomial) or _product_column(scope, monomial)
+            valid &= mask
+            if coefficient == 1 or coefficient == -1:
+                result = map(add if coefficient == 1 else sub, result, values)
+            else:
+                result = map(add, result, map(coefficient.__mul__, values))
+    return tuple(result), valid
 
 
 def _product_column(scope: Scope, monomial: Monomial) -> Column:
@@ -52,7 +59,7 @@ def truths(scope: Scope, formula: Formula) -> tuple[int, int]:
     """A bit for each point where the formula holds, and one for each point that is valid."""
     if isinstance(formula, Comparison):
         values, valid = column(scope, formula.poly)
-        return sum(compress(_BITS, map(formula.holds_for, values))), valid
+        return sum(compress(_BITS, map(_TESTS[formula.relation], values))), valid
     assert isinstance(formula, Connective)
     if formula not in scope.cache.truths:
         result, valid = _ALL if formula.is_and else 0, _ALL
@@ -93,6 +100,8 @@ def _computed(scope: Scope, atom: Atom) -> Column:
         numbers, mask = column(scope, operand)
         operands.append(numbers)
         valid &= mask
+    if isinstance(atom, Division) and min(operands[1]) > 0:
+        return tuple(map(mod if isinstance(atom, Remainder) else floordiv, *operands)), valid
     return tuple(apply(atom, *point) for point in zip(*operands, strict=True)), valid
 
 
@@ -110,8 +119,15 @@ def _chosen(scope: Scope, atom: Atom) -> Column:
                     highs[point] = min(highs[point], slack // -scale)
     is_size = atom.level == 0 and not isinstance(atom, Application)
     seed = seed_of(atom) + scope.seed * _SEEDS_APART
-    values = (pick(point, seed, is_size, lows[point], highs[point]) for point in range(tuning.SAMPLE_POINTS))
-    return tuple(min(max(value, low), high) for value in values), _ALL
+    return _picks(seed, is_size, tuple(lows), tuple(highs), low, high), _ALL
+
+
+@lru_cache(1 << 12)
+def _picks(
+    seed: int, is_size: bool, lows: tuple[int, ...], highs: tuple[int, ...], least: int, most: int
+) -> tuple[int, ...]:
+    values = (pick(point, seed, is_size, *ends) for point, ends in enumerate(zip(lows, highs, strict=True)))
+    return tuple(min(max(value, least), most) for value in values)
 
 
 def seed_of(term: Atom | Formula) -> int:

@@ -71,7 +71,8 @@ class Failures:
             leader = _leader(obligation, leaders, model)
             is_first = exactly and all(model.truth(each) is not False for each in path.facts())
             if (leader or is_first) and model.keeps_zeros and not broken_table(model, self._run.trace):
-                is_idle = not leader and model.holds(without_idle_wraps(path, obligation.goal))
+                is_sure = leader or all(map(model.truth, path.facts()))
+                is_idle = not is_sure and model.holds(without_idle_wraps(path, obligation.goal))
                 return None if is_idle else Failure(model, None if is_first else leader)
         return None
 
