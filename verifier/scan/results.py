@@ -60,7 +60,9 @@ def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
     if isinstance(plan, Plan) and answer.finished and not plan.left_out and not plan.gaps:
         return []
     if isinstance(plan, Plan) and answer.finished:
-        too_many = f"{plan.left_out} choices of dtypes and ranks were left out, beyond {tuning.MOST_INSTANCES}"
+        too_many = (
+            f"{plan.left_out} choices of dtypes and ranks were left out, beyond {tuning.MOST_INSTANCES}"
+        )
         reasons = [too_many] * bool(plan.left_out) + list(plan.gaps)
     elif plan.error:
         reasons = [plan.error.replace(f"{entry.label}: ", "")]
