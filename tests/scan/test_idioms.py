@@ -34,7 +34,11 @@ NEEDS = {
     "by_strides": {"o.size(0) >= q.size(0)", "o.size(1) >= q.size(1)"},
     "optional_strides": {"o is a slice of a contiguous tensor", "o->size(1) >= q.size(1)"},
     "column_major": {"w is column-major"},
-    "by_group": {"o.numel() >= (x.size(1) / group) * group * x.size(0)"},
+    "by_group": {"o.numel() >= x.size(0) * x.size(1)"},
+    "stride_in_vectors": {"o.size(0) >= x.size(0)", "o.size(1) >= x.size(1)"},
+    "upper_lanes": {"each value in at has 0 <= value < table.size(0)"},
+    "per_sequence": {"o.numel() >= heads * offsets.size(0) - heads"},
+    "same_in_each_case": {"o.numel() >= 64 * x.size(0)"},
     "by_pointers": {
         "each buffer that caches points to holds at least "
         "caches_rows * page + per_page * pitch + 128 - page - pitch bytes",
@@ -107,6 +111,28 @@ def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
 def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(only, entry):
     (result,) = only(entry)
     assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
+
+
+def test_no_need_holds_a_tensor_to_one_row(only):
+    (result,) = only("row_in_a_row")
+    assert result.verdict is not Verdict.PROVED
+    assert not [each for each in needs_of(result) if "stride(0)" in each]
+
+
+def test_a_result_that_is_one_of_two_allocations_is_a_limit(only):
+    (result,) = only("either_result")
+    assert result.verdict is Verdict.PROVED
+    assert [each for each in result.limits if "written in full" in each]
+
+
+def test_an_entry_that_accepts_nothing_is_unknown_at_the_check_that_stops_it(only):
+    (result,) = only("newer_card")
+    (place,) = result.undecided
+    assert (result.verdict, place.reason) == (
+        Verdict.UNKNOWN,
+        "no arguments were found that pass this check on sm_90",
+    )
+    assert "card.major == 10" in place.source_line
 
 
 def test_an_optional_list_is_also_checked_absent(only):

@@ -240,15 +240,16 @@ def test_a_result_of_which_the_host_clears_a_part_must_still_be_written(scanned,
     assert [(each.kind, each.witness["x_numel"]) for each in result.findings] == [(Kind.UNCOVERED, 2)]
 
 
-def test_a_result_that_the_inference_did_not_get_to_is_a_limit(scanned, write, monkeypatch):
+def test_a_result_that_the_inference_did_not_get_to_is_not_decided(scanned, write, monkeypatch):
     def cut_short(*arguments):
         found = probe(*arguments)
         found.is_cut_short, found.returned = True, []
         return found
 
     monkeypatch.setattr("verifier.scan.planner.probe", cut_short)
-    (result,) = scanned(two_results(write, "std::vector<at::Tensor>", "i + 1 < n"))["signs"]
-    assert [each for each in result.limits if "was cut short" in each]
+    _, rest = scanned(two_results(write, "std::vector<at::Tensor>", "i + 1 < n"))["signs"]
+    assert rest.verdict is Verdict.UNKNOWN
+    assert [each for each in rest.undecided if "was cut short" in each.reason]
 
 
 def test_a_tensor_that_the_host_copies_needs_the_items_that_it_reads(scanned, write):

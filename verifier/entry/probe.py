@@ -94,6 +94,13 @@ class Probe:
         return [(each.path, each.site.user_frames()[0]) for each in failed]
 
     @property
+    def refusal(self) -> Place | None:
+        """Where the call that got furthest is rejected, if none is accepted."""
+        rejections = () if self.trace.accepted or self.launches else self.trace.rejections
+        last = max(rejections, key=lambda each: (each.tests, len(each.path.steps())), default=None)
+        return last.site.user_frames()[0] if last else None
+
+    @property
     def attempts(self) -> list[tuple[PathCondition, Place]]:
         return [*((each.path, each.place) for each in self.launches), *self.failed_launches]
 

@@ -31,7 +31,7 @@ class Declarable(NamedTuple):
 
 class Returned(NamedTuple):
     data: Region
-    declarable: Declarable | None  # None for a view of it, or if other allocations come first on some path
+    declarable: Declarable | None  # None for a view of it, or if another has its number on some path
 
 
 def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
@@ -42,11 +42,18 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
         reached += [each for each in dict.fromkeys(inner) if each not in reached]
     found = []
     for number, each in enumerate(allocated):
-        is_steady = all(each.path.common_ancestor(other.path) is other.path for other in allocated[:number])
+        is_steady = all(_precedes(other, each) for other in allocated[:number]) and all(
+            _precedes(each, other) for other in allocated[number + 1 :]
+        )
         for data in (x for x in _regions_in(_field(m, each, "data")) if x in reached):
             is_plain = is_steady and each.body in reached
             found.append(Returned(data, _declarable(m, number + 1, each, data) if is_plain else None))
     return found
+
+
+def _precedes(first: Allocated, second: Allocated) -> bool:
+    """Whether the first is made wherever the second is."""
+    return first.path.common_ancestor(second.path) is first.path
 
 
 def _declarable(m: Machine, number: int, tensor: Allocated, data: Region) -> Declarable | None:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
-from verifier.scan import tuning
+from verifier.scan import templates, tuning
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped
-from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide, divide
+from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
 from verifier.terms.formulas import Formula
-from verifier.terms.polynomial import ONE, ZERO, Poly, constant
+from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
 from verifier.trace.records import Access
 from verifier.trace.regions import Storage
@@ -75,6 +76,7 @@ class Accesses:
         sizes, operand = self._sizes, self._draft.operands[name]
         elements = None if operand.table else sizes.run.domain.buffers[name].region.elements
         unit = 1 if operand.in_bytes or elements is None else elements.size
+        found = defaultdict[range, list[tuple[Extent, templates.Cases]]](list)
         for access in self.by_buffer[name]:
             facts = self.facts(access)
             offset, width = (
@@ -85,7 +87,7 @@ class Accesses:
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
             for axes, digit, span in self._digits(operand, offset, width, is_whole):
-                count = _in_its_case(reach, *_without_strides(access, digit, span, facts))
+                count = templates.extent_in_its_case(reach, *_without_strides(access, digit, span, facts))
                 if count is None or self._indices.is_of_contents(count):
                     missed.append(access)
                 count = count or _in_first_iterations(reach, access, digit, span, facts)
@@ -93,7 +95,10 @@ class Accesses:
                     count, end = (
                         each if is_whole else ceiling_divide(each, unit) for each in (count, digit + span)
                     )
-                    yield Extent(operand, axes, _in_sizes(count, facts), access, end)
+                    found[axes].append((Extent(operand, axes, count, access, end), templates.cases_in(facts)))
+        for group in found.values():
+            counts = templates.in_sizes([(x.needed, cases) for x, cases in group], sizes.samples.typical)
+            yield from (x._replace(needed=count) for (x, _), count in zip(group, counts, strict=True))
 
     def _digits(
         self, operand: Operand, offset: Poly, width: Poly, is_whole: bool
@@ -127,10 +132,9 @@ class Accesses:
         """A stride in vectors stands for the stride."""
         pitches = {name for each in self._draft.operands.values() for name in each.pitches.values()}
         for atom in offset.atoms():
-            if (
-                isinstance(atom, Quotient)
-                and is_size(atom)
-                and any(each.name in pitches for each in variables_in(atom.dividend))
+            if isinstance(atom, Quotient) and any(
+                each.name in pitches and (is_size(atom) or each in atom.dividend.atoms())
+                for each in variables_in(atom.dividend)
             ):
                 times, _, rest = offset.split(atom.id)
                 whole = times.exact_quotient(atom.divisor) if atom.divisor.value else None
@@ -146,38 +150,6 @@ class Accesses:
                 found[key] = max(found.get(key, access), access, key=lambda each: each.offset.offset)
         accesses = list(found.values())
         return accesses[:: len(accesses) // tuning.MOST_OFFSETS + 1]
-
-
-def _cases(facts: Sequence[Poly]) -> dict[Poly, int]:
-    """The sizes that have picked a template, as in `case 64: kernel<64>`, from the largest constant down."""
-    equalities = sorted((each for each in facts if -each in facts), key=lambda each: each.offset)
-    return {
-        size: -fact.offset
-        for fact in equalities
-        if fact.offset < -1 and list((size := fact - fact.offset).terms.values()) == [1]
-        if all(map(is_size, size.atoms()))
-    }
-
-
-def _in_its_case(reach: Reach, offset: Poly, width: Poly, facts: Sequence[Poly]) -> Poly | None:
-    """An index may have both a size and the constant that stands for it."""
-    found = reach.extent(offset, width, facts)
-    used = {x.atom: constant(n) for x, n in _cases(facts).items() if x.atom and x.atom in contained(offset)}
-    if used and (found is None or len(found.terms) > 1):
-        case = Substitution(used)
-        plain = reach.extent(case.poly(offset), width, list(map(case.poly, facts)))
-        return plain if plain is not None and len(plain.terms) == 1 else found
-    return found
-
-
-def _in_sizes(count: Poly, facts: Sequence[Poly]) -> Poly:
-    """A template's constant stands for the size that picked it."""
-    for size, value in _cases(facts).items():
-        for part in (each for each in tuning.TEMPLATE_PARTS if each == 1 or value % (8 * each) == 0):
-            if (times := count.exact_quotient(constant(value // part))) is not None:
-                count = times * divide(size, part)
-                break
-    return count
 
 
 def _steps_by(offset: Poly, pitch: Variable) -> bool:

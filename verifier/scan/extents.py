@@ -203,7 +203,11 @@ class Extents:
         """Without the last few elements that no thread touches, or the one that `<=` touches too many."""
         count = self._sizes.now(extent.needed)
         own = (each for each in self._sizes.shape(extent.operand) if len(each.terms) > 1)
-        if self._is_range(count) or any(count.exact_quotient(each) for each in own):
+        if (
+            self._is_range(count)
+            or self._counts_gaps(count)
+            or any(count.exact_quotient(each) for each in own)
+        ):
             return count
         main = count - count.offset
         elements = extent.access.region.elements
@@ -216,6 +220,10 @@ class Extents:
             return whole
         positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
         return positive if len(positive.terms) == 1 else count
+
+    def _counts_gaps(self, count: Poly) -> bool:
+        """Whether it has a factor `n - 1`, as the count of sequences has for `n` offsets."""
+        return any(count.exact_quotient(each.poly - 1) for each in variables_in(count))
 
     def _is_range(self, count: Poly) -> bool:
         """Whether it is `(end - begin) * step`, for two of the entry's integers."""
@@ -261,7 +269,7 @@ class Extents:
         is_hidden = (
             len(dims) == 1 and axis not in operand.asked | operand.in_strides and not operand.is_counted
         )
-        if is_hidden and is_only and (hidden := sizes.is_free(left)):
+        if is_hidden and is_only and not self._counts_gaps(rest) and (hidden := sizes.is_free(left)):
             sizes.define(hidden, rest)
         elif not sizes.order(left, rest):
             self._draft.unbounded.add(operand.name)

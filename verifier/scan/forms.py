@@ -117,7 +117,8 @@ class FormSearch:
 
     @property
     def _is_spent(self) -> bool:
-        return len(self._probes) >= tuning.MOST_PROBES
+        accepted = sum(map(_is_accepted, self._probes.values()))
+        return accepted >= tuning.MOST_PROBES or len(self._probes) - accepted >= tuning.MOST_REJECTED_PROBES
 
     def _key(self, form: Form) -> str:
         draft = self._interface.draft(form)
@@ -172,6 +173,9 @@ class FormSearch:
         blamed = [query for queries in probe.refusals for query in queries]
         of_shape = dict.fromkeys(q.tensor for q in blamed if q.method not in (*BLIND, *BY_AXIS, "numel"))
         of_view = dict.fromkeys(q.tensor for q in blamed if not q.is_own and q.method in BY_AXIS)
+        for query in (each for each in blamed if each.is_own and each.method == "stride"):
+            if query.number == (rank := self._interface.rank(form, query.tensor)) - 1:  # so it is 1
+                yield form.with_ranks(**{query.tensor: min(rank + 1, MAX_RANK - 1)})
         compared = {each.tensor for each in probe.queries if each.method in (*OF_RANK, "sizes")}
         for tensor in {**of_shape, **of_view}:
             own = self._interface.rank(form, tensor)

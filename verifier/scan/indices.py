@@ -17,7 +17,7 @@ from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
-from verifier.terms.formulas import Choice, Comparison, Formula, comparisons_in, conjuncts
+from verifier.terms.formulas import Choice, Comparison, Formula, at_most, comparisons_in, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
@@ -104,9 +104,8 @@ class Indices:
                     table.may_be_negative &= any(
                         _tests_sign(x, load) for x in facts if x in tests or len(x.poly.atoms()) == 1
                     )
-                    table.is_positive |= _counts_from_one(offset, load) and not any(
-                        load in each.poly.atoms() for each in facts
-                    )
+                    is_tested = any(load in each.poly.atoms() for each in facts)
+                    table.is_positive |= not is_tested and self._counts_from_one(access, offset, load)
                     skipped = {x for each in tests for x in _values_skipped(each, load)}
                     table.skipped = skipped if table.skipped is None else table.skipped & skipped
                     limits = (each + load.poly for each in inequalities(tests))
@@ -114,6 +113,15 @@ class Indices:
                     table.tested = most if table.tested is None else table.tested & most
                 elif table.is_bounded_above:
                     table.limited = table.limited or access.site
+
+    def _counts_from_one(self, access: Access, offset: Poly, load: Application) -> bool:
+        """As in `row[length - 1]`, and not in `row[position * 64 + lane - 64]` for lanes from 64."""
+        step, _, rest = offset.split(load.id)
+        first = rest.replace(lambda each: each.poly if is_size(each) else ZERO)
+        is_back = step.terms and all(
+            first.terms.get(monomial) == -c < 0 for monomial, c in step.terms.items()
+        )
+        return bool(is_back) and not self._sizes.holds(access.path, at_most(0, rest))
 
     def make_multiple(self, count: Poly, part: Poly) -> bool:
         """Where `index / part` selects a row, the indices end with a whole row."""
@@ -365,13 +373,6 @@ def _tests_for_its_index(atom: Atom) -> Sequence[Formula]:
     if not isinstance(atom, Choice) or (atom.then.value is None) == (atom.otherwise.value is None):
         return ()
     return conjuncts(atom.condition if atom.then.value is None else ~atom.condition)
-
-
-def _counts_from_one(offset: Poly, load: Application) -> bool:
-    """As in `row[length - 1]`."""
-    step, _, rest = offset.split(load.id)
-    first = rest.replace(lambda each: each.poly if is_size(each) else ZERO)
-    return bool(step.terms) and all(first.terms.get(monomial) == -c < 0 for monomial, c in step.terms.items())
 
 
 def _values_skipped(test: Formula, load: Application) -> list[Poly]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from verifier.results import Need, Result
+from verifier.results import Need, Place, Result
 from verifier.scan.draft import Draft
 
 
@@ -21,6 +21,7 @@ class Inferred:
     seen: tuple[Mapping[str, int], ...] = ()  # the sizes of the recorded calls
     limits: tuple[str, ...] = ()
     loose_tables: tuple[str, ...] = ()  # whose contents may be the cause of that
+    refusal: Place | None = None  # the check that ends the furthest call, if none was accepted
 
     @staticmethod
     def of(draft: Draft, memory: int, host_only: bool = False) -> Inferred:

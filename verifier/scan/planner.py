@@ -93,7 +93,7 @@ class _Planner:
             add_results(draft, complete, self._interface.roles)
             if complete.is_cut_short:
                 self._gaps[RESULT_UNSEEN] = None
-        return Inferred.of(draft, self._memory)
+        return replace(Inferred.of(draft, self._memory), refusal=found.refusal)
 
     def _plan(self, specs: Sequence[Inferred]) -> Plan:
         return Plan(self._entry.label, {}, Verdict.UNKNOWN, specs=tuple(specs))

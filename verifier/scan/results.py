@@ -36,7 +36,11 @@ def completed(result: Result, entry: Entry, inferred: Inferred) -> Result:
     if result.verdict is not Verdict.VACUOUS and not is_idle:
         return result
     reason = f"no arguments were found that {'lead to a launch' if is_idle else 'it accepts'}"
-    return replace(result, verdict=Verdict.UNKNOWN, undecided=(*result.undecided, _at_entry(entry, reason)))
+    place = _at_entry(entry, reason)
+    if check := inferred.refusal:
+        reason = f"no arguments were found that pass this check on {result.target}"
+        place = Undecided(check.file, check.line, check.column, reason, function=check.function)
+    return replace(result, verdict=Verdict.UNKNOWN, undecided=(*result.undecided, place))
 
 
 def with_unlaunched(entry: Entry, answers: Sequence[JobResult]) -> list[JobResult]:

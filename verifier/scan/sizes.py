@@ -20,7 +20,17 @@ from verifier.scan.unwrapped import Unwrapped
 from verifier.spec.expressions import parse
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Remainder, Variable
-from verifier.terms.formulas import Comparison, Formula, at_most, conjuncts, equal, less, within
+from verifier.terms.formulas import (
+    FALSE,
+    Comparison,
+    Formula,
+    all_of,
+    at_most,
+    conjuncts,
+    equal,
+    less,
+    within,
+)
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
 from verifier.terms.traversal import Model, Substitution
 
@@ -102,8 +112,16 @@ class Sizes:
         self._substitution = Substitution(self._defined)
 
     def order(self, larger: Poly, smaller: Poly) -> bool:
-        """Take one term to be at least another, unless the relations so far rule that out."""
-        if self.holds(self.run.domain.path, less(larger, smaller), Effort.PROBES):
+        """Take one term to be at least another, unless the relations so far rule that out.
+
+        One that they leave only for a size of 1 would narrow the spec to calls that nobody makes.
+        """
+        path, is_below = self.run.domain.path, less(larger, smaller)
+        sizes = (each.poly for each in variables_in(larger, smaller) if self.is_free(each.poly))
+        roomy = path.given(all_of(less(1, each) for each in sorted(sizes, key=lambda each: each.serial)))
+        if self.holds(path, is_below, Effort.PROBES) or (
+            self.holds(roomy, is_below, Effort.PROBES) and not self.holds(roomy, FALSE, Effort.PROBES)
+        ):
             return False
         self._ordered.append((larger, smaller))
         return True
@@ -151,6 +169,9 @@ class Sizes:
             path = path.given(equal(variable.poly, value)) if variable.name in self.variables else path
         for larger, smaller in self._ordered:
             path = path.given(at_most(smaller, larger))
+        for operand in self.draft.operands.values():
+            for axis in operand.pitches:
+                path = path.given(at_most(self.shape(operand)[axis], self.pitch(operand, axis)))
         return path
 
     def need(
@@ -164,6 +185,10 @@ class Sizes:
             is_whole = operand.is_counted and not operand.optional and not isinstance(poly.atom, Variable)
             if is_whole and operand is not other_than and self.numel(operand) is poly:
                 return operand.method("numel()")
+        for outer, (whole, part) in self.quotients.items():
+            times, degree, rest = poly.split(outer.id)
+            if degree == 1 and (more := times.exact_quotient(self.now(part))) is not None:
+                poly = rest + more * whole.poly
         return spelled(
             poly, lambda each: self.draft.names.get(each.name, each.name), not self.draft.is_python
         )
@@ -175,6 +200,7 @@ class Sizes:
         given = Substitution({each.is_null: ZERO for each in buffers if each.is_null})
         optional = [self.draft.operands[each.name] for each in buffers if each.is_null]
         own = variables_in(*(size for operand in optional for size in self.shape(operand)))
+        own |= variables_in(*(self.pitch(operand, axis) for operand in optional for axis in operand.pitches))
         for rewrite, allowed in ((lambda fact: fact, None), (given.formula, own)):
             facts = [
                 dict.fromkeys(
@@ -182,13 +208,10 @@ class Sizes:
                 )
                 for path in paths
             ]
-            for fact in facts[0] if facts else ():
-                if (
-                    isinstance(fact, Comparison)
-                    and fact.relation == "=="
-                    and all(fact in each for each in facts)
-                ):
-                    self._solve(self.now(fact.poly), allowed)
+            common = [x for first in facts[:1] for x in first if all(x in each for each in facts)]
+            zeros = [each.poly for each in common if isinstance(each, Comparison) and each.relation == "=="]
+            for zero in zeros * 2:  # a later one may fix a factor of an earlier one
+                self._solve(self.now(zero), allowed)
 
     def _solve(self, zero: Poly, allowed: set[Variable] | None) -> None:
         if not self.is_spellable(zero):

@@ -6,11 +6,12 @@ MEMORY = 2.0  # GiB for the same
 LEVELS_TO_THE_PROJECT = 6  # how far above a scanned folder its project's root is looked for
 MOST_LISTED_FILES = 200_000
 
-MOST_PROBES = 80  # runs of the host code, in the search for ranks and devices
+MOST_PROBES = 80  # runs of the host code that it accepts, in the search for ranks and devices
+MOST_REJECTED_PROBES = 320  # these end early
 MOST_PROBED_LAUNCHES = 48  # beyond them, the runs that compare ranks have one choice of dtypes
 MOST_PATHS = 12  # through a wrapper that reach a launch; options beyond that keep their defaults
 MOST_WORDS = 16  # texts to try for one parameter
-MOST_INSTANCES = 48  # of one entry
+MOST_INSTANCES = 96  # of one entry
 MOST_SWITCHES = 2  # of one entry, whose cases get specs of their own
 MOST_WAYS = 4  # of one switch
 MOST_TEMPLATE_INSTANCES = 4  # of one kernel, that are all run to infer needs

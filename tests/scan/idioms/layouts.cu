@@ -155,7 +155,84 @@ void absent_list(Tensor y, std::optional<std::vector<int64_t>> list) {
   weight_kernel<<<1, list ? 1 : 2000>>>(y.data_ptr<float>());
 }
 
+__global__ void vectors_kernel(float4 *o, int64_t stride, int64_t count) {
+  for (int64_t i = threadIdx.x; i < count; i += 32)
+    o[blockIdx.x * stride / 4 + i] = float4{};
+}
+void stride_in_vectors(Tensor o, Tensor x) {
+  TORCH_CHECK(o.stride(0) % 4 == 0 && x.size(1) % 4 == 0);
+  vectors_kernel<<<x.size(0), 32>>>((float4 *)o.data_ptr<float>(), o.stride(0),
+                                    x.size(1) / 4);
+}
+
+// Taken for a column, the clamp's limit would fit only a tensor of one row.
+__global__ void far_rows_kernel(float *o, int64_t stride, int64_t rows) {
+  o[min(blockIdx.x * stride + threadIdx.x, rows * stride - 1)] = 0;
+}
+void row_in_a_row(Tensor o, Tensor x) {
+  far_rows_kernel<<<x.size(0), 32>>>(o.data_ptr<float>(), o.stride(0),
+                                     x.size(0));
+}
+
+__global__ void upper_lanes_kernel(float *o, const float *table,
+                                   const int64_t *at) {
+  if (threadIdx.x >= 64)
+    o[blockIdx.x * 64L + threadIdx.x - 64] =
+        table[at[blockIdx.x] * 64 + threadIdx.x - 64];
+}
+void upper_lanes(Tensor o, Tensor table, Tensor at) {
+  TORCH_CHECK(table.size(1) == 64 && table.size(0) > 0);
+  upper_lanes_kernel<<<at.size(0), 128>>>(
+      o.data_ptr<float>(), table.data_ptr<float>(), at.data_ptr<int64_t>());
+}
+
+__global__ void lengths_kernel(int64_t *o, const int *offsets, int64_t heads) {
+  for (int64_t h = threadIdx.x; h < heads; h += 32)
+    o[blockIdx.x * heads + h] = offsets[blockIdx.x + 1];
+}
+void per_sequence(Tensor o, Tensor offsets, int64_t heads) {
+  int64_t batch = offsets.size(0) - 1;
+  if (batch > 0)
+    lengths_kernel<<<batch, 32>>>(o.data_ptr<int64_t>(),
+                                  offsets.data_ptr<int>(), heads);
+}
+
+template <int Heads> __global__ void fixed_width_kernel(float *o) {
+  if (blockIdx.y == Heads - 1)
+    o[blockIdx.x * 64L + threadIdx.x] = 0;
+}
+void same_in_each_case(Tensor o, Tensor x, int64_t heads) {
+  TORCH_CHECK(heads == 16 || heads == 32);
+  dim3 grid(x.size(0), heads);
+  if (heads == 16)
+    fixed_width_kernel<16><<<grid, 64>>>(o.data_ptr<float>());
+  else
+    fixed_width_kernel<32><<<grid, 64>>>(o.data_ptr<float>());
+}
+
+Tensor either_result(Tensor x, bool is_wanted) {
+  Tensor o = is_wanted ? torch::empty({x.size(0)}, x.options())
+                       : torch::empty({1}, x.options());
+  heads_kernel<<<is_wanted ? x.size(0) : 1, 1>>>(o.data_ptr<float>(), 1, 0);
+  return o;
+}
+
+void newer_card(Tensor o) {
+  TORCH_CHECK(o.dim() == 1 && o.numel() > 0);
+  cudaDeviceProp card;
+  cudaGetDeviceProperties(&card, 0);
+  TORCH_CHECK(card.major == 10, "needs Blackwell");
+  weight_kernel<<<1, 1>>>(o.data_ptr<float>());
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("stride_in_vectors", &stride_in_vectors);
+  m.def("row_in_a_row", &row_in_a_row);
+  m.def("upper_lanes", &upper_lanes);
+  m.def("per_sequence", &per_sequence);
+  m.def("same_in_each_case", &same_in_each_case);
+  m.def("either_result", &either_result);
+  m.def("newer_card", &newer_card);
   m.def("one_too_many", &one_too_many);
   m.def("wrong_axis", &wrong_axis);
   m.def("absent_list", &absent_list);
