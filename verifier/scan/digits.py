@@ -50,7 +50,8 @@ class Digits:
         if stride is None:
             return count, []
         outer, inner = count.divide(stride)
-        if inner is ZERO or outer.value is not None:
+        widening = inner.exact_quotient(outer + 1) if outer.value is None else None  # as in `3 + channels`
+        if inner is ZERO or outer.value is not None or (widening and (widening.value or 0) > 1):
             return count, []
         used, digits = self._split(inner)
         room, part = cofactors(used, stride)

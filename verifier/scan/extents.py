@@ -94,7 +94,7 @@ class Extents:
             return True
         terms = [term for each in extents for term in (self._accesses.plain(each.access.offset), each.needed)]
         floors = [(x.dividend, x.divisor) for x in atoms_in(terms) if isinstance(x, Quotient) and is_size(x)]
-        for count, part in (*reach.shares, *floors):
+        for count, part in sorted((*reach.shares, *floors), key=lambda each: len(each[0].atoms())):
             is_tile = any(
                 each.name in self._draft.scalars
                 for each in blocks & variables_in(count, part)

@@ -117,14 +117,21 @@ class Reach:
         options = sorted(dict.fromkeys(options), key=_difficulty)[: tuning.BOUND_BRANCHES]
         options += [poly.put(atom, each) for each in self._by_form(atom, rises, facts, done)]
         options = sorted(dict.fromkeys(options), key=_difficulty)
-        found = []
+        found = list[Poly | None]()
         for option in options:
-            found.append(last := self._upper(option, facts, done | {atom}))
+            last = self._upper(option, facts, done | {atom})
+            if last is not None and any(self._is_one_short(last, each) for each in filter(None, found)):
+                continue
+            found.append(last)
             if last is not None and self._oddness(last)[:5] == _PLAIN and self.unrounded(last).offset <= 0:
                 return last
         if cases := arms(atom):
             found.append(self._by_cases(poly, atom, cases, rises, facts, done))
         return min(self._without_caps(list(filter(None, found))), key=self._oddness, default=None)
+
+    def _is_one_short(self, tiled: Poly, tested: Poly) -> bool:
+        """`n / tile + 1` tiles may be meant for `n` or for `n + 1`. The code's own test says which."""
+        return self.unrounded(tested) is self.unrounded(tiled) + 1 and tiled.offset > tested.offset
 
     def _without_caps(self, bounds: list[Poly]) -> list[Poly]:
         """Leave out a bound that only the constant in a guard gives, where the sizes give a far lower one."""

@@ -148,9 +148,10 @@ class Sizes:
             if each.name in self.draft.free and each not in self._defined
         ]
         for most in (*tuning.SMALL_SIZES, None):
-            small = problem_at(
-                self._related(path), *(within(tuning.LEAST_SMALL_SIZE, x.poly, most) for x in sizes if most)
+            limits = (
+                within(tuning.LEAST_SMALL_SIZE, x.poly, most) if most else less(1, x.poly) for x in sizes
             )
+            small = problem_at(self._related(path), *limits)
             problem = small.restricted(formula)
             if problem.probe(12):
                 return True

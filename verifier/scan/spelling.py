@@ -32,9 +32,9 @@ def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -
         return text if is_alone else f"({text})"
 
     def whole(part: Poly) -> str:
-        terms = []
+        terms, is_negated = [], max(part.terms.values(), default=0) < 0  # `-a // b` is not `-(a // b)`
         for monomial, coefficient in part.terms.items():
-            is_alone = len(monomial) == 1 and abs(coefficient) == 1
+            is_alone = len(monomial) == 1 and abs(coefficient) == 1 and not is_negated
             factors = sorted(factor(ATOMS[each], is_alone) for each in monomial)
             factors[:0] = [str(abs(coefficient))] if abs(coefficient) != 1 or not monomial else []
             terms.append((coefficient < 0, -len(monomial), " * ".join(factors)))

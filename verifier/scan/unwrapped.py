@@ -43,12 +43,12 @@ class Unwrapped(Rewriter):
 
 
 def _of_natural_dividend(choice: Choice) -> Poly | None:
-    """C divides a loaded value by cases of its sign. An index is meant not to be negative."""
+    """C divides by cases of the sign. A loaded index, or a size less a window, is meant not to be negative."""
     arms = [each - each.offset for each in (choice.then, choice.otherwise)]
     for arm, own, other in zip((choice.then, choice.otherwise), arms, reversed(arms), strict=True):
         a, b = own.atom, (-other).atom
         is_mirrored = isinstance(a, Division) and isinstance(b, Division) and a.divisor is b.divisor
-        if is_mirrored and type(a) is type(b) and is_data(arm):
+        if is_mirrored and type(a) is type(b) and (is_data(arm) or is_size(choice)):
             return arm
     return None
 

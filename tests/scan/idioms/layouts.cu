@@ -225,7 +225,40 @@ void newer_card(Tensor o) {
   weight_kernel<<<1, 1>>>(o.data_ptr<float>());
 }
 
+__global__ void windows_kernel(float *o, int64_t count, int64_t pitch) {
+  int64_t i = blockIdx.x * 32L + threadIdx.x;
+  if (i < count)
+    o[blockIdx.y * pitch + i] = 0;
+}
+void strided_windows(Tensor o, Tensor x, int64_t window, int64_t step) {
+  int64_t count = (x.size(1) - window) / step + 1;
+  if (count > 0 && x.size(0) < 65536)
+    windows_kernel<<<dim3((count + 31) / 32, x.size(0)), 32>>>(
+        o.data_ptr<float>(), count, o.size(1));
+}
+
+__global__ void with_xyz_kernel(float *o, int64_t points, int64_t channels) {
+  for (int64_t i = threadIdx.x; i < points; i += 32)
+    o[(blockIdx.x * points + i) * (3 + channels) + 2] = 0;
+}
+void wider_rows(Tensor o, Tensor x) {
+  with_xyz_kernel<<<x.size(0), 32>>>(o.data_ptr<float>(), x.size(1), x.size(2));
+}
+
+__global__ void offsets_kernel(int64_t *offsets, int64_t count) {
+  int64_t i = blockIdx.x * 256L + threadIdx.x;
+  if (i < count + 1)
+    offsets[i] = i;
+}
+void with_an_end(Tensor offsets, Tensor x) {
+  offsets_kernel<<<(x.size(0) + 1 + 255) / 256, 256>>>(
+      offsets.data_ptr<int64_t>(), x.size(0));
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("with_an_end", &with_an_end);
+  m.def("strided_windows", &strided_windows);
+  m.def("wider_rows", &wider_rows);
   m.def("stride_in_vectors", &stride_in_vectors);
   m.def("row_in_a_row", &row_in_a_row);
   m.def("upper_lanes", &upper_lanes);
