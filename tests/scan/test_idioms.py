@@ -39,6 +39,12 @@ NEEDS = {
     "strided_windows": {"o.size(1) >= (x.size(1) - window) / step + 1"},
     "wider_rows": {"o.numel() >= x.size(0) * x.size(1) * x.size(2) + 3 * x.size(0) * x.size(1) - x.size(2)"},
     "with_an_end": {"offsets.numel() >= x.size(0) + 1"},
+    "two_tables_of_rows": {"each value in group has 0 <= value < w.size(1)", "o.size(1) >= w.size(1)"},
+    "counted_by_another": {"o.size(0) >= x.size(0)", "o.size(1) == x.size(1)", "o.size(2) == x.size(2)"},
+    "gradient_like": {"x.size(0) >= grad.size(0)", "x.size(1) >= grad.size(1)"},
+    "sum_of_counts": set(),
+    "repeated": {"times >= 0"},
+    "head_of_each_chunk": {"each value in lengths has 0 <= value <= x.size(0)"},
     "upper_lanes": {"each value in at has 0 <= value < table.size(0)"},
     "per_sequence": {"o.numel() >= heads * offsets.size(0) - heads"},
     "same_in_each_case": {"o.numel() >= 64 * x.size(0)"},
@@ -109,11 +115,18 @@ def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
 
 
 @pytest.mark.parametrize(
-    "entry", ["wrong_stride", "column_major_wrong", "wrong_axis", "one_too_many", "tail_from_last"]
+    "entry",
+    ["wrong_stride", "column_major_wrong", "wrong_axis", "one_too_many", "row_too_many", "tail_from_last"],
 )
 def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(only, entry):
     (result,) = only(entry)
     assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
+
+
+@pytest.mark.parametrize("entry", ["own_table", "from_the_end"])
+def test_indices_that_the_entry_computes_raise_no_false_alarm(only, entry):
+    (result,) = only(entry)
+    assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
 
 
 def test_no_need_holds_a_tensor_to_one_row(only):

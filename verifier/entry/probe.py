@@ -94,10 +94,18 @@ class Probe:
         return [(each.path, each.site.user_frames()[0]) for each in failed]
 
     @property
+    def steps(self) -> int:
+        return self.domain.path.reasoner.steps
+
+    @property
     def refusal(self) -> Place | None:
         """Where the call that got furthest is rejected, if none is accepted."""
+
+        def progress(path: PathCondition) -> tuple[int, int]:
+            return sum(x.path.common_ancestor(path) is x.path for x in self.queries), len(path.steps())
+
         rejections = () if self.trace.accepted or self.launches else self.trace.rejections
-        last = max(rejections, key=lambda each: (each.tests, len(each.path.steps())), default=None)
+        last = max(rejections, key=lambda each: progress(each.path), default=None)
         return last.site.user_frames()[0] if last else None
 
     @property
@@ -105,11 +113,19 @@ class Probe:
         return [*((each.path, each.place) for each in self.launches), *self.failed_launches]
 
 
-def probe(spec: Spec, instance: Instance, program: Program, open_dtypes: Collection[str] = ()) -> Probe:
+def probe(
+    spec: Spec,
+    instance: Instance,
+    program: Program,
+    open_dtypes: Collection[str] = (),
+    most_steps: int = tuning.PROBE_STEPS,
+) -> Probe:
     """An open dtype is a variable, so that one run shows all that the code accepts for that parameter."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), tuning.STACK_FRAMES))
     found = Probe(Domain(spec, instance, signature_of(spec, instance, program, spec.entry, "entry")))
-    environment = environment_of(found.domain, program, set(), RunOptions(most_steps=tuning.PROBE_STEPS))
+    for name in found.domain.buffers.keys() & open_dtypes:
+        found.domain.buffers[name].region.size = None  # its bytes depend on its dtype
+    environment = environment_of(found.domain, program, set(), RunOptions(most_steps=most_steps))
     m = _Observer(environment, found)
     caller = _ProbeCaller(found.domain, m, open_dtypes)
     try:

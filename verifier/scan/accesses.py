@@ -18,8 +18,10 @@ from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
 from verifier.trace.records import Access
-from verifier.trace.regions import Storage
+from verifier.trace.regions import Region, Storage
 from verifier.trace.values import is_content
+
+_ELEMENT_SIZES = (1, 2, 4, 8)
 
 
 class Extent(NamedTuple):
@@ -38,7 +40,18 @@ class Accesses:
         self.unwrapped = Unwrapped(
             {each.is_null for each in sizes.run.domain.buffers.values() if each.is_null}
         )
+        self._likes = dict(self._allocated_like())
         self.by_buffer = {name: self._distinct(name) for name in self._draft.operands}
+
+    def _allocated_like(self) -> Iterator[tuple[Region, tuple[str, int]]]:
+        """Each allocation with the sizes of an operand, as from `zeros_like`, and the bytes of an element."""
+        sizes = self._sizes
+        shaped = [x for x in self._draft.operands.values() if len(x.shape) > 1 and not x.pitches]
+        for region in dict.fromkeys(each.region for each in sizes.run.trace.accesses if each.dispatch):
+            if region.storage is Storage.WORKSPACE and region.is_returned and isinstance(region.size, Poly):
+                units = ((x.name, self.plain(region.size).exact_quotient(sizes.numel(x))) for x in shaped)
+                fitting = [(name, x.value) for name, x in units if x and x.value in _ELEMENT_SIZES]
+                yield from ((region, (name, unit)) for name, unit in fitting[:1] if unit)
 
     def reach_of(self, access: Access, reach: Reach) -> Poly | None:
         """In bytes."""
@@ -75,10 +88,10 @@ class Accesses:
         """An access with no bound in every iteration is added to `missed`."""
         sizes, operand = self._sizes, self._draft.operands[name]
         elements = None if operand.table else sizes.run.domain.buffers[name].region.elements
-        unit = 1 if operand.in_bytes or elements is None else elements.size
+        own_unit = 1 if operand.in_bytes or elements is None else elements.size
         found = defaultdict[range, list[tuple[Extent, templates.Cases]]](list)
         for access in self.by_buffer[name]:
-            facts = self.facts(access)
+            facts, unit = self.facts(access), self._likes.get(access.region, (name, own_unit))[1]
             offset, width = (
                 self._with_whole_pitches(self.plain(access.offset)),
                 self.plain(access.width),
@@ -126,6 +139,9 @@ class Accesses:
         for size in self._sizes.run.domain.sizes.values() if access.dispatch else ():
             low, high = access.path.range(size.poly)
             facts += [size.poly - low, low - size.poly] if low == high != size.range[0] else []
+        if access.region in self._likes:  # the run has assumed its bounds
+            room = self.unwrapped.poly(ZERO + (access.region.size or 0)).terms.keys()
+            facts = [each for each in facts if not room <= each.terms.keys() or each in _tested(access)]
         return list(map(self._sizes.now, facts))
 
     def _with_whole_pitches(self, offset: Poly) -> Poly:
@@ -145,7 +161,8 @@ class Accesses:
         """Of accesses at one place that differ by constants, the last."""
         found: dict[object, Access] = {}
         for access in self._sizes.run.trace.accesses:
-            if access.region.key == name and access.region.storage in (Storage.BUFFER, Storage.POINTEE):
+            is_own = access.region.key == name and access.region.storage in (Storage.BUFFER, Storage.POINTEE)
+            if is_own or (access.dispatch and self._likes.get(access.region, ("",))[0] == name):
                 key = access.site.place, access.offset - access.offset.offset, access.width
                 found[key] = max(found.get(key, access), access, key=lambda each: each.offset.offset)
         accesses = list(found.values())
@@ -213,6 +230,10 @@ def _in_first_iterations(
         if extent := reach.extent(first.poly(offset), width, list(map(first.poly, facts))):
             return extent
     return None
+
+
+def _tested(access: Access) -> list[Poly]:
+    return inequalities(step.fact for step in access.path.steps() if step.is_branch)
 
 
 def _bounding_facts(access: Access) -> Iterator[Formula]:

@@ -17,12 +17,12 @@ from verifier.scan.digits import Digits
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.own_arrays import OwnArrays
-from verifier.scan.reach import Reach, inequalities, is_size, variables_in
+from verifier.scan.products import Products
+from verifier.scan.reach import Reach, inequalities, is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, minimum
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
-from verifier.terms.traversal import atoms_in
 from verifier.trace.records import Access
 
 
@@ -46,7 +46,7 @@ class Extents:
                 for name in self._accesses.by_buffer
                 for each in self._accesses.extents(name, reach, missed)
             ]
-            if not self._take_for_multiple(reach, extents) and not self._take_for_equal(extents):
+            if not Products(self._sizes, self._accesses, self._indices).relate(reach, extents):
                 break
         for excess in dict.fromkeys(reach.excesses):
             self._indices.keep_within(self._sizes.now(excess), [ZERO])
@@ -84,48 +84,6 @@ class Extents:
             self._draft.unbounded.add(access.region.key)
         self._indices.is_incomplete |= by_contents
 
-    def _take_for_multiple(self, reach: Reach, extents: Sequence[Extent]) -> bool:
-        """Where code takes a count apart by other sizes, it is their product. A block is no such size."""
-        sizes = self._sizes
-        blocks = variables_in(
-            *(sizes.now(size) for each in sizes.run.trace.dispatches for size in each.block)
-        )
-        if any(self._indices.make_multiple(count, part) for count, part in reach.shares):
-            return True
-        terms = [term for each in extents for term in (self._accesses.plain(each.access.offset), each.needed)]
-        floors = [(x.dividend, x.divisor) for x in atoms_in(terms) if isinstance(x, Quotient) and is_size(x)]
-        for count, part in sorted((*reach.shares, *floors), key=lambda each: len(each[0].atoms())):
-            is_tile = any(
-                each.name in self._draft.scalars
-                for each in blocks & variables_in(count, part)
-                if each.poly in (count, part)
-            )
-            users = (x.access for x in extents if not variables_in(count).isdisjoint(variables_in(x.needed)))
-            place = next(users, extents[0].access).site.user_frames()[0]
-            if not is_tile and sizes.make_multiple(count, part, place):
-                return True
-        return False
-
-    def _take_for_equal(self, extents: Sequence[Extent]) -> bool:
-        """Code that counts heads by `head_size` and steps by a stride takes that dimension to be one head."""
-        sizes = self._sizes
-        for operand, axes, needed, access, _ in extents:
-            shape = sizes.shape(operand)
-            excess = next(
-                (x.exact_quotient(prod(shape[axes.start :], start=ONE)) for x in _leading_term(needed)), None
-            )
-            for axis in sorted(operand.in_strides) if excess and excess.atom in sizes.quotients else ():
-                if (
-                    excess
-                    and isinstance(excess.atom, Variable)
-                    and (part := shape[axis].exact_quotient(excess))
-                ):
-                    sizes.define(excess.atom, ONE)
-                    need = f"{operand.method(f'size({axis})')} == {{}}"
-                    sizes.need(need, need, [part], access.site.user_frames()[0], operand)
-                    return True
-        return False
-
     def _place_indices(self, extents: Sequence[Extent]) -> None:
         for may_lead in (False, True):
             for extent in sorted(extents, key=lambda each: not each.operand.asked):
@@ -147,7 +105,7 @@ class Extents:
                 del counts[count]
                 counts |= {
                     main: extent
-                    for main in _leading_term(count)
+                    for main in leading_term(count)
                     if sizes.is_spellable(main) and main is not count
                 }
         largest: list[Poly] = []
@@ -213,10 +171,12 @@ class Extents:
         elements = extent.access.region.elements
         is_one_over = count.offset == 1 and not (elements and elements.is_integer)
         index = self._accesses.plain(extent.access.offset).floor_scaled(elements.size if elements else 1)
-        has_test = is_one_over and main - index in self._accesses.facts(extent.access)
+        spares, outer = {main - index}, (extent.end - 1).atom if extent.end else None
+        spares |= {main * outer.divisor - outer.dividend} if isinstance(outer, Quotient) else set()
+        has_test = is_one_over and not spares.isdisjoint(self._accesses.facts(extent.access))
         if len(main.terms) == 1 and (count.offset < 0 or has_test):
             return main
-        if whole := next((x for x in _leading_term(count) if self._samples.is_at_most(count, x)), None):
+        if whole := next((x for x in leading_term(count) if self._samples.is_at_most(count, x)), None):
             return whole
         positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
         return positive if len(positive.terms) == 1 else count
@@ -390,10 +350,3 @@ class Extents:
 
 def _grid_of(access: Access) -> Sequence[Poly]:
     return access.dispatch.grid if access.dispatch else ()
-
-
-def _leading_term(count: Poly) -> list[Poly]:
-    """The product that the outermost index gives, if the rest of a count lies below it."""
-    degree = max(map(len, count.terms), default=0)
-    terms = {monomial: c for monomial, c in count.terms.items() if len(monomial) == degree and c > 0}
-    return [polynomial(terms)] if degree and len(terms) == 1 else []

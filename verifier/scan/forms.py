@@ -35,6 +35,7 @@ BLIND = frozenset(
     | {"new_empty", "new_zeros", "new_ones", "new_full", "is_pinned", "is_meta", "is_hip", "reset"}
 )
 LISTS = (Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS)
+_OF_SHAPE = ("sizes", "body")
 _CUT_SHORT = "the search for other ranks, texts and optionals was cut short, so some are not checked"
 
 
@@ -196,6 +197,9 @@ class FormSearch:
             for query in (queries[0] for queries in probe.refusals if queries):
                 if dtype := dtype_named(query.element):
                     yield replace(form, dtypes={**form.dtypes, query.tensor: dtype})
+            copied = (x.tensor for x in probe.queries if x.method in _OF_SHAPE and x.tensor not in of_shape)
+            for tensor in dict.fromkeys(copied) if not is_word_fixed else ():  # as by `zeros_like`
+                yield from (form.with_ranks(**{tensor: rank}) for rank in tuning.RANKS[:3])
             yield from () if is_word_fixed else (*self._other_words(form), *self._without_options(form))
             for name in self._interface.named(*LISTS):
                 yield from (replace(form, lengths={**form.lengths, name: n}) for n in tuning.LIST_LENGTHS)
@@ -233,7 +237,7 @@ class FormSearch:
 
     def _widened(self, form: Form) -> Form:
         """Give a tensor one more dimension where the code makes use of what its other axes leave."""
-        for name in self._interface.draft(form).operands:
+        for name in self._interface.draft(form).operands if _is_accepted(self.probe(form)) else ():
             queries = [each for each in self.probe(form).queries if each.tensor == name and each.is_own]
             rank, methods = self._interface.rank(form, name), {each.method for each in queries}
             axes = {each.number for each in queries if each.method == "size" and each.number is not None}

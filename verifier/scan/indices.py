@@ -93,6 +93,7 @@ class Indices:
         tests += [test for atom in offset.atoms() for test in _tests_for_its_index(atom)]
         facts = [part for each in tests for part in comparisons_in(each)]
         digits = {each for atom in offset.atoms() for each in _digits_of(atom)}
+        self.is_incomplete |= any(self._counts_back(offset, each) for each in offset.atoms())
         for load in sorted(
             {*digits, *(x for fact in facts for each in fact.poly.atoms() for x in _digits_of(each))},
             key=hash,
@@ -113,6 +114,11 @@ class Indices:
                     table.tested = most if table.tested is None else table.tested & most
                 elif table.is_bounded_above:
                     table.limited = table.limited or access.site
+
+    def _counts_back(self, offset: Poly, atom: Atom) -> bool:
+        """Whether an offset falls with a value that the code has stored, which no need can bound."""
+        is_stored = isinstance(atom, Application) and atom.function.is_data and not self._source_of(atom)
+        return is_stored and self._sizes.samples.typical.value(offset.split(atom.id)[0]) < 0
 
     def _counts_from_one(self, access: Access, offset: Poly, load: Application) -> bool:
         """As in `row[length - 1]`, and not in `row[position * 64 + lane - 64]` for lanes from 64."""
@@ -184,7 +190,7 @@ class Indices:
         if digit is None:
             return False
         step, degree, rest = extent.replace(lambda each: each.poly - (each in digits)).split(digit.id)
-        if degree != 1 or len(step.terms) != 1 or not self.is_known(step):
+        if degree != 1 or len(step.terms) != 1 or not self.is_known(step) or typical.value(step) < 0:
             return False
         gaps = [
             polynomial({monomial: -c}).exact_quotient(step) for monomial, c in rest.terms.items() if c < 0
@@ -226,7 +232,7 @@ class Indices:
             each for each in extent.atoms() if isinstance(each, Variable) and each in self.unknowns
         ):
             step, _, rest = extent.split(digit.id)
-            limits = [(end - rest).exact_quotient(step) for end in ends]
+            limits = [(end - rest).exact_quotient(step) for end in ends if typical.value(step) > 0]
             if fitting := [x for x in limits if x and self._sizes.is_spellable(x) and typical.value(x) > 0]:
                 self._sizes.define(digit, min(fitting, key=typical.value))
 

@@ -148,7 +148,7 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
             f"({operand.method(f'stride({axis})')}{inner})" if inner else operand.method(f"stride({axis})")
         )
         draft.assume.append(f"{pitch} <= {DEFAULT_MAX_DIM}")
-    operand.in_strides = {axis + 1 for axis in steps - {rank - 1}}
+    operand.in_strides = set(range(1, rank)) if has_accessor else {axis + 1 for axis in steps - {rank - 1}}
     hidden = [axis for axis in range(len(operand.shape)) if axis not in operand.asked]
     for axis in hidden[1:] if not operand.is_counted and not operand.pitches else ():
         operand.shape[axis] = operand.shape[axis] if axis in operand.in_strides else "1"

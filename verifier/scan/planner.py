@@ -12,6 +12,7 @@ from verifier.engine.instances import Progress
 from verifier.entry.probe import Probe, probe
 from verifier.entry.run import Run, RunOptions, run_program
 from verifier.entry.tensor_calls import dtype_numbers
+from verifier.entry.tuning import PROBE_STEPS
 from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.scan import representatives, tuning
@@ -64,6 +65,7 @@ class _Planner:
         self._program, self._host = program.for_guessing(), program.for_probing()
         self._built, self._interface = entry.spec, Interface(program.signature(entry.name))
         self._leaves_dtypes_open, self._gaps = True, dict[str, None]()
+        self._launch_steps: dict[frozenset[str], int] = {}  # the most so far, by the tensors on the CPU
         self._search = FormSearch(self._interface, program, self._probe_form)
 
     def plan(self) -> Plan:
@@ -114,14 +116,21 @@ class _Planner:
     def _probe_form(self, form: Form) -> Probe:
         """PyTorch's own operators can cost too much with open dtypes. Then only one choice is looked for."""
         draft = self._interface.draft(form)
-        if self._leaves_dtypes_open:
-            found = self._probe(draft, {*draft.operands, *draft.objects} - form.dtypes.keys())
-            self._leaves_dtypes_open = not found.is_cut_short
-        return found if self._leaves_dtypes_open else self._probe(draft)
+        open_dtypes = (
+            {*draft.operands, *draft.objects} - form.dtypes.keys() if self._leaves_dtypes_open else ()
+        )
+        if self._launch_steps and form.on_cpu not in self._launch_steps:  # a CPU's loops lead to no launch
+            most = tuning.COST_ON_ANOTHER_DEVICE * max(tuning.LEAST_PROBE_STEPS, *self._launch_steps.values())
+            found = self._probe(draft, open_dtypes, most)
+        elif (found := self._probe(draft, open_dtypes)).is_cut_short and self._leaves_dtypes_open:
+            self._leaves_dtypes_open, found = False, self._probe(draft)
+        if found.launches:
+            self._launch_steps[form.on_cpu] = max(self._launch_steps.get(form.on_cpu, 0), found.steps)
+        return found
 
-    def _probe(self, draft: Draft, open_dtypes: Collection[str] = ()) -> Probe:
+    def _probe(self, draft: Draft, open_dtypes: Collection[str] = (), most_steps: int = PROBE_STEPS) -> Probe:
         spec = self._spec(draft)
-        return probe(spec, instances(spec)[0], self._host, open_dtypes)
+        return probe(spec, instances(spec)[0], self._host, open_dtypes, most_steps)
 
     def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str], object]]:
         """A draft for each set of dtypes that one spec can list, its kernels, and a key for its needs."""

@@ -15,7 +15,7 @@ from math import inf
 from verifier.scan import tuning
 from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Variable, arms, divide
 from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
-from verifier.terms.polynomial import ZERO, Atom, Poly, constant, divide_monomial
+from verifier.terms.polynomial import ZERO, Atom, Poly, constant, divide_monomial, polynomial
 from verifier.terms.traversal import Model, contained
 from verifier.trace.values import is_data
 
@@ -290,3 +290,10 @@ def is_callers(poly: Poly) -> bool:
 
 def _difficulty(poly: Poly) -> tuple[int, int]:
     return sum(not is_size(each) for each in poly.atoms()), len(poly.terms)
+
+
+def leading_term(count: Poly) -> list[Poly]:
+    """The product that the outermost index gives, if the rest of a count lies below it."""
+    degree = max(map(len, count.terms), default=0)
+    terms = {monomial: c for monomial, c in count.terms.items() if len(monomial) == degree and c > 0}
+    return [polynomial(terms)] if degree and len(terms) == 1 else []

@@ -112,6 +112,8 @@ def _doubt(finding: Finding, inferred: Inferred) -> str:
             inferred.host_only and buffer in finding.buffer_bytes
         ):
             return f"no need was found that keeps this access within '{buffer}'"
+    if finding.clause == "values":
+        return "the code stores a value here that the need inferred for that table does not allow"
     tables = [name for name in inferred.loose_tables if name in finding.contents or name in finding.filled]
     if tables and is_small and finding.kind in (*ARITHMETIC_KINDS, Kind.OUT_OF_BOUNDS, Kind.UNCOVERED):
         return f"no need was found for the indices in '{tables[0]}', some of which fail here"

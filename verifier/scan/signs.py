@@ -29,8 +29,9 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
     for name, is_signed in draft.scalars.items():
         variable = sizes.variables[name]
         uses = [each for each in trace.obligations if variable in contained(each.goal)]
-        accesses = [each for each in trace.accesses if variable in contained(each.offset)]
         place = _fails_at_zero(uses, [variable], list(sizes.variables.values()))
+        uses = uses or (_open_uses(loose, name) if loose else [])
+        accesses = [each for each in trace.accesses if variable in contained(each.offset)]
         is_factor = any(size.exact_quotient(variable.poly) is not None for size in extents) or (
             sizes.now(variable.poly) is not variable.poly
         )
@@ -49,6 +50,12 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
             condition = f"{draft.names.get(name, name)} >= {least}"
             draft.add_need(condition, place or first, condition)
     _settle_sums(sizes)
+
+
+def _open_uses(loose: Probe, name: str) -> list[Obligation]:
+    """Those that hold by themselves once the integer is not negative, as its conversion to `size_t` does."""
+    variable = loose.domain.sizes.get(name)
+    return [x for x in loose.trace.obligations if not x.is_proved and variable in contained(x.goal)]
 
 
 def _settle_sums(sizes: Sizes) -> None:

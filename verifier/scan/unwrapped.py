@@ -43,7 +43,7 @@ class Unwrapped(Rewriter):
 
 
 def _of_natural_dividend(choice: Choice) -> Poly | None:
-    """C divides by cases of the sign. A loaded index, or a size less a window, is meant not to be negative."""
+    """C divides by cases of the sign. An index, or a size less a window, is meant not to be negative."""
     arms = [each - each.offset for each in (choice.then, choice.otherwise)]
     for arm, own, other in zip((choice.then, choice.otherwise), arms, reversed(arms), strict=True):
         a, b = own.atom, (-other).atom

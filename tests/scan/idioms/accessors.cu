@@ -1,0 +1,95 @@
+// Kernels that index through accessors, and tensors that the entry derives from its arguments.
+#include <torch/extension.h>
+
+using torch::Tensor;
+template <class T, int Rank> using View = torch::PackedTensorAccessor64<T, Rank>;
+
+__global__ void weigh_kernel(View<float, 3> o, View<float, 3> w, View<int64_t, 2> group) {
+  int64_t n = blockIdx.x, g = group[n][blockIdx.y];
+  for (int64_t e = threadIdx.x; e < w.size(2); e += 32) atomicAdd(&o[n][g][e], w[n][g][e]);
+}
+void two_tables_of_rows(Tensor o, Tensor w, Tensor group) {
+  TORCH_CHECK(group.size(1) < 65536);
+  weigh_kernel<<<dim3(group.size(0), group.size(1)), 32>>>(
+      o.packed_accessor64<float, 3>(), w.packed_accessor64<float, 3>(), group.packed_accessor64<int64_t, 2>());
+}
+
+__global__ void flat_kernel(View<float, 3> o, int64_t count) {
+  int64_t plane = o.size(1) * o.size(2);
+  for (int64_t i = threadIdx.x; i < count; ++i) o[i / plane][0][0] = 0;
+}
+void counted_by_another(Tensor o, Tensor x) {
+  flat_kernel<<<1, 1>>>(o.packed_accessor64<float, 3>(), x.size(0) * x.size(1) * x.size(2));
+}
+
+__global__ void one_over_kernel(View<float, 2> o, int64_t rows, int64_t columns) {
+  int64_t i = blockIdx.x * 32L + threadIdx.x;
+  if (i > rows * columns) return;
+  o[i / columns][i % columns] = 0;
+}
+void row_too_many(Tensor o, Tensor x) {
+  TORCH_CHECK(x.numel() < 100000);
+  one_over_kernel<<<x.size(0) * x.size(1) / 32 + 1, 32>>>(o.packed_accessor64<float, 2>(), x.size(0), x.size(1));
+}
+
+__global__ void fill_kernel(View<float, 2> o, int64_t columns) {
+  for (int64_t c = threadIdx.x; c < columns; c += 32) o[blockIdx.x][c] = 1;
+}
+Tensor gradient_like(Tensor grad, Tensor x) {
+  Tensor o = torch::zeros_like(x);
+  fill_kernel<<<grad.size(0), 32>>>(o.packed_accessor64<float, 2>(), grad.size(1));
+  return o;
+}
+
+Tensor sum_of_counts(Tensor o, Tensor counts) {
+  TORCH_CHECK(counts.scalar_type() == at::kLong && counts.dim() == 1 && counts.size(0) == 4);
+  Tensor total = counts.sum();
+  fill_kernel<<<1, 32>>>(o.packed_accessor64<float, 2>(), 1);
+  return total;
+}
+
+void repeated(Tensor o, int times) {
+  for (size_t n = 0; n < times; ++n) fill_kernel<<<1, 32>>>(o.packed_accessor64<float, 2>(), 1);
+}
+
+__global__ void number_kernel(int64_t* at) { at[blockIdx.x] = blockIdx.x; }
+__global__ void pick_kernel(float* o, const int64_t* at) { o[at[blockIdx.x]] = 0; }
+void own_table(Tensor o, Tensor scratch, Tensor x) {
+  number_kernel<<<x.size(0), 1>>>(scratch.data_ptr<int64_t>());
+  pick_kernel<<<x.size(0), 1>>>(o.data_ptr<float>(), scratch.data_ptr<int64_t>());
+}
+
+__global__ void shifted_kernel(float* o, const float* x, const int64_t* starts, const int64_t* lengths) {
+  int64_t start = starts[blockIdx.x], length = lengths[blockIdx.x];
+  if (length == 0) return;
+  o[start] = 0;
+  for (int64_t i = 0; i < length; ++i) atomicAdd(o + start + i, x[start + i]);
+}
+Tensor head_of_each_chunk(Tensor x, Tensor starts, Tensor lengths) {
+  Tensor o = torch::zeros({x.size(0)}, x.options());
+  shifted_kernel<<<starts.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), starts.data_ptr<int64_t>(),
+                                        lengths.data_ptr<int64_t>());
+  return o;
+}
+
+__global__ void backward_kernel(float* last, const int64_t* starts, const int64_t* lengths) {
+  for (int64_t i = 0; i < lengths[blockIdx.x]; ++i) atomicAdd(last - starts[blockIdx.x] - i, 1);
+}
+void from_the_end(Tensor o, Tensor lengths) {
+  TORCH_CHECK(lengths.scalar_type() == at::kLong && lengths.dim() == 1);
+  Tensor starts = lengths.cumsum(0) - lengths;
+  backward_kernel<<<lengths.size(0), 1>>>(o.data_ptr<float>() + o.numel() - 1, starts.data_ptr<int64_t>(),
+                                          lengths.data_ptr<int64_t>());
+}
+
+TORCH_LIBRARY(accessors, m) {
+  m.def("head_of_each_chunk", &head_of_each_chunk);
+  m.def("from_the_end", &from_the_end);
+  m.def("two_tables_of_rows", &two_tables_of_rows);
+  m.def("counted_by_another", &counted_by_another);
+  m.def("row_too_many", &row_too_many);
+  m.def("gradient_like", &gradient_like);
+  m.def("sum_of_counts", &sum_of_counts);
+  m.def("repeated", &repeated);
+  m.def("own_table", &own_table);
+}
