@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from verifier.frontend.c_types import CType
+from verifier.frontend.c_types import CType, Field
 from verifier.frontend.signatures import Parameter, Signature
 
 _MAX_ELEMENTS = 256
@@ -14,6 +14,12 @@ class Leaf:
     name: str  # such as `problem.lengths[2]`
     type: CType
     offset: int = 0
+    code: str = ""  # where C++ does not reach it by its name, as in a `std::tuple`
+
+    def part(self, suffix: str, type: CType, offset: int, code: str = "") -> "Leaf":
+        return Leaf(
+            self.name + suffix, type, self.offset + offset, code or (self.code and self.code + suffix)
+        )
 
 
 def object_of(parameter: Parameter, opened: Collection[str]) -> CType | None:
@@ -41,21 +47,34 @@ def flattened(signature: Signature, opened: Collection[str]) -> Signature:
     return replace(signature, parameters=tuple(parameters))
 
 
+def leaf_spellings(signature: Signature, opened: Collection[str]) -> dict[str, str]:
+    return {x.name: x.code for each in signature.parameters for x in leaves(each, opened) if x.code}
+
+
 def _leaves(whole: Leaf) -> Iterator[Leaf]:
-    name, type, offset = whole.name, whole.type, whole.offset
+    type = whole.type
     if type.kind == "array" and type.element and type.count <= _MAX_ELEMENTS:
         for index in range(type.count):
-            yield from _leaves(Leaf(f"{name}[{index}]", type.element, offset + index * type.element.size))
+            yield from _leaves(whole.part(f"[{index}]", type.element, index * type.element.size))
+    elif items := _tuple_items(type):
+        for index, each in enumerate(items):
+            code = f"std::get<{index}>({whole.code or whole.name})"
+            yield from _leaves(whole.part(f"[{index}]", each.type, each.offset, code))
     elif (
         type.kind == "struct" and type.is_trivial and not any(_is_private(each.name) for each in type.fields)
     ):
         for each in type.fields:
             is_all = each.name == "__elems_" or (len(type.fields) == 1 and each.name.startswith("__"))
-            yield from _leaves(
-                Leaf(name if is_all else f"{name}.{each.name}", each.type, offset + each.offset)
-            )
+            yield from _leaves(whole.part("" if is_all else f".{each.name}", each.type, each.offset))
     else:
         yield whole
+
+
+def _tuple_items(type: CType) -> tuple[Field, ...]:
+    """Of a `std::tuple` of numbers."""
+    items = type.fields[0].type.fields if [each.name for each in type.fields] == ["__base_"] else ()
+    is_plain = all(each.name == "__value_" and each.type.kind in ("int", "bool", "float") for each in items)
+    return items if is_plain else ()
 
 
 def _is_private(field: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from verifier.entry.domain import Domain
 from verifier.errors import InputError
 from verifier.frontend import CType, Signature
-from verifier.frontend.leaves import flattened
+from verifier.frontend.leaves import flattened, leaf_spellings
 from verifier.spec import Spec
 from verifier.terms.atoms import Variable
 from verifier.terms.polynomial import Range
@@ -53,7 +53,7 @@ def readable_sizes(domain: Domain, guards: Sequence[Signature], home: Signature)
     for name, text in domain.spec.names.items():
         if not _is_one_expression(text):
             raise InputError(f"{domain.spec.path}: names.{name} must be one C++ expression, not {text!r}")
-    names = {**_tensor_spellings(domain.spec), **domain.spec.names}
+    names = {**_tensor_spellings(domain.spec), **leaf_spellings(home, domain.opened), **domain.spec.names}
     functions = [flattened(each, domain.opened) for each in (*guards, domain.declared, home)]
     types = {each.name: each.type for function in functions for each in function.parameters}
     taken = {each.name: each.type for each in home.parameters}

@@ -139,7 +139,7 @@ class Accesses:
         for size in self._sizes.run.domain.sizes.values() if access.dispatch else ():
             low, high = access.path.range(size.poly)
             facts += [size.poly - low, low - size.poly] if low == high != size.range[0] else []
-        if access.region in self._likes:  # the run has assumed its bounds
+        if access.region.is_returned and access.dispatch:  # the run has assumed its bounds
             room = self.unwrapped.poly(ZERO + (access.region.size or 0)).terms.keys()
             facts = [each for each in facts if not room <= each.terms.keys() or each in _tested(access)]
         return list(map(self._sizes.now, facts))

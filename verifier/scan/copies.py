@@ -31,8 +31,9 @@ class Copies:
             size.atom: (operand, axis)
             for operand in sizes.draft.operands.values()
             for axis, size in enumerate(sizes.shape(operand))
-            if (axis in operand.unread or operand.is_flat) and sizes.is_free(size)
+            if sizes.is_free(size)
         }
+        self._unread = {size for size, (x, axis) in self._owners.items() if axis in x.unread or x.is_flat}
 
     def fit(self, reach: Reach) -> None:
         sizes = self._sizes
@@ -44,22 +45,33 @@ class Copies:
                 sizes.need(need, need, [least], site.user_frames()[0], operand)
 
     def _of_buffers(self, reach: Reach) -> Iterator[_Demand]:
-        """A kernel's accesses count only against a dimension that the code never asks for."""
+        """A kernel's accesses count only against a dimension that the code never asks for, or the batch."""
         sizes, seen = self._sizes, set[object]()
         for access in sizes.run.trace.accesses:
             region, key = access.region, (access.site.place, access.region, access.offset.offset)
             room = self._accesses.plain(region.size) if isinstance(region.size, Poly) else ONE
-            size = next((each for each in room.atoms() if each in self._owners), None)
-            if size is None or key in seen or len(seen) > tuning.MOST_OFFSETS:
-                continue
-            operand, axis = self._owners[size]
-            if region.key in sizes.draft.operands or (access.dispatch and axis not in operand.unread):
+            owned = [x for x in room.atoms() if x in self._unread or (access.dispatch and self._is_batch(x))]
+            if (
+                not owned
+                or region.key in sizes.draft.operands
+                or key in seen
+                or len(seen) > tuning.MOST_OFFSETS
+            ):
                 continue
             seen.add(key)
-            count, others = self._accesses.reach_of(access, reach), room.exact_quotient(size.poly)
-            least = count and others and (count - min(count.offset, 0)).exact_quotient(others)
-            if least and sizes.is_spellable(least) and size not in contained(least):
-                yield _Demand(size, least, access.path, access.site)
+            count = self._accesses.reach_of(access, reach)
+            for size in owned:
+                (operand, axis), others = self._owners[size], room.exact_quotient(size.poly)
+                least = count and others and (count - min(count.offset, 0)).exact_quotient(others)
+                if least and sizes.is_spellable(least) and size not in contained(least):
+                    is_other_batch = self._is_batch(size) and self._is_batch(least.atom)
+                    if not access.dispatch or axis in operand.unread or is_other_batch:
+                        yield _Demand(size, least, access.path, access.site)
+
+    def _is_batch(self, size: Atom | None) -> bool:
+        """Whether it is the first of a tensor's several dimensions."""
+        operand, axis = self._owners.get(size, (None, 0))
+        return bool(operand and axis == 0 and len(self._sizes.shape(operand)) > 1)
 
     def _of_objects(self) -> Iterator[_Demand]:
         """The host reads a fixed item, as of a `std::vector` that it has filled from a tensor."""
@@ -67,7 +79,7 @@ class Copies:
             if each.kind is Kind.OUT_OF_BOUNDS and each.dispatch is None and not each.is_proved:
                 for spare in map(self._accesses.plain, inequalities([each.goal])):
                     size = (spare - spare.offset).atom
-                    if size and size in self._owners and 1 < -spare.offset <= tuning.SMALL_CONSTANT:
+                    if size and size in self._unread and 1 < -spare.offset <= tuning.SMALL_CONSTANT:
                         yield _Demand(size, constant(-spare.offset), each.path, each.site)
 
     def _of_resizes(self) -> Iterator[_Demand]:

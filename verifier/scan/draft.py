@@ -33,6 +33,7 @@ class Operand:
     is_counted: bool = False  # the code reads `numel`
     is_flat: bool = False  # it sees nothing else of the shape
     may_grow: bool = False  # it would not notice more dimensions at the end
+    is_copied: bool = False  # it would only pass them on, to what it allocates like it
     pitches: dict[int, str] = field(default_factory=dict)  # axes along which it is a slice, and of what size
     values: str = ""
     is_sorted: bool = False
@@ -53,6 +54,10 @@ class Operand:
 
     def method(self, call: str) -> str:
         return f"{self.spelled or self.name + '.'}{call}"
+
+    @property
+    def rank_need(self) -> str:
+        return f"{self.name} has {len(self.shape)} dimension{'s' * (len(self.shape) != 1)}"
 
     @property
     def slice_need(self) -> str:

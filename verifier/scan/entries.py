@@ -84,7 +84,7 @@ class Library:
             mentioned = (symbol for word in function.mentions for symbol in by_word.get(word, ()))
             self._homes[function.symbol][number] = (*function.reaches, *mentioned), function.kernels
         for number, index in enumerate(indexes):
-            for symbol, reaches in index.variables:
+            for symbol, reaches in (*index.variables, *((each, ()) for each in index.stubs)):
                 self._homes[symbol][number] = reaches, ()
             for initialiser in index.initialisers:
                 for variable in initialiser.sets:
@@ -231,7 +231,11 @@ class Library:
     def _guards(self, candidate: _Definition, entry: _Definition, neighbours: Sequence[_Definition]) -> bool:
         """Whether a predicate is one that callers ask first: by its parameters, and by its name."""
         guard, function = candidate.function, entry.function
-        if not guard.is_predicate or not set(guard.parameters) <= set(function.parameters):
+        if (
+            guard is function
+            or not guard.is_predicate
+            or not set(guard.parameters) <= set(function.parameters)
+        ):
             return False
         is_near = candidate.unit == entry.unit
         words = _words(_own_name(guard))

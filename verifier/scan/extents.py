@@ -219,7 +219,13 @@ class Extents:
             self._fit_by_axes(extent, count - room)
             return
         if operand.may_grow and dims.keys() <= operand.asked and (dims or len(rest.terms) == 1):
-            dims[len(shape)] = sizes.grow(operand)
+            dims[len(shape)] = sizes.grow(operand).poly
+        if not dims and operand.is_copied and len(rest.terms) == 1:
+            sizes.define(sizes.grow(operand), rest)
+            self._draft.needs = [each for each in self._draft.needs if each.text != operand.rank_need]
+            need = f"{operand.method('numel()')} == {{}}"
+            sizes.need(need, need, [count], extent.access.site.user_frames()[0], operand)
+            return
         if not dims:
             self._give_up(extent, rest)
             return

@@ -40,6 +40,7 @@ class FileIndex(Result):
 
     functions: tuple[HostFunction, ...] = ()
     variables: tuple[tuple[str, tuple[str, ...]], ...] = ()  # those that it exports, with what they name
+    stubs: tuple[str, ...] = ()  # of the kernels that other files can launch
     initialisers: tuple[Initialiser, ...] = ()
     registered: tuple[str, ...] = ()
     problem: str = ""  # why the file, or a block of its registrations, does not compile

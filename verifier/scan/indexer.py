@@ -73,6 +73,7 @@ class _Indexer:
             variables=tuple(
                 (each, self._outward(self._reached([each], self._references), listed)) for each in exported
             ),
+            stubs=tuple(each for each in unit.functions if STUB in each and not unit.is_local(each)),
             initialisers=tuple(self._initialisers(listed)),
             registered=tuple(map(self._global_name, registered)),
             problem=f"{self._source.name} does not compile: {lost[0].reason}" if lost else "",

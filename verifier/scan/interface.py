@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from verifier.flags.includes import text_of
 from verifier.frontend import Parameter, Signature
-from verifier.frontend.leaves import flattened
+from verifier.frontend.leaves import flattened, leaf_spellings
 from verifier.frontend.torch.parameters import Role, taken_as, takes_objects
 from verifier.scan import tuning
 from verifier.scan.draft import Draft, Operand
@@ -56,7 +56,7 @@ class Interface:
     def draft(self, form: Form, is_loose: bool = False) -> Draft:
         """A loose draft lets tensors be empty, and integers negative."""
         macro = check_macro(self.signature.place.file) if self._takes_objects else "assert"
-        draft = Draft(check=f"{macro}({{}});")
+        draft = Draft(check=f"{macro}({{}});", names=leaf_spellings(self.signature, form.opened))
         for parameter in self.signature.parameters:
             self._add(draft, form, parameter)
         for name, is_signed in draft.scalars.items():

@@ -40,9 +40,10 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
             _add_stride_need(draft, operand, queries, probe)
             rank = interface.rank(form, operand.name)
             if _is_rank_unchecked(operand, rank + 1, queries, form, search, forms):
-                text = f"{operand.name} has {rank} dimension{'s' * (rank != 1)}"
+                text = replace(operand, shape=[""] * rank).rank_need
                 place = next(each for each in queries if each.method not in BLIND).site.user_frames()[0]
                 draft.add_need(text, place, f"{operand.method('dim()')} == {rank}", operand)
+                operand.is_copied = _is_only_copied(queries)
     for name in (each for each in interface.named(*LISTS) if each not in form.words):
         length = interface.length(form, name)
         longer = replace(form, lengths={**form.lengths, name: length + 1})
@@ -152,6 +153,13 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
     hidden = [axis for axis in range(len(operand.shape)) if axis not in operand.asked]
     for axis in hidden[1:] if not operand.is_counted and not operand.pitches else ():
         operand.shape[axis] = operand.shape[axis] if axis in operand.in_strides else "1"
+
+
+def _is_only_copied(queries: Sequence[Query]) -> bool:
+    """Whether the code sees only leading dimensions, and makes another tensor like it."""
+    seen = [each for each in queries if each.method not in BLIND]
+    others = (each.method for each in seen if each.method != "size" or each.number is None or each.number < 0)
+    return set(others) == {"body"}
 
 
 def _add_side_need(

@@ -73,13 +73,13 @@ class Sizes:
     def pitch(self, operand: Operand, axis: int) -> Poly:
         return self.now(self.variables[operand.pitches[axis]].poly)
 
-    def grow(self, operand: Operand) -> Poly:
+    def grow(self, operand: Operand) -> Variable:
         """Give it one more dimension, which the code never asks for."""
         rank = len(self._shapes[operand.name])
         known = " * ".join(operand.method(f"size({axis})") for axis in range(rank))
-        size = self.fresh(f"{operand.name}_rest", f"({operand.method('numel()')} {self.over} ({known}))").poly
-        self._shapes[operand.name].append(size)
-        operand.may_grow = False
+        size = self.fresh(f"{operand.name}_rest", f"({operand.method('numel()')} {self.over} ({known}))")
+        self._shapes[operand.name].append(size.poly)
+        operand.may_grow = operand.is_copied = False
         return size
 
     def take_in_rows(self, operand: Operand, width: int) -> bool:

@@ -82,7 +82,34 @@ void from_the_end(Tensor o, Tensor lengths) {
                                           lengths.data_ptr<int64_t>());
 }
 
+__global__ void points_kernel(float* o, const float* x, int64_t points) {
+  for (int64_t i = threadIdx.x; i < points; i += 32) {
+    int64_t z = (blockIdx.x * points + i) * 3 + 2;
+    o[z] = x[z];
+  }
+}
+Tensor like_points(Tensor x) {
+  Tensor o = torch::zeros_like(x);
+  points_kernel<<<x.size(0), 32>>>(o.data_ptr<float>(), x.data_ptr<float>(), x.size(1));
+  return o;
+}
+Tensor other_batch(Tensor x, Tensor y) {
+  Tensor o = torch::zeros({y.size(0), y.size(1), 3}, torch::CUDA(torch::kFloat));
+  points_kernel<<<x.size(0), 32>>>(o.data_ptr<float>(), x.data_ptr<float>(), y.size(1));
+  return o;
+}
+void sizes_in_a_tuple(Tensor o, const std::tuple<int, int> image) {
+  points_kernel<<<std::get<0>(image), 32>>>(o.data_ptr<float>(), o.data_ptr<float>(), std::get<1>(image));
+}
+
+__global__ void elsewhere_kernel(float* o);
+void launched_from_here(Tensor o, Tensor x) { elsewhere_kernel<<<x.size(0), 32>>>(o.data_ptr<float>()); }
+
 TORCH_LIBRARY(accessors, m) {
+  m.def("like_points", &like_points);
+  m.def("other_batch", &other_batch);
+  m.def("sizes_in_a_tuple", &sizes_in_a_tuple);
+  m.def("launched_from_here", &launched_from_here);
   m.def("head_of_each_chunk", &head_of_each_chunk);
   m.def("from_the_end", &from_the_end);
   m.def("two_tables_of_rows", &two_tables_of_rows);

@@ -18,6 +18,8 @@ struct DeprecatedTypeProperties {
   }
   bool operator!=(const DeprecatedTypeProperties& other) const { return !(*this == other); }
 };
+inline DeprecatedTypeProperties CPU(ScalarType dtype) { return {TensorOptions(dtype).device(kCPU)}; }
+inline DeprecatedTypeProperties CUDA(ScalarType dtype) { return {TensorOptions(dtype).device(kCUDA)}; }
 
 class Tensor {
   using Body = __guardproof::torch::Body;
