@@ -49,6 +49,9 @@ NEEDS = {
     "other_batch": {"y.size(0) >= x.size(0)"},
     "sizes_in_a_tuple": {"o.numel() >= 3 * std::get<0>(image) * std::get<1>(image)"},
     "launched_from_here": {"o.numel() >= 32 * x.size(0)"},
+    "square_mask": {"mask.numel() >= mask.size(0) * mask.size(2) * mask.size(2)"},
+    "strided_rows": {"each value in at has 0 <= value < x.size(1)"},
+    "largest_count": set(),
     "upper_lanes": {"each value in at has 0 <= value < table.size(0)"},
     "per_sequence": {"o.numel() >= heads * offsets.size(0) - heads"},
     "same_in_each_case": {"o.numel() >= 64 * x.size(0)"},
@@ -120,7 +123,15 @@ def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
 
 @pytest.mark.parametrize(
     "entry",
-    ["wrong_stride", "column_major_wrong", "wrong_axis", "one_too_many", "row_too_many", "tail_from_last"],
+    [
+        "wrong_stride",
+        "column_major_wrong",
+        "wrong_axis",
+        "one_too_many",
+        "row_too_many",
+        "vector_tail",
+        "tail_from_last",
+    ],
 )
 def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(only, entry):
     (result,) = only(entry)

@@ -158,7 +158,7 @@ class Extents:
         )
 
     def _recognisable(self, extent: Extent) -> Poly:
-        """Without the last few elements that no thread touches, or the one that `<=` touches too many."""
+        """With the last few elements that no thread touches; without those that `<=` or a vector adds."""
         count = self._sizes.now(extent.needed)
         own = (each for each in self._sizes.shape(extent.operand) if len(each.terms) > 1)
         if (
@@ -174,7 +174,9 @@ class Extents:
         spares, outer = {main - index}, (extent.end - 1).atom if extent.end else None
         spares |= {main * outer.divisor - outer.dividend} if isinstance(outer, Quotient) else set()
         has_test = is_one_over and not spares.isdisjoint(self._accesses.facts(extent.access))
-        if len(main.terms) == 1 and (count.offset < 0 or has_test):
+        lanes = (extent.access.width.value or 0) // (elements.size if elements else 1)
+        is_overhang = elements is not None and 0 < count.offset < lanes
+        if len(main.terms) == 1 and (count.offset < 0 or is_overhang or has_test):
             return main
         if whole := next((x for x in leading_term(count) if self._samples.is_at_most(count, x)), None):
             return whole
@@ -230,7 +232,7 @@ class Extents:
             self._give_up(extent, rest)
             return
         left, axis = prod(dims.values(), start=ONE), min(dims)
-        if self._are_of_one_operand(left, rest):
+        if self._are_of_one_operand(left, rest) and not self._is_unseen(left):
             return
         is_hidden = (
             len(dims) == 1 and axis not in operand.asked | operand.in_strides and not operand.is_counted
@@ -251,6 +253,14 @@ class Extents:
         """Where code has tied a size to one axis of a tensor, a need on its other axes would hide a slip."""
         shapes = (self._sizes.shape(each) for each in self._draft.operands.values())
         return a.value is None and b.value is None and any(a in each and b in each for each in shapes)
+
+    def _is_unseen(self, size: Poly) -> bool:
+        """Whether the code cannot see it, as one side of a square mask that it takes for the other."""
+        return not any(
+            each is size and (axis in operand.asked | operand.in_strides or operand.is_counted)
+            for operand in self._draft.operands.values()
+            for axis, each in enumerate(self._sizes.shape(operand))
+        )
 
     def _add_need(self, extent: Extent, dims: dict[int, Poly] | None, count: Poly, rest: Poly) -> None:
         """On the whole operand, or on some of its dimensions."""

@@ -197,6 +197,12 @@ class FormSearch:
             for query in (queries[0] for queries in probe.refusals if queries):
                 if dtype := dtype_named(query.element):
                     yield replace(form, dtypes={**form.dtypes, query.tensor: dtype})
+            for query in (
+                probe.queries[-1:] if probe.trace.unsupported else ()
+            ):  # an operator may need its dtype
+                yield from (
+                    replace(form, dtypes={**form.dtypes, query.tensor: x}) for x in ("int64", "int32")
+                )
             copied = (x.tensor for x in probe.queries if x.method in _OF_SHAPE and x.tensor not in of_shape)
             for tensor in dict.fromkeys(copied) if not is_word_fixed else ():  # as by `zeros_like`
                 yield from (form.with_ranks(**{tensor: rank}) for rank in tuning.RANKS[:3])

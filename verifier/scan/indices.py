@@ -174,7 +174,7 @@ class Indices:
         limits: dict[Variable, list[Poly]] = {}
         for load, limit in (each for offset in offsets for each in _lone_digits(offset)):
             if (table := self._table_of(load)) and table.is_bounded_above and self._sizes.is_spellable(limit):
-                limits.setdefault(table.greatest, []).append(limit)
+                limits.setdefault(table.greatest, []).append(self._sizes.without_pitches(limit))
         for greatest, found in limits.items():
             if self._sizes.now(greatest.poly) is greatest.poly:
                 self._sizes.define(greatest, min(found, key=self._sizes.samples.typical.value))

@@ -21,7 +21,7 @@ class Products:
 
     def relate(self, reach: Reach, extents: Sequence[Extent]) -> bool:
         """Add one relation, after which the extents must be worked out again. False if there is none."""
-        return self._take_for_multiple(reach, extents) or self._take_for_equal(extents)
+        return bool(extents) and (self._take_for_multiple(reach, extents) or self._take_for_equal(extents))
 
     def _take_for_multiple(self, reach: Reach, extents: Sequence[Extent]) -> bool:
         """Where code takes a count apart by other sizes, it is their product. A block is no such size."""

@@ -73,6 +73,12 @@ class Sizes:
     def pitch(self, operand: Operand, axis: int) -> Poly:
         return self.now(self.variables[operand.pitches[axis]].poly)
 
+    def without_pitches(self, poly: Poly) -> Poly:
+        """With each pitch replaced by the size that it is at least."""
+        operands = self.draft.operands.values()
+        sizes = {self.pitch(x, axis).atom: self.shape(x)[axis] for x in operands for axis in x.pitches}
+        return poly.replace(lambda each: sizes.get(each, each.poly))
+
     def grow(self, operand: Operand) -> Variable:
         """Give it one more dimension, which the code never asks for."""
         rank = len(self._shapes[operand.name])

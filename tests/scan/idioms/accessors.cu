@@ -105,7 +105,14 @@ void sizes_in_a_tuple(Tensor o, const std::tuple<int, int> image) {
 __global__ void elsewhere_kernel(float* o);
 void launched_from_here(Tensor o, Tensor x) { elsewhere_kernel<<<x.size(0), 32>>>(o.data_ptr<float>()); }
 
+void largest_count(Tensor o, Tensor counts) {
+  int64_t most;
+  cudaMemcpy(&most, counts.max().data_ptr<int64_t>(), sizeof most, cudaMemcpyDeviceToHost);
+  fill_kernel<<<1, 32>>>(o.packed_accessor64<float, 2>(), most > 0);
+}
+
 TORCH_LIBRARY(accessors, m) {
+  m.def("largest_count", &largest_count);
   m.def("like_points", &like_points);
   m.def("other_batch", &other_batch);
   m.def("sizes_in_a_tuple", &sizes_in_a_tuple);

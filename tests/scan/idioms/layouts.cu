@@ -255,7 +255,37 @@ void with_an_end(Tensor offsets, Tensor x) {
       offsets.data_ptr<int64_t>(), x.size(0));
 }
 
+__global__ void mask_kernel(float *mask, int64_t length) {
+  for (int64_t i = threadIdx.x; i < length * length; i += 32)
+    mask[blockIdx.x * length * length + i] = 0;
+}
+void square_mask(Tensor mask) {
+  mask_kernel<<<mask.size(0), 32>>>(mask.data_ptr<float>(), mask.size(2));
+}
+
+__global__ void pick_rows_kernel(float *x, const int *at, int64_t batch_stride,
+                                 int64_t row_stride) {
+  atomicAdd(x + blockIdx.x * batch_stride + at[blockIdx.x] * row_stride, 1);
+}
+void strided_rows(Tensor x, Tensor at) {
+  pick_rows_kernel<<<x.size(0), 1>>>(x.data_ptr<float>(), at.data_ptr<int>(),
+                                     x.stride(0), x.stride(1));
+}
+
+__global__ void by_four_kernel(float *o, int64_t stride, int64_t count) {
+  for (int64_t i = threadIdx.x * 4; i < count; i += 128)
+    *(float4 *)(o + blockIdx.x * stride + i) = float4{};
+}
+void vector_tail(Tensor o, Tensor x) {
+  TORCH_CHECK(o.stride(0) % 4 == 0);
+  by_four_kernel<<<x.size(0), 32>>>(o.data_ptr<float>(), o.stride(0),
+                                    x.size(1));
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("square_mask", &square_mask);
+  m.def("strided_rows", &strided_rows);
+  m.def("vector_tail", &vector_tail);
   m.def("with_an_end", &with_an_end);
   m.def("strided_windows", &strided_windows);
   m.def("wider_rows", &wider_rows);
