@@ -144,6 +144,12 @@ def test_indices_that_the_entry_computes_raise_no_false_alarm(only, entry):
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
 
 
+def test_an_optional_tensor_that_the_host_reads_is_needed_on_the_cpu(only):
+    results = only("optional_on_the_host")
+    assert {each.verdict for each in results} == {Verdict.PROVED}
+    assert any("scale is on the CPU" in needs_of(each) for each in results)
+
+
 def test_no_need_holds_a_tensor_to_one_row(only):
     (result,) = only("row_in_a_row")
     assert result.verdict is not Verdict.PROVED

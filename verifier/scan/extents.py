@@ -352,10 +352,12 @@ class Extents:
             self._give_up(extent, sizes.now(extent.needed))
             return
         for axis, count in counts.items():
-            if sizes.order(shape[axis], count):
-                self._add_need(extent, {axis: shape[axis]}, count, count)
-            else:
+            if not sizes.order(shape[axis], count):
                 self._draft.unbounded.add(operand.name)
+            elif axis in operand.asked | operand.in_strides or operand.pitches:
+                self._add_need(extent, {axis: shape[axis]}, count, count)
+            else:  # it stands for all the dimensions that the code cannot see
+                self._add_need(extent, None, prod([*shape[:axis], *shape[axis + 1 :]], start=count), count)
 
     def _give_up(self, extent: Extent, count: Poly) -> None:
         """If other sizes have a say in the access, a fault there may only show a need that was not found."""

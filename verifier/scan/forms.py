@@ -105,7 +105,10 @@ class FormSearch:
     def accepts(self, form: Form, like: Form) -> bool:
         """Whether the entry does with a form as much as with another."""
         own, other = self.probe(form), self.probe(like)
-        return _progress(own)[:2] >= _progress(other)[:2] and _used(own) >= _used(other)
+        counted = (
+            2 if _is_accepted(other) else 3
+        )  # of rejected calls, the one that runs more code gets further
+        return _progress(own)[:counted] >= _progress(other)[:counted] and _used(own) >= _used(other)
 
     def with_rank(self, form: Form, tensor: str, rank: int) -> Iterator[Form]:
         """That tensor alone; then with those that the code may ask to have the same rank."""
@@ -243,7 +246,7 @@ class FormSearch:
 
     def _widened(self, form: Form) -> Form:
         """Give a tensor one more dimension where the code makes use of what its other axes leave."""
-        for name in self._interface.draft(form).operands if _is_accepted(self.probe(form)) else ():
+        for name in self._interface.draft(form).operands:
             queries = [each for each in self.probe(form).queries if each.tensor == name and each.is_own]
             rank, methods = self._interface.rank(form, name), {each.method for each in queries}
             axes = {each.number for each in queries if each.method == "size" and each.number is not None}
@@ -362,8 +365,9 @@ def _used(probe: Probe) -> set[str]:
     return {x.tensor for x in probe.queries if x.method in OF_DATA} | {x.kernel for x in probe.launches}
 
 
-def _progress(probe: Probe) -> tuple[int, bool, int]:
-    return len({each.place for each in probe.launches}), probe.trace.accepted is not None, len(probe.blocks)
+def _progress(probe: Probe) -> tuple[int, bool, int, int]:
+    launches, misplaced = {each.place for each in probe.launches}, set(_on_the_wrong_side(probe))
+    return len(launches), probe.trace.accepted is not None, len(probe.blocks), -len(misplaced)
 
 
 def _is_narrow(probe: Probe, tensor: str) -> bool:

@@ -111,7 +111,13 @@ void largest_count(Tensor o, Tensor counts) {
   fill_kernel<<<1, 32>>>(o.packed_accessor64<float, 2>(), most > 0);
 }
 
+void optional_on_the_host(Tensor o, std::optional<Tensor> scale) {
+  const float one = 1, *factor = scale ? scale->data_ptr<float>() : &one;
+  fill_kernel<<<1, 32>>>(o.packed_accessor64<float, 2>(), *factor > 0);
+}
+
 TORCH_LIBRARY(accessors, m) {
+  m.def("optional_on_the_host", &optional_on_the_host);
   m.def("largest_count", &largest_count);
   m.def("like_points", &like_points);
   m.def("other_batch", &other_batch);
