@@ -129,6 +129,7 @@ def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
         "wrong_axis",
         "one_too_many",
         "row_too_many",
+        "packed_tail",
         "vector_tail",
         "tail_from_last",
     ],
@@ -138,8 +139,8 @@ def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(on
     assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
 
 
-@pytest.mark.parametrize("entry", ["own_table", "from_the_end"])
-def test_indices_that_the_entry_computes_raise_no_false_alarm(only, entry):
+@pytest.mark.parametrize("entry", ["own_table", "from_the_end", "padded_scales"])
+def test_an_access_whose_need_cannot_be_inferred_raises_no_false_alarm(only, entry):
     (result,) = only(entry)
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
 

@@ -273,11 +273,11 @@ class Extents:
             return
         for rows in (each for each in variables_in(count) if self._leading.get(each) is operand):
             step, _, more = count.split(rows.id)
-            whole, is_new = operand.method("numel()"), rows.name not in self._draft.names
+            whole = operand.method("numel()")
             whole = f"({whole} - {more.value})" if (more.value or 0) > 0 else whole
             spelled = whole if step is ONE else f"({whole} {sizes.over} ({sizes.code(step)}))"
-            self._draft.names.setdefault(rows.name, spelled)
-            if is_new and (not more.terms or (more.value or 0) > 0):
+            is_own = self._draft.names.setdefault(rows.name, spelled) == spelled
+            if is_own and (not more.terms or (more.value or 0) > 0):
                 return
         own = (
             operand.method("numel()")

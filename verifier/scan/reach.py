@@ -13,7 +13,16 @@ from itertools import permutations
 from math import inf
 
 from verifier.scan import tuning
-from verifier.terms.atoms import Application, Extreme, Quotient, Remainder, Variable, arms, divide
+from verifier.terms.atoms import (
+    Application,
+    Extreme,
+    Quotient,
+    Remainder,
+    Variable,
+    arms,
+    ceiling_divide,
+    divide,
+)
 from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
 from verifier.terms.polynomial import ZERO, Atom, Poly, constant, divide_monomial, polynomial
 from verifier.terms.traversal import Model, contained
@@ -86,7 +95,25 @@ class Reach:
         self._steps = 0
         last = self._upper(offset + width, self._tightest(facts), frozenset())
         is_cut_short = last is not None and self._steps > tuning.BOUND_STEPS and self._oddness(last)[1] > 1
-        return None if last is None or is_cut_short else self.unrounded(last)
+        if last is None or is_cut_short or self._is_padded(last):
+            return None
+        return self._of_packed(offset, last) or self.unrounded(last)
+
+    def _of_packed(self, offset: Poly, last: Poly) -> Poly | None:
+        """Where a few threads share an element, as in `words[i / 8]`, their tile is undone before that."""
+        for atom in offset.atoms() if any(map(_rounds_up, self.unrounded(last).atoms())) else ():
+            share = atom.divisor.value or 0 if isinstance(atom, Quotient) and not is_size(atom) else 0
+            if 1 < share <= tuning.SMALL_CONSTANT:
+                count = self.unrounded(last * share)
+                if len(count.terms) == 1 and not any(map(_rounds_up, count.atoms())):
+                    return ceiling_divide(count, share)
+        return None
+
+    def _is_padded(self, last: Poly) -> bool:
+        """Whether it counts tiles of which only some can be undone, as in a swizzled layout of scales."""
+        kept = self.unrounded(last).atom_ids()
+        tiles = {each.id for each in last.atoms() if _rounds_up(each)}
+        return any({each in kept for each in tiles.intersection(x)} == {True, False} for x in last.terms)
 
     def _tightest(self, facts: Sequence[Poly]) -> list[Poly]:
         """Without those that another implies, or that bound no thread."""
@@ -277,6 +304,10 @@ class Reach:
 
     def _larger_arm(self, atom: Choice) -> Poly:
         return max(atom.then, atom.otherwise, key=lambda each: (is_callers(each), self._typical.value(each)))
+
+
+def _rounds_up(atom: Atom) -> bool:
+    return isinstance(atom, Quotient) and atom.dividend.offset + 1 == atom.divisor.value
 
 
 def _is_contents(atom: Atom) -> bool:

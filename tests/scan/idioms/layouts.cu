@@ -282,7 +282,30 @@ void vector_tail(Tensor o, Tensor x) {
                                     x.size(1));
 }
 
+// One tile of 32 scales for each 128 rows and 16 columns, as the caller pads it.
+__global__ void scales_kernel(float *scales, int64_t tiles_in_a_row) {
+  scales[(blockIdx.x * tiles_in_a_row + blockIdx.y) * 32 + threadIdx.x] = 0;
+}
+void padded_scales(Tensor scales, Tensor x) {
+  TORCH_CHECK(x.size(1) < 65536);
+  dim3 grid((x.size(0) + 127) / 128, (x.size(1) + 15) / 16);
+  scales_kernel<<<grid, 32>>>(scales.data_ptr<float>(), grid.y);
+}
+
+__global__ void nibbles_kernel(float *o, const int *packed, int64_t count) {
+  int64_t i = blockIdx.x * 256L + threadIdx.x;
+  int nibble = packed[i / 8] >> (i % 8 * 4) & 15;
+  if (i < count)
+    o[i] = nibble;
+}
+void packed_tail(Tensor o, Tensor packed) {
+  nibbles_kernel<<<(o.size(0) + 255) / 256, 256>>>(
+      o.data_ptr<float>(), packed.data_ptr<int>(), o.size(0));
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("packed_tail", &packed_tail);
+  m.def("padded_scales", &padded_scales);
   m.def("square_mask", &square_mask);
   m.def("strided_rows", &strided_rows);
   m.def("vector_tail", &vector_tail);
