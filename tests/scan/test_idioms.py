@@ -151,6 +151,12 @@ def test_an_optional_tensor_that_the_host_reads_is_needed_on_the_cpu(only):
     assert any("scale is on the CPU" in needs_of(each) for each in results)
 
 
+def test_a_position_that_the_code_clamps_needs_no_upper_bound(only):
+    (result,) = only("clamped_position")
+    assert result.verdict is Verdict.PROVED
+    assert not [each for each in needs_of(result) if "o.size(0)" in each]
+
+
 def test_no_need_holds_a_tensor_to_one_row(only):
     (result,) = only("row_in_a_row")
     assert result.verdict is not Verdict.PROVED

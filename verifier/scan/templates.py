@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from verifier.scan import tuning
 from verifier.scan.reach import Reach, is_size
-from verifier.terms.atoms import divide
+from verifier.terms.atoms import Variable, divide
 from verifier.terms.polynomial import Poly, constant
 from verifier.terms.traversal import Model, Substitution, contained
 
@@ -28,11 +28,16 @@ def extent_in_its_case(reach: Reach, offset: Poly, width: Poly, facts: Sequence[
     """An index may have both a size and the constant that stands for it."""
     found = reach.extent(offset, width, facts)
     used = {x.atom: constant(n) for x, n in cases_in(facts).items() if x.atom and x.atom in contained(offset)}
-    if used and (found is None or len(found.terms) > 1):
+    if used and not _is_product(found):
         case = Substitution(used)
         plain = reach.extent(case.poly(offset), width, list(map(case.poly, facts)))
-        return plain if plain is not None and len(plain.terms) == 1 else found
+        is_shorter = plain is not None and len(plain.terms) == 1 and (found is None or len(found.terms) > 1)
+        return plain if is_shorter or _is_product(plain) else found
     return found
+
+
+def _is_product(count: Poly | None) -> bool:
+    return count is not None and len(count.terms) == 1 and all(isinstance(x, Variable) for x in count.atoms())
 
 
 def in_sizes(counts: Sequence[tuple[Poly, Cases]], typical: Model) -> Iterator[Poly]:

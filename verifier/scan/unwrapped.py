@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from verifier.scan.reach import is_callers, is_size
-from verifier.terms.atoms import Application, Division, Remainder
+from verifier.terms.atoms import Application, Division, Extreme, Remainder
 from verifier.terms.formulas import Choice, Comparison, Formula, compare, truth
 from verifier.terms.polynomial import ZERO, Atom, Poly
 from verifier.terms.traversal import Rewriter
@@ -15,7 +15,7 @@ _WORD = 1 << 32
 
 
 class Unwrapped(Rewriter):
-    """A term as it is where nothing wraps, floats are whole, no index is negative and no tensor is absent."""
+    """A term where nothing wraps or saturates, floats are whole, no index is negative, no tensor absent."""
 
     def __init__(self, nulls: Collection[Atom]) -> None:
         super().__init__()
@@ -28,6 +28,8 @@ class Unwrapped(Rewriter):
         if isinstance(atom, Remainder) and modulus >= _WORD:
             inner = self.poly(atom.dividend)
             return inner - modulus * (4 * inner.offset > 3 * modulus)
+        if isinstance(atom, Extreme) and max(abs(x.value or 0) for x in (atom.a, atom.b)) >= _WORD // 4:
+            return self.poly(atom.b if atom.a.value else atom.a)
         is_fraction = isinstance(atom, Application) and atom.function.name in ("inexact", "nan")
         if isinstance(atom, Choice):
             for arm in filter(

@@ -116,7 +116,18 @@ void optional_on_the_host(Tensor o, std::optional<Tensor> scale) {
   fill_kernel<<<1, 32>>>(o.packed_accessor64<float, 2>(), *factor > 0);
 }
 
+__global__ void neighbour_kernel(float* o, const float* at, int width) {
+  int low = fmaxf(at[blockIdx.x], 0), high;
+  if (low >= width - 1) high = width - 1;
+  else high = low + 1;
+  atomicAdd(o + high, 1);
+}
+void clamped_position(Tensor o, Tensor at) {
+  neighbour_kernel<<<at.size(0), 1>>>(o.data_ptr<float>(), at.data_ptr<float>(), o.size(0));
+}
+
 TORCH_LIBRARY(accessors, m) {
+  m.def("clamped_position", &clamped_position);
   m.def("optional_on_the_host", &optional_on_the_host);
   m.def("largest_count", &largest_count);
   m.def("like_points", &like_points);
