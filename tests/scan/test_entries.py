@@ -101,3 +101,13 @@ def test_a_launch_for_an_empty_tensor_is_left_out_by_a_need(scanned, write):
     """
     (result,) = scanned(write("a.cu", source))["run"]
     assert [each.line for each in result.needs if each.text == "weight is not empty"] == [4]
+
+
+def test_a_registered_predicate_is_not_its_own_guard(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    bool check_version(int version) { return version < 3; }
+    PYBIND11_MODULE(m, m) { m.def("check_version", &check_version); }
+    """
+    (result,) = scanned(write("versions.cu", source))["check_version"]
+    assert result.needs == ()

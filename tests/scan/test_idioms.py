@@ -169,6 +169,11 @@ def test_a_result_that_is_one_of_two_allocations_is_a_limit(only):
     assert [each for each in result.limits if "written in full" in each]
 
 
+def test_like_results_of_two_branches_must_both_be_written(only):
+    (result,) = only("like_results")
+    assert [(each.kind, each.witness["is_whole"]) for each in result.findings] == [(Kind.UNCOVERED, 0)]
+
+
 def test_an_entry_that_accepts_nothing_is_unknown_at_the_check_that_stops_it(only):
     (result,) = only("newer_card")
     (place,) = result.undecided

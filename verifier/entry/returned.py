@@ -31,7 +31,7 @@ class Declarable(NamedTuple):
 
 class Returned(NamedTuple):
     data: Region
-    declarable: Declarable | None  # None for a view of it, or if another has its number on some path
+    declarable: Declarable | None  # None for a view of it, or if one unlike it has its number on some path
 
 
 def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
@@ -40,14 +40,21 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
         cells = m.state.contents(region).cells.values() if region.storage is Storage.CELLS else ()
         inner = (each for _, value in cells for each in _regions_in(value))
         reached += [each for each in dict.fromkeys(inner) if each not in reached]
+
+    def returned(tensor: Allocated, number: int) -> list[Returned]:
+        data = (each for each in _regions_in(_field(m, tensor, "data")) if each in reached)
+        return [
+            Returned(x, _declarable(m, number, tensor, x) if tensor.body in reached else None) for x in data
+        ]
+
     found = []
-    for number, each in enumerate(allocated):
-        is_steady = all(_precedes(other, each) for other in allocated[:number]) and all(
-            _precedes(each, other) for other in allocated[number + 1 :]
+    for number, each in enumerate(allocated, 1):
+        own = returned(each, number)
+        rivals = (returned(other, number) for other in allocated[number:] if not _precedes(each, other))
+        is_steady = all(_precedes(other, each) for other in allocated[: number - 1]) and all(
+            [x.declarable for x in rival] == [x.declarable for x in own] for rival in rivals
         )
-        for data in (x for x in _regions_in(_field(m, each, "data")) if x in reached):
-            is_plain = is_steady and each.body in reached
-            found.append(Returned(data, _declarable(m, number + 1, each, data) if is_plain else None))
+        found += own if is_steady else [Returned(x.data, None) for x in own]
     return found
 
 

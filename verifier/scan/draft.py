@@ -55,9 +55,8 @@ class Operand:
     def method(self, call: str) -> str:
         return f"{self.spelled or self.name + '.'}{call}"
 
-    @property
-    def rank_need(self) -> str:
-        return f"{self.name} has {len(self.shape)} dimension{'s' * (len(self.shape) != 1)}"
+    def rank_need(self, rank: int) -> str:
+        return f"{self.name} has {rank} dimension{'s' * (rank != 1)}"
 
     @property
     def slice_need(self) -> str:

@@ -223,10 +223,7 @@ class Extents:
         if operand.may_grow and dims.keys() <= operand.asked and (dims or len(rest.terms) == 1):
             dims[len(shape)] = sizes.grow(operand).poly
         if not dims and operand.is_copied and len(rest.terms) == 1:
-            sizes.define(sizes.grow(operand), rest)
-            self._draft.needs = [each for each in self._draft.needs if each.text != operand.rank_need]
-            need = f"{operand.method('numel()')} == {{}}"
-            sizes.need(need, need, [count], extent.access.site.user_frames()[0], operand)
+            self._grow_exactly(extent, count, rest)
             return
         if not dims:
             self._give_up(extent, rest)
@@ -248,6 +245,14 @@ class Extents:
             count,
             rest,
         )
+
+    def _grow_exactly(self, extent: Extent, count: Poly, last: Poly) -> None:
+        """One more dimension, and no room to spare, since a tensor made like it would not be filled."""
+        sizes, operand = self._sizes, extent.operand
+        self._draft.needs = [x for x in self._draft.needs if x.text != operand.rank_need(len(operand.shape))]
+        sizes.define(sizes.grow(operand), last)
+        need = f"{operand.method('numel()')} == {{}}"
+        sizes.need(need, need, [count], extent.access.site.user_frames()[0], operand)
 
     def _are_of_one_operand(self, a: Poly, b: Poly) -> bool:
         """Where code has tied a size to one axis of a tensor, a need on its other axes would hide a slip."""

@@ -105,9 +105,7 @@ class FormSearch:
     def accepts(self, form: Form, like: Form) -> bool:
         """Whether the entry does with a form as much as with another."""
         own, other = self.probe(form), self.probe(like)
-        counted = (
-            2 if _is_accepted(other) else 3
-        )  # of rejected calls, the one that runs more code gets further
+        counted = 2 if _is_accepted(other) else 3  # rejected calls differ only in the code that they run
         return _progress(own)[:counted] >= _progress(other)[:counted] and _used(own) >= _used(other)
 
     def with_rank(self, form: Form, tensor: str, rank: int) -> Iterator[Form]:
@@ -200,12 +198,9 @@ class FormSearch:
             for query in (queries[0] for queries in probe.refusals if queries):
                 if dtype := dtype_named(query.element):
                     yield replace(form, dtypes={**form.dtypes, query.tensor: dtype})
-            for query in (
-                probe.queries[-1:] if probe.trace.unsupported else ()
-            ):  # an operator may need its dtype
-                yield from (
-                    replace(form, dtypes={**form.dtypes, query.tensor: x}) for x in ("int64", "int32")
-                )
+            if probe.trace.unsupported and probe.queries:  # an operator's model may need to know its dtype
+                last = probe.queries[-1].tensor
+                yield from (replace(form, dtypes={**form.dtypes, last: each}) for each in ("int64", "int32"))
             copied = (x.tensor for x in probe.queries if x.method in _OF_SHAPE and x.tensor not in of_shape)
             for tensor in dict.fromkeys(copied) if not is_word_fixed else ():  # as by `zeros_like`
                 yield from (form.with_ranks(**{tensor: rank}) for rank in tuning.RANKS[:3])

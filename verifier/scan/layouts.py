@@ -40,9 +40,10 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
             _add_stride_need(draft, operand, queries, probe)
             rank = interface.rank(form, operand.name)
             if _is_rank_unchecked(operand, rank + 1, queries, form, search, forms):
-                text = replace(operand, shape=[""] * rank).rank_need
                 place = next(each for each in queries if each.method not in BLIND).site.user_frames()[0]
-                draft.add_need(text, place, f"{operand.method('dim()')} == {rank}", operand)
+                draft.add_need(
+                    operand.rank_need(rank), place, f"{operand.method('dim()')} == {rank}", operand
+                )
                 operand.is_copied = _is_only_copied(queries)
     for name in (each for each in interface.named(*LISTS) if each not in form.words):
         length = interface.length(form, name)

@@ -217,6 +217,18 @@ Tensor either_result(Tensor x, bool is_wanted) {
   return o;
 }
 
+Tensor like_results(Tensor x, bool is_whole) {
+  TORCH_CHECK(x.size(0) > 1);
+  if (is_whole) {
+    Tensor o = torch::empty({x.size(0)}, x.options());
+    heads_kernel<<<x.size(0), 1>>>(o.data_ptr<float>(), 1, 0);
+    return o;
+  }
+  Tensor o = torch::empty({x.size(0)}, x.options());
+  heads_kernel<<<x.size(0) - 1, 1>>>(o.data_ptr<float>(), 1, 0);
+  return o;
+}
+
 void newer_card(Tensor o) {
   TORCH_CHECK(o.dim() == 1 && o.numel() > 0);
   cudaDeviceProp card;
@@ -318,6 +330,7 @@ TORCH_LIBRARY(layouts, m) {
   m.def("per_sequence", &per_sequence);
   m.def("same_in_each_case", &same_in_each_case);
   m.def("either_result", &either_result);
+  m.def("like_results", &like_results);
   m.def("newer_card", &newer_card);
   m.def("one_too_many", &one_too_many);
   m.def("wrong_axis", &wrong_axis);
