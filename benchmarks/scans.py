@@ -85,7 +85,7 @@ def _thread_state(results: list[Outcome]) -> str:
 
 
 def _state(results: list[Outcome]) -> str:
-    if all(each.conclusive and not each.host_only for each in results):
+    if results and all(each.conclusive and not each.host_only for each in results):
         return "refuted" if any(each.findings for each in results) else "proved"
     if any(each.findings for each in results):
         return "refuted, with places open"
