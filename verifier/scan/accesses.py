@@ -141,7 +141,8 @@ class Accesses:
             facts += [size.poly - low, low - size.poly] if low == high != size.range[0] else []
         if access.region.is_returned and access.dispatch:  # the run has assumed its bounds
             room = self.unwrapped.poly(ZERO + (access.region.size or 0)).terms.keys()
-            facts = [each for each in facts if not room <= each.terms.keys() or each in _tested(access)]
+            tested = inequalities(step.fact for step in access.path.steps() if step.is_branch)
+            facts = [each for each in facts if not room <= each.terms.keys() or each in tested]
         return list(map(self._sizes.now, facts))
 
     def _with_whole_pitches(self, offset: Poly) -> Poly:
@@ -230,10 +231,6 @@ def _in_first_iterations(
         if extent := reach.extent(first.poly(offset), width, list(map(first.poly, facts))):
             return extent
     return None
-
-
-def _tested(access: Access) -> list[Poly]:
-    return inequalities(step.fact for step in access.path.steps() if step.is_branch)
 
 
 def _bounding_facts(access: Access) -> Iterator[Formula]:
