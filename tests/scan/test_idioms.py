@@ -51,7 +51,7 @@ NEEDS = {
     "launched_from_here": {"o.numel() >= 32 * x.size(0)"},
     "square_mask": {"mask.numel() >= mask.size(0) * mask.size(2) * mask.size(2)"},
     "strided_rows": {"each value in at has 0 <= value < x.size(1)"},
-    "largest_count": set(),
+    "largest_count": {"counts holds int64"},
     "upper_lanes": {"each value in at has 0 <= value < table.size(0)"},
     "per_sequence": {"o.numel() >= heads * offsets.size(0) - heads"},
     "same_in_each_case": {"o.numel() >= 64 * x.size(0)"},
@@ -155,6 +155,12 @@ def test_a_position_that_the_code_clamps_needs_no_upper_bound(only):
     (result,) = only("clamped_position")
     assert result.verdict is Verdict.PROVED
     assert not [each for each in needs_of(result) if "o.size(0)" in each]
+
+
+def test_a_run_on_the_cpu_that_is_cut_short_leaves_the_need_for_the_gpu(only, monkeypatch):
+    monkeypatch.setattr("verifier.scan.tuning.COST_ON_ANOTHER_DEVICE", 1e-6)
+    (result,) = only("head_of_each_chunk")
+    assert "x is on the GPU" in needs_of(result)
 
 
 def test_no_need_holds_a_tensor_to_one_row(only):

@@ -36,7 +36,7 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
         queries = [each for each in probe.queries if each.tensor == operand.name]
         if not operand.is_pointer:
             _describe(interface, draft, operand, queries)
-            _add_side_need(draft, operand, queries, lambda name: search.accepts(_moved(form, name), form))
+            _add_side_need(draft, operand, queries, lambda name: _may_move(search, form, name))
             _add_stride_need(draft, operand, queries, probe)
             rank = interface.rank(form, operand.name)
             if _is_rank_unchecked(operand, rank + 1, queries, form, search, forms):
@@ -45,6 +45,10 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
                     operand.rank_need(rank), place, f"{operand.method('dim()')} == {rank}", operand
                 )
                 operand.is_copied = _is_only_copied(queries)
+    for name, dtype in form.dtypes.items():
+        if not any(each.tensor == name and each.element for each in probe.queries):  # it was only guessed
+            check = f"{draft.operands[name].method('scalar_type()')} == {_scalar_type(interface, dtype)}"
+            draft.add_need(f"{name} holds {dtype}", interface.signature.place, check, draft.operands[name])
     for name in (each for each in interface.named(*LISTS) if each not in form.words):
         length = interface.length(form, name)
         longer = replace(form, lengths={**form.lengths, name: length + 1})
@@ -58,7 +62,6 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
 
 
 def add_dtype_needs(interface: Interface, draft: Draft, probe: Probe) -> None:
-    scope = "torch::headeronly" if interface.is_stable else "at"
     for name, operand in draft.operands.items():
         uses = (x.site.user_frames()[0] for x in probe.queries if x.tensor == name and x.method in OF_DATA)
         place = next(uses, None) or _launch_set_by(probe.dtypes.get(name), probe)
@@ -69,13 +72,17 @@ def add_dtype_needs(interface: Interface, draft: Draft, probe: Probe) -> None:
             text, wanted = f"{name} has the dtype of {leader.name}", [leader.method("scalar_type()")]
         else:
             text = f"{name} holds {' or '.join(dtypes)}"
-            wanted = [f"{scope}::ScalarType::{DTYPES[each]}" for each in dtypes]
+            wanted = [_scalar_type(interface, each) for each in dtypes]
         check = " || ".join(f"{operand.method('scalar_type()')} == {each}" for each in wanted)
         draft.add_need(text, place, check, operand)
     for name in sorted(draft.untyped & draft.objects.keys()):
         dtype, inner = str(draft.objects[name]), f"*{name}" if interface.roles[name].is_optional else name
         if place := _launch_set_by(probe.dtypes.get(name), probe):
-            draft.add_need(f"{name} is {dtype}", place, f"{inner} == {scope}::ScalarType::{DTYPES[dtype]}")
+            draft.add_need(f"{name} is {dtype}", place, f"{inner} == {_scalar_type(interface, dtype)}")
+
+
+def _scalar_type(interface: Interface, dtype: str) -> str:
+    return f"{'torch::headeronly' if interface.is_stable else 'at'}::ScalarType::{DTYPES[dtype]}"
 
 
 def _launch_set_by(variable: Variable | None, probe: Probe) -> Place | None:
@@ -104,8 +111,10 @@ def add_device_need(draft: Draft, trace: Trace) -> None:
         )
 
 
-def _moved(form: Form, tensor: str) -> Form:
-    return replace(form, on_cpu=form.on_cpu ^ {tensor})
+def _may_move(search: FormSearch, form: Form, tensor: str) -> bool:
+    """Whether the entry may take it on the other device. A run that is cut short does not rule that out."""
+    moved = replace(form, on_cpu=form.on_cpu ^ {tensor})
+    return search.accepts(moved, form) or search.probe(moved).is_cut_short
 
 
 def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Sequence[Query]) -> None:
