@@ -156,7 +156,7 @@ def test_an_allowance_silences_its_function_only(oracle_of):
 
 def test_what_cannot_run_is_never_clean(oracle_of):
     source = """
-        __global__ void kernel(int n) { if (n == 1) asm volatile("pmevent 1;"); while (n == 2) {} }
+        __global__ void kernel(int n) { if (n == 1) asm volatile("bar.arrive 1, 32;"); while (n == 2) {} }
         void run(int n) { kernel<<<1, 1>>>(n); if (n == 3) *(volatile int*)0x70000000 = 1; }
     """
     oracle = oracle_of(source)

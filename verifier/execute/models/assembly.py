@@ -6,10 +6,11 @@ import re
 
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import typed
-from verifier.execute.models.ptx import RESULT, Unmodelled, blurred
+from verifier.execute.models.ptx import RESULT, blurred
 from verifier.execute.models.ptx_hopper import HopperPtx
 from verifier.execute.models.registry import Call
 from verifier.ir.model import Assembly
+from verifier.ir.ptx import Unmodelled, unescaped
 from verifier.ir.types import StructType
 from verifier.trace.control import Group
 from verifier.trace.float_bits import bits_of_float
@@ -28,8 +29,7 @@ def inline_assembly(call: Call, assembly: Assembly) -> Value:
     m = call.m
     constraints = [each for each in assembly.constraints.split(",") if each and not each.startswith("~")]
     outputs = sum(each.startswith("=") for each in constraints)
-    text = re.sub(r"\$\{(\d+)(?::\w+)?\}", r"$\1", assembly.text).replace("$(", "{").replace("$)", "}")
-    text = text.replace("$|", "|")
+    text = unescaped(assembly.text)
     try:
         if any("*" in each for each in constraints):
             raise Unmodelled("with an operand in memory")

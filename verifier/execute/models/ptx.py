@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NoReturn
 
 from verifier.execute.barriers import group_of_ptx
@@ -16,6 +15,7 @@ from verifier.execute.merge import merge_bytes
 from verifier.execute.models.lanes import lane_of, special_register
 from verifier.execute.numbers.integers import relation
 from verifier.execute.numbers.wraps import Use, read_bits, used
+from verifier.ir.ptx import MATRIX_ROW, Statement, Unmodelled, integer_literal, items, statements
 from verifier.ir.types import IntType, VoidType
 from verifier.results import Kind
 from verifier.terms.atoms import divide, map_table, maximum, minimum, modulo
@@ -38,16 +38,8 @@ from verifier.trace.values import (
 
 RESULT = Untracked("a result of inline assembly")
 
-_STATEMENT = re.compile(r"(?:@(!?)\s*(\S+)\s+)?([a-z][\w.:]*)\s*(.*)", re.DOTALL)
-_OPERAND = re.compile(r"\{[^}]*\}|\[[^\]]*\]|[^,\s][^,]*")
 _REGISTER = re.compile(r"[$%\w]+")
-_INTEGER = re.compile(r"(-?(?:0[xX][\da-fA-F]+|0|[1-9]\d*))U?")
-_TYPE = re.compile(r"(?:[bsuf]|bf|tf)(\d+)(x2)?")
 _CONVERSION = re.compile(r"cvt\.[su](32|64)\.([su])(?:32|64)")
-_HARMLESS = re.compile(
-    r"(bar|barrier)(\.(cta|warp|cluster))?\.(sync|arrive|wait).*|(membar|fence|griddepcontrol|nanosleep|prefetchu?"
-    r"|setmaxnreg|pmevent)\b.*|(cp\.async(\.bulk)?|wgmma)\.(commit_group|wait_group|wait_all|fence).*"
-)
 # These access nothing but their first operand, so any result is a safe account of them.
 _PURE = frozenset(
     """abs activemask add addc and bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt dp2a dp4a
@@ -58,54 +50,11 @@ _PURE = frozenset(
 _RELATIONS = {"lo": "lt", "ls": "le", "hi": "gt", "hs": "ge"}
 _RELATIONS |= {name: name for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 _ON_TERMS = {"min": minimum, "max": maximum, "div": divide, "rem": modulo}
-_MATRIX_ROW = 16  # bytes
-
-
-class Unmodelled(Exception):
-    """The argument is the instruction."""
-
-
-@dataclass(frozen=True)
-class Statement:
-    name: str
-    operands: list[str]
-
-    @property
-    def parts(self) -> list[str]:
-        return self.name.split(".")
-
-    @property
-    def size(self) -> int:
-        """Of one element, in bytes."""
-        found = _TYPE.fullmatch(self.parts[-1])
-        if not found:
-            raise Unmodelled(self.name)
-        return int(found[1]) // 8 * (2 if found[2] else 1)
-
-    @property
-    def qualifier(self) -> str:
-        is_atomic = not {"relaxed", "acquire", "release"}.isdisjoint(self.parts)
-        return "atomic" if is_atomic else "volatile" if "volatile" in self.parts else ""
-
-    @property
-    def is_integer(self) -> bool:
-        return bool(re.fullmatch(r"[bsu](16|32|64)", self.parts[-1])) and "sat" not in self.parts
-
-
-def _statements(text: str) -> Iterator[str]:
-    for piece in re.sub(r"//.*|/\*(?s:.*?)\*/", "", text).split(";"):
-        piece = piece.lstrip("{} \t\r\n").rstrip()
-        if piece and not piece.startswith((".reg", ".pragma")):
-            yield piece
 
 
 def blurred(value: Value) -> Value:
     """Bytes that are not tracked, and are written where these are."""
     return UNDEFINED if value is UNDEFINED else taint.tainted(RESULT, taint.split(value)[1], is_copy=True)
-
-
-def items(operand: str) -> list[str]:
-    return [item.strip() for item in re.split(r"[,|]", operand.strip("{} "))]
 
 
 class Ptx:
@@ -117,16 +66,8 @@ class Ptx:
         self._when: Formula = TRUE
 
     def run(self, text: str) -> None:
-        declared = re.findall(r"\.reg\s*(?:\.\w+\s*)+?\s([^;.]+);", text)
-        if len(declared) > len(set(declared)):
-            raise Unmodelled("a register that is declared twice")
-        for line in _statements(text):
-            found = _STATEMENT.fullmatch(line)
-            if not found:
-                raise Unmodelled(line.split()[0])
-            negated, predicate, name, operands = found.groups()
-            self._when = self._predicate(negated + predicate) if predicate else TRUE
-            statement = Statement(name, [each.strip() for each in _OPERAND.findall(operands)])
+        for statement in statements(text):
+            self._when = self._predicate(statement.predicate) if statement.predicate else TRUE
             self._use_operands(statement)
             self._execute(statement)
 
@@ -142,7 +83,7 @@ class Ptx:
         head = statement.parts[0]
         if group := group_of_ptx(statement.name, len(statement.operands)):
             self._guarded(lambda: self._m.synchronise(group))
-        if _HARMLESS.fullmatch(statement.name):
+        if statement.is_hint or (group and head in ("bar", "barrier")):
             return
         if head in ("exit", "ret", "trap", "brkpt"):
             self._guarded(lambda: self._stop(head))
@@ -183,8 +124,8 @@ class Ptx:
                 if self.sizes.get(operand, size) == size
                 else blurred(self.registers[operand])
             )
-        if found := _INTEGER.fullmatch(operand):
-            return canonical(int(found[1], 0), 8 * size)
+        if (literal := integer_literal(operand)) is not None:
+            return canonical(literal, 8 * size)
         known = special_register(self._m, operand.lstrip("%")) if operand.startswith("%") else None
         return RESULT if known is None else number(8 * size, known, 0)
 
@@ -257,12 +198,10 @@ class Ptx:
         return number(bits, modulo(divide(value, scale), 1 << amounts[1]), 0, raw=True) if is_plain else None
 
     def _address(self, statement: Statement, position: int) -> Value:
-        operand = statement.operands[position] if position < len(statement.operands) else ""
-        found = re.fullmatch(r"\[\s*([$%\w]+)\s*(?:\+\s*(\S+)\s*)?\]", operand)
-        step = self._value(found[2], 8) if found and found[2] else 0
-        if not found or not isinstance(step, int):
+        register, offset = statement.address(position)
+        if not isinstance(step := self._value(offset, 8), int):
             raise Unmodelled(statement.name)
-        return pointers.offset_by(self._m, pointer(self._m, self.registers.get(found[1], RESULT)), step, [])
+        return pointers.offset_by(self._m, pointer(self._m, self.registers.get(register, RESULT)), step, [])
 
     def _guarded(self, act: Callable[[], Value], size: int = 0, when: Formula = TRUE) -> Value:
         """Access memory, in the threads where the instruction runs."""
@@ -353,19 +292,16 @@ class Ptx:
 
     def matrix(self, statement: Statement) -> None:
         """Each of the first lanes gives the address of one row."""
-        counts = [int(part[1]) for part in statement.parts if part in ("x1", "x2", "x4")]
-        if "m8n8" not in statement.parts or not counts:
-            raise Unmodelled(statement.name)
-        is_load, gives_row = statement.parts[0] == "ldmatrix", less(lane_of(self._m), 8 * counts[0])
+        is_load, gives_row = statement.parts[0] == "ldmatrix", less(lane_of(self._m), statement.matrix_rows)
         address = self._address(statement, int(is_load))
         if is_load:
             self._guarded(
-                lambda: taint.used(self._m, self._read(address, _MATRIX_ROW), "a matrix", is_sure=False),
+                lambda: taint.used(self._m, self._read(address, MATRIX_ROW), "a matrix", is_sure=False),
                 when=gives_row,
             )
             self.registers.update(dict.fromkeys(items(statement.operands[0]), RESULT))
         else:
-            self._guarded(lambda: self._write(address, _MATRIX_ROW, RESULT), when=gives_row)
+            self._guarded(lambda: self._write(address, MATRIX_ROW, RESULT), when=gives_row)
 
 
 _MOVES: dict[str, Callable[[Ptx, Statement], None]] = {

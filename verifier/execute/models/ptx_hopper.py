@@ -10,8 +10,9 @@ from verifier.execute.memory import accesses, pointers, spans, taint
 from verifier.execute.memory.cells import pointer
 from verifier.execute.models import tensor_copies
 from verifier.execute.models.lanes import lane_of
-from verifier.execute.models.ptx import RESULT, Ptx, Statement, Unmodelled, items
+from verifier.execute.models.ptx import RESULT, Ptx
 from verifier.execute.numbers.wraps import Use, read_bits, used
+from verifier.ir.ptx import Statement, Unmodelled, items
 from verifier.ir.types import IntType, VoidType
 from verifier.results import Kind
 from verifier.terms import arena

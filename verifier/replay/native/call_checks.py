@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from verifier.replay.native.ir_text import GLOBAL, InstructionText, operand, split_type, unescape
+from verifier.replay.native.inline_ptx import ZEROED_FLOATS
+from verifier.replay.native.ir_text import ASSEMBLY, GLOBAL, InstructionText, operand, split_type, unescape
 from verifier.replay.native.sites import UNMODELLED, Checker, is_runtime, is_users
 from verifier.results import Kind
 
@@ -14,11 +15,9 @@ _TRAPS = ("@llvm.trap", "@llvm.debugtrap", "@abort", "@__assert_fail", "@__asser
 _WITHOUT_EFFECT = re.compile(
     r"@(?:v?printf|puts|llvm\.amdgcn\.(?:sched\.|iglp\.|s\.waitcnt|s\.setprio|s\.sleep).*)$"
 )
-_ASSEMBLY = re.compile(r'call (.*?) asm [a-z ]*"([^"]*)"')
-_WAITING_ASSEMBLY = re.compile(r"\s*((griddepcontrol|membar|fence|s_waitcnt|s_nop|s_setprio)[\w.() ]*;?)?\s*")
+_WAITING_ASSEMBLY = re.compile(r"\s*((s_waitcnt|s_nop|s_setprio)[\w.() ]*;?)?\s*")
 _BIT_COUNT = re.compile(r"@llvm\.ct[lt]z\.i\d+\((i\d+) (\S+), i1 true\)")
 _FLOAT_INTRINSIC = re.compile(r"@llvm\.amdgcn\.(exp2|log|rsq|sqrt|sin|cos|fmed3)\.f")
-_FLOAT_ASSEMBLY = re.compile(r"\s*(ex2|lg2|rcp|rsqrt|sqrt|tanh|sin|cos|shfl)\.[^;]*;\s*")
 
 
 def check_assumptions(checker: Checker) -> None:
@@ -53,13 +52,14 @@ def check_device_calls(checker: Checker, native_prefix: str | None) -> None:
     """`native_prefix` starts the intrinsics of the GPU that will run the code, if it is the code's own."""
     for step in checker.function.body:
         callee, arguments = step.call()
-        if assembly := _ASSEMBLY.match(step.text):
+        if assembly := ASSEMBLY.match(step.text):
             if native_prefix is None:
-                if _FLOAT_ASSEMBLY.fullmatch(assembly[2]) and re.search(r"\b(float|double)$", assembly[1]):
-                    checker.check(step, "true", "emulated", "floats from inline assembly, taken as 0")
-                elif step.result or not _WAITING_ASSEMBLY.fullmatch(assembly[2]):
+                if step.result or not _WAITING_ASSEMBLY.fullmatch(assembly[2]):
                     _halt(checker, step, UNMODELLED, "inline assembly")
                 _replace_with_zero(step)
+        elif callee == ZEROED_FLOATS:
+            checker.check(step, "true", "emulated", "floats from inline assembly, taken as 0")
+            step.remove()
         elif callee in _TRAPS:
             condition = _string(checker, arguments[0]) if arguments else ""
             _halt(checker, step, Kind.ASSERTION, f"assert({condition}) fails" if condition else "a trap")

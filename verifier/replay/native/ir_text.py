@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 GLOBAL = r'@(?:"[^"]*"|[-\w.$]+)'
 LOCAL = r'%(?:"[^"]*"|[-\w.$]+)'
+ASSEMBLY = re.compile(r'call (.*?) asm [a-z ]*"([^"]*)", "([^"]*)"\(')  # the result, text and constraints
 
 _ATTACHMENTS = re.compile(r"(?:,? ![\w.]+ !\d+)+(?=(?: \{)?$)")
 _CONTINUATION = re.compile(r"\n(?=   (?! #dbg_)|  \])")

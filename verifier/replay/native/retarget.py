@@ -12,6 +12,8 @@ DRIVER_PREFIX = "@guardproof_"
 
 # Each shared variable has a fixed address on the CPU, far from all else; as in harness/cpu.cpp.
 _SHARED_BASE, _SHARED_SPACING, _SLOTS = 1 << 44, 1 << 33, 8192
+# The low half of an address tells its slot too, since PTX takes a shared address in 32 bits.
+_SHARED_STAGGER = 1 << 20
 
 # An aligned access within a window of harness/cpu.cpp needs no call.
 _QUICK_ALLOWS = f"""
@@ -39,6 +41,19 @@ allow:
 ask:
   %answer = call i32 @__guardproof_allows(ptr %pointer, i64 %width, i32 %align, i32 %mode, i32 %site)
   ret i32 %answer
+}}
+"""
+
+_SHARED_ADDRESS = f"""
+define internal i64 @shared.address(i64 %given) alwaysinline {{
+  %low = trunc i64 %given to i32
+  %centred = add i32 %low, {_SHARED_STAGGER // 2}
+  %within = zext i32 %centred to i64
+  %slot = udiv i64 %within, {_SHARED_STAGGER}
+  %start = mul i64 %slot, {_SHARED_SPACING}
+  %offset = add i64 %start, %within
+  %address = add i64 %offset, {_SHARED_BASE + _SHARED_SPACING // 2 - _SHARED_STAGGER // 2}
+  ret i64 %address
 }}
 """
 
@@ -113,7 +128,8 @@ def shared_address(module: ModuleText, name: str, skews: Mapping[str, int]) -> i
     """All dynamic shared memory starts at one address, which is the lowest."""
     is_dynamic = module.globals[name].startswith("external ")
     slot = 0 if is_dynamic else 1 + sorted(module.shared).index(name)
-    return _SHARED_BASE + slot * _SHARED_SPACING + _SHARED_SPACING // 2 + skews.get(name, 0)
+    start = _SHARED_BASE + slot * (_SHARED_SPACING + _SHARED_STAGGER) + _SHARED_SPACING // 2
+    return start + skews.get(name, 0)
 
 
 def for_host(module: ModuleText, device_variables: list[str]) -> str:
@@ -172,7 +188,7 @@ def device_for_cpu(
         "  ret i32 %index\n}",
     ]
     text = _text(module).replace("call i32 @__guardproof_allows(", "call i32 @quick.allows(")
-    return _substitute(text, addresses | _heap_functions(module)) + _QUICK_ALLOWS
+    return _substitute(text, addresses | _heap_functions(module)) + _QUICK_ALLOWS + _SHARED_ADDRESS
 
 
 def device_for_ptx(module: ModuleText, skews: Mapping[str, int]) -> tuple[str, str]:
