@@ -42,6 +42,15 @@ void many_words(Tensor y, std::string mode) {
       return launch(y, 1);
   launch(y, mode == "seventeenth" ? 2000 : 1);
 }
+void first_letter(Tensor y, std::string mode) { launch(y, mode[0] == 'w' ? 2000 : 1); }
+void long_word(Tensor y, std::string_view mode) { launch(y, mode.size() > 3 ? 2000 : 1); }
+void built_word(Tensor y, std::string mode) { launch(y, mode == "fp" + std::to_string(8) ? 2000 : 1); }
+void spaced_word(Tensor y, std::string mode) { launch(y, mode == "very wide" ? 2000 : 1); }
+void two_words(Tensor y, std::string mode, std::string side) { launch(y, mode == "a" && side == "b" ? 2000 : 1); }
+void word_tested_twice(Tensor y, std::string mode) {
+  TORCH_CHECK(mode != "wide" && !mode.empty());
+  launch(y, mode == "wide" ? 2000 : mode == "half" ? 2 : 1);
+}
 __global__ void touch_four(const int64_t* table) { *reinterpret_cast<float4*>(*table) = {}; }
 void wide_pointee(Tensor table) { touch_four<<<1, 1>>>(table.data_ptr<int64_t>()); }
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
@@ -88,6 +97,12 @@ TORCH_LIBRARY(other_calls, m) {
   m.def("two_of_three_absent", &two_of_three_absent);
   m.def("absent_at_another_rank", &absent_at_another_rank);
   m.def("many_words", &many_words);
+  m.def("first_letter", &first_letter);
+  m.def("long_word", &long_word);
+  m.def("built_word", &built_word);
+  m.def("spaced_word", &spaced_word);
+  m.def("two_words", &two_words);
+  m.def("word_tested_twice", &word_tested_twice);
   m.def("wide_pointee", &wide_pointee);
   m.def("word_in_a_table", &word_in_a_table);
   m.def("word_in_an_array", &word_in_an_array);

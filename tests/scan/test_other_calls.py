@@ -63,3 +63,13 @@ def test_an_entry_whose_words_were_not_all_tried_is_not_decided(only):
     (result,) = [each for each in only("many_words") if each.verdict is not Verdict.PROVED]
     assert result.verdict is Verdict.UNKNOWN
     assert "shortest words in the code were tried for mode" in result.undecided[0].reason
+
+
+@pytest.mark.parametrize("entry", ["first_letter", "long_word", "built_word", "spaced_word", "two_words"])
+def test_a_test_of_text_that_no_word_meets_leaves_the_entry_undecided(only, entry):
+    (result,) = [each for each in only(entry) if each.verdict is not Verdict.PROVED]
+    assert "that take the test at other_calls.cu:" in result.undecided[0].reason
+
+
+def test_a_word_that_is_tested_again_leaves_nothing_open(only):
+    assert {each.verdict for each in only("word_tested_twice")} == {Verdict.PROVED}

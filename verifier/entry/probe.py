@@ -21,6 +21,7 @@ from verifier.entry.tensor_calls import (
     TensorSignature,
     signature_of,
 )
+from verifier.entry.text_tests import TextTests
 from verifier.execute.calling_convention import scratch
 from verifier.execute.interpreter import Interpreter
 from verifier.execute.loops.body import Pending
@@ -82,6 +83,7 @@ class Probe:
     blocks: set[Block] = field(default_factory=set)  # those of the user's code that ran
     picks: set[tuple[Block, int, bool]] = field(default_factory=set)  # the arms that their selects took
     compared: set[tuple[int, int]] = field(default_factory=set)  # known numbers, with their tests' constants
+    text_tests: TextTests = field(default_factory=TextTests)
     asks_of_scalars: bool = False  # whether they are integers
     returned: list[Returned] = field(default_factory=list)
     is_cut_short: bool = False
@@ -211,6 +213,7 @@ class _Observer(Guesser):
             return super()._run_block(block, phis, pending)
         finally:
             self._note_tests(block, frame.registers)
+            self.found.text_tests.note(frame.module, frame.function, block, frame.registers)
 
     def _note_tests(self, block: Block, registers: Sequence[Value]) -> None:
         for each in (x for x in block.instructions if x.op in ("select", "icmp", "switch")):

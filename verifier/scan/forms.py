@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 from zlib import crc32
 
 from verifier.entry.probe import Probe, Query
@@ -16,7 +17,7 @@ from verifier.scan import tuning
 from verifier.scan.dtypes import DtypeSearch, dtype_named
 from verifier.scan.interface import Form, Interface
 from verifier.scan.reach import variables_in
-from verifier.scan.words import words_in
+from verifier.scan.words import unmet_tests, words_in
 from verifier.spec.tensors import ABSENT, MAX_RANK
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import FALSE, at_most
@@ -37,6 +38,7 @@ BLIND = frozenset(
 LISTS = (Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS)
 _OF_SHAPE = ("sizes", "body")
 _CUT_SHORT = "the search for other ranks, texts and optionals was cut short, so some are not checked"
+_UNMET = "no words were found for {} that take the test at {}:{} each way, so some calls are not checked"
 
 
 class FormSearch:
@@ -100,6 +102,9 @@ class FormSearch:
                 break
             if other not in found and (_is_accepted(self.probe(other)) or fails(self.probe(other))):
                 found.append(other)
+        if names := self._interface.named(Role.TEXT):
+            for place in unmet_tests(self._probes.values(), is_one_text=len(names) == 1):
+                self.gaps[_UNMET.format(" or ".join(names), Path(place.file).name, place.line)] = None
         return found
 
     def accepts(self, form: Form, like: Form) -> bool:

@@ -1,9 +1,12 @@
 """The words that a text parameter may be compared with."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
+from verifier.entry.probe import Probe
 from verifier.frontend import Module
+from verifier.results import Place
 
 _WORD = re.compile(r"[\w.+-]{1,32}", re.ASCII)
 _COMPILERS_OWN = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "_ZT")  # the last is type information
@@ -22,3 +25,13 @@ def words_in(host: Module, functions: Iterable[str]) -> list[str]:
             else:
                 pending.append(symbol)
     return sorted(filter(_WORD.fullmatch, texts), key=lambda each: (len(each), each))
+
+
+def unmet_tests(probes: Iterable[Probe], is_one_text: bool) -> list[Place]:
+    """The tests of text that some outcome was never seen of. A word that was tried needs no second test."""
+    tests, seen = {}, defaultdict[object, set[int]](set)
+    for key, test in (each for probe in probes for each in probe.text_tests.found.items()):
+        if not (is_one_text and _WORD.fullmatch(test.literal or "")):
+            tests[key] = test
+            seen[key] |= test.seen
+    return [test.place for key, test in tests.items() if len(seen[key]) < test.count]
