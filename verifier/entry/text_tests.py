@@ -42,12 +42,12 @@ class TextTests:
                 derived[each.result] = _literal_in(module, each)
             elif sources and each.op in ("sext", "zext", "trunc", "icmp"):
                 derived[each.result] = sources[0]
-            if each.op == "switch" and sources and isinstance(value := registers[_register(each)], int):
+            is_test = each.result in derived and _bits(each.type) == 1 and each.op != "trunc"
+            if is_test and isinstance(value := registers[each.result], int):
+                self._add(module, each, derived[each.result], 2, value)
+            elif each.op == "switch" and sources and isinstance(value := registers[_register(each)], int):
                 outcome = each.numbers.index(value) if value in each.numbers else -1
                 self._add(module, each, None, len(each.numbers) + 1, outcome)
-            elif each.result in derived and _bits(each.type) == 1 and each.op != "trunc":
-                if isinstance(value := registers[each.result], int):
-                    self._add(module, each, derived[each.result], 2, value)
 
     def _add(self, module: Module, test: Instruction, literal: str | None, count: int, outcome: int) -> None:
         self.found.setdefault(test, TextTest(module.place(test.location), literal, count)).seen.add(outcome)

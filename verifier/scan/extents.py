@@ -60,7 +60,7 @@ class Extents:
         largest = sorted(extents, key=lambda each: -self._samples.typical.value(each.needed))
         wholes = {id(each): digits.whole(each) for each in largest}
         extents = [wholes[id(each)] for each in extents]
-        self._plain = {each.operand.name for each in extents if len(each.needed.terms) == 1}
+        self._plain = {each.operand.name for each in extents if _is_product(each.needed)}
         for access in missed:
             self._miss(access)
         for access in (each for accesses in self._accesses.by_buffer.values() for each in accesses):
@@ -369,6 +369,12 @@ class Extents:
         own = variables_in(*self._sizes.shape(extent.operand))
         if any(each.name not in self._draft.scalars for each in variables_in(count) - own):
             self._draft.unbounded.add(extent.operand.name)
+
+
+def _is_product(count: Poly) -> bool:
+    """Of sizes, each perhaps divided and rounded."""
+    dividends = (each.dividend for each in count.atoms() if isinstance(each, Quotient))
+    return len(count.terms) == 1 and all(_is_product(each - each.offset) for each in dividends)
 
 
 def _grid_of(access: Access) -> Sequence[Poly]:
