@@ -51,6 +51,8 @@ void word_tested_twice(Tensor y, std::string mode) {
   TORCH_CHECK(mode != "wide" && !mode.empty());
   launch(y, mode == "wide" ? 2000 : mode == "half" ? 2 : 1);
 }
+void wide_id(Tensor y, int64_t id) { launch(y, id == 1L << 50 ? 2000 : 1); }
+void upper_bits(Tensor y, int64_t id) { launch(y, (id >> 40 & 7) == 5 ? 2000 : 1); }
 __global__ void touch_four(const int64_t* table) { *reinterpret_cast<float4*>(*table) = {}; }
 void wide_pointee(Tensor table) { touch_four<<<1, 1>>>(table.data_ptr<int64_t>()); }
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
@@ -103,6 +105,8 @@ TORCH_LIBRARY(other_calls, m) {
   m.def("spaced_word", &spaced_word);
   m.def("two_words", &two_words);
   m.def("word_tested_twice", &word_tested_twice);
+  m.def("wide_id", &wide_id);
+  m.def("upper_bits", &upper_bits);
   m.def("wide_pointee", &wide_pointee);
   m.def("word_in_a_table", &word_in_a_table);
   m.def("word_in_an_array", &word_in_an_array);

@@ -69,6 +69,8 @@ NEEDS = {
         "each value in u has 0 <= value < x.size(2)",
         "first + second >= 1",
     },
+    "paged_rows": {"pages.numel() >= (o.size(0) - 1) / cache.size(1) + 1"},
+    "selected": {"each value in at has 0 <= value < x.size(0)"},
     "chunk_sums": {"each start in st plus its length in ln is at most x.numel()"},
     "expand": {"each value in starts has 0 <= value <= count"},
 }

@@ -20,6 +20,8 @@ INSTANCES = {
     "two_of_three_absent": {"a": "None", "b": "None"},
     "absent_at_another_rank": {"a": "None", "y.dim": 3},
     "whole_scalar": {"by": "int"},
+    "wide_id": {},
+    "upper_bits": {},
     "word_for_a_size": {"mode": "wide"},
 }
 NEEDS = {

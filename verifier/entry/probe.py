@@ -83,6 +83,8 @@ class Probe:
     blocks: set[Block] = field(default_factory=set)  # those of the user's code that ran
     picks: set[tuple[Block, int, bool]] = field(default_factory=set)  # the arms that their selects took
     compared: set[tuple[int, int]] = field(default_factory=set)  # known numbers, with their tests' constants
+    # The integers that are meant to pass 32 bits, each with the values that it is tested for. None is any.
+    wide: dict[str, set[int | None]] = field(default_factory=dict)
     text_tests: TextTests = field(default_factory=TextTests)
     asks_of_scalars: bool = False  # whether they are integers
     returned: list[Returned] = field(default_factory=list)
@@ -213,6 +215,7 @@ class _Observer(Guesser):
             return super()._run_block(block, phis, pending)
         finally:
             self._note_tests(block, frame.registers)
+            self._note_wide(block, frame.registers)
             self.found.text_tests.note(frame.module, frame.function, block, frame.registers)
 
     def _note_tests(self, block: Block, registers: Sequence[Value]) -> None:
@@ -227,6 +230,20 @@ class _Observer(Guesser):
                 self.found.compared.update(
                     (known, x) for x in (each.numbers if each.op == "switch" else constants)
                 )
+
+    def _note_wide(self, block: Block, registers: Sequence[Value]) -> None:
+        """An id or a seed is compared with a number of more than 32 bits, or its upper bits are taken."""
+        for each in (x for x in block.instructions if x.op in ("icmp", "switch", "lshr", "ashr")):
+            values = [registers[x] if isinstance(x, int) else getattr(x, "value", None) for x in each.args]
+            given = next((x.term.atom for x in values if isinstance(x, Int)), None)
+            known = each.numbers if each.op == "switch" else [x for x in values if isinstance(x, int)]
+            if each.op in ("lshr", "ashr"):
+                wide = [None for x in known if isinstance(values[0], Int) and 32 <= x < 63]
+            else:
+                is_equality = each.op == "switch" or each.detail in ("eq", "ne")
+                wide = [x for x in known if is_equality and not -(2**31) <= x < 2**31]
+            if wide and isinstance(given, Variable):
+                self.found.wide.setdefault(given.name, set()).update(wide)
 
     def _note_launch(self, module: Module, kernel: Function, arguments: Sequence[Value], site: Site) -> None:
         assert self.dispatch

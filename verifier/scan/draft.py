@@ -81,6 +81,7 @@ class Draft:
     positive: list[str] = field(default_factory=list)
     assume: list[str] = field(default_factory=list)
     scalars: dict[str, bool] = field(default_factory=dict)  # the integer parameters, and if each is signed
+    wide: set[str] = field(default_factory=set)  # those of them that are meant to pass 32 bits
     names: dict[str, str] = field(default_factory=dict)  # how the code would spell each free size
     label: dict[str, int | str] = field(default_factory=dict)  # what tells it from the entry's other drafts
     switched: dict[str, int | str] = field(

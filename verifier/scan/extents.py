@@ -60,7 +60,7 @@ class Extents:
         largest = sorted(extents, key=lambda each: -self._samples.typical.value(each.needed))
         wholes = {id(each): digits.whole(each) for each in largest}
         extents = [wholes[id(each)] for each in extents]
-        self._plain = {each.operand.name for each in extents if _is_product(each.needed)}
+        self._plain = {each.operand.name for each in extents if _is_plain_count(each.needed)}
         for access in missed:
             self._miss(access)
         for access in (each for accesses in self._accesses.by_buffer.values() for each in accesses):
@@ -371,10 +371,10 @@ class Extents:
             self._draft.unbounded.add(extent.operand.name)
 
 
-def _is_product(count: Poly) -> bool:
-    """Of sizes, each perhaps divided and rounded."""
+def _is_plain_count(count: Poly) -> bool:
+    """Whether it is a product of sizes, each perhaps divided and rounded."""
     dividends = (each.dividend for each in count.atoms() if isinstance(each, Quotient))
-    return len(count.terms) == 1 and all(_is_product(each - each.offset) for each in dividends)
+    return len(count.terms) == 1 and all(_is_plain_count(each - each.offset) for each in dividends)
 
 
 def _grid_of(access: Access) -> Sequence[Poly]:

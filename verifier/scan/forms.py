@@ -131,7 +131,7 @@ class FormSearch:
         draft = self._interface.draft(form)
         return repr(
             [(each.shape, each.device, each.order) for each in draft.operands.values()]
-            + [draft.objects, form.dtypes]
+            + [draft.objects, form.dtypes, form.wide]
         )
 
     def _opened(self, form: Form) -> Form:
@@ -160,9 +160,9 @@ class FormSearch:
         return form
 
     def _with_axes(self, form: Form) -> Form:
-        """The same form, with every axis that the code then asks for."""
+        """The same form, with every axis and every wide integer that the code then asks for."""
         for _ in range(tuning.MOST_PROBES):
-            ranks = {}
+            form, ranks = self._with_wide(form), {}
             for query in self.probe(form).queries:
                 rank, wanted = self._interface.rank(form, query.tensor), _rank_for(query)
                 is_wrong = wanted > rank or (wanted and query.method not in BY_AXIS and wanted != rank)
@@ -173,6 +173,16 @@ class FormSearch:
             if not ranks or self._key(form.with_ranks(**ranks)) == self._key(form):
                 break
             form = form.with_ranks(**ranks)
+        return form
+
+    def _with_wide(self, form: Form) -> Form:
+        scalars = self._interface.draft(form).scalars
+        while more := {
+            name: frozenset(values) | form.wide.get(name, frozenset())
+            for name, values in self.probe(form).wide.items()
+            if name in scalars and not values <= form.wide.get(name, frozenset())
+        }:
+            form = replace(form, wide={**form.wide, **more})
         return form
 
     def _remedies(self, form: Form, is_word_fixed: bool) -> Iterator[Form]:

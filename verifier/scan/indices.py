@@ -16,6 +16,7 @@ from verifier.scan.reach import inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.scan.tuning import SMALL_CONSTANT
+from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
 from verifier.terms.formulas import Choice, Comparison, Formula, at_most, comparisons_in, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
@@ -243,6 +244,7 @@ class Indices:
     def finish(self) -> None:
         sizes = self._sizes
         self._note_divisors()
+        self._note_assertions()
         self._finish_segments()
         for table in (each for each in self._tables.values() if each.limited and not each.use):
             table.use, table.may_be_negative = table.limited, False
@@ -275,6 +277,19 @@ class Indices:
             is_open = each.kind is Kind.DIV_ZERO and not each.is_proved
             if is_open and isinstance(divisor, Application) and (table := self._table_of(divisor)):
                 table.use, table.is_positive, table.may_be_negative = table.use or each.site, True, False
+
+    def _note_assertions(self) -> None:
+        """One that bounds a table's values, as `index_select` has, says what the table must hold."""
+        sizes, unwrapped = self._sizes, Unwrapped(())
+        for each in self._sizes.run.trace.obligations:
+            is_open = each.kind is Kind.ASSERTION and not each.is_proved
+            for spare in inequalities([unwrapped.formula(each.goal)]) if is_open else ():
+                for load in (x for x in spare.atoms() if isinstance(x, Application)):
+                    greatest = sizes.now(spare + load.poly)
+                    table = self._table_of(load) if sizes.is_spellable(greatest) else None
+                    if table and not table.use and sizes.now(table.greatest.poly) is table.greatest.poly:
+                        sizes.define(table.greatest, greatest)
+                        table.use, table.may_be_negative = each.site, False
 
     def _note_loose_tables(self) -> None:
         draft, used = self._sizes.draft, {key: each for key, each in self._tables.items() if each.use}

@@ -31,6 +31,7 @@ class Form:
     lengths: Mapping[str, int] = field(default_factory=dict)  # of lists
     dtypes: Mapping[str, str] = field(default_factory=dict)  # of tensors, where a run cannot leave them open
     opened: frozenset[str] = frozenset()  # pointers to one struct
+    wide: Mapping[str, frozenset[int | None]] = field(default_factory=dict)  # as a probe has them
 
     def with_ranks(self, **ranks: int) -> Form:
         return replace(self, ranks={**self.ranks, **ranks})
@@ -98,7 +99,7 @@ class Interface:
             draft.free = [each for each in draft.free if each not in items]
             draft.items += items
             for each in items:
-                self._scalar(draft, each, is_signed=True, is_wide=True)
+                self._scalar(draft, form, each, is_signed=True, is_wide=True)
             draft.objects[name] = {"items": items}
         elif taken.role in (Role.TEXT, Role.DTYPE, Role.SCALAR):
             usual = {Role.TEXT: "", Role.DTYPE: "float32", Role.SCALAR: "float"}[taken.role]
@@ -125,13 +126,16 @@ class Interface:
             listed = " or ".join(f"{name} == {each}" for each in values)
             draft.assume.append(f"{values[0]} <= {name} <= {values[-1]}" if is_range else listed)
         elif type.kind == "int":
-            self._scalar(draft, name, type.signed, type.size > 4)
+            self._scalar(draft, form, name, type.signed, type.size > 4)
 
-    def _scalar(self, draft: Draft, name: str, is_signed: bool, is_wide: bool) -> None:
-        """PyTorch passes every integer in 64 bits. Like a dimension, each is taken to fit 32."""
-        draft.scalars[name] = is_signed
-        if is_wide and self._takes_objects:
-            draft.assume.append(f"{-DEFAULT_MAX_DIM - 1} <= {name} <= {DEFAULT_MAX_DIM}")
+    def _scalar(self, draft: Draft, form: Form, name: str, is_signed: bool, is_wide: bool) -> None:
+        """PyTorch passes every integer in 64 bits. Each is taken to fit 32, unless the code expects more."""
+        draft.scalars[name], tested = is_signed, form.wide.get(name, frozenset())
+        draft.wide |= {name} if tested else set()
+        if is_wide and self._takes_objects and None not in tested:
+            values = (f"{name} == {x if is_signed else x % 2**64}" for x in sorted(filter(None, tested)))
+            fits = f"{-DEFAULT_MAX_DIM - 1} <= {name} <= {DEFAULT_MAX_DIM}"
+            draft.assume.append(" or ".join([fits, *values]))
 
     def _tensor(self, draft: Draft, form: Form, name: str, spelled: str) -> Operand:
         rank, comment = self.rank(form, name), self._comments.get(name) or []

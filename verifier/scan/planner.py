@@ -209,7 +209,7 @@ class _Planner:
         """With no count over 32 bits, so that no index has the terms of a wrap."""
         draft.positive = list(draft.free)
         counts = [f"{' * '.join(each.shape) or 1} <= {DEFAULT_MAX_DIM}" for each in draft.operands.values()]
-        counts += [f"{each} <= {DEFAULT_MAX_DIM}" for each in draft.scalars]
+        counts += [f"{each} <= {DEFAULT_MAX_DIM}" for each in draft.scalars if each not in draft.wide]
         spec = self._spec(replace(draft, assume=[*draft.assume, *counts]))
         on_progress: Callable[[str], None] = lambda name: self._report(f"inferring needs in {name}", None)  # noqa: E731
         options = RunOptions(on_progress=on_progress, unsized=True)

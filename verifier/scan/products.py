@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import prod
 
 from verifier.results import Place
@@ -10,9 +10,9 @@ from verifier.scan.accesses import Accesses, Extent
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Quotient, Variable
+from verifier.terms.atoms import Application, Quotient, Remainder, Variable
 from verifier.terms.polynomial import ONE, Poly
-from verifier.terms.traversal import atoms_in
+from verifier.terms.traversal import atoms_in, contained
 
 
 class Products:
@@ -24,7 +24,7 @@ class Products:
         return bool(extents) and (self._take_for_multiple(reach, extents) or self._take_for_equal(extents))
 
     def _take_for_multiple(self, reach: Reach, extents: Sequence[Extent]) -> bool:
-        """Where code takes a count apart by other sizes, it is their product. A block is no such size."""
+        """Where code takes a count apart by other sizes, it is their product. A block or a page is none."""
         sizes = self._sizes
         blocks = variables_in(
             *(sizes.now(size) for each in sizes.run.trace.dispatches for size in each.block)
@@ -33,8 +33,10 @@ class Products:
             return True
         terms = [term for each in extents for term in (self._accesses.plain(each.access.offset), each.needed)]
         floors = [(x.dividend, x.divisor) for x in atoms_in(terms) if isinstance(x, Quotient) and is_size(x)]
+        pages = {page for each in extents for page in _pages_in(self._accesses.plain(each.access.offset))}
+        axes = {x for each in self._draft.operands.values() if not each.is_flat for x in sizes.shape(each)}
         for count, part in sorted((*reach.shares, *floors), key=lambda each: len(each[0].atoms())):
-            is_tile = any(
+            is_tile = (part in pages and count in axes) or any(
                 each.name in self._draft.scalars
                 for each in blocks & variables_in(count, part)
                 if each.poly in (count, part)
@@ -89,3 +91,10 @@ class Products:
                     sizes.need(need, need, [part], access.site.user_frames()[0], operand)
                     return True
         return False
+
+
+def _pages_in(offset: Poly) -> Iterator[Poly]:
+    """The `page` of `table[token / page] * stride + token % page`."""
+    loads = (each for each in offset.atoms() if isinstance(each, Application))
+    divisors = {x.divisor for each in loads for x in contained(each) if isinstance(x, Quotient)}
+    yield from (x.divisor for x in contained(offset) if isinstance(x, Remainder) and x.divisor in divisors)

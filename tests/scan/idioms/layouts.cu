@@ -315,7 +315,25 @@ void packed_tail(Tensor o, Tensor packed) {
       o.data_ptr<float>(), packed.data_ptr<int>(), o.size(0));
 }
 
+__global__ void paged_rows_kernel(float *o, const float *cache, const int *pages, int64_t page) {
+  int64_t token = blockIdx.x;
+  o[token * 32 + threadIdx.x] = cache[(pages[token / page] * page + token % page) * 32 + threadIdx.x];
+}
+void paged_rows(Tensor o, Tensor cache, Tensor pages) {
+  paged_rows_kernel<<<o.size(0), 32>>>(o.data_ptr<float>(), cache.data_ptr<float>(), pages.data_ptr<int>(),
+                                       cache.size(1));
+}
+
+Tensor selected(Tensor x, Tensor at) {
+  Tensor scales = x.index_select(0, at);
+  TORCH_CHECK(scales.numel() >= 32);
+  scales_kernel<<<1, 32>>>(scales.data_ptr<float>(), 1);
+  return scales;
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("paged_rows", &paged_rows);
+  m.def("selected", &selected);
   m.def("packed_tail", &packed_tail);
   m.def("padded_scales", &padded_scales);
   m.def("square_mask", &square_mask);
