@@ -70,7 +70,9 @@ NEEDS = {
         "first + second >= 1",
     },
     "paged_rows": {"pages.numel() >= (o.size(0) - 1) / cache.size(1) + 1"},
-    "selected": {"each value in at has 0 <= value < x.size(0)"},
+    "selected": {"each value in at has 0 <= value < x.numel()"},
+    "turned_copy": set(),
+    "rank_of_a_result": {"o.numel() >= x.size(1)"},
     "chunk_sums": {"each start in st plus its length in ln is at most x.numel()"},
     "expand": {"each value in starts has 0 <= value <= count"},
 }

@@ -28,7 +28,7 @@ from verifier.terms.traversal import Model, contained
 
 def problem_at(path: PathCondition, *formulas: Formula) -> Problem:
     """The values that meet a path condition and meet the formulas."""
-    scope = path.scope if level_of(max(path.scope.facts)) else path.reasoner.refreshed(path.scope)
+    scope = path.scope if level_of(path.scope.highest) else path.reasoner.refreshed(path.scope)
     for iteration in path.iterations():
         scope = path.reasoner.assume(scope, iteration.history)
     return Problem(path.reasoner, scope, path.facts()).restricted(*formulas)

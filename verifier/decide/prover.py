@@ -129,7 +129,7 @@ class Prover(Bounds):
         inner = scope.with_only(case.condition) if is_side_question else self.assume(scope, case.condition)
         if self.nonnegative(inner, case.poly):
             return True
-        if is_side_question or not scope.facts.get(case.atom.id):
+        if is_side_question or not scope.facts_on(case.atom.id):
             return False
         return self.nonnegative(self.assume(inner, equal(case.atom.poly, case.value)), case.poly)
 

@@ -77,7 +77,7 @@ class Reasoner(Prover):
             return scope
         found = scope.children.get(formula)
         if found is None:
-            starts_threads = level_of(formula.top) > 0 and not level_of(max(scope.facts))
+            starts_threads = level_of(formula.top) > 0 and not level_of(scope.highest)
             outer, found = self._side_limit, self.refreshed(scope) if starts_threads else scope
             self._side_limit = outer or self.steps + tuning.ASSUMING_STEPS
             try:

@@ -13,6 +13,9 @@ from verifier.terms.atoms import Division, Extreme, Quotient, Remainder, quotien
 from verifier.terms.formulas import TRUE, Choice, Comparison, Connective, Formula, conjuncts
 from verifier.terms.polynomial import ATOMS, Atom, Monomial, Poly, Range, divide_monomial, product_range
 
+_Facts = dict[int, tuple[Formula, ...]]
+_MOST_COPIED = 20
+
 
 class Bound(NamedTuple):
     """`poly >= 0`, where `poly = coefficient * atom**degree + rest`."""
@@ -69,11 +72,13 @@ class Scope:
     __slots__ = (
         "_below",
         "_jump",
+        "_newer",
+        "_older",
         "cache",
         "children",
         "congruences",
         "depth",
-        "facts",
+        "highest",
         "open",
         "parent",
         "ranges",
@@ -89,8 +94,13 @@ class Scope:
         self.seed: int = parent.seed if parent else 0  # of the samples that prune a search
         self.top = fact.top
         self.depth: int = parent.depth + 1 if parent else 0
-        self.facts: dict[int, tuple[Formula, ...]] = dict(parent.facts) if parent else {}
-        self.facts[fact.top] = (fact, *self.facts.get(fact.top, ()))
+        self.highest: int = max(parent.highest, fact.top) if parent else fact.top
+        # The older facts are shared, since a copy of all in each scope would fill the memory on a long path.
+        if parent and len(parent._newer) > _MOST_COPIED:
+            parent._older, parent._newer = parent.facts, {}
+        self._older: _Facts = parent._older if parent else {}
+        self._newer: _Facts = dict(parent._newer) if parent else {}
+        self._newer[fact.top] = (fact, *self.facts_on(fact.top))
         self.open: tuple[Formula, ...] = parent.open if parent else ()  # disjunctions, not yet settled
         self.congruences: Congruences | None = with_fact(parent.congruences if parent else None, fact)
         self.children: dict[Formula, Scope] = {}
@@ -100,6 +110,14 @@ class Scope:
         self._jump: Scope = parent or self
         if parent and parent.depth - parent._jump.depth == parent._jump.depth - parent._jump._jump.depth:
             self._jump = parent._jump._jump
+
+    @property
+    def facts(self) -> _Facts:
+        return self._older | self._newer
+
+    def facts_on(self, top: int) -> tuple[Formula, ...]:
+        """Newest first."""
+        return self._newer.get(top) or self._older.get(top, ())
 
     def with_only(self, formula: Formula) -> Scope:
         """One more fact, without the cost of drawing its consequences."""
@@ -124,7 +142,7 @@ class Scope:
 
     def states(self, formula: Formula) -> bool:
         """Whether the formula is among the facts, as it stands."""
-        if formula in self.facts.get(formula.top, ()) or formula is TRUE:
+        if formula in self.facts_on(formula.top) or formula is TRUE:
             return True
         if not isinstance(formula, Connective):
             return False
@@ -134,7 +152,7 @@ class Scope:
 
     def inequalities(self, atom_id: int) -> list[Poly]:
         """The polynomials led by this atom that are at least 0, newest first."""
-        facts = self.facts.get(atom_id, ())
+        facts = self.facts_on(atom_id)
         return [fact.poly for fact in facts if isinstance(fact, Comparison) and fact.relation == ">="]
 
     def range(self, poly: Poly) -> Range:

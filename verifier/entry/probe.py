@@ -44,7 +44,7 @@ from verifier.trace.values import SIGNED, Bool, Either, Int, Pointer, Value, boo
 _METHOD = re.compile(r"at::Tensor::([a-z]\w*|operator\[\])(?:<.*?(?:, (\d+)U?L?\b.*)?>)?")
 _ITEM = re.compile(r"c10::ArrayRef<long>::(operator\[\]|at|front|back)")
 MAKE_CONTIGUOUS = ("contiguous", "expect_contiguous")
-_ALLOCATE = "__guardproof::torch::allocate"
+_ALLOCATE, _COPY = "__guardproof::torch::allocate", "at::Tensor::to"
 _BY_AXIS = ("size", "stride", "sym_size", "sym_stride")
 _HANDLE = IntType(64, 8, 8)
 
@@ -163,7 +163,10 @@ class _Observer(Guesser):
         if function.name == _ALLOCATE:
             path, body = self.path, super().call(module, function, arguments, caller)
             layout = read_signature(module, function.symbol).result.element
-            self.allocated += [Allocated(each.region, path, layout) for each in _targets(body)[:1] if layout]
+            is_copy = any(each.function.name == _COPY for each in self.frame.callers())
+            self.allocated += [
+                Allocated(x.region, path, layout, is_copy) for x in _targets(body)[:1] if layout
+            ]
             return body
         if caller is None and function.arguments and function.arguments[0].is_result:
             self.result = arguments[0]

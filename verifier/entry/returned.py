@@ -19,6 +19,7 @@ class Allocated(NamedTuple):
     body: Region  # describes the tensor
     path: PathCondition
     layout: CType  # of the body
+    is_copy: bool  # PyTorch has filled it, as in `contiguous()`
 
 
 class Declarable(NamedTuple):
@@ -42,7 +43,7 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
         reached += [each for each in dict.fromkeys(inner) if each not in reached]
 
     def returned(tensor: Allocated, number: int) -> list[Returned]:
-        data = (each for each in _regions_in(_field(m, tensor, "data")) if each in reached)
+        data = (x for x in _regions_in(_field(m, tensor, "data")) if x in reached and not tensor.is_copy)
         return [
             Returned(x, _declarable(m, number, tensor, x) if tensor.body in reached else None) for x in data
         ]

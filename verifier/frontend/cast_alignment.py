@@ -70,8 +70,8 @@ def restore(ir: str) -> str:
 
 def _needs(ir: str) -> tuple[dict[str, int], dict[str, int]]:
     """By tag, the alignment of a number or a vector, and that of a struct. Members have other tags."""
-    metadata = ir[ir.find("\n!") :]
-    declared = {name: min(int(bits) // 8, _WIDEST) for bits, name in _ALIGNED_STRUCT.findall(metadata)}
-    names, tags = dict(_STRUCT_TAG.findall(metadata)), _PLAIN_TAG.findall(metadata)
+    start = max(ir.find("\n!"), 0)
+    declared = {name: min(int(bits) // 8, _WIDEST) for bits, name in _ALIGNED_STRUCT.findall(ir, start)}
+    names, tags = dict(_STRUCT_TAG.findall(ir, start)), _PLAIN_TAG.findall(ir, start)
     sizes = {tag: int(size) for tag, type, size in tags if int(size) in (2, 4, 8, 16) and type not in names}
     return sizes, {tag: declared.get(names.get(type, ""), 0) for tag, type, _ in tags}

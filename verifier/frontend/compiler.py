@@ -59,6 +59,7 @@ DEVICE_IR_FLAGS = (*_IR_FLAGS, cast_alignment.FLAG, "-debug-info-kind=constructo
 # Only `standalone` tells a struct that is incomplete from one that is merely not used.
 _HOST_IR_FLAGS = (*_IR_FLAGS, "-relaxed-aliasing", "-debug-info-kind=standalone")
 
+_ALIGNMENT_RULES = fingerprint(Path(cast_alignment.__file__))  # the cache holds what they make of the IR
 _C_STD = re.compile(r"(?:c|gnu)\d\w")
 _MACRO = re.compile(r"[A-Za-z_]\w*(?:\([\w, .]*\))?")
 
@@ -114,7 +115,7 @@ def compile_sides(build: Build) -> Compiled:
     folders |= {folder: True for job in jobs for folder in job.flags.system_include}
     return Compiled(
         tuple(host.output.text for host, _ in sides),
-        tuple(cast_alignment.restore(device.output.text) for _, device in sides),
+        tuple(device.output.text for _, device in sides),
         tuple(Path(file) for file in files if not toolchain.is_bundled(file)),
         build.keep,
         tuple(dict.fromkeys(each for host, device in sides for each in _omissions(host, device))),
@@ -268,19 +269,23 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
     def after(header: str) -> Repaired:
         may_precompile = not _hides_system_header(job.flags)
         prelude = Prelude(header, toolchain.language(target), shared, build.clang, may_precompile)
-        compile = _remembering(
-            lambda text, replaced: prelude.compile(text, flags, replaced),
-            build,
-            job,
-            [header, *shared, *flags],
-        )
-        return compile_repaired(compile, _main_file(job), target, needed)
+
+        def compile(text: str, replaced: Mapping[Path, bytes]) -> ToolOutput:
+            output = prelude.compile(text, flags, replaced)
+            return _aligned(output) if device else output
+
+        remembering = _remembering(compile, build, job, [header, *shared, *flags])
+        return compile_repaired(remembering, _main_file(job), target, needed)
 
     header = choose_prelude([*job.flags.first_headers, job.source], folders)
     compiled = after(header)
     if header == toolchain.TORCH_PRELUDE and not has_torch(compiled.output.headers):
         return after(toolchain.LIBRARY_PRELUDE)  # the includes stand under a condition that is false
     return compiled
+
+
+def _aligned(output: ToolOutput) -> ToolOutput:
+    return replace(output, content=cast_alignment.restore(output.text).encode("latin-1"))
 
 
 def _remembering(compile: Compile, build: Build, job: _Job, flags: Sequence[str]) -> Compile:
@@ -290,7 +295,7 @@ def _remembering(compile: Compile, build: Build, job: _Job, flags: Sequence[str]
     tools = fingerprint(toolchain.clang(build.clang)[0])
 
     def remembered(text: str, replaced: Mapping[Path, bytes]) -> ToolOutput:
-        key = key_of(tools, list(flags), text, dict(replaced), search.roots)
+        key = key_of(tools, _ALIGNMENT_RULES, list(flags), text, dict(replaced), search.roots)
         return ir_cache.remembered(key, search, lambda: compile(text, replaced))
 
     return remembered

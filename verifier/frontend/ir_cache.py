@@ -38,11 +38,11 @@ def remembered(key: str, search: IncludeSearch, compile: Callable[[], ToolOutput
         return compile()
     states, path = FileStates(), folder / key
     with contextlib.suppress(OSError, ValueError, zlib.error):
-        head, _, content = zlib.decompress(path.read_bytes()).partition(b"\n")
+        head, _, packed = path.read_bytes().partition(b"\n")
         snapshot, status, messages, headers = json.loads(head)
         if states.is_current(Snapshot(**snapshot)):
             cache_dir.mark_used(path)
-            return ToolOutput(status, content, messages, tuple(headers))
+            return ToolOutput(status, zlib.decompress(packed), messages, tuple(headers))
     started_ns, output = time.time_ns(), compile()
     if output.status not in (0, 1):  # clang crashed, or was stopped
         return output
@@ -51,5 +51,5 @@ def remembered(key: str, search: IncludeSearch, compile: Callable[[], ToolOutput
     with contextlib.suppress(OSError):
         if taken := FileStates().snapshot(search, read, toolchain.system_folders(), started_ns):
             head = json.dumps([asdict(taken), output.status, output.messages, output.headers]).encode()
-            cache_dir.store(path, zlib.compress(head + b"\n" + output.content, 1))
+            cache_dir.store(path, head + b"\n" + zlib.compress(output.content, 1))
     return output

@@ -36,7 +36,7 @@ BLIND = frozenset(
     | {"new_empty", "new_zeros", "new_ones", "new_full", "is_pinned", "is_meta", "is_hip", "reset"}
 )
 LISTS = (Role.ITEMS, Role.TENSORS, Role.TENSOR_LISTS)
-_OF_SHAPE = ("sizes", "body")
+_OF_ONE_SIZE = BLIND | {*BY_AXIS, "numel"}  # these show one size at most
 _CUT_SHORT = "the search for other ranks, texts and optionals was cut short, so some are not checked"
 _UNMET = "no words were found for {} that take the test at {}:{} each way, so some calls are not checked"
 
@@ -188,7 +188,7 @@ class FormSearch:
     def _remedies(self, form: Form, is_word_fixed: bool) -> Iterator[Form]:
         probe = self.probe(form)
         blamed = [query for queries in probe.refusals for query in queries]
-        of_shape = dict.fromkeys(q.tensor for q in blamed if q.method not in (*BLIND, *BY_AXIS, "numel"))
+        of_shape = dict.fromkeys(q.tensor for q in blamed if q.method not in _OF_ONE_SIZE)
         of_view = dict.fromkeys(q.tensor for q in blamed if not q.is_own and q.method in BY_AXIS)
         for query in (each for each in blamed if each.is_own and each.method == "stride"):
             if query.number == (rank := self._interface.rank(form, query.tensor)) - 1:  # so it is 1
@@ -216,8 +216,8 @@ class FormSearch:
             if probe.trace.unsupported and probe.queries:  # an operator's model may need to know its dtype
                 last = probe.queries[-1].tensor
                 yield from (replace(form, dtypes={**form.dtypes, last: each}) for each in ("int64", "int32"))
-            copied = (x.tensor for x in probe.queries if x.method in _OF_SHAPE and x.tensor not in of_shape)
-            for tensor in dict.fromkeys(copied) if not is_word_fixed else ():  # as by `zeros_like`
+            passed_on = (x.tensor for x in probe.queries if x.method not in (*_OF_ONE_SIZE, *OF_RANK))
+            for tensor in dict.fromkeys(passed_on) if not is_word_fixed else ():  # as to `zeros_like`
                 yield from (form.with_ranks(**{tensor: rank}) for rank in tuning.RANKS[:3])
             yield from () if is_word_fixed else (*self._other_words(form), *self._without_options(form))
             for name in self._interface.named(*LISTS):

@@ -49,6 +49,7 @@ __global__ void computes(uint32_t seed) {
   GIVES(__shfl_sync(~0u, a, c, 4), "shfl.sync.idx.b32 %0, %1, %3, 0x1c1f, -1;", a, b, c)
 }
 
+extern "C" __device__ uint32_t __nvvm_get_smem_pointer(void*);
 __device__ uint32_t in_shared(const void* pointer) { return __cvta_generic_to_shared(pointer); }
 
 __global__ void moves(int* x) {
@@ -60,7 +61,7 @@ __global__ void moves(int* x) {
   asm volatile("st.shared.v2.u32 [%0], {%1, 4};" ::"r"(in_shared(first)), "r"(3) : "memory");
   assert(first[0].x == 3 && first[0].y == 4);
   GIVES(-2, "ld.shared.s8 %0, [%1+20];", in_shared(second), 0, 0)
-  GIVES(254, "ld.volatile.shared.u8 %0, [%1+20];", in_shared(second), 0, 0)
+  GIVES(254, "ld.volatile.shared.u8 %0, [%1+20];", __nvvm_get_smem_pointer(second), 0, 0)
   GIVES(3, "atom.shared.max.u32 %0, [%1], %2;", in_shared(first), -1, 0)
   asm volatile("red.relaxed.gpu.global.add.s32 [%0+8], -9;" ::"l"(x) : "memory");
   int sum = 1;

@@ -331,7 +331,20 @@ Tensor selected(Tensor x, Tensor at) {
   return scales;
 }
 
+__global__ void count_kernel(int64_t *o) { o[blockIdx.x] = 1; }
+Tensor turned_copy(Tensor x) {
+  Tensor o = torch::zeros({x.size(0), x.size(1)}, x.options().dtype(torch::kLong));
+  count_kernel<<<x.size(0), 1>>>(o.data_ptr<int64_t>());
+  return o.t().contiguous();
+}
+
+void rank_of_a_result(Tensor o, Tensor x) {
+  count_kernel<<<x.abs().size(1), 1>>>(o.data_ptr<int64_t>());
+}
+
 TORCH_LIBRARY(layouts, m) {
+  m.def("rank_of_a_result", &rank_of_a_result);
+  m.def("turned_copy", &turned_copy);
   m.def("paged_rows", &paged_rows);
   m.def("selected", &selected);
   m.def("packed_tail", &packed_tail);

@@ -52,7 +52,7 @@ def limits_at(scope: Scope, model: Model, atom: Atom, point: int) -> Range:
 
 def _one_window(scope: Scope, atom: Atom, point: int) -> Iterator[Poly]:
     """The bounds in one case of each disjunction that the atom leads."""
-    for fact in scope.facts.get(atom.id, ()):
+    for fact in scope.facts_on(atom.id):
         if isinstance(fact, Connective) and not fact.is_and:
             case = fact.parts[noise(point, seed_of(fact)) % len(fact.parts) if point else 0]
             for part in conjuncts(case):

@@ -77,7 +77,7 @@ def _atom_column(scope: Scope, atom_id: int) -> Column:
     if found is None:
         atom = ATOMS[atom_id]
         values, valid = columns[atom_id] = _chosen(owner, atom) if is_input(atom) else _computed(owner, atom)
-        for fact in owner.facts.get(atom_id, ()):
+        for fact in owner.facts_on(atom_id):
             if isinstance(fact, Comparison):
                 bits, mask = truths(owner, fact)
                 valid &= bits & mask

@@ -20,7 +20,7 @@ def what_to_split(
     inside = contained(goal)
     near = set(inside)
     for atom in sorted(inside, key=hash, reverse=True):
-        for fact in scope.facts.get(atom.id, ()) if atom.level else ():
+        for fact in scope.facts_on(atom.id) if atom.level else ():
             near |= contained(fact)
     opened = [fact for fact in scope.open if fact.top in {atom.id for atom in near}]
     if loops := [fact for fact in opened if fact.top in {atom.id for atom in inside if atom.level}]:

@@ -73,6 +73,7 @@ GUARDPROOF_ADDRESS_SPACE(shared)
 GUARDPROOF_ADDRESS_SPACE(global)
 GUARDPROOF_ADDRESS_SPACE(constant)
 GUARDPROOF_ADDRESS_SPACE(local)
+extern "C" __device__ inline unsigned __nvvm_get_smem_pointer(void* pointer) { return __cvta_generic_to_shared(pointer); }
 
 #define GUARDPROOF_SPACE_TEST(name) \
   __device__ inline unsigned name(const void*) { return __guardproof_unmodelled(#name); }
