@@ -53,6 +53,32 @@ void word_tested_twice(Tensor y, std::string mode) {
 }
 void wide_id(Tensor y, int64_t id) { launch(y, id == 1L << 50 ? 2000 : 1); }
 void upper_bits(Tensor y, int64_t id) { launch(y, (id >> 40 & 7) == 5 ? 2000 : 1); }
+void all_of_them(Tensor y, int64_t count) {
+  TORCH_CHECK(count <= 1024);
+  launch(y, count == -1 ? 2000 : count);
+}
+void one_number(Tensor y, Tensor scale) { launch(y, scale.dim() == 0 ? 2000 : 1); }
+void channels_last(Tensor y) {
+  TORCH_CHECK(y.dim() == 4);
+  launch(y, y.is_contiguous(at::MemoryFormat::ChannelsLast) && y.stride(3) > 1 ? 2000 : 1);
+}
+void no_elements(Tensor y, Tensor bias) { launch(y, bias.numel() ? 1 : 1 + y.numel() / 1000 % 2 * 2000); }
+void undefined(Tensor y, Tensor bias) { launch(y, bias.defined() ? 1 : 2000); }
+__global__ void add_or_miss(float* y, const float* bias) { *y = bias ? bias[3] : 1 / threadIdx.x; }
+void null_if_empty(Tensor y, Tensor bias) { add_or_miss<<<1, 1>>>(y.data_ptr<float>(), bias.data_ptr<float>()); }
+__global__ void mapped(float* y, const float* x, const int* at) { y[blockIdx.x] = x[at ? at[blockIdx.x] : blockIdx.x]; }
+void empty_table(Tensor y, Tensor x, Tensor at) {
+  mapped<<<y.size(0), 1>>>(y.data_ptr<float>(), x.data_ptr<float>(), at.size(1) && at.size(0) ? at.data_ptr<int>() : nullptr);
+}
+__global__ void test_and_use(float* y, const float* bias) { *y = (bias ? 1 : 2) * *bias; }
+void used_anyway(Tensor y, Tensor bias) { test_and_use<<<1, 1>>>(y.data_ptr<float>(), bias.data_ptr<float>()); }
+void suggested_layout(Tensor y) { launch(y.contiguous(y.suggest_memory_format()), 1); }
+void asked_device(Tensor y, Tensor x) { launch(y, x.is_cpu() ? 2000 : 1); }
+void dtype_of_a_branch(Tensor y, Tensor x) { x.scalar_type() == at::kDouble ? launch(y, 2) : launch(y, 1 + y.numel() % 2000); }
+void shorter_list(Tensor y, std::vector<int64_t> window) {
+  TORCH_CHECK(window.size() <= 2);
+  launch(y, window.size() == 2 ? 1 : 2000);
+}
 __global__ void touch_four(const int64_t* table) { *reinterpret_cast<float4*>(*table) = {}; }
 void wide_pointee(Tensor table) { touch_four<<<1, 1>>>(table.data_ptr<int64_t>()); }
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
@@ -81,7 +107,7 @@ void generator(Tensor y, std::optional<at::Generator> gen) { launch(y, gen ? 200
 void kept_copy(Tensor y) {
   if (!y.is_contiguous())
     y = y.contiguous();
-  launch(y, y.dim() > 0);
+  launch(y, y.dim() < 100);
 }
 
 TORCH_LIBRARY(other_calls, m) {
@@ -107,6 +133,18 @@ TORCH_LIBRARY(other_calls, m) {
   m.def("word_tested_twice", &word_tested_twice);
   m.def("wide_id", &wide_id);
   m.def("upper_bits", &upper_bits);
+  m.def("all_of_them", &all_of_them);
+  m.def("one_number", &one_number);
+  m.def("channels_last", &channels_last);
+  m.def("no_elements", &no_elements);
+  m.def("undefined", &undefined);
+  m.def("null_if_empty", &null_if_empty);
+  m.def("used_anyway", &used_anyway);
+  m.def("suggested_layout", &suggested_layout);
+  m.def("asked_device", &asked_device);
+  m.def("dtype_of_a_branch", &dtype_of_a_branch);
+  m.def("empty_table", &empty_table);
+  m.def("shorter_list", &shorter_list);
   m.def("wide_pointee", &wide_pointee);
   m.def("word_in_a_table", &word_in_a_table);
   m.def("word_in_an_array", &word_in_an_array);

@@ -22,6 +22,12 @@ INSTANCES = {
     "whole_scalar": {"by": "int"},
     "wide_id": {},
     "upper_bits": {},
+    "all_of_them": {"count": -1},
+    "one_number": {"scale.dim": 0},
+    "channels_last": {"y.layout": "channels_last"},
+    "no_elements": {},
+    "undefined": {},
+    "dtype_of_a_branch": {"x.dtype": "float32"},
     "word_for_a_size": {"mode": "wide"},
 }
 NEEDS = {
@@ -32,6 +38,10 @@ NEEDS = {
     "view": "y is contiguous",
     "slow_path": "y is contiguous",
     "if_empty": "x is not empty",
+    "used_anyway": "bias is not empty",
+    "suggested_layout": "y is contiguous",
+    "asked_device": "x is on the GPU",
+    "shorter_list": "window has 2 items",
     "generator": "gen is not given",
     "wide_pointee": "each buffer that table points to is aligned to 16 bytes",
 }
@@ -75,3 +85,20 @@ def test_a_test_of_text_that_no_word_meets_leaves_the_entry_undecided(only, entr
 
 def test_a_word_that_is_tested_again_leaves_nothing_open(only):
     assert {each.verdict for each in only("word_tested_twice")} == {Verdict.PROVED}
+
+
+def test_a_tensor_whose_pointer_is_tested_for_null_is_checked_empty(only):
+    (result,) = only("null_if_empty")
+    assert [each.witness["bias_has_elements"] for each in result.findings] == [0]
+    assert "TORCH_CHECK(bias.numel() == 0 || (bias.numel() >= 4));" in {each.check for each in result.needs}
+
+
+def test_the_need_on_a_sign_lets_a_tested_negative_value_through(only):
+    assert "count >= 1 || count == -1" in {each.text for each in only("all_of_them")[0].needs}
+
+
+def test_an_empty_table_that_changes_other_accesses_has_needs_of_its_own(only):
+    results = {each.instance["at"]: each for each in only("empty_table")}
+    assert [each.kind for result in results.values() for each in result.findings] == []
+    assert "x.numel() >= y.size(0)" in {each.text for each in results["empty"].needs}
+    assert "x.numel() >= y.size(0)" not in {each.text for each in results["given"].needs}

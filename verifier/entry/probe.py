@@ -16,6 +16,7 @@ from verifier.entry.domain import Domain
 from verifier.entry.guesser import Guesser
 from verifier.entry.returned import Allocated, Returned, returned_in
 from verifier.entry.run import RunOptions, environment_of
+from verifier.entry.size_tests import SizeTests
 from verifier.entry.tensor_calls import (
     ObjectBuilder,
     TensorSignature,
@@ -34,7 +35,7 @@ from verifier.ir.types import IntType
 from verifier.results import Kind, Place
 from verifier.spec import Instance, Spec
 from verifier.terms.atoms import Variable, choose
-from verifier.terms.formulas import FALSE, TRUE, equal
+from verifier.terms.formulas import FALSE, TRUE, Formula, equal
 from verifier.terms.polynomial import Poly, as_poly
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
@@ -45,6 +46,8 @@ _METHOD = re.compile(r"at::Tensor::([a-z]\w*|operator\[\])(?:<.*?(?:, (\d+)U?L?\
 _ITEM = re.compile(r"c10::ArrayRef<long>::(operator\[\]|at|front|back)")
 MAKE_CONTIGUOUS = ("contiguous", "expect_contiguous")
 _ALLOCATE, _COPY = "__guardproof::torch::allocate", "at::Tensor::to"
+IS_CHANNELS_LAST = "is_contiguous(ChannelsLast)"
+_CHANNELS_LAST_RANKS = {2: 4, 3: 5}  # by the number of the at::MemoryFormat
 _BY_AXIS = ("size", "stride", "sym_size", "sym_stride")
 _HANDLE = IntType(64, 8, 8)
 
@@ -54,7 +57,7 @@ class Query(NamedTuple):
 
     tensor: str
     method: str
-    number: int | None  # the axis of `size` or `stride`, or the rank of an accessor
+    number: int | None  # the axis of `size` or `stride`, or the rank of an accessor or a memory format
     is_own: bool  # false for a view or a copy of it
     path: PathCondition
     site: Site
@@ -83,8 +86,7 @@ class Probe:
     blocks: set[Block] = field(default_factory=set)  # those of the user's code that ran
     picks: set[tuple[Block, int, bool]] = field(default_factory=set)  # the arms that their selects took
     compared: set[tuple[int, int]] = field(default_factory=set)  # known numbers, with their tests' constants
-    # The integers that are meant to pass 32 bits, each with the values that it is tested for. None is any.
-    wide: dict[str, set[int | None]] = field(default_factory=dict)
+    size_tests: SizeTests = field(default_factory=SizeTests)
     text_tests: TextTests = field(default_factory=TextTests)
     asks_of_scalars: bool = False  # whether they are integers
     returned: list[Returned] = field(default_factory=list)
@@ -115,6 +117,11 @@ class Probe:
     @property
     def attempts(self) -> list[tuple[PathCondition, Place]]:
         return [*((each.path, each.place) for each in self.launches), *self.failed_launches]
+
+    def may_launch(self, fact: Formula) -> bool:
+        """Whether the code's own tests let it get to a launch where this holds."""
+        tests = dict.fromkeys(branches(path.steps()) for path, _ in self.attempts)
+        return not all(self.domain.path.given(fact).branch(each).is_impossible for each in tests)
 
 
 def probe(
@@ -218,7 +225,7 @@ class _Observer(Guesser):
             return super()._run_block(block, phis, pending)
         finally:
             self._note_tests(block, frame.registers)
-            self._note_wide(block, frame.registers)
+            self.found.size_tests.note(block, frame.registers)
             self.found.text_tests.note(frame.module, frame.function, block, frame.registers)
 
     def _note_tests(self, block: Block, registers: Sequence[Value]) -> None:
@@ -233,20 +240,6 @@ class _Observer(Guesser):
                 self.found.compared.update(
                     (known, x) for x in (each.numbers if each.op == "switch" else constants)
                 )
-
-    def _note_wide(self, block: Block, registers: Sequence[Value]) -> None:
-        """An id or a seed is compared with a number of more than 32 bits, or its upper bits are taken."""
-        for each in (x for x in block.instructions if x.op in ("icmp", "switch", "lshr", "ashr")):
-            values = [registers[x] if isinstance(x, int) else getattr(x, "value", None) for x in each.args]
-            given = next((x.term.atom for x in values if isinstance(x, Int)), None)
-            known = each.numbers if each.op == "switch" else [x for x in values if isinstance(x, int)]
-            if each.op in ("lshr", "ashr"):
-                wide = [None for x in known if isinstance(values[0], Int) and 32 <= x < 63]
-            else:
-                is_equality = each.op == "switch" or each.detail in ("eq", "ne")
-                wide = [x for x in known if is_equality and not -(2**31) <= x < 2**31]
-            if wide and isinstance(given, Variable):
-                self.found.wide.setdefault(given.name, set()).update(wide)
 
     def _note_launch(self, module: Module, kernel: Function, arguments: Sequence[Value], site: Site) -> None:
         assert self.dispatch
@@ -292,6 +285,8 @@ class _Observer(Guesser):
             if method and tensor in self.found.domain.buffers:
                 number = axis if method[1] in _BY_AXIS else int(method[2]) if method[2] else None
                 name = method[1].removeprefix("sym_")
+                if name == "is_contiguous" and axis in _CHANNELS_LAST_RANKS:
+                    name, number = IS_CHANNELS_LAST, _CHANNELS_LAST_RANKS[axis]
                 element = function.name.partition("<")[2].removesuffix(">") if "data" in name else ""
                 is_own = inner.region in self.bodies
                 return Query(tensor, name, number, is_own, self.path, site, element, is_packed)
@@ -310,6 +305,8 @@ class _Observer(Guesser):
 def _as_number(value: Value) -> list[Poly | float]:
     if isinstance(value, Bool):
         return [choose(value.formula, 1, 0)]
+    if isinstance(value, Either):
+        return [choose(value.condition, 1, 0)]
     return [value.term] if isinstance(value, Int) else [value] if isinstance(value, int | float) else []
 
 

@@ -47,6 +47,7 @@ class Accesses:
         """Each allocation with the sizes of an operand, as from `zeros_like`, and the bytes of an element."""
         sizes = self._sizes
         shaped = [x for x in self._draft.operands.values() if len(x.shape) > 1 and not x.pitches]
+        shaped = [each for each in shaped if sizes.numel(each) is not ZERO]
         for region in dict.fromkeys(each.region for each in sizes.run.trace.accesses if each.dispatch):
             if region.storage is Storage.WORKSPACE and region.is_returned and isinstance(region.size, Poly):
                 units = ((x.name, self.plain(region.size).exact_quotient(sizes.numel(x))) for x in shaped)

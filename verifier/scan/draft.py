@@ -23,6 +23,7 @@ class Operand:
     dtype: str | list[str] = "float32"  # or the name of a tensor that has the same
     device: str = "cuda"
     optional: bool | None = None
+    may_be_empty: bool = False  # and then stands for none
     is_pointer: bool = False
     in_bytes: bool = False  # a pointer to void
     table: str = ""  # it is no parameter, but any of the buffers that this operand's elements point to
@@ -81,6 +82,7 @@ class Draft:
     positive: list[str] = field(default_factory=list)
     assume: list[str] = field(default_factory=list)
     scalars: dict[str, bool] = field(default_factory=dict)  # the integer parameters, and if each is signed
+    sentinels: dict[str, list[int]] = field(default_factory=dict)  # negative values that other drafts have
     wide: set[str] = field(default_factory=set)  # those of them that are meant to pass 32 bits
     names: dict[str, str] = field(default_factory=dict)  # how the code would spell each free size
     label: dict[str, int | str] = field(default_factory=dict)  # what tells it from the entry's other drafts
@@ -100,10 +102,20 @@ class Draft:
         """`condition` is in the code's own terms. It is owed only where an optional operand is given."""
         if condition and about and about.optional:
             condition = f"{self.is_absent(about)} {self.word('or')} ({condition})"
+        if condition and about and about.may_be_empty:
+            condition = f"{about.method('numel()')} == 0 || ({condition})"
+            text = f"{text}, unless {about.name} is empty"
         if all(each.text != text for each in self.needs):
             self.needs.append(
                 Need(text, place.file, place.line, place.column, condition and self.check.format(condition))
             )
+
+    def add_emptiness_need(self, operand: Operand, place: Place) -> None:
+        self.add_need(self.emptiness(operand.name), place, f"{operand.method('numel()')} > 0", operand)
+
+    @staticmethod
+    def emptiness(tensor: str) -> str:
+        return f"{tensor} is not empty"
 
     def fresh(self, wish: str, taken: Collection[str] = ()) -> str:
         """Add a free size."""
@@ -129,7 +141,9 @@ class Draft:
         return connective if self.is_python else {"and": "&&", "or": "||"}[connective]
 
     def is_absent(self, operand: Operand) -> str:
-        return f"{operand.name} is None" if self.is_python else f"!{operand.name}"
+        if self.is_python:
+            return f"{operand.name} is None"
+        return f"!{operand.name}" if operand.is_pointer or operand.spelled else f"!{operand.name}.defined()"
 
     def body(self, memory: int | None) -> str:
         """The text of the spec, but for what `header` gives."""

@@ -1,4 +1,4 @@
-"""Chooses dtypes, so that each kernel which some dtypes lead to is reached by one choice."""
+"""Chooses dtypes, so that each launch which some dtypes lead to is reached by one choice."""
 
 from __future__ import annotations
 
@@ -42,12 +42,13 @@ class DtypeSearch:
         self._nulls = [each.is_null for each in probe.domain.buffers.values() if each.is_null]
         self._variables = {*probe.dtypes.values(), *self._nulls}
         self._steps = 0
+        self.is_cut_short = False
 
     def choices(self) -> list[tuple[Dtypes, frozenset[str]]]:
         """Each with the kernels that it may launch."""
         found: list[tuple[Dtypes, frozenset[str]]] = []
         for launch in list[Launch | None](self._probe.launches) or [None]:
-            is_known = launch is not None and any(launch.kernel in kernels for _, kernels in found)
+            is_known = any(self._allows(launch, each) for each, _ in found)
             if not is_known and (dtypes := self._solved(launch)) is not None:
                 reached = (each.kernel for each in self._probe.launches if self._allows(each, dtypes))
                 found += [(dtypes, frozenset(reached))] * all(dtypes != other for other, _ in found)
@@ -102,6 +103,7 @@ class DtypeSearch:
         hints: Mapping[str, CType],
     ) -> Iterator[Dtypes]:
         self._steps += 1
+        self.is_cut_short |= self._steps > tuning.MOST_DTYPE_STEPS
         if self._steps > tuning.MOST_DTYPE_STEPS or any(_truth(each, values) is False for each in facts):
             return
         if not names:

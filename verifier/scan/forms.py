@@ -8,9 +8,9 @@ from itertools import combinations
 from pathlib import Path
 from zlib import crc32
 
-from verifier.entry.probe import Probe, Query
+from verifier.entry.probe import IS_CHANNELS_LAST, Probe, Query
 from verifier.entry.tensor_calls import dtype_numbers
-from verifier.frontend import Program
+from verifier.frontend import Program, is_bundled
 from verifier.frontend.torch.parameters import Role
 from verifier.results import Kind
 from verifier.scan import tuning
@@ -20,7 +20,7 @@ from verifier.scan.reach import variables_in
 from verifier.scan.words import unmet_tests, words_in
 from verifier.spec.tensors import ABSENT, MAX_RANK
 from verifier.terms.atoms import Variable
-from verifier.terms.formulas import FALSE, at_most
+from verifier.terms.formulas import FALSE, at_most, equal
 from verifier.terms.polynomial import Atom, Poly
 from verifier.terms.traversal import Model
 
@@ -70,7 +70,7 @@ class FormSearch:
             self._narrowed = replace(
                 first, dtypes={x: dtypes[x] for x in tensors if x in dtypes} | {**first.dtypes}
             )
-        found = [self._widened(self._turned(first))]
+        found = [self._widened(self._turned(self._with_undefined(first)))]
         reached = _reached(self.whole(found[0])) | {
             place for _, place in self.whole(found[0]).failed_launches
         }
@@ -96,6 +96,7 @@ class FormSearch:
                     ):
                         found.append(other)
                         reached |= _reached(self.probe(other))
+        found += [each for each in map(self._channels_last, found) if each]
         for other in [each for form in found for each in self._without_options(form)]:
             if self._is_spent:
                 self.gaps[_CUT_SHORT] = None
@@ -131,7 +132,7 @@ class FormSearch:
         draft = self._interface.draft(form)
         return repr(
             [(each.shape, each.device, each.order) for each in draft.operands.values()]
-            + [draft.objects, form.dtypes, form.wide]
+            + [draft.objects, form.dtypes, form.wide, form.negative, sorted(form.undefined)]
         )
 
     def _opened(self, form: Form) -> Form:
@@ -179,7 +180,7 @@ class FormSearch:
         scalars = self._interface.draft(form).scalars
         while more := {
             name: frozenset(values) | form.wide.get(name, frozenset())
-            for name, values in self.probe(form).wide.items()
+            for name, values in self.probe(form).size_tests.wide.items()
             if name in scalars and not values <= form.wide.get(name, frozenset())
         }:
             form = replace(form, wide={**form.wide, **more})
@@ -243,6 +244,18 @@ class FormSearch:
                 replace(form, words={**form.words, name: each}) for each in words[: tuning.MOST_WORDS]
             )
 
+    def _with_undefined(self, form: Form) -> Form:
+        """Let a tensor be undefined, where the code asks whether it is and can launch without it."""
+        queries = (x for x in self.probe(form).queries if x.method == "defined" and x.is_own)
+        asked = dict.fromkeys(each.tensor for each in queries if not is_bundled(each.site.place.file))
+        for name in (each for each in self._interface.named(Role.TENSOR) if each in asked):
+            if not self._interface.roles[name].is_optional:
+                probe = self.probe(other := replace(form, undefined=form.undefined | {name}))
+                is_null = probe.domain.buffers[name].is_null
+                if is_null and probe.may_launch(equal(is_null.poly, 1)):
+                    form = other
+        return form
+
     def _turned(self, form: Form) -> Form:
         """Make a tensor column-major where a test of its strides leaves a row-major one a single column."""
         for query in self.probe(form).queries:
@@ -253,6 +266,19 @@ class FormSearch:
                 if self.accepts(turned, form) and not _is_narrow(self.probe(turned), name):
                     form = turned
         return form
+
+    def _channels_last(self, form: Form) -> Form | None:
+        """With that layout for each tensor that the code asks about it, if it then launches."""
+        first = form
+        while ranks := {
+            each.tensor: each.number
+            for each in self.probe(form).queries
+            if each.method == IS_CHANNELS_LAST and each.is_own and each.number
+            if each.tensor not in form.channels_last
+        }:
+            form = replace(form.with_ranks(**ranks), channels_last=form.channels_last | ranks.keys())
+            form = self._climbed(form, is_word_fixed=True)
+        return form if form is not first and self.probe(form).launches else None
 
     def _widened(self, form: Form) -> Form:
         """Give a tensor one more dimension where the code makes use of what its other axes leave."""
@@ -286,15 +312,17 @@ class FormSearch:
             each.tensor for each in self.probe(form).queries if each.method in OF_RANK
         ):
             own = self._interface.rank(form, tensor)
-            ranks = [own + 1, own - 1, *_ranks_tested(self.probe(form), own)]
+            ranks = [own + 1, *[own - 1] * (own > 1), *_ranks_tested(self.probe(form), own)]
             for rank in ranks:
-                for other in (
-                    self.with_rank(form, tensor, rank) if 0 < rank < MAX_RANK and rank != own else ()
-                ):
+                for other in self.with_rank(form, tensor, rank) if rank < MAX_RANK and rank != own else ():
                     yield other
                     ranks += [x for x in _ranks_tested(self.probe(other), rank) if x not in ranks]
         for name in self._interface.named(Role.SCALAR) if self.probe(form).asks_of_scalars else ():
             yield replace(form, words={**form.words, name: "int"})
+        draft = self._interface.draft(form)
+        for name, values in self.probe(form).size_tests.negative.items():
+            if draft.scalars.get(name) and name not in draft.items:
+                yield from (replace(form, negative={**form.negative, name: x}) for x in sorted(values))
 
 
 def _ranks_tested(probe: Probe, rank: int) -> list[int]:

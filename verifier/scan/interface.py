@@ -27,11 +27,14 @@ class Form:
     ranks: Mapping[str, int] = field(default_factory=dict)
     on_cpu: frozenset[str] = frozenset()
     transposed: frozenset[str] = frozenset()  # the tensors that are column-major in their last two axes
+    channels_last: frozenset[str] = frozenset()
     words: Mapping[str, str] = field(default_factory=dict)  # of text parameters
     lengths: Mapping[str, int] = field(default_factory=dict)  # of lists
     dtypes: Mapping[str, str] = field(default_factory=dict)  # of tensors, where a run cannot leave them open
     opened: frozenset[str] = frozenset()  # pointers to one struct
-    wide: Mapping[str, frozenset[int | None]] = field(default_factory=dict)  # as a probe has them
+    wide: Mapping[str, frozenset[int | None]] = field(default_factory=dict)  # as `SizeTests` has them
+    negative: Mapping[str, int] = field(default_factory=dict)  # the integers that have one such value
+    undefined: frozenset[str] = frozenset()  # the tensors that may be, though they are no optionals
 
     def with_ranks(self, **ranks: int) -> Form:
         return replace(self, ranks={**self.ranks, **ranks})
@@ -83,7 +86,7 @@ class Interface:
             draft.objects[name] = ABSENT
         elif taken.role is Role.TENSOR:
             self._tensor(draft, form, name, f"{name}->" if taken.is_optional else "").optional = (
-                taken.is_optional or None
+                taken.is_optional or name in form.undefined or None
             )
         elif taken.role is Role.TENSORS:
             members = [self._tensor(draft, form, f"{name}_{k}", f"{inner}[{k}].").name for k in range(count)]
@@ -125,6 +128,8 @@ class Interface:
             is_range = values == list(range(values[0], values[-1] + 1))
             listed = " or ".join(f"{name} == {each}" for each in values)
             draft.assume.append(f"{values[0]} <= {name} <= {values[-1]}" if is_range else listed)
+        elif name in form.negative:
+            draft.fixed[name] = form.negative[name]
         elif type.kind == "int":
             self._scalar(draft, form, name, type.signed, type.size > 4)
 
@@ -149,6 +154,8 @@ class Interface:
         draft.operands[name] = operand
         if name in form.transposed and rank > 1:
             operand.order = (*range(rank - 2), rank - 1, rank - 2)
+        elif name in form.channels_last and rank > 3:
+            operand.order = (0, *range(2, rank), 1)
         operand.dtype = form.dtypes.get(name, operand.dtype)
         return operand
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from verifier.entry.probe import MAKE_CONTIGUOUS, Probe, Query
 from verifier.frontend.torch.parameters import Role
 from verifier.results import Place
+from verifier.scan import tuning
 from verifier.scan.draft import Draft, Operand
 from verifier.scan.forms import (
     BLIND,
@@ -51,8 +52,9 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
             draft.add_need(f"{name} holds {dtype}", interface.signature.place, check, draft.operands[name])
     for name in (each for each in interface.named(*LISTS) if each not in form.words):
         length = interface.length(form, name)
-        longer = replace(form, lengths={**form.lengths, name: length + 1})
-        if search.accepts(longer, form) or fails(search.probe(longer)):
+        counts = (each for each in (length + 1, *tuning.LIST_LENGTHS, 0) if each != length)
+        others = (search.probe(replace(form, lengths={**form.lengths, name: each})) for each in counts)
+        if any(each.attempts or each.trace.accepted or fails(each) for each in others):
             draft.add_need(
                 f"{name} has {length} items", interface.signature.place, f"{name}.size() == {length}"
             )
@@ -114,7 +116,9 @@ def add_device_need(draft: Draft, trace: Trace) -> None:
 def _may_move(search: FormSearch, form: Form, tensor: str) -> bool:
     """Whether the entry may take it on the other device. A run that is cut short does not rule that out."""
     moved = replace(form, on_cpu=form.on_cpu ^ {tensor})
-    return search.accepts(moved, form) or search.probe(moved).is_cut_short
+    return (
+        search.accepts(moved, form) or bool(search.probe(moved).attempts) or search.probe(moved).is_cut_short
+    )
 
 
 def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Sequence[Query]) -> None:
@@ -175,7 +179,8 @@ def _is_only_copied(queries: Sequence[Query]) -> bool:
 def _add_side_need(
     draft: Draft, operand: Operand, queries: Sequence[Query], is_taken_elsewhere: Callable[[str], bool]
 ) -> None:
-    use = next((each for each in queries if each.method in OF_DATA or "accessor" in each.method), None)
+    uses = [each for each in queries if each.method in OF_DATA or "accessor" in each.method]
+    use = next(iter(uses or (each for each in queries if each.method in ("is_cpu", "is_cuda"))), None)
     if use and (not any(each.method in OF_DEVICE for each in queries) or is_taken_elsewhere(operand.name)):
         where = "GPU" if operand.device == "cuda" else "CPU"
         check = operand.method(f"is_{operand.device}()")
@@ -188,6 +193,11 @@ def _add_stride_need(draft: Draft, operand: Operand, queries: Sequence[Query], p
         return
     if operand.pitches:
         draft.add_need(operand.slice_need, place, f"{operand.method('stride(-1)')} == 1", operand)
+    elif operand.order and len(operand.order) > 3 and operand.order[-1] == 1:
+        check = operand.method(
+            f"is_contiguous(at::MemoryFormat::ChannelsLast{'3d' * (len(operand.order) > 4)})"
+        )
+        draft.add_need(f"{operand.name} is channels-last", place, check, operand)
     elif operand.order:
         check = operand.method("transpose(-1, -2).is_contiguous()")
         draft.add_need(f"{operand.name} is column-major", place, check, operand)
@@ -200,7 +210,7 @@ def _relies_on_layout(operand: Operand, queries: Sequence[Query], probe: Probe) 
     answer = probe.contiguous.get(operand.name)
     is_packed = any(each.method in MAKE_CONTIGUOUS for each in queries)
     for each in queries:
-        is_use = each.method in OF_DATA or (is_packed and each.method == "stride")
+        is_use = each.method in (*OF_DATA, "suggest_memory_format") or (is_packed and each.method == "stride")
         is_original = not each.is_packed and (each.is_own or not is_packed)
         if is_use and is_original and not (answer and each.path.proves(equal(answer.poly, 1))):
             return each.site.user_frames()[0]

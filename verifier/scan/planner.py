@@ -19,6 +19,7 @@ from verifier.scan import representatives, tuning
 from verifier.scan.allocations import RESULT_UNSEEN, add_results
 from verifier.scan.draft import Draft, loaded
 from verifier.scan.dtypes import Dtypes, DtypeSearch
+from verifier.scan.empties import allow_empties, find_empties, with_and_without
 from verifier.scan.entries import Entry
 from verifier.scan.extents import Extents
 from verifier.scan.forms import FormSearch
@@ -135,11 +136,15 @@ class _Planner:
     def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str], object]]:
         """A draft for each set of dtypes that one spec can list, its kernels, and a key for its needs."""
         found, draft = self._search.whole(form), observed(self._interface, form, self._search, forms)
-        draft.label = dict(form.words) | {
+        for name, value in dict.fromkeys(pair for each in forms for pair in each.negative.items()):
+            draft.sentinels.setdefault(name, []).append(value)
+        draft.label = {**form.words, **form.negative}
+        draft.label |= {
             f"{name}.dim": rank
             for name in draft.operands
             if (rank := self._interface.rank(form, name)) != self._interface.rank(forms[0], name)
         }
+        draft.label |= {f"{name}.layout": "channels_last" for name in sorted(form.channels_last)}
         for guard in () if self._entry.is_named else self._entry.guards:
             draft.add_need(f"{guard} accepts the arguments", self._entry.place, self._call_of(guard))
         draft.untyped = {name for name, each in draft.operands.items() if not each.is_pointer}
@@ -149,6 +154,8 @@ class _Planner:
             return
         search = DtypeSearch(found, dtype_numbers(self._program))
         choices = search.choices()
+        if search.is_cut_short:
+            self._gaps["the search for dtypes was cut short, so some launches are not checked"] = None
         chosen = [dtypes for dtypes, _ in choices]
         varying = [name for name in draft.operands if len({each.get(name) for each in chosen}) > 1]
         checked = [name for name in varying if not search.is_unchecked(name, chosen[0], chosen)]
@@ -203,7 +210,12 @@ class _Planner:
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
         add_device_need(draft, run.trace)
-        yield with_needs(draft, run, loosely)
+        if tensor := find_empties(draft, run, loosely, lambda emptied: self._unsized(emptied, skipped)):
+            for each in with_and_without(blank, tensor):
+                yield from self._completed(each, form, skipped)
+            return
+        allow_empties(with_needs(draft, run, loosely))
+        yield draft
 
     def _unsized(self, draft: Draft, skipped: Collection[str]) -> Run:
         """With no count over 32 bits, so that no index has the terms of a wrap."""

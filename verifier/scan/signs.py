@@ -47,7 +47,8 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
                 (site.user_frames()[0] for site in (*(x.site for x in accesses), *(x.site for x in uses))),
                 sizes.run.domain.entry.place,
             )
-            condition = f"{draft.names.get(name, name)} >= {least}"
+            spelled, others = draft.names.get(name, name), draft.sentinels.get(name, ())
+            condition = " || ".join([f"{spelled} >= {least}", *(f"{spelled} == {each}" for each in others)])
             draft.add_need(condition, place or first, condition)
     _settle_sums(sizes)
 
@@ -85,8 +86,7 @@ def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
             uses = [each for each in loose.trace.obligations if size in contained(each.goal)]
             if_empty = (place for path, place in loose.attempts if path.proves(equal(size.poly, 0)))
             if place := _fails_at_zero(uses, [size], list(domain.sizes.values())) or next(if_empty, None):
-                operand = draft.operands[name]
-                draft.add_need(f"{name} is not empty", place, f"{operand.method('numel()')} > 0", operand)
+                draft.add_emptiness_need(draft.operands[name], place)
                 break
 
 

@@ -32,9 +32,9 @@ def check_in_view(m: Machine, region: Region, offset: Poly, width: Poly) -> None
     plain = _by_strides(axes, first, count)
     if m.path.proves(plain):
         return
-    orders: list[Axes] = (
-        list(permutations(axes)) if len(axes) <= tuning.MAX_ORDERED_AXES else [axes, axes[::-1]]
-    )
+    by_factors = tuple(sorted(axes, key=lambda axis: -max(map(len, axis[1].terms))))  # as for channels-last
+    likely = dict.fromkeys((tuple(axes), tuple(axes[::-1]), by_factors))
+    orders = list[Axes](permutations(axes) if len(axes) <= tuning.MAX_ORDERED_AXES else likely)
     orders = [each for each in orders if not m.path.proves(~_is_nested(each))]
     orders = [each for each in orders if m.path.proves(_is_nested(each))][:1] or orders
     has_no_gaps = equal(prod((extent for extent, _ in axes), start=ONE) * elements.size, as_poly(region.size))
