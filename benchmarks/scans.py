@@ -3,6 +3,8 @@
 import argparse
 import random
 import re
+import signal
+import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +26,8 @@ from verifier.scan.scanner import Scanner
 from verifier.scan.tree import Settings, files_in, units_of
 from verifier.spec import Instance, Spec, instances
 from verifier.spec.tensors import WordChoice
+
+ENTRY_SECONDS = 180  # by the clock, for all instances of one entry
 
 
 @dataclass(frozen=True)
@@ -63,19 +67,35 @@ def decided(name: str, files: int | None, count: int, seed: int, options: Option
     if files:  # the operator that calls a plain launcher may lie in a file that was not drawn
         entries = [each for each in entries if each.takes_objects]
     chosen = random.Random(seed).sample(entries, min(count, len(entries)))
-    report = scan(Request(paths, subject.settings, only=tuple(each.name for each in chosen)), options)
-    out.write_text(render(report, Format.JSON))
-    states = Counter[str]()
+    states, results = Counter[str](), list[Outcome]()
     for entry in chosen:
-        state = _state([each for each in report.results if each.spec == entry.label])
-        states[state] += 1
-        print(f"  {entry.name}: {state}")
+        start, report = (
+            time.monotonic(),
+            _scanned(Request(paths, subject.settings, only=(entry.name,)), options),
+        )
+        own = [each for each in report.results if each.spec == entry.label]
+        results += own
+        states[_state(own)] += 1
+        stopped = ", stopped" * report.interrupted
+        print(f"  {entry.name}: {_state(own)} ({time.monotonic() - start:.0f} s{stopped})", flush=True)
+    report = Report(tuple(results))
+    out.write_text(render(report, Format.JSON))
     print(f"Of {len(chosen)} sampled from {len(entries)} entries that launch: {dict(states)}")
     shares = Counter(_thread_state([x for x in report.results if x.spec == each.label]) for each in chosen)
     found = {
         (x.file, x.line, x.kind) for each in report.results for x in each.findings if x.kind in THREAD_KINDS
     }
     print(f"Races, divergence and hangs: {dict(shares)}", *sorted(found), sep="\n  ")
+
+
+def _scanned(request: Request, options: Options) -> Report:
+    """An entry with many instances is stopped, as by Ctrl-C, and so is not decided."""
+    signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.alarm(ENTRY_SECONDS)
+    try:
+        return scan(request, options)
+    finally:
+        signal.alarm(0)
 
 
 def _thread_state(results: list[Outcome]) -> str:

@@ -64,8 +64,8 @@ void channels_last(Tensor y) {
 }
 void no_elements(Tensor y, Tensor bias) { launch(y, bias.numel() ? 1 : 1 + y.numel() / 1000 % 2 * 2000); }
 void undefined(Tensor y, Tensor bias) { launch(y, bias.defined() ? 1 : 2000); }
-__global__ void add_or_miss(float* y, const float* bias) { *y = bias ? bias[3] : 1 / threadIdx.x; }
-void null_if_empty(Tensor y, Tensor bias) { add_or_miss<<<1, 1>>>(y.data_ptr<float>(), bias.data_ptr<float>()); }
+__global__ void add_or_miss(float* y, const float* bias) { y[blockIdx.x] = bias ? bias[3] : 1 / blockIdx.x; }
+void null_if_empty(Tensor y, Tensor bias) { add_or_miss<<<2, 1>>>(y.data_ptr<float>(), bias.data_ptr<float>()); }
 __global__ void mapped(float* y, const float* x, const int* at) { y[blockIdx.x] = x[at ? at[blockIdx.x] : blockIdx.x]; }
 void empty_table(Tensor y, Tensor x, Tensor at) {
   mapped<<<y.size(0), 1>>>(y.data_ptr<float>(), x.data_ptr<float>(), at.size(1) && at.size(0) ? at.data_ptr<int>() : nullptr);
@@ -73,12 +73,16 @@ void empty_table(Tensor y, Tensor x, Tensor at) {
 __global__ void test_and_use(float* y, const float* bias) { *y = (bias ? 1 : 2) * *bias; }
 void used_anyway(Tensor y, Tensor bias) { test_and_use<<<1, 1>>>(y.data_ptr<float>(), bias.data_ptr<float>()); }
 void suggested_layout(Tensor y) { launch(y.contiguous(y.suggest_memory_format()), 1); }
-void asked_device(Tensor y, Tensor x) { launch(y, x.is_cpu() ? 2000 : 1); }
+void asked_device(Tensor y, Tensor x) { launch(y, x.device().is_cpu() ? 2000 : 1); }
 void dtype_of_a_branch(Tensor y, Tensor x) { x.scalar_type() == at::kDouble ? launch(y, 2) : launch(y, 1 + y.numel() % 2000); }
 void shorter_list(Tensor y, std::vector<int64_t> window) {
   TORCH_CHECK(window.size() <= 2);
   launch(y, window.size() == 2 ? 1 : 2000);
 }
+__global__ void divide_if(float* y, bool is_asked) { y[blockIdx.x] = is_asked ? 1 / blockIdx.x : 0; }
+void rank_as_a_flag(Tensor y, Tensor x) { divide_if<<<2, 1>>>(y.data_ptr<float>(), x.sizes().size() == 3); }
+void wide_count(Tensor y, int64_t count) { launch(y, count > INT_MAX ? 2000 : 1); }
+void no_columns(Tensor y, Tensor x) { launch(y, x.size(1) < 1 ? 1 + y.numel() / 1000 % 2 * 2000 : 1); }
 __global__ void touch_four(const int64_t* table) { *reinterpret_cast<float4*>(*table) = {}; }
 void wide_pointee(Tensor table) { touch_four<<<1, 1>>>(table.data_ptr<int64_t>()); }
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
@@ -145,6 +149,9 @@ TORCH_LIBRARY(other_calls, m) {
   m.def("dtype_of_a_branch", &dtype_of_a_branch);
   m.def("empty_table", &empty_table);
   m.def("shorter_list", &shorter_list);
+  m.def("rank_as_a_flag", &rank_as_a_flag);
+  m.def("wide_count", &wide_count);
+  m.def("no_columns", &no_columns);
   m.def("wide_pointee", &wide_pointee);
   m.def("word_in_a_table", &word_in_a_table);
   m.def("word_in_an_array", &word_in_an_array);

@@ -27,6 +27,8 @@ INSTANCES = {
     "channels_last": {"y.layout": "channels_last"},
     "no_elements": {},
     "undefined": {},
+    "no_columns": {},
+    "wide_count": {},
     "dtype_of_a_branch": {"x.dtype": "float32"},
     "word_for_a_size": {"mode": "wide"},
 }
@@ -102,3 +104,8 @@ def test_an_empty_table_that_changes_other_accesses_has_needs_of_its_own(only):
     assert [each.kind for result in results.values() for each in result.findings] == []
     assert "x.numel() >= y.size(0)" in {each.text for each in results["empty"].needs}
     assert "x.numel() >= y.size(0)" not in {each.text for each in results["given"].needs}
+
+
+def test_a_rank_that_only_sets_a_flag_is_checked(only):
+    faults = [(result.instance, each.kind) for result in only("rank_as_a_flag") for each in result.findings]
+    assert faults == [({"x.dim": 3}, Kind.DIV_ZERO)]

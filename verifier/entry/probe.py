@@ -43,7 +43,7 @@ from verifier.trace.trace import Trace
 from verifier.trace.values import SIGNED, Bool, Either, Int, Pointer, Value, boolean, number
 
 _METHOD = re.compile(r"at::Tensor::([a-z]\w*|operator\[\])(?:<.*?(?:, (\d+)U?L?\b.*)?>)?")
-_ITEM = re.compile(r"c10::ArrayRef<long>::(operator\[\]|at|front|back)")
+_ITEM = re.compile(r"c10::ArrayRef<long>::(operator\[\]|at|front|back|size)")
 MAKE_CONTIGUOUS = ("contiguous", "expect_contiguous")
 _ALLOCATE, _COPY = "__guardproof::torch::allocate", "at::Tensor::to"
 IS_CHANNELS_LAST = "is_contiguous(ChannelsLast)"
@@ -273,7 +273,10 @@ class _Observer(Guesser):
         axis = own[1] if len(own) > 1 and isinstance(own[1], int) else None
         is_packed = any(each.region in self._packed for each in self.first_words(own[0]))
         for inner in self.first_words(own[0]):
-            if item and inner.region in self.bodies:
+            if item and item[1] == "size":
+                if inner.region in self.bodies and not is_bundled(site.place.file):
+                    return Query(self.bodies[inner.region], "dim", None, True, self.path, site)
+            elif item and inner.region in self.bodies:
                 earlier = (
                     each for each in reversed(self.found.queries) if each.method in ("sizes", "strides")
                 )

@@ -27,7 +27,7 @@ class SizeTests:
             known = each.numbers if each.op == "switch" else [x for x in values if isinstance(x, int)]
             if given is None or len(given.terms) != 1:
                 continue
-            if each.op == "icmp" and any(isinstance(x, IntConstant) and not x.value for x in each.args):
+            if each.op == "icmp" and _is_against_zero(each):
                 self.zero.update(x.name for x in given.atoms() if isinstance(x, Variable))
             if isinstance(given.atom, Variable):
                 self._note_values(each, given.atom.name, known, is_first=isinstance(values[0], Int))
@@ -44,3 +44,10 @@ class SizeTests:
                     self.negative[name].add(value)
             elif is_first and (test.detail, value) in _SIGN_TESTS:
                 self.negative[name].add(-1)
+            elif value >= 2**31 - 1:
+                self.wide[name].add(None)
+
+
+def _is_against_zero(test: Instruction) -> bool:
+    constants = [each.value for each in test.args if isinstance(each, IntConstant)]
+    return constants == [0] or (constants == [1] and test.detail in ("slt", "sge", "ult", "uge"))

@@ -23,7 +23,7 @@ class Operand:
     dtype: str | list[str] = "float32"  # or the name of a tensor that has the same
     device: str = "cuda"
     optional: bool | None = None
-    may_be_empty: bool = False  # and then stands for none
+    empty_axis: int | None = None  # its size may be 0, and the tensor then stands for none
     is_pointer: bool = False
     in_bytes: bool = False  # a pointer to void
     table: str = ""  # it is no parameter, but any of the buffers that this operand's elements point to
@@ -102,7 +102,7 @@ class Draft:
         """`condition` is in the code's own terms. It is owed only where an optional operand is given."""
         if condition and about and about.optional:
             condition = f"{self.is_absent(about)} {self.word('or')} ({condition})"
-        if condition and about and about.may_be_empty:
+        if condition and about and about.empty_axis is not None:
             condition = f"{about.method('numel()')} == 0 || ({condition})"
             text = f"{text}, unless {about.name} is empty"
         if all(each.text != text for each in self.needs):

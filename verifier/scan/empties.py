@@ -6,66 +6,73 @@ how other tensors are accessed is a case of its own.
 
 import copy
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from verifier.entry.probe import Probe
 from verifier.entry.run import Run
 from verifier.results import Kind, Place
 from verifier.scan import tuning
-from verifier.scan.draft import Draft, Operand
+from verifier.scan.draft import Draft
 from verifier.terms.formulas import FALSE, equal
 
 
-def find_empties(draft: Draft, run: Run, loose: Probe, rerun: Callable[[Draft], Run]) -> str | None:
+class Empty(NamedTuple):
+    tensor: str
+    axis: int
+
+
+def find_empties(draft: Draft, run: Run, loose: Probe, rerun: Callable[[Draft], Run]) -> Empty | None:
     """Mark each that a launch can do without, and return one that calls for cases.
 
     One that is tested and then used all the same gets a need.
     """
-    for operand in _tested(draft, run, loose):
-        failures, accesses = _failures(run), _accesses(run)
-        without = rerun(_emptied(draft, operand.name))
+    for empty in _tested(draft, run, loose):
+        failures, accesses, without = _failures(run), _accesses(run), rerun(_emptied(draft, empty))
         failing = [each for each in _failures(without) if each not in failures]
         changed = [place for key, place in _accesses(without).items() if key not in accesses]
         if not failing and not changed:
-            operand.may_be_empty = True
+            draft.operands[empty.tensor].empty_axis = empty.axis
         elif not failing and len(draft.switched) < tuning.MOST_SWITCHES:
-            return operand.name
+            return empty
         else:
-            draft.add_emptiness_need(operand, (*failing, *changed)[0])
+            draft.add_emptiness_need(draft.operands[empty.tensor], (*failing, *changed)[0])
     return None
 
 
-def with_and_without(blank: Draft, tensor: str) -> Iterator[Draft]:
-    for word, draft in (("given", copy.deepcopy(blank)), ("empty", _emptied(blank, tensor))):
-        draft.switched[tensor] = word
+def with_and_without(blank: Draft, empty: Empty) -> Iterator[Draft]:
+    for word, draft in (("given", copy.deepcopy(blank)), ("empty", _emptied(blank, empty))):
+        draft.switched[empty.tensor] = word
         yield draft
 
 
-def _emptied(draft: Draft, tensor: str) -> Draft:
+def allow_empties(draft: Draft) -> None:
+    for operand in draft.operands.values():
+        if (axis := operand.empty_axis) is not None:
+            flag = draft.fresh(f"{operand.name}_has_elements")
+            draft.names[flag] = f"({operand.method('numel()')} > 0)"
+            draft.assume.append(f"0 <= {flag} <= 1")
+            operand.shape[axis] = f"({operand.shape[axis]} if {flag} == 1 else 0)"
+            operand.empty_axis = None  # later needs hold for an empty one too
+
+
+def _emptied(draft: Draft, empty: Empty) -> Draft:
     emptied = copy.deepcopy(draft)
-    emptied.operands[tensor].shape[0] = "0"
+    emptied.operands[empty.tensor].shape[empty.axis] = "0"
     return emptied
 
 
-def allow_empties(draft: Draft) -> None:
-    for operand in (each for each in draft.operands.values() if each.may_be_empty):
-        flag = draft.fresh(f"{operand.name}_has_elements")
-        draft.names[flag] = f"({operand.method('numel()')} > 0)"
-        draft.assume.append(f"0 <= {flag} <= 1")
-        operand.shape[0] = f"({operand.shape[0]} if {flag} == 1 else 0)"
-        operand.may_be_empty = False  # later needs hold for an empty one too
-
-
-def _tested(draft: Draft, run: Run, loose: Probe) -> Iterator[Operand]:
+def _tested(draft: Draft, run: Run, loose: Probe) -> Iterator[Empty]:
     for name, tensor in loose.domain.spec.tensors.items():
-        operand, is_needed = draft.operands[name], any(x.text == draft.emptiness(name) for x in draft.needs)
-        if is_needed or name in draft.switched or not tensor.shape or not operand.shape:
+        operand = draft.operands[name]
+        if name in draft.switched or any(each.text == draft.emptiness(name) for each in draft.needs):
             continue
-        first = loose.domain.sizes[tensor.shape[0].text]
-        is_tested = first.name in loose.size_tests.zero or (
-            name in run.trace.null_tests and operand.optional is None
-        )
-        if is_tested and loose.may_launch(equal(first.poly, 0)):
-            yield operand
+        is_null_tested = name in run.trace.null_tests and operand.optional is None
+        for axis, size in enumerate(loose.domain.sizes[x.text] for x in tensor.shape[: len(operand.shape)]):
+            if (is_null_tested or size.name in loose.size_tests.zero) and loose.may_launch(
+                equal(size.poly, 0)
+            ):
+                yield Empty(name, axis)
+                break
 
 
 def _failures(run: Run) -> list[Place]:
@@ -77,4 +84,4 @@ def _failures(run: Run) -> list[Place]:
 def _accesses(run: Run) -> dict[object, Place]:
     """By their text, since two runs share no terms."""
     own = (each for each in run.trace.accesses if each.dispatch and each.region.key in run.domain.buffers)
-    return {(x.region.key, repr(x.offset)): x.site.user_frames()[0] for x in own}
+    return {(each.region.key, repr(each.offset)): each.site.user_frames()[0] for each in own}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -84,16 +84,7 @@ class FormSearch:
                     reached |= failing | _reached(self.probe(other))
                 elif _is_accepted(self.probe(other)) or other.words != form.words:
                     other = self._climbed(other, is_word_fixed=True)
-                    is_worded = other.words != form.words
-                    fresh = _reached(self.probe(other), not is_worded) - reached or (
-                        is_worded
-                        and not any(_sampled(self.probe(other)) <= _sampled(self.probe(x)) for x in found)
-                    )
-                    if (
-                        fresh
-                        and _is_accepted(self.probe(other))
-                        and (self.probe(other).launches or not self.probe(form).launches)
-                    ):
+                    if self._is_new(other, form, found, reached):
                         found.append(other)
                         reached |= _reached(self.probe(other))
         found += [each for each in map(self._channels_last, found) if each]
@@ -107,6 +98,20 @@ class FormSearch:
             for place in unmet_tests(self._probes.values(), is_one_text=len(names) == 1):
                 self.gaps[_UNMET.format(" or ".join(names), Path(place.file).name, place.line)] = None
         return found
+
+    def _is_new(self, form: Form, near: Form, found: Sequence[Form], reached: set[object]) -> bool:
+        """Whether it runs other code, or a word or a rank that the code tests for changes a launch."""
+        probe, earlier = self.probe(form), list(map(self.probe, found))
+        if not _is_accepted(probe) or (self.probe(near).launches and not probe.launches):
+            return False
+        if form.words != near.words:
+            is_changed = not any(_sampled(probe) <= _sampled(each) for each in earlier)
+            return is_changed or not _reached(probe, with_branches=False) <= reached
+        ranks = ((self._interface.rank(near, name), rank) for name, rank in form.ranks.items())
+        is_tested = any(rank in _ranks_tested(self.probe(near), before) for before, rank in ranks)
+        return not _reached(probe) <= reached or (
+            is_tested and not any(settings_at_one(probe) <= settings_at_one(each) for each in earlier)
+        )
 
     def accepts(self, form: Form, like: Form) -> bool:
         """Whether the entry does with a form as much as with another."""

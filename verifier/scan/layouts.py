@@ -180,7 +180,7 @@ def _add_side_need(
     draft: Draft, operand: Operand, queries: Sequence[Query], is_taken_elsewhere: Callable[[str], bool]
 ) -> None:
     uses = [each for each in queries if each.method in OF_DATA or "accessor" in each.method]
-    use = next(iter(uses or (each for each in queries if each.method in ("is_cpu", "is_cuda"))), None)
+    use = next(iter(uses or (each for each in queries if each.method in OF_DEVICE)), None)
     if use and (not any(each.method in OF_DEVICE for each in queries) or is_taken_elsewhere(operand.name)):
         where = "GPU" if operand.device == "cuda" else "CPU"
         check = operand.method(f"is_{operand.device}()")

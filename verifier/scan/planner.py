@@ -210,8 +210,8 @@ class _Planner:
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
         add_device_need(draft, run.trace)
-        if tensor := find_empties(draft, run, loosely, lambda emptied: self._unsized(emptied, skipped)):
-            for each in with_and_without(blank, tensor):
+        if empty := find_empties(draft, run, loosely, lambda emptied: self._unsized(emptied, skipped)):
+            for each in with_and_without(blank, empty):
                 yield from self._completed(each, form, skipped)
             return
         allow_empties(with_needs(draft, run, loosely))
