@@ -125,6 +125,7 @@ class Finding:
     ordinary: bool = False  # shapes of everyday size reach it
     distance: float | None = None  # how many times the largest recorded size it takes
     recorded: str = ""  # the same in words
+    skews: Mapping[str, int] = field(default_factory=dict)  # buffer, its base's bytes past a multiple of 256
     related: tuple[Place, ...] = ()  # the other places that fail for the same cause
     other: OtherThread | None = None
 

@@ -83,6 +83,14 @@ __global__ void divide_if(float* y, bool is_asked) { y[blockIdx.x] = is_asked ? 
 void rank_as_a_flag(Tensor y, Tensor x) { divide_if<<<2, 1>>>(y.data_ptr<float>(), x.sizes().size() == 3); }
 void wide_count(Tensor y, int64_t count) { launch(y, count > INT_MAX ? 2000 : 1); }
 void no_columns(Tensor y, Tensor x) { launch(y, x.size(1) < 1 ? 1 + y.numel() / 1000 % 2 * 2000 : 1); }
+__global__ void four_at_once(float* y) { *reinterpret_cast<float4*>(y) = {}; }
+void weak_test(Tensor y) {
+  if (reinterpret_cast<uintptr_t>(y.data_ptr()) % 8 == 0) four_at_once<<<1, 1>>>(y.data_ptr<float>());
+}
+void unaligned_way(Tensor y) { launch(y, reinterpret_cast<uintptr_t>(y.data_ptr()) % 16 ? 2000 : 1); }
+void untested_address(Tensor y) {
+  four_at_once<<<1, 1>>>(reinterpret_cast<float*>(reinterpret_cast<uintptr_t>(y.data_ptr()) + 16));
+}
 __global__ void touch_four(const int64_t* table) { *reinterpret_cast<float4*>(*table) = {}; }
 void wide_pointee(Tensor table) { touch_four<<<1, 1>>>(table.data_ptr<int64_t>()); }
 void whole_scalar(Tensor y, const at::Scalar& by) { launch(y, by.isIntegral(true) ? 2000 : 1); }
@@ -152,6 +160,9 @@ TORCH_LIBRARY(other_calls, m) {
   m.def("rank_as_a_flag", &rank_as_a_flag);
   m.def("wide_count", &wide_count);
   m.def("no_columns", &no_columns);
+  m.def("weak_test", &weak_test);
+  m.def("unaligned_way", &unaligned_way);
+  m.def("untested_address", &untested_address);
   m.def("wide_pointee", &wide_pointee);
   m.def("word_in_a_table", &word_in_a_table);
   m.def("word_in_an_array", &word_in_an_array);

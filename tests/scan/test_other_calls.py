@@ -4,7 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from verifier.replay.cases import Limits
+from verifier.replay.outcomes import ReplayOutcome
+from verifier.replay.plan import plan_findings, run_on_cpu
 from verifier.results import Kind, Verdict
+from verifier.run.inputs import load_forms
 from verifier.run.runner import Options
 from verifier.scan.runner import Request, scan
 from verifier.scan.tree import Settings
@@ -27,6 +31,7 @@ INSTANCES = {
     "channels_last": {"y.layout": "channels_last"},
     "no_elements": {},
     "undefined": {},
+    "unaligned_way": {},
     "no_columns": {},
     "wide_count": {},
     "dtype_of_a_branch": {"x.dtype": "float32"},
@@ -44,6 +49,7 @@ NEEDS = {
     "suggested_layout": "y is contiguous",
     "asked_device": "x is on the GPU",
     "shorter_list": "window has 2 items",
+    "untested_address": "y is aligned to 16 bytes",
     "generator": "gen is not given",
     "wide_pointee": "each buffer that table points to is aligned to 16 bytes",
 }
@@ -109,3 +115,11 @@ def test_an_empty_table_that_changes_other_accesses_has_needs_of_its_own(only):
 def test_a_rank_that_only_sets_a_flag_is_checked(only):
     faults = [(result.instance, each.kind) for result in only("rank_as_a_flag") for each in result.findings]
     assert faults == [({"x.dim": 3}, Kind.DIV_ZERO)]
+
+
+def test_a_test_of_alignment_that_is_too_weak_is_a_finding_at_a_base_that_passes_it(only):
+    (result,) = only("weak_test")
+    (finding,) = result.findings
+    assert (finding.kind, finding.skews) == (Kind.MISALIGNED, {"y": 8})
+    (plan,) = plan_findings(load_forms(Path(result.spec))[0], [result], Limits())
+    assert [each.outcome for each in run_on_cpu(plan)] == [ReplayOutcome.REPRODUCED]

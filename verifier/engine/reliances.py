@@ -11,6 +11,7 @@ from verifier.decide.ladder import problem_at
 from verifier.decide.path import PathCondition
 from verifier.engine import tuning
 from verifier.entry.run import Run, rerun_within
+from verifier.entry.tensor_calls import TensorSignature
 from verifier.errors import InputError
 from verifier.results import Need, Place
 from verifier.spec import Expression, Spec
@@ -26,23 +27,33 @@ _SUM = r"\s*[\w.]+(?:\s*[-+*%]\s*[\w.]+)*\s*"
 _PLAIN_CONDITION = re.compile(rf"{_SUM}(?:[<>]=?|[=!]=){_SUM}")
 
 
-def alignment_needs(run: Run) -> Iterator[Need]:
-    """Code that turns a pointer into a number is taken to test it."""
+def alignment_needs(run: Run, trusts_tests: bool = True) -> Iterator[Need]:
+    """With `trusts_tests`, code that turns a pointer into a number is taken to test it."""
     spec = run.domain.spec
     for name, buffer in () if is_python(spec.source) else run.domain.buffers.items():
         elements, tensor = buffer.region.elements, spec.tensors.get(name)
         is_given = not (tensor and tensor.allocation)
-        if elements and elements.strictest_use and is_given and not buffer.region.is_address_taken:
+        is_tested = trusts_tests and buffer.region.is_address_taken
+        if elements and elements.strictest_use and is_given and not is_tested:
             align, site = elements.strictest_use
-            method = "->" if tensor and tensor.optional else "."
-            pointer = f"{name}{method}data_ptr()" if tensor else name
-            condition = f"reinterpret_cast<uintptr_t>({pointer}) % {align} == 0"
-            check = _statement(spec, f"!{name} || {condition}" if method == "->" else condition)
+            check = _statement(spec, _is_aligned(run, name, align))
             yield _need(f"{name} is aligned to {align} bytes", site.user_frames()[0], check)
         if elements and elements.pointee_use:
             align, site = elements.pointee_use
             text = f"each buffer that {name} points to is aligned to {align} bytes"
             yield _need(text, site.user_frames()[0], "")
+
+
+def _is_aligned(run: Run, name: str, align: int) -> str:
+    entry, tensor = run.domain.entry, run.domain.spec.tensors.get(name)
+    arguments = entry.arguments if isinstance(entry, TensorSignature) else ()
+    if any(each.parameter.name == name and each.taken.is_optional for each in arguments):
+        absent, pointer = f"!{name} || ", f"{name}->data_ptr()"
+    elif tensor:
+        absent, pointer = f"!{name}.defined() || " * bool(tensor.optional), f"{name}.data_ptr()"
+    else:
+        absent, pointer = "", name
+    return f"{absent}reinterpret_cast<uintptr_t>({pointer}) % {align} == 0"
 
 
 def assumption_needs(run: Run) -> Iterator[Need]:

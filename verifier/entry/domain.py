@@ -22,10 +22,11 @@ from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.spec import Buffer, Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
 from verifier.spec.fold import names_in
+from verifier.spec.model import BY_ELEMENT
 from verifier.spec.names import columns_of, opened_parameters, pointee_name
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, divide, maximum
-from verifier.terms.formulas import at_most, equal
+from verifier.terms.formulas import Formula, at_most, equal
 from verifier.terms.polynomial import ZERO, Poly, constant, total
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.regions import NULL, Elements, Region, Space, Storage
@@ -33,6 +34,7 @@ from verifier.trace.values import SIGNED, UNSIGNED, Either, Float, Pointer, Valu
 
 INTEGER_KINDS = ("int", "bool", "enum")
 _LARGEST_ELEMENT = 1 << 16  # whose padding is listed
+_ALIGNED = 1 << 16  # an address
 _FREE_RANGE = limits(64, True)
 
 
@@ -174,6 +176,11 @@ class Domain:
             f"{self.spec.path}: the parameter '{name}' of {self.spec.entry} is a {type.spelling}; {advice}"
         )
 
+    def bases_at(self, skews: Mapping[str, int]) -> list[Formula]:
+        """That each buffer which may start at any element starts so many bytes past an aligned address."""
+        sliced = (each for each in self.buffers.values() if each.declaration.align == BY_ELEMENT)
+        return [equal(each.region.address(), _ALIGNED + skews.get(each.name, 0)) for each in sliced]
+
     def _derived(self, expression: Expression) -> Value:
         """A size or a stride of a tensor, which cannot exist unless that fits 64 bits."""
         value, is_defined = self.translator().number(expression)
@@ -187,7 +194,8 @@ class Domain:
         if self.spec.host_only:  # what the kernels owe cannot be judged
             declaration = replace(declaration, written=False, read=False)
         elements = self._elements(name, declaration, element)
-        region = Region(f"'{name}'", None, declaration.align, Storage.BUFFER, name, elements=elements)
+        align = declaration.alignment(elements.size)
+        region = Region(f"'{name}'", None, align, Storage.BUFFER, name, elements=elements)
         expression = declaration.bytes or declaration.size
         assert expression
         size = self._extent(expression, 1 if declaration.bytes else elements.size)

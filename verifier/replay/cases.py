@@ -47,6 +47,12 @@ class ReplayCase:
     is_lone: bool = False  # of all kernels' threads, only the finding's runs
     finding: Finding | None = None  # its thread goes first, and its fault ends the run
 
+    def skew_of(self, buffer: str, alignment: int) -> int:
+        if self.fully_aligned:
+            return 0
+        skews = self.finding.skews if self.finding else {}
+        return skews.get(buffer, 0) if skews else alignment % _FULL_ALIGNMENT
+
 
 def cases_for(subject: SizedEntry, finding: Finding, limits: Limits) -> list[ReplayCase]:
     """The runs that may show a finding. It does not say where a weakly aligned buffer lay."""
@@ -170,7 +176,7 @@ def _buffer_lines(
     size = max(value_or_zero(extent, names), 0) * (element.size if buffer.size else 1)
     if size > _MOST_BYTES:
         raise Unrunnable(f"too little memory: '{name}' has {size} bytes")
-    skew = 0 if case.fully_aligned else buffer.align % _FULL_ALIGNMENT
+    skew = case.skew_of(name, buffer.alignment(element.size))
     owed = f"{int(buffer.written)} {int(buffer.read)}"
     yield f"buffer {name} {number} {size} {element.size or 1} {skew} {owed} {_fenced_side(case, name)}"
     if name in subject.spec.tensors:

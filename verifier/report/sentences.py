@@ -164,6 +164,9 @@ def finding_details(finding: JudgedFinding) -> list[DetailRow]:
         for offset, value in values.items()
     ]
     details += listed("contents", contents + [f"{buffer} is null" for buffer in finding.null_buffers])
+    details += listed(
+        "base", [f"{name} is {skew} bytes past a multiple of 256" for name, skew in finding.skews.items()]
+    )
     if finding.memory_bytes:
         details.append(("memory", _bytes(finding.memory_bytes)))
     others = [f"{location(place)}  {line.strip()}".rstrip() for place, line in related_places(finding)]

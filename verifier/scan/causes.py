@@ -131,7 +131,8 @@ def _numbers_in(run: Run, finding: Finding) -> Iterator[float]:
 
 def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Iterator[Model]:
     """Ever more typical ones: first with the largest size as small as may be, then with round numbers."""
-    failing, sizes = problem_at(obligation.path, ~obligation.goal), list(run.domain.sizes.values())
+    failing = problem_at(obligation.path, ~obligation.goal, *run.domain.bases_at(finding.skews))
+    sizes = list(run.domain.sizes.values())
     for cap in tuning.TYPICAL_CAPS:
         problem = failing.restricted(*(within(-cap, each.poly, cap) for each in sizes))
         best = problem.probe(12) or problem.solve(2 * tuning.TYPICAL_EFFORT)

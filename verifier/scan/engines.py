@@ -84,7 +84,8 @@ class Checking(_Engine):
         from verifier.scan.recorded.distances import with_distances
 
         def refine(run: Run, result: Result) -> Result:
-            result = by_cause(run, replace(result, needs=(*result.needs, *alignment_needs(run))))
+            needs = (*result.needs, *alignment_needs(run, trusts_tests=False))
+            result = by_cause(run, replace(result, needs=needs))
             return with_distances(run, result, self.seen)
 
         report("compiling", None)

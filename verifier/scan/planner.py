@@ -6,6 +6,7 @@ import copy
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from verifier.engine.instances import Progress
@@ -16,6 +17,7 @@ from verifier.entry.tuning import PROBE_STEPS
 from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.scan import representatives, tuning
+from verifier.scan.alignments import tested_for_alignment
 from verifier.scan.allocations import RESULT_UNSEEN, add_results
 from verifier.scan.draft import Draft, loaded
 from verifier.scan.dtypes import Dtypes, DtypeSearch
@@ -210,10 +212,13 @@ class _Planner:
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
         add_device_need(draft, run.trace)
-        if empty := find_empties(draft, run, loosely, lambda emptied: self._unsized(emptied, skipped)):
+        rerun = partial(self._unsized, skipped=skipped)
+        if empty := find_empties(draft, run, loosely, rerun):
             for each in with_and_without(blank, empty):
                 yield from self._completed(each, form, skipped)
             return
+        for name in tested_for_alignment(draft, run, rerun):
+            draft.operands[name].is_any_slice = True
         allow_empties(with_needs(draft, run, loosely))
         yield draft
 

@@ -27,6 +27,9 @@ class Expression:
     line: int = 0
 
 
+BY_ELEMENT = 0  # the alignment of a buffer that may start at any element of an allocation
+
+
 @dataclass(frozen=True)
 class Buffer:
     size: Expression | None = None  # in elements; exactly one of size and bytes is set
@@ -38,13 +41,16 @@ class Buffer:
     unique: bool = False
     first: Expression | None = None
     last: Expression | None = None
-    align: int = 256
+    align: int = 256  # or BY_ELEMENT
     starts: str | None = None  # of a table of lengths: the table of their starts
     limit: Expression | None = None  # the most that a start and its length add up to
     nullable: bool = False
     pointee_bytes: Expression | None = None  # of each buffer that its elements point to
     shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
     strides: tuple[Expression, ...] = ()  # in elements
+
+    def alignment(self, element_bytes: int) -> int:
+        return self.align or max(element_bytes & -element_bytes, 1)
 
 
 @dataclass(frozen=True)

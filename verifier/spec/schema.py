@@ -14,7 +14,7 @@ from verifier.spec.document import Document, KeyPath, absolute, dotted
 from verifier.spec.evaluation import evaluate
 from verifier.spec.expressions import is_member, parse
 from verifier.spec.launch import Stated, read_argument
-from verifier.spec.model import Allowance, Contract, Expression, Waiver
+from verifier.spec.model import BY_ELEMENT, Allowance, Contract, Expression, Waiver
 from verifier.spec.tensors import ABSENT, CONTENT_KEYS, MAX_ALLOCATION, TensorList
 from verifier.targets import target_problem
 
@@ -152,9 +152,11 @@ def _byte_count(document: Document, key: KeyPath, value: Any) -> int:
 
 
 def _alignment(document: Document, key: KeyPath, value: Any) -> int:
+    if value == "element":
+        return BY_ELEMENT
     _require(document, key, value, int)
     if not 1 <= value <= 2**32 or value & (value - 1):
-        raise document.error(key, f"'{dotted(key)}' must be a power of two, from 1 to 2**32")
+        raise document.error(key, f"'{dotted(key)}' must be a power of two, from 1 to 2**32, or \"element\"")
     return int(value)
 
 

@@ -212,16 +212,19 @@ class Witnesses:
         return first._replace(reason=f"this may fail{sizes and ' at '}{sizes}, but {first.reason}")
 
     def _preferred(self, problem: Problem, model: Model) -> tuple[Problem, Model]:
-        """The part of the problem that needs no approximation, if it has a model."""
+        """The part of the problem that needs no approximation and no unaligned base, if it has a model."""
         atoms = set(atoms_in(problem.formulas))
-        wishes = [each for each in self._run.trace.preferences if contained(each) <= atoms]
-        narrower = problem.restricted(*wishes) if wishes else problem
-        found = (
-            model
-            if narrower.is_met(model) or not wishes
-            else narrower.probe(4 * tuning.CANDIDATE_PROBES) or narrower.solve(8 * tuning.CANDIDATE_EFFORT)
-        )
-        return (narrower, found) if isinstance(found, Model) else (problem, model)
+        for preferences in (self._run.trace.preferences, self._run.domain.bases_at({})):
+            wishes = [each for each in preferences if contained(each) <= atoms]
+            narrower = problem.restricted(*wishes) if wishes else problem
+            found = (
+                model
+                if narrower.is_met(model) or not wishes
+                else narrower.probe(4 * tuning.CANDIDATE_PROBES)
+                or narrower.solve(8 * tuning.CANDIDATE_EFFORT)
+            )
+            problem, model = (narrower, found) if isinstance(found, Model) else (problem, model)
+        return problem, model
 
     def runs_clean(self, model: Model) -> bool:
         """Whether every thread could be run at the model's sizes, and none failed."""

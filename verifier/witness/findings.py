@@ -83,6 +83,13 @@ class Scene(NamedTuple):
             null_buffers=tuple(
                 n for n, b in domain.buffers.items() if b.is_null and model.value(b.is_null.poly)
             ),
+            skews={
+                name: skew
+                for name, each in domain.buffers.items()
+                if each.region.is_address_taken
+                and each.region.base in model.variables
+                and (skew := model.value(each.region.address()) % 256)
+            },
             floats={
                 n: repr(float_of_bits(model.variables[v], t))
                 for n, (v, t) in domain.floats.items()

@@ -132,7 +132,8 @@ def _check_alignment(
 
     def explain(model: Model) -> Fault:
         access = _access(model, region, offset, size, is_write)
-        base = "" if address is offset else f", whose base is aligned only to {region.align}"
+        is_askew = model.value(address - offset) % align
+        base = f", whose base is aligned only to {region.align}" if is_askew else ""
         needs = f"a {access.mode} that needs {align}-byte alignment"
         return Fault(f"{needs} at byte {access.offset} of {region.name}{base}", access=access)
 

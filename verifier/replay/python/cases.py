@@ -22,7 +22,6 @@ from verifier.targets import MAX_AMD_GLOBAL_SIZE, MAX_GRID, TARGETS
 
 Case = dict[str, Any]
 
-_FULL_ALIGNMENT = 256
 _MULTIPROCESSORS = 4  # where the size does not say
 
 
@@ -124,7 +123,7 @@ def _tensor(subject: PythonSubject, name: str, case: ReplayCase, names: Mapping[
         "dtype": tensor.dtype.made_in(subject.instance),
         "device": tensor.device,
         "bytes": size,
-        "skew": 0 if case.fully_aligned else buffer.align % _FULL_ALIGNMENT,
+        "skew": case.skew_of(name, buffer.alignment(element.size)),
         "fills": [astuple(each) for each in runs],
         "is_output": is_output,
         "requires_grad": bool(case.size.get(f"{name}_requires_grad"))

@@ -258,7 +258,7 @@ class Lowering:
             name, layout, dtype, device_of(tensor.device), buffer.size, is_shared=True, is_written=True
         )
         storage.is_owed = buffer.declaration.written or buffer.declaration.read
-        storage.alignment, storage.inputs = buffer.declaration.align, frozenset([name])
+        storage.alignment, storage.inputs = buffer.region.align, frozenset([name])
         storage.promise = buffer.region.elements.allowed or storage.promise
         return View(storage, layout, dtype)
 
