@@ -32,7 +32,7 @@ def test_a_dtype_that_is_dropped_passes_and_one_that_is_only_unchecked_fails(res
     status, results = rescanned('TORCH_CHECK(false, "no doubles");')
     assert (status, [each["verdict"] for each in results]) == (0, ["refuted"])
 
-    branch = "return clear_kernel<<<1, x.numel()>>>(static_cast<float*>(x.data_ptr()));"
+    branch = "return;"
     status, results = rescanned(branch)
     (lost,) = (each for each in results if each["verdict"] == "unknown")
     assert (status, "still accepts" in lost["undecided"][0]["reason"]) == (3, True)
