@@ -27,3 +27,4 @@ def test_each_fault_in_assembly_is_reproduced_on_its_line_and_not_next_to_it(ora
         assert replayed(oracle, finding).outcome == ReplayOutcome.REPRODUCED, finding
         seen = oracle.run(safe)
         assert (seen.ending, seen.faults) == ("accepted", []), safe
+        assert not [each for each in seen.value_changes if "does not fit" in each.message]

@@ -32,8 +32,9 @@ def test_a_dtype_that_is_dropped_passes_and_one_that_is_only_unchecked_fails(res
     status, results = rescanned('TORCH_CHECK(false, "no doubles");')
     assert (status, [each["verdict"] for each in results]) == (0, ["refuted"])
 
-    branch = "return;"
+    branch = "x = x.view(at::kFloat).narrow(0, 0, x.numel());"
     status, results = rescanned(branch)
     (lost,) = (each for each in results if each["verdict"] == "unknown")
-    assert (status, "still accepts" in lost["undecided"][0]["reason"]) == (3, True)
+    assert status != 0
+    assert (lost["exit_status"], "still accepts" in lost["undecided"][0]["reason"]) == (3, True)
     assert rescanned(branch, "--update-baseline")[0] == rescanned(branch)[0] == 0

@@ -236,11 +236,18 @@ void* map_sparse(uint64_t bytes, uint64_t address) {
   return mapped;
 }
 
+static bool is_shared(uint64_t address) {
+  const int region = device::region_at(address);
+  return region >= 0 && regions[region].memory == Memory::shared;
+}
+
 void report_site(int site, int caller, uint64_t a, uint64_t b, const Thread* thread) {
   if (!is_new(site, caller, false)) return;
   Fault fault = fault_at(site, caller, thread);
   fault.kind = program.sites[site].kind;
   fault.message = with_numbers(program.sites[site].message, a, b);
+  // Inline PTX takes a shared address in 32 bits, which on a GPU loses nothing.
+  if (fault.kind == "narrowing" && thread && is_shared(a)) return;
   if (fault.kind == "emulated") return note("emulated", fault.message);
   if (fault.kind == "unmodelled")
     finish("not run", format("line %d cannot run here: %s", fault.line, fault.message.c_str()));

@@ -67,8 +67,8 @@ def compile_checked(unit: NativeUnit, for_gpu: bool) -> CheckedCode:
     device_irs += [(each.ir, unit) for each in compiled]
     device = linking.linked([ir for ir, _ in device_irs if ir])
     symbols.drop_unreachable(host, device)
-    if not for_gpu and not target.is_amd:
-        inline_ptx.lower_assembly(device)
+    if not target.is_amd:
+        inline_ptx.lower_assembly(device, for_gpu)
 
     debug = DebugInfo(device.metadata)
     names = {name: debug.field(function.subprogram, "name") for name, function in device.functions.items()}

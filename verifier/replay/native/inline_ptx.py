@@ -1,4 +1,4 @@
-"""Inline PTX as plain IR, so that it runs on the CPU and its accesses are checked like any other."""
+"""Inline PTX as plain IR, so that it runs on the CPU, and its accesses are checked like any other."""
 
 import re
 from collections.abc import Callable
@@ -25,19 +25,44 @@ _FLOAT_ARITHMETIC = re.compile(
     r"abs|add|copysign|cos|cvt|div|ex2|fma|lg2|mad|max|min|mul|neg|rcp|r?sqrt|sin|sub|tanh"
 )
 _BLOCK_BARRIER = re.compile(r"(?:bar|barrier)(?:\.cta)?\.sync(?:\.aligned)?")
+_COLLECTIVE = ("atom", "red", "bar", "barrier", "shfl", "ldmatrix", "stmatrix", "movmatrix")
 _ATOMICS = {"add": "add", "and": "and", "or": "or", "xor": "xor", "exch": "xchg", "min": "min", "max": "max"}
 
 
-def lower_assembly(module: ModuleText) -> None:
+def lower_assembly(module: ModuleText, for_gpu: bool) -> None:
     """Each piece becomes a function of its own. One with an unknown instruction is left as it is."""
     for function in list(module.functions.values()):
         for step in function.body:
             if assembly := ASSEMBLY.match(step.text):
                 with suppress(Unmodelled):
-                    _lower(module, function, step, assembly)
+                    piece = list(statements(unescaped(unescape(assembly[2]))))
+                    if not for_gpu or _needs_checks(piece):
+                        _lower(module, function, step, assembly, piece)
 
 
-def _lower(module: ModuleText, caller: FunctionText, step: InstructionText, assembly: re.Match[str]) -> None:
+def _needs_checks(piece: list[Statement]) -> bool:
+    """A GPU runs all but plain accesses as they are, and so keeps its fences, atomics and floats."""
+    heads = {each.parts[0] for each in piece}
+    is_plain = not any(each.is_hint or each.qualifier or _gives_floats(each) for each in piece)
+    return (
+        is_plain and not heads.isdisjoint(("ld", "ldu", "st", "cp", "trap")) and heads.isdisjoint(_COLLECTIVE)
+    )
+
+
+def _gives_floats(statement: Statement) -> bool:
+    head, types = statement.parts[0], [each for each in statement.parts[1:] if re.search(r"\d", each)]
+    return head == "mma" or bool(
+        _FLOAT_ARITHMETIC.fullmatch(head) and types and _FLOAT_TYPE.fullmatch(types[0])
+    )
+
+
+def _lower(
+    module: ModuleText,
+    caller: FunctionText,
+    step: InstructionText,
+    assembly: re.Match[str],
+    piece: list[Statement],
+) -> None:
     returned = re.sub(r"^(?:(?:noundef|contract|signext|zeroext) )*", "", assembly[1])
     arguments = [operand(each) for each in split_list(step.text[assembly.end() :])]
     constraints = [each for each in assembly[3].split(",") if each and not each.startswith("~")]
@@ -60,7 +85,7 @@ def _lower(module: ModuleText, caller: FunctionText, step: InstructionText, asse
         elif integer_bits(type_) and re.fullmatch(r"-?\d+", value) and constraint in ("n", "i"):
             f.literals[register] = int(value)
         f.do(f"store {type_} %operand{at}, ptr {f.register(register)}, align 1")
-    for statement in statements(unescaped(unescape(assembly[2]))):
+    for statement in piece:
         with f.only_if(f.predicate(statement.predicate)) if statement.predicate else nullcontext():
             _execute(f, statement)
     _return(f, returned, outputs)
@@ -79,7 +104,7 @@ def _return(f: PtxFunction, returned: str, outputs: list[str]) -> None:
 
 
 def _execute(f: PtxFunction, statement: Statement) -> None:
-    head, types = statement.parts[0], [each for each in statement.parts[1:] if re.search(r"\d", each)]
+    head = statement.parts[0]
     if statement.is_hint:
         return
     if head == "trap":
@@ -92,7 +117,7 @@ def _execute(f: PtxFunction, statement: Statement) -> None:
         raise Unmodelled(statement.name)
     elif head in _MOVES:
         _MOVES[head](f, statement)
-    elif head == "mma" or (_FLOAT_ARITHMETIC.fullmatch(head) and types and _FLOAT_TYPE.fullmatch(types[0])):
+    elif _gives_floats(statement):
         _zero_floats(f, statement)
     elif head == "cvt":
         ptx_integers.convert(f, statement)

@@ -56,6 +56,15 @@ define internal i64 @shared.address(i64 %given) alwaysinline {{
   ret i64 %address
 }}
 """
+_SHARED_ADDRESS_ON_A_GPU = """
+define internal i64 @shared.address(i64 %given) alwaysinline {
+  %low = trunc i64 %given to i32
+  %shared = inttoptr i32 %low to ptr addrspace(3)
+  %generic = addrspacecast ptr addrspace(3) %shared to ptr
+  %address = ptrtoint ptr %generic to i64
+  ret i64 %address
+}
+"""
 
 _LINKAGE = re.compile(
     r"^(?:(?:internal|private|linkonce_odr|linkonce|weak_odr|weak|available_externally"
@@ -212,7 +221,8 @@ def device_for_ptx(module: ModuleText, skews: Mapping[str, int]) -> tuple[str, s
             renamed[name] = f"@__guardproof_math_{len(wrappers)}"
             module.declarations[name] = re.sub(r" #\d+$", "", declaration)
             wrappers.append(wrapper)
-    return _substitute(_text(module), renamed) + "".join(shared), "\n".join([*wrappers, ""])
+    ir = _substitute(_text(module), renamed) + "".join(shared) + _SHARED_ADDRESS_ON_A_GPU
+    return ir, "\n".join([*wrappers, ""])
 
 
 def _math_wrapper(symbol: str, declaration: str, number: int) -> str | None:
