@@ -11,6 +11,7 @@ from verifier.ir.float_mode import FloatMode
 from verifier.replay.native import (
     amd_buffers,
     call_checks,
+    float_casts,
     float_rounding,
     inline_ptx,
     kernel_needs,
@@ -146,6 +147,8 @@ def _add_checks(module: ModuleText, sites: Sites, side: _Side) -> None:
                 thread_checks.track_call_paths(checker, waiting)
         symbols.check_undefined_variables(checker, undefined)
         check_arithmetic(checker, its_signs)
+        if on_processor and not on_host:
+            float_casts.saturate_casts(checker)
         check_subscripts(checker)
         memory_checks.check_memory(checker, on_host)
         call_checks.check_assumptions(checker)
