@@ -1,5 +1,7 @@
 """What a scan takes for a need, and what for a finding."""
 
+from dataclasses import replace
+
 import pytest
 
 from verifier.entry.probe import probe
@@ -306,3 +308,38 @@ def test_rows_do_not_overlap_in_the_spec_that_is_left_when_inference_runs_out_of
     plan_of(entry, 1 << 30, lambda _, plan: early.extend(plan.specs if plan else ()))
     assert early[0].host_only
     assert '"x_pitch1 >= x_1"' in early[0].body
+
+
+def cut_short_before_the_launch(monkeypatch, is_cut):
+    def cut_short(spec, *arguments):
+        found = probe(spec, *arguments)
+        if is_cut(spec):
+            found.is_cut_short, found.launches, found.failed_launches = True, [], []
+            found.trace = replace(found.trace, accepted=None, obligations=())
+        return found
+
+    monkeypatch.setattr("verifier.scan.planner.probe", cut_short)
+
+
+def test_a_cut_short_run_does_not_rule_out_an_undefined_tensor(scanned, write, monkeypatch):
+    source = """
+    #include <torch/extension.h>
+    __global__ void fill(float* out, int at) { out[at] = 0; }
+    void biased(torch::Tensor out, torch::Tensor bias) {
+      fill<<<1, 1>>>(out.data_ptr<float>(), bias.defined() ? 0 : -1);
+    }
+    """
+    cut_short_before_the_launch(monkeypatch, lambda spec: spec.tensors["bias"].optional)
+    results = scanned(write("biased.cu", source))["biased"]
+    assert Kind.OUT_OF_BOUNDS in {finding.kind for each in results for finding in each.findings}
+
+
+def test_a_cut_short_run_does_not_rule_out_a_list_of_another_length(scanned, write, monkeypatch):
+    source = """
+    #include <torch/extension.h>
+    __global__ void fill(float* out) { out[0] = 0; }
+    void first(std::vector<torch::Tensor> outs) { fill<<<1, 1>>>(outs[0].data_ptr<float>()); }
+    """
+    cut_short_before_the_launch(monkeypatch, lambda spec: len(spec.tensors) != 2)
+    (result,) = scanned(write("first.cu", source))["first"]
+    assert "outs has 2 items" in needs_of(result)

@@ -120,6 +120,8 @@ class Probe:
 
     def may_launch(self, fact: Formula) -> bool:
         """Whether the code's own tests let it get to a launch where this holds."""
+        if self.is_cut_short:  # a launch may lie further on
+            return True
         tests = dict.fromkeys(branches(path.steps()) for path, _ in self.attempts)
         return not all(self.domain.path.given(fact).branch(each).is_impossible for each in tests)
 

@@ -283,7 +283,11 @@ class FormSearch:
         }:
             form = replace(form.with_ranks(**ranks), channels_last=form.channels_last | ranks.keys())
             form = self._climbed(form, is_word_fixed=True)
-        return form if form is not first and self.probe(form).launches else None
+        if form is first:
+            return None
+        if not self.probe(form).launches and self.probe(form).is_cut_short:
+            self.gaps[_CUT_SHORT] = None
+        return form if self.probe(form).launches else None
 
     def _widened(self, form: Form) -> Form:
         """Give a tensor one more dimension where the code makes use of what its other axes leave."""

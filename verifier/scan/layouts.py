@@ -54,7 +54,7 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
         length = interface.length(form, name)
         counts = (each for each in (length + 1, *tuning.LIST_LENGTHS, 0) if each != length)
         others = (search.probe(replace(form, lengths={**form.lengths, name: each})) for each in counts)
-        if any(each.attempts or each.trace.accepted or fails(each) for each in others):
+        if any(each.attempts or each.trace.accepted or each.is_cut_short or fails(each) for each in others):
             draft.add_need(
                 f"{name} has {length} items", interface.signature.place, f"{name}.size() == {length}"
             )
