@@ -111,3 +111,47 @@ def test_a_registered_predicate_is_not_its_own_guard(scanned, write):
     """
     (result,) = scanned(write("versions.cu", source))["check_version"]
     assert result.needs == ()
+
+
+def test_a_module_that_binds_classes_and_constants_compiles(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    #include <pybind11/operators.h>
+    __global__ void idle() {}
+    void run() { idle<<<1, 1>>>(); }
+    struct Box {
+      bool operator==(const Box&) const;
+      int side(int);
+      int side(float) const;
+      static int count;
+    };
+    struct Failure : std::exception {};
+    PYBIND11_MODULE(ops, m, py::mod_gil_not_used()) {
+      py::class_<Box>(m, "Box", py::dynamic_attr())
+          .def(py::self == py::self)
+          .def("__ne__", [](const Box& a, const Box& b) { return !(a == b); }, py::is_operator())
+          .def("side", py::overload_cast<int>(&Box::side), py::pos_only(), py::keep_alive<1, 2>())
+          .def("side", py::overload_cast<float>(&Box::side, py::const_))
+          .def_readwrite_static("count", &Box::count)
+          .def(py::pickle([](const Box&) { return py::make_tuple(); }, [](py::tuple) { return Box(); }));
+      py::register_exception<Failure>(m, "Failure");
+      py::module_::import("torch");
+      m.attr("EPS") = py::float_(1e-6), m.attr("NAME") = py::str("ops"), m.attr("MOST") = py::int_(7);
+      m.def("run", &run);
+    }
+    """
+    found = scanned(write("ops.cu", source))
+    assert found["run"][0].verdict is Verdict.PROVED
+    assert Verdict.ERROR not in {each.verdict for results in found.values() for each in results}
+
+
+def test_a_file_for_the_host_compiler_may_have_its_own_min(scanned, write):
+    host = """
+    #include <cuda_runtime_api.h>
+    inline int min(int a, int b) { return a < b ? a : b; }
+    void launch(int threads);
+    void run(long count) { if (count > 0) launch(min(count, 256L)); }
+    """
+    device = "__global__ void idle() {}\nvoid launch(int threads) { idle<<<1, threads>>>(); }"
+    (result,) = scanned(write("run.cpp", host), write("launch.cu", device))["run"]
+    assert min(each.witness["count"] for each in result.findings) == 2**31  # it takes ints, unlike CUDA's

@@ -33,6 +33,7 @@ INSTANCE_WORD = re.compile(r"\bInstance\b")
 _DEFINES = "<defines>"
 _OBJECT_BUILDERS = toolchain.HEADERS / "guardproof" / "torch" / "arguments.cpp"
 _HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
+_OWN_MIN_MAX = re.compile(r"error: __host__ function '(min|max)' cannot overload __host__ __device__")
 _REGISTERS = re.compile(rb"@__(?:cuda|hip)_register_globals")
 
 # verifier.ir.markers reads these checks and removes them.
@@ -266,16 +267,18 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
     std = job.flags.std if job.flags.std and not _C_STD.fullmatch(job.flags.std) else DEFAULT_STD
     shared = [*toolchain.gpu_source_flags(target, device, std, ()), *dialect]
 
-    def after(header: str) -> Repaired:
-        may_precompile = not _hides_system_header(job.flags)
-        prelude = Prelude(header, toolchain.language(target), shared, build.clang, may_precompile)
+    def after(header: str, *defines: str) -> Repaired:
+        may_precompile, first = not _hides_system_header(job.flags), [*shared, *defines]
+        prelude = Prelude(header, toolchain.language(target), first, build.clang, may_precompile)
 
         def compile(text: str, replaced: Mapping[Path, bytes]) -> ToolOutput:
             output = prelude.compile(text, flags, replaced)
             return _aligned(output) if device else output
 
-        remembering = _remembering(compile, build, job, [header, *shared, *flags])
-        return compile_repaired(remembering, _main_file(job), target, needed)
+        remembering = _remembering(compile, build, job, [header, *first, *flags])
+        compiled = compile_repaired(remembering, _main_file(job), target, needed)
+        has_own = job.source.suffix in _HOST_SUFFIXES and _OWN_MIN_MAX.search(compiled.output.messages)
+        return after(header, "-DGUARDPROOF_OWN_HOST_MIN_MAX") if has_own and not defines else compiled
 
     header = choose_prelude([*job.flags.first_headers, job.source], folders)
     compiled = after(header)

@@ -39,9 +39,16 @@ using __guardproof_ulonglong = unsigned long long;
 
 #ifndef __HIP__
 
-GUARDPROOF_MIN_MAX(__host__ __device__, int, int, int)
-GUARDPROOF_WIDE_MIN_MAX(__host__ __device__)
-GUARDPROOF_MIXED_MIN_MAX(__host__ __device__)
+// Only nvcc declares them, so a file for the host's compiler may have its own.
+#ifdef GUARDPROOF_OWN_HOST_MIN_MAX
+#define GUARDPROOF_MIN_MAX_SIDE __device__
+#else
+#define GUARDPROOF_MIN_MAX_SIDE __host__ __device__
+#endif
+
+GUARDPROOF_MIN_MAX(GUARDPROOF_MIN_MAX_SIDE, int, int, int)
+GUARDPROOF_WIDE_MIN_MAX(GUARDPROOF_MIN_MAX_SIDE)
+GUARDPROOF_MIXED_MIN_MAX(GUARDPROOF_MIN_MAX_SIDE)
 
 #else
 

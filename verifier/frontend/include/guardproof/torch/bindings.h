@@ -71,8 +71,12 @@ struct Registry {
   GUARDPROOF_ROW(attr) GUARDPROOF_ROW(def) GUARDPROOF_ROW(def_property) GUARDPROOF_ROW(def_property_readonly)
   GUARDPROOF_ROW(def_readonly) GUARDPROOF_ROW(def_readwrite) GUARDPROOF_ROW(def_static) GUARDPROOF_ROW(def_submodule)
   GUARDPROOF_ROW(doc) GUARDPROOF_ROW(export_values) GUARDPROOF_ROW(impl) GUARDPROOF_ROW(noconvert)
-  GUARDPROOF_ROW(append) GUARDPROOF_ROW(none) GUARDPROOF_ROW(op) GUARDPROOF_ROW(value)
+  GUARDPROOF_ROW(append) GUARDPROOF_ROW(none) GUARDPROOF_ROW(op) GUARDPROOF_ROW(value) GUARDPROOF_ROW(add_object)
+  GUARDPROOF_ROW(def_buffer) GUARDPROOF_ROW(def_cast) GUARDPROOF_ROW(def_pickle) GUARDPROOF_ROW(def_property_static)
+  GUARDPROOF_ROW(def_property_readonly_static) GUARDPROOF_ROW(def_readonly_static) GUARDPROOF_ROW(def_readwrite_static)
+  GUARDPROOF_ROW(fallback) GUARDPROOF_ROW(finalize) GUARDPROOF_ROW(set_python_module) GUARDPROOF_ROW(impl_abstract_pystub)
 #undef GUARDPROOF_ROW
+  static Registry import(Any) GUARDPROOF_TORCH_UNMODELLED(import of a Python module)
 };
 
 template <class...>
@@ -82,20 +86,21 @@ struct RegistryOf : Registry {
 }  // namespace __guardproof::torch
 
 namespace pybind11 {
-using module_ = __guardproof::torch::Registry;
-using module = module_;
-using object = module_;
-using handle = module_;
-using dict = module_;
-using list = module_;
-using tuple = module_;
-using bytes = module_;
-using function = module_;
-using none = module_;
-using kw_only = module_;
-using module_local = module_;
-using gil_scoped_acquire = module_;
-using gil_scoped_release = module_;
+// Python's objects, and the attributes of a registration.
+#define GUARDPROOF_ROW(name) using name = __guardproof::torch::Registry;
+GUARDPROOF_ROW(args) GUARDPROOF_ROW(arithmetic) GUARDPROOF_ROW(arg_v) GUARDPROOF_ROW(bool_) GUARDPROOF_ROW(buffer)
+GUARDPROOF_ROW(buffer_protocol) GUARDPROOF_ROW(bytearray) GUARDPROOF_ROW(bytes) GUARDPROOF_ROW(capsule)
+GUARDPROOF_ROW(cpp_function) GUARDPROOF_ROW(dict) GUARDPROOF_ROW(doc) GUARDPROOF_ROW(dynamic_attr)
+GUARDPROOF_ROW(ellipsis) GUARDPROOF_ROW(float_) GUARDPROOF_ROW(frozenset) GUARDPROOF_ROW(function)
+GUARDPROOF_ROW(gil_scoped_acquire) GUARDPROOF_ROW(gil_scoped_release) GUARDPROOF_ROW(handle) GUARDPROOF_ROW(int_)
+GUARDPROOF_ROW(is_final) GUARDPROOF_ROW(is_method) GUARDPROOF_ROW(is_operator) GUARDPROOF_ROW(iterable)
+GUARDPROOF_ROW(iterator) GUARDPROOF_ROW(kw_only) GUARDPROOF_ROW(kwargs) GUARDPROOF_ROW(list) GUARDPROOF_ROW(memoryview)
+GUARDPROOF_ROW(metaclass) GUARDPROOF_ROW(mod_gil_not_used) GUARDPROOF_ROW(module) GUARDPROOF_ROW(module_)
+GUARDPROOF_ROW(module_local) GUARDPROOF_ROW(multiple_inheritance) GUARDPROOF_ROW(name) GUARDPROOF_ROW(none)
+GUARDPROOF_ROW(object) GUARDPROOF_ROW(pickle) GUARDPROOF_ROW(pos_only) GUARDPROOF_ROW(prepend) GUARDPROOF_ROW(scope)
+GUARDPROOF_ROW(sequence) GUARDPROOF_ROW(set) GUARDPROOF_ROW(sibling) GUARDPROOF_ROW(slice) GUARDPROOF_ROW(str)
+GUARDPROOF_ROW(tuple) GUARDPROOF_ROW(weakref)
+#undef GUARDPROOF_ROW
 
 struct arg {
   explicit arg(const char*) {}
@@ -113,16 +118,43 @@ template <class... Types>
 using call_guard = class_<Types...>;
 template <class... Types>
 using init = class_<Types...>;
+template <class... Types>
+using init_alias = class_<Types...>;
+template <class... Types>
+using native_enum = class_<Types...>;
+template <class... Types>
+using register_exception = class_<Types...>;
+template <class... Types>
+using implicitly_convertible = class_<Types...>;
+template <size_t, size_t>
+using keep_alive = class_<>;
 
+inline constexpr std::true_type const_{};
 template <class... Parameters, class Result>
-constexpr auto overload_cast(Result (*function)(Parameters...)) {
-  return function;
-}
+constexpr auto overload_cast(Result (*function)(Parameters...)) { return function; }
+template <class... Parameters, class Result, class Own>
+constexpr auto overload_cast(Result (Own::*method)(Parameters...)) { return method; }
+template <class... Parameters, class Result, class Own>
+constexpr auto overload_cast(Result (Own::*method)(Parameters...) const, std::true_type) { return method; }
+
+// As in `.def(py::self == py::self)`.
+inline constexpr struct Self {
+  constexpr Self operator-() const { return {}; }
+#define GUARDPROOF_ROW(op) \
+  template <class Other>   \
+  constexpr Self operator op(const Other&) const { return {}; }
+  GUARDPROOF_ROW(==) GUARDPROOF_ROW(!=) GUARDPROOF_ROW(<) GUARDPROOF_ROW(<=) GUARDPROOF_ROW(>) GUARDPROOF_ROW(>=)
+  GUARDPROOF_ROW(+) GUARDPROOF_ROW(-) GUARDPROOF_ROW(*) GUARDPROOF_ROW(/) GUARDPROOF_ROW(&) GUARDPROOF_ROW(|)
+  GUARDPROOF_ROW(+=) GUARDPROOF_ROW(-=) GUARDPROOF_ROW(*=) GUARDPROOF_ROW(/=)
+#undef GUARDPROOF_ROW
+} self;
 
 inline tuple make_tuple(GUARDPROOF_TORCH_ARGUMENTS) { return {}; }
 inline object cast(__guardproof::torch::Any) { return {}; }
 
-enum class return_value_policy { automatic, copy, move, reference, reference_internal, take_ownership };
+enum class return_value_policy {
+  automatic, automatic_reference, take_ownership, copy, move, reference, reference_internal
+};
 
 namespace literals {
 inline arg operator""_a(const char* name, size_t) { return arg(name); }
