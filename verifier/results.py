@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 Triple = tuple[int, int, int]
 
@@ -128,6 +129,19 @@ class Finding:
     skews: Mapping[str, int] = field(default_factory=dict)  # buffer, its base's bytes past a multiple of 256
     related: tuple[Place, ...] = ()  # the other places that fail for the same cause
     other: OtherThread | None = None
+
+
+class FaultyPlace(NamedTuple):
+    kind: Kind | None
+    file: str
+    line: int
+    column: int
+
+    @staticmethod
+    def of(kind: Kind | None, place: "Place | Finding | Undecided") -> "FaultyPlace":
+        """A narrow integer is one fault, whichever way it shows."""
+        kin = Kind.OVERFLOW if kind in ARITHMETIC_KINDS else kind
+        return FaultyPlace(kin, place.file, place.line, place.column)
 
 
 @dataclass(frozen=True)

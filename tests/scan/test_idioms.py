@@ -75,6 +75,12 @@ NEEDS = {
     "rank_of_a_result": {"o.numel() >= x.size(1)"},
     "chunk_sums": {"each start in st plus its length in ln is at most x.numel()"},
     "expand": {"each value in starts has 0 <= value <= count"},
+    "only_firsts": {"first is sorted", "each value in first has 0 <= value <= x.size(0)"},
+    "gradient_of_rows": {"each value in ids has 0 <= value < points.size(0)"},
+    "bin_edges": {"edges.numel() >= edges.size(0) * o.size(1) + edges.size(0)"},
+    "ragged_tiles": {"each value in lengths has 0 <= value <= x.size(1)"},
+    "keyed_runs": {"each value in st has 0 <= value < x.size(0)"},
+    "in_order": {"scores.numel() == boxes.size(0)", "boxes.size(1) >= 4"},
 }
 
 
@@ -118,6 +124,12 @@ def test_indices_select_other_rows_where_an_optional_table_is_absent(only):
     assert {each.verdict for each in results.values()} == {Verdict.PROVED}
     assert "each value in e has -1 <= value < w.size(0)" in needs_of(results["None"])
     assert "each value in e has 0 <= value < map->numel()" in needs_of(results["given"])
+
+
+def test_segments_that_may_be_longer_than_an_allocated_row_are_no_finding(only):
+    (result,) = only("to_padded")
+    assert result.verdict is Verdict.UNKNOWN
+    assert all("no need was found" in each.reason for each in result.undecided)
 
 
 def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):

@@ -20,7 +20,7 @@ from verifier.decide.path import PathCondition, branches
 from verifier.decide.slices import sliced
 from verifier.engine import tuning
 from verifier.entry.run import Run
-from verifier.results import ARITHMETIC_KINDS, Kind, Verdict
+from verifier.results import ARITHMETIC_KINDS, FaultyPlace, Kind, Verdict
 from verifier.targets import TARGETS
 from verifier.terms.formulas import TRUE, Formula, all_of
 from verifier.terms.traversal import Model
@@ -80,7 +80,8 @@ class Scheduler:
     def is_hopeless(self) -> bool:
         """A long search has failed, and nothing more can change the verdict or let the spec pass."""
         is_open = any(
-            why is UNSOLVED and key not in self._witnesses for key, (_, why) in self.undecided.items()
+            why is UNSOLVED and key not in self._witnesses and not self._fails_elsewhere(obligation)
+            for key, (obligation, why) in self.undecided.items()
         )
         is_open |= self._run.options.hurries
         return bool(self._findings) and is_open and not self._run.domain.spec.waive
@@ -104,9 +105,15 @@ class Scheduler:
                 if self.waiting and not self._findings and not has_run:
                     report("running small sizes")
                     self._run_small_sizes(map(self._witnesses.cause_of, self.waiting), tuning.FIRST_SIZES)
-        if any(key not in self._witnesses for key in self.undecided):
+        places = [key for key, (each, _) in self.undecided.items() if not self._fails_elsewhere(each)]
+        if any(key not in self._witnesses for key in places):
             report("running small sizes")
-            self._run_small_sizes(self.undecided)
+            self._run_small_sizes(places)
+
+    def _fails_elsewhere(self, obligation: Obligation) -> bool:
+        """Whether the verdict stands, and another instance has a finding at this place."""
+        place = FaultyPlace.of(obligation.kind, obligation.site.user_frames()[0])
+        return bool(self._findings) and place in self._run.options.fails_elsewhere
 
     def _attempt(self, obligation: Obligation, round_: _Round) -> None:
         earlier = self.waiting[: self.waiting.index(obligation)]
@@ -123,7 +130,8 @@ class Scheduler:
             return
         if round_ is _Round.PROBES:
             return
-        if round_ is not _Round.EASY and self.is_hopeless:
+        is_idle = self.is_hopeless or self._fails_elsewhere(obligation)
+        if round_ is not _Round.EASY and is_idle:
             outcome: Verdict | Objection = _CUT_SHORT
         else:
             is_refuted = round_ is _Round.ROUGH and self._findings
@@ -135,7 +143,7 @@ class Scheduler:
         is_final = round_ is _Round.THOROUGH or outcome is _CUT_SHORT
         is_last_try = is_final or outcome is not UNSOLVED
         if isinstance(outcome, Objection) and (is_last_try or self._findings):
-            is_long = is_last_try and not self.is_hopeless
+            is_long = is_last_try and not self.is_hopeless and not is_idle
             if self._witnesses.follows(obligation) or self._witnesses.search(obligation, path, is_long):
                 outcome = Verdict.REFUTED
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
@@ -153,7 +161,7 @@ class Scheduler:
         return (
             obligation.kind in ARITHMETIC_KINDS
             and any(each.kind in ARITHMETIC_KINDS for each in self._findings)
-            and (round_ is _Round.EASY or not self.is_hopeless)
+            and (round_ is _Round.EASY or not (self.is_hopeless or self._fails_elsewhere(obligation)))
             and not path.proves(obligation.easier or obligation.goal, tuning.STEPS_BEFORE_A_SEARCH)
             and witnesses.search(obligation, path, round_ is not _Round.EASY)
         )

@@ -21,7 +21,7 @@ from verifier.errors import InputError
 from verifier.execute.interpreter import Interpreter
 from verifier.execute.machine import Environment, Machine, OutOfBudget, Restart, names_function
 from verifier.frontend import Program
-from verifier.results import Kind
+from verifier.results import FaultyPlace, Kind
 from verifier.spec import Instance, Spec, on_target
 from verifier.spec.model import INSTANCE
 from verifier.targets import TARGETS
@@ -42,6 +42,7 @@ class RunOptions(NamedTuple):
     unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
     groups_faults: bool = False  # a place that fails where a finding does is listed beneath that
     hurries: bool = False  # make no long search once there is a finding
+    fails_elsewhere: frozenset[FaultyPlace] = frozenset()  # where another instance has a finding
 
 
 PLAIN = RunOptions()

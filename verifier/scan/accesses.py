@@ -7,14 +7,16 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
+from verifier.decide.path import PathCondition
 from verifier.scan import templates, tuning
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped
+from verifier.terms import arena
 from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
-from verifier.terms.formulas import Formula
+from verifier.terms.formulas import Choice, Comparison, Formula
 from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
 from verifier.trace.records import Access
@@ -239,4 +241,12 @@ def _bounding_facts(access: Access) -> Iterator[Formula]:
     for step in access.path.steps():
         loads = (each for each in contained(step.fact) if isinstance(each, Application))
         if step.is_branch or all(each.function.nature is not Nature.INPUT for each in loads):
-            yield step.fact
+            yield _in_its_launch(access.dispatch.path, step.fact) if access.dispatch else step.fact
+
+
+@arena.memoised
+def _in_its_launch(launch: PathCondition, fact: Formula) -> Formula:
+    """The host may work out a tile's size before it picks the template that fixes it."""
+    quotients = (each for each in contained(fact) if isinstance(each, Quotient) and is_size(each))
+    has_tile = any(isinstance(x, Choice) for each in quotients for x in each.divisor.atoms())
+    return launch.simplified(fact) if has_tile and isinstance(fact, Comparison) else fact

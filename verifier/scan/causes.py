@@ -10,8 +10,9 @@ from verifier.decide.ladder import problem_at
 from verifier.decide.problem import Problem
 from verifier.entry.run import Run
 from verifier.frontend.c_types import float_type_of
-from verifier.results import ARITHMETIC_KINDS, Finding, Place, Result
+from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Place, Result
 from verifier.scan import tuning
+from verifier.scan.index import plain_name
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import within
 from verifier.terms.traversal import Model
@@ -85,6 +86,8 @@ def _is_same_cause(followers: Followers, a: _Shown, b: _Shown) -> bool:
         return False
     if is_arithmetic and not _lines_of(first).isdisjoint(_lines_of(second)):
         return True
+    if first.kind is Kind.LAUNCH and _launched(first) and _launched(first) == _launched(second):
+        return True
     is_near = is_arithmetic or first.function.partition("<")[0] == second.function.partition("<")[0]
     return is_near and any(
         followers.fails_at(one.obligation, other.finding.witness, tuning.TYPICAL_EFFORT)
@@ -92,6 +95,11 @@ def _is_same_cause(followers: Followers, a: _Shown, b: _Shown) -> bool:
         else first.witness == second.witness
         for one, other in ((b, a), (a, b))[: 2 - _needs_odd_values(first)]
     )
+
+
+def _launched(finding: Finding) -> tuple[str, str] | None:
+    """The launcher and the kernel's template, which the cases of a dispatch share."""
+    return finding.launch and (plain_name(finding.function), plain_name(finding.launch.kernel))
 
 
 def _needs_odd_values(finding: Finding) -> bool:

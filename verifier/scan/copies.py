@@ -12,8 +12,9 @@ from verifier.scan.accesses import Accesses
 from verifier.scan.reach import Reach, inequalities
 from verifier.scan.sizes import Sizes
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, Atom, Poly, constant
+from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, constant
 from verifier.terms.traversal import contained
+from verifier.trace.regions import Storage
 from verifier.trace.sites import Site
 
 
@@ -37,12 +38,30 @@ class Copies:
 
     def fit(self, reach: Reach) -> None:
         sizes = self._sizes
+        self._pair_rows(reach)
         demands = [*self._of_buffers(reach), *self._of_objects(), *self._of_resizes()] if self._owners else []
         for size, least, path, site in sorted(demands, key=lambda x: -sizes.samples.typical.value(x.least)):
             if not sizes.holds(path, at_most(least, size.poly)) and sizes.order(size.poly, least):
                 operand, axis = self._owners[size]
                 need = f"{operand.method('numel()' if operand.is_flat else f'size({axis})')} >= {{}}"
                 sizes.need(need, need, [least], site.user_frames()[0], operand)
+
+    def _pair_rows(self, reach: Reach) -> None:
+        """A kernel that takes `x.index_select(0, order)` for `x` relies on as many indices as rows."""
+        sizes = self._sizes
+        own = (x for x in sizes.run.trace.accesses if x.dispatch and x.region.storage is Storage.WORKSPACE)
+        for access in list({(x.site.place, x.region): x for x in own}.values())[: tuning.MOST_OFFSETS]:
+            room = self._accesses.plain(ZERO + (access.region.size or 0))
+            rows = [x for x in room.atoms() if x in self._unread and self._owners[x][0].is_flat]
+            if len(rows) != 1 or len(room.terms) != 1 or not self._unread.issuperset(room.atoms()):
+                continue
+            count = self._accesses.reach_of(access, reach) if len(room.atoms()) > 1 else None
+            first = count.atoms()[0] if count and len(count.atoms()) == 1 else None
+            if first and self._is_batch(first) and (length := sizes.is_free(rows[0].poly)):
+                operand = self._owners[length][0]
+                need = f"{operand.method('numel()')} == {{}}"
+                sizes.define(length, first.poly)
+                sizes.need(need, need, [first.poly], access.site.user_frames()[0], operand)
 
     def _of_buffers(self, reach: Reach) -> Iterator[_Demand]:
         """A kernel's accesses count only against a dimension that the code never asks for, or the batch."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from verifier.errors import InputError
-from verifier.results import Result
+from verifier.results import FaultyPlace, Result
 from verifier.spec import Instance, Spec
 from verifier.spec.python_sources import is_python
 
@@ -74,6 +74,7 @@ class Checking(_Engine):
     entry: Entry
     seen: Sequence[Mapping[str, int]] = ()  # the sizes of recorded calls
     hurries: bool = False
+    fails_elsewhere: tuple[FaultyPlace, ...] = ()
 
     def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
         from verifier.engine.reliances import alignment_needs
@@ -90,7 +91,9 @@ class Checking(_Engine):
 
         report("compiling", None)
         program = None if is_python(spec.source) else program_of(self.entry, instance, spec.host_only)
-        options = RunOptions(groups_faults=True, hurries=self.hurries)
+        options = RunOptions(
+            groups_faults=True, hurries=self.hurries, fails_elsewhere=frozenset(self.fails_elsewhere)
+        )
         return verify(
             spec,
             instance,

@@ -20,7 +20,7 @@ from verifier.scan.own_arrays import OwnArrays
 from verifier.scan.products import Products
 from verifier.scan.reach import Reach, inequalities, is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Quotient, Variable, minimum
+from verifier.terms.atoms import Quotient, Variable, arms, minimum
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
 from verifier.trace.records import Access
@@ -36,6 +36,9 @@ class Extents:
 
     def infer(self) -> None:
         self._accesses.drop_unused_pitches()
+        on_the_device = [x for each in self._accesses.by_buffer.values() for x in each if x.dispatch]
+        for fact in dict.fromkeys(x for each in on_the_device for x in self._accesses.facts(each)):
+            self._indices.take_total(fact)
         for _ in range(tuning.MOST_ROUNDS):
             reach, missed = (
                 Reach(self._samples, self._indices.greatest, self._indices.unknowns),
@@ -54,6 +57,8 @@ class Extents:
             self._indices.pair_segments(
                 self._sizes.now(extent.needed), self._accesses.plain(extent.access.offset)
             )
+        for extent in extents:
+            self._indices.note_lone_starts(self._sizes.now(extent.needed))
         placed = dict.fromkeys(each.offset for each in self._sizes.run.trace.accesses if is_loaded(each))
         self._indices.place_by_strides(map(self._accesses.plain, placed))
         digits = Digits(self._sizes, self._indices.unknowns)
@@ -66,14 +71,20 @@ class Extents:
         for access in (each for accesses in self._accesses.by_buffer.values() for each in accesses):
             self._indices.note_use(access, self._accesses.unwrapped)
         self._place_indices(extents)
+        own = OwnArrays(self._sizes, self._accesses, self._indices, reach)
+        for count, room in own.indexed_workspaces():
+            self._take_leading(self._sizes.now(count), self._sizes.now(room))
         groups: dict[tuple[str, range], list[Extent]] = {}
         for extent in sorted(extents, key=lambda each: not each.operand.asked):
             groups.setdefault((extent.operand.name, extent.axes), []).append(extent)
         for group in groups.values():
             self._fit(group)
-        OwnArrays(self._sizes, self._accesses, self._indices).place_indices(reach)
+        own.place_indices()
+        for access in on_the_device:
+            self._indices.limit_tile(access, self._accesses.facts(access), reach)
         self._indices.finish()
         Copies(self._sizes, self._accesses).fit(reach)
+        own.note_unbounded()
 
     def _miss(self, access: Access) -> None:
         """Where other accesses show a plain extent, only contents can call for another need."""
@@ -220,7 +231,10 @@ class Extents:
         if not variables_in(rest).isdisjoint(variables_in(*dims.values())):
             self._fit_by_axes(extent, count - room)
             return
-        if operand.may_grow and dims.keys() <= operand.asked and (dims or len(rest.terms) == 1):
+        is_row = len(rest.terms) == 1 or (
+            (rest - rest.offset).atom in self._axes_of_others(operand) and rest.offset == 1
+        )
+        if operand.may_grow and dims.keys() <= operand.asked and (dims or is_row):
             dims[len(shape)] = sizes.grow(operand).poly
         if not dims and operand.is_copied and len(rest.terms) == 1:
             self._grow_exactly(extent, count, rest)
@@ -244,6 +258,13 @@ class Extents:
             None if is_whole and (len(dims) > 1 or axis not in operand.asked or operand.is_flat) else dims,
             count,
             rest,
+        )
+
+    def _axes_of_others(self, operand: Operand) -> set[Variable]:
+        """One more than such a size is a row too, as of the edges of bins."""
+        others = (x for x in self._draft.operands.values() if x is not operand)
+        return variables_in(*(size for x in others for size in self._sizes.shape(x))) - variables_in(
+            *self._sizes.shape(operand)
         )
 
     def _grow_exactly(self, extent: Extent, count: Poly, last: Poly) -> None:
@@ -373,8 +394,11 @@ class Extents:
 
 def _is_plain_count(count: Poly) -> bool:
     """Whether it is a product of sizes, each perhaps divided and rounded."""
-    dividends = (each.dividend for each in count.atoms() if isinstance(each, Quotient))
-    return len(count.terms) == 1 and all(_is_plain_count(each - each.offset) for each in dividends)
+    quotients = [each for each in count.atoms() if isinstance(each, Quotient)]
+    return len(count.terms) == 1 and all(
+        _is_plain_count(x.dividend - x.dividend.offset) and not any(map(arms, x.divisor.atoms()))
+        for x in quotients
+    )
 
 
 def _grid_of(access: Access) -> Sequence[Poly]:

@@ -12,18 +12,19 @@ from verifier.decide.path import branches
 from verifier.results import Kind
 from verifier.scan.copied_tables import copied_tables
 from verifier.scan.draft import Operand
-from verifier.scan.reach import inequalities, is_size, variables_in
+from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
-from verifier.terms.formulas import Choice, Comparison, Formula, at_most, comparisons_in, conjuncts
+from verifier.terms.formulas import Choice, Comparison, Formula, at_most, comparisons_in, conjuncts, less
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
 from verifier.trace.sites import Site
+from verifier.trace.values import is_content
 
 _ANY = (0, 1 << 62)
 _FLOATS = {2: ("half", "bfloat"), 4: ("float",), 8: ("double",)}
@@ -62,6 +63,7 @@ class Indices:
         self._copies = copied_tables(run)
         self._tables: dict[_Column, _Table] = {}
         self._segments: list[tuple[_Column, _Column, Variable]] = []  # starts, lengths, the greatest sum
+        self._lone_starts: set[_Column] = set()
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
         self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
@@ -93,6 +95,7 @@ class Indices:
         tests = [*conjuncts(unwrapped.formula(branches(access.path.steps())))]
         tests += [test for atom in offset.atoms() for test in _tests_for_its_index(atom)]
         facts = [part for each in tests for part in comparisons_in(each)]
+        limits = [each.poly.replace(_loaded_arm) for each in facts]
         digits = {each for atom in offset.atoms() for each in _digits_of(atom)}
         self.is_incomplete |= any(self._counts_back(offset, each) for each in offset.atoms())
         for load in sorted(
@@ -100,7 +103,7 @@ class Indices:
             key=hash,
         ):
             if isinstance(load, Application) and (table := self._table_of(load)):
-                table.is_sorted |= any(_subtracts_neighbours(each, load) for each in facts)
+                table.is_sorted |= any(_subtracts_neighbours(each, load) for each in limits)
                 if load in digits:
                     table.use = table.use or access.site
                     table.may_be_negative &= any(
@@ -110,8 +113,8 @@ class Indices:
                     table.is_positive |= not is_tested and self._counts_from_one(access, offset, load)
                     skipped = {x for each in tests for x in _values_skipped(each, load)}
                     table.skipped = skipped if table.skipped is None else table.skipped & skipped
-                    limits = (each + load.poly for each in inequalities(tests))
-                    most = {each for each in limits if each.top and self._sizes.is_spellable(each)}
+                    ends = (each + load.poly for each in inequalities(tests))
+                    most = {each for each in ends if each.top and self._sizes.is_spellable(each)}
                     table.tested = most if table.tested is None else table.tested & most
                 elif table.is_bounded_above:
                     table.limited = table.limited or access.site
@@ -163,12 +166,47 @@ class Indices:
         for a, b, end in self._segments:
             start, length, limit = self._tables[a], self._tables[b], sizes.now(end.poly)
             if start.use and sizes.is_spellable(limit):
-                start.greatest, start.tested = end, None
-                if sizes.now(length.greatest.poly) is length.greatest.poly:
+                start.greatest, start.tested = self._unknown(), None
+                sizes.define(start.greatest, limit - (a in self._lone_starts))
+                if self._is_open(length):
                     sizes.define(length.greatest, limit)
                 TableNeeds(sizes, operands[b.buffer], start.use.user_frames()[0]).add_ends(
                     operands[a.buffer], limit
                 )
+
+    def take_total(self, limit: Poly) -> None:
+        """Offsets go no further than what the code takes for the one after the last."""
+        for atom in (each for each in limit.atoms() if isinstance(each, Choice)):
+            following = _loaded_arm(atom).atom
+            if isinstance(following, Application) and _subtracts_neighbours(
+                limit.replace(_loaded_arm), following
+            ):
+                total, table = atom.then + atom.otherwise - following.poly, self._table_of(following)
+                if table and self._is_open(table) and self._sizes.is_spellable(total):
+                    self._sizes.define(table.greatest, total)
+
+    def note_lone_starts(self, extent: Poly) -> None:
+        """A start that is an index by itself may not be the end, as that of an empty segment could."""
+        for start, length, end in self._segments:
+            step = extent.split(end.id)[0]
+            if step.terms and extent.split(self._tables[length].greatest.id)[0] is -step:
+                self._lone_starts.add(start)
+
+    def limit_tile(self, access: Access, facts: Sequence[Poly], reach: Reach) -> None:
+        """Where only `i < lengths[b]` keeps a thread from the rest of its tile, the lengths must fit."""
+        plain = [each for each in facts if not is_content(each)]
+        for fact, load in ((x, each) for x in facts for each in x.atoms() if isinstance(each, Application)):
+            index = load.poly - fact - 1
+            moves = index.top and variables_in(index) <= variables_in(access.offset) and not is_content(index)
+            if moves and (table := self._table_of(load)) and self._is_open(table):
+                count = reach.extent(index, ONE, plain)
+                is_axis = count and self._sizes.is_free(count)
+                if count and is_axis and not self._sizes.holds(access.path, less(index, count)):
+                    table.is_bounded_above, table.limited = True, access.site
+                    self._sizes.define(table.greatest, count)
+
+    def _is_open(self, table: _Table) -> bool:
+        return self._sizes.now(table.greatest.poly) is table.greatest.poly
 
     def place_by_strides(self, offsets: Iterable[Poly]) -> None:
         """In `x[(b * rows + load) * columns + j]`, the next stride says how far the load may go."""
@@ -202,7 +240,8 @@ class Indices:
         if rooms := [each for each in rooms if any(x.exact_quotient(each * step) for x in outer)]:
             sizes.define(digit, min(rooms, key=typical.value) - (not may_equal))
             return True
-        if may_lead and not (rest + step * may_equal).terms:
+        ends_early = not may_equal and rest.value is not None and -(step.value or 0) < rest.value < 0
+        if may_lead and (ends_early or not (rest + step * may_equal).terms):
             rows = sizes.fresh(f"{may_lead.name}_rows")
             sizes.define(digit, rows.poly - (not may_equal))
             return rows
@@ -287,7 +326,7 @@ class Indices:
                 for load in (x for x in spare.atoms() if isinstance(x, Application)):
                     greatest = sizes.now(spare + load.poly)
                     table = self._table_of(load) if sizes.is_spellable(greatest) else None
-                    if table and not table.use and sizes.now(table.greatest.poly) is table.greatest.poly:
+                    if table and not table.use and self._is_open(table):
                         sizes.define(table.greatest, greatest)
                         table.use, table.may_be_negative = each.site, False
 
@@ -405,12 +444,18 @@ def _values_skipped(test: Formula, load: Application) -> list[Poly]:
 
 def _tests_sign(fact: Comparison, load: Application) -> bool:
     is_lower = fact.relation == ">=" and (fact.poly.split(load.id)[0].value or 0) > 0
-    is_lower &= not _subtracts_neighbours(fact, load)
+    is_lower &= not _subtracts_neighbours(fact.poly.replace(_loaded_arm), load)
     return is_lower or (fact.relation == "!=" and fact.poly in (load.poly + 1, -load.poly - 1))
 
 
-def _subtracts_neighbours(fact: Comparison, load: Application) -> bool:
-    peers = [x for x in fact.poly.atoms() if isinstance(x, Application) and x.function is load.function]
-    slopes = [fact.poly.split(each.id)[0] for each in peers]
+def _loaded_arm(atom: Atom) -> Poly:
+    """The next offset, in `i + 1 < n ? offsets[i + 1] : total`."""
+    loads = [each for each in (arms(atom) or ())[1:] if isinstance(each.atom, Application)]
+    return loads[0] if isinstance(atom, Choice) and len(loads) == 1 else atom.poly
+
+
+def _subtracts_neighbours(limit: Poly, load: Application) -> bool:
+    peers = [x for x in limit.atoms() if isinstance(x, Application) and x.function is load.function]
+    slopes = [limit.split(each.id)[0] for each in peers]
     is_pair = len(peers) == 2 and not (slopes[0] + slopes[1]).terms and bool(peers[0].arguments)
     return is_pair and (peers[0].arguments[0] - peers[1].arguments[0]).value is not None

@@ -2,46 +2,72 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import cache, partial
+
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses
 from verifier.scan.indices import Indices
-from verifier.scan.reach import Reach
+from verifier.scan.reach import Reach, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
 from verifier.terms.polynomial import ZERO, Poly
 from verifier.trace.records import Access
-from verifier.trace.regions import Region, Storage
+from verifier.trace.regions import NULL, Region, Storage
 
 
 class OwnArrays:
-    def __init__(self, sizes: Sizes, accesses: Accesses, indices: Indices) -> None:
+    def __init__(self, sizes: Sizes, accesses: Accesses, indices: Indices, reach: Reach) -> None:
         self._sizes, self._accesses, self._indices = sizes, accesses, indices
-
-    def place_indices(self, reach: Reach) -> None:
-        """A table may index an array as far as its threads fill that."""
+        self._reach_of = cache(partial(accesses.reach_of, reach=reach))
         arrays = dict[Region, dict[Poly, Access]]()
-        for access in self._sizes.run.trace.accesses:
-            if access.dispatch and access.region.key not in self._sizes.draft.operands:
+        for access in sizes.run.trace.accesses:
+            if access.dispatch and access.region.key not in sizes.draft.operands:
                 arrays.setdefault(access.region, {}).setdefault(access.offset, access)
-                if access.is_write and self._accesses.is_placed_by_contents(access):
-                    self._sizes.draft.scattered.add(access.region.name)
-        for region, by_offset in arrays.items():
-            chosen = list(by_offset.values())[: tuning.MOST_OFFSETS]
-            indexed = [each for each in chosen if self._is_indexed(each)]
-            if not indexed or region.size is None:
+                if access.is_write and accesses.is_placed_by_contents(access):
+                    sizes.draft.scattered.add(access.region.name)
+        self._arrays = {
+            region: list(by_offset.values())[: tuning.MOST_OFFSETS]
+            for region, by_offset in arrays.items()
+            if region.size is not None
+        }
+
+    def indexed_workspaces(self) -> Iterator[tuple[Poly, Poly]]:
+        """How far each access that a table places reaches into an allocation, and the size of that."""
+        return ((count, room) for _, count, room in self._in_workspaces() if count)
+
+    def place_indices(self) -> None:
+        """A table may index an array as far as its threads fill that."""
+        for region, chosen in self._arrays.items():
+            if not (indexed := [each for each in chosen if self._is_indexed(each)]):
                 continue
             filled = (
                 x for x in chosen if x.offset.value is None and not self._accesses.is_placed_by_contents(x)
             )
-            ends = [*filter(None, (self._accesses.reach_of(x, reach) for x in filled))]
-            ends.append(self._accesses.plain(ZERO + region.size))
+            ends = [*map(self._sizes.now, filter(None, map(self._reach_of, filled))), self._room(region)]
             if region.storage is Storage.WORKSPACE:  # a caller would recognise no other bound
-                ends = [end for end in ends if all(isinstance(each, Variable) for each in end.atoms())]
+                ends = [end for end in ends if _is_plain(end)]
             for access in indexed:
-                self._place(access, reach, ends)
+                self._place(access, ends)
 
-    def _place(self, access: Access, reach: Reach, ends: list[Poly]) -> None:
-        extent, indices, now = self._accesses.reach_of(access, reach), self._indices, self._sizes.now
+    def note_unbounded(self) -> None:
+        """Where a table's bound has a size that the allocation lacks, a need would have to relate the two."""
+        for region, count, room in self._in_workspaces():
+            if count and self._indices.is_known(count := self._sizes.now(count)):
+                is_unrelated = not variables_in(count) <= variables_in(room)
+                if is_unrelated and not self._sizes.samples.is_at_most(count, room):
+                    self._sizes.draft.unbounded |= {region.name, NULL.name}  # an empty one has no address
+
+    def _in_workspaces(self) -> Iterator[tuple[Region, Poly | None, Poly]]:
+        for region, chosen in self._arrays.items():
+            if region.storage is Storage.WORKSPACE and _is_plain(room := self._room(region)):
+                yield from ((region, self._reach_of(x), room) for x in chosen if self._is_indexed(x))
+
+    def _room(self, region: Region) -> Poly:
+        return self._accesses.plain(ZERO + (region.size or 0))
+
+    def _place(self, access: Access, ends: list[Poly]) -> None:
+        extent, indices, now = self._reach_of(access), self._indices, self._sizes.now
         indices.note_use(access, self._accesses.unwrapped)
         while extent and indices.place_digit(now(extent), None):
             pass
@@ -54,3 +80,7 @@ class OwnArrays:
         if access.region.storage is Storage.WORKSPACE:
             return self._accesses.is_placed_by_contents(access)
         return self._indices.is_direct(self._accesses.plain(access.offset))
+
+
+def _is_plain(size: Poly) -> bool:
+    return all(isinstance(each, Variable) for each in size.atoms())

@@ -1,15 +1,16 @@
 """Joins what a check found with what was inferred for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from verifier.results import ARITHMETIC_KINDS, Finding, Kind, Result, Undecided, Verdict
+from verifier.results import ARITHMETIC_KINDS, FaultyPlace, Finding, Kind, Result, Undecided, Verdict
 from verifier.run.job import JobResult
 from verifier.scan import tuning
 from verifier.scan.entries import Entry
 from verifier.scan.index import LAUNCH, plain_name
 from verifier.scan.plan import Inferred, Plan
 from verifier.spec.python_sources import is_python
+from verifier.trace.regions import NULL
 
 
 def with_inferred(result: Result, inferred: Inferred) -> Result:
@@ -56,6 +57,23 @@ def with_unlaunched(entry: Entry, answers: Sequence[JobResult]) -> list[JobResul
         replace(x, result=replace(x.result, limits=(*x.result.limits, *limits))) if x.result.kernels else x
         for x in answers
     ]
+
+
+def faulty_places(results: Iterable[Result]) -> tuple[FaultyPlace, ...]:
+    findings = (each for result in results for each in result.findings)
+    places = (FaultyPlace.of(x.kind, at) for x in findings for at in (x, x.used_at, *x.related) if at)
+    return tuple(dict.fromkeys(places))
+
+
+def once_for_each_place(answers: Sequence[JobResult]) -> list[JobResult]:
+    """A refuted instance does not list as undecided a place where another has a finding."""
+    faulty = set(faulty_places(each.result for each in answers))
+
+    def trimmed(result: Result) -> Result:
+        left = tuple(x for x in result.undecided if FaultyPlace.of(x.kind, x) not in faulty)
+        return replace(result, undecided=left)
+
+    return [replace(x, result=trimmed(x.result)) if x.finished and x.result.findings else x for x in answers]
 
 
 def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
@@ -108,10 +126,18 @@ def _doubt(finding: Finding, inferred: Inferred) -> str:
     is_small = max(map(abs, finding.witness.values()), default=0) < tuning.SMALL_WITNESS
     if finding.kind is Kind.OUT_OF_BOUNDS and finding.access:
         buffer = finding.access.buffer
-        if (buffer in inferred.unbounded and is_small) or (
+        is_absent = buffer == NULL.name and bool(finding.null_buffers)
+        if (buffer in inferred.unbounded and is_small and not is_absent) or (
             inferred.host_only and buffer in finding.buffer_bytes
         ):
             return f"no need was found that keeps this access within '{buffer}'"
+    if (
+        finding.kind is Kind.RACE
+        and finding.access
+        and finding.access.buffer in inferred.unbounded
+        and is_small
+    ):
+        return f"no need was found that keeps the threads apart in '{finding.access.buffer}'"
     if finding.clause == "values":
         return "the code stores a value here that the need inferred for that table does not allow"
     tables = [name for name in inferred.loose_tables if name in finding.contents or name in finding.filled]

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from verifier.scan.engines import Checking, Indexing, Planning, import_for_worke
 from verifier.scan.entries import Entry
 from verifier.scan.index import FileIndex
 from verifier.scan.plan import Inferred, Plan
-from verifier.scan.results import completed, unplanned, with_unlaunched
+from verifier.scan.results import completed, faulty_places, once_for_each_place, unplanned, with_unlaunched
 from verifier.spec import Instance, Spec, instances
 from verifier.spec.python_sources import is_python
 from verifier.targets import TARGETS
@@ -40,6 +40,7 @@ class Scanner(contextlib.ExitStack):
         """`libraries` are the modules of PyTorch that Python sources import."""
         super().__init__()
         self._options, self._memory = options, memory
+        self._is_exhaustive = options.baseline is not None
         self.workers = Workers(options, partial(import_for_workers, libraries))
         self._folder = (
             None
@@ -85,6 +86,7 @@ class Scanner(contextlib.ExitStack):
             by_entry[entry.label].append(answer)
         for entry in entries:
             answers = with_unlaunched(entry, by_entry[entry.label])
+            answers = answers if self._is_exhaustive else once_for_each_place(answers)
             by_entry[entry.label] = answers + unplanned(entry, plans[entry.label])
         return [answer for answers in by_entry.values() for answer in answers]
 
@@ -104,7 +106,7 @@ class Scanner(contextlib.ExitStack):
             for instance in instances(spec)
         ]
         leaders = {each.entry.label: each for each in reversed(tasks)}
-        answers = self._answers([each for each in tasks if each is leaders[each.entry.label]], ())
+        answers = self._answers([each for each in tasks if each is leaders[each.entry.label]], {})
         led = {label: answers[each] for label, each in leaders.items()}
         for each in tasks:
             leader, answer = leaders[each.entry.label], led[each.entry.label]
@@ -113,8 +115,8 @@ class Scanner(contextlib.ExitStack):
                     "it was not checked, since the entry's first instance ran out of time with no verdict"
                 )
                 answers[each] = unfinished(job_for(each.spec, each.instance, self._options), reason)
-        hard = {label for label, each in led.items() if each.result.undecided}
-        answers |= self._answers([each for each in tasks if each not in answers], hard)
+        firsts = {label: each.result for label, each in led.items()}
+        answers |= self._answers([each for each in tasks if each not in answers], firsts)
         return [
             (
                 x.entry,
@@ -124,12 +126,16 @@ class Scanner(contextlib.ExitStack):
             for x in tasks
         ]
 
-    def _answers(self, tasks: Sequence[_Task], hurried: Collection[str]) -> dict[_Task, JobResult]:
+    def _answers(self, tasks: Sequence[_Task], firsts: Mapping[str, Result]) -> dict[_Task, JobResult]:
+        """`firsts` has the result of each entry's first instance. A baseline compares all places."""
         jobs = []
         for each in tasks:
-            engine = Checking(self._folder, each.entry, each.inferred.seen, each.entry.label in hurried)
-            job = self._job(each.spec, engine, repr((each.entry, engine.hurries)), Result)
-            jobs.append(replace(job, instance=each.instance, exhaustive=self._options.baseline is not None))
+            first = firsts.get(each.entry.label)
+            hurries = bool(first and first.undecided)
+            faulty = faulty_places([first] if first and not self._is_exhaustive else [])
+            engine = Checking(self._folder, each.entry, each.inferred.seen, hurries, faulty)
+            job = self._job(each.spec, engine, repr((each.entry, hurries, faulty)), Result)
+            jobs.append(replace(job, instance=each.instance, exhaustive=self._is_exhaustive))
         return dict(zip(tasks, self.workers.answers(jobs), strict=True))
 
     def _job(self, spec: Spec, engine: Engine, variant: str, answer: type[Result]) -> Job:

@@ -20,7 +20,7 @@ MOST_TEMPLATE_INSTANCES = 4  # of one kernel, that are all run to infer needs
 MOST_DTYPE_STEPS = 5000  # in the search for dtypes that reach one launch
 RANKS = (2, 3, 4, 1, 5, 0, 6)  # in the order of trying
 RANK_FOR_ANY = 3  # of a tensor that a parameter picks an axis of: the first, one between, or the last
-LIST_LENGTHS = (2, 3, 1, 4)
+LIST_LENGTHS = (2, 3, 1, 4, 5, 6)
 
 MOST_OFFSETS = 48  # of one buffer, whose bounds are worked out
 BOUND_STEPS = 300  # for one of them

@@ -97,6 +97,7 @@ def _object(spec: Spec, instance: Instance, parameter: Parameter, taken: Taken) 
     elif isinstance(declared, TensorList):
         is_nested = any(isinstance(each, TensorList) for each in declared.members)
         fits = taken.role is (Role.TENSOR_LISTS if is_nested else Role.TENSORS)
+        fits |= not declared.members and taken.role is Role.TENSOR_LISTS
     else:
         assert isinstance(declared, WordChoice)
         word = declared.made_in(instance)

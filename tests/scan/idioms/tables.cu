@@ -1,0 +1,76 @@
+// Tables of offsets, lengths and indices, and what the entry allocates for them.
+#include <torch/extension.h>
+
+using torch::Tensor;
+
+__global__ void firsts_kernel(float* o, const float* x, const int64_t* first, int64_t count, int64_t total) {
+  const int64_t b = blockIdx.x, start = first[b], end = b + 1 < count ? first[b + 1] : total;
+  float sum = 0;
+  for (size_t i = 0; i < end - start; ++i) sum += x[start + i];
+  o[b] = sum;
+}
+void only_firsts(Tensor o, Tensor x, Tensor first) {
+  firsts_kernel<<<first.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), first.data_ptr<int64_t>(),
+                                      first.size(0), x.size(0));
+}
+
+__global__ void padding_kernel(float* o, const float* x, const int64_t* cu, int64_t longest) {
+  const int64_t b = blockIdx.x, start = cu[b];
+  for (int64_t i = 0; i < cu[b + 1] - start; ++i) o[b * longest + i] = x[start + i];
+}
+Tensor to_padded(Tensor x, Tensor cu, int64_t longest) {
+  TORCH_CHECK(cu.size(0) > 1 && x.size(0) > 0);
+  auto o = torch::zeros({cu.size(0) - 1, longest}, x.options());
+  padding_kernel<<<cu.size(0) - 1, 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), cu.data_ptr<int64_t>(),
+                                        longest);
+  return o;
+}
+
+__global__ void corners_kernel(float* g, const float* points, const int64_t* ids) {
+  const int64_t at = 3 * ids[blockIdx.x];
+  for (int c = 0; c < 3; ++c) atomicAdd(g + at + c, points[at] + points[at + 1]);
+}
+Tensor gradient_of_rows(Tensor points, Tensor ids) {
+  auto g = torch::zeros({points.size(0), 3}, points.options());
+  corners_kernel<<<ids.size(0), 1>>>(g.data_ptr<float>(), points.data_ptr<float>(), ids.data_ptr<int64_t>());
+  return g;
+}
+
+__global__ void edges_kernel(float* o, const float* edges, int64_t bins) {
+  const int64_t b = blockIdx.x;
+  for (int64_t i = 0; i < bins; ++i) o[b * bins + i] = edges[b * (bins + 1) + i + 1];
+}
+void bin_edges(Tensor o, Tensor edges) {
+  edges_kernel<<<edges.size(0), 1>>>(o.data_ptr<float>(), edges.data_ptr<float>(), o.size(1));
+}
+
+__global__ void ragged_kernel(float* x, const int64_t* lengths, int64_t width) {
+  const int64_t b = blockIdx.y, i = blockIdx.x * 64l + threadIdx.x;
+  if (i < lengths[b]) x[b * width + i] = 0;
+}
+void ragged_tiles(Tensor x, Tensor lengths) {
+  TORCH_CHECK(x.size(0) < 65536);
+  ragged_kernel<<<dim3((x.size(1) + 63) / 64, x.size(0)), 64>>>(x.data_ptr<float>(),
+                                                                lengths.data_ptr<int64_t>(), x.size(1));
+}
+
+__global__ void runs_kernel(float* o, const float* x, const float* keys, const int64_t* st, const int64_t* ln) {
+  const int64_t start = st[blockIdx.x];
+  float sum = keys[start];
+  for (int64_t i = 0; i < ln[blockIdx.x]; ++i) sum += x[start + i];
+  o[blockIdx.x] = sum;
+}
+void keyed_runs(Tensor o, Tensor x, Tensor keys, Tensor st, Tensor ln) {
+  TORCH_CHECK(x.size(0) > 0);
+  runs_kernel<<<st.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), keys.data_ptr<float>(),
+                                 st.data_ptr<int64_t>(), ln.data_ptr<int64_t>());
+}
+
+__global__ void areas_kernel(float* o, const float* boxes) {
+  const float* box = boxes + 4l * blockIdx.x;
+  o[blockIdx.x] = (box[2] - box[0]) * (box[3] - box[1]);
+}
+void in_order(Tensor o, Tensor boxes, Tensor scores) {
+  auto sorted = boxes.index_select(0, std::get<1>(scores.sort(0, true)));
+  areas_kernel<<<boxes.size(0), 1>>>(o.data_ptr<float>(), sorted.data_ptr<float>());
+}
