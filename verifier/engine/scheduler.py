@@ -30,6 +30,7 @@ from verifier.witness.collector import Cause, Witnesses
 from verifier.witness.first_iterations import in_first_iterations
 from verifier.witness.small_sizes import small_sizes
 from verifier.witness.trials import renew_allowance
+from verifier.witness.tuning import LAST_SEARCH, LONG_SEARCH, SHORT_SEARCH
 from verifier.witness.uncovered import Refuter
 from verifier.witness.validation import Objection, objection_to
 
@@ -85,6 +86,10 @@ class Scheduler:
         )
         is_open |= self._run.options.hurries
         return bool(self._findings) and is_open and not self._run.domain.spec.waive
+
+    @property
+    def _has_open_place(self) -> bool:
+        return bool(self._run.trace.unsupported) or any(key not in self._witnesses for key in self.undecided)
 
     def settle(self, report: Callable[[str], None]) -> None:
         count, has_run = len(self.waiting), False
@@ -144,7 +149,11 @@ class Scheduler:
         is_last_try = is_final or outcome is not UNSOLVED
         if isinstance(outcome, Objection) and (is_last_try or self._findings):
             is_long = is_last_try and not self.is_hopeless and not is_idle
-            if self._witnesses.follows(obligation) or self._witnesses.search(obligation, path, is_long):
+            is_last = is_long and self._run.options.groups_faults and not self._has_open_place
+            searches = (LONG_SEARCH, *[LAST_SEARCH] * is_last) if is_long else (SHORT_SEARCH,)
+            if self._witnesses.follows(obligation) or any(
+                self._witnesses.search(obligation, path, each) for each in searches
+            ):
                 outcome = Verdict.REFUTED
         if outcome is Verdict.REFUTED or (not pending and (outcome is not UNSOLVED or is_final)):
             self._record(obligation, outcome)
@@ -163,7 +172,7 @@ class Scheduler:
             and any(each.kind in ARITHMETIC_KINDS for each in self._findings)
             and (round_ is _Round.EASY or not (self.is_hopeless or self._fails_elsewhere(obligation)))
             and not path.proves(obligation.easier or obligation.goal, tuning.STEPS_BEFORE_A_SEARCH)
-            and witnesses.search(obligation, path, round_ is not _Round.EASY)
+            and witnesses.search(obligation, path, SHORT_SEARCH if round_ is _Round.EASY else LONG_SEARCH)
         )
 
     def _fails_at_a_probe(self, obligation: Obligation, path: PathCondition) -> bool:

@@ -54,7 +54,7 @@ class Witnesses:
         self._needs_only_places = run.options.groups_faults and not self._is_exhaustive
         self._beneath: dict[Cause, tuple[Cause, Finding]] = {}  # with the finding that each follows
         self._failed: dict[Obligation, Cause] = {}
-        self._failures, self._searched = Failures(run), set[tuple[Obligation, bool]]()
+        self._failures, self._searched = Failures(run), dict[Obligation, int]()
 
     def __contains__(self, cause: Cause) -> bool:
         """Whether the place is known to fail."""
@@ -114,14 +114,14 @@ class Witnesses:
             self._put_beneath(obligation, leader, model)
         return True
 
-    def search(self, obligation: Obligation, path: PathCondition, is_long: bool) -> bool:
+    def search(self, obligation: Obligation, path: PathCondition, limits: tuning.Search) -> bool:
         """Whether the local search finds it to fail. No search is made twice."""
-        if (obligation, is_long) in self._searched or self.cause_of(obligation) in self:
+        if self._searched.get(obligation, 0) >= limits.work or self.cause_of(obligation) in self:
             return False
-        self._searched |= {(obligation, False), (obligation, is_long)}
+        self._searched[obligation] = limits.work
         groups = self._run.options.groups_faults
         leaders = [each for each in self._failed if groups and are_kin(each.kind, obligation.kind)]
-        if (failure := self._failures.of(obligation, path, leaders, is_long)) is None:
+        if (failure := self._failures.of(obligation, path, leaders, limits)) is None:
             return False
         plain = Model(failure.model.variables, failure.model.points)
         if failure.leader:

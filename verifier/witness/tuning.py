@@ -53,6 +53,7 @@ class Search(NamedTuple):
 
 
 SHORT_SEARCH, LONG_SEARCH = Search(2, 50, 80_000), Search(12, 150, 400_000)
+LAST_SEARCH = Search(48, 200, 1_000_000)  # in a scan, where no other place is open yet
 
 # Shrinking
 SHRINK_EFFORT = 25_000  # low, since it is asked many times and only improves a finding

@@ -37,12 +37,15 @@ class Failures:
         return Meanings(self._run.trace)
 
     def of(
-        self, obligation: Obligation, path: PathCondition, leaders: Collection[Obligation], is_long: bool
+        self,
+        obligation: Obligation,
+        path: PathCondition,
+        leaders: Collection[Obligation],
+        limits: tuning.Search,
     ) -> Failure | None:
         """A fault after another is looked for first. It is the easier to find, and often leads to both."""
         unchecked = self._unchecked(obligation) if leaders else path
         bad = ~obligation.goal & ~(obligation.easier or obligation.goal)
-        limits = tuning.LONG_SEARCH if is_long else tuning.SHORT_SEARCH
         for each in dict.fromkeys((unchecked, path)):
             points = Points(self._run, self._meanings, each, bad)
             wishes = find(points, reversed(self._found[-tuning.REUSED_POINTS :]), limits)
