@@ -50,6 +50,7 @@ class PathCondition:
     __slots__ = (
         "_children",
         "_scope",
+        "_scoped",
         "depth",
         "fact",
         "is_branch",
@@ -71,6 +72,7 @@ class PathCondition:
         self.serial = _serials.next()
         self.depth: int = parent.depth + 1 if parent else 0
         self._scope: Scope | None = None if parent else self.reasoner.root
+        self._scoped: list[PathCondition] = parent._scoped if parent else []
         self._children: dict[tuple[Formula, bool], PathCondition] = {}
 
     def step(self, fact: Formula, is_branch: bool) -> PathCondition:
@@ -97,7 +99,15 @@ class PathCondition:
         assert scope is not None
         for path in reversed(waiting):
             scope = path._scope = self.reasoner.assume(scope, path.fact)
+            self._scoped.append(path)
         return scope
+
+    def forget_scopes(self) -> None:
+        """Free what was worked out on all paths from the same start. It is worked out again on demand."""
+        for path in self._scoped:
+            path._scope = None
+        self._scoped.clear()
+        self.reasoner.forget()
 
     @property
     def is_impossible(self) -> bool:

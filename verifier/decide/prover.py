@@ -25,6 +25,12 @@ class Prover(Bounds):
         self.root.shows = self._regardless
         self._proved: dict[Poly, list[Scope]] = {}
 
+    def forget(self) -> None:
+        self._proved.clear()
+        self.root.children.clear()
+        self.root.cache.narrowed.clear()
+        self.root.cache.refreshed = None
+
     @abstractmethod
     def assume(self, scope: Scope, formula: Formula) -> Scope: ...
 

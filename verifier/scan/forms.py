@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -45,6 +46,7 @@ class FormSearch:
     def __init__(self, interface: Interface, program: Program, run: Callable[[Form], Probe]) -> None:
         self._interface, self._program, self._run = interface, program, run
         self._probes: dict[str, Probe] = {}
+        self._last: Probe | None = None
         self.gaps: dict[str, None] = {}  # why some calls may not be checked
         self._narrowed: Form | None = None  # with the dtypes at which forms near it are compared
 
@@ -55,8 +57,15 @@ class FormSearch:
 
     def whole(self, form: Form) -> Probe:
         if (key := self._key(form)) not in self._probes:
-            self._probes[key] = self._run(form)
+            self._free_memory()
+            self._probes[key] = self._last = self._run(form)
         return self._probes[key]
+
+    def _free_memory(self) -> None:
+        """Most of a long probe is what the prover has worked out."""
+        if self._last and self._last.steps > tuning.LONG_PROBE_STEPS:
+            self._last.domain.path.forget_scopes()
+            gc.collect()
 
     def forms(self) -> list[Form]:
         """The best form, and each near it that reaches a kernel or a branch which the earlier ones do not."""
