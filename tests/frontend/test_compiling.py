@@ -220,3 +220,15 @@ def test_a_cpp_file_has_a_device_side_only_if_it_has_kernels(tmp_path: Path) -> 
 def test_pytorchs_names_are_free_where_its_include_is_skipped(tmp_path: Path) -> None:
     text = "#if 0\n#include <torch/extension.h>\n#endif\nint torch, at;" + ANSWER
     assert returned(compiled(tmp_path, text, keep=("f",), host_only=True)) == 7
+
+
+def test_cub_may_be_wrapped_in_a_namespace(tmp_path: Path) -> None:
+    text = """
+    #define CUB_NS_PREFIX namespace own {
+    #define CUB_NS_POSTFIX }
+    #define CUB_NS_QUALIFIER ::own::cub
+    #include <cub/device/device_scan.cuh>
+    void scan(size_t bytes, int* x) { own::cub::DeviceScan::InclusiveSum(nullptr, bytes, x, x, 4); }
+    int f() { return own::cub::Max()(3, 7); }
+    """
+    assert named(compiled(tmp_path, text, keep=("f", "scan")).host, "scan")

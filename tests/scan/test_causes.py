@@ -1,8 +1,10 @@
 """Which places a scan lists beneath one finding, and what it leaves to an entry's first instance."""
 
-from verifier.results import Kind, Verdict
+from verifier.results import Finding, Kind, Place, Result, Undecided, Verdict
+from verifier.run.job import JobResult
 from verifier.run.runner import Options
 from verifier.scan import engines
+from verifier.scan.results import once_for_each_place
 from verifier.scan.runner import Request, scan
 from verifier.scan.tree import Settings
 
@@ -97,3 +99,17 @@ def test_each_corner_of_a_bilinear_sample_is_shown_to_overflow(scanned, write):
     assert {each.kind for each in result.findings} == {Kind.OVERFLOW}
     assert set().union(*map(lines_of, result.findings)) == {8, 9, 10, 11}
     assert all(each.witness["height"] * each.witness["width"] > 2**31 for each in result.findings)
+
+
+def test_a_place_with_a_finding_is_not_undecided_in_another_refuted_instance():
+    found = Finding(Kind.OVERFLOW, "a.cu", 3, 1, "", {}, related=(Place("a.cu", 4, 1),))
+    other = Finding(Kind.LAUNCH, "a.cu", 9, 1, "", {})
+    places = [(4, Kind.NARROWING), (4, Kind.OUT_OF_BOUNDS), (5, Kind.OVERFLOW)]
+    undecided = tuple(Undecided("a.cu", line, 1, "", kind) for line, kind in places)
+    results = [
+        Result("a", {}, Verdict.REFUTED, (found,)),
+        Result("a", {}, Verdict.REFUTED, (other,), undecided),
+        Result("a", {}, Verdict.UNKNOWN, (), undecided),
+    ]
+    _, refuted, unknown = (each.result for each in once_for_each_place(list(map(JobResult, results))))
+    assert (refuted.undecided, unknown.undecided) == (undecided[1:], undecided)

@@ -75,6 +75,8 @@ NEEDS = {
     "rank_of_a_result": {"o.numel() >= x.size(1)"},
     "chunk_sums": {"each start in st plus its length in ln is at most x.numel()"},
     "expand": {"each value in starts has 0 <= value <= count"},
+    "by_owner": {"the last value in ends is o.size(0)", "x_ends.numel() >= ends.numel()"},
+    "checked_by_calls": set(),
     "only_firsts": {"first is sorted", "each value in first has 0 <= value <= x.size(0)"},
     "gradient_of_rows": {"each value in ids has 0 <= value < points.size(0)"},
     "bin_edges": {"edges.numel() >= edges.size(0) * o.size(1) + edges.size(0)"},
@@ -126,6 +128,12 @@ def test_indices_select_other_rows_where_an_optional_table_is_absent(only):
     assert "each value in e has 0 <= value < map->numel()" in needs_of(results["given"])
 
 
+def test_the_launches_of_one_dispatch_are_one_finding_and_their_tiles_hide_no_need(only):
+    (result,) = only("rows_by_width")
+    assert [(each.kind, len(each.related)) for each in result.findings] == [(Kind.LAUNCH, 2)]
+    assert "o.numel() >= x.size(0) * x.size(1)" in needs_of(result)
+
+
 def test_segments_that_may_be_longer_than_an_allocated_row_are_no_finding(only):
     (result,) = only("to_padded")
     assert result.verdict is Verdict.UNKNOWN
@@ -148,6 +156,7 @@ def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
         "packed_tail",
         "vector_tail",
         "tail_from_last",
+        "read_before_its_test",
     ],
 )
 def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(only, entry):

@@ -343,3 +343,15 @@ def test_a_cut_short_run_does_not_rule_out_a_list_of_another_length(scanned, wri
     cut_short_before_the_launch(monkeypatch, lambda spec: len(spec.tensors) != 2)
     (result,) = scanned(write("first.cu", source))["first"]
     assert "outs has 2 items" in needs_of(result)
+
+
+def test_a_list_of_lists_gets_the_length_that_the_code_reads(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    __global__ void clear(float* x) { x[0] = 0; }
+    void run(std::vector<std::vector<at::Tensor>> lists) {
+      TORCH_CHECK(lists.size() == 5);
+      clear<<<1, 1>>>(lists[4][0].data_ptr<float>());
+    }
+    """
+    assert [each.verdict for each in scanned(write("lists.cu", source))["run"]] == [Verdict.PROVED]

@@ -183,6 +183,8 @@ class _Observer(Guesser):
         if asked is None:
             return super().call(module, function, arguments, caller)
         self.found.queries.append(asked)
+        if asked.method == "is_same_size" and (other := self._query(function, arguments[::-1], asked.site)):
+            self.found.queries.append(other)
         if asked.method == "is_contiguous" and asked.is_own and not asked.is_packed:
             answer = self.found.contiguous.setdefault(asked.tensor, Variable("is contiguous", (0, 1)))
             return boolean(equal(answer.poly, 1))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
-from verifier.decide.path import PathCondition
+from verifier.decide.path import PathCondition, branches
 from verifier.scan import templates, tuning
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
@@ -16,12 +16,12 @@ from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms import arena
 from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
-from verifier.terms.formulas import Choice, Comparison, Formula
+from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.traversal import Substitution, contained
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, Storage
-from verifier.trace.values import is_content
+from verifier.trace.values import is_content, is_data
 
 _ELEMENT_SIZES = (1, 2, 4, 8)
 
@@ -66,7 +66,10 @@ class Accesses:
         """Whether a loaded value is in its offset, or ends a loop that moves it."""
         counters = {each.counter for each in access.path.iterations()} & contained(access.offset)
         limits = (each for each in self.facts(access) if counters & set(each.atoms())) if counters else ()
-        return is_loaded(access) or any(map(is_content, limits))
+        loops = (each for each in access.path.iterations() if each.counter in counters)
+        exits = (conjuncts(branches(each.steps)) for each in loops)
+        is_search = any(tests and all(map(is_data, tests)) for tests in exits)
+        return is_loaded(access) or is_search or any(map(is_content, limits))
 
     def drop_unused_pitches(self) -> None:
         """Where code steps through one tensor by another's stride, or by none, they must be contiguous."""

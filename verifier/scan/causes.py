@@ -99,7 +99,7 @@ def _is_same_cause(followers: Followers, a: _Shown, b: _Shown) -> bool:
 
 def _launched(finding: Finding) -> tuple[str, str] | None:
     """The launcher and the kernel's template, which the cases of a dispatch share."""
-    return finding.launch and (plain_name(finding.function), plain_name(finding.launch.kernel))
+    return (plain_name(finding.function), plain_name(finding.launch.kernel)) if finding.launch else None
 
 
 def _needs_odd_values(finding: Finding) -> bool:

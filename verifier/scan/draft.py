@@ -44,6 +44,7 @@ class Operand:
     )
     allocation: int | None = None  # it is no parameter, but the entry's result, and must be written
     ends: tuple[str, str] | None = None  # its first and its last value
+    last: str = ""  # its last value, where nothing is known of the first
     order: tuple[int, ...] | None = (
         None  # its axes from the slowest, if not in turn; others have a stride of 0
     )
@@ -209,6 +210,7 @@ def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
     yield from [("sorted", True)] if operand.is_sorted else []
     yield from zip(("starts", "limit"), operand.segments or (), strict=False)
     yield from zip(("first", "last"), operand.ends or (), strict=False)
+    yield from [("last", operand.last)] if operand.last and not operand.ends else []
 
 
 def _buffer(operand: Operand, more: Mapping[str, str]) -> object:

@@ -19,6 +19,7 @@ from verifier.scan.indices import Indices
 from verifier.scan.own_arrays import OwnArrays
 from verifier.scan.products import Products
 from verifier.scan.reach import Reach, inequalities, is_size, leading_term, variables_in
+from verifier.scan.searches import end_searches
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, arms, minimum
 from verifier.terms.formulas import at_most
@@ -39,6 +40,7 @@ class Extents:
         on_the_device = [x for each in self._accesses.by_buffer.values() for x in each if x.dispatch]
         for fact in dict.fromkeys(x for each in on_the_device for x in self._accesses.facts(each)):
             self._indices.take_total(fact)
+        searches = set(end_searches(self._sizes, self._accesses, self._indices))
         for _ in range(tuning.MOST_ROUNDS):
             reach, missed = (
                 Reach(self._samples, self._indices.greatest, self._indices.unknowns),
@@ -66,7 +68,7 @@ class Extents:
         wholes = {id(each): digits.whole(each) for each in largest}
         extents = [wholes[id(each)] for each in extents]
         self._plain = {each.operand.name for each in extents if _is_plain_count(each.needed)}
-        for access in missed:
+        for access in (each for each in missed if each not in searches):
             self._miss(access)
         for access in (each for accesses in self._accesses.by_buffer.values() for each in accesses):
             self._indices.note_use(access, self._accesses.unwrapped)
@@ -112,7 +114,8 @@ class Extents:
         counts = {self._recognisable(each): each for each in reversed(sure or group)}
         for count, extent in list(counts.items()):
             if not sizes.is_spellable(count) or not self._is_reached(extent, count):
-                self._miss(extent.access)
+                if not self._is_own(extent, count):
+                    self._miss(extent.access)
                 del counts[count]
                 counts |= {
                     main: extent
@@ -124,6 +127,12 @@ class Extents:
             largest += [count] * (not any(self._samples.is_at_most(count, each) for each in largest))
         for count in largest:
             self._fit_one(counts[count]._replace(needed=count), len(largest) == 1)
+
+    def _is_own(self, extent: Extent, count: Poly) -> bool:
+        """Whether only the operand's own sizes say how far an access goes, so that no need could help."""
+        own = variables_in(*self._sizes.shape(extent.operand))
+        is_sure = self._sizes.is_spellable(count) and not self._accesses.is_placed_by_contents(extent.access)
+        return is_sure and set() < variables_in(count) <= own
 
     def _is_reached(self, extent: Extent, count: Poly) -> bool:
         """A bound that is no product of sizes may be far too high. As a need it would hide small sizes."""

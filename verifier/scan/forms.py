@@ -422,8 +422,10 @@ def _used(probe: Probe) -> set[str]:
 
 
 def _progress(probe: Probe) -> tuple[int, bool, int, int]:
+    """Checks that are calls, as `at::checkSize` is, lie in one block, so their places count too."""
     launches, misplaced = {each.place for each in probe.launches}, set(_on_the_wrong_side(probe))
-    return len(launches), probe.trace.accepted is not None, len(probe.blocks), -len(misplaced)
+    checks = () if _is_accepted(probe) else {each.site.user_frames()[0] for each in probe.queries}
+    return len(launches), probe.trace.accepted is not None, len(probe.blocks) + len(checks), -len(misplaced)
 
 
 def _is_narrow(probe: Probe, tensor: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import permutations
 from math import gcd
 from typing import NamedTuple
 
-from verifier.decide.path import branches
+from verifier.decide.path import Iteration, branches
 from verifier.results import Kind
 from verifier.scan.copied_tables import copied_tables
 from verifier.scan.draft import Operand
@@ -85,6 +85,11 @@ class Indices:
         ):
             self._of_contents.add(self._others[load.function])
         return self._sizes.now(self._others[load.function].poly)
+
+    def bound_rounds(self, loop: Iteration, most: Poly) -> None:
+        for function, (left, _) in self._sizes.run.trace.exits.items():
+            if left is loop:
+                self._sizes.define(self._others.setdefault(function, self._unknown()), most)
 
     def is_of_contents(self, count: Poly) -> bool:
         """Whether an extent rests on what a caller's buffer holds, in a way that no need can bound."""
@@ -176,7 +181,7 @@ class Indices:
 
     def take_total(self, limit: Poly) -> None:
         """Offsets go no further than what the code takes for the one after the last."""
-        for atom in (each for each in limit.atoms() if isinstance(each, Choice)):
+        for atom in (x for x in limit.atoms() if isinstance(x, Choice) and limit.split(x.id)[0] is ONE):
             following = _loaded_arm(atom).atom
             if isinstance(following, Application) and _subtracts_neighbours(
                 limit.replace(_loaded_arm), following

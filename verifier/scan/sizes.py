@@ -56,6 +56,7 @@ class Sizes:
         self._ordered: list[tuple[Poly, Poly]] = []  # the first of each is at least the second
         self._pending: list[_Pending] = []
         self.quotients: dict[Variable, tuple[Variable, Poly]] = {}  # each is that size, divided by the term
+        self.lasts: dict[str, Poly] = {}  # the last value in each of these tables
         self._multiples: dict[Variable, _Pending] = {}
 
     def term(self, text: str) -> Poly:
@@ -296,6 +297,7 @@ class Sizes:
                     self._ordered.append((pitch, shape[axis]))
                     operand.pitches[axis] = self.text(pitch)
             operand.shape = list(map(self.text, shape))
+            operand.last = self.text(self.lasts[operand.name]) if operand.name in self.lasts else ""
             if not operand.pitches:
                 draft.needs = [each for each in draft.needs if each.text != operand.slice_need]
             draft.assume += [
@@ -309,7 +311,7 @@ class Sizes:
         draft.assume = [each for each in draft.assume if gone.isdisjoint(re.findall(r"\w+", each))]
         stated = [
             *draft.assume,
-            *(w for x in draft.operands.values() for w in (*x.shape, *x.pitches.values(), x.values)),
+            *(w for x in draft.operands.values() for w in (*x.shape, *x.pitches.values(), x.values, x.last)),
         ]
         used = set(re.findall(r"\w+", " ".join(stated))) - gone
         draft.free = [each for each in draft.free if each in used]

@@ -51,6 +51,12 @@ class TableNeeds:
             rises = f"{operand.name}.diff() >= 0" if self._is_python else f"{later} >= {earlier}"
             self._add(f"{operand.name} is sorted", f"({rises}).all(){self._item('bool')}", [])
 
+    def add_last(self, last: Poly) -> None:
+        operand = self._operand
+        self._sizes.lasts[operand.name] = last
+        check = f"{operand.method('flatten()')}[-1]{self._item('int64_t')} == {{}}"
+        self._add(f"the last value in {operand.name} is {{}}", check, [last])
+
     def add_ends(self, starts: Operand, limit: Poly) -> None:
         """The operand holds lengths."""
         operand = self._operand

@@ -74,3 +74,15 @@ void in_order(Tensor o, Tensor boxes, Tensor scores) {
   auto sorted = boxes.index_select(0, std::get<1>(scores.sort(0, true)));
   areas_kernel<<<boxes.size(0), 1>>>(o.data_ptr<float>(), sorted.data_ptr<float>());
 }
+
+__global__ void owner_kernel(float* o, const float* x, const int* ends, const int* x_ends) {
+  int cloud = 0;
+  while (int(blockIdx.x) >= ends[cloud]) ++cloud;
+  float sum = 0;
+  for (int i = cloud ? x_ends[cloud - 1] : 0; i < x_ends[cloud]; ++i) sum += x[i];
+  o[blockIdx.x] = sum;
+}
+void by_owner(Tensor o, Tensor x, Tensor ends, Tensor x_ends) {
+  owner_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), ends.data_ptr<int>(),
+                                 x_ends.data_ptr<int>());
+}

@@ -72,7 +72,6 @@ roots:
   - {type: file, external-contents: ATen/cuda/CUDAContext.h, name: c10/cuda/CUDAException.h}
   - {type: file, external-contents: ATen/cuda/CUDAContext.h, name: c10/cuda/CUDAFunctions.h}
   - {type: file, external-contents: ATen/cuda/CUDAContext.h, name: c10/cuda/CUDAGraphsC10Utils.h}
-  - {type: file, external-contents: ATen/cuda/CUDAContext.h, name: c10/cuda/CUDAGuard.h}
   - {type: file, external-contents: ATen/cuda/CUDAContext.h, name: c10/cuda/CUDAMacros.h}
   - {type: file, external-contents: ATen/cuda/CUDAContext.h, name: c10/cuda/CUDAStream.h}
   - {type: file, external-contents: ATen/cuda/CUDAContext.h, name: torch/cuda.h}
@@ -107,6 +106,7 @@ roots:
   - {type: file, external-contents: ATen/native/cuda/Loops.cuh, name: ATen/native/hip/Loops.cuh}
 
   - {type: file, external-contents: c10/cuda/CUDACachingAllocator.h, name: ATen/cuda/ThrustAllocator.h}
+  - {type: file, external-contents: c10/cuda/CUDACachingAllocator.h, name: c10/cuda/CUDAGuard.h}
   - {type: file, external-contents: c10/cuda/CUDACachingAllocator.h, name: c10/hip/HIPCachingAllocator.h}
 
   - {type: file, external-contents: c10/cuda/CUDAMathCompat.h, name: c10/hip/HIPMathCompat.h}

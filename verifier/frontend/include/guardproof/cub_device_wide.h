@@ -1,9 +1,10 @@
 // cub's and hipCUB's device-wide calls.
 #pragma once
 
+#include <guardproof/cub_namespace.h>
 #include <guardproof/launch.h>
 
-namespace cub {
+GUARDPROOF_CUB_BEGIN
 // These run kernels of their own, which are not modelled.
 #define GUARDPROOF_DEVICE_WIDE(name)                                                        \
   template <class... _Arguments>                                                            \
@@ -122,4 +123,4 @@ struct DeviceTransform {
   GUARDPROOF_DEVICE_WIDE(Transform)
   GUARDPROOF_DEVICE_WIDE(TransformStableArgumentAddresses)
 };
-}  // namespace cub
+GUARDPROOF_CUB_END

@@ -1,7 +1,9 @@
 // The function objects of hipCUB, and of cub before CUDA 13.
 #pragma once
 
-namespace cub {
+#include <guardproof/cub_namespace.h>
+
+GUARDPROOF_CUB_BEGIN
 #define GUARDPROOF_ROW(name, value)                                                      \
   struct name {                                                                          \
     template <class _Left, class _Right>                                                 \
@@ -15,4 +17,4 @@ GUARDPROOF_ROW(Inequality, a != b)
 GUARDPROOF_ROW(Max, a < b ? b : a)
 GUARDPROOF_ROW(Min, b < a ? b : a)
 #undef GUARDPROOF_ROW
-}  // namespace cub
+GUARDPROOF_CUB_END

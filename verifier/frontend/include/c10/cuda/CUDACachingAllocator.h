@@ -19,6 +19,7 @@ struct Allocator {
 namespace cuda::CUDACachingAllocator {
 inline Allocator* get() { return new Allocator; }
 inline void* raw_alloc(size_t bytes) { return get()->raw_allocate(bytes); }
+inline void* raw_alloc_with_stream(size_t bytes, GUARDPROOF_NATIVE(Stream_t)) { return raw_alloc(bytes); }
 inline void raw_delete(void*) {}
 inline void emptyCache() {}
 inline void recordStream(const DataPtr&, CUDAStream) {}

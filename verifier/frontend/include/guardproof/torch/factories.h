@@ -129,6 +129,18 @@ struct TensorArg {
 
 inline void checkContiguous(CheckedFrom, const TensorArg& x) { TORCH_CHECK(x->is_contiguous()); }
 inline void checkDim(CheckedFrom, const TensorArg& x, int64_t dim) { TORCH_CHECK(x->dim() == dim); }
+inline void checkDim(CheckedFrom, const Tensor& x, const char*, int, int64_t dim) { TORCH_CHECK(x.dim() == dim); }
+inline void checkDefined(CheckedFrom, const TensorArg& x) { TORCH_CHECK(x->defined()); }
+inline void checkAllDefined(CheckedFrom from, ArrayRef<TensorArg> tensors) {
+  for (const TensorArg& each : tensors) checkDefined(from, each);
+}
+inline void checkLayout(CheckedFrom, const Tensor& x, Layout layout) { TORCH_CHECK(!x.defined() || x.layout() == layout); }
+inline void checkLayout(CheckedFrom from, TensorList tensors, Layout layout) {
+  for (const Tensor& each : tensors) checkLayout(from, each, layout);
+}
+inline void check_dim_size(const Tensor& x, int64_t rank, int64_t dim, int64_t size) { TORCH_CHECK(x.dim() == rank && x.size(dim) == size); }
+inline void* maybe_data_ptr(const Tensor& x) { return x.defined() ? x.data_ptr() : nullptr; }
+inline void* maybe_data_ptr(const TensorArg& x) { return maybe_data_ptr(*x); }
 inline void checkDimRange(CheckedFrom, const TensorArg& x, int64_t least, int64_t end) { TORCH_CHECK(least <= x->dim() && x->dim() < end); }
 inline void checkDeviceType(CheckedFrom, TensorList tensors, DeviceType type) {
   for (const Tensor& each : tensors) TORCH_CHECK(!each.defined() || each.device().type() == type);
@@ -137,6 +149,13 @@ inline void checkNumel(CheckedFrom, const TensorArg& x, int64_t count) { TORCH_C
 inline void checkSize(CheckedFrom, const TensorArg& x, IntArrayRef sizes) { TORCH_CHECK(x->sizes() == sizes); }
 inline void checkSize(CheckedFrom, const TensorArg& x, int64_t dim, int64_t size) { TORCH_CHECK(x->size(dim) == size); }
 inline void checkScalarType(CheckedFrom, const TensorArg& x, ScalarType dtype) { TORCH_CHECK(x->dtype() == dtype); }
+inline void checkScalarTypes(CheckedFrom, const TensorArg& x, ArrayRef<ScalarType> dtypes) {
+  for (const ScalarType each : dtypes)
+    if (x->scalar_type() == each) return;
+  TORCH_CHECK(false);
+}
+inline void checkSameDim(CheckedFrom, const TensorArg& a, const TensorArg& b) { TORCH_CHECK(a->dim() == b->dim()); }
+inline void checkSameNumel(CheckedFrom, const TensorArg& a, const TensorArg& b) { TORCH_CHECK(a->numel() == b->numel()); }
 inline void checkSameSize(CheckedFrom, const TensorArg& a, const TensorArg& b) { TORCH_CHECK(a->is_same_size(*b)); }
 inline void checkSameType(CheckedFrom, const TensorArg& a, const TensorArg& b) { TORCH_CHECK(a->type() == b->type()); }
 inline void checkSameGPU(CheckedFrom, const TensorArg& a, const TensorArg& b) { TORCH_CHECK(a->is_cuda() && b->is_cuda()); }
@@ -150,11 +169,12 @@ inline void checkSameGPU(CheckedFrom, const TensorArg& a, const TensorArg& b) { 
       else first = &each;                                                              \
     }                                                                                  \
   }
-GUARDPROOF_ROW(SameGPU) GUARDPROOF_ROW(SameType) GUARDPROOF_ROW(SameSize)
+GUARDPROOF_ROW(SameGPU) GUARDPROOF_ROW(SameType) GUARDPROOF_ROW(SameSize) GUARDPROOF_ROW(SameNumel)
 #undef GUARDPROOF_ROW
 
 inline void checkAllContiguous(CheckedFrom from, ArrayRef<TensorArg> tensors) {
-  for (const TensorArg& each : tensors) checkContiguous(from, each);
+  for (const TensorArg& each : tensors)
+    if (each->defined()) checkContiguous(from, each);
 }
 
 // What an extension asks of PyTorch's global state. Each answer may go either way.

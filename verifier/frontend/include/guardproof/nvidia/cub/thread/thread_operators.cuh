@@ -8,8 +8,8 @@
 
 #define CUB_PTX_WARP_THREADS 32
 
-namespace cub {
+GUARDPROOF_CUB_BEGIN
 template <class _Type>
 using FpLimits = Traits<_Type>;
-}
+GUARDPROOF_CUB_END
 #endif
