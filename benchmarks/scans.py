@@ -43,7 +43,7 @@ SUBJECTS = {
     "vllm": Subject(
         "vllm==0.36.0",
         "csrc",
-        Settings(defines={"ENABLE_FP8": 1}, exclude=("cpu", "rocm")),
+        Settings(defines={"ENABLE_FP8": 1}, exclude=("cpu", "rocm", "*_rocm.cu")),
         r"cutlass|marlin|machete",
     ),
 }

@@ -155,3 +155,39 @@ def test_a_file_for_the_host_compiler_may_have_its_own_min(scanned, write):
     device = "__global__ void idle() {}\nvoid launch(int threads) { idle<<<1, threads>>>(); }"
     (result,) = scanned(write("run.cpp", host), write("launch.cu", device))["run"]
     assert min(each.witness["count"] for each in result.findings) == 2**31  # it takes ints, unlike CUDA's
+
+
+def test_only_a_file_that_does_not_compile_gets_the_macros_of_its_build(scanned, write):
+    write("setup.py", """flags = ["-DFOR_TORCH", "-DSKIP"]; macros = [("SMALL", None)]""")
+    needy = """
+    #if defined(FOR_TORCH) && SMALL
+    const int threads = 32;
+    #endif
+    const int block = threads;
+    __global__ void idle() {}
+    void needy() { idle<<<1, block>>>(); }
+    """
+    optional = "__global__ void rest() {}\n#ifndef SKIP\nvoid optional() { rest<<<1, 1>>>(); }\n#endif"
+    found = scanned(write("needy.cu", needy), write("optional.cu", optional))
+    assert {entry: each[0].verdict for entry, each in found.items()} == dict.fromkeys(
+        ("needy", "optional"), Verdict.PROVED
+    )
+
+
+def test_spaced_launches_and_a_file_that_tests_for_nvcc_compile(scanned, write):
+    host = """
+    #ifndef __CUDACC__
+    #include <torch/extension.h>
+    #endif
+    void launch(int threads);
+    void run(at::Tensor x) { launch(x.numel() > 7 ? 2048 : 32); }
+    """
+    device = """
+    template <class T> __global__ void idle() {}
+    void launch(int threads) {
+      idle<int> << <1, 1 >> > ();
+      idle<float><<<1, threads >> >();
+    }
+    """
+    (result,) = scanned(write("run.cpp", host), write("launch.cu", device))["run"]
+    assert ([each.line for each in result.findings], result.undecided) == ([5], ())

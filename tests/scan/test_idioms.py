@@ -134,8 +134,9 @@ def test_the_launches_of_one_dispatch_are_one_finding_and_their_tiles_hide_no_ne
     assert "o.numel() >= x.size(0) * x.size(1)" in needs_of(result)
 
 
-def test_segments_that_may_be_longer_than_an_allocated_row_are_no_finding(only):
-    (result,) = only("to_padded")
+@pytest.mark.parametrize("entry", ["to_padded", "into_padded"])
+def test_segments_that_may_be_longer_than_a_padded_row_are_undecided(only, entry):
+    (result,) = only(entry)
     assert result.verdict is Verdict.UNKNOWN
     assert all("no need was found" in each.reason for each in result.undecided)
 

@@ -68,7 +68,7 @@ void run(float* y, int n) { if (n >= 1) k<<<1, 2>>>(y, n); }
         pytest.param(SHORTER_ARRAY, "80", "70", 1, id="an access beneath it gets easier"),
         pytest.param(MENDED_LEADER, "int", "long long", 0, id="the place above it is mended"),
         pytest.param(
-            NOT_REACHED, "", 'if (getenv("A")) other<<<0, 1>>>();', 3, id="a new kernel is not reached"
+            NOT_REACHED, "", "int off = 0; if (off) other<<<0, 1>>>();", 3, id="a new kernel is not reached"
         ),
         pytest.param(AFTER_A_CALL, "1", "50000", 1, id="a new overflow needs an earlier call"),
         pytest.param(BESIDE_A_DOUBT, "", "if (threadIdx.x) s[n] = 0;", 1, id="a new access beside a doubt"),

@@ -321,6 +321,19 @@ def cut_short_before_the_launch(monkeypatch, is_cut):
     monkeypatch.setattr("verifier.scan.planner.probe", cut_short)
 
 
+def test_a_cut_short_run_does_not_rule_out_channels_last(scanned, write, monkeypatch):
+    source = """
+    #include <torch/extension.h>
+    __global__ void fill(float* out) { out[0] = 0; }
+    void run(torch::Tensor x) {
+      fill<<<1, x.is_contiguous(at::MemoryFormat::ChannelsLast) ? 2 : 1>>>(x.data_ptr<float>());
+    }
+    """
+    cut_short_before_the_launch(monkeypatch, lambda spec: spec.tensors["x"].strides)
+    results = scanned(write("last.cu", source))["run"]
+    assert [place for each in results for place in each.undecided if "was cut short" in place.reason]
+
+
 def test_a_cut_short_run_does_not_rule_out_an_undefined_tensor(scanned, write, monkeypatch):
     source = """
     #include <torch/extension.h>

@@ -64,7 +64,7 @@ def assumptions(run: Run) -> Iterator[str]:
         start = f"as {spec.setup} leaves them" if spec.setup else "at their initial values"
         yield (
             f"globals and static locals start {start}, and only this entry changes them: "
-            f"{', '.join(sorted(filter(None, trace.mutable_globals))[:8])}"
+            f"{', '.join(sorted({*filter(None, trace.mutable_globals.values())})[:8])}"
         )
     yield from trace.assumptions
     if trace.dispatches:

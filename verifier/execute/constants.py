@@ -83,7 +83,7 @@ def _new_region(m: Machine, module: Module, symbol: str, is_kernel: bool) -> Reg
     storage = Storage.WORKSPACE if symbol in m.environment.changing else Storage.CELLS
     initial = cache(partial(_initial_contents, m, module, variable))
     if not variable.constant and not symbol.startswith(("_ZN12__guardproof", "_ZGV")):
-        m.caveats.mutable_globals.add(variable.name)
+        m.caveats.mutable_globals[symbol] = variable.name
     space = Space.HOST if module is m.environment.program.host else Space.ANY
     return Region(name, size, max(variable.align, 1), storage, symbol, initial, serial=-1, space=space)
 

@@ -81,7 +81,8 @@ class Caveats:
     axioms: set[Axiom] = field(default_factory=set)
     asked_facts: set[str] = field(default_factory=set)  # of the device
     null_tests: set[str] = field(default_factory=set)  # the objects that the user's code compared with null
-    mutable_globals: set[str] = field(default_factory=set)
+    mutable_globals: dict[str, str] = field(default_factory=dict)  # their names, by symbol
+    unset_variables: dict[str, Site] = field(default_factory=dict)  # of the environment
     unsized: dict[str, None] = field(default_factory=dict)  # regions whose size is not known
     skipped: dict[str, None] = field(default_factory=dict)  # kernels that a check of the host alone launched
     assumptions: dict[str, None] = field(default_factory=dict)  # for the report, as are the limits

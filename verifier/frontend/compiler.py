@@ -89,6 +89,7 @@ class _Job:
     emit_all: bool
     appended: str = ""
     instances: str = ""
+    hides_nvcc: bool = False
 
 
 _NO_DEVICE_SIDE = Repaired(ToolOutput(0, b"", "", ()), ())
@@ -215,6 +216,9 @@ def _compile_host(build: Build, job: _Job) -> Repaired:
     if job.emit_all and errors and all(not each.file or toolchain.is_bundled(each.file) for each in errors):
         # An inline function that only the device uses may have no host code. Do without the unused.
         return _compile_side(build, replace(job, emit_all=False), device=False)
+    if errors and _looks_host_only(job):  # it may rely on being read by the host's compiler
+        plain = _compile_side(build, replace(job, hides_nvcc=True), device=False)
+        return compiled if plain.output.status or _has_device_code(plain) else plain
     return compiled
 
 
@@ -315,7 +319,7 @@ def _hides_system_header(flags: Flags) -> bool:
 
 
 def _main_file(job: _Job, is_c: bool = False) -> str:
-    lines = [f'#line 1 "{_DEFINES}"']
+    lines = [f'#line 1 "{_DEFINES}"', *["#undef __CUDACC__"] * job.hides_nvcc]
     for name, text in job.flags.macros.items():
         if not toolchain.configures_library(name):
             lines.append(f"#undef {name}" if text is None else f"#define {name} {text}")

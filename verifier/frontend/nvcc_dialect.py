@@ -1,5 +1,5 @@
 """Supplies what nvcc lets code leave out, and clang does not: `template`, `typename`, and a `%` in PTX.
-A macro that expands to `#pragma` becomes `_Pragma`.
+A macro that expands to `#pragma` becomes `_Pragma`, and the `<< <` of a launch loses its spaces.
 """
 
 import re
@@ -18,6 +18,9 @@ _LONE_PERCENT = re.compile(rb'(?<!%)%(?=[A-Za-z_]{2}[^"]*"(?:[^"]*"[^"]*")*[^"]*
 
 _MACRO_NOTE = re.compile(r"^(.+?):\d+:\d+: note: expanded from macro .*\n.*define\s+\w+\s+#\s*pragma", re.M)
 _PRAGMA_MACRO = re.compile(rb"^([ \t]*#[ \t]*define[ \t]+\w+[ \t]+)#[ \t]*pragma[ \t]+([\w ]*\w)", re.M)
+
+_ERROR_FILE = re.compile(r"^(.+?):\d+:\d+: (?:error|note): ", re.M)
+_LAUNCH = re.compile(rb"(?<!operator)(<\s*<\s*<)([^;{}]+?)(>\s*>\s*>)(?=\s*\()")
 
 
 def mend(files: dict[Path, bytes], messages: str) -> bool:
@@ -41,7 +44,20 @@ def mend(files: dict[Path, bytes], messages: str) -> bool:
     for path, row, position, keyword in sorted(insertions, reverse=True):
         texts[path][row] = texts[path][row][:position] + keyword + texts[path][row][position:]
         files[path] = b"".join(texts[path])
-    return _mend_pragmas(files, messages) or bool(insertions)
+    return _mend_pragmas(files, messages) or bool(insertions) or _mend_launches(files, messages)
+
+
+def _mend_launches(files: dict[Path, bytes], messages: str) -> bool:
+    def joined(launch: re.Match[bytes]) -> bytes:
+        spaces = launch[1].replace(b"<", b""), launch[3].replace(b">", b"")
+        return b"<<<" + spaces[0] + launch[2] + spaces[1] + b">>>"
+
+    mended = False
+    for path in filter(Path.is_file, {Path(file).resolve() for file in _ERROR_FILE.findall(messages)}):
+        text = files.get(path) or path.read_bytes()
+        if (new := _LAUNCH.sub(joined, text)) != text:
+            files[path], mended = new, True
+    return mended
 
 
 def _mend_pragmas(files: dict[Path, bytes], messages: str) -> bool:

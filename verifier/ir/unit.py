@@ -1,6 +1,8 @@
 """The IR of one source file: an index of its text, from which each part is read when it is asked for."""
 
 import re
+from bisect import bisect
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from verifier.ir import branches
@@ -131,6 +133,15 @@ class Unit:
     def mentions(self, symbol: str) -> list[str]:
         """Its references in the order of its text, each as often as it stands there."""
         return [self.symbol(name) for name in _REFERENCE.findall(self._definition(symbol)) if name]
+
+    def uses_other_than_loads(self, symbol: str) -> Iterator[tuple[str, str]]:
+        """Each function that names a symbol other than to load from it, with that line."""
+        starts = sorted((start, function) for function, start in self.functions.items())
+        for name in (name for name, each in self._symbols.items() if each == symbol):
+            for found in re.finditer(rf"@{re.escape(name)}(?![\w.$])", self._text):
+                line = self._line(self._text.rfind("\n", 0, found.start()) + 1)
+                if line.startswith("  ") and " = load " not in line:
+                    yield starts[bisect(starts, (found.start(), "")) - 1][1], line.strip()
 
     def addresses_taken(self, symbol: str) -> list[str]:
         """The symbols that a function names other than to call them."""

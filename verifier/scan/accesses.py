@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verifier.decide.path import PathCondition, branches
 from verifier.scan import templates, tuning
 from verifier.scan.draft import Operand
-from verifier.scan.indices import Indices
+from verifier.scan.indices import Indices, has_a_length
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped
@@ -98,6 +98,8 @@ class Accesses:
         found = defaultdict[range, list[tuple[Extent, templates.Cases]]](list)
         for access in self.by_buffer[name]:
             facts, unit = self.facts(access), self._likes.get(access.region, (name, own_unit))[1]
+            if access.path.iterations() and not is_loaded(access):  # a padded row need not hold all segments
+                facts = [each for each in facts if not has_a_length(each)]
             offset, width = (
                 self._with_whole_pitches(self.plain(access.offset)),
                 self.plain(access.width),

@@ -83,9 +83,11 @@ class Checking(_Engine):
         from verifier.scan.causes import by_cause
         from verifier.scan.programs import program_of
         from verifier.scan.recorded.distances import with_distances
+        from verifier.scan.settings import setting_needs
 
         def refine(run: Run, result: Result) -> Result:
             needs = (*result.needs, *alignment_needs(run, trusts_tests=False))
+            needs += () if is_python(spec.source) else tuple(setting_needs(run, self.entry))
             result = by_cause(run, replace(result, needs=needs))
             return with_distances(run, result, self.seen)
 

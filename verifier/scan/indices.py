@@ -459,6 +459,12 @@ def _loaded_arm(atom: Atom) -> Poly:
     return loads[0] if isinstance(atom, Choice) and len(loads) == 1 else atom.poly
 
 
+def has_a_length(limit: Poly) -> bool:
+    """Whether it counts up to the difference of two neighbouring offsets."""
+    limit = limit.replace(_loaded_arm)
+    return any(_subtracts_neighbours(limit, each) for each in limit.atoms() if isinstance(each, Application))
+
+
 def _subtracts_neighbours(limit: Poly, load: Application) -> bool:
     peers = [x for x in limit.atoms() if isinstance(x, Application) and x.function is load.function]
     slopes = [limit.split(each.id)[0] for each in peers]

@@ -29,9 +29,10 @@ GPU_SUFFIXES = (".cu", ".hip")
 _HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _PROJECT_FILES = ("CMakeLists.txt", "setup.py", "pyproject.toml", "Makefile", "meson.build")
 _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"\r\n\0]+)', re.MULTILINE)
-_LAUNCH = re.compile(rb"<<<[^<].*>>>", re.DOTALL)
+_LAUNCH = re.compile(rb"<< ?<[^<].*>> ?>", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|define)\w*(.*)", re.MULTILINE)
 _BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
+_GIVEN = re.compile(rb"""(?<![\w-])-D(\w+)(?:=1)?(?![\w=])|\(["'](\w+)["'], *None\)""")
 _STANDARD = re.compile(rb"(?:(?:CXX|CUDA|HIP)_STANDARD\W+|-std=(?:c|gnu)\+\+|cxx_std_)(20|23)\b")
 
 
@@ -115,6 +116,12 @@ def units_of(
     return units, problems
 
 
+def with_macros_of_the_build(paths: Sequence[Path], units: Sequence[Spec]) -> list[Spec]:
+    """Each with the macros that its code tests and the build files define, on whatever condition."""
+    tree = _Tree(list(map(absolute, paths)), [each for unit in units for each in unit.include])
+    return [replace(each, defines={**tree.build_macros(each.source), **each.defines}) for each in units]
+
+
 def unread_launches(files: Sequence[Path], built: Sequence[Spec]) -> dict[str, str]:
     """The files that launch kernels and that no build reads, each with what to do about it."""
     sources = {source for each in built for source in (each.source, *each.sources)}
@@ -159,19 +166,27 @@ class _Tree:
             )
         return dict.fromkeys(sorted(wanted), 1)
 
+    def build_macros(self, source: Path) -> dict[str, int]:
+        given = {name for text in self._build_files for each in _GIVEN.findall(text) for name in each if name}
+        lines = (each for file in self._closure(source) for each in _DIRECTIVE.findall(self._text(file)))
+        tested = {name for kind, rest in lines if kind != b"define" for name in re.findall(rb"\w+", rest)}
+        return {name.decode(): 1 for name in sorted(given & tested) if not _BACK_END.match(name)}
+
     @cached_property
     def standard(self) -> str:
         """The newest that the project's own build files ask for."""
+        years = [year for text in self._build_files for year in _STANDARD.findall(text)]
+        return f"c++{max(years).decode()}" if years else DEFAULT_STD
+
+    @cached_property
+    def _build_files(self) -> list[bytes]:
         folders = {
             each
             for folder in self._folders
             for each in (folder, *folder.parents)
             if any(map(each.is_relative_to, self._roots))
         }
-        years = [
-            year for f in folders for name in _PROJECT_FILES for year in _STANDARD.findall(text_of(f / name))
-        ]
-        return f"c++{max(years).decode()}" if years else DEFAULT_STD
+        return [text_of(folder / name) for folder in folders for name in _PROJECT_FILES]
 
     def _macros_of(self, file: Path) -> tuple[set[str], set[str]]:
         tested, defined = set[str](), set[str]()

@@ -42,6 +42,7 @@ __global__ void computes(uint32_t seed) {
   GIVES(max(-128, min(127, int32_t(a) >> 22)), "cvt.sat.s8.s32 %0, %1;", int32_t(a) >> 22, b, c)
   GIVES(c == 39 ? 127 : 2 * ((c + 1) / 2), "cvt.rni.sat.s8.f32 %0, %1;",
         __float_as_uint(c == 39 ? 1e9f : c % 2 ? c + 0.5f : c - 0.5f), b, c)
+  GIVES(1u << 31, "{ .reg .b64 t; .reg .b32 low; cvt.rzi.s64.f32 t, %1; mov.b64 {low, %0}, t; }", 0x7fc00000u, b, c)
   GIVES(threadIdx.x % 32, "mov.u32 %0, %%laneid;", a, b, c)
   GIVES(__shfl_xor_sync(~0u, a, 9, 8), "shfl.sync.bfly.b32 %0, %1, 9, 0x181f, -1;", a, b, c)
   GIVES(__shfl_up_sync(~0u, a, 3, 16), "shfl.sync.up.b32 %0, %1, 3, 0x1000, -1;", a, b, c)

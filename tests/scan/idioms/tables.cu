@@ -86,3 +86,9 @@ void by_owner(Tensor o, Tensor x, Tensor ends, Tensor x_ends) {
   owner_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), ends.data_ptr<int>(),
                                  x_ends.data_ptr<int>());
 }
+
+void into_padded(Tensor o, Tensor x, Tensor cu) {
+  TORCH_CHECK(cu.size(0) > 1 && x.size(0) > 0);
+  padding_kernel<<<cu.size(0) - 1, 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), cu.data_ptr<int64_t>(),
+                                        o.size(1));
+}

@@ -169,7 +169,7 @@ def _printed(call: Call) -> Value:
     return call.anything("how much was printed")
 
 
-@models(r"fflush|perror|usleep|__ockl_printf.*|__cxa_atexit|atexit")
+@models(r"fflush|perror|srand(om)?|usleep|__ockl_printf.*|__cxa_atexit|atexit")
 def _output(call: Call) -> Value:
     return 0 if call.type.size else None
 
@@ -205,6 +205,7 @@ def _environment(call: Call) -> Value:
     name = known_bytes(call.m, call.arguments[0])
     shown = name.decode(errors="replace") if name else "that the code reads"
     call.m.caveats.assumptions[f"the environment variable {shown} is not set"] = None
+    call.m.caveats.unset_variables.setdefault(shown, call.m.site())
     return Pointer(NULL)
 
 

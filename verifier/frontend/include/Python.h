@@ -1,6 +1,8 @@
 // What an extension needs to be importable. None of it runs.
 #pragma once
 
+#include <unistd.h>
+
 using Py_ssize_t = long;
 using PyObject = struct _object;
 

@@ -58,6 +58,8 @@ def convert(f: PtxFunction, statement: Statement) -> None:
         real = f.value(f"bitcast i32 {f.read(given, 32)} to float")
         real = f.call("float", f"@llvm.{_ROUNDINGS[rounding]}.f32", f"float {real}")
         cut = f.call(f"i{bits}", f"@llvm.fpto{sign}i.sat.i{bits}.f32", f"float {real}")
+        if bits == 64:
+            cut = f.value(f"select i1 {f.value(f'fcmp uno float {real}, {real}')}, i64 {-(2**63)}, i64 {cut}")
     else:
         value, low = (
             f.integer(given, 8 * statement.size, source[0] == "s"),

@@ -15,6 +15,7 @@
 #define __builtin_align__(bytes) __align__(bytes)
 #define __device_builtin__
 #define __grid_constant__
+#define target_clones(...)  // each clone does the same, and clang has none of templates
 
 #ifdef __HIP__
 #define __managed__ __attribute__((managed))

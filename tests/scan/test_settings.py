@@ -1,0 +1,48 @@
+"""What a caller can set apart from the arguments is a need, so that a baseline sees a new one."""
+
+SOURCE = """
+#include <cstdlib>
+__global__ void idle() {}
+
+static int set_threads = 256, fixed_threads = 128;
+void set(int threads) { set_threads = threads; }
+int fixed() { return fixed_threads; }
+void set_elsewhere() { idle<<<1, set_threads + fixed_threads>>>(); }
+
+static int& shared_threads() {
+  static int threads = 256;
+  return threads;
+}
+void set_shared(int threads) { shared_threads() = threads; }
+void set_by_reference() { idle<<<1, shared_threads()>>>(); }
+
+__constant__ int device_step = 1;
+__global__ void divide(int* y) { y[0] /= device_step; }
+void set_step(int step) { cudaMemcpyToSymbol(device_step, &step, sizeof step); }
+void set_on_the_device(int* y) { divide<<<1, 1>>>(y); }
+
+void from_the_environment() { srand(1), idle<<<1, getenv("WIDE") ? 2048 : 32>>>(); }
+"""
+
+
+def test_a_global_that_another_call_may_change_and_a_variable_of_the_environment_are_needs(scanned, write):
+    found = scanned(write("settings.cu", SOURCE))
+    assert {
+        entry: [x.text for x in each[0].needs if "y holds" not in x.text] for entry, each in found.items()
+    } == {
+        "set_elsewhere": ["no other call changes set_threads"],
+        "set_by_reference": ["no other call changes threads"],
+        "set_on_the_device": ["no other call changes device_step"],
+        "from_the_environment": ["the environment variable WIDE is not set"],
+    }
+    assert not [each.undecided for results in found.values() for each in results if each.undecided]
+
+
+def test_flags_that_are_not_checked_together_are_a_need(scanned, write):
+    source = """
+    enum Flags { WIDE = 1, TALL = 2, DEEP = 4 };
+    __global__ void idle() {}
+    void run(Flags flags) { idle<<<1, flags == (WIDE | DEEP) ? 2048 : 32>>>(); }
+    """
+    (result,) = scanned(write("flags.cu", source))["run"]
+    assert [each.text for each in result.needs] == ["flags is one of its enumerators"]
