@@ -165,9 +165,11 @@ def test_only_a_file_that_does_not_compile_gets_the_macros_of_its_build(scanned,
     #endif
     const int block = threads;
     __global__ void idle() {}
+    #if !defined(SKIP)
     void needy() { idle<<<1, block>>>(); }
+    #endif
     """
-    optional = "__global__ void rest() {}\n#ifndef SKIP\nvoid optional() { rest<<<1, 1>>>(); }\n#endif"
+    optional = "__global__ void rest() {}\nvoid optional() {\n#if SMALL\nreturn;\n#endif\nrest<<<1, 1>>>(); }"
     found = scanned(write("needy.cu", needy), write("optional.cu", optional))
     assert {entry: each[0].verdict for entry, each in found.items()} == dict.fromkeys(
         ("needy", "optional"), Verdict.PROVED
@@ -190,4 +192,4 @@ def test_spaced_launches_and_a_file_that_tests_for_nvcc_compile(scanned, write):
     }
     """
     (result,) = scanned(write("run.cpp", host), write("launch.cu", device))["run"]
-    assert ([each.line for each in result.findings], result.undecided) == ([5], ())
+    assert ([each.line for each in result.findings], result.undecided) == ([4], ())

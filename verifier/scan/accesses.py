@@ -10,7 +10,8 @@ from typing import NamedTuple
 from verifier.decide.path import PathCondition, branches
 from verifier.scan import templates, tuning
 from verifier.scan.draft import Operand
-from verifier.scan.indices import Indices, has_a_length
+from verifier.scan.indices import Indices
+from verifier.scan.loaded_digits import has_a_length
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped

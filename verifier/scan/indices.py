@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 from math import gcd
@@ -12,13 +12,22 @@ from verifier.decide.path import Iteration, branches
 from verifier.results import Kind
 from verifier.scan.copied_tables import copied_tables
 from verifier.scan.draft import Operand
+from verifier.scan.loaded_digits import (
+    digits_of,
+    loaded_arm,
+    lone_digits,
+    subtracts_neighbours,
+    tests_for_its_index,
+    tests_sign,
+    values_skipped,
+)
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.scan.unwrapped import Unwrapped
-from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable, arms
-from verifier.terms.formulas import Choice, Comparison, Formula, at_most, comparisons_in, conjuncts, less
+from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable
+from verifier.terms.formulas import Choice, Comparison, at_most, comparisons_in, conjuncts, less
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
@@ -98,25 +107,25 @@ class Indices:
     def note_use(self, access: Access, unwrapped: Rewriter) -> None:
         offset = unwrapped.poly(access.offset)
         tests = [*conjuncts(unwrapped.formula(branches(access.path.steps())))]
-        tests += [test for atom in offset.atoms() for test in _tests_for_its_index(atom)]
+        tests += [test for atom in offset.atoms() for test in tests_for_its_index(atom)]
         facts = [part for each in tests for part in comparisons_in(each)]
-        limits = [each.poly.replace(_loaded_arm) for each in facts]
-        digits = {each for atom in offset.atoms() for each in _digits_of(atom)}
+        limits = [each.poly.replace(loaded_arm) for each in facts]
+        digits = {each for atom in offset.atoms() for each in digits_of(atom)}
         self.is_incomplete |= any(self._counts_back(offset, each) for each in offset.atoms())
         for load in sorted(
-            {*digits, *(x for fact in facts for each in fact.poly.atoms() for x in _digits_of(each))},
+            {*digits, *(x for fact in facts for each in fact.poly.atoms() for x in digits_of(each))},
             key=hash,
         ):
             if isinstance(load, Application) and (table := self._table_of(load)):
-                table.is_sorted |= any(_subtracts_neighbours(each, load) for each in limits)
+                table.is_sorted |= any(subtracts_neighbours(each, load) for each in limits)
                 if load in digits:
                     table.use = table.use or access.site
                     table.may_be_negative &= any(
-                        _tests_sign(x, load) for x in facts if x in tests or len(x.poly.atoms()) == 1
+                        tests_sign(x, load) for x in facts if x in tests or len(x.poly.atoms()) == 1
                     )
                     is_tested = any(load in each.poly.atoms() for each in facts)
                     table.is_positive |= not is_tested and self._counts_from_one(access, offset, load)
-                    skipped = {x for each in tests for x in _values_skipped(each, load)}
+                    skipped = {x for each in tests for x in values_skipped(each, load)}
                     table.skipped = skipped if table.skipped is None else table.skipped & skipped
                     ends = (each + load.poly for each in inequalities(tests))
                     most = {each for each in ends if each.top and self._sizes.is_spellable(each)}
@@ -182,9 +191,9 @@ class Indices:
     def take_total(self, limit: Poly) -> None:
         """Offsets go no further than what the code takes for the one after the last."""
         for atom in (x for x in limit.atoms() if isinstance(x, Choice) and limit.split(x.id)[0] is ONE):
-            following = _loaded_arm(atom).atom
-            if isinstance(following, Application) and _subtracts_neighbours(
-                limit.replace(_loaded_arm), following
+            following = loaded_arm(atom).atom
+            if isinstance(following, Application) and subtracts_neighbours(
+                limit.replace(loaded_arm), following
             ):
                 total, table = atom.then + atom.otherwise - following.poly, self._table_of(following)
                 if table and self._is_open(table) and self._sizes.is_spellable(total):
@@ -216,7 +225,7 @@ class Indices:
     def place_by_strides(self, offsets: Iterable[Poly]) -> None:
         """In `x[(b * rows + load) * columns + j]`, the next stride says how far the load may go."""
         limits: dict[Variable, list[Poly]] = {}
-        for load, limit in (each for offset in offsets for each in _lone_digits(offset)):
+        for load, limit in (each for offset in offsets for each in lone_digits(offset)):
             if (table := self._table_of(load)) and table.is_bounded_above and self._sizes.is_spellable(limit):
                 limits.setdefault(table.greatest, []).append(self._sizes.without_pitches(limit))
         for greatest, found in limits.items():
@@ -410,63 +419,3 @@ class Indices:
     def _unknown(self) -> Variable:
         self.unknowns.add(variable := Variable("the greatest of what is loaded", _ANY))
         return variable
-
-
-def _lone_digits(offset: Poly) -> Iterator[tuple[Application, Poly]]:
-    """Each load that is a whole digit but for a constant, with the most that keeps it in that digit."""
-    steps = {each: offset.split(each.id)[0] for each in offset.atoms() if not is_size(each)}
-    if not all(len(x.terms) == 1 and all(map(is_size, x.atoms())) for x in steps.values()):
-        return
-    for load, step in steps.items():
-        rooms = [x for each in steps.values() if (x := each.exact_quotient(step)) and x.value is None]
-        room = next((x for x in rooms if all(other.exact_quotient(x) for other in rooms)), None)
-        if isinstance(load, Application) and room and room.content() == 1 and min(room.terms.values()) > 0:
-            shift = offset.divide(room * step)[1].divide(step)[0] - load.poly
-            yield from [(load, room - 1 - shift)] if shift.value is not None else []
-
-
-def _digits_of(atom: Atom) -> list[Atom]:
-    """The loads that go into an index as they are, divided or clamped, but not those that place them."""
-    if isinstance(atom, Application):
-        return [atom]
-    inner = atom.operands()[:1] if isinstance(atom, Division) else (arms(atom) or ())[1:]
-    return [each for poly in inner for part in poly.atoms() for each in _digits_of(part)]
-
-
-def _tests_for_its_index(atom: Atom) -> Sequence[Formula]:
-    """The test in `label == ignored ? 0 : label`, as it holds where the label is taken."""
-    if not isinstance(atom, Choice) or (atom.then.value is None) == (atom.otherwise.value is None):
-        return ()
-    return conjuncts(atom.condition if atom.then.value is None else ~atom.condition)
-
-
-def _values_skipped(test: Formula, load: Application) -> list[Poly]:
-    if not isinstance(test, Comparison) or test.relation != "!=":
-        return []
-    slope, _, rest = test.poly.split(load.id)
-    return [-rest * slope] if slope.value in (1, -1) and all(map(is_size, rest.atoms())) else []
-
-
-def _tests_sign(fact: Comparison, load: Application) -> bool:
-    is_lower = fact.relation == ">=" and (fact.poly.split(load.id)[0].value or 0) > 0
-    is_lower &= not _subtracts_neighbours(fact.poly.replace(_loaded_arm), load)
-    return is_lower or (fact.relation == "!=" and fact.poly in (load.poly + 1, -load.poly - 1))
-
-
-def _loaded_arm(atom: Atom) -> Poly:
-    """The next offset, in `i + 1 < n ? offsets[i + 1] : total`."""
-    loads = [each for each in (arms(atom) or ())[1:] if isinstance(each.atom, Application)]
-    return loads[0] if isinstance(atom, Choice) and len(loads) == 1 else atom.poly
-
-
-def has_a_length(limit: Poly) -> bool:
-    """Whether it counts up to the difference of two neighbouring offsets."""
-    limit = limit.replace(_loaded_arm)
-    return any(_subtracts_neighbours(limit, each) for each in limit.atoms() if isinstance(each, Application))
-
-
-def _subtracts_neighbours(limit: Poly, load: Application) -> bool:
-    peers = [x for x in limit.atoms() if isinstance(x, Application) and x.function is load.function]
-    slopes = [limit.split(each.id)[0] for each in peers]
-    is_pair = len(peers) == 2 and not (slopes[0] + slopes[1]).terms and bool(peers[0].arguments)
-    return is_pair and (peers[0].arguments[0] - peers[1].arguments[0]).value is not None

@@ -32,6 +32,9 @@ _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"
 _LAUNCH = re.compile(rb"<< ?<[^<].*>> ?>", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|define)\w*(.*)", re.MULTILINE)
 _BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
+_NEGATED = re.compile(
+    rb"^[ \t]*#[ \t]*(?:ifndef|(?:el)?if\b.*![ \t(]*(?:defined)?)[ \t(]*(\w+)", re.MULTILINE
+)
 _GIVEN = re.compile(rb"""(?<![\w-])-D(\w+)(?:=1)?(?![\w=])|\(["'](\w+)["'], *None\)""")
 _STANDARD = re.compile(rb"(?:(?:CXX|CUDA|HIP)_STANDARD\W+|-std=(?:c|gnu)\+\+|cxx_std_)(20|23)\b")
 
@@ -167,10 +170,12 @@ class _Tree:
         return dict.fromkeys(sorted(wanted), 1)
 
     def build_macros(self, source: Path) -> dict[str, int]:
+        """Not one that takes code away, since that code would go unchecked."""
         given = {name for text in self._build_files for each in _GIVEN.findall(text) for name in each if name}
         lines = (each for file in self._closure(source) for each in _DIRECTIVE.findall(self._text(file)))
         tested = {name for kind, rest in lines if kind != b"define" for name in re.findall(rb"\w+", rest)}
-        return {name.decode(): 1 for name in sorted(given & tested) if not _BACK_END.match(name)}
+        hiding = {name for file in self._closure(source) for name in _NEGATED.findall(self._text(file))}
+        return {name.decode(): 1 for name in sorted(given & tested - hiding) if not _BACK_END.match(name)}
 
     @cached_property
     def standard(self) -> str:

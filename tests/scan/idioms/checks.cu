@@ -12,6 +12,7 @@ void checked_by_calls(Tensor o, Tensor like, Tensor points) {
   at::checkSize(__func__, like_arg, {batch, count});
   at::checkSize(__func__, points_arg, {batch, count, 3});
   at::checkSameSize(__func__, like_arg, o_arg);
+  TORCH_CHECK(at::cuda::check_device({o, points}));
   c10::cuda::CUDACachingAllocator::raw_delete(nullptr);
   first_coordinates<<<batch, 1>>>(o.data_ptr<float>(), points.data_ptr<float>());
 }

@@ -48,6 +48,11 @@ inline CUDAStream getStreamFromPool(bool = false, DeviceIndex = -1) { return {};
 inline CUDAStream getStreamFromExternal(const void*, DeviceIndex) { return {}; }
 inline void setCurrentCUDAStream(CUDAStream) {}
 inline DeviceIndex current_device() { return __guardproof_device_number(); }
+inline bool check_device(ArrayRef<at::Tensor> tensors) {
+  for (const at::Tensor& each : tensors)
+    if (!each.is_cuda() || each.get_device() != current_device()) return false;
+  return true;
+}
 inline DeviceIndex device_count() { return static_cast<DeviceIndex>(__guardproof_any(1, 16)); }
 inline void set_device(DeviceIndex) { __guardproof::choose_device(); }
 inline void device_synchronize() {}
