@@ -48,6 +48,14 @@ __global__ void k() {}
 __global__ void other() {}
 void run() { k<<<1, 1>>>(); CHANGE }
 """
+ONE_DISPATCH = """
+template <int N> __global__ void k() {}
+void run(int n, int kind) {
+  if (n < 1 || n > 4096) return;
+  if (kind == 1) k<1><<<n / 4, 1>>>();
+  if (kind == 2) k<2><<<CHANGE, 1>>>();
+}
+"""
 BESIDE_A_DOUBT = """
 __global__ void k(float* y, int n) {
   __shared__ float s[1];
@@ -70,6 +78,8 @@ void run(float* y, int n) { if (n >= 1) k<<<1, 2>>>(y, n); }
         pytest.param(
             NOT_REACHED, "", "int off = 0; if (off) other<<<0, 1>>>();", 3, id="a new kernel is not reached"
         ),
+        pytest.param(NOT_REACHED, "", 'if (getenv("A")) k<<<0, 1>>>();', 1, id="a new setting is read"),
+        pytest.param(ONE_DISPATCH, "n", "n / 4", 1, id="another launch of a dispatch breaks the same limit"),
         pytest.param(AFTER_A_CALL, "1", "50000", 1, id="a new overflow needs an earlier call"),
         pytest.param(BESIDE_A_DOUBT, "", "if (threadIdx.x) s[n] = 0;", 1, id="a new access beside a doubt"),
     ],
