@@ -50,6 +50,7 @@ __global__ void one_thread(int which, int n, float* x, int* out) {
     case 21: if (n == 5) __builtin_unreachable(); break;  //! assertion at which=21 n=5, not at n=4
     case 22: x[table[n]] = 1; break;  //! out-of-bounds at which=22 n=3, not at n=2
     case 34: out[0] = __builtin_clz(bits) + __clz(n / 2) + __builtin_ffs(n / 2); break;  //! assertion at which=34 n=0, not at n=1
+    case 40: x[(n << 2) % 8] = 1; break;  //! overflow at which=40 n=536870912, not at n=536870911
     case 36: pair.a[n] = 1; break;  //! out-of-bounds at which=36 n=8, not at n=7
   }
 }

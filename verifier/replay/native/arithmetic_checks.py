@@ -109,11 +109,18 @@ def _check_division(
 def _check_lost_bits(checker: Checker, step: InstructionText, type_: str, a: str, b: str) -> None:
     count = checker.value(step, f"urem {type_} {b}, {integer_bits(type_)}")
     step.text = f"shl {type_} {a}, {count}"
-    restored = checker.value(step, f"lshr {type_} {checker.value(step, step.text)}, {count}")
+    shifted = checker.value(step, step.text)
+    restored = checker.value(step, f"lshr {type_} {shifted}, {count}")
     lost = checker.value(step, f"icmp ne {type_} {restored}, {a}")
-    numbers = (checker.as_i64(step, type_, value, False) for value in (a, b))
+    numbers = [checker.as_i64(step, type_, value, False) for value in (a, b)]
     message = f"%u << %u does not fit {integer_bits(type_)} bits"
     checker.check(step, lost, Kind.WRAP, message, *numbers, certain=False)
+    # C++ defines a shift into the sign bit, so the sanitizer lets it pass.
+    turns_negative = checker.value(step, f"icmp slt {type_} {shifted}, 0")
+    is_natural = checker.value(step, f"icmp sge {type_} {a}, 0")
+    reaches_sign = checker.value(step, f"and i1 {turns_negative}, {is_natural}")
+    message = f"%u << %u does not fit a signed integer of {integer_bits(type_)} bits"
+    checker.check(step, reaches_sign, Kind.OVERFLOW, message, *numbers, certain=False)
 
 
 def _check_truncation(
