@@ -1,5 +1,7 @@
 """What a scan takes for an entry. Whatever callers can reach is checked, or is said not to be."""
 
+import pytest
+
 from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
 from verifier.results import Verdict
@@ -193,3 +195,20 @@ def test_spaced_launches_and_a_file_that_tests_for_nvcc_compile(scanned, write):
     """
     (result,) = scanned(write("run.cpp", host), write("launch.cu", device))["run"]
     assert ([each.line for each in result.findings], result.undecided) == ([4], ())
+
+
+@pytest.mark.parametrize(
+    ("name", "condition"),
+    [
+        ("a.cu", "#ifdef SKIP\n#else"),
+        ("a.cu", "#if !defined(SKIP) && !defined(OTHER)"),
+        ("a.cu", "#if SKIP == 0"),
+        ("a.cpp", "#ifdef __CUDACC__"),
+    ],
+)
+def test_a_second_try_does_not_compile_a_file_by_hiding_its_launch(scanned, write, name, condition):
+    write("setup.py", 'flags = ["-DSKIP"]')
+    hidden = "Missing broken;\n__global__ void idle() {}\nvoid run() { idle<<<0, 1>>>(); }"
+    other = write("b.cu", "__global__ void rest() {}\nvoid fine() { rest<<<1, 1>>>(); }")
+    found = scanned(write(name, f"{condition}\n{hidden}\n#endif\n"), other)
+    assert Verdict.ERROR in {each.verdict for results in found.values() for each in results}

@@ -34,6 +34,7 @@ _DEFINES = "<defines>"
 _OBJECT_BUILDERS = toolchain.HEADERS / "guardproof" / "torch" / "arguments.cpp"
 _HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _OWN_MIN_MAX = re.compile(r"error: __host__ function '(min|max)' cannot overload __host__ __device__")
+_NEEDS_NVCC = re.compile(rb"__global__|<< ?<")
 _REGISTERS = re.compile(rb"@__(?:cuda|hip)_register_globals")
 
 # verifier.ir.markers reads these checks and removes them.
@@ -216,7 +217,8 @@ def _compile_host(build: Build, job: _Job) -> Repaired:
     if job.emit_all and errors and all(not each.file or toolchain.is_bundled(each.file) for each in errors):
         # An inline function that only the device uses may have no host code. Do without the unused.
         return _compile_side(build, replace(job, emit_all=False), device=False)
-    if errors and _looks_host_only(job):  # it may rely on being read by the host's compiler
+    if errors and _looks_host_only(job) and not _NEEDS_NVCC.search(job.source.read_bytes()):
+        # It may rely on being read by the host's compiler.
         plain = _compile_side(build, replace(job, hides_nvcc=True), device=False)
         return compiled if plain.output.status or _has_device_code(plain) else plain
     return compiled

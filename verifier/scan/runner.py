@@ -108,7 +108,8 @@ def scan(request: Request, options: Options) -> Report:
 def _indexed(units: list[Spec], request: Request, scanner: Scanner) -> tuple[list[Spec], list[FileIndex]]:
     """A file that does not compile gets a second try, with the macros that its build may define."""
     found = list(zip(units, scanner.indexes(units), strict=True))
-    failed = [] if request.settings.compile_commands else [unit for unit, index in found if index.problem]
+    is_guessed = not request.settings.compile_commands
+    failed = [unit for unit, index in found if is_guessed and "does not compile" in index.problem]
     others = [each for each in with_macros_of_the_build(request.paths, failed) if each not in failed]
     retried = zip(others, scanner.indexes(others), strict=True)
     mended = {unit.source: (unit, index) for unit, index in retried if not index.problem}

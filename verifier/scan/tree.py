@@ -32,9 +32,8 @@ _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"
 _LAUNCH = re.compile(rb"<< ?<[^<].*>> ?>", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|define)\w*(.*)", re.MULTILINE)
 _BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
-_NEGATED = re.compile(
-    rb"^[ \t]*#[ \t]*(?:ifndef|(?:el)?if\b.*![ \t(]*(?:defined)?)[ \t(]*(\w+)", re.MULTILINE
-)
+_CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)(.*)", re.MULTILINE)
+_NEGATION = re.compile(rb"^ndef|[!<]|==")
 _GIVEN = re.compile(rb"""(?<![\w-])-D(\w+)(?:=1)?(?![\w=])|\(["'](\w+)["'], *None\)""")
 _STANDARD = re.compile(rb"(?:(?:CXX|CUDA|HIP)_STANDARD\W+|-std=(?:c|gnu)\+\+|cxx_std_)(20|23)\b")
 
@@ -174,7 +173,7 @@ class _Tree:
         given = {name for text in self._build_files for each in _GIVEN.findall(text) for name in each if name}
         lines = (each for file in self._closure(source) for each in _DIRECTIVE.findall(self._text(file)))
         tested = {name for kind, rest in lines if kind != b"define" for name in re.findall(rb"\w+", rest)}
-        hiding = {name for file in self._closure(source) for name in _NEGATED.findall(self._text(file))}
+        hiding = {name for file in self._closure(source) for name in _hiding_macros(self._text(file))}
         return {name.decode(): 1 for name in sorted(given & tested - hiding) if not _BACK_END.match(name)}
 
     @cached_property
@@ -229,6 +228,16 @@ class _Tree:
         for file in islice((f for root in self._roots for f in _readable(root)), tuning.MOST_LISTED_FILES):
             files[file.name].append(file)
         return files
+
+
+def _hiding_macros(text: bytes) -> Iterator[bytes]:
+    """The names in each condition that negates, or that has another branch."""
+    conditions: list[bytes] = []
+    for kind, rest in _CONDITIONAL.findall(text.replace(b"\\\r\n", b"").replace(b"\\\n", b"")):
+        closed = conditions.pop() if conditions and kind != b"if" else b""
+        conditions += [rest] * (kind != b"endif")
+        hiding = closed * (kind == b"el") + b" " + rest * bool(_NEGATION.search(rest))
+        yield from re.findall(rb"\w+", hiding)
 
 
 def nearness(a: Path, b: Path) -> tuple[int, int]:
