@@ -6,8 +6,10 @@ from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
 from verifier.results import Verdict
 from verifier.run.runner import Options
+from verifier.scan.build_macros import with_needed_macros
+from verifier.scan.index import FileIndex
 from verifier.scan.runner import Request, scan
-from verifier.scan.tree import Settings
+from verifier.scan.tree import Settings, units_of
 from verifier.spec import load
 
 LAMBDAS = """
@@ -167,15 +169,39 @@ def test_only_a_file_that_does_not_compile_gets_the_macros_of_its_build(scanned,
     #endif
     const int block = threads;
     __global__ void idle() {}
-    #if !defined(SKIP)
-    void needy() { idle<<<1, block>>>(); }
+    void needy() {
+    #ifdef SKIP
+      return;
     #endif
+      idle<<<1, block>>>();
+    }
     """
     optional = "__global__ void rest() {}\nvoid optional() {\n#if SMALL\nreturn;\n#endif\nrest<<<1, 1>>>(); }"
     found = scanned(write("needy.cu", needy), write("optional.cu", optional))
     assert {entry: each[0].verdict for entry, each in found.items()} == dict.fromkeys(
         ("needy", "optional"), Verdict.PROVED
     )
+    assert [each[0].kernels for each in found.values()] == [("idle",), ("rest",)]
+    assert [(each.text, each.line) for each in found["needy"][0].needs] == [
+        ("the build defines FOR_TORCH", 1),
+        ("the build defines SMALL", 1),
+    ]
+
+
+def test_a_file_that_ran_out_of_time_gets_no_macros(write):
+    write("setup.py", 'flags = ["-DQUICK"]')
+    source = write("slow.cu", "#ifdef QUICK\n#endif\n")
+    units, _ = units_of([source], [source], Settings())
+    late = FileIndex(str(source), {}, Verdict.UNKNOWN, problem="slow.cu does not compile in time")
+    quick = FileIndex(str(source), {}, Verdict.UNKNOWN)
+    assert with_needed_macros([source], units, [late], lambda specs: [quick] * len(specs)) == (units, [late])
+
+
+def test_a_second_try_does_not_hide_a_launch_in_a_header(scanned, write):
+    write("kernels.h", "#ifdef __CUDACC__\nMissing broken;\nvoid launch() { idle<<<0, 1>>>(); }\n#endif\n")
+    other = write("b.cu", "__global__ void rest() {}\nvoid fine() { rest<<<1, 1>>>(); }")
+    found = scanned(write("a.cpp", '#include "kernels.h"\n'), other)
+    assert Verdict.ERROR in {each.verdict for results in found.values() for each in results}
 
 
 def test_spaced_launches_and_a_file_that_tests_for_nvcc_compile(scanned, write):

@@ -21,6 +21,17 @@ __global__ void divide(int* y) { y[0] /= device_step; }
 void set_step(int step) { cudaMemcpyToSymbol(device_step, &step, sizeof step); }
 void set_on_the_device(int* y) { divide<<<1, 1>>>(y); }
 
+static int exported_threads = 32, private_threads = 32, started_threads = 32;
+void set_exported(int threads) { exported_threads = threads; }
+static void set_private(int threads) { private_threads = threads; }
+int set_started(int threads) { return started_threads = threads; }
+static int started = set_started(64);
+int count_once() { static int count = 0; return count ? count : count = 4; }
+void set_here_too(bool resets) {
+  if (resets) set_exported(64), set_private(64);
+  idle<<<count_once(), exported_threads + private_threads + started_threads>>>();
+}
+
 void from_the_environment() { srand(1), idle<<<1, getenv("WIDE") ? 2048 : 32>>>(); }
 """
 
@@ -33,6 +44,7 @@ def test_a_global_that_another_call_may_change_and_a_variable_of_the_environment
         "set_elsewhere": ["no other call changes set_threads"],
         "set_by_reference": ["no other call changes threads"],
         "set_on_the_device": ["no other call changes device_step"],
+        "set_here_too": ["no other call changes started_threads", "no other call changes exported_threads"],
         "from_the_environment": ["the environment variable WIDE is not set"],
     }
     assert not [each.undecided for results in found.values() for each in results if each.undecided]

@@ -8,6 +8,7 @@ from verifier.entry.run import Run
 from verifier.spec import tensor_lowering
 from verifier.spec.model import BY_ELEMENT
 from verifier.targets import DEVICE_FACTS
+from verifier.trace.trace import Trace
 
 
 def assumptions(run: Run) -> Iterator[str]:
@@ -66,9 +67,15 @@ def assumptions(run: Run) -> Iterator[str]:
             f"globals and static locals start {start}, and only this entry changes them: "
             f"{', '.join(sorted({*filter(None, trace.mutable_globals.values())})[:8])}"
         )
-    yield from trace.assumptions
+    yield from met_on_the_way(trace)
     if trace.dispatches:
         yield f"the target is {spec.target}, and runtime calls succeed within its limits"
+
+
+def met_on_the_way(trace: Trace) -> Iterator[str]:
+    """The assumptions that the executed code brought, as against the spec."""
+    yield from (f"the environment variable {name} is not set" for name in trace.unset_variables)
+    yield from trace.assumptions
 
 
 def limits(run: Run) -> Iterator[str]:

@@ -145,7 +145,7 @@ class Verification:
             new = {cause: each for cause, each in later._findings.items() if cause not in self._findings}
             self._findings.update(new)
             self._witnesses.adopt_followers(later._witnesses)
-            self._assumed_later += run.trace.assumptions
+            self._assumed_later += statements.met_on_the_way(run.trace)
             self._undecided = later._undecided | self._undecided
             self._failed_later |= later.failed
             self._threads.not_judged |= later._threads.not_judged

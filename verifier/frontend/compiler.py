@@ -11,7 +11,7 @@ from verifier.cache_dir import key_of
 from verifier.errors import InputError
 from verifier.flags.command_line import MAX_REGISTERS, Flags
 from verifier.flags.compile_commands import read_flags
-from verifier.flags.includes import IncludeSearch
+from verifier.flags.includes import IncludeSearch, reachable, text_of
 from verifier.frontend import cast_alignment, ir_cache, repairs, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
 from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput, run_clang
@@ -211,13 +211,19 @@ def _has_device_code(host: Repaired) -> bool:
     return bool(_REGISTERS.search(host.output.content))
 
 
+def _may_launch(job: _Job) -> bool:
+    """Whether it, or a header of the user's, has a kernel or a launch on whatever condition."""
+    search = IncludeSearch((job.source, *job.flags.first_headers), tuple(job.flags.include))
+    return any(_NEEDS_NVCC.search(text_of(each)) for each in reachable(search).paths)
+
+
 def _compile_host(build: Build, job: _Job) -> Repaired:
     compiled = _compile_side(build, job, device=False)
     errors = compiled.output.errors
     if job.emit_all and errors and all(not each.file or toolchain.is_bundled(each.file) for each in errors):
         # An inline function that only the device uses may have no host code. Do without the unused.
         return _compile_side(build, replace(job, emit_all=False), device=False)
-    if errors and _looks_host_only(job) and not _NEEDS_NVCC.search(job.source.read_bytes()):
+    if errors and _looks_host_only(job) and not _may_launch(job):
         # It may rely on being read by the host's compiler.
         plain = _compile_side(build, replace(job, hides_nvcc=True), device=False)
         return compiled if plain.output.status or _has_device_code(plain) else plain

@@ -109,7 +109,7 @@ class Unit:
     def _type_text(self, name: str) -> str:
         return self._line(self._types[name])
 
-    def _definition(self, symbol: str) -> str:
+    def definition(self, symbol: str) -> str:
         if symbol not in self.functions:
             return self._line(self.variables[symbol])
         start = self.functions[symbol]
@@ -127,12 +127,12 @@ class Unit:
     def references(self, symbol: str) -> list[str]:
         """The symbols that a function's body or a variable's initializer names."""
         return [
-            self.symbol(name) for name in dict.fromkeys(_REFERENCE.findall(self._definition(symbol))) if name
+            self.symbol(name) for name in dict.fromkeys(_REFERENCE.findall(self.definition(symbol))) if name
         ]
 
     def mentions(self, symbol: str) -> list[str]:
         """Its references in the order of its text, each as often as it stands there."""
-        return [self.symbol(name) for name in _REFERENCE.findall(self._definition(symbol)) if name]
+        return [self.symbol(name) for name in _REFERENCE.findall(self.definition(symbol)) if name]
 
     def uses_other_than_loads(self, symbol: str) -> Iterator[tuple[str, str]]:
         """Each function that names a symbol other than to load from it, with that line."""
@@ -145,7 +145,7 @@ class Unit:
 
     def addresses_taken(self, symbol: str) -> list[str]:
         """The symbols that a function names other than to call them."""
-        return [self.symbol(name) for name in dict.fromkeys(_ADDRESS.findall(self._definition(symbol)))]
+        return [self.symbol(name) for name in dict.fromkeys(_ADDRESS.findall(self.definition(symbol)))]
 
     def is_ptx_kernel(self, symbol: str) -> bool:
         start = self.functions[symbol]
@@ -203,7 +203,7 @@ class Unit:
         function.arguments, function.result = tuple(draft.arguments), draft.result
 
     def _read_body(self, function: Function) -> None:
-        draft = read_function(self._scope, self._definition(function.symbol), self._number * LOCATIONS_A_UNIT)
+        draft = read_function(self._scope, self.definition(function.symbol), self._number * LOCATIONS_A_UNIT)
         function.arguments, function.result = tuple(draft.arguments), draft.result
         remove_checks(draft, self._checked_type)
         draft.resolve_copies()
@@ -295,18 +295,18 @@ class Unit:
         )
 
     def is_string(self, symbol: str) -> bool:
-        return ' c"' in self._definition(symbol)
+        return ' c"' in self.definition(symbol)
 
     def string(self, symbol: str) -> str:
         """The text of a string constant."""
-        return unescape(self._definition(symbol).split('"')[1]).removesuffix("\0")
+        return unescape(self.definition(symbol).split('"')[1]).removesuffix("\0")
 
     def initializers(self) -> list[tuple[int, str]]:
         """The priority and symbol of each global constructor."""
         table = self.symbol("llvm.global_ctors")
         if table not in self.variables:
             return []
-        entries = re.findall(rf"i32 (\d+), ptr @({NAME})", self._definition(table))
+        entries = re.findall(rf"i32 (\d+), ptr @({NAME})", self.definition(table))
         return [(int(priority), self.symbol(name)) for priority, name in entries]
 
 

@@ -31,6 +31,7 @@ class Entry:
     is_method: bool = False
     idle: tuple[tuple[int, str], ...] = ()  # initialisers that set nothing which it reads, by unit
     calls: tuple[Call, ...] = ()  # that were recorded
+    guessed_macros: tuple[tuple[str, Place], ...] = ()  # that its files need to compile
 
     @property
     def guards(self) -> list[str]:
@@ -226,6 +227,7 @@ class Library:
             function.takes_objects,
             function.is_method,
             tuple(idle),
+            guessed_macros=tuple(each for unit in units for each in self._indexes[unit].guessed_macros),
         )
 
     def _guards(self, candidate: _Definition, entry: _Definition, neighbours: Sequence[_Definition]) -> bool:

@@ -44,6 +44,8 @@ class FileIndex(Result):
     initialisers: tuple[Initialiser, ...] = ()
     registered: tuple[str, ...] = ()
     problem: str = ""  # why the file, or a block of its registrations, does not compile
+    is_rejected: bool = False  # by clang, and not for lack of time or memory
+    guessed_macros: tuple[tuple[str, Place], ...] = ()  # without which it would be, each with its first test
 
 
 def plain_name(name: str) -> str:

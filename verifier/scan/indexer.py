@@ -33,7 +33,9 @@ def index_of(unit: Spec) -> tuple[FileIndex, tuple[Path, ...]]:
         program = LinkedProgram([build_for(unit, {})], {})
     except InputError as error:
         read = (Path(each) for each in sorted(reachable(search_of(unit, {})).paths) if os.path.isfile(each))
-        return FileIndex(str(unit.source), {}, Verdict.UNKNOWN, problem=str(error)), tuple(read)
+        return FileIndex(str(unit.source), {}, Verdict.UNKNOWN, problem=str(error), is_rejected=True), tuple(
+            read
+        )
     return _Indexer(unit.source, program).index(), program.dependencies
 
 
@@ -77,6 +79,7 @@ class _Indexer:
             initialisers=tuple(self._initialisers(listed)),
             registered=tuple(map(self._global_name, registered)),
             problem=f"{self._source.name} does not compile: {lost[0].reason}" if lost else "",
+            is_rejected=bool(lost),
         )
 
     def _blocks(self) -> list[str]:

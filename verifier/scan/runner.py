@@ -17,12 +17,12 @@ from verifier.run.job import Job
 from verifier.run.outcome import Outcome, Report, Shard, file_failure
 from verifier.run.runner import Options, job_for, open_baseline
 from verifier.scan import former, tuning
+from verifier.scan.build_macros import with_needed_macros
 from verifier.scan.entries import Entry, Library
-from verifier.scan.index import FileIndex
 from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
 from verifier.scan.recorded.matching import with_calls
 from verifier.scan.scanner import Scanner
-from verifier.scan.tree import Settings, files_in, units_of, unread_launches, with_macros_of_the_build
+from verifier.scan.tree import Settings, files_in, units_of, unread_launches
 from verifier.spec import Spec, instances
 
 
@@ -56,7 +56,9 @@ def scan(request: Request, options: Options) -> Report:
     if not units and not written and not outcomes and not wrappers.units:
         raise InputError(f"no CUDA, HIP, Triton, C or C++ source in {', '.join(map(str, request.paths))}")
     with Scanner(options, request.memory, wrappers.libraries) as scanner:
-        units, indexes = _indexed(units, request, scanner)
+        indexes = scanner.indexes(units)
+        if not request.settings.compile_commands:
+            units, indexes = with_needed_macros(request.paths, units, indexes, scanner.indexes)
         entries = with_calls(Library(units, indexes).entries(), calls, [each.source for each in units])
         entries += wrappers.entries
         if calls and not any(each.calls for each in entries) and not wrappers.left_out:
@@ -103,18 +105,6 @@ def scan(request: Request, options: Options) -> Report:
         cached=sum(each.cached for each in answers),
         files={str(unit.source): index.kernels for unit, index in zip(units, indexes, strict=True)},
     )
-
-
-def _indexed(units: list[Spec], request: Request, scanner: Scanner) -> tuple[list[Spec], list[FileIndex]]:
-    """A file that does not compile gets a second try, with the macros that its build may define."""
-    found = list(zip(units, scanner.indexes(units), strict=True))
-    is_guessed = not request.settings.compile_commands
-    failed = [unit for unit, index in found if is_guessed and "does not compile" in index.problem]
-    others = [each for each in with_macros_of_the_build(request.paths, failed) if each not in failed]
-    retried = zip(others, scanner.indexes(others), strict=True)
-    mended = {unit.source: (unit, index) for unit, index in retried if not index.problem}
-    found = [mended.get(unit.source, (unit, index)) for unit, index in found]
-    return [unit for unit, _ in found], [index for _, index in found]
 
 
 def _chosen(work: list[Entry | Spec], patterns: Sequence[str]) -> list[Entry | Spec]:

@@ -31,10 +31,7 @@ _PROJECT_FILES = ("CMakeLists.txt", "setup.py", "pyproject.toml", "Makefile", "m
 _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"\r\n\0]+)', re.MULTILINE)
 _LAUNCH = re.compile(rb"<< ?<[^<].*>> ?>", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|define)\w*(.*)", re.MULTILINE)
-_BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
-_CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)(.*)", re.MULTILINE)
-_NEGATION = re.compile(rb"^ndef|[!<]|==")
-_GIVEN = re.compile(rb"""(?<![\w-])-D(\w+)(?:=1)?(?![\w=])|\(["'](\w+)["'], *None\)""")
+BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
 _STANDARD = re.compile(rb"(?:(?:CXX|CUDA|HIP)_STANDARD\W+|-std=(?:c|gnu)\+\+|cxx_std_)(20|23)\b")
 
 
@@ -83,7 +80,7 @@ def units_of(
     if settings.compile_commands:
         listed = listed_sources(absolute(settings.compile_commands))
         sources = [each for each in sources if each in named or os.path.realpath(each) in listed]
-    tree = _Tree(list(named), [absolute(each) for each in settings.include])
+    tree = Tree(list(named), [absolute(each) for each in settings.include])
     is_cuda = any(each.suffix in (".cu", ".cuh") for each in sources) or not any(map(tree.uses_hip, sources))
     units, problems = [], {}
     for source in sources:
@@ -118,12 +115,6 @@ def units_of(
     return units, problems
 
 
-def with_macros_of_the_build(paths: Sequence[Path], units: Sequence[Spec]) -> list[Spec]:
-    """Each with the macros that its code tests and the build files define, on whatever condition."""
-    tree = _Tree(list(map(absolute, paths)), [each for unit in units for each in unit.include])
-    return [replace(each, defines={**tree.build_macros(each.source), **each.defines}) for each in units]
-
-
 def unread_launches(files: Sequence[Path], built: Sequence[Spec]) -> dict[str, str]:
     """The files that launch kernels and that no build reads, each with what to do about it."""
     sources = {source for each in built for source in (each.source, *each.sources)}
@@ -139,24 +130,24 @@ def unread_launches(files: Sequence[Path], built: Sequence[Spec]) -> dict[str, s
     return {str(each): why for each in launching if os.path.realpath(each) not in read}
 
 
-class _Tree:
+class Tree:
     def __init__(self, paths: Sequence[Path], include: Sequence[Path]) -> None:
         self._include = include
         self._folders = sorted({each if each.is_dir() else each.parent for each in paths})
         self._roots = sorted({_project_root(each) for each in self._folders})
         self._text, self._includes = cache(text_of), cache(self._includes_of)
-        self._closure, self._macros = cache(self._closure_of), cache(self._macros_of)
+        self.closure, self._macros = cache(self._closure_of), cache(self._macros_of)
 
     def folders_for(self, source: Path) -> list[Path]:
-        found = (folder for file in self._closure(source) for _, folder in self._includes(file))
+        found = (folder for file in self.closure(source) for _, folder in self._includes(file))
         return list(dict.fromkeys(folder for folder in found if folder and folder not in self._include))
 
     def uses_hip(self, source: Path) -> bool:
-        return source.suffix == ".hip" or any(b"hip/hip_" in self._text(f) for f in self._closure(source))
+        return source.suffix == ".hip" or any(b"hip/hip_" in self._text(f) for f in self.closure(source))
 
     def back_ends(self, source: Path, is_amd: bool) -> dict[str, int]:
         """Macros such as WITH_CUDA, which the code tests and leaves to its build to define."""
-        files = self._closure(source)
+        files = self.closure(source)
         tested, defined = ({name for f in files for name in self._macros(f)[side]} for side in (0, 1))
         wanted = {name for name in tested - defined if is_amd or name.endswith("CUDA")}
         if is_amd:
@@ -168,22 +159,14 @@ class _Tree:
             )
         return dict.fromkeys(sorted(wanted), 1)
 
-    def build_macros(self, source: Path) -> dict[str, int]:
-        """Not one that takes code away, since that code would go unchecked."""
-        given = {name for text in self._build_files for each in _GIVEN.findall(text) for name in each if name}
-        lines = (each for file in self._closure(source) for each in _DIRECTIVE.findall(self._text(file)))
-        tested = {name for kind, rest in lines if kind != b"define" for name in re.findall(rb"\w+", rest)}
-        hiding = {name for file in self._closure(source) for name in _hiding_macros(self._text(file))}
-        return {name.decode(): 1 for name in sorted(given & tested - hiding) if not _BACK_END.match(name)}
-
     @cached_property
     def standard(self) -> str:
         """The newest that the project's own build files ask for."""
-        years = [year for text in self._build_files for year in _STANDARD.findall(text)]
+        years = [year for text in self.build_files for year in _STANDARD.findall(text)]
         return f"c++{max(years).decode()}" if years else DEFAULT_STD
 
     @cached_property
-    def _build_files(self) -> list[bytes]:
+    def build_files(self) -> list[bytes]:
         folders = {
             each
             for folder in self._folders
@@ -195,7 +178,7 @@ class _Tree:
     def _macros_of(self, file: Path) -> tuple[set[str], set[str]]:
         tested, defined = set[str](), set[str]()
         for kind, rest in _DIRECTIVE.findall(self._text(file)):
-            names = [each[0].decode() for each in _BACK_END.finditer(rest)]
+            names = [each[0].decode() for each in BACK_END.finditer(rest)]
             (defined if kind == b"define" else tested).update(names)
         return tested, defined
 
@@ -228,16 +211,6 @@ class _Tree:
         for file in islice((f for root in self._roots for f in _readable(root)), tuning.MOST_LISTED_FILES):
             files[file.name].append(file)
         return files
-
-
-def _hiding_macros(text: bytes) -> Iterator[bytes]:
-    """The names in each condition that negates, or that has another branch."""
-    conditions: list[bytes] = []
-    for kind, rest in _CONDITIONAL.findall(text.replace(b"\\\r\n", b"").replace(b"\\\n", b"")):
-        closed = conditions.pop() if conditions and kind != b"if" else b""
-        conditions += [rest] * (kind != b"endif")
-        hiding = closed * (kind == b"el") + b" " + rest * bool(_NEGATION.search(rest))
-        yield from re.findall(rb"\w+", hiding)
 
 
 def nearness(a: Path, b: Path) -> tuple[int, int]:

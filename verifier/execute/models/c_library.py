@@ -204,7 +204,6 @@ def _argument_list(call: Call) -> Value:
 def _environment(call: Call) -> Value:
     name = known_bytes(call.m, call.arguments[0])
     shown = name.decode(errors="replace") if name else "that the code reads"
-    call.m.caveats.assumptions[f"the environment variable {shown} is not set"] = None
     call.m.caveats.unset_variables.setdefault(shown, call.m.site())
     return Pointer(NULL)
 
