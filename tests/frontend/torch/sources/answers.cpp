@@ -118,7 +118,7 @@ static Tensor operated(const Tensor& x) {
   const bool keeps = pick(0, 1);
   const Tensor y = partner(x), zeros = at::zeros({count}, at::kLong);
   const Tensor matrix = at::ones({rank && bits() % 8 ? x.size(-1) : 2, count}, x.options());
-  switch (bits() % 52) {
+  switch (bits() % 54) {
     ROW(0, x + y)
     ROW(1, y * x)
     ROW(2, x / y)
@@ -170,6 +170,8 @@ static Tensor operated(const Tensor& x) {
     ROW(48, x.as_strided({count, 2}, {1, keeps}))
     ROW(49, x.atan2(y))
     ROW(50, x.tan())
+    ROW(51, x.tile({count, 2}))
+    ROW(52, x[keeps ? at::full({}, count, at::kLong) : at::zeros_like(y)].clone())
     default: return line += " pow", x.pow(2);
   }
 }

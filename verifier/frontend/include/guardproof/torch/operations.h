@@ -24,7 +24,7 @@
   row(not_equal) row(pow) row(prod) row(reciprocal) row(relu) row(remainder) row(repeat) row(round) row(rsqrt) \
   row(sigmoid) row(sign) row(silu) row(sin) row(sinc) row(sinh) row(softmax) row(sort) row(split) \
   row(split_with_sizes) row(sqrt) row(square) row(sub) row(subtract) row(sum) row(tan) row(tanh) row(topk) \
-  row(true_divide) row(trunc)
+  row(tile) row(true_divide) row(trunc)
 
 // Code that uses one of these compiles, and its verdict is unknown where that runs.
 #define GUARDPROOF_TORCH_OPERATIONS(row) \
@@ -39,7 +39,7 @@
   row(multinomial) row(mv) row(nan_to_num) row(nanmean) row(nansum) row(narrow_copy) row(norm) row(normal) \
   row(one_hot) row(outer) row(pad) row(put) row(quantile) row(ravel) row(real) row(renorm) row(repeat_interleave) \
   row(resolve_conj) row(roll) row(rot90) row(scatter_reduce) row(searchsorted) row(select_scatter) row(sgn) \
-  row(signbit) row(slice_scatter) row(sum_to_size) row(swapdims) row(take) row(take_along_dim) row(tile) \
+  row(signbit) row(slice_scatter) row(sum_to_size) row(swapdims) row(take) row(take_along_dim) \
   row(to_dense) row(to_sparse) row(trace) row(tril) row(triu) row(unflatten) row(unfold) row(uniform) row(values) \
   row(var) row(view_as_complex) row(view_as_real) row(xlogy)
 

@@ -92,6 +92,10 @@ inline Tensor where(const Tensor& mask, const _model::Operand& a, const _model::
   _model::Sizes sizes(_model::in_order(mask).sizes());
   for (const Tensor* each : {a.tensor, b.tensor})
     if (each) _model::read_operand(*each), sizes = _model::broadcast(sizes, _model::in_order(*each).sizes());
+  bool broadcasts = false;
+  for (const Tensor* each : {&mask, a.tensor, b.tensor}) broadcasts |= each && each->sizes() != IntArrayRef(sizes);
+  for (const Tensor* each : {&mask, a.tensor, b.tensor})
+    if (each && broadcasts) _model::with_falling_strides(*each);
   return _model::computed(mask, sizes, _model::common_dtype(a, b));
 }
 
@@ -184,6 +188,13 @@ inline Tensor repeat(const Tensor& x, IntArrayRef times) {
     sizes.of[extra + dim] = _model::checked_product(times[extra + dim], x.size(dim));
   }
   return _model::picked(x, sizes);
+}
+
+inline Tensor tile(const Tensor& x, IntArrayRef times) {
+  _model::Sizes all;
+  for (int64_t dim = times.size(); dim < x.dim(); ++dim) all.add(1);
+  for (int64_t each : times) all.add(each);
+  return repeat(x, all);
 }
 
 inline Tensor masked_select(const Tensor& x, const Tensor& mask) {

@@ -170,6 +170,10 @@ class Tensor {
   Tensor squeeze() const;
   Tensor select(int64_t dim, int64_t index) const;
   Tensor operator[](int64_t index) const { return select(0, index); }
+  Tensor operator[](const Tensor& index) const {
+    TORCH_CHECK(index.defined() && index.dim() == 0 && isIntegralType(index.scalar_type(), false));
+    return select(0, index.item<int64_t>());
+  }
   Tensor slice(int64_t dim = 0, optional<int64_t> start = {}, optional<int64_t> end = {}, int64_t step = 1) const;
   Tensor narrow(int64_t dim, int64_t start, int64_t length) const;
   Tensor expand(IntArrayRef sizes, bool = false) const;
@@ -262,7 +266,6 @@ class Tensor {
   GUARDPROOF_TORCH_PAIR_OPERATIONS(GUARDPROOF_ROW)
 #undef GUARDPROOF_ROW
   std::vector<Tensor> unbind(int64_t = 0) const GUARDPROOF_TORCH_UNMODELLED(unbind)
-  Tensor& operator[](const Tensor&) const GUARDPROOF_TORCH_UNMODELLED(indexing by a tensor)
   Tensor& grad() const GUARDPROOF_TORCH_UNMODELLED(grad)
   struct Storage {
     void* data() const GUARDPROOF_TORCH_UNMODELLED(storage)
