@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 
 from verifier.decide import tuning
@@ -36,6 +37,7 @@ class Reasoner(Prover):
         super().__init__()
         self.root.seed = seed
         self._reseeded: dict[int, Reasoner] = {}
+        self._fruitless = Counter[Formula | Atom]()  # tries in a row to rule out a case of each
 
     def reseeded(self, seed: int) -> Reasoner:
         """A reasoner that shares nothing with this one, and draws other samples."""
@@ -139,9 +141,20 @@ class Reasoner(Prover):
     def _settle_choice(self, scope: Scope, fact: Comparison) -> Scope:
         """When the fact rules out one arm of a choice, learn the condition of the other."""
         for atom in fact.poly.atoms():
-            if scope is not IMPOSSIBLE and (learnt := fact_in_one_arm(self, scope, fact, atom)):
+            if scope is IMPOSSIBLE or not (cases := arms(atom)):
+                continue
+            is_stated = scope.states(cases[0]) or scope.states(~cases[0])
+            if (is_stated or self._is_worth_a_try(atom)) and (
+                learnt := fact_in_one_arm(self, scope, fact, atom)
+            ):
+                del self._fruitless[atom]
                 return self.assume(scope, learnt)
         return scope
+
+    def _is_worth_a_try(self, cases: Formula | Atom) -> bool:
+        """What has stayed open very often, as a test on floats does, is tried ever more seldom."""
+        self._fruitless[cases] = tries = self._fruitless[cases] + 1
+        return tries <= tuning.MAX_FRUITLESS_TRIES or tries.bit_count() == 1
 
     def _revisit(self, scope: Scope, news: Formula) -> Scope:
         """Settle the open disjunctions that the new fact bears on."""
@@ -151,9 +164,10 @@ class Reasoner(Prover):
         for fact in [f for f in scope.open if f is not news and atom in contained(f)][
             -tuning.MAX_REVISITED :
         ]:
-            if fact in scope.open:
+            if fact in scope.open and (self._is_worth_a_try(fact) or _is_plainly_settled(scope, fact)):
                 remaining = remaining_cases(self, scope, fact)
                 if len(remaining) < 2:
+                    del self._fruitless[fact]
                     scope = Scope(scope, fact)
                     scope.open = tuple(other for other in scope.open if other is not fact)
                     scope = self.assume(scope, any_of(remaining))
@@ -277,6 +291,11 @@ def alternatives(fact: Formula) -> tuple[Formula, ...]:
         return fact.parts
     assert isinstance(fact, Comparison)
     return compare(">=", fact.poly - 1), compare(">=", -fact.poly - 1)
+
+
+def _is_plainly_settled(scope: Scope, fact: Formula) -> bool:
+    """Whether the facts, as they stand, leave one case at most."""
+    return sum(not scope.states(~case) for case in alternatives(fact)) < 2
 
 
 def remaining_cases(reasoner: Reasoner, scope: Scope, fact: Formula) -> list[Formula]:

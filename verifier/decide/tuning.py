@@ -30,6 +30,7 @@ MAX_CONSEQUENCES = 16  # Fourier-Motzkin elimination is exponential without a li
 MAX_PARTNERS = 3  # opposite bounds to combine a fact with; the most specific come first
 MAX_GROWTH = 3  # a consequence with more new terms than this is seldom of use
 MAX_REVISITED = 24  # older facts to look at again, so that a long path is not quadratic
+MAX_FRUITLESS_TRIES = 32  # at ruling out a case of one disjunction or choice; few later ones succeed
 MAX_LOWER_BOUNDS = 3  # on one polynomial: a search for a shift raises one 32 times
 TYPE_LIMIT = 2**31 - 2**16  # that an index fits its type says little of anything else
 MAX_SETTLED_TESTS, MAX_SETTLED_ATOMS = 2, 16  # of a choice; one with more of both masks an element of a tile

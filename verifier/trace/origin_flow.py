@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from verifier.terms.atoms import FunctionSymbol, Nature, Variable
@@ -41,6 +43,34 @@ def ancestors(origins: Iterable[Origin]) -> list[Origin]:
         found.update(dict.fromkeys(fresh))
         waiting += fresh
     return list(found)
+
+
+def leaves_of_each(origins: Sequence[Origin]) -> list[list[Source]]:
+    """Long arithmetic has many uses with one history, so that is walked once for all of them."""
+    ordered = _parents_first(origins)
+    leaves = [each for each in ordered if isinstance(each, Unset | Loaded)]
+    masks = dict.fromkeys(ordered, 0) | {leaf: 1 << number for number, leaf in enumerate(leaves)}
+    is_stable = False
+    while not is_stable:  # a loop hands its last values to its first
+        is_stable = True
+        for each in ordered:
+            mask = reduce(or_, map(masks.__getitem__, _parents(each)), masks[each])
+            is_stable, masks[each] = is_stable and mask == masks[each], mask
+    listed = cache(lambda mask: [leaf for number, leaf in enumerate(leaves) if mask >> number & 1])
+    return [listed(masks[each]) for each in origins]
+
+
+def _parents_first(origins: Sequence[Origin]) -> list[Origin]:
+    ordered, seen = list[Origin](), set[Origin]()
+    stack = [(each, False) for each in reversed(origins)]
+    while stack:
+        origin, is_expanded = stack.pop()
+        if is_expanded:
+            ordered.append(origin)
+        elif origin not in seen:
+            seen.add(origin)
+            stack += [(origin, True), *((each, False) for each in _parents(origin))]
+    return ordered
 
 
 def leaves_of(origins: Iterable[Origin]) -> list[Source]:

@@ -27,7 +27,7 @@ from verifier.terms.atoms import FunctionSymbol, Nature, Variable, divide, new_l
 from verifier.terms.formulas import FALSE, TRUE, Formula, all_of, any_of, equal, less, within
 from verifier.terms.polynomial import ZERO, Atom, Poly, as_poly
 from verifier.terms.traversal import Substitution, contained
-from verifier.trace.origin_flow import Reach, Reaching, Source, fault_of, leaves_of, without
+from verifier.trace.origin_flow import Reach, Reaching, Source, fault_of, leaves_of_each, without
 from verifier.trace.origins import Loaded, Sink, Unset
 from verifier.trace.records import Access, Dimensions, Obligation
 from verifier.trace.regions import Region
@@ -59,8 +59,9 @@ class Initialisation:
     def __init__(self, run: Run) -> None:
         self._run, self._trace = run, run.trace
         self._sinks: dict[Source, list[Sink]] = defaultdict(list)
-        for sink in self._trace.sinks:
-            for leaf in leaves_of([sink.origin]):
+        sinks = self._trace.sinks
+        for sink, leaves in zip(sinks, leaves_of_each([each.origin for each in sinks]), strict=True):
+            for leaf in leaves:
                 self._sinks[leaf].append(sink)
         self._loads: dict[int, list[Loaded]] = defaultdict(list)
         for leaf in self._sinks:
