@@ -36,7 +36,7 @@ def assumptions(run: Run) -> Iterator[str]:
             f"{name} holds {extent}",
             *([f"each with {buffer.values.text}"] if buffer.values else []),
             *(f"each the address of {x.text} bytes" for x in [buffer.pointee_bytes] if x),
-            *(f"each plus its start in {buffer.starts} at most {x.text}" for x in [buffer.limit] if x),
+            *(f"{_ends_in(buffer.starts)} at most {x.text}" for x in [buffer.limit] if x),
             *(["sorted"] if buffer.sorted else []),
             *(["with no duplicates"] if buffer.unique else []),
             *(
@@ -70,6 +70,10 @@ def assumptions(run: Run) -> Iterator[str]:
     yield from met_on_the_way(trace)
     if trace.dispatches:
         yield f"the target is {spec.target}, and runtime calls succeed within its limits"
+
+
+def _ends_in(starts: str | int | None) -> str:
+    return f"column {starts} plus the next" if isinstance(starts, int) else f"each plus its start in {starts}"
 
 
 def met_on_the_way(trace: Trace) -> Iterator[str]:

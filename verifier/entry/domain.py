@@ -88,7 +88,7 @@ class Domain:
             self.path = self.path.given(self.translator().condition(assumption))
         self.arguments = {each.name: self._argument(each) for each in entry.parameters}
         for name, buffer in self.buffers.items():
-            if buffer.declaration.starts or buffer.declaration.limit:
+            if buffer.declaration.starts is not None or buffer.declaration.limit:
                 self._tie(name, buffer)
         if spec.memory:
             self.path = self.path.given(at_most(self.total_bytes, spec.memory))
@@ -220,15 +220,19 @@ class Domain:
         return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
 
     def _tie(self, name: str, lengths: DeclaredBuffer) -> None:
-        starts, limit = self.buffers.get(lengths.declaration.starts or ""), lengths.declaration.limit
-        if not (starts and limit and segments.can_tie(starts.region, lengths.region)):
+        named, limit = lengths.declaration.starts, lengths.declaration.limit
+        starts = (
+            named if isinstance(named, int) else self.buffers[named].region if named in self.buffers else None
+        )
+        if starts is None or limit is None or not segments.can_tie(starts, lengths.region):
             where = self.spec.origins.get(f"buffers.{name}", self.spec.path)
             raise InputError(
                 f"{where}: '{name}' needs both 'limit' and 'starts', which names another table of integers; "
-                "neither table may have columns or a second partner"
+                "neither table may have columns or a second partner. Or 'starts' is the number of a column "
+                "before the last, in a table of integers whose 'values' speak of columns"
             )
         most, is_defined = self.translator().number(limit)
-        segments.tie(starts.region, lengths.region, choose(is_defined, most, 0))
+        segments.tie(starts, lengths.region, choose(is_defined, most, 0))
 
     def _extent(self, expression: Expression, unit: int) -> Poly:
         """In bytes. No counterexample has a larger buffer than the spec's limits allow."""

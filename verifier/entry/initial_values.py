@@ -21,10 +21,11 @@ class InitialValues:
     real: str | None  # the type of a float, whose `value` is rounded down; a NaN is larger than any bound
     columns: Poly | None
 
+    def column_at(self, offset: Poly) -> Poly:
+        return modulo(divide(offset, self.width), maximum(self.columns or 1, 1))
+
     def __call__(self, offset: Poly, bits: Poly) -> Formula:
-        place = {}
-        if self.columns is not None:
-            place[COLUMN] = modulo(divide(offset, self.width), maximum(self.columns, 1))
+        place = {COLUMN: self.column_at(offset)} if self.columns else {}
 
         def allows(value: Poly) -> Formula:
             return self.translator(value=value, **place).condition(self.values)

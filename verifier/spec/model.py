@@ -42,7 +42,7 @@ class Buffer:
     first: Expression | None = None
     last: Expression | None = None
     align: int = 256  # or BY_ELEMENT
-    starts: str | None = None  # of a table of lengths: the table of their starts
+    starts: str | int | None = None  # the table with the starts of these lengths, or its own column with them
     limit: Expression | None = None  # the most that a start and its length add up to
     nullable: bool = False
     pointee_bytes: Expression | None = None  # of each buffer that its elements point to

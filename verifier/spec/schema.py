@@ -82,6 +82,10 @@ def _member(document: Document, key: KeyPath, value: Any) -> str:
     return name
 
 
+def _table_or_column(document: Document, key: KeyPath, value: Any) -> str | int:
+    return value if type(value) is int and value >= 0 else _member(document, key, value)
+
+
 def _new_name(document: Document, key: KeyPath, value: Any) -> str:
     name = _name(document, key, value)
     if keyword.iskeyword(name) or name in ("true", "false"):
@@ -397,7 +401,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "align": _alignment,
     "nullable": _flag,
     "pointee_bytes": _number,
-    "starts": _member,
+    "starts": _table_or_column,
     "limit": _number,
 }
 _TENSOR_KEYS: dict[str, KeyReader] = {

@@ -112,6 +112,31 @@ void a_column_of_integers(torch::Tensor boxes, torch::Tensor images) {
   pool<<<boxes.size(0), 1>>>(boxes.data_ptr<int>(), images.data_ptr<float>(), 4);
 }
 
+__global__ void last_of(const int* rays, float* x, int start, int length) {
+  if (rays[length] > 0) x[rays[start] + (rays[length] - 1L)] = 0;
+}
+
+//= proved
+//: tensors.x = { shape = [5], dtype = "float32" }
+//: tensors.rays = { shape = [2, 3], dtype = "int32", values = "column == 0 or 0 <= value", starts = 1, limit = 5 }
+void a_start_and_its_length(torch::Tensor rays, torch::Tensor x) {
+  last_of<<<1, 1>>>(rays.data_ptr<int>(), x.data_ptr<float>(), 4, 5);
+}
+
+//= refuted out-of-bounds
+//: tensors.x = { shape = [5], dtype = "float32" }
+//: tensors.rays = { shape = [2, 3], dtype = "int32", values = "column == 0 or 0 <= value", starts = 1, limit = 5 }
+void a_start_and_the_length_of_another_row(torch::Tensor rays, torch::Tensor x) {
+  last_of<<<1, 1>>>(rays.data_ptr<int>(), x.data_ptr<float>(), 1, 5);
+}
+
+//= refuted out-of-bounds
+//: tensors.x = { shape = [5], dtype = "float32" }
+//: tensors.rays = { shape = [2, 3], dtype = "int32", values = "column == 9 or 0 <= value <= 5", starts = 1, limit = 5 }
+void a_start_and_the_column_before_it(torch::Tensor rays, torch::Tensor x) {
+  last_of<<<1, 1>>>(rays.data_ptr<int>(), x.data_ptr<float>(), 1, 0);
+}
+
 __global__ void look_up(const int64_t* places, const float* x, float* y) { y[blockIdx.x] = x[places[blockIdx.x]]; }
 
 //= proved
