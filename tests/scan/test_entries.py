@@ -238,3 +238,11 @@ def test_a_second_try_does_not_compile_a_file_by_hiding_its_launch(scanned, writ
     other = write("b.cu", "__global__ void rest() {}\nvoid fine() { rest<<<1, 1>>>(); }")
     found = scanned(write(name, f"{condition}\n{hidden}\n#endif\n"), other)
     assert Verdict.ERROR in {each.verdict for results in found.values() for each in results}
+
+
+def test_of_two_files_that_define_a_launcher_the_one_of_a_like_name_is_linked(scanned, write):
+    launcher = "__global__ void {0}() {{}}\nvoid launch() {{ {0}<<<1, 1>>>(); }}"
+    files = [write(f"{name}_kernel.cu", launcher.format(name)) for name in ("masked", "upper")]
+    (result,) = scanned(write("upper.cpp", "void launch();\nvoid run(int) { launch(); }"), *files)["run"]
+    assert result.kernels == ("upper",)
+    assert [each.text for each in result.needs] == ["the build takes launch from upper_kernel.cu"]

@@ -83,6 +83,18 @@ NEEDS = {
     "ragged_tiles": {"each value in lengths has 0 <= value <= x.size(1)"},
     "keyed_runs": {"each value in st has 0 <= value < x.size(0)"},
     "in_order": {"scores.numel() == boxes.size(0)", "boxes.size(1) >= 4"},
+    "rows_of_segments": {
+        "rays.size(1) == 3",
+        "each start in column 1 of rays plus the length after it is at most samples.size(0)",
+        "each value in column 0 of rays has 0 <= value < sums.size(0)",
+    },
+    "none_or_too_large": {"each value in ids has -1 <= value"},
+    "counted_down": {"each value in firsts has 0 <= value <= x.numel()"},
+    "page_of_the_last": {"each value in lengths has 1 <= value <= page * pages.size(1)"},
+    "first_of_the_bins": {"bins >= 1"},
+    "like_triples": {"x.numel() == 3 * x.size(0)"},
+    "window_or_one": {"window >= 1"},
+    "block_by_vector": {"o.numel() >= x.size(1)"},
 }
 
 
@@ -169,6 +181,11 @@ def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(on
 def test_an_access_whose_need_cannot_be_inferred_raises_no_false_alarm(only, entry):
     (result,) = only(entry)
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
+
+
+def test_an_access_that_no_need_can_excuse_hides_no_need_of_the_others(only):
+    (result,) = only("plane_too_many")
+    assert [each.access.buffer_bytes for each in result.findings] == [3 * 4]
 
 
 def test_an_optional_tensor_that_the_host_reads_is_needed_on_the_cpu(only):

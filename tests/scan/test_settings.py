@@ -1,5 +1,7 @@
 """What a caller can set apart from the arguments is a need, so that a baseline sees a new one."""
 
+import pytest
+
 SOURCE = """
 #include <cstdlib>
 __global__ void idle() {}
@@ -50,11 +52,16 @@ def test_a_global_that_another_call_may_change_and_a_variable_of_the_environment
     assert not [each.undecided for results in found.values() for each in results if each.undecided]
 
 
-def test_flags_that_are_not_checked_together_are_a_need(scanned, write):
-    source = """
-    enum Flags { WIDE = 1, TALL = 2, DEEP = 4 };
+@pytest.mark.parametrize(
+    "names", ["WIDE = 1, TALL = 2, DEEP = 4", "NONE, WIDE, DEEP", "WIDE = 1, DEEP = 4, ALL = 7"]
+)
+def test_flags_that_are_not_checked_together_are_a_need(scanned, write, names):
+    source = (
+        f"enum Flags {{ {names} }};"
+        + """
     __global__ void idle() {}
     void run(Flags flags) { idle<<<1, flags == (WIDE | DEEP) ? 2048 : 32>>>(); }
     """
+    )
     (result,) = scanned(write("flags.cu", source))["run"]
     assert [each.text for each in result.needs] == ["flags is one of its enumerators"]

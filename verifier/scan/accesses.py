@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from math import prod
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition, branches
+from verifier.decide.simplifier import Simplifier
 from verifier.scan import templates, tuning
 from verifier.scan.draft import Operand
 from verifier.scan.indices import Indices
@@ -17,9 +19,9 @@ from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms import arena
 from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
-from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
-from verifier.terms.polynomial import ONE, ZERO, Poly
-from verifier.terms.traversal import Substitution, contained
+from verifier.terms.formulas import Choice, Formula, conjuncts
+from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
+from verifier.terms.traversal import Rewriter, Substitution, contained
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, Storage
 from verifier.trace.values import is_content, is_data
@@ -43,6 +45,7 @@ class Accesses:
         self.unwrapped = Unwrapped(
             {each.is_null for each in sizes.run.domain.buffers.values() if each.is_null}
         )
+        self._stated_facts = cache(self._facts_of)
         self._likes = dict(self._allocated_like())
         self.by_buffer = {name: self._distinct(name) for name in self._draft.operands}
 
@@ -59,9 +62,7 @@ class Accesses:
 
     def reach_of(self, access: Access, reach: Reach) -> Poly | None:
         """In bytes."""
-        return reach.extent(
-            *_without_strides(access, self.plain(access.offset), access.width, self.facts(access))
-        )
+        return reach.extent(*_without_strides(access, self._offset(access), access.width, self.facts(access)))
 
     def is_placed_by_contents(self, access: Access) -> bool:
         """Whether a loaded value is in its offset, or ends a loop that moves it."""
@@ -102,7 +103,7 @@ class Accesses:
             if access.path.iterations() and not is_loaded(access):  # a padded row need not hold all segments
                 facts = [each for each in facts if not has_a_length(each)]
             offset, width = (
-                self._with_whole_pitches(self.plain(access.offset)),
+                self._with_whole_pitches(self._offset(access)),
                 self.plain(access.width),
             )
             is_whole = not any(c % unit for each in (offset, width) for c in each.terms.values())
@@ -144,6 +145,9 @@ class Accesses:
         return self._sizes.now(self.unwrapped.poly(term))
 
     def facts(self, access: Access) -> list[Poly]:
+        return list(map(self._sizes.now, self._stated_facts(access)))
+
+    def _facts_of(self, access: Access) -> list[Poly]:
         facts = inequalities(map(self.unwrapped.formula, _bounding_facts(access)))
         for size in self._sizes.run.domain.sizes.values() if access.dispatch else ():
             low, high = access.path.range(size.poly)
@@ -152,7 +156,7 @@ class Accesses:
             room = self.unwrapped.poly(ZERO + (access.region.size or 0)).terms.keys()
             tested = inequalities(step.fact for step in access.path.steps() if step.is_branch)
             facts = [each for each in facts if not room <= each.terms.keys() or each in tested]
-        return list(map(self._sizes.now, facts))
+        return facts
 
     def _with_whole_pitches(self, offset: Poly) -> Poly:
         """A stride in vectors stands for the stride."""
@@ -175,8 +179,10 @@ class Accesses:
             if is_own or (access.dispatch and self._likes.get(access.region, ("",))[0] == name):
                 key = access.site.place, access.offset - access.offset.offset, access.width
                 found[key] = max(found.get(key, access), access, key=lambda each: each.offset.offset)
-        accesses = list(found.values())
-        return accesses[:: len(accesses) // tuning.MOST_OFFSETS + 1]
+        return list(found.values())[:: len(found) // tuning.MOST_OFFSETS + 1]
+
+    def _offset(self, access: Access) -> Poly:
+        return self.plain(_InItsLaunch.of(access).poly(access.offset))
 
 
 def _steps_by(offset: Poly, pitch: Variable) -> bool:
@@ -247,12 +253,25 @@ def _bounding_facts(access: Access) -> Iterator[Formula]:
     for step in access.path.steps():
         loads = (each for each in contained(step.fact) if isinstance(each, Application))
         if step.is_branch or all(each.function.nature is not Nature.INPUT for each in loads):
-            yield _in_its_launch(access.dispatch.path, step.fact) if access.dispatch else step.fact
+            yield _InItsLaunch.of(access).formula(step.fact)
 
 
-@arena.memoised
-def _in_its_launch(launch: PathCondition, fact: Formula) -> Formula:
+class _InItsLaunch(Rewriter):
     """The host may work out a tile's size before it picks the template that fixes it."""
-    quotients = (each for each in contained(fact) if isinstance(each, Quotient) and is_size(each))
-    has_tile = any(isinstance(x, Choice) for each in quotients for x in each.divisor.atoms())
-    return launch.simplified(fact) if has_tile and isinstance(fact, Comparison) else fact
+
+    def __init__(self, launch: PathCondition | None) -> None:
+        super().__init__()
+        self._launch = launch
+
+    @staticmethod
+    def of(access: Access) -> _InItsLaunch:
+        return _rewriter_for(access.dispatch.path if access.dispatch else None)
+
+    def atom(self, atom: Atom) -> Poly:
+        is_count = isinstance(atom, Quotient) and is_size(atom)
+        if self._launch and is_count and any(isinstance(x, Choice) for x in atom.operands()[1].atoms()):
+            return Simplifier(self._launch.reasoner, self._launch.scope).poly(atom.poly)
+        return super().atom(atom)
+
+
+_rewriter_for = arena.memoised(_InItsLaunch)

@@ -39,9 +39,7 @@ class Operand:
     pitches: dict[int, str] = field(default_factory=dict)  # axes along which it is a slice, and of what size
     values: str = ""
     is_sorted: bool = False
-    segments: tuple[str, str] | None = (
-        None  # of lengths: the table of their starts, and where they end at most
-    )
+    segments: tuple[str | int, str] | None = None  # the spec's `starts` and `limit`
     allocation: int | None = None  # it is no parameter, but the entry's result, and must be written
     ends: tuple[str, str] | None = None  # its first and its last value
     last: str = ""  # its last value, where nothing is known of the first

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from verifier.record.log import Call
-from verifier.results import Place
+from verifier.results import Need, Place
 from verifier.scan.index import LAUNCH, FileIndex, HostFunction, Initialiser, plain_name
 from verifier.scan.tree import nearness
 from verifier.spec import Spec
@@ -31,7 +32,7 @@ class Entry:
     is_method: bool = False
     idle: tuple[tuple[int, str], ...] = ()  # initialisers that set nothing which it reads, by unit
     calls: tuple[Call, ...] = ()  # that were recorded
-    guessed_macros: tuple[tuple[str, Place], ...] = ()  # that its files need to compile
+    build_needs: tuple[Need, ...] = ()  # what had to be guessed of its build
 
     @property
     def guards(self) -> list[str]:
@@ -90,6 +91,9 @@ class Library:
             for initialiser in index.initialisers:
                 for variable in initialiser.sets:
                     self._setters[variable].append((number, initialiser))
+        self._exporters: dict[str, list[_Definition]] = defaultdict(list)
+        for each in (x for x in self._functions if x.function.is_exported):
+            self._exporters[each.function.symbol].append(each)
         self._exports = [{f.symbol for f in index.functions if f.is_exported} for index in indexes]
         self._launching = {f.symbol: (f.place.file, f.place.line) for _, f in self._functions if f.launches}
         self._closure = cache(self._closure_of)
@@ -171,8 +175,10 @@ class Library:
             max(rivals, key=lambda each: self._nearness(each, user), default=None) if known is None else known
         )
 
-    def _nearness(self, unit: int, other: int) -> tuple[int, int]:
-        return nearness(self._units[unit].source, self._units[other].source)
+    def _nearness(self, unit: int, other: int) -> tuple[int, int, float]:
+        """By their folders, and then by their names: `softmax.cpp` goes with `softmax_kernel.cu`."""
+        a, b = self._units[unit].source, self._units[other].source
+        return *nearness(a, b), SequenceMatcher(None, a.stem, b.stem).ratio()
 
     def _closure_of(self, root: _Definition) -> _Closure:
         units, symbols = [root.unit], set[str]()
@@ -227,8 +233,19 @@ class Library:
             function.takes_objects,
             function.is_method,
             tuple(idle),
-            guessed_macros=tuple(each for unit in units for each in self._indexes[unit].guessed_macros),
+            build_needs=tuple(self._build_needs(list(units), read)),
         )
+
+    def _build_needs(self, units: Sequence[int], symbols: Iterable[str]) -> Iterator[Need]:
+        for name, place in (each for unit in units for each in self._indexes[unit].guessed_macros):
+            yield Need(f"the build defines {name}", place.file, place.line)
+        target = self._units[units[0]].target
+        for rivals in (self._exporters.get(each, []) for each in sorted(symbols)):
+            linked = next((each for each in rivals if each.unit in units), None)
+            places = {each.function.place for each in rivals if self._units[each.unit].target == target}
+            if linked and linked.unit != units[0] and len(places) > 1:
+                text = f"the build takes {linked.function.name} from {self._units[linked.unit].source.name}"
+                yield Need(text, linked.function.place.file, linked.function.place.line)
 
     def _guards(self, candidate: _Definition, entry: _Definition, neighbours: Sequence[_Definition]) -> bool:
         """Whether a predicate is one that callers ask first: by its parameters, and by its name."""

@@ -24,6 +24,7 @@ from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, arms, minimum
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
+from verifier.terms.traversal import Substitution
 from verifier.trace.records import Access
 
 
@@ -122,11 +123,22 @@ class Extents:
                     for main in leading_term(count)
                     if sizes.is_spellable(main) and main is not count
                 }
-        largest: list[Poly] = []
-        for count in sorted(counts, key=lambda x: (-self._samples.typical.value(x), x.serial)):
-            largest += [count] * (not any(self._samples.is_at_most(count, each) for each in largest))
-        for count in largest:
-            self._fit_one(counts[count]._replace(needed=count), len(largest) == 1)
+        left = sorted(counts, key=lambda x: (-self._samples.typical.value(x), x.serial))
+        while left:  # a count that no need covers must not hide the smaller ones
+            largest: list[Poly] = []
+            for count in left:
+                largest += [count] * (not any(self._samples.is_at_most(count, each) for each in largest))
+            met = [x for x in largest if self._fit_one(counts[x]._replace(needed=x), len(largest) == 1)]
+            left = [x for x in left if x not in largest and not any(self._covers(each, x) for each in met)]
+
+    def _covers(self, larger: Poly, count: Poly) -> bool:
+        """The samples are positive. Where that matters, as in `rows + window - 1`, it is a need."""
+        if not self._samples.is_at_most(count, larger):
+            return False
+        for each in (x for x in variables_in(larger) - variables_in(count) if x.name in self._draft.scalars):
+            if not self._samples.is_at_most(count, Substitution({each: ZERO}).poly(larger)):
+                self._sizes.positive.add(each)
+        return True
 
     def _is_own(self, extent: Extent, count: Poly) -> bool:
         """Whether only the operand's own sizes say how far an access goes, so that no need could help."""
@@ -215,14 +227,17 @@ class Extents:
         ]
         return len(ends) == 2 and span in (ends[0].poly - ends[1].poly, ends[1].poly - ends[0].poly)
 
-    def _fit_one(self, extent: Extent, is_only: bool) -> None:
+    def _fit_one(self, extent: Extent, is_only: bool) -> bool:
+        """False where only the operand's own sizes say how far it goes, and no need can help."""
         sizes, operand, axes = self._sizes, extent.operand, extent.axes
         count, shape = sizes.now(extent.needed), sizes.shape(operand)
         is_whole = axes.start == 0 and not operand.pitches and axes.stop not in operand.in_strides
         dims = dict(enumerate(shape)) if is_whole else {axis: shape[axis] for axis in axes}
         room = prod(dims.values(), start=ONE)
+        if is_only and is_whole and self._take_last_axis(extent, count):
+            return True
         if self._samples.is_at_most(count, room) or self._is_enforced(extent, room, is_whole):
-            return
+            return True
         is_fixed = not is_loaded(extent.access) and not any(
             is_size(each) for each in variables_in(extent.access.offset, *_grid_of(extent.access))
         )
@@ -230,30 +245,28 @@ class Extents:
             tuning.LARGEST_FIXED if is_fixed else tuning.LARGEST_CONSTANT
         ):
             self._draft.unbounded.add(operand.name)
-            return
+            return True
         if self._take_leading(count, room):
-            return
+            return True
         rest = count
         for axis, size in list(dims.items()):
             if size is ONE or (axis in operand.asked and rest.exact_quotient(size) is not None):
                 rest = rest.divide(dims.pop(axis))[0]
         if not variables_in(rest).isdisjoint(variables_in(*dims.values())):
-            self._fit_by_axes(extent, count - room)
-            return
+            return self._fit_by_axes(extent, count - room)
         is_row = len(rest.terms) == 1 or (
             (rest - rest.offset).atom in self._axes_of_others(operand) and rest.offset == 1
         )
         if operand.may_grow and dims.keys() <= operand.asked and (dims or is_row):
             dims[len(shape)] = sizes.grow(operand).poly
         if not dims and operand.is_copied and len(rest.terms) == 1:
-            self._grow_exactly(extent, count, rest)
-            return
+            self._fit_exactly(extent, count, sizes.grow(operand), rest)
+            return True
         if not dims:
-            self._give_up(extent, rest)
-            return
+            return self._give_up(extent, rest)
         left, axis = prod(dims.values(), start=ONE), min(dims)
         if self._are_of_one_operand(left, rest) and not self._is_unseen(left):
-            return
+            return False
         is_hidden = (
             len(dims) == 1 and axis not in operand.asked | operand.in_strides and not operand.is_counted
         )
@@ -261,13 +274,14 @@ class Extents:
             sizes.define(hidden, rest)
         elif not sizes.order(left, rest):
             self._draft.unbounded.add(operand.name)
-            return
+            return True
         self._add_need(
             extent,
             None if is_whole and (len(dims) > 1 or axis not in operand.asked or operand.is_flat) else dims,
             count,
             rest,
         )
+        return True
 
     def _axes_of_others(self, operand: Operand) -> set[Variable]:
         """One more than such a size is a row too, as of the edges of bins."""
@@ -276,11 +290,21 @@ class Extents:
             *self._sizes.shape(operand)
         )
 
-    def _grow_exactly(self, extent: Extent, count: Poly, last: Poly) -> None:
-        """One more dimension, and no room to spare, since a tensor made like it would not be filled."""
+    def _take_last_axis(self, extent: Extent, count: Poly) -> bool:
+        """Where the code only passes that axis on, it stands for all that follow the axes which it reads."""
+        operand, (*leading, last) = extent.operand, self._sizes.shape(extent.operand) or [ONE]
+        size, rest = self._sizes.is_free(last), count.exact_quotient(prod(leading, start=ONE))
+        is_passed_on = operand.is_copied and bool(leading) and len(leading) in operand.unread
+        if not (is_passed_on and size and rest) or len(rest.terms) != 1 or size in variables_in(rest):
+            return False
+        self._fit_exactly(extent, count, size, rest)
+        return True
+
+    def _fit_exactly(self, extent: Extent, count: Poly, last: Variable, value: Poly) -> None:
+        """With no room to spare in the last dimension, since a tensor made like it would not be filled."""
         sizes, operand = self._sizes, extent.operand
         self._draft.needs = [x for x in self._draft.needs if x.text != operand.rank_need(len(operand.shape))]
-        sizes.define(sizes.grow(operand), last)
+        sizes.define(last, value)
         need = f"{operand.method('numel()')} == {{}}"
         sizes.need(need, need, [count], extent.access.site.user_frames()[0], operand)
 
@@ -365,7 +389,7 @@ class Extents:
                 return True
         return False
 
-    def _fit_by_axes(self, extent: Extent, excess: Poly) -> None:
+    def _fit_by_axes(self, extent: Extent, excess: Poly) -> bool:
         """The index is written with the operand's own strides, so each dimension has a count of its own."""
         sizes, operand = self._sizes, extent.operand
         shape, parts = sizes.shape(operand), {}
@@ -384,8 +408,7 @@ class Extents:
             or operand.name in self._draft.unbounded
             or any(own & variables_in(each) or not sizes.is_free(shape[a]) for a, each in counts.items())
         ):
-            self._give_up(extent, sizes.now(extent.needed))
-            return
+            return self._give_up(extent, sizes.now(extent.needed))
         for axis, count in counts.items():
             if not sizes.order(shape[axis], count):
                 self._draft.unbounded.add(operand.name)
@@ -393,12 +416,14 @@ class Extents:
                 self._add_need(extent, {axis: shape[axis]}, count, count)
             else:  # it stands for all the dimensions that the code cannot see
                 self._add_need(extent, None, prod([*shape[:axis], *shape[axis + 1 :]], start=count), count)
+        return True
 
-    def _give_up(self, extent: Extent, count: Poly) -> None:
+    def _give_up(self, extent: Extent, count: Poly) -> bool:
         """If other sizes have a say in the access, a fault there may only show a need that was not found."""
         own = variables_in(*self._sizes.shape(extent.operand))
         if any(each.name not in self._draft.scalars for each in variables_in(count) - own):
             self._draft.unbounded.add(extent.operand.name)
+        return extent.operand.name in self._draft.unbounded
 
 
 def _is_plain_count(count: Poly) -> bool:

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
-from math import gcd
 from typing import NamedTuple
 
 from verifier.decide.path import Iteration, branches
 from verifier.results import Kind
+from verifier.scan.columns import row_width
 from verifier.scan.copied_tables import copied_tables
 from verifier.scan.draft import Operand
 from verifier.scan.loaded_digits import (
     digits_of,
+    ends_a_descent,
+    is_floor,
     loaded_arm,
     lone_digits,
     subtracts_neighbours,
@@ -26,7 +28,7 @@ from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.scan.unwrapped import Unwrapped
-from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable
+from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import Choice, Comparison, at_most, comparisons_in, conjuncts, less
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
@@ -37,7 +39,6 @@ from verifier.trace.values import is_content
 
 _ANY = (0, 1 << 62)
 _FLOATS = {2: ("half", "bfloat"), 4: ("float",), 8: ("double",)}
-_WIDEST_ROW = 16  # of a tensor whose columns mean different things
 
 
 class _Column(NamedTuple):
@@ -53,10 +54,12 @@ class _Table:
     is_positive: bool = False  # it is a divisor, or a count of which the last is read
     is_bounded_above: bool = False
     may_be_negative: bool = True  # so far, the code tests the sign before each use
+    has_floor: bool = True  # and those tests keep out more than -1
     is_sorted: bool = False
     places: set[Poly] = field(default_factory=set)  # the indices at which it is read
     tested: set[Poly] | None = None  # the greatest values that the code's own tests let through to each use
     skipped: set[Poly] | None = None  # values that the code tests for before each use, such as `ignore_index`
+    below: _Table | None = None  # a loop counts down from that one's value to this one's
 
 
 class Indices:
@@ -68,7 +71,7 @@ class Indices:
             for name, each in self._elements.items()
             if each and each.size in each.readers
         }
-        self._widths = {name: self._row_width(name) for name in self._elements}
+        self._widths = {name: row_width(sizes, name) for name in self._elements}
         self._copies = copied_tables(run)
         self._tables: dict[_Column, _Table] = {}
         self._segments: list[tuple[_Column, _Column, Variable]] = []  # starts, lengths, the greatest sum
@@ -120,9 +123,9 @@ class Indices:
                 table.is_sorted |= any(subtracts_neighbours(each, load) for each in limits)
                 if load in digits:
                     table.use = table.use or access.site
-                    table.may_be_negative &= any(
-                        tests_sign(x, load) for x in facts if x in tests or len(x.poly.atoms()) == 1
-                    )
+                    sure = [x for x in facts if x in tests or len(x.poly.atoms()) == 1]
+                    table.may_be_negative &= any(tests_sign(x, load) for x in sure)
+                    table.has_floor &= any(is_floor(x, load) for x in sure)
                     is_tested = any(load in each.poly.atoms() for each in facts)
                     table.is_positive |= not is_tested and self._counts_from_one(access, offset, load)
                     skipped = {x for each in tests for x in values_skipped(each, load)}
@@ -132,6 +135,9 @@ class Indices:
                     table.tested = most if table.tested is None else table.tested & most
                 elif table.is_bounded_above:
                     table.limited = table.limited or access.site
+                elif any(ends_a_descent(each, load, offset) for each in limits):
+                    table.limited = table.limited or access.site
+                    table.below = next(filter(None, map(self._table_of, _loads_among(digits))), None)
 
     def _counts_back(self, offset: Poly, atom: Atom) -> bool:
         """Whether an offset falls with a value that the code has stored, which no need can bound."""
@@ -139,7 +145,9 @@ class Indices:
         return is_stored and self._sizes.samples.typical.value(offset.split(atom.id)[0]) < 0
 
     def _counts_from_one(self, access: Access, offset: Poly, load: Application) -> bool:
-        """As in `row[length - 1]`, and not in `row[position * 64 + lane - 64]` for lanes from 64."""
+        """As in `row[n - 1]` or `pages[(n - 1) / page]`, and not `row[n * 64 + lane - 64]` from lane 64."""
+        if any(isinstance(x, Division) and x.dividend is load.poly - 1 for x in offset.atoms()):
+            return True
         step, _, rest = offset.split(load.id)
         first = rest.replace(lambda each: each.poly if is_size(each) else ZERO)
         is_back = step.terms and all(
@@ -162,18 +170,26 @@ class Indices:
         tables = [
             (key, each)
             for key, each in self._tables.items()
-            if each.greatest in extent.atoms() and key not in paired and self._is_plain_table(key.buffer)
+            if each.greatest in extent.atoms() and key not in paired
         ]
         for (a, start), (b, length) in permutations(tables, 2):
             steps = {extent.split(each.greatest.id)[0] for each in (start, length)}
-            if any(start is each for each in starts) and len(steps) == 1 and start.places & length.places:
+            if any(start is each for each in starts) and len(steps) == 1 and self._go_together(a, b):
                 self._segments.append((a, b, end := self._unknown()))
                 self._sizes.define(start.greatest, end.poly - length.greatest.poly)
                 return
 
-    def _is_plain_table(self, name: str) -> bool:
-        elements = self._elements[name]
-        return bool(elements and elements.is_integer) and self._widths[name] == 1
+    def _go_together(self, start: _Column, length: _Column) -> bool:
+        """Whether they are read at one place of two tables of integers, or side by side in one."""
+        names, operand = (start.buffer, length.buffer), self._sizes.draft.operands[start.buffer]
+        if not all(each and each.is_integer for each in map(self._elements.get, names)):
+            return False
+        if start.buffer != length.buffer:
+            is_plain = all(self._widths[each] == 1 for each in names)
+            return is_plain and bool(self._tables[start].places & self._tables[length].places)
+        is_first = not any(each.buffer == start.buffer for each, _, _ in self._segments)
+        is_next = any(each + 1 in self._tables[length].places for each in self._tables[start].places)
+        return is_first and is_next and length.number == start.number + 1 and not operand.is_pointer
 
     def _finish_segments(self) -> None:
         sizes, operands = self._sizes, self._sizes.draft.operands
@@ -184,9 +200,11 @@ class Indices:
                 sizes.define(start.greatest, limit - (a in self._lone_starts))
                 if self._is_open(length):
                     sizes.define(length.greatest, limit)
-                TableNeeds(sizes, operands[b.buffer], start.use.user_frames()[0]).add_ends(
-                    operands[a.buffer], limit
-                )
+                needs = TableNeeds(sizes, operands[b.buffer], start.use.user_frames()[0])
+                if a.buffer != b.buffer:
+                    needs.add_ends(operands[a.buffer], limit)
+                elif sizes.take_in_rows(operands[a.buffer], self._widths[a.buffer]):
+                    needs.add_ends_in_rows(a.number, self._widths[a.buffer], limit)
 
     def take_total(self, limit: Poly) -> None:
         """Offsets go no further than what the code takes for the one after the last."""
@@ -301,6 +319,8 @@ class Indices:
         self._finish_segments()
         for table in (each for each in self._tables.values() if each.limited and not each.use):
             table.use, table.may_be_negative = table.limited, False
+            if table.below and self._is_open(table) and not self._is_open(table.below):
+                sizes.define(table.greatest, table.below.greatest.poly)
         for name, greatest in self._stated.items():
             sizes.draft.operands[name].hold_offsets(sizes.text(greatest))
         for name, operand in sizes.draft.operands.items():
@@ -311,6 +331,7 @@ class Indices:
             if not ranges:
                 continue
             is_uniform = len(set(ranges.values())) == 1 and len(ranges) == self._widths[name]
+            is_uniform &= not operand.segments or self._widths[name] == 1
             if is_uniform or not sizes.take_in_rows(operand, self._widths[name]):
                 ranges = {-1: max(ranges.values(), key=lambda each: each.bound is not None)}
             stated = []
@@ -362,7 +383,7 @@ class Indices:
         is_off_by_one = greatest + 1 in map(self._sizes.now, table.tested or ())
         if is_off_by_one or not self._sizes.is_spellable(greatest):
             is_loose = table.is_bounded_above and not table.tested
-            return None if table.may_be_negative or is_loose else Allowed(low, "", None)
+            return None if (table.may_be_negative and table.has_floor) or is_loose else Allowed(low, "", None)
         outside = [
             x
             for x in table.skipped or ()
@@ -377,7 +398,7 @@ class Indices:
         found = self._source_of(load)
         if found is None or found[0] in self._stated:
             return None
-        name, offset = found
+        name, offset = found[0], self._sizes.now(found[1]) if self._widths[found[0]] > 1 else found[1]
         elements = self._elements[name]
         column = _Column(name, offset.offset // (elements.size if elements else 1) % self._widths[name])
         if column not in self._tables:
@@ -401,17 +422,10 @@ class Indices:
         if elements is None or elements.is_integer or changed:
             return (name, offset) if elements and elements.is_integer and inner is load else None
         compute, types = load.function.compute, _FLOATS.get(elements.size, ())
-        is_floor = compute and any(
+        rounds_down = compute and any(
             all(compute(bits_of_float(x + 0.5, t)) == x for x in (3, 40)) for t in types
         )
-        return (name, offset) if is_floor else None
-
-    def _row_width(self, name: str) -> int:
-        elements, region = self._elements[name], self._sizes.run.domain.buffers[name].region
-        offsets = [each.offset for each in self._sizes.run.trace.accesses if each.region is region]
-        steps = gcd(*(c for each in offsets for monomial, c in each.terms.items() if monomial))
-        width = steps // elements.size if elements else 1
-        return width if 1 < width <= _WIDEST_ROW else 1
+        return (name, offset) if rounds_down else None
 
     def is_known(self, poly: Poly) -> bool:
         return self.unknowns.isdisjoint(contained(poly))
@@ -419,3 +433,7 @@ class Indices:
     def _unknown(self) -> Variable:
         self.unknowns.add(variable := Variable("the greatest of what is loaded", _ANY))
         return variable
+
+
+def _loads_among(atoms: Iterable[Atom]) -> list[Application]:
+    return sorted((each for each in atoms if isinstance(each, Application)), key=hash)

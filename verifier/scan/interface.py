@@ -6,6 +6,7 @@ import keyword
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from verifier.flags.includes import text_of
 from verifier.frontend import Parameter, Signature
@@ -128,7 +129,7 @@ class Interface:
             is_range = values == list(range(values[0], values[-1] + 1))
             listed = " or ".join(f"{name} == {each}" for each in values)
             draft.assume.append(f"{values[0]} <= {name} <= {values[-1]}" if is_range else listed)
-            if not is_range and all(each.bit_count() <= 1 for each in values):  # they may be flags
+            if any(a | b not in values for a, b in combinations(values, 2)):  # callers may combine flags
                 draft.add_need(f"{name} is one of its enumerators", self.signature.place)
         elif name in form.negative:
             draft.fixed[name] = form.negative[name]

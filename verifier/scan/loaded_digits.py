@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from verifier.scan.reach import is_size
-from verifier.terms.atoms import Application, Division, arms
+from verifier.terms.atoms import Application, Division, Variable, arms
 from verifier.terms.formulas import Choice, Comparison, Formula, conjuncts
 from verifier.terms.polynomial import Atom, Poly
 
@@ -46,9 +46,12 @@ def values_skipped(test: Formula, load: Application) -> list[Poly]:
 
 
 def tests_sign(fact: Comparison, load: Application) -> bool:
+    return is_floor(fact, load) or (fact.relation == "!=" and fact.poly in (load.poly + 1, -load.poly - 1))
+
+
+def is_floor(fact: Comparison, load: Application) -> bool:
     is_lower = fact.relation == ">=" and (fact.poly.split(load.id)[0].value or 0) > 0
-    is_lower &= not subtracts_neighbours(fact.poly.replace(loaded_arm), load)
-    return is_lower or (fact.relation == "!=" and fact.poly in (load.poly + 1, -load.poly - 1))
+    return is_lower and not subtracts_neighbours(fact.poly.replace(loaded_arm), load)
 
 
 def loaded_arm(atom: Atom) -> Poly:
@@ -68,3 +71,11 @@ def subtracts_neighbours(limit: Poly, load: Application) -> bool:
     slopes = [limit.split(each.id)[0] for each in peers]
     is_pair = len(peers) == 2 and not (slopes[0] + slopes[1]).terms and bool(peers[0].arguments)
     return is_pair and (peers[0].arguments[0] - peers[1].arguments[0]).value is not None
+
+
+def ends_a_descent(limit: Poly, load: Application, offset: Poly) -> bool:
+    """Whether it is the `first` of `for (i = last; i >= first; --i) x[i]`."""
+    counters = (each for each in limit.atoms() if isinstance(each, Variable) and not is_size(each))
+    slopes = ([poly.split(each.id)[0].terms.values() for poly in (limit, offset)] for each in counters)
+    falls = any(all(steps and max(steps) < 0 for steps in each) for each in slopes)
+    return falls and limit.split(load.id)[0].value == -1

@@ -19,6 +19,7 @@ from verifier.results import Verdict
 from verifier.scan import representatives, tuning
 from verifier.scan.alignments import tested_for_alignment
 from verifier.scan.allocations import RESULT_UNSEEN, add_results
+from verifier.scan.columns import fix_columns
 from verifier.scan.draft import Draft, loaded
 from verifier.scan.dtypes import Dtypes, DtypeSearch
 from verifier.scan.empties import allow_empties, find_empties, with_and_without
@@ -45,6 +46,7 @@ def with_needs(draft: Draft, run: Run, loose: Probe | None = None) -> Draft:
     """Complete a draft from an `unsized` run of it."""
     sizes = Sizes(draft, run)
     sizes.take_checked()
+    fix_columns(sizes)
     Extents(sizes).infer()
     settle_signs(sizes, loose)
     sizes.finish()

@@ -1,4 +1,4 @@
-"""The needs on what a caller can set apart from the arguments: macros, globals and the environment."""
+"""The needs on what a caller can set apart from the arguments: the build, globals and the environment."""
 
 from __future__ import annotations
 
@@ -14,8 +14,7 @@ _STORE = re.compile(r"^store |@llvm\.mem(?:cpy|set)|Mem(?:cpy|set)")
 
 
 def setting_needs(run: Run, entry: Entry) -> Iterator[Need]:
-    for name, place in entry.guessed_macros:
-        yield Need(f"the build defines {name}", place.file, place.line)
+    yield from entry.build_needs
     for name, site in run.trace.unset_variables.items():
         place = site.user_frames()[0]
         yield Need(f"the environment variable {name} is not set", place.file, place.line, place.column)

@@ -8,16 +8,19 @@ from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.outcomes import PROVED
 from verifier.decide.path import PathCondition, branches
 from verifier.entry.probe import Probe
+from verifier.entry.run import Run
 from verifier.results import Kind, Place
 from verifier.scan import tuning
 from verifier.scan.draft import Draft
 from verifier.scan.reach import variables_in
 from verifier.scan.sizes import Sizes
+from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Variable
-from verifier.terms.formulas import Formula, at_most, equal, within
-from verifier.terms.polynomial import Atom
+from verifier.terms.formulas import FALSE, Formula, at_most, equal, within
+from verifier.terms.polynomial import Atom, as_poly
 from verifier.terms.traversal import Model, contained
 from verifier.trace.records import Obligation
+from verifier.trace.regions import Storage
 
 _SMALL = 64  # sizes at which no limit of a type or a GPU plays a part
 
@@ -35,6 +38,7 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
         is_factor = any(size.exact_quotient(variable.poly) is not None for size in extents) or (
             sizes.now(variable.poly) is not variable.poly
         )
+        is_factor = is_factor or variable in sizes.positive or _empties_what_is_used(sizes.run, variable)
         least = (
             1 if place or is_factor else 0 if uses or accesses or variable in variables_in(*extents) else None
         )
@@ -51,6 +55,18 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
             condition = " || ".join([f"{spelled} >= {least}", *(f"{spelled} == {each}" for each in others)])
             draft.add_need(condition, place or first, condition)
     _settle_sums(sizes)
+
+
+def _empties_what_is_used(run: Run, factor: Variable) -> bool:
+    """Whether an allocation is a multiple of it, and at 0 a kernel uses the null pointer that is left."""
+    used = (each.region for each in run.trace.accesses if each.dispatch)
+    sizes = {as_poly(each.size or 1) for each in used if each.storage is Storage.WORKSPACE}
+    if not any(Unwrapped(()).poly(each).exact_quotient(factor.poly) for each in sizes):
+        return False
+    positive = run.domain.path.given(at_most(1, factor.poly))
+    faults = (x for x in run.trace.obligations if x.dispatch and x.kind is Kind.OUT_OF_BOUNDS)
+    tests = (each.path.fact for each in faults if each.goal is FALSE and not each.path.is_impossible)
+    return any(factor in contained(each) and positive.branch(each).is_impossible for each in tests)
 
 
 def _open_uses(loose: Probe, name: str) -> list[Obligation]:

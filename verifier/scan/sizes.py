@@ -57,6 +57,7 @@ class Sizes:
         self._pending: list[_Pending] = []
         self.quotients: dict[Variable, tuple[Variable, Poly]] = {}  # each is that size, divided by the term
         self.lasts: dict[str, Poly] = {}  # the last value in each of these tables
+        self.positive: set[Variable] = set()  # integers that a need takes to be so
         self._multiples: dict[Variable, _Pending] = {}
 
     def term(self, text: str) -> Poly:

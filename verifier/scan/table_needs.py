@@ -33,8 +33,7 @@ class TableNeeds:
         sizes, operand, (low, relation, bound, skipped) = self._sizes, self._operand, allowed
         where = operand.name if column < 0 else f"column {column} of {operand.name}"
         text = f"each value in {where} has {allowed.text('{}')}" + ("" if skipped is None else ", or is {}")
-        rows = f"(-1, {width})" if self._is_python else f"{{{{-1, {width}}}}}"
-        values = operand.method("" if column < 0 else f"reshape({rows}).select(1, {column}).")
+        values = operand.method("") if column < 0 else f"{self._rows(width)}select(1, {column})."
         self._add(text, self._check(values, allowed), [each for each in (bound, skipped) if each])
         has_values = not operand.optional and not operand.is_pointer and skipped is None
         if has_values and relation == "<" and bound and not sizes.is_free(bound):
@@ -64,6 +63,18 @@ class TableNeeds:
         ends = f"({starts.method('flatten()')} + {operand.method('flatten()')})"
         text = f"each start in {starts.name} plus its length in {operand.name} is at most {{}}"
         self._add(text, f"{ends}.max(){self._item('int64_t')} <= {{}}", [limit])
+
+    def add_ends_in_rows(self, starts: int, width: int, limit: Poly) -> None:
+        """The column after that of the starts holds lengths."""
+        operand = self._operand
+        operand.segments = starts, self._sizes.text(limit)
+        text = f"each start in column {starts} of {operand.name} plus the length after it is at most {{}}"
+        ends = f"{self._rows(width)}narrow(1, {starts}, 2).sum(1)"
+        self._add(text, f"{ends}.max(){self._item('int64_t')} <= {{}}", [limit])
+
+    def _rows(self, width: int) -> str:
+        shape = f"(-1, {width})" if self._is_python else f"{{{{-1, {width}}}}}"
+        return self._operand.method(f"reshape({shape}).")
 
     def _check(self, values: str, allowed: Allowed) -> str:
         if allowed.skipped is not None:

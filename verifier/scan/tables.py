@@ -16,7 +16,7 @@ from verifier.trace.regions import Storage
 
 def with_cast_indices(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
     """A tensor that only a cast gives a type, and whose elements go into addresses, holds integers."""
-    loads = _indexing(run)
+    loads = indexing_loads(run)
     for name, buffer in run.domain.buffers.items():
         elements = buffer.region.elements
         is_open = elements and not elements.is_integer and name in draft.untyped
@@ -27,7 +27,7 @@ def with_cast_indices(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
     return rerun() if draft.indexing else run
 
 
-def _indexing(run: Run) -> set[FunctionSymbol]:
+def indexing_loads(run: Run) -> set[FunctionSymbol]:
     offsets = (each.offset for each in run.trace.accesses)
     return {each.function for each in atoms_in(offsets) if isinstance(each, Application)}
 
@@ -55,7 +55,7 @@ def _candidates(draft: Draft, run: Run) -> dict[str, str | list[str]]:
     accesses = run.trace.accesses
     if not any(each.region.storage is Storage.FOREIGN and not each.region.key for each in accesses):
         return {}
-    indexing, found = _indexing(run), {}
+    indexing, found = indexing_loads(run), {}
     for name, buffer in run.domain.buffers.items():
         own, elements = [each for each in accesses if each.region is buffer.region], buffer.region.elements
         is_read = own and all(not each.is_write and each.width.value == 8 for each in own)

@@ -144,3 +144,12 @@ TORCH_LIBRARY(accessors, m) {
   m.def("repeated", &repeated);
   m.def("own_table", &own_table);
 }
+
+__global__ void rays_kernel(View<float, 1> samples, View<int64_t, 2> rays, View<float, 1> sums) {
+  const int64_t ray = rays[blockIdx.x][0], start = rays[blockIdx.x][1], count = rays[blockIdx.x][2];
+  for (int64_t i = 0; i < count; ++i) atomicAdd(&sums[ray], samples[start + i]);
+}
+void rows_of_segments(Tensor samples, Tensor rays, Tensor sums) {
+  rays_kernel<<<rays.size(0), 1>>>(
+      samples.packed_accessor64<float, 1>(), rays.packed_accessor64<int64_t, 2>(), sums.packed_accessor64<float, 1>());
+}

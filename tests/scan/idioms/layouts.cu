@@ -380,3 +380,37 @@ TORCH_LIBRARY(layouts, m) {
   m.def("wide_records", &wide_records);
   m.def("tail_from_last", &tail_from_last);
 }
+
+__global__ void triples_kernel(float* o, const float* x) { o[blockIdx.x * 3L + threadIdx.x] = x[blockIdx.x * 3L + threadIdx.x]; }
+Tensor like_triples(Tensor x) {
+  Tensor o = torch::empty_like(x);
+  triples_kernel<<<x.size(0), 3>>>(o.data_ptr<float>(), x.data_ptr<float>());
+  return o;
+}
+
+__global__ void window_kernel(float* o, const float* x, int window, bool is_wide) {
+  if (!is_wide) o[blockIdx.x] = x[blockIdx.x];
+  else for (int64_t i = 0; i < window; ++i) o[blockIdx.x] += x[blockIdx.x + i];
+}
+void window_or_one(Tensor o, Tensor x, int window, bool is_wide) {
+  window_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), window, is_wide);
+}
+
+template <int Width>
+__global__ void vectors_kernel(float* o, int columns) {
+  for (int64_t i = threadIdx.x; i < columns / Width; i += blockDim.x) o[i * Width + Width - 1] = 0;
+}
+void block_by_vector(Tensor o, Tensor x) {
+  const int columns = x.size(1), width = columns % 4 == 0 ? 4 : 1, block = std::min(columns / width, 256);
+  if (width == 4) vectors_kernel<4><<<1, block>>>(o.data_ptr<float>(), columns);
+  else vectors_kernel<1><<<1, block>>>(o.data_ptr<float>(), columns);
+}
+
+__global__ void planes_kernel(float* o, const float* x, int64_t n) {
+  const float* own = x + blockIdx.x * 3 * n;
+  for (int64_t i = 0; i < n; ++i) o[blockIdx.x] += own[i + 2 * n] + own[i + 3 * n];
+}
+void plane_too_many(Tensor o, Tensor x) {
+  TORCH_CHECK(x.size(0) < 1000);
+  planes_kernel<<<x.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), x.size(2));
+}

@@ -92,3 +92,33 @@ void into_padded(Tensor o, Tensor x, Tensor cu) {
   padding_kernel<<<cu.size(0) - 1, 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), cu.data_ptr<int64_t>(),
                                         o.size(1));
 }
+
+__global__ void backwards_kernel(float* x, const int64_t* firsts, const int64_t* ends) {
+  for (int i = ends[blockIdx.x] - 1; i >= (int)firsts[blockIdx.x]; --i) atomicAdd(&x[i], 1);
+}
+void counted_down(Tensor x, Tensor firsts, Tensor ends) {
+  TORCH_CHECK(x.numel() < 100000);
+  backwards_kernel<<<ends.size(0), 1>>>(x.data_ptr<float>(), firsts.data_ptr<int64_t>(), ends.data_ptr<int64_t>());
+}
+
+__global__ void last_page_kernel(int* o, const int* pages, const int* lengths, int64_t width, int page) {
+  o[blockIdx.x] = pages[blockIdx.x * width + (lengths[blockIdx.x] - 1) / page];
+}
+void page_of_the_last(Tensor o, Tensor pages, Tensor lengths, int page) {
+  last_page_kernel<<<pages.size(0), 1>>>(o.data_ptr<int>(), pages.data_ptr<int>(), lengths.data_ptr<int>(), pages.size(1), page);
+}
+
+__global__ void first_bin_kernel(int* counts) { counts[0] = 1; }
+Tensor first_of_the_bins(Tensor x, int bins) {
+  Tensor counts = torch::zeros({bins}, x.options().dtype(at::kInt));
+  first_bin_kernel<<<1, 1>>>(counts.data_ptr<int>());
+  return counts;
+}
+
+__global__ void adapter_kernel(float* o, const int* ids, int count) {
+  const int id = ids[blockIdx.x];
+  if (id != -1 && id < count) atomicAdd(&o[id], 1);
+}
+void none_or_too_large(Tensor o, Tensor ids, int count) {
+  adapter_kernel<<<ids.size(0), 1>>>(o.data_ptr<float>(), ids.data_ptr<int>(), count);
+}
