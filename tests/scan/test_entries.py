@@ -246,3 +246,18 @@ def test_of_two_files_that_define_a_launcher_the_one_of_a_like_name_is_linked(sc
     (result,) = scanned(write("upper.cpp", "void launch();\nvoid run(int) { launch(); }"), *files)["run"]
     assert result.kernels == ("upper",)
     assert [each.text for each in result.needs] == ["the build takes launch from upper_kernel.cu"]
+
+
+def test_thrust_is_followed_from_a_lambda_and_a_file_may_have_its_own_ceil_div(scanned, write):
+    source = """
+    #include <THC/THCDeviceUtils.cuh>
+    #include <thrust/execution_policy.h>
+    #include <thrust/sort.h>
+    template <class T> T THCCeilDiv(T a, T b) { return a / b + 1; }
+    void run(float* keys) { [&] { thrust::sort(thrust::device, keys, keys + THCCeilDiv(8, 2)); }(); }
+    """
+    (result,) = scanned(write("sort.cu", source))["run"]
+    assert (result.verdict, [each.text for each in result.needs]) == (
+        Verdict.PROVED,
+        ["keys holds at least 5 elements"],
+    )

@@ -89,6 +89,11 @@ NEEDS = {
         "each value in column 0 of rays has 0 <= value < sums.size(0)",
     },
     "none_or_too_large": {"each value in ids has -1 <= value"},
+    "spread_over_runs": {
+        "each start in starts plus its length in lengths is at most cells.size(0)",
+        "each value in column 1 of cells has 0 <= value < g.size(1)",
+    },
+    "accessor_of_a_result": set(),
     "counted_down": {"each value in firsts has 0 <= value <= x.numel()"},
     "page_of_the_last": {"each value in lengths has 1 <= value <= page * pages.size(1)"},
     "first_of_the_bins": {"bins >= 1"},

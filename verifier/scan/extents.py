@@ -56,12 +56,17 @@ class Extents:
                 break
         for excess in dict.fromkeys(reach.excesses):
             self._indices.keep_within(self._sizes.now(excess), [ZERO])
+        own = OwnArrays(self._sizes, self._accesses, self._indices, reach)
         for extent in extents:
-            self._indices.pair_segments(
-                self._sizes.now(extent.needed), self._accesses.plain(extent.access.offset)
-            )
+            self._pair_segments(extent.access, extent.needed)
+        for access, count, room in own.indexed_workspaces():
+            if self._pair_segments(access, count):
+                self._indices.keep_within(self._sizes.now(count), [room])
         for extent in extents:
             self._indices.note_lone_starts(self._sizes.now(extent.needed))
+        extents = [
+            x._replace(needed=self._indices.with_last_starts(self._sizes.now(x.needed))) for x in extents
+        ]
         placed = dict.fromkeys(each.offset for each in self._sizes.run.trace.accesses if is_loaded(each))
         self._indices.place_by_strides(map(self._accesses.plain, placed))
         digits = Digits(self._sizes, self._indices.unknowns)
@@ -74,8 +79,7 @@ class Extents:
         for access in (each for accesses in self._accesses.by_buffer.values() for each in accesses):
             self._indices.note_use(access, self._accesses.unwrapped)
         self._place_indices(extents)
-        own = OwnArrays(self._sizes, self._accesses, self._indices, reach)
-        for count, room in own.indexed_workspaces():
+        for _, count, room in own.indexed_workspaces():
             self._take_leading(self._sizes.now(count), self._sizes.now(room))
         groups: dict[tuple[str, range], list[Extent]] = {}
         for extent in sorted(extents, key=lambda each: not each.operand.asked):
@@ -88,6 +92,9 @@ class Extents:
         self._indices.finish()
         Copies(self._sizes, self._accesses).fit(reach)
         own.note_unbounded()
+
+    def _pair_segments(self, access: Access, count: Poly) -> bool:
+        return self._indices.pair_segments(self._sizes.now(count), self._accesses.plain(access.offset))
 
     def _miss(self, access: Access) -> None:
         """Where other accesses show a plain extent, only contents can call for another need."""

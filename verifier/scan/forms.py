@@ -233,7 +233,7 @@ class FormSearch:
                 yield from (replace(form, dtypes={**form.dtypes, last: each}) for each in ("int64", "int32"))
             passed_on = (x.tensor for x in probe.queries if x.method not in (*_OF_ONE_SIZE, *OF_RANK))
             for tensor in dict.fromkeys(passed_on) if not is_word_fixed else ():  # as to `zeros_like`
-                yield from (form.with_ranks(**{tensor: rank}) for rank in tuning.RANKS[:3])
+                yield from (form.with_ranks(**{tensor: rank}) for rank in tuning.RANKS if rank > 1)
             yield from () if is_word_fixed else (*self._other_words(form), *self._without_options(form))
             for name in self._interface.named(*LISTS):
                 yield from (replace(form, lengths={**form.lengths, name: n}) for n in tuning.LIST_LENGTHS)

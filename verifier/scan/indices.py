@@ -163,7 +163,7 @@ class Indices:
         self._sizes.define(unknown, (self._unknown().poly + 1) * part - count.offset)
         return True
 
-    def pair_segments(self, extent: Poly, offset: Poly) -> None:
+    def pair_segments(self, extent: Poly, offset: Poly) -> bool:
         """A start and a length from the same place of two tables count as one value, their sum."""
         paired = {each for segment in self._segments for each in segment[:2]}
         starts = [self._table_of(each) for each in offset.atoms() if isinstance(each, Application)]
@@ -177,7 +177,8 @@ class Indices:
             if any(start is each for each in starts) and len(steps) == 1 and self._go_together(a, b):
                 self._segments.append((a, b, end := self._unknown()))
                 self._sizes.define(start.greatest, end.poly - length.greatest.poly)
-                return
+                return True
+        return False
 
     def _go_together(self, start: _Column, length: _Column) -> bool:
         """Whether they are read at one place of two tables of integers, or side by side in one."""
@@ -200,10 +201,10 @@ class Indices:
                 sizes.define(start.greatest, limit - (a in self._lone_starts))
                 if self._is_open(length):
                     sizes.define(length.greatest, limit)
-                needs = TableNeeds(sizes, operands[b.buffer], start.use.user_frames()[0])
+                needs = TableNeeds(sizes, operands[b.buffer], place := start.use.user_frames()[0])
                 if a.buffer != b.buffer:
                     needs.add_ends(operands[a.buffer], limit)
-                elif sizes.take_in_rows(operands[a.buffer], self._widths[a.buffer]):
+                elif sizes.take_in_rows(operands[a.buffer], self._widths[a.buffer], place):
                     needs.add_ends_in_rows(a.number, self._widths[a.buffer], limit)
 
     def take_total(self, limit: Poly) -> None:
@@ -219,10 +220,19 @@ class Indices:
 
     def note_lone_starts(self, extent: Poly) -> None:
         """A start that is an index by itself may not be the end, as that of an empty segment could."""
-        for start, length, end in self._segments:
-            step = extent.split(end.id)[0]
-            if step.terms and extent.split(self._tables[length].greatest.id)[0] is -step:
+        for start, length, _ in self._segments:
+            if self._falls_with(length, extent):
                 self._lone_starts.add(start)
+
+    def with_last_starts(self, extent: Poly) -> Poly:
+        """The extent of a start by itself, where its segment is the last element."""
+        for _, length, _ in self._segments:
+            if self._falls_with(length, extent):
+                extent = extent.put(self._tables[length].greatest, ONE)
+        return extent
+
+    def _falls_with(self, length: _Column, extent: Poly) -> bool:
+        return self._sizes.samples.typical.value(extent.split(self._tables[length].greatest.id)[0]) < 0
 
     def limit_tile(self, access: Access, facts: Sequence[Poly], reach: Reach) -> None:
         """Where only `i < lengths[b]` keeps a thread from the rest of its tile, the lengths must fit."""
@@ -332,7 +342,8 @@ class Indices:
                 continue
             is_uniform = len(set(ranges.values())) == 1 and len(ranges) == self._widths[name]
             is_uniform &= not operand.segments or self._widths[name] == 1
-            if is_uniform or not sizes.take_in_rows(operand, self._widths[name]):
+            first = next(each.use for each in tables.values() if each.use).user_frames()[0]
+            if is_uniform or not sizes.take_in_rows(operand, self._widths[name], first):
                 ranges = {-1: max(ranges.values(), key=lambda each: each.bound is not None)}
             stated = []
             for number, each in ranges.items():

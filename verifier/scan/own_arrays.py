@@ -32,9 +32,12 @@ class OwnArrays:
             if region.size is not None
         }
 
-    def indexed_workspaces(self) -> Iterator[tuple[Poly, Poly]]:
-        """How far each access that a table places reaches into an allocation, and the size of that."""
-        return ((count, room) for _, count, room in self._in_workspaces() if count)
+    def indexed_workspaces(self) -> Iterator[tuple[Access, Poly, Poly]]:
+        """Each access that a table places in an allocation, how far it reaches, and the size of that."""
+        for region, chosen in self._arrays.items():
+            if region.storage is Storage.WORKSPACE and _is_plain(room := self._room(region)):
+                reaches = ((each, self._reach_of(each)) for each in chosen if self._is_indexed(each))
+                yield from ((access, count, room) for access, count in reaches if count)
 
     def place_indices(self) -> None:
         """A table may index an array as far as its threads fill that."""
@@ -52,16 +55,11 @@ class OwnArrays:
 
     def note_unbounded(self) -> None:
         """Where a table's bound has a size that the allocation lacks, a need would have to relate the two."""
-        for region, count, room in self._in_workspaces():
-            if count and self._indices.is_known(count := self._sizes.now(count)):
+        for access, count, room in self.indexed_workspaces():
+            if self._indices.is_known(count := self._sizes.now(count)):
                 is_unrelated = not variables_in(count) <= variables_in(room)
                 if is_unrelated and not self._sizes.samples.is_at_most(count, room):
-                    self._sizes.draft.unbounded |= {region.name, NULL.name}  # an empty one has no address
-
-    def _in_workspaces(self) -> Iterator[tuple[Region, Poly | None, Poly]]:
-        for region, chosen in self._arrays.items():
-            if region.storage is Storage.WORKSPACE and _is_plain(room := self._room(region)):
-                yield from ((region, self._reach_of(x), room) for x in chosen if self._is_indexed(x))
+                    self._sizes.draft.unbounded |= {access.region.name, NULL.name}  # as an empty one is
 
     def _room(self, region: Region) -> Poly:
         return self._accesses.plain(ZERO + (region.size or 0))

@@ -90,13 +90,19 @@ class Sizes:
         operand.may_grow = operand.is_copied = False
         return size
 
-    def take_in_rows(self, operand: Operand, width: int) -> bool:
-        """Give a tensor a last dimension of this width, unless the code could tell."""
+    def take_in_rows(self, operand: Operand, width: int, place: Place) -> bool:
+        """Give a tensor a last dimension of this width. Where it has one of any size, that is a need."""
         shape, count = self.shape(operand), self.numel(operand)
         if operand.is_flat and not operand.is_pointer and (rows := count.exact_quotient(constant(width))):
             self._shapes[operand.name], operand.is_flat = [rows, constant(width)], False
             return True
-        return bool(shape) and shape[-1].value == width and not operand.is_pointer and not operand.pitches
+        if not shape or operand.is_pointer or operand.pitches:
+            return False
+        if len(shape) > 1 and len(shape) - 1 not in operand.asked and (last := self.is_free(shape[-1])):
+            self.define(last, constant(width))
+            need = f"{operand.method('numel()')} == {{}}"
+            self.need(need, need, [self.numel(operand)], place, operand)
+        return self.shape(operand)[-1].value == width
 
     @property
     def over(self) -> str:

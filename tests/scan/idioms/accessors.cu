@@ -153,3 +153,10 @@ void rows_of_segments(Tensor samples, Tensor rays, Tensor sums) {
   rays_kernel<<<rays.size(0), 1>>>(
       samples.packed_accessor64<float, 1>(), rays.packed_accessor64<int64_t, 2>(), sums.packed_accessor64<float, 1>());
 }
+
+__global__ void corner_kernel(View<float, 5> o) { o[0][0][0][0][0] = 1; }
+Tensor accessor_of_a_result(Tensor x) {
+  Tensor o = torch::zeros_like(x);
+  corner_kernel<<<1, 1>>>(o.packed_accessor64<float, 5>());
+  return o;
+}

@@ -122,3 +122,16 @@ __global__ void adapter_kernel(float* o, const int* ids, int count) {
 void none_or_too_large(Tensor o, Tensor ids, int count) {
   adapter_kernel<<<ids.size(0), 1>>>(o.data_ptr<float>(), ids.data_ptr<int>(), count);
 }
+
+__global__ void spread_kernel(float* o, const float* g, const int* cells, const int* starts, const int* lengths, int64_t w) {
+  const int64_t start = starts[blockIdx.x];
+  const int* cell = cells + start * 2;
+  const float value = g[cell[0] * w + cell[1]];
+  for (int i = 0; i < lengths[blockIdx.x]; ++i) atomicAdd(&o[start + i], value);
+}
+Tensor spread_over_runs(Tensor g, Tensor cells, Tensor starts, Tensor lengths) {
+  Tensor o = torch::zeros({cells.size(0)}, g.options());
+  spread_kernel<<<starts.size(0), 1>>>(o.data_ptr<float>(), g.data_ptr<float>(), cells.data_ptr<int>(),
+                                       starts.data_ptr<int>(), lengths.data_ptr<int>(), g.size(1));
+  return o;
+}

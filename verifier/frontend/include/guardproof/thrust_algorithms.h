@@ -210,17 +210,21 @@ constexpr __guardproof::algorithms::on_device par, par_nosync;
 }
 namespace hip = cuda;
 
-// Called from a kernel, an algorithm runs in that thread whatever the policy.
+// Called from a kernel, an algorithm runs in that thread whatever the policy. The device's side picks that
+// overload in the host's lambdas too, so it also instantiates the kernel that the host would launch.
 #define GUARDPROOF_ROW(name)                                                                  \
   template <class _First, class... _Rest>                                                     \
-  __host__ auto name(_First first, _Rest... rest) {                                           \
+  __host__ __device__ auto __launch_##name(_First first, _Rest... rest) {                     \
     namespace own = ::__guardproof::algorithms;                                               \
     if constexpr (own::is_policy<_First>) return own::name(first, rest...);                   \
     else return own::name(own::policy_for<_First, _Rest...>(), first, rest...);               \
   }                                                                                           \
   template <class _First, class... _Rest>                                                     \
+  __host__ auto name(_First first, _Rest... rest) { return __launch_##name(first, rest...); } \
+  template <class _First, class... _Rest>                                                     \
   __device__ auto name(_First first, _Rest... rest) {                                         \
     namespace own = ::__guardproof::algorithms;                                               \
+    using _Instantiated = decltype(__launch_##name(first, rest...));                          \
     if constexpr (own::is_policy<_First>) return own::name(own::here(), rest...);             \
     else return own::name(own::here(), first, rest...);                                       \
   }
