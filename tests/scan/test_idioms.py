@@ -265,3 +265,10 @@ def test_the_check_for_a_skipped_value_can_be_pasted(only, scanned, write):
     source = f"#include <torch/extension.h>\nvoid f(at::Tensor z, at::Tensor y) {{ {check} }}\n"
     source += 'PYBIND11_MODULE(m, m) { m.def("f", &f); }\n'
     assert scanned(write("pasted.cu", source))["f"][0].verdict is not Verdict.ERROR
+
+
+def test_loops_between_clamped_ends_leave_the_need_on_the_batch_column(only):
+    (result,) = only("clamped_boxes")
+    assert any(
+        each.startswith("each value in column 0 of boxes has 0 <= value <") for each in needs_of(result)
+    )

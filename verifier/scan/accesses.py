@@ -18,8 +18,8 @@ from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms import arena
-from verifier.terms.atoms import Application, Nature, Quotient, Remainder, Variable, ceiling_divide
-from verifier.terms.formulas import Choice, Formula, conjuncts
+from verifier.terms.atoms import Application, Extreme, Nature, Quotient, Remainder, Variable, ceiling_divide
+from verifier.terms.formulas import Choice, Comparison, Formula, compare, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
 from verifier.terms.traversal import Rewriter, Substitution, contained
 from verifier.trace.records import Access
@@ -253,7 +253,15 @@ def _bounding_facts(access: Access) -> Iterator[Formula]:
     for step in access.path.steps():
         loads = (each for each in contained(step.fact) if isinstance(each, Application))
         if step.is_branch or all(each.function.nature is not Nature.INPUT for each in loads):
-            yield _InItsLaunch.of(access).formula(step.fact)
+            yield _InItsLaunch.of(access).formula(_with_settled_clamps(access.path, step.fact))
+
+
+def _with_settled_clamps(path: PathCondition, fact: Formula) -> Formula:
+    """As the offset has them: once a loop from `min(first, n)` runs, that is `first`."""
+    if not isinstance(fact, Comparison):
+        return fact
+    poly = fact.poly.replace(lambda x: path.settled(x.poly) if isinstance(x, Extreme) else x.poly)
+    return fact if poly is fact.poly else compare(fact.relation, poly)
 
 
 class _InItsLaunch(Rewriter):

@@ -135,3 +135,14 @@ Tensor spread_over_runs(Tensor g, Tensor cells, Tensor starts, Tensor lengths) {
                                        starts.data_ptr<int>(), lengths.data_ptr<int>(), g.size(1));
   return o;
 }
+
+__global__ void box_kernel(float* o, const float* x, const float* boxes, int64_t h, int64_t w) {
+  const float* box = boxes + blockIdx.x * 5L;
+  const int64_t image = box[0], top = min(max((int64_t)box[1], 0L), h), bottom = min(max((int64_t)box[2], 0L), h);
+  const int64_t left = min(max((int64_t)box[3], 0L), w), right = min(max((int64_t)box[4], 0L), w);
+  for (int64_t i = top; i < bottom; ++i)
+    for (int64_t j = left; j < right; ++j) o[blockIdx.x] += x[(image * h + i) * w + j];
+}
+void clamped_boxes(Tensor o, Tensor x, Tensor boxes) {
+  box_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), boxes.data_ptr<float>(), x.size(1), x.size(2));
+}
