@@ -144,6 +144,10 @@ class Accesses:
     def plain(self, term: Poly) -> Poly:
         return self._sizes.now(self.unwrapped.poly(term))
 
+    def room(self, region: Region) -> Poly:
+        """In bytes. It is 0 if not known."""
+        return self.plain(ZERO + (region.size or 0))
+
     def facts(self, access: Access) -> list[Poly]:
         return list(map(self._sizes.now, self._stated_facts(access)))
 

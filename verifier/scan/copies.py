@@ -12,7 +12,7 @@ from verifier.scan.accesses import Accesses
 from verifier.scan.reach import Reach, inequalities
 from verifier.scan.sizes import Sizes
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, constant
+from verifier.terms.polynomial import ONE, Atom, Poly, constant
 from verifier.terms.traversal import contained
 from verifier.trace.regions import Storage
 from verifier.trace.sites import Site
@@ -51,7 +51,7 @@ class Copies:
         sizes = self._sizes
         own = (x for x in sizes.run.trace.accesses if x.dispatch and x.region.storage is Storage.WORKSPACE)
         for access in list({(x.site.place, x.region): x for x in own}.values())[: tuning.MOST_OFFSETS]:
-            room = self._accesses.plain(ZERO + (access.region.size or 0))
+            room = self._accesses.room(access.region)
             rows = [x for x in room.atoms() if x in self._unread and self._owners[x][0].is_flat]
             if len(rows) != 1 or len(room.terms) != 1 or not self._unread.issuperset(room.atoms()):
                 continue

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import permutations
-from typing import NamedTuple
 
 from verifier.decide.path import Iteration, branches
 from verifier.results import Kind
@@ -24,8 +21,10 @@ from verifier.scan.loaded_digits import (
     values_skipped,
 )
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
+from verifier.scan.segments import Segments
 from verifier.scan.sizes import Sizes
 from verifier.scan.table_needs import Allowed, TableNeeds
+from verifier.scan.table_uses import Column, Table
 from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable
@@ -34,32 +33,10 @@ from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
-from verifier.trace.sites import Site
 from verifier.trace.values import is_content
 
 _ANY = (0, 1 << 62)
 _FLOATS = {2: ("half", "bfloat"), 4: ("float",), 8: ("double",)}
-
-
-class _Column(NamedTuple):
-    buffer: str
-    number: int
-
-
-@dataclass
-class _Table:
-    greatest: Variable
-    use: Site | None = None  # an access whose place it decides, or a division by it
-    limited: Site | None = None  # an access that it only sets a limit to, as a length does
-    is_positive: bool = False  # it is a divisor, or a count of which the last is read
-    is_bounded_above: bool = False
-    may_be_negative: bool = True  # so far, the code tests the sign before each use
-    has_floor: bool = True  # and those tests keep out more than -1
-    is_sorted: bool = False
-    places: set[Poly] = field(default_factory=set)  # the indices at which it is read
-    tested: set[Poly] | None = None  # the greatest values that the code's own tests let through to each use
-    skipped: set[Poly] | None = None  # values that the code tests for before each use, such as `ignore_index`
-    below: _Table | None = None  # a loop counts down from that one's value to this one's
 
 
 class Indices:
@@ -73,9 +50,8 @@ class Indices:
         }
         self._widths = {name: row_width(sizes, name) for name in self._elements}
         self._copies = copied_tables(run)
-        self._tables: dict[_Column, _Table] = {}
-        self._segments: list[tuple[_Column, _Column, Variable]] = []  # starts, lengths, the greatest sum
-        self._lone_starts: set[_Column] = set()
+        self._tables: dict[Column, Table] = {}
+        self.segments = Segments(sizes, self._tables, self._widths, self._unknown)
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
         self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
@@ -164,48 +140,7 @@ class Indices:
         return True
 
     def pair_segments(self, extent: Poly, offset: Poly) -> bool:
-        """A start and a length from the same place of two tables count as one value, their sum."""
-        paired = {each for segment in self._segments for each in segment[:2]}
-        starts = [self._table_of(each) for each in offset.atoms() if isinstance(each, Application)]
-        tables = [
-            (key, each)
-            for key, each in self._tables.items()
-            if each.greatest in extent.atoms() and key not in paired
-        ]
-        for (a, start), (b, length) in permutations(tables, 2):
-            steps = {extent.split(each.greatest.id)[0] for each in (start, length)}
-            if any(start is each for each in starts) and len(steps) == 1 and self._go_together(a, b):
-                self._segments.append((a, b, end := self._unknown()))
-                self._sizes.define(start.greatest, end.poly - length.greatest.poly)
-                return True
-        return False
-
-    def _go_together(self, start: _Column, length: _Column) -> bool:
-        """Whether they are read at one place of two tables of integers, or side by side in one."""
-        names, operand = (start.buffer, length.buffer), self._sizes.draft.operands[start.buffer]
-        if not all(each and each.is_integer for each in map(self._elements.get, names)):
-            return False
-        if start.buffer != length.buffer:
-            is_plain = all(self._widths[each] == 1 for each in names)
-            return is_plain and bool(self._tables[start].places & self._tables[length].places)
-        is_first = not any(each.buffer == start.buffer for each, _, _ in self._segments)
-        is_next = any(each + 1 in self._tables[length].places for each in self._tables[start].places)
-        return is_first and is_next and length.number == start.number + 1 and not operand.is_pointer
-
-    def _finish_segments(self) -> None:
-        sizes, operands = self._sizes, self._sizes.draft.operands
-        for a, b, end in self._segments:
-            start, length, limit = self._tables[a], self._tables[b], sizes.now(end.poly)
-            if start.use and sizes.is_spellable(limit):
-                start.greatest, start.tested = self._unknown(), None
-                sizes.define(start.greatest, limit - (a in self._lone_starts))
-                if self._is_open(length):
-                    sizes.define(length.greatest, limit)
-                needs = TableNeeds(sizes, operands[b.buffer], place := start.use.user_frames()[0])
-                if a.buffer != b.buffer:
-                    needs.add_ends(operands[a.buffer], limit)
-                elif sizes.take_in_rows(operands[a.buffer], self._widths[a.buffer], place):
-                    needs.add_ends_in_rows(a.number, self._widths[a.buffer], limit)
+        return self.segments.pair(extent, list(map(self._table_of, _loads_among(offset.atoms()))))
 
     def take_total(self, limit: Poly) -> None:
         """Offsets go no further than what the code takes for the one after the last."""
@@ -215,24 +150,8 @@ class Indices:
                 limit.replace(loaded_arm), following
             ):
                 total, table = atom.then + atom.otherwise - following.poly, self._table_of(following)
-                if table and self._is_open(table) and self._sizes.is_spellable(total):
+                if table and table.is_open(self._sizes) and self._sizes.is_spellable(total):
                     self._sizes.define(table.greatest, total)
-
-    def note_lone_starts(self, extent: Poly) -> None:
-        """A start that is an index by itself may not be the end, as that of an empty segment could."""
-        for start, length, _ in self._segments:
-            if self._falls_with(length, extent):
-                self._lone_starts.add(start)
-
-    def with_last_starts(self, extent: Poly) -> Poly:
-        """The extent of a start by itself, where its segment is the last element."""
-        for _, length, _ in self._segments:
-            if self._falls_with(length, extent):
-                extent = extent.put(self._tables[length].greatest, ONE)
-        return extent
-
-    def _falls_with(self, length: _Column, extent: Poly) -> bool:
-        return self._sizes.samples.typical.value(extent.split(self._tables[length].greatest.id)[0]) < 0
 
     def limit_tile(self, access: Access, facts: Sequence[Poly], reach: Reach) -> None:
         """Where only `i < lengths[b]` keeps a thread from the rest of its tile, the lengths must fit."""
@@ -240,15 +159,12 @@ class Indices:
         for fact, load in ((x, each) for x in facts for each in x.atoms() if isinstance(each, Application)):
             index = load.poly - fact - 1
             moves = index.top and variables_in(index) <= variables_in(access.offset) and not is_content(index)
-            if moves and (table := self._table_of(load)) and self._is_open(table):
+            if moves and (table := self._table_of(load)) and table.is_open(self._sizes):
                 count = reach.extent(index, ONE, plain)
                 is_axis = count and self._sizes.is_free(count)
                 if count and is_axis and not self._sizes.holds(access.path, less(index, count)):
                     table.is_bounded_above, table.limited = True, access.site
                     self._sizes.define(table.greatest, count)
-
-    def _is_open(self, table: _Table) -> bool:
-        return self._sizes.now(table.greatest.poly) is table.greatest.poly
 
     def place_by_strides(self, offsets: Iterable[Poly]) -> None:
         """In `x[(b * rows + load) * columns + j]`, the next stride says how far the load may go."""
@@ -325,11 +241,12 @@ class Indices:
     def finish(self) -> None:
         sizes = self._sizes
         self._note_divisors()
+        self._note_counts()
         self._note_assertions()
-        self._finish_segments()
+        self.segments.finish()
         for table in (each for each in self._tables.values() if each.limited and not each.use):
             table.use, table.may_be_negative = table.limited, False
-            if table.below and self._is_open(table) and not self._is_open(table.below):
+            if table.below and table.is_open(self._sizes) and not table.below.is_open(self._sizes):
                 sizes.define(table.greatest, table.below.greatest.poly)
         for name, greatest in self._stated.items():
             sizes.draft.operands[name].hold_offsets(sizes.text(greatest))
@@ -363,6 +280,16 @@ class Indices:
             if is_open and isinstance(divisor, Application) and (table := self._table_of(divisor)):
                 table.use, table.is_positive, table.may_be_negative = table.use or each.site, True, False
 
+    def _note_counts(self) -> None:
+        """What the code takes for unsigned is not meant to be negative."""
+        for each in self._sizes.run.trace.obligations:
+            is_open = each.kind is Kind.NARROWING and not each.is_proved
+            for load in (x.atom for x in inequalities([each.easier or each.goal]) if is_open):
+                if isinstance(load, Application) and (table := self._table_of(load)):
+                    table.is_unsigned = not table.use or not table.may_be_negative
+                    table.use = table.use or each.site
+                    table.may_be_negative &= not table.is_unsigned
+
     def _note_assertions(self) -> None:
         """One that bounds a table's values, as `index_select` has, says what the table must hold."""
         sizes, unwrapped = self._sizes, Unwrapped(())
@@ -372,7 +299,7 @@ class Indices:
                 for load in (x for x in spare.atoms() if isinstance(x, Application)):
                     greatest = sizes.now(spare + load.poly)
                     table = self._table_of(load) if sizes.is_spellable(greatest) else None
-                    if table and not table.use and self._is_open(table):
+                    if table and not table.use and table.is_open(self._sizes):
                         sizes.define(table.greatest, greatest)
                         table.use, table.may_be_negative = each.site, False
 
@@ -386,14 +313,14 @@ class Indices:
             integers = {name for name, each in self._elements.items() if each and each.is_integer}
             draft.loose_tables = integers - {each.buffer for each in bounded} - self._stated.keys()
 
-    def _range(self, table: _Table) -> Allowed | None:
+    def _range(self, table: Table) -> Allowed | None:
         greatest, low = (
             self._sizes.now(table.greatest.poly),
             1 if table.is_positive else -table.may_be_negative,
         )
         is_off_by_one = greatest + 1 in map(self._sizes.now, table.tested or ())
         if is_off_by_one or not self._sizes.is_spellable(greatest):
-            is_loose = table.is_bounded_above and not table.tested
+            is_loose = table.is_bounded_above and not table.tested and not table.is_unsigned
             return None if (table.may_be_negative and table.has_floor) or is_loose else Allowed(low, "", None)
         outside = [
             x
@@ -405,15 +332,15 @@ class Indices:
             return Allowed(low, "<", greatest + 1, skipped)
         return Allowed(low, "<=", greatest, skipped)
 
-    def _table_of(self, load: Application) -> _Table | None:
+    def _table_of(self, load: Application) -> Table | None:
         found = self._source_of(load)
         if found is None or found[0] in self._stated:
             return None
         name, offset = found[0], self._sizes.now(found[1]) if self._widths[found[0]] > 1 else found[1]
         elements = self._elements[name]
-        column = _Column(name, offset.offset // (elements.size if elements else 1) % self._widths[name])
+        column = Column(name, offset.offset // (elements.size if elements else 1) % self._widths[name])
         if column not in self._tables:
-            self._tables[column] = _Table(self._unknown())
+            self._tables[column] = Table(self._unknown())
         self._tables[column].places.add(offset.floor_scaled(elements.size if elements else 1))
         return self._tables[column]
 

@@ -11,7 +11,7 @@ from verifier.scan.indices import Indices
 from verifier.scan.reach import Reach, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
-from verifier.terms.polynomial import ZERO, Poly
+from verifier.terms.polynomial import Poly
 from verifier.trace.records import Access
 from verifier.trace.regions import NULL, Region, Storage
 
@@ -35,7 +35,7 @@ class OwnArrays:
     def indexed_workspaces(self) -> Iterator[tuple[Access, Poly, Poly]]:
         """Each access that a table places in an allocation, how far it reaches, and the size of that."""
         for region, chosen in self._arrays.items():
-            if region.storage is Storage.WORKSPACE and _is_plain(room := self._room(region)):
+            if region.storage is Storage.WORKSPACE and _is_plain(room := self._accesses.room(region)):
                 reaches = ((each, self._reach_of(each)) for each in chosen if self._is_indexed(each))
                 yield from ((access, count, room) for access, count in reaches if count)
 
@@ -47,7 +47,10 @@ class OwnArrays:
             filled = (
                 x for x in chosen if x.offset.value is None and not self._accesses.is_placed_by_contents(x)
             )
-            ends = [*map(self._sizes.now, filter(None, map(self._reach_of, filled))), self._room(region)]
+            ends = [
+                *map(self._sizes.now, filter(None, map(self._reach_of, filled))),
+                self._accesses.room(region),
+            ]
             if region.storage is Storage.WORKSPACE:  # a caller would recognise no other bound
                 ends = [end for end in ends if _is_plain(end)]
             for access in indexed:
@@ -60,9 +63,6 @@ class OwnArrays:
                 is_unrelated = not variables_in(count) <= variables_in(room)
                 if is_unrelated and not self._sizes.samples.is_at_most(count, room):
                     self._sizes.draft.unbounded |= {access.region.name, NULL.name}  # as an empty one is
-
-    def _room(self, region: Region) -> Poly:
-        return self._accesses.plain(ZERO + (region.size or 0))
 
     def _place(self, access: Access, ends: list[Poly]) -> None:
         extent, indices, now = self._reach_of(access), self._indices, self._sizes.now

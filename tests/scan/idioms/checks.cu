@@ -40,3 +40,14 @@ void rows_by_width(Tensor o, Tensor x) {
   if (width <= 512) return rows_kernel<4><<<blocks, block>>>(o.data_ptr<float>(), x.data_ptr<float>(), width);
   rows_kernel<2><<<blocks, block>>>(o.data_ptr<float>(), x.data_ptr<float>(), width);
 }
+
+__global__ void either_way_kernel(float* o) { o[blockIdx.x] = 0; }
+__global__ void other_way_kernel(float* o) { o[blockIdx.x] = 1; }
+void checked_one_way(torch::Tensor o, torch::Tensor x, bool is_naive) {
+  if (is_naive) {
+    TORCH_CHECK(o.size(0) == x.size(0));
+    either_way_kernel<<<x.size(0), 1>>>(o.data_ptr<float>());
+  } else {
+    other_way_kernel<<<x.size(0), 1>>>(o.data_ptr<float>());
+  }
+}

@@ -146,3 +146,11 @@ __global__ void box_kernel(float* o, const float* x, const float* boxes, int64_t
 void clamped_boxes(Tensor o, Tensor x, Tensor boxes) {
   box_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), boxes.data_ptr<float>(), x.size(1), x.size(2));
 }
+
+__global__ void steps_kernel(float* o, const int* counts) {
+  const unsigned steps = counts[blockIdx.x];
+  for (unsigned step = 0; step < steps; ++step) o[blockIdx.x] *= 2;
+}
+void unsigned_counts(Tensor o, Tensor counts) {
+  steps_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), counts.data_ptr<int>());
+}

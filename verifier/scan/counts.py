@@ -1,0 +1,107 @@
+"""Tells a count of elements that a caller would recognise from a bound that is merely true."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.scan import tuning
+from verifier.scan.accesses import Accesses, Extent, is_searched
+from verifier.scan.reach import is_size, leading_term, variables_in
+from verifier.scan.sizes import Sizes
+from verifier.terms.atoms import Quotient, Variable, minimum
+from verifier.terms.formulas import at_most
+from verifier.terms.polynomial import ZERO, Poly, polynomial
+from verifier.trace.records import Access
+
+
+class Counts:
+    def __init__(self, sizes: Sizes, accesses: Accesses) -> None:
+        self._sizes, self._draft, self._samples, self._accesses = sizes, sizes.draft, sizes.samples, accesses
+
+    def recognisable(self, extent: Extent) -> Poly:
+        """With the last few elements that no thread touches; without those that `<=` or a vector adds."""
+        count = self._sizes.now(extent.needed)
+        own = (each for each in self._sizes.shape(extent.operand) if len(each.terms) > 1)
+        if self._is_range(count) or counts_gaps(count) or any(count.exact_quotient(each) for each in own):
+            return count
+        main = count - count.offset
+        elements = extent.access.region.elements
+        is_one_over = count.offset == 1 and not (elements and elements.is_integer)
+        index = self._accesses.plain(extent.access.offset).floor_scaled(elements.size if elements else 1)
+        spares, outer = {main - index}, (extent.end - 1).atom if extent.end else None
+        spares |= {main * outer.divisor - outer.dividend} if isinstance(outer, Quotient) else set()
+        has_test = is_one_over and not spares.isdisjoint(self._accesses.facts(extent.access))
+        lanes = (extent.access.width.value or 0) // (elements.size if elements else 1)
+        is_overhang = elements is not None and 0 < count.offset < lanes
+        if len(main.terms) == 1 and (count.offset < 0 or is_overhang or has_test):
+            return main
+        if whole := next((x for x in leading_term(count) if self._samples.is_at_most(count, x)), None):
+            return whole
+        positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
+        return positive if len(positive.terms) == 1 else count
+
+    def is_reached(self, extent: Extent, count: Poly) -> bool:
+        """A bound that is no product of sizes may be far too high. As a need it would hide small sizes."""
+        if (
+            extent.end is None
+            or list(count.terms.values()) == [1]
+            or 0 <= (count.value or -1) <= tuning.SMALL_CONSTANT
+        ):
+            return True
+        if count.value is not None and self._sets_a_grid(extent):
+            return False
+        if is_searched(extent.access) and any(isinstance(each, Quotient) for each in count.atoms()):
+            return False
+        pitches = [each for each in variables_in(count) if self.is_pitch(each, count)]
+        if count.value is None and abs(count.offset) > tuning.SMALL_CONSTANT and not pitches:
+            return False
+        is_clamped = sum(c < 0 for c in count.terms.values()) > max(len(pitches), 1) and not any(
+            isinstance(x, Quotient) for x in count.atoms()
+        )
+        is_clamped = is_clamped and not any(count.exact_quotient(each) for each in self._counts_of(extent))
+        return not is_clamped and self._sizes.is_met_when_small(
+            extent.access.path, at_most(minimum(count, self._sizes.now(extent.needed)), extent.end)
+        )
+
+    def is_own(self, extent: Extent, count: Poly) -> bool:
+        """Whether only the operand's own sizes say how far an access goes, so that no need could help."""
+        own = variables_in(*self._sizes.shape(extent.operand))
+        is_sure = self._sizes.is_spellable(count) and not self._accesses.is_placed_by_contents(extent.access)
+        return is_sure and set() < variables_in(count) <= own
+
+    def is_pitch(self, size: Variable, count: Poly) -> bool:
+        """Whether it is a parameter that steps from row to row, as in `(rows - 1) * pitch + columns`."""
+        rows, degree, _ = count.split(size.id)
+        return size.name in self._draft.scalars and degree == 1 and len(rows.terms) == 2 and rows.offset < 0
+
+    def _counts_of(self, extent: Extent) -> list[Poly]:
+        """The differences of sizes that an access's indices stay below, such as the places of a window."""
+        facts = self._accesses.facts(extent.access)
+        limits = (fact.replace(lambda x: x.poly if is_size(x) else ZERO) + 1 for fact in facts)
+        return [each for each in limits if len(each.terms) > 2]
+
+    def _sets_a_grid(self, extent: Extent) -> bool:
+        shape = self._sizes.shape(extent.operand)
+        grid = variables_in(*map(self._sizes.now, grid_of(extent.access)))
+        return any(
+            not grid.isdisjoint(variables_in(shape[axis]))
+            for axis in extent.axes
+            if axis in extent.operand.asked
+        )
+
+    def _is_range(self, count: Poly) -> bool:
+        """Whether it is `(end - begin) * step`, for two of the entry's integers."""
+        span = count.divide(polynomial({count.common_factor(): count.content()}))[0] if count.top else ZERO
+        ends = [
+            each for each in span.atoms() if isinstance(each, Variable) and each.name in self._draft.scalars
+        ]
+        return len(ends) == 2 and span in (ends[0].poly - ends[1].poly, ends[1].poly - ends[0].poly)
+
+
+def counts_gaps(count: Poly) -> bool:
+    """Whether it has a factor `n - 1`, as the count of sequences has for `n` offsets."""
+    return any(count.exact_quotient(each.poly - 1) for each in variables_in(count))
+
+
+def grid_of(access: Access) -> Sequence[Poly]:
+    return access.dispatch.grid if access.dispatch else ()
