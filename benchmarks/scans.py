@@ -90,6 +90,7 @@ def decided(name: str, files: int | None, count: int, seed: int, options: Option
 
 def _scanned(request: Request, options: Options) -> Report:
     """An entry with many instances is stopped, as by Ctrl-C, and so is not decided."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.alarm(ENTRY_SECONDS)
     try:
