@@ -96,6 +96,7 @@ NEEDS = {
     "accessor_of_a_result": set(),
     "unsigned_counts": {"each value in counts has 0 <= value"},
     "checked_one_way": {"o.numel() >= x.size(0)"},
+    "more_columns_than_used": {"each value in pairs has 0 <= value < o.size(0)"},
     "counted_down": {"each value in firsts has 0 <= value <= x.numel()"},
     "page_of_the_last": {"each value in lengths has 1 <= value <= page * pages.size(1)"},
     "first_of_the_bins": {"bins >= 1"},

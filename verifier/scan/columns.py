@@ -7,6 +7,7 @@ from math import gcd
 from verifier.scan.draft import Operand
 from verifier.scan.sizes import Sizes
 from verifier.scan.tables import indexing_loads
+from verifier.terms.formulas import equal
 from verifier.terms.polynomial import constant
 from verifier.terms.traversal import contained
 from verifier.trace.records import Access
@@ -39,14 +40,13 @@ def _fix(sizes: Sizes, operand: Operand, unit: int) -> None:
     parts = [sizes.now(each.offset).divide(last.poly * unit) for each in accesses]
     columns = {rest.offset // unit for _, rest in parts}
     is_named = all(rest.value is not None and last not in contained(row) for row, rest in parts)
-    if (
-        is_named
-        and any(row.top for row, _ in parts)
-        and len(columns) > 1
-        and columns <= {*range(_WIDEST_ROW)}
-    ):
-        sizes.define(last, constant(max(columns) + 1))
-        need = f"{operand.method(f'size({len(shape) - 1})')} == {max(columns) + 1}"
+    has_rows, width = any(row.top for row, _ in parts), max(columns, default=0) + 1
+    if not (is_named and has_rows and len(columns) > 1 and columns <= {*range(_WIDEST_ROW)}):
+        return
+    paths = dict.fromkeys(each.dispatch.path if each.dispatch else each.path for each in accesses)
+    if not any(sizes.holds(each, ~equal(last.poly, width)) for each in paths):  # the host may ask for more
+        sizes.define(last, constant(width))
+        need = f"{operand.method(f'size({len(shape) - 1})')} == {width}"
         sizes.need(need, need, (), accesses[0].site.user_frames()[0], operand)
 
 

@@ -160,3 +160,11 @@ Tensor accessor_of_a_result(Tensor x) {
   corner_kernel<<<1, 1>>>(o.packed_accessor64<float, 5>());
   return o;
 }
+
+__global__ void pairs_kernel(View<float, 1> o, View<int64_t, 2> pairs) {
+  atomicAdd(&o[pairs[blockIdx.x][0]], 1), atomicAdd(&o[pairs[blockIdx.x][1]], 1);
+}
+void more_columns_than_used(Tensor o, Tensor pairs) {
+  TORCH_CHECK(pairs.size(1) >= 4);
+  pairs_kernel<<<pairs.size(0), 1>>>(o.packed_accessor64<float, 1>(), pairs.packed_accessor64<int64_t, 2>());
+}
