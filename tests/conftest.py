@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -12,6 +13,11 @@ from verdicts import assert_met, check_spec_file, read_expectation, states_a_ver
 
 from verifier.engine import verify
 from verifier.spec import load
+
+
+def pytest_configure():
+    """Collect seldom, as a worker does: terms live as long as their check."""
+    gc.set_threshold(30_000)
 
 
 def pytest_ignore_collect(collection_path):
