@@ -261,3 +261,16 @@ def test_thrust_is_followed_from_a_lambda_and_a_file_may_have_its_own_ceil_div(s
         Verdict.PROVED,
         ["keys holds at least 5 elements"],
     )
+
+
+def test_a_type_that_is_given_to_ceil_div_is_that_of_both_operands(scanned, write):
+    source = """
+    #include <THC/THCDeviceUtils.cuh>
+    __global__ void mark(float* y) { y[blockIdx.x] = 0; }
+    void run(float* y) { mark<<<THCCeilDiv<long>(9L, 2), 1>>>(y); }
+    """
+    (result,) = scanned(write("mark.cu", source))["run"]
+    assert (result.verdict, [x.text for x in result.needs]) == (
+        Verdict.PROVED,
+        ["y holds at least 5 elements"],
+    )
