@@ -48,6 +48,8 @@ def with_needed_macros(
 def _candidates(tree: Tree, unit: Spec) -> _Macros:
     """Those that its code tests and a build file defines. Not one that would hide another branch."""
     given = {name for text in tree.build_files for each in _GIVEN.findall(text) for name in each if name}
+    if not given:
+        return {}
     tests = [each for file in tree.closure(unit.source) for each in _tests_in(file)]
     given -= {name for name, _, hides in tests if hides or BACK_END.match(name)}
     places = {name.decode(): place for name, place, _ in reversed(tests) if name in given}

@@ -33,9 +33,8 @@ def index_of(unit: Spec) -> tuple[FileIndex, tuple[Path, ...]]:
         program = LinkedProgram([build_for(unit, {})], {})
     except InputError as error:
         read = (Path(each) for each in sorted(reachable(search_of(unit, {})).paths) if os.path.isfile(each))
-        return FileIndex(str(unit.source), {}, Verdict.UNKNOWN, problem=str(error), is_rejected=True), tuple(
-            read
-        )
+        index = FileIndex(str(unit.source), {}, Verdict.UNKNOWN, problem=str(error), is_rejected=True)
+        return index, tuple(read)
     return _Indexer(unit.source, program).index(), program.dependencies
 
 
