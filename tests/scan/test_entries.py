@@ -1,5 +1,7 @@
 """What a scan takes for an entry. Whatever callers can reach is checked, or is said not to be."""
 
+import json
+
 import pytest
 
 from verifier.replay.cases import Limits, cases_for
@@ -202,6 +204,19 @@ def test_a_second_try_does_not_hide_a_launch_in_a_header(scanned, write):
     other = write("b.cu", "__global__ void rest() {}\nvoid fine() { rest<<<1, 1>>>(); }")
     found = scanned(write("a.cpp", '#include "kernels.h"\n'), other)
     assert Verdict.ERROR in {each.verdict for results in found.values() for each in results}
+
+
+@pytest.mark.parametrize("launch", ["idle<<<0, 1>>>()", "cudaLaunchKernel(kernel, 0, 1, nullptr, 0, 0)"])
+@pytest.mark.parametrize("include", ["<kernels.h>", "KERNELS"])
+def test_nor_one_in_a_system_folder_or_in_a_header_that_a_macro_names(scanned, write, launch, include):
+    body = f"#ifdef __CUDACC__\nMissing broken;\nvoid run(void* kernel) {{ {launch}; }}\n#endif\n"
+    folder = write("vendor/kernels.h", body).parent
+    source = write("src/a.cpp", f"#define KERNELS <kernels.h>\n#include {include}\n")
+    command = {"directory": str(folder), "file": str(source)}
+    command["arguments"] = ["nvcc", "-x", "cu", "-isystem", str(folder), "-c", str(source)]
+    database = write("compile_commands.json", json.dumps([command]))
+    (result,) = scanned(source, compile_commands=database)[""]
+    assert "Missing" in result.error
 
 
 def test_spaced_launches_and_a_file_that_tests_for_nvcc_compile(scanned, write):

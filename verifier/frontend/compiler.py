@@ -34,7 +34,7 @@ _DEFINES = "<defines>"
 _OBJECT_BUILDERS = toolchain.HEADERS / "guardproof" / "torch" / "arguments.cpp"
 _HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _OWN_MIN_MAX = re.compile(r"error: __host__ function '(min|max)' cannot overload __host__ __device__")
-_NEEDS_NVCC = re.compile(rb"__global__|<< ?<")
+_KERNEL_OR_LAUNCH = re.compile(rb"__global__|<\s*<\s*<|\b(?:cuda|cu|hip)\w*Launch\w*\s*\(")
 _REGISTERS = re.compile(rb"@__(?:cuda|hip)_register_globals")
 
 # verifier.ir.markers reads these checks and removes them.
@@ -211,10 +211,12 @@ def _has_device_code(host: Repaired) -> bool:
     return bool(_REGISTERS.search(host.output.content))
 
 
-def _may_launch(job: _Job) -> bool:
+def _may_launch(job: _Job, read: Sequence[str]) -> bool:
     """Whether it, or a header of the user's, has a kernel or a launch on whatever condition."""
-    search = IncludeSearch((job.source, *job.flags.first_headers), tuple(job.flags.include))
-    return any(_NEEDS_NVCC.search(text_of(each)) for each in reachable(search).paths)
+    systems = (each for each in job.flags.system_include if not toolchain.is_stood_in_for(each))
+    search = IncludeSearch((job.source, *job.flags.first_headers), (*job.flags.include, *systems))
+    found = reachable(search, (each for each in read if not toolchain.is_bundled(each)))
+    return any(_KERNEL_OR_LAUNCH.search(text_of(each)) for each in found.paths)
 
 
 def _compile_host(build: Build, job: _Job) -> Repaired:
@@ -223,7 +225,7 @@ def _compile_host(build: Build, job: _Job) -> Repaired:
     if job.emit_all and errors and all(not each.file or toolchain.is_bundled(each.file) for each in errors):
         # An inline function that only the device uses may have no host code. Do without the unused.
         return _compile_side(build, replace(job, emit_all=False), device=False)
-    if errors and _looks_host_only(job) and not _may_launch(job):
+    if errors and _looks_host_only(job) and not _may_launch(job, compiled.output.headers):
         # It may rely on being read by the host's compiler.
         plain = _compile_side(build, replace(job, hides_nvcc=True), device=False)
         return compiled if plain.output.status or _has_device_code(plain) else plain

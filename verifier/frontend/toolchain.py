@@ -129,6 +129,11 @@ def is_bundled(file: str) -> bool:
     return file.startswith(tuple(f"{folder}{os.sep}" for folder in folders))
 
 
+def is_stood_in_for(folder: Path) -> bool:
+    """Whether an include folder is an SDK's or PyTorch's, whose headers ours replace."""
+    return any((folder / each).exists() for each in ("cuda_runtime.h", "hip/hip_runtime.h", "ATen/ATen.h"))
+
+
 def standard_header(file: str) -> str | None:
     """A header of CCCL or of the C or C++ library as `<name>`, which is the same on every machine."""
     folders = (*system_folders(), *cccl_folders())
