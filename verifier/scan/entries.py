@@ -12,6 +12,7 @@ from typing import NamedTuple
 from verifier.record.log import Call
 from verifier.results import Need, Place
 from verifier.scan.index import LAUNCH, FileIndex, HostFunction, Initialiser, plain_name
+from verifier.scan.targets import is_for_amd, on_common_targets
 from verifier.scan.tree import nearness
 from verifier.spec import Spec
 
@@ -76,6 +77,7 @@ class _Closure(NamedTuple):
 class Library:
     def __init__(self, units: Sequence[Spec], indexes: Sequence[FileIndex]) -> None:
         self._units, self._indexes = units, indexes
+        self._is_for_amd = list(map(is_for_amd, units))
         self._functions = [_Definition(n, f) for n, index in enumerate(indexes) for f in index.functions]
         self._homes: dict[str, dict[int, tuple[tuple[str, ...], tuple[str, ...]]]] = defaultdict(dict)
         self._setters: dict[str, list[tuple[int, Initialiser]]] = defaultdict(list)
@@ -170,7 +172,7 @@ class Library:
         """The file that defines a symbol: one that is linked already, or else the nearest."""
         homes = self._homes.get(symbol, {})
         known = next((each for each in (user, *linked) if each in homes), None)
-        rivals = (each for each in homes if self._units[each].target == self._units[user].target)
+        rivals = (each for each in homes if self._is_for_amd[each] == self._is_for_amd[user])
         return (
             max(rivals, key=lambda each: self._nearness(each, user), default=None) if known is None else known
         )
@@ -207,7 +209,7 @@ class Library:
     def _is_rival(self, a: int, b: int) -> bool:
         """Whether two files belong to different builds."""
         is_clash = a != b and not self._exports[a].isdisjoint(self._exports[b])
-        return is_clash or self._units[a].target != self._units[b].target
+        return is_clash or self._is_for_amd[a] != self._is_for_amd[b]
 
     def _entry(self, definition: _Definition, all_entries: Sequence[_Definition]) -> Entry:
         neighbours = [each for each in all_entries if each.unit == definition.unit]
@@ -227,7 +229,10 @@ class Library:
         return Entry(
             function.name,
             function.place,
-            tuple(self._units[each] for each in units),
+            on_common_targets(
+                [self._units[each] for each in units],
+                [self._units[each] for each in units if self._indexes[each].kernels],
+            ),
             tuple((each.function.name, each.function.symbol.partition("#")[0]) for each in parts),
             tuple(self._kernels(definition)),
             function.takes_objects,
@@ -239,10 +244,10 @@ class Library:
     def _build_needs(self, units: Sequence[int], symbols: Iterable[str]) -> Iterator[Need]:
         for name, place in (each for unit in units for each in self._indexes[unit].guessed_macros):
             yield Need(f"the build defines {name}", place.file, place.line)
-        target = self._units[units[0]].target
+        is_amd = self._is_for_amd[units[0]]
         for rivals in (self._exporters.get(each, []) for each in sorted(symbols)):
             linked = next((each for each in rivals if each.unit in units), None)
-            places = {each.function.place for each in rivals if self._units[each.unit].target == target}
+            places = {each.function.place for each in rivals if self._is_for_amd[each.unit] == is_amd}
             if linked and linked.unit != units[0] and len(places) > 1:
                 text = f"the build takes {linked.function.name} from {self._units[linked.unit].source.name}"
                 yield Need(text, linked.function.place.file, linked.function.place.line)

@@ -19,6 +19,7 @@ from verifier.scan.index import FileIndex
 from verifier.scan.plan import Inferred, Plan
 from verifier.scan.results import completed, faulty_places, once_for_each_place, unplanned, with_unlaunched
 from verifier.spec import Instance, Spec, instances
+from verifier.spec.build_targets import on_target
 from verifier.spec.python_sources import is_python
 from verifier.targets import TARGETS
 
@@ -145,7 +146,9 @@ class Scanner(contextlib.ExitStack):
         )
 
     def _bytes(self, entry: Entry) -> int:
-        return max(int((self._memory or TARGETS[entry.units[0].target].memory_gib) * 2**30), 1)
+        first = entry.units[0]
+        cards = (TARGETS[on_target(first, each).target].memory_gib for each in instances(first))
+        return max(int((self._memory or max(cards)) * 2**30), 1)
 
 
 def _specs_of(plan: Result) -> tuple[Inferred, ...]:

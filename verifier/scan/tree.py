@@ -18,6 +18,7 @@ from verifier.frontend.build import DEFAULT_STD
 from verifier.run.discovery import files_under, is_source
 from verifier.run.includes import search_of
 from verifier.scan import tuning
+from verifier.scan.targets import on_the_builds_target
 from verifier.spec import Spec, for_source, instances
 from verifier.spec.build_targets import default_target
 from verifier.spec.document import absolute
@@ -82,18 +83,19 @@ def units_of(
         sources = [each for each in sources if each in named or os.path.realpath(each) in listed]
     tree = Tree(list(named), [absolute(each) for each in settings.include])
     is_cuda = any(each.suffix in (".cu", ".cuh") for each in sources) or not any(map(tree.uses_hip, sources))
+
+    def default_of(source: Path) -> str:
+        return default_target(
+            source if source.suffix in GPU_SUFFIXES else Path("a.cu" if is_cuda else "a.hip")
+        )
+
     units, problems = [], {}
     for source in sources:
-        target = settings.target
-        if not target and not settings.compile_commands:
-            target = default_target(
-                source if source.suffix in GPU_SUFFIXES else Path("a.cu" if is_cuda else "a.hip")
-            )
         try:
             unit = for_source(
                 source,
                 "",
-                target=target,
+                target=settings.target or (None if settings.compile_commands else default_of(source)),
                 include=settings.include,
                 defines=settings.defines,
                 compile_commands=settings.compile_commands,
@@ -112,6 +114,8 @@ def units_of(
         units.append(unit)
     if problems and not units:  # as a wrong option does
         raise InputError(next(iter(problems.values())))
+    if settings.compile_commands and not settings.target:
+        units = on_the_builds_target(units, [default_of(each.source) for each in units])
     return units, problems
 
 

@@ -19,7 +19,7 @@ def with_targets(spec: Spec, named: Sequence[str]) -> Spec:
     """Several targets are one more dimension of the matrix. Each entry of the database has its own."""
 
     def targets_of(entry: int) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(named)) or _built_for(spec, entry) or (default_target(spec.source),)
+        return tuple(dict.fromkeys(named)) or built_for(spec, entry) or (default_target(spec.source),)
 
     targets = targets_of(1)
     later: tuple[Instance, ...] = tuple(
@@ -45,7 +45,7 @@ def _later_entries(spec: Spec) -> list[int]:
         return []  # the check reads it again, and reports this
 
 
-def _built_for(spec: Spec, entry: int) -> tuple[str, ...]:
+def built_for(spec: Spec, entry: int = 1) -> tuple[str, ...]:
     """The spec's own flags win over the database's."""
     if not spec.flags and not spec.compile_commands:
         return ()
