@@ -28,7 +28,7 @@ def on_the_builds_target(units: Sequence[Spec], defaults: Sequence[str]) -> list
 
 
 def on_common_targets(units: Sequence[Spec], with_kernels: Sequence[Spec]) -> tuple[Spec, ...]:
-    """The files of one entry, for each GPU that a kernel among them is built for. Inference takes the first."""
+    """The files of one entry, for each GPU that their kernels are built for. Inference takes the first."""
     if len(units) == 1 and units[0].later_entries:  # each has targets of its own
         return tuple(units)
     built = (str(x.get(TARGET, unit.target)) for unit in with_kernels or units[:1] for x in instances(unit))
