@@ -67,6 +67,24 @@ def test_each_way_in_which_the_kernels_are_built_is_checked(verdicts, write):
     assert found == {("run", "sm_80"): "proved", ("run", "sm_75"): "refuted"}
 
 
+def test_a_source_that_is_not_built_and_one_for_an_unknown_gpu_are_each_named_once(
+    write, guardproof, tmp_path
+):
+    write("old.cu", KERNEL)
+    write("spare.cu", KERNEL)
+    write("binding.cpp", BINDING)
+    commands = {"binding.cpp": "g++", "old.cu": "nvcc -arch=sm_61"}
+    entries = [
+        {"directory": str(tmp_path), "file": x, "command": f"{cc} -c {x}"} for x, cc in commands.items()
+    ]
+    write("compile_commands.json", json.dumps(entries))
+    lines = guardproof("scan", ".", "--compile-commands", ".").stdout.splitlines()
+    assert [each for each in lines if each.startswith("not checked")] == [
+        "not checked: spare.cu: it launches kernels, but the compile database does not list it"
+    ]
+    assert any(each.startswith("error: old.cu") and "--target" in each for each in lines)
+
+
 def test_a_given_target_wins(verdicts, write):
     write("binding.cpp", BINDING)
     write("fill.cu", KERNEL)

@@ -1,14 +1,15 @@
 """What a scan takes for an entry. Whatever callers can reach is checked, or is said not to be."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from verifier.replay.cases import Limits, cases_for
 from verifier.replay.oracle import Oracle
-from verifier.results import Verdict
+from verifier.results import Need, Verdict
 from verifier.run.runner import Options
-from verifier.scan.build_macros import with_needed_macros
+from verifier.scan.build_macros import with_build_macros
 from verifier.scan.index import FileIndex
 from verifier.scan.runner import Request, scan
 from verifier.scan.tree import Settings, units_of
@@ -187,7 +188,30 @@ def test_only_a_file_that_does_not_compile_gets_the_macros_of_its_build(scanned,
     assert [(each.text, each.line) for each in found["needy"][0].needs] == [
         ("the build defines FOR_TORCH", 1),
         ("the build defines SMALL", 1),
+        ("the build does not define SKIP", 7),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "build"),
+    [
+        ("Makefile", "FLAGS += -DWIDE=4"),
+        ("setup.py", 'define_macros = [("WIDE", "4")]'),
+        ("CMakeLists.txt", "if(BIG)\n  target_compile_definitions(lib PRIVATE\n    OTHER WIDE=4)\nendif()"),
+    ],
+)
+def test_code_that_a_macro_of_the_build_would_switch_on_is_not_passed_over(write, tmp_path, name, build):
+    write(name, build)
+    write(
+        "some.cu", "__global__ void a() {}\nvoid some() {\n#if WIDE || UNHEARD_OF\n#endif\na<<<1, 1>>>(); }"
+    )
+    whole = write("whole.cu", "#ifdef WIDE\n__global__ void b() {}\nvoid whole() { b<<<0, 1>>>(); }\n#endif")
+    report = scan(Request([tmp_path], Settings()), Options(jobs=1))
+    assert [(x.text, x.line) for x in report.results[0].needs] == [("the build does not define WIDE", 3)]
+    assert "does not define WIDE" in report.missing[str(whole)]
+    given = scan(Request([tmp_path], Settings(defines={"WIDE": 4})), Options(jobs=1))
+    assert [(x.verdict, x.needs) for x in given.results] == [(Verdict.PROVED, ()), (Verdict.REFUTED, ())]
+    assert not given.missing
 
 
 def test_a_file_that_ran_out_of_time_gets_no_macros(write):
@@ -196,7 +220,10 @@ def test_a_file_that_ran_out_of_time_gets_no_macros(write):
     units, _ = units_of([source], [source], Settings())
     late = FileIndex(str(source), {}, Verdict.UNKNOWN, problem="slow.cu does not compile in time")
     quick = FileIndex(str(source), {}, Verdict.UNKNOWN)
-    assert with_needed_macros([source], units, [late], lambda specs: [quick] * len(specs)) == (units, [late])
+    assert with_build_macros([source], units, [late], lambda specs: [quick] * len(specs)) == (
+        units,
+        [replace(late, needs=(Need("the build does not define QUICK", str(source), 1),))],
+    )
 
 
 def test_a_second_try_does_not_hide_a_launch_in_a_header(scanned, write):

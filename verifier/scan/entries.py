@@ -242,8 +242,7 @@ class Library:
         )
 
     def _build_needs(self, units: Sequence[int], symbols: Iterable[str]) -> Iterator[Need]:
-        for name, place in (each for unit in units for each in self._indexes[unit].guessed_macros):
-            yield Need(f"the build defines {name}", place.file, place.line)
+        yield from {each.text: each for unit in units for each in self._indexes[unit].needs}.values()
         is_amd = self._is_for_amd[units[0]]
         for rivals in (self._exporters.get(each, []) for each in sorted(symbols)):
             linked = next((each for each in rivals if each.unit in units), None)

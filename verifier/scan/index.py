@@ -36,7 +36,7 @@ class Initialiser:
 
 @dataclass(frozen=True)
 class FileIndex(Result):
-    """A result, so that the workers and the cache carry it. `kernels` are those of the file."""
+    """A result, so that the workers and the cache carry it. `kernels` and `needs` are those of the file."""
 
     functions: tuple[HostFunction, ...] = ()
     variables: tuple[tuple[str, tuple[str, ...]], ...] = ()  # those that it exports, with what they name
@@ -45,7 +45,6 @@ class FileIndex(Result):
     registered: tuple[str, ...] = ()
     problem: str = ""  # why the file, or a block of its registrations, does not compile
     is_rejected: bool = False  # by clang, and not for lack of time or memory
-    guessed_macros: tuple[tuple[str, Place], ...] = ()  # without which it would be, each with its first test
 
 
 def plain_name(name: str) -> str:

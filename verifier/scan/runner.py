@@ -17,7 +17,7 @@ from verifier.run.job import Job
 from verifier.run.outcome import Outcome, Report, Shard, file_failure
 from verifier.run.runner import Options, job_for, open_baseline
 from verifier.scan import former, tuning
-from verifier.scan.build_macros import with_needed_macros
+from verifier.scan.build_macros import switched_off, with_build_macros
 from verifier.scan.entries import Entry, Library
 from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
 from verifier.scan.recorded.matching import with_calls
@@ -58,7 +58,7 @@ def scan(request: Request, options: Options) -> Report:
     with Scanner(options, request.memory, wrappers.libraries) as scanner:
         indexes = scanner.indexes(units)
         if not request.settings.compile_commands:
-            units, indexes = with_needed_macros(request.paths, units, indexes, scanner.indexes)
+            units, indexes = with_build_macros(request.paths, units, indexes, scanner.indexes)
         entries = with_calls(Library(units, indexes).entries(), calls, [each.source for each in units])
         entries += wrappers.entries
         if calls and not any(each.calls for each in entries) and not wrappers.left_out:
@@ -95,7 +95,8 @@ def scan(request: Request, options: Options) -> Report:
     judged = gate.judge_scan(outcomes, baseline, record=is_recorded, found=found, specs=written)
     if baseline and is_recorded:
         baseline.write()
-    missing = dict.fromkeys(wrappers.left_out, NOT_IMPORTED) | unread_launches(files, [*units, *written])
+    missing = dict.fromkeys(wrappers.left_out, NOT_IMPORTED) | switched_off(units, indexes)
+    missing |= unread_launches([each for each in files if each not in unreadable], [*units, *written])
     return Report(
         tuple(judged),
         unchanged,

@@ -27,7 +27,9 @@ from verifier.spec.schema import STANDARDS, choice_problem, missing
 from verifier.targets import TARGETS
 
 GPU_SUFFIXES = (".cu", ".hip")
-_HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
+_SOURCE_SUFFIXES = (*GPU_SUFFIXES, ".c", ".cc", ".cpp", ".cxx")
+_NOT_INCLUDED = "it launches kernels, but no scanned source includes it; name it to scan it"
+_NOT_LISTED = "it launches kernels, but the compile database does not list it"
 _PROJECT_FILES = ("CMakeLists.txt", "setup.py", "pyproject.toml", "Makefile", "meson.build")
 _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"\r\n\0]+)', re.MULTILINE)
 _LAUNCH = re.compile(rb"<< ?<[^<].*>> ?>", re.DOTALL)
@@ -74,9 +76,7 @@ def units_of(
         raise InputError(f"--std: {problem}")
     named = set(map(absolute, paths))
     sources = [
-        f
-        for f in files
-        if f.suffix in (*GPU_SUFFIXES, *_HOST_SUFFIXES) or (f in named and is_source(f) and not is_python(f))
+        f for f in files if f.suffix in _SOURCE_SUFFIXES or (f in named and is_source(f) and not is_python(f))
     ]
     if settings.compile_commands:
         listed = listed_sources(absolute(settings.compile_commands))
@@ -123,15 +123,22 @@ def unread_launches(files: Sequence[Path], built: Sequence[Spec]) -> dict[str, s
     """The files that launch kernels and that no build reads, each with what to do about it."""
     sources = {source for each in built for source in (each.source, *each.sources)}
     others = [each for each in files if each not in sources and is_source(each) and not is_python(each)]
-    if not (launching := [each for each in others if _LAUNCH.search(text_of(each))]):
+    if not (launching := [each for each in others if has_launch(each)]):
         return {}
     folders: dict[Path, None] = {}
     for each in built:
         with suppress(InputError):  # its check says so
             folders |= dict.fromkeys(search_of(each, instances(each)[0]).folders)
     read = set(map(os.path.realpath, reachable(IncludeSearch(tuple(sources), tuple(folders))).paths))
-    why = "it launches kernels, but no scanned source includes it; name it to scan it"
-    return {str(each): why for each in launching if os.path.realpath(each) not in read}
+    return {
+        str(each): _NOT_LISTED if each.suffix in _SOURCE_SUFFIXES else _NOT_INCLUDED
+        for each in launching
+        if os.path.realpath(each) not in read
+    }
+
+
+def has_launch(file: Path) -> bool:
+    return bool(_LAUNCH.search(text_of(file)))
 
 
 class Tree:

@@ -63,6 +63,6 @@ def built_for(spec: Spec, entry: int = 1) -> tuple[str, ...]:
     if unknown := [name for name in targets if name not in TARGETS]:
         raise InputError(
             f"{spec.origins.get(key, spec.path)}: the build is for {', '.join(unknown)}, whose limits are "
-            f"not known. Set 'target' to the ones to check. The choices are {', '.join(TARGETS)}"
+            f"not known. Give the ones to check as 'target' or --target. The choices are {', '.join(TARGETS)}"
         )
     return targets
