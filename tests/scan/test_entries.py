@@ -196,6 +196,7 @@ def test_only_a_file_that_does_not_compile_gets_the_macros_of_its_build(scanned,
     ("name", "build"),
     [
         ("Makefile", "FLAGS += -DWIDE=4"),
+        ("cmake/kernels.cmake", "add_kernels(lib DEFINES WIDE=4)"),
         ("setup.py", 'define_macros = [("WIDE", "4")]'),
         ("CMakeLists.txt", "if(BIG)\n  target_compile_definitions(lib PRIVATE\n    OTHER WIDE=4)\nendif()"),
     ],

@@ -15,7 +15,7 @@ from verifier.spec.document import absolute
 
 _CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)((?:\\\r?\n|.)*)", re.MULTILINE)
 _NEGATION = re.compile(rb"^ndef|[!<]|==")
-_OPTION = re.compile(rb"(?<![\w-])-D(\w+)(?:=([^\s\"')]*))?")
+_OPTION = re.compile(rb"(?<![\w-])(?:-D|(?=[A-Z]\w*=\d))(\w+)(?:=([^\s\"')]*))?")  # or a bare NAME=1
 _PAIR = re.compile(rb"""\(["']([A-Z]\w*)["'], *([^()]*)\)""")  # in setuptools' `define_macros`
 _CMAKE_LIST = re.compile(rb"_compile_definitions\s*\(([^()]*)\)")
 _CMAKE_ITEM = re.compile(rb"(?<![\w${<=-])([A-Z]\w*)(?:=([^\s\"]*))?")

@@ -184,7 +184,8 @@ class Tree:
             for each in (folder, *folder.parents)
             if any(map(each.is_relative_to, self._roots))
         }
-        return [text_of(folder / name) for folder in folders for name in _PROJECT_FILES]
+        modules = (each for folder in folders for each in folder.glob("cmake/*.cmake"))
+        return list(map(text_of, (*(folder / x for folder in folders for x in _PROJECT_FILES), *modules)))
 
     def _macros_of(self, file: Path) -> tuple[set[str], set[str]]:
         tested, defined = set[str](), set[str]()
