@@ -86,6 +86,24 @@ def test_only_what_includes_a_changed_file_is_checked_again(library, git, scan_j
     )
 
 
+def test_a_changed_build_file_has_the_entries_checked_again(library, write, git, scan_json):
+    write("lib/include/tiles.h", "#define TILE (__cplusplus > 201703L ? 2048 : 128)\n")
+    build = write("CMakeLists.txt", "set(CMAKE_CUDA_STANDARD 17)\n")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    assert scan_json("lib", "--since", "HEAD") == (0, [])
+    edit(build, "17", "20")
+    assert scan_json("lib", "--since", "HEAD")[0] == 1
+
+
+def test_an_entry_is_checked_again_with_the_namesake_of_a_removed_header(library, write, git, scan_json):
+    write("lib/old/deeper/tiles.h", "#define TILE 2048\n")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    git("rm", "lib/include/tiles.h")
+    assert scan_json("lib", "--since", "HEAD")[0] == 1
+
+
 def test_shards_divide_the_entries(library, guardproof):
     for number in (1, 2):
         done = guardproof("scan", "lib", f"--shard={number}/2", f"--output=json={number}.json")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from verifier.errors import InputError
 from verifier.flags.includes import reachable
-from verifier.run.discovery import has_spec_name, was_spec
+from verifier.run.discovery import has_spec_name, is_source, was_spec
 from verifier.run.git import commit_named, git, repository_root
 from verifier.run.includes import search_of
 from verifier.spec import Spec, instances
@@ -49,6 +49,12 @@ class Changes:
             if any(self._differs(file, root) for file in files):
                 return True
         return False
+
+    def removed_sources(self) -> Iterator[Path]:
+        """Yield the sources and headers of the revision that are gone, and its submodules."""
+        for root in self._commits:
+            gone = (each for each in self._changed(root) if not os.path.exists(each))
+            yield from (each for each in gone if not each.suffix or (is_source(each) and not is_python(each)))
 
     def removed_specs(self) -> Iterator[Path]:
         """Yield the files under the named paths that were specs at the revision, and are none now."""

@@ -22,8 +22,9 @@ from verifier.scan.entries import Entry, Library
 from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
 from verifier.scan.recorded.matching import with_calls
 from verifier.scan.scanner import Scanner
-from verifier.scan.tree import Settings, files_in, units_of, unread_launches
+from verifier.scan.tree import Settings, Tree, files_in, units_of, unread_launches
 from verifier.spec import Spec, instances
+from verifier.spec.document import absolute
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def scan(request: Request, options: Options) -> Report:
         work = _chosen([*entries, *written], request.only)
         work += [unit for unit in units if unit.source in problems]
         registrars = [unit for unit, index in zip(units, indexes, strict=True) if index.registered]
-        work, unchanged = _affected(work, registrars, request.paths, options, baseline)
+        work, unchanged = _affected(work, registrars, request, options, baseline)
         work, shard = _share(work, options)
         specs = [each for each in work if isinstance(each, Spec)]
         outcomes += [file_failure(str(x.source), problems[x.source]) for x in specs if not x.entry]
@@ -145,20 +146,25 @@ def _spec_of(item: Entry | Spec) -> Spec:
 def _affected(
     work: list[Entry | Spec],
     registrars: Sequence[Spec],
-    paths: Sequence[Path],
+    request: Request,
     options: Options,
     baseline: Baseline | None,
 ) -> tuple[list[Entry | Spec], tuple[str, ...]]:
-    """A function can become an entry with no change to its files: it is registered, or its caller goes."""
+    """An entry can be new, or built otherwise, with no change to its own files.
+
+    It is registered or its caller goes; a build file changes; a file goes, and its namesake is taken.
+    """
     if options.since is None:
         return work, ()
     from verifier.run.changes import Changes
 
-    changes, also = Changes(options.since, paths), (baseline.path,) if baseline else ()
+    changes, also = Changes(options.since, request.paths), [baseline.path] if baseline else []
+    if not request.settings.compile_commands:
+        also += Tree(list(map(absolute, request.paths)), ()).build_paths
     specs = list(map(_spec_of, work))
     new = {x.label for x in work if baseline and isinstance(x, Entry) and not baseline.knows(x.label)}
-    are_all_new = not baseline and any(changes.affect(each) for each in registrars)
-    hits = [are_all_new or str(each.path) in new or changes.affect(each, also) for each in specs]
+    are_all_new = any(changes.removed_sources()) or (not baseline and any(map(changes.affect, registrars)))
+    hits = [are_all_new or str(each.path) in new or changes.affect(each, tuple(also)) for each in specs]
     unchanged = tuple(str(each.path) for each, is_hit in zip(specs, hits, strict=True) if not is_hit)
     return [each for each, is_hit in zip(work, hits, strict=True) if is_hit], unchanged
 

@@ -178,6 +178,11 @@ class Tree:
 
     @cached_property
     def build_files(self) -> list[bytes]:
+        return list(map(text_of, self.build_paths))
+
+    @cached_property
+    def build_paths(self) -> list[Path]:
+        """Also those that are not there."""
         folders = {
             each
             for folder in self._folders
@@ -185,7 +190,7 @@ class Tree:
             if any(map(each.is_relative_to, self._roots))
         }
         modules = (each for folder in folders for each in folder.glob("cmake/*.cmake"))
-        return list(map(text_of, (*(folder / x for folder in folders for x in _PROJECT_FILES), *modules)))
+        return sorted((*(folder / x for folder in folders for x in _PROJECT_FILES), *modules))
 
     def _macros_of(self, file: Path) -> tuple[set[str], set[str]]:
         tested, defined = set[str](), set[str]()
