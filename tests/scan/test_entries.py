@@ -291,6 +291,22 @@ def test_of_two_files_that_define_a_launcher_the_one_of_a_like_name_is_linked(sc
     assert [each.text for each in result.needs] == ["the build takes launch from upper_kernel.cu"]
 
 
+@pytest.mark.parametrize("twin", ["rocm/fill.hip", "other/deeper/fill.cu"])
+@pytest.mark.parametrize("registration", ["", 'PYBIND11_MODULE(lib, m) { m.def("run", &run); }'])
+def test_the_launcher_that_is_not_linked_is_an_entry_of_its_own(scanned, write, twin, registration):
+    launcher = "__global__ void fill() {{}}\nvoid launch(int) {{ fill<<<1, {}>>>(); }}"
+    binding = "#include <torch/extension.h>\nvoid launch(int);\nvoid run(int n) { launch(n); }\n"
+    found = scanned(
+        write("run.cpp", binding + registration),
+        write("cuda/fill.cu", launcher.format(32)),
+        write(twin, "#include <hip/hip_runtime.h>\n" * twin.endswith("hip") + launcher.format(2048)),
+    )
+    assert {entry: [each.verdict for each in results] for entry, results in found.items()} == {
+        "run": [Verdict.PROVED],
+        "launch": [Verdict.REFUTED],
+    }
+
+
 def test_thrust_is_followed_from_a_lambda_and_a_file_may_have_its_own_ceil_div(scanned, write):
     source = """
     #include <THC/THCDeviceUtils.cuh>

@@ -63,15 +63,23 @@ class Entry:
         )
 
 
+_Identity = tuple[str, Place]  # the same for the copies of an inline function, but not for rival files
+
+
 class _Definition(NamedTuple):
     unit: int
     function: HostFunction
+
+    @property
+    def identity(self) -> _Identity:
+        return self.function.symbol, self.function.place
 
 
 class _Closure(NamedTuple):
     units: list[int]
     symbols: set[str]  # of what it calls, without itself
     kernels: list[str]
+    callees: set[_Identity]
 
 
 class Library:
@@ -97,22 +105,26 @@ class Library:
         for each in (x for x in self._functions if x.function.is_exported):
             self._exporters[each.function.symbol].append(each)
         self._exports = [{f.symbol for f in index.functions if f.is_exported} for index in indexes]
-        self._launching = {f.symbol: (f.place.file, f.place.line) for _, f in self._functions if f.launches}
+        self._definitions = {(each.unit, each.function.symbol): each for each in self._functions}
+        self._launching = {each.identity for each in self._functions if each.function.launches}
         self._closure = cache(self._closure_of)
 
     def entries(self) -> list[Entry]:
-        """The registered operators; then the outermost functions that lead to other kernels or launches."""
+        """The registered operators; then the outermost functions that lead to other kernels or launches.
+
+        Of two files that define a launcher, callers are linked with one. The other's is then outermost.
+        """
         chosen = dict.fromkeys(self._registered())
         for is_method in (False, True):
             covered = {kernel for each in chosen for kernel in self._kernels(each)}
-            inner = {symbol for each in chosen for symbol in self._closure(each).symbols}
+            inner = {callee for each in chosen for callee in self._closure(each).callees}
             launchers = {place for each in chosen for place in self._launchers(each)}
             leading = [
                 each
                 for each in self._functions
                 if each.function.is_method == is_method
                 and each.function.name != "main"
-                and each.function.symbol not in inner
+                and each.identity not in inner
                 and not (each.function.is_lambda or each.function.is_backward)
                 and not (
                     set(self._kernels(each)) <= covered - {LAUNCH} and self._launchers(each) <= launchers
@@ -125,47 +137,45 @@ class Library:
     def _kernels(self, definition: _Definition) -> list[str]:
         return self._closure(definition).kernels
 
-    def _launchers(self, definition: _Definition) -> set[tuple[str, int]]:
+    def _launchers(self, definition: _Definition) -> set[Place]:
         """Where the functions begin that launch for it. The instances of a template are one."""
-        symbols = (definition.function.symbol, *self._closure(definition).symbols)
-        return {self._launching[each] for each in symbols if each in self._launching}
+        return {
+            place for _, place in self._launching & {definition.identity, *self._closure(definition).callees}
+        }
 
     def _registered(self) -> Iterator[_Definition]:
-        by_symbol = {(each.unit, each.function.symbol): each for each in self._functions}
         for number, index in enumerate(self._indexes):
             for symbol in index.registered:
                 home = self._home(symbol, number, [number])
-                if home is not None and (home, symbol) in by_symbol:
-                    yield from self._operators(by_symbol[home, symbol])
+                if home is not None and (home, symbol) in self._definitions:
+                    yield from self._operators(self._definitions[home, symbol])
 
     def _operators(self, registered: _Definition) -> Iterable[_Definition]:
         """A `backward`, or a lambda that takes no tensors, stands for the launchers that it calls."""
-        function, (_, symbols, kernels) = registered.function, self._closure(registered)
+        function, (_, _, kernels, callees) = registered.function, self._closure(registered)
         if not function.is_lambda and not function.is_backward:
             return [registered]
         if kernels and (function.launches or (function.is_lambda and function.takes_objects)):
             return [registered]
-        return self._outermost(
-            [x for x in self._functions if x.function.symbol in symbols and self._kernels(x)]
-        )
+        return self._outermost([x for x in self._functions if x.identity in callees and self._kernels(x)])
 
     def _outermost(self, leading: Sequence[_Definition]) -> Iterator[_Definition]:
         """Of functions that call each other in a circle, the first. Of an inline function, one copy.
 
         A caller with no parameters, such as a test, hides no exported function that has some.
         """
-        callers, seen = defaultdict(list), set[str]()
+        callers, seen = defaultdict(list), set[_Identity]()
         for each in leading:
-            for symbol in self._closure(each).symbols:
-                callers[symbol].append(each)
+            for callee in self._closure(each).callees:
+                callers[callee].append(each)
         for each in leading:
-            symbol, called = each.function.symbol, self._closure(each).symbols
+            called = self._closure(each).callees
             is_api = each.function.is_exported and each.function.parameters
-            others = (other.function for other in callers[symbol] if other != each)
-            above = [other.symbol for other in others if other.parameters or not is_api]
-            is_copy = symbol in seen and not each.function.is_exported
+            others = (other for other in callers[each.identity] if other != each)
+            above = [other.identity for other in others if other.function.parameters or not is_api]
+            is_copy = each.identity in seen and not each.function.is_exported
             if not is_copy and all(other in called and other not in seen for other in above):
-                seen.add(symbol)
+                seen.add(each.identity)
                 yield each
 
     def _home(self, symbol: str, user: int, linked: Sequence[int]) -> int | None:
@@ -183,7 +193,7 @@ class Library:
         return *nearness(a, b), SequenceMatcher(None, a.stem, b.stem).ratio()
 
     def _closure_of(self, root: _Definition) -> _Closure:
-        units, symbols = [root.unit], set[str]()
+        units, symbols, callees = [root.unit], set[str](), set[_Identity]()
         reaches, kernels = self._homes[root.function.symbol][root.unit]
         found, waiting = dict.fromkeys(kernels), [(root.unit, each) for each in reaches]
         for user, symbol in waiting:
@@ -192,6 +202,8 @@ class Library:
             symbols.add(symbol)
             home = self._home(symbol, user, units)
             parts = [] if home is None else [(home, *self._homes[symbol][home])]
+            if home is not None and (home, symbol) in self._definitions:
+                callees.add(self._definitions[home, symbol].identity)
             setters = sorted(self._setters.get(symbol, ()), key=lambda x: self._nearness(x[0], root.unit))
             copies = {
                 (each.sets, each.reaches): (unit, each)
@@ -204,7 +216,7 @@ class Library:
                 units += [] if unit in units else [unit]
                 found |= dict.fromkeys(kernels)
                 waiting += [(unit, each) for each in reaches]
-        return _Closure(units, symbols - {root.function.symbol}, list(found))
+        return _Closure(units, symbols - {root.function.symbol}, list(found), callees - {root.identity})
 
     def _is_rival(self, a: int, b: int) -> bool:
         """Whether two files belong to different builds."""
