@@ -107,8 +107,18 @@ def test_an_entry_is_checked_again_with_the_namesake_of_a_removed_header(library
 def test_shards_divide_the_entries(library, guardproof):
     for number in (1, 2):
         done = guardproof("scan", "lib", f"--shard={number}/2", f"--output=json={number}.json")
-        assert "1 of 1 decided" in done.stdout
-    assert "2 of 2 decided" in guardproof("merge", "1.json", "2.json").stdout
+        assert done.stdout.count("1 of 1 decided") == 3  # files, entries and kernels
+    assert guardproof("merge", "1.json", "2.json").stdout.count("2 of 2 decided") == 3
+
+
+def test_a_spec_takes_the_place_of_a_known_entry_only_with_a_new_baseline(library, guardproof):
+    gate = ("scan", "lib", "--baseline=known.json")
+    guardproof(*gate, "--update-baseline", "--write-specs=lib/specs")
+    done = guardproof(*gate)
+    assert (done.returncode, "a spec is now checked in its place" in done.stdout) == (3, True)
+    guardproof(*gate, "--update-baseline")
+    done = guardproof(*gate, "--entry=one")
+    assert (done.returncode, done.stdout.count("1 of 1 decided")) == (0, 3), done.stdout
 
 
 def test_written_specs_check_unchanged_and_are_then_used(library, guardproof, scan_json, tmp_path):

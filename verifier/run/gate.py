@@ -32,10 +32,12 @@ def judge_scan(
     record: bool = False,
     found: Collection[str] = (),
     specs: Iterable[Spec] = (),
+    covered: Collection[str] = (),
 ) -> list[Outcome]:
     """Give each result of a scan its exit status.
 
-    `found` names every source and every entry, also those not checked now. `specs` are the written ones.
+    `found` names every source and every entry, also those not checked now. `specs` are the written ones,
+    which stand in for the `covered` entries.
     """
     if baseline:
         if record:
@@ -47,7 +49,8 @@ def judge_scan(
                 baseline.keep_instances(name, group)
         outcomes = [baseline.apply(baseline.apply_entry(outcome)) for outcome in outcomes]
         broken = {outcome.file for outcome in outcomes if outcome.error and not outcome.entry}
-        outcomes += [each for each in map(_overlooked, baseline.overlooked(found)) if each.file not in broken]
+        overlooked = (_overlooked(each, each in covered) for each in baseline.overlooked(found))
+        outcomes += [each for each in overlooked if each.file not in broken]
     written = {str(spec.path): spec for spec in specs}
     judged = []
     for name, group in _by_spec(outcomes).items():
@@ -63,9 +66,10 @@ def _by_spec(outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
     return groups
 
 
-def _overlooked(name: str) -> Outcome:
+def _overlooked(name: str, has_spec: bool) -> Outcome:
     source, entry = split_name(name)
-    place = JudgedUndecided(source, 0, 0, "it is no longer found as an entry")
+    reason = "a spec is now checked in its place" if has_spec else "it is no longer found as an entry"
+    place = JudgedUndecided(source, 0, 0, reason)
     note = "it is in the baseline, and its file still names it; if that is meant, update the baseline"
     outcome = Outcome(name, {}, Verdict.UNKNOWN, entry=entry, source=source, scanned=True)
     return replace(outcome, undecided=(place,), notes=(note,), weakened=True)

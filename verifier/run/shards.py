@@ -76,7 +76,9 @@ def merge(reports: Sequence[Report]) -> Report:
     results += [failure("", problem) for problem in _gaps([r.shard for r in reports if r.shard])]
     unchanged = tuple(dict.fromkeys(spec for report in reports for spec in report.unchanged))
     missing = {path: why for report in reports for path, why in report.missing.items()}
-    files = {file: kernels for report in reports for file, kernels in report.files.items()}
+    files: dict[str, tuple[str, ...]] = {}
+    for file, kernels in (each for report in reports for each in report.files.items()):
+        files[file] = tuple(dict.fromkeys((*files.get(file, ()), *kernels)))
     interrupted = any(report.interrupted for report in reports)
     return Report(tuple(results), unchanged, None, interrupted, missing, files=files)
 

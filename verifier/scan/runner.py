@@ -64,7 +64,8 @@ def scan(request: Request, options: Options) -> Report:
         entries += wrappers.entries
         if calls and not any(each.calls for each in entries) and not wrappers.left_out:
             raise InputError("--calls: no call in the log is of an entry in the scanned files")
-        entries = [each for each in entries if not any(_covers(x, each) for x in written)]
+        specs_for = {each.label: [x for x in written if _covers(x, each)] for each in entries}
+        all_entries, entries = entries, [each for each in entries if not specs_for[each.label]]
         units, indexes = [*units, *wrappers.units], [*indexes, *wrappers.indexes]
         found = [*(each.label for each in entries), *(str(each.source) for each in units)]
         problems = {
@@ -93,11 +94,16 @@ def scan(request: Request, options: Options) -> Report:
     excerpts = Excerpts()
     outcomes = [*map(excerpts.outcome, answers), *outcomes]
     is_recorded = options.update_baseline and not scanner.workers.interrupted
-    judged = gate.judge_scan(outcomes, baseline, record=is_recorded, found=found, specs=written)
+    covered = [label for label, own in specs_for.items() if own]
+    judged = gate.judge_scan(
+        outcomes, baseline, record=is_recorded, found=found, specs=written, covered=covered
+    )
     if baseline and is_recorded:
         baseline.write()
     missing = dict.fromkeys(wrappers.left_out, NOT_IMPORTED) | switched_off(units, indexes)
     missing |= unread_launches([each for each in files if each not in unreadable], [*units, *written])
+    taken = [x for x in all_entries if x in entries or any(each in specs for each in specs_for[x.label])]
+    left_out = _kernels(all_entries) - _kernels(taken)
     return Report(
         tuple(judged),
         unchanged,
@@ -105,8 +111,15 @@ def scan(request: Request, options: Options) -> Report:
         scanner.workers.interrupted,
         (baseline.gone(found) if baseline else {}) | missing,
         cached=sum(each.cached for each in answers),
-        files={str(unit.source): index.kernels for unit, index in zip(units, indexes, strict=True)},
+        files={
+            str(unit.source): tuple(each for each in index.kernels if each not in left_out)
+            for unit, index in zip(units, indexes, strict=True)
+        },
     )
+
+
+def _kernels(entries: Sequence[Entry]) -> set[str]:
+    return {kernel for each in entries for kernel in each.kernels}
 
 
 def _chosen(work: list[Entry | Spec], patterns: Sequence[str]) -> list[Entry | Spec]:
