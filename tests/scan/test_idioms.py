@@ -102,6 +102,8 @@ NEEDS = {
     "first_of_the_bins": {"bins >= 1"},
     "like_triples": {"x.numel() == 3 * x.size(0)"},
     "window_or_one": {"window >= 1"},
+    "segment_sums": {"offsets has at least one segment"},
+    "copied_by_the_host": {"ends is on the CPU"},
     "block_by_vector": {"o.numel() >= x.size(1)"},
 }
 

@@ -27,7 +27,7 @@ from verifier.execute.numbers.integers import extend, truncate
 from verifier.execute.numbers.wraps import Use, branch_condition, used
 from verifier.execute.state import State
 from verifier.frontend import CType, Signature
-from verifier.frontend.leaves import Leaf, flattened
+from verifier.frontend.leaves import Leaf, flattened, is_wide_integer
 from verifier.frontend.torch.arguments import Passing
 from verifier.results import Kind
 from verifier.spec import Expression
@@ -206,6 +206,8 @@ class Caller:
         declared = declared or CType("int", "a free size", 8, True)
         if (declared.kind, declared.size) == (type.kind, type.size):
             return value
+        if name in self._domain.buffers and is_wide_integer(type):
+            return as_integer(self._m, value, 64)
         if declared.kind not in INTEGER_KINDS or type.kind not in INTEGER_KINDS:
             raise InputError(
                 f"{self._spec.path}: '{name}' is {declared.spelling} in {self._spec.entry} "

@@ -5,6 +5,7 @@ from __future__ import annotations
 from verifier.errors import InputError, nearest
 from verifier.execute.calling_convention import float_name
 from verifier.frontend import CType, Signature
+from verifier.frontend.leaves import is_wide_integer
 from verifier.spec import Spec
 from verifier.trace.values import limits
 
@@ -33,7 +34,7 @@ def fixed_values(spec: Spec, entry: Signature) -> dict[str, int | float]:
 
 def _value(stated: int | float | str, type: CType) -> tuple[int | float | None, str]:
     """None where the type cannot hold it; and what it can hold."""
-    if type.kind == "pointer":
+    if type.kind == "pointer" or (stated == "null" and is_wide_integer(type)):
         return 0 if stated in ("null", "nullptr", 0) else None, '"null"'
     if type.kind == "float" and float_name(type):
         is_number = isinstance(stated, float) or (isinstance(stated, int) and stated.bit_length() <= 64)

@@ -153,6 +153,7 @@ class Machine:
             self.environment.unassumed,
             frozenset(caveats.asked_facts),
             frozenset(caveats.null_tests),
+            frozenset(caveats.cast_integers),
             MappingProxyType(dict(caveats.mutable_globals)),
             MappingProxyType(dict(caveats.unset_variables)),
             tuple(caveats.unsized),

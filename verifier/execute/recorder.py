@@ -81,6 +81,7 @@ class Caveats:
     axioms: set[Axiom] = field(default_factory=set)
     asked_facts: set[str] = field(default_factory=set)  # of the device
     null_tests: set[str] = field(default_factory=set)  # the objects that the user's code compared with null
+    cast_integers: set[str] = field(default_factory=set)  # that an untracked pointer was made of
     mutable_globals: dict[str, str] = field(default_factory=dict)  # their names, by symbol
     unset_variables: dict[str, Site] = field(default_factory=dict)  # of the environment
     unsized: dict[str, None] = field(default_factory=dict)  # regions whose size is not known

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from verifier.frontend.c_types import CType, Field
+from verifier.frontend.c_types import VOID, CType, Field
 from verifier.frontend.signatures import Parameter, Signature
 
 _MAX_ELEMENTS = 256
@@ -45,6 +45,21 @@ def flattened(signature: Signature, opened: Collection[str]) -> Signature:
         if not each.is_free
     ]
     return replace(signature, parameters=tuple(parameters))
+
+
+def with_addresses(flat: Signature, buffers: Collection[str]) -> Signature:
+    """A 64-bit integer that has a buffer is its address, and so a pointer to void."""
+    parameters = (
+        replace(each, type=CType("pointer", each.type.spelling, 8, element=VOID))
+        if each.name in buffers and is_wide_integer(each.type)
+        else each
+        for each in flat.parameters
+    )
+    return replace(flat, parameters=tuple(parameters))
+
+
+def is_wide_integer(type: CType) -> bool:
+    return (type.kind, type.size) == ("int", 8)
 
 
 def leaf_spellings(signature: Signature, opened: Collection[str]) -> dict[str, str]:

@@ -396,7 +396,7 @@ def _on_the_wrong_side(probe: Probe) -> Iterator[str]:
     """The tensors that the host reads or writes by itself."""
     for obligation in probe.trace.obligations:
         if obligation.kind is Kind.OUT_OF_BOUNDS and not obligation.is_proved and obligation.dispatch is None:
-            message = obligation.explain(Model()).message if obligation.goal is FALSE else ""
+            message = obligation.explain(Model()).message
             yield from (
                 each for each in probe.domain.spec.tensors if f"'{each}', which is in the device" in message
             )

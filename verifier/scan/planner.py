@@ -17,6 +17,7 @@ from verifier.entry.tuning import PROBE_STEPS
 from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.scan import representatives, tuning
+from verifier.scan.addresses import addresses_in, take_as_addresses
 from verifier.scan.alignments import tested_for_alignment
 from verifier.scan.allocations import RESULT_UNSEEN, add_results
 from verifier.scan.columns import fix_columns
@@ -196,7 +197,11 @@ class _Planner:
     def _completed(self, blank: Draft, form: Form, skipped: Collection[str]) -> Iterator[Draft]:
         """One draft, or one for each value of a switch that changes what its tensors' dimensions mean."""
         draft = copy.deepcopy(blank)
-        run = self._unsized(draft, skipped)
+        run, rerun = self._unsized(draft, skipped), partial(self._unsized, skipped=skipped)
+        if addresses := addresses_in(draft, run, rerun):
+            take_as_addresses(draft, addresses)
+            yield from self._completed(draft, form, skipped)
+            return
         while allow_nulls(run, draft):
             run = self._unsized(draft, skipped)
         if len(blank.switched) < tuning.MOST_SWITCHES and (switch := switch_in(run, draft)):
@@ -206,6 +211,7 @@ class _Planner:
         for recognise in (with_cast_indices, with_pointer_tables):
             run = recognise(draft, run, lambda: self._unsized(draft, skipped))
         loose = self._interface.draft(form, is_loose=True)
+        take_as_addresses(loose, dict.fromkeys([*draft.operands, *draft.fixed], False))
         _set_dtypes(loose, {name: each.dtype for name, each in draft.operands.items() if not each.table})
         loose.objects |= {name: each for name, each in draft.objects.items() if isinstance(each, str)}
         for name in loose.operands.keys() - draft.operands.keys():
@@ -214,7 +220,6 @@ class _Planner:
         loosely = self._probe(loose)
         add_emptiness_needs(draft, loosely)
         add_device_need(draft, run.trace)
-        rerun = partial(self._unsized, skipped=skipped)
         if empty := find_empties(draft, run, loosely, rerun):
             for each in with_and_without(blank, empty):
                 yield from self._completed(each, form, skipped)
@@ -250,10 +255,8 @@ def _set_dtypes(draft: Draft, dtypes: Mapping[str, str | list[str]]) -> None:
 def _retyped(complete: Draft, blank: Draft) -> Draft:
     """The needs that were found for other dtypes of the same kernels."""
     draft = copy.deepcopy(complete)
-    for name, operand in draft.operands.items():
-        operand.dtype = (
-            operand.dtype if name in draft.indexing or operand.table else blank.operands[name].dtype
-        )
+    for name in draft.operands.keys() & blank.operands.keys() - draft.indexing:
+        draft.operands[name].dtype = blank.operands[name].dtype
     draft.objects |= blank.objects
     draft.label, draft.untyped = blank.label | draft.switched, blank.untyped
     return draft

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from verifier.decide.ladder import Effort, decide, problem_at
 from verifier.decide.outcomes import PROVED
@@ -32,7 +32,7 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
     for name, is_signed in draft.scalars.items():
         variable = sizes.variables[name]
         uses = [each for each in trace.obligations if variable in contained(each.goal)]
-        place = _fails_at_zero(uses, [variable], list(sizes.variables.values()))
+        place = _fails_at(uses, {variable: 0}, list(sizes.variables.values()))
         uses = uses or (_open_uses(loose, name) if loose else [])
         accesses = [each for each in trace.accesses if variable in contained(each.offset)]
         is_factor = any(size.exact_quotient(variable.poly) is not None for size in extents) or (
@@ -55,6 +55,7 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
             condition = " || ".join([f"{spelled} >= {least}", *(f"{spelled} == {each}" for each in others)])
             draft.add_need(condition, place or first, condition)
     _settle_sums(sizes)
+    _settle_segments(sizes)
 
 
 def _empties_what_is_used(run: Run, factor: Variable) -> bool:
@@ -88,11 +89,25 @@ def _settle_sums(sizes: Sizes) -> None:
     for added in sorted((each for each in uses if len(each) > 1), key=len):
         names = [each.name for each in added]
         is_new = not any(each <= {*added} for each in stated)
-        if is_new and (place := _fails_at_zero(uses[added], added, list(sizes.variables.values()))):
+        if is_new and (
+            place := _fails_at(uses[added], dict.fromkeys(added, 0), list(sizes.variables.values()))
+        ):
             stated.append({*added})
             draft.assume.append(f"{' + '.join(names)} >= 1")
             condition = f"{' + '.join(draft.names.get(each, each) for each in names)} >= 1"
             draft.add_need(condition, place, condition)
+
+
+def _settle_segments(sizes: Sizes) -> None:
+    """A table of offsets with a single entry stands for an empty batch."""
+    for table in (each for each in sizes.draft.operands.values() if each.is_sorted and not each.is_pointer):
+        if count := sizes.is_free(sizes.numel(table)):
+            launches = (each for each in sizes.run.trace.obligations if each.kind is Kind.LAUNCH)
+            uses = [each for each in launches if count in contained(each.goal)]
+            if place := _fails_at(uses, {count: 1}, list(sizes.variables.values())):
+                sizes.draft.assume.append(f"{count.name} >= 2")
+                condition = f"{table.method('numel()')} >= 2"
+                sizes.draft.add_need(f"{table.name} has at least one segment", place, condition, table)
 
 
 def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
@@ -101,24 +116,26 @@ def add_emptiness_needs(draft: Draft, loose: Probe) -> None:
         for size in (domain.sizes[each.text] for each in tensor.shape):
             uses = [each for each in loose.trace.obligations if size in contained(each.goal)]
             if_empty = (place for path, place in loose.attempts if path.proves(equal(size.poly, 0)))
-            if place := _fails_at_zero(uses, [size], list(domain.sizes.values())) or next(if_empty, None):
+            if place := _fails_at(uses, {size: 0}, list(domain.sizes.values())) or next(if_empty, None):
                 draft.add_emptiness_need(draft.operands[name], place)
                 break
 
 
-def _fails_at_zero(
-    uses: Sequence[Obligation], zeros: Sequence[Variable], sizes: Sequence[Variable]
+def _fails_at(
+    uses: Sequence[Obligation], values: Mapping[Variable, int], sizes: Sequence[Variable]
 ) -> Place | None:
-    """A place that fails at 0 for these sizes and at no ordinary ones, as an empty launch does."""
+    """A place that fails at these values and at no ordinary ones, as an empty launch does."""
     risky: dict[object, Obligation] = {}  # the first of its like, since a later one may lie on no real path
     for each in (x for x in uses if x.kind is not Kind.OUT_OF_BOUNDS and not x.is_proved):
         risky.setdefault((each.goal, each.site.place), each)
     small = [within(0, each.poly, _SMALL) for each in sizes if each.range[0] <= _SMALL]
     for obligation in risky.values():
-        ordinary = Model(dict.fromkeys(zeros, 0), default=_ordinary)
+        ordinary = Model(dict(values), default=_ordinary)
         if ordinary.holds(obligation.goal) or not Model(default=_ordinary).holds(obligation.goal):
             continue
-        problem = problem_at(obligation.path, *(equal(x.poly, 0) for x in zeros), ~obligation.goal, *small)
+        problem = problem_at(
+            obligation.path, *(equal(x.poly, n) for x, n in values.items()), ~obligation.goal, *small
+        )
         if problem.probe(8) or isinstance(problem.solve(tuning.TYPICAL_EFFORT), Model):
             return obligation.site.user_frames()[0]
     return None

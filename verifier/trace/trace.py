@@ -48,6 +48,7 @@ class Trace:
     unassumed: frozenset[Check] | None  # set in an exhaustive check: what follows these does not assume them
     device_facts: frozenset[str]  # those that the code asked for
     null_tests: frozenset[str]  # the objects that the user's code compared with null
+    cast_integers: frozenset[str]  # the variables that an untracked pointer was made of
     mutable_globals: Mapping[str, str]  # their names, by symbol
     unset_variables: Mapping[str, Site]  # of the environment, each with where it is read
     unsized: tuple[str, ...]  # the objects whose bounds could not be checked

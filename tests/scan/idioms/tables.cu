@@ -154,3 +154,15 @@ __global__ void steps_kernel(float* o, const int* counts) {
 void unsigned_counts(Tensor o, Tensor counts) {
   steps_kernel<<<o.size(0), 1>>>(o.data_ptr<float>(), counts.data_ptr<int>());
 }
+
+__global__ void segment_sums_kernel(const long* offsets, const float* x, float* sums) {
+  for (long i = offsets[blockIdx.x]; i < offsets[blockIdx.x + 1L]; ++i) sums[blockIdx.x] += x[i];
+}
+void segment_sums(at::Tensor offsets, at::Tensor x, at::Tensor sums) {
+  segment_sums_kernel<<<offsets.size(0) - 1, 1>>>(offsets.data_ptr<long>(), x.data_ptr<float>(), sums.data_ptr<float>());
+}
+
+void copied_by_the_host(at::Tensor ends, at::Tensor sums) {
+  const std::vector<long> own(ends.data_ptr<long>(), ends.data_ptr<long>() + ends.size(0) - 1);
+  segment_sums_kernel<<<1, 1>>>(at::zeros({2}, sums.options().dtype(at::kLong)).data_ptr<long>(), nullptr, nullptr);
+}

@@ -10,9 +10,10 @@ from verifier.execute.memory import taint
 from verifier.execute.numbers.choices import choose_bool, choose_int
 from verifier.execute.numbers.wraps import overflows, read_bits
 from verifier.ir.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
-from verifier.terms.atoms import choose, divide, modulo, without_remainders
+from verifier.terms.atoms import Choice, Variable, choose, divide, modulo, without_remainders
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import ZERO, constant
+from verifier.terms.traversal import contained
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.origins import Loaded
 from verifier.trace.regions import NULL, Contents, Region, Storage
@@ -269,6 +270,13 @@ def pointer(m: Machine, value: Value, seen: dict[int, Either] | None = None) -> 
         if region and term.terms.get((atom.id,)) == region.align:
             offset, ideal = term - region.address(), address.ideal - region.address()
             return Pointer(region, number(64, offset, 0, ideal if address.losses else None, address.losses))
+    for atom in term.atoms() if not address.losses else ():
+        if isinstance(atom, Choice) and not contained(atom).isdisjoint(m.objects.addresses):
+            arms = (number(64, term.put(atom, each), 0) for each in (atom.then, atom.otherwise))
+            return Either(atom.condition, *(pointer(m, each) for each in arms))
+    added = (x for x in term.atoms() if isinstance(x, Variable) and term.terms.get((x.id,)) == 1)
+    if len(bases := [each.name for each in added if each.range[1] >= 1 << 62]) == 1:
+        m.caveats.cast_integers.update(bases)
     return Pointer(UNTRACKED)
 
 

@@ -23,8 +23,7 @@ def render(report: Report, *, colour: bool = False, whole: bool = False) -> str:
     found = entries(report.results)
     blocks = [
         *_findings([cause for cause in causes(report.results) if whole or not _is_known(cause)], whole),
-        *_needs(found, whole),
-        *_open(found, whole),
+        *_needs_and_open_places(found, whole),
         list(not_judged_lines(found, whole)),
         *_errors(report.results, whole),
         list(remarks(report)),
@@ -116,13 +115,20 @@ def _brief(cause: Cause) -> StyledLine:
     ]
 
 
-def _needs(found: Sequence[Entry], whole: bool) -> Iterator[list[StyledLine]]:
+def _needs_and_open_places(found: Sequence[Entry], whole: bool) -> Iterator[list[StyledLine]]:
+    """An entry has one block. Those with open places come last."""
+    candidates = list(filter(is_open, found))
+    failing = [e for e in candidates if any(not (o.excuse or o.conclusive) for o in e.outcomes)]
+    told = [e for e in candidates if whole or e.notes or (len(failing) <= _MOST_IN_FULL and e in failing)]
     unjudged = sum(any(need.known is None for need in entry.needs) for entry in found)
     few = unjudged <= _MOST_WITH_NEEDS
-    hidden = []
+    hidden, last = [], []
     for entry in found:
         shown = [need for need in entry.needs if whole or need.is_new or (few and need.known is None)]
-        if shown:
+        if entry in told:
+            _, *needs = need_lines(entry, shown)
+            last.append([*open_lines(entry, None if whole else _MOST_PLACES), *needs])
+        elif shown:
             yield list(need_lines(entry, shown))
         if left := len(entry.needs) - len(shown):
             hidden.append(left)
@@ -130,14 +136,7 @@ def _needs(found: Sequence[Entry], whole: bool) -> Iterator[list[StyledLine]]:
         amount = f"{sentences.count(sum(hidden), 'need')} of {sentences.count(len(hidden), 'entry')}"
         known = "" if unjudged else ", as in the baseline"
         yield [[(f"Assumed{known}: {amount}. --all lists each, with a check to paste.", YELLOW)]]
-
-
-def _open(found: Sequence[Entry], whole: bool) -> Iterator[list[StyledLine]]:
-    candidates = list(filter(is_open, found))
-    failing = [e for e in candidates if any(not (o.excuse or o.conclusive) for o in e.outcomes)]
-    for entry in candidates:
-        if whole or entry.notes or (len(failing) <= _MOST_IN_FULL and entry in failing):
-            yield list(open_lines(entry, None if whole else _MOST_PLACES))
+    yield from last
 
 
 def _errors(outcomes: Sequence[Outcome], whole: bool) -> Iterator[list[StyledLine]]:

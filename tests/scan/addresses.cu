@@ -1,0 +1,35 @@
+// Bindings that take addresses as integers.
+#include <torch/extension.h>
+
+__global__ void shift_kernel(const float* x, float* y, const float* bias, long n) {
+  const long i = blockIdx.x * 256L + threadIdx.x;
+  if (i < n) y[i] = x[i] + (bias ? bias[0] : 0);
+}
+
+void shift(uintptr_t x, int64_t y, uintptr_t bias, int n, uintptr_t stream) {
+  shift_kernel<<<(n + 255L) / 256, 256, 0, (cudaStream_t)stream>>>((float*)x, (float*)y, (float*)bias, n);
+}
+
+void shift_into(at::Tensor x, int64_t y, int64_t start) {
+  TORCH_CHECK(x.numel() < 9999);
+  shift_kernel<<<(x.numel() + 255) / 256, 256>>>(x.data_ptr<float>(), (float*)y + start, nullptr, x.numel());
+}
+
+__global__ void clear_kernel(uintptr_t y) { reinterpret_cast<double*>(y)[blockIdx.x * 256L + threadIdx.x] = 0; }
+
+void clear(uintptr_t y, int n) { clear_kernel<<<(n + 255L) / 256, 256>>>(y); }
+
+void clear_either(uintptr_t first, uintptr_t second) {
+  if (first) clear_kernel<<<1, 1>>>(first);
+  else clear_kernel<<<1, 2048>>>(second);
+}
+
+struct Plan {
+  int n;
+  float* y;
+};
+
+void planned(int64_t handle) {
+  const Plan* plan = reinterpret_cast<Plan*>(handle);
+  shift_kernel<<<1, plan->n>>>(plan->y, plan->y, nullptr, plan->n);
+}

@@ -1,0 +1,39 @@
+"""An integer parameter that is cast to a pointer gets a buffer."""
+
+from pathlib import Path
+
+import pytest
+
+from verifier.results import Kind, Verdict
+
+SOURCE = Path(__file__).with_name("addresses.cu")
+
+
+@pytest.mark.parametrize(
+    ("entry", "needs"),
+    [
+        (
+            "shift",
+            {"x holds at least 4 * n bytes", "y holds at least 4 * n bytes", "bias holds at least 4 bytes"},
+        ),
+        ("shift_into", {"y holds at least 4 * start + 4 * x.numel() bytes"}),
+    ],
+)
+def test_each_address_has_a_need_and_a_stream_has_none(scanned, entry, needs):
+    (result,) = scanned(SOURCE, only=(entry,))[entry]
+    assert (result.verdict, {x.text for x in result.needs if "holds" in x.text}) == (Verdict.PROVED, needs)
+
+
+def test_an_address_that_the_code_tests_is_also_checked_as_zero(scanned):
+    (result,) = scanned(SOURCE, only=("clear_either",))["clear_either"]
+    assert [(each.kind, each.null_buffers) for each in result.findings] == [(Kind.LAUNCH, ("first",))]
+
+
+def test_the_handle_of_an_object_is_no_buffer(scanned):
+    (result,) = scanned(SOURCE, only=("planned",))["planned"]
+    assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
+
+
+def test_a_fault_through_an_address_replays(guardproof):
+    assert guardproof("scan", SOURCE, "--entry=clear").returncode == 1
+    assert "a write of 8 bytes at offset 8 of 'y'" in guardproof("replay", f"{SOURCE}::clear").stdout
