@@ -103,6 +103,16 @@ int chosen() { return place(0); }
 void run(float* y) { clear<<<1, 1>>>(y, chosen()); }
 }
 
+//= refuted ...
+//: buffers.y = "1"
+namespace unknown_template_in_another_signature {
+template <class, class> struct Pair {};
+void declared(const std::no_such_array<float, 2>& x);
+int defined(NoSuchList<Pair<int, int>,
+                       4> x) { return x.size(); }
+void run(float* y) { clear<<<0, 1>>>(y, 0); }  //! launch
+}
+
 //= unknown
 //: buffers.y = "1"
 namespace a_deduced_type_is_not_guessed {

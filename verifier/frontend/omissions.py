@@ -25,8 +25,10 @@ POISONED = "attempt to use a poisoned identifier"
 
 # The notes that lead from an error to the code which caused it, from the inside out.
 _CALLER = re.compile(r"in instantiation of|called by|while substituting|.*(?:requested|required) here")
-_UNKNOWN_TYPE = re.compile(r"unknown type name '(\w+)'|no type named '(\w+)' in namespace")
-_WORD = re.compile(rb"\w*")
+_UNKNOWN_TYPE = re.compile(
+    r"unknown type name|no type named '\w+' in namespace|no template named '\w+'(?! in ')"
+)
+_WORD, _ANGLE = re.compile(rb"\w*"), re.compile(rb"[<>]")
 
 _Edit = tuple[int, int, bytes]  # what replaces the text between two offsets
 
@@ -93,7 +95,10 @@ class Omissions:
             changes.append((function.name_start, function.name_start + len(function.name), own_name))
             if is_unknown_type:
                 start = offset - len(re.search(rb"[\w:]*$", text[function.start : offset])[0])  # type: ignore[index]
-                changes.append((start, offset + len(word), b"__guardproof_unknown_type"))
+                end = _after_arguments(text, offset + len(word))
+                changes.append(
+                    (start, end, b"__guardproof_unknown_type" + b"\n" * text.count(b"\n", start, end))
+                )
         left_out = branch or function.body
         if left_out and left_out.start not in edits.get(path, ()):
             changes.append(
@@ -122,6 +127,16 @@ def _offset(text: bytes, place: ClangMessage) -> int:
 def _word_at(text: bytes, offset: int) -> str:
     word = _WORD.match(text, offset)
     return word[0].decode() if word else ""
+
+
+def _after_arguments(text: bytes, offset: int) -> int:
+    """The end of the template arguments that start here, if any do."""
+    depth = 0
+    for bracket in _ANGLE.finditer(text, offset) if text[offset:].lstrip().startswith(b"<") else ():
+        depth += 1 if bracket[0] == b"<" else -1
+        if not depth:
+            return bracket.end()
+    return offset
 
 
 def _in_brief(reason: str) -> str:

@@ -186,6 +186,7 @@ def _function(head: tuple[_Token, ...], end: int, in_class: bool) -> Function | 
             is_deduced = b"auto" in (rest if following == b"->" else words[:at])
             is_deduced |= b"decltype" in words  # perhaps decltype(auto)
             is_plain = not (is_operator or in_class or b"::" in words[max(at - 2, 0) : at])
+            is_plain &= [each.text for each in head[:3]] != [b"template", b"<", b">"]
             return Function(
                 "operator" if is_operator else name.text.decode(),
                 head[0].start,

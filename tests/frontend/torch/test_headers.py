@@ -24,3 +24,24 @@ def test_all_headers_compile_together(tmp_path: Path, target: str) -> None:
     source.write_text("".join(f"#include <{name}>\n" for name in names) + USES)
     program = compile_program(Build(source, target, keep=("run",)))
     assert "run" in [each.name for each in program.launchers()]
+
+
+CLASSES = """
+#include <thrust/transform.h>
+static_assert(sizeof(half) == 2);
+#include <torch/extension.h>
+__global__ void idle() {}
+struct Plan : torch::CustomClassHolder { int threads = 32; };
+void planned(const torch::intrusive_ptr<Plan>& plan) { idle<<<1, plan->threads>>>(); }
+void run(at::Tensor x, at::Tensor weight) {
+  torch::checkDim("run", torch::TensorArg(x, "x", 1), 2);
+  if (x.size(0) > 8) throw c10::NotImplementedError({__func__, __FILE__, __LINE__}, c10::str("rows"));
+  planned(c10::make_intrusive<Plan>());
+  idle<<<1, torch::nn::functional::linear(x, weight).size(0) * 128>>>();
+}
+"""
+
+
+def test_errors_custom_classes_and_functional_operators_run(guardproof, write) -> None:
+    done = guardproof("scan", write("classes.cu", CLASSES), "--entry=run")
+    assert (done.returncode, "1 of 1 decided" in done.stdout) == (0, True), done.stdout

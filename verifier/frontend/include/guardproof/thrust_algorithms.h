@@ -5,6 +5,11 @@
 
 #include <guardproof/thrust_iterators.h>
 
+#if defined(__CUDACC__) && !defined(__HIP__)  // as CUDA's back end does, through cub
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
 namespace __guardproof::algorithms {
 template <class _Step>
 __global__ void thrust_loop(ptrdiff_t count, _Step step) {

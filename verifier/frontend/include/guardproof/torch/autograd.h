@@ -11,6 +11,8 @@ struct IValue {
   IValue& operator=(const Type&) { return *this; }
   template <class Type>
   Type to() const GUARDPROOF_TORCH_UNMODELLED(IValue)
+  template <class Own>
+  intrusive_ptr<Own> toCustomClass() const { return to<intrusive_ptr<Own>>(); }
 #define GUARDPROOF_ROW(name, ...) \
   __VA_ARGS__ name() const { return to<__VA_ARGS__>(); }
   GUARDPROOF_ROW(isNone, bool) GUARDPROOF_ROW(toBool, bool) GUARDPROOF_ROW(toDouble, double)

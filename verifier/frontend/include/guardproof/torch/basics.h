@@ -203,6 +203,13 @@ int64_t multiply_integers(const Integers& integers) {
 inline int64_t size_to_dim_(int dim, IntArrayRef sizes) { return multiply_integers(sizes.slice(0, dim)); }
 inline int64_t size_from_dim_(int dim, IntArrayRef sizes) { return multiply_integers(sizes.slice(dim)); }
 
+template <class Target>
+using intrusive_ptr = std::shared_ptr<Target>;
+template <class Target, class... Arguments>
+intrusive_ptr<Target> make_intrusive(Arguments&&... arguments) {
+  return std::make_shared<Target>(std::forward<Arguments>(arguments)...);
+}
+
 template <class To, class From>
 C10_HOST_DEVICE To convert(From value) { return static_cast<To>(value); }
 template <class Type>

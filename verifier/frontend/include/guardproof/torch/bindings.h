@@ -189,6 +189,7 @@ enum class Tag { flexible_layout, needs_exact_strides, needs_fixed_stride_order,
 namespace torch {
 using Library = __guardproof::torch::Registry;
 using RegisterOperators = Library;
+using pybind11::class_;
 using pybind11::init;
 struct CustomClassHolder {};
 template <class Function>

@@ -8,10 +8,27 @@
 #include <string>
 
 namespace c10 {
+struct SourceLocation {
+  const char* function;
+  const char* file;
+  unsigned line;
+};
+
 struct Error : std::exception {
+  Error() = default;
+  Error(SourceLocation, const std::string&) {}
+  Error(const std::string&, std::nullptr_t = nullptr, const void* = nullptr) {}
   const char* what() const noexcept override { return "a check of PyTorch failed"; }
   const char* what_without_backtrace() const noexcept { return what(); }
 };
+
+#define GUARDPROOF_ROW(name) \
+  struct name : Error {      \
+    using Error::Error;      \
+  };
+GUARDPROOF_ROW(BufferError) GUARDPROOF_ROW(DistError) GUARDPROOF_ROW(IndexError) GUARDPROOF_ROW(LinAlgError)
+GUARDPROOF_ROW(NotImplementedError) GUARDPROOF_ROW(OutOfMemoryError) GUARDPROOF_ROW(TypeError) GUARDPROOF_ROW(ValueError)
+#undef GUARDPROOF_ROW
 
 template <class... Parts>
 std::string str(const Parts&...) {

@@ -123,6 +123,7 @@ struct TensorArg {
   const Tensor& tensor;
   const char* name;
   int pos;
+  TensorArg(const Tensor& tensor, const char* name, int pos) : tensor(tensor), name(name), pos(pos) {}
   const Tensor* operator->() const { return &tensor; }
   const Tensor& operator*() const { return tensor; }
 };

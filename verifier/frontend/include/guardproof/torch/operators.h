@@ -359,5 +359,10 @@ struct PadFuncOptions {
   PadFuncOptions value(double) const { return *this; }
 };
 
+inline Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias = {}) {
+  if (!bias.defined()) return x.matmul(weight.t());
+  return x.dim() == 2 ? addmm(bias, x, weight.t()) : x.matmul(weight.t()).add_(bias);
+}
+
 inline Tensor pad(const Tensor& x, const PadFuncOptions& options) { return constant_pad_nd(x, options.pads); }
 }  // namespace torch::nn::functional
