@@ -33,3 +33,16 @@ void planned(int64_t handle) {
   const Plan* plan = reinterpret_cast<Plan*>(handle);
   shift_kernel<<<1, plan->n>>>(plan->y, plan->y, nullptr, plan->n);
 }
+
+__global__ void gather_kernel(const float* table, const int* ids, float* y, int rows, int past) {
+  const int id = ids[blockIdx.x];
+  y[blockIdx.x] = past && id > rows ? 0 : table[id];
+}
+
+void gather(const void* table, const void* ids, uintptr_t y, int rows, int n) {
+  if (rows > 0) gather_kernel<<<n, 1>>>((const float*)table, (const int*)ids, (float*)y, rows, 0);
+}
+
+void gather_one_too_far(const float* table, uintptr_t ids, float* y, int rows, int n) {
+  gather_kernel<<<n, 1>>>(table, (const int*)ids, y, rows, 1);
+}

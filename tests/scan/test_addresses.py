@@ -24,6 +24,12 @@ def test_each_address_has_a_need_and_a_stream_has_none(scanned, entry, needs):
     assert (result.verdict, {x.text for x in result.needs if "holds" in x.text}) == (Verdict.PROVED, needs)
 
 
+def test_indices_behind_a_pointer_to_void_have_needs(scanned):
+    (result,) = scanned(SOURCE, only=("gather",))["gather"]
+    assert result.verdict is Verdict.PROVED
+    assert "ids holds at least n int32 elements" in {each.text for each in result.needs}
+
+
 def test_an_address_that_the_code_tests_is_also_checked_as_zero(scanned):
     (result,) = scanned(SOURCE, only=("clear_either",))["clear_either"]
     assert [(each.kind, each.null_buffers) for each in result.findings] == [(Kind.LAUNCH, ("first",))]
@@ -34,6 +40,13 @@ def test_the_handle_of_an_object_is_no_buffer(scanned):
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
 
 
-def test_a_fault_through_an_address_replays(guardproof):
-    assert guardproof("scan", SOURCE, "--entry=clear").returncode == 1
-    assert "a write of 8 bytes at offset 8 of 'y'" in guardproof("replay", f"{SOURCE}::clear").stdout
+@pytest.mark.parametrize(
+    ("entry", "evidence"),
+    [
+        ("clear", "a write of 8 bytes at offset 8 of 'y'"),
+        ("gather_one_too_far", "a read of 4 bytes at offset 4 of 'table'"),
+    ],
+)
+def test_a_fault_through_an_address_replays(guardproof, entry, evidence):
+    assert guardproof("scan", SOURCE, "--entry", entry).returncode == 1
+    assert evidence in guardproof("replay", f"{SOURCE}::{entry}").stdout

@@ -17,7 +17,7 @@ from verifier.execute.calling_convention import float_name
 from verifier.execute.memory.buffers import likely_bits
 from verifier.frontend import CType, Parameter, Signature
 from verifier.frontend.c_types import float_type_of
-from verifier.frontend.leaves import flattened, with_addresses
+from verifier.frontend.leaves import flattened, with_buffers
 from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.spec import Buffer, Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
@@ -58,7 +58,7 @@ class Domain:
         self.earlier, self.instance = earlier, instance
         self.spec, self.opened = spec, opened_parameters(spec)
         self.declared = entry
-        self.entry = entry = with_addresses(flattened(entry, self.opened), spec.buffers)
+        self.entry = entry = with_buffers(flattened(entry, self.opened), spec.elements)
         self.fixed = fixed_values(spec, entry)
         integers = {each.name: each.type for each in entry.parameters if each.type.kind in INTEGER_KINDS}
         integers = {name: type for name, type in integers.items() if name not in spec.derived}

@@ -1,6 +1,6 @@
 """Opens structs, arrays and references, so that each scalar in them is a parameter of its own."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from verifier.frontend.c_types import VOID, CType, Field
@@ -47,12 +47,18 @@ def flattened(signature: Signature, opened: Collection[str]) -> Signature:
     return replace(signature, parameters=tuple(parameters))
 
 
-def with_addresses(flat: Signature, buffers: Collection[str]) -> Signature:
-    """A 64-bit integer that has a buffer is its address, and so a pointer to void."""
+def with_buffers(flat: Signature, elements: Mapping[str, str]) -> Signature:
+    """`elements` has each buffer's `element`. A 64-bit integer with a buffer is a pointer to void."""
+
+    def retyped(type: CType, element: str) -> CType:
+        type = CType("pointer", type.spelling, 8, element=VOID) if is_wide_integer(type) else type
+        if not element or type.kind != "pointer":
+            return type
+        size, is_signed = int(element.partition("int")[2]) // 8, element.startswith("int")
+        return replace(type, element=CType("int", f"{element}_t", size, is_signed))
+
     parameters = (
-        replace(each, type=CType("pointer", each.type.spelling, 8, element=VOID))
-        if each.name in buffers and is_wide_integer(each.type)
-        else each
+        replace(each, type=retyped(each.type, elements[each.name])) if each.name in elements else each
         for each in flat.parameters
     )
     return replace(flat, parameters=tuple(parameters))

@@ -12,7 +12,7 @@ from verifier.flags.command_line import Flags
 from verifier.frontend import Parameter, Signature, compile_program, is_bundled
 from verifier.frontend.c_types import CType
 from verifier.frontend.compiler import source_flags
-from verifier.frontend.leaves import flattened, with_addresses
+from verifier.frontend.leaves import flattened, with_buffers
 from verifier.frontend.torch.adapter import adapted
 from verifier.paths import absolute_name
 from verifier.replay.calls import drivers_for
@@ -88,7 +88,7 @@ def load_subject(spec: Spec, instance: Instance) -> Subject:
     build = adapted(build_of(spec, instance), spec, instance)
     program = compile_program(build)
     declared = program.signature(spec.entry, "entry")
-    entry = with_addresses(flattened(declared, opened_parameters(spec)), spec.buffers)
+    entry = with_buffers(flattened(declared, opened_parameters(spec)), spec.elements)
     _check_parameters(spec, entry)
 
     names = [parameter.name for parameter in entry.parameters if value_type(parameter).kind in _SIZE_KINDS]

@@ -27,6 +27,7 @@ class Operand:
     empty_axis: int | None = None  # its size may be 0, and the tensor then stands for none
     is_pointer: bool = False
     in_bytes: bool = False  # a pointer to void
+    element: str = ""  # the integers that the code takes a pointer to void to hold
     table: str = ""  # it is no parameter, but any of the buffers that this operand's elements point to
     spelled: str = ""  # how the code reaches its methods, such as "bias->"; default: its name and a dot
     asked: set[int] = field(default_factory=set)  # the axes whose sizes the code can see
@@ -213,6 +214,7 @@ def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
 
 def _buffer(operand: Operand, more: Mapping[str, str]) -> object:
     keys = {"bytes" if operand.in_bytes else "size": operand.shape[0], **dict(_contents(operand)), **more}
+    keys |= {"element": operand.element} if operand.element else {}
     keys |= {"nullable": True} if operand.optional else {}
     return operand.shape[0] if keys.keys() == {"size"} else keys
 

@@ -118,7 +118,7 @@ class Fitting:
         """On the whole operand, or on some of its dimensions."""
         sizes, operand, place = self._sizes, extent.operand, extent.access.site.user_frames()[0]
         if operand.is_pointer:
-            unit = "bytes" if operand.in_bytes else "elements"
+            unit = "bytes" if operand.in_bytes else f"{operand.element} elements".lstrip()
             name = f"each buffer that {operand.table} points to" if operand.table else operand.name
             sizes.need(f"{name} holds at least {{}} {unit}", "", [count], place, operand)
             self._separate_rows(count, extent)

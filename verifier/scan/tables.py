@@ -15,15 +15,19 @@ from verifier.trace.regions import Storage
 
 
 def with_cast_indices(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
-    """A tensor that only a cast gives a type, and whose elements go into addresses, holds integers."""
+    """An operand that only a cast gives a type, and whose elements go into addresses, holds integers."""
     loads = indexing_loads(run)
     for name, buffer in run.domain.buffers.items():
         elements = buffer.region.elements
-        is_open = elements and not elements.is_integer and name in draft.untyped
+        operand = draft.operands[name]
+        is_open = elements and not elements.is_integer and (name in draft.untyped or operand.in_bytes)
         for width, reader in elements.readers.items() if elements and is_open else ():
             if reader in loads and not reader.likely and width in (4, 8):
-                draft.operands[name].dtype = f"int{8 * width}"
+                operand.dtype = f"int{8 * width}"
                 draft.indexing.add(name)
+        if name in draft.indexing and operand.in_bytes:
+            operand.element, operand.in_bytes = str(operand.dtype), False
+            operand.shape = [draft.fresh(f"{name}_count")]
     return rerun() if draft.indexing else run
 
 

@@ -48,6 +48,7 @@ class Buffer:
     pointee_bytes: Expression | None = None  # of each buffer that its elements point to
     shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
     strides: tuple[Expression, ...] = ()  # in elements
+    element: str = ""  # an integer type such as "int32", in place of the one that the pointer declares
 
     def alignment(self, element_bytes: int) -> int:
         return self.align or max(element_bytes & -element_bytes, 1)
@@ -166,6 +167,10 @@ class Spec:
     names: Mapping[str, str] = field(default_factory=dict)  # how the user's guard spells each size
     files: tuple[Path, ...] = ()  # this spec's file and those that it extends
     origins: Mapping[str, str] = field(default_factory=dict)  # "file:line" of keys such as "buffers.x"
+
+    @property
+    def elements(self) -> dict[str, str]:
+        return {name: each.element for name, each in self.buffers.items()}
 
     @property
     def stated_facts(self) -> set[str]:

@@ -400,6 +400,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "last": _number,
     "align": _alignment,
     "nullable": _flag,
+    "element": _choice("element", [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]),
     "pointee_bytes": _number,
     "starts": _table_or_column,
     "limit": _number,
