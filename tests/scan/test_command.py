@@ -50,6 +50,12 @@ def test_a_file_that_does_not_compile_is_one_error_and_stops_no_other(library, w
     assert scan_json("lib", "--exclude", "broken.*")[0] == 0
 
 
+def test_an_entry_that_is_not_found_names_the_files_that_do_not_compile(library, write, guardproof):
+    write("lib/src/broken.cu", '#include "absent.h"\n')
+    done = guardproof("scan", "lib", "--entry=mended")
+    assert (done.returncode, "'absent.h' file not found" in done.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "status"),
     [

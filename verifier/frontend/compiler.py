@@ -96,16 +96,17 @@ class _Job:
 _NO_DEVICE_SIDE = Repaired(ToolOutput(0, b"", "", ()), ())
 
 
-def compile_sides(build: Build) -> Compiled:
-    jobs = _jobs(build)
-    sides = _compile_all(build, jobs)
+def compile_sides(build: Build, in_turn: bool = False) -> Compiled:
+    """`in_turn` runs one clang at a time, which halves the memory."""
+    jobs, threads = _jobs(build), 1 if in_turn else max(2, available_cpus())
+    sides = _compile_all(build, jobs, threads)
     if unresolved := _unresolved_names(
         [each for side in sides[0] for each in side.output.errors], jobs[0].keep
     ):
         # A name is unknown or overloaded. Emit everything, so that the lookup can say which.
         keep = {number: name for number, name in jobs[0].keep.items() if number not in unresolved}
         jobs = [replace(job, emit_all=True, keep=job.keep and keep) for job in jobs]
-        sides = _compile_all(build, jobs)
+        sides = _compile_all(build, jobs, threads)
     read: list[str | Path] = []
     for job, pair in zip(jobs, sides, strict=True):
         for side in pair:
@@ -184,9 +185,9 @@ def _jobs(build: Build) -> list[_Job]:
     return jobs
 
 
-def _compile_all(build: Build, jobs: Sequence[_Job]) -> list[tuple[Repaired, Repaired]]:
+def _compile_all(build: Build, jobs: Sequence[_Job], threads: int) -> list[tuple[Repaired, Repaired]]:
     """The host's and the device's side of each source."""
-    with ThreadPoolExecutor(max(2, available_cpus())) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         hosts = [pool.submit(_compile_host, build, job) for job in jobs]
 
         def compile_device(number: int) -> Repaired:

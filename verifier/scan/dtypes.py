@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from verifier.entry.probe import Launch, Probe
 from verifier.frontend import CType
+from verifier.results import Place
 from verifier.scan import tuning
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import Comparison, Connective, Formula
@@ -56,6 +57,13 @@ class DtypeSearch:
         return sorted(found, key=lambda each: [*map(self._names.index, each[0].values())]) or [
             (usual, frozenset())
         ]
+
+    def furthest(self) -> Dtypes:
+        """Those that pass the tests which a run that was cut short has come to."""
+        paths = (each.path for each in self._probe.queries)
+        path = max(paths, key=lambda each: len(each.steps()), default=self._probe.domain.path)
+        last = self._probe.launches[0] if self._probe.launches else Launch("", path, Place("", 0), {}, (), ())
+        return self._solved(last) or {}
 
     def is_unchecked(self, name: str, dtypes: Dtypes, chosen: Sequence[Dtypes]) -> bool:
         """Whether the entry also takes a dtype for `name` that no choice has, beside these others."""

@@ -48,6 +48,7 @@ class FormSearch:
         self._probes: dict[str, Probe] = {}
         self._last: Probe | None = None
         self.gaps: dict[str, None] = {}  # why some calls may not be checked
+        self.usual_dtypes: dict[str, str] = {}  # in place of float32, once no run leaves dtypes open
         self._narrowed: Form | None = None  # with the dtypes at which forms near it are compared
 
     def probe(self, form: Form) -> Probe:
@@ -58,8 +59,12 @@ class FormSearch:
     def whole(self, form: Form) -> Probe:
         if (key := self._key(form)) not in self._probes:
             self._free_memory()
-            self._probes[key] = self._last = self._run(form)
+            self._last = self._run(self._with_dtypes(form))
+            self._probes[key := self._key(form)] = self._last  # the run may have set the usual dtypes
         return self._probes[key]
+
+    def _with_dtypes(self, form: Form) -> Form:
+        return replace(form, dtypes={**self.usual_dtypes, **form.dtypes})
 
     def _free_memory(self) -> None:
         """Most of a long probe is what the prover has worked out."""
@@ -106,7 +111,7 @@ class FormSearch:
         if names := self._interface.named(Role.TEXT):
             for place in unmet_tests(self._probes.values(), is_one_text=len(names) == 1):
                 self.gaps[_UNMET.format(" or ".join(names), Path(place.file).name, place.line)] = None
-        return found
+        return list(map(self._with_dtypes, found))
 
     def _is_new(self, form: Form, near: Form, found: Sequence[Form], reached: set[object]) -> bool:
         """Whether it runs other code, or a word or a rank that the code tests for changes a launch."""
@@ -146,7 +151,13 @@ class FormSearch:
         draft = self._interface.draft(form)
         return repr(
             [(each.shape, each.device, each.order) for each in draft.operands.values()]
-            + [draft.objects, form.dtypes, form.wide, form.negative, sorted(form.undefined)]
+            + [
+                draft.objects,
+                self._with_dtypes(form).dtypes,
+                form.wide,
+                form.negative,
+                sorted(form.undefined),
+            ]
         )
 
     def _opened(self, form: Form) -> Form:

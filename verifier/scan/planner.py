@@ -71,6 +71,7 @@ class _Planner:
         self._program, self._host = program.for_guessing(), program.for_probing()
         self._built, self._interface = entry.spec, Interface(program.signature(entry.name))
         self._leaves_dtypes_open, self._gaps = True, dict[str, None]()
+        self._has_reported = False
         self._launch_steps: dict[frozenset[str], int] = {}  # the most so far, by the tensors on the CPU
         self._search = FormSearch(self._interface, program, self._probe_form)
 
@@ -129,10 +130,29 @@ class _Planner:
             most = tuning.COST_ON_ANOTHER_DEVICE * max(tuning.LEAST_PROBE_STEPS, *self._launch_steps.values())
             found = self._probe(draft, open_dtypes, most)
         elif (found := self._probe(draft, open_dtypes)).is_cut_short and self._leaves_dtypes_open:
-            self._leaves_dtypes_open, found = False, self._probe(draft)
+            self._report_host(draft, found)
+            self._leaves_dtypes_open, found = False, self._with_closed_dtypes(form, found)
         if found.launches:
+            self._report_host(draft, found)
             self._launch_steps[form.on_cpu] = max(self._launch_steps.get(form.on_cpu, 0), found.steps)
         return found
+
+    def _with_closed_dtypes(self, form: Form, partial: Probe) -> Probe:
+        """With float32 if the code takes that, or else with what got furthest in the `partial` run."""
+        draft = self._interface.draft(form)
+        if (found := self._probe(draft)).launches or found.is_cut_short:
+            return found
+        dtypes = DtypeSearch(partial, dtype_numbers(self._program)).furthest()
+        self._search.usual_dtypes = {name: dtypes[name] for name in draft.operands if name in dtypes}
+        _set_dtypes(draft, self._search.usual_dtypes)
+        return self._probe(draft)
+
+    def _report_host(self, draft: Draft, found: Probe) -> None:
+        """Leave a spec for the host's verdict, should time run out in the search that follows."""
+        if found.launches and not self._has_reported:
+            self._has_reported, typed = True, copy.deepcopy(draft)
+            _set_dtypes(typed, DtypeSearch(found, dtype_numbers(self._program)).furthest())
+            self._report("finding ranks and dtypes", self._plan([self._host_only(typed)]))
 
     def _probe(self, draft: Draft, open_dtypes: Collection[str] = (), most_steps: int = PROBE_STEPS) -> Probe:
         spec = self._spec(draft)

@@ -29,7 +29,7 @@ class LinkedProgram(ClangProgram):
         symbols: Mapping[str, str],
         idle: Collection[tuple[int, str]] = (),
     ) -> None:
-        super().__init__(builds[0], _joined(list(map(compile_sides, builds))))
+        super().__init__(builds[0], _joined([compile_sides(x, in_turn=not x.keep) for x in builds]))
         skipped = {self.host.units[unit].symbol(symbol) for unit, symbol in idle}
         self.host.initializers = tuple(each for each in self._single_initialisers() if each not in skipped)
         self._symbols, self._counts_registers, self._reads_kernels = symbols, True, True

@@ -75,7 +75,7 @@ def scan(request: Request, options: Options) -> Report:
             raise InputError(
                 f"nothing in {', '.join(map(str, request.paths))} launches a kernel or registers an operator"
             )
-        work = _chosen([*entries, *written], request.only)
+        work = _chosen([*entries, *written], request.only, list(problems.values()))
         work += [unit for unit in units if unit.source in problems]
         registrars = [unit for unit, index in zip(units, indexes, strict=True) if index.registered]
         work, unchanged = _affected(work, registrars, request, options, baseline)
@@ -122,8 +122,8 @@ def _kernels(entries: Sequence[Entry]) -> set[str]:
     return {kernel for each in entries for kernel in each.kernels}
 
 
-def _chosen(work: list[Entry | Spec], patterns: Sequence[str]) -> list[Entry | Spec]:
-    """A spec goes by its entry, and by the functions that it covers."""
+def _chosen(work: list[Entry | Spec], patterns: Sequence[str], problems: Sequence[str]) -> list[Entry | Spec]:
+    """A spec goes by its entry, and by the functions that it covers. `problems` are of unread files."""
 
     def names(item: Entry | Spec) -> tuple[str, ...]:
         return (item.name,) if isinstance(item, Entry) else (item.entry, *item.covers)
@@ -134,7 +134,9 @@ def _chosen(work: list[Entry | Spec], patterns: Sequence[str]) -> list[Entry | S
     for pattern in patterns:
         if not any(matches(each, pattern) for each in work):
             known = [name for each in work for name in names(each)]
-            raise InputError(f"--entry: no entry is named {pattern!r}{nearest(pattern, known)}")
+            lines = [f"--entry: no entry is named {pattern!r}{nearest(pattern, known)}"]
+            lines += ["It may be in a file that gave no entries:"] * bool(problems)
+            raise InputError("\n".join([*lines, *(each.partition("\n")[0] for each in problems)]))
     return [each for each in work if not patterns or any(matches(each, pattern) for pattern in patterns)]
 
 

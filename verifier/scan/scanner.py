@@ -167,4 +167,7 @@ def _has_verdict(answer: JobResult) -> bool:
 
 def _problem(result: Result) -> str:
     reasons: Sequence[Undecided] = result.undecided
-    return result.error or f"{os.path.basename(result.spec)} could not be read: {reasons[0].reason}"
+    return result.error or (
+        f"{os.path.basename(result.spec)} could not be read: {reasons[0].reason}; "
+        "see --timeout and --max-memory"
+    )

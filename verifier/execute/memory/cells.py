@@ -10,8 +10,8 @@ from verifier.execute.memory import taint
 from verifier.execute.numbers.choices import choose_bool, choose_int
 from verifier.execute.numbers.wraps import overflows, read_bits
 from verifier.ir.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
-from verifier.terms.atoms import Choice, Variable, choose, divide, modulo, without_remainders
-from verifier.terms.formulas import equal
+from verifier.terms.atoms import Variable, choose, divide, modulo, without_remainders
+from verifier.terms.formulas import Choice, equal
 from verifier.terms.polynomial import ZERO, constant
 from verifier.terms.traversal import contained
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
