@@ -307,6 +307,18 @@ def test_the_launcher_that_is_not_linked_is_an_entry_of_its_own(scanned, write, 
     }
 
 
+def test_a_spare_instance_of_an_operators_launcher_is_no_entry(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    __global__ void idle() {}
+    template <int threads> void launch(int) { idle<<<1, threads>>>(); }
+    template void launch<64>(int);
+    void run(int n) { launch<32>(n); }
+    PYBIND11_MODULE(lib, m) { m.def("run", &run); }
+    """
+    assert list(scanned(write("spare.cu", source))) == ["run"]
+
+
 def test_thrust_is_followed_from_a_lambda_and_a_file_may_have_its_own_ceil_div(scanned, write):
     source = """
     #include <THC/THCDeviceUtils.cuh>

@@ -137,11 +137,10 @@ class Library:
     def _kernels(self, definition: _Definition) -> list[str]:
         return self._closure(definition).kernels
 
-    def _launchers(self, definition: _Definition) -> set[Place]:
+    def _launchers(self, definition: _Definition) -> set[tuple[str, int]]:
         """Where the functions begin that launch for it. The instances of a template are one."""
-        return {
-            place for _, place in self._launching & {definition.identity, *self._closure(definition).callees}
-        }
+        launching = self._launching & {definition.identity, *self._closure(definition).callees}
+        return {(place.file, place.line) for _, place in launching}
 
     def _registered(self) -> Iterator[_Definition]:
         for number, index in enumerate(self._indexes):
