@@ -306,8 +306,8 @@ def test_rows_do_not_overlap_in_the_spec_that_is_left_when_inference_runs_out_of
     with Scanner(Options(jobs=1)) as scanner:
         (entry,) = Library(units, scanner.indexes(units)).entries()
     plan_of(entry, 1 << 30, lambda _, plan: early.extend(plan.specs if plan else ()))
-    assert early[0].host_only
-    assert '"x_pitch1 >= x_1"' in early[0].body
+    assert [(each.host_only, bool(each.limits)) for each in early] == [(True, True), (True, False)]
+    assert '"x_pitch1 >= x_1"' in early[-1].body
 
 
 def cut_short_before_the_launch(monkeypatch, is_cut):

@@ -40,6 +40,7 @@ from verifier.spec import Spec, instances
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
 
+_FIRST_FORM = "only the first ranks and dtypes that led to a launch were checked, on contiguous tensors"
 _INDEX = re.compile(r"u?int(32|64)")
 
 
@@ -140,7 +141,7 @@ class _Planner:
     def _with_closed_dtypes(self, form: Form, partial: Probe) -> Probe:
         """With float32 if the code takes that, or else with what got furthest in the `partial` run."""
         draft = self._interface.draft(form)
-        if (found := self._probe(draft)).launches or found.is_cut_short:
+        if (found := self._probe(draft)).launches or found.is_cut_short or not partial.dtypes:
             return found
         dtypes = DtypeSearch(partial, dtype_numbers(self._program)).furthest()
         self._search.usual_dtypes = {name: dtypes[name] for name in draft.operands if name in dtypes}
@@ -151,7 +152,9 @@ class _Planner:
         """Leave a spec for the host's verdict, should time run out in the search that follows."""
         if found.launches and not self._has_reported:
             self._has_reported, typed = True, copy.deepcopy(draft)
-            _set_dtypes(typed, DtypeSearch(found, dtype_numbers(self._program)).furthest())
+            typed.limits.append(_FIRST_FORM)
+            if found.dtypes:
+                _set_dtypes(typed, DtypeSearch(found, dtype_numbers(self._program)).furthest())
             self._report("finding ranks and dtypes", self._plan([self._host_only(typed)]))
 
     def _probe(self, draft: Draft, open_dtypes: Collection[str] = (), most_steps: int = PROBE_STEPS) -> Probe:

@@ -35,6 +35,7 @@ struct Plan : torch::CustomClassHolder { int threads = 32; };
 void planned(const torch::intrusive_ptr<Plan>& plan) { idle<<<1, plan->threads>>>(); }
 void run(at::Tensor x, at::Tensor weight) {
   torch::checkDim("run", torch::TensorArg(x, "x", 1), 2);
+  TORCH_CHECK(::detail::scalar_type(x.type()) == weight.scalar_type());
   if (x.size(0) > 8) throw c10::NotImplementedError({__func__, __FILE__, __LINE__}, c10::str("rows"));
   planned(c10::make_intrusive<Plan>());
   idle<<<1, torch::nn::functional::linear(x, weight).size(0) * 128>>>();
