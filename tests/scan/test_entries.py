@@ -319,6 +319,17 @@ def test_a_spare_instance_of_an_operators_launcher_is_no_entry(scanned, write):
     assert list(scanned(write("spare.cu", source))) == ["run"]
 
 
+def test_a_fault_before_a_check_that_no_call_passes_leaves_the_entry_open(scanned, write):
+    source = """__global__ void idle() {}
+    void run(int n) {
+      if (n * n < 4) throw n;
+      if (n != 0) throw n;
+      idle<<<1, 1>>>();
+    }"""
+    (result,) = scanned(write("shut.cu", source))["run"]
+    assert ([each.line for each in result.findings], [each.line for each in result.undecided]) == ([3], [4])
+
+
 def test_thrust_is_followed_from_a_lambda_and_a_file_may_have_its_own_ceil_div(scanned, write):
     source = """
     #include <THC/THCDeviceUtils.cuh>

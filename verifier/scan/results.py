@@ -37,11 +37,25 @@ def completed(result: Result, entry: Entry, inferred: Inferred) -> Result:
     if result.verdict is not Verdict.VACUOUS and not is_idle:
         return result
     reason = f"no arguments were found that {'lead to a launch' if is_idle else 'it accepts'}"
-    place = _at_entry(entry, reason)
-    if check := inferred.refusal:
-        reason = f"no arguments were found that pass this check on {result.target}"
-        place = Undecided(check.file, check.line, check.column, reason, function=check.function)
+    place = _refused(inferred, result) or _at_entry(entry, reason)
     return replace(result, verdict=Verdict.UNKNOWN, undecided=(*result.undecided, place))
+
+
+def _refused(inferred: Inferred, result: Result) -> Undecided | None:
+    reason, check = f"no arguments were found that pass this check on {result.target}", inferred.refusal
+    return check and Undecided(check.file, check.line, check.column, reason, function=check.function)
+
+
+def with_refusal(entry: Entry, checked: Sequence[tuple[Inferred, JobResult]]) -> list[JobResult]:
+    """A fault on the way to a rejection decides nothing of the kernels that lie beyond it."""
+    answers = [answer for _, answer in checked]
+    results = [each.result for each in answers]
+    attempts = (finding for each in results for finding in each.findings if finding.kind is Kind.LAUNCH)
+    if not checked or not entry.kernels or any(attempts) or any(x.kernels or x.undecided for x in results):
+        return answers
+    if not (place := _refused(checked[0][0], results[0])):
+        return answers
+    return [replace(answers[0], result=replace(results[0], undecided=(place,))), *answers[1:]]
 
 
 def with_unlaunched(entry: Entry, answers: Sequence[JobResult]) -> list[JobResult]:

@@ -17,7 +17,14 @@ from verifier.scan.engines import Checking, Indexing, Planning, import_for_worke
 from verifier.scan.entries import Entry
 from verifier.scan.index import FileIndex
 from verifier.scan.plan import Inferred, Plan
-from verifier.scan.results import completed, faulty_places, once_for_each_place, unplanned, with_unlaunched
+from verifier.scan.results import (
+    completed,
+    faulty_places,
+    once_for_each_place,
+    unplanned,
+    with_refusal,
+    with_unlaunched,
+)
 from verifier.spec import Instance, Spec, instances
 from verifier.spec.build_targets import on_target
 from verifier.spec.python_sources import is_python
@@ -82,14 +89,15 @@ class Scanner(contextlib.ExitStack):
         }
         checked += self._checked(list(late.values()))
         saved.keep([(entry, inferred, answer.result) for entry, inferred, answer in checked], specs_folder)
-        by_entry: dict[str, list[JobResult]] = {each.label: [] for each in entries}
-        for entry, _, answer in checked:
-            by_entry[entry.label].append(answer)
+        by_entry: dict[str, list[tuple[Inferred, JobResult]]] = {each.label: [] for each in entries}
+        for entry, inferred, answer in checked:
+            by_entry[entry.label].append((inferred, answer))
+        found = []
         for entry in entries:
-            answers = with_unlaunched(entry, by_entry[entry.label])
-            answers = answers if self._is_exhaustive else once_for_each_place(answers)
-            by_entry[entry.label] = answers + unplanned(entry, plans[entry.label])
-        return [answer for answers in by_entry.values() for answer in answers]
+            answers = with_unlaunched(entry, with_refusal(entry, by_entry[entry.label]))
+            found += answers if self._is_exhaustive else once_for_each_place(answers)
+            found += unplanned(entry, plans[entry.label])
+        return found
 
     def answers(self, asked: Sequence[tuple[Entry, Spec, Instance]]) -> list[JobResult]:
         """For specs that were not inferred just now."""
