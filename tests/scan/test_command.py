@@ -187,3 +187,25 @@ def test_the_findings_of_each_rank_are_replayed(write, guardproof):
 def test_wrong_input_is_named(library, guardproof, arguments, message):
     done = guardproof("scan", *arguments)
     assert (done.returncode, message in done.stderr) == (2, True)
+
+
+UNREACHED = """
+#include <cstdlib>
+__global__ void usual() {}
+__global__ void on_request() {}
+template <class T> __global__ void __launch_bounds__(32) never_instantiated(T* x) {}
+#ifdef FAST
+__global__ LIMITS(64) void switched_off(int n = int()) {}
+#endif
+// __global__ void in_a_comment() {}
+#define DEFINE(name) __global__ void name() {}
+void run() { getenv("RARE") ? on_request<<<1, 1>>>() : usual<<<1, 1>>>(); }
+"""
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_proof_names_the_kernels_that_it_leaves_out(write, guardproof, format):
+    printed = guardproof("scan", write("some.cu", UNREACHED), "--format", format).stdout
+    assert "  limits: no inferred arguments lead to on_request, so it is not checked\n" in printed
+    assert "  some.cu: on_request, never_instantiated, switched_off\n" in printed
+    assert "1 of 4 decided" in printed

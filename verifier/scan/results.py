@@ -43,7 +43,7 @@ def completed(result: Result, entry: Entry, inferred: Inferred) -> Result:
 
 def _refused(inferred: Inferred, result: Result) -> Undecided | None:
     reason, check = f"no arguments were found that pass this check on {result.target}", inferred.refusal
-    return check and Undecided(check.file, check.line, check.column, reason, function=check.function)
+    return Undecided(check.file, check.line, check.column, reason, function=check.function) if check else None
 
 
 def with_refusal(entry: Entry, checked: Sequence[tuple[Inferred, JobResult]]) -> list[JobResult]:

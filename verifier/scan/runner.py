@@ -3,28 +3,25 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from verifier.errors import InputError, nearest
+from verifier.errors import InputError
 from verifier.record.log import read_calls
-from verifier.run import gate, shards
-from verifier.run.baseline import Baseline
+from verifier.run import gate
 from verifier.run.discovery import has_spec_name, specs_in
 from verifier.run.excerpts import Excerpts
 from verifier.run.inputs import load_all, with_clang
-from verifier.run.job import Job
-from verifier.run.outcome import Outcome, Report, Shard, file_failure
+from verifier.run.outcome import Outcome, Report, file_failure
 from verifier.run.runner import Options, job_for, open_baseline
-from verifier.scan import former, tuning
+from verifier.scan import former, selection, tuning
 from verifier.scan.build_macros import switched_off, with_build_macros
 from verifier.scan.entries import Entry, Library
+from verifier.scan.kernel_names import kernels_by_file
 from verifier.scan.python.wrappers import NOT_IMPORTED, wrappers_for
 from verifier.scan.recorded.matching import with_calls
 from verifier.scan.scanner import Scanner
-from verifier.scan.tree import Settings, Tree, files_in, units_of, unread_launches
+from verifier.scan.tree import Settings, files_in, units_of, unread_launches
 from verifier.spec import Spec, instances
-from verifier.spec.document import absolute
 
 
 @dataclass(frozen=True)
@@ -75,11 +72,13 @@ def scan(request: Request, options: Options) -> Report:
             raise InputError(
                 f"nothing in {', '.join(map(str, request.paths))} launches a kernel or registers an operator"
             )
-        work = _chosen([*entries, *written], request.only, list(problems.values()))
+        work = selection.chosen([*entries, *written], request.only, list(problems.values()))
         work += [unit for unit in units if unit.source in problems]
         registrars = [unit for unit, index in zip(units, indexes, strict=True) if index.registered]
-        work, unchanged = _affected(work, registrars, request, options, baseline)
-        work, shard = _share(work, options)
+        work, unchanged = selection.affected(
+            work, registrars, request.paths, request.settings, options, baseline
+        )
+        work, shard = selection.share(work, options)
         specs = [each for each in work if isinstance(each, Spec)]
         outcomes += [file_failure(str(x.source), problems[x.source]) for x in specs if not x.entry]
         entries = [each for each in work if isinstance(each, Entry)]
@@ -103,7 +102,8 @@ def scan(request: Request, options: Options) -> Report:
     missing = dict.fromkeys(wrappers.left_out, NOT_IMPORTED) | switched_off(units, indexes)
     missing |= unread_launches([each for each in files if each not in unreadable], [*units, *written])
     taken = [x for x in all_entries if x in entries or any(each in specs for each in specs_for[x.label])]
-    left_out = _kernels(all_entries) - _kernels(taken)
+    own, of_entries = _kernels(taken), _kernels(all_entries)
+    takes_rest = not request.only and options.since is None
     return Report(
         tuple(judged),
         unchanged,
@@ -111,33 +111,12 @@ def scan(request: Request, options: Options) -> Report:
         scanner.workers.interrupted,
         (baseline.gone(found) if baseline else {}) | missing,
         cached=sum(each.cached for each in answers),
-        files={
-            str(unit.source): tuple(each for each in index.kernels if each not in left_out)
-            for unit, index in zip(units, indexes, strict=True)
-        },
+        files=kernels_by_file(units, indexes, lambda x: x in own or (takes_rest and x not in of_entries)),
     )
 
 
 def _kernels(entries: Sequence[Entry]) -> set[str]:
     return {kernel for each in entries for kernel in each.kernels}
-
-
-def _chosen(work: list[Entry | Spec], patterns: Sequence[str], problems: Sequence[str]) -> list[Entry | Spec]:
-    """A spec goes by its entry, and by the functions that it covers. `problems` are of unread files."""
-
-    def names(item: Entry | Spec) -> tuple[str, ...]:
-        return (item.name,) if isinstance(item, Entry) else (item.entry, *item.covers)
-
-    def matches(item: Entry | Spec, pattern: str) -> bool:
-        return any(name == pattern or fnmatchcase(f"::{name}", f"*::{pattern}") for name in names(item))
-
-    for pattern in patterns:
-        if not any(matches(each, pattern) for each in work):
-            known = [name for each in work for name in names(each)]
-            lines = [f"--entry: no entry is named {pattern!r}{nearest(pattern, known)}"]
-            lines += ["It may be in a file that gave no entries:"] * bool(problems)
-            raise InputError("\n".join([*lines, *(each.partition("\n")[0] for each in problems)]))
-    return [each for each in work if not patterns or any(matches(each, pattern) for pattern in patterns)]
 
 
 def _written_specs(paths: Sequence[Path], options: Options) -> tuple[list[Spec], list[Outcome]]:
@@ -152,41 +131,3 @@ def _covers(spec: Spec, entry: Entry) -> bool:
     names = tuple(f"::{name.removeprefix('::')}" for name in (spec.entry, *spec.covers))
     files = map(os.path.realpath, (spec.source, *spec.sources))
     return f"::{entry.name}".endswith(names) and os.path.realpath(entry.units[0].source) in files
-
-
-def _spec_of(item: Entry | Spec) -> Spec:
-    return item.spec if isinstance(item, Entry) else item
-
-
-def _affected(
-    work: list[Entry | Spec],
-    registrars: Sequence[Spec],
-    request: Request,
-    options: Options,
-    baseline: Baseline | None,
-) -> tuple[list[Entry | Spec], tuple[str, ...]]:
-    """An entry can be new, or built otherwise, with no change to its own files.
-
-    It is registered or its caller goes; a build file changes; a file goes, and its namesake is taken.
-    """
-    if options.since is None:
-        return work, ()
-    from verifier.run.changes import Changes
-
-    changes, also = Changes(options.since, request.paths), [baseline.path] if baseline else []
-    if not request.settings.compile_commands:
-        also += Tree(list(map(absolute, request.paths)), ()).build_paths
-    specs = list(map(_spec_of, work))
-    new = {x.label for x in work if baseline and isinstance(x, Entry) and not baseline.knows(x.label)}
-    are_all_new = any(changes.removed_sources()) or (not baseline and any(map(changes.affect, registrars)))
-    hits = [are_all_new or str(each.path) in new or changes.affect(each, tuple(also)) for each in specs]
-    unchanged = tuple(str(each.path) for each, is_hit in zip(specs, hits, strict=True) if not is_hit)
-    return [each for each, is_hit in zip(work, hits, strict=True) if is_hit], unchanged
-
-
-def _share(work: list[Entry | Spec], options: Options) -> tuple[list[Entry | Spec], Shard | None]:
-    if options.shard is None:
-        return work, None
-    jobs = [Job(_spec_of(each), {}) for each in work]
-    mine, shard = shards.share(jobs, options.shard, options.baseline)
-    return [each for each, job in zip(work, jobs, strict=True) if any(job is own for own in mine)], shard

@@ -8,7 +8,15 @@ from verifier.report.scan.causes import causes
 from verifier.report.scan.entries import entries, is_bad_input
 from verifier.report.scan.shares import obstacles, shares
 from verifier.report.scan.summary import summary
-from verifier.report.scan.text import cause_lines, is_open, need_lines, not_judged_lines, open_lines, remarks
+from verifier.report.scan.text import (
+    cause_lines,
+    is_open,
+    need_lines,
+    not_judged_lines,
+    open_lines,
+    remarks,
+    unreached_lines,
+)
 from verifier.report.text import StyledLine
 from verifier.run.outcome import Report, Status
 
@@ -39,6 +47,8 @@ def _sections(report: Report) -> Iterator[tuple[bool, str]]:
         yield False, "**Not decided, by cause**\n\n" + folded("\n".join(rows))
     if lines := list(not_judged_lines(found, whole=True)):
         yield False, "**Not judged**\n\n" + folded(code_block(text.joined(lines, colour=False)))
+    if lines := list(unreached_lines(report, whole=True)):
+        yield False, "**Never reached**\n\n" + folded(code_block(text.joined(lines, colour=False)))
     if lines := list(remarks(report)):
         yield False, code_block(text.joined(lines, colour=False))
     for outcome in filter(is_bad_input, report.results):
@@ -48,5 +58,5 @@ def _sections(report: Report) -> Iterator[tuple[bool, str]]:
         fails = any(o.weakened or not (o.conclusive or o.excuse) for o in entry.outcomes)
         yield section(fails, entry.state, entry.name, open_lines(entry))
     for entry in found:
-        if needs := entry.needs:
+        if (needs := entry.needs) or (entry.limits and not is_open(entry)):
             yield section(any(n.is_new for n in needs), entry.state, entry.name, need_lines(entry, needs))

@@ -68,7 +68,7 @@ def shares(report: Report) -> list[Share]:
 
     states = Counter(entry.state for entry in found if entry.decided)
     verdicts = ", ".join(f"{states[state]} {state}" for state in reversed(State) if states[state])
-    unreached = len(kernels - launched)
+    missed = len(kernels - launched)
     return [
         Share(
             "files",
@@ -77,8 +77,15 @@ def shares(report: Report) -> list[Share]:
             f"{scanned - len(broken)} of {scanned} scanned compile",
         ),
         Share("entries", states.total(), len(found), verdicts),
-        Share("kernels", len(decided), len(kernels), f"{unreached} never reached" * bool(unreached)),
+        Share("kernels", len(decided), len(kernels), f"{missed} never reached" * bool(missed)),
     ]
+
+
+def unreached(report: Report) -> dict[str, list[str]]:
+    """The kernels that no checked call launches, by file."""
+    launched = {name for entry in entries(report.results) for name in _kernels(entry)}
+    names = {file: dict.fromkeys(map(_kernel_name, each)) for file, each in report.files.items()}
+    return {file: own for file in names if (own := [each for each in names[file] if each not in launched])}
 
 
 def obstacles(outcomes: Sequence[Outcome]) -> list[Obstacle]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from verifier.report import chain, sentences, text
 from verifier.report.scan.causes import Cause, causes
 from verifier.report.scan.entries import Entry, entries, is_bad_input
-from verifier.report.scan.shares import obstacles, shares
+from verifier.report.scan.shares import obstacles, shares, unreached
 from verifier.report.scan.summary import summary
 from verifier.report.text import BOLD, DIM, PLAIN, RED, YELLOW, StyledLine
 from verifier.results import Verdict
@@ -26,6 +26,7 @@ def render(report: Report, *, colour: bool = False, whole: bool = False) -> str:
         *_needs_and_open_places(found, whole),
         list(not_judged_lines(found, whole)),
         *_errors(report.results, whole),
+        list(unreached_lines(report, whole)),
         list(remarks(report)),
         list(_obstacles(report, whole)),
         list(_totals(report)),
@@ -45,6 +46,7 @@ def need_lines(entry: Entry, needs: Sequence[JudgedNeed]) -> Iterator[StyledLine
         label = ("new need", RED) if need.is_new else ("needs", YELLOW)
         yield [(f"  {sentences.location(need)}: ", PLAIN), label, (f": {need.text}", PLAIN)]
         yield from ([(f"      {line}", DIM)] for line in need.check.splitlines())
+    yield from ([(f"  limits: {limit}", PLAIN)] for limit in entry.limits if not is_open(entry))
 
 
 def open_lines(entry: Entry, most_places: int | None = None) -> Iterator[StyledLine]:
@@ -72,6 +74,18 @@ def not_judged_lines(found: Sequence[Entry], whole: bool) -> Iterator[StyledLine
         yield [(f"  and {sentences.count(len(places) - len(shown), 'more place')}; --all lists them", DIM)]
 
 
+def unreached_lines(report: Report, whole: bool) -> Iterator[StyledLine]:
+    rows = [
+        f"{file}: {sentences.some(names, len(names) if whole else _MOST_PLACES)}"
+        for file, names in unreached(report).items()
+    ]
+    if rows:
+        yield [("Kernels that no checked call reaches:", BOLD)]
+    yield from ([(f"  {each}", PLAIN)] for each in (rows if whole else rows[:_MOST_IN_FULL]))
+    if not whole and (more := len(rows[_MOST_IN_FULL:])):
+        yield [(f"  and those of {sentences.count(more, 'more file')}; --all lists them", DIM)]
+
+
 def remarks(report: Report) -> Iterator[StyledLine]:
     fixed = (sentences.fixed_text(known) for outcome in report.results for known in outcome.fixed)
     yield from ([(f"fixed: {each}", DIM)] for each in dict.fromkeys(fixed))
@@ -85,6 +99,10 @@ def is_open(entry: Entry) -> bool:
 
 def _is_known(cause: Cause) -> bool:
     return cause.finding.excuse == "baseline"
+
+
+def _is_recorded(entry: Entry) -> bool:
+    return any(need.known for need in entry.needs)
 
 
 def _heading(entry: Entry) -> StyledLine:
@@ -128,7 +146,7 @@ def _needs_and_open_places(found: Sequence[Entry], whole: bool) -> Iterator[list
         if entry in told:
             _, *needs = need_lines(entry, shown)
             last.append([*open_lines(entry, None if whole else _MOST_PLACES), *needs])
-        elif shown:
+        elif shown or (entry.decided and entry.limits and (whole or (few and not _is_recorded(entry)))):
             yield list(need_lines(entry, shown))
         if left := len(entry.needs) - len(shown):
             hidden.append(left)
