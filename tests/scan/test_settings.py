@@ -65,3 +65,35 @@ def test_flags_that_are_not_checked_together_are_a_need(scanned, write, names):
     )
     (result,) = scanned(write("flags.cu", source))["run"]
     assert [each.text for each in result.needs] == ["flags is one of its enumerators"]
+
+
+SUPPOSED = """
+#include <torch/extension.h>
+__global__ void idle() {}
+void go(bool is_wrong) { idle<<<1, is_wrong ? 2048 : 1>>>(); }
+void in_place(at::Tensor x, at::Tensor y) { go(x.data_ptr() == y.data_ptr()); }
+void pointers(const float* x, float* y) { go(!(x != y)); }
+void same(at::Tensor x, at::Tensor y) { go(y.is_same(x)); }
+void shifted(at::Tensor x) { go(x.storage_offset() % 4); }
+void boolean(const at::Scalar& value) { go(value.isBoolean()); }
+void checked(at::Tensor x, at::Tensor y, const at::Scalar& value) {
+  TORCH_CHECK(x.data_ptr() != y.data_ptr() && x.storage_offset() == 0 && !value.isBoolean());
+  go(x.is_same(y));
+}
+"""
+
+
+def test_what_the_code_asks_and_no_spec_varies_is_a_need_unless_it_is_checked(scanned, write):
+    def supposed(needs):
+        return [x.text for x in needs if any(word in x.text for word in ("share", "offset", "bool"))]
+
+    found = scanned(write("supposed.cu", SUPPOSED))
+    assert {each.verdict for results in found.values() for each in results} == {"proved"}
+    assert {entry: supposed(results[0].needs) for entry, results in found.items()} == {
+        "in_place": ["x and y do not share memory"],
+        "pointers": ["x and y do not share memory"],
+        "same": ["x and y do not share memory"],
+        "shifted": ["x.storage_offset() == 0"],
+        "boolean": ["no Scalar is a bool"],
+        "checked": [],
+    }

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, NoReturn
+from typing import Literal, NamedTuple, NoReturn
 
 from verifier.decide.path import PathCondition, branches
 from verifier.entry import tuning
@@ -34,8 +34,9 @@ from verifier.ir.model import Block, Function, IntConstant
 from verifier.ir.types import IntType
 from verifier.results import Kind, Place
 from verifier.spec import Instance, Spec
+from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Variable, choose
-from verifier.terms.formulas import FALSE, TRUE, Formula, equal
+from verifier.terms.formulas import FALSE, TRUE, Formula, equal, less
 from verifier.terms.polynomial import Poly, as_poly
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
@@ -74,12 +75,20 @@ class Launch(NamedTuple):
     settings: tuple[Poly | float, ...]  # also its block, its shared bytes, its flags and its structs' members
 
 
+class Supposition(NamedTuple):
+    """What holds in every inferred spec, though the code asks about it."""
+
+    subject: Literal["distinct", "unshifted", "no bool"]
+    buffers: tuple[str, ...] = ()
+
+
 @dataclass
 class Probe:
     domain: Domain
     trace: Trace = field(init=False)
     dtypes: dict[str, Variable] = field(default_factory=dict)  # of tensors and parameters, if left open
     contiguous: dict[str, Variable] = field(default_factory=dict)  # what `is_contiguous` answered
+    supposed: dict[Supposition, tuple[Variable, Site]] = field(default_factory=dict)  # 0 where it holds
     queries: list[Query] = field(default_factory=list)
     refusals: list[list[Query]] = field(default_factory=list)  # for each, what may have made it certain
     launches: list[Launch] = field(default_factory=list)
@@ -168,7 +177,9 @@ class _Observer(Guesser):
         if not is_bundled(function.place.file):
             self.found.functions.add(function.symbol)
         elif function.name.startswith("c10::Scalar::is"):
-            self.found.asks_of_scalars |= self.frame.function.symbol in self.found.functions
+            self.found.asks_of_scalars |= self._is_in_users_code
+            if function.name.endswith("isBoolean") and self._is_in_users_code and caller:
+                return boolean(less(0, self._suppose(Supposition("no bool"), caller)))
         if function.name == _ALLOCATE:
             path, body = self.path, super().call(module, function, arguments, caller)
             layout = read_signature(module, function.symbol).result.element
@@ -185,6 +196,12 @@ class _Observer(Guesser):
         self.found.queries.append(asked)
         if asked.method == "is_same_size" and (other := self._query(function, arguments[::-1], asked.site)):
             self.found.queries.append(other)
+        if (
+            asked.is_own
+            and self._is_in_users_code
+            and (supposed := self._supposed(asked, function, arguments))
+        ):
+            return supposed
         if asked.method == "is_contiguous" and asked.is_own and not asked.is_packed:
             answer = self.found.contiguous.setdefault(asked.tensor, Variable("is contiguous", (0, 1)))
             return boolean(equal(answer.poly, 1))
@@ -196,6 +213,29 @@ class _Observer(Guesser):
             return super().call(module, function, arguments, caller)
         finally:
             self._in_method = False
+
+    @property
+    def _is_in_users_code(self) -> bool:
+        return self.frame.function.symbol in self.found.functions
+
+    def are_one(self, a: Region, b: Region) -> Formula:
+        if not self._is_in_users_code:
+            return FALSE
+        return less(0, self._suppose(Supposition("distinct", tuple(sorted((a.key, b.key)))), self.site()))
+
+    def _supposed(self, asked: Query, function: Function, arguments: Sequence[Value]) -> Value:
+        """An open answer, to see whether the code goes on with another than a spec gives."""
+        if asked.method == "storage_offset":
+            return number(64, self._suppose(Supposition("unshifted", (asked.tensor,)), asked.site), SIGNED)
+        other = asked.method == "is_same" and self._query(function, arguments[::-1], asked.site)
+        if not other or not other.is_own or other.tensor == asked.tensor:
+            return None
+        pair = Supposition("distinct", tuple(sorted((asked.tensor, other.tensor))))
+        return boolean(less(0, self._suppose(pair, asked.site)))
+
+    def _suppose(self, supposition: Supposition, site: Site) -> Poly:
+        first = Variable(supposition.subject, (0, DEFAULT_MAX_DIM)), site
+        return self.found.supposed.setdefault(supposition, first)[0].poly
 
     def _twin(self, tensor: Value) -> Value:
         """The same tensor with a body of its own, so that its uses can be told from the original's."""

@@ -200,6 +200,10 @@ class Machine:
         """A machine for the same program, with no facts and no memory."""
         return type(self)(self.environment, PathCondition())
 
+    def are_one(self, a: Region, b: Region) -> Formula:
+        """Whether two buffers start at the same address. No spec lets them."""
+        return FALSE
+
     def shows(self, formula: Formula) -> bool:
         """Whether the formula is proved here. It tries hard, since a no makes later terms harder."""
         path = self.path

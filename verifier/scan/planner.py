@@ -34,6 +34,7 @@ from verifier.scan.plan import Inferred, Plan
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
+from verifier.scan.suppositions import add_supposed_needs
 from verifier.scan.switches import allow_nulls, each_way, switch_in
 from verifier.scan.tables import with_cast_indices, with_pointer_tables
 from verifier.spec import Spec, instances
@@ -97,6 +98,7 @@ class _Planner:
     def _inferred(self, draft: Draft, form: Form) -> Inferred:
         found, result = self._search.whole(form), self._interface.signature.result
         add_dtype_needs(self._interface, draft, found)
+        add_supposed_needs(draft, found)
         if found.returned or (found.is_cut_short and result.kind == "struct"):
             spec = self._spec(draft)
             complete = probe(spec, instances(spec)[-1], self._host)

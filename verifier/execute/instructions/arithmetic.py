@@ -69,6 +69,9 @@ def _compare_pointers(m: Machine, predicate: str, left: Value, right: Value) -> 
         )
     if all(each.region.storage is Storage.POINTEE for each in (a, b)) and not m.concrete_memory:
         return boolean(equal(m.unknown((0, 1), "whether two pointers from a table are one"), 1))
+    if predicate in ("eq", "ne") and a.region.storage is b.region.storage is Storage.BUFFER:
+        are_one = m.are_one(a.region, b.region)
+        return boolean(are_one if predicate == "eq" else ~are_one)
     if predicate in ("eq", "ne") or all(each.region.storage is Storage.CELLS for each in (a, b)):
         if NULL in (a.region, b.region) and not is_bundled(m.frame.function.place.file):
             m.caveats.null_tests |= {a.region.key, b.region.key}
