@@ -20,6 +20,7 @@ from verifier.targets import Target
 FLAGS = ("-ferror-limit", str(MOST_ERRORS), "-fno-spell-checking")
 _MISSING_HEADER = re.compile(r"'(\w[\w/-]*\.\w+)' file not found")
 _TORCH_FOLDERS = ("ATen/", "c10/", "torch/", "THC/", "pybind11/")
+_OLDER_DISPATCH = "#include <guardproof/torch/older_dispatch.h>\n"
 
 Compile = Callable[[str, Mapping[Path, bytes]], ToolOutput]  # a main file, and the mended texts
 
@@ -43,6 +44,8 @@ def compile_repaired(
         if POISONED not in output.messages:
             telling = output
         is_mended = _supply_header(files, output, target)
+        if "::detail::scalar_type" in output.messages and not text.startswith(_OLDER_DISPATCH):
+            text, is_mended = _OLDER_DISPATCH + text, True
         if target.is_amd:
             is_mended |= hipify.mend(files, output, target)
         else:

@@ -46,3 +46,12 @@ void run(at::Tensor x, at::Tensor weight) {
 def test_errors_custom_classes_and_functional_operators_run(guardproof, write) -> None:
     done = guardproof("scan", write("classes.cu", CLASSES), "--entry=run")
     assert (done.returncode, "1 of 1 decided" in done.stdout) == (0, True), done.stdout
+
+
+def test_a_library_may_use_a_namespace_detail_of_its_own(guardproof, write) -> None:
+    source = """#include <torch/extension.h>
+    namespace own::detail { constexpr int threads = 32; }
+    using namespace own;
+    __global__ void idle() {}
+    void run(int) { idle<<<1, detail::threads>>>(); }"""
+    assert guardproof("scan", write("own.cu", source)).returncode == 0

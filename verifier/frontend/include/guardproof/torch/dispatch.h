@@ -8,12 +8,6 @@ constexpr ScalarType dispatched(ScalarType dtype) { return dtype; }
 inline ScalarType dispatched(const at::DeprecatedTypeProperties& type) { return type.scalarType(); }
 }  // namespace __guardproof::torch
 
-// Copies of older releases' macros call this. As a template, it gives way to a library's own.
-namespace detail {
-template <class Type>
-at::ScalarType scalar_type(const Type& type) { return ::__guardproof::torch::dispatched(type); }
-}
-
 #define AT_DISPATCH_SWITCH(dtype, name, ...)                              \
   [&] {                                                                   \
     const auto& the_type = dtype;                                         \
