@@ -46,3 +46,13 @@ void gather(const void* table, const void* ids, uintptr_t y, int rows, int n) {
 void gather_one_too_far(const float* table, uintptr_t ids, float* y, int rows, int n) {
   gather_kernel<<<n, 1>>>(table, (const int*)ids, y, rows, 1);
 }
+
+void threads_by_null(uintptr_t y, uintptr_t bias) {
+  shift_kernel<<<1, 32 + 2048 * (bias == 0)>>>((float*)bias, (float*)y, nullptr, 1);
+}
+
+void threads_by_alignment(uintptr_t y) { clear_kernel<<<1, y % 64 ? 2048 : 1>>>(y); }
+
+void threads_by_overlap(uintptr_t x, uintptr_t y) {
+  shift_kernel<<<1, x == y ? 2048 : 1>>>((float*)x, (float*)y, nullptr, 1);
+}

@@ -35,6 +35,12 @@ def test_an_address_that_the_code_tests_is_also_checked_as_zero(scanned):
     assert [(each.kind, each.null_buffers) for each in result.findings] == [(Kind.LAUNCH, ("first",))]
 
 
+@pytest.mark.parametrize("entry", ["threads_by_null", "threads_by_alignment", "threads_by_overlap"])
+def test_a_buffer_hides_no_way_that_a_test_of_its_address_takes(scanned, entry):
+    (result,) = scanned(SOURCE, only=(entry,))[entry]
+    assert Kind.LAUNCH in [each.kind for each in result.findings]
+
+
 def test_the_handle_of_an_object_is_no_buffer(scanned):
     (result,) = scanned(SOURCE, only=("planned",))["planned"]
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())

@@ -8,25 +8,34 @@ from verifier.decide.path import branches
 from verifier.entry.run import Run
 from verifier.frontend import is_bundled
 from verifier.frontend.leaves import is_wide_integer
+from verifier.results import ARITHMETIC_KINDS
 from verifier.scan.draft import Draft, Operand
-from verifier.terms.formulas import equal
-from verifier.terms.traversal import contained
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import Choice, Comparison, comparisons_in
+from verifier.terms.traversal import Model, atoms_in, contained
+from verifier.trace.trace import Trace
 
 
 def addresses_in(draft: Draft, run: Run, rerun: Callable[[Draft], Run]) -> dict[str, bool]:
     """Those that are cast to pointers to the GPU's memory, each with whether the code tests it for 0.
 
-    A stream leads to no memory, and an object's handle to memory that the host reads.
+    A stream leads to no memory, and an object's handle to memory that the host reads. One that is tested
+    for more, such as its alignment, stays an integer, since a buffer would take only one way of that test.
     """
     wide = (each.name for each in run.domain.entry.parameters if is_wide_integer(each.type))
     cast = [each for each in wide if each in draft.scalars and each in run.trace.cast_integers]
-    if not cast:
+    tests, is_nullable = _tests_in(run.trace) if cast else (), {}
+    for name in cast:
+        own = [each for each in tests if run.domain.sizes[name] in contained(each)]
+        if all(_is_for_null(each, run.domain.sizes[name]) for each in own):
+            is_nullable[name] = bool(own)
+    if not is_nullable:
         return {}
-    take_as_addresses(trial := copy.deepcopy(draft), dict.fromkeys(cast, False))
+    take_as_addresses(trial := copy.deepcopy(draft), is_nullable)
     accesses = rerun(trial).trace.accesses
     by_host = {x.region.key for x in accesses if not x.dispatch and not is_bundled(x.site.place.file)}
     used = {each.region.key for each in accesses} - by_host
-    return {name: _is_tested(run, name) for name in cast if name in used}
+    return {name: each for name, each in is_nullable.items() if name in used}
 
 
 def take_as_addresses(draft: Draft, is_nullable: Mapping[str, bool]) -> None:
@@ -39,9 +48,18 @@ def take_as_addresses(draft: Draft, is_nullable: Mapping[str, bool]) -> None:
         )
 
 
-def _is_tested(run: Run, name: str) -> bool:
-    variable, trace = run.domain.sizes[name], run.trace
-    paths = dict.fromkeys([*(x.path for x in trace.dispatches), *(x.path for x in trace.accesses)])
-    is_null = equal(variable.poly, 0)
-    tests = (each for each in paths if variable in contained(branches(each.steps())))
-    return any(each.proves(is_null) or each.proves(~is_null) for each in tests)
+def _tests_in(trace: Trace) -> set[Comparison]:
+    """What its branches and choices ask. A goal may be all that is left of a choice."""
+    paths = [x.path for x in trace.dispatches] + [x.path for x in trace.accesses]
+    paths += [x.path for x in trace.obligations]
+    conditions = [branches(each.steps()) for each in dict.fromkeys(paths)]
+    conditions += [each.goal for each in trace.obligations if each.kind not in ARITHMETIC_KINDS]
+    atoms = atoms_in([*conditions, *(x.goal for x in trace.obligations), *(x.offset for x in trace.accesses)])
+    conditions += [each.condition for each in atoms if isinstance(each, Choice)]
+    return {test for each in conditions for test in comparisons_in(each)}
+
+
+def _is_for_null(test: Comparison, address: Variable) -> bool:
+    if list(test.poly.atoms()) != [address]:
+        return False
+    return Model({address: 0}).holds(test) != Model({address: 1}).holds(test)
