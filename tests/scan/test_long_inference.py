@@ -30,6 +30,7 @@ def test_dtypes_come_from_a_run_that_was_cut_short(results, monkeypatch):
     monkeypatch.setattr(planner, "probe", probe)
     (result,) = results()
     assert ([each.kind for each in result.findings], result.undecided) == ([Kind.LAUNCH], ())
+    assert "x holds float16" in [each.text for each in result.needs]
 
 
 def test_the_host_gets_a_verdict_if_the_search_for_ranks_does_not_end(results, monkeypatch):

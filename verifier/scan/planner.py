@@ -178,7 +178,7 @@ class _Planner:
         for guard in () if self._entry.is_named else self._entry.guards:
             draft.add_need(f"{guard} accepts the arguments", self._entry.place, self._call_of(guard))
         draft.untyped = {name for name, each in draft.operands.items() if not each.is_pointer}
-        draft.untyped -= {*found.dtypes, *form.dtypes}
+        draft.untyped -= {*found.dtypes, *(form.dtypes.keys() - self._search.usual_dtypes.keys())}
         if not found.dtypes:
             yield draft, frozenset(each.kernel for each in found.launches), None
             return
