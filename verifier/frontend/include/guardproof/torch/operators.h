@@ -360,8 +360,7 @@ struct PadFuncOptions {
 };
 
 inline Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias = {}) {
-  if (!bias.defined()) return x.matmul(weight.t());
-  return x.dim() == 2 ? addmm(bias, x, weight.t()) : x.matmul(weight.t()).add_(bias);
+  return bias.defined() ? at::linear(x, weight, bias) : at::linear(x, weight);
 }
 
 inline Tensor pad(const Tensor& x, const PadFuncOptions& options) { return constant_pad_nd(x, options.pads); }
