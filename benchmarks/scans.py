@@ -60,7 +60,7 @@ def decided(name: str, files: int | None, count: int, seed: int, options: Option
         ]
     units, _ = units_of(paths, paths, subject.settings)
     with Scanner(options) as scanner:
-        indexes = scanner.indexes(units)
+        units, indexes = scanner.compiled(units)
     problems = [each.problem.splitlines()[0] for each in indexes if each.problem]
     print(f"{len(units) - len(problems)} of {len(units)} files compile", *problems, sep="\n  ", flush=True)
     entries: list[Entry] = [each for each in Library(units, indexes).entries() if each.kernels]

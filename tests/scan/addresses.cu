@@ -56,3 +56,29 @@ void threads_by_alignment(uintptr_t y) { clear_kernel<<<1, y % 64 ? 2048 : 1>>>(
 void threads_by_overlap(uintptr_t x, uintptr_t y) {
   shift_kernel<<<1, x == y ? 2048 : 1>>>((float*)x, (float*)y, nullptr, 1);
 }
+
+__global__ void copy_kernel(const void* x, void* y, int n, int extra) {
+  if (reinterpret_cast<uintptr_t>(y) % 16 == 0) *(float4*)y = {};
+  else ((float*)y)[threadIdx.x / extra] = 0;
+}
+
+void fallback(void* y, int n) { copy_kernel<<<1, 1>>>(y, y, n, 1); }
+
+void faulty_fallback(void* y, int n) { copy_kernel<<<1, 1>>>(y, y, n, 0); }
+
+void faulty_vector_way(void* y) { copy_kernel<<<1, (uintptr_t)y % 64 ? 1 : 2048>>>(y, y, 0, 1); }
+
+void enforced_alignment(uintptr_t y) {
+  TORCH_CHECK(y % 16 == 0);
+  clear_kernel<<<1, 1>>>(y);
+}
+
+__global__ void lane_kernel(double* y, int lane) { __shared__ float lanes[4]; lanes[lane] = 0; *y = 0; }
+
+void index_by_address(uintptr_t y) { lane_kernel<<<1, 1>>>((double*)y, y / 8 % 8); }
+
+void shared_by_address(double* y) { lane_kernel<<<1, 1, (uintptr_t)y % 16 * 99999>>>(y, 0); }
+
+__global__ void pointee_kernel(const int64_t* table) { *(float*)(*table + 4 / (*table % 16 == 0)) = 0; }
+
+void tested_pointee(const int64_t* table) { pointee_kernel<<<1, 1>>>(table); }

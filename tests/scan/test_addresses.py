@@ -41,6 +41,32 @@ def test_a_buffer_hides_no_way_that_a_test_of_its_address_takes(scanned, entry):
     assert Kind.LAUNCH in [each.kind for each in result.findings]
 
 
+@pytest.mark.parametrize(
+    ("entry", "kind"),
+    [
+        ("faulty_fallback", Kind.DIV_ZERO),
+        ("index_by_address", Kind.OUT_OF_BOUNDS),
+        ("shared_by_address", Kind.LAUNCH),
+    ],
+)
+def test_the_low_bits_of_an_address_take_every_value(scanned, entry, kind):
+    (result,) = scanned(SOURCE, only=(entry,))[entry]
+    assert [each.kind for each in result.findings] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("entry", "need"),
+    [
+        ("fallback", "y is aligned to 4 bytes"),
+        ("enforced_alignment", "y is aligned to 8 bytes"),
+        ("tested_pointee", "each buffer that table points to is aligned to 256 bytes"),
+    ],
+)
+def test_a_proof_names_all_the_alignment_that_it_assumes(scanned, entry, need):
+    (result,) = scanned(SOURCE, only=(entry,))[entry]
+    assert (result.verdict, [x.text for x in result.needs if "aligned" in x.text]) == (Verdict.PROVED, [need])
+
+
 def test_the_handle_of_an_object_is_no_buffer(scanned):
     (result,) = scanned(SOURCE, only=("planned",))["planned"]
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
@@ -50,6 +76,9 @@ def test_the_handle_of_an_object_is_no_buffer(scanned):
     ("entry", "evidence"),
     [
         ("clear", "a write of 8 bytes at offset 8 of 'y'"),
+        ("faulty_fallback", "div-zero"),
+        ("faulty_vector_way", "2048"),
+        ("index_by_address", "of shared memory 'lanes'"),
         ("gather_one_too_far", "a read of 4 bytes at offset 4 of 'table'"),
     ],
 )

@@ -42,3 +42,20 @@ def test_the_host_gets_a_verdict_if_the_search_for_ranks_does_not_end(results, m
         (Verdict.REFUTED, {"side": "host"}),
         (Verdict.UNKNOWN, {}),
     ]
+
+
+HUGE = """
+#define KERNEL __global__ static
+template <int Depth, int Path> struct Tree {
+  static constexpr long leaves = Tree<Depth - 1, 2 * Path>::leaves + Tree<Depth - 1, 2 * Path + 1>::leaves;
+};
+template <int Path> struct Tree<0, Path> { static constexpr long leaves = 1; };
+template <int Depth> KERNEL void count(long* y) { *y = Tree<Depth, 0>::leaves; }
+void wide(long* y, int n) { if (n > 0) count<24><<<1, n>>>(y); }
+"""
+
+
+def test_a_file_whose_kernels_are_over_the_memory_limit_gets_a_host_verdict(scan_json, write):
+    status, (host, rest) = scan_json(write("huge.cu", HUGE), "--max-memory", "0.5")
+    assert (status, host["instance"], host["findings"][0]["witness"]["n"]) == (1, {"side": "host"}, 1025)
+    assert "the kernels of huge.cu take too much to compile" in rest["undecided"][0]["reason"]

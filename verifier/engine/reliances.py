@@ -21,6 +21,8 @@ from verifier.spec.python_sources import is_python
 from verifier.spec.tensor_lowering import IMPLIED
 from verifier.terms.formulas import Formula
 from verifier.terms.traversal import Model
+from verifier.trace.regions import Elements
+from verifier.trace.sites import Site
 
 _IN_CPP = {"and": "&&", "or": "||"}
 _SUM = r"\s*[\w.]+(?:\s*[-+*%]\s*[\w.]+)*\s*"
@@ -38,10 +40,18 @@ def alignment_needs(run: Run, trusts_tests: bool = True) -> Iterator[Need]:
             align, site = elements.strictest_use
             check = _statement(spec, _is_aligned(run, name, align))
             yield _need(f"{name} is aligned to {align} bytes", site.user_frames()[0], check)
-        if elements and elements.pointee_use:
-            align, site = elements.pointee_use
+        if elements and (use := _pointee_use(run, elements, trusts_tests)):
+            align, site = use
             text = f"each buffer that {name} points to is aligned to {align} bytes"
             yield _need(text, site.user_frames()[0], "")
+
+
+def _pointee_use(run: Run, table: Elements, trusts_tests: bool) -> tuple[int, Site] | None:
+    """Code that turns such a pointer into a number may rely on all of the alignment that it is given."""
+    for each in run.trace.accesses if table.pointee else ():
+        if each.region.table is table and each.region.is_address_taken:
+            return None if trusts_tests else (each.region.align, each.site)
+    return table.pointee_use
 
 
 def _is_aligned(run: Run, name: str, align: int) -> str:

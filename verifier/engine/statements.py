@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from verifier.entry.run import Run
 from verifier.spec import tensor_lowering
-from verifier.spec.model import BY_ELEMENT
+from verifier.spec.model import BY_ELEMENT, FULL_ALIGNMENT
 from verifier.targets import DEVICE_FACTS
 from verifier.trace.trace import Trace
 
@@ -44,7 +44,11 @@ def assumptions(run: Run) -> Iterator[str]:
                 for end, each in (("first", buffer.first), ("last", buffer.last))
                 if each
             ),
-            *([f"aligned to {buffer.align} bytes"] if buffer.align not in (256, BY_ELEMENT) else []),
+            *(
+                [f"aligned to {buffer.align} bytes"]
+                if buffer.align not in (FULL_ALIGNMENT, BY_ELEMENT)
+                else []
+            ),
             *(["aligned only to an element"] if buffer.align == BY_ELEMENT else []),
             *(["or is null"] if buffer.nullable else []),
         ]

@@ -37,6 +37,7 @@ def build_of(spec: Spec, instance: Instance) -> Build:
         compile_commands=spec.compile_commands,
         clang=spec.clang,
         host_only=spec.host_only,
+        empties_kernels=spec.host_only,
         instances=spec.instances,
         database_entry=int(instance.get(DATABASE_ENTRY, 1)),
         with_tensors=with_tensors,

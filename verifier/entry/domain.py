@@ -22,7 +22,7 @@ from verifier.frontend.torch.parameters import Role, taken_as
 from verifier.spec import Buffer, Expression, Instance, Spec, check_names
 from verifier.spec.evaluation import integer_macros
 from verifier.spec.fold import names_in
-from verifier.spec.model import BY_ELEMENT
+from verifier.spec.model import FULL_ALIGNMENT
 from verifier.spec.names import columns_of, opened_parameters, pointee_name
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, divide, maximum
@@ -177,8 +177,8 @@ class Domain:
         )
 
     def bases_at(self, skews: Mapping[str, int]) -> list[Formula]:
-        """That each buffer which may start at any element starts so many bytes past an aligned address."""
-        sliced = (each for each in self.buffers.values() if each.declaration.align == BY_ELEMENT)
+        """That each buffer which may be unaligned starts so many bytes past an aligned address."""
+        sliced = (each for each in self.buffers.values() if each.declaration.align < FULL_ALIGNMENT)
         return [equal(each.region.address(), _ALIGNED + skews.get(each.name, 0)) for each in sliced]
 
     def _derived(self, expression: Expression) -> Value:

@@ -20,6 +20,7 @@ class Build:
     compile_commands: Path | None = None  # a database, or its folder, that has flags for each source
     clang: Path | None = None  # instead of the bundled one
     host_only: bool = False  # skip the device side, so that no kernel has a body
+    empties_kernels: bool = False  # for the host's side too, which saves most of the time and memory
     appended: str = ""  # generated C++ that follows `source`
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # a kept name, and the adapter to call for it
     instances: str = ""  # a list of types; a kept name that mentions `Instance` is kept for each of them

@@ -15,6 +15,7 @@ from verifier.flags.includes import IncludeSearch, reachable, text_of
 from verifier.frontend import cast_alignment, ir_cache, repairs, toolchain
 from verifier.frontend.build import DEFAULT_STD, Build
 from verifier.frontend.clang import LIST_HEADERS, ClangMessage, ToolOutput, run_clang
+from verifier.frontend.empty_kernels import without_kernel_bodies
 from verifier.frontend.omissions import Omission
 from verifier.frontend.prelude import Prelude, fingerprint
 from verifier.frontend.prelude_choice import choose_prelude, has_gpu_api, has_torch
@@ -214,10 +215,13 @@ def _has_device_code(host: Repaired) -> bool:
 
 def _may_launch(job: _Job, read: Sequence[str]) -> bool:
     """Whether it, or a header of the user's, has a kernel or a launch on whatever condition."""
+    return any(_KERNEL_OR_LAUNCH.search(text_of(each)) for each in _users_files(job, read))
+
+
+def _users_files(job: _Job, read: Sequence[str] = ()) -> frozenset[str]:
     systems = (each for each in job.flags.system_include if not toolchain.is_stood_in_for(each))
     search = IncludeSearch((job.source, *job.flags.first_headers), (*job.flags.include, *systems))
-    found = reachable(search, (each for each in read if not toolchain.is_bundled(each)))
-    return any(_KERNEL_OR_LAUNCH.search(text_of(each)) for each in found.paths)
+    return reachable(search, (each for each in read if not toolchain.is_bundled(each))).paths
 
 
 def _compile_host(build: Build, job: _Job) -> Repaired:
@@ -281,6 +285,7 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
         flags += toolchain.REGISTER_KERNELS
     std = job.flags.std if job.flags.std and not _C_STD.fullmatch(job.flags.std) else DEFAULT_STD
     shared = [*toolchain.gpu_source_flags(target, device, std, ()), *dialect]
+    emptied = without_kernel_bodies(_users_files(job)) if build.empties_kernels else {}
 
     def after(header: str, *defines: str) -> Repaired:
         may_precompile, first = not _hides_system_header(job.flags), [*shared, *defines]
@@ -291,7 +296,7 @@ def _compile_side(build: Build, job: _Job, device: bool) -> Repaired:
             return _aligned(output) if device else output
 
         remembering = _remembering(compile, build, job, [header, *first, *flags])
-        compiled = compile_repaired(remembering, _main_file(job), target, needed)
+        compiled = compile_repaired(remembering, _main_file(job), target, needed, replaced=emptied)
         has_own = job.source.suffix in _HOST_SUFFIXES and _OWN_MIN_MAX.search(compiled.output.messages)
         return after(header, "-DGUARDPROOF_OWN_HOST_MIN_MAX") if has_own and not defines else compiled
 

@@ -102,7 +102,7 @@ class Omissions:
         left_out = branch or function.body
         if left_out and left_out.start not in edits.get(path, ()):
             changes.append(
-                _stopped(text, left_out, offset, function.name + DOES_NOT_COMPILE + _in_brief(reason))
+                stopped(text, left_out, offset, function.name + DOES_NOT_COMPILE + _in_brief(reason))
             )
             line = text.count(b"\n", 0, function.name_start) + 1
             self.made.append(Omission(function.name, str(path), line, reason, function.is_for_device))
@@ -148,7 +148,7 @@ def _is_stop(code: bytes) -> bool:
     return code.endswith(b'");') and UNCOMPILED.encode() in code[code.rfind(b"\n") + 1 :]
 
 
-def _stopped(text: bytes, body: range, offset: int, reason: str) -> _Edit:
+def stopped(text: bytes, body: range, offset: int, reason: str) -> _Edit:
     """Code that only stops: at the error's place, and again at its end, which no directive can hide."""
     literal = json.dumps(os.fsencode(reason).decode("ascii", "replace").replace("\ufffd", "?"))
     stop, blank = f"{UNCOMPILED}({literal});".encode(), blanked(text[body.start : body.stop])

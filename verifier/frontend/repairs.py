@@ -32,10 +32,15 @@ class Repaired:
 
 
 def compile_repaired(
-    compile: Compile, text: str, target: Target, needed: Collection[str] = (), is_c: bool = False
+    compile: Compile,
+    text: str,
+    target: Target,
+    needed: Collection[str] = (),
+    is_c: bool = False,
+    replaced: Mapping[Path, bytes] | None = None,
 ) -> Repaired:
     """An error in a function with a `needed` name is not mended by leaving the function out."""
-    files = dict[Path, bytes]()
+    files = dict(replaced or {})
     omissions, declarations = Omissions(files, needed), VendorDeclarations()
     output = telling = compile(text, files)
     for _ in range(MOST_COMPILE_TRIES):

@@ -13,11 +13,11 @@ from verifier.replay.subject import SizedEntry, Subject, value_type
 from verifier.replay.views import gapped_view
 from verifier.results import THREAD_KINDS, Finding, Kind
 from verifier.spec import Expression, bind, evaluate
+from verifier.spec.model import FULL_ALIGNMENT
 from verifier.spec.names import columns_of, pointee_name
 from verifier.targets import DEVICE_FACTS
 
 _FAILURE = re.compile("err|fail|invalid|unsupported|not_?supported", re.IGNORECASE)
-_FULL_ALIGNMENT = 256
 _MOST_BYTES = 2**62
 _MOST_POINTEES = 16
 _THREADS_FOR_COVERAGE = 2**32
@@ -51,7 +51,7 @@ class ReplayCase:
         if self.fully_aligned:
             return 0
         skews = self.finding.skews if self.finding else {}
-        return skews.get(buffer, 0) if skews else alignment % _FULL_ALIGNMENT
+        return skews.get(buffer, 0) if skews else alignment % FULL_ALIGNMENT
 
 
 def cases_for(subject: SizedEntry, finding: Finding, limits: Limits) -> list[ReplayCase]:
@@ -69,7 +69,7 @@ def cases_for(subject: SizedEntry, finding: Finding, limits: Limits) -> list[Rep
     case = replace(
         inputs, limits=limits, filled=finding.filled, earlier_call=finding.earlier_call, finding=finding
     )
-    is_weak = any(buffer.align < _FULL_ALIGNMENT for buffer in subject.spec.buffers.values())
+    is_weak = any(buffer.align < FULL_ALIGNMENT for buffer in subject.spec.buffers.values())
     cases = [case, replace(case, fully_aligned=True)] if is_weak else [case]
     if case.filled.keys() & case.contents.keys():  # A sum may need those elements filled too.
         others = {name: each for name, each in case.contents.items() if name not in case.filled}

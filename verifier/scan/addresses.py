@@ -9,9 +9,11 @@ from verifier.entry.run import Run
 from verifier.frontend import is_bundled
 from verifier.frontend.leaves import is_wide_integer
 from verifier.results import ARITHMETIC_KINDS
+from verifier.scan.alignments import takes_low_bits
 from verifier.scan.draft import Draft, Operand
-from verifier.terms.atoms import Variable
+from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Choice, Comparison, comparisons_in
+from verifier.terms.polynomial import ZERO, Poly
 from verifier.terms.traversal import Model, atoms_in, contained
 from verifier.trace.trace import Trace
 
@@ -20,13 +22,13 @@ def addresses_in(draft: Draft, run: Run, rerun: Callable[[Draft], Run]) -> dict[
     """Those that are cast to pointers to the GPU's memory, each with whether the code tests it for 0.
 
     A stream leads to no memory, and an object's handle to memory that the host reads. One that is tested
-    for more, such as its alignment, stays an integer, since a buffer would take only one way of that test.
+    for more than 0 and its alignment stays an integer, since a buffer would take only one way of that test.
     """
     wide = (each.name for each in run.domain.entry.parameters if is_wide_integer(each.type))
     cast = [each for each in wide if each in draft.scalars and each in run.trace.cast_integers]
     tests, is_nullable = _tests_in(run.trace) if cast else (), {}
     for name in cast:
-        own = [each for each in tests if run.domain.sizes[name] in contained(each)]
+        own = [each for each in tests if run.domain.sizes[name] in contained(_without_low_bits(each.poly))]
         if all(_is_for_null(each, run.domain.sizes[name]) for each in own):
             is_nullable[name] = bool(own)
     if not is_nullable:
@@ -57,6 +59,10 @@ def _tests_in(trace: Trace) -> set[Comparison]:
     atoms = atoms_in([*conditions, *(x.goal for x in trace.obligations), *(x.offset for x in trace.accesses)])
     conditions += [each.condition for each in atoms if isinstance(each, Choice)]
     return {test for each in conditions for test in comparisons_in(each)}
+
+
+def _without_low_bits(poly: Poly) -> Poly:
+    return poly.replace(lambda x: ZERO if isinstance(x, Remainder) and takes_low_bits(x) else x.poly)
 
 
 def _is_for_null(test: Comparison, address: Variable) -> bool:

@@ -152,6 +152,7 @@ def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Itera
             is_dimension = size.name in run.domain.spec.positive and finding.witness[size.name] >= 1
             budget = max(best.value(memory_cost(run, obligation.path)) * 4, tuning.ORDINARY_BYTES // 8)
             wishes = [each for each in tuning.TYPICAL_SIZES if each <= cap] if is_dimension else []
+            wishes += [1] * (finding.witness[size.name] == 0 and size.range[1] > tuning.SMALL_CONSTANT)
             for value in (*wishes, finding.witness[size.name]):
                 others = {each: best.value(each.poly) for each in sizes} | {size: value}
                 found = problem.probe(3, others) or problem.probe(4, pinned | {size: value})

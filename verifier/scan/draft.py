@@ -23,7 +23,7 @@ class Operand:
     dtype: str | list[str] = "float32"  # or the name of a tensor that has the same
     device: str = "cuda"
     optional: bool | None = None
-    is_any_slice: bool = False  # the code tests its alignment, so it may start at any element
+    align: int | str = 0  # as a spec has it, where the code uses the low bits of its address
     empty_axis: int | None = None  # its size may be 0, and the tensor then stands for none
     is_pointer: bool = False
     in_bytes: bool = False  # a pointer to void
@@ -205,7 +205,7 @@ def loaded(built: Spec, body: str) -> Spec:
 
 def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
     yield from [("values", operand.values)] if operand.values else []
-    yield from [("align", "element")] if operand.is_any_slice else []
+    yield from [("align", operand.align)] if operand.align else []
     yield from [("sorted", True)] if operand.is_sorted else []
     yield from zip(("starts", "limit"), operand.segments or (), strict=False)
     yield from zip(("first", "last"), operand.ends or (), strict=False)

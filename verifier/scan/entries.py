@@ -57,6 +57,7 @@ class Entry:
             path=Path(self.label),
             entry=self.name,
             guards=tuple(self.guards),
+            host_only=any(each.host_only for each in self.units),
             sources=tuple(each.source for each in self.units[1:]),
             include=tuple(dict.fromkeys(folder for each in self.units for folder in each.include)),
             defines={name: value for each in self.units for name, value in each.defines.items()},

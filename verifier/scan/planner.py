@@ -18,7 +18,7 @@ from verifier.errors import InputError
 from verifier.results import Verdict
 from verifier.scan import representatives, tuning
 from verifier.scan.addresses import addresses_in, take_as_addresses
-from verifier.scan.alignments import tested_for_alignment
+from verifier.scan.alignments import allow_unaligned
 from verifier.scan.allocations import RESULT_UNSEEN, add_results
 from verifier.scan.columns import fix_columns
 from verifier.scan.draft import Draft, loaded
@@ -42,6 +42,7 @@ from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
 
 _FIRST_FORM = "only the first ranks and dtypes that led to a launch were checked, on contiguous tensors"
+_TOO_LARGE = "the kernels of {} take too much to compile, so none is checked; see --timeout and --max-memory"
 _INDEX = re.compile(r"u?int(32|64)")
 
 
@@ -85,17 +86,20 @@ class _Planner:
             for blank, kernels, key in self._typed(form, forms):
                 listed = (len(x.dtype) for x in blank.operands.values() if isinstance(x.dtype, list))
                 dtypes = max(listed, default=1)
-                if key not in known and count + dtypes <= tuning.MOST_INSTANCES:
+                if key not in known and count + dtypes <= tuning.MOST_INSTANCES and not self._built.host_only:
                     self._report("inferring needs", self._plan([*specs, self._host_only(blank)]))
                     known[key] = list(self._completed(blank, form, representatives.left_out(kernels)))
                 for complete in known.get(key, [blank]):
                     count += dtypes
                     if count <= tuning.MOST_INSTANCES:
                         specs.append(self._inferred(_retyped(complete, blank), form))
-        gaps = (*self._search.gaps, *self._gaps)
+        too_large = (_TOO_LARGE.format(each.source.name) for each in self._entry.units if each.host_only)
+        gaps = (*too_large, *self._search.gaps, *self._gaps)
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0), gaps=gaps)
 
     def _inferred(self, draft: Draft, form: Form) -> Inferred:
+        if self._built.host_only:
+            return replace(self._host_only(draft), refusal=self._search.whole(form).refusal)
         found, result = self._search.whole(form), self._interface.signature.result
         add_dtype_needs(self._interface, draft, found)
         add_supposed_needs(draft, found)
@@ -249,8 +253,7 @@ class _Planner:
             for each in with_and_without(blank, empty):
                 yield from self._completed(each, form, skipped)
             return
-        for name in tested_for_alignment(draft, run, rerun):
-            draft.operands[name].is_any_slice = True
+        allow_unaligned(draft, run, rerun)
         allow_empties(with_needs(draft, run, loosely))
         yield draft
 

@@ -74,6 +74,7 @@ class LinkedProgram(ClangProgram):
 
 
 def program_of(entry: Entry, instance: Instance, host_only: bool = False) -> LinkedProgram:
+    host_only |= entry.spec.host_only
     builds = [replace(build_for(unit, instance), host_only=host_only) for unit in entry.units]
     with_tensors = entry.takes_objects
     if entry.is_named:

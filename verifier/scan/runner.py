@@ -54,7 +54,7 @@ def scan(request: Request, options: Options) -> Report:
     if not units and not written and not outcomes and not wrappers.units:
         raise InputError(f"no CUDA, HIP, Triton, C or C++ source in {', '.join(map(str, request.paths))}")
     with Scanner(options, request.memory, wrappers.libraries) as scanner:
-        indexes = scanner.indexes(units)
+        units, indexes = scanner.compiled(units)
         if not request.settings.compile_commands:
             units, indexes = with_build_macros(request.paths, units, indexes, scanner.indexes)
         entries = with_calls(Library(units, indexes).entries(), calls, [each.source for each in units])

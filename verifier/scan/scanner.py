@@ -66,6 +66,19 @@ class Scanner(contextlib.ExitStack):
             for each in results
         ]
 
+    def compiled(self, units: Sequence[Spec]) -> tuple[list[Spec], list[FileIndex]]:
+        """The units with their indexes. One that is over the limits is tried again, without its kernels."""
+        found = dict(enumerate(zip(units, self.indexes(units), strict=True)))
+        lighter = {
+            number: replace(unit, host_only=True)
+            for number, (unit, index) in found.items()
+            if index.problem and not index.is_rejected and not self.workers.interrupted
+        }
+        for (number, unit), index in zip(lighter.items(), self.indexes(list(lighter.values())), strict=True):
+            if not index.problem:
+                found[number] = unit, index
+        return [unit for unit, _ in found.values()], [index for _, index in found.values()]
+
     def plans(self, entries: Sequence[Entry]) -> list[JobResult]:
         engines = [Planning(self._folder, each, self._bytes(each)) for each in entries]
         jobs = [self._job(x.entry.spec, x, repr((x.entry, x.memory)), Plan) for x in engines]

@@ -11,7 +11,7 @@ def add_supposed_needs(draft: Draft, probe: Probe) -> None:
         if is_given and probe.may_launch(less(0, variable.poly)):
             operands = [draft.operands[each] for each in supposition.buffers]
             text, condition = _worded(supposition, operands)
-            if not any(each.is_any_slice for each in operands if supposition.subject == "unshifted"):
+            if not any(each.align for each in operands if supposition.subject == "unshifted"):
                 is_checkable = not any(each.optional for each in operands)
                 draft.add_need(text, site.user_frames()[0], condition * is_checkable)
 

@@ -41,6 +41,6 @@ LARGEST_FIXED = 1 << 30  # of an extent that no size has a say in
 SMALL_WITNESS = 1 << 12
 ORDINARY_SIZE = 1 << 17
 ORDINARY_BYTES = 1 << 31
-TYPICAL_CAPS = (1 << 12, 1 << 16, ORDINARY_SIZE, 1 << 20, 1 << 24)
+TYPICAL_CAPS = (1 << 12, 1 << 16, ORDINARY_SIZE, 1 << 20, 1 << 24, 1 << 31)
 TYPICAL_SIZES = (4096, 1024, 128, 65536, 32, 8, 1000, 4097, 129, 3)  # in the order of trying
 TYPICAL_EFFORT = 60_000

@@ -27,6 +27,7 @@ class Expression:
     line: int = 0
 
 
+FULL_ALIGNMENT = 256  # of an allocation
 BY_ELEMENT = 0  # the alignment of a buffer that may start at any element of an allocation
 
 
@@ -41,7 +42,7 @@ class Buffer:
     unique: bool = False
     first: Expression | None = None
     last: Expression | None = None
-    align: int = 256  # or BY_ELEMENT
+    align: int = FULL_ALIGNMENT  # or BY_ELEMENT
     starts: str | int | None = None  # the table with the starts of these lengths, or its own column with them
     limit: Expression | None = None  # the most that a start and its length add up to
     nullable: bool = False

@@ -145,5 +145,5 @@ def _note_reliance(m: Machine, region: Region, align: int) -> None:
     elements, table = region.elements, region.table
     if elements and align > (elements.strictest_use[0] if elements.strictest_use else elements.size):
         elements.strictest_use = align, m.site()
-    if table and not region.is_address_taken and align > (table.pointee_use[0] if table.pointee_use else 1):
+    if table and align > (table.pointee_use[0] if table.pointee_use else 1):
         table.pointee_use = align, m.site()
