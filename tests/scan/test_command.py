@@ -110,6 +110,18 @@ def test_an_entry_is_checked_again_with_the_namesake_of_a_removed_header(library
     assert scan_json("lib", "--since", "HEAD")[0] == 1
 
 
+def test_an_entry_is_checked_again_with_the_rival_of_a_removed_launcher(write, git, scan_json):
+    launcher = "static __global__ void idle() {{}}\nvoid launch(int n) {{ if (n > 0) idle<<<1, {}>>>(); }}\n"
+    write("lib/run.cpp", "void launch(int);\nvoid run(int n) { if (n < 9999) launch(n); }\n")
+    write("lib/other/wide.cu", launcher.format("n"))
+    near = write("lib/narrow.cu", launcher.format(1))
+    git("add", ".")
+    git("commit", "-m", "Start")
+    near.write_text("")
+    status, results = scan_json("lib", "--since", "HEAD")
+    assert (status, [each["entry"] for each in results]) == (1, ["run"])
+
+
 def test_shards_divide_the_entries(library, guardproof):
     for number in (1, 2):
         done = guardproof("scan", "lib", f"--shard={number}/2", f"--output=json={number}.json")

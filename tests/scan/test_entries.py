@@ -307,6 +307,15 @@ def test_the_launcher_that_is_not_linked_is_an_entry_of_its_own(scanned, write, 
     }
 
 
+def test_a_stub_for_builds_with_no_gpu_is_not_linked(scanned, write):
+    found = scanned(
+        write("fill.cpp", "void launch(int);\nvoid run(int n) { launch(n); }"),
+        write("fill_no.cpp", "void launch(int) { throw 1; }"),
+        write("fill_kernels.cu", "__global__ void fill() {}\nvoid launch(int) { fill<<<1, 32>>>(); }"),
+    )
+    assert {entry: results[0].verdict for entry, results in found.items()} == {"run": Verdict.PROVED}
+
+
 def test_a_spare_instance_of_an_operators_launcher_is_no_entry(scanned, write):
     source = """
     #include <torch/extension.h>

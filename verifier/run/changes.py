@@ -56,6 +56,13 @@ class Changes:
             gone = (each for each in self._changed(root) if not os.path.exists(each))
             yield from (each for each in gone if not each.suffix or (is_source(each) and not is_python(each)))
 
+    def earlier_texts(self) -> Iterator[bytes]:
+        """Yield each source and header that has been edited, as the revision has it."""
+        for root, commit in self._commits.items():
+            edited = git(root, "diff", "--name-only", "--diff-filter=MT", "-z", commit, "--").split("\0")[:-1]
+            for name in (each for each in edited if is_source(Path(each)) and not is_python(Path(each))):
+                yield os.fsencode(git(root, "cat-file", "blob", f"{commit}:{name}"))
+
     def removed_specs(self) -> Iterator[Path]:
         """Yield the files under the named paths that were specs at the revision, and are none now."""
         for root, commit in self._commits.items():

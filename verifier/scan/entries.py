@@ -34,6 +34,7 @@ class Entry:
     idle: tuple[tuple[int, str], ...] = ()  # initialisers that set nothing which it reads, by unit
     calls: tuple[Call, ...] = ()  # that were recorded
     build_needs: tuple[Need, ...] = ()  # what had to be guessed of its build
+    imports: tuple[str, ...] = ()  # the plain names of the functions that it takes from other files
 
     @property
     def guards(self) -> list[str]:
@@ -187,10 +188,14 @@ class Library:
             max(rivals, key=lambda each: self._nearness(each, user), default=None) if known is None else known
         )
 
-    def _nearness(self, unit: int, other: int) -> tuple[int, int, float]:
-        """By their folders, and then by their names: `softmax.cpp` goes with `softmax_kernel.cu`."""
+    def _nearness(self, unit: int, other: int) -> tuple[int, int, bool, float]:
+        """By their folders; then a file with kernels before a stub; then by how alike their names are."""
         a, b = self._units[unit].source, self._units[other].source
-        return *nearness(a, b), SequenceMatcher(None, a.stem, b.stem).ratio()
+        return (
+            *nearness(a, b),
+            bool(self._indexes[unit].kernels),
+            SequenceMatcher(None, a.stem, b.stem).ratio(),
+        )
 
     def _closure_of(self, root: _Definition) -> _Closure:
         units, symbols, callees = [root.unit], set[str](), set[_Identity]()
@@ -238,6 +243,7 @@ class Library:
             for each in self._indexes[unit].initialisers
             if each.is_contained and read.isdisjoint(each.sets)
         )
+        exporters = (x for each in read for x in self._exporters.get(each, ()) if x.unit != definition.unit)
         return Entry(
             function.name,
             function.place,
@@ -251,6 +257,7 @@ class Library:
             function.is_method,
             tuple(idle),
             build_needs=tuple(self._build_needs(list(units), read)),
+            imports=tuple(sorted({_own_name(each.function) for each in exporters})),
         )
 
     def _build_needs(self, units: Sequence[int], symbols: Iterable[str]) -> Iterator[Need]:

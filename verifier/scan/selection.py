@@ -44,10 +44,12 @@ def affected(
 ) -> tuple[list[Entry | Spec], tuple[str, ...]]:
     """An entry can be new, or built otherwise, with no change to its own files.
 
-    It is registered or its caller goes; a build file changes; a file goes, and its namesake is taken.
+    It is registered or its caller goes; a build file changes; a file or a definition goes, and its namesake
+    is taken.
     """
     if options.since is None:
         return work, ()
+    from verifier.frontend.outline import functions_in
     from verifier.run.changes import Changes
 
     changes, also = Changes(options.since, paths), [baseline.path] if baseline else []
@@ -55,6 +57,8 @@ def affected(
         also += Tree(list(map(absolute, paths)), ()).build_paths
     specs = list(map(_spec_of, work))
     new = {x.label for x in work if baseline and isinstance(x, Entry) and not baseline.knows(x.label)}
+    defined = {each.name for text in changes.earlier_texts() for each in functions_in(text) if each.body}
+    new |= {x.label for x in work if isinstance(x, Entry) and not defined.isdisjoint(x.imports)}
     are_all_new = any(changes.removed_sources()) or (not baseline and any(map(changes.affect, registrars)))
     hits = [are_all_new or str(each.path) in new or changes.affect(each, tuple(also)) for each in specs]
     unchanged = tuple(str(each.path) for each, is_hit in zip(specs, hits, strict=True) if not is_hit)
