@@ -102,6 +102,16 @@ GUARDPROOF_ROW(sequence) GUARDPROOF_ROW(set) GUARDPROOF_ROW(sibling) GUARDPROOF_
 GUARDPROOF_ROW(tuple) GUARDPROOF_ROW(weakref)
 #undef GUARDPROOF_ROW
 
+struct builtin_exception : std::runtime_error {
+  using std::runtime_error::runtime_error;
+  builtin_exception() : std::runtime_error("") {}
+};
+#define GUARDPROOF_ROW(name) struct name : builtin_exception { using builtin_exception::builtin_exception; };
+GUARDPROOF_ROW(attribute_error) GUARDPROOF_ROW(buffer_error) GUARDPROOF_ROW(cast_error) GUARDPROOF_ROW(import_error)
+GUARDPROOF_ROW(index_error) GUARDPROOF_ROW(key_error) GUARDPROOF_ROW(reference_cast_error)
+GUARDPROOF_ROW(stop_iteration) GUARDPROOF_ROW(type_error) GUARDPROOF_ROW(value_error)
+#undef GUARDPROOF_ROW
+
 struct arg {
   explicit arg(const char*) {}
   template <class Default>

@@ -49,7 +49,7 @@
   row(atleast_3d) row(avg_pool1d) row(avg_pool2d) row(avg_pool3d) row(batch_norm) row(cdist) row(col2im) \
   row(conv_transpose1d) row(conv_transpose3d) row(convolution) row(dropout) row(elu) row(embedding) \
   row(grid_sampler) row(group_norm) row(hardtanh) row(hstack) row(index) row(index_put) row(scatter) row(scatter_add) row(im2col) row(isin) row(leaky_relu) row(max_pool1d) \
-  row(max_pool2d) row(max_pool3d) row(pixel_shuffle) row(randint_like) row(rms_norm) row(rsub) \
+  row(max_pool2d) row(max_pool3d) row(pixel_shuffle) row(rms_norm) row(rsub) \
   row(scaled_dot_product_attention) row(segment_reduce) row(softplus) row(tensordot) row(tril_indices) \
   row(triu_indices) row(upsample_bilinear2d) row(upsample_nearest2d) row(vstack)
 

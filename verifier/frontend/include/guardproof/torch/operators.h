@@ -306,11 +306,24 @@ inline Tensor arange(const Scalar& start, const Scalar& end, TensorOptions optio
 }
 inline Tensor arange(const Scalar& end, TensorOptions options = {}) { return arange(0, end, 1, options); }
 
-inline Tensor randint(int64_t low, int64_t high, IntArrayRef sizes, TensorOptions options = kLong) {
+inline Tensor _randomised(Tensor result, int64_t low, int64_t high) {
   TORCH_CHECK(low < high);
-  Tensor result = empty(sizes, options);
   _model::generate(result.body(), [&](int64_t) { return __guardproof_any(low, high - 1); });
   return result;
+}
+
+inline Tensor randint(int64_t low, int64_t high, IntArrayRef sizes, TensorOptions options = kLong) {
+  return _randomised(empty(sizes, options), low, high);
+}
+
+inline Tensor randint_like(const Tensor& model, int64_t low, int64_t high, TensorOptions options = {},
+                           optional<MemoryFormat> format = {}) {
+  return _randomised(empty_like(model, options, format), low, high);
+}
+
+inline Tensor randint_like(const Tensor& model, int64_t high, TensorOptions options = {},
+                           optional<MemoryFormat> format = {}) {
+  return randint_like(model, 0, high, options, format);
 }
 
 inline Tensor randint(int64_t high, IntArrayRef sizes, TensorOptions options = kLong) {
