@@ -73,6 +73,7 @@ class Launch(NamedTuple):
     elements: dict[str, CType]  # what the kernel takes each buffer to hold
     numbers: tuple[Poly, ...]  # its integer arguments, the offsets of its pointers, and its grid
     settings: tuple[Poly | float, ...]  # also its block, its shared bytes, its flags and its structs' members
+    unsigned: tuple[Poly, ...] = ()  # the arguments that it takes as such
 
 
 class Supposition(NamedTuple):
@@ -287,10 +288,12 @@ class _Observer(Guesser):
 
     def _note_launch(self, module: Module, kernel: Function, arguments: Sequence[Value], site: Site) -> None:
         assert self.dispatch
-        elements = {}
+        elements, unsigned = {}, list[Poly]()
         for parameter, value in zip(
             read_signature(module, kernel.symbol).parameters, arguments, strict=False
         ):
+            if parameter.type.kind == "int" and not parameter.type.signed and isinstance(value, Int):
+                unsigned.append(value.ideal)
             for target in _targets(value) if parameter.type.element else ():
                 if target.region.storage is Storage.BUFFER and parameter.type.element:
                     elements[target.region.key] = parameter.type.element
@@ -305,8 +308,9 @@ class _Observer(Guesser):
         )
         given = (x for each in (*integers, *cells) for x in _as_number(each))
         settings = (*given, *self.dispatch.grid, *self.dispatch.block, self.dispatch.shared_bytes)
+        path, place = self.dispatch.path, site.user_frames()[0]
         self.found.launches.append(
-            Launch(kernel.name, self.dispatch.path, site.user_frames()[0], elements, numbers, settings)
+            Launch(kernel.name, path, place, elements, numbers, settings, tuple(unsigned))
         )
 
     def _query(self, function: Function, arguments: Sequence[Value], site: Site) -> Query | None:

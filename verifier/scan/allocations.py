@@ -15,7 +15,7 @@ RESULT_UNSEEN = _UNCHECKED.format("what it returns", "the run that looks for tha
 
 def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
     """`probe` ran the complete draft. `taken` are the names of the entry's parameters."""
-    filled = {each.region for each in probe.trace.accesses if _fills(each)}
+    filled = {each.region for each in probe.trace.accesses if fills(each)}
     results = [each for each in probe.returned if each.data not in filled and probe.launches]
     sizes, stem = probe.domain.sizes, "the_result" if any(x.startswith("result") for x in taken) else "result"
     for position, (data, made) in enumerate(results):
@@ -39,7 +39,7 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
         draft.operands[name] = Operand(name, [count], dtype, is_flat=True, allocation=made.number)
 
 
-def _fills(access: Access) -> bool:
+def fills(access: Access) -> bool:
     """Whether it writes all of its allocation, as `zeros` does."""
     size = access.region.size
     return access.is_write and size is not None and access.path.proves(at_most(size, access.width))

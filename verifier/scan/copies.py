@@ -84,7 +84,8 @@ class Copies:
                 least = count and others and (count - min(count.offset, 0)).exact_quotient(others)
                 if least and sizes.is_spellable(least) and size not in contained(least):
                     is_other_batch = self._is_batch(size) and self._is_batch(least.atom)
-                    if not access.dispatch or axis in operand.unread or is_other_batch:
+                    is_unread = axis in operand.unread and not sizes.has_grown(operand)
+                    if not access.dispatch or is_unread or is_other_batch:
                         yield _Demand(size, least, access.path, access.site)
 
     def _is_batch(self, size: Atom | None) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent, is_searched
+from verifier.scan.differences import range_in
 from verifier.scan.reach import is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, minimum
@@ -22,11 +23,16 @@ class Counts:
         """With the last few elements that no thread touches; without those that `<=` or a vector adds."""
         count = self._sizes.now(extent.needed)
         own = (each for each in self._sizes.shape(extent.operand) if len(each.terms) > 1)
-        if self._is_range(count) or counts_gaps(count) or any(count.exact_quotient(each) for each in own):
+        if (
+            range_in(self._sizes, count)
+            or counts_gaps(count)
+            or any(count.exact_quotient(each) for each in own)
+        ):
             return count
         main = count - count.offset
         elements = extent.access.region.elements
         is_one_over = count.offset == 1 and not (elements and elements.is_integer)
+        is_one_over &= not (isinstance(tiles := main.atom, Quotient) and tiles.dividend.offset == -1)
         index = self._accesses.plain(extent.access.offset).floor_scaled(elements.size if elements else 1)
         spares, outer = {main - index}, (extent.end - 1).atom if extent.end else None
         spares |= {main * outer.divisor - outer.dividend} if isinstance(outer, Quotient) else set()
@@ -47,6 +53,9 @@ class Counts:
             or list(count.terms.values()) == [1]
             or 0 <= (count.value or -1) <= tuning.SMALL_CONSTANT
         ):
+            return True
+        width = count.exact_quotient(self._sizes.numel(extent.operand)) if extent.operand.is_copied else None
+        if width and 0 < (width.value or 0) <= tuning.SMALL_CONSTANT:  # its copy has cut the run short
             return True
         if count.value is not None and self._sets_a_grid(extent):
             return False
@@ -88,14 +97,6 @@ class Counts:
             for axis in extent.axes
             if axis in extent.operand.asked
         )
-
-    def _is_range(self, count: Poly) -> bool:
-        """Whether it is `(end - begin) * step`, for two of the entry's integers."""
-        span = count.divide(polynomial({count.common_factor(): count.content()}))[0] if count.top else ZERO
-        ends = [
-            each for each in span.atoms() if isinstance(each, Variable) and each.name in self._draft.scalars
-        ]
-        return len(ends) == 2 and span in (ends[0].poly - ends[1].poly, ends[1].poly - ends[0].poly)
 
 
 def counts_gaps(count: Poly) -> bool:

@@ -13,9 +13,11 @@ from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent, is_loaded, is_searched
 from verifier.scan.copies import Copies
 from verifier.scan.counts import Counts
+from verifier.scan.differences import order_differences
 from verifier.scan.digits import Digits
 from verifier.scan.fitting import Fitting
 from verifier.scan.indices import Indices
+from verifier.scan.outputs import Outputs
 from verifier.scan.own_arrays import OwnArrays
 from verifier.scan.products import Products
 from verifier.scan.reach import Reach, leading_term, variables_in
@@ -56,7 +58,12 @@ class Extents:
                 break
         for excess in dict.fromkeys(reach.excesses):
             self._indices.keep_within(self._sizes.now(excess), [ZERO])
+        order_differences(self._sizes, self._accesses)
         own = OwnArrays(self._sizes, self._accesses, self._indices, reach)
+        outputs = Outputs(self._sizes, self._accesses, reach)
+        for access, count, room in own.indexed_workspaces():
+            for index in sorted(self._indices.unknowns & variables_in(count), key=hash)[:1]:
+                outputs.take_in_rows(access, count.split(index.id)[0], room)
         for extent in extents:
             self._pair_segments(extent.access, extent.needed)
         for access, count, room in own.indexed_workspaces():
@@ -82,12 +89,14 @@ class Extents:
         self._place_indices(extents)
         for _, count, room in own.indexed_workspaces():
             self._fitting.take_leading(self._sizes.now(count), self._sizes.now(room))
+        outputs.fit(by_contents=False)
         groups: dict[tuple[str, range], list[Extent]] = {}
         for extent in sorted(extents, key=lambda each: not each.operand.asked):
             groups.setdefault((extent.operand.name, extent.axes), []).append(extent)
         for group in groups.values():
             self._fit(group)
         own.place_indices()
+        outputs.fit(by_contents=True)
         for access in on_the_device:
             self._indices.limit_tile(access, self._accesses.facts(access), reach)
         self._indices.finish()

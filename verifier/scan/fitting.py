@@ -53,10 +53,12 @@ class Fitting:
         if operand.may_grow and dims.keys() <= operand.asked and (dims or is_row):
             dims[len(shape)] = sizes.grow(operand).poly
         if not dims and operand.is_copied and len(rest.terms) == 1:
-            self._fit_exactly(extent, count, sizes.grow(operand), rest)
+            sizes.fix_last(operand, sizes.grow(operand), rest, extent.access.site.user_frames()[0])
             return True
         if not dims:
             return self._give_up(extent, rest)
+        if len(shape) - 1 not in dims:
+            rest = sizes.without_width(operand, rest, extent.access.site.user_frames()[0])
         left, axis = prod(dims.values(), start=ONE), min(dims)
         if self._are_of_one_operand(left, rest) and not self._is_unseen(left):
             return False
@@ -90,16 +92,8 @@ class Fitting:
         is_passed_on = operand.is_copied and bool(leading) and len(leading) in operand.unread
         if not (is_passed_on and size and rest) or len(rest.terms) != 1 or size in variables_in(rest):
             return False
-        self._fit_exactly(extent, count, size, rest)
+        self._sizes.fix_last(operand, size, rest, extent.access.site.user_frames()[0])
         return True
-
-    def _fit_exactly(self, extent: Extent, count: Poly, last: Variable, value: Poly) -> None:
-        """With no room to spare in the last dimension, since a tensor made like it would not be filled."""
-        sizes, operand = self._sizes, extent.operand
-        self._draft.needs = [x for x in self._draft.needs if x.text != operand.rank_need(len(operand.shape))]
-        sizes.define(last, value)
-        need = f"{operand.method('numel()')} == {{}}"
-        sizes.need(need, need, [count], extent.access.site.user_frames()[0], operand)
 
     def _are_of_one_operand(self, a: Poly, b: Poly) -> bool:
         """Where code has tied a size to one axis of a tensor, a need on its other axes would hide a slip."""

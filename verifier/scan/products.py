@@ -21,7 +21,11 @@ class Products:
 
     def relate(self, reach: Reach, extents: Sequence[Extent]) -> bool:
         """Add one relation, after which the extents must be worked out again. False if there is none."""
-        return bool(extents) and (self._take_for_multiple(reach, extents) or self._take_for_equal(extents))
+        return bool(extents) and (
+            self._take_for_multiple(reach, extents)
+            or self._take_for_equal(extents)
+            or any(map(self._take_for_stride, extents))
+        )
 
     def _take_for_multiple(self, reach: Reach, extents: Sequence[Extent]) -> bool:
         """Where code takes a count apart by other sizes, it is their product. A block or a page is none."""
@@ -33,6 +37,8 @@ class Products:
             return True
         terms = [term for each in extents for term in (self._accesses.plain(each.access.offset), each.needed)]
         floors = [(x.dividend, x.divisor) for x in atoms_in(terms) if isinstance(x, Quotient) and is_size(x)]
+        tests = atoms_in(fact for each in extents for fact in self._accesses.facts(each.access))
+        floors += [(x.dividend, x.divisor) for x in tests if isinstance(x, Quotient) and self._counts_rows(x)]
         pages = {page for each in extents for page in _pages_in(self._accesses.plain(each.access.offset))}
         axes = {x for each in self._draft.operands.values() if not each.is_flat for x in sizes.shape(each)}
         for count, part in sorted((*reach.shares, *floors), key=lambda each: len(each[0].atoms())):
@@ -48,6 +54,10 @@ class Products:
             ):
                 return True
         return False
+
+    def _counts_rows(self, quotient: Quotient) -> bool:
+        """Whether it divides by a tensor's size, as `x.numel() / weight.numel()` does."""
+        return is_size(quotient) and bool(self._sizes.is_free(quotient.divisor))
 
     def _pair_axes(self, count: Poly, part: Poly, place: Place) -> bool:
         """Where one tensor's `N * H * L` is taken apart by another's `H * L`, their axes are the same."""
@@ -90,6 +100,28 @@ class Products:
                     need = f"{operand.method(f'size({axis})')} == {{}}"
                     sizes.need(need, need, [part], access.site.user_frames()[0], operand)
                     return True
+        return False
+
+    def _take_for_stride(self, extent: Extent) -> bool:
+        """An integer by which the code steps along all of an axis is the stride of that axis."""
+        sizes, operand = self._sizes, extent.operand
+        if operand.is_flat or operand.pitches or operand.order:
+            return False
+        count, shape = sizes.now(extent.needed), sizes.shape(operand)
+        for step in sorted((x for x in variables_in(count) if x.name in self._draft.scalars), key=hash):
+            times, degree, _ = count.split(step.id)
+            axes = [axis for axis in sorted(operand.asked) if shape[axis] is times + 1]
+            if degree == 1 and len(axes) == 1 and step not in variables_in(*shape):
+                place, rank = extent.access.site.user_frames()[0], len(shape)
+                if operand.may_grow and axes[0] == rank - 1:
+                    shape.append(sizes.grow(operand).poly)
+                elif operand.may_grow:
+                    operand.may_grow, check = False, f"{operand.method('dim()')} == {rank}"
+                    sizes.need(operand.rank_need(rank), check, [], place, operand)
+                need = f"{sizes.code(step.poly)} == {operand.method(f'stride({axes[0]})')}"
+                sizes.define(step, prod(shape[axes[0] + 1 :], start=ONE))
+                sizes.need(need, need, [], place, operand)
+                return True
         return False
 
 

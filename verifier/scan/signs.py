@@ -39,18 +39,15 @@ def settle_signs(sizes: Sizes, loose: Probe | None) -> None:
             sizes.now(variable.poly) is not variable.poly
         )
         is_factor = is_factor or variable in sizes.positive or _empties_what_is_used(sizes.run, variable)
-        least = (
-            1 if place or is_factor else 0 if uses or accesses or variable in variables_in(*extents) else None
-        )
+        places = [site.user_frames()[0] for site in (*(x.site for x in accesses), *(x.site for x in uses))]
+        places += _taken_unsigned(loose, name) if loose else []
+        least = 1 if place or is_factor else 0 if places or variable in variables_in(*extents) else None
         if least != 0:
             draft.assume = [each for each in draft.assume if each != f"{name} >= 0"]
         draft.positive += [name] * (least == 1)
         is_implied = least == 0 and (not is_signed or sizes.is_ordered(variable.poly))
         if least is not None and not is_implied and not (loose and _is_enforced(loose, name, least)):
-            first = next(
-                (site.user_frames()[0] for site in (*(x.site for x in accesses), *(x.site for x in uses))),
-                sizes.run.domain.entry.place,
-            )
+            first = next(iter(places), sizes.run.domain.entry.place)
             spelled, others = draft.names.get(name, name), draft.sentinels.get(name, ())
             condition = " || ".join([f"{spelled} >= {least}", *(f"{spelled} == {each}" for each in others)])
             draft.add_need(condition, place or first, condition)
@@ -74,6 +71,12 @@ def _open_uses(loose: Probe, name: str) -> list[Obligation]:
     """Those that hold by themselves once the integer is not negative, as its conversion to `size_t` does."""
     variable = loose.domain.sizes.get(name)
     return [x for x in loose.trace.obligations if not x.is_proved and variable in contained(x.goal)]
+
+
+def _taken_unsigned(loose: Probe, name: str) -> list[Place]:
+    """The launches whose kernels take it so."""
+    variable = loose.domain.sizes.get(name)
+    return [each.place for each in loose.launches if variable in variables_in(*each.unsigned)]
 
 
 def _settle_sums(sizes: Sizes) -> None:

@@ -34,6 +34,12 @@ from verifier.terms.formulas import (
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
 from verifier.terms.traversal import Model, Substitution
 
+MULTIPROCESSORS = "device.multiprocessors"
+_MULTIPROCESSORS_IN = {  # by whether it is Python
+    False: "at::cuda::getCurrentDeviceProperties()->multiProcessorCount",
+    True: "torch.cuda.get_device_properties().multi_processor_count",
+}
+
 
 class _Pending(NamedTuple):
     """A need that is worded once all relations are known. Each `{}` stands for a term."""
@@ -54,6 +60,7 @@ class Sizes:
         self._defined: dict[Variable, Poly] = {}
         self._substitution = Substitution(self._defined)
         self._ordered: list[tuple[Poly, Poly]] = []  # the first of each is at least the second
+        self._equal: list[tuple[Poly, Poly]] = []  # where neither is a free size
         self._pending: list[_Pending] = []
         self.quotients: dict[Variable, tuple[Variable, Poly]] = {}  # each is that size, divided by the term
         self.lasts: dict[str, Poly] = {}  # the last value in each of these tables
@@ -89,6 +96,29 @@ class Sizes:
         self._shapes[operand.name].append(size.poly)
         operand.may_grow = operand.is_copied = False
         return size
+
+    def has_grown(self, operand: Operand) -> bool:
+        """Then what the run has allocated like it lacks an axis."""
+        return len(self._shapes[operand.name]) > len(operand.shape)
+
+    def fix_last(self, operand: Operand, last: Variable, value: Poly, place: Place) -> None:
+        """Its last size stands for all further axes. A tensor made like it then has no room to spare."""
+        self.draft.needs = [x for x in self.draft.needs if x.text != operand.rank_need(len(operand.shape))]
+        self.define(last, value)
+        need = f"{operand.method('numel()')} == {{}}"
+        self.need(need, need, [self.numel(operand)], place, operand)
+
+    def without_width(self, operand: Operand, count: Poly, place: Place) -> Poly:
+        """A small factor of a count, as the 3 of points, becomes an axis after those that are read."""
+        is_open = operand.is_copied and len(operand.shape) - 1 not in operand.unread
+        if (
+            not is_open
+            or len(count.terms) != 1
+            or not 1 < (width := count.content()) <= tuning.SMALL_CONSTANT
+        ):
+            return count
+        self.fix_last(operand, self.grow(operand), constant(width), place)
+        return count.floor_scaled(width)
 
     def take_in_rows(self, operand: Operand, width: int, place: Place) -> bool:
         """Give a tensor a last dimension of this width. Where it has one of any size, that is a need."""
@@ -140,6 +170,17 @@ class Sizes:
         self._ordered.append((larger, smaller))
         return True
 
+    def equate(self, a: Poly, b: Poly) -> bool:
+        """Take two terms to be equal, unless the relations so far rule that out."""
+        if self.holds(self.run.domain.path, ~equal(a, b), Effort.PROBES):
+            return False
+        for size, value in ((self.is_free(a), b), (self.is_free(b), a)):
+            if size and size not in variables_in(value):
+                self.define(size, value)
+                return True
+        self._equal.append((a, b))
+        return True
+
     def is_ordered(self, larger: Poly) -> bool:
         return any(each is larger for each, _ in self._ordered)
 
@@ -148,7 +189,8 @@ class Sizes:
         return atom if isinstance(atom := poly.atom, Variable) and atom.name in self.draft.free else None
 
     def is_spellable(self, poly: Poly) -> bool:
-        return is_spellable(poly, lambda each: self.variables.get(each.name) is each)
+        is_by_card = len(poly.terms) == 1 and [x.name for x in variables_in(poly)] == [MULTIPROCESSORS]
+        return is_spellable(poly, lambda each: is_by_card or self.variables.get(each.name) is each)
 
     def holds(self, path: PathCondition, goal: Formula, effort: Effort = Effort.EASY) -> bool:
         """Whether the code's own tests and the relations so far imply it."""
@@ -184,6 +226,8 @@ class Sizes:
             path = path.given(equal(variable.poly, value)) if variable.name in self.variables else path
         for larger, smaller in self._ordered:
             path = path.given(at_most(smaller, larger))
+        for a, b in self._equal:
+            path = path.given(equal(a, b))
         for operand in self.draft.operands.values():
             for axis in operand.pitches:
                 path = path.given(at_most(self.shape(operand)[axis], self.pitch(operand, axis)))
@@ -204,9 +248,8 @@ class Sizes:
             times, degree, rest = poly.split(outer.id)
             if degree == 1 and (more := times.exact_quotient(self.now(part))) is not None:
                 poly = rest + more * whole.poly
-        return spelled(
-            poly, lambda each: self.draft.names.get(each.name, each.name), not self.draft.is_python
-        )
+        names = {MULTIPROCESSORS: _MULTIPROCESSORS_IN[self.draft.is_python], **self.draft.names}
+        return spelled(poly, lambda each: names.get(each.name, each.name), not self.draft.is_python)
 
     def take_checked(self) -> None:
         """Adopt the equalities that the code tests for, so that it does not reject most sizes of the spec."""
@@ -313,6 +356,7 @@ class Sizes:
                 if len(each.terms) > 1 or not all(isinstance(x, Variable) for x in each.atoms())
             ]
         draft.assume += [f"{self.text(larger)} >= {self.text(smaller)}" for larger, smaller in self._ordered]
+        draft.assume += [f"{self.text(a)} == {self.text(b)}" for a, b in self._equal]
         gone = {each.name for each in self._defined if each.name in draft.free}
         draft.assume += [f"{v.name} == {self.text(v.poly)}" for v in self._defined if v.name in draft.scalars]
         draft.assume = [each for each in draft.assume if gone.isdisjoint(re.findall(r"\w+", each))]
