@@ -365,3 +365,31 @@ def test_a_type_that_is_given_to_ceil_div_is_that_of_both_operands(scanned, writ
         Verdict.PROVED,
         ["y holds at least 5 elements"],
     )
+
+
+def test_a_buffer_of_structs_that_the_runtime_clears_is_no_struct_of_the_hosts(scanned, write):
+    source = """
+    #include <cuda_fp16.h>
+    __global__ void add(__half* sum) { *sum += __half(1); }
+    void total(__half* sum) { cudaMemset(sum, 0, sizeof(__half)); add<<<1, 1>>>(sum); }
+    """
+    assert [each.verdict for each in scanned(write("total.cu", source))["total"]] == [Verdict.PROVED]
+
+
+def test_openmp_and_a_printed_device_range_compile(scanned, write):
+    source = """
+    #include <omp.h>
+    #include <thrust/copy.h>
+    #include <thrust/device_ptr.h>
+    #include <iostream>
+    #include <iterator>
+    __global__ void idle() {}
+    void print(const float* x, int n) {
+      thrust::copy(thrust::device_pointer_cast(x), thrust::device_pointer_cast(x + n),
+                   std::ostream_iterator<float>(std::cout, " "));
+    }
+    void one(int) { idle<<<1, 1>>>(); }
+    void by_threads(int) { idle<<<1, omp_get_max_threads()>>>(); }
+    """
+    found = scanned(write("both.cu", source))
+    assert (found["one"][0].verdict, found["by_threads"][0].verdict) == (Verdict.PROVED, Verdict.UNKNOWN)

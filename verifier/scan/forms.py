@@ -168,9 +168,8 @@ class FormSearch:
             if each.type.kind == "pointer" and each.type.element and each.type.element.kind == "struct"
         }
         accesses = self.probe(form).trace.accesses if structs else ()
-        read = {
-            each.region.key for each in accesses if each.dispatch is None and each.offset.value is not None
-        }
+        by_host = (x for x in accesses if x.dispatch is None and not is_bundled(x.site.place.file))
+        read = {each.region.key for each in by_host if each.offset.value is not None}
         return replace(form, opened=frozenset(structs & read))
 
     def _climbed(self, form: Form, is_word_fixed: bool = False) -> Form:

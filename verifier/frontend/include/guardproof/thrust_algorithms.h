@@ -67,10 +67,20 @@ GUARDPROOF_INLINE _Out transform(_Run run, _In in, _In last, _Other other, _Out 
   return out + (last - in);
 }
 
+template <class _Out, class = void>
+constexpr bool only_appends = false;  // as an iterator of a stream does
+template <class _Out>
+constexpr bool only_appends<_Out, std::enable_if_t<std::is_same_v<typename _Out::iterator_category, std::output_iterator_tag>>> = true;
+
 template <class _Run, class _In, class _Out>
 GUARDPROOF_INLINE _Out copy_n(_Run run, _In in, ptrdiff_t count, _Out out) {
-  run.each(count, GUARDPROOF_STEP { out[i] = in[i]; });
-  return out + count;
+  if constexpr (only_appends<_Out>) {
+    for (ptrdiff_t i = 0; i < count; ++i) *out++ = static_cast<typename std::iterator_traits<_In>::value_type>(in[i]);
+    return out;
+  } else {
+    run.each(count, GUARDPROOF_STEP { out[i] = in[i]; });
+    return out + count;
+  }
 }
 
 template <class _Run, class _In, class _Out>
