@@ -79,6 +79,27 @@ Tensor one_block(Tensor x) {
   return out;
 }
 
+Tensor only_the_first_row(Tensor x) {
+  Tensor out = torch::empty({x.size(0), x.size(1)}, x.options());
+  add(x, x, out, x.size(1));
+  return out;
+}
+
+Tensor too_narrow_a_dtype(Tensor x, Tensor y) {
+  Tensor out = torch::zeros({y.size(0)}, x.options().dtype(torch::kHalf));
+  add_kernel<<<1, 256>>>(x.data_ptr<float>(), x.data_ptr<float>(), (float*)out.data_ptr(), x.numel());
+  return out;
+}
+
+Tensor known_to_be_larger(Tensor x, Tensor y) {
+  TORCH_CHECK(y.numel() >= x.numel());
+  return like_another(x, y);
+}
+
+__global__ void vector_kernel(float* x, long step) { *(float4*)(x + blockIdx.x * step) = {}; }
+
+void odd_stride(Tensor x, int64_t step) { vector_kernel<<<x.size(0), 1>>>(x.data_ptr<float>(), step); }
+
 __global__ void rows_kernel(const float* x, float* out, long rows, long cols, long from, long to) {
   for (long row = 0; row < rows; ++row)
     for (long col = threadIdx.x; col < cols; col += 256) out[row * to + col] = x[row * from + col];
@@ -190,6 +211,10 @@ PYBIND11_MODULE(quiet, m) {
   m.def("one_for_each_multiprocessor", &one_for_each_multiprocessor);
   m.def("own_slot", &own_slot);
   m.def("tested_difference", &tested_difference);
+  m.def("only_the_first_row", &only_the_first_row);
+  m.def("too_narrow_a_dtype", &too_narrow_a_dtype);
+  m.def("known_to_be_larger", &known_to_be_larger);
+  m.def("odd_stride", &odd_stride);
   m.def("capped", &capped);
   m.def("random_choice", &random_choice);
   m.def("one_choice_too_many", &one_choice_too_many);

@@ -34,6 +34,10 @@ NEEDS = {
 FAULTS = {
     "lost_tail": Kind.UNCOVERED,
     "tested_difference": Kind.OUT_OF_BOUNDS,
+    "only_the_first_row": Kind.UNCOVERED,
+    "too_narrow_a_dtype": Kind.OUT_OF_BOUNDS,
+    "known_to_be_larger": Kind.UNCOVERED,
+    "odd_stride": Kind.MISALIGNED,
     "one_block": Kind.UNCOVERED,
     "wrong_axis": Kind.OUT_OF_BOUNDS,
     "one_too_many": Kind.OUT_OF_BOUNDS,

@@ -60,6 +60,10 @@ class Accesses:
                 fitting = [(name, x.value) for name, x in units if x and x.value in _ELEMENT_SIZES]
                 yield from ((region, (name, unit)) for name, unit in fitting[:1] if unit)
 
+    def is_wider_than_its_copy(self, access: Access) -> bool:
+        """Whether it takes several elements at once, of what was allocated like an operand."""
+        return access.region in self._likes and (access.width.value or 0) > self._likes[access.region][1]
+
     def reach_of(self, access: Access, reach: Reach) -> Poly | None:
         """In bytes."""
         return reach.extent(*_without_strides(access, self._offset(access), access.width, self.facts(access)))

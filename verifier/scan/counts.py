@@ -54,7 +54,8 @@ class Counts:
             or 0 <= (count.value or -1) <= tuning.SMALL_CONSTANT
         ):
             return True
-        width = count.exact_quotient(self._sizes.numel(extent.operand)) if extent.operand.is_copied else None
+        is_copied = extent.operand.is_copied and not self._accesses.is_wider_than_its_copy(extent.access)
+        width = count.exact_quotient(self._sizes.numel(extent.operand)) if is_copied else None
         if width and 0 < (width.value or 0) <= tuning.SMALL_CONSTANT:  # its copy has cut the run short
             return True
         if count.value is not None and self._sets_a_grid(extent):

@@ -138,6 +138,14 @@ class Draft:
     def is_python(self) -> bool:
         return not self.check.endswith(";")
 
+    @property
+    def multiprocessors(self) -> str:
+        """How the code would spell their count."""
+        if self.is_python:
+            return "torch.cuda.get_device_properties().multi_processor_count"
+        has_aten = self.check.startswith("TORCH_CHECK")
+        return "at::cuda::getCurrentDeviceProperties()->" * has_aten + "multiProcessorCount"
+
     def word(self, connective: str) -> str:
         return connective if self.is_python else {"and": "&&", "or": "||"}[connective]
 

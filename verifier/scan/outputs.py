@@ -13,6 +13,7 @@ from verifier.decide.path import PathCondition, branches
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses
 from verifier.scan.allocations import fills
+from verifier.scan.draft import Operand
 from verifier.scan.reach import Reach, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
@@ -60,27 +61,42 @@ class Outputs:
 
     def _fit(self, uses: Sequence[Access], unseen: Sequence[Variable], is_exact: bool) -> None:
         sizes, given = self._sizes, prod((each.poly for each in unseen), start=ONE)
-        rest, extent = self._accesses.room(uses[0].region).exact_quotient(given), self._extent(uses)
-        count = extent and rest and extent.exact_quotient(rest)
-        if not count or not sizes.is_spellable(count) or (count.value or 0) > tuning.SMALL_CONSTANT:
-            return
         owners = [x for x in self._draft.operands.values() if variables_in(*sizes.shape(x)) & {*unseen}]
-        own = {*unseen, *variables_in(*(size for each in owners for size in sizes.shape(each)))}
-        if own & variables_in(count) or variables_in(count) & self._reach.unknowns:
-            return  # one axis is taken for another
-        if any(map(sizes.has_grown, owners)):
+        count, place = self._count_for(given, uses), uses[0].site.user_frames()[0]
+        if count is None or any(map(sizes.has_grown, owners)):
             return
-        place = uses[0].site.user_frames()[0]
+        own = variables_in(given, *(size for each in owners for size in sizes.shape(each)))
+        is_other_axis = not own.isdisjoint(variables_in(count))
+        if is_other_axis or (is_exact and count.value and not self._may_be_fixed(given, owners, count.value)):
+            return
+        is_tested = sizes.holds(_before(uses[0]), at_most(count, given))
+        if is_tested and not (is_exact and count is ONE):
+            return
         if len(owners) == 1 and (owner := owners[0]).is_copied and len(owner.shape) > 1:
-            if sizes.shape(owner)[-1] is given and self._accesses.by_buffer[owner.name]:
-                return  # its own extent settles that
+            if sizes.shape(owner)[-1] is given and len(count.terms) == 1:
+                sizes.fix_last(owner, unseen[0], count, place)
+                return
             count = sizes.without_width(owner, count, place)
-        if not is_exact and sizes.holds(_before(uses[0]), at_most(count, given)):
-            return
-        need = f"{sizes.code(given)} {'==' if is_exact else '>='} {{}}"
+        need = f"{sizes.code(given)} {'==' if is_exact else '>='} {sizes.code(count, *owners[:1])}"
         if sizes.equate(given, count) if is_exact else sizes.order(given, count):
             sizes.positive.update(unseen)
-            sizes.need(need, need, [count], place, next(iter(owners), None))
+            sizes.need(need, need, [], place, next(iter(owners), None))
+
+    def _count_for(self, given: Poly, uses: Sequence[Access]) -> Poly | None:
+        """What a factor of the allocation's size must be. A wider type than it holds is no excuse."""
+        rest, extent = self._accesses.room(uses[0].region).exact_quotient(given), self._extent(uses)
+        count = extent and rest and extent.exact_quotient(rest)
+        if not rest or not count or not self._sizes.is_spellable(count):
+            return None
+        is_too_wide = 1 < (rest.value or rest.content()) < max(each.width.value or 0 for each in uses)
+        is_open = not variables_in(count).isdisjoint(self._reach.unknowns)
+        return None if is_open or (is_too_wide and count.content() > 1) else count
+
+    def _may_be_fixed(self, size: Poly, owners: Sequence[Operand], value: int) -> bool:
+        """A count of columns may, and a tensor may be one number. Else it would be a bound on a size."""
+        shapes = [self._sizes.shape(each) for each in owners]
+        is_columns = any(len(each) > 1 and each[-1] is size for each in shapes)
+        return value <= tuning.SMALL_CONSTANT if is_columns else value == 1 and any(x.is_flat for x in owners)
 
     def _extent(self, uses: Sequence[Access]) -> Poly | None:
         """In bytes, if one access goes as far as all others."""

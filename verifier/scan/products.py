@@ -111,13 +111,15 @@ class Products:
         for step in sorted((x for x in variables_in(count) if x.name in self._draft.scalars), key=hash):
             times, degree, _ = count.split(step.id)
             axes = [axis for axis in sorted(operand.asked) if shape[axis] is times + 1]
-            if degree == 1 and len(axes) == 1 and step not in variables_in(*shape):
+            is_whole = len(axes) == 1 and ONE not in shape[axes[0] + 1 :]  # a 1 stands for a hidden axis
+            if degree == 1 and is_whole and step not in variables_in(*shape):
                 place, rank = extent.access.site.user_frames()[0], len(shape)
                 if operand.may_grow and axes[0] == rank - 1:
                     shape.append(sizes.grow(operand).poly)
                 elif operand.may_grow:
                     operand.may_grow, check = False, f"{operand.method('dim()')} == {rank}"
                     sizes.need(operand.rank_need(rank), check, [], place, operand)
+                operand.in_strides.update(range(axes[0] + 1, len(shape)))
                 need = f"{sizes.code(step.poly)} == {operand.method(f'stride({axes[0]})')}"
                 sizes.define(step, prod(shape[axes[0] + 1 :], start=ONE))
                 sizes.need(need, need, [], place, operand)

@@ -34,11 +34,7 @@ from verifier.terms.formulas import (
 from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
 from verifier.terms.traversal import Model, Substitution
 
-MULTIPROCESSORS = "device.multiprocessors"
-_MULTIPROCESSORS_IN = {  # by whether it is Python
-    False: "at::cuda::getCurrentDeviceProperties()->multiProcessorCount",
-    True: "torch.cuda.get_device_properties().multi_processor_count",
-}
+_MULTIPROCESSORS = "device.multiprocessors"
 
 
 class _Pending(NamedTuple):
@@ -189,7 +185,7 @@ class Sizes:
         return atom if isinstance(atom := poly.atom, Variable) and atom.name in self.draft.free else None
 
     def is_spellable(self, poly: Poly) -> bool:
-        is_by_card = len(poly.terms) == 1 and [x.name for x in variables_in(poly)] == [MULTIPROCESSORS]
+        is_by_card = len(poly.terms) == 1 and [x.name for x in variables_in(poly)] == [_MULTIPROCESSORS]
         return is_spellable(poly, lambda each: is_by_card or self.variables.get(each.name) is each)
 
     def holds(self, path: PathCondition, goal: Formula, effort: Effort = Effort.EASY) -> bool:
@@ -248,7 +244,7 @@ class Sizes:
             times, degree, rest = poly.split(outer.id)
             if degree == 1 and (more := times.exact_quotient(self.now(part))) is not None:
                 poly = rest + more * whole.poly
-        names = {MULTIPROCESSORS: _MULTIPROCESSORS_IN[self.draft.is_python], **self.draft.names}
+        names = {_MULTIPROCESSORS: self.draft.multiprocessors, **self.draft.names}
         return spelled(poly, lambda each: names.get(each.name, each.name), not self.draft.is_python)
 
     def take_checked(self) -> None:
