@@ -170,6 +170,27 @@ Tensor rows_of_a_table(Tensor grad, Tensor ids, Tensor table) {
   return out;
 }
 
+using Matrix = at::PackedTensorAccessor64<float, 2>;
+
+__global__ void accessor_kernel(Matrix x, Matrix out) {
+  for (long row = 0; row < x.size(0); ++row)
+    for (long col = threadIdx.x; col < x.size(1); col += 256) out[row][col] = x[row][col];
+}
+
+Tensor through_accessors(Tensor x, Tensor y) {
+  Tensor out = torch::empty_like(y);
+  accessor_kernel<<<1, 256>>>(x.packed_accessor64<float, 2>(), out.packed_accessor64<float, 2>());
+  return out;
+}
+
+void joined_rows(Tensor x, Tensor a, Tensor b) { add(x, x, x, x.size(0) * (a.size(1) + b.size(1))); }
+
+Tensor optional_output(Tensor x, std::optional<Tensor> given) {
+  Tensor out = given ? *given : torch::empty_like(x);
+  add(x, x, out, x.numel() - 1);
+  return out;
+}
+
 __global__ void cap_kernel(unsigned* count, unsigned most) {
   if (*count > most) *count = most;
 }
@@ -188,6 +209,30 @@ static void pick(const Tensor& out, long choices) {
 
 void random_choice(Tensor out) { pick(out, 4); }
 void one_choice_too_many(Tensor out) { pick(out, 5); }
+
+__global__ void place_kernel(float* out, long rows, long pitch, long first, long width) {
+  for (long i = threadIdx.x; i < rows * width; i += 256) out[i / width * pitch + first + i % width] = i;
+}
+
+void part_of_each_row(float* out, int rows, int total, int first, int width) {
+  place_kernel<<<1, 256>>>(out, rows, total, first, width);
+}
+
+__global__ void batch_kernel(float* a, long m, long n, long lda, long stride, long count) {
+  for (long i = threadIdx.x; i < count * n * m; i += 256) a[i / m / n * stride + i / m % n * lda + i % m] = i;
+}
+
+void batch_of_matrices(float* a, int m, int n, int lda, int stride, int count) {
+  batch_kernel<<<1, 256>>>(a, m, n, lda, stride, count);
+}
+
+__global__ void resize_kernel(const float* x, float* out, long from, long to) {
+  for (long i = threadIdx.x; i < to; i += 256) out[i] = x[i * from / to];
+}
+
+void resized(const float* x, int from_size, float* out, int to_size) {
+  resize_kernel<<<1, 256>>>(x, out, from_size, to_size);
+}
 
 PYBIND11_MODULE(quiet, m) {
   m.def("like_another", &like_another);
@@ -215,6 +260,9 @@ PYBIND11_MODULE(quiet, m) {
   m.def("too_narrow_a_dtype", &too_narrow_a_dtype);
   m.def("known_to_be_larger", &known_to_be_larger);
   m.def("odd_stride", &odd_stride);
+  m.def("through_accessors", &through_accessors);
+  m.def("joined_rows", &joined_rows);
+  m.def("optional_output", &optional_output);
   m.def("capped", &capped);
   m.def("random_choice", &random_choice);
   m.def("one_choice_too_many", &one_choice_too_many);

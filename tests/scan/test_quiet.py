@@ -27,6 +27,11 @@ NEEDS = {
     "one_for_each_chunk": "out.numel() >= (x.size(0) - 1) / chunk + 1",
     "one_for_each_multiprocessor": f"slots.numel() >= {MULTIPROCESSORS}",
     "own_slot": "world >= rank + 1",
+    "part_of_each_row": "total >= first + width",
+    "batch_of_matrices": "stride >= lda * n + m - lda",
+    "resized": "x holds at least from_size elements",
+    "through_accessors": "y.size(1) == x.size(1)",
+    "joined_rows": "x.numel() >= a.size(1) * x.size(0) + b.size(1) * x.size(0)",
     "capped": "most >= 0",
     "random_choice": "out is contiguous",
     "python_error_lambda": "x is contiguous",
@@ -38,6 +43,7 @@ FAULTS = {
     "too_narrow_a_dtype": Kind.OUT_OF_BOUNDS,
     "known_to_be_larger": Kind.UNCOVERED,
     "odd_stride": Kind.MISALIGNED,
+    "optional_output": Kind.UNCOVERED,
     "one_block": Kind.UNCOVERED,
     "wrong_axis": Kind.OUT_OF_BOUNDS,
     "one_too_many": Kind.OUT_OF_BOUNDS,
@@ -47,7 +53,7 @@ FAULTS = {
 @pytest.fixture(scope="module")
 def results():
     found = scan(Request([Path(__file__).with_name("quiet.cu")], Settings()), Options(jobs=1)).results
-    return {each.entry: each for each in found}
+    return {each.entry: each for each in reversed(found)}
 
 
 @pytest.mark.parametrize("entry", NEEDS)
@@ -64,3 +70,7 @@ def test_the_need_hides_no_fault(results, entry):
 def test_a_random_value_takes_its_whole_range(results):
     result = results["one_choice_too_many"]
     assert [each.kind for each in (*result.findings, *result.undecided)] == [Kind.OUT_OF_BOUNDS]
+
+
+def test_a_scaled_coordinate_needs_no_whole_ratio(results):
+    assert not [each.text for each in results["resized"].needs if "multiple" in each.text]

@@ -61,6 +61,7 @@ class Extents:
         order_differences(self._sizes, self._accesses)
         own = OwnArrays(self._sizes, self._accesses, self._indices, reach)
         outputs = Outputs(self._sizes, self._accesses, reach)
+        outputs.fit(by_contents=False)
         for access, count, room in own.indexed_workspaces():
             for index in sorted(self._indices.unknowns & variables_in(count), key=hash)[:1]:
                 outputs.take_in_rows(access, count.split(index.id)[0], room)
@@ -89,7 +90,6 @@ class Extents:
         self._place_indices(extents)
         for _, count, room in own.indexed_workspaces():
             self._fitting.take_leading(self._sizes.now(count), self._sizes.now(room))
-        outputs.fit(by_contents=False)
         groups: dict[tuple[str, range], list[Extent]] = {}
         for extent in sorted(extents, key=lambda each: not each.operand.asked):
             groups.setdefault((extent.operand.name, extent.axes), []).append(extent)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from math import prod
 
 from verifier.scan import tuning
@@ -12,7 +13,9 @@ from verifier.scan.reach import inequalities, is_size, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, ZERO, Poly, constant
+from verifier.terms.polynomial import ONE, ZERO, Poly, constant, polynomial
+
+_LEADING = re.compile(r"(?<![a-z])ld", re.IGNORECASE)
 
 
 class Fitting:
@@ -47,9 +50,8 @@ class Fitting:
                 rest = rest.divide(dims.pop(axis))[0]
         if not variables_in(rest).isdisjoint(variables_in(*dims.values())):
             return self._fit_by_axes(extent, count - room)
-        is_row = len(rest.terms) == 1 or (
-            (rest - rest.offset).atom in self._axes_of_others(operand) and rest.offset == 1
-        )
+        is_sum = min(rest.terms.values(), default=0) > 0 and rest.offset <= 1
+        is_row = len(rest.terms) == 1 or (is_sum and set(rest.atoms()) <= self._axes_of_others(operand))
         if operand.may_grow and dims.keys() <= operand.asked and (dims or is_row):
             dims[len(shape)] = sizes.grow(operand).poly
         if not dims and operand.is_copied and len(rest.terms) == 1:
@@ -79,7 +81,7 @@ class Fitting:
         return True
 
     def _axes_of_others(self, operand: Operand) -> set[Variable]:
-        """One more than such a size is a row too, as of the edges of bins."""
+        """A sum of such sizes is a row too, as of joined tensors; so is one more, as of the edges of bins."""
         others = (x for x in self._draft.operands.values() if x is not operand)
         return variables_in(*(size for x in others for size in self._sizes.shape(x))) - variables_in(
             *self._sizes.shape(operand)
@@ -135,25 +137,26 @@ class Fitting:
 
     def _separate_rows(self, count: Poly, extent: Extent) -> None:
         """In `(rows - 1) * pitch + columns`, a parameter that only steps is a pitch: rows do not overlap."""
-        sizes = self._sizes
+        sizes, place = self._sizes, extent.access.site.user_frames()[0]
         paths = (each.path for accesses in self._accesses.by_buffer.values() for each in accesses)
         tested = variables_in(*inequalities(x.fact for path in paths for x in path.steps() if x.is_branch))
-        pitches = sorted(
-            (x for x in variables_in(count) - tested if self._counts.is_pitch(x, count)), key=hash
-        )
-        columns, place = (
-            count.replace(lambda x: ZERO if x in pitches else x.poly),
-            extent.access.site.user_frames()[0],
-        )
-        is_row = len(columns.terms) == 1 and (columns.value is None or columns.value > tuning.SMALL_CONSTANT)
-        for pitch in pitches if is_row else ():
-            least = columns.exact_quotient(constant(-count.split(pitch.id)[0].offset))
-            if (
-                least
-                and not sizes.holds(extent.access.path, at_most(least, pitch.poly))
-                and sizes.order(pitch.poly, least)
-            ):
+        count = count.divide(polynomial({count.common_factor(): 1}))[0] if len(count.terms) > 2 else count
+        pitches = [x for x in variables_in(count) - tested if self._counts.is_pitch(x, count)]
+        row = count.replace(lambda x: ZERO if x in pitches else x.poly)
+        if min(row.terms.values(), default=0) <= 0 or 0 < (row.value or 0) <= tuning.SMALL_CONSTANT:
+            return
+        for pitch in sorted(pitches, key=self._outwards):
+            rows = count.split(pitch.id)[0]
+            least = row.exact_quotient(constant(-rows.offset))
+            is_open = least and not sizes.holds(extent.access.path, at_most(least, pitch.poly))
+            if least and is_open and sizes.order(pitch.poly, least):
                 sizes.need("{} >= {}", "{} >= {}", [pitch.poly, least], place, None)
+            if any(each.is_write for each in self._accesses.by_buffer[extent.operand.name]):
+                row += rows * pitch.poly
+
+    def _outwards(self, pitch: Variable) -> tuple[bool, int]:
+        """The leading dimension of BLAS is the innermost. Other strides are listed from the outside."""
+        return not _LEADING.search(pitch.name), -list(self._draft.scalars).index(pitch.name)
 
     def _dimensions(self, extent: Extent) -> dict[int, Poly]:
         shape = self._sizes.shape(extent.operand)

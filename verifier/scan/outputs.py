@@ -6,7 +6,7 @@ gets such a need, or the length of a padded row. Any other misfit is the code's 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from math import prod
 
 from verifier.decide.path import PathCondition, branches
@@ -27,7 +27,8 @@ class Outputs:
     def __init__(self, sizes: Sizes, accesses: Accesses, reach: Reach) -> None:
         self._sizes, self._draft, self._accesses, self._reach = sizes, sizes.draft, accesses, reach
         by_kernels = [each for each in sizes.run.trace.accesses if each.dispatch]
-        self._placing = {term for each in by_kernels for term in _placing(each)}
+        self._tests = {term for each in by_kernels for term in _tests_before(each)}
+        self._offsets = {each.offset for each in by_kernels}
         regions: dict[Region, dict[Poly, Access]] = {}
         for each in (x for x in by_kernels if x.region.storage is Storage.WORKSPACE):
             regions.setdefault(each.region, {}).setdefault(each.offset, each)
@@ -36,61 +37,88 @@ class Outputs:
     def fit(self, by_contents: bool) -> None:
         """Those that a table indexes must wait until its values have bounds."""
         for region, uses in self._uses.items():
-            if any(map(self._accesses.is_placed_by_contents, uses)) is by_contents:
-                room = self._accesses.room(region)
-                if unseen := self._unseen_in(room):
-                    self._fit(uses, unseen, is_exact=not by_contents and not self._is_filled(region))
-                elif not by_contents:
-                    self._fit_pitches(room, uses)
+            is_due = any(map(self._accesses.is_placed_by_contents, uses)) is by_contents
+            room = self._accesses.room(region)
+            if is_due and self._unseen_in(room, self._tests) and (extent := self._extent(uses)):
+                is_exact = not by_contents and self._must_be_filled(region)
+                room, extent = self._without_pitches(room, extent, uses[0], is_exact)
+                if unseen := self._unseen_in(room, self._tests | self._offsets):
+                    self._fit(room, extent, unseen, uses, is_exact)
 
     def take_in_rows(self, access: Access, row: Poly, room: Poly) -> None:
         """A table picks rows of an allocation, whose own sizes the kernels cannot see."""
         room, row = self._sizes.now(room), self._sizes.now(row)
-        if row.value is None and room.exact_quotient(row) is None and self._unseen_in(room):
+        if row.value is None and room.exact_quotient(row) is None and self._unseen_in(room, self._tests):
             whole, part = (x.floor_scaled(x.content()) for x in (room, row))
             self._sizes.make_multiple(whole, part, access.site.user_frames()[0])
 
-    def _is_filled(self, region: Region) -> bool:
-        return any(fills(each) for each in self._sizes.run.trace.accesses if each.region is region)
+    def _must_be_filled(self, region: Region) -> bool:
+        """Whether it is a tensor that starts with no values."""
+        accesses = self._sizes.run.trace.accesses
+        return region.is_returned and not any(fills(each) for each in accesses if each.region is region)
 
-    def _unseen_in(self, room: Poly) -> list[Variable]:
+    def _unseen_in(self, room: Poly, terms: Collection[Poly]) -> list[Variable]:
         names = {*self._draft.free, *self._draft.scalars}
         sizes = [each for each in room.atoms() if isinstance(each, Variable) and each.name in names]
-        seen = variables_in(*map(self._accesses.plain, self._placing)) if sizes else set()
+        seen = variables_in(*map(self._accesses.plain, terms)) if sizes else set()
         return [each for each in sizes if each not in seen]
 
-    def _fit(self, uses: Sequence[Access], unseen: Sequence[Variable], is_exact: bool) -> None:
+    def _without_pitches(self, room: Poly, extent: Poly, use: Access, is_exact: bool) -> tuple[Poly, Poly]:
+        """In `(rows - 1) * pitch + columns`, the pitch holds the columns. That leaves the count of rows."""
+        sizes, unit = self._sizes, constant(room.content())
+        for pitch in self._unseen_in(room, self._tests):
+            (times, degree, rest), outer = extent.split(pitch.id), room.exact_quotient(pitch.poly)
+            row = rest.exact_quotient(unit) if degree == 1 else None
+            if not outer or not row or len(row.terms) != 1 or row.value is not None:
+                continue
+            is_apart = sizes.is_spellable(row) and variables_in(row).isdisjoint(variables_in(room))
+            if is_apart and not self._is_other_axis(pitch.poly, row):
+                self._relate(pitch.poly, row, use, is_exact and pitch.name in self._draft.free)
+                return self._without_pitches(outer, times + unit, use, is_exact)
+        return room, extent
+
+    def _fit(
+        self, room: Poly, extent: Poly, unseen: Sequence[Variable], uses: Sequence[Access], is_exact: bool
+    ) -> None:
         sizes, given = self._sizes, prod((each.poly for each in unseen), start=ONE)
-        owners = [x for x in self._draft.operands.values() if variables_in(*sizes.shape(x)) & {*unseen}]
-        count, place = self._count_for(given, uses), uses[0].site.user_frames()[0]
-        if count is None or any(map(sizes.has_grown, owners)):
+        owners, rest = self._owners_of(given), room.exact_quotient(given)
+        count, place = rest and extent.exact_quotient(rest), uses[0].site.user_frames()[0]
+        if not rest or not count or not sizes.is_spellable(count) or any(map(sizes.has_grown, owners)):
             return
-        own = variables_in(given, *(size for each in owners for size in sizes.shape(each)))
-        is_other_axis = not own.isdisjoint(variables_in(count))
-        if is_other_axis or (is_exact and count.value and not self._may_be_fixed(given, owners, count.value)):
+        is_too_wide = 1 < (rest.value or rest.content()) < max(each.width.value or 0 for each in uses)
+        if (is_too_wide and count.content() > 1) or self._is_other_axis(given, count):
             return
-        is_tested = sizes.holds(_before(uses[0]), at_most(count, given))
-        if is_tested and not (is_exact and count is ONE):
+        if is_exact and count.value and not self._may_be_fixed(given, owners, count.value):
             return
         if len(owners) == 1 and (owner := owners[0]).is_copied and len(owner.shape) > 1:
-            if sizes.shape(owner)[-1] is given and len(count.terms) == 1:
+            is_last = sizes.shape(owner)[-1] is given and len(count.terms) == 1
+            if is_last and not self._is_tested(given, count, uses[0]):
                 sizes.fix_last(owner, unseen[0], count, place)
                 return
             count = sizes.without_width(owner, count, place)
-        need = f"{sizes.code(given)} {'==' if is_exact else '>='} {sizes.code(count, *owners[:1])}"
-        if sizes.equate(given, count) if is_exact else sizes.order(given, count):
-            sizes.positive.update(unseen)
-            sizes.need(need, need, [], place, next(iter(owners), None))
+        self._relate(given, count, uses[0], is_exact)
 
-    def _count_for(self, given: Poly, uses: Sequence[Access]) -> Poly | None:
-        """What a factor of the allocation's size must be. A wider type than it holds is no excuse."""
-        rest, extent = self._accesses.room(uses[0].region).exact_quotient(given), self._extent(uses)
-        count = extent and rest and extent.exact_quotient(rest)
-        if not rest or not count or not self._sizes.is_spellable(count):
-            return None
-        is_too_wide = 1 < (rest.value or rest.content()) < max(each.width.value or 0 for each in uses)
-        is_open = not variables_in(count).isdisjoint(self._reach.unknowns)
-        return None if is_open or (is_too_wide and count.content() > 1) else count
+    def _relate(self, given: Poly, count: Poly, use: Access, is_exact: bool) -> None:
+        sizes, owner = self._sizes, next(iter(self._owners_of(given)), None)
+        need = f"{sizes.code(given)} {'==' if is_exact else '>='} {sizes.code(count, owner)}"
+        if self._is_tested(given, count, use) or (count is ONE and not is_exact):
+            return
+        if sizes.equate(given, count) if is_exact else sizes.order(given, count):
+            sizes.positive.update(variables_in(given))
+            sizes.need(need, need, [], use.site.user_frames()[0], owner)
+
+    def _is_tested(self, given: Poly, count: Poly, use: Access) -> bool:
+        """Code that tests for room knows that there may be more."""
+        return count is not ONE and self._sizes.holds(_before(use), at_most(count, given))
+
+    def _owners_of(self, size: Poly) -> list[Operand]:
+        operands = self._draft.operands.values()
+        return [x for x in operands if variables_in(*self._sizes.shape(x)) & variables_in(size)]
+
+    def _is_other_axis(self, given: Poly, count: Poly) -> bool:
+        """Whether one axis of a tensor is taken for another, or a table's bound is not known."""
+        own = variables_in(given, *(size for x in self._owners_of(given) for size in self._sizes.shape(x)))
+        return not variables_in(count).isdisjoint(own | self._reach.unknowns)
 
     def _may_be_fixed(self, size: Poly, owners: Sequence[Operand], value: int) -> bool:
         """A count of columns may, and a tensor may be one number. Else it would be a bound on a size."""
@@ -117,36 +145,16 @@ class Outputs:
         is_kept = is_fixed or end.value is not None or (end.offset < 0 and variables_in(end) <= lengths)
         return end if is_kept else end - end.offset
 
-    def _fit_pitches(self, room: Poly, uses: Sequence[Access]) -> None:
-        """An integer that says how long its rows are is at least what is put in one."""
-        sizes = self._sizes
-        for pitch in (
-            x.poly for x in room.atoms() if isinstance(x, Variable) and x.name in self._draft.scalars
-        ):
-            for access in uses:
-                end = self._accesses.reach_of(access, self._reach)
-                excess = end and (sizes.now(end) - room).exact_quotient(constant(room.content()))
-                if excess is None or len((row := excess + pitch).terms) != 1 or row.value is not None:
-                    continue
-                is_other = sizes.is_spellable(row) and variables_in(row).isdisjoint(variables_in(room))
-                if (
-                    is_other
-                    and not sizes.holds(_before(access), at_most(row, pitch))
-                    and sizes.order(pitch, row)
-                ):
-                    sizes.need("{} >= {}", "{} >= {}", [pitch, row], access.site.user_frames()[0], None)
-
 
 def _before(access: Access) -> PathCondition:
     """The path of its launch. Its own has assumed that it fits."""
     return access.dispatch.path if access.dispatch else access.path
 
 
-def _placing(access: Access) -> Iterator[Poly]:
-    """Its offset, and what the tests in its kernel compare. Those of its grid are among them."""
-    tests = branches(access.path.steps(_before(access)))
-    yield access.offset
-    yield from (each.poly for each in comparisons_in(tests) if not _is_for_emptiness(each.poly))
+def _tests_before(access: Access) -> list[Poly]:
+    """What the tests in its kernel compare. Those of its grid are among them."""
+    tests = comparisons_in(branches(access.path.steps(_before(access))))
+    return [each.poly for each in tests if not _is_for_emptiness(each.poly)]
 
 
 def _is_for_emptiness(test: Poly) -> bool:

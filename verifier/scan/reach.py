@@ -212,6 +212,8 @@ class Reach:
         last = self._upper(atom.dividend, facts, done - contained(atom.dividend))
         if last is None or not all(map(is_size, atom.divisor.atoms())):
             return last
+        if atom.divisor.value is None and (scale := last.exact_quotient(atom.divisor - 1)) is not None:
+            return scale - 1  # a coordinate is scaled, as in `y * height / new_height`
         count = last + 1 if atom.divisor.value else self.unrounded(last + 1)
         if (whole := count.exact_quotient(atom.divisor)) is not None:
             return whole - 1

@@ -14,7 +14,7 @@ from verifier.scan.draft import Draft
 from verifier.scan.reach import is_size, variables_in
 from verifier.spec.tensors import ABSENT
 from verifier.terms.atoms import Variable
-from verifier.terms.formulas import Choice
+from verifier.terms.formulas import Choice, conjuncts, equal
 from verifier.terms.polynomial import Atom
 from verifier.terms.traversal import atoms_in, contained
 from verifier.trace.values import is_content
@@ -50,7 +50,14 @@ def switch_in(run: Run, draft: Draft) -> Switch | None:
             values = _values_of(variable, paths)
             if 1 < values.stop - values.start <= tuning.MOST_WAYS:
                 return Switch(variable.name, values)
-    return None
+    return next((Switch(x) for flag, x in optional.items() if _is_allocated_if_absent(run, flag)), None)
+
+
+def _is_allocated_if_absent(run: Run, is_null: Variable) -> bool:
+    """As in `out ? *out : empty_like(x)`."""
+    writes = {x.region: x for x in run.trace.accesses if x.dispatch and x.is_write and x.region.is_returned}
+    steps = (each.path.steps(each.dispatch.path if each.dispatch else None) for each in writes.values())
+    return any(equal(is_null.poly, 1) in conjuncts(branches(each)) for each in steps)
 
 
 def _picks_a_width(atom: Atom) -> bool:
