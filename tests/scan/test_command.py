@@ -122,6 +122,18 @@ def test_an_entry_is_checked_again_with_the_rival_of_a_removed_launcher(write, g
     assert (status, [each["entry"] for each in results]) == (1, ["run"])
 
 
+def test_one_named_entry_finds_its_headers_as_a_scan_does(library, write, guardproof):
+    write("lib/CMakeLists.txt", "")
+    assert guardproof("check", library, "--entry=fill").returncode == 0
+    guardproof("init", library)
+    assert 'include = ["../include"]' in library.with_suffix(".toml").read_text()
+
+
+def test_the_html_report_names_a_kernel_that_nothing_launches(library, write, guardproof):
+    write("lib/src/spare.cu", "__global__ void spare_kernel() {}\n")
+    assert "<td>spare_kernel</td>" in guardproof("scan", "lib", "--format=html").stdout
+
+
 def test_shards_divide_the_entries(library, guardproof):
     for number in (1, 2):
         done = guardproof("scan", "lib", f"--shard={number}/2", f"--output=json={number}.json")

@@ -80,8 +80,9 @@ def _only_launcher(spec: Spec, stream: TextIO) -> str | None:
     """List the functions that launch kernels. Return the name of one, if it is the plain choice."""
     from verifier.entry.builds import build_of
     from verifier.frontend import compile_program
+    from verifier.scan.tree import with_project_headers
 
-    launchers = compile_program(build_of(replace(spec, guards=()), {})).launchers()
+    launchers = compile_program(build_of(replace(with_project_headers(spec), guards=()), {})).launchers()
     if not launchers:
         raise InputError(
             f"no function in {spec.source} launches a kernel; name any host function with --entry"

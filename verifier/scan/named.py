@@ -18,6 +18,7 @@ from verifier.scan.plan import Inferred, Plan
 from verifier.scan.python.entries import entries_of
 from verifier.scan.results import unplanned, with_inferred
 from verifier.scan.scanner import Scanner
+from verifier.scan.tree import with_project_headers
 from verifier.spec import Instance, Spec
 from verifier.spec.python_sources import is_python, require_permission
 
@@ -31,7 +32,7 @@ def named_entry(named: Spec) -> Entry:
         require_permission(named)
         return entries_of(replace(named, entry=""), named.entry)[0]
     symbols = tuple((name, "") for name in (named.entry, *named.guards))
-    return Entry(named.entry, Place(str(named.source), 0), (named,), symbols, ())
+    return Entry(named.entry, Place(str(named.source), 0), (with_project_headers(named),), symbols, ())
 
 
 def specs_for(named: Spec, options: Options) -> tuple[list[Spec], Options, list[Outcome]]:

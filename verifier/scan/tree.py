@@ -119,6 +119,13 @@ def units_of(
     return units, problems
 
 
+def with_project_headers(unit: Spec) -> Spec:
+    """With the include folders that a scan of its source would work out."""
+    if unit.compile_commands:
+        return unit
+    return replace(unit, include=(*unit.include, *Tree([unit.source], unit.include).folders_for(unit.source)))
+
+
 def unread_launches(files: Sequence[Path], built: Sequence[Spec]) -> dict[str, str]:
     """The files that launch kernels and that no build reads, each with what to do about it."""
     sources = {source for each in built for source in (each.source, *each.sources)}

@@ -89,7 +89,7 @@ def _device_fact(call: Call) -> Value:
 def _any(call: Call) -> Value:
     m = call.m
     low, high = (read_bits(m, call.integer(position, 64), 64, True).actual for position in (0, 1))
-    value = m.unknown((low.range[0], high.range[1]), "a property of the card")
+    value = m.unknown((low.range[0], high.range[1]), "a value that only the card or the framework knows")
     m.assume(Axiom.DEVICE_PROPERTY, within(low, value, high))
     return number(64, value, SIGNED)
 

@@ -11,7 +11,7 @@ from verifier.report import chain, sentences
 from verifier.report.html import definitions, escaped, page, preformatted, source, undecided
 from verifier.report.scan.causes import Cause, causes
 from verifier.report.scan.entries import Entry, State, entries, is_bad_input
-from verifier.report.scan.shares import obstacles, shares
+from verifier.report.scan.shares import obstacles, shares, unreached
 from verifier.report.scan.summary import summary
 from verifier.results import Kind, Verdict
 from verifier.run.outcome import JudgedNeed, Outcome, Report, Status
@@ -59,6 +59,7 @@ def render(report: Report) -> str:
     body = [
         *_shares(report),
         *_obstacles(report),
+        *_unreached(report),
         *_filters([row for rows in sections.values() for row in rows]),
         *(part for title, rows in sections.items() if rows for part in _section(title, rows)),
         f"<script>{script}</script>",
@@ -88,6 +89,14 @@ def _obstacles(report: Report) -> Iterator[str]:
         for each in found:
             yield f"<tr><th>{each.amount}</th><td>{escaped(each.reason)}</td>"
             yield f"<td><small>{escaped(each.example)}</small></td></tr>"
+        yield "</table></details>"
+
+
+def _unreached(report: Report) -> Iterator[str]:
+    if found := unreached(report):
+        yield '<details class="undecided"><summary>Kernels that no checked call reaches</summary><table>'
+        for file, names in found.items():
+            yield f"<tr><th>{escaped(file)}</th><td>{escaped(', '.join(names))}</td></tr>"
         yield "</table></details>"
 
 

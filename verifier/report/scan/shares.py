@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.report import sentences
@@ -54,8 +54,8 @@ def shares(report: Report) -> list[Share]:
     A file with neither has nothing to decide, and is not counted.
     """
     found = entries(report.results)
-    launched = {name for entry in found for name in _kernels(entry)}
-    decided = launched - {name for entry in found if not entry.decided for name in _kernels(entry)}
+    launched = _launched_by(found)
+    decided = launched - _launched_by(entry for entry in found if not entry.decided)
     defined = {file: set(map(_kernel_name, names)) for file, names in report.files.items()}
     kernels = launched.union(*defined.values())
 
@@ -83,9 +83,13 @@ def shares(report: Report) -> list[Share]:
 
 def unreached(report: Report) -> dict[str, list[str]]:
     """The kernels that no checked call launches, by file."""
-    launched = {name for entry in entries(report.results) for name in _kernels(entry)}
+    launched = _launched_by(entries(report.results))
     names = {file: dict.fromkeys(map(_kernel_name, each)) for file, each in report.files.items()}
     return {file: own for file in names if (own := [each for each in names[file] if each not in launched])}
+
+
+def _launched_by(found: Iterable[Entry]) -> set[str]:
+    return {name for entry in found for name in _kernels(entry)}
 
 
 def obstacles(outcomes: Sequence[Outcome]) -> list[Obstacle]:
