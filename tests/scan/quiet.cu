@@ -36,6 +36,29 @@ Tensor lost_tail(Tensor x, Tensor y) {
   return out;
 }
 
+Tensor tail_of_a_view(Tensor x) { return lost_tail(x, x).view({1, -1}); }
+
+Tensor unwritten_spare_room(Tensor x) {
+  Tensor out = torch::empty({x.size(0) + 4}, x.options());
+  add(x, x, out, x.size(0));
+  return out.narrow(0, 0, x.size(0));
+}
+
+Tensor only_the_first_window(Tensor x, int width, int step) {
+  Tensor out = torch::empty({(x.size(0) - width) / step + 1}, x.options());
+  add(x, x, out, std::min<long>(out.numel(), 1));
+  return out;
+}
+
+__global__ void window_kernel(const float* x, float* out, long length, long windows, long width, long step) {
+  for (long at = 0; at < windows; ++at)
+    for (long k = 0; k < width; ++k) out[blockIdx.x * windows + at] += x[blockIdx.x * length + at * step + k];
+}
+
+void windows_of_a_row(Tensor x, Tensor out, int width, int step) {
+  window_kernel<<<x.size(0), 1>>>(x.data_ptr<float>(), out.data_ptr<float>(), x.size(1), out.size(1), width, step);
+}
+
 Tensor sized_by_integers(Tensor x, int64_t rows, int64_t cols) {
   Tensor out = torch::empty({rows, cols}, x.options());
   add(x, x, out, x.numel());
@@ -263,6 +286,10 @@ PYBIND11_MODULE(quiet, m) {
   m.def("through_accessors", &through_accessors);
   m.def("joined_rows", &joined_rows);
   m.def("optional_output", &optional_output);
+  m.def("tail_of_a_view", &tail_of_a_view);
+  m.def("unwritten_spare_room", &unwritten_spare_room);
+  m.def("only_the_first_window", &only_the_first_window);
+  m.def("windows_of_a_row", &windows_of_a_row);
   m.def("capped", &capped);
   m.def("random_choice", &random_choice);
   m.def("one_choice_too_many", &one_choice_too_many);

@@ -4,7 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from verifier.replay.cases import Limits
+from verifier.replay.outcomes import ReplayOutcome
+from verifier.replay.plan import plan_findings, run_on_cpu
 from verifier.results import Kind, Verdict
+from verifier.run.inputs import load_forms
 from verifier.run.runner import Options
 from verifier.scan.runner import Request, scan
 from verifier.scan.tree import Settings
@@ -32,6 +36,8 @@ NEEDS = {
     "resized": "x holds at least from_size elements",
     "through_accessors": "y.size(1) == x.size(1)",
     "joined_rows": "x.numel() >= a.size(1) * x.size(0) + b.size(1) * x.size(0)",
+    "unwritten_spare_room": "x is contiguous",
+    "windows_of_a_row": "x.size(1) >= out.size(1) * step + width - step",
     "capped": "most >= 0",
     "random_choice": "out is contiguous",
     "python_error_lambda": "x is contiguous",
@@ -44,6 +50,8 @@ FAULTS = {
     "known_to_be_larger": Kind.UNCOVERED,
     "odd_stride": Kind.MISALIGNED,
     "optional_output": Kind.UNCOVERED,
+    "tail_of_a_view": Kind.UNCOVERED,
+    "only_the_first_window": Kind.UNCOVERED,
     "one_block": Kind.UNCOVERED,
     "wrong_axis": Kind.OUT_OF_BOUNDS,
     "one_too_many": Kind.OUT_OF_BOUNDS,
@@ -74,3 +82,9 @@ def test_a_random_value_takes_its_whole_range(results):
 
 def test_a_scaled_coordinate_needs_no_whole_ratio(results):
     assert not [each.text for each in results["resized"].needs if "multiple" in each.text]
+
+
+@pytest.mark.parametrize("entry", ["tail_of_a_view", "only_the_first_window"])
+def test_an_unwritten_element_of_a_result_replays(results, entry):
+    (plan,) = plan_findings(load_forms(Path(results[entry].spec))[0], [results[entry]], Limits())
+    assert [each.outcome for each in run_on_cpu(plan)] == [ReplayOutcome.REPRODUCED]

@@ -10,9 +10,10 @@ from verifier.entry.tensor_calls import dtype_numbers, element_types
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers, taint
 from verifier.frontend import CType
+from verifier.terms.formulas import equal
 from verifier.terms.polynomial import Poly, as_poly
 from verifier.trace.regions import Region, Storage
-from verifier.trace.values import Either, Packed, Pointer, Value
+from verifier.trace.values import Either, Int, Packed, Pointer, Value, as_int
 
 
 class Allocated(NamedTuple):
@@ -32,7 +33,7 @@ class Declarable(NamedTuple):
 
 class Returned(NamedTuple):
     data: Region
-    declarable: Declarable | None  # None for a view of it, or if one unlike it has its number on some path
+    declarable: Declarable | None  # None for a part of it, or if one unlike it has its number on some path
 
 
 def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
@@ -44,9 +45,8 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
 
     def returned(tensor: Allocated, number: int) -> list[Returned]:
         data = (x for x in _regions_in(_field(m, tensor, "data")) if x in reached and not tensor.is_copy)
-        return [
-            Returned(x, _declarable(m, number, tensor, x) if tensor.body in reached else None) for x in data
-        ]
+        is_whole = any(_shows_all(m, tensor._replace(body=each), tensor) for each in reached)
+        return [Returned(x, _declarable(m, number, tensor, x) if is_whole else None) for x in data]
 
     found = []
     for number, each in enumerate(allocated, 1):
@@ -57,6 +57,22 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
         )
         found += own if is_steady else [Returned(x.data, None) for x in own]
     return found
+
+
+def _shows_all(m: Machine, view: Allocated, tensor: Allocated) -> bool:
+    """Whether it is the tensor, or a view with as many elements, as from `view_as` or `t`."""
+    if (
+        view.body is tensor.body
+        or view.body.size != tensor.body.size
+        or view.body.storage is not Storage.CELLS
+    ):
+        return view.body is tensor.body
+    if {*_regions_in(_field(m, view, "data"))} != {*_regions_in(_field(m, tensor, "data"))}:
+        return False
+    a, b = (_field(m, each, "shape", "count") for each in (view, tensor))
+    if not isinstance(a, Int | int) or not isinstance(b, Int | int):
+        return False
+    return m.path.proves(equal(as_int(a, 64).term, as_int(b, 64).term))
 
 
 def _precedes(first: Allocated, second: Allocated) -> bool:
@@ -74,8 +90,11 @@ def _declarable(m: Machine, number: int, tensor: Allocated, data: Region) -> Dec
     return None if count is None else Declarable(number, count, dtype)
 
 
-def _field(m: Machine, tensor: Allocated, name: str) -> Value:
-    offset = next(each.offset for each in tensor.layout.fields if each.name == name)
+def _field(m: Machine, tensor: Allocated, *names: str) -> Value:
+    offset, type = 0, tensor.layout
+    for name in names:
+        member = next(each for each in type.fields if each.name == name)
+        offset, type = offset + member.offset, member.type
     return m.state.contents(tensor.body).cells.get(offset, (0, None))[1]
 
 

@@ -25,7 +25,7 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
         if (
             made is None
             or made.number > MAX_ALLOCATION
-            or not is_spellable(made.elements, lambda x: sizes.get(x.name) is x)
+            or not is_spellable(made.elements, lambda x: sizes.get(x.name) is x, with_cases=True)
         ):
             draft.limits.append(_UNCHECKED.format(data.name, "no tensor of a spec can stand for it"))
             continue

@@ -15,7 +15,7 @@ from verifier.scan.reach import variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ZERO, Poly, polynomial
+from verifier.terms.polynomial import ZERO, Poly, divide_monomial, polynomial
 
 
 class _Digit(NamedTuple):
@@ -67,7 +67,7 @@ class Digits:
             is_repeated = sum(table in variables_in(each.used) for each in digits) > 1
             others = count - table.poly
             return sizes.is_spellable(others) and (others.value is None or is_repeated)
-        is_plain = all(isinstance(each, Variable) for each in count.atoms()) and min(count.terms.values()) > 0
+        is_plain = all(isinstance(each, Variable) for each in count.atoms()) and _only_adds(count)
         shapes = (variables_in(*sizes.shape(each)) for each in sizes.draft.operands.values())
         return is_plain and count.offset <= 1 and not any(used | limiting <= each for each in shapes)
 
@@ -78,3 +78,10 @@ class Digits:
             sizes.define(table, room - count)
         if not sizes.holds(extent.access.path, at_most(count, room)) and sizes.order(room, count):
             sizes.need("{} >= {}", "{} >= {}", [room, count], extent.access.site.user_frames()[0], None)
+
+
+def _only_adds(count: Poly) -> bool:
+    """A step may be taken off a multiple of it, as in `(windows - 1) * step + width`."""
+    adds = [monomial for monomial, c in count.terms.items() if c > 0]
+    takes = (monomial for monomial, c in count.terms.items() if c < 0)
+    return all(each and any(divide_monomial(x, each) is not None for x in adds) for each in takes)

@@ -3,17 +3,21 @@
 from collections.abc import Callable
 
 from verifier.terms.atoms import Division, Extreme, Quotient, Variable
+from verifier.terms.formulas import Choice, Comparison
 from verifier.terms.polynomial import ATOMS, Atom, Poly
 from verifier.terms.traversal import contained
 
 _MANY_TERMS = 4  # from here on, a product of sums is written as one
 
 
-def is_spellable(poly: Poly, names: Callable[[Variable], bool]) -> bool:
-    return all(
-        names(each) if isinstance(each, Variable) else isinstance(each, Division | Extreme)
-        for each in contained(poly)
-    )
+def is_spellable(poly: Poly, names: Callable[[Variable], bool], with_cases: bool = False) -> bool:
+    """Only a spec takes cases, such as those of C's division."""
+
+    def is_known(atom: Atom) -> bool:
+        is_case = with_cases and isinstance(atom, Choice) and isinstance(atom.condition, Comparison)
+        return names(atom) if isinstance(atom, Variable) else is_case or isinstance(atom, Division | Extreme)
+
+    return all(map(is_known, contained(poly)))
 
 
 def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -> str:
@@ -26,6 +30,10 @@ def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -
         if isinstance(atom, Extreme):
             function = "max" if atom.sign > 0 else "min"
             return f"{f'std::{function}<int64_t>' if is_cpp else function}({whole(atom.a)}, {whole(atom.b)})"
+        if isinstance(atom, Choice) and isinstance(test := atom.condition, Comparison):
+            return (
+                f"({whole(atom.then)} if {whole(test.poly)} {test.relation} 0 else {whole(atom.otherwise)})"
+            )
         assert isinstance(atom, Division)
         operator = ("/" if is_cpp else "//") if isinstance(atom, Quotient) else "%"
         text = f"{grouped(atom.dividend)} {operator} {grouped(atom.divisor)}"
@@ -41,7 +49,8 @@ def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -
         text = " ".join(f"{'-' if is_negative else '+'} {term}" for is_negative, _, term in sorted(terms))
         return f"-{text[2:]}" if text.startswith("-") else text.removeprefix("+ ") or "0"
 
-    if len(poly.terms) < _MANY_TERMS or len(parts := _factors(poly)) < 2:
+    has_cases = any(isinstance(each, Choice) for each in contained(poly))
+    if has_cases or len(poly.terms) < _MANY_TERMS or len(parts := _factors(poly)) < 2:
         return whole(poly)
     return " * ".join(sorted(map(grouped, parts), key=lambda each: (each[0] == "(", each)))
 
