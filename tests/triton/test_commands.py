@@ -98,6 +98,40 @@ def test_a_scan_infers_a_wrapper_with_no_spec(project, guardproof):
     assert "launch: grid y = 65536" in done.stdout and "weight.numel() >= x.size(1)" in done.stdout
 
 
+LOST_TAIL = """
+    import torch
+    import triton
+    import triton.language as tl
+
+    @triton.jit
+    def clear(out, BLOCK: tl.constexpr):
+        tl.store(out + tl.program_id(0).to(tl.int64) * BLOCK + tl.arange(0, BLOCK), 0.0)
+
+    @triton.jit
+    def clear_at(out, places):
+        tl.store(out + tl.load(places), 0.0)
+
+    def whole_blocks(x):
+        out = torch.empty(x.numel(), device=x.device)
+        clear[(x.numel() // 128,)](out, 128)
+        return x, out.view(1, -1)
+
+    def one_place(x, places):
+        out = torch.empty_like(x)
+        clear_at[(1,)](out, places)
+        return out
+"""
+
+
+def test_a_scan_asks_that_what_a_wrapper_returns_is_written(write, guardproof):
+    source = write("tail.py", LOST_TAIL)
+    said = guardproof("scan", source, "--run-python").stdout
+    assert "uncovered: element 0 of 'result_1'" in said
+    assert "is written in full: that depends on the contents" in said
+    replayed = guardproof("replay", "--run-python", "--on=cpu", f"{source}::whole_blocks").stdout
+    assert "evidence   uncovered" in replayed
+
+
 def test_recorded_calls_give_the_spec_and_the_distance(project, write, guardproof):
     calls = """
         import torch, ops

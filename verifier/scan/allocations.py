@@ -20,14 +20,14 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
     sizes, stem = probe.domain.sizes, "the_result" if any(x.startswith("result") for x in taken) else "result"
     for position, (data, made) in enumerate(results):
         if data.name in draft.scattered:
-            draft.limits.append(_UNCHECKED.format(data.name, "that depends on the contents of the arguments"))
+            add_unchecked(draft, data.name, is_scattered=True)
             continue
         if (
             made is None
             or made.number > MAX_ALLOCATION
             or not is_spellable(made.elements, lambda x: sizes.get(x.name) is x, with_cases=True)
         ):
-            draft.limits.append(_UNCHECKED.format(data.name, "no tensor of a spec can stand for it"))
+            add_unchecked(draft, data.name, is_scattered=False)
             continue
         varying = (each for each in draft.operands.values() if isinstance(each.dtype, list))
         dtype = next(
@@ -36,7 +36,15 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
         )
         name = stem if len(results) == 1 else f"{stem}{position}"
         count = spelled(made.elements, lambda each: each.name)
-        draft.operands[name] = Operand(name, [count], dtype, is_flat=True, allocation=made.number)
+        draft.operands[name] = Operand(
+            name, [count], dtype, is_flat=True, is_result=True, allocation=made.number
+        )
+
+
+def add_unchecked(draft: Draft, subject: str, is_scattered: bool) -> None:
+    by_contents = "that depends on the contents of the arguments"
+    reason = by_contents if is_scattered else "no tensor of a spec can stand for it"
+    draft.limits.append(_UNCHECKED.format(subject, reason))
 
 
 def fills(access: Access) -> bool:

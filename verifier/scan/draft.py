@@ -41,7 +41,8 @@ class Operand:
     values: str = ""
     is_sorted: bool = False
     segments: tuple[str | int, str] | None = None  # the spec's `starts` and `limit`
-    allocation: int | None = None  # it is no parameter, but the entry's result, and must be written
+    is_result: bool = False  # it is no parameter, and must be written
+    allocation: int | None = None  # the number of that, in C++
     ends: tuple[str, str] | None = None  # its first and its last value
     last: str = ""  # its last value, where nothing is known of the first
     order: tuple[int, ...] | None = (
@@ -233,7 +234,8 @@ def _tensor(operand: Operand) -> dict[str, object]:
     keys["dtype"] = operand.dtype
     keys |= {} if operand.device == "cuda" else {"device": operand.device}
     keys |= {} if operand.optional is None else {"optional": operand.optional}
-    keys |= {"allocation": operand.allocation, "written": True} if operand.allocation else {}
+    keys |= {"allocation": operand.allocation} if operand.allocation else {}
+    keys |= {"written": True} if operand.is_result else {}
     return keys | dict(_contents(operand))
 
 

@@ -101,6 +101,7 @@ def _add_tensor(
         raise InputError(f"{where}: 'tensors.{name}' needs 'shape'")
     tensor = settings["tensors"][name] = Tensor(
         dtype=_varied(settings, _dtype(name, stated, origins)),
+        is_flat="numel" in keys,
         **{key: keys[key] for key in ("shape", "strides", "device", "optional", "allocation") if key in keys},
     )
     if problem := _problem(tensor, settings["tensors"]):

@@ -86,6 +86,7 @@ class Tensor:
     device: str = "cuda"
     optional: bool | None = None  # None when the spec does not say
     allocation: int | None = None  # it is no parameter, but the entry's allocation of this number
+    is_flat: bool = False  # only its count of elements is stated
 
 
 @dataclass(frozen=True)

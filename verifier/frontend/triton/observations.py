@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from verifier.results import Place
 from verifier.terms.atoms import Variable
 from verifier.terms.polynomial import Poly
 from verifier.terms.traversal import contained
+
+
+class Returned(NamedTuple):
+    """A tensor among what a wrapper returns."""
+
+    elements: str  # their count
+    dtype: str
+    unwritten_from: int  # the line that allocates it, if only kernels can have filled it; else 0
 
 
 @dataclass
@@ -21,6 +29,8 @@ class Observations:
 
     is_probe: bool = False  # kernels are not compiled, and matrices must have two dimensions
     is_narrow: bool = False  # kernels are compiled only for integers of 32 bits
+    spell: Callable[[Poly], str] | None = None  # gives `returned` its counts
+    returned: list[tuple[Returned | None, ...]] = field(default_factory=list)  # on each path
     steps: int = 0  # the calls on this path
     recent: list[str] = field(default_factory=list)  # the sizes of the tensors on this path, by last use
     progress: int = 0  # the most calls on one path that did not get through

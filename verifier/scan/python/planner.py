@@ -18,6 +18,7 @@ from verifier.scan.entries import Entry
 from verifier.scan.plan import Inferred, Plan
 from verifier.scan.planner import with_needs
 from verifier.scan.python.guesses import Guesser
+from verifier.scan.python.results import add_results, count_text
 from verifier.scan.python.sources import Sources
 from verifier.spec import Spec, instances
 from verifier.terms.arena import arena
@@ -36,7 +37,8 @@ def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Pa
         stop = Undecided(place.file, place.line, place.column, reason, function=place.function)
         return replace(plan, undecided=(stop,)), planner.read
     report("inferring needs", None)
-    return replace(plan, specs=(Inferred.of(planner.bounded(draft), memory),)), planner.read
+    planner.add_results(draft := planner.bounded(draft))
+    return replace(plan, specs=(Inferred.of(draft, memory),)), planner.read
 
 
 class WrapperPlanner:
@@ -77,6 +79,11 @@ class WrapperPlanner:
         alike.free, alike.positive = ([x for x in alike.free if x in used] for _ in range(2))
         second = self.completed(alike) if self._probe(alike).launching else first
         return second if len(second.unbounded) < len(first.unbounded) else first
+
+    def add_results(self, draft: Draft) -> None:
+        spec, asked = self._spec(draft), Observations(is_narrow=True, spell=count_text)
+        seen = python_program(spec, instances(spec)[0], asked).lowered.observations
+        add_results(draft, seen, {each.arg for each in self.function.parameters})
 
     def completed(self, draft: Draft) -> Draft:
         spec = self._spec(draft)

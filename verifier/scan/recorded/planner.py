@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from verifier.engine.instances import Progress
+from verifier.entry.probe import probe
 from verifier.entry.run import RunOptions, run_program
 from verifier.errors import InputError
 from verifier.frontend.torch.parameters import Role
 from verifier.record.log import DtypeSeen, ObjectSeen, TensorSeen
 from verifier.results import Verdict
 from verifier.scan import tuning
+from verifier.scan.allocations import add_results
 from verifier.scan.draft import Draft, Operand, loaded
 from verifier.scan.entries import Entry
 from verifier.scan.interface import Form, Interface
@@ -64,7 +66,9 @@ class _Wrapper:
     def __init__(self, entry: Entry) -> None:
         self._planner = WrapperPlanner(entry)
         self._function: Function = self._planner.function
-        self.complete: Callable[[Draft], object] = self._planner.completed
+
+    def complete(self, draft: Draft) -> None:
+        self._planner.add_results(self._planner.completed(draft))
 
     def read(self) -> tuple[Path, ...]:
         return self._planner.read
@@ -176,3 +180,7 @@ class _Operator:
         spec = loaded(self._entry.spec, draft.body(None))
         program = self._program.for_guessing()
         with_needs(draft, run_program(spec, instances(spec)[0], program, RunOptions(unsized=True)))
+        spec = loaded(self._entry.spec, draft.body(None))
+        add_results(
+            draft, probe(spec, instances(spec)[-1], self._program.for_probing()), self._interface.roles
+        )

@@ -20,7 +20,7 @@ from verifier.frontend.triton import tuning
 from verifier.frontend.triton.inputs import Inputs, InputsOf
 from verifier.frontend.triton.llvm import Tables
 from verifier.frontend.triton.numbers import Real, integer
-from verifier.frontend.triton.observations import Observations
+from verifier.frontend.triton.observations import Observations, Returned
 from verifier.frontend.triton.paths import Event, Explorer, Rejected, Unmodelled, branch, unmodelled
 from verifier.frontend.triton.program import ENTRY, Lowered
 from verifier.frontend.triton.wrappers import autograd, parameters
@@ -295,6 +295,8 @@ class Lowering:
                 return
         returned = self._entry.call(make, self._plan)
         items = returned if isinstance(returned, tuple | list) else [returned]
+        if spell := Observations.current.spell:
+            Observations.current.returned.append(tuple(_described(each, spell) for each in items))
         for name, position in self._plan.results.items():
             self._hand_over(name, items[position] if position < len(items) else None)
 
@@ -309,9 +311,10 @@ class Lowering:
         if type(tensor) is not Tensor:
             unmodelled(f"a return with no tensor for '{name}'")
         view, sizes = view_of(tensor), declared.layout.sizes
-        if view.dtype is not declared.dtype or len(sizes) != tensor.ndim:
+        own = (view.layout.count,) if self._spec.tensors[name].is_flat else view.layout.sizes
+        if view.dtype is not declared.dtype or len(sizes) != len(own):
             unmodelled(f"a result whose dtype or rank is not what the spec gives '{name}'")
-        if not branch(all_of(map(equal, sizes, view.layout.sizes))):
+        if not branch(all_of(map(equal, sizes, own))):
             unmodelled(f"a result whose shape is not what the spec gives '{name}'")
         is_own = (
             isinstance(view.storage.memory, int) and view.is_whole and not self._spec.tensors[name].strides
@@ -323,3 +326,12 @@ class Lowering:
                 view.read()
             declared.write(elements_of(tensor) if declared.storage.promise is not Storage.promise else None)
         explorer.add(Result(explorer.locate(), name, view.storage.memory if is_own else None, tuple(copy)))
+
+
+def _described(item: Any, spell: Callable[[Poly], str]) -> Returned | None:
+    if type(item) is not Tensor:
+        return None
+    view = view_of(item)
+    is_open = isinstance(view.storage.memory, int) and view.storage.is_shared and not view.storage.is_written
+    dtype = str(view.dtype).removeprefix("torch.")
+    return Returned(spell(view.layout.count), dtype, view.storage.place.line if is_open else 0)
