@@ -132,6 +132,26 @@ def test_a_scan_asks_that_what_a_wrapper_returns_is_written(write, guardproof):
     assert "evidence   uncovered" in replayed
 
 
+GUESSES = {
+    "x.element_size() == 2": "x holds float32",
+    "x.ndim == 4": "x has 2 dimensions",
+    "not x.is_contiguous()": "x is contiguous",
+    "x.storage_offset() > 0": "x.storage_offset() == 0",
+    "x.data_ptr() % 16 > 0": "x is aligned to 256 bytes",
+    "stages == 9": "stages is 4, since no other value was checked",
+}
+
+
+def test_a_guess_that_a_launch_depends_on_is_a_need(write, guardproof):
+    source = "import triton\n@triton.jit\ndef idle(x): pass\n"
+    for number, test in enumerate([*GUESSES, "x.dtype is None"]):
+        default = ", stages=4" * ("stages" in test)
+        source += f"def run{number}(x{default}): idle[(1, 70000 if {test} else 1)](x.contiguous())\n"
+    done = guardproof("scan", write("guessed.py", source), "--run-python", "--format=json")
+    needs = [[need["text"] for need in each["needs"]] for each in json.loads(done.stdout)["results"]]
+    assert needs == [*([each] for each in GUESSES.values()), []]
+
+
 def test_recorded_calls_give_the_spec_and_the_distance(project, write, guardproof):
     calls = """
         import torch, ops

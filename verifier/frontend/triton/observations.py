@@ -29,6 +29,9 @@ class Observations:
 
     is_probe: bool = False  # kernels are not compiled, and matrices must have two dimensions
     is_narrow: bool = False  # kernels are compiled only for integers of 32 bits
+    denied: str = ""  # a tensor's method that answers as it would for a slice with gaps
+    asked: dict[tuple[str, str], Place] = field(default_factory=dict)  # by the tensor and such a method
+    launches: set[str] = field(default_factory=set)  # of a probe: each with its place and its numbers
     spell: Callable[[Poly], str] | None = None  # gives `returned` its counts
     returned: list[tuple[Returned | None, ...]] = field(default_factory=list)  # on each path
     steps: int = 0  # the calls on this path

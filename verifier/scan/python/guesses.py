@@ -16,6 +16,7 @@ from verifier.scan.python.usage import Usage, Usages
 from verifier.spec.tensors import ABSENT, DEFAULT_MAX_DIM
 
 CHECK = "assert {}"
+UNVARIED = "since no other value was checked"
 _RESERVED = ("value", "column", "result", "device", "min", "max", "abs", "cdiv", "instance")
 _RANKS = (2, 3, 4, 1, 5)
 _MOST_BLAMED = 3  # tensors whose rank is varied after one failure
@@ -117,7 +118,7 @@ class Guesser:
         draft = self.draft(guess)
         for name, value in guess.fixed.items():
             shown = f"{name} {'==' if isinstance(value, float) else 'is'} {value}"
-            draft.add_need(f"{shown}, since no other value was checked", self._function.place)
+            draft.add_need(f"{shown}, {UNVARIED}", self._function.place)
         return draft, seen
 
     def _plainest(self) -> dict[str, object]:

@@ -18,6 +18,7 @@ from verifier.scan.entries import Entry
 from verifier.scan.plan import Inferred, Plan
 from verifier.scan.planner import with_needs
 from verifier.scan.python.guesses import Guesser
+from verifier.scan.python.other_calls import add_guessed_needs, add_unvaried_needs
 from verifier.scan.python.results import add_results, count_text
 from verifier.scan.python.sources import Sources
 from verifier.spec import Spec, instances
@@ -51,9 +52,9 @@ class WrapperPlanner:
     def _spec(self, draft: Draft) -> Spec:
         return loaded(self._built, draft.body(None))
 
-    def _probe(self, draft: Draft) -> Observations:
-        spec = self._spec(draft)
-        lowered = python_program(spec, instances(spec)[0], Observations(is_probe=True)).lowered
+    def _probe(self, draft: Draft, denied: str = "") -> Observations:
+        spec, asked = self._spec(draft), Observations(is_probe=True, denied=denied)
+        lowered = python_program(spec, instances(spec)[0], asked).lowered
         self.read = lowered.dependencies
         return lowered.observations
 
@@ -61,6 +62,9 @@ class WrapperPlanner:
         draft, seen = Guesser(self.function, self._sources, self._probe).best()
         while seen.launching and _line_up(draft, seen):
             seen = self._probe(draft)
+        if seen.launching:
+            add_guessed_needs(draft, self.function, self._probe)
+            add_unvaried_needs(draft, self.function)
         return draft, seen
 
     def bounded(self, draft: Draft) -> Draft:

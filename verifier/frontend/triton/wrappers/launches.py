@@ -91,6 +91,9 @@ class Launcher:
         seen.used |= {*names_in(numbers)}
         seen.is_launching = True
         if seen.is_probe:
+            given = (*(grid if isinstance(grid, tuple | list) else ()), *arguments, *named.values())
+            settings = [x.term if type(x) is Size else x for x in given if type(x) in (Size, int, bool, str)]
+            seen.launches.add(repr((self._place, name, settings)))
             return Opaque("a compiled kernel")
         explorer.add(*explorer.explore(lambda: kernel.run(*arguments, grid=grid, warmup=False, **named)))
         for storage in self._written:

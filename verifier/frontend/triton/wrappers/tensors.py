@@ -11,7 +11,7 @@ import torch
 
 from verifier.frontend.triton.numbers import integer, term_of
 from verifier.frontend.triton.observations import Observations, names_in
-from verifier.frontend.triton.paths import unmodelled
+from verifier.frontend.triton.paths import Explorer, unmodelled
 from verifier.frontend.triton.wrappers.importer import is_users
 from verifier.frontend.triton.wrappers.layouts import Terms, product
 from verifier.frontend.triton.wrappers.storage import View
@@ -20,6 +20,7 @@ _Model = TypeVar("_Model", bound=Callable[..., Any])
 MODELS: dict[str, Callable[..., Any]] = {}  # methods, and the functions of `torch` and `torch.nn.functional`
 PROPERTIES: dict[str, Callable[[Tensor], Any]] = {}
 _OWN = ("__class__", "__dict__", "__torch_function__", "__torch_dispatch__")
+_OF_PLACE = ("is_contiguous", "storage_offset", "data_ptr")
 _OF_SHAPE = ("shape", "size", "stride", "ndim", "dim", "T", "t", "mT", "transpose", "permute")
 _BLANK = torch.empty(0, device="meta")
 
@@ -45,6 +46,8 @@ class Tensor(torch.Tensor):  # type: ignore[misc]
         own = object.__getattribute__(self, "__dict__")
         if name in _OF_SHAPE and is_users(sys._getframe(1).f_code.co_filename):
             return _observed(self, name)
+        if name in _OF_PLACE and is_users(sys._getframe(1).f_code.co_filename):
+            return partial(_asked, self, name)
         if name in PROPERTIES:
             return PROPERTIES[name](self)
         if name in MODELS:
@@ -98,6 +101,17 @@ def _observed(tensor: Tensor, name: str) -> Any:
     if name == "shape":
         found.on_first = partial(seen.shaped.subtract, [sizes])
     return found
+
+
+def _asked(tensor: Tensor, name: str, *arguments: Any, **named: Any) -> Any:
+    """Note that the user's own code asks how an argument lies in memory."""
+    answer, seen = MODELS[name](tensor, *arguments, **named), Observations.current
+    if not isinstance(argument := view_of(tensor).storage.memory, str):
+        return answer
+    seen.asked.setdefault((argument, name), Explorer.current.locate())
+    if name != seen.denied:
+        return answer
+    return not answer if name == "is_contiguous" else answer + 1
 
 
 def functions_named(name: str, *more: object) -> Iterator[object]:
