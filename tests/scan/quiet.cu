@@ -145,6 +145,12 @@ Tensor padded(Tensor x, int64_t longest) {
   return out;
 }
 
+Tensor only_the_first_columns(Tensor x, Tensor table) {
+  Tensor out = torch::empty_like(x);
+  copy_rows(x, out, x.size(0), table.size(0), x.size(1), x.size(1));
+  return out;
+}
+
 void stride_as_integer(Tensor x, Tensor out, int64_t step) {
   copy_rows(x, out, x.size(0), x.size(1), step, x.size(1));
 }
@@ -290,6 +296,7 @@ PYBIND11_MODULE(quiet, m) {
   m.def("unwritten_spare_room", &unwritten_spare_room);
   m.def("only_the_first_window", &only_the_first_window);
   m.def("windows_of_a_row", &windows_of_a_row);
+  m.def("only_the_first_columns", &only_the_first_columns);
   m.def("capped", &capped);
   m.def("random_choice", &random_choice);
   m.def("one_choice_too_many", &one_choice_too_many);

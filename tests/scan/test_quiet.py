@@ -52,6 +52,7 @@ FAULTS = {
     "optional_output": Kind.UNCOVERED,
     "tail_of_a_view": Kind.UNCOVERED,
     "only_the_first_window": Kind.UNCOVERED,
+    "only_the_first_columns": Kind.UNCOVERED,
     "one_block": Kind.UNCOVERED,
     "wrong_axis": Kind.OUT_OF_BOUNDS,
     "one_too_many": Kind.OUT_OF_BOUNDS,

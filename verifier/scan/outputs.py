@@ -73,9 +73,18 @@ class Outputs:
                 continue
             is_apart = sizes.is_spellable(row) and variables_in(row).isdisjoint(variables_in(room))
             if is_apart and not self._is_other_axis(pitch.poly, row):
-                self._relate(pitch.poly, row, use, is_exact and pitch.name in self._draft.free)
+                self._relate(pitch.poly, row, use, is_exact and not self._is_told_apart(pitch))
                 return self._without_pitches(outer, times + unit, use, is_exact)
         return room, extent
+
+    def _is_told_apart(self, pitch: Variable) -> bool:
+        """Whether the code is given it, or steps through its tensor by it, and so expects longer rows."""
+        for owner in self._owners_of(pitch.poly):
+            read = (self._sizes.shape(owner)[x] for x in owner.asked - owner.unread - owner.in_strides)
+            own = (x for x in self._accesses.by_buffer[owner.name] if x.region.key == owner.name)
+            if pitch.poly in read and pitch in variables_in(*(self._accesses.plain(x.offset) for x in own)):
+                return True
+        return pitch.name in self._draft.scalars
 
     def _fit(
         self, room: Poly, extent: Poly, unseen: Sequence[Variable], uses: Sequence[Access], is_exact: bool
