@@ -15,7 +15,7 @@ from verifier.scan import tuning
 from verifier.scan.index import plain_name
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import within
-from verifier.terms.traversal import Model
+from verifier.terms.traversal import Model, contained
 from verifier.trace.float_bits import float_of_bits
 from verifier.trace.records import Obligation
 from verifier.witness.collector import finding_size
@@ -141,6 +141,8 @@ def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Itera
     """Ever more typical ones: first with the largest size as small as may be, then with round numbers."""
     failing = problem_at(obligation.path, ~obligation.goal, *run.domain.bases_at(finding.skews))
     sizes = list(run.domain.sizes.values())
+    held = contained(memory_cost(run, obligation.path))  # a stride or a dilation of 4096 is not typical
+    dimensions = [each for each in sizes if each in held and each.name in run.domain.spec.positive]
     for cap in tuning.TYPICAL_CAPS:
         problem = failing.restricted(*(within(-cap, each.poly, cap) for each in sizes))
         best = problem.probe(12) or problem.solve(2 * tuning.TYPICAL_EFFORT)
@@ -149,7 +151,7 @@ def _typical_models(run: Run, obligation: Obligation, finding: Finding) -> Itera
         yield best
         pinned: dict[Variable, int] = {}
         for size in sorted(sizes, key=lambda each: finding.witness[each.name] <= 1):
-            is_dimension = size.name in run.domain.spec.positive and finding.witness[size.name] >= 1
+            is_dimension = size in dimensions and finding.witness[size.name] >= 1
             budget = max(best.value(memory_cost(run, obligation.path)) * 4, tuning.ORDINARY_BYTES // 8)
             wishes = [each for each in tuning.TYPICAL_SIZES if each <= cap] if is_dimension else []
             wishes += [1] * (finding.witness[size.name] == 0 and size.range[1] > tuning.SMALL_CONSTANT)
