@@ -1,9 +1,15 @@
 """What a scan still gives for an entry whose host code takes too long to explore."""
 
+import json
+
 import pytest
 
 from verifier.results import Kind, Verdict
+from verifier.run.runner import Options
 from verifier.scan import planner
+from verifier.scan.recorded import planner as recorded
+from verifier.scan.runner import Request, scan
+from verifier.scan.tree import Settings
 
 SOURCE = """
 #include <torch/extension.h>
@@ -59,3 +65,44 @@ def test_a_file_whose_kernels_are_over_the_memory_limit_gets_a_host_verdict(scan
     status, (host, rest) = scan_json(write("huge.cu", HUGE), "--max-memory", "0.5")
     assert (status, host["instance"], host["findings"][0]["witness"]["n"]) == (1, {"side": "host"}, 1025)
     assert "the kernels of huge.cu take too much to compile" in rest["undecided"][0]["reason"]
+
+
+OPERATOR = """
+#include <torch/extension.h>
+at::Tensor first(at::Tensor x) {{
+  at::Tensor out = at::empty_like(x);
+  count<{depth}><<<1, 1>>>(out.data_ptr<int64_t>());
+  return out;
+}}
+TORCH_LIBRARY(lib, m) {{ m.def("first", &first); }}
+"""
+
+
+@pytest.fixture
+def recorded_results(write):
+    def recorded_results(depth, **options):
+        calls = (
+            {"format": 1, "operator": "lib::first", "arguments": {"x": tensor}}
+            for tensor in ({"shape": [n], "strides": [1], "dtype": "int64", "device": "cuda"} for n in (3, 8))
+        )
+        source = write("first.cu", HUGE.partition("void wide")[0] + OPERATOR.format(depth=depth))
+        log = write("calls.jsonl", "\n".join(map(json.dumps, calls)))
+        return scan(Request([source], Settings(), logs=[log]), Options(jobs=1, **options)).results
+
+    return recorded_results
+
+
+def test_a_recorded_operator_must_write_what_it_returns(recorded_results):
+    assert [each.kind for result in recorded_results(1) for each in result.findings] == [Kind.UNCOVERED]
+
+
+def test_a_recorded_operator_whose_kernels_are_over_the_limit_is_not_decided(recorded_results):
+    host, rest = recorded_results(24, max_memory=0.8)
+    assert (host.instance, rest.verdict) == ({"side": "host"}, Verdict.UNKNOWN)
+    assert "take too much to compile" in rest.undecided[0].reason
+
+
+def test_a_recorded_operator_whose_result_was_not_seen_is_not_decided(recorded_results, monkeypatch):
+    whole = recorded.probe
+    monkeypatch.setattr(recorded, "probe", lambda *given: whole(*given, most_steps=-1))
+    assert recorded_results(1)[-1].undecided[0].reason == planner.RESULT_UNSEEN

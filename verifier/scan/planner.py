@@ -42,7 +42,6 @@ from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
 
 _FIRST_FORM = "only the first ranks and dtypes that led to a launch were checked, on contiguous tensors"
-_TOO_LARGE = "the kernels of {} take too much to compile, so none is checked; see --timeout and --max-memory"
 _INDEX = re.compile(r"u?int(32|64)")
 
 
@@ -93,8 +92,7 @@ class _Planner:
                     count += dtypes
                     if count <= tuning.MOST_INSTANCES:
                         specs.append(self._inferred(_retyped(complete, blank), form))
-        too_large = (_TOO_LARGE.format(each.source.name) for each in self._entry.units if each.host_only)
-        gaps = (*too_large, *self._search.gaps, *self._gaps)
+        gaps = (*self._search.gaps, *self._gaps)
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0), gaps=gaps)
 
     def _inferred(self, draft: Draft, form: Form) -> Inferred:

@@ -12,6 +12,8 @@ from verifier.scan.plan import Inferred, Plan
 from verifier.spec.python_sources import is_python
 from verifier.trace.regions import NULL
 
+_TOO_LARGE = "the kernels of {} take too much to compile, so none is checked; see --timeout and --max-memory"
+
 
 def with_inferred(result: Result, inferred: Inferred) -> Result:
     """Never a better verdict than the check's own."""
@@ -93,8 +95,6 @@ def once_for_each_place(answers: Sequence[JobResult]) -> list[JobResult]:
 def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
     """A result for what the inference did not get to, if there is any."""
     plan = answer.result
-    if isinstance(plan, Plan) and answer.finished and not plan.left_out and not plan.gaps:
-        return []
     if isinstance(plan, Plan) and answer.finished:
         too_many = (
             f"{plan.left_out} choices of dtypes and ranks were left out, beyond {tuning.MOST_INSTANCES}"
@@ -104,6 +104,9 @@ def unplanned(entry: Entry, answer: JobResult) -> list[JobResult]:
         reasons = [plan.error.replace(f"{entry.label}: ", "")]
     else:
         reasons = [each.reason for each in plan.undecided]
+    reasons[:0] = (_TOO_LARGE.format(each.source.name) for each in entry.units if each.host_only)
+    if isinstance(plan, Plan) and answer.finished and not reasons:
+        return []
     places = tuple(_at_entry(entry, each) for each in reasons)
     result = Result(entry.label, {}, Verdict.UNKNOWN, undecided=places, entry=entry.name, target=plan.target)
     return [replace(answer, result=_of_entry(result, entry))]

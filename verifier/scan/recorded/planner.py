@@ -17,7 +17,7 @@ from verifier.frontend.torch.parameters import Role
 from verifier.record.log import DtypeSeen, ObjectSeen, TensorSeen
 from verifier.results import Verdict
 from verifier.scan import tuning
-from verifier.scan.allocations import add_results
+from verifier.scan.allocations import RESULT_UNSEEN, add_results
 from verifier.scan.draft import Draft, Operand, loaded
 from verifier.scan.entries import Entry
 from verifier.scan.interface import Form, Interface
@@ -39,6 +39,7 @@ def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Pa
     language = _Wrapper(entry) if is_python(entry.units[0].source) else _Operator(entry)
     groups, specs = groups_of([language.named(each.arguments) for each in entry.calls]), list[Inferred]()
     plan = Plan(entry.label, {}, Verdict.UNKNOWN, left_out=max(len(groups) - tuning.MOST_INSTANCES, 0))
+    gaps: dict[str, None] = {}
     for group in groups[: tuning.MOST_INSTANCES]:
         report("inferring needs", replace(plan, specs=tuple(specs)))
         draft = language.draft(group)
@@ -48,11 +49,11 @@ def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Pa
             {name: [each[name] for each in flat] for name in draft.operands},
             {name: tuple(int(each[name]) for each in flat) for name in draft.scalars if name in flat[0]},
         )
-        language.complete(draft)
+        gaps |= dict.fromkeys(language.complete(draft))
         sizes = [name for name in generaliser.columns if name in (*draft.free, *draft.scalars)]
         seen = [{name: generaliser.columns[name][n] for name in sizes} for n in range(len(group))]
-        specs.append(replace(Inferred.of(draft, memory), seen=tuple(seen)))
-    return replace(plan, specs=tuple(specs)), language.read()
+        specs.append(replace(Inferred.of(draft, memory, entry.spec.host_only), seen=tuple(seen)))
+    return replace(plan, specs=tuple(specs), gaps=tuple(gaps)), language.read()
 
 
 def _leaves(arguments: Arguments) -> Iterator[tuple[str, Any]]:
@@ -67,8 +68,9 @@ class _Wrapper:
         self._planner = WrapperPlanner(entry)
         self._function: Function = self._planner.function
 
-    def complete(self, draft: Draft) -> None:
+    def complete(self, draft: Draft) -> list[str]:
         self._planner.add_results(self._planner.completed(draft))
+        return []
 
     def read(self) -> tuple[Path, ...]:
         return self._planner.read
@@ -176,11 +178,12 @@ class _Operator:
                 del draft.scalars[name]
         return draft
 
-    def complete(self, draft: Draft) -> None:
+    def complete(self, draft: Draft) -> list[str]:
+        """Add its needs and results, and return what is left unchecked."""
         spec = loaded(self._entry.spec, draft.body(None))
         program = self._program.for_guessing()
         with_needs(draft, run_program(spec, instances(spec)[0], program, RunOptions(unsized=True)))
         spec = loaded(self._entry.spec, draft.body(None))
-        add_results(
-            draft, probe(spec, instances(spec)[-1], self._program.for_probing()), self._interface.roles
-        )
+        found = probe(spec, instances(spec)[-1], self._program.for_probing())
+        add_results(draft, found, self._interface.roles)
+        return [RESULT_UNSEEN] * (found.is_cut_short and self._interface.signature.result.kind == "struct")
