@@ -61,12 +61,10 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
 
 def _shows_all(m: Machine, view: Allocated, tensor: Allocated) -> bool:
     """Whether it is the tensor, or a view with as many elements, as from `view_as` or `t`."""
-    if (
-        view.body is tensor.body
-        or view.body.size != tensor.body.size
-        or view.body.storage is not Storage.CELLS
-    ):
-        return view.body is tensor.body
+    if view.body is tensor.body:
+        return True
+    if view.body.size != tensor.body.size or view.body.storage is not Storage.CELLS:
+        return False
     if {*_regions_in(_field(m, view, "data"))} != {*_regions_in(_field(m, tensor, "data"))}:
         return False
     a, b = (_field(m, each, "shape", "count") for each in (view, tensor))

@@ -4,12 +4,11 @@ import copy
 import re
 from collections.abc import Callable, Mapping
 
-from verifier.decide.path import branches
 from verifier.entry.run import Run
 from verifier.frontend import is_bundled
 from verifier.frontend.leaves import is_wide_integer
 from verifier.results import ARITHMETIC_KINDS
-from verifier.scan.alignments import takes_low_bits
+from verifier.scan.alignments import branches_in, takes_low_bits
 from verifier.scan.draft import Draft, Operand
 from verifier.terms.atoms import Remainder, Variable
 from verifier.terms.formulas import Choice, Comparison, comparisons_in
@@ -52,9 +51,7 @@ def take_as_addresses(draft: Draft, is_nullable: Mapping[str, bool]) -> None:
 
 def _tests_in(trace: Trace) -> set[Comparison]:
     """What its branches and choices ask. A goal may be all that is left of a choice."""
-    paths = [x.path for x in trace.dispatches] + [x.path for x in trace.accesses]
-    paths += [x.path for x in trace.obligations]
-    conditions = [branches(each.steps()) for each in dict.fromkeys(paths)]
+    conditions = branches_in(trace)
     conditions += [each.goal for each in trace.obligations if each.kind not in ARITHMETIC_KINDS]
     atoms = atoms_in([*conditions, *(x.goal for x in trace.obligations), *(x.offset for x in trace.accesses)])
     conditions += [each.condition for each in atoms if isinstance(each, Choice)]

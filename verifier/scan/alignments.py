@@ -10,6 +10,7 @@ from verifier.results import Kind
 from verifier.scan.draft import Draft
 from verifier.spec.model import FULL_ALIGNMENT
 from verifier.terms.atoms import Quotient, Remainder
+from verifier.terms.formulas import Formula
 from verifier.terms.polynomial import Atom
 from verifier.terms.traversal import atoms_in, contained
 from verifier.trace.regions import Region
@@ -45,13 +46,18 @@ def takes_low_bits(atom: Atom) -> bool:
     return isinstance(atom, Remainder | Quotient) and (atom.divisor.value or 0) < _WRAP
 
 
-def _divisions_in(trace: Trace) -> list[Atom]:
-    """Those on the way to a launch, an access or a fault. An access's own alignment is no use."""
+def branches_in(trace: Trace) -> list[Formula]:
+    """The tests on the way to each launch, access, obligation and unsupported place."""
     paths = [x.path for x in trace.dispatches] + [x.path for x in trace.accesses]
     paths += [x.path for x in trace.obligations] + [x.path for x in trace.unsupported]
+    return [branches(each.steps()) for each in dict.fromkeys(paths)]
+
+
+def _divisions_in(trace: Trace) -> list[Atom]:
+    """Those on the way to a launch, an access or a fault. An access's own alignment is no use."""
     uses = atoms_in(
         [
-            *(branches(path.steps()) for path in dict.fromkeys(paths)),
+            *branches_in(trace),
             *(each.goal for each in trace.obligations if each.kind is not Kind.MISALIGNED),
             *(size for each in trace.dispatches for size in (*each.grid, *each.block)),
             *(each.offset for each in trace.accesses),

@@ -21,8 +21,8 @@ _NEEDS = {  # by the method that asks
 }
 
 
-def add_guessed_needs(draft: Draft, function: Function, probe: Probe) -> None:
-    seen = probe(draft, "")
+def add_guessed_needs(draft: Draft, seen: Observations, function: Function, probe: Probe) -> None:
+    """`seen` is of a probe of the draft as it is."""
 
     def differs(other: Draft, denied: str = "") -> bool:
         return not probe(other, denied).launches <= seen.launches

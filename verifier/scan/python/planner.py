@@ -63,7 +63,7 @@ class WrapperPlanner:
         while seen.launching and _line_up(draft, seen):
             seen = self._probe(draft)
         if seen.launching:
-            add_guessed_needs(draft, self.function, self._probe)
+            add_guessed_needs(draft, seen, self.function, self._probe)
             add_unvaried_needs(draft, self.function)
         return draft, seen
 
