@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from verifier.entry import tuning
 from verifier.results import Kind, Verdict
 from verifier.run.runner import Options
 from verifier.scan import planner
@@ -106,3 +107,28 @@ def test_a_recorded_operator_whose_result_was_not_seen_is_not_decided(recorded_r
     whole = recorded.probe
     monkeypatch.setattr(recorded, "probe", lambda *given: whole(*given, most_steps=-1))
     assert recorded_results(1)[-1].undecided[0].reason == planner.RESULT_UNSEEN
+
+
+GROUPED = """
+#include <torch/extension.h>
+__global__ void unfold(const float* x, float* columns) { columns[blockIdx.x] = x[blockIdx.x]; }
+__global__ void carry(const int* steps, float* columns) { columns[0] += steps[0]; }
+void grouped(at::Tensor x, at::Tensor weight, at::Tensor steps, int groups) {
+  TORCH_CHECK(x.dim() == 2 && x.size(0) < 9999 && weight.dim() == 2 && weight.size(1) == x.size(1));
+  at::Tensor columns = at::zeros({x.size(1), 1}, x.options());
+  for (int item = 0; item < x.size(0); ++item) {
+    unfold<<<x.size(1), 1>>>(x[item].data_ptr<float>(), columns.data_ptr<float>());
+    if (item > 0) carry<<<1, 1>>>(steps.data_ptr<int>(), columns.data_ptr<float>());
+    weight = weight.view({groups, weight.size(0) / groups, weight.size(1)});
+    for (int group = 0; group < groups; ++group) at::mm(weight[group], columns);
+    weight = weight.view({weight.size(0) * weight.size(1), weight.size(2)});
+  }
+}
+"""
+
+
+def test_a_costly_loop_shows_what_its_later_iterations_launch(scanned, write, monkeypatch):
+    monkeypatch.setattr(tuning, "BLOCKS_OF_A_COSTLY_LOOP", 100)
+    results = scanned(write("grouped.cu", GROUPED))["grouped"]
+    assert {each.verdict for each in results} == {Verdict.PROVED}
+    assert {kernel for each in results for kernel in each.kernels} == {"carry", "unfold"}

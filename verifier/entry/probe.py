@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, NoReturn
 
 from verifier.decide.path import PathCondition, branches
@@ -25,12 +26,15 @@ from verifier.entry.tensor_calls import (
 from verifier.entry.text_tests import TextTests
 from verifier.execute.calling_convention import scratch
 from verifier.execute.interpreter import Interpreter
-from verifier.execute.loops.body import Pending
+from verifier.execute.loops.body import LoopBody, Pending
+from verifier.execute.loops.guesses.glance import glance
+from verifier.execute.loops.guesses.strategy import expected_iterations
 from verifier.execute.machine import Environment, OutOfBudget, Restart
 from verifier.execute.memory import accesses, pointers, spans, taint
+from verifier.execute.merge import Edge
 from verifier.frontend import CType, Module, Program, Signature, is_bundled
 from verifier.frontend.signatures import read_signature
-from verifier.ir.model import Block, Function, IntConstant
+from verifier.ir.model import Block, Function, IntConstant, Loop
 from verifier.ir.types import IntType
 from verifier.results import Kind, Place
 from verifier.spec import Instance, Spec
@@ -47,6 +51,7 @@ _METHOD = re.compile(r"at::Tensor::([a-z]\w*|operator\[\])(?:<.*?(?:, (\d+)U?L?\
 _ITEM = re.compile(r"c10::ArrayRef<long>::(operator\[\]|at|front|back|size)")
 MAKE_CONTIGUOUS = ("contiguous", "expect_contiguous")
 _ALLOCATE, _COPY = "__guardproof::torch::allocate", "at::Tensor::to"
+_ELEMENT_SIZE = "c10::elementSize"
 IS_CHANNELS_LAST = "is_contiguous(ChannelsLast)"
 _CHANNELS_LAST_RANKS = {2: 4, 3: 5}  # by the number of the at::MemoryFormat
 _BY_AXIS = ("size", "stride", "sym_size", "sym_stride")
@@ -132,7 +137,8 @@ class Probe:
         """Whether the code's own tests let it get to a launch where this holds."""
         if self.is_cut_short:  # a launch may lie further on
             return True
-        tests = dict.fromkeys(branches(path.steps()) for path, _ in self.attempts)
+        paths = (*(path for path, _ in self.attempts), *(each.path for each in self.trace.unsupported))
+        tests = dict.fromkeys(branches(path.steps()) for path in paths)
         return not all(self.domain.path.given(fact).branch(each).is_impossible for each in tests)
 
 
@@ -168,6 +174,8 @@ class _Observer(Guesser):
         self.allocated: list[Allocated] = []
         self.result: Value = None  # where the entry puts what it returns, if not in a register
         self._in_method = False
+        self._cheap_loops: set[Loop] = set()
+        self._widths: dict[Poly, Value] = {}  # by an open dtype
 
     def call(
         self, module: Module, function: Function, arguments: Sequence[Value], caller: Site | None
@@ -181,6 +189,10 @@ class _Observer(Guesser):
             self.found.asks_of_scalars |= self._is_in_users_code
             if function.name.endswith("isBoolean") and self._is_in_users_code and caller:
                 return boolean(less(0, self._suppose(Supposition("no bool"), caller)))
+        if function.name == _ELEMENT_SIZE and isinstance(dtype := arguments[0], Int):
+            if dtype.term not in self._widths:  # its switch costs seconds on a long path
+                self._widths[dtype.term] = self.apart().call(module, function, arguments, caller)
+            return self._widths[dtype.term]
         if function.name == _ALLOCATE:
             path, body = self.path, super().call(module, function, arguments, caller)
             layout = read_signature(module, function.symbol).result.element
@@ -260,6 +272,16 @@ class _Observer(Guesser):
         recent = self.found.queries[: -tuning.BLAMED_QUERIES - 1 : -1]
         self.found.refusals.append(list(filter(leaves_no_choice, recent)))
         super().reject(how)
+
+    def _run_loop(self, loop: Loop, entry: Edge) -> Pending:
+        is_candidate = self._is_in_users_code and loop not in self._cheap_loops
+        if is_candidate and expected_iterations(self, loop, entry) == math.inf:
+            least = self.blocks_run + tuning.BLOCKS_OF_A_COSTLY_LOOP
+            body = LoopBody(self, loop, entry, partial(self._run_iteration, loop))
+            if (exits := glance(self, body, lambda: self.blocks_run >= least)) is not None:
+                return exits
+            self._cheap_loops.add(loop)
+        return super()._run_loop(loop, entry)
 
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
         frame = self.frame

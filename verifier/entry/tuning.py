@@ -12,4 +12,5 @@ MAX_SYMBOLIC_EXPONENT = 128  # each value is a case, and no type is wider
 MAX_EXPRESSION_TERMS = 5000  # a power of a sum would otherwise fill the memory
 
 PROBE_STEPS = 60_000  # of the prover, in a run that only observes the host
+BLOCKS_OF_A_COSTLY_LOOP = 1500  # in one iteration; such a run does not summarise it
 BLAMED_QUERIES = 6  # how far before a rejection its cause is looked for

@@ -147,8 +147,11 @@ class Interpreter(Machine):
                     continue
             else:
                 self.frame.location = node.location
-                for target, exits in run_loop(self, node, edge, partial(self._run_iteration, node)).items():
+                for target, exits in self._run_loop(node, edge).items():
                     pending.setdefault(target, []).extend(exits)
+
+    def _run_loop(self, loop: Loop, entry: Edge) -> Pending:
+        return run_loop(self, loop, entry, partial(self._run_iteration, loop))
 
     def _run_iteration(self, loop: Loop, start: Edge) -> Pending:
         pending = {loop.header: [start]}

@@ -151,7 +151,9 @@ def _ordinary(atom: Atom) -> int:
 def _is_enforced(loose: Probe, name: str, least: int) -> bool:
     goal = at_most(least, loose.domain.sizes[name].poly)
     paths = [each.path for each in loose.launches] or list(filter(None, [loose.trace.accepted]))
-    return all(_follows_from_tests(loose.domain.path, each, goal) for each in dict.fromkeys(paths))
+    return not loose.is_cut_short and all(
+        _follows_from_tests(loose.domain.path, each, goal) for each in dict.fromkeys(paths)
+    )
 
 
 def _follows_from_tests(start: PathCondition, path: PathCondition, goal: Formula) -> bool:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 
 from verifier.decide.path import PathCondition
 from verifier.execute import tuning
 from verifier.execute.loops.carried import Carried, Cell
+from verifier.execute.loops.handles import Handle, heap_object
 from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
 from verifier.execute.memory.cells import place, take
+from verifier.execute.memory.pointers import targets
 from verifier.execute.merge import Edge, is_same, merge_edges
 from verifier.execute.state import State
 from verifier.ir.model import Block, Loop
@@ -63,6 +66,8 @@ class LoopBody:
         for each in self._phis:
             each.is_tracked &= not isinstance(each.type, FloatType)
         self.cells: dict[Cell, Carried] = {}
+        self._handles: dict[Cell, Handle] = {}
+        self.has_new_handles = False
         self.blurred: set[Region] = set()  # arrays in which a summary cannot tell what has been written
         self.freed: dict[Region, Formula] = {}  # the iterations that free each, and go round
         self._first_region = next_serial()
@@ -89,6 +94,7 @@ class LoopBody:
     def _hand_on(self, each: Carried, after: Value) -> None:
         """Note what an iteration leaves for the next."""
         self.after[each], origin = taint.split(after)
+        each.is_tracked &= not self._new_object(self.after[each])
         if after is UNDEFINED:
             origin = taint.unset(self._m).origin
         elif origin and isinstance(after, Packed | tuple):
@@ -97,6 +103,11 @@ class LoopBody:
             self._recurring[each].following = origin
         elif origin:
             each.is_tainted = self.has_new_taint = True
+
+    def _new_object(self, value: Value) -> Region | None:
+        """One that the iteration has made, and so is another in each."""
+        region = heap_object(value)
+        return region if region and region.serial >= self._first_region else None
 
     def carried(self) -> Iterator[Carried]:
         return chain(self._phis, self.cells.values())
@@ -111,10 +122,12 @@ class LoopBody:
         m.state = state = self.entry.fork(path)
         before = {each: value(each) for each in self.carried()}
         self._recurring = {each: Recurring(self.counter, each.origin) for each in before if each.is_tainted}
-        self.has_new_taint = False
+        self.has_new_taint = self.has_new_handles = False
         handed = {each: taint.tainted(before[each], self._recurring.get(each)) for each in before}
         for (region, offset, size), each in self.cells.items():
             place(m, state.writable(region), offset, size, handed[each])
+        for (region, offset, size), handle in self._handles.items():
+            place(m, state.writable(region), offset, size, handle.value(state, self.counter))
         for region, when in self.freed.items():
             state.writable(region).freed |= self._in_an_earlier_iteration(when)
         start = state.fork()
@@ -167,13 +180,39 @@ class LoopBody:
                 for offset, (size, value) in now.cells.items()
                 if (region, offset, size) not in self.cells
                 and not is_same(value, take(self._m, then, offset, size))
+                and not self._is_handle((region, offset, size), value)
             ]
             if len(changed) > tuning.MAX_CARRIED_CELLS:
                 changed = _in_spans(changed, now)
             for offset, size in changed:
                 if each := self._add_cell(region, offset, offset + size):
+                    each.is_tracked &= not self._new_object(take(self._m, now, offset, size))
                     added.append(each)
+        self._confirm_handles(back)
         return added
+
+    def _is_handle(self, cell: Cell, after: Value) -> bool:
+        """Take it for one, if it led to an object on the heap and now leads to a new one."""
+        if cell not in self._handles and self._new_object(after):
+            region, offset, size = cell
+            if handle := Handle.of(self.entry, take(self._m, self.entry.contents(region), offset, size)):
+                self._handles[cell], self.has_new_handles = handle, True
+        return cell in self._handles
+
+    def _confirm_handles(self, back: State) -> None:
+        """Lose those that do not end the iteration with a copy of their own."""
+        kept = {cell: each for cell, each in self._handles.items() if not each.is_lost}
+        if not kept:
+            return
+        left = {cell: take(self._m, back.contents(cell[0]), *cell[1:]) for cell in (*self.cells, *kept)}
+        values = [*(self.after.get(x) for x in self._phis if x.is_tracked), *(left[x] for x in kept)]
+        values += [left[cell] for cell, each in self.cells.items() if each.is_tracked]
+        uses = Counter(target.region for each in values for target in targets(taint.plain(each)))
+        uses.update([*self.freed, *(region for region, _, _ in (*self.cells, *self._handles))])
+        for cell, handle in kept.items():
+            made = self._new_object(left[cell])
+            if not made or uses[made] > 1 or uses[handle.copy] or not handle.is_like(self._m, made):
+                handle.is_lost = self.has_new_handles = True
 
     def carry_again(self, cells: Iterable[tuple[str, int, int]]) -> list[Cell]:
         """Carry cells that are given by the keys of their objects, if each holds a number or a pointer."""

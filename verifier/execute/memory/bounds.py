@@ -20,6 +20,8 @@ from verifier.trace.records import Fault
 from verifier.trace.regions import NULL, Region, Space, Storage
 from verifier.trace.values import Pointer, Reading, as_int
 
+_OF_TENSORS = ("at::Tensor::", "__guardproof::torch::Shape::", "__guardproof::torch::Body::")
+
 
 def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write: bool) -> Poly | int:
     """Oblige an access to lie in its object and to be aligned, and return its offset."""
@@ -39,6 +41,8 @@ def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write:
     ):
         return offset
     if region is UNTRACKED:
+        if m.frame.function.name.startswith(_OF_TENSORS):  # every size would be a guess from here on
+            m.give_up("a tensor that is not tracked, as one whose shape a loop changes")
         m.unsupported("an access through a pointer that is not tracked")
     index = as_int(offset, 64)
     actual = m.path.settled(index.term)

@@ -100,7 +100,8 @@ extern "C" inline unsigned GUARDPROOF_NATIVE_HOOK(PushCallConfiguration)(dim3 gr
 
 extern "C" inline __attribute__((used)) int GUARDPROOF_NATIVE_HOOK(PopCallConfiguration)(
     dim3* grid, dim3* block, size_t* shared_bytes, void** stream) noexcept {
-  const __guardproof::configuration& top = __guardproof::pending[--__guardproof::pending_count];
+  const __guardproof::configuration top = __guardproof::pending[--__guardproof::pending_count];
+  __guardproof::pending[__guardproof::pending_count] = {};  // so that a loop of launches carries nothing in it
   grid->x = top.gx, grid->y = top.gy, grid->z = top.gz;
   block->x = top.bx, block->y = top.by, block->z = top.bz;
   *shared_bytes = top.shared_bytes;

@@ -17,11 +17,13 @@ __attribute__((no_sanitize("signed-integer-overflow"))) inline int64_t checked_p
 
 inline int64_t at_least_one(int64_t size) { return size >= 1 ? size : 1; }
 
+// What it does not use is zero, so that equal shapes have equal bytes.
 struct Shape {
   int rank = 0;
   bool is_standard = true;  // its strides are known to be those of a new tensor, so no test need show it
+  char padding[3] = {};
   int64_t count = 1;
-  int64_t sizes[max_rank], strides[max_rank];
+  int64_t sizes[max_rank] = {}, strides[max_rank] = {};
 
   static Shape of(IntArrayRef sizes, MemoryFormat format = MemoryFormat::Contiguous) {
     Shape shape = sized(sizes);
@@ -167,7 +169,7 @@ struct Shape {
   void remove(int64_t dim) {
     for (int each = 0; each < rank - 1; ++each)
       if (each >= dim) sizes[each] = sizes[each + 1], strides[each] = strides[each + 1];
-    --rank;
+    --rank, sizes[rank] = strides[rank] = 0;
   }
 
   void insert_one(int64_t dim) {

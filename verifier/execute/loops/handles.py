@@ -1,0 +1,63 @@
+"""Follows a pointer that each iteration turns to a new copy of its object, as `x = x.view(...)` does.
+
+One object stands for the copy that the last iteration made. That is exact while nothing else leads to it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from verifier.execute.machine import Machine
+from verifier.execute.memory.cells import UNTRACKED, take
+from verifier.execute.merge import is_same
+from verifier.execute.state import State
+from verifier.terms.atoms import Variable
+from verifier.terms.formulas import FALSE, at_most, equal
+from verifier.trace.regions import Contents, Region, Storage, next_serial
+from verifier.trace.values import Either, Int, Pointer, Value, as_int
+
+
+@dataclass(eq=False)
+class Handle:
+    first: Pointer
+    contents: Contents  # of its object, as the loop begins
+    copy: Region
+    is_lost: bool = False  # an iteration leaves something else
+
+    @staticmethod
+    def of(entry: State, first: Value) -> Handle | None:
+        if not isinstance(first, Pointer) or not (region := heap_object(first)):
+            return None
+        return Handle(first, entry.contents(region).copy(None), replace(region, serial=next_serial()))
+
+    def value(self, state: State, counter: Variable) -> Value:
+        """In an arbitrary iteration, which starts in `state`."""
+        state.memory[self.copy] = self.contents
+        return Either(at_most(counter.poly, 0), self.first, Pointer(UNTRACKED if self.is_lost else self.copy))
+
+    def is_like(self, m: Machine, region: Region) -> bool:
+        """Whether that object holds what the first did, on the machine's path."""
+        own, other = self.contents, m.state.contents(region)
+        if (region.size, region.allocator) != (self.copy.size, self.copy.allocator):
+            return False
+        cells = {(at, size) for each in (own, other) for at, (size, _) in each.cells.items()}
+        return own.freed is other.freed is FALSE and all(
+            _is_equal(m, take(m, own, at, size), take(m, other, at, size), size) for at, size in sorted(cells)
+        )
+
+
+def heap_object(value: Value) -> Region | None:
+    """The tracked object on the heap that it points to the start of."""
+    if not isinstance(value, Pointer) or value.offset != 0:
+        return None
+    return value.region if value.region.allocator and value.region.storage is Storage.CELLS else None
+
+
+def _is_equal(m: Machine, a: Value, b: Value, size: int) -> bool:
+    if is_same(a, b):
+        return True
+    if not isinstance(a, Int | int) or not isinstance(b, Int | int):
+        return False
+    first, second = as_int(a, 8 * size), as_int(b, 8 * size)
+    fine = (each.fine for each in second.losses if each not in first.losses)
+    return m.shows(equal(first.term, second.term)) and all(map(m.shows, fine))
