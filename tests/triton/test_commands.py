@@ -139,17 +139,50 @@ GUESSES = {
     "x.storage_offset() > 0": "x.storage_offset() == 0",
     "x.data_ptr() % 16 > 0": "x is aligned to 256 bytes",
     "stages == 9": "stages is 4, since no other value was checked",
+    "x.element_size() == 2 and torch.linalg.qr(x)": "x holds float32",
+    "os.environ.get('WIDE_GRID')": "the environment variable WIDE_GRID is not set",
+    "os.getenv('PATH') == 'x'": "the environment variable PATH is as in this scan",
+    "torch.is_autocast_enabled()": "autocast is off",
+    "options.get('wide')": "options is empty",
+    "x is y": "x is not y",
 }
 
 
-def test_a_guess_that_a_launch_depends_on_is_a_need(write, guardproof):
-    source = "import triton\n@triton.jit\ndef idle(x): pass\n"
+IDLE = "import os, torch, triton\n@triton.jit\ndef idle(x): pass\n"
+
+
+@pytest.fixture
+def needs_of(write, guardproof):
+    """Those of each entry, but for the one that all have."""
+
+    def needs_of(source):
+        done = guardproof("scan", write("guessed.py", IDLE + source), "--run-python", "--format=json")
+        needs = [[need["text"] for need in each["needs"]] for each in json.loads(done.stdout)["results"]]
+        for each in needs:
+            each.remove("no tensor is empty")
+        return needs
+
+    return needs_of
+
+
+def test_a_guess_that_a_launch_depends_on_is_a_need(needs_of):
+    source, others = "", {"stages": ", stages=4", "options": ", **options", "is y": ", y: torch.Tensor"}
     for number, test in enumerate([*GUESSES, "x.dtype is None"]):
-        default = ", stages=4" * ("stages" in test)
-        source += f"def run{number}(x{default}): idle[(1, 70000 if {test} else 1)](x.contiguous())\n"
-    done = guardproof("scan", write("guessed.py", source), "--run-python", "--format=json")
-    needs = [[need["text"] for need in each["needs"]] for each in json.loads(done.stdout)["results"]]
-    assert needs == [*([each] for each in GUESSES.values()), []]
+        more = "".join(each for word, each in others.items() if word in test)
+        source += f"def run{number:02}(x{more}): idle[(1, 70000 if {test} else 1)](x.contiguous())\n"
+    assert needs_of(source) == [*([each] for each in GUESSES.values()), []]
+
+
+def test_so_is_one_that_only_a_grid_function_depends_on(needs_of):
+    source = "def a(x):\n n = 70000 >> 4 * x.element_size() - 8\n idle[lambda _: (1, n)](x.contiguous())\n"
+    source += "def b(x): idle[lambda _: (1, 70000 >> 4 * x.element_size() - 8)](x.contiguous())\n"
+    source += "def c(x): idle[lambda _: (min(x.numel(), 9),)](x.contiguous())\n"
+    assert [("x holds float32" in each) for each in needs_of(source)] == [True, True, False]
+
+
+def test_so_is_the_environment_that_the_import_reads(needs_of):
+    source = "WIDE = os.getenv('WIDE_GRID')\ndef run(x): idle[(1, 70000 if WIDE else 1)](x.contiguous())\n"
+    assert needs_of(source) == [["the environment variables that the import reads are as in this scan"]]
 
 
 def test_recorded_calls_give_the_spec_and_the_distance(project, write, guardproof):

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
+from zlib import crc32
 
 from verifier.results import Place
 from verifier.terms.atoms import Variable
 from verifier.terms.polynomial import Poly
-from verifier.terms.traversal import contained
+from verifier.terms.traversal import Model, contained
 
 
 class Returned(NamedTuple):
@@ -32,6 +34,8 @@ class Observations:
     denied: str = ""  # a tensor's method that answers as it would for a slice with gaps
     asked: dict[tuple[str, str], Place] = field(default_factory=dict)  # by the tensor and such a method
     launches: set[str] = field(default_factory=set)  # of a probe: each with its place and its numbers
+    gaps: set[Place] = field(default_factory=set)  # where a path meets something that is not modelled
+    supposed: dict[str, tuple[Place, str]] = field(default_factory=dict)  # what no spec varies, with a check
     spell: Callable[[Poly], str] | None = None  # gives `returned` its counts
     returned: list[tuple[Returned | None, ...]] = field(default_factory=list)  # on each path
     steps: int = 0  # the calls on this path
@@ -48,6 +52,9 @@ class Observations:
     used: set[str] = field(default_factory=set)  # the sizes that reach a launch
     paired: list[tuple[str, str, Place]] = field(default_factory=list)  # sizes that an operator lines up
 
+    def suppose(self, text: str, place: Place, check: str = "") -> None:
+        self.supposed.setdefault(text, (place, check))
+
     def touch(self, sizes: Iterable[Poly]) -> None:
         names = names_in(sizes)
         self.recent = [*names, *(each for each in self.recent if each not in names)]
@@ -56,3 +63,9 @@ class Observations:
 def names_in(terms: Iterable[Poly]) -> tuple[str, ...]:
     found = (sorted(x.name for x in contained(term) if isinstance(x, Variable)) for term in terms)
     return tuple(name for names in found for name in names)
+
+
+def fingerprint(term: Poly) -> tuple[list[str], int]:
+    """Its words, and its value at one size. Another run may write the same term in another order."""
+    model = Model(default=lambda atom: 1000 + crc32(getattr(atom, "name", "").encode()) % 1000)
+    return sorted(re.findall(r"\w+|\S", str(term))), model.value(term)

@@ -25,7 +25,8 @@ def add_guessed_needs(draft: Draft, seen: Observations, function: Function, prob
     """`seen` is of a probe of the draft as it is."""
 
     def differs(other: Draft, denied: str = "") -> bool:
-        return not probe(other, denied).launches <= seen.launches
+        found = probe(other, denied)
+        return not (found.launches <= seen.launches and found.gaps <= seen.gaps)
 
     floats = [each for each in draft.operands.values() if each.dtype in _FLOATS]
     if floats and any(map(differs, _with_other_dtypes(draft, floats))):
@@ -41,6 +42,23 @@ def add_guessed_needs(draft: Draft, seen: Observations, function: Function, prob
         asked = {name: at for (name, each), at in seen.asked.items() if each == method}
         for name, place in asked.items() if asked and differs(draft, method) else ():
             draft.add_need(text.format(name), place, check.format(name), draft.operands[name])
+
+
+def add_supposed_needs(draft: Draft, seen: Observations, function: Function) -> None:
+    """What no inferred spec varies."""
+    for text, (place, check) in seen.supposed.items():
+        draft.add_need(text, place, check)
+    used = {each.id for each in ast.walk(function.node) if isinstance(each, ast.Name)}
+    for rest in (function.node.args.vararg, function.node.args.kwarg):
+        if rest and rest.arg in used and rest.arg not in draft.objects:
+            draft.add_need(f"{rest.arg} is empty", function.place, f"not {rest.arg}")
+    tests = [
+        f"({each.name} is None or {test})" if each.optional else test
+        for each in draft.operands.values()
+        for test in [f"{each.method('numel()')} > 0"]
+    ]
+    if tests:
+        draft.add_need("no tensor is empty", function.place, " and ".join(tests))
 
 
 def add_unvaried_needs(draft: Draft, function: Function) -> None:

@@ -18,7 +18,7 @@ from verifier.scan.entries import Entry
 from verifier.scan.plan import Inferred, Plan
 from verifier.scan.planner import with_needs
 from verifier.scan.python.guesses import Guesser
-from verifier.scan.python.other_calls import add_guessed_needs, add_unvaried_needs
+from verifier.scan.python.other_calls import add_guessed_needs, add_supposed_needs, add_unvaried_needs
 from verifier.scan.python.results import add_results, count_text
 from verifier.scan.python.sources import Sources
 from verifier.spec import Spec, instances
@@ -65,6 +65,7 @@ class WrapperPlanner:
         if seen.launching:
             add_guessed_needs(draft, seen, self.function, self._probe)
             add_unvaried_needs(draft, self.function)
+            add_supposed_needs(draft, seen, self.function)
         return draft, seen
 
     def bounded(self, draft: Draft) -> Draft:

@@ -20,7 +20,14 @@ from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Explorer, unmodelled
 from verifier.frontend.triton.wrappers import operators  # noqa: F401 (it registers its models)
 from verifier.frontend.triton.wrappers.layouts import larger, require, smaller
-from verifier.frontend.triton.wrappers.tensors import MODELS, Shape, Tensor, functions_named, number_of
+from verifier.frontend.triton.wrappers.tensors import (
+    MODELS,
+    Shape,
+    Tensor,
+    functions_named,
+    number_of,
+    view_of,
+)
 from verifier.terms.atoms import ceiling_divide
 
 
@@ -104,6 +111,23 @@ def _autocast(*given: Any, enabled: bool = True, **_: Any) -> Any:
     return unmodelled("autocast") if enabled and False not in given else nullcontext()
 
 
+def _is_autocast_enabled(*_: Any) -> bool:
+    Observations.current.suppose(
+        "autocast is off", Explorer.current.locate(), "not torch.is_autocast_enabled()"
+    )
+    return False
+
+
+def is_same(a: Any, b: Any) -> bool:
+    """No spec passes one tensor twice."""
+    if type(a) is Tensor and type(b) is Tensor:
+        first, second = (view_of(each).storage.memory for each in (a, b))
+        if isinstance(first, str) and isinstance(second, str) and first != second:
+            condition = " is not ".join(sorted((first, second)))
+            Observations.current.suppose(condition, Explorer.current.locate(), condition)
+    return a is b
+
+
 def _key_in(container: Any, item: Any) -> Any:
     """The key that equals a size, since to hash the size would try each of its values."""
     return next((each for each in container if isinstance(each, int) and item == each), _key_in)
@@ -141,6 +165,7 @@ _ALWAYS: dict[Any, Callable[..., Any]] = {
 }
 _IN_A_CALL: dict[Any, Callable[..., Any]] = {
     torch.autocast: _autocast,
+    torch.is_autocast_enabled: _is_autocast_enabled,
     **dict.fromkeys((torch._check, torch._assert), lambda holds, *_: require(bool(holds), "torch._check")),
     torch._assert_async: lambda *_: None,
     **{function: MODELS[name] for name in MODELS if name[0] != "_" for function in functions_named(name)},
@@ -150,7 +175,7 @@ _IN_A_CALL: dict[Any, Callable[..., Any]] = {
 class Substitutes:
     """Called with each function that the user's code is about to call."""
 
-    contains = staticmethod(contains)
+    contains, is_same = staticmethod(contains), staticmethod(is_same)
 
     def __init__(self, device: Mapping[Any, Callable[..., Any]]) -> None:
         self._always = {id(function): model for function, model in {**_ALWAYS, **device}.items()}

@@ -181,6 +181,7 @@ class Lowering:
                 explorer.end(ending_of(error))
             finally:
                 state.restore()
+                seen.gaps |= {explorer.ending.place} if isinstance(explorer.ending, Unmodelled) else set()
                 if seen.steps >= seen.progress and (explorer.ending or not seen.is_launching):
                     seen.progress, seen.blamed = seen.steps, seen.recent
                     ending = explorer.ending

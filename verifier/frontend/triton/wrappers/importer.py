@@ -22,6 +22,7 @@ import torch
 import triton
 
 from verifier import cache_dir
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.wrappers.rewriting import HOOK, Rewriter
 from verifier.results import Place
 from verifier.spec.python_sources import module_of
@@ -74,10 +75,12 @@ def is_rewritten(frame: FrameType) -> bool:
 
 
 class Importer:
-    def __init__(self, root: Path, folders: Sequence[Path], hook: object) -> None:
+    def __init__(self, root: Path, folders: Sequence[Path], hook: Any) -> None:
         """Modules under these folders are rewritten; of installed ones, only the source's package."""
         self._folders, self._packages = [root, *folders], set[str]()
         self.modules: list[str] = []
+        self._hook = hook
+        self.reads_environment_at: Place | None = None  # the first, in an import
         self._read: dict[str, None] = dict.fromkeys([torch.version.__file__, triton.__file__, "$PYTHONPATH"])
         setattr(builtins, HOOK, hook)
         sys.path[:0] = map(str, self._folders)
@@ -89,6 +92,7 @@ class Importer:
         def look_up(table: Any, name: str) -> str:
             if self._is_by_user(2):
                 self._read[f"${name}"] = None
+                self._note_variable(name, table.encodekey(name) in table._data)
             return lookup(table, name)
 
         type(os.environ).__getitem__ = look_up  # type: ignore[method-assign]
@@ -97,6 +101,15 @@ class Importer:
     def dependencies(self) -> Iterator[Path]:
         """The files that were read or looked for, and the environment's variables as `$NAME`."""
         return map(Path, list(self._read))
+
+    def _note_variable(self, name: str, is_set: bool) -> None:
+        """Its value is not shown, since it may be a secret."""
+        place = current_place(Place("", 0))
+        if self._hook.is_importing:
+            self.reads_environment_at = self.reads_environment_at or place
+        else:
+            state = "is as in this scan" if is_set else "is not set"
+            Observations.current.suppose(f"the environment variable {name} {state}", place)
 
     def _note_file(self, event: str, details: tuple[Any, ...]) -> None:
         if event == "open" and isinstance(details[0], str | os.PathLike) and self._is_by_user(2):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
-from collections.abc import Callable, Hashable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -19,7 +20,7 @@ from verifier.frontend.triton.kernels.graph import KernelGraph
 from verifier.frontend.triton.kernels.lowering import LoweredKernel, lower
 from verifier.frontend.triton.llvm import Tables
 from verifier.frontend.triton.numbers import Real, Size, computation_of, pinned, term_of
-from verifier.frontend.triton.observations import Observations, names_in
+from verifier.frontend.triton.observations import Observations, fingerprint, names_in
 from verifier.frontend.triton.paths import Block, Branch, Explorer, Rejected, branch, fail, unmodelled
 from verifier.frontend.triton.program import Selector
 from verifier.frontend.triton.wrappers.device import Opaque
@@ -34,6 +35,8 @@ from verifier.terms.polynomial import ONE, Poly
 _RANGES = {f"i{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)}
 _RANGES |= {f"u{bits}": (0, 2**bits - 1) for bits in (1, 8, 16, 32, 64)}
 _DEFAULT_WARPS = 4
+_PLAIN_BLOCK = 64
+_SETTINGS = (Size, int, bool, str)
 
 
 @dataclass
@@ -91,8 +94,9 @@ class Launcher:
         seen.used |= {*names_in(numbers)}
         seen.is_launching = True
         if seen.is_probe:
-            given = (*(grid if isinstance(grid, tuple | list) else ()), *arguments, *named.values())
-            settings = [x.term if type(x) is Size else x for x in given if type(x) in (Size, int, bool, str)]
+            by_name = dict(zip(inner.arg_names, arguments, strict=False)) | named
+            given = (*_probed_grid(grid, by_name), *arguments, *named.values())
+            settings = [fingerprint(x.term) if type(x) is Size else x for x in given if type(x) in _SETTINGS]
             seen.launches.add(repr((self._place, name, settings)))
             return Opaque("a compiled kernel")
         explorer.add(*explorer.explore(lambda: kernel.run(*arguments, grid=grid, warmup=False, **named)))
@@ -280,3 +284,11 @@ def _bind_descriptors(graph: KernelGraph, arguments: _Arguments) -> None:
         window = blocks.Window(base, parts[: len(block)], parts[len(block) : 2 * len(block)], block)
         descriptor.become("descriptor", detail=window)
         graph.parameters[position] = base
+
+
+def _probed_grid(grid: Any, arguments: dict[str, Any]) -> Sequence[Any]:
+    """A probe runs no autotuner and no heuristic, so what they would add has one plain value."""
+    if callable(grid):
+        with suppress(Exception):
+            grid = grid(defaultdict(lambda: _PLAIN_BLOCK, arguments))
+    return grid if isinstance(grid, tuple | list) else ()

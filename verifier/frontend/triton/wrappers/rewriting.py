@@ -1,4 +1,4 @@
-"""Sends a module's calls, membership tests, loops and handlers through a hook. Real values do as before."""
+"""Sends a module's calls, `in` and `is`, loops and handlers through a hook. Real values do as before."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 HOOK = "__guardproof__"
+_TESTS = {ast.In: "contains", ast.NotIn: "contains", ast.Is: "is_same", ast.IsNot: "is_same"}
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 _ESCAPES = (ast.Break, ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.Delete, *_SCOPES[:2])
 
@@ -48,12 +49,12 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
-        if len(node.ops) > 1 or not isinstance(node.ops[0], ast.In | ast.NotIn):
+        op, right = type(node.ops[0]), node.comparators[0]
+        method = _TESTS.get(op) if len(node.ops) == 1 else None
+        if method is None or (method == "is_same" and isinstance(right, ast.Constant)):
             return node
-        test = ast.copy_location(_hook("contains", node.left, node.comparators[0]), node)
-        return (
-            test if isinstance(node.ops[0], ast.In) else ast.copy_location(ast.UnaryOp(ast.Not(), test), node)
-        )
+        test = ast.copy_location(_hook(method, node.left, right), node)
+        return test if op in (ast.In, ast.Is) else ast.copy_location(ast.UnaryOp(ast.Not(), test), node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         """Triton reads a kernel's body from the file."""

@@ -81,6 +81,8 @@ class Session:
             Entry(self.module(spec.source), spec.entry), spec, instance, inputs_of, self._device
         )
         lowering.asserted = asserted
+        if place := self._importer.reads_environment_at:
+            seen.suppose("the environment variables that the import reads are as in this scan", place)
         return lowering.lower(self._namespaces, lambda: self._importer.dependencies)
 
     def _namespaces(self) -> list[dict[str, object]]:
