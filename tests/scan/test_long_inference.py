@@ -7,7 +7,7 @@ import pytest
 from verifier.entry import tuning
 from verifier.results import Kind, Verdict
 from verifier.run.runner import Options
-from verifier.scan import planner
+from verifier.scan import engines, planner
 from verifier.scan.recorded import planner as recorded
 from verifier.scan.runner import Request, scan
 from verifier.scan.tree import Settings
@@ -22,6 +22,10 @@ void halves(at::Tensor x, int64_t rows, int64_t cols) {
   if (rows * cols > rows) idle<<<1, rows>>>(x.data_ptr<at::Half>());
 }
 """
+
+
+def run_out(*_):
+    raise MemoryError
 
 
 @pytest.fixture
@@ -41,14 +45,33 @@ def test_dtypes_come_from_a_run_that_was_cut_short(results, monkeypatch):
 
 
 def test_the_host_gets_a_verdict_if_the_search_for_ranks_does_not_end(results, monkeypatch):
-    def fail(*_):
-        raise MemoryError
-
-    monkeypatch.setattr(planner.FormSearch, "_widened", fail)
+    monkeypatch.setattr(planner.FormSearch, "_widened", run_out)
     assert [(each.verdict, each.instance) for each in results()] == [
         (Verdict.REFUTED, {"side": "host"}),
         (Verdict.UNKNOWN, {}),
     ]
+
+
+ENDLESS = """
+__global__ void idle() {}
+void late(int rows, int cols, int group) {
+  int parts = cols / (group / 16);
+  for (int k = 1; k < 400; ++k) if (rows * (parts + k) == k * cols + 77777) return;
+  idle<<<1, 1>>>();
+}
+"""
+
+
+def test_the_start_of_host_code_that_is_too_long_is_checked(scanned, write, monkeypatch):
+    whole = planner.probe
+    monkeypatch.setattr(planner, "probe", lambda *given: whole(*given[:4], 2000))
+    monkeypatch.setattr(planner, "with_needs", run_out)
+    monkeypatch.setattr(engines, "STEPS_OF_A_START", 500)
+    host, _ = scanned(write("late.cu", ENDLESS.replace("400", "9")))["late"]
+    assert not [each for each in host.undecided if "too long" in each.reason]
+    host, _ = scanned(write("later.cu", ENDLESS.replace("400", "60")))["late"]
+    assert Kind.DIV_ZERO in [each.kind for each in host.findings]
+    assert sum("too long to follow" in each.reason for each in host.undecided) == 1
 
 
 HUGE = """

@@ -25,10 +25,12 @@ from verifier.results import FaultyPlace, Kind
 from verifier.spec import Instance, Spec, on_target
 from verifier.spec.model import INSTANCE
 from verifier.targets import TARGETS
-from verifier.trace.records import Access, Check
+from verifier.trace.records import Access, Check, Unsupported
 from verifier.trace.regions import Region
 from verifier.trace.sites import Site
 from verifier.trace.trace import Trace
+
+_TOO_LONG = "the code from here on, which takes too long to follow"
 
 
 class RunOptions(NamedTuple):
@@ -38,6 +40,7 @@ class RunOptions(NamedTuple):
     on_progress: Callable[[str], None] = lambda function: None
     history: History | None = None
     most_steps: int | None = None  # of the prover
+    keeps_its_start: bool = False  # beyond them, the rest of the code counts as not modelled
     judges_threads: bool = True  # else the verdict leaves out races, divergence and hangs
     unsized: bool = False  # take no buffer to end anywhere, so that the trace shows how far the code reaches
     groups_faults: bool = False  # a place that fails where a finding does is listed beneath that
@@ -92,6 +95,8 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
         with suppress(Restart):
             caller, history = Caller(domain, m), options.history or History()
             caller.call(history)
+            if m.stopped_at:
+                m.log.unsupported.append(Unsupported(m.stopped_at, domain.path, _TOO_LONG))
             changing |= _overwritten(m)
             if changing == before:
                 kept = caller.states and statics.summary(m, domain, caller.states, history.forgotten)
@@ -103,7 +108,7 @@ def run_program(spec: Spec, instance: Instance, program: Program, options: RunOp
 def after_a_call(run: Run, instance: Instance, history: History) -> Run | None:
     """The same call after an arbitrary earlier one. None if that costs far more, as with a map of sizes."""
     most = tuning.LEAST_STEPS_AFTER_A_CALL + tuning.COST_AFTER_A_CALL * run.steps
-    options = run.options._replace(history=history, most_steps=most)
+    options = run.options._replace(history=history, most_steps=most, keeps_its_start=False)
     with suppress(OutOfBudget):
         return run_program(run.domain.spec, instance, run.program, options)
     return None
@@ -135,6 +140,7 @@ def environment_of(
         declared_bytes=domain.total_bytes,
         unassumed=options.unassumed,
         most_steps=options.most_steps,
+        keeps_its_start=options.keeps_its_start,
         on_progress=options.on_progress,
     )
 

@@ -42,6 +42,7 @@ class Interpreter(Machine):
     def __init__(self, environment: Environment, path: PathCondition) -> None:
         super().__init__(environment, path)
         self.blocks_run = 0
+        self.stopped_at: Site | None = None  # where the steps ran out
         self._running = defaultdict[Function, int](int)  # calls of each that have not returned
 
     def call(
@@ -167,7 +168,10 @@ class Interpreter(Machine):
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
         frame = self.frame
         if self.environment.most_steps and self.path.reasoner.steps > self.environment.most_steps:
-            raise OutOfBudget
+            if not self.environment.keeps_its_start:
+                raise OutOfBudget
+            self.stopped_at = self.stopped_at or self.site()
+            raise DeadEnd
         self.blocks_run += 1
         if self.blocks_run % tuning.BLOCKS_A_REPORT == 0:
             self.environment.on_progress(self.site().user_frames()[0].function)

@@ -63,6 +63,7 @@ class Environment:
     declared_bytes: Poly = ZERO  # of all buffers together
     unassumed: frozenset[Check] | None = None  # set in an exhaustive check: these have failed
     most_steps: int | None = None
+    keeps_its_start: bool = False  # a run that passes them ends where it is, and does not raise
     on_progress: Callable[[str], None] = lambda function: None
 
     def assumes(self, kind: Kind, site: Site) -> bool:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import InputError
 from verifier.results import FaultyPlace, Result
+from verifier.scan.tuning import STEPS_OF_A_START
 from verifier.spec import Instance, Spec
 from verifier.spec.python_sources import is_python
 
@@ -75,6 +76,7 @@ class Checking(_Engine):
     seen: Sequence[Mapping[str, int]] = ()  # the sizes of recorded calls
     hurries: bool = False
     fails_elsewhere: tuple[FaultyPlace, ...] = ()
+    is_too_long: bool = False
 
     def answer(self, spec: Spec, instance: Instance, report: Progress, exhaustive: bool) -> Answer:
         from verifier.engine.reliances import alignment_needs
@@ -96,6 +98,8 @@ class Checking(_Engine):
         options = RunOptions(
             groups_faults=True, hurries=self.hurries, fails_elsewhere=frozenset(self.fails_elsewhere)
         )
+        if self.is_too_long:
+            options = options._replace(most_steps=STEPS_OF_A_START, keeps_its_start=True)
         return verify(
             spec,
             instance,

@@ -41,7 +41,7 @@ from verifier.spec import Spec, instances
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
 
-_FIRST_FORM = "only the first ranks and dtypes that led to a launch were checked, on contiguous tensors"
+_FIRST_FORM = "only the first ranks and dtypes that got this far were checked, on contiguous tensors"
 _INDEX = re.compile(r"u?int(32|64)")
 
 
@@ -82,11 +82,12 @@ class _Planner:
         forms, specs, count = self._search.forms(), list[Inferred](), 0
         for form in forms:
             known: dict[object, list[Draft]] = {}
+            found = self._search.whole(form)
             for blank, kernels, key in self._typed(form, forms):
                 listed = (len(x.dtype) for x in blank.operands.values() if isinstance(x.dtype, list))
                 dtypes = max(listed, default=1)
                 if key not in known and count + dtypes <= tuning.MOST_INSTANCES and not self._built.host_only:
-                    self._report("inferring needs", self._plan([*specs, self._host_only(blank)]))
+                    self._report("inferring needs", self._plan([*specs, self._host_only(blank, found)]))
                     known[key] = list(self._completed(blank, form, representatives.left_out(kernels)))
                 for complete in known.get(key, [blank]):
                     count += dtypes
@@ -96,9 +97,9 @@ class _Planner:
         return replace(self._plan(specs), left_out=max(count - tuning.MOST_INSTANCES, 0), gaps=gaps)
 
     def _inferred(self, draft: Draft, form: Form) -> Inferred:
-        if self._built.host_only:
-            return replace(self._host_only(draft), refusal=self._search.whole(form).refusal)
         found, result = self._search.whole(form), self._interface.signature.result
+        if self._built.host_only:
+            return replace(self._host_only(draft, found), refusal=found.refusal)
         add_dtype_needs(self._interface, draft, found)
         add_supposed_needs(draft, found)
         if found.returned or (found.is_cut_short and result.kind == "struct"):
@@ -112,7 +113,7 @@ class _Planner:
     def _plan(self, specs: Sequence[Inferred]) -> Plan:
         return Plan(self._entry.label, {}, Verdict.UNKNOWN, specs=tuple(specs))
 
-    def _host_only(self, blank: Draft) -> Inferred:
+    def _host_only(self, blank: Draft, found: Probe) -> Inferred:
         draft = copy.deepcopy(blank)
         draft.positive = [*draft.free, *draft.scalars]
         draft.assume += [
@@ -120,7 +121,8 @@ class _Planner:
             for each in draft.operands.values()
             for axis, pitch in each.pitches.items()
         ]
-        return Inferred.of(draft, self._memory, host_only=True)
+        is_too_long = found.is_cut_short and not found.dtypes
+        return replace(Inferred.of(draft, self._memory, host_only=True), is_too_long=is_too_long)
 
     def _spec(self, draft: Draft) -> Spec:
         return loaded(self._built, draft.body(None))
@@ -137,6 +139,10 @@ class _Planner:
         elif (found := self._probe(draft, open_dtypes)).is_cut_short and self._leaves_dtypes_open:
             self._report_host(draft, found)
             self._leaves_dtypes_open, found = False, self._with_closed_dtypes(form, found)
+            if found.is_cut_short:
+                self._has_reported = False
+                _set_dtypes(draft, self._search.usual_dtypes)
+                self._report_host(draft, found)
         if found.launches:
             self._report_host(draft, found)
             self._launch_steps[form.on_cpu] = max(self._launch_steps.get(form.on_cpu, 0), found.steps)
@@ -154,12 +160,12 @@ class _Planner:
 
     def _report_host(self, draft: Draft, found: Probe) -> None:
         """Leave a spec for the host's verdict, should time run out in the search that follows."""
-        if found.launches and not self._has_reported:
-            self._has_reported, typed = True, copy.deepcopy(draft)
+        if (found.launches or found.is_cut_short) and not self._has_reported:
+            self._has_reported, typed = bool(found.launches), copy.deepcopy(draft)
             typed.limits.append(_FIRST_FORM)
             if found.dtypes:
                 _set_dtypes(typed, DtypeSearch(found, dtype_numbers(self._program)).furthest())
-            self._report("finding ranks and dtypes", self._plan([self._host_only(typed)]))
+            self._report("finding ranks and dtypes", self._plan([self._host_only(typed, found)]))
 
     def _probe(self, draft: Draft, open_dtypes: Collection[str] = (), most_steps: int = PROBE_STEPS) -> Probe:
         spec = self._spec(draft)

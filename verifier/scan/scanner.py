@@ -153,10 +153,10 @@ class Scanner(contextlib.ExitStack):
         jobs = []
         for each in tasks:
             first = firsts.get(each.entry.label)
-            hurries = bool(first and first.undecided)
+            hurries, is_too_long = bool(first and first.undecided), each.inferred.is_too_long
             faulty = faulty_places([first] if first and not self._is_exhaustive else [])
-            engine = Checking(self._folder, each.entry, each.inferred.seen, hurries, faulty)
-            job = self._job(each.spec, engine, repr((each.entry, hurries, faulty)), Result)
+            engine = Checking(self._folder, each.entry, each.inferred.seen, hurries, faulty, is_too_long)
+            job = self._job(each.spec, engine, repr((each.entry, hurries, faulty, is_too_long)), Result)
             jobs.append(replace(job, instance=each.instance, exhaustive=self._is_exhaustive))
         return dict(zip(tasks, self.workers.answers(jobs), strict=True))
 

@@ -10,6 +10,7 @@ MOST_PROBES = 80  # runs of the host code that it accepts, in the search for ran
 MOST_REJECTED_PROBES = 320  # these end early
 COST_ON_ANOTHER_DEVICE = 2  # times the steps of the longest run that launched
 LEAST_PROBE_STEPS = 1000
+STEPS_OF_A_START = 40_000  # of host code that no probe got to the end of
 LONG_PROBE_STEPS = 10_000  # some 200 MB
 MOST_PROBED_LAUNCHES = 48  # beyond them, the runs that compare ranks have one choice of dtypes
 MOST_PATHS = 12  # through a wrapper that reach a launch; options beyond that keep their defaults
