@@ -9,7 +9,7 @@ import pytest
 from run.fake_engine import all_ended, check, wait_until
 
 from verifier.errors import InputError
-from verifier.run import bounds
+from verifier.run import bounds, pool
 from verifier.run.outcome import Status
 
 TESTS = str(Path(__file__).parent.parent)
@@ -116,3 +116,14 @@ def test_each_instance_gets_its_own_smt_folder_even_when_cached(spec, tmp_path):
 def test_wrong_options_are_refused(spec, options):
     with pytest.raises(InputError):
         check(spec(), **options)
+
+
+def test_the_echo_of_a_signal_is_still_taken_for_a_stop(monkeypatch):
+    monkeypatch.setattr(pool.time, "sleep", lambda _: signal.raise_signal(signal.SIGINT))
+    previous = signal.signal(signal.SIGINT, lambda *_: pytest.fail("the echo got through"))
+    try:
+        with pool.stop_on_signals() as stop:
+            signal.raise_signal(signal.SIGINT)
+        assert stop.is_set()
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -263,6 +263,16 @@ void resized(const float* x, int from_size, float* out, int to_size) {
   resize_kernel<<<1, 256>>>(x, out, from_size, to_size);
 }
 
+__global__ void filter_kernel(float* padded, long length, long order) {
+  for (long i = threadIdx.x; i < length; i += 32) padded[blockIdx.x * (length + order) + order + i] = 0;
+}
+
+void after_a_history(Tensor x, Tensor taps, Tensor history) {
+  TORCH_CHECK(x.dim() == 2 && history.dim() == 2 && x.size(0) == history.size(0));
+  Tensor padded = at::cat({history, x}, 1);
+  filter_kernel<<<x.size(0), 32>>>(padded.data_ptr<float>(), x.size(1), taps.size(1));
+}
+
 PYBIND11_MODULE(quiet, m) {
   m.def("like_another", &like_another);
   m.def("sized_by_another", &sized_by_another);
@@ -297,6 +307,7 @@ PYBIND11_MODULE(quiet, m) {
   m.def("only_the_first_window", &only_the_first_window);
   m.def("windows_of_a_row", &windows_of_a_row);
   m.def("only_the_first_columns", &only_the_first_columns);
+  m.def("after_a_history", &after_a_history);
   m.def("capped", &capped);
   m.def("random_choice", &random_choice);
   m.def("one_choice_too_many", &one_choice_too_many);

@@ -52,6 +52,22 @@ def test_the_host_gets_a_verdict_if_the_search_for_ranks_does_not_end(results, m
     ]
 
 
+ON_THE_CPU = """
+#include <torch/extension.h>
+__global__ void idle() {}
+void counted(at::Tensor counts) {
+  idle<<<1, 1>>>();
+  TORCH_CHECK(counts.data_ptr<float>()[0] > 0);
+}
+"""
+
+
+def test_a_tensor_that_it_did_not_get_to_move_is_no_finding(scanned, write, monkeypatch):
+    monkeypatch.setattr(planner.FormSearch, "_remedies", run_out)
+    host, _ = scanned(write("counted.cu", ON_THE_CPU))["counted"]
+    assert (host.verdict, "on the CPU" in host.undecided[0].reason) == (Verdict.UNKNOWN, True)
+
+
 ENDLESS = """
 __global__ void idle() {}
 void late(int rows, int cols, int group) {

@@ -38,6 +38,7 @@ NEEDS = {
     "joined_rows": "x.numel() >= a.size(1) * x.size(0) + b.size(1) * x.size(0)",
     "unwritten_spare_room": "x is contiguous",
     "windows_of_a_row": "x.size(1) >= out.size(1) * step + width - step",
+    "after_a_history": "history.size(1) >= taps.size(1)",
     "capped": "most >= 0",
     "random_choice": "out is contiguous",
     "python_error_lambda": "x is contiguous",

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import math
 import re
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal, NamedTuple, NoReturn
 
 from verifier.decide.path import PathCondition, branches
 from verifier.entry import tuning
 from verifier.entry.caller import Caller
 from verifier.entry.domain import Domain
+from verifier.entry.glance import glance
 from verifier.entry.guesser import Guesser
 from verifier.entry.returned import Allocated, Returned, returned_in
 from verifier.entry.run import RunOptions, environment_of
@@ -27,11 +27,8 @@ from verifier.entry.text_tests import TextTests
 from verifier.execute.calling_convention import scratch
 from verifier.execute.interpreter import Interpreter
 from verifier.execute.loops.body import LoopBody, Pending
-from verifier.execute.loops.guesses.glance import glance
-from verifier.execute.loops.guesses.strategy import expected_iterations
 from verifier.execute.machine import Environment, OutOfBudget, Restart
 from verifier.execute.memory import accesses, pointers, spans, taint
-from verifier.execute.merge import Edge
 from verifier.frontend import CType, Module, Program, Signature, is_bundled
 from verifier.frontend.signatures import read_signature
 from verifier.ir.model import Block, Function, IntConstant, Loop
@@ -273,15 +270,13 @@ class _Observer(Guesser):
         self.found.refusals.append(list(filter(leaves_no_choice, recent)))
         super().reject(how)
 
-    def _run_loop(self, loop: Loop, entry: Edge) -> Pending:
-        is_candidate = self._is_in_users_code and loop not in self._cheap_loops
-        if is_candidate and expected_iterations(self, loop, entry) == math.inf:
-            least = self.blocks_run + tuning.BLOCKS_OF_A_COSTLY_LOOP
-            body = LoopBody(self, loop, entry, partial(self._run_iteration, loop))
-            if (exits := glance(self, body, lambda: self.blocks_run >= least)) is not None:
-                return exits
-            self._cheap_loops.add(loop)
-        return super()._run_loop(loop, entry)
+    def _in_place_of_a_summary(self, body: LoopBody) -> Pending | None:
+        if not self._is_in_users_code or body.loop in self._cheap_loops:
+            return None
+        least = self.blocks_run + tuning.BLOCKS_OF_A_COSTLY_LOOP
+        if (exits := glance(self, body, lambda: self.blocks_run >= least)) is None:
+            self._cheap_loops.add(body.loop)
+        return exits
 
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:
         frame = self.frame

@@ -15,7 +15,7 @@ from verifier.execute.constants import constant_value
 from verifier.execute.instructions.addresses import new_local
 from verifier.execute.instructions.shortcuts import SHORTCUTS
 from verifier.execute.instructions.table import execute
-from verifier.execute.loops.body import Pending
+from verifier.execute.loops.body import LoopBody, Pending
 from verifier.execute.loops.runner import run_loop
 from verifier.execute.machine import DeadEnd, Environment, Frame, Machine, OutOfBudget
 from verifier.execute.memory import spans, taint
@@ -152,7 +152,11 @@ class Interpreter(Machine):
                     pending.setdefault(target, []).extend(exits)
 
     def _run_loop(self, loop: Loop, entry: Edge) -> Pending:
-        return run_loop(self, loop, entry, partial(self._run_iteration, loop))
+        return run_loop(self, loop, entry, partial(self._run_iteration, loop), self._in_place_of_a_summary)
+
+    def _in_place_of_a_summary(self, body: LoopBody) -> Pending | None:
+        """For a run that proves nothing."""
+        return None
 
     def _run_iteration(self, loop: Loop, start: Edge) -> Pending:
         pending = {loop.header: [start]}

@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from verifier.run.worker import STOP_SIGNALS, Worker
 from verifier.spec.python_sources import is_python, may_run_python
 
 TICK_SECONDS = 0.1
+ECHO_SECONDS = 0.3  # a second signal within them does not cost the report
 
 
 def run_locally(
@@ -64,6 +66,8 @@ def stop_on_signals() -> Iterator[threading.Event]:
     try:
         yield stop
     finally:
+        if stop.is_set():  # `timeout` signals the process, and then its group
+            time.sleep(ECHO_SECONDS)
         for number, handler in previous.items():
             signal.signal(number, handler)
 

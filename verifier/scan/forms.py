@@ -13,7 +13,7 @@ from verifier.entry.probe import IS_CHANNELS_LAST, Probe, Query
 from verifier.entry.tensor_calls import dtype_numbers
 from verifier.frontend import Program, is_bundled
 from verifier.frontend.torch.parameters import Role
-from verifier.results import Kind
+from verifier.results import IN_THE_DEVICE, Kind
 from verifier.scan import tuning
 from verifier.scan.dtypes import DtypeSearch, dtype_named
 from verifier.scan.interface import Form, Interface
@@ -407,9 +407,7 @@ def _on_the_wrong_side(probe: Probe) -> Iterator[str]:
     for obligation in probe.trace.obligations:
         if obligation.kind is Kind.OUT_OF_BOUNDS and not obligation.is_proved and obligation.dispatch is None:
             message = obligation.explain(Model()).message
-            yield from (
-                each for each in probe.domain.spec.tensors if f"'{each}', which is in the device" in message
-            )
+            yield from (each for each in probe.domain.spec.tensors if f"'{each}', {IN_THE_DEVICE}" in message)
 
 
 def fails(probe: Probe) -> bool:

@@ -90,6 +90,8 @@ class Outputs:
         self, room: Poly, extent: Poly, unseen: Sequence[Variable], uses: Sequence[Access], is_exact: bool
     ) -> None:
         sizes, given = self._sizes, prod((each.poly for each in unseen), start=ONE)
+        if len(unseen) == 1 and (parts := room.split(unseen[0].id))[1] == 1:  # as where tensors are joined
+            room, extent = room - parts[2], extent - parts[2]
         owners, rest = self._owners_of(given), room.exact_quotient(given)
         count, place = rest and extent.exact_quotient(rest), uses[0].site.user_frames()[0]
         if not rest or not count or not sizes.is_spellable(count) or any(map(sizes.has_grown, owners)):

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from verifier.results import Need, Place, Result
 from verifier.scan.draft import Draft
 
+FIRST_FORM = "only the first ranks and dtypes that got this far were checked, on contiguous tensors"
+
 
 @dataclass(frozen=True)
 class Inferred:

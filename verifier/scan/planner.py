@@ -30,7 +30,7 @@ from verifier.scan.forms import FormSearch
 from verifier.scan.index import plain_name
 from verifier.scan.interface import Form, Interface
 from verifier.scan.layouts import add_device_need, add_dtype_needs, observed
-from verifier.scan.plan import Inferred, Plan
+from verifier.scan.plan import FIRST_FORM, Inferred, Plan
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
@@ -41,7 +41,6 @@ from verifier.spec import Spec, instances
 from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.arena import arena
 
-_FIRST_FORM = "only the first ranks and dtypes that got this far were checked, on contiguous tensors"
 _INDEX = re.compile(r"u?int(32|64)")
 
 
@@ -162,7 +161,7 @@ class _Planner:
         """Leave a spec for the host's verdict, should time run out in the search that follows."""
         if (found.launches or found.is_cut_short) and not self._has_reported:
             self._has_reported, typed = bool(found.launches), copy.deepcopy(draft)
-            typed.limits.append(_FIRST_FORM)
+            typed.limits.append(FIRST_FORM)
             if found.dtypes:
                 _set_dtypes(typed, DtypeSearch(found, dtype_numbers(self._program)).furthest())
             self._report("finding ranks and dtypes", self._plan([self._host_only(typed, found)]))

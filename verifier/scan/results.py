@@ -3,12 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from verifier.results import ARITHMETIC_KINDS, FaultyPlace, Finding, Kind, Result, Undecided, Verdict
+from verifier.results import (
+    ARITHMETIC_KINDS,
+    IN_THE_DEVICE,
+    FaultyPlace,
+    Finding,
+    Kind,
+    Result,
+    Undecided,
+    Verdict,
+)
 from verifier.run.job import JobResult
 from verifier.scan import tuning
 from verifier.scan.entries import Entry
 from verifier.scan.index import LAUNCH, plain_name
-from verifier.scan.plan import Inferred, Plan
+from verifier.scan.plan import FIRST_FORM, Inferred, Plan
 from verifier.spec.python_sources import is_python
 from verifier.trace.regions import NULL
 
@@ -141,6 +150,8 @@ def _left_open(finding: Finding, doubt: str, result: Result) -> Iterator[Undecid
 def _doubt(finding: Finding, inferred: Inferred) -> str:
     """The need whose lack may be all that a finding shows. Such a one fails at the smallest sizes already."""
     is_small = max(map(abs, finding.witness.values()), default=0) < tuning.SMALL_WITNESS
+    if FIRST_FORM in inferred.limits and IN_THE_DEVICE in finding.message:
+        return "the search for the tensors that are on the CPU did not end"
     if finding.kind is Kind.OUT_OF_BOUNDS and finding.access:
         buffer = finding.access.buffer
         is_absent = buffer == NULL.name and bool(finding.null_buffers)

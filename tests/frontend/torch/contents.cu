@@ -2,6 +2,7 @@
 #include <torch/extension.h>
 
 __global__ void count(const int64_t* ids, float* bins) { bins[ids[blockIdx.x]] = 1; }
+__global__ void count_narrow(const int* ids, float* bins) { bins[ids[0]] = 1; }
 __global__ void clear(const int64_t* table) { reinterpret_cast<float*>(table[blockIdx.y])[blockIdx.x] = 0; }
 
 //= proved
@@ -165,4 +166,13 @@ void rows_by_their_distinct_values(torch::Tensor x) {
 void scattered_values_are_not_the_old_ones(torch::Tensor x, torch::Tensor places) {
   const auto table = torch::zeros_like(places).scatter_(0, places, 9);
   look_up<<<1, 1>>>(table.data_ptr<int64_t>(), x.data_ptr<float>(), x.data_ptr<float>());
+}
+
+// PyTorch refuses a bound that the dtype cannot hold, so no value is cut to a negative one.
+//= proved
+//: positive = ["high"]
+void bins_at_random(int64_t high) {
+  auto ids = torch::randint(0, high, {1}, torch::dtype(torch::kInt).device(torch::kCUDA));
+  auto bins = torch::zeros({high}, ids.options().dtype(torch::kFloat));
+  count_narrow<<<1, 1>>>(ids.data_ptr<int>(), bins.data_ptr<float>());
 }

@@ -9,7 +9,7 @@ from itertools import chain, groupby
 from verifier.decide.path import PathCondition
 from verifier.execute import tuning
 from verifier.execute.loops.carried import Carried, Cell
-from verifier.execute.loops.handles import Handle, heap_object
+from verifier.execute.loops.handles import Handle, object_at
 from verifier.execute.machine import Machine
 from verifier.execute.memory import taint
 from verifier.execute.memory.cells import place, take
@@ -24,7 +24,7 @@ from verifier.terms.polynomial import Atom, Poly
 from verifier.terms.traversal import Substitution
 from verifier.trace.origins import Flow, Recurring, Unset
 from verifier.trace.regions import Contents, Region, next_serial
-from verifier.trace.values import UNDEFINED, Int, Packed, Value, is_from_sizes
+from verifier.trace.values import UNDEFINED, Either, Int, Packed, Pointer, Value, is_from_sizes
 
 Pending = dict[Block, list[Edge]]
 RunBody = Callable[[Edge], Pending]
@@ -94,7 +94,7 @@ class LoopBody:
     def _hand_on(self, each: Carried, after: Value) -> None:
         """Note what an iteration leaves for the next."""
         self.after[each], origin = taint.split(after)
-        each.is_tracked &= not self._new_object(self.after[each])
+        each.is_tracked &= not self._may_be_new(self.after[each])
         if after is UNDEFINED:
             origin = taint.unset(self._m).origin
         elif origin and isinstance(after, Packed | tuple):
@@ -106,8 +106,11 @@ class LoopBody:
 
     def _new_object(self, value: Value) -> Region | None:
         """One that the iteration has made, and so is another in each."""
-        region = heap_object(value)
+        region = object_at(value)
         return region if region and region.serial >= self._first_region else None
+
+    def _may_be_new(self, value: Value) -> bool:
+        return type(value) in (Pointer, Either) and any(map(self._new_object, targets(value)))
 
     def carried(self) -> Iterator[Carried]:
         return chain(self._phis, self.cells.values())
@@ -186,14 +189,14 @@ class LoopBody:
                 changed = _in_spans(changed, now)
             for offset, size in changed:
                 if each := self._add_cell(region, offset, offset + size):
-                    each.is_tracked &= not self._new_object(take(self._m, now, offset, size))
+                    each.is_tracked &= not self._may_be_new(take(self._m, now, offset, size))
                     added.append(each)
         self._confirm_handles(back)
         return added
 
     def _is_handle(self, cell: Cell, after: Value) -> bool:
-        """Take it for one, if it led to an object on the heap and now leads to a new one."""
-        if cell not in self._handles and self._new_object(after):
+        """Take it for one, if it led to an object and now leads to a new one."""
+        if cell not in self._handles and self._may_be_new(after):
             region, offset, size = cell
             if handle := Handle.of(self.entry, take(self._m, self.entry.contents(region), offset, size)):
                 self._handles[cell], self.has_new_handles = handle, True

@@ -13,7 +13,7 @@ from verifier.execute.merge import is_same
 from verifier.execute.state import State
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import FALSE, at_most, equal
-from verifier.trace.regions import Contents, Region, Storage, next_serial
+from verifier.trace.regions import NULL, Contents, Region, Storage, next_serial
 from verifier.trace.values import Either, Int, Pointer, Value, as_int
 
 
@@ -26,7 +26,7 @@ class Handle:
 
     @staticmethod
     def of(entry: State, first: Value) -> Handle | None:
-        if not isinstance(first, Pointer) or not (region := heap_object(first)):
+        if not isinstance(first, Pointer) or not (region := object_at(first)):
             return None
         return Handle(first, entry.contents(region).copy(None), replace(region, serial=next_serial()))
 
@@ -46,11 +46,14 @@ class Handle:
         )
 
 
-def heap_object(value: Value) -> Region | None:
-    """The tracked object on the heap that it points to the start of."""
+def object_at(value: Value) -> Region | None:
+    """The tracked object that it points to the start of, unless that is a global."""
     if not isinstance(value, Pointer) or value.offset != 0:
         return None
-    return value.region if value.region.allocator and value.region.storage is Storage.CELLS else None
+    region = value.region
+    return (
+        region if region.storage is Storage.CELLS and region.initial is None and region is not NULL else None
+    )
 
 
 def _is_equal(m: Machine, a: Value, b: Value, size: int) -> bool:

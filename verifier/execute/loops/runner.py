@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+
 from verifier.execute import tuning
 from verifier.execute.loops.body import LoopBody, Pending, RunBody
 from verifier.execute.loops.guesses.look_ahead import look_ahead
@@ -15,12 +18,22 @@ from verifier.ir.model import Loop
 from verifier.terms.polynomial import ATOMS
 
 
-def run_loop(m: Machine, loop: Loop, entry: Edge, run_body: RunBody, may_peel: bool = True) -> Pending:
-    """The edges that leave the loop."""
+def run_loop(
+    m: Machine,
+    loop: Loop,
+    entry: Edge,
+    run_body: RunBody,
+    shortcut: Callable[[LoopBody], Pending | None] | None = None,
+    may_peel: bool = True,
+) -> Pending:
+    """The edges that leave the loop. `shortcut` is offered one whose count depends on the sizes."""
     if m.concrete_memory:
         return run_concretely(loop, entry, run_body)
     strategy = m.memos.loops[loop].strategy
     if strategy is not Strategy.UNROLL and (iterations := expected_iterations(m, loop, entry)) is not None:
+        is_open = iterations == math.inf
+        if shortcut and is_open and (exits := shortcut(LoopBody(m, loop, entry, run_body))) is not None:
+            return exits
         is_short = iterations <= (tuning.MAX_DEVICE_ITERATIONS if m.dispatch else tuning.MAX_HOST_ITERATIONS)
         strategy = None if is_short else Strategy.SUMMARISE
     if strategy is not Strategy.SUMMARISE:

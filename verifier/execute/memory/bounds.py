@@ -20,7 +20,7 @@ from verifier.trace.records import Fault
 from verifier.trace.regions import NULL, Region, Space, Storage
 from verifier.trace.values import Pointer, Reading, as_int
 
-_OF_TENSORS = ("at::Tensor::", "__guardproof::torch::Shape::", "__guardproof::torch::Body::")
+_OF_TENSORS = ("at::Tensor::", "__guardproof::torch::")
 
 
 def locate(m: Machine, address: Pointer, size: Poly | int, align: int, is_write: bool) -> Poly | int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verifier.execute.machine import Machine
 from verifier.frontend import is_bundled, standard_header
-from verifier.results import Kind
+from verifier.results import IN_THE_DEVICE, Kind
 from verifier.terms.formulas import equal
 from verifier.terms.polynomial import Poly
 from verifier.trace.records import Fault
@@ -19,7 +19,7 @@ def check_space(m: Machine, region: Region, size: Poly, is_write: bool) -> None:
     message = (
         f"the kernel {verb} {region.name}, which is in the host's memory"
         if m.dispatch
-        else f"the host {verb} {region.name}, which is in the device's memory"
+        else f"the host {verb} {region.name}, {IN_THE_DEVICE}"
     )
     m.oblige(Kind.OUT_OF_BOUNDS, equal(size, 0), lambda _: Fault(message))
 

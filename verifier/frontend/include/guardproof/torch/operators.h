@@ -308,6 +308,7 @@ inline Tensor arange(const Scalar& end, TensorOptions options = {}) { return ara
 
 inline Tensor _randomised(Tensor result, int64_t low, int64_t high) {
   TORCH_CHECK(low < high);
+  if (result.scalar_type() == kInt) TORCH_CHECK(low >= INT32_MIN && high - 1 <= INT32_MAX);
   _model::generate(result.body(), [&](int64_t) { return __guardproof_any(low, high - 1); });
   return result;
 }
