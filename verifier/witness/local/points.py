@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import inf, log2
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition, branches
 from verifier.decide.search.probes import aligned, limits_at
 from verifier.entry.run import Run
-from verifier.terms.atoms import Variable
+from verifier.terms.atoms import Application, Variable
 from verifier.terms.formulas import Comparison, Connective, Formula, conjuncts
-from verifier.terms.polynomial import Atom
-from verifier.terms.traversal import contained
+from verifier.terms.polynomial import Atom, Poly
+from verifier.terms.traversal import Model, Substitution, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.witness import tuning
 from verifier.witness.local.exact import Exact, Meanings
@@ -41,7 +41,8 @@ class Points:
         self.meanings, self.scope, self.bad = meanings, path.scope, bad
         self.tests = conjuncts(branches(path.steps()))
         self.loops = {each.counter: each for each in path.iterations()}
-        self.sizes = [each for each in run.domain.chosen if not each.likely]
+        self._defined = definitions(self.tests)
+        self.sizes = [each for each in run.domain.chosen if not each.likely and each not in self._defined]
         self.run_sizes = set(run.domain.sizes.values())
         steps = sorted(path.steps(), key=lambda each: not each.is_branch)
         self._demands = [
@@ -51,7 +52,17 @@ class Points:
         self._goals = len(conjuncts(bad))
         self._inputs: dict[Formula, list[Atom]] = {}
 
+    def _with_defined(self, wishes: Wishes) -> Wishes:
+        def wished(atom: Atom) -> int:
+            low, high = self.scope.atom_range(atom.id)
+            return int(min(max((wishes.get(atom) or NOUGHT).number, low), high))
+
+        model = Model(default=wished)
+        return {**wishes, **{size: Wish(model.value(value)) for size, value in self._defined.items()}}
+
     def at(self, wishes: Wishes) -> Exact:
+        wishes = self._with_defined(wishes) if self._defined else wishes
+
         def choose(model: Exact, atom: Atom) -> int:
             number, times = wishes.get(atom) or usual(atom)
             number *= model.value(times.poly) if times else 1
@@ -89,6 +100,24 @@ class Points:
             atoms = self.meanings.inputs_of([*own, *(x for each in tests for x in contained(each))])
             self._inputs[formula] = [each for each in atoms if each.range[0] < each.range[1]]
         return self._inputs[formula]
+
+
+def definitions(tests: Sequence[Formula]) -> dict[Variable, Poly]:
+    """The sizes that a test sets equal to a longer term of others, which no move would hit by chance."""
+    found: dict[Variable, Poly] = {}
+    for test in tests:
+        if not isinstance(test, Comparison) or test.relation != "==":
+            continue
+        zero = Substitution(found).poly(test.poly)
+        if any(each.level or isinstance(each, Application) for each in contained(zero)):
+            continue
+        for size in (each for each in zero.atoms() if isinstance(each, Variable) and each.id < zero.top):
+            slope, degree, rest = zero.split(size.id)
+            if degree == 1 and slope.value in (1, -1) and size not in contained(rest):
+                one = Substitution({size: -rest * slope})
+                found = {other: one.poly(each) for other, each in found.items()} | {size: -rest * slope}
+                break
+    return found
 
 
 def usual(atom: Atom) -> Wish:
