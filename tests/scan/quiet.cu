@@ -273,6 +273,14 @@ void after_a_history(Tensor x, Tensor taps, Tensor history) {
   filter_kernel<<<x.size(0), 32>>>(padded.data_ptr<float>(), x.size(1), taps.size(1));
 }
 
+__global__ void length_kernel(const int* lengths, int* out, int group, bool per_row) {
+  out[blockIdx.x] = per_row ? lengths[blockIdx.x] : lengths[blockIdx.x / group];
+}
+
+void either_length(Tensor lengths, Tensor out, int rows, int group) {
+  length_kernel<<<rows, 1>>>(lengths.data_ptr<int>(), out.data_ptr<int>(), group, lengths.numel() == rows);
+}
+
 PYBIND11_MODULE(quiet, m) {
   m.def("like_another", &like_another);
   m.def("sized_by_another", &sized_by_another);
@@ -308,6 +316,7 @@ PYBIND11_MODULE(quiet, m) {
   m.def("windows_of_a_row", &windows_of_a_row);
   m.def("only_the_first_columns", &only_the_first_columns);
   m.def("after_a_history", &after_a_history);
+  m.def("either_length", &either_length);
   m.def("capped", &capped);
   m.def("random_choice", &random_choice);
   m.def("one_choice_too_many", &one_choice_too_many);

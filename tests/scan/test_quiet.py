@@ -39,6 +39,7 @@ NEEDS = {
     "unwritten_spare_room": "x is contiguous",
     "windows_of_a_row": "x.size(1) >= out.size(1) * step + width - step",
     "after_a_history": "history.size(1) >= taps.size(1)",
+    "either_length": "lengths.numel() >= (rows / group)",
     "capped": "most >= 0",
     "random_choice": "out is contiguous",
     "python_error_lambda": "x is contiguous",

@@ -148,8 +148,11 @@ class Extents:
             largest: list[Poly] = []
             for count in left:
                 largest += [count] * (not any(self._samples.is_at_most(count, each) for each in largest))
-            met = [x for x in largest if self._fitting.fit(counts[x]._replace(needed=x), len(largest) == 1)]
-            left = [x for x in left if x not in largest and not any(self._covers(each, x) for each in met)]
+            left, is_only = [x for x in left if x not in largest], len(largest) == 1
+            for count in largest:
+                is_tested = self._fitting.is_enforced(counts[count]._replace(needed=count))
+                if self._fitting.fit(counts[count]._replace(needed=count), is_only):
+                    left = [x for x in left if not self._covers(count, x, counts[x] if is_tested else None)]
 
     def _unchecked(self, extents: Sequence[Extent], count: Poly) -> Extent:
         """The host may test a size on the way to one launch, and not to another."""
@@ -159,9 +162,14 @@ class Extents:
             (x for x in extents if not self._fitting.is_enforced(x._replace(needed=count))), extents[0]
         )
 
-    def _covers(self, larger: Poly, count: Poly) -> bool:
-        """The samples are positive. Where that matters, as in `rows + window - 1`, it is a need."""
+    def _covers(self, larger: Poly, count: Poly, own: Extent | None) -> bool:
+        """The samples are positive. Where that matters, as in `rows + window - 1`, it is a need.
+
+        `own` is given where the code tests for the larger count, which it may do on some paths only.
+        """
         if not self._samples.is_at_most(count, larger):
+            return False
+        if own and not self._fitting.is_enforced(own._replace(needed=larger)):
             return False
         for each in (x for x in variables_in(larger) - variables_in(count) if x.name in self._draft.scalars):
             if not self._samples.is_at_most(count, Substitution({each: ZERO}).poly(larger)):
