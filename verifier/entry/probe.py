@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, NoReturn
 
 from verifier.decide.path import PathCondition, branches
@@ -29,6 +29,7 @@ from verifier.execute.interpreter import Interpreter
 from verifier.execute.loops.body import LoopBody, Pending
 from verifier.execute.machine import Environment, OutOfBudget, Restart
 from verifier.execute.memory import accesses, pointers, spans, taint
+from verifier.execute.merge import Edge
 from verifier.frontend import CType, Module, Program, Signature, is_bundled
 from verifier.frontend.signatures import read_signature
 from verifier.ir.model import Block, Function, IntConstant, Loop
@@ -270,12 +271,13 @@ class _Observer(Guesser):
         self.found.refusals.append(list(filter(leaves_no_choice, recent)))
         super().reject(how)
 
-    def _in_place_of_a_summary(self, body: LoopBody) -> Pending | None:
-        if not self._is_in_users_code or body.loop in self._cheap_loops:
+    def _in_place_of_a_summary(self, loop: Loop, entry: Edge) -> Pending | None:
+        if not self._is_in_users_code or loop in self._cheap_loops:
             return None
         least = self.blocks_run + tuning.BLOCKS_OF_A_COSTLY_LOOP
+        body = LoopBody(self, loop, entry, partial(self._run_iteration, loop))
         if (exits := glance(self, body, lambda: self.blocks_run >= least)) is None:
-            self._cheap_loops.add(body.loop)
+            self._cheap_loops.add(loop)
         return exits
 
     def _run_block(self, block: Block, phis: list[Value], pending: Pending) -> None:

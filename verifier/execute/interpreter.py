@@ -15,7 +15,7 @@ from verifier.execute.constants import constant_value
 from verifier.execute.instructions.addresses import new_local
 from verifier.execute.instructions.shortcuts import SHORTCUTS
 from verifier.execute.instructions.table import execute
-from verifier.execute.loops.body import LoopBody, Pending
+from verifier.execute.loops.body import Pending
 from verifier.execute.loops.runner import run_loop
 from verifier.execute.machine import DeadEnd, Environment, Frame, Machine, OutOfBudget
 from verifier.execute.memory import spans, taint
@@ -154,7 +154,7 @@ class Interpreter(Machine):
     def _run_loop(self, loop: Loop, entry: Edge) -> Pending:
         return run_loop(self, loop, entry, partial(self._run_iteration, loop), self._in_place_of_a_summary)
 
-    def _in_place_of_a_summary(self, body: LoopBody) -> Pending | None:
+    def _in_place_of_a_summary(self, loop: Loop, entry: Edge) -> Pending | None:
         """For a run that proves nothing."""
         return None
 

@@ -67,7 +67,7 @@ class LoopBody:
             each.is_tracked &= not isinstance(each.type, FloatType)
         self.cells: dict[Cell, Carried] = {}
         self._handles: dict[Cell, Handle] = {}
-        self.has_new_handles = False
+        self.has_new_objects = False  # the last iteration left one where its start did not allow for that
         self.blurred: set[Region] = set()  # arrays in which a summary cannot tell what has been written
         self.freed: dict[Region, Formula] = {}  # the iterations that free each, and go round
         self._first_region = next_serial()
@@ -94,7 +94,8 @@ class LoopBody:
     def _hand_on(self, each: Carried, after: Value) -> None:
         """Note what an iteration leaves for the next."""
         self.after[each], origin = taint.split(after)
-        each.is_tracked &= not self._may_be_new(self.after[each])
+        if each.is_tracked and self._may_be_new(self.after[each]):
+            each.is_tracked, self.has_new_objects = False, True
         if after is UNDEFINED:
             origin = taint.unset(self._m).origin
         elif origin and isinstance(after, Packed | tuple):
@@ -125,7 +126,7 @@ class LoopBody:
         m.state = state = self.entry.fork(path)
         before = {each: value(each) for each in self.carried()}
         self._recurring = {each: Recurring(self.counter, each.origin) for each in before if each.is_tainted}
-        self.has_new_taint = self.has_new_handles = False
+        self.has_new_taint = self.has_new_objects = False
         handed = {each: taint.tainted(before[each], self._recurring.get(each)) for each in before}
         for (region, offset, size), each in self.cells.items():
             place(m, state.writable(region), offset, size, handed[each])
@@ -199,7 +200,7 @@ class LoopBody:
         if cell not in self._handles and self._may_be_new(after):
             region, offset, size = cell
             if handle := Handle.of(self.entry, take(self._m, self.entry.contents(region), offset, size)):
-                self._handles[cell], self.has_new_handles = handle, True
+                self._handles[cell], self.has_new_objects = handle, True
         return cell in self._handles
 
     def _confirm_handles(self, back: State) -> None:
@@ -215,7 +216,7 @@ class LoopBody:
         for cell, handle in kept.items():
             made = self._new_object(left[cell])
             if not made or uses[made] > 1 or uses[handle.copy] or not handle.is_like(self._m, made):
-                handle.is_lost = self.has_new_handles = True
+                handle.is_lost = self.has_new_objects = True
 
     def carry_again(self, cells: Iterable[tuple[str, int, int]]) -> list[Cell]:
         """Carry cells that are given by the keys of their objects, if each holds a number or a pointer."""

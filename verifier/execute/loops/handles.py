@@ -6,6 +6,7 @@ One object stands for the copy that the last iteration made. That is exact while
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from verifier.execute.machine import Machine
 from verifier.execute.memory.cells import UNTRACKED, take
@@ -15,6 +16,8 @@ from verifier.terms.atoms import Variable
 from verifier.terms.formulas import FALSE, at_most, equal
 from verifier.trace.regions import NULL, Contents, Region, Storage, next_serial
 from verifier.trace.values import Either, Int, Pointer, Value, as_int
+
+_KIND = attrgetter("size", "align", "allocator", "space")
 
 
 @dataclass(eq=False)
@@ -38,7 +41,7 @@ class Handle:
     def is_like(self, m: Machine, region: Region) -> bool:
         """Whether that object holds what the first did, on the machine's path."""
         own, other = self.contents, m.state.contents(region)
-        if (region.size, region.allocator) != (self.copy.size, self.copy.allocator):
+        if _KIND(region) != _KIND(self.copy):
             return False
         cells = {(at, size) for each in (own, other) for at, (size, _) in each.cells.items()}
         return own.freed is other.freed is FALSE and all(

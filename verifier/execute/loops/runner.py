@@ -23,7 +23,7 @@ def run_loop(
     loop: Loop,
     entry: Edge,
     run_body: RunBody,
-    shortcut: Callable[[LoopBody], Pending | None] | None = None,
+    shortcut: Callable[[Loop, Edge], Pending | None] | None = None,
     may_peel: bool = True,
 ) -> Pending:
     """The edges that leave the loop. `shortcut` is offered one whose count depends on the sizes."""
@@ -32,7 +32,7 @@ def run_loop(
     strategy = m.memos.loops[loop].strategy
     if strategy is not Strategy.UNROLL and (iterations := expected_iterations(m, loop, entry)) is not None:
         is_open = iterations == math.inf
-        if shortcut and is_open and (exits := shortcut(LoopBody(m, loop, entry, run_body))) is not None:
+        if shortcut and is_open and (exits := shortcut(loop, entry)) is not None:
             return exits
         is_short = iterations <= (tuning.MAX_DEVICE_ITERATIONS if m.dispatch else tuning.MAX_HOST_ITERATIONS)
         strategy = None if is_short else Strategy.SUMMARISE

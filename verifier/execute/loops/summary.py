@@ -86,7 +86,7 @@ class Summary:
                     for each in before
                     if is_checked and each in body.after
                 ]
-            is_wider = added or freed != body.freed or body.has_new_taint or body.has_new_handles
+            is_wider = added or freed != body.freed or body.has_new_taint or body.has_new_objects
             if is_checked and (is_wider or not all(kept)):
                 m.state = body.entry
                 if any((each.step, each.fits) != form for each, form in forms.items()):
