@@ -180,6 +180,16 @@ def test_so_is_one_that_only_a_grid_function_depends_on(needs_of):
     assert [("x holds float32" in each) for each in needs_of(source)] == [True, True, False]
 
 
+def test_so_is_each_one_where_a_probe_cannot_run_the_grid_function(needs_of):
+    source = """
+@triton.heuristics({"SHIFT": lambda _: 8})
+@triton.jit
+def shifted(x, SHIFT: triton.language.constexpr): pass
+def run(x): shifted[lambda meta: (1, 70000 >> 4 * x.element_size() - meta.get("SHIFT"))](x.contiguous())
+"""
+    assert "x holds float32" in needs_of(source)[0]
+
+
 def test_so_is_the_environment_that_the_import_reads(needs_of):
     source = "WIDE = os.getenv('WIDE_GRID')\ndef run(x): idle[(1, 70000 if WIDE else 1)](x.contiguous())\n"
     assert needs_of(source) == [["the environment variables that the import reads are as in this scan"]]

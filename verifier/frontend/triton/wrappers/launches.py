@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
+from uuid import uuid4
 
 import triton
 from triton.runtime.autotuner import Autotuner
@@ -289,6 +289,8 @@ def _bind_descriptors(graph: KernelGraph, arguments: _Arguments) -> None:
 def _probed_grid(grid: Any, arguments: dict[str, Any]) -> Sequence[Any]:
     """A probe runs no autotuner and no heuristic, so what they would add has one plain value."""
     if callable(grid):
-        with suppress(Exception):
+        try:
             grid = grid(defaultdict(lambda: _PLAIN_BLOCK, arguments))
+        except Exception:  # it may depend on any guess, so it equals no other probe's
+            return (uuid4().hex,)
     return grid if isinstance(grid, tuple | list) else ()
