@@ -148,11 +148,11 @@ class Interpreter(Machine):
                     continue
             else:
                 self.frame.location = node.location
-                for target, exits in self._run_loop(node, edge).items():
+                run_body = partial(self._run_iteration, node)
+                for target, exits in run_loop(
+                    self, node, edge, run_body, self._in_place_of_a_summary
+                ).items():
                     pending.setdefault(target, []).extend(exits)
-
-    def _run_loop(self, loop: Loop, entry: Edge) -> Pending:
-        return run_loop(self, loop, entry, partial(self._run_iteration, loop), self._in_place_of_a_summary)
 
     def _in_place_of_a_summary(self, loop: Loop, entry: Edge) -> Pending | None:
         """For a run that proves nothing."""
