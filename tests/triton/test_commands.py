@@ -180,14 +180,82 @@ def test_so_is_one_that_only_a_grid_function_depends_on(needs_of):
     assert [("x holds float32" in each) for each in needs_of(source)] == [True, True, False]
 
 
-def test_so_is_each_one_where_a_probe_cannot_run_the_grid_function(needs_of):
-    source = """
-@triton.heuristics({"SHIFT": lambda _: 8})
+HIDDEN_GUESSES = """
+import triton.language as tl
+def heuristic(value):
+    @triton.heuristics({"N": value})
+    @triton.jit
+    def kernel(x, N: tl.constexpr): pass
+    return kernel
+by_dtype = heuristic(lambda given: given["x"].element_size())
+by_address = heuristic(lambda given: 1 if given["x"].data_ptr() % 16 else 2)
+by_variable = heuristic(lambda _: int(os.getenv("WIDE_GRID", 1)))
+CONFIGS = [triton.Config({"N": 1}), triton.Config({"N": 70000})]
+def prune(configs, given, **_): return configs[: 4 // given["x"].element_size()]
+@triton.autotune(CONFIGS, key=[], prune_configs_by={"early_config_prune": prune})
 @triton.jit
-def shifted(x, SHIFT: triton.language.constexpr): pass
-def run(x): shifted[lambda meta: (1, 70000 >> 4 * x.element_size() - meta.get("SHIFT"))](x.contiguous())
+def pruned(x, N: tl.constexpr): pass
+@triton.jit
+def compares(x):
+    if x.dtype.element_ty == tl.float16: tl.store(x - 1, 0.0)
+@triton.jit
+def measures(x): tl.store(x + 32 - x.dtype.element_ty.primitive_bitwidth, 0.0)
+@triton.jit
+def casts(x): tl.store(x, tl.load(x).to(x.dtype.element_ty))
+def a(x): by_dtype[lambda meta: (1, meta.get("N"))](x.contiguous())
+def b(x): by_address[lambda meta: (1, meta["N"])](x.contiguous())
+def c(x): by_variable[lambda meta: (1, meta["N"])](x.contiguous())
+def d(x): pruned[lambda meta: (1, meta["N"])](x.contiguous())
+def e(x): compares[(1,)](x.contiguous())
+def f(x): measures[(1,)](x.contiguous())
+def g(x): casts[(1,)](x.contiguous())
+def h(x):
+    for rows in range(1, 15):
+        if x.shape[0] == rows: return idle[(1,)](x.contiguous())
+    idle[(1, 70000 if x.element_size() == 2 else 1)](x.contiguous())
 """
-    assert "x holds float32" in needs_of(source)[0]
+
+
+def test_so_is_one_that_only_a_heuristic_a_pruner_a_kernel_or_a_late_path_depends_on(needs_of):
+    *needs, late = needs_of(HIDDEN_GUESSES)
+    dtype, variable = ["x holds float32"], ["the environment variable WIDE_GRID is not set"]
+    assert needs == [dtype, ["x is aligned to 256 bytes"], variable, dtype, dtype, dtype, []]
+    assert dtype[0] in late
+
+
+LAUNCHERS = """
+def plain(x): pass
+called, with_options = triton.jit(plain), triton.jit(do_not_specialize=["x"])(plain)
+def by_call(x): called[(1, 70000)](x)
+def by_options(x): with_options[(1, 70000)](x)
+def nested(x):
+    @triton.jit
+    def own(x): pass
+    own[(1, 70000)](x)
+class Layer(torch.nn.Module):
+    @triton.jit
+    def member(x): pass
+    def forward(self, x): idle[(1, 70000)](x)
+    def hidden(self, x): self.member[(1, 70000)](x)
+    def passes_on(self, x): nested(x)
+"""
+
+
+def test_no_launch_is_passed_over_for_the_way_its_kernel_is_made(write, guardproof):
+    source = write("made.py", IDLE + LAUNCHERS)
+    results = json.loads(guardproof("scan", source, "--run-python", "--format=json").stdout)["results"]
+    verdicts = dict.fromkeys(("by_call", "by_options", "nested"), "refuted") | {"Layer.forward": "unknown"}
+    assert {each["entry"]: each["verdict"] for each in results} == verdicts
+    said = guardproof("scan", source, "--run-python").stdout
+    assert "Layer.forward needs an object" in said and "Layer.member" in said
+
+
+def test_a_proof_from_recorded_calls_says_what_it_takes_of_the_environment(write, guardproof):
+    write("ops.py", IDLE + "def run(x): idle[(1, 70000 if os.getenv('WIDE_GRID') else 1)](x)")
+    calls = write("use.py", "import torch, ops\nops.run(torch.ones(3))")
+    guardproof("record", "--", sys.executable, calls, TRITON_INTERPRET="1")
+    done = guardproof("scan", "ops.py", "--run-python", "--calls", "calls.jsonl")
+    assert done.returncode == 0 and "the environment variable WIDE_GRID is not set" in done.stdout
 
 
 def test_so_is_the_environment_that_the_import_reads(needs_of):

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from verifier.errors import InputError
 from verifier.record.log import Call
 from verifier.results import Need, Place
 from verifier.scan.index import LAUNCH, FileIndex, HostFunction, Initialiser, plain_name
@@ -35,6 +36,12 @@ class Entry:
     calls: tuple[Call, ...] = ()  # that were recorded
     build_needs: tuple[Need, ...] = ()  # what had to be guessed of its build
     imports: tuple[str, ...] = ()  # the plain names of the functions that it takes from other files
+
+    def reject_a_method(self) -> None:
+        if self.is_method:
+            raise InputError(
+                f"{self.name} needs an object; a spec can name a short function that makes one and calls it"
+            )
 
     @property
     def guards(self) -> list[str]:

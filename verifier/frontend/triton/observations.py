@@ -35,6 +35,7 @@ class Observations:
     asked: dict[tuple[str, str], Place] = field(default_factory=dict)  # by the tensor and such a method
     launches: set[str] = field(default_factory=set)  # of a probe: each with its place and its numbers
     gaps: set[Place] = field(default_factory=set)  # where a path meets something that is not modelled
+    dtype_test: Place | None = None  # where a kernel asks something of a dtype
     supposed: dict[str, tuple[Place, str]] = field(default_factory=dict)  # what no spec varies, with a check
     spell: Callable[[Poly], str] | None = None  # gives `returned` its counts
     returned: list[tuple[Returned | None, ...]] = field(default_factory=list)  # on each path

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,8 +41,9 @@ def triton_files(files: Sequence[Path]) -> list[Path]:
 
 def entry_for(function: Function, sources: Sources, unit: Spec) -> Entry:
     kernels = dict.fromkeys(each.name for each in sources.reached(function) if each.is_kernel)
+    name = function.name
     return Entry(
-        function.name, function.place, (unit,), ((function.name, function.name),), tuple(kernels), True
+        name, function.place, (unit,), ((name, name),), tuple(kernels), True, _needs_an_object(function)
     )
 
 
@@ -51,27 +52,31 @@ def unit_for(file: Path, target: str | None, include: Sequence[Path]) -> Spec:
 
 
 def survey_of(files: Sequence[Path], target: str | None, include: Sequence[Path]) -> Survey:
-    """The outermost functions that lead to a kernel, and the `backward` of each autograd function."""
-    sources, found, leading = Sources(include), Survey(), list[Function]()
+    """The outermost functions that lead to a kernel, and the methods that launch one themselves."""
+    sources, found, functions = Sources(include), Survey(), list[Function]()
     for file in files:
         try:
             module = sources.module(file)
         except (SyntaxError, ValueError, OSError) as error:
             found.problems[file] = f"{file.name} does not compile: {error}"
             continue
-        leading += _leading(sources, list(module.functions.values()))
+        functions += module.functions.values()
         found.libraries |= {each for each in module.imports.values() if each.startswith("torch.")}
+    hosts = [each for each in functions if not each.is_kernel and each.name != "main"]
+    leading = [x for x in hosts if not _needs_an_object(x) and any(y.is_kernel for y in sources.reached(x))]
     inner = {
         each
         for function in leading
         for each in sources.reached(function)
         if function not in sources.reached(each)
     }
-    for function in leading:
-        if function not in inner:
-            found.entries.append(entry_for(function, sources, unit_for(function.file, target, include)))
+    methods = [x for x in hosts if _needs_an_object(x) and any(y.is_kernel for y in sources.references(x))]
+    for function in (each for each in (*leading, *methods) if each not in inner):
+        found.entries.append(entry_for(function, sources, unit_for(function.file, target, include)))
+    helpers = {helper for each in functions if each.is_kernel for helper in sources.references(each)}
+    launched = {*inner, *(kernel for each in methods for kernel in sources.references(each))}
     for file in (each for each in files if each not in found.problems):
-        own = (each.name for each in inner if each.is_kernel and each.file == file)
+        own = {x.name for x in {*functions} - helpers | launched if x.is_kernel and x.file == file}
         if (kernels := tuple(sorted(own))) or any(each.units[0].source == file for each in found.entries):
             found.kernels[str(file)] = kernels
     return found
@@ -88,10 +93,6 @@ def entries_of(unit: Spec, name: str | None) -> list[Entry]:
     return [entry_for(functions[name], sources, unit)] if name else found.entries
 
 
-def _leading(sources: Sources, functions: Sequence[Function]) -> Iterator[Function]:
-    for each in functions:
-        owner, _, method = each.name.rpartition(".")
-        is_callable = not owner or (each.is_autograd and method in ("forward", "backward"))
-        is_host = is_callable and not each.is_kernel and each.name != "main"
-        if is_host and any(x.is_kernel for x in sources.reached(each)):
-            yield each
+def _needs_an_object(function: Function) -> bool:
+    owner, _, method = function.name.rpartition(".")
+    return bool(owner) and not (function.is_autograd and method in ("forward", "backward"))

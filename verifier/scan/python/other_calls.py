@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 
 from verifier.frontend.triton.observations import Observations
+from verifier.frontend.triton.tuning import MAX_PROBED
+from verifier.results import Place
 from verifier.scan.draft import Draft, Operand
 from verifier.scan.python.guesses import UNVARIED
 from verifier.scan.python.sources import Function
@@ -25,14 +27,13 @@ def add_guessed_needs(draft: Draft, seen: Observations, function: Function, prob
     """`seen` is of a probe of the draft as it is."""
 
     def differs(other: Draft, denied: str = "") -> bool:
+        if seen.launching >= MAX_PROBED:  # it may on a path that no probe gets to
+            return True
         found = probe(other, denied)
         return not (found.launches <= seen.launches and found.gaps <= seen.gaps)
 
-    floats = [each for each in draft.operands.values() if each.dtype in _FLOATS]
-    if floats and any(map(differs, _with_other_dtypes(draft, floats))):
-        for each in floats:
-            check = f"{each.method('dtype')} == torch.{each.dtype}"
-            draft.add_need(f"{each.name} holds {each.dtype}", function.place, check, each)
+    if _floats(draft) and any(map(differs, _with_other_dtypes(draft, _floats(draft)))):
+        add_dtype_needs(draft, function.place)
     for rank in sorted({len(each.shape) for each in draft.operands.values()}):
         peers = [each for each in draft.operands.values() if len(each.shape) == rank]
         if any(map(differs, _with_more_axes(draft, peers))):
@@ -44,10 +45,14 @@ def add_guessed_needs(draft: Draft, seen: Observations, function: Function, prob
             draft.add_need(text.format(name), place, check.format(name), draft.operands[name])
 
 
-def add_supposed_needs(draft: Draft, seen: Observations, function: Function) -> None:
-    """What no inferred spec varies."""
-    for text, (place, check) in seen.supposed.items():
-        draft.add_need(text, place, check)
+def add_dtype_needs(draft: Draft, place: Place) -> None:
+    for each in _floats(draft):
+        check = f"{each.method('dtype')} == torch.{each.dtype}"
+        draft.add_need(f"{each.name} holds {each.dtype}", place, check, each)
+
+
+def add_supposed_needs(draft: Draft, function: Function) -> None:
+    """What no guessed spec varies."""
     used = {each.id for each in ast.walk(function.node) if isinstance(each, ast.Name)}
     for rest in (function.node.args.vararg, function.node.args.kwarg):
         if rest and rest.arg in used and rest.arg not in draft.objects:
@@ -73,6 +78,10 @@ def add_unvaried_needs(draft: Draft, function: Function) -> None:
     for name, listed in draft.objects.items():
         if isinstance(listed, dict) and (count := len(listed.get("items", ()))):
             draft.add_need(f"{name} has {count} items", function.place, f"len({name}) == {count}")
+
+
+def _floats(draft: Draft) -> list[Operand]:
+    return [each for each in draft.operands.values() if each.dtype in _FLOATS]
 
 
 def _with_other_dtypes(draft: Draft, floats: list[Operand]) -> Iterator[Draft]:

@@ -18,7 +18,12 @@ from verifier.scan.entries import Entry
 from verifier.scan.plan import Inferred, Plan
 from verifier.scan.planner import with_needs
 from verifier.scan.python.guesses import Guesser
-from verifier.scan.python.other_calls import add_guessed_needs, add_supposed_needs, add_unvaried_needs
+from verifier.scan.python.other_calls import (
+    add_dtype_needs,
+    add_guessed_needs,
+    add_supposed_needs,
+    add_unvaried_needs,
+)
 from verifier.scan.python.results import add_results, count_text
 from verifier.scan.python.sources import Sources
 from verifier.spec import Spec, instances
@@ -29,6 +34,7 @@ from verifier.terms.formulas import Comparison, comparisons_in
 
 @arena()
 def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Path, ...]]:
+    entry.reject_a_method()
     planner, plan = WrapperPlanner(entry), Plan(entry.label, {}, Verdict.UNKNOWN)
     report("finding ranks and dtypes", None)
     draft, seen = planner.guessed()
@@ -65,7 +71,7 @@ class WrapperPlanner:
         if seen.launching:
             add_guessed_needs(draft, seen, self.function, self._probe)
             add_unvaried_needs(draft, self.function)
-            add_supposed_needs(draft, seen, self.function)
+            add_supposed_needs(draft, self.function)
         return draft, seen
 
     def bounded(self, draft: Draft) -> Draft:
@@ -118,6 +124,10 @@ def _line_up(draft: Draft, seen: Observations) -> bool:
 
 
 def _note_uses(draft: Draft, seen: Observations) -> None:
+    for text, (place, check) in seen.supposed.items():
+        draft.add_need(text, place, check)
+    if seen.dtype_test:
+        add_dtype_needs(draft, seen.dtype_test)
     shared = [size for operand in draft.operands.values() for size in operand.shape]
     for name, operand in draft.operands.items():
         is_seen = [

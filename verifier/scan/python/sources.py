@@ -20,6 +20,7 @@ class Function:
     name: str  # with its class
     node: ast.FunctionDef = field(compare=False, repr=False)
     is_autograd: bool = False
+    is_jitted: bool = False  # by a call, as in `kernel = triton.jit(function)`
 
     @property
     def place(self) -> Place:
@@ -27,7 +28,7 @@ class Function:
 
     @property
     def is_kernel(self) -> bool:
-        return any(_last_name(getattr(each, "func", each)) == "jit" for each in self.node.decorator_list)
+        return self.is_jitted or any(map(_is_jit, self.node.decorator_list))
 
     @property
     def parameters(self) -> list[ast.arg]:
@@ -63,10 +64,19 @@ class Module:
     values: dict[str, ast.expr] = field(default_factory=dict)  # what other names are set to
     imports: dict[str, str] = field(default_factory=dict)  # each name, with its absolute dotted one
     stars: list[str] = field(default_factory=list)  # the modules of `from ... import *`
+    jitted: set[str] = field(default_factory=set)  # the names that `jit` is called on
+
+    def function(self, node: ast.FunctionDef) -> Function:
+        return Function(self.file, node.name, node, is_jitted=node.name in self.jitted)
 
 
 def _last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def _is_jit(node: ast.AST) -> bool:
+    """With or without options."""
+    return _last_name(getattr(node, "func", node)) == "jit"
 
 
 def _top_level(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
@@ -84,9 +94,11 @@ class Sources:
     def _read(self, file: Path) -> Module:
         """Raises SyntaxError, ValueError and OSError."""
         tree, module = ast.parse(file.read_bytes(), str(file)), Module(file)
+        calls = (each for each in ast.walk(tree) if isinstance(each, ast.Call) and _is_jit(each.func))
+        module.jitted = {_last_name(each.args[0]) for each in calls if each.args}
         for each in _top_level(tree.body):
             if isinstance(each, ast.FunctionDef):
-                module.functions[each.name] = Function(file, each.name, each)
+                module.functions[each.name] = module.function(each)
             elif isinstance(each, ast.ClassDef):
                 is_autograd = any(_last_name(base).endswith("Function") for base in each.bases)
                 for method in (x for x in each.body if isinstance(x, ast.FunctionDef)):
@@ -94,7 +106,8 @@ class Sources:
                     module.functions[name] = Function(file, name, method, is_autograd)
             elif isinstance(each, ast.Assign | ast.AnnAssign) and each.value:
                 targets = each.targets if isinstance(each, ast.Assign) else [each.target]
-                module.values |= {x.id: each.value for x in targets if isinstance(x, ast.Name)}
+                names = (x for target in targets for x in getattr(target, "elts", [target]))
+                module.values |= {x.id: each.value for x in names if isinstance(x, ast.Name)}
         package = module_of(file)[1].split(".")[: None if file.stem == "__init__" else -1]
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
@@ -148,12 +161,14 @@ class Sources:
                         return
 
     def _references(self, function: Function) -> list[Function]:
-        """The functions that its body names. One that is only passed on counts too."""
+        """The functions that its body names, also to pass them on, and the kernels that it defines."""
         nodes = [each for statement in function.node.body for each in ast.walk(statement)]
         inner = {id(each.value) for each in nodes if isinstance(each, ast.Attribute)}
         named = (x for x in nodes if isinstance(x, ast.Name | ast.Attribute) and id(x) not in inner)
         distinct = {ast.unparse(each): each for each in named}.values()
-        return list(dict.fromkeys(found for each in distinct for found in self.lookup(function.file, each)))
+        found = [target for each in distinct for target in self.lookup(function.file, each)]
+        nested = (self.module(function.file).function(x) for x in nodes if isinstance(x, ast.FunctionDef))
+        return list(dict.fromkeys([*found, *(each for each in nested if each.is_kernel)]))
 
     def reached(self, function: Function) -> list[Function]:
         """The host functions and the kernels that a call may lead to."""

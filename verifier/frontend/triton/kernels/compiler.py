@@ -32,6 +32,7 @@ from verifier.frontend.triton.kernels.graph import (
     walk,
 )
 from verifier.frontend.triton.numbers import Real, Size, is_symbolic
+from verifier.frontend.triton.observations import Observations
 from verifier.frontend.triton.paths import Explorer, Rejected, fail, unmodelled
 from verifier.results import Kind, Place
 from verifier.targets import Target
@@ -93,6 +94,7 @@ class _Generator(code_generator.CodeGenerator):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
         self._head, self._lines = place_of(self.jit_fn), self.jit_fn.src.split("\n")
+        self._open_nodes: list[ast.AST | None] = [None]
 
     def visit(self, node: ast.AST | None) -> Any:
         outer, head = _Generator.place, self._head
@@ -100,9 +102,21 @@ class _Generator(code_generator.CodeGenerator):  # type: ignore[misc]
             line, column = operator_position(node, self._lines)
             _Generator.place = Place(head.file, head.line + line, head.column + column, head.function)
         self.cur_node = node
+        self._open_nodes.append(node)
         result = None if node is None else ast.NodeVisitor.visit(self, node)
+        self._open_nodes.pop()
+        is_dtype = isinstance(core._unwrap_if_constexpr(result), core.dtype)
+        if is_dtype and not head.file.startswith(_TRITON) and _may_test_a_dtype(self._open_nodes[-1]):
+            Observations.current.dtype_test = _Generator.place
         _Generator.place = outer
         return result
+
+
+def _may_test_a_dtype(user: ast.AST | None) -> bool:
+    """A cast to one, as in `x.to(y.dtype.element_ty)`, changes no index."""
+    if isinstance(user, ast.Attribute):
+        return user.attr not in ("element_ty", "scalar")
+    return isinstance(user, ast.Compare) or (isinstance(user, ast.Call) and isinstance(user.func, ast.Name))
 
 
 def _around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
-from uuid import uuid4
 
 import triton
 from triton.runtime.autotuner import Autotuner
@@ -35,7 +34,6 @@ from verifier.terms.polynomial import ONE, Poly
 _RANGES = {f"i{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)}
 _RANGES |= {f"u{bits}": (0, 2**bits - 1) for bits in (1, 8, 16, 32, 64)}
 _DEFAULT_WARPS = 4
-_PLAIN_BLOCK = 64
 _SETTINGS = (Size, int, bool, str)
 
 
@@ -93,16 +91,19 @@ class Launcher:
         seen.passed = {each: explorer.locate() for each in memories if isinstance(each, str)} | seen.passed
         seen.used |= {*names_in(numbers)}
         seen.is_launching = True
+        events = explorer.explore(lambda: kernel.run(*arguments, grid=grid, warmup=False, **named))
         if seen.is_probe:
-            by_name = dict(zip(inner.arg_names, arguments, strict=False)) | named
-            given = (*_probed_grid(grid, by_name), *arguments, *named.values())
-            settings = [fingerprint(x.term) if type(x) is Size else x for x in given if type(x) in _SETTINGS]
-            seen.launches.add(repr((self._place, name, settings)))
-            return Opaque("a compiled kernel")
-        explorer.add(*explorer.explore(lambda: kernel.run(*arguments, grid=grid, warmup=False, **named)))
+            self._note([name, bool(events)])
+        else:
+            explorer.add(*events)
         for storage in self._written:
             storage.version += 1
         return Opaque("a compiled kernel")
+
+    def _note(self, given: Iterable[Any]) -> None:
+        """What a probe sees of a launch."""
+        settings = [fingerprint(x.term) if type(x) is Size else x for x in given if type(x) in _SETTINGS]
+        Observations.current.launches.add(repr((self._place, settings)))
 
     def _tune(self, tuner: Any, /, *arguments: Any, **named: Any) -> None:
         """A model of speed may leave any configuration, so only `early_config_prune` prunes."""
@@ -117,6 +118,10 @@ class Launcher:
                 config.pre_hook({**given, **named, **config.all_kwargs()})
             tuner.fn.run(*arguments, **named, **config.all_kwargs())
 
+        if configs and Observations.current.is_probe:
+            self._note(map(_label, configs))
+            run(configs[0])
+            return
         cases = [explorer.explore(partial(run, each)) for each in configs]
         groups: dict[Block, list[int]] = {}
         for number, case in reversed(list(enumerate(cases))):
@@ -143,6 +148,10 @@ class Launcher:
             unmodelled(f"the option '{min(unknown)}', which Triton does not take on {self._target.name}")
         bound = function.signature.bind(*given, **named)
         bound.apply_defaults()
+        sizes = grid(dict(bound.arguments)) if callable(grid) else grid
+        if Observations.current.is_probe:
+            self._note([*sizes, *bound.arguments.values(), *options.values()])
+            return
         arguments = _Arguments({}, {}, [], [], [])
         for parameter, value in zip(function.params, bound.arguments.values(), strict=True):
             arguments.signature[parameter.name] = _typed(
@@ -151,7 +160,6 @@ class Launcher:
         kernel = self._kernel(function, arguments)
         self._written |= {x for n, x in enumerate(arguments.storages) if x and kernel.written & {n, None}}
 
-        sizes = grid(dict(bound.arguments)) if callable(grid) else grid
         x, y, z = (term_of(number_of(each)) for each in (*sizes, 1, 1)[:3])
         Observations.current.used |= {*names_in([x, y, z])}
         if branch(all_of(at_most(1, each) for each in (x, y, z))):
@@ -284,13 +292,3 @@ def _bind_descriptors(graph: KernelGraph, arguments: _Arguments) -> None:
         window = blocks.Window(base, parts[: len(block)], parts[len(block) : 2 * len(block)], block)
         descriptor.become("descriptor", detail=window)
         graph.parameters[position] = base
-
-
-def _probed_grid(grid: Any, arguments: dict[str, Any]) -> Sequence[Any]:
-    """A probe runs no autotuner and no heuristic, so what they would add has one plain value."""
-    if callable(grid):
-        try:
-            grid = grid(defaultdict(lambda: _PLAIN_BLOCK, arguments))
-        except Exception:  # it may depend on any guess, so it equals no other probe's
-            return (uuid4().hex,)
-    return grid if isinstance(grid, tuple | list) else ()
