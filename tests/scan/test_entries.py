@@ -393,3 +393,19 @@ def test_openmp_and_a_printed_device_range_compile(scanned, write):
     """
     found = scanned(write("both.cu", source))
     assert (found["one"][0].verdict, found["by_threads"][0].verdict) == (Verdict.PROVED, Verdict.UNKNOWN)
+
+
+def test_a_proof_that_rests_on_a_host_assert_needs_a_build_that_keeps_it(scanned, write):
+    source = """
+    #include <torch/extension.h>
+    __global__ void idle() {}
+    void by_size(int rows) { assert(rows >= 1 && rows <= 65535); idle<<<dim3(1, rows), 1>>>(); }
+    void by_rank(at::Tensor x) { assert(x.dim() == 2); idle<<<1, x.dim() == 2>>>(); }
+    void never_fails() { int threads = 32; assert(threads > 0); idle<<<1, threads>>>(); }
+    """
+    found = scanned(path := write("asserts.cu", source))
+    assert {each[0].verdict for each in found.values()} == {Verdict.PROVED}
+    lines = {name: [x.line for x in each[0].needs if "NDEBUG" in x.text] for name, each in found.items()}
+    assert lines == {"by_size": [3], "by_rank": [4], "never_fails": []}
+    (released,) = scanned(path, only=["by_size"], defines={"NDEBUG": 1})["by_size"]
+    assert released.verdict is Verdict.REFUTED and not any("NDEBUG" in x.text for x in released.needs)

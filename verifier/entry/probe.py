@@ -40,6 +40,7 @@ from verifier.spec.tensors import DEFAULT_MAX_DIM
 from verifier.terms.atoms import Variable, choose
 from verifier.terms.formulas import FALSE, TRUE, Formula, equal, less
 from verifier.terms.polynomial import Poly, as_poly
+from verifier.trace.records import FAILED_ASSERT
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
 from verifier.trace.trace import Trace
@@ -126,6 +127,10 @@ class Probe:
         rejections = () if self.trace.accepted or self.launches else self.trace.rejections
         last = max(rejections, key=lambda each: progress(each.path), default=None)
         return last.site.user_frames()[0] if last else None
+
+    @property
+    def failed_asserts(self) -> list[Place]:
+        return [each.site.user_frames()[0] for each in self.trace.rejections if each.how == FAILED_ASSERT]
 
     @property
     def attempts(self) -> list[tuple[PathCondition, Place]]:

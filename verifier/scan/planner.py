@@ -14,8 +14,7 @@ from verifier.entry.probe import Probe, probe
 from verifier.entry.run import Run, RunOptions, run_program
 from verifier.entry.tensor_calls import dtype_numbers
 from verifier.entry.tuning import PROBE_STEPS
-from verifier.errors import InputError
-from verifier.results import Verdict
+from verifier.results import Place, Verdict
 from verifier.scan import representatives, tuning
 from verifier.scan.addresses import addresses_in, take_as_addresses
 from verifier.scan.alignments import allow_unaligned
@@ -34,7 +33,7 @@ from verifier.scan.plan import FIRST_FORM, Inferred, Plan
 from verifier.scan.programs import LinkedProgram, program_of
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
-from verifier.scan.suppositions import add_supposed_needs
+from verifier.scan.suppositions import add_assert_need, add_supposed_needs
 from verifier.scan.switches import allow_nulls, each_way, switch_in
 from verifier.scan.tables import with_cast_indices, with_pointer_tables
 from verifier.spec import Spec, instances
@@ -57,10 +56,7 @@ def with_needs(draft: Draft, run: Run, loose: Probe | None = None) -> Draft:
 
 @arena()
 def plan_of(entry: Entry, memory: int, report: Progress) -> tuple[Plan, tuple[Path, ...]]:
-    if entry.is_method:
-        raise InputError(
-            f"{entry.name} needs an object; a spec can name a short function that makes one and calls it"
-        )
+    entry.reject_a_method()
     report("compiling", None)
     program = program_of(entry, {})
     return _Planner(entry, program, memory, report).plan(), program.dependencies
@@ -72,7 +68,7 @@ class _Planner:
         self._program, self._host = program.for_guessing(), program.for_probing()
         self._built, self._interface = entry.spec, Interface(program.signature(entry.name))
         self._leaves_dtypes_open, self._gaps = True, dict[str, None]()
-        self._has_reported = False
+        self._has_reported, self._failed_asserts = False, list[Place]()
         self._launch_steps: dict[frozenset[str], int] = {}  # the most so far, by the tensors on the CPU
         self._search = FormSearch(self._interface, program, self._probe_form)
 
@@ -101,6 +97,7 @@ class _Planner:
             return replace(self._host_only(draft, found), refusal=found.refusal)
         add_dtype_needs(self._interface, draft, found)
         add_supposed_needs(draft, found)
+        add_assert_need(draft, self._failed_asserts)
         if found.returned or (found.is_cut_short and result.kind == "struct"):
             spec = self._spec(draft)
             complete = probe(spec, instances(spec)[-1], self._host)
@@ -168,7 +165,9 @@ class _Planner:
 
     def _probe(self, draft: Draft, open_dtypes: Collection[str] = (), most_steps: int = PROBE_STEPS) -> Probe:
         spec = self._spec(draft)
-        return probe(spec, instances(spec)[0], self._host, open_dtypes, most_steps)
+        found = probe(spec, instances(spec)[0], self._host, open_dtypes, most_steps)
+        self._failed_asserts += found.failed_asserts
+        return found
 
     def _typed(self, form: Form, forms: Sequence[Form]) -> Iterator[tuple[Draft, frozenset[str], object]]:
         """A draft for each set of dtypes that one spec can list, its kernels, and a key for its needs."""

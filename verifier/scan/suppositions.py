@@ -1,6 +1,9 @@
 """States as needs what the code asks about and no spec can vary, such as whether two tensors are one."""
 
+from collections.abc import Sequence
+
 from verifier.entry.probe import Probe, Supposition
+from verifier.results import Place
 from verifier.scan.draft import Draft, Operand
 from verifier.terms.formulas import less
 
@@ -14,6 +17,12 @@ def add_supposed_needs(draft: Draft, probe: Probe) -> None:
             if not any(each.align for each in operands if supposition.subject == "unshifted"):
                 is_checkable = not any(each.optional for each in operands)
                 draft.add_need(text, site.user_frames()[0], condition * is_checkable)
+
+
+def add_assert_need(draft: Draft, failed_asserts: Sequence[Place]) -> None:
+    """A release build drops them, and then takes the calls that they reject."""
+    if failed_asserts:
+        draft.add_need("the build does not define NDEBUG", failed_asserts[0])
 
 
 def _worded(supposition: Supposition, operands: list[Operand]) -> tuple[str, str]:

@@ -16,6 +16,8 @@ from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
 from verifier.trace.values import Value
 
+FAILED_ASSERT = "a failed assert"  # how a call is rejected
+
 _order = arena.Counter()
 
 

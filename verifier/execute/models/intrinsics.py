@@ -23,7 +23,7 @@ from verifier.results import Kind
 from verifier.terms.atoms import choose, extreme, maximum, minimum, modulo
 from verifier.terms.formulas import FALSE, at_most, equal
 from verifier.terms.polynomial import Poly, constant
-from verifier.trace.records import Fault
+from verifier.trace.records import FAILED_ASSERT, Fault
 from verifier.trace.values import SIGNED, UNSIGNED, Value, boolean, fitting, limits, number, union
 
 _REAL_NAMES = {"minnum": "fmin", "maxnum": "fmax", "nearbyint": "rint", "roundeven": "rint", "fmod": "frem"}
@@ -297,4 +297,4 @@ def _stop(call: Call) -> Value:
         message = "an assert fails on the device" if is_assert else "the kernel traps"
         call.m.oblige(Kind.ASSERTION, FALSE, lambda _: Fault(message))
         raise DeadEnd
-    call.m.reject("a failed assert" if is_assert else "an exit" if "xit" in call.symbol else "an abort")
+    call.m.reject(FAILED_ASSERT if is_assert else "an exit" if "xit" in call.symbol else "an abort")

@@ -28,6 +28,7 @@ from verifier.scan.python.guesses import CHECK, add_scalar, add_size
 from verifier.scan.python.planner import WrapperPlanner
 from verifier.scan.python.sources import Function
 from verifier.scan.recorded.generalising import Arguments, Generaliser, groups_of, label_of
+from verifier.scan.suppositions import add_assert_need
 from verifier.spec import instances
 from verifier.spec.python_sources import is_python
 from verifier.spec.tensors import ABSENT
@@ -186,4 +187,5 @@ class _Operator:
         spec = loaded(self._entry.spec, draft.body(None))
         found = probe(spec, instances(spec)[-1], self._program.for_probing())
         add_results(draft, found, self._interface.roles)
+        add_assert_need(draft, found.failed_asserts)
         return [RESULT_UNSEEN] * (found.is_cut_short and self._interface.signature.result.kind == "struct")
