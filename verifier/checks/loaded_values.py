@@ -128,11 +128,6 @@ class Stores:
         return implies(all_of(each for each in (*taken, *conjuncts(is_written)) if each not in known), fact)
 
 
-def _may_overlap(a: Access, b: Access) -> bool:
-    """By intervals alone, which part the arrays that share one block of memory."""
-    return all(x.path.range(x.offset)[0] < y.path.range(y.offset + y.width)[1] for x, y in ((a, b), (b, a)))
-
-
 def _moves_within(trace: Trace, store: Access) -> bool:
     """Whether a store writes back what was loaded from the same object, as a sort or an argmax does."""
 
@@ -186,7 +181,7 @@ class _Origins:
         self._stores = [
             store
             for store in stores
-            if (not can_hide or _may_overlap(store, access)) and precedence.may_precede(store, access)
+            if (not can_hide or store.may_overlap(access)) and precedence.may_precede(store, access)
         ]
         hiding = next((s for s in reversed(self._stores) if can_hide and self._overwrites(s)), None)
         self._is_fresh = hiding is None and not (can_hide and any(map(self._is_own_store, self._stores)))

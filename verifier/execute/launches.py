@@ -12,6 +12,7 @@ from verifier.execute.invocation import Invocation
 from verifier.execute.machine import DeadEnd, Machine
 from verifier.execute.memory import accesses, pointers
 from verifier.execute.memory.cells import peek
+from verifier.execute.memory.handovers.order import confirm_handovers
 from verifier.execute.numbers.choices import choose_int
 from verifier.execute.numbers.wraps import Use, used
 from verifier.execute.residency import Residency, read_setting, setting
@@ -263,13 +264,14 @@ def _run_thread(m: Machine, dispatch: Dispatch, body: Callable[[], Value]) -> No
         key: region for key, region in m.objects.globals.items() if region.storage is not Storage.SHARED
     }
     m.state, m.dispatch = host.fork(path), dispatch
-    m.variables = (*outer, *(index for index in indices if index is not ZERO))
+    m.variables = dispatch.variables
     try:
         body()
     except DeadEnd:
         pass  # every thread faults, which has been recorded
     finally:
         m.state, m.dispatch, m.variables = host, None, outer
+    confirm_handovers(m, dispatch)
 
 
 def _static_shared(m: Machine, symbol: str) -> int:

@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 
 from verifier.decide.path import Iteration, PathCondition
 from verifier.execute.state import State
 from verifier.terms.atoms import FunctionSymbol
 from verifier.terms.formulas import Formula
-from verifier.terms.polynomial import Poly
+from verifier.terms.polynomial import Atom, Poly
 from verifier.trace.axioms import Axiom
 from verifier.trace.control import Barrier, Definition, SummarisedLoop
 from verifier.trace.origins import Sink
 from verifier.trace.records import Access, Allocation, Dispatch, Obligation, OwnWrite, Rejection, Unsupported
 from verifier.trace.sites import Site
+
+
+@dataclass(frozen=True)
+class Handover:
+    """A load of shared memory that was given what one thread stored."""
+
+    load: Access
+    thread: Mapping[Atom, Poly]  # that thread's indices
+    depth: int  # how many of the load's variables those stores have too
+    is_own: bool  # it is the thread that loads
 
 
 @dataclass
@@ -32,6 +43,7 @@ class Recorder:
     own_writes: list[OwnWrite] = field(default_factory=list)
     barriers: list[Barrier] = field(default_factory=list)
     loops: list[SummarisedLoop] = field(default_factory=list)
+    handovers: list[Handover] = field(default_factory=list)
     preferences: list[Formula] = field(
         default_factory=list
     )  # where they hold, a witness needs no approximation

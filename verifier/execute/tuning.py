@@ -42,6 +42,8 @@ MAX_DATA_SLOTS = 4  # with more, an array that contents index is treated as a bu
 MAX_EXACT_FILL = 4096  # in bytes; the pattern of a memset is held as one integer
 MAX_ORDERED_AXES = 3  # with more, only the declared order and its reverse are tried
 MAX_C_STRING = 1 << 16  # it is loaded byte by byte
+MAX_HANDED_STORES = 6  # to one cell of shared memory; each is a case of the loaded value
+MAX_HANDED_ATOMS = 64  # in such a value; a longer one is a sum or a hash, and no index
 MAX_COMPARED_BYTES = 512  # a memcmp of symbolic words makes an equation for each
 
 # Numbers.

@@ -10,7 +10,7 @@ from verifier.decide.path import PathCondition
 from verifier.results import Arithmetic, FaultyAccess, Kind, Place
 from verifier.terms import arena
 from verifier.terms.formulas import FALSE, Formula
-from verifier.terms.polynomial import ONE, Poly
+from verifier.terms.polynomial import ONE, ZERO, Poly
 from verifier.terms.traversal import Model
 from verifier.trace.regions import Region, Storage
 from verifier.trace.sites import Site
@@ -46,6 +46,12 @@ class Dispatch:
     is_cooperative: bool = False
     is_device_chosen: bool = False  # by a live guard or a call that sets it, on every path to here
     first_local: int = 0  # regions from this serial on belong to the thread
+
+    @property
+    def variables(self) -> tuple[Poly, ...]:
+        """Those of its thread, outside the kernel's loops."""
+        indices = (*reversed(self.block_index or ()), *reversed(self.thread_index or ()))
+        return (*self.host_variables, *(each for each in indices if each is not ZERO))
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,11 @@ class Access:
         """Whether it is meant to meet another thread's. Blocks signal through volatile cells."""
         is_signal = self.qualifier == "volatile" and self.region.storage is not Storage.SHARED
         return bool(self.atomic) or self.qualifier == "atomic" or is_signal
+
+    def may_overlap(self, other: Access) -> bool:
+        """By intervals alone, which part the arrays that share one block of memory."""
+        pairs = ((self, other), (other, self))
+        return all(x.path.range(x.offset)[0] < y.path.range(y.offset + y.width)[1] for x, y in pairs)
 
     def may_precede(self, other: Access) -> bool:
         """Threads of one launch run in any order, and a loop brings what is later round again."""

@@ -133,3 +133,10 @@ def is_limit_on(counter: Variable, test: Formula) -> bool:
 def is_linear(counter: Variable, poly: Poly) -> bool:
     slope, degree, rest = poly.split(counter.id)
     return degree == 1 and all(atom.level < counter.level for atom in (*slope.atoms(), *rest.atoms()))
+
+
+def ends_once(test: Formula, counter: Variable) -> bool:
+    """Whether a test that holds in one iteration has held in all before it."""
+    if not isinstance(test, Comparison) or test.relation != ">=" or not is_linear(counter, test.poly):
+        return False
+    return test.poly.split(counter.id)[0].range[1] <= 0

@@ -11,6 +11,7 @@ from verifier.execute.memory.arrays import any_element, blur, forget, from_cells
 from verifier.execute.memory.bounds import locate
 from verifier.execute.memory.buffers import check_stored, contents_at
 from verifier.execute.memory.cells import as_integer, pack, place, scalars, take, typed
+from verifier.execute.memory.handovers.values import handed_over
 from verifier.execute.memory.outputs import check_output
 from verifier.execute.memory.pointers import through
 from verifier.execute.merge import merge_bytes
@@ -55,13 +56,13 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     if address.region.storage is Storage.CODE and address.region.initial and address.offset == 0:
         return take(m, address.region.initial(), 0, size)
     region, offset = address.region, locate(m, address, size, align, False)
+    is_float = isinstance(getattr(type, "element", type), FloatType)
     if region.storage is not Storage.CELLS:
-        return read_located(m, region, as_poly(offset), size, align)
+        return read_located(m, region, as_poly(offset), size, align, is_float)
     contents = m.state.contents(region)
     if isinstance(offset, int):
         return from_cells(m, region, offset, size, take(m, contents, offset, size))
     slots = slots_at(m, region, offset, size, align)
-    is_float = isinstance(getattr(type, "element", type), FloatType)
     if not is_float:
         m.log.blurs.append(m.site())
     if slots is None or not slots:
@@ -76,11 +77,15 @@ def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type |
     return from_cells(m, region, offset, size, value)
 
 
-def read_located(m: Machine, region: Region, offset: Poly, size: int, align: int = 1) -> Value:
+def read_located(
+    m: Machine, region: Region, offset: Poly, size: int, align: int = 1, is_float: bool = False
+) -> Value:
     """Bytes of memory that threads share, which the caller has shown to lie in their object."""
     reading = record_access(m, region, False, offset, as_poly(size), align=align)
     if m.caveats.skipped:
         return Untracked("what a kernel that was not checked left")
+    if not is_float and (stored := handed_over(m, reading)) is not None:
+        return stored
     return taint.tainted(contents_at(m, reading), load_origin(m, reading), is_copy=True)
 
 

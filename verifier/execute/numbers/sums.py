@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from verifier.decide.path import PathCondition
 from verifier.execute.idioms.votes import thread_rank
-from verifier.execute.loops.induction import is_linear
+from verifier.execute.loops.induction import ends_once
 from verifier.execute.machine import Machine
 from verifier.execute.numbers.wraps import passed_limit
 from verifier.execute.recorder import Sum
@@ -134,19 +134,12 @@ def check_stored_sum(m: Machine, region: Region, offset: Poly, value: Int) -> No
         return
     tests = (part for step in m.path.steps() if step.is_branch for part in conjuncts(step.fact))
     is_dense = all(
-        _ends_once(test, counter) for test in tests if counter in contained(test) and not is_data(test)
+        ends_once(test, counter) for test in tests if counter in contained(test) and not is_data(test)
     )
     addend, loads = _with_any_contents(m, addend, counter)
     signed = last.kind is Kind.OVERFLOW
     total = _Total(last.kind, last.site, value.bits, signed, ZERO, counter.poly + 1, addend)
     _oblige(m, total, loads, TRUE if is_dense else FALSE)
-
-
-def _ends_once(test: Formula, counter: Variable) -> bool:
-    """Whether a test that holds in one iteration has held in all before it."""
-    if not isinstance(test, Comparison) or test.relation != ">=" or not is_linear(counter, test.poly):
-        return False
-    return test.poly.split(counter.id)[0].range[1] <= 0
 
 
 def _with_any_contents(

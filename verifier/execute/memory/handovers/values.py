@@ -1,0 +1,128 @@
+"""Gives a load the term that its cell's one writer stored."""
+
+from __future__ import annotations
+
+from verifier.decide.path import PathCondition
+from verifier.execute import tuning
+from verifier.execute.loops.induction import ends_once
+from verifier.execute.machine import Machine
+from verifier.execute.memory.cells import cut
+from verifier.execute.memory.handovers.order import is_undisturbed
+from verifier.execute.memory.handovers.writers import Writer, common_variables, rivals
+from verifier.execute.merge import merge_bytes
+from verifier.execute.recorder import Handover
+from verifier.execute.substitution import Renaming
+from verifier.terms.atoms import Application
+from verifier.terms.formulas import (
+    FALSE,
+    TRUE,
+    Formula,
+    all_of,
+    conjuncts,
+    equal,
+    implies,
+    within,
+)
+from verifier.terms.traversal import contained
+from verifier.trace.axioms import Axiom
+from verifier.trace.records import Access, Dispatch
+from verifier.trace.regions import NULL, Storage
+from verifier.trace.values import Int, Packed, Pointer, Value
+
+
+def handed_over(m: Machine, load: Access) -> Value:
+    """None unless one thread has surely written the cell, and no other has."""
+    is_tracked = load.region.storage is Storage.SHARED and load.region.key not in m.environment.changing
+    if not is_tracked or m.concrete_memory or m.log.unsupported or not (stores := _stores(m, load)):
+        return None
+    latest, writer, _ = stores[0]
+    is_own = m.path.proves(all_of(equal(index.poly, each) for index, each in writer.thread.items()))
+    handover = Handover(load, writer.thread, common_variables(latest, load), is_own)
+    if not is_undisturbed(m, handover):
+        return None
+    path, is_written, cases = m.path, FALSE, list[tuple[Formula, Value]]()
+    for store, writer, value in stores:
+        if common_variables(store, load) < handover.depth:
+            break
+        there = Renaming(m, {**writer.thread, **writer.iteration})
+        path, is_reached = _followed(m, path, store, writer, there)
+        if is_reached is None:
+            break
+        if not path.proves(~is_reached):
+            cases.append((is_reached, there.value(value)))
+        if cases and path.proves(is_written := is_written | is_reached):
+            m.state.path = path
+            m.log.handovers += [handover] * (m.look_ahead_level is None)
+            m.rely_on(Axiom.HANDOVER)
+            return _latest(m, cases, load.width.offset)
+    return None
+
+
+def _stores(m: Machine, load: Access) -> list[tuple[Access, Writer, Value]]:
+    """Latest first, each with its part of the cell. Empty unless one thread makes them all."""
+    assert load.dispatch
+    found, size = list[tuple[Access, Writer, Value]](), load.width.offset
+    for store, writer in rivals(m.log.accesses, load):
+        if not writer or store.atomic or not 0 <= writer.start <= store.width.offset - size:
+            return []
+        value = cut(m, store.value, store.width.offset, writer.start, size)
+        if not _means_the_same_to_all(value, load.dispatch) or len(found) == tuning.MAX_HANDED_STORES:
+            return []
+        if _is_drawn(m, value) or (found and writer.thread != found[0][1].thread):
+            return []
+        found.append((store, writer, value))
+    return found
+
+
+def _is_drawn(m: Machine, value: Value) -> bool:
+    """From an atomic counter. The rules for work queues follow such a number by its load."""
+    atom = value.term.atom if isinstance(value, Int) else None
+    load = m.meanings.loads.get(atom.function) if isinstance(atom, Application) else None
+    return bool(load and load.atomic)
+
+
+def _means_the_same_to_all(value: Value, dispatch: Dispatch) -> bool:
+    """A pointer to a thread's own object does not."""
+    if isinstance(value, Packed):
+        return all(_means_the_same_to_all(piece, dispatch) for _, _, piece in value.pieces)
+    if isinstance(value, Pointer):
+        region = value.region
+        is_common = region.serial < dispatch.first_local or region.storage is Storage.SHARED or region is NULL
+        return is_common and _means_the_same_to_all(value.offset, dispatch)
+    if isinstance(value, Int):
+        return len(contained(value.term)) <= tuning.MAX_HANDED_ATOMS
+    return isinstance(value, int)
+
+
+def _followed(
+    m: Machine, path: PathCondition, store: Access, writer: Writer, there: Renaming
+) -> tuple[PathCondition, Formula | None]:
+    """The path with what holds in the writer on its way to the store, and whether it gets there."""
+    assert store.dispatch
+    renamed = {**writer.thread, **writer.iteration}
+    exists = all_of(within(each.range[0], new, each.range[1]) for each, new in renamed.items())
+    steps = [(exists, True)]
+    for step in store.path.steps(store.dispatch.path):
+        if step.iteration and step.iteration.counter in writer.iteration:
+            tests = [part for each in step.iteration.steps if each.is_branch for part in conjuncts(each.fact)]
+            if not tests or not all(ends_once(each, step.iteration.counter) for each in tests):
+                return path, None
+            steps.append((there.formula(all_of(tests)), True))
+        steps.append((there.formula(step.fact), step.is_branch))
+    is_reached, known = TRUE, set(path.facts())
+    for fact, is_branch in steps:
+        if fact in known or path.proves(fact):
+            continue
+        if not is_branch:
+            fact = implies(is_reached, fact)
+            path = path if fact in known else path.given(fact)
+        elif is_reached is TRUE or not path.branch(is_reached).proves(fact):
+            is_reached &= fact
+    return path, is_reached
+
+
+def _latest(m: Machine, cases: list[tuple[Formula, Value]], size: int) -> Value:
+    value = cases[-1][1]
+    for is_reached, later in reversed(cases[:-1]):
+        value = merge_bytes(m, is_reached, later, value, size)
+    return value
