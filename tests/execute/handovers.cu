@@ -1,4 +1,4 @@
-// Integers and pointers that one thread of a block leaves in shared memory for the others.
+// Integers and pointers that one thread leaves in shared memory, or for a later kernel.
 #ifdef WRONG
 constexpr int slip = 1;
 #else
@@ -101,6 +101,61 @@ __global__ void k(const float* table, const int* ids, float* out, int n) {
   if (threadIdx.x == 0) *out = table[staged[n - 1] * 4];  //! overflow where rows > 2**29
 }
 void run(const float* table, const int* ids, float* out, int n, int rows) { k<<<1, 64>>>(table, ids, out, n); }
+}
+
+//= proved
+//: positive = ["n"]
+//: buffers.y = { size = "n", written = true }
+//~ out-of-bounds
+namespace a_struct_that_is_copied_whole {
+struct Span { long start; int size, step; };
+__global__ void k(float* y, int n) {
+  __shared__ Span shared;
+  if (threadIdx.x == 0) shared.size = n + slip, shared.start = blockIdx.x * 32l, shared.step = 1;
+  __syncthreads();
+  const Span span = shared;
+  if (span.start + threadIdx.x < span.size) y[span.start + threadIdx.x * span.step] = 0;
+}
+void run(float* y, int n) { k<<<n / 32 + 1, 32>>>(y, n); }
+}
+
+//= proved
+//: buffers.y = { size = "128", written = true }
+//~ out-of-bounds
+namespace from_the_first_lane_of_each_warp {
+__global__ void k(float* y) {
+  __shared__ int starts[4];
+  const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  if (lane == 0) starts[warp] = warp * 32 + slip;
+  __syncthreads();
+  y[starts[3 - warp] + lane] = 0;
+}
+void run(float* y) { k<<<1, 128>>>(y); }
+}
+
+//= proved
+//: buffers.y = { size = "256", written = true }
+//~ out-of-bounds
+namespace through_padded_rows {
+__global__ void k(float* y) {
+  __shared__ int places[16][17];
+  places[threadIdx.y][threadIdx.x] = threadIdx.y * 16 + threadIdx.x + slip;
+  __syncthreads();
+  y[places[threadIdx.x][threadIdx.y]] = 0;
+}
+void run(float* y) { k<<<1, dim3(16, 16)>>>(y); }
+}
+
+//= proved
+//: positive = ["n"]
+//: buffers = { places = "n", y = { size = "n", written = true } }
+//~ out-of-bounds
+namespace for_a_later_kernel {
+__global__ void reverse(int* places, int n) {
+  for (long i = blockIdx.x * 64 + threadIdx.x; i < n; i += gridDim.x * 64) places[i] = n - 1 - i + slip;
+}
+__global__ void k(float* y, const int* places) { y[places[blockIdx.x]] = 0; }
+void run(float* y, int* places, int n) { reverse<<<8, 64>>>(places, n), k<<<n, 1>>>(y, places); }
 }
 
 // In each of the rest, the store that seems to be the last is not, or is not made.
@@ -254,4 +309,70 @@ __global__ void k(float* y) {
   if (threadIdx.x == 1) y[*at] = 0;
 }
 void run(float* y) { k<<<1, 32>>>(y); }
+}
+
+//= refuted out-of-bounds
+//: buffers.y = "1"
+namespace the_last_round_of_a_loop_stores_too {
+__global__ void k(float* y) {
+  __shared__ int at[128];
+  for (int i = threadIdx.x; i < 128; i += 32) at[i] = 0;
+  for (int i = threadIdx.x;; i += 32) {
+    at[i] = 1;
+    if (i >= 96) break;
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) y[at[100]] = 0;
+}
+void run(float* y) { k<<<1, 32>>>(y); }
+}
+
+//= refuted
+//: buffers.y = "1"
+//? uninitialised
+namespace the_padding_has_no_writer {
+__global__ void k(float* y) {
+  __shared__ int at[4][33];
+  at[threadIdx.x / 32][threadIdx.x % 32] = 0;
+  __syncthreads();
+  if (threadIdx.x == 0) y[at[0][32]] = 0;
+}
+void run(float* y) { k<<<1, 128>>>(y); }
+}
+
+//= refuted out-of-bounds
+//: positive = ["n"]
+//: buffers = { at = "1", y = "1" }
+namespace a_kernel_in_between_may_store {
+__global__ void set(int* at, int value) { *at = value; }
+__global__ void k(float* y, const int* at) { y[*at] = 0; }
+void run(float* y, int* at, int n) {
+  set<<<1, 1>>>(at, 1);
+  if (n > 1) set<<<1, 1>>>(at, 0);
+  k<<<1, 1>>>(y, at);
+}
+}
+
+//= refuted out-of-bounds
+//: positive = ["n"]
+//: buffers = { at = "1", y = "1" }
+namespace a_later_kernel_comes_round {
+__global__ void set(int* at, int value) { *at = value; }
+__global__ void k(float* y, const int* at) { y[*at] = 0; }
+void run(float* y, int* at, int n) {
+  set<<<1, 1>>>(at, 0);
+  for (int i = 0; i < n; ++i) k<<<1, 1>>>(y, at), set<<<1, 1>>>(at, 1);
+}
+}
+
+//= refuted|unknown ...
+//: buffers = { at = "1", y = "1" }
+//: allow = [{ kind = "race", function = "k", reason = "only the value is at stake" }]
+namespace another_block_overtakes {
+__global__ void set(int* at) { *at = 0; }
+__global__ void k(float* y, int* at) {
+  if (blockIdx.x == 0) y[*at] = 0;
+  if (blockIdx.x == 1) *at = 1;
+}
+void run(float* y, int* at) { set<<<1, 1>>>(at), k<<<2, 1>>>(y, at); }
 }

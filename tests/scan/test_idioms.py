@@ -70,6 +70,8 @@ NEEDS = {
         "first + second >= 1",
     },
     "paged_rows": {"pages.numel() >= (o.size(0) - 1) / cache.size(1) + 1"},
+    "broadcast_ends": {"each value in cu has 0 <= value <= x.numel()"},
+    "staged_by_a_warp": {"each value in at has 0 <= value < x.size(1)"},
     "selected": {"each value in at has 0 <= value < x.numel()"},
     "turned_copy": set(),
     "rank_of_a_result": {"o.numel() >= x.size(1)"},
@@ -277,3 +279,8 @@ def test_loops_between_clamped_ends_leave_the_need_on_the_batch_column(only):
     assert any(
         each.startswith("each value in column 0 of boxes has 0 <= value <") for each in needs_of(result)
     )
+
+
+def test_an_index_that_is_lost_in_shared_memory_is_no_false_alarm(only):
+    (result,) = only("staged_halves")
+    assert not result.findings and "no need was found" in result.undecided[0].reason

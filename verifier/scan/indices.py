@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from verifier.decide.path import Iteration, branches
 from verifier.results import Kind
 from verifier.scan.columns import row_width
-from verifier.scan.copied_tables import copied_tables
+from verifier.scan.copied_tables import copied_tables, holders_of_contents
 from verifier.scan.draft import Operand
 from verifier.scan.loaded_digits import (
     digits_of,
@@ -49,7 +49,7 @@ class Indices:
             if each and each.size in each.readers
         }
         self._widths = {name: row_width(sizes, name) for name in self._elements}
-        self._copies = copied_tables(run)
+        self._copies, self._holders = copied_tables(run), holders_of_contents(run)
         self._tables: dict[Column, Table] = {}
         self.segments = Segments(sizes, self._tables, self._widths, self._unknown)
         self._others: dict[FunctionSymbol, Variable] = {}
@@ -68,7 +68,8 @@ class Indices:
             return self._sizes.now(table.greatest.poly)
         if load.function not in self._others:
             self._others[load.function] = self._unknown()
-        if any(
+        reading = self._sizes.run.trace.loads.get(load.function)
+        if (reading and reading.region in self._holders) or any(
             isinstance(each, Application) and each.function.nature is Nature.INPUT for each in contained(load)
         ):
             self._of_contents.add(self._others[load.function])

@@ -125,10 +125,10 @@ class Axiom(Enum):
         "That is what a barrier does, once it is proved that all threads pass the same ones in one order.",
     )
     HANDOVER = (
-        "A cell of shared memory that one thread alone has written holds its last store, and the facts on "
-        "the way to that store hold in that thread.",
-        "A barrier lies between the load and each store of another thread, and the writer has met its "
-        "obligations before it.",
+        "A cell that one thread alone has written holds its last store, and the facts on the way to that "
+        "store hold in that thread.",
+        "A barrier or the end of a kernel lies between the load and each store of another thread, and the "
+        "writer has met its obligations before it.",
     )
     FIRST_FAULT = (
         "The facts on the path to a store hold in the thread that made it.",

@@ -166,3 +166,27 @@ void copied_by_the_host(at::Tensor ends, at::Tensor sums) {
   const std::vector<long> own(ends.data_ptr<long>(), ends.data_ptr<long>() + ends.size(0) - 1);
   segment_sums_kernel<<<1, 1>>>(at::zeros({2}, sums.options().dtype(at::kLong)).data_ptr<long>(), nullptr, nullptr);
 }
+
+__global__ void broadcast_kernel(float* o, const float* x, const long* cu) {
+  __shared__ long begin, end;
+  if (threadIdx.x == 0) begin = cu[blockIdx.x], end = cu[blockIdx.x + 1L];
+  __syncthreads();
+  for (long i = begin + threadIdx.x; i < end; i += 32) atomicAdd(o + blockIdx.x, x[i]);
+}
+void broadcast_ends(Tensor o, Tensor x, Tensor cu) {
+  broadcast_kernel<<<o.size(0), 32>>>(o.data_ptr<float>(), x.data_ptr<float>(), cu.data_ptr<long>());
+}
+
+template <int shift>
+__global__ void staging_kernel(float* o, const float* x, const int* at, long cols) {
+  __shared__ int staged[32];
+  staged[threadIdx.x] = at[threadIdx.x] >> shift;
+  __syncwarp();
+  o[blockIdx.x * 32L + threadIdx.x] = x[blockIdx.x * cols + staged[31 - threadIdx.x]];
+}
+void staged_by_a_warp(Tensor o, Tensor x, Tensor at) {
+  staging_kernel<0><<<x.size(0), 32>>>(o.data_ptr<float>(), x.data_ptr<float>(), at.data_ptr<int>(), x.size(1));
+}
+void staged_halves(Tensor o, Tensor x, Tensor at) {
+  staging_kernel<1><<<x.size(0), 32>>>(o.data_ptr<float>(), x.data_ptr<float>(), at.data_ptr<int>(), x.size(1));
+}

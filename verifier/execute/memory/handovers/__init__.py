@@ -1,1 +1,1 @@
-"""Follows an integer or a pointer that one thread of a block leaves in shared memory for the others."""
+"""Follows an integer or a pointer that one thread leaves in shared memory, or for a later kernel."""

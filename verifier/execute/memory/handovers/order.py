@@ -14,20 +14,28 @@ from verifier.execute.recorder import Handover
 from verifier.terms.traversal import contained
 from verifier.trace.control import Barrier, Group, SummarisedLoop
 from verifier.trace.records import Access, Dispatch
+from verifier.trace.regions import Region, Storage
 
 
 def confirm_handovers(m: Machine, dispatch: Dispatch) -> None:
     """At the end of a kernel, when all its stores are known. The next run follows no cell that fails."""
     own = (each for each in m.log.handovers if each.load.dispatch is dispatch)
-    if broken := {each.load.region.key for each in own if not is_undisturbed(m, each)}:
+    if broken := {key_of(each.load.region) for each in own if not is_undisturbed(m, each)}:
         m.environment.changing |= broken
         raise Restart
+
+
+def key_of(region: Region) -> str:
+    """What the environment lists once a handover in the region has failed."""
+    return f"handovers in {region.key}"
 
 
 def is_undisturbed(m: Machine, handover: Handover) -> bool:
     """By the stores, barriers and loops that have been recorded so far."""
     load, dispatch = handover.load, handover.load.dispatch
     assert dispatch
+    if load.region.storage is not Storage.SHARED:  # no barrier holds the other blocks back
+        return all(store.dispatch is not dispatch for store, _ in rivals(m.log.accesses, load))
     barriers = [x for x in m.log.barriers if x.dispatch is dispatch and x.group is not Group.WARP]
     loops = [each for each in m.log.loops if each.dispatch is dispatch]
     thread_variables = len(dispatch.variables)
