@@ -72,6 +72,7 @@ NEEDS = {
     "paged_rows": {"pages.numel() >= (o.size(0) - 1) / cache.size(1) + 1"},
     "broadcast_ends": {"each value in cu has 0 <= value <= x.numel()"},
     "staged_by_a_warp": {"each value in at has 0 <= value < x.size(1)"},
+    "own_table": {"o.numel() >= x.size(0)", "scratch.numel() >= x.size(0)"},
     "selected": {"each value in at has 0 <= value < x.numel()"},
     "turned_copy": set(),
     "rank_of_a_result": {"o.numel() >= x.size(1)"},
@@ -189,7 +190,7 @@ def test_what_only_a_tensors_own_dimensions_or_a_tile_could_excuse_is_no_need(on
     assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
 
 
-@pytest.mark.parametrize("entry", ["own_table", "from_the_end", "padded_scales"])
+@pytest.mark.parametrize("entry", ["staged_halves", "from_the_end", "padded_scales"])
 def test_an_access_whose_need_cannot_be_inferred_raises_no_false_alarm(only, entry):
     (result,) = only(entry)
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
@@ -279,8 +280,3 @@ def test_loops_between_clamped_ends_leave_the_need_on_the_batch_column(only):
     assert any(
         each.startswith("each value in column 0 of boxes has 0 <= value <") for each in needs_of(result)
     )
-
-
-def test_an_index_that_is_lost_in_shared_memory_is_no_false_alarm(only):
-    (result,) = only("staged_halves")
-    assert not result.findings and "no need was found" in result.undecided[0].reason
