@@ -84,6 +84,15 @@ def test_buffers_hold_what_the_spec_and_the_witness_say(oracle_of):
     assert [fault.message.split()[3] for fault in seen] == ["401,", "705,", "405,", "409,"]
 
 
+def test_a_table_rises_to_a_witness_by_no_more_than_its_longest_segment(oracle_of):
+    settings = """ensure = ["result == -1"]
+        buffers.starts = { size = "n", sorted = true, first = "0", longest = "3" }"""
+    oracle = oracle_of("long run(const long* starts, int n, int i) { return starts[i]; }", settings)
+    cases = [ReplayCase({"n": 6, "i": i}, contents={"starts": {32: 8}}) for i in range(6)]
+    seen = [oracle.run_case(each).faults[0].message.split()[3] for each in cases]
+    assert seen == ["0,", "3,", "6,", "6,", "8,", "8,"]
+
+
 def test_null_buffers_weak_alignment_and_device_facts_reach_the_code(oracle_of):
     source = """
         __global__ void load(const float4* view, const float* bias, float* out) {

@@ -73,6 +73,9 @@ NEEDS = {
     "broadcast_ends": {"each value in cu has 0 <= value <= x.numel()"},
     "staged_by_a_warp": {"each value in at has 0 <= value < x.size(1)"},
     "own_table": {"o.numel() >= x.size(0)", "scratch.numel() >= x.size(0)"},
+    "to_padded": {"no segment of cu is longer than longest"},
+    "into_padded": {"no segment of cu is longer than o.size(1)"},
+    "pages_of_segments": {"no segment of cu is longer than 16 * pages.size(1)"},
     "selected": {"each value in at has 0 <= value < x.numel()"},
     "turned_copy": set(),
     "rank_of_a_result": {"o.numel() >= x.size(1)"},
@@ -159,11 +162,17 @@ def test_the_launches_of_one_dispatch_are_one_finding_and_their_tiles_hide_no_ne
     assert "o.numel() >= x.size(0) * x.size(1)" in needs_of(result)
 
 
-@pytest.mark.parametrize("entry", ["to_padded", "into_padded"])
-def test_segments_that_may_be_longer_than_a_padded_row_are_undecided(only, entry):
-    (result,) = only(entry)
-    assert result.verdict is Verdict.UNKNOWN
-    assert all("no need was found" in each.reason for each in result.undecided)
+def test_an_allocation_that_is_scratch_on_some_path_need_not_be_written(only):
+    (result,) = only("either_may_be_scratch")
+    assert result.verdict is Verdict.PROVED and "is written in full" in result.limits[0]
+
+
+def test_the_check_for_the_longest_segment_can_be_pasted(only, scanned, write):
+    (result,) = only("into_padded")
+    (check,) = (each.check for each in result.needs if "no segment" in each.text)
+    source = f"#include <torch/extension.h>\nvoid f(at::Tensor o, at::Tensor cu) {{ {check} }}\n"
+    source += 'PYBIND11_MODULE(m, m) { m.def("f", &f); }\n'
+    assert scanned(write("pasted.cu", source))["f"][0].verdict is not Verdict.ERROR
 
 
 def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):

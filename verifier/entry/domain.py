@@ -281,7 +281,11 @@ class Domain:
         elif element is not None and element.kind == "bool":
             elements.allowed = lambda value: at_most(value, 1)
         elements.is_sorted, elements.is_unique = declaration.sorted, declaration.unique
-        elements.first, elements.last = (self.translator().number(end).value if end else None for end in ends)
+        if declaration.longest and not declaration.sorted:
+            raise InputError(f"{where}: 'longest' is for a table of offsets, so '{name}' needs sorted = true")
+        elements.first, elements.last, elements.longest = (
+            self.translator().number(each).value if each else None for each in (*ends, declaration.longest)
+        )
         return elements
 
 

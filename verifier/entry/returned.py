@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verifier.decide.path import PathCondition
+from verifier.decide.path import PathCondition, branches
 from verifier.entry.tensor_calls import dtype_numbers, element_types
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers, taint
@@ -33,7 +33,9 @@ class Declarable(NamedTuple):
 
 class Returned(NamedTuple):
     data: Region
-    declarable: Declarable | None  # None for a part of it, or if one unlike it has its number on some path
+    declarable: (
+        Declarable | None
+    )  # None for a part, for what may be scratch, or if an unlike one has its number
 
 
 def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
@@ -46,7 +48,8 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
     def returned(tensor: Allocated, number: int) -> list[Returned]:
         data = (x for x in _regions_in(_field(m, tensor, "data")) if x in reached and not tensor.is_copy)
         is_whole = any(_shows_all(m, tensor._replace(body=each), tensor) for each in reached)
-        return [Returned(x, _declarable(m, number, tensor, x) if is_whole else None) for x in data]
+        sure = _surely_reached(m, result, m.path.branch(branches(tensor.path.steps()))) if is_whole else ()
+        return [Returned(x, _declarable(m, number, tensor, x) if x in sure else None) for x in data]
 
     found = []
     for number, each in enumerate(allocated, 1):
@@ -57,6 +60,33 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
         )
         found += own if is_steady else [Returned(x.data, None) for x in own]
     return found
+
+
+def _surely_reached(m: Machine, result: Value, path: PathCondition) -> set[Region]:
+    """In `return swapped ? a : b`, neither is: the other may be scratch."""
+    known: dict[Region | int, set[Region]] = {}
+
+    def reached(value: Value) -> set[Region]:
+        value = taint.plain(value)
+        if isinstance(value, Pointer) and (region := value.region) not in known:
+            known[region] = {region}
+            cells = m.state.contents(region).cells.values() if region.storage is Storage.CELLS else ()
+            known[region] = {region}.union(*(reached(each) for _, each in cells))
+        if isinstance(value, Either) and id(value) not in known:
+            arms = ((value.condition, value.then), (~value.condition, value.otherwise))
+            live = [reached(arm) for holds, arm in arms if not path.proves(~holds)]
+            known[id(value)] = set.intersection(*live) if live else set()
+        if isinstance(value, Pointer | Either):
+            return known[value.region if isinstance(value, Pointer) else id(value)]
+        return set[Region]().union(*map(reached, _parts(value)))
+
+    return reached(result)
+
+
+def _parts(value: Value) -> Sequence[Value]:
+    if isinstance(value, Packed):
+        return [piece for _, _, piece in value.pieces]
+    return value if isinstance(value, tuple) else ()
 
 
 def _shows_all(m: Machine, view: Allocated, tensor: Allocated) -> bool:
@@ -100,6 +130,5 @@ def _regions_in(value: Value) -> Iterator[Region]:
     value = taint.plain(value)
     if isinstance(value, Pointer | Either):
         yield from (each.region for each in pointers.targets(value))
-    elif isinstance(value, tuple | Packed):
-        for each in value if isinstance(value, tuple) else (piece for _, _, piece in value.pieces):
-            yield from _regions_in(each)
+    for each in _parts(value):
+        yield from _regions_in(each)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from verifier.frontend.c_types import CType, float_type_of
 from verifier.replay.native.unit import Unrunnable
@@ -60,7 +61,10 @@ def initial_contents(
         elif buffer.unique and count <= _MOST_UNIQUE:
             runs = _all_different(buffer, scalar, names, known, count)
         elif buffer.sorted and known:
-            runs = _staircase(known, width, count)
+            steps = (
+                _in_short_steps(known, width, evaluate(buffer.longest, names)) if buffer.longest else known
+            )
+            runs = _staircase(steps, width, count)
         elif buffer.values is not None:
             runs = [
                 ByteRun(0, count, width, _allowed_value(buffer.values, integer_range(scalar), names, known))
@@ -125,6 +129,17 @@ def _staircase(known: Mapping[int, int], width: int, count: int) -> list[ByteRun
     starts, ends = [0, *offsets[1:]], [*offsets[1:], count * width]
     steps = zip(starts, ends, offsets, strict=True)
     return [ByteRun(start, (end - start) // width, width, known[offset]) for start, end, offset in steps]
+
+
+def _in_short_steps(known: Mapping[int, int], width: int, longest: int) -> dict[int, int]:
+    """With the elements that lead from each known value up to the next."""
+    steps = dict(known)
+    for (start, low), (_, high) in pairwise(sorted(known.items())):
+        values = range(low + longest, high, longest) if longest > 0 else range(0)
+        if len(steps) + len(values) > _MOST_RUNS:
+            raise Unrunnable("a table of offsets needs too many different elements to fill at this size")
+        steps |= {start + number * width: value for number, value in enumerate(values, 1)}
+    return steps
 
 
 def _all_different(

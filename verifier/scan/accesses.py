@@ -66,7 +66,11 @@ class Accesses:
 
     def reach_of(self, access: Access, reach: Reach) -> Poly | None:
         """In bytes."""
-        return reach.extent(*_without_strides(access, self._offset(access), access.width, self.facts(access)))
+        facts = self._with_lengths(access) if access.region.is_returned else self.facts(access)
+        return reach.extent(*_without_strides(access, self._offset(access), access.width, facts))
+
+    def _with_lengths(self, access: Access) -> list[Poly]:
+        return [self._indices.lengths.named_in(each, access) for each in self.facts(access)]
 
     def is_placed_by_contents(self, access: Access) -> bool:
         """Whether a loaded value is in its offset, or ends a loop that moves it."""
@@ -103,7 +107,7 @@ class Accesses:
         own_unit = 1 if operand.in_bytes or elements is None else elements.size
         found = defaultdict[range, list[tuple[Extent, templates.Cases]]](list)
         for access in self.by_buffer[name]:
-            facts, unit = self.facts(access), self._likes.get(access.region, (name, own_unit))[1]
+            facts, unit = self._with_lengths(access), self._likes.get(access.region, (name, own_unit))[1]
             if access.path.iterations() and not is_loaded(access):  # a padded row need not hold all segments
                 facts = [each for each in facts if not has_a_length(each)]
             offset, width = (

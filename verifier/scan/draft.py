@@ -40,6 +40,7 @@ class Operand:
     pitches: dict[int, str] = field(default_factory=dict)  # axes along which it is a slice, and of what size
     values: str = ""
     is_sorted: bool = False
+    longest: str = ""  # of its segments, if it is sorted
     segments: tuple[str | int, str] | None = None  # the spec's `starts` and `limit`
     is_result: bool = False  # it is no parameter, and must be written
     allocation: int | None = None  # the number of that, in C++
@@ -216,6 +217,7 @@ def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
     yield from [("values", operand.values)] if operand.values else []
     yield from [("align", operand.align)] if operand.align else []
     yield from [("sorted", True)] if operand.is_sorted else []
+    yield from [("longest", operand.longest)] if operand.longest else []
     yield from zip(("starts", "limit"), operand.segments or (), strict=False)
     yield from zip(("first", "last"), operand.ends or (), strict=False)
     yield from [("last", operand.last)] if operand.last and not operand.ends else []

@@ -9,6 +9,7 @@ from verifier.results import Kind
 from verifier.scan.columns import row_width
 from verifier.scan.copied_tables import copied_tables, holders_of_contents
 from verifier.scan.draft import Operand
+from verifier.scan.lengths import Lengths
 from verifier.scan.loaded_digits import (
     digits_of,
     ends_a_descent,
@@ -29,7 +30,7 @@ from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import Choice, Comparison, at_most, comparisons_in, conjuncts, less
-from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
+from verifier.terms.polynomial import ONE, ZERO, Atom, Monomial, Poly, divide_monomial, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
@@ -52,6 +53,8 @@ class Indices:
         self._copies, self._holders = copied_tables(run), holders_of_contents(run)
         self._tables: dict[Column, Table] = {}
         self.segments = Segments(sizes, self._tables, self._widths, self._unknown)
+        offsets = (x for x in self._readers.items() if self._widths[x[1]] == 1 and self._is_integer(x[1]))
+        self.lengths = Lengths(sizes, dict(offsets), self._unknown)
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
         self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
@@ -60,7 +63,13 @@ class Indices:
             name: sizes.term(x.greatest) for name, x in sizes.draft.operands.items() if x.greatest
         }
 
+    def _is_integer(self, name: str) -> bool:
+        elements = self._elements[name]
+        return bool(elements and elements.is_integer)
+
     def greatest(self, load: Application) -> Poly:
+        if longest := self.lengths.longest(load):
+            return self._sizes.now(longest.poly)
         if (found := self._source_of(load)) and found[0] in self._stated:
             return self._sizes.now(self._stated[found[0]])
         if table := self._table_of(load):
@@ -190,9 +199,7 @@ class Indices:
         step, degree, rest = extent.replace(lambda each: each.poly - (each in digits)).split(digit.id)
         if degree != 1 or len(step.terms) != 1 or not self.is_known(step) or typical.value(step) < 0:
             return False
-        gaps = [
-            polynomial({monomial: -c}).exact_quotient(step) for monomial, c in rest.terms.items() if c < 0
-        ]
+        gaps = [_gap(rest, monomial).exact_quotient(step) for monomial, c in rest.terms.items() if c < 0]
         may_equal = ONE in gaps  # as a length or an end may
         outer = [polynomial({monomial: c}) for monomial, c in rest.terms.items() if c > 0]
         rooms = [each for each in gaps if each is not None and each is not ONE and self.is_known(each)]
@@ -272,6 +279,7 @@ class Indices:
                 if table.is_sorted and number < 0:
                     needs.add_sorted()
             operand.values = " and ".join(stated)
+        self.lengths.finish()
         self._note_loose_tables()
 
     def _note_divisors(self) -> None:
@@ -311,7 +319,7 @@ class Indices:
         if self.is_incomplete or any(
             each.is_bounded_above for key, each in used.items() if key not in bounded
         ):
-            integers = {name for name, each in self._elements.items() if each and each.is_integer}
+            integers = set(filter(self._is_integer, self._elements))
             draft.loose_tables = integers - {each.buffer for each in bounded} - self._stated.keys()
 
     def _range(self, table: Table) -> Allowed | None:
@@ -372,6 +380,13 @@ class Indices:
     def _unknown(self) -> Variable:
         self.unknowns.add(variable := Variable("the greatest of what is loaded", _ANY))
         return variable
+
+
+def _gap(extent: Poly, monomial: Monomial) -> Poly:
+    """The row that a negative term stands for. With `offsets - 1` rows, it is there twice."""
+    lacks, row = -extent.terms[monomial], polynomial({monomial: 1})
+    outer = [c for x, c in extent.terms.items() if c > 0 and divide_monomial(x, monomial) is not None]
+    return row * (outer[0] if monomial and len(outer) == 1 and lacks == 2 * outer[0] else lacks)
 
 
 def _loads_among(atoms: Iterable[Atom]) -> list[Application]:

@@ -60,6 +60,7 @@ class Sizes:
         self._pending: list[_Pending] = []
         self.quotients: dict[Variable, tuple[Variable, Poly]] = {}  # each is that size, divided by the term
         self.lasts: dict[str, Poly] = {}  # the last value in each of these tables
+        self.longest: dict[str, Poly] = {}  # the most that a segment has, in each of these
         self.positive: set[Variable] = set()  # integers that a need takes to be so
         self._multiples: dict[Variable, _Pending] = {}
 
@@ -344,6 +345,7 @@ class Sizes:
                     operand.pitches[axis] = self.text(pitch)
             operand.shape = list(map(self.text, shape))
             operand.last = self.text(self.lasts[operand.name]) if operand.name in self.lasts else ""
+            operand.longest = self.text(self.longest[operand.name]) if operand.name in self.longest else ""
             if not operand.pitches:
                 draft.needs = [each for each in draft.needs if each.text != operand.slice_need]
             draft.assume += [

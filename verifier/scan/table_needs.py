@@ -46,9 +46,20 @@ class TableNeeds:
         operand = self._operand
         if self._is_integer:
             operand.is_sorted = True
-            later, earlier = (operand.method(f"flatten().slice(0, {each})") for each in ("1", "0, -1"))
-            rises = f"{operand.name}.diff() >= 0" if self._is_python else f"{later} >= {earlier}"
+            rises = " >= ".join(self._neighbours) if not self._is_python else f"{operand.name}.diff() >= 0"
             self._add(f"{operand.name} is sorted", f"({rises}).all(){self._item('bool')}", [])
+
+    def add_longest(self, longest: Poly) -> None:
+        name = self._operand.name
+        self._sizes.longest[name] = longest
+        lengths = f"{name}.diff()" if self._is_python else " - ".join(self._neighbours)
+        check = f"({lengths} <= {{}}).all(){self._item('bool')}"
+        self._add(f"no segment of {name} is longer than {{}}", check, [longest])
+
+    @property
+    def _neighbours(self) -> list[str]:
+        """In C++: all but the first value, and all but the last."""
+        return [self._operand.method(f"flatten().slice(0, {each})") for each in ("1", "0, -1")]
 
     def add_last(self, last: Poly) -> None:
         operand = self._operand

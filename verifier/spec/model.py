@@ -45,6 +45,7 @@ class Buffer:
     align: int = FULL_ALIGNMENT  # or BY_ELEMENT
     starts: str | int | None = None  # the table with the starts of these lengths, or its own column with them
     limit: Expression | None = None  # the most that a start and its length add up to
+    longest: Expression | None = None  # the most by which a sorted table rises from one element to the next
     nullable: bool = False
     pointee_bytes: Expression | None = None  # of each buffer that its elements point to
     shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
@@ -179,5 +180,5 @@ class Spec:
         stated = [*self.assume, *self.let.values(), *self.ensure, self.must_accept, self.rejects]
         for buffer in self.buffers.values():
             stated += [buffer.size, buffer.bytes, buffer.pointee_bytes]
-            stated += [buffer.values, buffer.first, buffer.last, buffer.limit]
+            stated += [buffer.values, buffer.first, buffer.last, buffer.limit, buffer.longest]
         return {fact for fact in DEVICE_FACTS for each in stated if each and f"device.{fact}" in each.text}

@@ -119,7 +119,15 @@ def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:
         ((*spec.ensure, spec.rejects), "result"),
     ]
     for buffer in spec.buffers.values():
-        plain = (buffer.size, buffer.bytes, buffer.pointee_bytes, buffer.first, buffer.last, buffer.limit)
+        plain = (
+            buffer.size,
+            buffer.bytes,
+            buffer.pointee_bytes,
+            buffer.first,
+            buffer.last,
+            buffer.limit,
+            buffer.longest,
+        )
         groups += [(plain, ""), ((buffer.values,), "value")]
     return ((expression, local) for group, local in groups for expression in group if expression)
 

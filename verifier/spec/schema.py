@@ -398,6 +398,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "unique": _flag,
     "first": _number,
     "last": _number,
+    "longest": _number,
     "align": _alignment,
     "nullable": _flag,
     "element": _choice("element", [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]),

@@ -22,6 +22,7 @@ CONTENT_KEYS = (
     "unique",
     "first",
     "last",
+    "longest",
     "align",
     "pointee_bytes",
     "starts",

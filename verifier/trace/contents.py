@@ -6,7 +6,7 @@ from verifier.terms.atoms import FunctionSymbol, Nature, common_multiple, modulo
 from verifier.terms.formulas import TRUE, Formula, all_of, at_most, equal, implies, within
 from verifier.terms.polynomial import Poly, as_poly, constant
 from verifier.trace.records import Access
-from verifier.trace.regions import Region
+from verifier.trace.regions import Elements, Region
 from verifier.trace.values import limits
 
 
@@ -47,14 +47,24 @@ def promised(region: Region, offset: Poly, value: Poly, is_first: bool) -> Formu
         if end is not None:
             facts.append(implies(equal(offset, at), equal(value, end)))
             facts.append(at_most(0, (value - end) * sign) if elements.is_sorted else TRUE)
+            facts.append(_rises_slowly(elements, offset - at, value - end))
     if elements.is_sorted or elements.is_unique:
         for other in (each for each in elements.offsets if each is not offset):
             there, exists = reader(region, elements.size)(other), within(0, other, last_offset)
             if elements.is_sorted:
                 facts.append(implies(exists & at_most(other, offset), at_most(there, value)))
                 facts.append(implies(exists & at_most(offset, other), at_most(value, there)))
+                facts.append(implies(exists, _rises_slowly(elements, offset - other, value - there)))
             if elements.is_unique:
                 facts.append(implies(exists & equal(there, value), equal(other, offset)))
         if offset not in elements.offsets:
             elements.offsets.append(offset)
     return all_of(facts)
+
+
+def _rises_slowly(elements: Elements, distance: Poly, rise: Poly) -> Formula:
+    """What `longest` says of two elements that lie so many bytes apart, in either order."""
+    if elements.longest is None:
+        return TRUE
+    spare = elements.longest * distance - rise * elements.size
+    return implies(at_most(0, distance), at_most(0, spare)) & implies(at_most(distance, 0), at_most(spare, 0))

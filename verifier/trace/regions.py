@@ -53,6 +53,7 @@ class Elements:
     is_unique: bool = False
     first: Poly | None = None
     last: Poly | None = None
+    longest: Poly | None = None  # of the segments of a sorted table
     pointee: tuple[str, Poly | None] | None = None  # of a table of pointers: a name, and each buffer's bytes
     readers: dict[int, FunctionSymbol] = field(default_factory=dict)  # its first contents, by width
     offsets: list[Poly] = field(default_factory=list)  # where a sorted or unique buffer has been read

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import prod
 
 from verifier.checks.coverage.claims import Coverage, Covering
@@ -195,6 +196,10 @@ def _filling(buffer: DeclaredBuffer, function: FunctionSymbol, model: Model) -> 
     filling = sorted(points.items())
     values = [value for _, value in filling]
     if elements.is_sorted and values != sorted(values):
+        return []
+    if elements.longest is not None and any(
+        b - a > model.value(elements.longest) for a, b in pairwise(values)
+    ):
         return []
     if (
         not filling

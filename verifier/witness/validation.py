@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from verifier.decide.outcomes import PROVED
@@ -105,9 +106,12 @@ def _breaks_table(region: Region, model: Model) -> bool:
     ends = ((0, elements.first), (last, elements.last))
     held += [(at, model.value(end)) for at, end in ends if end is not None and last >= 0]
     values = [value for _, value in sorted(set(held))]
+    longest = None if elements.longest is None else model.value(elements.longest)
+    rises = ((y - x, (b - a) // elements.size) for (a, x), (b, y) in pairwise(sorted(set(held))))
     return (
         len(dict(held)) < len(values)
         or (elements.is_sorted and values != sorted(values))
+        or (longest is not None and any(rise > steps * longest for rise, steps in rises))
         or (elements.is_unique and len(set(values)) < len(values))
     )
 

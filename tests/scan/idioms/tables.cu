@@ -190,3 +190,22 @@ void staged_by_a_warp(Tensor o, Tensor x, Tensor at) {
 void staged_halves(Tensor o, Tensor x, Tensor at) {
   staging_kernel<1><<<x.size(0), 32>>>(o.data_ptr<float>(), x.data_ptr<float>(), at.data_ptr<int>(), x.size(1));
 }
+
+__global__ void page_sums_kernel(float* o, const float* cache, const int* pages, const int* cu, long width) {
+  const long b = blockIdx.x, length = cu[b + 1] - cu[b];
+  for (long p = 0; p < (length + 15) / 16; ++p) o[b] += cache[pages[b * width + p]];
+}
+void pages_of_segments(Tensor o, Tensor cache, Tensor pages, Tensor cu) {
+  page_sums_kernel<<<pages.size(0), 1>>>(o.data_ptr<float>(), cache.data_ptr<float>(), pages.data_ptr<int>(),
+                                         cu.data_ptr<int>(), pages.size(1));
+}
+
+__global__ void copy_one_kernel(float* o, const float* x) { o[blockIdx.x] = x[blockIdx.x]; }
+Tensor either_may_be_scratch(Tensor x, int steps) {
+  Tensor a = at::zeros({x.size(0)}, x.options()), b = at::empty({x.size(0)}, x.options());
+  for (int step = 0; step < steps; ++step) {
+    copy_one_kernel<<<x.size(0), 1>>>(b.data_ptr<float>(), a.data_ptr<float>());
+    std::swap(a, b);
+  }
+  return a;
+}

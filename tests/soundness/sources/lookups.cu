@@ -535,3 +535,29 @@ __global__ void k(const int64_t* starts, float* y, int rows) {
 }
 void run(const int64_t* starts, float* y, int n, int m) { k<<<n, 1>>>(starts, y, m - 1); }
 }
+
+//= proved
+//: positive = ["batch", "width"]
+//: buffers.cu = { size = "batch+1", sorted = true, first = "0", longest = "width" }
+//: buffers.y = "batch*width"
+//~ out-of-bounds
+namespace segments_that_fit_a_padded_row {
+__global__ void k(float* y, const long* cu, long width) {
+#ifdef WRONG
+  const long b = blockIdx.x, length = cu[b + 1] - cu[b > 0 ? b - 1 : 0];
+#else
+  const long b = blockIdx.x, length = cu[b + 1] - cu[b];
+#endif
+  for (long i = 0; i < length; ++i) atomicAdd(y + b * width + i, 1);
+}
+void run(float* y, const long* cu, int batch, int width) { k<<<batch, 1>>>(y, cu, width); }
+}
+
+//= proved
+//: positive = ["n"]
+//: buffers.cu = { size = "n+1", sorted = true, first = "0", longest = "3" }
+//: buffers.y = "3*n+1"
+namespace the_longest_segment_bounds_the_last_offset {
+__global__ void k(float* y, const long* cu, int n) { y[cu[n]] = 0; }
+void run(float* y, const long* cu, int n) { k<<<1, 1>>>(y, cu, n); }
+}
