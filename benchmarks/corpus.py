@@ -1,4 +1,4 @@
-"""Fetches the source archives of the libraries that the benchmarks scan. Nothing is installed."""
+"""Fetches the libraries that the benchmarks scan. Nothing enters the environment."""
 
 import subprocess
 import sys
@@ -16,6 +16,15 @@ def unpacked(requirement: str) -> Path:
         home.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=home) as scratch:
             _download(requirement, Path(scratch)).rename(folder)
+    return folder
+
+
+def installed(requirement: str) -> Path:
+    """The files of its wheel, in a folder of their own."""
+    folder = cache_dir() / "corpus" / f"{requirement.replace('==', '-')}-wheel"
+    if not folder.is_dir():
+        options = ["--quiet", "--no-deps", "--no-compile", "--only-binary=:all:", f"--target={folder}"]
+        subprocess.run([sys.executable, "-m", "pip", "install", *options, requirement], check=True)
     return folder
 
 

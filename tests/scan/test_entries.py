@@ -409,3 +409,24 @@ def test_a_proof_that_rests_on_a_host_assert_needs_a_build_that_keeps_it(scanned
     assert lines == {"by_size": [3], "by_rank": [4], "never_fails": []}
     (released,) = scanned(path, only=["by_size"], defines={"NDEBUG": 1})["by_size"]
     assert released.verdict is Verdict.REFUTED and not any("NDEBUG" in x.text for x in released.needs)
+
+
+@pytest.mark.parametrize(
+    ("architectures", "target", "verdict"),
+    [("8.0;9.0a", "sm_90a", Verdict.PROVED), ("9.0;gfx90a", "sm_90", Verdict.REFUTED)],
+)
+def test_code_for_sm_90a_alone_is_checked_for_it_if_the_build_names_it(
+    scanned, write, architectures, target, verdict
+):
+    write("CMakeLists.txt", f'set(ARCHS "{architectures}")')
+    hopper = """
+    __global__ void hopper() {
+    #if defined(__CUDA_ARCH__) && !defined(__CUDA_ARCH_FEAT_SM90_ALL)
+      __trap();
+    #endif
+    }
+    void second() { hopper<<<1, 1>>>(); }
+    """
+    plain = "__global__ void idle() {}\nvoid second();\nvoid both() { idle<<<1, 1>>>(); second(); }"
+    (result,) = scanned(write("hopper.cu", hopper), write("plain.cu", plain))["both"]
+    assert (result.target, result.verdict) == (target, verdict)

@@ -33,6 +33,8 @@ def on_common_targets(units: Sequence[Spec], with_kernels: Sequence[Spec]) -> tu
         return tuple(units)
     built = (str(x.get(TARGET, unit.target)) for unit in with_kernels or units[:1] for x in instances(unit))
     targets = _newest_first([each for each in built if TARGETS[each].is_amd == is_for_amd(units[0])])
+    if not units[0].compile_commands:  # only the files that test for it were taken to be built for an `a`
+        targets = [each for each in targets if f"{each}a" not in targets]
     return tuple(with_targets(replace(each, matrix={}), targets) for each in units)
 
 

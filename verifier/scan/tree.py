@@ -35,6 +35,7 @@ _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"
 _LAUNCH = re.compile(rb"<< ?<[^<].*>> ?>", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|define)\w*(.*)", re.MULTILINE)
 BACK_END = re.compile(rb"\b(?:\w+_)?(?:WITH|USE)_(CUDA|HIP|ROCM)\b")
+_SM_90A = re.compile(rb"(?<![a-zA-Z\d])9\.?0a\b")
 _STANDARD = re.compile(rb"(?:(?:CXX|CUDA|HIP)_STANDARD\W+|-std=(?:c|gnu)\+\+|cxx_std_)(20|23)\b")
 
 
@@ -85,9 +86,11 @@ def units_of(
     is_cuda = any(each.suffix in (".cu", ".cuh") for each in sources) or not any(map(tree.uses_hip, sources))
 
     def default_of(source: Path) -> str:
-        return default_target(
+        target = default_target(
             source if source.suffix in GPU_SUFFIXES else Path("a.cu" if is_cuda else "a.hip")
         )
+        is_guessed = target == "sm_90" and not settings.compile_commands
+        return "sm_90a" if is_guessed and tree.is_built_for_sm_90a(source) else target
 
     units, problems = [], {}
     for source in sources:
@@ -162,6 +165,11 @@ class Tree:
 
     def uses_hip(self, source: Path) -> bool:
         return source.suffix == ".hip" or any(b"hip/hip_" in self._text(f) for f in self.closure(source))
+
+    def is_built_for_sm_90a(self, source: Path) -> bool:
+        """Whether the build names it, and the code tests for it. Such code traps on plain sm_90."""
+        is_named = source.suffix == ".cu" and any(map(_SM_90A.search, self.build_files))
+        return is_named and any(b"SM90_ALL" in self._text(each) for each in self.closure(source))
 
     def back_ends(self, source: Path, is_amd: bool) -> dict[str, int]:
         """Macros such as WITH_CUDA, which the code tests and leaves to its build to define."""
