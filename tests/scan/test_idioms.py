@@ -76,6 +76,7 @@ NEEDS = {
     "to_padded": {"no segment of cu is longer than longest"},
     "into_padded": {"no segment of cu is longer than o.size(1)"},
     "pages_of_segments": {"no segment of cu is longer than 16 * pages.size(1)"},
+    "row_of_the_best": {"table.numel() >= 64 * scores.size(0)"},
     "selected": {"each value in at has 0 <= value < x.numel()"},
     "turned_copy": set(),
     "rank_of_a_result": {"o.numel() >= x.size(1)"},

@@ -25,6 +25,7 @@ class Handover:
     thread: Mapping[Atom, Poly]  # that thread's indices
     depth: int  # how many of the load's variables those stores have too
     is_own: bool  # it is the thread that loads
+    atoms: frozenset[Atom] = frozenset()  # of the value
 
 
 @dataclass

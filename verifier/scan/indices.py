@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 
 from verifier.decide.path import Iteration, branches
 from verifier.results import Kind
@@ -24,6 +25,7 @@ from verifier.scan.loaded_digits import (
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.segments import Segments
 from verifier.scan.sizes import Sizes
+from verifier.scan.stored_positions import greatest_stored
 from verifier.scan.table_needs import Allowed, TableNeeds
 from verifier.scan.table_uses import Column, Table
 from verifier.scan.tuning import SMALL_CONSTANT
@@ -55,6 +57,7 @@ class Indices:
         self.segments = Segments(sizes, self._tables, self._widths, self._unknown)
         offsets = (x for x in self._readers.items() if self._widths[x[1]] == 1 and self._is_integer(x[1]))
         self.lengths = Lengths(sizes, dict(offsets), self._unknown)
+        self._greatest_stored = cache(partial(greatest_stored, sizes))
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
         self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
@@ -75,9 +78,11 @@ class Indices:
         if table := self._table_of(load):
             table.is_bounded_above = True
             return self._sizes.now(table.greatest.poly)
+        reading = self._sizes.run.trace.loads.get(load.function)
+        if reading and reading.region.starts_unwritten and (most := self._greatest_stored(reading.region)):
+            return self._sizes.now(most)
         if load.function not in self._others:
             self._others[load.function] = self._unknown()
-        reading = self._sizes.run.trace.loads.get(load.function)
         if (reading and reading.region in self._holders) or any(
             isinstance(each, Application) and each.function.nature is Nature.INPUT for each in contained(load)
         ):

@@ -209,3 +209,23 @@ Tensor either_may_be_scratch(Tensor x, int steps) {
   }
   return a;
 }
+
+__global__ void best_row_kernel(float* o, const float* scores, const float* table, int n) {
+  __shared__ float best[64];
+  __shared__ int at[64];
+  const int own = threadIdx.x;
+  float most = -1;
+  int where = 0;
+  for (long i = own; i < n; i += 64)
+    if (scores[i] > most) most = scores[i], where = i;
+  best[own] = most, at[own] = where;
+  for (int half = 32; half > 0; half /= 2) {
+    __syncthreads();
+    if (own < half && best[own + half] > best[own]) best[own] = best[own + half], at[own] = at[own + half];
+  }
+  __syncthreads();
+  o[own] = table[at[0] * 64L + own];
+}
+void row_of_the_best(Tensor o, Tensor scores, Tensor table) {
+  best_row_kernel<<<1, 64>>>(o.data_ptr<float>(), scores.data_ptr<float>(), table.data_ptr<float>(), scores.size(0));
+}

@@ -8,7 +8,7 @@ from itertools import pairwise
 from verifier.decide.path import PathCondition
 from verifier.execute import tuning
 from verifier.execute.loops.induction import ends_once
-from verifier.execute.machine import Machine
+from verifier.execute.machine import Machine, Restart
 from verifier.execute.memory.cells import cut, pack
 from verifier.execute.memory.handovers.order import is_undisturbed, key_of
 from verifier.execute.memory.handovers.writers import Writer, common_variables, rivals
@@ -57,6 +57,9 @@ def _of_one_cell(m: Machine, load: Access) -> Value:
     if not (stores := _stores(m, load)):
         return None
     latest, writer, _ = stores[0]
+    if _is_passed_on(m, latest):
+        m.environment.changing.add(key_of(load.region))
+        raise Restart
     is_own = m.path.proves(all_of(equal(index.poly, each) for index, each in writer.thread.items()))
     handover = Handover(load, writer.thread, common_variables(latest, load), is_own)
     if not is_undisturbed(m, handover):
@@ -73,9 +76,11 @@ def _of_one_cell(m: Machine, load: Access) -> Value:
             cases.append((is_reached, there.value(value)))
         if cases and path.proves(is_written := is_written | is_reached):
             m.state.path = path
-            m.log.handovers += [handover] * (m.look_ahead_level is None)
             m.rely_on(Axiom.HANDOVER)
-            return _latest(m, cases, load.width.offset)
+            value = _latest(m, cases, load.width.offset)
+            atoms = frozenset(value.term.atoms() if isinstance(value, Int) else ())
+            m.log.handovers += [replace(handover, atoms=atoms)] * (m.look_ahead_level is None)
+            return value
         if writer.iteration:  # it may be reached in further ways, so an earlier store need not show
             break
     return None
@@ -108,6 +113,13 @@ def _stores(m: Machine, load: Access) -> list[tuple[Access, Writer, Value]]:
             return []
         found.append((store, writer, value))
     return found
+
+
+def _is_passed_on(m: Machine, store: Access) -> bool:
+    """As in a tree of reductions, whose terms would double in each round. Bounds say more of those."""
+    own = {x for x in contained(store.value.term) if x.level} if isinstance(store.value, Int) else set()
+    earlier = (x for x in m.log.handovers if x.load.region is store.region and x.load.order < store.order)
+    return any(not x.is_own and not own.isdisjoint(x.atoms) for x in earlier)
 
 
 def _is_drawn(m: Machine, value: Value) -> bool:
