@@ -66,11 +66,21 @@ class Accesses:
 
     def reach_of(self, access: Access, reach: Reach) -> Poly | None:
         """In bytes."""
-        facts = self._with_lengths(access) if access.region.is_returned else self.facts(access)
-        return reach.extent(*_without_strides(access, self._offset(access), access.width, facts))
+        choices = self._choices_of_facts(access) if access.region.is_returned else [self.facts(access)]
+        ends = (
+            reach.extent(*_without_strides(access, self._offset(access), access.width, x)) for x in choices
+        )
+        return next((each for each in ends if each is not None), None)
 
-    def _with_lengths(self, access: Access) -> list[Poly]:
-        return [self._indices.lengths.named_in(each, access) for each in self.facts(access)]
+    def _choices_of_facts(self, access: Access) -> list[list[Poly]]:
+        """A padded row need not hold all segments. It holds the longest, unless something else ends it."""
+        facts = self.facts(access)
+        if not access.path.iterations() or is_loaded(access):
+            return [facts]
+        named = {each: self._indices.lengths.named_in(each, access) for each in facts}
+        others = [each for each in facts if named[each] is each and not has_a_length(each)]
+        lengths = [new for old, new in named.items() if new is not old]
+        return [others, others + lengths] if lengths else [others]
 
     def is_placed_by_contents(self, access: Access) -> bool:
         """Whether a loaded value is in its offset, or ends a loop that moves it."""
@@ -107,9 +117,7 @@ class Accesses:
         own_unit = 1 if operand.in_bytes or elements is None else elements.size
         found = defaultdict[range, list[tuple[Extent, templates.Cases]]](list)
         for access in self.by_buffer[name]:
-            facts, unit = self._with_lengths(access), self._likes.get(access.region, (name, own_unit))[1]
-            if access.path.iterations() and not is_loaded(access):  # a padded row need not hold all segments
-                facts = [each for each in facts if not has_a_length(each)]
+            unit = self._likes.get(access.region, (name, own_unit))[1]
             offset, width = (
                 self._with_whole_pitches(self._offset(access)),
                 self.plain(access.width),
@@ -118,7 +126,10 @@ class Accesses:
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
             for axes, digit, span in self._digits(operand, offset, width, is_whole):
-                count = templates.extent_in_its_case(reach, *_without_strides(access, digit, span, facts))
+                for facts in self._choices_of_facts(access):
+                    count = templates.extent_in_its_case(reach, *_without_strides(access, digit, span, facts))
+                    if count is not None:
+                        break
                 if count is None or self._indices.is_of_contents(count):
                     missed.append(access)
                 count = count or _in_first_iterations(reach, access, digit, span, facts)
