@@ -105,7 +105,7 @@ class _Generator(code_generator.CodeGenerator):  # type: ignore[misc]
         self._open_nodes.append(node)
         result = None if node is None else ast.NodeVisitor.visit(self, node)
         self._open_nodes.pop()
-        is_dtype = isinstance(core._unwrap_if_constexpr(result), core.dtype)
+        is_dtype = isinstance(result.value if isinstance(result, core.constexpr) else result, core.dtype)
         if is_dtype and not head.file.startswith(_TRITON) and _may_test_a_dtype(self._open_nodes[-1]):
             Observations.current.dtype_test = _Generator.place
         _Generator.place = outer
