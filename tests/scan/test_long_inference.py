@@ -1,6 +1,7 @@
 """What a scan still gives for an entry whose host code takes too long to explore."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +11,7 @@ from verifier.run.runner import Options
 from verifier.scan import engines, planner
 from verifier.scan.recorded import planner as recorded
 from verifier.scan.runner import Request, scan
+from verifier.scan.scanner import Scanner
 from verifier.scan.tree import Settings
 
 SOURCE = """
@@ -44,7 +46,13 @@ def test_dtypes_come_from_a_run_that_was_cut_short(results, monkeypatch):
     assert "x holds float16" in [each.text for each in result.needs]
 
 
-def test_the_host_gets_a_verdict_if_the_search_for_ranks_does_not_end(results, monkeypatch):
+@pytest.mark.parametrize("lacks_kernels", [False, True])
+def test_the_host_gets_a_verdict_if_the_search_for_ranks_does_not_end(results, monkeypatch, lacks_kernels):
+    def compiled(scanner, units):
+        units = [replace(each, host_only=lacks_kernels) for each in units]
+        return units, scanner.indexes(units)
+
+    monkeypatch.setattr(Scanner, "compiled", compiled)
     monkeypatch.setattr(planner.FormSearch, "_widened", run_out)
     assert [(each.verdict, each.instance) for each in results()] == [
         (Verdict.REFUTED, {"side": "host"}),

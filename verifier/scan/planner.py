@@ -139,8 +139,9 @@ class _Planner:
                 self._has_reported = False
                 _set_dtypes(draft, self._search.usual_dtypes)
                 self._report_host(draft, found)
-        if found.launches:
+        if found.trace.dispatches:  # also where the kernels were not compiled
             self._report_host(draft, found)
+        if found.launches:
             self._launch_steps[form.on_cpu] = max(self._launch_steps.get(form.on_cpu, 0), found.steps)
         return found
 
@@ -156,8 +157,8 @@ class _Planner:
 
     def _report_host(self, draft: Draft, found: Probe) -> None:
         """Leave a spec for the host's verdict, should time run out in the search that follows."""
-        if (found.launches or found.is_cut_short) and not self._has_reported:
-            self._has_reported, typed = bool(found.launches), copy.deepcopy(draft)
+        if (found.trace.dispatches or found.is_cut_short) and not self._has_reported:
+            self._has_reported, typed = bool(found.trace.dispatches), copy.deepcopy(draft)
             typed.limits.append(FIRST_FORM)
             if found.dtypes:
                 _set_dtypes(typed, DtypeSearch(found, dtype_numbers(self._program)).furthest())
