@@ -168,14 +168,6 @@ def test_an_allocation_that_is_scratch_on_some_path_need_not_be_written(only):
     assert result.verdict is Verdict.PROVED and "is written in full" in result.limits[0]
 
 
-def test_the_check_for_the_longest_segment_can_be_pasted(only, scanned, write):
-    (result,) = only("into_padded")
-    (check,) = (each.check for each in result.needs if "no segment" in each.text)
-    source = f"#include <torch/extension.h>\nvoid f(at::Tensor o, at::Tensor cu) {{ {check} }}\n"
-    source += 'PYBIND11_MODULE(m, m) { m.def("f", &f); }\n'
-    assert scanned(write("pasted.cu", source))["f"][0].verdict is not Verdict.ERROR
-
-
 def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):
     (result,) = only("expand")
     assert [each for each in result.limits if "depends on the contents" in each]
@@ -277,10 +269,17 @@ def test_each_width_that_a_flag_picks_is_checked(only):
     assert all("each value in at has 0 <= value < table.size(0)" in needs_of(each) for each in results)
 
 
-def test_the_check_for_a_skipped_value_can_be_pasted(only, scanned, write):
-    (result,) = only("cross_entropy")
-    (check,) = (each.check for each in result.needs if "or is -100" in each.text)
-    source = f"#include <torch/extension.h>\nvoid f(at::Tensor z, at::Tensor y) {{ {check} }}\n"
+@pytest.mark.parametrize(
+    ("entry", "need", "parameters"),
+    [
+        ("cross_entropy", "or is -100", "at::Tensor z, at::Tensor y"),
+        ("into_padded", "no segment", "at::Tensor o, at::Tensor cu"),
+    ],
+)
+def test_the_check_on_a_table_can_be_pasted(only, scanned, write, entry, need, parameters):
+    (result,) = only(entry)
+    (check,) = (each.check for each in result.needs if need in each.text)
+    source = f"#include <torch/extension.h>\nvoid f({parameters}) {{ {check} }}\n"
     source += 'PYBIND11_MODULE(m, m) { m.def("f", &f); }\n'
     assert scanned(write("pasted.cu", source))["f"][0].verdict is not Verdict.ERROR
 

@@ -206,7 +206,7 @@ class _Origins:
         """Whether the host, or the first thread of an earlier launch, surely writes what is loaded."""
         access, dispatch = self.access, store.dispatch
         start = dispatch.path if dispatch else store.path
-        if store.atomic or access.may_precede(store) or start.common_ancestor(access.path) is not start:
+        if store.atomic or access.may_precede(store) or not start.leads_to(access.path):
             return False
         if (dispatch.host_variables if dispatch else store.variables) or store.path.iterations():
             return False
@@ -231,7 +231,7 @@ class _Origins:
             and store.order < access.order
             and (store.offset, store.width) == (access.offset, access.width)
             and store.variables == access.variables[: len(store.variables)]
-            and store.path.common_ancestor(access.path) is store.path
+            and store.path.leads_to(access.path)
         )
 
     def _fact(self) -> Formula:

@@ -29,7 +29,7 @@ class Precedence:
         is_parted = any(
             earlier.order < each.order < later.order
             and each.group is Group.BLOCK
-            and each.path.common_ancestor(later.path) is each.path
+            and each.path.leads_to(later.path)
             and loops.isdisjoint(each.path.iterations())
             for each in self._trace.barriers
         )

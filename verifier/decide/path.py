@@ -181,6 +181,10 @@ class PathCondition:
         tests = Substitution({loop.counter: constant(number)}).formula(branches(loop.steps))
         return at_most(loop.counter.poly, number) | tests
 
+    def leads_to(self, other: PathCondition) -> bool:
+        """Whether the other is this path, or goes on from it."""
+        return self.common_ancestor(other) is self
+
     def common_ancestor(self, other: PathCondition) -> PathCondition:
         a, b = self, other
         while a is not b:

@@ -308,7 +308,7 @@ class Scheduler:
         """Once a wrap is a finding, what comes after it is judged where that wrap does not happen."""
         is_wrap = earlier.easier is not None and earlier.kind is not Kind.OUT_OF_BOUNDS
         is_assumed = self._run.trace.assumes(earlier.kind, earlier.site)
-        return is_wrap and is_assumed and earlier.path.common_ancestor(later.path) is earlier.path
+        return is_wrap and is_assumed and earlier.path.leads_to(later.path)
 
     def _moves(self, wrap: Obligation, access: Obligation) -> bool:
         """Likewise an access, whose bounds are obliged before the wraps in its own address."""

@@ -122,7 +122,7 @@ class Probe:
         """Where the call that got furthest is rejected, if none is accepted."""
 
         def progress(path: PathCondition) -> tuple[int, int]:
-            return sum(x.path.common_ancestor(path) is x.path for x in self.queries), len(path.steps())
+            return sum(x.path.leads_to(path) for x in self.queries), len(path.steps())
 
         rejections = () if self.trace.accepted or self.launches else self.trace.rejections
         last = max(rejections, key=lambda each: progress(each.path), default=None)

@@ -33,9 +33,7 @@ class Declarable(NamedTuple):
 
 class Returned(NamedTuple):
     data: Region
-    declarable: (
-        Declarable | None
-    )  # None for a part, for what may be scratch, or if an unlike one has its number
+    declarable: Declarable | None  # None for a part, for possible scratch, or if an unlike one has its number
 
 
 def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
@@ -105,7 +103,7 @@ def _shows_all(m: Machine, view: Allocated, tensor: Allocated) -> bool:
 
 def _precedes(first: Allocated, second: Allocated) -> bool:
     """Whether the first is made wherever the second is."""
-    return first.path.common_ancestor(second.path) is first.path
+    return first.path.leads_to(second.path)
 
 
 def _declarable(m: Machine, number: int, tensor: Allocated, data: Region) -> Declarable | None:

@@ -19,7 +19,7 @@ from verifier.trace.sites import Site
 
 @dataclass(frozen=True)
 class Handover:
-    """A load of shared memory that was given what one thread stored."""
+    """A load that was given what one thread stored."""
 
     load: Access
     thread: Mapping[Atom, Poly]  # that thread's indices

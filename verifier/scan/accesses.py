@@ -117,6 +117,7 @@ class Accesses:
         own_unit = 1 if operand.in_bytes or elements is None else elements.size
         found = defaultdict[range, list[tuple[Extent, templates.Cases]]](list)
         for access in self.by_buffer[name]:
+            choices = self._choices_of_facts(access)
             unit = self._likes.get(access.region, (name, own_unit))[1]
             offset, width = (
                 self._with_whole_pitches(self._offset(access)),
@@ -126,7 +127,7 @@ class Accesses:
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
             for axes, digit, span in self._digits(operand, offset, width, is_whole):
-                for facts in self._choices_of_facts(access):
+                for facts in choices:
                     count = templates.extent_in_its_case(reach, *_without_strides(access, digit, span, facts))
                     if count is not None:
                         break

@@ -5,7 +5,7 @@ from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Application, Nature
 from verifier.terms.polynomial import Poly
 from verifier.trace.regions import Region, Storage
-from verifier.trace.values import Int, contents_in, is_content
+from verifier.trace.values import Int, contents_in
 
 _COPIES = (Storage.WORKSPACE, Storage.SHARED)
 
@@ -35,7 +35,7 @@ def holders_of_contents(run: Run) -> set[Region]:
 
 
 def _is_from_a_buffer(term: Poly) -> bool:
-    return is_content(term) and any(each.function.nature is Nature.INPUT for each in contents_in(term))
+    return any(each.function.nature is Nature.INPUT for each in contents_in(term))
 
 
 def _only(names: set[str | None]) -> str | None:

@@ -119,7 +119,7 @@ def _writes_to(trace: Trace, access: Access) -> list[Access]:
 
 def _clears(store: Access, reading: Access) -> bool:
     covers = within(store.offset, reading.offset, store.offset + store.width - reading.width)
-    is_before = store.order < reading.order and store.path.common_ancestor(reading.path) is store.path
+    is_before = store.order < reading.order and store.path.leads_to(reading.path)
     return store.dispatch is None and store.value == 0 and is_before and reading.path.proves(covers)
 
 

@@ -145,7 +145,7 @@ class Histograms:
         is_parted = any(
             b.order < each.order < a.order
             and each.group in ((Group.GRID, Group.BLOCK) if is_one_block else (Group.GRID,))
-            and each.path.common_ancestor(a.path) is each.path
+            and each.path.leads_to(a.path)
             and not each.path.iterations()
             for each in self._trace.barriers
         )

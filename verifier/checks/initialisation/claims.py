@@ -195,7 +195,7 @@ class Initialisation:
         return any(
             store.order < load.order
             and store.variables == load.variables[: len(store.variables)]
-            and store.path.common_ancestor(load.path) is store.path
+            and store.path.leads_to(load.path)
             and (not store.dispatch or store.dispatch is load.dispatch)
             and load.path.proves(within(store.offset, offset, store.offset + store.width - width))
             for store in self._stores.get(load.region, ())
@@ -247,7 +247,7 @@ class Initialisation:
 def _follows(sink: Sink, reach: Reach, earlier: PathCondition, known: Reach) -> bool:
     """Whether a use lies behind an earlier one, and so adds nothing."""
     is_same = reach.guard is known.guard and reach.forgotten == known.forgotten
-    return is_same and earlier.common_ancestor(sink.path) is earlier
+    return is_same and earlier.leads_to(sink.path)
 
 
 def _crosses_lanes(reach: Reach, sink: Sink) -> bool:

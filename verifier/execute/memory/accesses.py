@@ -48,21 +48,24 @@ def cell_of(value: Value, type: Type) -> Value:
 
 
 def store(m: Machine, address: Value, value: Value, type: Type, align: int) -> None:
-    cell, is_float = cell_of(value, type), isinstance(getattr(type, "element", type), FloatType)
+    cell, is_float = cell_of(value, type), _holds_floats(type)
     through(m, address, lambda each: write_bytes(m, each, type.size, align, cell, is_float), VoidType())
+
+
+def _holds_floats(type: Type | None) -> bool:
+    return isinstance(getattr(type, "element", type), FloatType)
 
 
 def read_bytes(m: Machine, address: Pointer, size: int, align: int, type: Type | None = None) -> Value:
     if address.region.storage is Storage.CODE and address.region.initial and address.offset == 0:
         return take(m, address.region.initial(), 0, size)
     region, offset = address.region, locate(m, address, size, align, False)
-    is_float = isinstance(getattr(type, "element", type), FloatType)
     if region.storage is not Storage.CELLS:
-        return read_located(m, region, as_poly(offset), size, align, is_float)
+        return read_located(m, region, as_poly(offset), size, align, _holds_floats(type))
     contents = m.state.contents(region)
     if isinstance(offset, int):
         return from_cells(m, region, offset, size, take(m, contents, offset, size))
-    slots = slots_at(m, region, offset, size, align)
+    slots, is_float = slots_at(m, region, offset, size, align), _holds_floats(type)
     if not is_float:
         m.log.blurs.append(m.site())
     if slots is None or not slots:

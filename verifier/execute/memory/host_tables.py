@@ -54,9 +54,7 @@ def _stored(m: Machine, load: Access) -> Contents | None:
     contents = Contents()
     for store in (each for each in m.log.accesses if each.is_write and each.region is load.region):
         offset, width = store.offset.value, store.width.value
-        is_sure = (
-            not store.dispatch and not store.variables and store.path.common_ancestor(m.path) is store.path
-        )
+        is_sure = not store.dispatch and not store.variables and store.path.leads_to(m.path)
         if not is_sure or offset is None or width is None or store.value is None:
             return None
         place(m, contents, offset, width, store.value)

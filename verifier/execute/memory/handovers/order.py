@@ -57,7 +57,7 @@ def is_undisturbed(m: Machine, handover: Handover) -> bool:
 
 def _barrier(barriers: Sequence[Barrier], after: float, before: float, to: PathCondition) -> Barrier | None:
     """One that every thread on this path has passed."""
-    return next((x for x in barriers if after < x.order < before and _leads_to(x.path, to)), None)
+    return next((x for x in barriers if after < x.order < before and x.path.leads_to(to)), None)
 
 
 def _barrier_round(
@@ -90,11 +90,7 @@ def _are_in_step(
         if step.is_branch and not threads.isdisjoint(contained(step.fact))
     }
     for fork in (each for each in forks if not (each.parent and each.parent.proves(each.fact))):
-        behind = [_leads_to(fork, each.path) for each in relevant]
+        behind = [fork.leads_to(each.path) for each in relevant]
         if behind != sorted(behind) or not iterations.isdisjoint(fork.iterations()):
             return False
     return True
-
-
-def _leads_to(start: PathCondition, end: PathCondition) -> bool:
-    return start.common_ancestor(end) is start
