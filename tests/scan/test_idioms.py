@@ -163,9 +163,11 @@ def test_the_launches_of_one_dispatch_are_one_finding_and_their_tiles_hide_no_ne
     assert "o.numel() >= x.size(0) * x.size(1)" in needs_of(result)
 
 
-def test_an_allocation_that_is_scratch_on_some_path_need_not_be_written(only):
-    (result,) = only("either_may_be_scratch")
-    assert result.verdict is Verdict.PROVED and "is written in full" in result.limits[0]
+@pytest.mark.parametrize("entry", ["either_may_be_scratch", "lost_tail_or_the_input"])
+def test_a_gap_in_an_allocation_that_may_be_scratch_is_undecided(only, entry):
+    (result,) = only(entry)
+    assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
+    assert "some path does not return it" in result.undecided[0].reason
 
 
 def test_a_result_that_is_written_where_a_table_says_is_a_limit(only):

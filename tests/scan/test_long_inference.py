@@ -60,6 +60,15 @@ def test_the_host_gets_a_verdict_if_the_search_for_ranks_does_not_end(results, m
     ]
 
 
+def test_a_proof_of_the_host_alone_needs_the_asserts_that_it_rests_on(scanned, write, monkeypatch):
+    monkeypatch.setattr(planner, "with_needs", run_out)
+    source = "#include <assert.h>\n__global__ void idle() {}\n"
+    source += "void run(int rows) { assert(rows <= 65535); idle<<<dim3(1, rows), 1>>>(); }"
+    host, _ = scanned(write("asserted.cu", source))["run"]
+    assert (host.verdict, host.instance) == (Verdict.PROVED, {"side": "host"})
+    assert "the build does not define NDEBUG" in [each.text for each in host.needs]
+
+
 ON_THE_CPU = """
 #include <torch/extension.h>
 __global__ void idle() {}

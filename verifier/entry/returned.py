@@ -33,7 +33,8 @@ class Declarable(NamedTuple):
 
 class Returned(NamedTuple):
     data: Region
-    declarable: Declarable | None  # None for a part, for possible scratch, or if an unlike one has its number
+    declarable: Declarable | None  # None for a part of it, or if one unlike it has its number on some path
+    may_be_scratch: bool = False  # the entry returns another on some path
 
 
 def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
@@ -47,7 +48,9 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
         data = (x for x in _regions_in(_field(m, tensor, "data")) if x in reached and not tensor.is_copy)
         is_whole = any(_shows_all(m, tensor._replace(body=each), tensor) for each in reached)
         sure = _surely_reached(m, result, m.path.branch(branches(tensor.path.steps()))) if is_whole else ()
-        return [Returned(x, _declarable(m, number, tensor, x) if x in sure else None) for x in data]
+        return [
+            Returned(x, _declarable(m, number, tensor, x) if is_whole else None, x not in sure) for x in data
+        ]
 
     found = []
     for number, each in enumerate(allocated, 1):

@@ -18,7 +18,7 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
     filled = {each.region for each in probe.trace.accesses if fills(each)}
     results = [each for each in probe.returned if each.data not in filled and probe.launches]
     sizes, stem = probe.domain.sizes, "the_result" if any(x.startswith("result") for x in taken) else "result"
-    for position, (data, made) in enumerate(results):
+    for position, (data, made, may_be_scratch) in enumerate(results):
         if data.name in draft.scattered:
             add_unchecked(draft, data.name, is_scattered=True)
             continue
@@ -35,6 +35,7 @@ def add_results(draft: Draft, probe: Probe, taken: Collection[str]) -> None:
             made.dtype,
         )
         name = stem if len(results) == 1 else f"{stem}{position}"
+        draft.scratch += [name] * may_be_scratch
         count = spelled(made.elements, lambda each: each.name)
         draft.operands[name] = Operand(
             name, [count], dtype, is_flat=True, is_result=True, allocation=made.number

@@ -96,6 +96,7 @@ class Draft:
     limits: list[str] = field(default_factory=list)  # what the spec cannot ask for
     unbounded: set[str] = field(default_factory=set)  # buffers with an access that no need was found for
     loose_tables: set[str] = field(default_factory=set)  # of integers, which may lack the need for such a one
+    scratch: list[str] = field(default_factory=list)  # results that some path does not return
     scattered: set[str] = field(default_factory=set)  # allocations that are written where contents say
     untyped: set[str] = field(default_factory=set)  # tensors whose dtype the code does not check
     indexing: set[str] = field(default_factory=set)  # those of them that turned out to hold indices

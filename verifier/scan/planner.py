@@ -117,6 +117,7 @@ class _Planner:
             for each in draft.operands.values()
             for axis, pitch in each.pitches.items()
         ]
+        add_assert_need(draft, self._failed_asserts)
         is_too_long = found.is_cut_short and not found.dtypes
         return replace(Inferred.of(draft, self._memory, host_only=True), is_too_long=is_too_long)
 

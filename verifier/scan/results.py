@@ -166,6 +166,8 @@ def _doubt(finding: Finding, inferred: Inferred) -> str:
         and is_small
     ):
         return f"no need was found that keeps the threads apart in '{finding.access.buffer}'"
+    if finding.kind is Kind.UNCOVERED and finding.access and finding.access.buffer in inferred.scratch:
+        return f"'{finding.access.buffer}' is not always written in full, and some path does not return it"
     if finding.clause == "values":
         return "the code stores a value here that the need inferred for that table does not allow"
     tables = [name for name in inferred.loose_tables if name in finding.contents or name in finding.filled]

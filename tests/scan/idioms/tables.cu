@@ -229,3 +229,10 @@ __global__ void best_row_kernel(float* o, const float* scores, const float* tabl
 void row_of_the_best(Tensor o, Tensor scores, Tensor table) {
   best_row_kernel<<<1, 64>>>(o.data_ptr<float>(), scores.data_ptr<float>(), table.data_ptr<float>(), scores.size(0));
 }
+
+Tensor lost_tail_or_the_input(Tensor x, bool skips) {
+  TORCH_CHECK(x.size(0) > 1);
+  Tensor y = at::empty({x.size(0)}, x.options());
+  copy_one_kernel<<<x.size(0) - 1, 1>>>(y.data_ptr<float>(), x.data_ptr<float>());
+  return skips ? x : y;
+}
