@@ -395,6 +395,24 @@ def test_openmp_and_a_printed_device_range_compile(scanned, write):
     assert (found["one"][0].verdict, found["by_threads"][0].verdict) == (Verdict.PROVED, Verdict.UNKNOWN)
 
 
+@pytest.mark.parametrize(
+    "check", ["TORCH_INTERNAL_ASSERT_DEBUG_ONLY(is_fine);", "#ifndef NDEBUG\nTORCH_CHECK(is_fine);\n#endif"]
+)
+def test_a_check_that_a_release_build_drops_is_a_need(scanned, write, check):
+    source = f"""
+    #include <torch/extension.h>
+    __global__ void idle() {{}}
+    void run(int rows) {{
+      const bool is_fine = rows >= 1 && rows <= 65535;
+      {check}
+      idle<<<dim3(1, rows), 1>>>();
+    }}"""
+    (result,) = scanned(path := write("debug.cu", source))["run"]
+    assert result.verdict is Verdict.PROVED and any("NDEBUG" in each.text for each in result.needs)
+    (released,) = scanned(path, defines={"NDEBUG": 1})["run"]
+    assert released.verdict is Verdict.REFUTED and not any("NDEBUG" in x.text for x in released.needs)
+
+
 def test_a_proof_that_rests_on_a_host_assert_needs_a_build_that_keeps_it(scanned, write):
     source = """
     #include <torch/extension.h>

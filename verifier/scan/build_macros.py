@@ -19,6 +19,8 @@ _OPTION = re.compile(rb"(?<![\w-])(?:-D|(?=[A-Z]\w*=\d))(\w+)(?:=([^\s\"')]*))?"
 _PAIR = re.compile(rb"""\(["']([A-Z]\w*)["'], *([^()]*)\)""")  # in setuptools' `define_macros`
 _CMAKE_LIST = re.compile(rb"_compile_definitions\s*\(([^()]*)\)")
 _CMAKE_ITEM = re.compile(rb"(?<![\w${<=-])([A-Z]\w*)(?:=([^\s\"]*))?")
+_RELEASE = b"NDEBUG"  # a build tool may define it unasked
+_DEBUG_CHECK = re.compile(rb"\bTORCH_INTERNAL_ASSERT_DEBUG_ONLY\b")
 _AS_SWITCH = (b"", b"1", b"None", b'"1"', b"'1'")
 
 _Indexer = Callable[[Sequence[Spec]], list[FileIndex]]
@@ -73,7 +75,7 @@ class _Offered:
         folders = dict.fromkeys(folder for unit in units for folder in unit.include)
         self._tree, self._tests_in = Tree(list(map(absolute, paths)), list(folders)), cache(_tests_in)
         given = [x for text in self._tree.build_files for x in _given_in(text) if not BACK_END.match(x[0])]
-        self._names = {name for name, _ in given}
+        self._names = {_RELEASE, *(name for name, _ in given)}
         self._switches = {name for name, value in given if value in _AS_SWITCH}
 
     def unset(self, unit: Spec) -> _Macros:
@@ -90,7 +92,7 @@ class _Offered:
         return {name: places[name] for name in sorted(places) if name not in unit.defines}
 
     def _tests(self, unit: Spec) -> list[tuple[bytes, Place, bool]]:
-        files = self._tree.closure(unit.source) if self._names else ()
+        files = self._tree.closure(unit.source)
         return [each for file in files for each in self._tests_in(file)]
 
 
@@ -113,4 +115,6 @@ def _tests_in(file: Path) -> list[tuple[bytes, Place, bool]]:
         tests += ((name, place, True) for name in re.findall(rb"\w+", closed) if kind == b"el")
         for name in re.findall(rb"\w+", rest) if kind != b"endif" else ():
             tests.append((name, place, bool(_NEGATION.search(rest))))
+    if check := _DEBUG_CHECK.search(text):
+        tests.append((_RELEASE, Place(str(file), 1 + text.count(b"\n", 0, check.start())), True))
     return tests
