@@ -148,3 +148,16 @@ void run(const float* x, float* y, int n) { kernel<<<(n - 1) / 64 + 1, 64>>>(x, 
 namespace an_accepted_size_owes_coverage_even_with_no_launch {
 void run(float* y, int n) { if (n != 77) cudaMemset(y, 0, n * sizeof(float)); }
 }
+
+//= proved
+//: positive = ["n"]
+//: buffers.mean = { size = "n", written = "saves != 0" }
+namespace owed_on_a_condition {
+__global__ void k(float* mean, bool saves) {
+#ifdef WRONG
+  saves &= blockIdx.x != 2;
+#endif
+  if (saves) mean[blockIdx.x] = 0;  //~ uncovered at n=3 saves=1
+}
+void run(float* mean, int n, bool saves) { k<<<n, 1>>>(mean, saves); }
+}

@@ -93,6 +93,13 @@ def test_a_table_rises_to_a_witness_by_no_more_than_its_longest_segment(oracle_o
     assert seen == ["0,", "3,", "6,", "6,", "8,", "8,"]
 
 
+def test_a_buffer_is_owed_only_where_its_condition_holds(oracle_of):
+    source = "__global__ void idle() {}\nvoid run(float* y, bool saves) { idle<<<1, 1>>>(); }"
+    oracle = oracle_of(source, 'buffers.y = { size = "1", written = "saves != 0" }')
+    seen = [oracle.run_case(ReplayCase({"saves": saves})).faults for saves in (0, 1)]
+    assert [[each.kind for each in faults] for faults in seen] == [[], ["uncovered"]]
+
+
 def test_null_buffers_weak_alignment_and_device_facts_reach_the_code(oracle_of):
     source = """
         __global__ void load(const float4* view, const float* bias, float* out) {

@@ -163,9 +163,23 @@ def test_the_launches_of_one_dispatch_are_one_finding_and_their_tiles_hide_no_ne
     assert "o.numel() >= x.size(0) * x.size(1)" in needs_of(result)
 
 
-@pytest.mark.parametrize("entry", ["either_may_be_scratch", "lost_tail_or_the_input"])
-def test_a_gap_in_an_allocation_that_may_be_scratch_is_undecided(only, entry):
-    (result,) = only(entry)
+@pytest.mark.parametrize("entry", ["either_may_be_scratch", "mask_on_demand"])
+def test_an_allocation_is_owed_only_where_it_is_returned(only, entry):
+    assert {each.verdict for each in only(entry)} == {Verdict.PROVED}
+
+
+def test_a_gap_in_an_allocation_is_a_finding_where_that_is_returned(only):
+    (result,) = only("lost_tail_or_the_input")
+    assert [(each.kind, each.witness["skips"]) for each in result.findings] == [(Kind.UNCOVERED, 0)]
+
+
+def test_one_dtype_does_not_say_where_another_returns_its_allocation(only):
+    verdicts = {each.instance["x.dtype"]: each.verdict for each in only("lost_tail_by_bytes")}
+    assert verdicts["float64"] is not Verdict.PROVED
+
+
+def test_a_gap_is_undecided_where_no_size_tells_a_result_from_scratch(only):
+    (result,) = only("lost_tail_if_the_data_say_so")
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
     assert "some path does not return it" in result.undecided[0].reason
 

@@ -93,11 +93,7 @@ def _relying_place(loose: Run, assumption: Expression, stated: Sequence[Expressi
     for obligation in list(unproved.values())[: tuning.MOST_OBLIGATIONS_FOR_A_NEED]:
         if is_met(obligation.path, ~obligation.goal):
             return obligation.site.user_frames()[0]
-    owed = [
-        each.region
-        for each in loose.domain.buffers.values()
-        if each.declaration.written or each.declaration.read
-    ]
+    owed = [each.region for each in loose.domain.buffers.values() if each.declaration.owed]
     site = next((each.site for each in loose.trace.accesses if each.region in owed), None)
     return site.user_frames()[0] if site and loose.accepted and is_met(loose.accepted) else None
 

@@ -113,7 +113,7 @@ class Verification:
         for cause, (obligation, objection) in self._scheduler.undecided.items():
             self._leave_open(obligation.site, obligation.kind, objection.reason, cause.rule)
         for name, buffer in self._run.domain.buffers.items() if self._run.accepted else ():
-            for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
+            for is_write in buffer.declaration.owed:
                 self._report(f"deciding the coverage of {name}", self.result(is_final=False))
                 with audit.purpose(audit.Purpose.COVERAGE, lambda: self._run.domain.entry.place):
                     self._cover(

@@ -186,8 +186,8 @@ class Caller:
         for name in reserved:
             builder.reserve(name)
         result = call_in_cases(m, lambda: m.call(host, function, arguments, None), function.result)
-        if reserved:
-            builder.check_reserved()
+        for name in reserved:
+            builder.check_reserved(name, self._domain.buffers[name].is_owed)
         is_number = signature.result.kind in (*INTEGER_KINDS, "float")
         return taint.used(m, result, Use.RESULT) if is_number else result
 

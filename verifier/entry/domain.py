@@ -26,7 +26,7 @@ from verifier.spec.model import FULL_ALIGNMENT
 from verifier.spec.names import columns_of, opened_parameters, pointee_name
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, divide, maximum
-from verifier.terms.formulas import Formula, at_most, equal
+from verifier.terms.formulas import TRUE, Formula, at_most, equal
 from verifier.terms.polynomial import ZERO, Poly, constant, total
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.regions import NULL, Elements, Region, Space, Storage
@@ -48,6 +48,7 @@ class DeclaredBuffer:
     is_null: Variable | None
     view: tuple[tuple[Poly, Poly], ...] = ()  # of a strided buffer: each extent, with its stride in elements
     pointed_to: Poly = ZERO  # of a table of pointers: the bytes of all its buffers
+    is_owed: Formula = TRUE  # the condition that `written` gives
 
 
 class Domain:
@@ -214,8 +215,10 @@ class Domain:
         view = elements.view = tuple(zip(extents, strides, strict=True))
         if tensor := self.spec.tensors.get(name):
             region.space = Space.HOST if tensor.device == "cpu" else Space.DEVICE
+        written_if = self.spec.buffers[name].written_if
+        is_owed = self.translator().condition(written_if) if written_if else TRUE
         self.buffers[name] = DeclaredBuffer(
-            name, declaration, region, size, element, is_null, view, pointed_to
+            name, declaration, region, size, element, is_null, view, pointed_to, is_owed
         )
         return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
 

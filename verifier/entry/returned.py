@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from verifier.decide.path import PathCondition, branches
@@ -10,7 +11,7 @@ from verifier.entry.tensor_calls import dtype_numbers, element_types
 from verifier.execute.machine import Machine
 from verifier.execute.memory import pointers, taint
 from verifier.frontend import CType
-from verifier.terms.formulas import equal
+from verifier.terms.formulas import FALSE, TRUE, Formula, any_of, equal
 from verifier.terms.polynomial import Poly, as_poly
 from verifier.trace.regions import Region, Storage
 from verifier.trace.values import Either, Int, Packed, Pointer, Value, as_int
@@ -34,7 +35,8 @@ class Declarable(NamedTuple):
 class Returned(NamedTuple):
     data: Region
     declarable: Declarable | None  # None for a part of it, or if one unlike it has its number on some path
-    may_be_scratch: bool = False  # the entry returns another on some path
+    condition: Formula = TRUE  # that the entry returns it, or its like
+    may_be_scratch: bool = False  # some path makes it, and does not return it
 
 
 def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> list[Returned]:
@@ -47,39 +49,49 @@ def returned_in(m: Machine, result: Value, allocated: Sequence[Allocated]) -> li
     def returned(tensor: Allocated, number: int) -> list[Returned]:
         data = (x for x in _regions_in(_field(m, tensor, "data")) if x in reached and not tensor.is_copy)
         is_whole = any(_shows_all(m, tensor._replace(body=each), tensor) for each in reached)
-        sure = _surely_reached(m, result, m.path.branch(branches(tensor.path.steps()))) if is_whole else ()
+        if not is_whole:
+            return [Returned(x, None) for x in data]
+        made, conditions = (
+            m.path.branch(branches(tensor.path.steps())),
+            {x: _reaches(m, result, x) for x in data},
+        )
         return [
-            Returned(x, _declarable(m, number, tensor, x) if is_whole else None, x not in sure) for x in data
+            Returned(x, _declarable(m, number, tensor, x), condition, not made.proves(condition))
+            for x, condition in conditions.items()
         ]
 
-    found = []
+    found = list[Returned]()
     for number, each in enumerate(allocated, 1):
         own = returned(each, number)
-        rivals = (returned(other, number) for other in allocated[number:] if not _precedes(each, other))
+        rivals = [
+            returned(other, number) for other in allocated[number:] if own and not _precedes(each, other)
+        ]
         is_steady = all(_precedes(other, each) for other in allocated[: number - 1]) and all(
             [x.declarable for x in rival] == [x.declarable for x in own] for rival in rivals
         )
-        found += own if is_steady else [Returned(x.data, None) for x in own]
+        condition = any_of(x.condition for x in chain(own, *rivals))
+        condition = TRUE if own and m.path.proves(condition) else condition
+        found += (x._replace(condition=condition) if is_steady else Returned(x.data, None) for x in own)
     return found
 
 
-def _surely_reached(m: Machine, result: Value, path: PathCondition) -> set[Region]:
-    """In `return swapped ? a : b`, neither is: the other may be scratch."""
-    known: dict[Region | int, set[Region]] = {}
+def _reaches(m: Machine, result: Value, data: Region) -> Formula:
+    """As `swapped` in `return swapped ? a : b`."""
+    known: dict[Region | int, Formula] = {data: TRUE}
 
-    def reached(value: Value) -> set[Region]:
+    def reached(value: Value) -> Formula:
         value = taint.plain(value)
         if isinstance(value, Pointer) and (region := value.region) not in known:
-            known[region] = {region}
+            known[region] = FALSE
             cells = m.state.contents(region).cells.values() if region.storage is Storage.CELLS else ()
-            known[region] = {region}.union(*(reached(each) for _, each in cells))
+            known[region] = any_of(reached(each) for _, each in cells)
         if isinstance(value, Either) and id(value) not in known:
-            arms = ((value.condition, value.then), (~value.condition, value.otherwise))
-            live = [reached(arm) for holds, arm in arms if not path.proves(~holds)]
-            known[id(value)] = set.intersection(*live) if live else set()
+            then, otherwise = reached(value.then), reached(value.otherwise)
+            either = (value.condition & then) | (~value.condition & otherwise)
+            known[id(value)] = then if then is otherwise else either
         if isinstance(value, Pointer | Either):
             return known[value.region if isinstance(value, Pointer) else id(value)]
-        return set[Region]().union(*map(reached, _parts(value)))
+        return any_of(map(reached, _parts(value)))
 
     return reached(result)
 

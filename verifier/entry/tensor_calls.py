@@ -17,7 +17,9 @@ from verifier.ir.model import Function
 from verifier.ir.types import IntType
 from verifier.spec import Instance, Spec
 from verifier.spec.tensors import DTYPES, Items, TensorList, derived_name
-from verifier.trace.values import Pointer, Value
+from verifier.terms.atoms import choose
+from verifier.terms.formulas import Formula
+from verifier.trace.values import SIGNED, Pointer, Value, number
 
 _TYPES = "guardproof_types"  # these functions are those of guardproof/torch/arguments.cpp
 _INT64, _BOOL = CType("int", "int64_t", 8, True), CType("bool", "bool", 1)
@@ -128,8 +130,9 @@ class ObjectBuilder:
         self._tensor(place, name)
         self._call("reserve", self._spec.tensors[name].allocation, place)
 
-    def check_reserved(self) -> None:
-        self._call("check_reserved")
+    def check_reserved(self, name: str, is_owed: Formula) -> None:
+        last = choose(is_owed, self._spec.tensors[name].allocation or 0, 0)
+        self._call("check_reserved", number(32, last, SIGNED))
 
     def _build(self, place: Pointer, argument: Argument) -> None:
         name, taken = argument.parameter.name, argument.taken
@@ -191,9 +194,9 @@ class ObjectBuilder:
 
     def _array(self, name: str, items: Sequence[Value], type: IntType) -> Pointer:
         array = scratch(self._m, f"'{name}'", type.size * len(items))
-        for number, item in enumerate(items):
+        for index, item in enumerate(items):
             item = item - 256 if type is _BYTE and isinstance(item, int) and item > 127 else item
-            accesses.store(self._m, Pointer(array.region, number * type.size), item, type, 1)
+            accesses.store(self._m, Pointer(array.region, index * type.size), item, type, 1)
         return array
 
     def _sized(self, kind: str, *arguments: Value) -> int:

@@ -86,7 +86,7 @@ class Survey(Verification):
     def _coverage_hazards(self) -> Iterator[Hazard]:
         kinds = [each.kind for each in self.outcome.findings] + [each.kind for each in self.outcome.undecided]
         for buffer in self.run.domain.buffers.values() if Kind.UNCOVERED in kinds else ():
-            for is_write in [True] * buffer.declaration.written + [False] * buffer.declaration.read:
+            for is_write in buffer.declaration.owed:
                 coverage = Coverage(self.run, buffer, is_write)
                 path, goal = coverage.obligation()
                 if decide(path, goal, Effort.ROUGH) is not PROVED:

@@ -12,7 +12,7 @@ from verifier.replay.postfix import postfix
 from verifier.replay.subject import SizedEntry, Subject, value_type
 from verifier.replay.views import gapped_view
 from verifier.results import THREAD_KINDS, Finding, Kind
-from verifier.spec import Expression, bind, evaluate
+from verifier.spec import Buffer, Expression, bind, evaluate
 from verifier.spec.model import FULL_ALIGNMENT
 from verifier.spec.names import columns_of, pointee_name
 from verifier.targets import DEVICE_FACTS
@@ -94,7 +94,9 @@ def names_at(subject: SizedEntry, case: ReplayCase) -> tuple[dict[str, int], dic
     facts = {fact: case.device.get(fact) or case.device.get(f"device.{fact}", 0) for fact in DEVICE_FACTS}
     # A condition that names a device fact needs it before the device can be asked.
     stated = [*spec.assume, *spec.let.values(), *spec.ensure, spec.must_accept, spec.rejects]
-    stated += [size for buffer in spec.buffers.values() for size in (buffer.size, buffer.bytes)]
+    stated += [
+        size for buffer in spec.buffers.values() for size in (buffer.size, buffer.bytes, buffer.written_if)
+    ]
     if any(expression and "device." in expression.text for expression in stated):
         facts = _allowed_facts(subject, case.size, facts)
     return facts, _names(subject, case.size, facts)
@@ -166,6 +168,10 @@ def value_or_zero(expression: Expression, names: Mapping[str, int]) -> int:
         return 0
 
 
+def must_be_written(buffer: Buffer, names: Mapping[str, int]) -> bool:
+    return bool(value_or_zero(buffer.written_if, names) if buffer.written_if else buffer.written)
+
+
 def _buffer_lines(
     subject: Subject, case: ReplayCase, names: Mapping[str, int], number: int, parameter: Parameter
 ) -> Iterator[str]:
@@ -177,7 +183,7 @@ def _buffer_lines(
     if size > _MOST_BYTES:
         raise Unrunnable(f"too little memory: '{name}' has {size} bytes")
     skew = case.skew_of(name, buffer.alignment(element.size))
-    owed = f"{int(buffer.written)} {int(buffer.read)}"
+    owed = f"{int(must_be_written(buffer, names))} {int(buffer.read)}"
     yield f"buffer {name} {number} {size} {element.size or 1} {skew} {owed} {_fenced_side(case, name)}"
     if name in subject.spec.tensors:
         yield f"memory {'host' if subject.spec.tensors[name].device == 'cpu' else 'device'}"

@@ -44,6 +44,7 @@ class Operand:
     segments: tuple[str | int, str] | None = None  # the spec's `starts` and `limit`
     is_result: bool = False  # it is no parameter, and must be written
     allocation: int | None = None  # the number of that, in C++
+    returned_if: str = ""  # where not every call returns it
     ends: tuple[str, str] | None = None  # its first and its last value
     last: str = ""  # its last value, where nothing is known of the first
     order: tuple[int, ...] | None = (
@@ -96,7 +97,7 @@ class Draft:
     limits: list[str] = field(default_factory=list)  # what the spec cannot ask for
     unbounded: set[str] = field(default_factory=set)  # buffers with an access that no need was found for
     loose_tables: set[str] = field(default_factory=set)  # of integers, which may lack the need for such a one
-    scratch: list[str] = field(default_factory=list)  # results that some path does not return
+    scratch: list[str] = field(default_factory=list)  # results that the sizes do not tell from scratch
     scattered: set[str] = field(default_factory=set)  # allocations that are written where contents say
     untyped: set[str] = field(default_factory=set)  # tensors whose dtype the code does not check
     indexing: set[str] = field(default_factory=set)  # those of them that turned out to hold indices
@@ -238,7 +239,7 @@ def _tensor(operand: Operand) -> dict[str, object]:
     keys |= {} if operand.device == "cuda" else {"device": operand.device}
     keys |= {} if operand.optional is None else {"optional": operand.optional}
     keys |= {"allocation": operand.allocation} if operand.allocation else {}
-    keys |= {"written": True} if operand.is_result else {}
+    keys |= {"written": operand.returned_if or True} if operand.is_result else {}
     return keys | dict(_contents(operand))
 
 

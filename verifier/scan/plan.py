@@ -23,7 +23,7 @@ class Inferred:
     seen: tuple[Mapping[str, int], ...] = ()  # the sizes of the recorded calls
     limits: tuple[str, ...] = ()
     loose_tables: tuple[str, ...] = ()  # whose contents may be the cause of that
-    scratch: tuple[str, ...] = ()  # results that some path does not return
+    scratch: tuple[str, ...] = ()  # results that the sizes do not tell from scratch
     is_too_long: bool = False  # only the start of its host code can be checked
     refusal: Place | None = None  # the check that ends the furthest call, if none was accepted
 

@@ -100,9 +100,8 @@ class _Planner:
         add_assert_need(draft, self._failed_asserts)
         if found.returned or (found.is_cut_short and result.kind == "struct"):
             spec = self._spec(draft)
-            complete = probe(spec, instances(spec)[-1], self._host)
-            add_results(draft, complete, self._interface.roles)
-            if complete.is_cut_short:
+            probes = (probe(spec, each, self._host) for each in reversed(instances(spec)))
+            if add_results(draft, probes, self._interface.roles).is_cut_short:
                 self._gaps[RESULT_UNSEEN] = None
         return replace(Inferred.of(draft, self._memory), refusal=found.refusal)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from verifier.terms.atoms import Division, Extreme, Quotient, Variable
-from verifier.terms.formulas import Choice, Comparison
-from verifier.terms.polynomial import ATOMS, Atom, Poly
+from verifier.terms.formulas import Choice, Comparison, Connective, Formula
+from verifier.terms.polynomial import ATOMS, Atom, Poly, constant
 from verifier.terms.traversal import contained
 
 _MANY_TERMS = 4  # from here on, a product of sums is written as one
@@ -18,6 +18,25 @@ def is_spellable(poly: Poly, names: Callable[[Variable], bool], with_cases: bool
         return names(atom) if isinstance(atom, Variable) else is_case or isinstance(atom, Division | Extreme)
 
     return all(map(is_known, contained(poly)))
+
+
+def spelled_condition(condition: Formula) -> str:
+    """As a spec would have it."""
+    if isinstance(condition, Comparison):
+        right = constant(-condition.poly.offset)
+        return (
+            f"{spelled(condition.poly + right, _own_name)} {condition.relation} {spelled(right, _own_name)}"
+        )
+    assert isinstance(condition, Connective)
+    parts = (
+        spelled_condition(x) if isinstance(x, Comparison) else f"({spelled_condition(x)})"
+        for x in condition.parts
+    )
+    return (" and " if condition.is_and else " or ").join(parts)
+
+
+def _own_name(size: Variable) -> str:
+    return size.name
 
 
 def spelled(poly: Poly, name: Callable[[Variable], str], is_cpp: bool = False) -> str:

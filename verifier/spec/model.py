@@ -35,7 +35,7 @@ BY_ELEMENT = 0  # the alignment of a buffer that may start at any element of an 
 class Buffer:
     size: Expression | None = None  # in elements; exactly one of size and bytes is set
     bytes: Expression | None = None
-    written: bool = False
+    written: bool | Expression = False  # or the condition on the sizes under which it must be
     read: bool = False
     values: Expression | None = None
     sorted: bool = False
@@ -51,6 +51,15 @@ class Buffer:
     shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
     strides: tuple[Expression, ...] = ()  # in elements
     element: str = ""  # an integer type such as "int32", in place of the one that the pointer declares
+
+    @property
+    def written_if(self) -> Expression | None:
+        return self.written if isinstance(self.written, Expression) else None
+
+    @property
+    def owed(self) -> list[bool]:
+        """For each kind of access that every element must get, whether it is a write."""
+        return [True] * bool(self.written) + [False] * self.read
 
     def alignment(self, element_bytes: int) -> int:
         return self.align or max(element_bytes & -element_bytes, 1)
@@ -179,6 +188,6 @@ class Spec:
         """The device facts that its expressions name."""
         stated = [*self.assume, *self.let.values(), *self.ensure, self.must_accept, self.rejects]
         for buffer in self.buffers.values():
-            stated += [buffer.size, buffer.bytes, buffer.pointee_bytes]
+            stated += [buffer.size, buffer.bytes, buffer.pointee_bytes, buffer.written_if]
             stated += [buffer.values, buffer.first, buffer.last, buffer.limit, buffer.longest]
         return {fact for fact in DEVICE_FACTS for each in stated if each and f"device.{fact}" in each.text}

@@ -127,6 +127,7 @@ def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:
             buffer.last,
             buffer.limit,
             buffer.longest,
+            buffer.written_if,
         )
         groups += [(plain, ""), ((buffer.values,), "value")]
     return ((expression, local) for group, local in groups for expression in group if expression)

@@ -145,6 +145,11 @@ def _expression(*, number: bool) -> KeyReader:
     return read
 
 
+def _flag_or_condition(document: Document, key: KeyPath, value: Any) -> Any:
+    _require(document, key, value, bool, str)
+    return value if isinstance(value, bool) else _condition(document, key, value)
+
+
 def _byte_count(document: Document, key: KeyPath, value: Any) -> int:
     try:
         count = evaluate(_number(document, key, value), {})
@@ -391,7 +396,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "bytes": _buffer_size,
     "shape": _list(_number),
     "strides": _list(_number),
-    "written": _flag,
+    "written": _flag_or_condition,
     "read": _flag,
     "values": _condition,
     "sorted": _flag,

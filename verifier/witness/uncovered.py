@@ -147,6 +147,8 @@ def seen_uncovered(coverage: Coverage, instance: Instance, site: Site) -> Findin
             if trial.wanted or trial.run.accepted is None:
                 break
             buffer, value = trial.run.domain.buffers[coverage.buffer.name], trial.model.value
+            if coverage.is_write and not trial.model.holds(buffer.is_owed):
+                break
             accesses = [
                 t
                 for t in trial.run.trace.accesses

@@ -236,3 +236,29 @@ Tensor lost_tail_or_the_input(Tensor x, bool skips) {
   copy_one_kernel<<<x.size(0) - 1, 1>>>(y.data_ptr<float>(), x.data_ptr<float>());
   return skips ? x : y;
 }
+
+Tensor mask_on_demand(Tensor x, bool wants_mask) {
+  Tensor mask = x;
+  if (wants_mask) {
+    mask = at::empty({x.size(0)}, x.options());
+    copy_one_kernel<<<x.size(0), 1>>>(mask.data_ptr<float>(), x.data_ptr<float>());
+  }
+  return mask;
+}
+
+Tensor lost_tail_if_the_data_say_so(Tensor x, Tensor flag) {
+  TORCH_CHECK(x.size(0) > 1);
+  Tensor y = at::empty({x.size(0)}, x.options());
+  copy_one_kernel<<<x.size(0) - 1, 1>>>(y.data_ptr<float>(), x.data_ptr<float>());
+  return flag.item<int>() ? x : y;
+}
+
+template <class T>
+__global__ void clear_kernel(T* o) { o[blockIdx.x] = 0; }
+Tensor lost_tail_by_bytes(Tensor x) {
+  Tensor y = at::empty({x.numel()}, x.options());
+  AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "clear", [&] {
+    clear_kernel<<<x.numel() - (x.numel() == 20), 1>>>(y.data_ptr<scalar_t>());
+  });
+  return x.numel() * x.element_size() < 100 ? x : y;
+}

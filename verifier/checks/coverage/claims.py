@@ -252,7 +252,7 @@ class Coverage(Covering):
         axes = [(extent, stride * size) for extent, stride in view or buffer.view]
         axes += [(constant(size // unit) if axes else divide(buffer.size, unit), constant(unit))]
         coordinates = [Variable("element", (0, max(extent.range[1] - 1, 0)), level) for extent, _ in axes]
-        start, path = ZERO, run.accepted
+        start, path = ZERO, run.accepted.branch(buffer.is_owed if is_write else TRUE)
         for coordinate, (extent, stride) in zip(coordinates, axes, strict=True):
             start += coordinate.poly * stride if coordinate.range[1] else ZERO
             path = path.branch(less(coordinate.poly, extent))

@@ -66,8 +66,12 @@ class _Adapter:
         called = self._called
         arguments = arguments_of(self._spec, self._instance, called, self._is_entry)
         body = [self._argument(number, argument) for number, argument in enumerate(arguments)]
+        always_made = 0
         for name, tensor in self._spec.tensors.items() if self._is_entry else ():
             if tensor.allocation is not None:
+                always_made = max(
+                    always_made, 0 if self._spec.buffers[name].written_if else tensor.allocation
+                )
                 body.append(
                     f"::__guardproof::torch::reserve({tensor.allocation}, {self._tensor(name, tensor)});"
                 )
@@ -89,7 +93,7 @@ class _Adapter:
             "{",
             *body,
             f"{'auto guardproof_result =' if is_number else ''} ({self._address()})({', '.join(passed)});",
-            "::__guardproof::torch::check_reserved();",
+            f"::__guardproof::torch::check_reserved({always_made});",
             f"return {'guardproof_result' if is_number else ''};",
             "}}",
         ]

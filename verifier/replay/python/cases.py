@@ -9,7 +9,7 @@ from verifier.entry.builds import python_program
 from verifier.frontend.c_types import VOID
 from verifier.frontend.triton import cards
 from verifier.frontend.triton.program import Lowered
-from verifier.replay.cases import ReplayCase, names_at, value_or_zero
+from verifier.replay.cases import ReplayCase, must_be_written, names_at, value_or_zero
 from verifier.replay.contents import initial_contents
 from verifier.replay.native.unit import Unrunnable
 from verifier.replay.subject import SizedEntry
@@ -58,7 +58,7 @@ def case_data(subject: PythonSubject, case: ReplayCase) -> Case:
         "arguments": {name: each for name, each in recipes.items() if each[0] not in ("default", "output")},
         "tensors": {name: _tensor(subject, name, case, names) for name in spec.tensors},
         "results": dict(subject.lowered.results),
-        "written": [name for name, buffer in spec.buffers.items() if buffer.written],
+        "written": [name for name, buffer in spec.buffers.items() if must_be_written(buffer, names)],
         "must_accept": spec.must_accept is not None and value_or_zero(spec.must_accept, names) != 0,
         "device": {
             "target": cards.target_words(target),
@@ -112,7 +112,7 @@ def _tensor(subject: PythonSubject, name: str, case: ReplayCase, names: Mapping[
     size = max(value_or_zero(extent, names), 0) * (element.size if buffer.size else 1)
     last = columns_of(subject.spec, name, names)
     given, columns = case.contents.get(name, {}), value_or_zero(last, names) if last else None
-    is_output = buffer.written and not (buffer.read or buffer.values or given)
+    is_output = must_be_written(buffer, names) and not (buffer.read or buffer.values or given)
     runs = initial_contents(buffer, element, size, names, given, case.filled.get(name), columns)
     is_first_float = name == next(
         (x.name for x in subject.entry.parameters if x.type.element and x.type.element.kind == "float"), None

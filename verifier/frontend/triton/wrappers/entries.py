@@ -258,7 +258,7 @@ class Lowering:
         storage = Storage(
             name, layout, dtype, device_of(tensor.device), buffer.size, is_shared=True, is_written=True
         )
-        storage.is_owed = buffer.declaration.written or buffer.declaration.read
+        storage.is_owed = bool(buffer.declaration.owed)
         storage.alignment, storage.inputs = buffer.region.align, frozenset([name])
         storage.promise = buffer.region.elements.allowed or storage.promise
         return View(storage, layout, dtype)

@@ -93,7 +93,7 @@ inline void reserve(int number, at::Tensor tensor) {
   allocations = 0, last_reserved = std::max(last_reserved, number);
 }
 
-inline void check_reserved() {
-  if (allocations < last_reserved) unmodelled("a return before an allocation that the spec declares");
+inline void check_reserved(int number) {
+  if (allocations < number) unmodelled("a return before an allocation that the spec declares");
 }
 }  // namespace __guardproof::torch

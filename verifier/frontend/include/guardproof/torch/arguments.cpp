@@ -43,7 +43,7 @@ void guardproof_drop_if_null(at::Tensor* tensor, bool* is_given, void* data) {
 }
 
 void guardproof_reserve(int number, at::Tensor* tensor) { reserve(number, *tensor); }
-void guardproof_check_reserved() { check_reserved(); }
+void guardproof_check_reserved(int number) { check_reserved(number); }
 
 size_t guardproof_text(void* place, const char* text, size_t count, bool is_view) {
   return is_view ? put(place, std::string_view(text, count)) : put(place, std::string(text, count));
