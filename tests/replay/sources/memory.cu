@@ -89,6 +89,8 @@ __global__ void shuffle(int* out, int n) {
 
 __global__ void count(int* counter, int* out) { out[atomicAdd(counter, 1) % 8] = 1; }  //! uninitialised at which=10 n=3, not at n=4
 
+__global__ void tally(int* counter) { atomicAdd(counter, 1); }  //! uninitialised at which=37 n=3, not at n=4
+
 __global__ void first(const int* from, int* out) {
   out[0] = *from;  //! out-of-bounds at which=27 n=1, not at n=0; out-of-bounds at which=28 n=1, not at n=0; out-of-bounds at which=29 n=1, not at n=0; out-of-bounds at which=30 n=145, not at n=1
 }
@@ -163,6 +165,7 @@ int run(int which, int n, float* x, int* out, Item* items, float* view) {
     case 34: memset(layout.sizes + 1, 0, n); break;  //! out-of-bounds at which=34 n=13, not at n=12
     case 35: cudaMemset(view, 0, n); break;  //! out-of-bounds at which=35 n=13, not at n=12
     case 36: hold<<<2, 32>>>(n); break;
+    case 37: cudaMemset(memory, 0, n), tally<<<1, 1>>>(memory); break;
     default: one_thread<<<1, 1>>>(which, n, out, view, layout);
   }
   return 0;

@@ -25,8 +25,8 @@ std::array<int, 256> origins;  // the site for each state
 int origin_count = kUnwritten + 1;
 
 const char* const kUses[] = {"a branch",    "an address",         "a divisor",       "a launch",
-                             "a size",      "the entry's result", "a caller's buffer"};
-constexpr int kUseInBuffer = 6;
+                             "a size",      "the entry's result", "an atomic operation", "a caller's buffer"};
+constexpr int kUseInBuffer = 7;
 
 ByteState* unwritten_chunk() {
   static ByteState* const chunk = static_cast<ByteState*>(memset(map_sparse(kChunk), kUnwritten, kChunk));

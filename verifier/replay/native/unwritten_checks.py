@@ -123,6 +123,7 @@ class _CheckedUse(IntEnum):  # as in harness/marks.cpp
     LAUNCH = 3
     SIZE = 4
     RESULT = 5
+    ATOMIC = 6
 
 
 def check_unwritten(checker: Checker) -> None:
@@ -234,6 +235,10 @@ class _Marking:
             stored = self._stored_mark(step, access)
             if not access.is_plain and not step.text.startswith("atomicrmw xchg "):
                 stored = self._spread(step, [old, stored])
+                if old != NOTHING:
+                    step.before.append(
+                        f"call void @marks.use(i64 {old}, i32 {site}, i32 {_CheckedUse.ATOMIC})"
+                    )
             step.before.append(f"call void @__guardproof_store_mark({where}, i64 {stored}, i32 {site})")
         return None
 
