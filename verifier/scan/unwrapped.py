@@ -15,7 +15,7 @@ _WORD = 1 << 32
 
 
 class Unwrapped(Rewriter):
-    """A term where nothing wraps or saturates, floats are whole, no index is negative, no tensor absent."""
+    """A term where nothing wraps, rounds or saturates, no index is negative, and no tensor is absent."""
 
     def __init__(self, nulls: Collection[Atom]) -> None:
         super().__init__()
@@ -30,6 +30,8 @@ class Unwrapped(Rewriter):
             return inner - modulus * (4 * inner.offset > 3 * modulus)
         if isinstance(atom, Extreme) and max(abs(x.value or 0) for x in (atom.a, atom.b)) >= _WORD // 4:
             return self.poly(atom.b if atom.a.value else atom.a)
+        if isinstance(atom, Application) and atom.function.name == "float" and atom.function.compute:
+            return self.poly(atom.arguments[0])
         is_fraction = isinstance(atom, Application) and atom.function.name in ("inexact", "nan")
         if isinstance(atom, Choice):
             for arm in filter(
