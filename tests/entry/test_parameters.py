@@ -94,6 +94,12 @@ def test_lengths_need_a_table_of_starts(check):
         check("void run(int* x) {}", 'buffers.x = { size = "1", starts = "y", limit = "4" }')
 
 
+@pytest.mark.parametrize(("type", "more"), [("float", ""), ("int", ', values = "value < 3"')])
+def test_only_plain_integers_have_a_sum(check, type, more):
+    with pytest.raises(InputError, match="'sum' needs 'x' to be a contiguous table of integers"):
+        check(f"void run({type}* x) {{}}", f'buffers.x = {{ size = "1", sum = "4"{more} }}')
+
+
 def test_more_sources_are_linked_and_a_database_gives_their_flags(check, faults, write):
     write("other.cu", "int share(int n) { return 100 / (n - POLE); }")
     entries = (

@@ -93,6 +93,15 @@ def test_a_table_rises_to_a_witness_by_no_more_than_its_longest_segment(oracle_o
     assert seen == ["0,", "3,", "6,", "6,", "8,", "8,"]
 
 
+def test_counts_have_their_sum_around_those_of_a_witness(oracle_of):
+    settings = """ensure = ["result == -1"]
+        buffers.counts = { size = "n", sum = "300" }"""
+    oracle = oracle_of("int run(const unsigned char* counts, int n, int i) { return counts[i]; }", settings)
+    cases = [ReplayCase({"n": 4, "i": i}, contents={"counts": {1: 5}}) for i in range(4)]
+    seen = [oracle.run_case(each).faults[0].message.split()[3] for each in cases]
+    assert seen == ["255,", "5,", "40,", "0,"]
+
+
 def test_a_buffer_is_owed_only_where_its_condition_holds(oracle_of):
     source = "__global__ void idle() {}\nvoid run(float* y, bool saves) { idle<<<1, 1>>>(); }"
     oracle = oracle_of(source, 'buffers.y = { size = "1", written = "saves != 0" }')

@@ -76,6 +76,11 @@ NEEDS = {
     "to_padded": {"no segment of cu is longer than longest"},
     "into_padded": {"no segment of cu is longer than o.size(1)"},
     "pages_of_segments": {"no segment of cu is longer than 16 * pages.size(1)"},
+    "stacked": {
+        "queries has queries.size(0) values, which add up to o.size(0)",
+        "each value in counts has 0 <= value",
+        "points.numel() >= 3 * counts.sum().item<int64_t>()",
+    },
     "row_of_the_best": {"table.numel() >= 64 * scores.size(0)"},
     "selected": {"each value in at has 0 <= value < x.numel()"},
     "turned_copy": set(),
@@ -305,3 +310,18 @@ def test_loops_between_clamped_ends_leave_the_need_on_the_batch_column(only):
     assert any(
         each.startswith("each value in column 0 of boxes has 0 <= value <") for each in needs_of(result)
     )
+
+
+def test_a_row_past_the_sum_of_counts_is_a_finding_and_no_need(only):
+    (result,) = only("stacked_one_too_far")
+    assert [each.kind for each in result.findings] == [Kind.OUT_OF_BOUNDS]
+
+
+def test_integers_that_are_only_added_up_may_be_negative(only):
+    (result,) = only("total_of_integers")
+    assert result.verdict is Verdict.PROVED and not any("value" in each for each in needs_of(result))
+
+
+def test_a_test_on_a_row_that_went_through_a_float_bounds_that_row(only):
+    (result,) = only("rounded_rows")
+    assert "each value in column 0 of rois has 0 <= value < x.size(0)" in needs_of(result)

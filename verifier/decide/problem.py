@@ -41,7 +41,7 @@ class Problem:
         return Problem(self.reasoner, self.scope.with_only(formula), [*self.formulas, formula])
 
     def is_met(self, model: Model) -> bool:
-        return all(model.holds(formula) for formula in reversed(self.formulas))
+        return all(model.holds(formula) for formula in reversed(self.formulas)) and _is_lawful(model)
 
     def probe(self, tries: int, pinned: Mapping[Variable, int] | None = None) -> Model | None:
         if self.scope is IMPOSSIBLE:
@@ -124,6 +124,15 @@ class Problem:
                 if isinstance(atom, Quotient) and atom.divisor.top and len(lemmas) < tuning.MAX_LEMMAS:
                     self.reasoner.within(tuning.LEMMA_STEPS, lambda: bound(atom))  # noqa: B023
         return self._lemmas
+
+
+def _is_lawful(model: Model) -> bool:
+    """A probe picks the value of a function that is not computed from its range alone."""
+    return all(
+        model.holds(function.law(*map(constant, (value, *arguments))))
+        for (function, arguments), value in list(model.points.items())
+        if function.law and not function.compute
+    )
 
 
 def _model_of(values: Mapping[Atom, int], pinned: Mapping[Variable, int]) -> Model:

@@ -38,6 +38,7 @@ def assumptions(run: Run) -> Iterator[str]:
             *(f"each the address of {x.text} bytes" for x in [buffer.pointee_bytes] if x),
             *(f"{_ends_in(buffer.starts)} at most {x.text}" for x in [buffer.limit] if x),
             *(f"to be written only if {x.text}" for x in [buffer.written_if] if x),
+            *(f"none negative, with a sum of {x.text}" for x in [buffer.sum] if x),
             *(["sorted"] if buffer.sorted else []),
             *(f"with no segment longer than {x.text}" for x in [buffer.longest] if x),
             *(["with no duplicates"] if buffer.unique else []),

@@ -26,10 +26,11 @@ from verifier.spec.model import FULL_ALIGNMENT
 from verifier.spec.names import columns_of, opened_parameters, pointee_name
 from verifier.targets import DEVICE_FACTS
 from verifier.terms.atoms import Variable, choose, divide, maximum
-from verifier.terms.formulas import TRUE, Formula, at_most, equal
-from verifier.terms.polynomial import ZERO, Poly, constant, total
+from verifier.terms.formulas import TRUE, Formula, at_most, equal, within
+from verifier.terms.polynomial import ZERO, Poly, as_poly, constant, total
 from verifier.trace.float_bits import bits_of_float, float_of_bits, is_ieee
 from verifier.trace.regions import NULL, Elements, Region, Space, Storage
+from verifier.trace.running_sums import forget_end, largest_count, running_sums
 from verifier.trace.values import SIGNED, UNSIGNED, Either, Float, Pointer, Value, boolean, limits, number
 
 INTEGER_KINDS = ("int", "bool", "enum")
@@ -102,6 +103,8 @@ class Domain:
             assert buffer.region.elements
             elements = buffer.region.elements
             buffer.region.size, elements.view = None, ()
+            if elements.sums:
+                forget_end(elements.sums)
             elements.pointee = elements.pointee and (elements.pointee[0], None)
 
     @property
@@ -207,6 +210,8 @@ class Domain:
         if elements.first is not None and elements.last is not None:  # one element is both
             self.path = self.path.given(~equal(size, elements.size) | equal(elements.first, elements.last))
         region.size = size if size.value is None else size.value
+        if declaration.sum:
+            self._add_up(name, declaration, region)
         is_null = Variable(f"{name} is null", (0, 1)) if declaration.nullable else None
         extents, strides = (
             [self.translator().number(each).value for each in part]
@@ -221,6 +226,22 @@ class Domain:
             name, declaration, region, size, element, is_null, view, pointed_to, is_owed
         )
         return Either(equal(is_null.poly, 1), Pointer(NULL), Pointer(region)) if is_null else Pointer(region)
+
+    def _add_up(self, name: str, declaration: Buffer, region: Region) -> None:
+        """A size at which no counts have that sum is outside the domain."""
+        elements, stated = region.elements, (declaration.sorted, declaration.unique, declaration.shape)
+        assert elements and declaration.sum and region.size is not None
+        ends = (declaration.first, declaration.last, declaration.limit, declaration.pointee_bytes)
+        if not elements.is_integer or elements.allowed or elements.initially or any((*stated, *ends)):
+            where = self.spec.origins.get(f"buffers.{name}", self.spec.path)
+            raise InputError(
+                f"{where}: 'sum' needs '{name}' to be a contiguous table of integers, "
+                "with no other key on its contents"
+            )
+        total, is_defined = self.translator().number(declaration.sum)
+        room = divide(as_poly(region.size), elements.size) * largest_count(elements)
+        self.path = self.path.given(is_defined & within(0, total, room))
+        elements.sums = running_sums(region, total, self.path.range(total)[1])
 
     def _tie(self, name: str, lengths: DeclaredBuffer) -> None:
         named, limit = lengths.declaration.starts, lengths.declaration.limit

@@ -139,7 +139,7 @@ class _Widening:
         elements = buffer.region.elements if buffer else None
         if function.nature is not Nature.INPUT or elements is None or self._hazard.coverage:
             return False
-        return len(elements.readers) == 1 and elements.first is None and elements.last is None
+        return len(elements.readers) == 1 and not (elements.first or elements.last or elements.sums)
 
     def _earlier_iterations(self, iteration: Iteration) -> Formula:
         """A test that is linear in the counter holds between two iterations in which it holds."""

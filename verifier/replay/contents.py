@@ -12,6 +12,7 @@ from verifier.spec import Buffer, Expression, evaluate
 from verifier.spec.fold import as_name, is_condition, subtrees
 from verifier.spec.names import COLUMN
 from verifier.trace.float_bits import bits_of_float
+from verifier.trace.running_sums import shared_out
 
 # Ones keep data from dividing by zero. A large buffer stays zero, so that it takes no memory.
 _FLOAT_ONES = {4: 0x3F800000, 8: 0x3FF0000000000000}
@@ -58,6 +59,10 @@ def initial_contents(
                     known.setdefault(offset, evaluate(end, names))
         if filled is not None:
             runs = [ByteRun(0, count, width, filled)]
+        elif buffer.sum:
+            left = evaluate(buffer.sum, names) - sum(known.values())
+            free = (each for each in range(0, size, width) if each not in known)
+            known |= shared_out(left, free, integer_range(scalar)[-1])
         elif buffer.unique and count <= _MOST_UNIQUE:
             runs = _all_different(buffer, scalar, names, known, count)
         elif buffer.sorted and known:

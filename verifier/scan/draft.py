@@ -41,6 +41,7 @@ class Operand:
     values: str = ""
     is_sorted: bool = False
     longest: str = ""  # of its segments, if it is sorted
+    total: str = ""  # what its counts add up to
     segments: tuple[str | int, str] | None = None  # the spec's `starts` and `limit`
     is_result: bool = False  # it is no parameter, and must be written
     allocation: int | None = None  # the number of that, in C++
@@ -82,6 +83,7 @@ class Draft:
     objects: dict[str, object] = field(default_factory=dict)  # as `[objects]` has them
     fixed: dict[str, object] = field(default_factory=dict)
     free: list[str] = field(default_factory=list)
+    sums: list[str] = field(default_factory=list)  # those of them that counts add up to; they may be 0
     items: list[str] = field(default_factory=list)  # of lists of integers; they are free too, and scalars
     positive: list[str] = field(default_factory=list)
     assume: list[str] = field(default_factory=list)
@@ -161,7 +163,8 @@ class Draft:
     def body(self, memory: int | None) -> str:
         """The text of the spec, but for what `header` gives."""
         lines = [f"memory = {memory}"] if memory and self.operands else []
-        lists = {"free": [*self.free, *self.items], "positive": self.positive, "assume": self.assume}
+        positive = [each for each in self.positive if each not in self.sums]
+        lists = {"free": [*self.free, *self.items], "positive": positive, "assume": self.assume}
         lines += [f"{key} = {_toml(list(dict.fromkeys(each)))}" for key, each in lists.items() if each]
         pointees = {
             each.table: {"pointee_bytes": each.shape[0]} for each in self.operands.values() if each.table
@@ -220,6 +223,7 @@ def _contents(operand: Operand) -> Iterator[tuple[str, object]]:
     yield from [("align", operand.align)] if operand.align else []
     yield from [("sorted", True)] if operand.is_sorted else []
     yield from [("longest", operand.longest)] if operand.longest else []
+    yield from [("sum", operand.total)] if operand.total else []
     yield from zip(("starts", "limit"), operand.segments or (), strict=False)
     yield from zip(("first", "last"), operand.ends or (), strict=False)
     yield from [("last", operand.last)] if operand.last and not operand.ends else []

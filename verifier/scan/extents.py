@@ -21,6 +21,7 @@ from verifier.scan.outputs import Outputs
 from verifier.scan.own_arrays import OwnArrays
 from verifier.scan.products import Products
 from verifier.scan.reach import Reach, leading_term, variables_in
+from verifier.scan.running_sums import add_count_needs
 from verifier.scan.searches import end_searches
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, Variable, arms
@@ -43,6 +44,7 @@ class Extents:
         on_the_device = [x for each in self._accesses.by_buffer.values() for x in each if x.dispatch]
         for fact in dict.fromkeys(x for each in on_the_device for x in self._accesses.facts(each)):
             self._indices.take_total(fact)
+        add_count_needs(self._sizes, self._accesses, self._indices)
         searches = set(end_searches(self._sizes, self._accesses, self._indices))
         for _ in range(tuning.MOST_ROUNDS):
             reach, missed = (

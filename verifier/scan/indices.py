@@ -36,6 +36,7 @@ from verifier.terms.polynomial import ONE, ZERO, Atom, Monomial, Poly, divide_mo
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
+from verifier.trace.running_sums import sum_before
 from verifier.trace.values import is_content
 
 _ANY = (0, 1 << 62)
@@ -62,6 +63,11 @@ class Indices:
         self.unknowns: set[Variable] = set()
         self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
         self._of_contents: set[Variable] = set()
+        self._totals = {
+            sum_before(each.sums): sizes.term(sizes.draft.operands[name].total)
+            for name, each in self._elements.items()
+            if each and each.sums
+        }
         self._stated = {
             name: sizes.term(x.greatest) for name, x in sizes.draft.operands.items() if x.greatest
         }
@@ -71,6 +77,8 @@ class Indices:
         return bool(elements and elements.is_integer)
 
     def greatest(self, load: Application) -> Poly:
+        if load.function in self._totals:
+            return self._sizes.now(self._totals[load.function])
         if longest := self.lengths.longest(load):
             return self._sizes.now(longest.poly)
         if (found := self._source_of(load)) and found[0] in self._stated:
@@ -325,7 +333,8 @@ class Indices:
             each.is_bounded_above for key, each in used.items() if key not in bounded
         ):
             integers = set(filter(self._is_integer, self._elements))
-            draft.loose_tables = integers - {each.buffer for each in bounded} - self._stated.keys()
+            stated = {*self._stated, *(name for name, each in draft.operands.items() if each.total)}
+            draft.loose_tables = integers - {each.buffer for each in bounded} - stated
 
     def _range(self, table: Table) -> Allowed | None:
         greatest, low = (

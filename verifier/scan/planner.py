@@ -31,6 +31,7 @@ from verifier.scan.interface import Form, Interface
 from verifier.scan.layouts import add_device_need, add_dtype_needs, observed
 from verifier.scan.plan import FIRST_FORM, Inferred, Plan
 from verifier.scan.programs import LinkedProgram, program_of
+from verifier.scan.running_sums import with_counts
 from verifier.scan.signs import add_emptiness_needs, settle_signs
 from verifier.scan.sizes import Sizes
 from verifier.scan.suppositions import add_assert_need, add_supposed_needs
@@ -240,7 +241,7 @@ class _Planner:
             for each in each_way(blank, switch):
                 yield from self._completed(each, form, skipped)
             return
-        for recognise in (with_cast_indices, with_pointer_tables):
+        for recognise in (with_cast_indices, with_pointer_tables, with_counts):
             run = recognise(draft, run, lambda: self._unsized(draft, skipped))
         loose = self._interface.draft(form, is_loose=True)
         take_as_addresses(loose, dict.fromkeys([*draft.operands, *draft.fixed], False))
@@ -265,6 +266,7 @@ class _Planner:
         draft.positive = list(draft.free)
         counts = [f"{' * '.join(each.shape) or 1} <= {DEFAULT_MAX_DIM}" for each in draft.operands.values()]
         counts += [f"{each} <= {DEFAULT_MAX_DIM}" for each in draft.scalars if each not in draft.wide]
+        counts += [f"{each} <= {DEFAULT_MAX_DIM}" for each in draft.sums]
         spec = self._spec(replace(draft, assume=[*draft.assume, *counts]))
         on_progress: Callable[[str], None] = lambda name: self._report(f"inferring needs in {name}", None)  # noqa: E731
         options = RunOptions(on_progress=on_progress, unsized=True)

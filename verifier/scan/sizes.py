@@ -344,6 +344,7 @@ class Sizes:
                     self._ordered.append((pitch, shape[axis]))
                     operand.pitches[axis] = self.text(pitch)
             operand.shape = list(map(self.text, shape))
+            operand.total = operand.total and self.text(self.term(operand.total))
             operand.last = self.text(self.lasts[operand.name]) if operand.name in self.lasts else ""
             operand.longest = self.text(self.longest[operand.name]) if operand.name in self.longest else ""
             if not operand.pitches:
@@ -360,7 +361,11 @@ class Sizes:
         draft.assume = [each for each in draft.assume if gone.isdisjoint(re.findall(r"\w+", each))]
         stated = [
             *draft.assume,
-            *(w for x in draft.operands.values() for w in (*x.shape, *x.pitches.values(), x.values, x.last)),
+            *(
+                w
+                for x in draft.operands.values()
+                for w in (*x.shape, *x.pitches.values(), x.values, x.last, x.total)
+            ),
         ]
         used = set(re.findall(r"\w+", " ".join(stated))) - gone
         draft.free = [each for each in draft.free if each in used]

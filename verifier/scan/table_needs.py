@@ -49,6 +49,17 @@ class TableNeeds:
             rises = " >= ".join(self._neighbours) if not self._is_python else f"{operand.name}.diff() >= 0"
             self._add(f"{operand.name} is sorted", f"({rises}).all(){self._item('bool')}", [])
 
+    def add_counts(self) -> None:
+        check = self._check(self._operand.method(""), Allowed(0, "", None))
+        self._add(f"each value in {self._operand.name} has 0 <= value", check, [])
+
+    def add_sum(self, total: Poly, length: Poly) -> None:
+        operand = self._operand
+        check = (
+            f"{operand.method('numel()')} == {{}} && {operand.method('sum()')}{self._item('int64_t')} == {{}}"
+        )
+        self._add(f"{operand.name} has {{}} values, which add up to {{}}", check, [length, total])
+
     def add_longest(self, longest: Poly) -> None:
         name = self._operand.name
         self._sizes.longest[name] = longest

@@ -46,6 +46,7 @@ class Buffer:
     starts: str | int | None = None  # the table with the starts of these lengths, or its own column with them
     limit: Expression | None = None  # the most that a start and its length add up to
     longest: Expression | None = None  # the most by which a sorted table rises from one element to the next
+    sum: Expression | None = None  # of its elements, none of which is negative
     nullable: bool = False
     pointee_bytes: Expression | None = None  # of each buffer that its elements point to
     shape: tuple[Expression, ...] = ()  # of a strided view, whose span is then `size`
@@ -189,5 +190,5 @@ class Spec:
         stated = [*self.assume, *self.let.values(), *self.ensure, self.must_accept, self.rejects]
         for buffer in self.buffers.values():
             stated += [buffer.size, buffer.bytes, buffer.pointee_bytes, buffer.written_if]
-            stated += [buffer.values, buffer.first, buffer.last, buffer.limit, buffer.longest]
+            stated += [buffer.values, buffer.first, buffer.last, buffer.limit, buffer.longest, buffer.sum]
         return {fact for fact in DEVICE_FACTS for each in stated if each and f"device.{fact}" in each.text}

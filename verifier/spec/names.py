@@ -127,6 +127,7 @@ def _expressions(spec: Spec) -> Iterator[tuple[Expression, str]]:
             buffer.last,
             buffer.limit,
             buffer.longest,
+            buffer.sum,
             buffer.written_if,
         )
         groups += [(plain, ""), ((buffer.values,), "value")]

@@ -404,6 +404,7 @@ _BUFFER_KEYS: dict[str, KeyReader] = {
     "first": _number,
     "last": _number,
     "longest": _number,
+    "sum": _number,
     "align": _alignment,
     "nullable": _flag,
     "element": _choice("element", [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]),

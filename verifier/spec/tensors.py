@@ -23,6 +23,7 @@ CONTENT_KEYS = (
     "first",
     "last",
     "longest",
+    "sum",
     "align",
     "pointee_bytes",
     "starts",

@@ -54,6 +54,7 @@ class Elements:
     first: Poly | None = None
     last: Poly | None = None
     longest: Poly | None = None  # of the segments of a sorted table
+    sums: Region | None = None  # of a table of counts: its running sums, which lie in no memory
     pointee: tuple[str, Poly | None] | None = None  # of a table of pointers: a name, and each buffer's bytes
     readers: dict[int, FunctionSymbol] = field(default_factory=dict)  # its first contents, by width
     offsets: list[Poly] = field(default_factory=list)  # where a sorted or unique buffer has been read
@@ -86,6 +87,10 @@ class Region:
     @property
     def is_output(self) -> bool:
         return self.storage in (Storage.BUFFER, Storage.POINTEE) or self.is_returned
+
+    @property
+    def with_sums(self) -> tuple[Region, ...]:
+        return (self, self.elements.sums) if self.elements and self.elements.sums else (self,)
 
     @property
     def starts_unwritten(self) -> bool:

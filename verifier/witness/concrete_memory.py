@@ -13,6 +13,7 @@ from verifier.trace.contents import promised, reader
 from verifier.trace.origins import Flow, Unset
 from verifier.trace.records import Access
 from verifier.trace.regions import Contents, Region, Storage
+from verifier.trace.running_sums import counts_in
 from verifier.trace.values import UNDEFINED, Packed, Tainted, Untracked, Value, canonical
 from verifier.witness import tuning
 
@@ -64,6 +65,8 @@ class RealMemory:
         return pack(sorted((*pieces, *gaps), key=lambda piece: piece[0]), width)
 
     def _first_value(self, region: Region, offset: int, size: int) -> Value:
+        if region.elements and region.elements.sums:
+            return canonical(counts_in(region.elements, self.model).get(offset, 0), 8 * size)
         function = reader(region, size)
         if (function, (offset,)) in self.model.points:
             candidates = iter([self.model.points[function, (offset,)]])

@@ -16,6 +16,7 @@ from verifier.terms.polynomial import Poly, total
 from verifier.terms.traversal import Model, contained
 from verifier.trace.float_bits import bits_of_float, float_of_bits
 from verifier.trace.records import Dimensions, Dispatch, Fault
+from verifier.trace.running_sums import counts_in
 from verifier.trace.sites import Site
 from verifier.witness import tuning
 
@@ -167,6 +168,9 @@ def _contents(run: Run, name: str, model: Model) -> Iterator[tuple[int, int]]:
     buffer = run.domain.buffers[name]
     elements, size = buffer.region.elements, model.value(buffer.size)
     assert elements
+    if elements.sums:
+        yield from counts_in(elements, model).items()
+        return
     is_float = buffer.element is not None and buffer.element.kind == "float"
     one = _ONES.get(elements.size) if is_float else None
     widths = {function: width for width, function in elements.readers.items()}

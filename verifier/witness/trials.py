@@ -23,6 +23,7 @@ from verifier.terms.traversal import Model
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Obligation
 from verifier.trace.regions import Region
+from verifier.trace.running_sums import sum_before
 from verifier.witness import tuning
 from verifier.witness.concrete_memory import RealMemory
 from verifier.witness.simulator import Abandoned, Simulator, Stopped
@@ -173,6 +174,9 @@ def run_at(
 
 def _copy_contents(old: Region, new: Region, given: Model, model: Model) -> None:
     assert old.elements and new.elements
+    if old.elements.sums and new.elements.sums:
+        theirs, own = sum_before(old.elements.sums), sum_before(new.elements.sums)
+        model.points |= {(own, at): value for (each, at), value in given.points.items() if each is theirs}
     for width, function in old.elements.readers.items():
         twin = new.elements.readers[width] = FunctionSymbol(**vars(function))
         model.points |= {(twin, at): value for (each, at), value in given.points.items() if each is function}

@@ -88,13 +88,15 @@ def objection_to(path: PathCondition, bad: Formula, model: Model, trace: Trace) 
 
 def broken_table(model: Model, trace: Trace) -> Objection | None:
     regions = dict.fromkeys(each.region for each in trace.accesses) if model.points else ()
-    broken = next((each for each in regions if _breaks_table(each, model)), None)
+    broken = next((each for each in regions if any(_breaks_table(x, model) for x in each.with_sums)), None)
     return Objection(f"it depends on contents that {broken.name} cannot have") if broken else None
 
 
 def _breaks_table(region: Region, model: Model) -> bool:
     """A path lacks the spec's promises for the elements that earlier iterations of a loop have read."""
     elements = region.elements
+    if elements and elements.sums:  # only its running sums say what it holds
+        return any(function in elements.readers.values() for function, _ in model.points)
     if (
         not elements
         or not (elements.is_sorted or elements.is_unique or (elements.first, elements.last) != (None, None))

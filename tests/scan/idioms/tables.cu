@@ -262,3 +262,39 @@ Tensor lost_tail_by_bytes(Tensor x) {
   });
   return x.numel() * x.element_size() < 100 ? x : y;
 }
+
+template <int more>
+__global__ void stacked_kernel(float* o, const float* points, const int* queries, const int* counts, int batch) {
+  int b = 0, end = queries[0];
+  for (int k = 1; k < batch && (int)blockIdx.x >= end; b = k++) end += queries[k];
+  long start = 0;
+  for (int k = 0; k < b; ++k) start += counts[k];
+  for (long i = 0; i < counts[b] + (long)more; ++i) o[blockIdx.x] += points[3 * (start + i) + 2];
+}
+void stacked(Tensor o, Tensor points, Tensor queries, Tensor counts) {
+  stacked_kernel<0><<<o.size(0), 1>>>(o.data_ptr<float>(), points.data_ptr<float>(), queries.data_ptr<int>(),
+                                      counts.data_ptr<int>(), queries.size(0));
+}
+void stacked_one_too_far(Tensor o, Tensor points, Tensor queries, Tensor counts) {
+  stacked_kernel<1><<<o.size(0), 1>>>(o.data_ptr<float>(), points.data_ptr<float>(), queries.data_ptr<int>(),
+                                      counts.data_ptr<int>(), queries.size(0));
+}
+
+__global__ void total_kernel(long* o, const int* x, int n) {
+  long total = 0;
+  for (int i = 0; i < n; ++i) total += x[i];
+  *o = total;
+}
+void total_of_integers(Tensor o, Tensor x) { total_kernel<<<1, 1>>>(o.data_ptr<long>(), x.data_ptr<int>(), x.size(0)); }
+
+__global__ void rounded_row_kernel(float* o, const float* x, const float* rois, int height, int width) {
+  const float* roi = rois + 3L * blockIdx.x;
+  const int image = roi[0], first = roi[1], last = roi[2];
+  for (int row = first; row < last; ++row) {
+    const int h = floorf(float(row));
+    for (int w = 0; h >= 0 && h < height && w < width; ++w) o[blockIdx.x] += x[((long)image * height + h) * width + w];
+  }
+}
+void rounded_rows(Tensor o, Tensor x, Tensor rois) {
+  rounded_row_kernel<<<rois.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), rois.data_ptr<float>(), x.size(1), x.size(2));
+}

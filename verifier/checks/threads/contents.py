@@ -17,6 +17,7 @@ from verifier.terms.traversal import Substitution, Term, atoms_in
 from verifier.trace.axioms import Axiom, by_axiom
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, Storage
+from verifier.trace.running_sums import is_running_sum
 from verifier.trace.values import Int, as_int
 
 UNIQUE, SORTED, DISJOINT = "has no duplicates", "is sorted", "does not overlap itself"
@@ -31,9 +32,10 @@ class Contents:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self.regions: dict[FunctionSymbol, Region] = {
-            reader: each.region
+            reader: region
             for each in launch.accesses
-            if (elements := each.region.elements) and elements.is_integer
+            for region in each.region.with_sums
+            if (elements := region.elements) and elements.is_integer
             if (reader := elements.readers.get(elements.size))
         }
         self.stated = frozenset(
@@ -116,7 +118,7 @@ class Contents:
         found = [Promise(a.region, DISJOINT)] if _free_axes(a.region) else []
         for access in (a, b):
             for load in self.loads_in([access.offset]):
-                if not self._is_key(load, access):
+                if not is_running_sum(load) and not self._is_key(load, access):
                     found.append(Promise(self.regions[load.function], UNIQUE))
             loads = Counter(
                 each.function for each in self.loads_in([access.offset, *self._launch.tests(access.path)])

@@ -21,6 +21,7 @@ from verifier.trace.contents import is_aligned, is_multiple, promised, reader
 from verifier.trace.float_bits import bits_of_float, is_ieee
 from verifier.trace.records import Access, Fault
 from verifier.trace.regions import Elements, Region, Storage
+from verifier.trace.running_sums import count_at
 from verifier.trace.values import Float, Packed, Pointer, Slice, Untracked, Value, limits, number
 
 LIKELY_FLOATS = (1.0, 0.0, -1.0, 0.5, 2.0, 100.0, -100.0, 1e4, 1e10, -1e10)
@@ -75,7 +76,11 @@ def _fetch(m: Machine, access: Access, is_first: bool, start: int, type: Type) -
     is_element = elements.is_integer and type.size == size
     if is_element and not is_aligned(access, size, start):
         return typed(m, Untracked(f"parts of two elements of {access.region.name}"), type)
-    if is_first:
+    if is_first and is_element and elements.sums:
+        m.log.first_reads.append(access)
+        value, known = count_at(elements, offset)
+        m.assume(Axiom.BUFFER_CONTENTS, known)
+    elif is_first:
         value = _first_value(m, access, offset, type.size, ())
         _assume_initial(m, access, start, type.size, ())
     else:

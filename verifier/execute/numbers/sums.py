@@ -33,6 +33,7 @@ from verifier.terms.traversal import Model, Rewriter, Substitution, atoms_in, co
 from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.regions import Region, Storage
+from verifier.trace.running_sums import is_running_sum
 from verifier.trace.sites import Site
 from verifier.trace.values import Int, contents_in, is_data, limits
 
@@ -107,7 +108,7 @@ def _is_bounded_addend(addend: Poly, bits: int, kind: Kind) -> bool:
     """Whether its loads are bounded. For a signed sum, narrow fields of packed words will do."""
     loads, (low, high) = contents_in(addend), addend.range
     is_narrow = kind is Kind.OVERFLOW and high - low < 1 << min(bits - 1, _WIDEST_PACKED_ADDEND)
-    return all(
+    return not any(map(is_running_sum, loads)) and all(
         is_bounded(each, bits) or (is_narrow and each.function.nature is Nature.INPUT) for each in loads
     )
 
@@ -253,6 +254,7 @@ def _are_filled(region: Region, values: list[Poly]) -> Formula:
         elements is None
         or elements.first is not None
         or elements.last is not None
+        or elements.sums
         or len(elements.readers) > 1
     ):
         return FALSE

@@ -195,7 +195,11 @@ class Exact(Model):
         elements = region.elements
         if elements.is_sorted or elements.is_unique or (elements.first, elements.last) != (None, None):
             return False
-        if elements.initially or (elements.allowed and not self.truth(elements.allowed(ZERO))):
+        if (
+            elements.sums
+            or elements.initially
+            or (elements.allowed and not self.truth(elements.allowed(ZERO)))
+        ):
             return False
         if not elements.is_integer and self.value(as_poly(region.size)) <= FILLED_WITH_ONES:
             return False

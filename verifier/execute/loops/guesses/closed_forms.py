@@ -10,7 +10,17 @@ from verifier.execute import tuning
 from verifier.execute.loops.carried import Carried
 from verifier.execute.loops.guesses.digits import follow_digits
 from verifier.execute.loops.induction import is_fixed, is_linear, ways_of
-from verifier.terms.atoms import Extreme, Variable, arms, choose, divide, maximum, minimum, modulo
+from verifier.terms.atoms import (
+    Application,
+    Extreme,
+    Variable,
+    arms,
+    choose,
+    divide,
+    maximum,
+    minimum,
+    modulo,
+)
 from verifier.terms.formulas import Comparison, Formula, any_of, at_most, disjuncts, less, within
 from verifier.terms.polynomial import ONE, ZERO, Poly, total
 from verifier.terms.traversal import Substitution, atoms_in, contained, is_input
@@ -20,6 +30,7 @@ def propose_closed_forms(tracked: list[Carried], counter: Variable) -> None:
     """Propose a form for each value that has none, from what one iteration added to its placeholder."""
     _follow_clamps(tracked, counter)
     _sum_counters(tracked, counter)
+    _telescope(tracked, counter)
     _follow_cycles(tracked, counter)
     follow_digits(tracked, counter)
     loose = [each for each in tracked if each.step is None]
@@ -74,6 +85,17 @@ def _sum_counters(tracked: list[Carried], counter: Variable) -> None:
             first = rest + each.placeholder.poly - each.start.term  # it copies a counter
             if degree == 1 and is_fixed(first, counter.level):
                 each.propose(counter, ONE, k * slope + choose(at_most(1, k), first - slope, 0))
+
+
+def _telescope(tracked: list[Carried], counter: Variable) -> None:
+    """Steps of `f(k + 1) - f(k)`, as the counts of a table with a sum are, add up to `f(k) - f(0)`."""
+    now, earlier = _even_values(tracked, counter), Substitution({counter: counter.poly - 1})
+    for each in (each for each in tracked if each.step is None and len(each.regions) < 2):
+        change = now.poly(each.change or ZERO)
+        for atom in (x for x in change.atoms() if isinstance(x, Application)):
+            rate, here = change.split(atom.id)[0], earlier.poly(atom.poly)
+            if is_fixed(rate, counter.level) and change is rate * (atom.poly - here):
+                each.propose(counter, rate, here - Substitution({counter: ZERO}).poly(here))
 
 
 def _follow_cycles(tracked: list[Carried], counter: Variable) -> None:
