@@ -202,10 +202,15 @@ def compares(x):
 def measures(x): tl.store(x + 32 - x.dtype.element_ty.primitive_bitwidth, 0.0)
 @triton.jit
 def casts(x): tl.store(x, tl.load(x).to(x.dtype.element_ty))
+@triton.autotune([triton.Config({"N": 1}), triton.Config({"N": 2})], key=[])
+@triton.heuristics({"M": lambda given: given["x"].element_size() if given["N"] == 2 else 1})
+@triton.jit
+def tuned(x, N: tl.constexpr, M: tl.constexpr): pass
 def a(x): by_dtype[lambda meta: (1, meta.get("N"))](x.contiguous())
 def b(x): by_address[lambda meta: (1, meta["N"])](x.contiguous())
 def c(x): by_variable[lambda meta: (1, meta["N"])](x.contiguous())
 def d(x): pruned[lambda meta: (1, meta["N"])](x.contiguous())
+def d2(x): tuned[lambda meta: (1, meta["M"])](x.contiguous())
 def e(x): compares[(1,)](x.contiguous())
 def f(x): measures[(1,)](x.contiguous())
 def g(x): casts[(1,)](x.contiguous())
@@ -219,7 +224,7 @@ def h(x):
 def test_so_is_one_that_only_a_heuristic_a_pruner_a_kernel_or_a_late_path_depends_on(needs_of):
     *needs, late = needs_of(HIDDEN_GUESSES)
     dtype, variable = ["x holds float32"], ["the environment variable WIDE_GRID is not set"]
-    assert needs == [dtype, ["x is aligned to 256 bytes"], variable, dtype, dtype, dtype, []]
+    assert needs == [dtype, ["x is aligned to 256 bytes"], variable, dtype, dtype, dtype, dtype, []]
     assert dtype[0] in late
 
 
@@ -237,6 +242,8 @@ class Layer(torch.nn.Module):
     def member(x): pass
     def forward(self, x): idle[(1, 70000)](x)
     def hidden(self, x): self.member[(1, 70000)](x)
+    chosen = idle
+    def by_attribute(self, x): self.chosen[(1, 70000)](x)
     def passes_on(self, x): nested(x)
 """
 
@@ -244,7 +251,8 @@ class Layer(torch.nn.Module):
 def test_no_launch_is_passed_over_for_the_way_its_kernel_is_made(write, guardproof):
     source = write("made.py", IDLE + LAUNCHERS)
     results = json.loads(guardproof("scan", source, "--run-python", "--format=json").stdout)["results"]
-    verdicts = dict.fromkeys(("by_call", "by_options", "nested"), "refuted") | {"Layer.forward": "unknown"}
+    verdicts = dict.fromkeys(("by_call", "by_options", "nested"), "refuted")
+    verdicts |= dict.fromkeys(("Layer.forward", "Layer.hidden", "Layer.by_attribute"), "unknown")
     assert {each["entry"]: each["verdict"] for each in results} == verdicts
     said = guardproof("scan", source, "--run-python").stdout
     assert "Layer.forward needs an object" in said and "Layer.member" in said

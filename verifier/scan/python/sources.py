@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from verifier.results import Place
 from verifier.spec.python_sources import module_of
 
+_SELF = ("self", "cls")
 _MOST_HOPS = 12  # through aliases and imports
 
 
@@ -86,6 +87,14 @@ def _top_level(statements: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
             yield from _top_level([*getattr(each, "orelse", ()), *each.body])
 
 
+def _assigned(statements: Iterable[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
+    for each in statements:
+        if isinstance(each, ast.Assign | ast.AnnAssign) and each.value:
+            targets = each.targets if isinstance(each, ast.Assign) else [each.target]
+            names = (x for target in targets for x in getattr(target, "elts", [target]))
+            yield from ((x.id, each.value) for x in names if isinstance(x, ast.Name))
+
+
 class Sources:
     def __init__(self, folders: Sequence[Path] = ()) -> None:
         self._folders = folders
@@ -104,10 +113,8 @@ class Sources:
                 for method in (x for x in each.body if isinstance(x, ast.FunctionDef)):
                     name = f"{each.name}.{method.name}"
                     module.functions[name] = Function(file, name, method, is_autograd)
-            elif isinstance(each, ast.Assign | ast.AnnAssign) and each.value:
-                targets = each.targets if isinstance(each, ast.Assign) else [each.target]
-                names = (x for target in targets for x in getattr(target, "elts", [target]))
-                module.values |= {x.id: each.value for x in names if isinstance(x, ast.Name)}
+                module.values |= {f"{each.name}.{name}": value for name, value in _assigned(each.body)}
+        module.values |= _assigned(_top_level(tree.body))
         package = module_of(file)[1].split(".")[: None if file.stem == "__init__" else -1]
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
@@ -133,6 +140,8 @@ class Sources:
         except (SyntaxError, ValueError, OSError):
             return
         head, rest = parts[0], parts[1:]
+        if rest and f"{head}.{rest[0]}" in module.values:  # an attribute of a class
+            head, rest = f"{head}.{rest[0]}", rest[1:]
         method = f"{head}.{'forward' if rest[:1] == ['apply'] else ''.join(rest[:1])}"
         if found := module.functions.get(method) or module.functions.get(head):
             yield found
@@ -167,6 +176,10 @@ class Sources:
         named = (x for x in nodes if isinstance(x, ast.Name | ast.Attribute) and id(x) not in inner)
         distinct = {ast.unparse(each): each for each in named}.values()
         found = [target for each in distinct for target in self.lookup(function.file, each)]
+        owner = function.name.rpartition(".")[0]
+        attributes = (each for each in distinct if owner and isinstance(each, ast.Attribute))
+        members = (each.attr for each in attributes if _last_name(each.value) in _SELF)
+        found += (x for name in members for x in self._named(function.file, [owner, name], 0) if x.is_kernel)
         nested = (self.module(function.file).function(x) for x in nodes if isinstance(x, ast.FunctionDef))
         return list(dict.fromkeys([*found, *(each for each in nested if each.is_kernel)]))
 

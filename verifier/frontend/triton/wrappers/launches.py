@@ -120,6 +120,8 @@ class Launcher:
 
         if configs and Observations.current.is_probe:
             self._note(map(_label, configs))
+            for other in configs[1:]:  # its heuristics may ask what the first's do not
+                explorer.explore(partial(run, other))
             run(configs[0])
             return
         cases = [explorer.explore(partial(run, each)) for each in configs]
