@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from soundness.fuzzing.campaign import check_batch
 from soundness.fuzzing.draft import Program
-from soundness.fuzzing.generator import BATCH, family_of, generate, generate_tangle
+from soundness.fuzzing.generator import BATCH, family_of, generate, generate_relay, generate_tangle
 from soundness.judging import Judgement
 from soundness.tally import tally
 
@@ -39,6 +39,7 @@ def main() -> int:
     parser.add_argument("--family", default="", help="skip the programs whose family lacks this word")
     parser.add_argument("--open", action="store_true", help="verify for all sizes, not only the windows")
     parser.add_argument("--tangles", action="store_true", help="wilder programs that all fail, if only just")
+    parser.add_argument("--relays", action="store_true", help="tangles whose threads hand numbers over")
     parser.add_argument("--keep", type=Path, help="a folder for the programs and their specs")
     parser.add_argument("--timeout", type=int, default=30, help="seconds of CPU for one verdict")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -51,6 +52,7 @@ def main() -> int:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         write = generate_tangle if options.tangles else partial(generate, is_open=options.open)
+        write = generate_relay if options.relays else write
         check = partial(check_seeds, folder=folder, write=write, seconds=options.timeout)
         return tally(itertools.chain.from_iterable(pool.map(check, batches)), "family")
 

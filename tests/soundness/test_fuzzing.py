@@ -5,7 +5,7 @@ from itertools import count, islice
 
 from soundness.fuzzing import campaign
 from soundness.fuzzing.campaign import check_batch
-from soundness.fuzzing.generator import generate, generate_tangle
+from soundness.fuzzing.generator import generate, generate_relay, generate_tangle
 from soundness.judging import Agreement
 
 from verifier.results import Result, Verdict
@@ -27,6 +27,11 @@ def test_random_loops_get_the_verdict_of_their_native_runs(tmp_path):
 def test_a_tangle_that_only_just_fails_is_never_proved(tmp_path):
     judgements = list(check_batch([generate_tangle(seed) for seed in range(5)], tmp_path))
     assert [each for each in judgements if each.agreement not in (Agreement.REFUTED, Agreement.UNKNOWN)] == []
+
+
+def test_nor_is_one_whose_threads_hand_numbers_over(tmp_path):
+    judgements = list(check_batch([generate_relay(seed) for seed in (0, 1, 6, 145)], tmp_path))
+    assert {each.agreement for each in judgements} == {Agreement.REFUTED}
 
 
 def test_the_native_runs_expose_a_verifier_that_proves_everything(tmp_path, monkeypatch):

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from soundness.fuzzing import cooperating, formulas, tangles
+from soundness.fuzzing import cooperating, formulas, relays, tangles
 from soundness.fuzzing.bodies import BODIES
 from soundness.fuzzing.draft import INDEX_TYPES, INT_MAX, TOP, Draft, Program
 from soundness.fuzzing.schedules import SCHEDULES
@@ -59,3 +59,9 @@ def generate_tangle(seed: int) -> Program:
     draft = Draft(seed)
     tangles.tangle(draft)
     return draft.finish(f"t{seed}", "tangle", is_amd=False, is_open=False)
+
+
+def generate_relay(seed: int) -> Program:
+    draft = Draft(seed)
+    relays.relay(draft)
+    return draft.finish(f"r{seed}", "tangle", is_amd=False, is_open=False)
