@@ -165,6 +165,24 @@ def needs_of(write, guardproof):
     return needs_of
 
 
+UNMASKED = """
+import triton.language as tl
+@triton.jit
+def scale(x, w, n):
+    lanes = tl.arange(0, 64)
+    tl.store(x + lanes, tl.load(w + lanes), mask=lanes < n)
+def run(x, w): scale[(1,)](x, w, x.shape[0])
+"""
+
+
+def test_a_missing_mask_is_a_finding_and_no_need_for_a_whole_block(write, guardproof):
+    done = guardproof("scan", write("scale.py", IDLE + UNMASKED), "--run-python", "--format=json")
+    (result,) = json.loads(done.stdout)["results"]
+    assert [(each["kind"], each["access"]["buffer"]) for each in result["findings"]] == [
+        ("out-of-bounds", "w")
+    ]
+
+
 def test_a_guess_that_a_launch_depends_on_is_a_need(needs_of):
     source, others = "", {"stages": ", stages=4", "options": ", **options", "is y": ", y: torch.Tensor"}
     for number, test in enumerate([*GUESSES, "x.dtype is None"]):

@@ -147,6 +147,7 @@ class Machine:
             tuple(rejections),
             accepted,
             tuple(log.tests),
+            frozenset(log.kernel_tests),
             tuple(log.preferences),
             MappingProxyType(dict(self.meanings.loads)),
             MappingProxyType(dict(self.meanings.exits)),

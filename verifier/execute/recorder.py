@@ -37,6 +37,7 @@ class Recorder:
     dispatches: list[Dispatch] = field(default_factory=list)
     allocations: list[Allocation] = field(default_factory=list)
     tests: list[tuple[PathCondition, Site]] = field(default_factory=list)  # comparisons of sizes on the host
+    kernel_tests: list[Formula] = field(default_factory=list)  # comparisons in kernels
     blurs: list[Site] = field(default_factory=list)  # where a tracked integer was reached by a symbolic index
     first_reads: list[Access] = field(default_factory=list)  # taken to see what the caller passed
     endings: list[State] = field(default_factory=list)  # in which the outermost call returns or throws

@@ -237,7 +237,8 @@ def _without_strides(
         for fact, thread in ((fact, each.atom) for fact in facts for each in threads if each.atom):
             step, slope = fact.split(counter.id)[0], fact.split(thread.id)[0]
             times = step.exact_quotient(slope) if step.terms and (slope.value or 0) < 0 else None
-            if times is not None and times.offset >= 0 and all(c > 0 for c in times.terms.values()):
+            is_forward = times is not None and all(c > 0 for c in times.terms.values())
+            if times and is_forward and not _leaves_gaps(access, fact, thread, times):
                 index = Variable("an index", (0, 1 << 62), thread.level)
                 shifted = Substitution({thread: index.poly - times * counter.poly})
                 if not _counts(shifted.poly(offset), counter):
@@ -245,6 +246,16 @@ def _without_strides(
                     facts = [each for each in map(shifted.poly, facts) if not _counts(each, counter)]
                     break
     return offset, width, facts
+
+
+def _leaves_gaps(access: Access, fact: Poly, thread: Atom, stride: Poly) -> bool:
+    """Whether a stride is a multiple of the threads that it strides over, as in an unrolled loop."""
+    dispatch = access.dispatch
+    assert dispatch and dispatch.thread_index and dispatch.block_index
+    axis = dispatch.thread_index.index(thread.poly)
+    blocks = dispatch.grid[axis] if dispatch.block_index[axis].atom in fact.atoms() else ONE
+    rounds = stride.exact_quotient(dispatch.block[axis] * blocks)
+    return rounds is not None and (rounds.value or 0) > 1
 
 
 def _counts(term: Poly, counter: Variable) -> bool:

@@ -9,7 +9,7 @@ from verifier.scan.accesses import Accesses, Extent, is_searched
 from verifier.scan.differences import range_in
 from verifier.scan.reach import is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Quotient, Variable, minimum
+from verifier.terms.atoms import Extreme, Quotient, Variable, minimum
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, ZERO, Poly, polynomial
 from verifier.trace.records import Access
@@ -44,12 +44,26 @@ class Counts:
         has_test = is_one_over and not spares.isdisjoint(self._accesses.facts(extent.access))
         lanes = (extent.access.width.value or 0) // (elements.size if elements else 1)
         is_overhang = elements is not None and 0 < count.offset < lanes
-        if len(main.terms) == 1 and (count.offset < 0 or is_overhang or has_test):
+        is_slip = (
+            has_test or (is_one_over and _counts_from(index, main)) or self._overruns_a_row(extent, count)
+        )
+        if len(main.terms) == 1 and (count.offset < 0 or is_overhang or is_slip):
             return main
         if whole := next((x for x in leading_term(count) if self._samples.is_at_most(count, x)), None):
             return whole
         positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
         return positive if len(positive.terms) == 1 else count
+
+    def _overruns_a_row(self, extent: Extent, count: Poly) -> bool:
+        """As in `rows * columns + 1`, unless that is a table of offsets, or all rows lie behind a header."""
+        elements = extent.access.region.elements
+        is_table = count.offset == 1 and elements and elements.is_integer
+        is_fixed = all(map(is_size, extent.access.offset.atoms()))
+        if count.offset <= 0 or is_table or is_fixed or max(map(len, count.terms)) < 2:
+            return False
+        offsets = (self._accesses.plain(x.offset) for x in self._accesses.by_buffer[extent.operand.name])
+        header = count.offset * (elements.size if elements else 1)
+        return any(x.top and (x.offset < header or min(x.terms.values()) < 0) for x in offsets)
 
     def is_reached(self, extent: Extent, count: Poly) -> bool:
         """A bound that is no product of sizes may be far too high. As a need it would hide small sizes."""
@@ -103,6 +117,13 @@ class Counts:
             for axis in extent.axes
             if axis in extent.operand.asked
         )
+
+
+def _counts_from(index: Poly, size: Poly) -> bool:
+    """As `n - i` and `min(i, n)` do, which may be `n`."""
+    ends = (each for atom in index.atoms() if isinstance(atom, Extreme) for each in (atom.a, atom.b))
+    is_backwards = max((index - size).terms.values(), default=0) < 0 and not index.offset
+    return is_backwards or size in ends
 
 
 def counts_gaps(count: Poly) -> bool:

@@ -15,6 +15,7 @@ from verifier.scan.copies import Copies
 from verifier.scan.counts import Counts
 from verifier.scan.differences import order_differences
 from verifier.scan.digits import Digits
+from verifier.scan.first_tiles import meant_count
 from verifier.scan.fitting import Fitting
 from verifier.scan.indices import Indices
 from verifier.scan.outputs import Outputs
@@ -136,7 +137,9 @@ class Extents:
             alike.setdefault(self._counts.recognisable(each), {}).setdefault(each.access.dispatch, each)
         counts = {count: self._unchecked([*each.values()], count) for count, each in reversed(alike.items())}
         for count, extent in list(counts.items()):
-            if not sizes.is_spellable(count) or not self._counts.is_reached(extent, count):
+            if whole := meant_count(sizes, self._accesses, extent, count, counts.keys()):
+                counts.setdefault(whole, counts.pop(count))
+            elif not sizes.is_spellable(count) or not self._counts.is_reached(extent, count):
                 if not self._counts.is_own(extent, count):
                     self._miss(extent.access)
                 del counts[count]

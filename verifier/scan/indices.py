@@ -24,6 +24,7 @@ from verifier.scan.loaded_digits import (
 )
 from verifier.scan.reach import Reach, inequalities, is_size, variables_in
 from verifier.scan.segments import Segments
+from verifier.scan.sentinels import Sentinels
 from verifier.scan.sizes import Sizes
 from verifier.scan.stored_positions import greatest_stored
 from verifier.scan.table_needs import Allowed, TableNeeds
@@ -32,7 +33,7 @@ from verifier.scan.tuning import SMALL_CONSTANT
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms.atoms import Application, Division, FunctionSymbol, Nature, Variable
 from verifier.terms.formulas import Choice, Comparison, at_most, comparisons_in, conjuncts, less
-from verifier.terms.polynomial import ONE, ZERO, Atom, Monomial, Poly, divide_monomial, polynomial
+from verifier.terms.polynomial import ONE, ZERO, Atom, Monomial, Poly, constant, divide_monomial, polynomial
 from verifier.terms.traversal import Rewriter, contained
 from verifier.trace.float_bits import bits_of_float
 from verifier.trace.records import Access
@@ -54,6 +55,7 @@ class Indices:
         }
         self._widths = {name: row_width(sizes, name) for name in self._elements}
         self._copies, self._holders = copied_tables(run), holders_of_contents(run)
+        self._sentinels = Sentinels(run.trace)
         self._tables: dict[Column, Table] = {}
         self.segments = Segments(sizes, self._tables, self._widths, self._unknown)
         offsets = (x for x in self._readers.items() if self._widths[x[1]] == 1 and self._is_integer(x[1]))
@@ -62,6 +64,7 @@ class Indices:
         self._others: dict[FunctionSymbol, Variable] = {}
         self.unknowns: set[Variable] = set()
         self.is_incomplete = False  # contents decide the place of an access that no need keeps in bounds
+        self._lacks_a_need: set[str] = set()  # offsets whose segments the code may take not to be empty
         self._of_contents: set[Variable] = set()
         self._totals = {
             sum_before(each.sums): sizes.term(sizes.draft.operands[name].total)
@@ -123,11 +126,15 @@ class Indices:
                 if load in digits:
                     table.use = table.use or access.site
                     sure = [x for x in facts if x in tests or len(x.poly.atoms()) == 1]
-                    table.may_be_negative &= any(tests_sign(x, load) for x in sure)
+                    marks = self._sentinels.of(load)
+                    table.may_be_negative &= -1 in marks or any(tests_sign(x, load) for x in sure)
+                    table.may_be_negative &= not self._sentinels.is_refused(load, -1)
                     table.has_floor &= any(is_floor(x, load) for x in sure)
                     is_tested = any(load in each.poly.atoms() for each in facts)
                     table.is_positive |= not is_tested and self._counts_from_one(access, offset, load)
-                    skipped = {x for each in tests for x in values_skipped(each, load)}
+                    skipped = {x for each in tests for x in values_skipped(each, load)} | {
+                        *map(constant, marks)
+                    }
                     table.skipped = skipped if table.skipped is None else table.skipped & skipped
                     ends = (each + load.poly for each in inequalities(tests))
                     most = {each for each in ends if each.top and self._sizes.is_spellable(each)}
@@ -275,7 +282,7 @@ class Indices:
             tables = {
                 key.number: x for key, x in sorted(self._tables.items()) if key.buffer == name and x.use
             }
-            ranges = {number: found for number, each in tables.items() if (found := self._range(each))}
+            ranges = {number: found for number, each in tables.items() if (found := self._range(name, each))}
             if not ranges:
                 continue
             is_uniform = len(set(ranges.values())) == 1 and len(ranges) == self._widths[name]
@@ -335,12 +342,16 @@ class Indices:
             integers = set(filter(self._is_integer, self._elements))
             stated = {*self._stated, *(name for name, each in draft.operands.items() if each.total)}
             draft.loose_tables = integers - {each.buffer for each in bounded} - stated
+        draft.loose_tables |= self._lacks_a_need
 
-    def _range(self, table: Table) -> Allowed | None:
+    def _range(self, name: str, table: Table) -> Allowed | None:
         greatest, low = (
             self._sizes.now(table.greatest.poly),
             1 if table.is_positive else -table.may_be_negative,
         )
+        if table.is_sorted and (table.is_positive or greatest.offset < 0):  # no offsets would meet that need
+            self._lacks_a_need.add(name)
+            greatest, low = greatest - min(greatest.offset, 0), min(low, 0)
         is_off_by_one = greatest + 1 in map(self._sizes.now, table.tested or ())
         if is_off_by_one or not self._sizes.is_spellable(greatest):
             is_loose = table.is_bounded_above and not table.tested and not table.is_unsigned

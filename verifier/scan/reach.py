@@ -13,6 +13,7 @@ from itertools import permutations
 from math import inf
 
 from verifier.scan import tuning
+from verifier.scan.overhangs import Tile
 from verifier.terms.atoms import (
     Application,
     Extreme,
@@ -85,7 +86,7 @@ class Reach:
         self, samples: Samples, greatest: Callable[[Application], Poly], unknowns: set[Variable]
     ) -> None:
         self._samples, self._typical, self._greatest = samples, samples.typical, greatest
-        self._steps = 0
+        self._steps, self._lengths = 0, dict[Poly, Poly | None]()
         self.unknowns = unknowns
         self.shares: list[tuple[Poly, Poly]] = []  # a count of threads, and the size that they divide it by
         self.excesses: list[Poly] = []  # of a case with a loaded count, as for a last page, over the other
@@ -140,13 +141,15 @@ class Reach:
             return None
         coefficient, degree, _ = poly.split(atom.id)
         rises = self._typical.value(coefficient) >= 0
-        options = [*self._by_facts(poly, atom, facts, done)] if degree == 1 else []
-        options = sorted(dict.fromkeys(options), key=_difficulty)[: tuning.BOUND_BRANCHES]
+        tiles = dict(self._by_facts(poly, atom, facts, done)) if degree == 1 else {}
+        options = sorted(tiles, key=_difficulty)[: tuning.BOUND_BRANCHES]
         options += [poly.put(atom, each) for each in self._by_form(atom, rises, facts, done)]
         options = sorted(dict.fromkeys(options), key=_difficulty)
         found = list[Poly | None]()
         for option in options:
             last = self._upper(option, facts, done | {atom})
+            if last is not None and (tile := tiles.get(option)):
+                last = tile.without_overhang(last, self._typical)
             if last is not None and any(self._is_one_short(last, each) for each in filter(None, found)):
                 continue
             found.append(last)
@@ -172,7 +175,7 @@ class Reach:
 
     def _by_facts(
         self, poly: Poly, atom: Atom, facts: Sequence[Poly], done: frozenset[Atom]
-    ) -> Iterator[Poly]:
+    ) -> Iterator[tuple[Poly, Tile | None]]:
         coefficient = poly.split(atom.id)[0]
         for fact in facts:
             if isinstance(atom, Quotient) and atom.divisor.value and self._typical.value(coefficient) > 0:
@@ -180,7 +183,7 @@ class Reach:
                 if atom.dividend.top in fact.atom_ids() - most.atom_ids() and contained(most).isdisjoint(
                     (atom, *done)
                 ):
-                    yield poly.put(atom, divide(most, atom.divisor))
+                    yield poly.put(atom, divide(most, atom.divisor)), None
             slope, degree, rest = fact.split(atom.id)
             if degree != 1 or self._typical.value(slope) * self._typical.value(coefficient) >= 0:
                 continue
@@ -189,9 +192,28 @@ class Reach:
             ):
                 continue
             if (times := (-coefficient).exact_quotient(slope)) is not None:
-                yield poly + times * fact
+                yield poly + times * fact, self._tile_in(fact, times, facts)
             elif self._typical.value(slope) < 0 and all(isinstance(x, Variable) for x in contained(slope)):
-                yield poly.put(atom, divide(rest, -slope))
+                yield poly.put(atom, divide(rest, -slope)), None
+
+    def _tile_in(self, fact: Poly, times: Poly, facts: Sequence[Poly]) -> Tile | None:
+        """Where what a test keeps below a limit leaves out the end of each of its longest steps."""
+        if fact not in self._lengths:
+            spent, self._lengths[fact] = self._steps, None
+            self._lengths[fact], self._steps = self._untested_length(fact, facts), spent
+        length = self._lengths[fact]
+        return Tile(length, times) if length and self._typical.value(length) > 1 else None
+
+    def _untested_length(self, fact: Poly, facts: Sequence[Poly]) -> Poly | None:
+        limit = fact.replace(lambda each: each.poly if is_size(each) or _is_contents(each) else ZERO)
+        index = limit - fact
+        steps = {x: index.split(x.id)[0] for x in index.atoms() if isinstance(x, Variable) and x.level}
+        if fact.offset >= 0 or not limit.top or not steps:
+            return None
+        outer, step = max(steps.items(), key=lambda each: (self._typical.value(each[1]), each[0].id))
+        others = [each for each in facts if outer not in contained(each)]
+        covered = self._upper(index.put(outer, ZERO), others, frozenset())
+        return step - covered if covered and all(map(is_size, step.atoms())) else None
 
     def _by_form(
         self, atom: Atom, rises: bool, facts: Sequence[Poly], done: frozenset[Atom]
@@ -299,13 +321,22 @@ class Reach:
                 is_cap = len(open_arms) == 1 and not counts_blocks
                 options = [poly.put(atom, each) for each in open_arms] if is_cap else []
             elif isinstance(atom, Choice):
-                options = [poly.put(atom, self._larger_arm(atom))]
+                options = [poly.put(atom, _before_doubling(atom) or self._larger_arm(atom))]
             if options:
                 return min(map(self.unrounded, options), key=lambda each: len(each.terms))
         return poly
 
     def _larger_arm(self, atom: Choice) -> Poly:
         return max(atom.then, atom.otherwise, key=lambda each: (is_callers(each), self._typical.value(each)))
+
+
+def _before_doubling(choice: Choice) -> Poly | None:
+    """The size that a table rounds up to a power of two."""
+    size, *others = variables_in(choice.poly) or [None]
+    if size is None or others or not choice.is_table:
+        return None
+    rounded = (Model({size: each}).value(choice.poly) for each in (33, 64, 100))
+    return size.poly if list(rounded) == [64, 64, 128] else None
 
 
 def _rounds_up(atom: Atom) -> bool:

@@ -41,6 +41,7 @@ class Trace:
     rejections: tuple[Rejection, ...]
     accepted: PathCondition | None  # where the entry has returned and not refused
     comparisons: tuple[tuple[PathCondition, Site], ...]  # of sizes, on the host
+    kernel_tests: frozenset[Formula]
     preferences: tuple[Formula, ...]  # where they hold, a witness needs no approximation
     loads: Mapping[FunctionSymbol, Access]  # names for values that some store may have left
     exits: Mapping[FunctionSymbol, tuple[Iteration, tuple[Poly, ...]]]  # names for a loop's last iteration

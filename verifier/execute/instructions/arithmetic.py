@@ -113,6 +113,8 @@ def icmp(m: Machine, instruction: Instruction, operands: list[Value]) -> Value:
     result = integers.comparison(m, predicate, x, y)
     if not m.dispatch and isinstance(result, Bool):
         m.log.tests.append((m.path, m.site()))
+    elif isinstance(result, Bool):
+        m.log.kernel_tests.append(result.formula)
     return result
 
 
