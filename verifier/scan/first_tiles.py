@@ -30,12 +30,13 @@ def meant_count(
 
 
 def _masks(accesses: Accesses, extent: Extent, length: int) -> Iterator[Poly]:
-    """The sizes below which the kernel keeps another row's index that has as many values."""
+    """The sizes below which the kernel keeps the same index, or another that has as many values."""
     every = (x for each in accesses.by_buffer.values() for x in each)
     for other in (each for each in every if each.dispatch is extent.access.dispatch):
         facts = accesses.facts(other)
+        ends = [extent.end or ZERO]
         for index in (x for x in other.offset.atoms() if isinstance(x, Variable) and not is_size(x)):
             is_column = other.offset.split(index.id)[0] is other.width
             if is_column and (index.range[1] == length - 1 or length - 1 - index.poly in facts):
-                limits = (each + index.poly + 1 for each in facts)
-                yield from (each for each in limits if each.top and not each.offset)
+                ends.append(index.poly + 1)
+        yield from (limit for end in ends for each in facts if (limit := each + end).top and not limit.offset)
