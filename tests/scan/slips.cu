@@ -35,6 +35,7 @@ ROWS(tested_in_the_same_loop, 32, n <= 256, for (long k = t; k < 256; k += 32) s
 ROWS(scale_of_a_last_group, 32, true, for (long k = t; k < n; k += 32) sum += x[b * (n / 32) + k / 32])
 ROWS(reversed_from_the_end, 32, true, for (long k = t; k < n; k += 32) sum += x[n - k])
 ROWS(clamped_to_the_end, 1, true, sum = x[min(b, n)])
+ROWS(partner_of_the_last, 32, true, for (long k = t; k < n; k += 32) sum += x[k ^ 1])
 ROWS(ignored_too_late, 1, true, const float picked = x[b * n + table[b]]; sum = table[b] == -100 ? 0 : picked)
 ROWS(sign_tested_too_late, 1, true, const float picked = x[b * n + table[b]]; if (table[b] >= 0) sum = picked)
 
@@ -44,6 +45,9 @@ ROWS(tested_tiles, 16, true, for (long k = 0; k < n; k += 16) if (k + t < n) sum
 ROWS(every_fourth, 32, true, for (long k = 4 * t; k < n; k += 128) sum += x[rows + k])
 ROWS(behind_a_header, 32, true, sum = x[0]; for (long k = t; k < n; k += 32) sum += x[4 + b * n + k])
 ROWS(total_behind_the_rows, 32, true, sum = x[rows * n]; for (long k = t; k < n; k += 32) sum += x[b * n + k])
+ROWS(partners, 32, n % 2 == 0, for (long k = t; k < n; k += 32) sum += x[k ^ 1])
+ROWS(first_of_a_pair, 32, true, for (long k = t; k < n; k += 32) sum += x[k & ~1])
+ROWS(inside_a_border, 1, true, for (long r = 1; r <= n; ++r) for (long c = 1; c <= n; ++c) sum += x[(b * (n + 2) + r) * (n + 2) + c])
 ROWS(halo, 32, true, for (long k = t; k < n; k += 32) sum += x[k] + x[k + 2])
 ROWS(named_columns, 32, true, sum = x[b * n + 2]; for (long k = t; k < n; k += 32) sum += x[b * n + k])
 ROWS(first_columns, 32, true, if (t < 8) sum = x[b * n + t]; for (long k = t; k < n; k += 32) sum += x[b * n + k])

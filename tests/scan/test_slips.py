@@ -29,6 +29,7 @@ SLIPS = {
     "tested_in_the_same_loop": "x holds at least n elements",
     "reversed_from_the_end": "x holds at least n elements",
     "clamped_to_the_end": "x holds at least n elements",
+    "partner_of_the_last": "x holds at least n elements",
     "ignored_too_late": "each value in table has 0 <= value < n, or is -100",
     "sign_tested_too_late": "each value in table has -1 <= value < n",
 }
@@ -37,6 +38,9 @@ CORRECT = {
     "every_fourth": "x holds at least n + rows elements",
     "behind_a_header": "x holds at least n * rows + 4 elements",
     "total_behind_the_rows": "x holds at least n * rows + 1 elements",
+    "partners": "x holds at least n elements",
+    "first_of_a_pair": "x holds at least n elements",
+    "inside_a_border": "x holds at least n * n * rows + 4 * n * rows + 4 * rows elements",
     "halo": "x holds at least n + 2 elements",
     "named_columns": "x holds at least n * rows + 3 - n elements",
     "first_columns": "x holds at least n * rows + 8 - n elements",

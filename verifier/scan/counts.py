@@ -9,7 +9,7 @@ from verifier.scan.accesses import Accesses, Extent, is_searched
 from verifier.scan.differences import range_in
 from verifier.scan.reach import is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Extreme, Quotient, Variable, divide, minimum
+from verifier.terms.atoms import Extreme, Quotient, Remainder, Variable, divide, minimum
 from verifier.terms.formulas import at_most
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
 from verifier.trace.records import Access
@@ -46,13 +46,15 @@ class Counts:
         has_test = is_one_over and not spares.isdisjoint(self._accesses.facts(extent.access))
         lanes = (extent.access.width.value or 0) // (elements.size if elements else 1)
         is_overhang = elements is not None and 0 < count.offset < lanes
-        is_slip = has_test or (is_one_over and _counts_from(index, main))
+        is_slip = has_test or (is_one_over and _may_be(index, main))
         if len(main.terms) == 1 and (count.offset < 0 or is_overhang or is_slip):
             return main
         if whole := next((x for x in leading_term(count) if self._samples.is_at_most(count, x)), None):
             return whole
         positive = polynomial({monomial: c for monomial, c in count.terms.items() if c > 0})
-        return positive if len(positive.terms) == 1 else count
+        border = positive - count  # of the last plane, as in `planes * (rows + 2) * (columns + 2)`
+        has_planes = len(border.terms) > 1 and not border.atom_ids().issuperset(positive.common_factor())
+        return positive if len(positive.terms) == 1 or has_planes else count
 
     def _without_overrun(self, extent: Extent, count: Poly) -> Poly | None:
         """The product in `rows * columns + 1`, or in `(batch * rows + 1) * columns`.
@@ -143,11 +145,12 @@ def _rounded_down(count: Poly) -> Poly | None:
     return rows if len(rows.terms) == 1 and min(count.terms.values()) < 0 else None
 
 
-def _counts_from(index: Poly, size: Poly) -> bool:
-    """As `n - i` and `min(i, n)` do, which may be `n`."""
+def _may_be(index: Poly, size: Poly) -> bool:
+    """As `n - i`, `min(i, n)` and `i ^ 1` may be `n`."""
     ends = (each for atom in index.atoms() if isinstance(atom, Extreme) for each in (atom.a, atom.b))
     is_backwards = max((index - size).terms.values(), default=0) < 0 and not index.offset
-    return is_backwards or size in ends
+    is_swapped = any(isinstance(x, Remainder) and index.split(x.id)[0].offset < 0 for x in index.atoms())
+    return is_backwards or is_swapped or size in ends
 
 
 def counts_gaps(count: Poly) -> bool:

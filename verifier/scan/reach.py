@@ -145,6 +145,8 @@ class Reach:
         options = sorted(tiles, key=_difficulty)[: tuning.BOUND_BRANCHES]
         options += [poly.put(atom, each) for each in self._by_form(atom, rises, facts, done)]
         options = sorted(dict.fromkeys(options), key=_difficulty)
+        if isinstance(atom, Remainder) and atom.divisor.value and not rises:  # as in `i & ~1` and `i ^ 1`
+            options.sort(key=lambda each: each is not poly.put(atom, ZERO))
         found = list[Poly | None]()
         for option in options:
             last = self._upper(option, facts, done | {atom})
@@ -153,7 +155,8 @@ class Reach:
             if last is not None and any(self._is_one_short(last, each) for each in filter(None, found)):
                 continue
             found.append(last)
-            if last is not None and self._oddness(last)[:5] == _PLAIN and self.unrounded(last).offset <= 0:
+            is_plain = last and self._oddness(last)[:5] == _PLAIN and self.unrounded(last).offset <= 0
+            if last and is_plain and not any(self._is_far_above(last, each) for each in filter(None, found)):
                 return last
         if cases := arms(atom):
             found.append(self._by_cases(poly, atom, cases, rises, facts, done))
@@ -162,6 +165,11 @@ class Reach:
     def _is_one_short(self, tiled: Poly, tested: Poly) -> bool:
         """`n / tile + 1` tiles may be meant for `n` or for `n + 1`. The code's own test says which."""
         return self.unrounded(tested) is self.unrounded(tiled) + 1 and tiled.offset > tested.offset
+
+    def _is_far_above(self, last: Poly, other: Poly) -> bool:
+        """As `2 * n` is above `n + 1`."""
+        a, b = (each - each.offset for each in map(self.unrounded, (last, other)))
+        return ((a.exact_quotient(b) or ZERO).value or 0) > 1 if b.terms else False
 
     def _without_caps(self, bounds: list[Poly]) -> list[Poly]:
         """Leave out a bound that only the constant in a guard gives, where the sizes give a far lower one."""
