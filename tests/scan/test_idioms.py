@@ -81,6 +81,7 @@ NEEDS = {
         "each value in counts has 0 <= value",
         "points.numel() >= 3 * counts.sum().item<int64_t>()",
     },
+    "packed_or_not": {"o.size(1) >= x.size(1)"},
     "row_of_the_best": {"table.numel() >= 64 * scores.size(0)"},
     "selected": {"each value in at has 0 <= value < x.numel()"},
     "turned_copy": set(),
@@ -325,3 +326,10 @@ def test_integers_that_are_only_added_up_may_be_negative(only):
 def test_a_test_on_a_row_that_went_through_a_float_bounds_that_row(only):
     (result,) = only("rounded_rows")
     assert "each value in column 0 of rois has 0 <= value < x.size(0)" in needs_of(result)
+
+
+def test_the_way_for_a_tensor_that_is_not_contiguous_is_checked(only):
+    (result,) = only("slip_on_the_strided_way")
+    assert [(each.kind, each.function) for each in result.findings] == [
+        (Kind.OUT_OF_BOUNDS, "strided_kernel")
+    ]

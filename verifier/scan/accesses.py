@@ -19,13 +19,14 @@ from verifier.scan.sizes import Sizes
 from verifier.scan.unwrapped import Unwrapped
 from verifier.terms import arena
 from verifier.terms.atoms import Application, Extreme, Nature, Quotient, Remainder, Variable, ceiling_divide
-from verifier.terms.formulas import Choice, Comparison, Formula, compare, conjuncts
+from verifier.terms.formulas import Choice, Comparison, Formula, compare, comparisons_in, conjuncts
 from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
 from verifier.terms.traversal import Rewriter, Substitution, contained
 from verifier.trace.records import Access
 from verifier.trace.regions import Region, Storage
 from verifier.trace.values import is_content, is_data
 
+_UNTRACKED = (Nature.APPROXIMATE, Nature.DETERMINED)
 _ELEMENT_SIZES = (1, 2, 4, 8)
 
 
@@ -126,7 +127,8 @@ class Accesses:
             is_whole = not any(c % unit for each in (offset, width) for c in each.terms.values())
             if is_whole:
                 offset, width = offset.floor_scaled(unit), width.floor_scaled(unit)
-            for axes, digit, span in self._digits(operand, offset, width, is_whole):
+            is_split = is_whole and not self._is_for_packed_rows(operand, access)
+            for axes, digit, span in self._digits(operand, offset, width, is_split):
                 for facts in choices:
                     count = templates.extent_in_its_case(reach, *_without_strides(access, digit, span, facts))
                     if count is not None:
@@ -143,15 +145,24 @@ class Accesses:
             counts = templates.in_sizes([(x.needed, cases) for x, cases in group], sizes.samples.typical)
             yield from (x._replace(needed=count) for (x, _), count in zip(group, counts, strict=True))
 
+    def _is_for_packed_rows(self, operand: Operand, access: Access) -> bool:
+        """Whether the code has tested the strides, and then does without them."""
+        pitches = variables_in(*(self._sizes.pitch(operand, axis) for axis in operand.pitches))
+        pitches -= variables_in(*self._sizes.shape(operand))
+        if not pitches or any(_steps_by(self.plain(access.offset), each) for each in pitches):
+            return False
+        tests = comparisons_in(branches(access.path.steps()))
+        return any(x.relation == "==" and not pitches.isdisjoint(x.poly.atoms()) for x in tests)
+
     def _digits(
-        self, operand: Operand, offset: Poly, width: Poly, is_whole: bool
+        self, operand: Operand, offset: Poly, width: Poly, is_split: bool
     ) -> Iterator[tuple[range, Poly, Poly]]:
         """Split an offset at each stride that the code reads, or whose size it never asks for."""
         shape, start = self._sizes.shape(operand), 0
         steps = [
             self._sizes.pitch(operand, a) if a in operand.pitches else size for a, size in enumerate(shape)
         ]
-        for axis in range(1, len(shape)) if is_whole else ():
+        for axis in range(1, len(shape)) if is_split else ():
             digit, rest = offset.divide(prod(steps[axis:], start=ONE))
             is_own = axis not in operand.asked or axis in operand.in_strides
             if (is_own and self._sizes.is_free(shape[axis]) and digit.terms) or steps[axis] is not shape[
@@ -261,9 +272,7 @@ def _leaves_gaps(access: Access, fact: Poly, thread: Atom, stride: Poly) -> bool
 def _counts(term: Poly, counter: Variable) -> bool:
     """Whether a term follows a counter. What is not tracked depends on every counter, in name only."""
     tracked = (
-        x
-        for x in term.atoms()
-        if not (isinstance(x, Application) and x.function.nature is Nature.APPROXIMATE)
+        x for x in term.atoms() if not (isinstance(x, Application) and x.function.nature in _UNTRACKED)
     )
     return any(
         x is counter or (counter in contained(x) and any(_counts(y, counter) for y in x.operands()))

@@ -101,6 +101,11 @@ class Counts:
             extent.access.path, at_most(minimum(count, self._sizes.now(extent.needed)), extent.end)
         )
 
+    def main_parts(self, extent: Extent, count: Poly) -> list[Poly]:
+        """What may be a need though `count` is none. Not so where that only bounds what a search finds."""
+        is_loose = max(count.terms.values(), default=0) > 1 and is_searched(extent.access)
+        return [] if is_loose else list(filter(self._sizes.is_spellable, leading_term(count)))
+
     def is_own(self, extent: Extent, count: Poly) -> bool:
         """Whether only the operand's own sizes say how far an access goes, so that no need could help."""
         own = variables_in(*self._sizes.shape(extent.operand))

@@ -21,7 +21,7 @@ from verifier.scan.indices import Indices
 from verifier.scan.outputs import Outputs
 from verifier.scan.own_arrays import OwnArrays
 from verifier.scan.products import Products
-from verifier.scan.reach import Reach, leading_term, variables_in
+from verifier.scan.reach import Reach, variables_in
 from verifier.scan.running_sums import add_count_needs
 from verifier.scan.searches import end_searches
 from verifier.scan.sizes import Sizes
@@ -143,11 +143,7 @@ class Extents:
                 if not self._counts.is_own(extent, count):
                     self._miss(extent.access)
                 del counts[count]
-                counts |= {
-                    main: extent
-                    for main in leading_term(count)
-                    if sizes.is_spellable(main) and main is not count
-                }
+                counts |= {x: extent for x in self._counts.main_parts(extent, count) if x is not count}
         left = sorted(counts, key=lambda x: (-self._samples.typical.value(x), x.serial))
         while left:  # a count that no need covers must not hide the smaller ones
             largest: list[Poly] = []

@@ -64,6 +64,9 @@ class Fitting:
         left, axis = prod(dims.values(), start=ONE), min(dims)
         if self._are_of_one_operand(left, rest) and not self._is_unseen(left):
             return False
+        if not is_whole and len(rest.atoms()) > 1 and variables_in(rest) & variables_in(*shape[:axis]):
+            self._draft.unbounded.add(operand.name)  # no row holds all rows
+            return True
         is_hidden = (
             len(dims) == 1 and axis not in operand.asked | operand.in_strides and not operand.is_counted
         )

@@ -36,7 +36,7 @@ def observed(interface: Interface, form: Form, search: FormSearch, forms: Sequen
     for operand in draft.operands.values():
         queries = [each for each in probe.queries if each.tensor == operand.name]
         if not operand.is_pointer:
-            _describe(interface, draft, operand, queries)
+            _describe(interface, draft, operand, queries, probe)
             _add_side_need(draft, operand, queries, lambda name: _may_move(search, form, name))
             _add_stride_need(draft, operand, queries, probe)
             rank = interface.rank(form, operand.name)
@@ -121,7 +121,9 @@ def _may_move(search: FormSearch, form: Form, tensor: str) -> bool:
     )
 
 
-def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Sequence[Query]) -> None:
+def _describe(
+    interface: Interface, draft: Draft, operand: Operand, queries: Sequence[Query], probe: Probe
+) -> None:
     rank, own = len(operand.shape), [each for each in queries if each.is_own]
     methods = {each.method for each in own} - BLIND
     by_axis = [each for each in own if each.method in BY_AXIS and each.number is not None and rank]
@@ -155,7 +157,12 @@ def _describe(interface: Interface, draft: Draft, operand: Operand, queries: Seq
         known = " * ".join(draft.names[operand.shape[axis]] for axis in sorted(sizes))
         known = known if len(sizes) == 1 else f"({known})"
         draft.names[operand.shape[min(set(range(rank)) - sizes)]] = f"({operand.method('numel()')} / {known})"
-    is_made_contiguous = any(each.method in ("contiguous", "is_contiguous") for each in own)
+    answer = probe.contiguous.get(operand.name)
+    has_other_way = answer and any(each.path.proves(equal(answer.poly, 0)) for each in probe.launches)
+    asking = (
+        ("contiguous",) if has_other_way or _launch_set_by(answer, probe) else ("contiguous", "is_contiguous")
+    )
+    is_made_contiguous = any(each.method in asking for each in own)
     for axis in sorted(steps - {rank - 1}) if not (is_made_contiguous or sees_all or operand.order) else ():
         pitch = operand.pitches[axis + 1] = interface.fresh_name(draft, f"{operand.name}_pitch{axis + 1}")
         inner = f" / {operand.method(f'stride({axis + 1})')}" if axis + 2 < rank else ""

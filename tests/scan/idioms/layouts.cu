@@ -414,3 +414,23 @@ void plane_too_many(Tensor o, Tensor x) {
   TORCH_CHECK(x.size(0) < 1000);
   planes_kernel<<<x.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), x.size(2));
 }
+
+__global__ void packed_or_not_kernel(float* o, long step, long columns, bool is_packed) {
+  for (long c = threadIdx.x; c < columns; c += 32) {
+    if (is_packed) o[blockIdx.x * columns + c] = 0;
+    else o[blockIdx.x * step + c] = 0;
+  }
+}
+void packed_or_not(Tensor o, Tensor x) {
+  packed_or_not_kernel<<<o.size(0), 32>>>(o.data_ptr<float>(), o.stride(0), x.size(1), o.stride(0) == x.size(1));
+}
+
+__global__ void flat_kernel(float* o) { o[blockIdx.x] = 0; }
+__global__ void strided_kernel(float* o, long step, long last) {
+  for (long c = threadIdx.x; c <= last; c += 32) o[blockIdx.x * step + c] = 0;
+}
+void slip_on_the_strided_way(Tensor o) {
+  TORCH_CHECK(o.dim() == 2 && o.numel() < 9999);
+  if (o.is_contiguous()) flat_kernel<<<o.numel(), 1>>>(o.data_ptr<float>());
+  else strided_kernel<<<o.size(0), 32>>>(o.data_ptr<float>(), o.stride(0), o.size(1));
+}
