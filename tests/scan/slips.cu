@@ -41,6 +41,8 @@ ROWS(sign_tested_too_late, 1, true, const float picked = x[b * n + table[b]]; if
 
 ROWS(segments_taken_not_to_be_empty, 1, true, sum = x[table[b]]; for (long k = table[b]; k < table[b + 1]; ++k) sum += x[k])
 
+ROWS(byte_as_a_column, 1, rows <= 256, sum = x[b * n + (unsigned char)table[b]])
+
 ROWS(tested_tiles, 16, true, for (long k = 0; k < n; k += 16) if (k + t < n) sum += x[b * n + k + t])
 ROWS(every_fourth, 32, true, for (long k = 4 * t; k < n; k += 128) sum += x[rows + k])
 ROWS(behind_a_header, 32, true, sum = x[0]; for (long k = t; k < n; k += 32) sum += x[4 + b * n + k])

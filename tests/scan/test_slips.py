@@ -71,3 +71,7 @@ def test_code_that_resembles_it_is_proved(results, entry):
 def test_a_need_that_no_table_of_offsets_meets_gives_no_proof(results):
     result = results["segments_taken_not_to_be_empty"]
     assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
+
+
+def test_the_limit_in_a_guard_does_not_stand_for_a_size(results):
+    assert not any("255 * n" in each.text for each in results["byte_as_a_column"].needs)

@@ -234,7 +234,9 @@ class Reach:
         elif isinstance(atom, Quotient):
             yield from filter(None, [self._of_quotient(atom, facts, done)])
         elif atom.range[1] < tuning.LARGEST_CONSTANT >> 8 and not _is_contents(atom):
-            yield constant(atom.range[1])
+            limits = (each + atom.poly for each in facts)
+            is_counted = any(all(map(is_size, x.atoms())) and is_callers(x) for x in limits)
+            yield from () if is_counted else [constant(atom.range[1])]  # which may be only a guard's limit
         elif isinstance(atom, Application):
             yield self._greatest(atom)
 
