@@ -8,6 +8,7 @@ from verifier.results import Kind, Verdict
 from verifier.run.runner import Options
 from verifier.scan.runner import Request, scan
 from verifier.scan.tree import Settings
+from verifier.spec import load
 
 # Each with the need that was meant.
 SLIPS = {
@@ -75,3 +76,18 @@ def test_a_need_that_no_table_of_offsets_meets_gives_no_proof(results):
 
 def test_the_limit_in_a_guard_does_not_stand_for_a_size(results):
     assert not any("255 * n" in each.text for each in results["byte_as_a_column"].needs)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "idioms/nearest_resize/bug",
+        "idioms/permute_5d/bug",
+        "idioms/pooling_window/bug",
+        "seeds/lrn_window_channels/before",
+    ],
+)
+def test_a_fault_that_a_spec_shows_is_found_without_it(spec):
+    stated = load(Path(__file__).parents[2] / "specs" / f"{spec}.toml")
+    (result,) = scan(Request([stated.source], Settings(defines=stated.defines)), Options(jobs=1)).results
+    assert Kind.OUT_OF_BOUNDS in [each.kind for each in result.findings] and result.inferred

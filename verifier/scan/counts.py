@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent, is_searched
 from verifier.scan.differences import range_in
+from verifier.scan.overruns import rounded_down, unscaled, without_overrun
 from verifier.scan.reach import is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
-from verifier.terms.atoms import Extreme, Quotient, Remainder, Variable, divide, minimum
+from verifier.terms.atoms import Extreme, Quotient, Remainder, Variable, minimum
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, polynomial
+from verifier.terms.polynomial import ONE, ZERO, Poly, polynomial
 from verifier.trace.records import Access
 
 
@@ -35,7 +36,11 @@ class Counts:
             or any(count.exact_quotient(each) for each in own)
         ):
             return count
-        if meant := self._without_overrun(extent, count) or _rounded_down(count):
+        if (
+            meant := without_overrun(self._accesses, extent, count, self._samples)
+            or rounded_down(count)
+            or unscaled(count)
+        ):
             return meant
         main = count - count.offset
         is_one_over = count.offset == 1 and not (elements and elements.is_integer)
@@ -55,24 +60,6 @@ class Counts:
         border = positive - count  # of the last plane, as in `planes * (rows + 2) * (columns + 2)`
         has_planes = len(border.terms) > 1 and not border.atom_ids().issuperset(positive.common_factor())
         return positive if len(positive.terms) == 1 or has_planes else count
-
-    def _without_overrun(self, extent: Extent, count: Poly) -> Poly | None:
-        """The product in `rows * columns + 1`, or in `(batch * rows + 1) * columns`.
-
-        None for a table of offsets, and where the rest is a header or lies behind the rows.
-        """
-        elements, unit = extent.access.region.elements, polynomial({count.common_factor(): 1})
-        items = count.divide(unit)[0]
-        rows, width = items - items.offset, elements.size if elements else 1
-        is_table = count.offset == 1 and elements and elements.is_integer
-        if items.offset <= 0 or is_table or len(rows.terms) != 1 or max(map(len, rows.terms)) < 2:
-            return None
-        offsets = [self._accesses.plain(x.offset) for x in self._accesses.by_buffer[extent.operand.name]]
-        moving = [each for each in offsets if _fixed_part(each) is not each]
-        first = min(map(_fixed_part, moving), key=self._samples.typical.value, default=ZERO)
-        is_header = first is unit * items.offset * width and all(min(x.terms.values()) > 0 for x in moving)
-        is_behind = _fixed_part(self._accesses.plain(extent.access.offset)).exact_quotient(rows * unit)
-        return None if is_header or not moving or (is_behind or ZERO).terms else rows * unit
 
     def is_reached(self, extent: Extent, count: Poly) -> bool:
         """A bound that is no product of sizes may be far too high. As a need it would hide small sizes."""
@@ -131,23 +118,6 @@ class Counts:
             for axis in extent.axes
             if axis in extent.operand.asked
         )
-
-
-def _fixed_part(offset: Poly) -> Poly:
-    return offset.replace(lambda each: each.poly if is_size(each) else ZERO)
-
-
-def _rounded_down(count: Poly) -> Poly | None:
-    """Rows of `n / 32` of which the last has `(n + 31) / 32`, as where `n` is meant to be a multiple."""
-
-    def down(atom: Atom) -> Poly:
-        if not isinstance(atom, Quotient) or atom.dividend.offset + 1 != atom.divisor.value:
-            return atom.poly
-        floor = divide(atom.dividend - atom.dividend.offset, atom.divisor)
-        return floor if floor.atom in count.atoms() else atom.poly
-
-    rows = count.replace(down)
-    return rows if len(rows.terms) == 1 and min(count.terms.values()) < 0 else None
 
 
 def _may_be(index: Poly, size: Poly) -> bool:

@@ -9,24 +9,36 @@ from verifier.scan.reach import is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Variable
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ATOMS, ZERO, Poly
+from verifier.terms.polynomial import ATOMS, ZERO, Poly, polynomial
 
 
 def meant_count(
     sizes: Sizes, accesses: Accesses, extent: Extent, count: Poly, others: Collection[Poly]
 ) -> Poly | None:
     """What stands for the tile's length in `count`. `others` are the operand's other counts."""
+    unit = polynomial({count.common_factor(): 1})
+    rows = count.divide(unit)[0]
+    if unit.top and rows.offset > 1:  # the first planes, unlike the first columns, seldom have names
+        return next(
+            (x for x in others if _ends_with_a_tile(x.divide(unit)[0], rows) and x.exact_quotient(unit)), None
+        )
     access, length = extent.access, count.offset
     columns = variables_in(*(ATOMS[x[0]].poly for x in (extent.end or ZERO).terms if len(x) == 1))
     if length <= 1 or not access.dispatch or all(map(is_size, columns)):
         return None
     untested = variables_in(*access.dispatch.thread_index or ()) - variables_in(*accesses.facts(access))
     for whole in [*others, *leading_term(count)] if columns & untested else ():
-        row = whole - count + length
-        is_row = list(row.terms.values()) == [row.content()] and whole.exact_quotient(row)
-        if is_row and (whole in others or sizes.holds(access.path, at_most(row, length))):
+        if _ends_with_a_tile(whole, count) and (
+            whole in others or sizes.holds(access.path, at_most(whole, count))
+        ):
             return whole
     return next(filter(sizes.is_spellable, _masks(accesses, extent, length)), None) if count.value else None
+
+
+def _ends_with_a_tile(whole: Poly, count: Poly) -> bool:
+    """Whether `count` is `whole` with a constant in place of its last row."""
+    row = whole - count + count.offset
+    return list(row.terms.values()) == [row.content()] and whole.exact_quotient(row) is not None
 
 
 def _masks(accesses: Accesses, extent: Extent, length: int) -> Iterator[Poly]:
