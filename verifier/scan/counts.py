@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent, is_searched
 from verifier.scan.differences import range_in
-from verifier.scan.overruns import rounded_down, unscaled, without_overrun
+from verifier.scan.overruns import without_excess
 from verifier.scan.reach import is_size, leading_term, variables_in
 from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Extreme, Quotient, Remainder, Variable, minimum
 from verifier.terms.formulas import at_most
-from verifier.terms.polynomial import ONE, ZERO, Poly, polynomial
+from verifier.terms.polynomial import ZERO, Poly, polynomial
 from verifier.trace.records import Access
 
 
@@ -23,12 +23,6 @@ class Counts:
     def recognisable(self, extent: Extent) -> Poly:
         """With the last few elements that no thread touches; without those that `<=` or a vector adds."""
         count = self._sizes.now(extent.needed)
-        elements = extent.access.region.elements
-        for total in (each for each in variables_in(count) if each.name in self._draft.sums):
-            row, _, rest = count.split(total.id)
-            is_table = row is ONE and elements and elements.is_integer
-            if (rest.exact_quotient(row) or ZERO).value and not is_table:
-                return row * total.poly
         own = (each for each in self._sizes.shape(extent.operand) if len(each.terms) > 1)
         if (
             range_in(self._sizes, count)
@@ -36,13 +30,10 @@ class Counts:
             or any(count.exact_quotient(each) for each in own)
         ):
             return count
-        if (
-            meant := without_overrun(self._accesses, extent, count, self._samples)
-            or rounded_down(count)
-            or unscaled(count)
-        ):
+        if meant := without_excess(self._sizes, self._accesses, extent, count):
             return meant
         main = count - count.offset
+        elements = extent.access.region.elements
         is_one_over = count.offset == 1 and not (elements and elements.is_integer)
         is_one_over &= not (isinstance(tiles := main.atom, Quotient) and tiles.dividend.offset == -1)
         index = self._accesses.plain(extent.access.offset).floor_scaled(elements.size if elements else 1)

@@ -132,9 +132,8 @@ class Indices:
                     table.has_floor &= any(is_floor(x, load) for x in sure)
                     is_tested = any(load in each.poly.atoms() for each in facts)
                     table.is_positive |= not is_tested and self._counts_from_one(access, offset, load)
-                    skipped = {x for each in tests for x in values_skipped(each, load)} | {
-                        *map(constant, marks)
-                    }
+                    skipped = {x for each in tests for x in values_skipped(each, load)}
+                    skipped.update(map(constant, marks))
                     table.skipped = skipped if table.skipped is None else table.skipped & skipped
                     ends = (each + load.poly for each in inequalities(tests))
                     most = {each for each in ends if each.top and self._sizes.is_spellable(each)}

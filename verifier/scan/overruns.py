@@ -1,15 +1,35 @@
-"""Gives the count that was meant, for one that only a slip at the end of a row explains."""
+"""Gives the count that was meant, where only a slip at the end of a row or a rounding explains more."""
 
 from __future__ import annotations
 
 from verifier.scan import tuning
 from verifier.scan.accesses import Accesses, Extent
-from verifier.scan.reach import Samples, is_size, leading_term
+from verifier.scan.reach import is_size, leading_term, variables_in
+from verifier.scan.sizes import Sizes
 from verifier.terms.atoms import Quotient, divide
-from verifier.terms.polynomial import ZERO, Atom, Poly, divide_monomial, polynomial
+from verifier.terms.polynomial import ONE, ZERO, Atom, Poly, divide_monomial, polynomial
 
 
-def without_overrun(accesses: Accesses, extent: Extent, count: Poly, samples: Samples) -> Poly | None:
+def without_excess(sizes: Sizes, accesses: Accesses, extent: Extent, count: Poly) -> Poly | None:
+    return (
+        _up_to_a_sum(sizes, extent, count)
+        or _whole_rows(sizes, accesses, extent, count)
+        or _rounded_down(count)
+        or _unscaled(count)
+    )
+
+
+def _up_to_a_sum(sizes: Sizes, extent: Extent, count: Poly) -> Poly | None:
+    """Without the rows past the sum of some counts, though a table of offsets has one."""
+    elements = extent.access.region.elements
+    for total in (each for each in variables_in(count) if each.name in sizes.draft.sums):
+        row, _, rest = count.split(total.id)
+        if (rest.exact_quotient(row) or ZERO).value and not (row is ONE and elements and elements.is_integer):
+            return row * total.poly
+    return None
+
+
+def _whole_rows(sizes: Sizes, accesses: Accesses, extent: Extent, count: Poly) -> Poly | None:
     """The product in `rows * columns + 1`, `rows * columns + pad` or `(batch * rows + 1) * columns`.
 
     None for a table of offsets, and where the rest is a header or lies behind the rows.
@@ -26,7 +46,7 @@ def without_overrun(accesses: Accesses, extent: Extent, count: Poly, samples: Sa
         return None
     offsets = [accesses.plain(each.offset) for each in accesses.by_buffer[extent.operand.name]]
     moving = [each for each in offsets if _fixed_part(each) is not each]
-    first = min(map(_fixed_part, moving), key=samples.typical.value, default=None)
+    first = min(map(_fixed_part, moving), key=sizes.samples.typical.value, default=None)
     is_header = first is rest * width and all(min(each.terms.values()) > 0 for each in moving)
     return None if not first or (is_header and (rest.value != 1 or ZERO in offsets)) else whole
 
@@ -40,7 +60,7 @@ def _steps_by_rows(offset: Poly, whole: Poly) -> bool:
     return any(each.top and whole.exact_quotient(each.floor_scaled(each.content())) for each in steps)
 
 
-def rounded_down(count: Poly) -> Poly | None:
+def _rounded_down(count: Poly) -> Poly | None:
     """Rows of `n / 32` of which the last has `(n + 31) / 32`, as where `n` is meant to be a multiple."""
 
     def down(atom: Atom) -> Poly:
@@ -53,7 +73,7 @@ def rounded_down(count: Poly) -> Poly | None:
     return rows if len(rows.terms) == 1 and min(count.terms.values()) < 0 else None
 
 
-def unscaled(count: Poly) -> Poly | None:
+def _unscaled(count: Poly) -> Poly | None:
     """With the size that a coordinate is scaled to by a float, in place of a bound on its rounding."""
 
     def last(atom: Atom) -> Poly:

@@ -27,9 +27,8 @@ def with_counts(draft: Draft, run: Run, rerun: Callable[[], Run]) -> Run:
     for operand in (draft.operands[name] for name in names):
         operand.total = draft.fresh(f"{operand.name}_sum")
         draft.sums.append(operand.total)
-        draft.names[operand.total] = (
-            f"(the sum of {operand.name})" if operand.is_pointer else operand.method("sum().item<int64_t>()")
-        )
+        if not operand.is_pointer:
+            draft.names[operand.total] = operand.method("sum().item<int64_t>()")
     return rerun() if names else run
 
 
