@@ -33,6 +33,7 @@ class Kind(StrEnum):
     HANG = "hang"
 
 
+BAD_INDEX = "an operator of PyTorch is given an index that is out of range"
 IN_THE_DEVICE = "which is in the device's memory"  # ends the message of such an access by the host
 ARITHMETIC_KINDS = frozenset({Kind.OVERFLOW, Kind.WRAP, Kind.NARROWING})  # an integer is too narrow
 THREAD_KINDS = (Kind.RACE, Kind.DIVERGENCE, Kind.HANG)  # one that is not decided leaves a proof standing

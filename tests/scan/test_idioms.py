@@ -333,3 +333,9 @@ def test_the_way_for_a_tensor_that_is_not_contiguous_is_checked(only):
     assert [(each.kind, each.function) for each in result.findings] == [
         (Kind.OUT_OF_BOUNDS, "strided_kernel")
     ]
+
+
+def test_indices_that_the_entry_makes_for_another_tensor_may_only_lack_a_need(only):
+    (result,) = only("kept_in_order")
+    assert (result.verdict, result.findings) == (Verdict.UNKNOWN, ())
+    assert "keeps these indices within the tensor" in result.undecided[0].reason

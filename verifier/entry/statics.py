@@ -60,9 +60,14 @@ class Statics:
     by_cell: Mapping[StaticCell, Formula]  # the same for each integer alone
 
 
+def _guarded(symbol: str) -> str:
+    """For the flag that says whether a static local is initialised, that local."""
+    return f"_Z{symbol.removeprefix('_ZGV')}" if symbol.startswith("_ZGV") else symbol
+
+
 def _is_runtime_state(m: Machine, symbol: str) -> bool:
     host = m.environment.program.host
-    variable = f"_Z{symbol.removeprefix('_ZGV')}" if symbol.startswith("_ZGV") else symbol
+    variable = _guarded(symbol)
     if host.variable(variable) is None:
         return symbol == EXCEPTIONS
     unit = host.home(variable)
@@ -127,12 +132,14 @@ def summary(m: Machine, domain: Domain, states: States, forgotten: frozenset[Sta
     """None if the call changes none of the code's own variables."""
     latched = {(_name(each.region), each.offset, each.size) for latch in states.latches for each in latch}
     host, describe, roots = m.environment.program.host, _Describer(forgotten | latched), regions(m)
-    names = tuple(
-        region.name
+    changed = (
+        region
         for region in roots
         if host.variable(region.key)
         and describe.state(states.before, [region]) != describe.state(states.after, [region])
     )
+    shown = {each.key: each.name for each in roots}
+    names = tuple(dict.fromkeys(shown.get(_guarded(each.key), each.name) for each in changed))
     if domain.earlier is None:
         return Statics(names, states.after.path, FALSE, {}) if names else None
     m.rely_on(Axiom.CALL_HISTORY)

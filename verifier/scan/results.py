@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from verifier.results import (
     ARITHMETIC_KINDS,
+    BAD_INDEX,
     IN_THE_DEVICE,
     FaultyPlace,
     Finding,
@@ -168,6 +169,8 @@ def _doubt(finding: Finding, inferred: Inferred) -> str:
         return f"no need was found that keeps the threads apart in '{finding.access.buffer}'"
     if finding.kind is Kind.UNCOVERED and finding.access and finding.access.buffer in inferred.scratch:
         return f"'{finding.access.buffer}' is not always written in full, and some path does not return it"
+    if finding.message == BAD_INDEX and is_small and not finding.contents:
+        return "no need was found that keeps these indices within the tensor"
     if finding.clause == "values":
         return "the code stores a value here that the need inferred for that table does not allow"
     tables = [name for name in inferred.loose_tables if name in finding.contents or name in finding.filled]

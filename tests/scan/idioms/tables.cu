@@ -298,3 +298,10 @@ __global__ void rounded_row_kernel(float* o, const float* x, const float* rois, 
 void rounded_rows(Tensor o, Tensor x, Tensor rois) {
   rounded_row_kernel<<<rois.size(0), 1>>>(o.data_ptr<float>(), x.data_ptr<float>(), rois.data_ptr<float>(), x.size(1), x.size(2));
 }
+
+Tensor kept_in_order(Tensor x, Tensor order) {
+  Tensor keep = at::empty({x.size(0)}, at::TensorOptions().dtype(at::kLong));
+  for (long i = 0; i < x.size(0); ++i) keep.data_ptr<long>()[i] = i;
+  copy_one_kernel<<<1, 1>>>(x.data_ptr<float>(), x.data_ptr<float>());
+  return order.index({keep.to(order.device(), keep.scalar_type())});
+}

@@ -19,12 +19,14 @@ from verifier.execute.numbers.shifts import shift_right
 from verifier.execute.numbers.staircases import by_bit_length
 from verifier.execute.numbers.wraps import branch_condition, read, read_bits
 from verifier.ir.types import FloatType, IntType, StructType, VectorType
-from verifier.results import Kind
+from verifier.results import BAD_INDEX, Kind
 from verifier.terms.atoms import choose, extreme, maximum, minimum, modulo
 from verifier.terms.formulas import FALSE, at_most, equal
 from verifier.terms.polynomial import Poly, constant
 from verifier.trace.records import FAILED_ASSERT, Fault
 from verifier.trace.values import SIGNED, UNSIGNED, Value, boolean, fitting, limits, number, union
+
+_CHECKS_INDICES = "__guardproof::torch::check_indices"
 
 _REAL_NAMES = {"minnum": "fmin", "maxnum": "fmax", "nearbyint": "rint", "roundeven": "rint", "fmod": "frem"}
 _PURE_MATH = (
@@ -90,7 +92,9 @@ def _fill(call: Call) -> Value:
 @models(r"llvm\.assume")
 def _assume(call: Call) -> Value:
     condition = branch_condition(call.m, truth(call.m, call.arguments[0]))
-    call.m.oblige(Kind.ASSERTION, condition, lambda _: Fault("what __builtin_assume is told is false"))
+    is_index = call.m.frame.function.name == _CHECKS_INDICES
+    message = BAD_INDEX if is_index else "what __builtin_assume is told is false"
+    call.m.oblige(Kind.ASSERTION, condition, lambda _: Fault(message))
     return None
 
 
