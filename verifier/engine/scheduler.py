@@ -317,7 +317,7 @@ class Scheduler:
             and wrap.kind in ARITHMETIC_KINDS
             and self._run.trace.assumes(wrap.kind, wrap.site)
             and wrap.site.user_frames() == access.site.user_frames()
-            and wrap.path.common_ancestor(access.path) is access.path
+            and access.path.leads_to(wrap.path)
             and branches(wrap.path.steps(access.path)) is TRUE
             and wrap.path.iterations() == access.path.iterations()
         )
