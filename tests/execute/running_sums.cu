@@ -106,3 +106,30 @@ __global__ void k(const int* counts, int* y, int b) {
 }
 void run(const int* counts, int* y, int b) { k<<<1, 1>>>(counts, y, b); }
 }
+
+//= refuted overflow
+//: positive = ["b", "n"]
+//: free = ["n"]
+//: buffers.counts = { size = "b", sum = "n" }
+//: buffers.y = "1"
+namespace every_other_count_overflows {
+__global__ void k(const int* counts, int* y, int b) {
+  int even = 0;
+  for (int64_t i = 0; i < b; i += 2) even += counts[i];
+  *y = even;
+}
+void run(const int* counts, int* y, int b) { k<<<1, 1>>>(counts, y, b); }
+}
+
+//= refuted overflow
+//: positive = ["b"]
+//: buffers.counts = { size = "b", sum = "2000000000" }
+//: buffers.y = "1"
+namespace counts_added_twice_overflow {
+__global__ void k(const int* counts, int* y, int b) {
+  int twice = 0;
+  for (int64_t i = 0; i < 2 * int64_t{b}; ++i) twice += counts[i / 2];
+  *y = twice;
+}
+void run(const int* counts, int* y, int b) { k<<<1, 1>>>(counts, y, b); }
+}

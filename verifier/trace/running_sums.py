@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
-from verifier.terms.atoms import Application, FunctionSymbol, Nature
+from verifier.terms.atoms import Application, FunctionSymbol, Nature, Variable, arms
 from verifier.terms.formulas import Formula, at_most, equal, implies, within
 from verifier.terms.polynomial import ZERO, Poly, as_poly, constant
-from verifier.terms.traversal import Model
+from verifier.terms.traversal import Model, contained
 from verifier.trace.contents import promised
 from verifier.trace.regions import Elements, Region, Storage
 from verifier.trace.values import limits
@@ -60,6 +60,22 @@ def count_at(elements: Elements, offset: Poly) -> tuple[Poly, Formula]:
     known = promised(sums, offset, start, True) & promised(sums, after, end, True)
     known &= equal(sum_before(sums)(ZERO), 0)
     return end - start, known & within(0, end - start, largest_count(elements))
+
+
+def most_of_distinct_counts(addend: Poly, counter: Variable) -> Poly | None:
+    """Where each iteration adds another count of one table, or none, the most that all of them add."""
+    if addend.atom and (cases := arms(addend.atom)) and ZERO in cases[1:]:
+        return most_of_distinct_counts(cases[1] + cases[2], counter)
+    for load in addend.atoms():
+        if isinstance(load, Application) and is_running_sum(load) and load.arguments:
+            (offset,) = load.arguments
+            step, degree, rest = offset.split(counter.id)
+            following = (addend + load.poly).atom
+            if isinstance(following, Application) and following.function is load.function:
+                width = (following.arguments[0] - offset).value or 0
+                if degree == 1 and 0 < width <= abs(step.value or 0) and counter not in contained(rest):
+                    return constant(load.function.range[1])
+    return None
 
 
 def counts_in(elements: Elements, model: Model) -> dict[int, int]:

@@ -28,12 +28,12 @@ from verifier.terms.formulas import (
     less,
     within,
 )
-from verifier.terms.polynomial import ZERO, Atom, Poly
+from verifier.terms.polynomial import ONE, ZERO, Atom, Poly
 from verifier.terms.traversal import Model, Rewriter, Substitution, atoms_in, contained
 from verifier.trace.axioms import Axiom
 from verifier.trace.records import Fault
 from verifier.trace.regions import Region, Storage
-from verifier.trace.running_sums import is_running_sum
+from verifier.trace.running_sums import is_running_sum, most_of_distinct_counts
 from verifier.trace.sites import Site
 from verifier.trace.values import Int, contents_in, is_data, limits
 
@@ -92,6 +92,7 @@ def check_loop_sum(m: Machine, before: Poly, start: Poly, after: Int, counter: V
         return
     if not _is_bounded_addend(addend, after.bits, last.kind):
         return
+    all_counts = most_of_distinct_counts(addend, counter)
     addend, loads = _with_any_contents(m, addend, counter)
     for inner in unwrapped.used:
         loads |= inner.loads
@@ -100,15 +101,16 @@ def check_loop_sum(m: Machine, before: Poly, start: Poly, after: Int, counter: V
     if not all(is_bounded(each, after.bits) for each in contents_in(start)):
         return
     signed = True if last.kind is Kind.OVERFLOW else None
-    total = _Total(last.kind, last.site, after.bits, signed, start, counter.poly + 1, addend)
-    _oblige(m, total, loads, TRUE)
+    count, addend = (ONE, all_counts) if all_counts else (counter.poly + 1, addend)
+    total = _Total(last.kind, last.site, after.bits, signed, start, count, addend)
+    _oblige(m, total, loads, FALSE if all_counts else TRUE)
 
 
 def _is_bounded_addend(addend: Poly, bits: int, kind: Kind) -> bool:
     """Whether its loads are bounded. For a signed sum, narrow fields of packed words will do."""
     loads, (low, high) = contents_in(addend), addend.range
     is_narrow = kind is Kind.OVERFLOW and high - low < 1 << min(bits - 1, _WIDEST_PACKED_ADDEND)
-    return not any(map(is_running_sum, loads)) and all(
+    return all(
         is_bounded(each, bits) or (is_narrow and each.function.nature is Nature.INPUT) for each in loads
     )
 
@@ -150,7 +152,10 @@ def _with_any_contents(
     names, loads = dict[Atom, Poly](), dict[Poly, FunctionSymbol]()
     for load in (each for each in atoms_in([addend]) if isinstance(each, Application)):
         if load.function.is_data and not load.function.compute and counter in contained(load):
-            names[load] = FunctionSymbol(**vars(load.function))()
+            fields = dict(vars(load.function))
+            if is_running_sum(load):
+                fields["law"] = None  # it takes an offset, which the new name lacks
+            names[load] = FunctionSymbol(**fields)()
             loads[names[load]] = load.function
     earlier = FunctionSymbol("an earlier iteration", counter.range, Nature.APPROXIMATE)(*m.variables)
     return Substitution(names | {counter: minimum(earlier, counter.poly)}).poly(addend), loads
@@ -211,6 +216,8 @@ def _oblige(m: Machine, total: _Total, loads: Mapping[Poly, FunctionSymbol], is_
         allowed = elements.allowed(name) if function.is_bounded and elements and elements.allowed else TRUE
         m.state.path = m.path.given(m.assumed(Axiom.BUFFER_CONTENTS, allowed))
     is_filled = is_tight & all_of(_are_filled(region, each) for region, each in values.items())
+    if any(map(is_running_sum, contents_in(total.addend))):  # one value in every count would break their sum
+        is_filled = FALSE
     result = total.start + total.count * total.addend
     fits = within(
         limits(total.bits, total.signed is not False)[0], result, limits(total.bits, bool(total.signed))[1]
